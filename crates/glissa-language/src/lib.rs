@@ -1,0 +1,14 @@
+//! The tables of the language: versions, stages, extensions, types and limits. Nothing here knows of any phase.
+
+mod environment;
+mod extension;
+mod extension_list;
+mod limits;
+pub mod name_table;
+mod stage;
+
+pub use environment::{Client, Environment, Profile, SpirvVersion, Target, VulkanVersion};
+pub use extension::{Behavior, ExtensionSet};
+pub use extension_list::Extension;
+pub use limits::{Limit, Limits};
+pub use stage::{Stage, StageSet};

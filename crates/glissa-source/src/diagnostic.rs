@@ -1,0 +1,130 @@
+//! Errors and warnings as data, and the sink that collects them.
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+/// A change to the source that would cure a diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Replace(Span, String),
+    InsertBefore(Span, String),
+    InsertAfter(Span, String),
+    /// A whole line, such as an `#extension` directive, that belongs right below `#version`.
+    AddDirective(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// A stable name for this kind of problem, in kebab case.
+    pub code: &'static str,
+    /// The reported line is that of the first token. [`Span::NONE`] reports no line.
+    pub span: Span,
+    pub message: String,
+    /// A label on `span` itself captions the primary mark.
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    pub helps: Vec<String>,
+    pub edits: Vec<Edit>,
+}
+
+impl Diagnostic {
+    #[cold]
+    pub fn new(severity: Severity, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
+        let message = message.into();
+        Diagnostic { severity, code, span, message, labels: vec![], notes: vec![], helps: vec![], edits: vec![] }
+    }
+
+    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, code, span, message)
+    }
+
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, code, span, message)
+    }
+
+    /// Marks more source. A label that points nowhere is dropped.
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
+        if !span.is_none() {
+            self.labels.push(Label { span, text: text.into() });
+        }
+        self
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Diagnostic {
+        self.notes.push(text.into());
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Diagnostic {
+        self.helps.push(text.into());
+        self
+    }
+
+    pub fn edit(mut self, edit: Edit) -> Diagnostic {
+        self.edits.push(edit);
+        self
+    }
+
+    /// Offers the result of [`crate::nearest`] as a replacement for the name at `span`.
+    pub fn did_you_mean(self, span: Span, name: Option<&str>) -> Diagnostic {
+        match name {
+            Some(name) => self.help(format!("did you mean `{name}`?")).edit(Edit::Replace(span, name.into())),
+            None => self,
+        }
+    }
+
+    /// Offers an `#extension` line as the cure.
+    pub fn suggest_extension(self, name: &str) -> Diagnostic {
+        let line = format!("#extension {name} : require");
+        self.help(format!("add `{line}`")).edit(Edit::AddDirective(line))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    pub fn new() -> Diagnostics {
+        Diagnostics::default()
+    }
+
+    #[cold]
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        self.list.push(diagnostic);
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
+        self.list.iter()
+    }
+
+    /// Everything reported, in reading order. Diagnostics without a span come last.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.list.sort_by_key(|diagnostic| diagnostic.span.position().wrapping_sub(1));
+        self.list
+    }
+}
