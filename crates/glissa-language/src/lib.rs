@@ -6,9 +6,11 @@ mod extension_list;
 mod limits;
 pub mod name_table;
 mod stage;
+mod types;
 
 pub use environment::{Client, Environment, Profile, SpirvVersion, Target, VulkanVersion};
 pub use extension::{Behavior, ExtensionSet};
 pub use extension_list::Extension;
 pub use limits::{Limit, Limits};
 pub use stage::{Stage, StageSet};
+pub use types::{BasicType, Dim, Generic, Opaque, Sampler, SamplerKind, Scalar};

@@ -1,0 +1,22 @@
+//! The typed unit: what analysis makes, linking completes and lowering reads.
+//!
+//! All units of one compile share one [`Ir`], so ids and types of different units compare directly.
+
+mod arena;
+mod expr;
+pub mod layout;
+mod qualifiers;
+mod stage;
+mod stmt;
+mod type_names;
+mod type_queries;
+mod types;
+mod unit;
+
+pub use arena::{Arena, Id, List};
+pub use expr::*;
+pub use qualifiers::*;
+pub use stage::*;
+pub use stmt::*;
+pub use types::*;
+pub use unit::*;

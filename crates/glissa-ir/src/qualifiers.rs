@@ -1,0 +1,327 @@
+//! The qualifiers of a variable, parameter or member.
+
+use glissa_source::Name;
+
+use crate::{ExprId, Id};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Debug)]
+pub enum Precision {
+    #[default]
+    None,
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Debug)]
+pub enum Storage {
+    /// A local variable, or a member of a plain structure.
+    #[default]
+    Temporary,
+    Global,
+    /// Known at compile time, or a specialization constant if it has `Flags::SPECIALIZATION`.
+    Const,
+    /// A `const` parameter, or a `const` local with a run-time value.
+    ReadOnly,
+    Parameter(Direction),
+    In,
+    Out,
+    Uniform,
+    Buffer,
+    Shared,
+    RayPayload,
+    RayPayloadIn,
+    HitAttribute,
+    CallableData,
+    CallableDataIn,
+    HitObjectAttributeNV,
+    HitObjectAttributeEXT,
+    TaskPayloadShared,
+    TileImage,
+    ResourceHeap,
+    SamplerHeap,
+    /// `spirv_storage_class(n)`
+    Spirv(u32),
+}
+
+impl Storage {
+    pub fn is_uniform_or_buffer(self) -> bool {
+        matches!(self, Storage::Uniform | Storage::Buffer)
+    }
+
+    pub fn is_heap(self) -> bool {
+        matches!(self, Storage::ResourceHeap | Storage::SamplerHeap)
+    }
+
+    /// Whether it is a stage input or output.
+    pub fn is_interface(self) -> bool {
+        matches!(self, Storage::In | Storage::Out)
+    }
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Storage::Temporary => "local",
+            Storage::Global => "global",
+            Storage::Const | Storage::ReadOnly => "const",
+            Storage::In | Storage::Parameter(Direction::In) => "in",
+            Storage::Out | Storage::Parameter(Direction::Out) => "out",
+            Storage::Parameter(Direction::InOut) => "inout",
+            Storage::Uniform => "uniform",
+            Storage::Buffer => "buffer",
+            Storage::Shared => "shared",
+            Storage::RayPayload => "rayPayloadEXT",
+            Storage::RayPayloadIn => "rayPayloadInEXT",
+            Storage::HitAttribute => "hitAttributeEXT",
+            Storage::CallableData => "callableDataEXT",
+            Storage::CallableDataIn => "callableDataInEXT",
+            Storage::HitObjectAttributeNV => "hitObjectAttributeNV",
+            Storage::HitObjectAttributeEXT => "hitObjectAttributeEXT",
+            Storage::TaskPayloadShared => "taskPayloadSharedEXT",
+            Storage::TileImage => "tileImageEXT",
+            Storage::ResourceHeap => "resourceheap",
+            Storage::SamplerHeap => "samplerheap",
+            Storage::Spirv(_) => "spirv_storage_class",
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// Qualifiers that are either there or not.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Debug)]
+    pub struct Flags: u64 {
+        const SMOOTH = 1;
+        const FLAT = 1 << 1;
+        const NOPERSPECTIVE = 1 << 2;
+        const EXPLICIT_INTERPOLATION = 1 << 3;
+        const PER_VERTEX_NV = 1 << 4;
+        const PER_VERTEX = 1 << 5;
+        const CENTROID = 1 << 6;
+        const SAMPLE = 1 << 7;
+        const PATCH = 1 << 8;
+        const PER_PRIMITIVE = 1 << 9;
+        const PER_VIEW = 1 << 10;
+        const PER_TASK = 1 << 11;
+        const INVARIANT = 1 << 12;
+        const PRECISE = 1 << 13;
+        const COHERENT = 1 << 14;
+        const DEVICE_COHERENT = 1 << 15;
+        const QUEUE_FAMILY_COHERENT = 1 << 16;
+        const WORKGROUP_COHERENT = 1 << 17;
+        const SUBGROUP_COHERENT = 1 << 18;
+        const SHADER_CALL_COHERENT = 1 << 19;
+        const NONPRIVATE = 1 << 20;
+        const VOLATILE = 1 << 21;
+        const RESTRICT = 1 << 22;
+        const READONLY = 1 << 23;
+        const WRITEONLY = 1 << 24;
+        const NONTEMPORAL = 1 << 25;
+        const NONUNIFORM = 1 << 26;
+        /// A constant whose value is `Variable::value`, computed from specialization constants.
+        const SPECIALIZATION = 1 << 27;
+        /// Initialized with `{}`.
+        const NULL_INITIALIZED = 1 << 28;
+        const SPIRV_BY_REFERENCE = 1 << 29;
+        const SPIRV_LITERAL = 1 << 30;
+        const PUSH_CONSTANT = 1 << 31;
+        const BUFFER_REFERENCE = 1 << 32;
+        const SHADER_RECORD = 1 << 33;
+        const PASSTHROUGH = 1 << 34;
+        const VIEWPORT_RELATIVE = 1 << 35;
+        const BINDLESS_SAMPLER = 1 << 36;
+        const BINDLESS_IMAGE = 1 << 37;
+        const TILE_ATTACHMENT = 1 << 38;
+        const DESCRIPTOR_HEAP = 1 << 39;
+        const BUFFER_TYPE = 1 << 40;
+        /// The source, not the packing rules, gave the `Offset`.
+        const EXPLICIT_OFFSET = 1 << 41;
+        /// The block that relaxed Vulkan rules gather loose uniforms in.
+        const DEFAULT_BLOCK = 1 << 42;
+
+        const INTERPOLATION = 0b1111;
+        const AUXILIARY = 0b1_1111 << 4;
+        const ANY_COHERENT = 0b11_1111 << 14;
+        const MEMORY = 0b1111_1111_1111 << 14;
+        const LAYOUT = 0b11_1111_1111 << 31;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Packing {
+    Shared,
+    Packed,
+    Std140,
+    Std430,
+    Scalar,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum MatrixOrder {
+    ColumnMajor,
+    RowMajor,
+}
+
+/// The layout qualifiers that take a number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Slot {
+    Location,
+    Component,
+    Index,
+    Set,
+    Binding,
+    Offset,
+    Align,
+    Stream,
+    XfbBuffer,
+    XfbStride,
+    XfbOffset,
+    InputAttachmentIndex,
+    ConstantId,
+    /// In bytes.
+    BufferReferenceAlign,
+    SecondaryViewOffset,
+    Bank,
+    MemberOffset,
+    DescriptorStride,
+    DescriptorSize,
+}
+
+const SLOTS: usize = Slot::DescriptorSize as usize + 1;
+
+/// The numbers given to layout qualifiers.
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+pub struct Layout {
+    present: u32,
+    values: [u32; SLOTS],
+}
+
+impl Layout {
+    pub fn get(&self, slot: Slot) -> Option<u32> {
+        self.has(slot).then(|| self.values[slot as usize])
+    }
+
+    pub fn has(&self, slot: Slot) -> bool {
+        self.present & 1 << slot as u32 != 0
+    }
+
+    pub fn has_any(&self, slots: &[Slot]) -> bool {
+        slots.iter().any(|&slot| self.has(slot))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.present == 0
+    }
+
+    pub fn set(&mut self, slot: Slot, value: u32) {
+        self.present |= 1 << slot as u32;
+        self.values[slot as usize] = value;
+    }
+
+    pub fn clear(&mut self, slot: Slot) {
+        self.present &= !(1 << slot as u32);
+        self.values[slot as usize] = 0;
+    }
+
+    /// Takes every number that `other` has.
+    pub fn overlay(&mut self, other: &Layout) {
+        for index in (0..SLOTS).filter(|index| other.present & 1 << index != 0) {
+            self.values[index] = other.values[index];
+        }
+        self.present |= other.present;
+    }
+}
+
+/// An image format qualifier, numbered as SPIR-V's `ImageFormat`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Format(pub u8);
+
+const FORMATS: &str = "rgba32f rgba16f r32f rgba8 rgba8_snorm rg32f rg16f r11f_g11f_b10f r16f rgba16 rgb10_a2 rg16 rg8 \
+    r16 r8 rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i r8i \
+    rgba32ui rgba16ui rgba8ui r32ui rgb10_a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i";
+
+impl Format {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        FORMATS.split(' ')
+    }
+
+    pub fn from_name(name: &str) -> Option<Format> {
+        Self::names().position(|known| known == name).map(|index| Format(index as u8 + 1))
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::names().nth(usize::from(self.0) - 1).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum SpirvOperands {
+    /// `spirv_decorate`, `spirv_execution_mode`
+    Literals,
+    /// `spirv_decorate_id`, `spirv_execution_mode_id`
+    Ids,
+    /// `spirv_decorate_string`
+    Strings,
+}
+
+/// A decoration or execution mode given by number.
+#[derive(Clone, Debug)]
+pub struct SpirvAnnotation {
+    pub number: u32,
+    pub kind: SpirvOperands,
+    /// Constants, specialization constants or strings.
+    pub operands: Vec<ExprId>,
+}
+
+/// `spirv_instruction(set = "…", id = …)`
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct SpirvInstruction {
+    pub set: Option<Name>,
+    pub id: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+pub struct Qualifiers {
+    pub storage: Storage,
+    pub precision: Precision,
+    pub flags: Flags,
+    pub packing: Option<Packing>,
+    pub order: Option<MatrixOrder>,
+    pub format: Option<Format>,
+    pub layout: Layout,
+    /// The GLSL name of the built-in variable or member that this is, as `gl_Position`.
+    pub builtin: Option<&'static str>,
+    /// Its `spirv_decorate` qualifiers, in [`crate::Ir::decorations`], in source order.
+    pub decorations: Option<Id<Vec<SpirvAnnotation>>>,
+    pub heap_offset: Option<ExprId>,
+}
+
+impl Qualifiers {
+    pub fn of(storage: Storage) -> Qualifiers {
+        Qualifiers { storage, ..Qualifiers::default() }
+    }
+
+    /// Whether any of `flags` is set.
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// Whether an input or output has an outer dimension with one element for each vertex or primitive.
+    pub fn is_arrayed_io(&self, stage: glissa_language::Stage) -> bool {
+        use glissa_language::Stage;
+        match (stage, self.storage) {
+            (Stage::Geometry, Storage::In) => true,
+            (Stage::TessControl, Storage::In | Storage::Out) | (Stage::TessEvaluation, Storage::In) => {
+                !self.has(Flags::PATCH)
+            }
+            (Stage::Fragment, Storage::In) => self.has(Flags::PER_VERTEX | Flags::PER_VERTEX_NV),
+            (Stage::Mesh, Storage::Out) => !self.has(Flags::PER_TASK),
+            _ => false,
+        }
+    }
+}

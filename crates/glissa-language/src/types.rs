@@ -1,0 +1,362 @@
+//! What each type keyword names.
+
+use std::fmt;
+
+/// The type of one component.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Scalar {
+    Bool,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F16,
+    F32,
+    F64,
+    BF16,
+    E5M2,
+    E4M3,
+    E2M1,
+    E2M3,
+    E3M2,
+    UE8M0,
+    MxInt8,
+}
+
+/// For each [`Scalar`], in order: its keyword, the prefix of its vectors and matrices, and its bits.
+const SCALARS: [(Scalar, &str, &str, u32); 20] = [
+    (Scalar::Bool, "bool", "b", 32),
+    (Scalar::I8, "int8_t", "i8", 8),
+    (Scalar::U8, "uint8_t", "u8", 8),
+    (Scalar::I16, "int16_t", "i16", 16),
+    (Scalar::U16, "uint16_t", "u16", 16),
+    (Scalar::I32, "int", "i", 32),
+    (Scalar::U32, "uint", "u", 32),
+    (Scalar::I64, "int64_t", "i64", 64),
+    (Scalar::U64, "uint64_t", "u64", 64),
+    (Scalar::F16, "float16_t", "f16", 16),
+    (Scalar::F32, "float", "", 32),
+    (Scalar::F64, "double", "d", 64),
+    (Scalar::BF16, "bfloat16_t", "bf16", 16),
+    (Scalar::E5M2, "floate5m2_t", "fe5m2", 8),
+    (Scalar::E4M3, "floate4m3_t", "fe4m3", 8),
+    (Scalar::E2M1, "floate2m1_t", "fe2m1", 4),
+    (Scalar::E2M3, "floate2m3_t", "fe2m3", 6),
+    (Scalar::E3M2, "floate3m2_t", "fe3m2", 6),
+    (Scalar::UE8M0, "floatue8m0_t", "fue8m0", 8),
+    (Scalar::MxInt8, "floatmxint8_t", "fmxint8", 8),
+];
+
+/// Second spellings that state the width.
+const SIZED_SCALARS: [(Scalar, &str, &str); 4] = [
+    (Scalar::I32, "int32_t", "i32"),
+    (Scalar::U32, "uint32_t", "u32"),
+    (Scalar::F32, "float32_t", "f32"),
+    (Scalar::F64, "float64_t", "f64"),
+];
+
+impl Scalar {
+    pub const COUNT: usize = SCALARS.len();
+
+    pub fn all() -> impl Iterator<Item = Scalar> {
+        SCALARS.iter().map(|row| row.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        SCALARS[self as usize].1
+    }
+
+    /// What stands before `vec`, `mat` and `sampler`.
+    pub fn prefix(self) -> &'static str {
+        SCALARS[self as usize].2
+    }
+
+    /// The width; `bool` counts as 32 bits, as in a block.
+    pub fn bits(self) -> u32 {
+        SCALARS[self as usize].3
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    pub fn is_integer(self) -> bool {
+        (Self::I8..=Self::U64).contains(&self)
+    }
+
+    pub fn is_float(self) -> bool {
+        self >= Self::F16
+    }
+
+    /// The floats that can be stored and converted but have no arithmetic.
+    pub fn is_storage_float(self) -> bool {
+        self >= Self::BF16
+    }
+
+    pub fn from_name(name: &str) -> Option<Scalar> {
+        let plain = SCALARS.iter().find(|row| row.1 == name).map(|row| row.0);
+        plain.or_else(|| SIZED_SCALARS.iter().find(|row| row.1 == name).map(|row| row.0))
+    }
+
+    pub fn from_prefix(prefix: &str) -> Option<Scalar> {
+        let plain = SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0);
+        plain.or_else(|| SIZED_SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum SamplerKind {
+    /// `sampler2D`
+    Combined,
+    /// `texture2D`
+    Texture,
+    /// `image2D`
+    Image,
+    /// `sampler` and `samplerShadow`
+    Sampler,
+    /// `subpassInput`
+    Subpass,
+    /// `attachmentEXT`
+    Attachment,
+    /// `samplerExternalOES`
+    External,
+    /// `__samplerExternal2DY2YEXT`
+    Yuv,
+}
+
+/// Kinds without a dimension in their name count as two-dimensional.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Dim {
+    D1,
+    D2,
+    D3,
+    Cube,
+    Rect,
+    Buffer,
+}
+
+/// `2DRect` stands before `2D` so that the longer spelling matches first.
+const DIMS: [(Dim, &str); 6] = [
+    (Dim::Rect, "2DRect"),
+    (Dim::D1, "1D"),
+    (Dim::D2, "2D"),
+    (Dim::D3, "3D"),
+    (Dim::Cube, "Cube"),
+    (Dim::Buffer, "Buffer"),
+];
+
+const SAMPLER_STEMS: [(SamplerKind, &str); 5] = [
+    (SamplerKind::Combined, "sampler"),
+    (SamplerKind::Texture, "texture"),
+    (SamplerKind::Image, "image"),
+    (SamplerKind::Subpass, "subpassInput"),
+    (SamplerKind::Attachment, "attachmentEXT"),
+];
+
+/// The shape of a sampler, texture, image, subpass input or attachment.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Sampler {
+    pub kind: SamplerKind,
+    pub scalar: Scalar,
+    pub dim: Dim,
+    pub arrayed: bool,
+    pub shadow: bool,
+    pub multisample: bool,
+}
+
+impl Sampler {
+    pub const fn plain(kind: SamplerKind) -> Sampler {
+        Sampler { kind, scalar: Scalar::F32, dim: Dim::D2, arrayed: false, shadow: false, multisample: false }
+    }
+
+    /// Whether it holds both an image and a sampler.
+    pub fn is_combined(self) -> bool {
+        matches!(self.kind, SamplerKind::Combined | SamplerKind::External | SamplerKind::Yuv)
+    }
+
+    /// Whether the language has a keyword for this shape.
+    pub fn exists(self) -> bool {
+        let Sampler { kind, scalar, dim, arrayed, shadow, multisample } = self;
+        let scalar_fits = match scalar {
+            Scalar::F32 | Scalar::I32 | Scalar::U32 => true,
+            Scalar::F16 => kind != SamplerKind::Attachment,
+            Scalar::I64 | Scalar::U64 => kind == SamplerKind::Image,
+            _ => false,
+        };
+        let flat = dim == Dim::D2 && !arrayed;
+        let shape_fits = match kind {
+            SamplerKind::Combined | SamplerKind::Texture | SamplerKind::Image => {
+                let compares = kind == SamplerKind::Combined && scalar.is_float() && !multisample;
+                (!arrayed || matches!(dim, Dim::D1 | Dim::D2 | Dim::Cube))
+                    && (!multisample || dim == Dim::D2)
+                    && (!shadow || compares && !matches!(dim, Dim::D3 | Dim::Buffer))
+            }
+            SamplerKind::Subpass => flat && !shadow,
+            SamplerKind::Attachment => flat && !shadow && !multisample,
+            SamplerKind::Sampler => flat && !multisample && scalar == Scalar::F32,
+            SamplerKind::External | SamplerKind::Yuv => self == Sampler::plain(kind),
+        };
+        scalar_fits && shape_fits
+    }
+
+    fn from_name(name: &str) -> Option<Sampler> {
+        match name {
+            "sampler" => return Some(Sampler::plain(SamplerKind::Sampler)),
+            "samplerShadow" => return Some(Sampler { shadow: true, ..Sampler::plain(SamplerKind::Sampler) }),
+            "samplerExternalOES" => return Some(Sampler::plain(SamplerKind::External)),
+            "__samplerExternal2DY2YEXT" => return Some(Sampler::plain(SamplerKind::Yuv)),
+            _ => {}
+        }
+        let scalars = [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::F16, Scalar::I64, Scalar::U64];
+        let (scalar, kind, mut rest) = scalars.into_iter().find_map(|scalar| {
+            let rest = name.strip_prefix(scalar.prefix())?;
+            SAMPLER_STEMS.iter().find_map(|&(kind, stem)| Some((scalar, kind, rest.strip_prefix(stem)?)))
+        })?;
+        let mut take = |suffix: &str| rest.strip_prefix(suffix).map(|after| rest = after).is_some();
+        let dim = match kind {
+            SamplerKind::Subpass | SamplerKind::Attachment => Dim::D2,
+            _ => DIMS.iter().find(|row| take(row.1))?.0,
+        };
+        let sampler =
+            Sampler { kind, scalar, dim, multisample: take("MS"), arrayed: take("Array"), shadow: take("Shadow") };
+        (rest.is_empty() && sampler.exists()).then_some(sampler)
+    }
+}
+
+impl fmt::Display for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let stem = match self.kind {
+            SamplerKind::Sampler => "sampler",
+            SamplerKind::External => "samplerExternalOES",
+            SamplerKind::Yuv => "__samplerExternal2DY2YEXT",
+            kind => SAMPLER_STEMS.iter().find(|row| row.0 == kind).map_or("", |row| row.1),
+        };
+        let has_dim = matches!(self.kind, SamplerKind::Combined | SamplerKind::Texture | SamplerKind::Image);
+        let dim = DIMS.iter().find(|row| has_dim && row.0 == self.dim).map_or("", |row| row.1);
+        write!(f, "{}{stem}{dim}", self.scalar.prefix())?;
+        let suffixes = [(self.multisample, "MS"), (self.arrayed, "Array"), (self.shadow, "Shadow")];
+        suffixes.iter().filter(|suffix| suffix.0).try_for_each(|suffix| f.write_str(suffix.1))
+    }
+}
+
+/// Handles that have no shape.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Opaque {
+    AtomicUint,
+    AccelerationStructure,
+    RayQuery,
+    HitObjectNV,
+    HitObjectEXT,
+}
+
+/// Keywords that take type parameters, as in `vector<float, 8>`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Generic {
+    CoopMatrix,
+    /// `fcoopmatNV`, `icoopmatNV` and `ucoopmatNV`, by their 32-bit component type.
+    CoopMatrixNV(Scalar),
+    CoopVector,
+    LongVector,
+    Tensor,
+    TensorLayout,
+    TensorView,
+}
+
+/// The type that one keyword names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum BasicType {
+    Void,
+    Scalar(Scalar),
+    Vector(Scalar, u8),
+    /// Columns, then rows.
+    Matrix(Scalar, u8, u8),
+    Sampler(Sampler),
+    Opaque(Opaque),
+    Generic(Generic),
+}
+
+const NAMED_TYPES: [(&str, BasicType); 16] = [
+    ("void", BasicType::Void),
+    ("atomic_uint", BasicType::Opaque(Opaque::AtomicUint)),
+    ("accelerationStructureEXT", BasicType::Opaque(Opaque::AccelerationStructure)),
+    ("accelerationStructureNV", BasicType::Opaque(Opaque::AccelerationStructure)),
+    ("rayQueryEXT", BasicType::Opaque(Opaque::RayQuery)),
+    ("hitObjectNV", BasicType::Opaque(Opaque::HitObjectNV)),
+    ("hitObjectEXT", BasicType::Opaque(Opaque::HitObjectEXT)),
+    ("coopmat", BasicType::Generic(Generic::CoopMatrix)),
+    ("fcoopmatNV", BasicType::Generic(Generic::CoopMatrixNV(Scalar::F32))),
+    ("icoopmatNV", BasicType::Generic(Generic::CoopMatrixNV(Scalar::I32))),
+    ("ucoopmatNV", BasicType::Generic(Generic::CoopMatrixNV(Scalar::U32))),
+    ("coopvecNV", BasicType::Generic(Generic::CoopVector)),
+    ("vector", BasicType::Generic(Generic::LongVector)),
+    ("tensorARM", BasicType::Generic(Generic::Tensor)),
+    ("tensorLayoutNV", BasicType::Generic(Generic::TensorLayout)),
+    ("tensorViewNV", BasicType::Generic(Generic::TensorView)),
+];
+
+impl BasicType {
+    /// The type that `name` spells in some version or extension.
+    pub fn from_name(name: &str) -> Option<BasicType> {
+        Self::shaped(name)
+            .or_else(|| Scalar::from_name(name).map(BasicType::Scalar))
+            .or_else(|| NAMED_TYPES.iter().find(|row| row.0 == name).map(|row| row.1))
+            .or_else(|| Sampler::from_name(name).map(BasicType::Sampler))
+    }
+
+    fn shaped(name: &str) -> Option<BasicType> {
+        let scalar = |prefix: &[u8]| Scalar::from_prefix(std::str::from_utf8(prefix).ok()?);
+        let real = |prefix: &[u8]| scalar(prefix).filter(|s| s.is_float() && !s.is_storage_float());
+        Some(match *name.as_bytes() {
+            [ref prefix @ .., b'v', b'e', b'c', n @ b'2'..=b'4'] => BasicType::Vector(scalar(prefix)?, n - b'0'),
+            [ref prefix @ .., b'm', b'a', b't', n @ b'2'..=b'4'] => {
+                BasicType::Matrix(real(prefix)?, n - b'0', n - b'0')
+            }
+            [ref prefix @ .., b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => {
+                BasicType::Matrix(real(prefix)?, columns - b'0', rows - b'0')
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for BasicType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            BasicType::Scalar(scalar) => f.write_str(scalar.name()),
+            BasicType::Vector(scalar, size) => write!(f, "{}vec{size}", scalar.prefix()),
+            BasicType::Matrix(scalar, columns, rows) if columns == rows => write!(f, "{}mat{rows}", scalar.prefix()),
+            BasicType::Matrix(scalar, columns, rows) => write!(f, "{}mat{columns}x{rows}", scalar.prefix()),
+            BasicType::Sampler(sampler) => sampler.fmt(f),
+            named => f.write_str(NAMED_TYPES.iter().find(|row| row.1 == named).map_or("", |row| row.0)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::BasicType;
+
+    #[test]
+    fn keywords_print_as_they_are_spelt() {
+        for name in
+            ["vec3", "dmat2x4", "u8vec2", "image2D", "iimageCubeArray", "f16sampler2DRectShadow", "usubpassInputMS"]
+        {
+            assert_eq!(BasicType::from_name(name).map(|ty| ty.to_string()).as_deref(), Some(name));
+        }
+    }
+
+    #[test]
+    fn shapes_without_a_keyword_are_names() {
+        for name in ["vec5", "imat2", "sampler3DArray", "isampler2DShadow", "i64sampler2D", "texture", "image"] {
+            assert_eq!(BasicType::from_name(name), None, "{name}");
+        }
+    }
+}
