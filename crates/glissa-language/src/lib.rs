@@ -5,6 +5,7 @@ mod extension;
 mod extension_list;
 mod limits;
 pub mod name_table;
+mod qualifier_word;
 mod stage;
 mod types;
 
@@ -12,5 +13,6 @@ pub use environment::{Client, Environment, Profile, SpirvVersion, Target, Vulkan
 pub use extension::{Behavior, ExtensionSet};
 pub use extension_list::Extension;
 pub use limits::{Limit, Limits};
+pub use qualifier_word::QualifierWord;
 pub use stage::{Stage, StageSet};
 pub use types::{BasicType, Dim, Generic, Opaque, Sampler, SamplerKind, Scalar};
