@@ -1,0 +1,65 @@
+//! Looks up the name and the operands of an opcode or an enumerant.
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Category {
+    ValueEnum,
+    BitEnum,
+    Id,
+    Literal,
+    Composite,
+}
+
+macro_rules! kinds {
+    ($($name:ident,)*) => {
+        /// An operand kind or an instruction set.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Kind { $($name,)* }
+        const ALL_KINDS: &[Kind] = &[$(Kind::$name,)*];
+    };
+}
+
+// KINDS: a category and a range of ENTRIES. ENTRIES: a number, and where its name and operands start; they end
+// where the next entry's start. OPERANDS: a kind, with the top bit set if the operand repeats.
+include!("generated/tables.rs");
+
+/// An instruction or an enumerant.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry(usize);
+
+impl Kind {
+    pub fn category(self) -> Category {
+        KINDS[self as usize].0
+    }
+
+    pub fn entry(self, number: u32) -> Option<Entry> {
+        let (_, first, count) = KINDS[self as usize];
+        let entries = &ENTRIES[first.into()..][..count.into()];
+        entries.binary_search_by_key(&number, |entry| entry.0).ok().map(|index| Entry(usize::from(first) + index))
+    }
+
+    /// The instruction set that `OpExtInstImport` names.
+    pub fn of_import(name: &str) -> Option<Kind> {
+        Some(match name {
+            "GLSL.std.450" => Kind::Glsl,
+            "NonSemantic.DebugPrintf" => Kind::DebugPrintf,
+            "SPV_AMD_gcn_shader" => Kind::AmdGcn,
+            "SPV_AMD_shader_ballot" => Kind::AmdBallot,
+            "SPV_AMD_shader_explicit_vertex_parameter" => Kind::AmdVertexParameter,
+            "SPV_AMD_shader_trinary_minmax" => Kind::AmdTrinary,
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Kind::DebugInfo,
+            _ => return None,
+        })
+    }
+}
+
+impl Entry {
+    pub fn name(self) -> &'static str {
+        &NAMES[ENTRIES[self.0].1.into()..ENTRIES[self.0 + 1].1.into()]
+    }
+
+    /// Each operand's kind, and whether it repeats to the end of the instruction.
+    pub fn operands(self) -> impl Iterator<Item = (Kind, bool)> {
+        let operands = &OPERANDS[ENTRIES[self.0].2.into()..ENTRIES[self.0 + 1].2.into()];
+        operands.iter().map(|&operand| (ALL_KINDS[usize::from(operand & 0x7f)], operand & 0x80 != 0))
+    }
+}

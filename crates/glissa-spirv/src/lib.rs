@@ -1,0 +1,22 @@
+//! SPIR-V itself: its numbers, a module builder, a reader and two text forms. It knows nothing of GLSL.
+
+mod builder;
+mod control_flow;
+mod grammar;
+mod listing;
+mod numbers;
+mod reader;
+
+pub use builder::{BlockId, Builder, FunctionId, Header, Section, TooLong, string_words};
+pub use listing::listing;
+pub use numbers::*;
+pub use reader::{Instruction, Instructions, ReadError, words_from_bytes};
+
+/// A result id. Zero stands for "none".
+pub type Id = u32;
+
+/// The operands of one instruction, on the stack when they are few.
+pub type Words = smallvec::SmallVec<[u32; 8]>;
+
+/// The first word of every module.
+pub const MAGIC: u32 = 0x0723_0203;

@@ -1,0 +1,22 @@
+//! Opcodes and enumerants, under the names that the specification gives them.
+#![allow(non_upper_case_globals)]
+
+/// An opcode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Op(pub u16);
+
+macro_rules! opcodes {
+    ($($name:ident = $number:literal,)*) => {
+        impl Op { $(pub const $name: Op = Op($number);)* }
+    };
+}
+
+// Enumerants are plain words, since they go straight into operand lists.
+macro_rules! enumerants {
+    ($kind:ident: $($name:ident = $number:literal,)*) => {
+        pub enum $kind {}
+        impl $kind { $(pub const $name: u32 = $number;)* }
+    };
+}
+
+include!("generated/numbers.rs");

@@ -1,0 +1,197 @@
+//! Splits a binary module into instructions, and an instruction into typed operands.
+
+use crate::grammar::{Category, Entry, Kind};
+use crate::{Id, MAGIC, Op};
+use std::fmt;
+
+/// Why a binary is not a SPIR-V module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError {
+    /// Where the damage is, in words from the start.
+    pub offset: usize,
+    pub problem: &'static str,
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} at word {}", self.problem, self.offset)
+    }
+}
+
+impl std::error::Error for ReadError {}
+
+/// The words of a module file of either byte order.
+pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
+    let (words, rest) = bytes.as_chunks();
+    if !rest.is_empty() {
+        return Err(ReadError { offset: words.len(), problem: "the file ends inside a word" });
+    }
+    let big_endian = bytes.starts_with(&MAGIC.to_be_bytes());
+    Ok(words.iter().map(|&word| if big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) }).collect())
+}
+
+/// One instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction<'a> {
+    pub op: Op,
+    /// The result type, or zero.
+    pub ty: Id,
+    /// The result, or zero.
+    pub id: Id,
+    /// What follows the result.
+    pub operands: &'a [u32],
+    /// Where the instruction starts in the words that were split.
+    pub offset: usize,
+}
+
+/// The instructions of a run of words. It ends at the first that is cut short.
+pub struct Instructions<'a> {
+    words: &'a [u32],
+    offset: usize,
+}
+
+impl<'a> Instructions<'a> {
+    pub fn new(words: &'a [u32]) -> Self {
+        Instructions { words, offset: 0 }
+    }
+}
+
+impl<'a> Iterator for Instructions<'a> {
+    type Item = Instruction<'a>;
+
+    fn next(&mut self) -> Option<Instruction<'a>> {
+        let first = *self.words.get(self.offset)?;
+        let mut operands = self.words.get(self.offset + 1..self.offset + (first >> 16) as usize)?;
+        let (offset, next) = (self.offset, self.offset + operands.len() + 1);
+        let (mut ty, mut id) = (0, 0);
+        for (kind, _) in Kind::Op.entry(first & 0xffff).into_iter().flat_map(Entry::operands).take(2) {
+            match kind {
+                Kind::IdResultType => ty = *operands.split_off_first()?,
+                Kind::IdResult => id = *operands.split_off_first()?,
+                _ => {}
+            }
+        }
+        self.offset = next;
+        Some(Instruction { op: Op(first as u16), ty, id, operands, offset })
+    }
+}
+
+/// Checks a module's header and the framing of its instructions.
+pub(crate) fn read(words: &[u32]) -> Result<Vec<Instruction<'_>>, ReadError> {
+    if words.first() != Some(&MAGIC) {
+        return Err(ReadError { offset: 0, problem: "the SPIR-V magic number is missing" });
+    }
+    if words.len() < 5 {
+        return Err(ReadError { offset: words.len(), problem: "the file ends inside the header" });
+    }
+    let mut reader = Instructions { words, offset: 5 };
+    let instructions: Vec<_> = reader.by_ref().collect();
+    if reader.offset < words.len() {
+        return Err(ReadError { offset: reader.offset, problem: "an instruction has the wrong length" });
+    }
+    match instructions.iter().find(|instruction| instruction.id.max(instruction.ty) >= words[3].max(1)) {
+        Some(stray) => Err(ReadError { offset: stray.offset, problem: "an id is past the header's bound" }),
+        None => Ok(instructions),
+    }
+}
+
+pub(crate) enum Operand<'a> {
+    Id(Id),
+    Number(u32),
+    /// The value of a constant or a `case`, as wide as its type.
+    Typed(&'a [u32]),
+    Text(String),
+    Enumerant(Kind, u32),
+    Mask(Kind, u32),
+    /// The number of an extended instruction.
+    Extended(u32),
+}
+
+impl<'a> Instruction<'a> {
+    /// The operands by the grammar. `case_width` is the number of words in each `case` value of an `OpSwitch`.
+    pub(crate) fn decode(&self, case_width: usize) -> Vec<Operand<'a>> {
+        let mut decoder = Decoder { words: self.operands, case_width, out: Vec::new() };
+        if let Some(entry) = Kind::Op.entry(self.op.0.into()) {
+            decoder.operands(entry);
+        }
+        // The parameters of an enumerant that the grammar does not list are kept, as numbers.
+        decoder.out.extend(decoder.words.iter().map(|&word| Operand::Number(word)));
+        decoder.out
+    }
+
+    /// The string that starts at an operand.
+    pub(crate) fn text(&self, operand: usize) -> String {
+        text(self.operands.get(operand..).unwrap_or_default()).0
+    }
+}
+
+/// A string operand and its length in words.
+fn text(words: &[u32]) -> (String, usize) {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    (String::from_utf8_lossy(&bytes).into_owned(), (bytes.len() / 4 + 1).min(words.len()))
+}
+
+struct Decoder<'a> {
+    words: &'a [u32],
+    case_width: usize,
+    out: Vec<Operand<'a>>,
+}
+
+impl<'a> Decoder<'a> {
+    fn operands(&mut self, entry: Entry) {
+        for (kind, repeats) in entry.operands().filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType))
+        {
+            self.operand(kind);
+            while repeats && !self.words.is_empty() {
+                self.operand(kind);
+            }
+        }
+    }
+
+    fn take(&mut self, count: usize) -> &'a [u32] {
+        let (taken, rest) = self.words.split_at(count.min(self.words.len()));
+        self.words = rest;
+        taken
+    }
+
+    fn operand(&mut self, kind: Kind) {
+        let Some(&word) = self.words.first() else { return };
+        let (operand, length) = match (kind, kind.category()) {
+            (Kind::PairIdRefIdRef, _) => return [Kind::IdRef; 2].into_iter().for_each(|kind| self.operand(kind)),
+            (Kind::PairIdRefLiteralInteger, _) => {
+                return [Kind::IdRef, Kind::LiteralInteger].into_iter().for_each(|kind| self.operand(kind));
+            }
+            (Kind::PairLiteralIntegerIdRef, _) => {
+                let value = self.take(self.case_width);
+                self.out.push(Operand::Typed(value));
+                return self.operand(Kind::IdRef);
+            }
+            (Kind::LiteralString, _) => {
+                let (text, length) = text(self.words);
+                (Operand::Text(text), length)
+            }
+            (Kind::LiteralContextDependentNumber, _) => (Operand::Typed(self.words), self.words.len()),
+            (Kind::LiteralExtInstInteger, _) => (Operand::Extended(word), 1),
+            (Kind::LiteralSpecConstantOpInteger, _) if word != Op::SpecConstantOp.0.into() => {
+                (Operand::Enumerant(Kind::Op, word), 1)
+            }
+            (_, Category::Id) => (Operand::Id(word), 1),
+            (_, Category::ValueEnum) => (Operand::Enumerant(kind, word), 1),
+            (_, Category::BitEnum) => (Operand::Mask(kind, word), 1),
+            (_, Category::Literal | Category::Composite) => (Operand::Number(word), 1),
+        };
+        self.take(length);
+        let parameters: Vec<Entry> = match operand {
+            Operand::Enumerant(kind, value) => kind.entry(value).into_iter().collect(),
+            Operand::Mask(kind, mask) => bits(mask).filter_map(|bit| kind.entry(bit)).collect(),
+            _ => Vec::new(),
+        };
+        self.out.push(operand);
+        parameters.into_iter().for_each(|entry| self.operands(entry));
+    }
+}
+
+/// The set bits of a mask, lowest first.
+pub(crate) fn bits(mask: u32) -> impl Iterator<Item = u32> {
+    (0..32).map(|shift| 1 << shift).filter(move |bit| mask & bit != 0)
+}
