@@ -1,0 +1,154 @@
+//! Turns the parts of a line, as `functions/README.md` describes them, into Rust expressions.
+
+use crate::Tables;
+
+/// In the order of `Stage`.
+const STAGES: &str = "vert tesc tese geom frag comp rgen rint rahit rchit rmiss rcall task mesh";
+const TARGETS: &str = "plain vulkan opengl";
+
+fn position(list: &str, word: &str) -> Option<usize> {
+    list.split(' ').position(|known| known == word)
+}
+
+pub fn condition(text: &str) -> String {
+    let (first, second) = text.split_once('|').unwrap_or((text, text));
+    format!("[{}, {}]", clause(first), clause(second))
+}
+
+fn clause(text: &str) -> String {
+    let text = if text.is_empty() { "glsl 110 es 100" } else { text };
+    let (mut versions, mut stages, mut targets) = ([None; 3], 0u16, 0u8);
+    let mut words = text.split_whitespace();
+    while let Some(word) = words.next() {
+        if let Some(profile) = position("glsl compatibility es", word) {
+            let range = words.next().unwrap_or_else(|| panic!("no version: {text}"));
+            versions[profile] = Some(range.split_once('-').unwrap_or((range, "999")));
+        } else if let Some(stage) = position(STAGES, word) {
+            stages |= 1 << stage;
+        } else {
+            targets |= 1 << position(TARGETS, word).unwrap_or_else(|| panic!("unknown word {word}: {text}"));
+        }
+    }
+    versions[1] = versions[1].or(versions[0]);
+    let versions = versions.map(|range| range.map_or("(1, 0)".into(), |(low, high)| format!("({low}, {high})")));
+    let (stages, targets) = (if stages == 0 { !0 } else { stages }, if targets == 0 { !0 } else { targets });
+    format!("Clause {{ versions: [{}], stages: {stages}, targets: {targets} }}", versions.join(", "))
+}
+
+fn scalar(word: &str) -> Option<String> {
+    let variant = match word {
+        "bool" => "Bool",
+        "int" => "I32",
+        "uint" => "U32",
+        "float" => "F32",
+        "double" => "F64",
+        "mxint8" => "MxInt8",
+        _ => {
+            position("i8 u8 i16 u16 i64 u64 f16 bf16 e5m2 e4m3 e2m1 e2m3 e3m2 ue8m0", word)?;
+            &word.to_uppercase()
+        }
+    };
+    Some(format!("Scalar::{variant}"))
+}
+
+fn size(text: &str) -> String {
+    if matches!(text, "N" | "M") { format!("Size::{text}") } else { format!("Size::Fixed({text})") }
+}
+
+impl Tables {
+    /// The fields of a `Row` that come from its signature.
+    pub fn signature(&mut self, text: &str) -> String {
+        let (parameters, rest) = text[1..].split_once(')').unwrap_or_else(|| panic!("no `)`: {text}"));
+        let (rest, sizes) = rest.split_once("N:").unwrap_or((rest, "1"));
+        let (result, scalars) = rest.split_once("T:").unwrap_or((rest, "float"));
+        let arity = match parameters {
+            "*" => "Shaped",
+            _ if parameters.ends_with("...") => "Variadic",
+            _ => "Fixed",
+        };
+        let parameters = parameters.split(',').map(str::trim).filter(|word| !matches!(*word, "" | "*" | "..."));
+        let result = result.trim().strip_prefix("-> ").unwrap_or("void");
+        let patterns: Vec<String> = [result].into_iter().chain(parameters).map(|text| self.pattern(text)).collect();
+        let sizes: u32 = sizes.trim().chars().map(|size| 1 << "01234LC".find(size).expect("a size")).sum();
+        let (mut always, mut dated) = (String::from("0"), String::from("0"));
+        let mut words: Vec<&str> = scalars.split_whitespace().collect();
+        while let Some(word) = words.pop() {
+            if let Some(set) = self.sets.get(word) {
+                words.extend(set.iter().map(String::as_str));
+                continue;
+            }
+            let mask = if word.ends_with('+') { &mut dated } else { &mut always };
+            let scalar = scalar(word.trim_end_matches('+')).unwrap_or_else(|| panic!("unknown type {word}: {text}"));
+            *mask += &format!(" | 1 << {scalar} as u32");
+        }
+        let patterns = self.patterns.run(&patterns);
+        format!(
+            "arity: Arity::{arity}, patterns: {patterns}, scalars: {always}, dated_scalars: {dated}, sizes: {sizes}"
+        )
+    }
+
+    fn pattern(&mut self, text: &str) -> String {
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let choose = |options: &[(&str, &'static str)], default| {
+            options.iter().find(|option| words.contains(&option.0)).map_or(default, |option| option.1)
+        };
+        let direction = choose(&[("out", "Out"), ("inout", "InOut")], "In");
+        let precision = choose(&[("highp", "High"), ("mediump", "Medium"), ("lowp", "Low")], "None");
+        let (constant, pointer) = (words.contains(&"const"), words.contains(&"ref"));
+        let ty = words[words.len() - 1];
+        let (ty, array) = match ty.trim_end_matches(']').split_once('[') {
+            None => (ty, "No".into()),
+            Some((ty, "")) => (ty, "Any".into()),
+            Some((ty, length)) => (ty, format!("Of({length})")),
+        };
+        let (base, shape) = ty.split_once('^').unwrap_or((ty, "1"));
+        let component =
+            if base == "T" { Some("None".into()) } else { scalar(base).map(|name| format!("Some({name})")) };
+        let shape = match (component, shape.split_once('x')) {
+            (Some(component), Some((columns, rows))) => {
+                format!("Matrix({component}, {}, {})", size(columns), size(rows))
+            }
+            (Some(component), None) => format!("Vector({component}, {})", size(shape)),
+            _ if base == "void" => "Void".into(),
+            _ if base == "any" => "Any".into(),
+            _ if base == "function" => "Function".into(),
+            _ if base.starts_with('#') => format!("Argument({})", &base[1..]),
+            _ => format!("Named({})", self.text(base)),
+        };
+        format!(
+            "Pattern {{ shape: Shape::{shape}, array: Array::{array}, direction: Direction::{direction}, \
+             precision: Precision::{precision}, constant: {constant}, pointer: {pointer} }}"
+        )
+    }
+
+    pub fn lowering(&mut self, text: &str, with: &str) -> String {
+        let (form, rest) = text.split_once(' ').unwrap_or((text, ""));
+        let (traits, codes): (Vec<&str>, Vec<&str>) =
+            rest.split_whitespace().partition(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
+        let is_set = form == "Glsl" || form.starts_with("Amd");
+        let code = |word: &str| match word {
+            _ if word.starts_with("Op::") => format!("{word}.0 as u32"),
+            _ if word.contains("::") || word.parse::<u32>().is_ok() => word.into(),
+            _ if is_set => format!("glissa_spirv::{form}::{word}"),
+            _ => format!("Op::{word}.0 as u32"),
+        };
+        // Bitwise instructions come as a pair: one for integers of both signs, one for booleans.
+        let codes = if codes.len() == 2 && codes[1].contains("Logical") {
+            vec![codes[0], codes[0], codes[0], codes[1]]
+        } else {
+            codes
+        };
+        let codes = [0, 1, 2, 3].map(|class| codes.get(class).or(codes.last()).map_or("0".into(), |word| code(word)));
+        let traits: String = traits.iter().map(|word| format!(".union(Traits::{})", word.to_uppercase())).collect();
+        let (extensions, capabilities): (Vec<&str>, Vec<&str>) =
+            with.split_whitespace().partition(|word| word.starts_with("SPV_"));
+        let capabilities =
+            [0, 1].map(|index| capabilities.get(index).map_or("0".into(), |name| format!("Capability::{name}")));
+        format!(
+            "Lowering {{ form: Form::{form}, codes: [{}], traits: Traits::empty(){traits}, capabilities: [{}], extensions: {} }}",
+            codes.join(", "),
+            capabilities.join(", "),
+            self.text(&extensions.join(" "))
+        )
+    }
+}

@@ -1,0 +1,212 @@
+//! Binds the `T`, `N` and `M` of a generic signature.
+
+use crate::tables::{Arity, Array, COOPERATIVE, LONG, Pattern, Row, Shape, Size};
+use crate::{Overload, Parameter, declared};
+use glissa_ir::{BuiltinId, Length, Type, TypeId, Types};
+use glissa_language::{BasicType, Environment, Generic, Scalar};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// `T` is the arguments' own component type.
+    Exact,
+    Convertible,
+}
+
+#[derive(Clone, Copy)]
+enum Width {
+    Plain(u8),
+    Long(Length),
+    Cooperative(Length),
+}
+
+#[derive(Clone, Copy)]
+struct Binding {
+    t: Scalar,
+    n: Width,
+    m: u8,
+}
+
+/// The values that `T` may take.
+fn scalars(row: &Row, env: &Environment) -> u32 {
+    let bit = |scalar: Scalar| 1 << scalar as u32;
+    let known = match () {
+        _ if env.at_least(450, 310) => !0,
+        _ if env.at_least(150, 310) => bit(Scalar::I32) | bit(Scalar::U32) | bit(Scalar::F64),
+        _ if env.at_least(130, 300) => bit(Scalar::I32) | bit(Scalar::U32),
+        _ => 0,
+    };
+    row.scalars | row.dated_scalars & known
+}
+
+fn members(mask: u32) -> impl Iterator<Item = Scalar> {
+    Scalar::all().filter(move |&scalar| mask >> scalar as u32 & 1 != 0)
+}
+
+pub fn overloads(
+    id: BuiltinId,
+    env: &Environment,
+    args: &[TypeId],
+    search: Search,
+    types: &mut Types,
+    out: &mut Vec<Overload>,
+) {
+    let row = crate::row(id);
+    let count = row.parameters().len();
+    if args.len() < count || args.len() > count && row.arity != Arity::Variadic {
+        return;
+    }
+    let Some((own, n, m)) = bind(row, args, types) else { return };
+    let allowed = scalars(row, env);
+    let mut push = |t| out.extend(instantiate(id, env, Binding { t, n, m }, args, types));
+    match own {
+        // The components of long and cooperative vectors are never converted for a built-in function.
+        Some(own) if search == Search::Exact || !matches!(n, Width::Plain(_)) => {
+            if allowed >> own as u32 & 1 != 0 {
+                push(own);
+            }
+        }
+        _ => members(allowed).for_each(push),
+    }
+}
+
+/// The first argument's components where the signature has `T`, and the sizes.
+fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Width, u8)> {
+    let (mut own, mut n, mut m) = (None, None, 2);
+    for (pattern, &arg) in row.parameters().iter().zip(args) {
+        let arg = if pattern.array == Array::No { arg } else { types.element(arg)? };
+        let mut size = |size: Size, width: Width| match (size, width, n) {
+            (Size::N, _, None | Some(Width::Plain(_))) if n.is_none() || !matches!(width, Width::Plain(_)) => {
+                n = Some(width)
+            }
+            (Size::M, Width::Plain(count), _) => m = count,
+            _ => {}
+        };
+        let (Shape::Vector(component, first) | Shape::Matrix(component, first, _)) = pattern.shape else { continue };
+        match (pattern.shape, types[arg]) {
+            (Shape::Matrix(_, _, second), Type::Matrix(_, columns, rows)) => {
+                size(first, Width::Plain(columns));
+                size(second, Width::Plain(rows));
+            }
+            (Shape::Matrix(..), _) => return None,
+            (_, Type::Scalar(_)) => size(first, Width::Plain(1)),
+            (_, Type::Vector(_, count)) => size(first, Width::Plain(count)),
+            (_, Type::LongVector(_, length)) if row.sizes & LONG != 0 => size(first, Width::Long(length)),
+            (_, Type::LongVector(_, length)) => size(first, Width::Plain(types.count_of(length)?.min(255) as u8)),
+            (_, Type::CoopVector(_, length)) => size(first, Width::Cooperative(length)),
+            _ => return None,
+        }
+        if component.is_none() && (own.is_none() || matches!(types[arg], Type::LongVector(..)) && first == Size::N) {
+            own = types.scalar_of(arg);
+        }
+    }
+    let n = n.unwrap_or(Width::Plain(1));
+    let bit = match n {
+        Width::Plain(count @ 1..=4) => 1 << count,
+        Width::Plain(_) => 0,
+        Width::Long(_) => LONG,
+        Width::Cooperative(_) => COOPERATIVE,
+    };
+    (row.sizes & bit != 0 && (2..=4).contains(&m)).then_some((own, n, m))
+}
+
+pub fn expand(id: BuiltinId, env: &Environment, types: &mut Types, out: &mut Vec<Overload>) {
+    let row = crate::row(id);
+    let has_m = row
+        .parameters()
+        .iter()
+        .any(|pattern| matches!(pattern.shape, Shape::Vector(_, Size::M) | Shape::Matrix(_, _, Size::M)));
+    for t in members(scalars(row, env)) {
+        for n in (1..=4).filter(|n| row.sizes >> n & 1 != 0) {
+            for m in 2..=if has_m { 4 } else { 2 } {
+                out.extend(instantiate(id, env, Binding { t, n: Width::Plain(n), m }, &[], types));
+            }
+        }
+    }
+}
+
+fn instantiate(
+    id: BuiltinId,
+    env: &Environment,
+    binding: Binding,
+    args: &[TypeId],
+    types: &mut Types,
+) -> Option<Overload> {
+    let row = crate::row(id);
+    let mut params = smallvec::SmallVec::<[Parameter; 4]>::new();
+    for (index, pattern) in row.parameters().iter().enumerate() {
+        let ty = binding.resolve(pattern, args.get(index).copied(), types)?;
+        let &Pattern { direction, precision, constant, .. } = pattern;
+        params.push(Parameter { ty, direction, precision: declared(precision, env), constant });
+    }
+    params.extend(args.iter().skip(params.len()).map(|&ty| Parameter::of(ty)));
+    let result = match row.result().shape {
+        Shape::Argument(index) => params[usize::from(index)].ty,
+        Shape::Named(name) => {
+            let unknown = types.intern_parameters(Vec::new());
+            let is_view = BasicType::from_name(name.text()) == Some(BasicType::Generic(Generic::TensorView));
+            types.intern(if is_view { Type::TensorView(unknown) } else { Type::TensorLayout(unknown) })
+        }
+        _ => binding.resolve(row.result(), None, types)?,
+    };
+    let result_precision = declared(row.result().precision, env);
+    Some(Overload { id, result, result_precision, params, requires: row.requires(env) })
+}
+
+impl Binding {
+    fn width(self, size: Size) -> Width {
+        match size {
+            Size::Fixed(count @ ..=4) => Width::Plain(count),
+            Size::Fixed(count) => Width::Long(Length::Fixed(count.into())),
+            Size::N => self.n,
+            Size::M => Width::Plain(self.m),
+        }
+    }
+
+    fn resolve(self, pattern: &Pattern, arg: Option<TypeId>, types: &mut Types) -> Option<TypeId> {
+        match pattern.array {
+            Array::No => self.resolve_shape(pattern.shape, arg, types),
+            Array::Of(length) => {
+                self.resolve_shape(pattern.shape, None, types).map(|ty| types.array(ty, length.into()))
+            }
+            Array::Any => {
+                let Type::Array(element, _) = types[arg?] else { return None };
+                arg.filter(|_| self.resolve_shape(pattern.shape, Some(element), types) == Some(element))
+            }
+        }
+    }
+
+    fn resolve_shape(self, shape: Shape, arg: Option<TypeId>, types: &mut Types) -> Option<TypeId> {
+        Some(match shape {
+            Shape::Void => TypeId::VOID,
+            Shape::Function => TypeId::FUNCTION,
+            Shape::Any | Shape::Argument(_) => arg?,
+            Shape::Vector(scalar, size) => match (scalar.unwrap_or(self.t), self.width(size)) {
+                (scalar, Width::Plain(count)) => TypeId::vector(scalar, count),
+                (scalar, Width::Long(length)) => types.intern(Type::LongVector(scalar, length)),
+                (scalar, Width::Cooperative(length)) => types.intern(Type::CoopVector(scalar, length)),
+            },
+            Shape::Matrix(scalar, columns, rows) => match (self.width(columns), self.width(rows)) {
+                (Width::Plain(columns), Width::Plain(rows)) => TypeId::matrix(scalar.unwrap_or(self.t), columns, rows),
+                _ => return None,
+            },
+            Shape::Named(name) => match BasicType::from_name(name.text())? {
+                BasicType::Sampler(sampler) => types.intern(Type::Sampler(sampler)),
+                BasicType::Opaque(opaque) => types.intern(Type::Opaque(opaque)),
+                BasicType::Generic(generic) => arg.filter(|&arg| is_instance(generic, arg, types))?,
+                _ => return None,
+            },
+        })
+    }
+}
+
+fn is_instance(generic: Generic, ty: TypeId, types: &Types) -> bool {
+    match (generic, types[ty]) {
+        (Generic::CoopMatrix, Type::CoopMatrix(matrix)) => types.coop_matrices[matrix].usage.is_some(),
+        (Generic::CoopMatrixNV(_), Type::CoopMatrix(matrix)) => types.coop_matrices[matrix].usage.is_none(),
+        (Generic::CoopVector, Type::CoopVector(..))
+        | (Generic::Tensor, Type::Tensor(..))
+        | (Generic::TensorLayout, Type::TensorLayout(_))
+        | (Generic::TensorView, Type::TensorView(_)) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,192 @@
+//! Every built-in function: where it is visible, what it takes, what it needs and how it is lowered.
+//!
+//! The functions are declared in `functions/`. Nothing is expanded or built at run time: a generic signature is
+//! matched against the arguments of one call.
+
+mod generic;
+mod hash;
+mod lowering;
+mod requirements;
+mod tables;
+mod textures;
+
+pub use lowering::{Form, Lowering, Memory, Traits};
+pub use requirements::further_requirements;
+
+use glissa_ir::{BuiltinId, Direction, Precision, Type, TypeId, Types};
+use glissa_language::{Environment, Extension};
+use smallvec::SmallVec;
+use tables::{Arity, FAMILIES, ROWS, Row, SLOTS};
+
+/// All overloads of one name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Family(u16);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub ty: TypeId,
+    pub direction: Direction,
+    pub precision: Precision,
+    /// The argument must be a constant expression.
+    pub constant: bool,
+}
+
+impl Parameter {
+    fn of(ty: TypeId) -> Parameter {
+        Parameter { ty, direction: Direction::In, precision: Precision::None, constant: false }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Overload {
+    pub id: BuiltinId,
+    pub result: TypeId,
+    pub result_precision: Precision,
+    pub params: SmallVec<[Parameter; 4]>,
+    /// Any one of these suffices. See also [`further_requirements`].
+    pub requires: &'static [Extension],
+}
+
+impl Overload {
+    fn takes_exactly(&self, args: &[TypeId]) -> bool {
+        self.params.iter().map(|parameter| parameter.ty).eq(args.iter().copied())
+    }
+}
+
+impl Family {
+    fn visible_rows(self, env: &Environment) -> impl Iterator<Item = (BuiltinId, &'static Row)> {
+        let rows = FAMILIES[usize::from(self.0)].range().map(|index| (BuiltinId(index as u64), &ROWS[index]));
+        rows.filter(|(_, row)| row.is_visible(env))
+    }
+
+    pub fn name(self) -> &'static str {
+        ROWS[FAMILIES[usize::from(self.0)].range().start].name.text()
+    }
+}
+
+fn row(id: BuiltinId) -> &'static Row {
+    &ROWS[id.0 as usize]
+}
+
+/// The functions of this name, if any is visible.
+pub fn find(name: &str, env: &Environment) -> Option<Family> {
+    let probes = (hash::hash(name)..).map_while(|slot| SLOTS[slot % SLOTS.len()].checked_sub(1));
+    probes.map(Family).find(|family| family.name() == name).filter(|family| family.visible_rows(env).next().is_some())
+}
+
+/// The names of all visible functions, sorted.
+pub fn names(env: &Environment) -> impl Iterator<Item = &'static str> {
+    (0..FAMILIES.len() as u16).map(Family).filter(|family| family.visible_rows(env).next().is_some()).map(Family::name)
+}
+
+/// Appends the overload that takes exactly these arguments, or else all that might take them after conversions.
+pub fn overloads(family: Family, env: &Environment, args: &[TypeId], types: &mut Types, out: &mut Vec<Overload>) {
+    let start = out.len();
+    for search in [generic::Search::Exact, generic::Search::Convertible] {
+        for (id, row) in family.visible_rows(env) {
+            match (row.arity, args.first().map(|&first| types[first])) {
+                (Arity::Shaped, Some(Type::Sampler(sampler))) => {
+                    textures::overloads(id, env, sampler, types, &mut |overload| {
+                        if overload.params.len() == args.len() {
+                            out.push(overload);
+                        }
+                    });
+                }
+                (Arity::Shaped, _) => {}
+                _ => generic::overloads(id, env, args, search, types, out),
+            }
+            if let Some(exact) = out[start..].iter().position(|overload| overload.takes_exactly(args)) {
+                out.swap(start, start + exact);
+                return out.truncate(start + 1);
+            }
+            if search == generic::Search::Exact {
+                out.truncate(start);
+            }
+        }
+    }
+}
+
+/// Appends every visible overload, except those that take their types from the arguments.
+pub fn all_overloads(family: Family, env: &Environment, types: &mut Types, out: &mut Vec<Overload>) {
+    for (id, row) in family.visible_rows(env) {
+        if row.arity == Arity::Shaped {
+            textures::samplers()
+                .for_each(|sampler| textures::overloads(id, env, sampler, types, &mut |one| out.push(one)));
+        } else {
+            generic::expand(id, env, types, out);
+        }
+    }
+}
+
+pub fn name(id: BuiltinId) -> &'static str {
+    row(id).name.text()
+}
+
+pub fn lowering(id: BuiltinId) -> &'static Lowering {
+    row(id).lowering()
+}
+
+/// How one argument reaches the instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Passing {
+    Value,
+    Constant,
+    /// As a place in memory: an `out` or `inout` argument, or one that is read where it is.
+    Pointer,
+}
+
+/// Not for the functions whose signatures follow from a sampler.
+pub fn passing(id: BuiltinId, argument: usize) -> Passing {
+    match row(id).parameters().get(argument) {
+        Some(pattern) if pattern.pointer || pattern.direction != Direction::In => Passing::Pointer,
+        Some(pattern) if pattern.constant => Passing::Constant,
+        _ => Passing::Value,
+    }
+}
+
+/// Where the precision of a call comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct PrecisionRule {
+    /// The operation works at the highest precision among this many leading arguments and their parameters.
+    pub operands: usize,
+    /// The result has the first argument's precision. Otherwise it has the declared one, or else the operation's.
+    pub from_sampler: bool,
+}
+
+pub fn precision_rule(id: BuiltinId) -> PrecisionRule {
+    let lowering = lowering(id);
+    let counts = [Traits::NO_PRECISION, Traits::FIRST_PRECISION, Traits::FIRST_TWO_PRECISIONS];
+    PrecisionRule {
+        operands: counts.iter().position(|&count| lowering.has(count)).unwrap_or(usize::MAX),
+        from_sampler: match lowering.form {
+            Form::Sample | Form::ModalGather | Form::Footprint | Form::FragmentMask => true,
+            Form::Image => !lowering.has(Traits::SPARSE),
+            _ => false,
+        },
+    }
+}
+
+/// What a texture or image function does.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Texturing {
+    /// `Sample`, `Query`, `Image`, `ImageAtomic` and the like.
+    pub form: Form,
+    pub traits: Traits,
+    /// Whether it reads texels, and whether it writes them.
+    pub reads: bool,
+    pub writes: bool,
+}
+
+pub fn texturing(id: BuiltinId) -> Option<Texturing> {
+    use glissa_spirv::Op;
+    let &Lowering { form, traits, codes, .. } = lowering(id);
+    let op = Op(codes[1] as u16);
+    let reads = form != Form::Query && op != Op::ImageWrite && op != Op::AtomicStore;
+    let writes = op == Op::ImageWrite || form == Form::ImageAtomic && op != Op::AtomicLoad;
+    (row(id).arity == Arity::Shaped || form == Form::Sample).then_some(Texturing { form, traits, reads, writes })
+}
+
+/// Precision qualifiers on signatures mean nothing in desktop GLSL outside Vulkan.
+fn declared(precision: Precision, env: &Environment) -> Precision {
+    if env.is_es() || env.is_vulkan() { precision } else { Precision::None }
+}

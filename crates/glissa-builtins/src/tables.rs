@@ -1,0 +1,140 @@
+//! The tables that the build script makes from `functions/`. They hold indices, never pointers.
+
+use crate::lowering::{Form, Lowering, Memory, Traits};
+use glissa_ir::{Direction, Precision};
+use glissa_language::{Client, Environment, Extension, Profile, Scalar};
+use glissa_spirv::{Capability, Glsl, Op, Scope};
+
+/// A start and a length in one of the tables.
+#[derive(Clone, Copy, Debug)]
+pub struct Run(u16, u16);
+
+impl Run {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.0.into()..usize::from(self.0 + self.1)
+    }
+
+    pub fn text(self) -> &'static str {
+        &TEXT[self.range()]
+    }
+}
+
+pub struct Clause {
+    /// The first and last version of the core, compatibility and ES profiles.
+    versions: [(u16, u16); 3],
+    stages: u16,
+    targets: u8,
+}
+
+impl Clause {
+    fn holds(&self, env: &Environment) -> bool {
+        let (first, last) = self.versions[match env.profile {
+            Profile::None | Profile::Core => 0,
+            Profile::Compatibility => 1,
+            Profile::Es => 2,
+        }];
+        let target = match env.target.client {
+            Some(Client::Vulkan(_)) => 1,
+            _ if env.is_spirv() => 2,
+            _ => 0,
+        };
+        (first..=last).contains(&env.version)
+            && self.stages >> env.stage as u16 & 1 != 0
+            && self.targets >> target & 1 != 0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Fixed(u8),
+    N,
+    M,
+}
+
+/// A component type of `None` is `T`.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Void,
+    Any,
+    Function,
+    Vector(Option<Scalar>, Size),
+    Matrix(Option<Scalar>, Size, Size),
+    /// A type keyword.
+    Named(Run),
+    /// The type of an argument.
+    Argument(u8),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Array {
+    No,
+    Any,
+    Of(u8),
+}
+
+/// A parameter or a result.
+pub struct Pattern {
+    pub shape: Shape,
+    pub array: Array,
+    pub direction: Direction,
+    pub precision: Precision,
+    pub constant: bool,
+    pub pointer: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arity {
+    Fixed,
+    Variadic,
+    /// The signatures follow from the first argument, a sampler.
+    Shaped,
+}
+
+/// One generic signature of one function.
+pub struct Row {
+    pub name: Run,
+    visible: u8,
+    needs: Run,
+    needed_in: u8,
+    lowering: u16,
+    pub arity: Arity,
+    /// The result, then the parameters.
+    patterns: Run,
+    /// What `T` may be, one bit for each `Scalar`.
+    pub scalars: u32,
+    /// What else it may be, from the version that brought the type.
+    pub dated_scalars: u32,
+    /// Bits 1 to 4 for those values of `N`, then [`LONG`] and [`COOPERATIVE`].
+    pub sizes: u8,
+}
+
+pub const LONG: u8 = 1 << 5;
+pub const COOPERATIVE: u8 = 1 << 6;
+
+fn holds(condition: u8, env: &Environment) -> bool {
+    CONDITIONS[usize::from(condition)].iter().any(|clause| clause.holds(env))
+}
+
+impl Row {
+    pub fn is_visible(&self, env: &Environment) -> bool {
+        holds(self.visible, env)
+    }
+
+    pub fn requires(&self, env: &Environment) -> &'static [Extension] {
+        if holds(self.needed_in, env) { &EXTENSIONS[self.needs.range()] } else { &[] }
+    }
+
+    pub fn lowering(&self) -> &'static Lowering {
+        &LOWERINGS[usize::from(self.lowering)]
+    }
+
+    pub fn result(&self) -> &'static Pattern {
+        &PATTERNS[self.patterns.range().start]
+    }
+
+    pub fn parameters(&self) -> &'static [Pattern] {
+        &PATTERNS[self.patterns.range()][1..]
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));
