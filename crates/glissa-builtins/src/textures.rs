@@ -39,9 +39,7 @@ fn has_functions(sampler: Sampler, env: &Environment) -> bool {
         Dim::Rect => env.at_least(if sampler.scalar == Scalar::F32 { 130 } else { 140 }, 0),
         Dim::Buffer => env.at_least(140, 310),
         Dim::Cube => !sampler.arrayed || env.at_least(130, 310),
-        Dim::D2 | Dim::D3 => {
-            !sampler.multisample || env.at_least(140, if sampler.kind == SamplerKind::Image { 0 } else { 310 })
-        }
+        Dim::D2 | Dim::D3 => !sampler.multisample || env.at_least(140, 310),
     };
     by_kind && by_dim && (sampler.scalar != Scalar::F16 || env.at_least(450, 0))
 }
@@ -119,7 +117,7 @@ impl Signatures<'_> {
     }
 
     fn has_derivatives(&self) -> bool {
-        self.env.stage == Stage::Fragment || self.env.stage == Stage::Compute && self.env.at_least(450, 320)
+        self.env.stage == Stage::Fragment || self.env.stage == Stage::Compute && self.env.at_least(420, 320)
     }
 
     /// The component types of coordinates: a half-float sampler takes halves too.
@@ -137,20 +135,8 @@ impl Signatures<'_> {
 
     /// `rest` are the parameters after the sampler.
     fn emit_with(&mut self, result: TypeId, precision: Precision, mut rest: Parameters) {
-        let Sampler { kind, scalar, dim, arrayed, shadow, multisample } = self.sampler;
-        // ES gives these few types a default precision, which their parameters keep.
-        let is_lowp = self.env.is_es()
-            && scalar == Scalar::F32
-            && matches!(dim, Dim::D2 | Dim::Cube)
-            && !(arrayed
-                || shadow
-                || multisample
-                || matches!(kind, SamplerKind::Image | SamplerKind::Subpass | SamplerKind::Attachment));
         let ty = self.types.intern(Type::Sampler(self.sampler));
-        rest.insert(
-            0,
-            Parameter { precision: if is_lowp { Precision::Low } else { Precision::None }, ..Parameter::of(ty) },
-        );
+        rest.insert(0, Parameter::of(ty));
         let result_precision = declared(precision, self.env);
         (self.out)(Overload { id: self.id, result, result_precision, params: rest, requires: self.requires });
     }
@@ -174,7 +160,6 @@ impl Signatures<'_> {
             || proj && (dim == Dim::Cube || arrayed)
             || lod && dim == Dim::Rect
             || self.has(Traits::OFFSET) && dim == Dim::Cube
-            || grad && shadow && arrayed && dim == Dim::Cube
             || self.has(Traits::CLAMP) && !grad && !self.has_derivatives()
             || is_external && self.has(!Traits::PROJ)
         {
@@ -254,7 +239,7 @@ impl Signatures<'_> {
         }
         let takes_bias = !(lod || shadow || is_modal)
             && dim != Dim::Rect
-            && self.env.stage == Stage::Fragment
+            && (self.has_derivatives() || matches!(self.env.stage, Stage::Task | Stage::Mesh))
             && self.env.at_least(450, 0);
         let offsets = self.types.array(ints(2), 4);
         for &real in self.coordinate_scalars() {
