@@ -65,6 +65,10 @@ impl ExtensionSet {
         ExtensionSet(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
+    pub fn without(&self, other: &ExtensionSet) -> ExtensionSet {
+        ExtensionSet(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
     /// The members, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = Extension> + use<> {
         let set = *self;

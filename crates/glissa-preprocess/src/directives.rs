@@ -33,6 +33,8 @@ pub enum PragmaKind {
     UseVulkanMemoryModel,
     UseVariablePointers,
     UseReplicatedComposites,
+    Shader64BitIndexing,
+    PromoteUint32Indices,
 }
 
 /// The behaviour of every extension at one position, with what each `#extension` implies already applied.

@@ -1,5 +1,113 @@
 //! Turns the bytes of a shader into tokens: lexing, macros, conditionals, includes, `#version` and `#extension`.
 
+mod conditional;
+mod define;
 mod directives;
+mod evaluate;
+mod expand;
+mod extension;
+mod gate;
+mod include;
+mod lexer;
+mod line;
+mod literal;
+mod paste;
+mod pragma;
+mod predefined;
+mod preprocessor;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod text;
+mod token;
+mod version;
+
+use std::sync::Arc;
+
+use glissa_language::{Profile, Stage, Target};
+use glissa_source::{Diagnostics, FileId, Name, Names, Sources, Span};
 
 pub use directives::{Directives, ExtensionState, Extensions, Pragma, PragmaKind};
+pub use gate::Gate;
+pub use literal::Literal;
+pub use token::{Token, TokenKind};
+
+#[derive(Clone, Debug)]
+pub struct Options<'a> {
+    pub stage: Stage,
+    pub target: Target,
+    /// For a shader without `#version`.
+    pub default_version: (u16, Profile),
+    /// Overrides `#version`. Without a profile, that of the shader stays.
+    pub forced_version: Option<(u16, Option<Profile>)>,
+    /// Read before the shader, under the shader's version.
+    pub preamble: &'a str,
+    /// Whether `__FILE__` and locations give the root file's name rather than the string number 0.
+    pub named: bool,
+    /// Some errors become warnings.
+    pub relaxed_errors: bool,
+    /// Lets versions through that are too old for the SPIR-V target.
+    pub legacy: bool,
+    /// Whether to make [`Preprocessed::text`] in place of tokens.
+    pub text: bool,
+}
+
+impl Options<'_> {
+    pub fn new(stage: Stage, target: Target) -> Self {
+        Options {
+            stage,
+            target,
+            default_version: (100, Profile::Es),
+            forced_version: None,
+            preamble: "",
+            named: true,
+            relaxed_errors: false,
+            legacy: false,
+            text: false,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Preprocessed {
+    /// The last is [`TokenKind::End`].
+    pub tokens: Vec<Token>,
+    /// The values of the [`TokenKind::Literal`] tokens.
+    pub literals: Vec<Literal>,
+    pub directives: Directives,
+    /// The word in each `#pragma shader_stage(…)`.
+    pub stage_pragmas: Vec<(Name, Span)>,
+    pub text: String,
+    /// An error stopped reading before the end of the input.
+    pub truncated: bool,
+    pub relaxed_errors: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct IncludeRequest<'a> {
+    pub name: &'a str,
+    /// `<name>` rather than `"name"`.
+    pub system: bool,
+    /// The files being read, from the root to the one with the directive.
+    pub includers: &'a [&'a str],
+}
+
+#[derive(Clone, Debug)]
+pub struct Included {
+    pub name: String,
+    pub text: Arc<[u8]>,
+}
+
+/// Finds the file of an `#include`, or says why it cannot.
+pub type Includer<'a> = dyn FnMut(IncludeRequest) -> Result<Included, String> + 'a;
+
+pub fn preprocess(
+    root: FileId,
+    options: &Options,
+    includer: &mut Includer,
+    sources: &mut Sources,
+    names: &mut Names,
+    diagnostics: &mut Diagnostics,
+) -> Preprocessed {
+    preprocessor::Preprocessor::new(root, options, includer, sources, names, diagnostics).run()
+}

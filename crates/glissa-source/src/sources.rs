@@ -52,7 +52,7 @@ pub struct Segment {
     pub line_shift: i32,
     /// The source string number, as set by `#line`.
     pub string: i32,
-    /// The file name set by `#line`.
+    /// The file's name, as changed by `#line`.
     pub name: Option<Name>,
 }
 
@@ -84,7 +84,7 @@ impl ExpansionId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     pub file: FileId,
-    /// The file name set by `#line`, which overrides that of `file`.
+    /// The file's name, as changed by `#line`. Without one, the file goes by its string number.
     pub name: Option<Name>,
     /// The source string number, as set by `#line`.
     pub string: i32,

@@ -1,7 +1,20 @@
 //! Turns tokens into a syntax tree, by recursive descent with recovery. Nothing here knows of types or scopes.
 
 mod arena;
+mod classify;
+mod declarations;
+mod expressions;
+mod keywords;
+mod parser;
+mod qualifiers;
+mod spirv;
+mod statements;
+#[cfg(test)]
+mod tests;
 pub mod tree;
+mod types;
 
 pub use arena::{Id, List};
-pub use glissa_preprocess::{Directives, ExtensionState, Extensions, Pragma, PragmaKind};
+pub use glissa_preprocess::{Directives, ExtensionState, Extensions, Gate, Pragma, PragmaKind};
+pub use keywords::unavailable_keyword;
+pub use parser::{Parsed, parse};

@@ -6,6 +6,8 @@
 use std::ops::Index;
 
 use glissa_language::BasicType;
+pub use glissa_language::QualifierWord;
+pub use glissa_preprocess::Literal;
 use glissa_source::{Name, Span};
 
 use crate::arena::{Id, List, Store};
@@ -291,8 +293,6 @@ pub enum Precision {
     High,
 }
 
-pub use glissa_language::QualifierWord;
-
 // Statements
 
 #[derive(Clone, Copy, Debug)]
@@ -453,23 +453,6 @@ pub enum ExprKind {
     InitializerList(List<ExprId>),
     /// Already reported.
     Error,
-}
-
-/// A floating-point literal keeps all the precision of its digits, whatever its type.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Literal {
-    Bool(bool),
-    Int(i32),
-    Uint(u32),
-    Int16(i16),
-    Uint16(u16),
-    Int64(i64),
-    Uint64(u64),
-    Float(f64),
-    Float16(f64),
-    Double(f64),
-    /// With its escapes resolved.
-    String(Name),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

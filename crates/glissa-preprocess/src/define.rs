@@ -1,0 +1,218 @@
+//! `#define`, `#undef` and the table of macros.
+
+use glissa_source::{Diagnostic, Expansion, ExpansionId, Name, Span};
+use rustc_hash::FxHashMap;
+
+use crate::preprocessor::Preprocessor;
+use crate::token::{Lexeme, Origin};
+use crate::{Gate, TokenKind, predefined};
+
+const HASH_OPERATORS: Gate = Gate::new(130, 0, &[]);
+
+pub struct Macro {
+    pub name: Name,
+    /// `None` for an object-like macro.
+    pub parameters: Option<Vec<Name>>,
+    pub body: Vec<Lexeme>,
+    /// The body holds `##`.
+    pub pastes: bool,
+    /// Its expansion is being read.
+    pub busy: bool,
+    pub span: Span,
+    pub expansion: ExpansionId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    /// Not looked up yet, so it may still be a predefined macro.
+    Unknown,
+    Plain,
+    Macro(u32),
+    Line,
+    File,
+    Version,
+}
+
+#[derive(Default)]
+pub struct Macros {
+    /// Indexed by name.
+    meanings: Vec<Meaning>,
+    pub all: Vec<Macro>,
+}
+
+impl Preprocessor<'_> {
+    #[inline]
+    pub(crate) fn meaning(&mut self, name: Name) -> Meaning {
+        match self.macros.meanings.get(name.index()) {
+            None | Some(Meaning::Unknown) => self.first_meaning(name),
+            Some(&meaning) => meaning,
+        }
+    }
+
+    /// Predefined macros come to be when they are first named, so that start-up defines nothing.
+    #[inline(never)]
+    fn first_meaning(&mut self, name: Name) -> Meaning {
+        let meaning = match self.names.text(name) {
+            "__LINE__" => Meaning::Line,
+            "__FILE__" => Meaning::File,
+            "__VERSION__" => Meaning::Version,
+            text => match predefined::value(text, &self.environment) {
+                Some(value) => {
+                    let body = vec![Lexeme::made(TokenKind::Number, self.names.intern(value))];
+                    self.add_macro(name, Span::NONE, None, body)
+                }
+                None => Meaning::Plain,
+            },
+        };
+        if self.macros.meanings.len() <= name.index() {
+            self.macros.meanings.resize((name.index() + 1).next_power_of_two().max(256), Meaning::Unknown);
+        }
+        self.macros.meanings[name.index()] = meaning;
+        meaning
+    }
+
+    fn add_macro(&mut self, name: Name, span: Span, parameters: Option<Vec<Name>>, body: Vec<Lexeme>) -> Meaning {
+        let expansion = self.sources.add_expansion(Expansion { name, definition: span });
+        let pastes = body.iter().any(|lexeme| lexeme.kind == TokenKind::HashHash);
+        self.macros.all.push(Macro { name, parameters, body, pastes, busy: false, span, expansion });
+        Meaning::Macro(self.macros.all.len() as u32 - 1)
+    }
+
+    pub(crate) fn is_defined(&mut self, name: Name) -> bool {
+        matches!(self.meaning(name), Meaning::Macro(_))
+    }
+
+    /// `# define name replacement` and `# define name(parameters) replacement`
+    pub(crate) fn define(&mut self) {
+        let Some((name, span)) = self.macro_name() else { return };
+        let mut next = self.lex();
+        let mut parameters = None;
+        let mut indices = FxHashMap::default();
+        if next.kind == TokenKind::LeftParen && !next.after_space {
+            let Some(list) = self.parameters(&mut indices) else { return };
+            parameters = Some(list);
+            next = self.lex();
+        } else if !next.after_space && !next.ends_line() {
+            self.warn(span, "macro-syntax", "a space is missing after the macro's name");
+        }
+        let Some(body) = self.body(next, &indices) else { return };
+        let previous = self.meaning(name);
+        if let Meaning::Macro(index) = previous {
+            let old = &self.macros.all[index as usize];
+            let same = |(a, b): (&Lexeme, &Lexeme)| (a.kind, a.name, a.after_space) == (b.kind, b.name, b.after_space);
+            if old.parameters == parameters && old.body.len() == body.len() && old.body.iter().zip(&body).all(same) {
+                return;
+            }
+            let text = self.names.text(name);
+            let error = Diagnostic::error("macro-redefined", span, format!("`{text}` is already defined differently"));
+            self.diagnostics
+                .push(error.label(old.span, "first defined here").help(format!("put `#undef {text}` before this")));
+        }
+        if matches!(previous, Meaning::Plain | Meaning::Macro(_)) {
+            self.macros.meanings[name.index()] = self.add_macro(name, span, parameters, body);
+        }
+    }
+
+    fn parameters(&mut self, indices: &mut FxHashMap<Name, usize>) -> Option<Vec<Name>> {
+        let mut parameters = Vec::new();
+        loop {
+            let parameter = self.lex();
+            match parameter.kind {
+                TokenKind::RightParen if parameters.is_empty() => return Some(parameters),
+                TokenKind::Identifier if indices.contains_key(&parameter.name) => {
+                    let message = format!("this macro already has a parameter `{}`", self.word(parameter));
+                    self.error_from(parameter.start as usize, "macro-syntax", message);
+                }
+                TokenKind::Identifier => {
+                    indices.insert(parameter.name, parameters.len());
+                    parameters.push(parameter.name);
+                }
+                _ => break self.expected("a parameter name", parameter),
+            }
+            match self.lex() {
+                Lexeme { kind: TokenKind::Comma, .. } => {}
+                Lexeme { kind: TokenKind::RightParen, .. } => return Some(parameters),
+                other => break self.expected("`,` or `)`", other),
+            }
+        }
+        None
+    }
+
+    fn body(&mut self, mut next: Lexeme, parameters: &FxHashMap<Name, usize>) -> Option<Vec<Lexeme>> {
+        let mut body: Vec<Lexeme> = Vec::new();
+        next.after_space = false;
+        while !next.ends_line() {
+            let previous = body.last().map(|lexeme| lexeme.kind);
+            if let (TokenKind::Identifier, Some(&index)) = (next.kind, parameters.get(&next.name)) {
+                (next.kind, next.name) = (TokenKind::Parameter, Name::from_index(index));
+            }
+            let problem = match (previous, next.kind) {
+                (Some(TokenKind::HashHash), TokenKind::Hash) => Some("`#` cannot follow `##`"),
+                (Some(TokenKind::Hash), kind) if kind != TokenKind::Parameter => {
+                    Some("`#` in a macro must be followed by one of its parameters")
+                }
+                _ => None,
+            };
+            if let Some(problem) = problem {
+                self.error_from(next.start as usize, "macro-syntax", problem);
+                return None;
+            }
+            if matches!(next.kind, TokenKind::Hash | TokenKind::HashHash) {
+                let span = self.mark_last(next);
+                self.require(&HASH_OPERATORS, span, &format!("`{}` in a macro", next.kind.spelling()));
+            }
+            if (previous, next.kind) != (Some(TokenKind::HashHash), TokenKind::HashHash) {
+                body.push(Lexeme { origin: Origin::Macro, ..next });
+            }
+            next = self.lex();
+        }
+        Some(body)
+    }
+
+    /// `# undef name`
+    pub(crate) fn undefine(&mut self) {
+        let Some((name, _)) = self.macro_name() else { return };
+        if self.is_defined(name) {
+            self.macros.meanings[name.index()] = Meaning::Plain;
+        }
+        let next = self.lex();
+        if !next.ends_line() {
+            self.expected("the end of the line", next);
+        }
+    }
+
+    fn macro_name(&mut self) -> Option<(Name, Span)> {
+        let lexeme = self.lex();
+        if lexeme.kind != TokenKind::Identifier {
+            self.expected("a macro name", lexeme);
+            return None;
+        }
+        let span = self.mark_last(lexeme);
+        if self.reader.segment.string >= 0 {
+            self.check_reserved(lexeme.name, span);
+        }
+        Some((lexeme.name, span))
+    }
+
+    fn check_reserved(&mut self, name: Name, span: Span) {
+        let text = self.names.text(name);
+        let error = |message: &str| Diagnostic::error("reserved-macro", span, message);
+        let intrinsics = self.extension_state().on.contains(glissa_language::Extension::EXT_spirv_intrinsics);
+        if text == "defined" {
+            self.push_relaxable(error("`defined` cannot be the name of a macro"));
+        } else if intrinsics {
+            // That extension exists so that a header can define other extensions.
+        } else if text.starts_with("GL_") {
+            self.diagnostics.push(error("macro names that begin with `GL_` are reserved"));
+        } else if self.environment.at_least(0, 300) && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__") {
+            self.diagnostics.push(error("a predefined macro cannot be changed"));
+        } else if text.contains("__") {
+            let message = "macro names with two underscores in a row are reserved";
+            if self.environment.is_es() && self.environment.version < 300 {
+                self.push_relaxable(error(message));
+            } else {
+                self.warn(span, "reserved-macro", message);
+            }
+        }
+    }
+}

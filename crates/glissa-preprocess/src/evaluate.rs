@@ -1,0 +1,191 @@
+//! The integer expressions of `#if`, `#elif` and `#line`.
+
+use glissa_source::Diagnostic;
+
+use crate::define::Meaning;
+use crate::preprocessor::Preprocessor;
+use crate::token::{Lexeme, Origin};
+use crate::{Literal, TokenKind, literal};
+
+const DEEPEST: usize = 256;
+
+fn precedence(kind: TokenKind) -> Option<u8> {
+    use TokenKind::*;
+    Some(match kind {
+        OrOr => 1,
+        AndAnd => 2,
+        Bar => 3,
+        Caret => 4,
+        Ampersand => 5,
+        EqualEqual | NotEqual => 6,
+        Less | Greater | LessEqual | GreaterEqual => 7,
+        ShiftLeft | ShiftRight => 8,
+        Plus | Minus => 9,
+        Star | Slash | Percent => 10,
+        _ => return None,
+    })
+}
+
+fn apply(kind: TokenKind, left: i32, right: i32) -> i32 {
+    use TokenKind::*;
+    match kind {
+        OrOr => (left != 0 || right != 0).into(),
+        AndAnd => (left != 0 && right != 0).into(),
+        Bar => left | right,
+        Caret => left ^ right,
+        Ampersand => left & right,
+        EqualEqual => (left == right).into(),
+        NotEqual => (left != right).into(),
+        Less => (left < right).into(),
+        Greater => (left > right).into(),
+        LessEqual => (left <= right).into(),
+        GreaterEqual => (left >= right).into(),
+        ShiftLeft => left.wrapping_shl(right as u32),
+        ShiftRight => left.wrapping_shr(right as u32),
+        Plus => left.wrapping_add(right),
+        Minus => left.wrapping_sub(right),
+        Star => left.wrapping_mul(right),
+        Slash => left.checked_div(right).unwrap_or(0),
+        _ => left.checked_rem(right).unwrap_or(0),
+    }
+}
+
+struct Evaluator<'p, 'a> {
+    input: &'p mut Preprocessor<'a>,
+    current: Lexeme,
+    depth: usize,
+}
+
+impl Preprocessor<'_> {
+    /// Evaluates the expression that begins with `first`. Gives its value, unless an error was reported, and the
+    /// token after it.
+    pub(crate) fn evaluate(&mut self, first: Lexeme) -> (Option<i32>, Lexeme) {
+        let mut evaluator = Evaluator { input: self, current: first, depth: 0 };
+        evaluator.expand_current();
+        (evaluator.binary(0, true), evaluator.current)
+    }
+}
+
+impl Evaluator<'_, '_> {
+    fn advance(&mut self) {
+        self.current = self.input.next_raw();
+        self.expand_current();
+    }
+
+    fn expand_current(&mut self) {
+        while self.current.kind == TokenKind::Identifier && self.input.word(self.current) != "defined" {
+            match self.input.expand(self.current) {
+                Some(lexeme) => return self.current = lexeme,
+                None => self.current = self.input.next_raw(),
+            }
+        }
+    }
+
+    fn fail(&mut self, wanted: &str) -> Option<i32> {
+        self.input.expected(wanted, self.current);
+        None
+    }
+
+    /// `matters` is false in an operand that `&&` or `||` short-circuits.
+    fn binary(&mut self, weaker: u8, matters: bool) -> Option<i32> {
+        let mut left = self.unary(matters)?;
+        while let Some(strength) = precedence(self.current.kind).filter(|&strength| strength > weaker) {
+            let operator = self.current;
+            let divides = matches!(operator.kind, TokenKind::Slash | TokenKind::Percent);
+            let span = divides.then(|| self.input.mark_last(operator));
+            let decided = (operator.kind, left != 0) == (TokenKind::OrOr, true)
+                || (operator.kind, left) == (TokenKind::AndAnd, 0);
+            self.advance();
+            let mut right = self.binary(strength, matters && !decided)?;
+            if let (Some(span), 0) = (span, right) {
+                self.input.error(span, "directive-expression", "division by zero");
+                right = 1;
+            }
+            left = apply(operator.kind, left, right);
+        }
+        Some(left)
+    }
+
+    fn unary(&mut self, matters: bool) -> Option<i32> {
+        let first = self.current;
+        let value = match first.kind {
+            TokenKind::Number => match literal::number(self.input.names.text(first.name)) {
+                Ok(Literal::Int(value)) => value,
+                _ => return self.fail("a plain integer"),
+            },
+            TokenKind::Identifier if self.input.word(first) == "defined" => self.defined()?,
+            TokenKind::Identifier => self.unexpanded(matters)?,
+            TokenKind::LeftParen => {
+                let value = self.nested(|this| this.binary(0, matters))?;
+                if self.current.kind != TokenKind::RightParen {
+                    return self.fail("`)`");
+                }
+                value
+            }
+            TokenKind::Plus => return self.nested(|this| this.unary(matters)),
+            TokenKind::Minus => return self.nested(|this| this.unary(matters)).map(i32::wrapping_neg),
+            TokenKind::Tilde => return self.nested(|this| this.unary(matters)).map(|value| !value),
+            TokenKind::Bang => return self.nested(|this| this.unary(matters)).map(|value| (value == 0).into()),
+            _ => return self.fail("an integer expression"),
+        };
+        self.advance();
+        Some(value)
+    }
+
+    fn nested(&mut self, operand: impl FnOnce(&mut Self) -> Option<i32>) -> Option<i32> {
+        if self.depth == DEEPEST {
+            let span = self.input.mark_last(self.current);
+            self.input.error(span, "limit", format!("this expression nests more than {DEEPEST} deep"));
+            return None;
+        }
+        self.depth += 1;
+        self.advance();
+        let value = operand(self);
+        self.depth -= 1;
+        value
+    }
+
+    /// `defined name` and `defined ( name )`
+    fn defined(&mut self) -> Option<i32> {
+        if self.current.origin == Origin::Macro {
+            let span = self.input.mark_last(self.current);
+            let error = Diagnostic::error("directive-expression", span, "`defined` cannot come from a macro");
+            self.input.push_relaxable(error);
+        }
+        self.current = self.input.next_raw();
+        let parenthesised = self.current.kind == TokenKind::LeftParen;
+        if parenthesised {
+            self.current = self.input.next_raw();
+        }
+        if self.current.kind != TokenKind::Identifier {
+            return self.fail("a macro name");
+        }
+        let value = self.input.is_defined(self.current.name);
+        if parenthesised {
+            self.current = self.input.next_raw();
+            if self.current.kind != TokenKind::RightParen {
+                return self.fail("`)`");
+            }
+        }
+        Some(value.into())
+    }
+
+    /// A name that is left after expansion counts as 0.
+    fn unexpanded(&mut self, matters: bool) -> Option<i32> {
+        let is_macro = matches!(self.input.meaning(self.current.name), Meaning::Macro(_));
+        if is_macro || matters && self.input.environment.is_es() {
+            let span = self.input.mark_last(self.current);
+            let name = self.input.word(self.current);
+            if is_macro {
+                let message = format!("the macro `{name}` gives no number here");
+                self.input.error(span, "directive-expression", message);
+                return None;
+            }
+            let error = Diagnostic::error("directive-expression", span, format!("`{name}` is not a macro"))
+                .note("in ESSL, an undefined name does not count as 0")
+                .help(format!("test it with `defined({name})`"));
+            self.input.push_relaxable(error);
+        }
+        Some(0)
+    }
+}

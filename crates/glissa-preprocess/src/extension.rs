@@ -1,0 +1,156 @@
+//! `#extension`
+
+use glissa_language::Extension::{self, *};
+use glissa_language::{Behavior, ExtensionSet, SpirvVersion, Stage};
+use glissa_source::{Diagnostic, Severity, Span, nearest};
+
+use crate::preprocessor::Preprocessor;
+use crate::{ExtensionState, Gate, TokenKind};
+
+/// The extensions whose behaviour changes along with that of `extension`.
+fn implied(extension: Extension) -> &'static [Extension] {
+    match extension {
+        ANDROID_extension_pack_es31a => &[
+            EXT_geometry_shader,
+            EXT_gpu_shader5,
+            EXT_primitive_bounding_box,
+            EXT_tessellation_shader,
+            EXT_texture_buffer,
+            EXT_texture_cube_map_array,
+            KHR_blend_equation_advanced,
+            OES_sample_variables,
+            OES_shader_image_atomic,
+            OES_shader_multisample_interpolation,
+            OES_texture_storage_multisample_2d_array,
+        ],
+        ARB_shading_language_include | GOOGLE_include_directive => &[GOOGLE_cpp_style_line_directive],
+        EXT_buffer_reference2 | EXT_buffer_reference_uvec2 => &[EXT_buffer_reference],
+        EXT_geometry_shader | EXT_tessellation_shader => &[EXT_shader_io_blocks],
+        OES_geometry_shader | OES_tessellation_shader => &[OES_shader_io_blocks],
+        EXT_shader_subgroup_extended_types_float16 => &[EXT_shader_explicit_arithmetic_types_float16],
+        EXT_shader_subgroup_extended_types_int8 => &[EXT_shader_explicit_arithmetic_types_int8],
+        EXT_shader_subgroup_extended_types_int16 => &[EXT_shader_explicit_arithmetic_types_int16],
+        EXT_shader_subgroup_extended_types_int64 => &[EXT_shader_explicit_arithmetic_types_int64],
+        KHR_shader_subgroup_arithmetic
+        | KHR_shader_subgroup_ballot
+        | KHR_shader_subgroup_clustered
+        | KHR_shader_subgroup_quad
+        | KHR_shader_subgroup_shuffle
+        | KHR_shader_subgroup_shuffle_relative
+        | KHR_shader_subgroup_vote
+        | NV_shader_subgroup_partitioned => &[KHR_shader_subgroup_basic],
+        NV_cooperative_matrix2 => &[KHR_cooperative_matrix],
+        NV_integer_cooperative_matrix => &[NV_cooperative_matrix],
+        _ => &[],
+    }
+}
+
+fn oldest_spirv(extension: Extension) -> Option<SpirvVersion> {
+    match extension {
+        EXT_cooperative_matrix_maintenance1 => Some(SpirvVersion::V1_3),
+        EXT_mesh_shader | EXT_ray_tracing | NV_ray_tracing_motion_blur => Some(SpirvVersion::V1_4),
+        NV_cooperative_matrix2 | NV_cooperative_matrix_decode_vector => Some(SpirvVersion::V1_6),
+        _ => None,
+    }
+}
+
+fn with_implied(extension: Extension) -> ExtensionSet {
+    implied(extension).iter().fold(ExtensionSet::of(&[extension]), |set, &each| set.union(&with_implied(each)))
+}
+
+impl Preprocessor<'_> {
+    /// `# extension name : behavior`
+    pub(crate) fn extension(&mut self, directive: Span) {
+        let name = self.lex();
+        if name.kind != TokenKind::Identifier {
+            return self.expected("the name of an extension", name);
+        }
+        let span = self.mark_last(name);
+        let colon = self.lex();
+        if colon.kind != TokenKind::Colon {
+            return self.expected("`:` and a behaviour such as `require`", colon);
+        }
+        let word = self.lex();
+        let behavior = match self.word(word) {
+            "require" => Behavior::Require,
+            "enable" => Behavior::Enable,
+            "warn" => Behavior::Warn,
+            "disable" => Behavior::Disable,
+            _ => return self.expected("`require`, `enable`, `warn` or `disable`", word),
+        };
+        if self.text.is_some() {
+            self.write_directive(directive, &format!("#extension {} : {}", self.word(name), self.word(word)));
+        }
+        let text = self.names.text(name.name);
+        match Extension::from_name(text) {
+            Some(extension) => {
+                self.check_extension(extension, behavior, span);
+                let affected = with_implied(extension);
+                self.set_behavior(affected, behavior, span);
+                if behavior != Behavior::Disable {
+                    self.extensions.requested = self.extensions.requested.union(&affected);
+                }
+            }
+            None if text != "all" => self.unknown_extension(name.name, behavior, span),
+            None if matches!(behavior, Behavior::Warn | Behavior::Disable) => {
+                self.set_behavior(ExtensionSet::ALL, behavior, span);
+            }
+            None => self.error(span, "extension-all", "`all` can only be set to `warn` or `disable`"),
+        }
+        let next = self.lex();
+        if !next.ends_line() {
+            self.expected("the end of the line", next);
+        }
+    }
+
+    fn set_behavior(&mut self, affected: ExtensionSet, behavior: Behavior, span: Span) {
+        let ExtensionState { on, warn } = *self.extension_state();
+        let set = |old: ExtensionSet, member| if member { old.union(&affected) } else { old.without(&affected) };
+        let state =
+            ExtensionState { on: set(on, behavior != Behavior::Disable), warn: set(warn, behavior == Behavior::Warn) };
+        self.extensions.change(span, state);
+    }
+
+    fn unknown_extension(&mut self, name: glissa_source::Name, behavior: Behavior, span: Span) {
+        let severity = match behavior {
+            // Preprocessed text may be meant for a compiler that knows the extension.
+            Behavior::Require if self.text.is_some() => return,
+            Behavior::Require => Severity::Error,
+            _ => Severity::Warning,
+        };
+        let name = self.names.text(name);
+        let known = nearest(name, Extension::ALL.iter().map(|each| each.name()));
+        let problem =
+            Diagnostic::new(severity, "unknown-extension", span, format!("the extension {name} is not supported"));
+        self.diagnostics.push(problem.did_you_mean(span, known));
+    }
+
+    fn check_extension(&mut self, extension: Extension, behavior: Behavior, span: Span) {
+        let name = extension.name();
+        if self.text.is_some() {
+            return;
+        }
+        if let Some(needed) = oldest_spirv(extension)
+            && behavior != Behavior::Disable
+            && !self.environment.spirv_at_least(needed)
+        {
+            let minor = needed as u8;
+            let error = Diagnostic::error("unavailable", span, format!("{name} needs SPIR-V 1.{minor} or later"));
+            let vulkan = if needed == SpirvVersion::V1_6 { 3 } else { minor - 2 };
+            self.diagnostics.push(error.help(format!("compile with `--target-env vulkan1.{vulkan}`")));
+        }
+        if extension == ARB_bindless_texture && self.environment.is_spirv() {
+            self.error(span, "unavailable", format!("{name} cannot be compiled to SPIR-V"));
+        }
+        if matches!(extension, EXT_mesh_shader | NV_mesh_shader) {
+            if !matches!(self.environment.stage, Stage::Task | Stage::Mesh | Stage::Fragment) {
+                self.error(span, "unavailable", format!("{name} is for task, mesh and fragment shaders"));
+            }
+            self.require(&Gate::new(450, 320, &[]), span, name);
+            let rival = if extension == EXT_mesh_shader { NV_mesh_shader } else { EXT_mesh_shader };
+            if self.extension_state().on.contains(rival) {
+                self.error(span, "unavailable", format!("{name} cannot be used together with {}", rival.name()));
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! `#include`
+
+use glissa_language::Extension;
+use glissa_source::{Diagnostic, Segment, Span};
+
+use crate::lexer::Reader;
+use crate::preprocessor::{LARGEST_FILE, Preprocessor};
+use crate::{Gate, IncludeRequest, Included, TokenKind, scan};
+
+const INCLUDES: Gate =
+    Gate::extensions(&[Extension::GOOGLE_include_directive, Extension::ARB_shading_language_include]);
+const DEEPEST: usize = 200;
+/// What an include counts against the limit on all input beyond its size, so that empty files run out too.
+const OVERHEAD: usize = 1024;
+
+impl Preprocessor<'_> {
+    /// `# include "name"` and `# include <name>`
+    pub(crate) fn include(&mut self, directive: Span) {
+        self.require(&INCLUDES, directive, "`#include`");
+        let Some((name, system, span)) = self.header_name() else { return };
+        let next = self.next_raw();
+        if !next.ends_line() {
+            return self.expected("the end of the line", next);
+        }
+        if self.suspended.len() == DEEPEST || self.included_bytes > LARGEST_FILE {
+            let error = Diagnostic::error("limit", span, "includes nest too deep or bring in too much text");
+            return self.abort(error.help("if a file includes itself, give it an `#ifndef` guard"));
+        }
+        let readers = self.suspended.iter().chain([&self.reader]);
+        let includers: Vec<&str> = readers.map(|reader| self.sources.file(reader.segment.file).name.as_str()).collect();
+        match (self.includer)(IncludeRequest { name: &name, system, includers: &includers }) {
+            Ok(included) => self.enter_include(included, span),
+            Err(reason) => self.error(span, "include-failed", format!("cannot include `{name}`: {reason}")),
+        }
+    }
+
+    /// A header name knows no escapes, so that `"lib\noise.glsl"` is a path.
+    fn header_name(&mut self) -> Option<(String, bool, Span)> {
+        let text = self.reader.text.clone();
+        let start = scan::next_token(&text, self.reader.at, false);
+        let closing = match text.get(start) {
+            Some(b'"') => b'"',
+            Some(b'<') => b'>',
+            _ => {
+                let first = self.lex();
+                let found = if first.kind == TokenKind::Identifier { self.expand(first) } else { Some(first) };
+                let found = found.unwrap_or_else(|| self.next_expanded());
+                if found.kind == TokenKind::String {
+                    return Some((self.spelling(found).into(), false, self.mark_last(found)));
+                }
+                self.expected("a file name in quotes or angle brackets", found);
+                return None;
+            }
+        };
+        let line = &text[start + 1..scan::line_end(&text, start)];
+        let Some(length) = line.iter().position(|&byte| byte == closing) else {
+            self.reader.at = start + 1 + line.len();
+            self.error_from(start, "directive-syntax", format!("this file name has no closing `{}`", closing as char));
+            return None;
+        };
+        self.reader.at = start + length + 2;
+        Some((String::from_utf8_lossy(&line[..length]).into_owned(), closing == b'>', self.mark(start, self.reader.at)))
+    }
+
+    fn enter_include(&mut self, Included { name, text }: Included, included_at: Span) {
+        self.included_bytes += text.len() + OVERHEAD;
+        let label = Some(self.names.intern(&name));
+        let file = match self.included.get(&name) {
+            Some(&file) if self.sources.file(file).text == text => file,
+            _ => self.sources.add_file(name.clone(), text.clone()),
+        };
+        self.included.insert(name, file);
+        let reader = Reader::new(text, Segment { file, included_at, name: label, ..Segment::default() });
+        self.suspended.push(std::mem::replace(&mut self.reader, reader));
+        self.sources.begin_segment(self.reader.segment);
+        self.in_directive = false;
+        self.write_file_change(1);
+        self.check_encoding();
+    }
+
+    pub(crate) fn leave_include(&mut self) {
+        let Some(outer) = self.suspended.pop() else { return };
+        self.reader = outer;
+        self.sources.begin_segment(self.reader.segment);
+        if self.text.is_some() {
+            self.write_file_change(self.line_at(self.reader.at).wrapping_add(1));
+        }
+    }
+}

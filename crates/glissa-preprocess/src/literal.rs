@@ -1,0 +1,172 @@
+//! The values of numbers and strings, and which versions and extensions have each suffix.
+
+use glissa_language::Extension::*;
+use glissa_source::{Name, Span};
+
+use crate::preprocessor::Preprocessor;
+use crate::token::Lexeme;
+use crate::{Gate, TokenKind};
+
+/// A floating-point literal keeps all the precision of its digits, whatever its type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Literal {
+    Bool(bool),
+    Int(i32),
+    Uint(u32),
+    Int16(i16),
+    Uint16(u16),
+    Int64(i64),
+    Uint64(u64),
+    Float(f64),
+    Float16(f64),
+    Double(f64),
+    /// With its escapes resolved.
+    String(Name),
+}
+
+const STRINGS: Gate = Gate::extensions(&[EXT_debug_printf, EXT_spirv_intrinsics, EXT_abort]);
+const FLOAT_SUFFIX: Gate = Gate::new(120, 300, &[]);
+const UNSIGNED: Gate = Gate::new(130, 300, &[]);
+const DOUBLE: Gate = Gate::new(400, 0, &[ARB_gpu_shader_fp64, ARB_vertex_attrib_64bit]);
+const FLOAT16: Gate = Gate::extensions(&[
+    EXT_shader_explicit_arithmetic_types_float16,
+    EXT_shader_explicit_arithmetic_types,
+    AMD_gpu_shader_half_float,
+]);
+const INT16: Gate = Gate::extensions(&[
+    EXT_shader_explicit_arithmetic_types_int16,
+    EXT_shader_explicit_arithmetic_types,
+    AMD_gpu_shader_int16,
+]);
+const INT64: Gate = Gate::extensions(&[
+    EXT_shader_explicit_arithmetic_types_int64,
+    EXT_shader_explicit_arithmetic_types,
+    ARB_gpu_shader_int64,
+    NV_gpu_shader5,
+]);
+
+pub fn number(text: &str) -> Result<Literal, &'static str> {
+    if let [b'0', b'x' | b'X', ..] = text.as_bytes() {
+        let digits = text[2..].trim_end_matches(['u', 'U', 'l', 'L', 's', 'S']);
+        return integer(digits, 16, &text[2 + digits.len()..]);
+    }
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    if !matches!(rest.as_bytes().first(), Some(b'.' | b'e' | b'E' | b'f' | b'F' | b'h' | b'H')) {
+        return integer(digits, if digits.starts_with('0') { 8 } else { 10 }, rest);
+    }
+    let (suffix, kind): (usize, fn(f64) -> Literal) = match text.as_bytes() {
+        [.., b'l' | b'L', b'f' | b'F'] => (2, Literal::Double),
+        [.., b'h' | b'H', b'f' | b'F'] => (2, Literal::Float16),
+        [.., b'f' | b'F'] => (1, Literal::Float),
+        _ => (0, Literal::Float),
+    };
+    text[..text.len() - suffix].parse().map(kind).map_err(|_| "this exponent has no digits")
+}
+
+fn integer(digits: &str, radix: u32, suffix: &str) -> Result<Literal, &'static str> {
+    use std::num::IntErrorKind;
+    let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
+        IntErrorKind::Empty => "this hexadecimal number has no digits",
+        IntErrorKind::InvalidDigit => "a number that starts with 0 is octal, and cannot have the digit 8 or 9",
+        _ => "this number does not fit in 64 bits",
+    })?;
+    let narrow = u32::try_from(value).map_err(|_| "this number does not fit in 32 bits");
+    let short = u16::try_from(value).map_err(|_| "this number does not fit in 16 bits");
+    Ok(match suffix.as_bytes() {
+        [] => Literal::Int(narrow? as i32),
+        [b'l' | b'L'] => Literal::Int64(value as i64),
+        [b's' | b'S'] => Literal::Int16(short? as i16),
+        [_] => Literal::Uint(narrow?),
+        [_, b'l' | b'L'] => Literal::Uint64(value),
+        _ => Literal::Uint16(short?),
+    })
+}
+
+fn unescape(mut text: &[u8]) -> Option<Vec<u8>> {
+    let mut value = Vec::with_capacity(text.len());
+    let numeric = |text: &[u8], radix, most| {
+        let digits = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
+        digits.fold((0u32, 0), |(sum, count), digit| (sum * radix + digit, count + 1))
+    };
+    loop {
+        let (byte, length) = match *text {
+            [] => return Some(value),
+            [b'\\', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
+                let (byte, count) = numeric(&text[2..], 16, 2);
+                (byte as u8, 2 + count)
+            }
+            [b'\\', b'0'..=b'7', ..] => {
+                let (byte, count) = numeric(&text[1..], 8, 3);
+                (byte as u8, 1 + count)
+            }
+            [b'\\', letter, ..] => {
+                let index = b"'\"?\\abfnrtv".iter().position(|&each| each == letter)?;
+                (b"'\"?\\\x07\x08\x0c\n\r\t\x0b"[index], 2)
+            }
+            [byte, ..] => (byte, 1),
+        };
+        value.push(byte);
+        text = &text[length..];
+    }
+}
+
+impl Preprocessor<'_> {
+    /// The value of a token that reaches the parser. A string that is not allowed gives nothing.
+    pub(crate) fn literal(&mut self, lexeme: Lexeme, span: Span) -> Option<Literal> {
+        match lexeme.kind {
+            TokenKind::FileName => Some(Literal::String(lexeme.name)),
+            TokenKind::String => self.string(lexeme.name, span),
+            _ => {
+                let literal = number(self.names.text(lexeme.name)).unwrap_or_else(|problem| {
+                    self.error(span, "bad-literal", problem);
+                    Literal::Int(1)
+                });
+                match literal {
+                    Literal::Int(_) | Literal::Float(_) => {}
+                    Literal::Uint(_) if self.text.is_none() => self.require(&UNSIGNED, span, "the suffix `u`"),
+                    _ => self.require_width(literal, span),
+                }
+                Some(literal)
+            }
+        }
+    }
+
+    fn require_width(&mut self, literal: Literal, span: Span) {
+        match literal {
+            Literal::Float16(_) => self.require(&FLOAT16, span, "the suffix `hf`"),
+            _ if self.text.is_some() => {}
+            Literal::Double(_) => self.require(&DOUBLE, span, "the suffix `lf`"),
+            Literal::Int16(_) | Literal::Uint16(_) => self.require(&INT16, span, "the suffix `s`"),
+            Literal::Int64(_) | Literal::Uint64(_) => self.require(&INT64, span, "the suffix `l`"),
+            _ => {}
+        }
+    }
+
+    fn string(&mut self, raw: Name, span: Span) -> Option<Literal> {
+        if self.conditionals.is_empty() {
+            self.require(&STRINGS, span, "a string");
+            if !self.allows(&STRINGS) {
+                return None;
+            }
+        }
+        let Some(value) = unescape(self.names.text(raw).as_bytes()) else {
+            self.error(span, "bad-literal", "this string has an unknown escape sequence");
+            return Some(Literal::String(raw));
+        };
+        Some(Literal::String(self.names.intern_bytes(&value)))
+    }
+
+    /// The rules for `f` hold where a number is written, even in an unused macro, but not within a conditional.
+    pub(crate) fn check_written_suffix(&mut self, number: Name, start: usize) {
+        let text = self.names.text(number);
+        if !text.ends_with(['f', 'F']) || text.contains(['x', 'X']) || !self.conditionals.is_empty() {
+            return;
+        }
+        if !text.contains(['.', 'e', 'E']) {
+            self.error_from(start, "bad-literal", "a floating-point number needs a point or an exponent");
+        } else if !self.allows(&FLOAT_SUFFIX) && (self.environment.is_es() || !self.options.relaxed_errors) {
+            let span = self.mark(start, self.reader.at);
+            self.require(&FLOAT_SUFFIX, span, "the suffix `f`");
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! `#pragma`
+
+use glissa_source::Span;
+
+use crate::preprocessor::Preprocessor;
+use crate::token::Lexeme;
+use crate::{Pragma, PragmaKind, TokenKind};
+
+impl Preprocessor<'_> {
+    pub(crate) fn pragma(&mut self, span: Span) {
+        let lexemes: Vec<Lexeme> = std::iter::repeat_with(|| self.lex()).take_while(|next| !next.ends_line()).collect();
+        self.write_pragma(span, &lexemes);
+        let words: Vec<&str> = lexemes.iter().map(|&lexeme| self.spelling(lexeme)).collect();
+        let kind = match words[..] {
+            ["optimize", "(", state @ ("on" | "off"), ")"] => PragmaKind::Optimize(state == "on"),
+            ["debug", "(", state @ ("on" | "off"), ")"] => PragmaKind::Debug(state == "on"),
+            ["optimize" | "debug", "(", unknown, _] if !matches!(unknown, "on" | "off") => return,
+            [name @ ("optimize" | "debug"), ..] => {
+                let message = format!("write `#pragma {name}(on)` or `#pragma {name}(off)`");
+                return self.error(span, "pragma-syntax", message);
+            }
+            ["STDGL", "invariant", "(", "all", ..] => PragmaKind::InvariantAll,
+            ["shader_stage", "(", _, ")"] if lexemes[2].kind == TokenKind::Identifier => {
+                return self.stage_pragmas.push((lexemes[2].name, span));
+            }
+            ["once", ..] => {
+                return self.warn(span, "pragma-once", "`#pragma once` has no effect; use an `#ifndef` guard");
+            }
+            [name, ref rest @ ..] if self.environment.is_spirv() => {
+                let kind = match name {
+                    "use_storage_buffer" => PragmaKind::UseStorageBuffer,
+                    "use_vulkan_memory_model" => PragmaKind::UseVulkanMemoryModel,
+                    "use_variable_pointers" => PragmaKind::UseVariablePointers,
+                    "use_replicated_composites" => PragmaKind::UseReplicatedComposites,
+                    "shader_64bit_indexing" => PragmaKind::Shader64BitIndexing,
+                    "promote_uint32_indices" => PragmaKind::PromoteUint32Indices,
+                    _ => return,
+                };
+                if !rest.is_empty() {
+                    self.error(span, "pragma-syntax", format!("`#pragma {name}` takes no arguments"));
+                }
+                kind
+            }
+            _ => return,
+        };
+        if kind == PragmaKind::UseVariablePointers
+            && !self.environment.spirv_at_least(glissa_language::SpirvVersion::V1_3)
+        {
+            self.error(span, "unavailable", "`#pragma use_variable_pointers` needs `--target-env spirv1.3` or later");
+        }
+        self.pragmas.push(Pragma { kind, span });
+    }
+}

@@ -1,0 +1,336 @@
+//! The preprocessor's state, and the loop that reads tokens, obeys directives and hands the rest on.
+
+use glissa_language::Environment;
+use glissa_source::{
+    Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Severity, Sources, Span, nearest,
+};
+use rustc_hash::FxHashMap;
+
+use crate::conditional::Conditional;
+use crate::define::Macros;
+use crate::expand::Expander;
+use crate::lexer::Reader;
+use crate::text::TextWriter;
+use crate::token::{Lexeme, Origin};
+use crate::version::VersionLine;
+use crate::{
+    Directives, ExtensionState, Extensions, Gate, Includer, Literal, Options, Pragma, Preprocessed, Token, TokenKind,
+};
+
+/// Offsets and positions are 32 bits wide.
+pub const LARGEST_FILE: usize = 1 << 28;
+
+const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif error pragma extension version line include";
+
+pub struct Preprocessor<'a> {
+    pub options: &'a Options<'a>,
+    pub includer: &'a mut Includer<'a>,
+    pub sources: &'a mut Sources,
+    pub names: &'a mut Names,
+    pub diagnostics: &'a mut Diagnostics,
+    pub root: FileId,
+    pub environment: Environment,
+    pub version_line: VersionLine,
+
+    pub reader: Reader,
+    /// The files that wait for the current one to end, the root first.
+    pub suspended: Vec<Reader>,
+    pub included: FxHashMap<String, FileId>,
+    pub included_bytes: usize,
+    pub in_directive: bool,
+    pub conditionals: Vec<Conditional>,
+    pub macros: Macros,
+    pub expander: Expander,
+    pub truncated: bool,
+
+    pub tokens: Vec<Token>,
+    pub literals: Vec<Literal>,
+    pub extensions: Extensions,
+    pub pragmas: Vec<Pragma>,
+    pub stage_pragmas: Vec<(Name, Span)>,
+    pub text: Option<TextWriter>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(
+        root: FileId,
+        options: &'a Options,
+        includer: &'a mut Includer,
+        sources: &'a mut Sources,
+        names: &'a mut Names,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        let file = sources.file(root);
+        let name = options.named.then(|| names.intern(&file.name));
+        let reader = Reader::new(file.text.clone(), Segment { file: root, name, ..Segment::default() });
+        let expected_tokens = (file.text.len() / 4).min(1 << 20);
+        sources.reserve(expected_tokens);
+        sources.begin_segment(reader.segment);
+        let (version, profile) = options.default_version;
+        Preprocessor {
+            options,
+            includer,
+            sources,
+            names,
+            diagnostics,
+            root,
+            environment: Environment { version, profile, stage: options.stage, target: options.target },
+            version_line: VersionLine::default(),
+            reader,
+            suspended: Vec::new(),
+            included: FxHashMap::default(),
+            included_bytes: 0,
+            in_directive: false,
+            conditionals: Vec::new(),
+            macros: Macros::default(),
+            expander: Expander::default(),
+            truncated: false,
+            tokens: Vec::with_capacity(expected_tokens),
+            literals: Vec::new(),
+            extensions: Extensions::default(),
+            pragmas: Vec::new(),
+            stage_pragmas: Vec::new(),
+            text: options.text.then(TextWriter::default),
+        }
+    }
+
+    pub fn run(mut self) -> Preprocessed {
+        if self.check_encoding() {
+            self.settle_version();
+            self.read_preamble();
+            self.read_to_end();
+        }
+        let end = self.mark(self.reader.at, self.reader.at);
+        self.report_open_conditional(end);
+        self.tokens.push(Token { kind: TokenKind::End, value: 0, position: end.position() });
+        let directives = Directives {
+            environment: self.environment,
+            file: self.root,
+            version_span: self.version_line.span,
+            extensions: self.extensions,
+            pragmas: self.pragmas,
+            end,
+        };
+        Preprocessed {
+            tokens: self.tokens,
+            literals: self.literals,
+            directives,
+            stage_pragmas: self.stage_pragmas,
+            text: self.text.map(TextWriter::finish).unwrap_or_default(),
+            truncated: self.truncated,
+            relaxed_errors: self.options.relaxed_errors,
+        }
+    }
+
+    /// Whether the current file can be read at all.
+    pub fn check_encoding(&mut self) -> bool {
+        let error = match *self.reader.text {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
+                Diagnostic::error("encoding", self.mark(0, 0), "this file is encoded as UTF-16")
+                    .help("save it as UTF-8")
+            }
+            ref text if text.len() > LARGEST_FILE => {
+                Diagnostic::error("limit", Span::NONE, format!("a file may have at most {} MiB", LARGEST_FILE >> 20))
+            }
+            _ => return true,
+        };
+        self.abort(error);
+        false
+    }
+
+    fn read_preamble(&mut self) {
+        if self.options.preamble.is_empty() {
+            return;
+        }
+        let file = self.sources.add_file("<preamble>", self.options.preamble.as_bytes().into());
+        let preamble =
+            Reader::new(self.sources.file(file).text.clone(), Segment { file, string: -1, ..Segment::default() });
+        let root = std::mem::replace(&mut self.reader, preamble);
+        self.sources.begin_segment(self.reader.segment);
+        self.read_to_end();
+        self.reader = root;
+        self.sources.begin_segment(self.reader.segment);
+        if let Some(text) = &mut self.text {
+            text.restart_at(1);
+        }
+    }
+
+    fn read_to_end(&mut self) {
+        while !self.truncated {
+            let lexeme = self.next_expanded();
+            match lexeme.kind {
+                TokenKind::End if self.suspended.is_empty() => return,
+                TokenKind::End => self.leave_include(),
+                TokenKind::Hash | TokenKind::HashHash => self.hash(lexeme),
+                TokenKind::Stray => self.stray(lexeme),
+                _ if self.text.is_some() => self.write_lexeme(lexeme),
+                TokenKind::Number | TokenKind::String | TokenKind::FileName => self.emit_literal(lexeme),
+                kind => {
+                    let position = self.mark_last(lexeme).position();
+                    self.tokens.push(Token { kind, value: lexeme.name.index() as u32, position });
+                }
+            }
+        }
+    }
+
+    fn emit_literal(&mut self, lexeme: Lexeme) {
+        let span = self.mark_last(lexeme);
+        if let Some(literal) = self.literal(lexeme, span) {
+            let value = self.literals.len() as u32;
+            self.tokens.push(Token { kind: TokenKind::Literal, value, position: span.position() });
+            self.literals.push(literal);
+        }
+    }
+
+    fn stray(&mut self, lexeme: Lexeme) {
+        let span = self.mark_last(lexeme);
+        let text = self.names.text(lexeme.name);
+        let message = match text {
+            "'" => "GLSL has no character literals".into(),
+            "\\" => "a backslash may only stand at the very end of a line".into(),
+            _ if self.text.is_some() => return self.write_lexeme(lexeme),
+            _ => format!("`{}` may only stand in a comment", text.escape_debug()),
+        };
+        self.error(span, "stray-character", message);
+    }
+
+    fn hash(&mut self, hash: Lexeme) {
+        if hash.origin != Origin::StartOfLine {
+            let span = self.mark_last(hash);
+            return self.abort(Diagnostic::error(
+                "misplaced-directive",
+                span,
+                "`#` must be the first token of its line",
+            ));
+        }
+        self.in_directive = true;
+        let word = if hash.kind == TokenKind::Hash { self.lex() } else { hash };
+        let span = self.mark_last(word);
+        match self.word(word) {
+            "define" => self.define(),
+            "undef" => self.undefine(),
+            "if" => self.open_conditional(span, |this| this.condition("#if")),
+            "ifdef" => self.open_conditional(span, |this| this.is_defined_operand("#ifdef") != Some(false)),
+            "ifndef" => self.open_conditional(span, |this| this.is_defined_operand("#ifndef") != Some(true)),
+            "elif" => self.elif_after_taken_group(span),
+            "else" => self.else_after_taken_group(span),
+            "endif" => self.endif(span),
+            "error" => self.error_directive(span),
+            "pragma" => self.pragma(span),
+            "extension" => self.extension(span),
+            "version" => self.version(hash, span),
+            "line" => self.line(span),
+            "include" => self.include(span),
+            _ if word.ends_line() => {}
+            _ => {
+                let text = self.spelling(word);
+                let error = Diagnostic::error("unknown-directive", span, format!("there is no directive `#{text}`"));
+                let error = error.did_you_mean(span, nearest(text, DIRECTIVES.split(' ')));
+                self.diagnostics.push(error);
+            }
+        }
+        // An `#include` has already finished its line, and is now in the new file.
+        if self.in_directive {
+            self.skip_line();
+        }
+        self.in_directive = false;
+    }
+
+    fn error_directive(&mut self, span: Span) {
+        let start = self.reader.at;
+        self.skip_line();
+        let text = String::from_utf8_lossy(&self.reader.text[start..self.reader.at]);
+        let message = format!("#error {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
+        self.error(span, "error-directive", message.trim_end());
+    }
+
+    /// Drops the rest of a directive.
+    pub fn skip_line(&mut self) {
+        while !self.next_raw().ends_line() {}
+    }
+
+    /// Reports anything left in a directive, from `next` on.
+    pub fn expect_line_end(&mut self, next: Lexeme, directive: &str) {
+        if !next.ends_line() {
+            let span = self.mark_last(next);
+            let message = format!("unexpected `{}` after the end of `{directive}`", self.spelling(next));
+            self.push_relaxable(Diagnostic::error("directive-syntax", span, message));
+            self.skip_line();
+        }
+    }
+
+    /// Reports that a directive has `found`, the last token read, in place of `wanted`.
+    pub fn expected(&mut self, wanted: &str, found: Lexeme) {
+        let span = self.mark_last(found);
+        let found =
+            if found.ends_line() { "the end of the line".into() } else { format!("`{}`", self.spelling(found)) };
+        self.error(span, "directive-syntax", format!("expected {wanted}, found {found}"));
+    }
+
+    /// The text of an identifier, or nothing.
+    pub fn word(&self, lexeme: Lexeme) -> &str {
+        if lexeme.kind == TokenKind::Identifier { self.names.text(lexeme.name) } else { "" }
+    }
+
+    pub fn spelling(&self, lexeme: Lexeme) -> &str {
+        if lexeme.name == Name::EMPTY { lexeme.kind.spelling() } else { self.names.text(lexeme.name) }
+    }
+
+    pub fn mark(&mut self, start: usize, end: usize) -> Span {
+        self.sources.mark(start as u32, end as u32, ExpansionId::NONE)
+    }
+
+    /// Gives a position to the last token read.
+    #[inline]
+    pub fn mark_last(&mut self, lexeme: Lexeme) -> Span {
+        let (start, expansion) =
+            if lexeme.origin == Origin::Macro { self.expander.site } else { (lexeme.start, ExpansionId::NONE) };
+        self.sources.mark(start, self.reader.at as u32, expansion)
+    }
+
+    pub fn extension_state(&self) -> &ExtensionState {
+        self.extensions.at(Span::NONE)
+    }
+
+    pub fn allows(&self, gate: &Gate) -> bool {
+        gate.is_open(&self.environment, self.extension_state())
+    }
+
+    pub fn require(&mut self, gate: &Gate, span: Span, what: &str) {
+        match gate.check(&self.environment, self.extension_state(), span, what) {
+            Some(problem) if gate.desktop == 0 && gate.es == 0 => self.push_relaxable(problem),
+            Some(problem) => self.diagnostics.push(problem),
+            None => {}
+        }
+    }
+
+    pub fn push_relaxable(&mut self, mut diagnostic: Diagnostic) {
+        if self.options.relaxed_errors {
+            diagnostic.severity = Severity::Warning;
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::error(code, span, message));
+    }
+
+    /// Reports the bytes from `start` to the reader.
+    pub fn error_from(&mut self, start: usize, code: &'static str, message: impl Into<String>) {
+        let span = self.mark(start, self.reader.at);
+        self.error(span, code, message);
+    }
+
+    pub fn warn(&mut self, span: Span, code: &'static str, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::warning(code, span, message));
+    }
+
+    /// Reports an error after which nothing more is read.
+    pub fn abort(&mut self, error: Diagnostic) {
+        if !self.truncated {
+            self.diagnostics.push(error);
+        }
+        self.truncated = true;
+        self.expander.abandon();
+    }
+}

@@ -1,0 +1,167 @@
+//! Finds where a token ends. These functions see bytes alone: no state, no diagnostics.
+
+use crate::TokenKind::{self, *};
+
+static IS_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+fn run(text: &[u8], from: usize, accepts: impl Fn(u8) -> bool) -> usize {
+    let mut at = from;
+    while at < text.len() && accepts(text[at]) {
+        at += 1;
+    }
+    at
+}
+
+/// The kind and length of the token that `text` starts with. For a comment, the length is that of its opening.
+#[inline(always)]
+pub fn token(text: &[u8]) -> (TokenKind, usize) {
+    match text {
+        [] => (End, 0),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Identifier, run(text, 1, |byte| IS_WORD[byte as usize])),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Number, number(text)),
+        [b'(', ..] => (LeftParen, 1),
+        [b')', ..] => (RightParen, 1),
+        [b'[', ..] => (LeftBracket, 1),
+        [b']', ..] => (RightBracket, 1),
+        [b'{', ..] => (LeftBrace, 1),
+        [b'}', ..] => (RightBrace, 1),
+        [b',', ..] => (Comma, 1),
+        [b';', ..] => (Semicolon, 1),
+        [b':', ..] => (Colon, 1),
+        [b'?', ..] => (Question, 1),
+        [b'~', ..] => (Tilde, 1),
+        [b'.', b'.', b'.', ..] => (Ellipsis, 3),
+        [b'.', ..] => (Dot, 1),
+        [b'#', b'#', ..] => (HashHash, 2),
+        [b'#', ..] => (Hash, 1),
+        [b'+', b'+', ..] => (Increment, 2),
+        [b'+', b'=', ..] => (PlusEqual, 2),
+        [b'+', ..] => (Plus, 1),
+        [b'-', b'-', ..] => (Decrement, 2),
+        [b'-', b'=', ..] => (MinusEqual, 2),
+        [b'-', ..] => (Minus, 1),
+        [b'*', b'=', ..] => (StarEqual, 2),
+        [b'*', ..] => (Star, 1),
+        [b'/', b'/', ..] => (LineComment, 2),
+        [b'/', b'*', ..] => (BlockComment, 2),
+        [b'/', b'=', ..] => (SlashEqual, 2),
+        [b'/', ..] => (Slash, 1),
+        [b'%', b'=', ..] => (PercentEqual, 2),
+        [b'%', ..] => (Percent, 1),
+        [b'=', b'=', ..] => (EqualEqual, 2),
+        [b'=', ..] => (Equal, 1),
+        [b'!', b'=', ..] => (NotEqual, 2),
+        [b'!', ..] => (Bang, 1),
+        [b'<', b'<', b'=', ..] => (ShiftLeftEqual, 3),
+        [b'<', b'<', ..] => (ShiftLeft, 2),
+        [b'<', b'=', ..] => (LessEqual, 2),
+        [b'<', ..] => (Less, 1),
+        [b'>', b'>', b'=', ..] => (ShiftRightEqual, 3),
+        [b'>', b'>', ..] => (ShiftRight, 2),
+        [b'>', b'=', ..] => (GreaterEqual, 2),
+        [b'>', ..] => (Greater, 1),
+        [b'&', b'&', ..] => (AndAnd, 2),
+        [b'&', b'=', ..] => (AmpersandEqual, 2),
+        [b'&', ..] => (Ampersand, 1),
+        [b'|', b'|', ..] => (OrOr, 2),
+        [b'|', b'=', ..] => (BarEqual, 2),
+        [b'|', ..] => (Bar, 1),
+        [b'^', b'^', ..] => (XorXor, 2),
+        [b'^', b'=', ..] => (CaretEqual, 2),
+        [b'^', ..] => (Caret, 1),
+        [b'"', ..] => (String, string(text)),
+        [0x80..=0xff, ..] => (Stray, run(text, 1, |byte| byte >= 0x80)),
+        _ => (Stray, 1),
+    }
+}
+
+fn number(text: &[u8]) -> usize {
+    let optional = |at: usize, letters: &[u8]| at + usize::from(text.get(at).is_some_and(|b| letters.contains(b)));
+    let integer_suffix = |at| optional(optional(at, b"uU"), b"lLsS");
+    let digits = |at| run(text, at, |byte| byte.is_ascii_digit());
+    if let [b'0', b'x' | b'X', ..] = text {
+        return integer_suffix(run(text, 2, |byte| byte.is_ascii_hexdigit()));
+    }
+    let mut at = digits(0);
+    // `5lf` is the 64-bit integer `5l` and a name, but `5f` and `5hf` are floats that lack their point.
+    if !matches!(text[at..], [b'.' | b'e' | b'E' | b'f' | b'F', ..] | [b'h' | b'H', b'f' | b'F', ..]) {
+        return integer_suffix(at);
+    }
+    if text[at] == b'.' {
+        at = digits(at + 1);
+    }
+    if matches!(text.get(at), Some(b'e' | b'E')) {
+        at = digits(optional(at + 1, b"+-"));
+    }
+    match text[at..] {
+        [b'l' | b'L' | b'h' | b'H', b'f' | b'F', ..] => at + 2,
+        _ => optional(at, b"fF"),
+    }
+}
+
+/// Stops before the line end or a continuation if there is no closing quote.
+fn string(text: &[u8]) -> usize {
+    let mut at = 1;
+    loop {
+        match text[at..] {
+            [] | [b'\n' | b'\r', ..] | [b'\\', b'\n' | b'\r', ..] => return at,
+            [b'"', ..] => return at + 1,
+            [b'\\', b'"' | b'\\', ..] => at += 2,
+            _ => at += 1,
+        }
+    }
+}
+
+/// The length of the backslash and line end at `at`, or 0.
+#[inline]
+pub fn continuation(text: &[u8], at: usize) -> usize {
+    match text.get(at..) {
+        Some([b'\\', b'\r', b'\n', ..]) => 3,
+        Some([b'\\', b'\n' | b'\r', ..]) => 2,
+        _ => 0,
+    }
+}
+
+/// The offset of the next line end, or of the end of the text.
+pub fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |length| from + length)
+}
+
+/// The offset after the `*/` that closes a comment whose content starts at `from`.
+pub fn block_comment_end(text: &[u8], from: usize) -> Option<usize> {
+    memchr::memchr_iter(b'*', &text[from..]).find_map(|star| {
+        let mut at = from + star + 1;
+        while let length @ 1.. = continuation(text, at) {
+            at += length;
+        }
+        (text.get(at) == Some(&b'/')).then_some(at + 1)
+    })
+}
+
+/// The offset of the next token, looking past line ends only if `across_lines`.
+pub fn next_token(text: &[u8], mut at: usize, across_lines: bool) -> usize {
+    loop {
+        at = match text[at..] {
+            [b' ' | b'\t' | 0x0b | 0x0c, ..] => at + 1,
+            [b'\n' | b'\r', ..] if across_lines => at + 1,
+            [b'\\', b'\n' | b'\r', ..] => at + continuation(text, at),
+            [b'/', b'/', ..] => line_end(text, at),
+            [b'/', b'*', ..] => block_comment_end(text, at + 2).unwrap_or(text.len()),
+            _ => return at,
+        }
+    }
+}
+
+/// Where the content of a file starts, after any byte-order mark.
+pub fn content_start(text: &[u8]) -> usize {
+    if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
+}

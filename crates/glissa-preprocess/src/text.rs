@@ -1,0 +1,116 @@
+//! Preprocessed text, as `-E` prints it. Each token stays on the line that it came from.
+
+use glissa_source::Span;
+
+use crate::TokenKind::{self, *};
+use crate::preprocessor::Preprocessor;
+use crate::token::{Lexeme, Origin};
+
+/// `#line` can open a gap of any size.
+const LONGEST_GAP: i32 = 1 << 20;
+
+pub struct TextWriter {
+    output: std::string::String,
+    /// The source line that the end of the output stands for.
+    line: i32,
+    /// The last token on that line.
+    previous: Option<TokenKind>,
+}
+
+impl Default for TextWriter {
+    fn default() -> TextWriter {
+        TextWriter { output: Default::default(), line: 1, previous: None }
+    }
+}
+
+impl TextWriter {
+    fn move_to(&mut self, line: i32) {
+        if line > self.line {
+            self.output.extend(std::iter::repeat_n('\n', line.saturating_sub(self.line).min(LONGEST_GAP) as usize));
+            (self.line, self.previous) = (line, None);
+        }
+    }
+
+    /// Starts a fresh line, which stands for `line`.
+    pub fn restart_at(&mut self, line: i32) {
+        if !self.output.is_empty() && !self.output.ends_with('\n') {
+            self.output.push('\n');
+        }
+        (self.line, self.previous) = (line, None);
+    }
+
+    pub fn finish(mut self) -> std::string::String {
+        self.output.push('\n');
+        self.output
+    }
+}
+
+/// Whether a space keeps two tokens apart or makes them easier to read.
+fn needs_space(previous: TokenKind, next: Lexeme) -> bool {
+    match (previous, next.kind) {
+        (Number, Dot) | (Dot, Number | Dot | Ellipsis) => true,
+        (LeftParen | LeftBracket | Dot, _) | (_, RightParen | RightBracket | Dot | Comma | Semicolon) => false,
+        (Identifier | RightParen | RightBracket, LeftParen | LeftBracket | Increment | Decrement) => next.after_space,
+        (Minus | Plus | Bang | Tilde, Identifier | Number | LeftParen) => next.after_space,
+        _ => true,
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(crate) fn write_lexeme(&mut self, lexeme: Lexeme) {
+        let span = self.mark_last(lexeme);
+        if matches!(lexeme.kind, Number | String) && self.literal(lexeme, span).is_none() {
+            return;
+        }
+        let (Some(mut text), Some(location)) = (self.text.take(), self.sources.locate(span)) else { return };
+        text.move_to(location.line);
+        match text.previous.replace(lexeme.kind) {
+            None if lexeme.origin != Origin::Macro => text.output.extend((1..location.column).map(|_| ' ')),
+            Some(previous) if needs_space(previous, lexeme) => text.output.push(' '),
+            _ => {}
+        }
+        self.spell(lexeme, &mut text.output);
+        self.text = Some(text);
+    }
+
+    fn spell(&self, lexeme: Lexeme, output: &mut std::string::String) {
+        let quote = if matches!(lexeme.kind, String | FileName) { "\"" } else { "" };
+        output.extend([quote, self.spelling(lexeme), quote]);
+    }
+
+    pub(crate) fn write_directive(&mut self, span: Span, directive: &str) {
+        let Some(text) = &mut self.text else { return };
+        text.move_to(self.sources.line(span));
+        text.output.push_str(directive);
+    }
+
+    pub(crate) fn write_pragma(&mut self, span: Span, lexemes: &[Lexeme]) {
+        if self.text.is_some() {
+            let mut line = "#pragma ".to_owned();
+            for (index, &lexeme) in lexemes.iter().enumerate() {
+                if index > 0 && lexeme.after_space {
+                    line.push(' ');
+                }
+                self.spell(lexeme, &mut line);
+            }
+            self.write_directive(span, line.trim_end());
+        }
+    }
+
+    pub(crate) fn write_line_directive(&mut self, written_at: i32, next_line: i32, names_source: bool) {
+        let bias = self.line_directive_bias();
+        let Some(text) = &mut self.text else { return };
+        let source = match self.reader.segment.name {
+            _ if !names_source => Default::default(),
+            Some(name) => format!(" \"{}\"", self.names.text(name)),
+            None => format!(" {}", self.reader.segment.string),
+        };
+        text.move_to(written_at);
+        text.restart_at(next_line);
+        text.output.push_str(&format!("#line {}{source}\n", next_line.wrapping_sub(bias)));
+    }
+
+    pub(crate) fn write_file_change(&mut self, next_line: i32) {
+        self.write_line_directive(i32::MIN, next_line, true);
+    }
+}

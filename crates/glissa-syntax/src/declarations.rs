@@ -1,0 +1,154 @@
+//! Declarations and function definitions.
+
+use glissa_preprocess::TokenKind;
+use glissa_source::Span;
+use smallvec::SmallVec;
+
+use crate::List;
+use crate::keywords::Keyword;
+use crate::parser::{Parse, Parser, Reported};
+use crate::tree::{
+    Declaration, DeclarationId, DeclarationKind, Declarator, ExprKind, FullType, Ident, Initializer, Item, Parameter,
+    Prototype,
+};
+
+impl Parser<'_> {
+    pub(crate) fn translation_unit(&mut self) {
+        while self.kind() != TokenKind::End {
+            let start = self.at;
+            match self.item() {
+                Ok(item) => self.tree.items.push(item),
+                Err(Reported) => self.recover(start),
+            }
+        }
+    }
+
+    fn item(&mut self) -> Parse<Item> {
+        if let Some(span) = self.eat(TokenKind::Semicolon) {
+            return Ok(Item::Empty(span));
+        }
+        if self.kind() != TokenKind::Identifier && !self.at_attributes() {
+            return Err(self.unexpected("a declaration"));
+        }
+        let start = self.span();
+        match self.declaration_kind()? {
+            DeclarationKind::Prototype(prototype) if self.kind() == TokenKind::LeftBrace => {
+                Ok(Item::Function { prototype, body: self.compound_statement()? })
+            }
+            kind => self.end_declaration(kind, start).map(Item::Declaration),
+        }
+    }
+
+    pub(crate) fn end_declaration(&mut self, kind: DeclarationKind, start: Span) -> Parse<DeclarationId> {
+        self.semicolon()?;
+        Ok(self.add(Declaration { kind, span: self.since(start) }))
+    }
+
+    /// A declaration without its `;`.
+    pub(crate) fn declaration_kind(&mut self) -> Parse<DeclarationKind> {
+        match self.keyword() {
+            Some(Keyword::Precision) => {
+                self.bump();
+                let Some(Keyword::PrecisionQualifier(precision)) = self.keyword() else {
+                    return Err(self.unexpected("`lowp`, `mediump` or `highp`"));
+                };
+                self.bump();
+                return Ok(DeclarationKind::Precision { precision, ty: self.type_specifier()? });
+            }
+            Some(Keyword::SpirvExecutionMode { by_id }) => {
+                let keyword = self.bump();
+                return Ok(DeclarationKind::SpirvExecutionMode { by_id, arguments: self.spirv_with_number(keyword)? });
+            }
+            Some(Keyword::SpirvInstruction) => return self.decorated_prototype(),
+            None if self.at_attributes() => return self.decorated_prototype(),
+            _ => {}
+        }
+        let qualifiers = self.qualifiers()?;
+        if !qualifiers.is_empty() {
+            match (self.is_name_at(self.at), self.kind_at(self.at + 1)) {
+                (true, TokenKind::LeftBrace) => return self.block(qualifiers).map(DeclarationKind::Block),
+                (true, TokenKind::Comma | TokenKind::Semicolon) => {
+                    let names = self.comma_separated(|this| this.name("a name"))?;
+                    return Ok(DeclarationKind::Qualifiers { qualifiers, names });
+                }
+                _ if self.kind() == TokenKind::Semicolon => {
+                    return Ok(DeclarationKind::Qualifiers { qualifiers, names: List::EMPTY });
+                }
+                _ => {}
+            }
+        }
+        let specifier = self.type_specifier()?;
+        self.declaration_from(FullType { qualifiers, specifier })
+    }
+
+    /// What follows the type: nothing, variables or a prototype.
+    pub(crate) fn declaration_from(&mut self, ty: FullType) -> Parse<DeclarationKind> {
+        if self.kind() == TokenKind::Semicolon {
+            return Ok(DeclarationKind::Variables { ty, declarators: List::EMPTY });
+        }
+        if self.kind_at(self.at + 1) == TokenKind::LeftParen && self.is_name_at(self.at) {
+            let name = self.name("a name")?;
+            return self.prototype(ty, name).map(DeclarationKind::Prototype);
+        }
+        // The grammar allows `float, x;`.
+        self.eat(TokenKind::Comma);
+        Ok(DeclarationKind::Variables { ty, declarators: self.comma_separated(Self::declarator)? })
+    }
+
+    /// `name [ size ] = initializer`
+    pub(crate) fn declarator(&mut self) -> Parse<Declarator> {
+        let name = self.name("a name")?;
+        let dimensions = self.dimensions()?;
+        let start = self.at;
+        // The variable is still declared after an error, so that its uses raise no more.
+        let initializer = self.initializer().unwrap_or_else(|Reported| {
+            let equals = self.input.tokens[start].span();
+            self.skip_to_semicolon(start);
+            Some(Initializer { equals, value: self.node(ExprKind::Error, equals) })
+        });
+        Ok(Declarator { name, dimensions, initializer })
+    }
+
+    fn initializer(&mut self) -> Parse<Option<Initializer>> {
+        let Some(equals) = self.eat(TokenKind::Equal) else { return Ok(None) };
+        Ok(Some(Initializer { equals, value: self.initializer_value()? }))
+    }
+
+    /// `spirv_instruction ( … ) [[ attributes ]] prototype`
+    fn decorated_prototype(&mut self) -> Parse<DeclarationKind> {
+        let is_instruction = self.keyword() == Some(Keyword::SpirvInstruction);
+        let instruction = is_instruction.then(|| self.spirv_with_named_id()).transpose()?;
+        let before = self.attributes()?;
+        let result = FullType { qualifiers: self.qualifiers()?, specifier: self.type_specifier()? };
+        let name = self.name("the name of a function")?;
+        let prototype = self.prototype(result, name)?;
+        let attributes = [&self.tree[before], &self.tree[prototype.attributes]].concat();
+        Ok(DeclarationKind::Prototype(Prototype { instruction, attributes: self.list(&attributes), ..prototype }))
+    }
+
+    /// `( parameter , … ) [[ attributes ]]`
+    fn prototype(&mut self, result: FullType, name: Ident) -> Parse<Prototype> {
+        self.expect(TokenKind::LeftParen)?;
+        let mut parameters = SmallVec::<[_; 4]>::new();
+        let mut variadic = None;
+        let mut more = self.kind() != TokenKind::RightParen;
+        while more && variadic.is_none() {
+            parameters.push(self.parameter()?);
+            more = self.eat(TokenKind::Comma).is_some();
+            variadic = if more { self.eat(TokenKind::Ellipsis) } else { None };
+        }
+        let close = self.expect(TokenKind::RightParen)?;
+        let parameters = self.list(&parameters);
+        Ok(Prototype { result, name, parameters, variadic, attributes: self.attributes()?, instruction: None, close })
+    }
+
+    /// `qualifiers type name [ size ] = initializer`
+    fn parameter(&mut self) -> Parse<Parameter> {
+        let start = self.span();
+        let ty = FullType { qualifiers: self.qualifiers()?, specifier: self.type_specifier()? };
+        let name = self.eat_name();
+        let (dimensions, default) =
+            if name.is_some() { (self.dimensions()?, self.initializer()?) } else { (List::EMPTY, None) };
+        Ok(Parameter { ty, name, dimensions, default, span: self.since(start) })
+    }
+}

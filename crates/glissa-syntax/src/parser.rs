@@ -1,0 +1,333 @@
+//! The parser's cursor, its errors, and recovery from them.
+
+use glissa_language::{Extension, Stage};
+use glissa_preprocess::{Gate, Preprocessed, Token, TokenKind};
+use glissa_source::{Diagnostic, Diagnostics, Edit, Name, Names, Severity, Span};
+use rustc_hash::FxHashSet;
+
+use crate::arena::{Id, List, Store};
+use crate::classify::classify;
+use crate::keywords::Keyword;
+use crate::tree::{Ident, Tree};
+
+pub struct Parsed {
+    pub tree: Tree,
+    /// Something nests deeper than allowed. That has been reported, and the tree ends there.
+    pub too_deep: bool,
+}
+
+/// Parses a whole shader. No expression, statement or type in the result nests deeper than `deepest`.
+pub fn parse(input: &Preprocessed, names: &Names, deepest: u32, diagnostics: &mut Diagnostics) -> Parsed {
+    let classified = classify(input, names, diagnostics);
+    let mut tree = Tree::default();
+    tree.exprs.reserve(input.tokens.len() / 2);
+    let mut parser = Parser {
+        input,
+        keywords: classified.keywords,
+        type_names: classified.type_names,
+        names,
+        diagnostics,
+        tree,
+        at: 0,
+        depth: 0,
+        deepest,
+        too_deep: false,
+        last_error: None,
+    };
+    parser.translation_unit();
+    parser.require_stage();
+    Parsed { tree: parser.tree, too_deep: parser.too_deep }
+}
+
+/// An error that has been reported, and that unwinds to the nearest place that can recover.
+pub struct Reported;
+
+pub type Parse<T> = Result<T, Reported>;
+
+pub struct Parser<'a> {
+    pub input: &'a Preprocessed,
+    keywords: Vec<Option<Keyword>>,
+    pub type_names: FxHashSet<Name>,
+    pub names: &'a Names,
+    diagnostics: &'a mut Diagnostics,
+    pub tree: Tree,
+    pub at: usize,
+    pub depth: u32,
+    deepest: u32,
+    too_deep: bool,
+    /// The token of the last syntax error.
+    last_error: Option<usize>,
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub fn token(&self) -> Token {
+        self.input.tokens[self.at]
+    }
+
+    #[inline]
+    pub fn kind(&self) -> TokenKind {
+        self.token().kind
+    }
+
+    pub fn kind_at(&self, index: usize) -> TokenKind {
+        self.input.tokens.get(index).map_or(TokenKind::End, |token| token.kind)
+    }
+
+    #[inline]
+    pub fn keyword(&self) -> Option<Keyword> {
+        self.keywords[self.at]
+    }
+
+    pub fn keyword_at(&self, index: usize) -> Option<Keyword> {
+        self.keywords.get(index).copied().flatten()
+    }
+
+    pub fn is_name_at(&self, index: usize) -> bool {
+        self.kind_at(index) == TokenKind::Identifier && self.keywords[index].is_none()
+    }
+
+    #[inline]
+    pub fn span(&self) -> Span {
+        self.token().span()
+    }
+
+    /// From `start` to the last token taken.
+    #[inline]
+    pub fn since(&self, start: Span) -> Span {
+        start.to(self.input.tokens[self.at.saturating_sub(1)].span())
+    }
+
+    /// Takes the current token, which is not the end.
+    #[inline]
+    pub fn bump(&mut self) -> Span {
+        let span = self.span();
+        self.at = (self.at + 1).min(self.input.tokens.len() - 1);
+        span
+    }
+
+    #[inline]
+    pub fn eat(&mut self, kind: TokenKind) -> Option<Span> {
+        (self.kind() == kind).then(|| self.bump())
+    }
+
+    pub fn eat_keyword(&mut self, keyword: Keyword) -> Option<Span> {
+        (self.keyword() == Some(keyword)).then(|| self.bump())
+    }
+
+    #[inline]
+    pub fn expect(&mut self, kind: TokenKind) -> Parse<Span> {
+        self.eat(kind).ok_or_else(|| self.missing(kind))
+    }
+
+    /// Takes a `;`. If what follows could be the next statement, a missing one is reported and parsing goes on.
+    pub fn semicolon(&mut self) -> Parse<()> {
+        match self.expect(TokenKind::Semicolon) {
+            Err(Reported) if !matches!(self.kind(), TokenKind::Identifier | TokenKind::RightBrace) => Err(Reported),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn eat_name(&mut self) -> Option<Ident> {
+        self.is_name_at(self.at).then(|| Ident { name: self.token().name(), span: self.bump() })
+    }
+
+    pub fn name(&mut self, wanted: &str) -> Parse<Ident> {
+        self.eat_name().ok_or_else(|| self.unexpected(wanted))
+    }
+
+    /// `item , item …`
+    pub fn comma_separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parse<T>) -> Parse<List<T>>
+    where
+        T: Copy,
+        Tree: Store<T>,
+    {
+        let mut items = smallvec::SmallVec::<[T; 4]>::new();
+        loop {
+            items.push(item(self)?);
+            if self.eat(TokenKind::Comma).is_none() {
+                return Ok(self.list(&items));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn add<T>(&mut self, node: T) -> Id<T>
+    where
+        Tree: Store<T>,
+    {
+        let nodes = self.tree.nodes();
+        nodes.push(node);
+        Id::new(nodes.len() - 1)
+    }
+
+    pub fn list<T: Copy>(&mut self, items: &[T]) -> List<T>
+    where
+        Tree: Store<T>,
+    {
+        let nodes = self.tree.nodes();
+        nodes.extend_from_slice(items);
+        List::new(nodes.len() - items.len(), nodes.len())
+    }
+
+    /// Parses something one level further in.
+    #[inline]
+    pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
+        let depth = self.depth;
+        let result = self.deepen().and_then(|()| inner(self));
+        self.depth = depth;
+        result
+    }
+
+    #[inline]
+    pub fn deepen(&mut self) -> Parse<()> {
+        self.depth += 1;
+        if self.depth > self.deepest { Err(self.give_up()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn give_up(&mut self) -> Reported {
+        let message = format!("this nests more than {} deep", self.deepest);
+        self.syntax_error(Diagnostic::error("limit", self.span(), message));
+        self.too_deep = true;
+        self.at = self.input.tokens.len() - 1;
+        Reported
+    }
+
+    pub fn require(&mut self, gate: Gate, span: Span, what: &str) {
+        let directives = &self.input.directives;
+        if let Some(mut problem) = gate.check(&directives.environment, directives.extensions.at(span), span, what) {
+            if self.input.relaxed_errors {
+                problem.severity = Severity::Warning;
+            }
+            self.diagnostics.push(problem);
+        }
+    }
+
+    /// Only at the end is it known whether the shader has asked for the extension that brings its stage.
+    fn require_stage(&mut self) {
+        use Extension::*;
+        let stage = self.input.directives.environment.stage;
+        let gate = match stage {
+            Stage::Geometry => Gate::new(150, 320, &[EXT_geometry_shader, OES_geometry_shader]),
+            Stage::TessControl | Stage::TessEvaluation => {
+                Gate::new(400, 320, &[ARB_tessellation_shader, EXT_tessellation_shader, OES_tessellation_shader])
+            }
+            Stage::Compute => Gate::new(430, 310, &[ARB_compute_shader]),
+            Stage::Task | Stage::Mesh => Gate::extensions(&[EXT_mesh_shader, NV_mesh_shader]),
+            _ => return,
+        };
+        if self.last_error.is_none() && !self.input.truncated {
+            self.require(gate, self.input.directives.end, &format!("a {} shader", stage.name()));
+        }
+    }
+
+    fn describe(&self) -> String {
+        match self.kind() {
+            TokenKind::End => "the end of the input".into(),
+            TokenKind::Literal => "a literal".into(),
+            TokenKind::Identifier if self.keyword().is_some() => {
+                format!("the keyword `{}`", self.names.text(self.token().name()))
+            }
+            TokenKind::Identifier => format!("`{}`", self.names.text(self.token().name())),
+            kind => format!("`{}`", kind.spelling()),
+        }
+    }
+
+    #[cold]
+    pub fn unexpected(&mut self, wanted: &str) -> Reported {
+        self.syntax_error(Diagnostic::error(
+            "syntax",
+            self.span(),
+            format!("expected {wanted}, found {}", self.describe()),
+        ))
+    }
+
+    #[cold]
+    fn missing(&mut self, kind: TokenKind) -> Reported {
+        let (wanted, previous) = (kind.spelling(), self.since(Span::NONE));
+        let error = Diagnostic::error("syntax", self.span(), format!("expected `{wanted}`, found {}", self.describe()));
+        let error = error.label(previous, format!("`{wanted}` belongs after this"));
+        self.syntax_error(error.edit(Edit::InsertAfter(previous, wanted.into())))
+    }
+
+    /// Reports an error, unless it only follows from the last one.
+    #[cold]
+    pub fn syntax_error(&mut self, error: Diagnostic) -> Reported {
+        let cut_short = self.kind() == TokenKind::End && (self.input.truncated || self.last_error.is_some());
+        if !cut_short && self.last_error.is_none_or(|last| self.at > last + 2) {
+            self.diagnostics.push(error);
+        }
+        self.last_error = Some(self.at);
+        Reported
+    }
+
+    /// Skips to the next `;`, or to a `}` that closes something opened before the token at `start`.
+    pub fn skip_to_semicolon(&mut self, start: usize) {
+        let mut open = self.open_braces(start);
+        loop {
+            match self.kind() {
+                TokenKind::End => return,
+                TokenKind::Semicolon | TokenKind::RightBrace if open == 0 => return,
+                TokenKind::LeftBrace => open += 1,
+                TokenKind::RightBrace => open -= 1,
+                _ => {}
+            }
+            self.bump();
+        }
+    }
+
+    /// Skips the rest of the statement or declaration that began at `start`.
+    pub fn recover(&mut self, start: usize) {
+        let mut open = self.open_braces(start);
+        let mut in_for = self.keywords[start] == Some(Keyword::For);
+        loop {
+            let kind = self.kind();
+            if kind == TokenKind::End || kind == TokenKind::RightBrace && open == 0 && self.at > start {
+                break;
+            }
+            self.bump();
+            match kind {
+                TokenKind::LeftBrace => open += 1,
+                TokenKind::RightBrace => open = open.saturating_sub(1),
+                TokenKind::RightParen => in_for = false,
+                _ => {}
+            }
+            let ends = kind == TokenKind::RightBrace || kind == TokenKind::Semicolon && !in_for;
+            let names_instance = kind == TokenKind::RightBrace
+                && self.is_name_at(self.at)
+                && self.kind_at(self.at + 1) == TokenKind::Semicolon;
+            if ends
+                && open == 0
+                && !names_instance
+                && self.kind() != TokenKind::Semicolon
+                && self.keyword() != Some(Keyword::Else)
+            {
+                break;
+            }
+        }
+    }
+
+    fn open_braces(&self, start: usize) -> usize {
+        self.input.tokens[start..self.at].iter().fold(0, |open: usize, token| match token.kind {
+            TokenKind::LeftBrace => open + 1,
+            TokenKind::RightBrace => open.saturating_sub(1),
+            _ => open,
+        })
+    }
+
+    /// The index of the first token after any `[…]` that start at `index`.
+    pub fn skip_brackets(&self, mut index: usize) -> usize {
+        let mut open = 0usize;
+        loop {
+            match self.kind_at(index) {
+                TokenKind::LeftBracket => open += 1,
+                TokenKind::End | TokenKind::Semicolon => return index,
+                _ if open == 0 => return index,
+                TokenKind::RightBracket => open -= 1,
+                _ => {}
+            }
+            index += 1;
+        }
+    }
+}
