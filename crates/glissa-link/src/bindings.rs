@@ -1,0 +1,164 @@
+//! Shifts bindings, and gives bindings and sets to the resources that have none.
+
+use std::collections::BTreeMap;
+
+use glissa_ir::{Flags, Slot, Storage, Type, Unit, VariableId};
+use glissa_language::{Opaque, SamplerKind, Stage};
+use rustc_hash::FxHashMap;
+
+use crate::linker::{Linker, error};
+use crate::walk::live_variables;
+
+const LARGEST_BINDING: u32 = 0xfffe;
+
+/// The kinds of resource that bindings can be shifted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ResourceKind {
+    Sampler,
+    Texture,
+    Image,
+    UniformBuffer,
+    StorageBuffer,
+    /// Only HLSL has these, so shifting them changes nothing.
+    UnorderedAccess,
+    CombinedSampler,
+    AccelerationStructure,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BindingShift {
+    pub kind: ResourceKind,
+    /// `None` for every stage.
+    pub stage: Option<Stage>,
+    /// `None` for every set that has no shift of its own.
+    pub set: Option<u32>,
+    pub base: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    pub auto_bindings: bool,
+    pub auto_locations: bool,
+    /// Each kind of resource counts its bindings from 0.
+    pub bindings_per_kind: bool,
+    /// A later one overrides an earlier one.
+    pub shifts: Vec<BindingShift>,
+    /// The set of the resources that name none.
+    pub default_sets: Vec<(Option<Stage>, u32)>,
+    /// The set and binding of a resource, by name.
+    pub placements: Vec<(Option<Stage>, String, u32, u32)>,
+    pub uniform_base: u32,
+    pub uniform_locations: Vec<(String, u32)>,
+}
+
+impl Mapping {
+    pub(crate) fn is_needed(&self) -> bool {
+        let shifts = self.shifts.iter().any(|shift| shift.base != 0);
+        self.auto_bindings
+            || self.auto_locations
+            || shifts
+            || !self.default_sets.is_empty()
+            || !self.placements.is_empty()
+    }
+
+    pub fn base(&self, kind: ResourceKind, stage: Stage, set: Option<u32>) -> Option<u32> {
+        let applies =
+            |shift: &&BindingShift| shift.kind == kind && shift.set == set && shift.stage.is_none_or(|it| it == stage);
+        self.shifts.iter().rfind(applies).map(|shift| shift.base)
+    }
+
+    pub fn default_set(&self, stage: Stage) -> Option<u32> {
+        self.default_sets.iter().rfind(|row| row.0.is_none_or(|it| it == stage)).map(|row| row.1)
+    }
+}
+
+/// The bindings in use, as ranges from start to end that neither overlap nor touch.
+#[derive(Default)]
+struct Taken(BTreeMap<u32, u32>);
+
+impl Taken {
+    fn reserve(&mut self, mut start: u32, count: u32) {
+        let mut end = start.saturating_add(count);
+        while let Some((&from, &to)) = self.0.range(..=end).next_back().filter(|range| *range.1 >= start) {
+            self.0.remove(&from);
+            (start, end) = (start.min(from), end.max(to));
+        }
+        self.0.insert(start, end);
+    }
+
+    fn first_gap(&self, base: u32, count: u32) -> u32 {
+        let mut start = self.0.range(..=base).next_back().map_or(base, |range| base.max(*range.1));
+        for (&from, &to) in self.0.range(start..) {
+            if from - start >= count {
+                break;
+            }
+            start = to;
+        }
+        start
+    }
+}
+
+impl Linker<'_> {
+    fn resource_kind(&self, id: VariableId) -> Option<ResourceKind> {
+        let (types, variable) = (&self.ir.types, &self.ir[id]);
+        Some(match types[types.innermost(variable.ty)] {
+            _ if variable.qualifiers.storage == Storage::Buffer => ResourceKind::StorageBuffer,
+            Type::Struct(_) => ResourceKind::UniformBuffer,
+            Type::Sampler(sampler) if sampler.is_combined() => ResourceKind::CombinedSampler,
+            Type::Sampler(sampler) if sampler.kind == SamplerKind::Sampler => ResourceKind::Sampler,
+            Type::Sampler(sampler) if sampler.kind == SamplerKind::Image => ResourceKind::Image,
+            Type::Sampler(_) => ResourceKind::Texture,
+            Type::Opaque(Opaque::AccelerationStructure) => ResourceKind::AccelerationStructure,
+            Type::Tensor(..) => ResourceKind::Image,
+            _ => return None,
+        })
+    }
+
+    /// Declared bindings are reserved first, used or not. Then each resource in use takes the first free one.
+    pub(crate) fn map_bindings(&mut self, unit: &Unit) {
+        let (mapping, stage) = (self.options.mapping, unit.env.stage);
+        let unbound = Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP;
+        let is_resource = |&id: &VariableId| {
+            self.ir[id].qualifiers.storage.is_uniform_or_buffer() && !self.ir[id].qualifiers.has(unbound)
+        };
+        let mut resources: Vec<VariableId> = unit.globals.iter().copied().filter(is_resource).collect();
+        resources.iter().for_each(|&id| self.place_by_name(id, stage));
+        resources.sort_by_key(|&id| [Slot::Binding, Slot::Set].map(|slot| !self.ir[id].qualifiers.layout.has(slot)));
+        let live = if mapping.auto_bindings { live_variables(self.ir, unit) } else { Default::default() };
+        let mut taken: FxHashMap<_, Taken> = FxHashMap::default();
+        for id in resources {
+            let mut layout = self.ir[id].qualifiers.layout;
+            if let Some(kind) = self.resource_kind(id) {
+                let set = layout.get(Slot::Set).unwrap_or(0);
+                let base = mapping.base(kind, stage, Some(set)).or(mapping.base(kind, stage, None)).unwrap_or(0);
+                // OpenGL binds each element of an array on its own.
+                let count = if unit.env.is_opengl() { self.ir.types.total_elements(self.ir[id].ty) } else { 1 };
+                let taken = taken.entry((set, mapping.bindings_per_kind.then_some(kind))).or_default();
+                let declared = layout.get(Slot::Binding).map(|binding| binding.saturating_add(base));
+                if let Some(binding) = declared.or_else(|| live.contains(&id).then(|| taken.first_gap(base, count))) {
+                    taken.reserve(binding, count);
+                    if binding > LARGEST_BINDING && Some(binding) != layout.get(Slot::Binding) {
+                        let problem = error(
+                            "binding-range",
+                            format!("`{}` would get binding {binding}, which is too large", self.title(id)),
+                        );
+                        self.diagnostics.push(problem.label(self.ir[id].span, "declared here"));
+                    }
+                    layout.set(Slot::Binding, binding);
+                }
+            }
+            layout.set(Slot::Set, layout.get(Slot::Set).or(mapping.default_set(stage)).unwrap_or(0));
+            self.ir[id].qualifiers.layout = layout;
+        }
+    }
+
+    fn place_by_name(&mut self, id: VariableId, stage: Stage) {
+        let mut placements = self.options.mapping.placements.iter();
+        if let Some(&(_, _, set, binding)) =
+            placements.rfind(|row| row.0.is_none_or(|it| it == stage) && row.1 == self.title(id))
+        {
+            self.ir[id].qualifiers.layout.set(Slot::Set, set);
+            self.ir[id].qualifiers.layout.set(Slot::Binding, binding);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Whether two declarations of one global, in different units, agree.
+
+use glissa_ir::{Flags, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, VariableId};
+use glissa_source::{Diagnostic, Name, Span};
+use rustc_hash::FxHashMap;
+
+use crate::linker::{Linker, error};
+
+/// How two declarations come to meet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Meeting {
+    SameStage,
+    /// A uniform or buffer of two stages.
+    SharedResource,
+    /// An output and the next stage's input.
+    Interface,
+}
+
+/// For each type of a later unit, the earlier unit's type that was found to be the same.
+pub type Twins = FxHashMap<TypeId, TypeId>;
+
+struct Mismatch {
+    what: String,
+    places: Option<(Span, Span)>,
+}
+
+impl Linker<'_> {
+    /// Reports how `second` differs from `first`. The types are passed apart, as one may have lost a dimension.
+    pub(crate) fn compare(
+        &mut self,
+        (first, ours): (VariableId, TypeId),
+        (second, theirs): (VariableId, TypeId),
+        meeting: Meeting,
+        twins: &mut Twins,
+    ) {
+        let mismatch = self.unify(ours, theirs, meeting, twins).err().or_else(|| {
+            let what = qualifier_difference(&self.ir[first].qualifiers, &self.ir[second].qualifiers, meeting)?;
+            Some(Mismatch { what: what.into(), places: None })
+        });
+        let (a, b) = (&self.ir[first], &self.ir[second]);
+        let value = |id: VariableId| self.ir.constant(self.ir[id].value?);
+        let mismatch = mismatch.or_else(|| {
+            let what = match (value(first), value(second)) {
+                (Some(ours), Some(theirs)) if ours != theirs => "their initializers",
+                _ if meeting != Meeting::Interface
+                    && a.qualifiers.storage.is_uniform_or_buffer()
+                    && (a.name == Name::EMPTY) != (b.name == Name::EMPTY) =>
+                {
+                    "having an instance name"
+                }
+                _ => return None,
+            };
+            Some(Mismatch { what: what.into(), places: None })
+        });
+        let title = self.title(first);
+        let (problem, places) = match mismatch {
+            Some(Mismatch { what, places }) => {
+                (error("link-mismatch", format!("two declarations of `{title}` differ in {what}")), places)
+            }
+            None if a.name != b.name && meeting != Meeting::Interface => (
+                Diagnostic::warning(
+                    "instance-names",
+                    Span::NONE,
+                    format!("the block `{title}` has two instance names"),
+                ),
+                None,
+            ),
+            None => return,
+        };
+        let (earlier, later) = places.unwrap_or((a.span, b.span));
+        self.diagnostics.push(problem.label(later, "declared here").label(earlier, "and here"));
+    }
+
+    /// Whether two types are the same, without any effect on their sizes.
+    pub(crate) fn same_type(&mut self, ours: TypeId, theirs: TypeId, twins: &mut Twins) -> bool {
+        self.unify(ours, theirs, Meeting::SameStage, twins).is_ok()
+    }
+
+    fn unify(&mut self, ours: TypeId, theirs: TypeId, meeting: Meeting, twins: &mut Twins) -> Result<(), Mismatch> {
+        if ours == theirs || twins.get(&theirs) == Some(&ours) {
+            return Ok(());
+        }
+        // Set first, since a `buffer_reference` block can refer to itself.
+        twins.insert(theirs, ours);
+        let agreed = match (self.ir.types[ours], self.ir.types[theirs]) {
+            (Type::Error, _) | (_, Type::Error) => Ok(true),
+            (Type::Array(a, m), Type::Array(b, n)) => {
+                self.unify(a, b, meeting, twins).and_then(|()| self.unify_lengths(m, n))
+            }
+            (Type::Struct(a), Type::Struct(b)) | (Type::Reference(a), Type::Reference(b)) => {
+                self.unify_structs(a, b, meeting, twins)
+            }
+            (Type::LongVector(a, m), Type::LongVector(b, n)) | (Type::CoopVector(a, m), Type::CoopVector(b, n))
+                if a == b =>
+            {
+                self.unify_lengths(m, n)
+            }
+            _ => Ok(false),
+        };
+        if let Ok(true) = agreed {
+            return Ok(());
+        }
+        twins.remove(&theirs);
+        agreed?;
+        let spell = |ty| self.ir.types.spell(ty, self.names);
+        Err(Mismatch { what: format!("type: `{}` and `{}`", spell(ours), spell(theirs)), places: None })
+    }
+
+    /// An array without a size takes the other's, or both grow to what either needs.
+    fn unify_lengths(&mut self, ours: Length, theirs: Length) -> Result<bool, Mismatch> {
+        let types = &mut self.ir.types;
+        match (types.length(ours), types.length(theirs)) {
+            (Length::Implicit(a), Length::Implicit(b)) => {
+                let other = types.implicit[b];
+                let joined = &mut types.implicit[a];
+                joined.used = joined.used.max(other.used);
+                joined.variably_indexed |= other.variably_indexed;
+                types.implicit[b] = *joined;
+            }
+            (Length::Implicit(open), sized) | (sized, Length::Implicit(open)) => {
+                let (size, used) = (types.count_of(sized).unwrap_or(0), types.implicit[open].used);
+                if used > size {
+                    return Err(Mismatch {
+                        what: format!("size: one has {size} elements, and the other is indexed at {}", used - 1),
+                        places: None,
+                    });
+                }
+                types.implicit[open].settled = Some(sized);
+            }
+            (a, b) => return Ok(types.count_of(a) == types.count_of(b)),
+        }
+        Ok(true)
+    }
+
+    fn unify_structs(
+        &mut self,
+        ours: StructId,
+        theirs: StructId,
+        meeting: Meeting,
+        twins: &mut Twins,
+    ) -> Result<bool, Mismatch> {
+        let (a, b) = (&self.ir.types[ours], &self.ir.types[theirs]);
+        if a.name != b.name {
+            return Ok(false);
+        }
+        let is_block = a.block.is_some();
+        let places = (a.span, b.span);
+        let (mut a, mut b) = (a.members.clone(), b.members.clone());
+        // Each unit sees only the members of a built-in block that its version, extensions and redeclaration give.
+        if a.first().is_some_and(|member| member.qualifiers.builtin.is_some()) {
+            let visible_in = |members: &[Member], name| members.iter().any(|it| it.name == name && !it.hidden);
+            a.retain(|member| !member.hidden && visible_in(&b, member.name));
+            b.retain(|member| visible_in(&a, member.name));
+        }
+        for (a, b) in a.iter().zip(&b) {
+            let places = Some((a.span, b.span));
+            let (name, other) = (self.names.text(a.name), self.names.text(b.name));
+            if a.name != b.name {
+                return Err(Mismatch { what: format!("the name of a member: `{name}` and `{other}`"), places });
+            }
+            self.unify(a.ty, b.ty, meeting, twins)
+                .map_err(|inner| Mismatch { places: inner.places.or(places), ..inner })?;
+            if let (true, Some(what)) = (is_block, member_difference(&a.qualifiers, &b.qualifiers)) {
+                return Err(Mismatch { what: format!("{what} of the member `{name}`"), places });
+            }
+        }
+        if a.len() != b.len() {
+            return Err(Mismatch {
+                what: format!("the number of members: {} and {}", a.len(), b.len()),
+                places: Some(places),
+            });
+        }
+        Ok(true)
+    }
+}
+
+fn first_difference(rows: &[(bool, &'static str)]) -> Option<&'static str> {
+    rows.iter().find(|row| row.0).map(|row| row.1)
+}
+
+fn member_difference(a: &Qualifiers, b: &Qualifiers) -> Option<&'static str> {
+    let differ = |slot| a.layout.get(slot) != b.layout.get(slot);
+    first_difference(&[
+        (a.order != b.order, "the matrix order"),
+        (differ(Slot::Offset), "the offset"),
+        (differ(Slot::Align), "the alignment"),
+        (differ(Slot::Location), "the location"),
+        (differ(Slot::Component), "the component"),
+    ])
+}
+
+fn qualifier_difference(a: &Qualifiers, b: &Qualifiers, meeting: Meeting) -> Option<&'static str> {
+    let same_stage = meeting == Meeting::SameStage;
+    let flags = a.flags ^ b.flags;
+    let differ = |slot| a.layout.get(slot) != b.layout.get(slot);
+    let clash = |slot| a.layout.has(slot) && b.layout.has(slot) && differ(slot);
+    first_difference(&[
+        (meeting != Meeting::Interface && a.storage != b.storage, "storage"),
+        (same_stage && a.precision != b.precision, "precision"),
+        (same_stage && flags.intersects(Flags::INVARIANT), "`invariant`"),
+        (same_stage && flags.intersects(Flags::PRECISE), "`precise`"),
+        (
+            same_stage && flags.intersects(Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
+            "interpolation",
+        ),
+        (flags.intersects(Flags::MEMORY), "memory qualifiers"),
+        (a.order != b.order, "matrix order"),
+        (a.packing != b.packing, "packing"),
+        (clash(Slot::Location), "location"),
+        (differ(Slot::Component), "component"),
+        (differ(Slot::Index), "index"),
+        (clash(Slot::Binding), "binding"),
+        (clash(Slot::Offset), "offset"),
+    ])
+}

@@ -1,0 +1,99 @@
+//! What the stages of a program share: resources, and each stage's outputs with the next one's inputs.
+
+use glissa_ir::{Slot, Storage, TypeId, Unit, VariableId};
+use glissa_language::Stage;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::compare::{Meeting, Twins};
+use crate::is_graphics;
+use crate::linker::{Identity, Linker, error};
+
+impl Linker<'_> {
+    pub(crate) fn check_program(&mut self, stages: &mut [Unit]) {
+        if stages.len() < 2 || self.diagnostics.has_errors() {
+            return;
+        }
+        self.check_resources(stages);
+        for at in 1..stages.len() {
+            let [producer, consumer] = &mut stages[at - 1..=at] else { continue };
+            if is_graphics(consumer.env.stage) || consumer.env.stage == Stage::Mesh {
+                self.check_interface(producer, consumer);
+            }
+        }
+    }
+
+    fn check_resources(&mut self, stages: &[Unit]) {
+        let mut known: FxHashMap<Identity, VariableId> = FxHashMap::default();
+        let mut twins = Twins::default();
+        for &id in stages.iter().flat_map(|stage| &stage.globals) {
+            if self.ir[id].qualifiers.storage.is_uniform_or_buffer() {
+                let first = *known.entry(self.identity(id)).or_insert(id);
+                if first != id {
+                    self.compare((first, self.ir[first].ty), (id, self.ir[id].ty), Meeting::SharedResource, &mut twins);
+                    self.inherit(first, id);
+                }
+            }
+        }
+    }
+
+    fn with_storage(&self, unit: &Unit, storage: Storage) -> Vec<VariableId> {
+        unit.globals.iter().copied().filter(|&id| self.ir[id].qualifiers.storage == storage).collect()
+    }
+
+    /// The type for one vertex.
+    fn interface_type(&self, id: VariableId, stage: Stage) -> (VariableId, TypeId) {
+        let variable = &self.ir[id];
+        let per_vertex = variable.qualifiers.is_arrayed_io(stage) && self.ir.types.is_array(variable.ty);
+        (id, self.ir.types.element(variable.ty).filter(|_| per_vertex).unwrap_or(variable.ty))
+    }
+
+    fn check_interface(&mut self, producer: &mut Unit, consumer: &Unit) {
+        let outputs = self.with_storage(producer, Storage::Out);
+        let by_name: FxHashMap<Identity, VariableId> = outputs.iter().map(|&id| (self.identity(id), id)).collect();
+        let location = |linker: &Self, id: VariableId| linker.ir[id].qualifiers.layout.get(Slot::Location);
+        let by_location: FxHashMap<u32, VariableId> =
+            outputs.iter().filter_map(|&id| Some((location(self, id)?, id))).collect();
+        let mut twins = Twins::default();
+        let mut read = FxHashSet::default();
+        for input in self.with_storage(consumer, Storage::In) {
+            let identity = match self.identity(input) {
+                Identity::Block(name, _) => Identity::Block(name, Storage::Out),
+                variable => variable,
+            };
+            let named = by_name.get(&identity).copied();
+            if let Some(output) = named {
+                let (ours, theirs) =
+                    (self.interface_type(output, producer.env.stage), self.interface_type(input, consumer.env.stage));
+                self.compare(ours, theirs, Meeting::Interface, &mut twins);
+                self.inherit(output, input);
+            }
+            match named.or_else(|| by_location.get(&location(self, input)?).copied()) {
+                Some(output) => _ = read.insert(output),
+                None if self.options.validate_io && self.ir[input].used && !self.is_builtin(input) => {
+                    let message =
+                        format!("the {} stage has no output for `{}`", producer.env.stage.name(), self.title(input));
+                    self.diagnostics
+                        .push(error("missing-output", message).label(self.ir[input].span, "this input is read"));
+                }
+                None => {}
+            }
+        }
+        if self.options.optimize_io {
+            self.drop_outputs(producer, outputs.into_iter().filter(|id| !read.contains(id)).collect());
+        }
+    }
+
+    /// An output that nothing reads becomes a plain global.
+    fn drop_outputs(&mut self, producer: &Unit, unread: Vec<VariableId>) {
+        for id in unread {
+            let qualifiers = &self.ir[id].qualifiers;
+            let is_captured = qualifiers.layout.has(Slot::XfbOffset) || producer.env.stage == Stage::TessControl;
+            if !self.is_builtin(id) && !is_captured && !self.ir.types.is_block(self.ir[id].ty) {
+                self.ir[id].qualifiers = glissa_ir::Qualifiers {
+                    precision: qualifiers.precision,
+                    ..glissa_ir::Qualifiers::of(Storage::Global)
+                };
+            }
+        }
+    }
+}

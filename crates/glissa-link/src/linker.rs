@@ -1,0 +1,46 @@
+//! What every part of linking needs, and how it reports.
+
+use glissa_ir::{Ir, Storage, VariableId};
+use glissa_source::{Diagnostic, Diagnostics, Name, Names, Span};
+
+use crate::Options;
+
+pub struct Linker<'a> {
+    pub options: &'a Options<'a>,
+    pub ir: &'a mut Ir,
+    pub names: &'a Names,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+/// A link error belongs to no one line; its labels show the places.
+pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(code, Span::NONE, message)
+}
+
+/// What makes globals of different units the same thing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Identity {
+    Variable(Name),
+    /// Each kind of interface has its own block names.
+    Block(Name, Storage),
+}
+
+impl Linker<'_> {
+    pub fn identity(&self, id: VariableId) -> Identity {
+        let variable = &self.ir[id];
+        match self.ir.types.struct_of(variable.ty).filter(|definition| definition.block.is_some()) {
+            Some(block) => Identity::Block(block.name, variable.qualifiers.storage),
+            None => Identity::Variable(variable.name),
+        }
+    }
+
+    /// The name of a variable, or that of its block.
+    pub fn title(&self, id: VariableId) -> &str {
+        let (Identity::Variable(name) | Identity::Block(name, _)) = self.identity(id);
+        self.names.text(name)
+    }
+
+    pub fn is_builtin(&self, id: VariableId) -> bool {
+        self.title(id).starts_with("gl_") && !self.ir[id].qualifiers.has(glissa_ir::Flags::DEFAULT_BLOCK)
+    }
+}

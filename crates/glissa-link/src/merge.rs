@@ -1,0 +1,210 @@
+//! Joins two units of one stage, so that each global, function and type that both declare becomes one.
+
+use glissa_ir::{ExprKind, FunctionId, Slot, StmtKind, Type, TypeId, Types, Unit, VariableId};
+use glissa_source::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::compare::{Meeting, Twins};
+use crate::linker::{Identity, Linker, error};
+use crate::merge_layout;
+
+impl Linker<'_> {
+    pub(crate) fn merge(&mut self, stage: &mut Unit, mut unit: Unit) {
+        let name = stage.env.stage.name();
+        match (stage.env.is_es(), unit.env.is_es()) {
+            (false, false) => {}
+            (true, true) => {
+                return self
+                    .diagnostics
+                    .push(error("several-units", format!("ESSL allows only one {name} shader in a program")));
+            }
+            _ => {
+                return self
+                    .diagnostics
+                    .push(error("several-units", "ESSL and desktop GLSL shaders cannot be linked together"));
+            }
+        }
+        stage.env.version = stage.env.version.max(unit.env.version);
+        stage.extensions = stage.extensions.union(&unit.extensions);
+        for conflict in merge_layout::merge(&mut stage.layout, std::mem::take(&mut unit.layout)) {
+            self.diagnostics.push(error("layout-conflict", format!("the {name} shaders disagree on {conflict}")));
+        }
+        let mut twins = Twins::default();
+        let variables = self.merge_variables(stage, &unit, &mut twins);
+        let functions = self.merge_functions(stage, &unit, &mut twins);
+        stage.initializers.append(&mut unit.initializers);
+        stage.initializer_calls.append(&mut unit.initializer_calls);
+        stage.entry_point = stage.entry_point.or(unit.entry_point);
+        // Units of other stages may lie between, but nothing in them is in the maps.
+        stage.exprs = stage.exprs.start..unit.exprs.end;
+        self.redirect(stage, &variables, &functions);
+        self.replace_types(&twins);
+        self.check_member_names(stage);
+    }
+
+    /// Gives, for each global of `unit` that `stage` already has, the one that stays.
+    fn merge_variables(
+        &mut self,
+        stage: &mut Unit,
+        unit: &Unit,
+        twins: &mut Twins,
+    ) -> FxHashMap<VariableId, VariableId> {
+        let known: FxHashMap<Identity, VariableId> =
+            stage.builtins.iter().chain(&stage.globals).map(|&id| (self.identity(id), id)).collect();
+        let mut merged = FxHashMap::default();
+        for &theirs in unit.globals.iter().chain(&unit.builtins) {
+            let Some(&ours) = known.get(&self.identity(theirs)) else { continue };
+            if merged.insert(theirs, ours).is_none() {
+                self.compare((ours, self.ir[ours].ty), (theirs, self.ir[theirs].ty), Meeting::SameStage, twins);
+                self.inherit(ours, theirs);
+            }
+        }
+        stage.globals.extend(unit.globals.iter().filter(|id| !merged.contains_key(id)));
+        stage.builtins.extend(unit.builtins.iter().filter(|id| !merged.contains_key(id)));
+        merged
+    }
+
+    /// Only one of the declarations needs to give an initializer, a binding or a location.
+    pub(crate) fn inherit(&mut self, ours: VariableId, theirs: VariableId) {
+        let theirs = self.ir[theirs].clone();
+        let ours = &mut self.ir[ours];
+        ours.value = ours.value.or(theirs.value);
+        ours.used |= theirs.used;
+        for slot in [Slot::Binding, Slot::Location] {
+            if let (None, Some(value)) = (ours.qualifiers.layout.get(slot), theirs.qualifiers.layout.get(slot)) {
+                ours.qualifiers.layout.set(slot, value);
+            }
+        }
+    }
+
+    /// Gives, for each prototype without a body, the definition that the other unit has.
+    fn merge_functions(
+        &mut self,
+        stage: &mut Unit,
+        unit: &Unit,
+        twins: &mut Twins,
+    ) -> FxHashMap<FunctionId, FunctionId> {
+        let mut definitions: FxHashMap<(Name, String), FunctionId> =
+            stage.functions.iter().map(|&id| (self.signature(id), id)).collect();
+        for &function in &unit.functions {
+            if let Some(first) = definitions.insert(self.signature(function), function) {
+                let twice =
+                    error("defined-twice", format!("two shaders define `{}`", self.names.text(self.ir[function].name)));
+                self.diagnostics
+                    .push(twice.label(self.ir[function].span, "defined here").label(self.ir[first].span, "and here"));
+            }
+        }
+        stage.functions.extend(&unit.functions);
+        let calls = stage
+            .functions
+            .iter()
+            .flat_map(|&id| &self.ir[id].calls)
+            .chain(&stage.initializer_calls)
+            .chain(&unit.initializer_calls);
+        let mut seen = FxHashSet::default();
+        let prototypes: Vec<FunctionId> =
+            calls.map(|call| call.0).filter(|&id| self.ir[id].body.is_none() && seen.insert(id)).collect();
+        let mut resolved = FxHashMap::default();
+        for prototype in prototypes {
+            let Some(&definition) = definitions.get(&self.signature(prototype)) else { continue };
+            let (earlier, later) =
+                if definition.index() < prototype.index() { (definition, prototype) } else { (prototype, definition) };
+            let types = |id: FunctionId| {
+                self.ir[id].parameters.iter().map(|&each| self.ir[each].ty).chain([self.ir[id].result])
+            };
+            let pairs: Vec<_> = types(earlier).zip(types(later)).collect();
+            if !pairs.into_iter().all(|(ours, theirs)| self.same_type(ours, theirs, twins)) {
+                let name = self.names.text(self.ir[prototype].name);
+                let problem =
+                    error("link-mismatch", format!("the prototype and the definition of `{name}` differ in a type"));
+                self.diagnostics.push(
+                    problem
+                        .label(self.ir[prototype].span, "declared here")
+                        .label(self.ir[definition].span, "defined here"),
+                );
+            }
+            resolved.insert(prototype, definition);
+        }
+        resolved
+    }
+
+    fn signature(&self, id: FunctionId) -> (Name, String) {
+        let function = &self.ir[id];
+        let spell = |&parameter: &VariableId| self.ir.types.spell(self.ir[parameter].ty, self.names) + ",";
+        (function.name, function.parameters.iter().map(spell).collect())
+    }
+
+    fn redirect(
+        &mut self,
+        stage: &mut Unit,
+        variables: &FxHashMap<VariableId, VariableId>,
+        functions: &FxHashMap<FunctionId, FunctionId>,
+    ) {
+        let variable = |id: &mut VariableId| *id = variables.get(id).copied().unwrap_or(*id);
+        let function = |id: &mut FunctionId| *id = functions.get(id).copied().unwrap_or(*id);
+        for expr in &mut self.ir.exprs.as_mut_slice()[stage.exprs.clone()] {
+            match &mut expr.kind {
+                ExprKind::Variable(id) => variable(id),
+                ExprKind::Call(id, _) | ExprKind::Function(id) => function(id),
+                _ => {}
+            }
+        }
+        for statement in &mut stage.initializers {
+            if let StmtKind::Declare(id, _) = &mut statement.kind {
+                variable(id);
+            }
+        }
+        stage.initializer_calls.iter_mut().for_each(|call| function(&mut call.0));
+        for &id in &stage.functions {
+            self.ir[id].calls.iter_mut().for_each(|call| function(&mut call.0));
+        }
+    }
+
+    pub(crate) fn replace_types(&mut self, twins: &Twins) {
+        fn replaced(types: &mut Types, twins: &Twins, ty: TypeId) -> TypeId {
+            match types[ty] {
+                // A sized array is shared between units, and needs no twin beyond that of its element.
+                Type::Array(element, length) if !twins.contains_key(&ty) || !types.is_unsized(ty) => {
+                    let element = replaced(types, twins, element);
+                    types.intern(Type::Array(element, length))
+                }
+                Type::Array(..) | Type::Struct(_) | Type::Reference(_) => twins.get(&ty).copied().unwrap_or(ty),
+                _ => ty,
+            }
+        }
+        let ir = &mut *self.ir;
+        let types = &mut ir.types;
+        let exprs = ir.exprs.as_mut_slice().iter_mut().map(|expr| &mut expr.ty);
+        let variables = ir.variables.as_mut_slice().iter_mut().map(|variable| &mut variable.ty);
+        let results = ir.functions.as_mut_slice().iter_mut().map(|function| &mut function.result);
+        exprs.chain(variables).chain(results).for_each(|ty| *ty = replaced(types, twins, *ty));
+        for id in (0..types.structs.len()).map(glissa_ir::StructId::new) {
+            for index in 0..types[id].members.len() {
+                types.structs[id].members[index].ty = replaced(types, twins, types[id].members[index].ty);
+            }
+        }
+    }
+
+    /// The members of an unnamed block are global names, so another unit may not use them for something else.
+    fn check_member_names(&mut self, stage: &Unit) {
+        let mut taken = FxHashMap::default();
+        for &id in stage.globals.iter().filter(|&&id| self.ir[id].qualifiers.builtin.is_none()) {
+            let variable = &self.ir[id];
+            let block =
+                self.ir.types.struct_of(variable.ty).filter(|it| variable.name == Name::EMPTY && it.block.is_some());
+            let members = block.into_iter().flat_map(|it| &it.members).filter(|it| it.qualifiers.builtin.is_none());
+            for (name, span, is_member) in members
+                .map(|it| (it.name, it.span, true))
+                .chain(block.is_none().then_some((variable.name, variable.span, false)))
+            {
+                if let Some((first, _)) = taken.insert(name, (span, is_member)).filter(|first| first.1 || is_member) {
+                    let problem = error(
+                        "link-mismatch",
+                        format!("`{}` is a member of an unnamed block, and something else too", self.names.text(name)),
+                    );
+                    self.diagnostics.push(problem.label(span, "declared here").label(first, "and here"));
+                }
+            }
+        }
+    }
+}

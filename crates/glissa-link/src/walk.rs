@@ -1,0 +1,77 @@
+//! Visits the expressions of statements, and finds the variables that an entry point can reach.
+
+use glissa_ir::{ExprId, ExprKind, Ir, LoopKind, Stmt, StmtKind, Unit, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Calls `visit` on each whole expression, in source order. A branch that a constant condition rules out is skipped.
+pub fn each_root(ir: &Ir, statements: &[Stmt], visit: &mut impl FnMut(ExprId)) {
+    for statement in statements {
+        match &statement.kind {
+            StmtKind::Expr(expr) | StmtKind::Declare(_, Some(expr)) | StmtKind::Return(Some(expr)) => visit(*expr),
+            StmtKind::Block(body) => each_root(ir, body, visit),
+            StmtKind::If(branches, otherwise) => {
+                let decided = branches.iter().any(|branch| {
+                    let known = ir.constant_integer(branch.condition);
+                    visit(branch.condition);
+                    if known != Some(0) {
+                        each_root(ir, &branch.body, visit);
+                    }
+                    known.is_some_and(|value| value != 0)
+                });
+                if let (Some(body), false) = (otherwise, decided) {
+                    each_root(ir, body, visit);
+                }
+            }
+            StmtKind::Switch(switch) => {
+                visit(switch.selector);
+                each_root(ir, live_cases(ir, switch), visit);
+            }
+            StmtKind::Loop(repeat) => {
+                let (before, after) =
+                    if repeat.kind == LoopKind::DoWhile { (None, repeat.test) } else { (repeat.test, None) };
+                before.into_iter().for_each(&mut *visit);
+                each_root(ir, &repeat.body, visit);
+                after.into_iter().chain(repeat.step).for_each(&mut *visit);
+            }
+            StmtKind::Declare(_, None) | StmtKind::Return(None) | StmtKind::Label(_) | StmtKind::Jump(_) => {}
+        }
+    }
+}
+
+/// With a constant selector, only the statements from its label to the next `break` run.
+fn live_cases<'s>(ir: &Ir, switch: &'s glissa_ir::Switch) -> &'s [Stmt] {
+    let Some(selected) = ir.constant_integer(switch.selector) else { return &switch.body };
+    let label = |wanted: Option<i64>| {
+        let is_wanted = |value: Option<ExprId>| value.and_then(|value| ir.constant_integer(value)) == wanted;
+        switch.body.iter().position(|statement| matches!(statement.kind, StmtKind::Label(value) if is_wanted(value)))
+    };
+    let rest = &switch.body[label(Some(selected)).or_else(|| label(None)).unwrap_or(switch.body.len())..];
+    let end = rest.iter().position(|statement| matches!(statement.kind, StmtKind::Jump(glissa_ir::Jump::Break)));
+    &rest[..end.unwrap_or(rest.len())]
+}
+
+/// The variables that the entry point names, itself or through calls and the initializers of globals.
+pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
+    let initializers: FxHashMap<VariableId, ExprId> = (unit.initializers.iter())
+        .filter_map(|statement| match statement.kind {
+            StmtKind::Declare(variable, Some(value)) => Some((variable, value)),
+            _ => None,
+        })
+        .collect();
+    let (mut live, mut called, mut pending) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
+    let mut enter = |function, pending: &mut Vec<ExprId>| {
+        if let (true, Some(body)) = (called.insert(function), &ir.functions[function].body) {
+            each_root(ir, body, &mut |root| pending.push(root));
+        }
+    };
+    unit.entry_point.into_iter().for_each(|entry| enter(entry, &mut pending));
+    while let Some(expr) = pending.pop() {
+        match ir[expr].kind {
+            ExprKind::Variable(variable) if live.insert(variable) => pending.extend(initializers.get(&variable)),
+            ExprKind::Call(function, _) | ExprKind::Function(function) => enter(function, &mut pending),
+            _ => {}
+        }
+        pending.extend(ir.operands(expr));
+    }
+    live
+}
