@@ -59,7 +59,7 @@ pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
         })
         .collect();
     let (mut live, mut called, mut pending) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
-    let mut enter = |function, pending: &mut Vec<ExprId>| {
+    let mut enter = |function: glissa_ir::FunctionId, pending: &mut Vec<ExprId>| {
         if let (true, Some(body)) = (called.insert(function), &ir.functions[function].body) {
             each_root(ir, body, &mut |root| pending.push(root));
         }
