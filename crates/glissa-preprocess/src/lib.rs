@@ -32,6 +32,9 @@ pub use gate::Gate;
 pub use literal::Literal;
 pub use token::{Token, TokenKind};
 
+/// The file name that [`Options::preamble`] goes by.
+pub const PREAMBLE_NAME: &str = "<preamble>";
+
 #[derive(Clone, Debug)]
 pub struct Options<'a> {
     pub stage: Stage,

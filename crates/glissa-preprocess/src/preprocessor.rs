@@ -142,7 +142,7 @@ impl<'a> Preprocessor<'a> {
         if self.options.preamble.is_empty() {
             return;
         }
-        let file = self.sources.add_file("<preamble>", self.options.preamble.as_bytes().into());
+        let file = self.sources.add_file(crate::PREAMBLE_NAME, self.options.preamble.as_bytes().into());
         let preamble =
             Reader::new(self.sources.file(file).text.clone(), Segment { file, string: -1, ..Segment::default() });
         let root = std::mem::replace(&mut self.reader, preamble);

@@ -1,0 +1,66 @@
+//! A cursor over the words of a command line.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+
+use crate::Failure;
+
+pub struct Arguments(VecDeque<String>);
+
+impl Arguments {
+    pub fn new(words: impl Iterator<Item = OsString>) -> Result<Arguments, Failure> {
+        let text = |word: OsString| word.into_string().map_err(|word| format!("the argument `{}` is not Unicode", word.display()));
+        Ok(Arguments(words.map(text).collect::<Result<_, _>>()?))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn next(&mut self) -> Option<String> {
+        self.0.pop_front()
+    }
+
+    /// The words that are left.
+    pub fn rest(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// Takes the next word if `parse` accepts it.
+    pub fn next_if<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        let value = parse(self.0.front()?)?;
+        self.next();
+        Some(value)
+    }
+
+    /// The word after `flag`.
+    pub fn value(&mut self, flag: &str) -> Result<String, Failure> {
+        self.next().ok_or_else(|| format!("`{flag}` needs a value after it").into())
+    }
+
+    /// What follows `flag` within `word`, as in `-Idir`, or else the next word.
+    pub fn joined_value(&mut self, word: &str, flag: &str) -> Result<String, Failure> {
+        match &word[flag.len()..] {
+            "" => self.value(flag),
+            joined => Ok(joined.into()),
+        }
+    }
+
+    pub fn number(&mut self, flag: &str) -> Result<u32, Failure> {
+        let word = self.value(flag)?;
+        number(&word).ok_or_else(|| format!("`{flag}` needs a number, not `{word}`").into())
+    }
+}
+
+/// Decimal, or hexadecimal after `0x`.
+pub fn number(word: &str) -> Option<u32> {
+    match word.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => word.parse().ok(),
+    }
+}
+
+/// The entry of `all` that a word such as `vulkan1.2` numbers.
+pub fn minor_version<T: Copy>(word: &str, prefix: &str, all: &[T]) -> Option<T> {
+    all.get(word.strip_prefix(prefix)?.parse::<usize>().ok()?).copied()
+}

@@ -1,0 +1,5 @@
+//! The `glissa` command.
+
+fn main() -> std::process::ExitCode {
+    glissa_cli::main(glissa_cli::Dialect::Glslang)
+}

@@ -1,0 +1,282 @@
+//! Reads glslang's flags.
+
+use glissa::{Compiler, DebugInfo, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+
+use crate::Failure;
+use crate::arguments::{Arguments, minor_version, number};
+use crate::report::Reporter;
+use crate::tools::Optimization;
+
+/// Something to print in place of compiling.
+#[derive(Clone, Copy)]
+pub enum Query {
+    Help,
+    Version,
+    BareVersion,
+    Limits,
+}
+
+#[derive(Default)]
+pub struct Flags {
+    pub compiler: Compiler,
+    pub query: Option<Query>,
+    pub files: Vec<String>,
+    pub stdin: bool,
+    pub stage: Option<Stage>,
+    pub include_directories: Vec<String>,
+    pub absolute_paths: bool,
+    pub target: Option<Target>,
+    pub spirv: Option<SpirvVersion>,
+    pub debug_info: DebugInfo,
+    pub link: bool,
+    pub preprocess: bool,
+    pub disassemble: bool,
+    pub output: Option<String>,
+    pub depfile: Option<String>,
+    pub hexadecimal: bool,
+    pub variable_name: Option<String>,
+    pub listing: bool,
+    pub assembly: bool,
+    pub validate: bool,
+    pub optimization: Option<Optimization>,
+    pub reporter: Reporter,
+    pub quiet: bool,
+    pub silent: bool,
+}
+
+fn switch(flag: &str) -> Option<Switch> {
+    Some(match flag {
+        "-R" => Switch::RelaxedVulkan,
+        "-r" | "--relaxed-errors" => Switch::RelaxedErrors,
+        "-w" | "--suppress-warnings" => Switch::NoWarnings,
+        "--amb" | "--auto-map-binding" | "--auto-map-bindings" => Switch::AutoBindings,
+        "--aml" | "--auto-map-locations" => Switch::AutoLocations,
+        "--auto-sampled-textures" => Switch::AutoSampledTextures,
+        "--bindings-per-resource-type" => Switch::BindingsPerKind,
+        "--discard-is-terminate" => Switch::DiscardIsTerminate,
+        "--iy" | "--invert-y" => Switch::InvertY,
+        "--ku" | "--keep-uncalled" => Switch::KeepUncalled,
+        "--legacy" => Switch::Legacy,
+        "--lto" => Switch::OptimizeIo,
+        "--nan-clamp" => Switch::NanClamp,
+        "--no-link" => Switch::NoLink,
+        "--nsf" | "--no-storage-format" => Switch::NoStorageFormat,
+        "--relax-set-binding-limits" => Switch::RelaxedBindingLimits,
+        "--validate-io" => Switch::ValidateIo,
+        _ => return None,
+    })
+}
+
+fn shifted_kind(flag: &str) -> Option<ResourceKind> {
+    let long = flag.strip_prefix("--shift-").and_then(|rest| rest.trim_end_matches('s').strip_suffix("-binding"));
+    Some(match long.unwrap_or(flag) {
+        "--ssb" | "sampler" => ResourceKind::Sampler,
+        "--stb" | "texture" => ResourceKind::Texture,
+        "--sib" | "image" => ResourceKind::Image,
+        "--sub" | "--scb" | "ubo" | "cbuffer" => ResourceKind::UniformBuffer,
+        "--sbb" | "ssbo" => ResourceKind::StorageBuffer,
+        "--suavb" | "uav" => ResourceKind::UnorderedAccess,
+        "--scsb" | "combined-sampler" => ResourceKind::CombinedSampler,
+        "--sab" | "as" => ResourceKind::AccelerationStructure,
+        _ => return None,
+    })
+}
+
+impl Flags {
+    pub fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
+        let mut flags = Flags::default();
+        while let Some(word) = arguments.next() {
+            if !word.starts_with('-') {
+                flags.files.push(word);
+                continue;
+            }
+            let flag = if word.starts_with("--") { word.to_ascii_lowercase() } else { word };
+            if let Some(switch) = switch(&flag) {
+                flags.change(|compiler| compiler.enable(switch));
+            } else if let Some(kind) = shifted_kind(&flag) {
+                flags.shift(kind, &flag, &mut arguments)?;
+            } else if !flags.plain(&flag) {
+                flags.with_value(&flag, &mut arguments)?;
+            }
+        }
+        flags.check()?;
+        Ok(flags)
+    }
+
+    pub fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
+        self.compiler = change(std::mem::take(&mut self.compiler));
+    }
+
+    fn use_vulkan(&mut self) {
+        if !matches!(self.target, Some(Target::Vulkan(_))) {
+            self.target = Some(Target::Vulkan(VulkanVersion::V1_0));
+        }
+    }
+
+    /// Gives whether `flag` is one that stands alone.
+    fn plain(&mut self, flag: &str) -> bool {
+        match flag {
+            "-h" | "--help" => self.query = Some(Query::Help),
+            "-v" | "--version" => self.query = Some(Query::Version),
+            "-dumpversion" | "-dumpfullversion" => self.query = Some(Query::BareVersion),
+            "-c" => self.query = Some(Query::Limits),
+            "-V" | "-V100" => self.use_vulkan(),
+            "-G" | "-G100" => self.target = Some(Target::OpenGl),
+            "-H" => {
+                self.listing = true;
+                self.target.get_or_insert(Target::Vulkan(VulkanVersion::V1_0));
+            }
+            "-E" => self.preprocess = true,
+            "-l" => self.link = true,
+            "-d" => self.change(|compiler| compiler.default_version(110, Profile::None)),
+            "-g" if matches!(self.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource) => {}
+            "-g" => self.debug_info = DebugInfo::Lines,
+            "-g0" => self.debug_info = DebugInfo::Stripped,
+            "-gV" => self.debug_info = DebugInfo::NonSemantic,
+            "-gVS" => self.debug_info = DebugInfo::NonSemanticWithSource,
+            "-O" => self.optimization = Some(Optimization::Speed),
+            "-Os" => self.optimization = Some(Optimization::Size),
+            "-Od" => self.optimization = None,
+            "-s" => self.silent = true,
+            "-x" => self.hexadecimal = true,
+            "--absolute-path" => self.absolute_paths = true,
+            "--disassemble" => self.disassemble = true,
+            "--error-column" => self.reporter.style.column = true,
+            "--quiet" => self.quiet = true,
+            "--spirv-dis" => self.assembly = true,
+            "--spirv-val" => self.validate = true,
+            "--stdin" => self.stdin = true,
+            // All errors are always reported, in full, and one thread is as fast as several.
+            "-C" | "--enhanced-msgs" | "-t" => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn with_value(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        match flag {
+            "-o" => self.output = Some(arguments.value(flag)?),
+            "--depfile" => self.depfile = Some(arguments.value(flag)?),
+            "--vn" | "--variable-name" => (self.variable_name, self.hexadecimal) = (Some(arguments.value(flag)?), true),
+            "-S" => {
+                let word = arguments.value(flag)?;
+                self.stage = Some(Stage::from_suffix(&word).ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES))?);
+            }
+            "-e" | "--entry-point" => self.change_with(arguments.value(flag)?, Compiler::entry_point),
+            "--sep" | "--source-entrypoint" => self.change_with(arguments.value(flag)?, Compiler::source_entry_point),
+            "--generator" => self.change_with(arguments.number(flag)?, Compiler::generator),
+            "--uniform-base" => self.change_with(arguments.number(flag)?, Compiler::uniform_base),
+            "--d" | "--define-macro" => self.define(&arguments.value(flag)?),
+            "--u" | "--undef-macro" => self.change_with(arguments.value(flag)?, Compiler::undefine),
+            "--p" | "--preamble-text" => self.change_with(arguments.value(flag)?, Compiler::preamble),
+            "--client" => match arguments.value(flag)?.as_str() {
+                "vulkan100" => self.use_vulkan(),
+                "opengl100" => self.target = Some(Target::OpenGl),
+                other => return Err(format!("`--client` takes `vulkan100` or `opengl100`, not `{other}`").into()),
+            },
+            "--target-env" => self.target_environment(&arguments.value(flag)?)?,
+            "--glsl-version" => self.force_version(&arguments.value(flag)?)?,
+            "--rsb" | "--resource-set-binding" | "--resource-set-bindings" => self.resource_sets(flag, arguments)?,
+            _ => return self.with_joined_value(flag, arguments),
+        }
+        Ok(())
+    }
+
+    fn with_joined_value(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        let is_hlsl = matches!(flag, "-D" | "--fua") || ["--hlsl-", "-fhlsl", "--flatten-uniform"].iter().any(|it| flag.starts_with(it));
+        match flag.split_at_checked(2).unwrap_or((flag, "")) {
+            _ if is_hlsl => return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into()),
+            ("-i" | "-m", "") | ("--", "dump-builtin-symbols") => {
+                return Err(format!("`{flag}` shows glslang's own workings, so glissa does not have it").into());
+            }
+            ("-D", definition) => self.define(definition),
+            ("-U", _) => self.change_with(arguments.joined_value(flag, "-U")?, Compiler::undefine),
+            ("-P", _) => self.change_with(arguments.joined_value(flag, "-P")?, Compiler::preamble),
+            ("-I", _) => self.include_directories.push(arguments.joined_value(flag, "-I")?),
+            ("-u", pair) => {
+                let pair = pair.split_once(':').and_then(|(name, location)| Some((name, number(location)?)));
+                let (name, location) = pair.ok_or("write `-u` as `-uname:location`")?;
+                self.change(|compiler| compiler.uniform_location(name, location));
+            }
+            _ => match flag.split_once('=') {
+                Some(("--diagnostics", format)) => self.reporter.set_format(format)?,
+                _ => return Err(format!("there is no option `{flag}`; `--help` lists them").into()),
+            },
+        }
+        Ok(())
+    }
+
+    fn change_with<T>(&mut self, value: T, change: fn(Compiler, T) -> Compiler) {
+        self.change(|compiler| change(compiler, value));
+    }
+
+    fn define(&mut self, definition: &str) {
+        let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
+        self.change(|compiler| compiler.define(name, value));
+    }
+
+    fn target_environment(&mut self, word: &str) -> Result<(), Failure> {
+        if let Some(version) = minor_version(word, "vulkan1.", &VulkanVersion::ALL) {
+            self.target = Some(Target::Vulkan(version));
+        } else if let Some(version) = minor_version(word, "spirv1.", &SpirvVersion::ALL) {
+            self.spirv = Some(version);
+        } else if word == "opengl" {
+            self.target = Some(Target::OpenGl);
+        } else {
+            return Err(format!("`--target-env` takes vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6 or opengl, not `{word}`").into());
+        }
+        Ok(())
+    }
+
+    fn force_version(&mut self, word: &str) -> Result<(), Failure> {
+        const VERSIONS: &str = "100 110 120 130 140 150 300es 310es 320es 330 400 410 420 430 440 450 460";
+        let version = VERSIONS.split(' ').find(|&known| known == word).and_then(|known| known[..3].parse().ok());
+        let version = version.ok_or_else(|| format!("`--glsl-version` takes one of {VERSIONS}, not `{word}`"))?;
+        self.change(|compiler| compiler.force_version(version, word.ends_with("es").then_some(Profile::Es)));
+        Ok(())
+    }
+
+    /// `[stage] base`, or `[stage] base set base set …`
+    fn shift(&mut self, kind: ResourceKind, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        let stage = arguments.next_if(Stage::from_suffix);
+        let mut next = Some(arguments.number(flag)?);
+        while let Some(base) = next {
+            let set = arguments.next_if(number);
+            self.change(|compiler| compiler.shift_bindings(kind, stage, set, base));
+            next = set.and_then(|_| arguments.next_if(number));
+        }
+        Ok(())
+    }
+
+    /// `[stage] set`, or `[stage] name set binding …`
+    fn resource_sets(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        let stage = arguments.next_if(Stage::from_suffix);
+        if let Some(set) = arguments.next_if(number) {
+            self.change(|compiler| compiler.default_set(stage, set));
+            return Ok(());
+        }
+        loop {
+            let (name, set, binding) = (arguments.value(flag)?, arguments.number(flag)?, arguments.number(flag)?);
+            self.change(|compiler| compiler.place_resource(stage, name, set, binding));
+            let mut rest = arguments.rest();
+            if rest.next().is_none_or(|word| word.starts_with('-')) || rest.next().and_then(number).is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn check(&mut self) -> Result<(), Failure> {
+        self.link |= self.target.is_some();
+        let makes_modules = self.target.is_some();
+        let is_identifier = |name: &String| !name.starts_with(|it: char| it.is_ascii_digit()) && !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let problems = [
+            (self.preprocess && self.link, "`-E` cannot be used with `-l`, `-V` or `-G`"),
+            (self.output.is_some() && !makes_modules, "`-o` needs `-V` or `-G`, since nothing else writes a file"),
+            (self.spirv.is_some() && !makes_modules, "a version of SPIR-V needs `-V` or `-G` as well"),
+            (self.stdin && self.stage.is_none(), "`--stdin` needs `-S` to give the stage"),
+            (self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")), "`--stdin` cannot be used with shader files"),
+            (!self.variable_name.iter().all(is_identifier), "`--vn` needs a name that is an identifier in C"),
+        ];
+        problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
+    }
+}

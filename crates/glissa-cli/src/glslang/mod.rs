@@ -1,0 +1,198 @@
+//! The `glissa` command, which takes glslang's command line.
+
+mod flags;
+
+use std::fmt::Write;
+
+use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Target};
+
+use crate::arguments::Arguments;
+use crate::{Failure, files, tools};
+use flags::{Flags, Query};
+
+const STAGES: &str = "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
+/// The release of glslang whose behaviour this is, as it numbers itself.
+const GLSLANG_VERSION: &str = "11:16.6.0";
+
+const COMPILE_ERROR: u8 = 2;
+const LINK_ERROR: u8 = 3;
+
+pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+    if arguments.is_empty() {
+        return files::print(include_str!("help.txt")).map(|()| 1);
+    }
+    let command_line = arguments.rest().collect::<Vec<_>>().join(" ");
+    let mut flags = Flags::parse(arguments)?;
+    let limits = read_limits(&mut flags.files)?;
+    if let Some(query) = flags.query {
+        return files::print(answer(query, &limits)).map(|()| 0);
+    }
+    if flags.disassemble {
+        return disassemble(&flags).map(|()| 0);
+    }
+    let sources = read_sources(&flags)?;
+    configure(&mut flags, limits, command_line);
+    if flags.link {
+        return link(&flags, &sources);
+    }
+    let mut status = 0;
+    for source in &sources {
+        let result = if flags.preprocess { flags.compiler.preprocess(source) } else { flags.compiler.validate(source) };
+        let is_named = !flags.preprocess && (sources.len() > 1 || !messages(&result).is_empty());
+        report(&flags, is_named.then_some(source), &result)?;
+        match result {
+            Ok(output) => files::print(output.text())?,
+            Err(_) => status = COMPILE_ERROR,
+        }
+    }
+    Ok(status)
+}
+
+fn answer(query: Query, limits: &Limits) -> String {
+    let own = env!("CARGO_PKG_VERSION");
+    match query {
+        Query::Help => include_str!("help.txt").into(),
+        Query::Limits => limits.to_string(),
+        Query::BareVersion => format!("{GLSLANG_VERSION}\n"),
+        // Build systems read the first line to learn which flags they can pass.
+        Query::Version => format!("Glslang Version: {GLSLANG_VERSION}\nglissa {own}, which stands in for that release\nESSL 3.20, GLSL 4.60, SPIR-V 1.6\n"),
+    }
+}
+
+/// Takes the `.conf` files out of `paths`.
+fn read_limits(paths: &mut Vec<String>) -> Result<Limits, Failure> {
+    let mut limits = Limits::default();
+    for path in paths.extract_if(.., |path| path.ends_with(".conf")) {
+        limits.apply(&String::from_utf8_lossy(&files::read(&path)?)).map_err(|problem| format!("{path}: {problem}"))?;
+    }
+    Ok(limits)
+}
+
+fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
+    if let (true, Some(stage)) = (flags.stdin, flags.stage) {
+        return Ok(vec![Source::new("stdin", stage, files::read_stdin()?)]);
+    }
+    if flags.files.is_empty() {
+        return Err("no shader was given; `--help` shows how".into());
+    }
+    let read = |path: &String| {
+        if path.ends_with(".hlsl") {
+            return Err(format!("`{path}` is HLSL, and glissa compiles only GLSL").into());
+        }
+        let text = files::read(path)?;
+        let stage = flags.stage.or_else(|| Source::stage_of(path));
+        let stage = stage.ok_or_else(|| format!("the name `{path}` does not end in a stage, so give one with `-S`; {STAGES}"))?;
+        let absolute = flags.absolute_paths.then(|| std::path::absolute(path).ok()).flatten();
+        Ok(Source::new(absolute.map_or_else(|| path.clone(), |path| path.display().to_string()), stage, text))
+    };
+    flags.files.iter().map(read).collect()
+}
+
+fn configure(flags: &mut Flags, limits: Limits, command_line: String) {
+    let mut compiler = std::mem::take(&mut flags.compiler);
+    compiler = compiler.limits(limits).target(flags.target.unwrap_or(Target::Glsl)).debug_info(flags.debug_info);
+    if let Some(version) = flags.spirv {
+        compiler = compiler.spirv_version(version);
+    }
+    if matches!(flags.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource) {
+        compiler = compiler.invocation(command_line, std::env::current_dir().unwrap_or_default().display().to_string());
+    }
+    flags.compiler = if flags.link || flags.preprocess {
+        compiler.include_files(&flags.include_directories)
+    } else {
+        compiler.includer(|_| Err("files are read only with `-l`, `-E`, `-V` or `-G`".into()))
+    };
+}
+
+fn messages(result: &Result<Output, Error>) -> &[Message] {
+    result.as_ref().map_or_else(Error::messages, Output::warnings)
+}
+
+/// Plain validation reports on standard output, and everything else on standard error.
+fn report<'a>(flags: &Flags, named: impl IntoIterator<Item = &'a Source>, result: &Result<Output, Error>) -> Result<(), Failure> {
+    if flags.silent {
+        return Ok(());
+    }
+    let names = named.into_iter().filter(|_| !flags.quiet && flags.reporter.is_for_people());
+    let names: String = names.flat_map(|source| [source.name(), "\n"]).collect();
+    if flags.link || flags.preprocess {
+        files::eprint(&(names + &flags.reporter.render(messages(result), std::io::stderr())));
+        return Ok(());
+    }
+    files::print(names + &flags.reporter.render(messages(result), std::io::stdout()))
+}
+
+fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
+    let result = flags.compiler.link(sources);
+    report(flags, sources, &result)?;
+    let output = match result {
+        Ok(output) => output,
+        Err(error) => return Ok(if error.phase() == Phase::Link { LINK_ERROR } else { COMPILE_ERROR }),
+    };
+    let environment = || tools::environment(flags.target.unwrap_or(Target::Glsl), flags.spirv);
+    let mut optimization = flags.optimization;
+    let mut written = Vec::new();
+    for module in output.modules() {
+        let path = flags.output.clone().unwrap_or_else(|| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix())));
+        let optimized = optimization.map(|goal| tools::optimize(module, goal, &environment(), &[])).transpose()?;
+        if let Some(None) = optimized {
+            files::eprint(&format!("WARNING: {}\n", tools::missing_optimizer()));
+            optimization = None;
+        }
+        let module = optimized.as_ref().and_then(Option::as_ref).unwrap_or(module);
+        if let Some(complaint) = flags.validate.then(|| tools::validate(module, &environment())).transpose()?.flatten() {
+            files::eprint(&format!("ERROR: spirv-val rejects the module:\n{complaint}\n"));
+            return Ok(COMPILE_ERROR);
+        }
+        write_module(flags, module, &path)?;
+        written.push(path);
+    }
+    if let Some(path) = &flags.depfile {
+        files::write(path, dependencies(&written, sources, &output)?.as_bytes())?;
+    }
+    // The process is about to end, which frees it faster.
+    std::mem::forget(output);
+    Ok(0)
+}
+
+fn write_module(flags: &Flags, module: &Module, path: &str) -> Result<(), Failure> {
+    let bytes = if flags.hexadecimal { hexadecimal(module, flags.variable_name.as_deref()).into_bytes() } else { module.to_bytes() };
+    files::write(path, &bytes)?;
+    if flags.listing || flags.assembly {
+        files::print(text_form(flags, module).map_err(|error| error.to_string())?)?;
+    }
+    Ok(())
+}
+
+fn text_form(flags: &Flags, module: &Module) -> Result<String, glissa::InvalidModule> {
+    if flags.assembly { module.assembly() } else { module.listing() }
+}
+
+fn disassemble(flags: &Flags) -> Result<(), Failure> {
+    if flags.files.is_empty() {
+        return Err("`--disassemble` needs a SPIR-V file".into());
+    }
+    flags.files.iter().try_for_each(|path| {
+        let text = Module::from_bytes(&files::read(path)?).and_then(|module| text_form(flags, &module));
+        files::print(text.map_err(|error| format!("{path}: {error}"))?)
+    })
+}
+
+/// The words as a C initializer, and with a name as a whole C header.
+fn hexadecimal(module: &Module, name: Option<&str>) -> String {
+    let mut text = format!("\t// glissa {}\n", env!("CARGO_PKG_VERSION"));
+    if let Some(name) = name {
+        let _ = write!(text, "\t #pragma once\nconst uint32_t {name}[] = {{\n");
+    }
+    let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
+    let _ = writeln!(text, "\t{}", module.words().chunks(8).map(line).collect::<Vec<_>>().join(",\n\t"));
+    text + if name.is_some() { "};\n" } else { "" }
+}
+
+/// The sources in order, then what they include, sorted.
+fn dependencies(targets: &[String], sources: &[Source], output: &Output) -> Result<String, Failure> {
+    let mut included: Vec<&str> = output.files().filter(|&file| sources.iter().all(|source| source.name() != file)).collect();
+    included.sort_unstable();
+    let prerequisites = || sources.iter().map(Source::name).chain(included.iter().copied());
+    targets.iter().map(|target| files::dependency_rule(&files::escape_for_make(target)?, prerequisites())).collect()
+}

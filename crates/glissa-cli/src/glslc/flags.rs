@@ -1,0 +1,228 @@
+//! Reads glslc's flags.
+
+use glissa::{Compiler, DebugInfo, Heading, Limits, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+
+use crate::arguments::{Arguments, minor_version, number};
+use crate::report::Reporter;
+use crate::tools::{self, Optimization};
+use crate::{Failure, files};
+
+/// How far to go. A later variant overrides an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+pub enum Product {
+    /// One module, in `a.spv`.
+    #[default]
+    Program,
+    Modules,
+    Assembly,
+    Text,
+    Dependencies,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Binary,
+    Numbers,
+    C,
+}
+
+pub struct Input {
+    pub path: String,
+    /// From the last `-fshader-stage` before it.
+    pub stage: Option<Stage>,
+}
+
+#[derive(Default)]
+pub struct Flags {
+    pub compiler: Compiler,
+    /// What to print in place of compiling.
+    pub answer: Option<String>,
+    pub inputs: Vec<Input>,
+    pub product: Product,
+    pub format: Option<Format>,
+    pub output: Option<String>,
+    pub writes_dependencies: bool,
+    pub dependency_file: Option<String>,
+    pub dependency_target: Option<String>,
+    pub optimization: Option<Optimization>,
+    pub debug: bool,
+    pub preserve_bindings: bool,
+    pub reporter: Reporter,
+    stage: Option<Stage>,
+    target: Option<Target>,
+    spirv: Option<SpirvVersion>,
+    limits: Limits,
+    include_directories: Vec<String>,
+}
+
+fn stage_named(word: &str) -> Option<Stage> {
+    let long = ["vertex", "tesscontrol", "tesseval", "geometry", "fragment", "compute"];
+    long.iter().zip(Stage::ALL).find(|row| *row.0 == word).map(|row| row.1).or_else(|| Stage::from_suffix(word))
+}
+
+fn switch(flag: &str) -> Option<Switch> {
+    Some(match flag {
+        "-fauto-bind-uniforms" => Switch::AutoBindings,
+        "-fauto-map-locations" => Switch::AutoLocations,
+        "-fauto-combined-image-sampler" => Switch::AutoSampledTextures,
+        "-finvert-y" => Switch::InvertY,
+        "-fnan-clamp" => Switch::NanClamp,
+        "-w" => Switch::NoWarnings,
+        "-Werror" => Switch::WarningsAreErrors,
+        "--legacy" => Switch::Legacy,
+        _ => return None,
+    })
+}
+
+fn shifted_kind(flag: &str) -> Option<ResourceKind> {
+    Some(match flag.strip_prefix("-f")?.strip_suffix("-binding-base")? {
+        "sampler" => ResourceKind::Sampler,
+        "texture" => ResourceKind::Texture,
+        "image" => ResourceKind::Image,
+        "ubo" | "cbuffer" => ResourceKind::UniformBuffer,
+        "ssbo" => ResourceKind::StorageBuffer,
+        "uav" => ResourceKind::UnorderedAccess,
+        _ => return None,
+    })
+}
+
+impl Flags {
+    pub fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
+        let mut flags = Flags { compiler: Compiler::shaderc(), limits: Limits::shaderc(), ..Flags::default() };
+        flags.reporter.style.heading = Heading::Glslc;
+        while let Some(word) = arguments.next() {
+            if word == "-" || !word.starts_with('-') {
+                flags.inputs.push(Input { path: word, stage: flags.stage });
+            } else if let Some(switch) = switch(&word) {
+                flags.change(|compiler| compiler.enable(switch));
+            } else if let Some(kind) = shifted_kind(&word) {
+                let (stage, base) = (arguments.next_if(stage_named), arguments.number(&word)?);
+                flags.change(|compiler| compiler.shift_bindings(kind, stage, None, base));
+            } else {
+                flags.flag(&word, &mut arguments)?;
+            }
+        }
+        let (limits, directories) = (std::mem::take(&mut flags.limits), std::mem::take(&mut flags.include_directories));
+        flags.change(|compiler| compiler.limits(limits).include_files(directories));
+        flags.check()?;
+        Ok(flags)
+    }
+
+    fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
+        self.compiler = change(std::mem::take(&mut self.compiler));
+    }
+
+    pub fn tools_environment(&self) -> String {
+        tools::environment(self.target.unwrap_or(Target::Vulkan(VulkanVersion::V1_0)), self.spirv)
+    }
+
+    fn flag(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        match flag {
+            "-h" | "--help" => self.answer = Some(include_str!("help.txt").into()),
+            "--version" => {
+                let own = env!("CARGO_PKG_VERSION");
+                self.answer = Some(format!("shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n"));
+            }
+            "--show-limits" => {
+                let numeric = |line: &&str| line.starts_with(char::is_uppercase);
+                self.answer = Some(Limits::shaderc().to_string().split_inclusive('\n').filter(numeric).collect());
+            }
+            "-c" => self.product = self.product.max(Product::Modules),
+            "-S" => self.product = self.product.max(Product::Assembly),
+            "-E" => self.product = self.product.max(Product::Text),
+            "-M" | "-MM" => {
+                self.product = Product::Dependencies;
+                self.change(|compiler| compiler.enable(Switch::NoWarnings));
+            }
+            "-MD" => self.writes_dependencies = true,
+            "-MF" => self.dependency_file = Some(arguments.value(flag)?),
+            "-MT" => self.dependency_target = Some(arguments.value(flag)?),
+            "-O" => self.optimization = Some(Optimization::Speed),
+            "-Os" => self.optimization = Some(Optimization::Size),
+            "-O0" => self.optimization = None,
+            "-g" => {
+                self.debug = true;
+                self.change(|compiler| compiler.debug_info(DebugInfo::Lines));
+            }
+            "-fpreserve-bindings" => self.preserve_bindings = true,
+            "-flimit-file" => self.limits.apply(&String::from_utf8_lossy(&files::read(&arguments.value(flag)?)?))?,
+            _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
+                return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
+            }
+            _ if flag.starts_with("-o") => self.output = Some(arguments.joined_value(flag, "-o")?),
+            _ if flag.starts_with("-I") => self.include_directories.push(arguments.joined_value(flag, "-I")?),
+            _ if flag.starts_with("-D") => {
+                let definition = arguments.joined_value(flag, "-D")?;
+                let (name, value) = definition.split_once('=').unwrap_or((&definition, ""));
+                if name.starts_with("GL_") {
+                    return Err(format!("`{name}` cannot be defined, since names that begin with `GL_` are reserved").into());
+                }
+                self.change(|compiler| compiler.define(name, value));
+            }
+            _ if flag.starts_with("-x") => match arguments.joined_value(flag, "-x")?.as_str() {
+                "glsl" => {}
+                other => return Err(format!("glissa compiles only GLSL, so `-x` cannot be `{other}`").into()),
+            },
+            _ => {
+                let unknown = || Failure(format!("there is no option `{flag}`; `--help` lists them"));
+                let (name, value) = flag.split_once('=').ok_or_else(unknown)?;
+                return self.setting(name, value)?.ok_or_else(|| format!("`{flag}` is not understood; `--help` lists the options and their values").into());
+            }
+        }
+        Ok(())
+    }
+
+    /// `name=value`. Gives nothing if either is unknown.
+    fn setting(&mut self, name: &str, value: &str) -> Result<Option<()>, Failure> {
+        Ok(match name {
+            "-flimit" => Some(self.limits.apply(value)?),
+            "--diagnostics" => Some(self.reporter.set_format(value)?),
+            // It names the entry point of HLSL. That of GLSL is `main` whatever it says.
+            "-fentry-point" => Some(()),
+            "--generator" => number(value).map(|word| self.change(|compiler| compiler.generator(word))),
+            "-fshader-stage" => stage_named(value).map(|stage| self.stage = Some(stage)),
+            "-mfmt" => {
+                let formats = [("bin", Format::Binary), ("num", Format::Numbers), ("c", Format::C)];
+                formats.iter().find(|row| row.0 == value).map(|row| self.format = Some(row.1))
+            }
+            "-std" => version(value).map(|(version, profile)| self.change(|compiler| compiler.force_version(version, Some(profile)))),
+            "--target-spv" => minor_version(value, "spv1.", &SpirvVersion::ALL).map(|version| {
+                self.spirv = Some(version);
+                self.change(|compiler| compiler.spirv_version(version));
+            }),
+            "--target-env" => {
+                let target = match value {
+                    "vulkan" => Some(Target::Vulkan(VulkanVersion::V1_0)),
+                    "opengl" | "opengl4.5" => Some(Target::OpenGl),
+                    _ => minor_version(value, "vulkan1.", &VulkanVersion::ALL).map(Target::Vulkan),
+                };
+                self.target = target;
+                target.map(|target| self.change(|compiler| compiler.target(target)))
+            }
+            _ => None,
+        })
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        let several = self.inputs.len() > 1;
+        let lists_dependencies = self.writes_dependencies || self.product == Product::Dependencies;
+        let names_dependencies = self.dependency_file.is_some() || self.dependency_target.is_some();
+        let problems = [
+            (self.inputs.is_empty(), "no input files"),
+            (several && self.product == Product::Program, "several files cannot be linked; pass `-c` to compile each alone"),
+            (several && self.output.is_some() && self.product < Product::Text, "`-o` cannot name the outputs of several files"),
+            (names_dependencies && !lists_dependencies, "`-MF` and `-MT` need `-M` or `-MD`"),
+            (names_dependencies && several, "`-MF` and `-MT` are for one input file"),
+            (self.writes_dependencies && self.product == Product::Dependencies, "`-M` and `-MD` cannot be used together"),
+            (self.format.is_some() && self.product > Product::Modules, "`-mfmt` is for modules, and not for `-S`, `-E` or `-M`"),
+        ];
+        problems.iter().find(|row| row.0 && self.answer.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
+    }
+}
+
+/// `450`, `450core`, `310es` and the like.
+fn version(word: &str) -> Option<(u16, Profile)> {
+    let (number, name) = word.split_at_checked(3)?;
+    let profile = [Profile::None, Profile::Core, Profile::Compatibility, Profile::Es].into_iter().find(|it| it.name() == name)?;
+    Some((number.parse().ok()?, profile))
+}

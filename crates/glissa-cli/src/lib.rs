@@ -1,0 +1,49 @@
+//! The two command lines: flags, files, threads and the printing of messages. All else is the `glissa` crate.
+
+mod arguments;
+mod files;
+mod glslang;
+mod glslc;
+mod report;
+mod tools;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use arguments::Arguments;
+
+/// Whose command line is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Glslang,
+    Glslc,
+}
+
+/// A wrong command line, or a file that cannot be read or written. Both programs exit with 1 for it.
+struct Failure(String);
+
+impl<T: Into<String>> From<T> for Failure {
+    fn from(message: T) -> Failure {
+        Failure(message.into())
+    }
+}
+
+/// Runs the program. The name that it was called by, if it is glslang's or glslc's, overrides `dialect`.
+pub fn main(dialect: Dialect) -> ExitCode {
+    let mut words = std::env::args_os();
+    let path = words.next().unwrap_or_default();
+    let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
+    let dialect = match &*name {
+        "glslang" | "glslangValidator" => Dialect::Glslang,
+        "glslc" => Dialect::Glslc,
+        _ => dialect,
+    };
+    let status = Arguments::new(words).and_then(|arguments| match dialect {
+        Dialect::Glslang => glslang::run(arguments),
+        Dialect::Glslc => glslc::run(arguments),
+    });
+    ExitCode::from(status.unwrap_or_else(|Failure(message)| {
+        files::eprint(&format!("{name}: error: {message}\n"));
+        1
+    }))
+}

@@ -1,0 +1,328 @@
+//! The options of a compile.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glissa_language::Client;
+use glissa_link::{BindingShift, Mapping};
+
+use crate::includes::Includes;
+use crate::pipeline::{self, Goal};
+use crate::{Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion};
+
+/// The API that will run the shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Vulkan(VulkanVersion),
+    /// SPIR-V for OpenGL 4.5 or later.
+    OpenGl,
+    /// GLSL as an OpenGL driver takes it, in any version. Shaders are checked and linked, but give no module.
+    Glsl,
+}
+
+/// How much a module says about its source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DebugInfo {
+    /// Not even names, as with `-g0`.
+    Stripped,
+    /// The names of variables, types and functions.
+    #[default]
+    Names,
+    /// Names, source text and line numbers, as with `-g`.
+    Lines,
+    /// NonSemantic.Shader.DebugInfo.100, as with `-gV`.
+    NonSemantic,
+    /// That with the source text, as with `-gVS`. RenderDoc and Nsight step through such modules.
+    NonSemanticWithSource,
+}
+
+/// An option that is on or off. All start off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Switch {
+    /// Give a binding to each resource that has none.
+    AutoBindings,
+    /// Give a location to each input, output and loose uniform that has none.
+    AutoLocations,
+    /// Count automatic bindings from 0 for each kind of resource.
+    BindingsPerKind,
+    /// Turn textures into combined samplers, and drop the separate samplers.
+    AutoSampledTextures,
+    /// Allow larger numbers in `layout(set)` and `layout(binding)`.
+    RelaxedBindingLimits,
+    /// GL_EXT_vulkan_glsl_relaxed: loose uniforms, atomic counters and `gl_VertexID` under Vulkan.
+    RelaxedVulkan,
+    /// Turn some errors into warnings.
+    RelaxedErrors,
+    /// Compile versions that are too old for SPIR-V: GLSL 1.10 to 1.30, and ESSL 1.00 and 3.00.
+    Legacy,
+    /// Negate the `y` of `gl_Position`.
+    InvertY,
+    /// `min`, `max` and `clamp` prefer the operand that is not NaN.
+    NanClamp,
+    /// `discard` ends the invocation, even where it could demote it.
+    DiscardIsTerminate,
+    /// Give storage images the format `Unknown`.
+    NoStorageFormat,
+    /// Keep the functions that nothing calls.
+    KeepUncalled,
+    /// Compile each shader alone, with no entry point, and export all its functions.
+    NoLink,
+    /// Each input that is read needs an output in the stage before.
+    ValidateIo,
+    /// Drop the outputs that the next stage does not read.
+    OptimizeIo,
+    /// Give no warnings, apart from those that `#extension … : warn` asks for.
+    NoWarnings,
+    WarningsAreErrors,
+}
+
+/// A line of the preamble.
+#[derive(Clone, Debug)]
+pub(crate) enum Preamble {
+    Define(String, Option<String>),
+    Undefine(String),
+    Text(String),
+}
+
+/// Options, set by chaining, and the ways to compile with them.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Compiler {
+    pub(crate) is_shaderc: bool,
+    pub(crate) target: Target,
+    pub(crate) spirv: Option<SpirvVersion>,
+    pub(crate) default_version: (u16, Profile),
+    pub(crate) forced_version: Option<(u16, Option<Profile>)>,
+    pub(crate) preamble: Vec<Preamble>,
+    pub(crate) includes: Includes,
+    pub(crate) entry_point: Option<String>,
+    pub(crate) source_entry_point: Option<String>,
+    pub(crate) limits: Limits,
+    pub(crate) debug_info: DebugInfo,
+    pub(crate) invocation: (String, String),
+    pub(crate) generator: u32,
+    pub(crate) mapping: Mapping,
+    switches: u32,
+}
+
+impl Default for Compiler {
+    fn default() -> Compiler {
+        Compiler::new()
+    }
+}
+
+impl Compiler {
+    /// Compiles for Vulkan 1.0 as `glslang -V` does. It reads no file, so `#include` fails until
+    /// [`Compiler::include_files`] or [`Compiler::includer`] is called.
+    pub fn new() -> Compiler {
+        Compiler {
+            is_shaderc: false,
+            target: Target::Vulkan(VulkanVersion::V1_0),
+            spirv: None,
+            default_version: (100, Profile::Es),
+            forced_version: None,
+            preamble: Vec::new(),
+            includes: Includes::Forbidden,
+            entry_point: None,
+            source_entry_point: None,
+            limits: Limits::default(),
+            debug_info: DebugInfo::default(),
+            invocation: Default::default(),
+            generator: 0,
+            mapping: Mapping::default(),
+            switches: 0,
+        }
+    }
+
+    /// Compiles as glslc and libshaderc do: `#include` needs no `#extension`, and the default limits are theirs.
+    pub fn shaderc() -> Compiler {
+        Compiler { is_shaderc: true, default_version: (110, Profile::None), limits: Limits::shaderc(), ..Compiler::new() }
+    }
+
+    pub fn target(self, target: Target) -> Compiler {
+        Compiler { target, ..self }
+    }
+
+    /// Overrides the version of SPIR-V that goes with the target.
+    pub fn spirv_version(self, version: SpirvVersion) -> Compiler {
+        Compiler { spirv: Some(version), ..self }
+    }
+
+    /// The version of a shader that has no `#version`.
+    pub fn default_version(self, version: u16, profile: Profile) -> Compiler {
+        Compiler { default_version: (version, profile), ..self }
+    }
+
+    /// Overrides `#version`. Without a profile, that of the shader stays.
+    pub fn force_version(self, version: u16, profile: Option<Profile>) -> Compiler {
+        Compiler { forced_version: Some((version, profile)), ..self }
+    }
+
+    /// As `#define name value` after `#version`. The name may have parameters, as in `SQUARE(x)`.
+    pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Compiler {
+        self.preamble.push(Preamble::Define(name.into(), Some(value.into()).filter(|value| !value.is_empty())));
+        self
+    }
+
+    /// As `#undef name` after `#version`.
+    pub fn undefine(mut self, name: impl Into<String>) -> Compiler {
+        self.preamble.push(Preamble::Undefine(name.into()));
+        self
+    }
+
+    /// Text to read after `#version`.
+    pub fn preamble(mut self, text: impl Into<String>) -> Compiler {
+        self.preamble.push(Preamble::Text(text.into()));
+        self
+    }
+
+    /// Lets `#include` read files: beside the including file for `"name"`, then in `directories`.
+    pub fn include_files(self, directories: impl IntoIterator<Item: Into<PathBuf>>) -> Compiler {
+        Compiler { includes: Includes::Files(directories.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Resolves each `#include` through a function. Its error is the reason why there is no such file.
+    ///
+    /// ```
+    /// use glissa::{Compiler, Included, Source, Stage};
+    ///
+    /// let compiler = Compiler::shaderc().includer(|request| match request.name {
+    ///     "size.glsl" => Ok(Included { name: request.name.into(), text: b"#define SIZE 64".as_slice().into() }),
+    ///     _ => Err("it is not in the archive".into()),
+    /// });
+    /// let text = "#version 450\n#include \"size.glsl\"\nlayout(local_size_x = SIZE) in;\nvoid main() {}";
+    /// let output = compiler.compile(&Source::new("fill.comp", Stage::Compute, text))?;
+    /// assert_eq!(output.files().collect::<Vec<_>>(), ["fill.comp", "size.glsl"]);
+    /// # Ok::<(), glissa::Error>(())
+    /// ```
+    pub fn includer(self, resolve: impl Fn(IncludeRequest) -> Result<Included, String> + Send + Sync + 'static) -> Compiler {
+        Compiler { includes: Includes::Custom(Arc::new(resolve)), ..self }
+    }
+
+    /// The name that `main` has in the module.
+    pub fn entry_point(self, name: impl Into<String>) -> Compiler {
+        Compiler { entry_point: Some(name.into()), ..self }
+    }
+
+    /// The name of the entry point in the source, which in GLSL can only be `main`.
+    pub fn source_entry_point(self, name: impl Into<String>) -> Compiler {
+        Compiler { source_entry_point: Some(name.into()), ..self }
+    }
+
+    pub fn limits(self, limits: Limits) -> Compiler {
+        Compiler { limits, ..self }
+    }
+
+    pub fn debug_info(self, debug_info: DebugInfo) -> Compiler {
+        Compiler { debug_info, ..self }
+    }
+
+    /// The command line and working directory that non-semantic debug information records.
+    pub fn invocation(self, command_line: impl Into<String>, directory: impl Into<String>) -> Compiler {
+        Compiler { invocation: (command_line.into(), directory.into()), ..self }
+    }
+
+    /// The generator word of each module's header. It is 0 unless set.
+    pub fn generator(self, generator: u32) -> Compiler {
+        Compiler { generator, ..self }
+    }
+
+    pub fn set(mut self, switch: Switch, on: bool) -> Compiler {
+        self.switches = self.switches & !(1 << switch as u32) | u32::from(on) << switch as u32;
+        self.mapping.auto_bindings = self.has(Switch::AutoBindings);
+        self.mapping.auto_locations = self.has(Switch::AutoLocations);
+        self.mapping.bindings_per_kind = self.has(Switch::BindingsPerKind);
+        self
+    }
+
+    pub fn enable(self, switch: Switch) -> Compiler {
+        self.set(switch, true)
+    }
+
+    pub fn has(&self, switch: Switch) -> bool {
+        self.switches >> switch as u32 & 1 != 0
+    }
+
+    /// Adds `base` to the bindings of one kind of resource, in one stage or all, and in one set or all.
+    pub fn shift_bindings(mut self, kind: ResourceKind, stage: Option<Stage>, set: Option<u32>, base: u32) -> Compiler {
+        self.mapping.shifts.push(BindingShift { kind, stage, set, base });
+        self
+    }
+
+    /// The descriptor set of the resources that name none, in one stage or all.
+    pub fn default_set(mut self, stage: Option<Stage>, set: u32) -> Compiler {
+        self.mapping.default_sets.push((stage, set));
+        self
+    }
+
+    /// Puts the variable or block called `name` at a set and binding, whatever the source says.
+    pub fn place_resource(mut self, stage: Option<Stage>, name: impl Into<String>, set: u32, binding: u32) -> Compiler {
+        self.mapping.placements.push((stage, name.into(), set, binding));
+        self
+    }
+
+    /// The first location that [`Switch::AutoLocations`] gives to a loose uniform.
+    pub fn uniform_base(mut self, location: u32) -> Compiler {
+        self.mapping.uniform_base = location;
+        self
+    }
+
+    /// The location that [`Switch::AutoLocations`] gives to one loose uniform.
+    pub fn uniform_location(mut self, name: impl Into<String>, location: u32) -> Compiler {
+        self.mapping.uniform_locations.push((name.into(), location));
+        self
+    }
+
+    /// Compiles a stage that is one shader.
+    pub fn compile(&self, source: &Source) -> Result<Output, Error> {
+        self.link(std::slice::from_ref(source))
+    }
+
+    /// Compiles a program. Shaders of one stage are joined, and the stages are checked against each other.
+    pub fn link(&self, sources: &[Source]) -> Result<Output, Error> {
+        pipeline::run(self, sources, Goal::Program)
+    }
+
+    /// Checks one shader alone, as `glCompileShader` does: it needs no `main`, and gives no module.
+    pub fn validate(&self, source: &Source) -> Result<Output, Error> {
+        pipeline::run(self, std::slice::from_ref(source), Goal::Validation)
+    }
+
+    /// Runs only the preprocessor, for [`Output::text`].
+    pub fn preprocess(&self, source: &Source) -> Result<Output, Error> {
+        pipeline::run(self, std::slice::from_ref(source), Goal::Text)
+    }
+
+    /// The stage that `#pragma shader_stage(…)` names, if the shader has one.
+    pub fn declared_stage(&self, source: &Source) -> Result<Option<Stage>, Error> {
+        pipeline::declared_stage(self, source)
+    }
+
+    pub(crate) fn language_target(&self) -> glissa_language::Target {
+        let (client, spirv) = match self.target {
+            Target::Vulkan(version) => (Client::Vulkan(version), version.spirv()),
+            Target::OpenGl => (Client::OpenGl, SpirvVersion::V1_0),
+            Target::Glsl => return glissa_language::Target::default(),
+        };
+        let relaxed_vulkan = client != Client::OpenGl && self.has(Switch::RelaxedVulkan);
+        glissa_language::Target { spirv: self.spirv.or(Some(spirv)), client: Some(client), relaxed_vulkan }
+    }
+
+    pub(crate) fn preamble_text(&self) -> String {
+        let mut text = String::new();
+        for line in &self.preamble {
+            // A macro is one line, so nothing after a line end can become a directive of its own.
+            let one_line = |text: &str| text.replace(['\n', '\r'], " ");
+            text += &match line {
+                Preamble::Define(name, value) => format!("#define {} {} \n", one_line(name), one_line(value.as_deref().unwrap_or(""))),
+                Preamble::Undefine(name) => format!("#undef {} \n", one_line(name)),
+                Preamble::Text(line) => format!("{line}\n"),
+            };
+        }
+        if self.is_shaderc {
+            text += "#extension GL_GOOGLE_include_directive : enable\n";
+        }
+        text
+    }
+}

@@ -1,0 +1,38 @@
+//! Compiles GLSL and ESSL to SPIR-V.
+//!
+//! A [`Compiler`] holds options and nothing else, so it is cheap to make and can be shared between threads.
+//!
+//! ```
+//! use glissa::{Compiler, Source, Stage};
+//!
+//! let text = "#version 450
+//!     layout(location = 0) out vec4 color;
+//!     void main() { color = vec4(BRIGHTNESS); }";
+//! let compiler = Compiler::new().define("BRIGHTNESS", "0.5");
+//! let output = compiler.compile(&Source::new("flat.frag", Stage::Fragment, text))?;
+//! assert_eq!(output.words()[0], 0x0723_0203);
+//! # Ok::<(), glissa::Error>(())
+//! ```
+
+mod compiler;
+mod includes;
+mod limits;
+mod message;
+mod module;
+mod output;
+mod pipeline;
+mod processes;
+mod render;
+mod source;
+
+pub use compiler::{Compiler, DebugInfo, Switch, Target};
+pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
+pub use glissa_link::ResourceKind;
+pub use glissa_preprocess::{IncludeRequest, Included};
+pub use glissa_source::Severity;
+pub use limits::Limits;
+pub use message::{Edit, Error, Label, Location, Message, Phase};
+pub use module::{InvalidModule, Module};
+pub use output::Output;
+pub use render::{Heading, Style};
+pub use source::Source;

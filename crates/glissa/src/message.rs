@@ -1,0 +1,192 @@
+//! Errors and warnings, with their places resolved to files and lines.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glissa_source::{Diagnostic, FileId, Names, Region, Sources, Span};
+
+use crate::{Severity, Stage, Style};
+
+/// What is needed to say where a span is.
+pub(crate) struct Context {
+    pub sources: Sources,
+    pub names: Names,
+    pub roots: Vec<(Stage, FileId)>,
+}
+
+/// A place in a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file that was read.
+    pub file: String,
+    /// The bytes of that file.
+    pub bytes: Range<usize>,
+    /// What the shader calls the file, as changed by `#line`: a name, or a source string number.
+    pub source: String,
+    /// From 1, as changed by `#line`.
+    pub line: i32,
+    /// From 1, in bytes.
+    pub column: u32,
+}
+
+/// A remark on one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub location: Location,
+    pub text: String,
+}
+
+/// A change that would cure a problem: these bytes of the file become `replacement`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub file: String,
+    pub bytes: Range<usize>,
+    pub replacement: String,
+}
+
+/// One error or warning. It prints with the source lines that it concerns.
+#[derive(Clone)]
+pub struct Message {
+    pub(crate) diagnostic: Diagnostic,
+    pub(crate) context: Arc<Context>,
+}
+
+impl Message {
+    pub(crate) fn new(diagnostic: Diagnostic, context: Arc<Context>) -> Message {
+        Message { diagnostic, context }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.diagnostic.severity
+    }
+
+    /// A stable name for this kind of problem, such as `syntax`.
+    pub fn code(&self) -> &'static str {
+        self.diagnostic.code
+    }
+
+    /// The problem, in one line.
+    pub fn text(&self) -> &str {
+        &self.diagnostic.message
+    }
+
+    /// Problems of a whole shader or program have none, though they may have labels.
+    pub fn location(&self) -> Option<Location> {
+        self.locate(self.diagnostic.span)
+    }
+
+    pub fn labels(&self) -> Vec<Label> {
+        let resolve = |label: &glissa_source::Label| Some(Label { location: self.locate(label.span)?, text: label.text.clone() });
+        self.diagnostic.labels.iter().filter_map(resolve).collect()
+    }
+
+    pub fn notes(&self) -> &[String] {
+        &self.diagnostic.notes
+    }
+
+    /// What to do about it.
+    pub fn helps(&self) -> &[String] {
+        &self.diagnostic.helps
+    }
+
+    pub fn edits(&self) -> Vec<Edit> {
+        self.diagnostic.edits.iter().filter_map(|edit| self.resolve_edit(edit)).collect()
+    }
+
+    pub(crate) fn locate(&self, span: Span) -> Option<Location> {
+        let Context { sources, names, .. } = &*self.context;
+        let (place, region) = (sources.locate(span)?, sources.region(span)?);
+        Some(Location {
+            file: sources.file(region.file).name.clone(),
+            bytes: region.start as usize..region.end as usize,
+            source: place.name.map_or_else(|| place.string.to_string(), |name| names.text(name).into()),
+            line: place.line,
+            column: place.column,
+        })
+    }
+
+    fn resolve_edit(&self, edit: &glissa_source::Edit) -> Option<Edit> {
+        use glissa_source::Edit::*;
+        let sources = &self.context.sources;
+        // The bytes of a token from a macro are those of the macro's whole use.
+        let written = |span: &Span| sources.region(*span).filter(|_| sources.expansion(*span).is_none());
+        let (region, replacement) = match edit {
+            Replace(span, text) => (written(span)?, text.clone()),
+            InsertBefore(span, text) => (sources.region(*span).map(|at| Region { end: at.start, ..at })?, text.clone()),
+            InsertAfter(span, text) => (sources.region(*span).map(|at| Region { start: at.end, ..at })?, text.clone()),
+            AddDirective(line) => (self.below_version()?, format!("{line}\n")),
+        };
+        Some(Edit { file: sources.file(region.file).name.clone(), bytes: region.start as usize..region.end as usize, replacement })
+    }
+
+    /// The root file that the message is in, or else the first.
+    pub(crate) fn root(&self) -> Option<FileId> {
+        let Context { sources, roots, .. } = &*self.context;
+        let file = sources.region(self.diagnostic.span).map(|region| region.file);
+        roots.iter().rfind(|root| Some(root.1) <= file).or(roots.first()).map(|root| root.1)
+    }
+
+    fn below_version(&self) -> Option<Region> {
+        let id = self.root()?;
+        let file = self.context.sources.file(id);
+        let version = file.text.windows(8).position(|bytes| bytes == b"#version");
+        let at = version.map_or(0, |at| file.line_range(file.line_of(at as u32)).end as u32);
+        Some(Region { file: id, start: at, end: at })
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.render(Style::default()))
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Where a compile failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Within one shader.
+    Compile,
+    /// In what only a whole stage or program shows.
+    Link,
+}
+
+/// A failed compile. It prints all its messages.
+#[derive(Clone)]
+pub struct Error {
+    pub(crate) phase: Phase,
+    pub(crate) messages: Vec<Message>,
+}
+
+impl Error {
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// At least one error, and the warnings, in reading order.
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(Style::default().render_all(&self.messages).trim_end())
+    }
+}
+
+/// `unwrap` and a `main` that returns an error both print this form, so it is the readable one.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,199 @@
+//! Runs the phases in order.
+
+use std::sync::Arc;
+
+use glissa_ir::{Ir, Unit};
+use glissa_preprocess::Preprocessed;
+use glissa_source::{Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
+
+use crate::includes::Resolver;
+use crate::message::Context;
+use crate::{Compiler, DebugInfo, Error, Message, Module, Output, Phase, Source, Stage, Switch};
+
+/// Nesting up to here fits on any caller's stack.
+const SHALLOW: u32 = 48;
+/// Deeper shaders are compiled on a thread of their own, with a stack for this much.
+const DEEPEST: u32 = 4000;
+const DEEP_STACK: usize = 256 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Text,
+    Validation,
+    Program,
+}
+
+/// The state of one compile.
+struct Job<'a> {
+    compiler: &'a Compiler,
+    goal: Goal,
+    sources: Sources,
+    names: Names,
+    diagnostics: Diagnostics,
+    ir: Ir,
+    /// The root file of each shader.
+    roots: Vec<(Stage, FileId)>,
+    stages: Vec<Unit>,
+    modules: Vec<Module>,
+    phase: Phase,
+}
+
+pub fn run(compiler: &Compiler, sources: &[Source], goal: Goal) -> Result<Output, Error> {
+    let mut job = Job::new(compiler, goal);
+    let mut inputs: Vec<Preprocessed> = sources.iter().map(|source| job.preprocess(source)).collect();
+    if goal == Goal::Text {
+        return job.finish(inputs.pop().map(|input| input.text).unwrap_or_default());
+    }
+    let preprocessed = job.diagnostics.clone();
+    if let Some(inputs) = job.translate(inputs, SHALLOW) {
+        job.diagnostics = preprocessed;
+        let started = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(DEEP_STACK);
+            thread.spawn_scoped(scope, || job.translate(inputs, DEEPEST)).map(drop)
+        });
+        if let Err(error) = started {
+            let message = format!("this shader nests so deep that it needs a thread of its own, and none started: {error}");
+            job.diagnostics.push(Diagnostic::error("limit", Span::NONE, message));
+        }
+    }
+    job.finish(String::new())
+}
+
+pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Stage>, Error> {
+    let mut job = Job::new(compiler, Goal::Text);
+    let input = job.preprocess(source);
+    // Other problems are for the compile itself to report, under the right stage.
+    job.diagnostics = Diagnostics::new();
+    let mut declared: Option<(Stage, Span)> = None;
+    for (name, span) in input.stage_pragmas {
+        let word = job.names.text(name);
+        let error = |message| Diagnostic::error("shader-stage", span, message);
+        match (stage_named(word), declared) {
+            (None, _) => job.diagnostics.push(error(format!("there is no shader stage `{word}`"))),
+            (Some(stage), Some((first, at))) if stage != first => {
+                job.diagnostics.push(error("a shader can have only one stage".into()).label(at, "another is named here"));
+            }
+            (Some(stage), _) => declared = Some((stage, span)),
+        }
+    }
+    job.finish(String::new()).map(|_| declared.map(|(stage, _)| stage))
+}
+
+fn stage_named(word: &str) -> Option<Stage> {
+    let words = "vertex tesscontrol tesseval geometry fragment compute raygen intersect anyhit closest miss callable task mesh";
+    words.split(' ').zip(Stage::ALL).find(|row| row.0 == word).map(|row| row.1)
+}
+
+impl<'a> Job<'a> {
+    fn new(compiler: &'a Compiler, goal: Goal) -> Self {
+        Job {
+            compiler,
+            goal,
+            sources: Sources::new(),
+            names: Names::new(),
+            diagnostics: Diagnostics::new(),
+            ir: Ir::default(),
+            roots: Vec::new(),
+            stages: Vec::new(),
+            modules: Vec::new(),
+            phase: Phase::Compile,
+        }
+    }
+
+    fn preprocess(&mut self, source: &Source) -> Preprocessed {
+        let compiler = self.compiler;
+        let root = self.sources.add_file(source.name.clone(), source.text.clone());
+        self.roots.push((source.stage, root));
+        let options = glissa_preprocess::Options {
+            stage: source.stage,
+            target: compiler.language_target(),
+            default_version: compiler.default_version,
+            forced_version: compiler.forced_version,
+            preamble: &compiler.preamble_text(),
+            named: self.goal != Goal::Validation,
+            relaxed_errors: compiler.has(Switch::RelaxedErrors),
+            legacy: compiler.has(Switch::Legacy),
+            text: self.goal == Goal::Text,
+        };
+        let mut resolver = Resolver::new(compiler);
+        let includer = &mut |request: crate::IncludeRequest| resolver.resolve(request);
+        glissa_preprocess::preprocess(root, &options, includer, &mut self.sources, &mut self.names, &mut self.diagnostics)
+    }
+
+    /// Everything after preprocessing. Hands the inputs back if they need more than `deepest` and can have it.
+    fn translate(&mut self, inputs: Vec<Preprocessed>, deepest: u32) -> Option<Vec<Preprocessed>> {
+        let parse = |input| glissa_syntax::parse(input, &self.names, deepest, &mut self.diagnostics);
+        let parsed: Vec<_> = inputs.iter().map(parse).collect();
+        if deepest < DEEPEST && parsed.iter().any(|parsed| parsed.too_deep) {
+            return Some(inputs);
+        }
+        let directives: Vec<_> = inputs.into_iter().map(|input| input.directives).collect();
+        let units = parsed.into_iter().zip(&directives).filter_map(|(parsed, directives)| self.analyze(&parsed.tree, directives)).collect();
+        if self.goal == Goal::Program && !self.diagnostics.has_errors() {
+            self.phase = Phase::Link;
+            self.link(units);
+        }
+        if self.compiler.language_target().spirv.is_some() && !self.diagnostics.has_errors() {
+            self.phase = Phase::Compile;
+            self.lower();
+        }
+        None
+    }
+
+    fn analyze(&mut self, _tree: &glissa_syntax::tree::Tree, _directives: &glissa_syntax::Directives) -> Option<Unit> {
+        self.diagnostics.push(Diagnostic::error("unsupported", Span::NONE, "analysis is not built yet"));
+        None
+    }
+
+    fn link(&mut self, units: Vec<Unit>) {
+        let compiler = self.compiler;
+        if compiler.has(Switch::NoLink) {
+            glissa_link::finish_unlinked(&mut self.ir);
+            return self.stages = units;
+        }
+        if let Some(name) = compiler.source_entry_point.as_ref().filter(|name| *name != "main") {
+            let message = format!("the entry point of a GLSL shader is always `main`, and cannot be `{name}`");
+            return self.diagnostics.push(Diagnostic::error("missing-entry-point", Span::NONE, message));
+        }
+        let options = glissa_link::Options {
+            limits: &compiler.limits.0,
+            entry_point: "main",
+            keep_uncalled: compiler.has(Switch::KeepUncalled),
+            validate_io: compiler.has(Switch::ValidateIo),
+            optimize_io: compiler.has(Switch::OptimizeIo),
+            mapping: &compiler.mapping,
+        };
+        self.stages = glissa_link::link(units, &options, &mut self.ir, &self.names, &mut self.diagnostics);
+    }
+
+    fn lower(&mut self) {
+        let compiler = self.compiler;
+        for unit in &self.stages {
+            let _processes = crate::processes::processes(compiler, unit.env.stage);
+            self.diagnostics.push(Diagnostic::error("unsupported", Span::NONE, "lowering is not built yet"));
+            let module = Module::of_stage(unit.env.stage, Vec::new());
+            self.modules.push(if compiler.debug_info == DebugInfo::Stripped { module.stripped() } else { module });
+        }
+    }
+
+    fn finish(self, text: String) -> Result<Output, Error> {
+        let Job { compiler, sources, names, diagnostics, ir, roots, stages, modules, phase, .. } = self;
+        let context = Arc::new(Context { sources, names, roots });
+        let mut messages = Vec::new();
+        for mut diagnostic in diagnostics.into_sorted() {
+            if diagnostic.severity == Severity::Warning {
+                if compiler.has(Switch::NoWarnings) && diagnostic.code != "extension-used" {
+                    continue;
+                }
+                if compiler.has(Switch::WarningsAreErrors) {
+                    diagnostic.severity = Severity::Error;
+                }
+            }
+            messages.push(Message::new(diagnostic, context.clone()));
+        }
+        if messages.iter().any(|message| message.severity() == Severity::Error) {
+            return Err(Error { phase, messages });
+        }
+        Ok(Output { modules, warnings: messages, text, context, ir, stages })
+    }
+}

@@ -1,0 +1,50 @@
+//! A shader to compile.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::Stage;
+
+/// The text of one shader, with its stage and a name for messages and includes.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) stage: Stage,
+    pub(crate) text: Arc<[u8]>,
+}
+
+impl Source {
+    /// The text need not be UTF-8 within comments, and may start with a byte-order mark.
+    pub fn new(name: impl Into<String>, stage: Stage, text: impl AsRef<[u8]>) -> Source {
+        Source { name: name.into(), stage, text: text.as_ref().into() }
+    }
+
+    /// Reads a file whose name gives its stage, as `blur.comp` or `blur.comp.glsl` does.
+    pub fn from_file(path: impl AsRef<Path>) -> io::Result<Source> {
+        let path = path.as_ref();
+        let name = path.to_string_lossy();
+        let unknown = || io::Error::new(io::ErrorKind::InvalidInput, format!("the name `{name}` does not give a shader stage"));
+        let stage = Source::stage_of(&name).ok_or_else(unknown)?;
+        Ok(Source::new(name, stage, std::fs::read(path)?))
+    }
+
+    /// The stage that a file name ends in, with or without a last `.glsl`.
+    pub fn stage_of(name: &str) -> Option<Stage> {
+        Stage::from_suffix(name.strip_suffix(".glsl").unwrap_or(name).rsplit_once('.')?.1)
+    }
+
+    /// The same text as a shader of another stage.
+    #[must_use]
+    pub fn with_stage(self, stage: Stage) -> Source {
+        Source { stage, ..self }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+}
