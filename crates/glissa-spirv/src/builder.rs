@@ -244,14 +244,10 @@ impl Builder {
         self.buffers.len() as u32 - 1
     }
 
-    /// Starts a function, whose parameters have the given types and ids.
-    pub fn function(&mut self, result: Id, id: Id, operands: [u32; 2], parameters: &[(Id, Id)]) -> FunctionId {
+    /// Starts a function, whose `OpFunction` and parameters are then added to its head.
+    pub fn function(&mut self) -> FunctionId {
         let head = self.new_buffer(0);
         self.new_buffer(0);
-        self.write(head, Op::Function, result, id, &operands);
-        for &(ty, parameter) in parameters {
-            self.write(head, Op::FunctionParameter, ty, parameter, &[]);
-        }
         self.functions.push(Function { head, entry: None });
         FunctionId(self.functions.len() as u32 - 1)
     }
@@ -265,9 +261,9 @@ impl Builder {
         self.write(self.functions[function.0 as usize].head + 1, op, ty, id, operands);
     }
 
-    /// Adds an instruction between a function's parameters and its first block.
-    pub fn add_to_head(&mut self, function: FunctionId, op: Op, operands: &[u32]) {
-        self.write(self.functions[function.0 as usize].head, op, 0, 0, operands);
+    /// Adds an instruction ahead of a function's first block.
+    pub fn add_to_head(&mut self, function: FunctionId, op: Op, ty: Id, id: Id, operands: &[u32]) {
+        self.write(self.functions[function.0 as usize].head, op, ty, id, operands);
     }
 
     /// A block with a new label. It is written only if control can reach it, or a construct needs it.

@@ -119,6 +119,11 @@ impl<'a> Instruction<'a> {
         decoder.out
     }
 
+    /// The operands that are ids.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        self.decode(1).into_iter().filter_map(|operand| if let Operand::Id(id) = operand { Some(id) } else { None })
+    }
+
     /// The string that starts at an operand.
     pub(crate) fn text(&self, operand: usize) -> String {
         text(self.operands.get(operand..).unwrap_or_default()).0

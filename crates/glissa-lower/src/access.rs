@@ -1,0 +1,301 @@
+//! Access chains: a place is gathered index by index, and becomes instructions only when it is read or written.
+
+use crate::Lowerer;
+use crate::emit::joined;
+use crate::memory::Access;
+use crate::shapes::BOOL;
+use glissa_ir::{Expr, ExprFlags, Flags, Precision, Type, TypeId};
+use glissa_language::{Scalar, SpirvVersion};
+use glissa_spirv::{Decoration, Id, Op, Words};
+use smallvec::SmallVec;
+
+/// A part of a variable, or of a value.
+#[derive(Clone, Default)]
+pub struct Place {
+    pub base: Id,
+    is_value: bool,
+    indices: SmallVec<[Id; 4]>,
+    /// The type that the indices lead to.
+    pub ty: Id,
+    lanes: SmallVec<[u32; 4]>,
+    /// A run-time index into the vector, after the lanes are chosen.
+    component: Option<Id>,
+    /// The `OpAccessChain`, once it is made.
+    chain: Option<Id>,
+    /// The memory qualifiers met on the way.
+    pub flags: Flags,
+    pub nonuniform: bool,
+    /// The alignments of the buffer references met on the way, or-ed.
+    pub alignment: u32,
+}
+
+impl Lowerer<'_> {
+    pub fn value_place(&self, value: Id) -> Place {
+        Place { base: value, is_value: true, ty: self.module.type_of(value), ..Place::default() }
+    }
+
+    pub fn pointer_place(&self, pointer: Id) -> Place {
+        Place { base: pointer, ty: self.pointee_of(pointer), ..Place::default() }
+    }
+
+    pub fn push_index(&self, place: &mut Place, index: Id) {
+        place.ty = self.contained(place.ty, self.module.operand(index, 0));
+        place.indices.push(index);
+        place.chain = None;
+    }
+
+    pub fn push_lanes(&self, place: &mut Place, lanes: impl Iterator<Item = u32>) {
+        place.lanes = lanes.map(|lane| place.lanes.get(lane as usize).copied().unwrap_or(lane)).collect();
+        let is_whole = self.module.op(place.ty) == Op::TypeVector
+            && place.lanes.iter().copied().eq(0..self.constituents(place.ty));
+        if is_whole {
+            place.lanes.clear();
+        }
+    }
+
+    pub fn push_component(&self, place: &mut Place, index: Id) {
+        if place.lanes.len() != 1 {
+            place.component = Some(index);
+        }
+    }
+
+    /// A single lane is one more index. A run-time one can be that only in memory.
+    fn fold_lanes(&mut self, place: &mut Place) {
+        let index = match (&place.lanes[..], place.component) {
+            (&[lane], _) => self.uint(lane),
+            ([], Some(component)) if !place.is_value => component,
+            _ => return,
+        };
+        (place.lanes, place.component) = (SmallVec::new(), None);
+        self.push_index(place, index);
+    }
+
+    /// The pointer that the indices lead to.
+    fn collapse(&mut self, place: &mut Place) -> Id {
+        if let Some(chain) = place.chain {
+            return chain;
+        }
+        if let Some(component) = place.component.take() {
+            // `v.zyx[i]` looks the lane up in a constant vector.
+            let lanes: Words = std::mem::take(&mut place.lanes).into_iter().map(|lane| self.uint(lane)).collect();
+            let (uint, map_type) = (self.scalar_type(Scalar::U32), self.vector_of(Scalar::U32, lanes.len() as u32));
+            let map = self.composite_constant(map_type, &lanes);
+            let index = self.op(Op::VectorExtractDynamic, uint, &[map, component]);
+            self.push_index(place, index);
+        }
+        if place.indices.is_empty() {
+            return place.base;
+        }
+        let ty = self.pointer_type(self.storage_class_of(place.base), place.ty);
+        let chain = self.op(Op::AccessChain, ty, &joined(&[place.base], &place.indices));
+        *place.chain.insert(chain)
+    }
+
+    /// A pointer to the place, which must not be several lanes of a vector.
+    pub fn pointer(&mut self, place: &mut Place) -> Id {
+        self.fold_lanes(place);
+        self.collapse(place)
+    }
+
+    /// Whether no pointer can stand for the place.
+    pub fn is_scattered(&self, place: &Place) -> bool {
+        place.is_value || place.lanes.len() > 1 && place.component.is_none()
+    }
+
+    pub fn load_pointer(&mut self, pointer: Id, precision: Precision) -> Id {
+        let id = self.op(Op::Load, self.pointee_of(pointer), &[pointer]);
+        self.relax(id, precision)
+    }
+
+    /// Reads the place that `expr` stands for.
+    pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
+        let types = &self.ir.types;
+        // The expression's own type is made here even where the load has another, laid-out one.
+        let result_type = if types.is_opaque(expr.ty) { place.ty } else { self.ty(expr.ty) };
+        let (precision, nonuniform) = (expr.precision, expr.flags.contains(ExprFlags::NONUNIFORM));
+        self.fold_lanes(place);
+        let mut id = if place.is_value {
+            self.load_from_value(place, precision)
+        } else {
+            let pointer = self.collapse(place);
+            self.mark_nonuniform(pointer, place.nonuniform);
+            let operands = self.memory_operands(pointer, place, Access::Read, expr.ty);
+            let id = self.op(Op::Load, place.ty, &joined(&[pointer], &operands));
+            self.mark_nonuniform(id, nonuniform);
+            self.relax(id, precision)
+        };
+        if !place.lanes.is_empty() {
+            id = self.swizzle(id, &place.lanes, precision);
+        }
+        if let Some(component) = place.component {
+            id = self.op(Op::VectorExtractDynamic, self.contained(place.ty, 0), &[id, component]);
+            self.relax(id, precision);
+        }
+        if !place.lanes.is_empty() || place.component.is_some() {
+            self.mark_nonuniform(id, nonuniform);
+        }
+        if self.module.type_of(id) != result_type && types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) {
+            id = self.stored_to_bool(id, result_type);
+        }
+        id
+    }
+
+    fn load_from_value(&mut self, place: &mut Place, precision: Precision) -> Id {
+        if place.indices.is_empty() {
+            return place.base;
+        }
+        if place.indices.iter().all(|&index| self.module.op(index) == Op::Constant) {
+            let indices: Words = place.indices.iter().map(|&index| self.module.operand(index, 0)).collect();
+            let id = self.extract(place.base, place.ty, &indices);
+            return self.relax(id, precision);
+        }
+        if let (Op::TypeVectorIdEXT, &[index]) = (self.class_of(place.base), &place.indices[..]) {
+            return self.op(Op::VectorExtractDynamic, place.ty, &[place.base, index]);
+        }
+        // Only memory can be indexed at run time.
+        let (value, ty) = (place.base, self.module.type_of(place.base));
+        if self.version >= SpirvVersion::V1_4 && self.is_constant(value) {
+            place.base = self.local(ty, Some("indexable"), Precision::None, Some(value));
+            self.decorate(place.base, &[Decoration::NonWritable]);
+        } else {
+            place.base = self.temporary(ty, Some("indexable"), Precision::None);
+            self.effect(Op::Store, &[place.base, value]);
+        }
+        place.is_value = false;
+        let pointer = self.collapse(place);
+        self.load_pointer(pointer, precision)
+    }
+
+    pub fn swizzle(&mut self, vector: Id, lanes: &[u32], precision: Precision) -> Id {
+        let ty = self.vector_type(self.innermost(self.module.type_of(vector)), lanes.len() as u32);
+        let id = match lanes {
+            [_] => self.extract(vector, ty, lanes),
+            _ => self.compute(Op::VectorShuffle, ty, &joined(&[vector, vector], lanes)),
+        };
+        self.relax(id, precision)
+    }
+
+    /// The booleans that a block holds as unsigned integers.
+    fn stored_to_bool(&mut self, stored: Id, ty: Id) -> Id {
+        if self.module.op(ty) == Op::TypeArray {
+            let element = self.contained(ty, 0);
+            let elements: Words = (0..self.constituents(ty))
+                .map(|index| {
+                    let part = self.part(stored, index);
+                    self.stored_to_bool(part, element)
+                })
+                .collect();
+            return self.composite(ty, &elements);
+        }
+        if self.module.type_of(stored) == ty {
+            return stored;
+        }
+        let zero = self.uint(0);
+        let zero = self.splat_constant(zero, ty);
+        self.op(Op::INotEqual, ty, &[stored, zero])
+    }
+
+    /// Turns a boolean into what the place holds, whichever of the two is an unsigned integer.
+    fn fit_bool(&mut self, value: Id, place: &Place) -> Id {
+        let ty = self.module.type_of(value);
+        let held = self.innermost(place.ty);
+        if self.module.op(held) == Op::TypeBool {
+            let wanted = self.reshaped(ty, held);
+            return self.stored_to_bool(value, wanted);
+        }
+        if self.innermost(ty) == held {
+            return value;
+        }
+        let wanted = self.reshaped(ty, held);
+        let [one, zero] = [1, 0].map(|number| {
+            let number = self.uint(number);
+            self.splat_constant(number, wanted)
+        });
+        self.op(Op::Select, wanted, &[value, one, zero])
+    }
+
+    /// Writes a value whose type has the same layout as the place.
+    fn store_alike(&mut self, place: &mut Place, ty: TypeId, mut value: Id) {
+        if self.ir.types.scalar_of(ty) == Some(Scalar::Bool) {
+            value = self.fit_bool(value, place);
+        }
+        self.fold_lanes(place);
+        let is_partial = !place.lanes.is_empty()
+            && place.component.is_none()
+            && place.lanes.len() as u32 != self.constituents(place.ty);
+        if is_partial {
+            // Lane by lane, so that the other lanes are not touched.
+            for (index, &lane) in (0..).zip(&place.lanes) {
+                let mut part = Place { lanes: SmallVec::from_slice(&[lane]), chain: None, ..place.clone() };
+                let pointer = self.pointer(&mut part);
+                let source = self.part(value, index);
+                self.store_through(pointer, &part, ty, source);
+            }
+            return;
+        }
+        let pointer = self.collapse(place);
+        if !place.lanes.is_empty() {
+            let old = self.load_pointer(pointer, Precision::None);
+            let count = place.lanes.len() as u32;
+            let mut operands = joined(&[old, value], &place.lanes);
+            (0..).zip(&place.lanes).for_each(|(index, &lane)| operands[2 + lane as usize] = count + index);
+            value = self.op(Op::VectorShuffle, place.ty, &operands);
+        }
+        self.store_through(pointer, place, ty, value);
+    }
+
+    fn store_through(&mut self, pointer: Id, place: &Place, ty: TypeId, value: Id) {
+        self.mark_nonuniform(pointer, place.nonuniform);
+        let operands = self.memory_operands(pointer, place, Access::Write, ty);
+        self.effect(Op::Store, &joined(&[pointer, value], &operands));
+    }
+
+    /// Writes a value of the GLSL type `ty`, which may be laid out differently from the place.
+    pub fn store(&mut self, place: &mut Place, ty: TypeId, value: Id) {
+        let types = &self.ir.types;
+        if !matches!(types[ty], Type::Struct(_) | Type::Array(..)) {
+            return self.store_alike(place, ty, value);
+        }
+        let (pointer, source) = (self.pointer(place), self.module.type_of(value));
+        if place.ty == source {
+            return self.store_alike(place, ty, value);
+        }
+        if self.can_copy_logically(source, place.ty) {
+            let copy = self.op(Op::CopyLogical, place.ty, &[value]);
+            return self.store_alike(place, ty, copy);
+        }
+        for index in 0..self.constituents(source) {
+            let part_type = match types[ty] {
+                Type::Struct(id) => types[id].members[index as usize].ty,
+                _ => types.element(ty).unwrap_or(ty),
+            };
+            let part = self.part(value, index);
+            let mut target = Place { flags: place.flags, alignment: place.alignment, ..self.pointer_place(pointer) };
+            let index = self.int(index as i32);
+            self.push_index(&mut target, index);
+            self.store(&mut target, part_type, part);
+        }
+    }
+
+    /// `OpCopyLogical` changes layouts, but cannot turn integers into booleans.
+    pub fn can_copy_logically(&self, from: Id, to: Id) -> bool {
+        self.version >= SpirvVersion::V1_4 && self.scalars_in(from) & BOOL == self.scalars_in(to) & BOOL
+    }
+
+    /// The same value as another layout of its type.
+    pub fn relayout(&mut self, value: Id, ty: Id) -> Id {
+        let source = self.module.type_of(value);
+        match self.module.op(ty) {
+            _ if source == ty => value,
+            Op::TypeStruct | Op::TypeArray if self.can_copy_logically(source, ty) => {
+                self.op(Op::CopyLogical, ty, &[value])
+            }
+            Op::TypeStruct | Op::TypeArray => {
+                let parts: Words = (0..self.constituents(source)).map(|index| self.part(value, index)).collect();
+                self.aggregate(ty, parts)
+            }
+            _ if self.scalars_in(ty) == BOOL => self.stored_to_bool(value, ty),
+            _ => value,
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! Calls of built-in functions: the choice of procedure, and the procedures that need no file of their own.
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::emit::{Marks, joined};
+use glissa_builtins::{Form, Lowering, Passing, Traits};
+use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId};
+use glissa_language::{Opaque, Scalar, SpirvVersion};
+use glissa_spirv::{Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words};
+
+const GLSL: &str = "GLSL.std.450";
+
+/// One call.
+#[derive(Clone, Copy)]
+pub struct Call<'c> {
+    pub expr: &'c Expr,
+    pub builtin: BuiltinId,
+    pub lowering: &'static Lowering,
+    pub arguments: &'c [ExprId],
+    /// The component type of the first argument, which chooses among the instructions.
+    pub scalar: Scalar,
+}
+
+impl Call<'_> {
+    pub fn op(&self) -> Op {
+        self.lowering.op(self.scalar)
+    }
+
+    pub fn has(&self, traits: Traits) -> bool {
+        self.lowering.has(traits)
+    }
+}
+
+/// The operands of a call, and the arguments that were passed through a temporary.
+#[derive(Default)]
+pub struct Operands {
+    pub ids: Words,
+    write_backs: Vec<(Place, TypeId, Id)>,
+}
+
+impl Lowerer<'_> {
+    pub fn builtin_call(&mut self, expr: &Expr, builtin: BuiltinId, arguments: &[ExprId]) -> Id {
+        let (lowering, types) = (glissa_builtins::lowering(builtin), &self.ir.types);
+        let first = arguments.first().map_or(TypeId::VOID, |&first| self.ir[first].ty);
+        let scalar =
+            types.scalar_of(first).or(types.sampler_of(first).map(|sampler| sampler.scalar)).unwrap_or(Scalar::U32);
+        let call = Call { expr, builtin, lowering, arguments, scalar };
+        lowering.capabilities().for_each(|capability| self.module.capability(capability));
+        lowering.extensions().for_each(|extension| self.module.extension(extension));
+        match lowering.form {
+            Form::Unavailable => self.unsupported(expr.span, &format!("`{}`", glissa_builtins::name(builtin))),
+            Form::Glsl if glissa_builtins::passing(builtin, 0) == Passing::Pointer => self.interpolate(call, GLSL),
+            Form::AmdVertexParameter => self.interpolate(call, "SPV_AMD_shader_explicit_vertex_parameter"),
+            Form::Sample | Form::ModalGather | Form::Footprint => self.sample(call),
+            Form::Query => self.query(call),
+            Form::Image | Form::Subpass | Form::Attachment | Form::FragmentMask => self.image_access(call),
+            Form::ImageAtomic => self.image_atomic(call),
+            Form::ImageProcessing => self.image_processing(call),
+            Form::Atomic => self.atomic_call(call),
+            Form::Cooperative => self.cooperative(call),
+            Form::Tensor => self.tensor_access(call),
+            Form::Abort => self.abort(call),
+            _ => {
+                let Operands { ids, write_backs } = self.operands(call);
+                let result = self.on_operands(call, ids);
+                self.write_back(write_backs);
+                result
+            }
+        }
+    }
+
+    /// A pointer for an argument. Lanes that are not next to each other go through a temporary.
+    pub fn pointer_operand(&mut self, argument: ExprId, operands: &mut Operands) {
+        let (mut place, expr) = (self.place(argument), &self.ir[argument]);
+        let pointer = if self.is_scattered(&place) {
+            let ty = self.ty(expr.ty);
+            let temporary = self.temporary(ty, Some("swizzleTemp"), Precision::None);
+            operands.write_backs.push((place, expr.ty, temporary));
+            temporary
+        } else {
+            let pointer = self.pointer(&mut place);
+            self.mark_nonuniform(pointer, place.nonuniform)
+        };
+        operands.ids.push(pointer);
+    }
+
+    fn write_back(&mut self, write_backs: Vec<(Place, TypeId, Id)>) {
+        for (mut place, ty, temporary) in write_backs {
+            let value = self.load_pointer(temporary, Precision::None);
+            self.store(&mut place, ty, value);
+        }
+    }
+
+    pub fn finish_operands(&mut self, operands: Operands) {
+        self.write_back(operands.write_backs);
+    }
+
+    pub fn operands(&mut self, call: Call) -> Operands {
+        let mut operands = Operands::default();
+        for (index, &argument) in call.arguments.iter().enumerate() {
+            let is_object = matches!(
+                self.ir.types[self.ir[argument].ty],
+                Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)
+            );
+            let id = match glissa_builtins::passing(call.builtin, index) {
+                passing if is_object || passing == Passing::Pointer => {
+                    self.pointer_operand(argument, &mut operands);
+                    continue;
+                }
+                Passing::Constant if call.has(Traits::COMMITTED) => {
+                    self.value(argument);
+                    self.int(self.ir.constant_integer(argument).unwrap_or(0) as i32)
+                }
+                Passing::Constant if call.has(Traits::PAYLOAD | Traits::CALLABLE | Traits::ATTRIBUTE) => {
+                    self.located(call, argument)
+                }
+                _ => self.value(argument),
+            };
+            operands.ids.push(id);
+        }
+        self.at(call.expr.at);
+        operands
+    }
+
+    /// The variable that a ray tracing function names by its location.
+    fn located(&mut self, call: Call, location: ExprId) -> Id {
+        let kind = match () {
+            _ if call.has(Traits::PAYLOAD) => Storage::RayPayload,
+            _ if call.has(Traits::CALLABLE) => Storage::CallableData,
+            _ => Storage::HitObjectAttributeEXT,
+        };
+        self.value(location);
+        let number = self.ir.constant_integer(location).unwrap_or(0) as u32;
+        match self.variables.located.get(&(kind, number)) {
+            Some(&variable) => self.variable_id(variable),
+            None => self.unsupported(self.ir[location].span, "a location that no variable has"),
+        }
+    }
+
+    fn on_operands(&mut self, call: Call, mut ids: Words) -> Id {
+        let (ty, code) = (self.ty(call.expr.ty), call.lowering.code(call.scalar));
+        // Only operators and the functions of one operand are kept from being contracted.
+        let marks = if ids.len() == 1 {
+            Marks::of(call.expr)
+        } else {
+            Marks { precision: call.expr.working_precision(), ..Marks::default() }
+        };
+        let id = match call.lowering.form {
+            Form::Operator => return self.componentwise(call.op(), ty, [ids[0], ids[1]], Marks::of(call.expr)),
+            Form::Dot => {
+                if call.scalar == Scalar::BF16 {
+                    self.module.capability(Capability::BFloat16DotProductKHR);
+                }
+                let id = self.op(if self.is_scalar(ids[0]) { Op::FMul } else { Op::Dot }, ty, &ids);
+                return self.mark(id, Marks::of(call.expr));
+            }
+            Form::Glsl => {
+                if call.has(Traits::BROADCAST) {
+                    ids.iter_mut().for_each(|id| *id = self.widen(*id, ty, marks.precision));
+                }
+                let code = match code {
+                    Glsl::FMin if self.options.nan_clamp => Glsl::NMin,
+                    Glsl::FMax if self.options.nan_clamp => Glsl::NMax,
+                    Glsl::FClamp if self.options.nan_clamp => Glsl::NClamp,
+                    code => code,
+                };
+                self.extended(GLSL, code, ty, &ids)
+            }
+            Form::AmdTrinary => self.vendor_instruction("SPV_AMD_shader_trinary_minmax", code, ty, &ids),
+            Form::AmdGcn => self.vendor_instruction("SPV_AMD_gcn_shader", code, ty, &ids),
+            Form::AmdBallot => self.vendor_instruction("SPV_AMD_shader_ballot", code, ty, &ids),
+            Form::Select => self.op(Op::Select, ty, &[ids[2], ids[1], ids[0]]),
+            Form::Split => self.split(code, &ids),
+            Form::IntegerDot => self.integer_dot(ty, ids),
+            Form::Saturate => self.saturate(ids[0], ids[1]),
+            Form::Subgroup => return self.subgroup(call, ty, ids),
+            Form::Invocations => return self.invocations(call, ty, &ids),
+            Form::Barrier => self.barrier(call),
+            Form::ScopedBarrier => self.scoped_barrier(call.op(), &ids),
+            Form::Clock => {
+                let scope = self.uint(code);
+                self.op(Op::ReadClockKHR, ty, &[scope])
+            }
+            Form::Printf => {
+                self.extension_until(SpirvVersion::V1_6, "SPV_KHR_non_semantic_info");
+                self.extended("NonSemantic.DebugPrintf", DebugPrintf::DebugPrintf, ty, &ids)
+            }
+            _ => self.plain_instruction(call, ty, ids),
+        };
+        self.mark(id, marks)
+    }
+
+    fn vendor_instruction(&mut self, set: &'static str, code: u32, ty: Id, operands: &[Id]) -> Id {
+        self.module.extension(set);
+        self.extended(set, code, ty, operands)
+    }
+
+    fn plain_instruction(&mut self, call: Call, ty: Id, mut ids: Words) -> Id {
+        let op = call.op();
+        if call.has(Traits::HINTS_LAST) && matches!(ids.len(), 4 | 14 | 15) {
+            let hints = ids.len() - 3;
+            ids[hints..].rotate_right(1);
+        }
+        if let Some((&target, operands)) = ids.split_last().filter(|_| call.has(Traits::STORES)) {
+            let value = self.op(op, self.pointee_of(target), operands);
+            self.effect(Op::Store, &[target, value]);
+            return 0;
+        }
+        if op == Op::EmitMeshTasksEXT {
+            let is_payload =
+                |id: &&glissa_ir::VariableId| self.ir[**id].qualifiers.storage == Storage::TaskPayloadShared;
+            let payload = self.unit.globals.iter().find(is_payload).map(|id| self.variables.ids[id.index()]);
+            ids.extend(payload.filter(|&id| id != 0));
+            self.terminate(op, &ids);
+        } else if call.expr.ty == TypeId::VOID {
+            self.effect(op, &ids);
+        } else {
+            return self.op(op, ty, &ids);
+        }
+        0
+    }
+
+    /// An instruction that gives two results, of which `out` arguments take one or both.
+    fn split(&mut self, code: u32, ids: &[Id]) -> Id {
+        let first = self.module.type_of(ids[0]);
+        let target = ids[ids.len() - 1];
+        let pair = if ids.len() > 2 {
+            let ty = self.pair_type(first, first);
+            self.op(Op(code as u16), ty, &ids[..2])
+        } else {
+            let second = self.pointee_of(target);
+            if self.scalars_in(second) & crate::shapes::INT16 != 0 {
+                self.module.extension("SPV_AMD_gpu_shader_int16");
+            }
+            let ty = self.pair_type(first, second);
+            self.extended(GLSL, code, ty, &ids[..1])
+        };
+        // The extended products give their low half first, and take its variable last.
+        let stores: &[(u32, Id)] = if ids.len() == 4 { &[(0, target), (1, ids[2])] } else { &[(1, target)] };
+        for &(index, pointer) in stores {
+            let part = self.part(pair, index);
+            self.effect(Op::Store, &[pointer, part]);
+        }
+        if ids.len() == 4 { 0 } else { self.part(pair, 0) }
+    }
+
+    fn integer_dot(&mut self, ty: Id, mut ids: Words) -> Id {
+        let [left, right] = [0, 1].map(|index| self.scalar_of(self.module.type_of(ids[index])).unwrap_or(Scalar::U32));
+        let ops = match (left.is_signed(), right.is_signed()) {
+            (true, true) => [Op::SDot, Op::SDotAccSat],
+            (false, false) => [Op::UDot, Op::UDotAccSat],
+            _ => [Op::SUDot, Op::SUDotAccSat],
+        };
+        let op = ops[ids.len() - 2];
+        if !left.is_signed() && right.is_signed() {
+            ids.swap(0, 1);
+        }
+        self.module.capability(match (left.bits(), self.width_of(ids[0])) {
+            (_, 1) => Capability::DotProductInput4x8BitPacked,
+            (8, 4) => Capability::DotProductInput4x8Bit,
+            _ => Capability::DotProductInputAll,
+        });
+        if self.is_scalar(ids[0]) {
+            ids.push(PackedVectorFormat::PackedVectorFormat4x8Bit);
+        }
+        self.op(op, ty, &ids)
+    }
+
+    fn saturate(&mut self, target: Id, value: Id) -> Id {
+        let ty = self.pointee_of(target);
+        if let (Some(from), Some(to)) = (self.scalar_of(self.module.type_of(value)), self.scalar_of(ty)) {
+            let converted = self.convert(value, from, to, ty, Marks::default());
+            self.decorate(converted, &[Decoration::SaturatedToLargestFloat8NormalConversionEXT]);
+            self.effect(Op::Store, &[target, converted]);
+        }
+        0
+    }
+
+    /// The instruction takes a pointer, so `interpolateAtCentroid(v.zy)` interpolates all of `v` and swizzles that.
+    fn interpolate(&mut self, call: Call, set: &'static str) -> Id {
+        let (operand, lanes) = match self.ir[call.arguments[0]].kind {
+            ExprKind::Swizzle(vector, swizzle) => (vector, swizzle.lanes().iter().map(|&lane| lane.into()).collect()),
+            _ => (call.arguments[0], Words::new()),
+        };
+        let mut place = self.place(operand);
+        let pointer = self.pointer(&mut place);
+        if self.storage_class_of(pointer) != StorageClass::Input || self.is_scattered(&place) {
+            return self.unsupported(call.expr.span, "the interpolation of what is not an input");
+        }
+        let rest: Words = call.arguments[1..].iter().map(|&argument| self.value(argument)).collect();
+        if call.scalar == Scalar::F16 {
+            self.module.extension("SPV_AMD_gpu_shader_half_float");
+        }
+        if set != GLSL {
+            self.module.extension(set);
+        }
+        let precision = call.expr.working_precision();
+        let id = self.extended(set, call.lowering.code(call.scalar), place.ty, &joined(&[pointer], &rest));
+        self.relax(id, precision);
+        if lanes.is_empty() { id } else { self.swizzle(id, &lanes, precision) }
+    }
+
+    fn abort(&mut self, call: Call) -> Id {
+        self.unsupported(call.expr.span, "`abortEXT`")
+    }
+}

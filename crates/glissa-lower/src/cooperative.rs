@@ -1,0 +1,161 @@
+//! The functions on cooperative matrices, cooperative vectors and tensors.
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::builtin_calls::Call;
+use crate::emit::joined;
+use crate::memory::Access;
+use glissa_builtins::Passing;
+use glissa_ir::Precision;
+use glissa_spirv::{
+    Capability, CooperativeMatrixOperands as Signed, Id, Op, TensorAddressingOperands, TensorOperands, Words,
+};
+
+impl Lowerer<'_> {
+    /// The bits that say which of the values hold signed integers.
+    fn signedness(&self, values: &[(Id, u32)]) -> u32 {
+        let signed = values.iter().filter(|value| self.scalar_of(value.0).is_some_and(|scalar| scalar.is_signed()));
+        signed.fold(0, |mask, value| mask | value.1)
+    }
+
+    /// The operands, and the memory access operands for the buffer among them.
+    fn cooperative_operands(&mut self, call: Call) -> (Words, Words) {
+        let op = call.op();
+        let is_vector = matches!(
+            op,
+            Op::CooperativeVectorLoadNV
+                | Op::CooperativeVectorStoreNV
+                | Op::CooperativeVectorMatrixMulNV
+                | Op::CooperativeVectorMatrixMulAddNV
+                | Op::CooperativeVectorOuterProductAccumulateNV
+                | Op::CooperativeVectorReduceSumAccumulateNV
+        );
+        let reads = glissa_builtins::passing(call.builtin, 0) == Passing::Pointer;
+        let (mut ids, mut memory) = (Words::new(), Words::new());
+        let mut arguments = call.arguments.iter().copied().enumerate();
+        while let Some((index, argument)) = arguments.next() {
+            let is_buffer = self.ir.types.is_array(self.ir[argument].ty) && op != Op::CooperativeMatrixPerElementOpEXT;
+            if !is_buffer && glissa_builtins::passing(call.builtin, index) != Passing::Pointer {
+                ids.push(self.value(argument));
+                continue;
+            }
+            let mut place: Place = self.place(argument);
+            // A matrix's instructions take a pointer to the first element, a vector's the array and an offset.
+            if let Some((_, element)) = (is_buffer && !is_vector).then(|| arguments.next()).flatten() {
+                let element = self.value(element);
+                self.push_index(&mut place, element);
+            }
+            let pointer = self.pointer(&mut place);
+            ids.push(self.mark_nonuniform(pointer, place.nonuniform));
+            if is_buffer {
+                memory =
+                    self.access_operands(pointer, place.flags, if reads { Access::Read } else { Access::Write }, 16);
+            }
+        }
+        self.at(call.expr.at);
+        (ids, memory)
+    }
+
+    pub fn cooperative(&mut self, call: Call) -> Id {
+        let op = call.op();
+        if matches!(op, Op::CreateTensorLayoutNV | Op::CreateTensorViewNV) {
+            self.operands(call);
+            let ty = self.ty(call.expr.ty);
+            return self.op(op, ty, &[]);
+        }
+        let (ids, memory) = self.cooperative_operands(call);
+        let type_of = |index: usize| self.module.type_of(ids[index]);
+        let operands = match op {
+            Op::CooperativeMatrixMulAddNV => return self.op(op, type_of(2), &ids),
+            Op::CooperativeMatrixMulAddKHR => {
+                let given = ids.get(3).map_or(0, |&mask| self.known_value(mask));
+                let signed = self.signedness(&[
+                    (type_of(0), Signed::MatrixASignedComponentsKHR),
+                    (type_of(1), Signed::MatrixBSignedComponentsKHR),
+                    (type_of(2), Signed::MatrixCSignedComponentsKHR | Signed::MatrixResultSignedComponentsKHR),
+                ]);
+                let mask = [given | signed];
+                return self.op(op, type_of(2), &joined(&ids[..3], if mask == [0] { &[] } else { &mask }));
+            }
+            Op::CooperativeMatrixLoadKHR => joined(&[ids[1], self.matrix_layout(ids[3]), ids[2]], &memory),
+            Op::CooperativeMatrixStoreKHR => joined(&[ids[1], ids[0], self.matrix_layout(ids[3]), ids[2]], &memory),
+            Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV => joined(&ids[1..], &memory),
+            Op::CooperativeMatrixStoreNV => joined(&[ids[1], ids[0], ids[2], ids[3]], &memory),
+            Op::CooperativeVectorStoreNV => joined(&[ids[1], ids[2], ids[0]], &memory),
+            Op::CooperativeMatrixLoadTensorNV => {
+                let old = self.load_pointer(ids[0], Precision::None);
+                joined(&joined(&[ids[1], old, ids[2]], &memory), &self.tensor_addressing(&ids[3..]))
+            }
+            Op::CooperativeMatrixStoreTensorNV => {
+                joined(&joined(&[ids[1], ids[0], ids[2]], &memory), &self.tensor_addressing(&ids[3..]))
+            }
+            Op::CooperativeMatrixReduceEXT => Words::from_slice(&[ids[1], self.known_value(ids[2]), ids[3]]),
+            Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV => {
+                let signed = [
+                    (type_of(1), Signed::MatrixBSignedComponentsKHR),
+                    (self.pointee_of(ids[0]), Signed::MatrixResultSignedComponentsKHR),
+                ];
+                let mask = [self.signedness(&signed)];
+                joined(&ids[1..], if mask == [0] { &[] } else { &mask })
+            }
+            Op::CooperativeVectorOuterProductAccumulateNV => {
+                Words::from_slice(&[ids[2], ids[3], ids[0], ids[1], ids[5], ids[6], ids[4]])
+            }
+            Op::CooperativeVectorReduceSumAccumulateNV => Words::from_slice(&[ids[1], ids[2], ids[0]]),
+            _ => Words::from_slice(&ids[1..]),
+        };
+        if glissa_builtins::passing(call.builtin, 0) == Passing::Pointer {
+            let result = self.op(op, self.pointee_of(ids[0]), &operands);
+            self.effect(Op::Store, &[ids[0], result]);
+        } else {
+            self.effect(op, &operands);
+        }
+        0
+    }
+
+    fn matrix_layout(&mut self, layout: Id) -> Id {
+        use glissa_spirv::CooperativeMatrixLayout as Layout;
+        if self.is_constant(layout)
+            && matches!(
+                self.known_value(layout),
+                Layout::RowBlockedInterleavedARM | Layout::ColumnBlockedInterleavedARM
+            )
+        {
+            self.require(Capability::CooperativeMatrixLayoutsARM, "SPV_ARM_cooperative_matrix_layouts");
+        }
+        layout
+    }
+
+    /// The mask and operands for an optional view and up to two decoding functions.
+    fn tensor_addressing(&mut self, ids: &[Id]) -> Words {
+        let functions = ids.iter().filter(|&&id| self.module.op(id) == Op::Function).count();
+        let mut mask = if ids.len() > functions { TensorAddressingOperands::TensorView } else { 0 };
+        if functions > 0 {
+            self.module.capability(Capability::CooperativeMatrixBlockLoadsNV);
+            mask |= TensorAddressingOperands::DecodeFunc;
+        }
+        if functions > 1 {
+            self.require(Capability::CooperativeMatrixDecodeVectorNV, "SPV_NV_cooperative_matrix_decode_vector");
+            mask |= TensorAddressingOperands::DecodeVectorFunc;
+        }
+        joined(&[mask], ids)
+    }
+
+    pub fn tensor_access(&mut self, call: Call) -> Id {
+        let operands = self.operands(call);
+        let ids = &operands.ids;
+        let mut optional = Words::new();
+        if let Some(mask) = ids.get(3).map(|&mask| self.known_value(mask)).filter(|&mask| mask != 0) {
+            optional.push(mask);
+            optional.extend(ids.get(4).copied().filter(|_| mask & TensorOperands::OutOfBoundsValueARM != 0));
+        }
+        if call.op() == Op::TensorReadARM {
+            let value = self.op(call.op(), self.pointee_of(ids[2]), &joined(&ids[..2], &optional));
+            self.effect(Op::Store, &[ids[2], value]);
+        } else {
+            self.effect(call.op(), &joined(&ids[..3], &optional));
+        }
+        self.finish_operands(operands);
+        0
+    }
+}

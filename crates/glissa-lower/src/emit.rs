@@ -1,0 +1,168 @@
+//! Appends single instructions to the current block.
+
+use crate::Lowerer;
+use glissa_ir::{Expr, ExprFlags, Precision};
+use glissa_language::SpirvVersion;
+use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section, Words};
+
+/// The decorations that an operation's result takes from its expression.
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
+    pub precision: Precision,
+    pub no_contraction: bool,
+    pub nonuniform: bool,
+}
+
+impl Marks {
+    pub fn of(expr: &Expr) -> Marks {
+        Marks {
+            precision: expr.working_precision(),
+            no_contraction: expr.flags.contains(ExprFlags::NO_CONTRACTION),
+            nonuniform: expr.flags.contains(ExprFlags::NONUNIFORM),
+        }
+    }
+
+    /// For operations that cannot be contracted anyway.
+    pub fn without_contraction(self) -> Marks {
+        Marks { no_contraction: false, ..self }
+    }
+}
+
+pub fn is_relaxed(precision: Precision) -> bool {
+    matches!(precision, Precision::Low | Precision::Medium)
+}
+
+pub fn joined(first: &[u32], second: &[u32]) -> Words {
+    let mut words = Words::from_slice(first);
+    words.extend_from_slice(second);
+    words
+}
+
+impl<'a> Lowerer<'a> {
+    /// Appends an instruction whose id, if it has one, is already taken.
+    pub fn append(&mut self, op: Op, ty: Id, id: Id, operands: &[u32]) {
+        if self.debug.is_stale && op != Op::Phi {
+            self.debug_position();
+        }
+        self.module.append(self.block, op, ty, id, operands);
+    }
+
+    /// An instruction with a result.
+    pub fn op(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.module.new_id();
+        self.append(op, ty, id, operands);
+        id
+    }
+
+    /// An instruction without a result.
+    pub fn effect(&mut self, op: Op, operands: &[u32]) {
+        self.append(op, 0, 0, operands);
+    }
+
+    /// An instruction that is also an operation on specialization constants.
+    pub fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        if !self.specializing {
+            return self.op(op, ty, operands);
+        }
+        self.declare_arithmetic_on(ty);
+        self.module.global(Op::SpecConstantOp, ty, &joined(&[op.0.into()], operands))
+    }
+
+    pub fn import(&mut self, name: &'a str) -> Id {
+        if let Some(&(_, id)) = self.imports.iter().find(|import| import.0 == name) {
+            return id;
+        }
+        let id = self.module.new_id();
+        self.module.add_text(Section::Imports, Op::ExtInstImport, id, &[], name);
+        self.imports.push((name, id));
+        id
+    }
+
+    /// An instruction of an extended set.
+    pub fn extended(&mut self, set: &'a str, number: u32, ty: Id, operands: &[u32]) -> Id {
+        let set = self.import(set);
+        self.op(Op::ExtInst, ty, &joined(&[set, number], operands))
+    }
+
+    pub fn extract(&mut self, composite: Id, ty: Id, indices: &[u32]) -> Id {
+        self.compute(Op::CompositeExtract, ty, &joined(&[composite], indices))
+    }
+
+    /// One constituent of a composite.
+    pub fn part(&mut self, composite: Id, index: u32) -> Id {
+        let ty = self.contained(self.module.type_of(composite), index);
+        self.extract(composite, ty, &[index])
+    }
+
+    pub fn name(&mut self, id: Id, name: &str) {
+        if !self.options.debug.strip {
+            self.module.add_text(Section::Names, Op::Name, 0, &[id], name);
+        }
+    }
+
+    pub fn decorate(&mut self, id: Id, operands: &[u32]) {
+        self.module.decorate(Op::Decorate, id, operands);
+    }
+
+    pub fn relax(&mut self, id: Id, precision: Precision) -> Id {
+        if is_relaxed(precision) && id != 0 {
+            self.decorate(id, &[Decoration::RelaxedPrecision]);
+        }
+        id
+    }
+
+    pub fn mark_nonuniform(&mut self, id: Id, nonuniform: bool) -> Id {
+        if nonuniform && id != 0 {
+            self.require_until(SpirvVersion::V1_5, Capability::ShaderNonUniform, "SPV_EXT_descriptor_indexing");
+            self.decorate(id, &[Decoration::NonUniform]);
+        }
+        id
+    }
+
+    pub fn mark(&mut self, id: Id, marks: Marks) -> Id {
+        if marks.no_contraction && id != 0 {
+            self.decorate(id, &[Decoration::NoContraction]);
+        }
+        self.mark_nonuniform(id, marks.nonuniform);
+        self.relax(id, marks.precision)
+    }
+
+    pub fn require(&mut self, capability: u32, extension: &'static str) {
+        self.module.capability(capability);
+        self.module.extension(extension);
+    }
+
+    /// Declares an extension, unless the target is the version that took it in, or a later one.
+    pub fn extension_until(&mut self, version: SpirvVersion, extension: &'static str) {
+        if self.version < version {
+            self.module.extension(extension);
+        }
+    }
+
+    pub fn require_until(&mut self, version: SpirvVersion, capability: u32, extension: &'static str) {
+        self.module.capability(capability);
+        self.extension_until(version, extension);
+    }
+
+    pub fn enter(&mut self, block: BlockId) {
+        self.block = block;
+        self.debug_new_block();
+    }
+
+    /// A branch that no statement of the source stands for.
+    pub fn branch(&mut self, target: BlockId) {
+        self.module.append(self.block, Op::Branch, 0, 0, &[self.module.label(target)]);
+        self.module.add_edge(self.block, target);
+    }
+
+    /// Ends the block. What follows goes to a block that nothing reaches: it takes its ids, and is dropped.
+    pub fn terminate(&mut self, op: Op, operands: &[u32]) {
+        self.effect(op, operands);
+        self.enter_unreachable();
+    }
+
+    pub fn enter_unreachable(&mut self) {
+        let block = self.module.new_block();
+        self.enter(block);
+    }
+}

@@ -1,0 +1,407 @@
+//! The order of the whole walk, and what the module declares about its stage.
+
+use crate::Lowerer;
+use crate::emit::joined;
+use glissa_ir::{Depth, Interlock, Modes, Primitive, Slot, Spacing, Stencil, Storage, Winding};
+use glissa_language::{Extension, SpirvVersion, Stage};
+use glissa_source::Span;
+use glissa_spirv::{
+    AddressingModel, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Id, MemoryModel, Op, Section,
+    StorageClass, Words, string_words,
+};
+
+/// The modes that take no operand, in the order in which they are written, with what they need.
+type ModeRow = (Modes, u32, u32, &'static str);
+
+const NONE: u32 = Capability::Shader;
+const TILE_IMAGE: &str = "SPV_EXT_shader_tile_image";
+
+const EARLY_MODES: [ModeRow; 6] = [
+    (Modes::XFB, Mode::Xfb, Capability::TransformFeedback, ""),
+    (
+        Modes::SUBGROUP_UNIFORM_CONTROL_FLOW,
+        Mode::SubgroupUniformControlFlowKHR,
+        NONE,
+        "SPV_KHR_subgroup_uniform_control_flow",
+    ),
+    (Modes::MAXIMALLY_RECONVERGES, Mode::MaximallyReconvergesKHR, NONE, "SPV_KHR_maximal_reconvergence"),
+    (Modes::QUAD_DERIVATIVES, Mode::QuadDerivativesKHR, Capability::QuadControlKHR, "SPV_KHR_quad_control"),
+    (Modes::FULL_QUADS, Mode::RequireFullQuadsKHR, Capability::QuadControlKHR, "SPV_KHR_quad_control"),
+    (
+        Modes::SHADER_64BIT_INDEXING,
+        Mode::Shader64BitIndexingEXT,
+        Capability::Shader64BitIndexingEXT,
+        "SPV_EXT_shader_64bit_indexing",
+    ),
+];
+
+const FRAGMENT_MODES: [ModeRow; 8] = [
+    (Modes::EARLY_FRAGMENT_TESTS, Mode::EarlyFragmentTests, NONE, ""),
+    (
+        Modes::EARLY_AND_LATE_FRAGMENT_TESTS,
+        Mode::EarlyAndLateFragmentTestsAMD,
+        NONE,
+        "SPV_AMD_shader_early_and_late_fragment_tests",
+    ),
+    (
+        Modes::POST_DEPTH_COVERAGE,
+        Mode::PostDepthCoverage,
+        Capability::SampleMaskPostDepthCoverage,
+        "SPV_KHR_post_depth_coverage",
+    ),
+    (
+        Modes::NON_COHERENT_COLOR_READ,
+        Mode::NonCoherentColorAttachmentReadEXT,
+        Capability::TileImageColorReadAccessEXT,
+        TILE_IMAGE,
+    ),
+    (
+        Modes::NON_COHERENT_DEPTH_READ,
+        Mode::NonCoherentDepthAttachmentReadEXT,
+        Capability::TileImageDepthReadAccessEXT,
+        TILE_IMAGE,
+    ),
+    (
+        Modes::NON_COHERENT_STENCIL_READ,
+        Mode::NonCoherentStencilAttachmentReadEXT,
+        Capability::TileImageStencilReadAccessEXT,
+        TILE_IMAGE,
+    ),
+    (
+        Modes::NON_COHERENT_TILE_READ,
+        Mode::NonCoherentTileAttachmentReadQCOM,
+        Capability::TileShadingQCOM,
+        "SPV_QCOM_tile_shading",
+    ),
+    (Modes::DEPTH_REPLACING, Mode::DepthReplacing, NONE, ""),
+];
+
+impl Lowerer<'_> {
+    pub fn stage(&mut self) {
+        let unit = self.unit;
+        let entry = unit.entry_point.filter(|_| !self.options.library);
+        let name = self.options.entry_point.unwrap_or("main");
+        self.module.capability(Capability::Shader);
+        self.debug_sources();
+        self.import("GLSL.std.450");
+        if let Some(entry) = entry {
+            self.declare_function(entry, name);
+        } else if !self.options.library {
+            self.unsupported(Span::NONE, "a stage without an entry point");
+            return;
+        }
+        self.execution_modes();
+        for &function in unit.functions.iter().filter(|&&function| Some(function) != entry) {
+            self.declare_function(function, &self.signature(&self.ir[function]));
+        }
+        self.index_locations();
+        if let Some(entry) = entry {
+            self.debug_entry_point(entry);
+            self.resume_function(entry);
+            self.statements(&unit.initializers);
+            self.functions.entry(entry).and_modify(|declared| declared.block = self.block);
+        }
+        unit.functions.iter().for_each(|&function| self.define_function(function));
+        self.remaining_globals();
+        self.declare_features();
+        self.memory_model();
+        if entry.is_some() {
+            self.entry_point(name);
+        }
+    }
+
+    /// Makes the globals that no code has named.
+    pub fn remaining_globals(&mut self) {
+        for &variable in &self.unit.globals {
+            self.variable_id(variable);
+        }
+    }
+
+    fn index_locations(&mut self) {
+        for &id in &self.unit.globals {
+            let qualifiers = &self.ir[id].qualifiers;
+            let kind = match qualifiers.storage {
+                Storage::RayPayload | Storage::RayPayloadIn => Storage::RayPayload,
+                Storage::CallableData | Storage::CallableDataIn => Storage::CallableData,
+                Storage::HitObjectAttributeNV | Storage::HitObjectAttributeEXT => Storage::HitObjectAttributeEXT,
+                _ => continue,
+            };
+            if let Some(location) = qualifiers.layout.get(Slot::Location) {
+                self.variables.located.entry((kind, location)).or_insert(id);
+            }
+        }
+    }
+
+    fn entry_id(&self) -> Option<Id> {
+        self.functions.get(&self.unit.entry_point?).filter(|_| !self.options.library).map(|declared| declared.id)
+    }
+
+    fn memory_model(&mut self) {
+        let mut operands = [AddressingModel::Logical, MemoryModel::GLSL450];
+        if self.has_mode(Modes::USE_PHYSICAL_STORAGE_BUFFER) || !self.types.references.is_empty() {
+            self.require_until(
+                SpirvVersion::V1_5,
+                Capability::PhysicalStorageBufferAddresses,
+                "SPV_KHR_physical_storage_buffer",
+            );
+            operands[0] = AddressingModel::PhysicalStorageBuffer64;
+        }
+        if self.uses_vulkan_memory_model() || self.module.has_capability(Capability::VulkanMemoryModel) {
+            self.require_until(SpirvVersion::V1_5, Capability::VulkanMemoryModel, "SPV_KHR_vulkan_memory_model");
+            operands[1] = MemoryModel::Vulkan;
+        }
+        self.module.add(Section::MemoryModel, Op::MemoryModel, 0, 0, &operands);
+    }
+
+    fn entry_point(&mut self, name: &str) {
+        let is_ext_mesh = self.unit.extensions.contains(Extension::EXT_mesh_shader);
+        let model = match self.unit.env.stage {
+            Stage::Vertex => ExecutionModel::Vertex,
+            Stage::TessControl => ExecutionModel::TessellationControl,
+            Stage::TessEvaluation => ExecutionModel::TessellationEvaluation,
+            Stage::Geometry => ExecutionModel::Geometry,
+            Stage::Fragment => ExecutionModel::Fragment,
+            Stage::Compute => ExecutionModel::GLCompute,
+            Stage::RayGen => ExecutionModel::RayGenerationKHR,
+            Stage::Intersect => ExecutionModel::IntersectionKHR,
+            Stage::AnyHit => ExecutionModel::AnyHitKHR,
+            Stage::ClosestHit => ExecutionModel::ClosestHitKHR,
+            Stage::Miss => ExecutionModel::MissKHR,
+            Stage::Callable => ExecutionModel::CallableKHR,
+            Stage::Task if is_ext_mesh => ExecutionModel::TaskEXT,
+            Stage::Task => ExecutionModel::TaskNV,
+            Stage::Mesh if is_ext_mesh => ExecutionModel::MeshEXT,
+            Stage::Mesh => ExecutionModel::MeshNV,
+        };
+        let mut operands = Words::from_slice(&[model, self.entry_id().unwrap_or(0)]);
+        string_words(&mut operands, name);
+        operands.extend(self.variables.interface.iter().copied());
+        self.module.add(Section::EntryPoints, Op::EntryPoint, 0, 0, &operands);
+        // Shared blocks all start at the same address.
+        let shared =
+            self.variables.interface.iter().copied().filter(|&id| self.storage_class_of(id) == StorageClass::Workgroup);
+        let shared: Words = shared.collect();
+        if shared.len() > 1 && self.module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR) {
+            shared.into_iter().for_each(|id| self.decorate(id, &[Decoration::Aliased]));
+        }
+    }
+
+    pub fn mode_with(&mut self, op: Op, operands: &[u32]) {
+        if let Some(entry) = self.entry_id() {
+            self.module.add(Section::ExecutionModes, op, 0, 0, &joined(&[entry], operands));
+        }
+    }
+
+    fn mode(&mut self, operands: &[u32]) {
+        self.mode_with(Op::ExecutionMode, operands);
+    }
+
+    fn flag_modes(&mut self, rows: &[ModeRow]) {
+        for &(_, mode, capability, extension) in rows.iter().filter(|row| self.unit.layout.modes.contains(row.0)) {
+            self.module.capability(capability);
+            if !extension.is_empty() {
+                self.module.extension(extension);
+            }
+            self.mode(&[mode]);
+        }
+    }
+
+    fn execution_modes(&mut self) {
+        let extensions = &self.unit.extensions;
+        self.flag_modes(&EARLY_MODES);
+        if self.has_mode(Modes::USE_VARIABLE_POINTERS) {
+            self.module.capability(Capability::VariablePointers);
+        }
+        if self.has_mode(Modes::PRIMITIVE_CULLING) {
+            self.module.capability(Capability::RayTraversalPrimitiveCullingKHR);
+        }
+        if extensions.contains(Extension::EXT_opacity_micromap) {
+            self.require(Capability::RayTracingOpacityMicromapKHR, "SPV_EXT_opacity_micromap");
+        }
+        match self.unit.env.stage {
+            Stage::Vertex => {}
+            Stage::TessControl | Stage::TessEvaluation => self.tessellation_modes(),
+            Stage::Geometry => self.geometry_modes(),
+            Stage::Fragment => self.fragment_modes(),
+            Stage::Compute => self.workgroup_modes(),
+            Stage::Task | Stage::Mesh => self.mesh_modes(),
+            stage => {
+                if extensions.contains(Extension::NV_ray_tracing) {
+                    self.require(Capability::RayTracingNV, "SPV_NV_ray_tracing");
+                } else {
+                    self.require(Capability::RayTracingKHR, "SPV_KHR_ray_tracing");
+                }
+                if !matches!(stage, Stage::RayGen | Stage::Callable)
+                    && extensions.contains(Extension::EXT_ray_cull_mask)
+                {
+                    self.require(Capability::RayCullMaskKHR, "SPV_KHR_ray_cull_mask");
+                }
+                if matches!(stage, Stage::AnyHit | Stage::ClosestHit)
+                    && extensions.contains(Extension::EXT_ray_tracing_position_fetch)
+                {
+                    self.require(Capability::RayTracingPositionFetchKHR, "SPV_KHR_ray_tracing_position_fetch");
+                }
+            }
+        }
+        self.intrinsic_requirements();
+    }
+
+    fn tessellation_modes(&mut self) {
+        let layout = &self.unit.layout;
+        self.module.capability(Capability::Tessellation);
+        if self.unit.env.stage == Stage::TessControl {
+            self.mode(&[Mode::OutputVertices, layout.vertices.unwrap_or(0)]);
+        }
+        let primitive = layout.input_primitive.map(|primitive| match primitive {
+            Primitive::Quads => Mode::Quads,
+            Primitive::Isolines => Mode::Isolines,
+            _ => Mode::Triangles,
+        });
+        let spacing = layout.spacing.map(|spacing| match spacing {
+            Spacing::Equal => Mode::SpacingEqual,
+            Spacing::FractionalEven => Mode::SpacingFractionalEven,
+            Spacing::FractionalOdd => Mode::SpacingFractionalOdd,
+        });
+        let winding = layout
+            .winding
+            .map(|winding| if winding == Winding::Clockwise { Mode::VertexOrderCw } else { Mode::VertexOrderCcw });
+        let points = self.has_mode(Modes::POINT_MODE).then_some(Mode::PointMode);
+        [primitive, spacing, winding, points].into_iter().flatten().for_each(|mode| self.mode(&[mode]));
+    }
+
+    fn geometry_modes(&mut self) {
+        let layout = &self.unit.layout;
+        self.module.capability(Capability::Geometry);
+        if let Some(primitive) = layout.input_primitive {
+            self.mode(&[match primitive {
+                Primitive::Points => Mode::InputPoints,
+                Primitive::Lines => Mode::InputLines,
+                Primitive::LinesAdjacency => Mode::InputLinesAdjacency,
+                Primitive::TrianglesAdjacency => Mode::InputTrianglesAdjacency,
+                _ => Mode::Triangles,
+            }]);
+        }
+        self.mode(&[Mode::Invocations, layout.invocations.unwrap_or(1)]);
+        self.output_primitive();
+        self.mode(&[Mode::OutputVertices, layout.vertices.unwrap_or(u32::MAX)]);
+    }
+
+    fn output_primitive(&mut self) {
+        if let Some(primitive) = self.unit.layout.output_primitive {
+            self.mode(&[match primitive {
+                Primitive::Points => Mode::OutputPoints,
+                Primitive::LineStrip => Mode::OutputLineStrip,
+                Primitive::Lines => Mode::OutputLinesEXT,
+                Primitive::Triangles => Mode::OutputTrianglesEXT,
+                _ => Mode::OutputTriangleStrip,
+            }]);
+        }
+    }
+
+    fn fragment_modes(&mut self) {
+        let layout = &self.unit.layout;
+        if self.has_mode(Modes::PIXEL_CENTER_INTEGER) {
+            self.mode(&[Mode::PixelCenterInteger]);
+        }
+        self.mode(&[if self.has_mode(Modes::ORIGIN_UPPER_LEFT) {
+            Mode::OriginUpperLeft
+        } else {
+            Mode::OriginLowerLeft
+        }]);
+        self.flag_modes(&FRAGMENT_MODES);
+        if self
+            .unit
+            .builtins
+            .iter()
+            .any(|&id| self.ir[id].qualifiers.builtin == Some("gl_FragStencilRefARB") && self.ir[id].used)
+        {
+            self.mode(&[Mode::StencilRefReplacingEXT]);
+        }
+        match layout.depth {
+            Some(Depth::Greater) => self.mode(&[Mode::DepthGreater]),
+            Some(Depth::Less) => self.mode(&[Mode::DepthLess]),
+            Some(Depth::Unchanged) => self.mode(&[Mode::DepthUnchanged]),
+            Some(Depth::Any) | None => {}
+        }
+        if let Some(stencil) = layout.stencil {
+            self.mode(&[match stencil {
+                Stencil::UnchangedFront => Mode::StencilRefUnchangedFrontAMD,
+                Stencil::GreaterFront => Mode::StencilRefGreaterFrontAMD,
+                Stencil::LessFront => Mode::StencilRefLessFrontAMD,
+                Stencil::UnchangedBack => Mode::StencilRefUnchangedBackAMD,
+                Stencil::GreaterBack => Mode::StencilRefGreaterBackAMD,
+                Stencil::LessBack => Mode::StencilRefLessBackAMD,
+            }]);
+        }
+        if let Some(interlock) = layout.interlock {
+            let (mode, capability) = match interlock {
+                Interlock::PixelOrdered => {
+                    (Mode::PixelInterlockOrderedEXT, Capability::FragmentShaderPixelInterlockEXT)
+                }
+                Interlock::PixelUnordered => {
+                    (Mode::PixelInterlockUnorderedEXT, Capability::FragmentShaderPixelInterlockEXT)
+                }
+                Interlock::SampleOrdered => {
+                    (Mode::SampleInterlockOrderedEXT, Capability::FragmentShaderSampleInterlockEXT)
+                }
+                Interlock::SampleUnordered => {
+                    (Mode::SampleInterlockUnorderedEXT, Capability::FragmentShaderSampleInterlockEXT)
+                }
+                Interlock::ShadingRateOrdered => {
+                    (Mode::ShadingRateInterlockOrderedEXT, Capability::FragmentShaderShadingRateInterlockEXT)
+                }
+                Interlock::ShadingRateUnordered => {
+                    (Mode::ShadingRateInterlockUnorderedEXT, Capability::FragmentShaderShadingRateInterlockEXT)
+                }
+            };
+            self.require(capability, "SPV_EXT_fragment_shader_interlock");
+            self.mode(&[mode]);
+        }
+    }
+
+    /// Whether the execution mode, not a decorated constant, holds the specialized local size.
+    pub fn has_local_size_ids(&self) -> bool {
+        self.version >= SpirvVersion::V1_6 && self.unit.layout.local_size_ids != [None; 3]
+    }
+
+    fn workgroup_modes(&mut self) {
+        let layout = &self.unit.layout;
+        if layout.tile_shading_rate != [None; 3] {
+            self.require(Capability::TileShadingQCOM, "SPV_QCOM_tile_shading");
+            self.mode(&joined(&[Mode::TileShadingRateQCOM], &layout.tile_shading_rate.map(|rate| rate.unwrap_or(1))));
+        } else if self.has_local_size_ids() {
+            let sizes = self.local_size_constants();
+            self.variables.local_size = Some(sizes);
+            self.mode_with(Op::ExecutionModeId, &joined(&[Mode::LocalSizeId], &sizes));
+        } else {
+            self.mode(&joined(&[Mode::LocalSize], &layout.local_size.map(|size| size.unwrap_or(1))));
+        }
+        let is_khr = self.unit.extensions.contains(Extension::KHR_compute_shader_derivatives);
+        let extension = if is_khr { "SPV_KHR_compute_shader_derivatives" } else { "SPV_NV_compute_shader_derivatives" };
+        self.flag_modes(&[
+            (
+                Modes::DERIVATIVE_GROUP_QUADS,
+                Mode::DerivativeGroupQuadsKHR,
+                Capability::ComputeDerivativeGroupQuadsKHR,
+                extension,
+            ),
+            (
+                Modes::DERIVATIVE_GROUP_LINEAR,
+                Mode::DerivativeGroupLinearKHR,
+                Capability::ComputeDerivativeGroupLinearKHR,
+                extension,
+            ),
+            FRAGMENT_MODES[6],
+        ]);
+    }
+
+    fn mesh_modes(&mut self) {
+        self.require_mesh_shading();
+        self.workgroup_modes();
+        if self.unit.env.stage == Stage::Mesh {
+            self.mode(&[Mode::OutputVertices, self.unit.layout.vertices.unwrap_or(0)]);
+            self.mode(&[Mode::OutputPrimitivesEXT, self.unit.layout.primitives.unwrap_or(0)]);
+            self.output_primitive();
+        }
+    }
+}

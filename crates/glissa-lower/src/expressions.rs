@@ -1,0 +1,372 @@
+//! The walk over expressions: places, assignments, chains of operators, and the operators that branch.
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::emit::Marks;
+use glissa_ir::{
+    BinaryOp, Constness, Direction, Expr, ExprFlags, ExprId, ExprKind, Flags, Modes, Precision, SelectionControl,
+    Storage, Type, TypeId, UnaryOp,
+};
+use glissa_language::{Dim, SamplerKind, Scalar, SpirvVersion};
+use glissa_spirv::{Capability, Id, Op};
+use smallvec::SmallVec;
+
+impl Lowerer<'_> {
+    /// Runs `lower` with operations turned into specialization constants, if `expr` is one.
+    fn within<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.specializing;
+        self.specializing |= expr.constness == Constness::Specialization;
+        let result = lower(self);
+        self.specializing = outer;
+        result
+    }
+
+    pub fn value(&mut self, id: ExprId) -> Id {
+        let expr = &self.ir[id];
+        match expr.kind {
+            ExprKind::Constant(values) => self.constant(expr.ty, &mut &self.ir.values[values]),
+            ExprKind::Binary(..) => self.chain(id),
+            ExprKind::String(text) => self.string(self.names.text(text)),
+            ExprKind::Function(function) => self.functions.get(&function).map_or(0, |declared| declared.id),
+            _ => {
+                let mut place = self.place(id);
+                self.load(&mut place, expr)
+            }
+        }
+    }
+
+    /// Evaluates an expression, short of reading the variable that it may end in.
+    pub fn place(&mut self, id: ExprId) -> Place {
+        let expr = &self.ir[id];
+        let value = match expr.kind {
+            ExprKind::Constant(_) | ExprKind::Binary(..) | ExprKind::String(_) | ExprKind::Function(_) => {
+                self.value(id)
+            }
+            ExprKind::Variable(variable) => {
+                self.at(expr.at);
+                return self.variable_place(variable);
+            }
+            ExprKind::Index(base, index) => return self.within(expr, |this| this.index(expr, base, index)),
+            ExprKind::Member(base, index) => return self.member(expr, base, index),
+            ExprKind::Swizzle(base, swizzle) => {
+                self.at(expr.at);
+                let mut place = self.place(base);
+                self.push_lanes(&mut place, swizzle.lanes().iter().map(|&lane| lane.into()));
+                return place;
+            }
+            ExprKind::Comma(..) => return self.sequence(id),
+            ExprKind::Select(condition, yes, no) => return self.select(expr, condition, [yes, no]),
+            _ => self.within(expr, |this| this.operation(expr)),
+        };
+        self.value_place(value)
+    }
+
+    fn operation(&mut self, expr: &Expr) -> Id {
+        self.at(expr.at);
+        match expr.kind {
+            ExprKind::Assign(op, target, source) => self.assign(expr, op, target, source),
+            ExprKind::Unary(op, operand) => self.unary(expr, op, operand),
+            ExprKind::Convert(operand) => self.conversion(expr, operand),
+            ExprKind::Construct(arguments) => self.constructor(expr, &self.ir.arguments[arguments]),
+            ExprKind::Call(function, arguments) => self.call(expr, function, &self.ir.arguments[arguments]),
+            ExprKind::Builtin(builtin, arguments) => self.builtin_call(expr, builtin, &self.ir.arguments[arguments]),
+            ExprKind::Length(array) => self.length(expr, array),
+            ExprKind::CopyObject(operand) => {
+                let operand = self.value(operand);
+                let copy = self.op(Op::CopyObject, self.module.type_of(operand), &[operand]);
+                self.mark(copy, Marks::of(expr).without_contraction())
+            }
+            _ => self.unsupported(expr.span, "this expression"),
+        }
+    }
+
+    fn sequence(&mut self, mut id: ExprId) -> Place {
+        let mut rights = SmallVec::<[ExprId; 4]>::new();
+        while let ExprKind::Comma(left, right) = self.ir[id].kind {
+            rights.push(right);
+            id = left;
+        }
+        let first = self.place(id);
+        rights.into_iter().rev().fold(first, |_, right| self.place(right))
+    }
+
+    fn index(&mut self, expr: &Expr, base: ExprId, index: ExprId) -> Place {
+        self.at(expr.at);
+        let mut place = self.place(base);
+        let (base, types) = (&self.ir[base], &self.ir.types);
+        let is_vector = matches!(types[base.ty], Type::Vector(..));
+        place.nonuniform |= (base.flags | self.ir[index].flags).contains(ExprFlags::NONUNIFORM);
+        match self.ir.constant_integer(index) {
+            Some(lane) if is_vector => {
+                self.push_lanes(&mut place, [lane as u32].into_iter());
+            }
+            Some(number) => {
+                let is_wide = types.scalar_of(self.ir[index].ty).is_some_and(|scalar| scalar.bits() == 64);
+                let index = if is_wide { self.value(index) } else { self.int(number as i32) };
+                self.push_index(&mut place, index);
+            }
+            None => {
+                let mut value = self.value(index);
+                self.declare_indexing(base, &self.ir[index]);
+                if is_vector {
+                    self.push_component(&mut place, value);
+                    return place;
+                }
+                if self.has_mode(Modes::PROMOTE_UINT32_INDICES) && self.ir[index].ty == TypeId::UINT {
+                    let wide = self.scalar_type(Scalar::U64);
+                    value = self.op(Op::UConvert, wide, &[value]);
+                }
+                self.push_index(&mut place, value);
+            }
+        }
+        place
+    }
+
+    /// Declares what it takes to choose a descriptor at run time.
+    fn declare_indexing(&mut self, array: &Expr, index: &Expr) {
+        use Capability as C;
+        let types = &self.ir.types;
+        let (nonuniform, dynamic) = match types[types.innermost(array.ty)] {
+            Type::Sampler(sampler) => match (sampler.kind, sampler.dim) {
+                (SamplerKind::Subpass, _) => {
+                    (C::InputAttachmentArrayNonUniformIndexing, Some(C::InputAttachmentArrayDynamicIndexing))
+                }
+                (SamplerKind::Image, Dim::Buffer) => {
+                    (C::StorageTexelBufferArrayNonUniformIndexing, Some(C::StorageTexelBufferArrayDynamicIndexing))
+                }
+                (_, Dim::Buffer) => {
+                    (C::UniformTexelBufferArrayNonUniformIndexing, Some(C::UniformTexelBufferArrayDynamicIndexing))
+                }
+                (SamplerKind::Image, _) => (C::StorageImageArrayNonUniformIndexing, None),
+                (SamplerKind::Sampler | SamplerKind::Attachment, _) => return,
+                _ => (C::SampledImageArrayNonUniformIndexing, None),
+            },
+            Type::Struct(id) => match types[id].block.map(|block| block.storage) {
+                Some(Storage::Buffer) => (C::StorageBufferArrayNonUniformIndexing, None),
+                Some(Storage::Uniform) => (C::UniformBufferArrayNonUniformIndexing, None),
+                _ => return,
+            },
+            _ => return,
+        };
+        if let Some(capability) = if index.flags.contains(ExprFlags::NONUNIFORM) { Some(nonuniform) } else { dynamic } {
+            self.require_until(SpirvVersion::V1_5, capability, "SPV_EXT_descriptor_indexing");
+        }
+    }
+
+    /// The place of a structure, or of the block that a reference points at.
+    fn structure_place(&mut self, id: ExprId) -> Place {
+        let (mut place, expr) = (self.place(id), &self.ir[id]);
+        if let Type::Reference(block) = self.ir.types[expr.ty] {
+            let (pointer, flags) = (self.load(&mut place, expr), place.flags);
+            place = self.pointer_place(pointer);
+            (place.flags, place.alignment) = (flags, self.reference_alignment(block));
+        }
+        place.nonuniform |= expr.flags.contains(ExprFlags::NONUNIFORM);
+        place
+    }
+
+    fn member(&mut self, expr: &Expr, base: ExprId, index: u32) -> Place {
+        self.at(expr.at);
+        let mut place = self.structure_place(base);
+        let (Type::Struct(id) | Type::Reference(id)) = self.ir.types[self.ir[base].ty] else { return place };
+        let definition = &self.ir.types[id];
+        let qualifiers = &definition.members[index as usize].qualifiers;
+        let number = self.int(self.member_number(definition, index) as i32);
+        self.push_index(&mut place, number);
+        place.flags |= qualifiers.flags & Flags::MEMORY;
+        if let Some(name) = qualifiers.builtin {
+            self.declare_builtin(name);
+        }
+        place
+    }
+
+    fn length(&mut self, expr: &Expr, operand: ExprId) -> Id {
+        let types = &self.ir.types;
+        let (operand_type, result) = (self.ir[operand].ty, types.scalar_of(expr.ty).unwrap_or(Scalar::I32));
+        let unsigned = if result.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
+        let length = match (types[operand_type], self.ir[operand].kind) {
+            (Type::CoopMatrix(matrix), _) => {
+                let ty = self.ty(operand_type);
+                let op = if types.coop_matrices[matrix].usage.is_some() {
+                    Op::CooperativeMatrixLengthKHR
+                } else {
+                    Op::CooperativeMatrixLengthNV
+                };
+                let uint = self.scalar_type(Scalar::U32);
+                self.compute(op, uint, &[ty])
+            }
+            (Type::Array(..), ExprKind::Member(block, index)) if types.is_unsized(operand_type) => {
+                let mut place = self.structure_place(block);
+                let (pointer, uint) = (self.pointer(&mut place), self.scalar_type(unsigned));
+                self.op(Op::ArrayLength, uint, &[pointer, index])
+            }
+            (Type::Array(_, length) | Type::LongVector(_, length) | Type::CoopVector(_, length), _) => {
+                match types.length(length) {
+                    glissa_ir::Length::Fixed(count) => return self.number(result, count.into()),
+                    glissa_ir::Length::Implicit(_) => {
+                        return self.unsupported(expr.span, "the length of an array of descriptors");
+                    }
+                    length => self.size(length),
+                }
+            }
+            _ => return self.unsupported(expr.span, "this length"),
+        };
+        let from = self.scalar_of(self.module.type_of(length)).unwrap_or(unsigned);
+        let ty = self.ty(expr.ty);
+        self.convert(length, from, result, ty, Marks::default())
+    }
+
+    fn assign(&mut self, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Id {
+        let mut place = self.place(target);
+        let mut value = self.value(source);
+        let target = &self.ir[target];
+        self.at(expr.at);
+        if let Some(op) = op {
+            // The chain that the load makes is not kept for the store.
+            let old = self.load(&mut place.clone(), target);
+            value = self.binary(op, expr, target.ty, old, value);
+        }
+        self.store(&mut place, target.ty, value);
+        value
+    }
+
+    fn unary(&mut self, expr: &Expr, op: UnaryOp, operand: ExprId) -> Id {
+        let scalar = self.ir.types.scalar_of(expr.ty).unwrap_or(Scalar::I32);
+        let step = match op {
+            UnaryOp::PreIncrement | UnaryOp::PostIncrement => BinaryOp::Add,
+            UnaryOp::PreDecrement | UnaryOp::PostDecrement => BinaryOp::Subtract,
+            UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement => {
+                let (operand, ty) = (self.value(operand), self.ty(expr.ty));
+                let op = match op {
+                    UnaryOp::Negate if scalar.is_float() => Op::FNegate,
+                    UnaryOp::Negate => Op::SNegate,
+                    UnaryOp::Not => Op::LogicalNot,
+                    _ => Op::Not,
+                };
+                return self.componentwise_unary(op, ty, operand, Marks::of(expr));
+            }
+        };
+        let mut place = self.place(operand);
+        let old = self.load(&mut place, &self.ir[operand]);
+        // Unsigned integers step by a signed 1.
+        let one = self.number(
+            if scalar.is_unsigned() { crate::conversions::integer(scalar.bits(), Scalar::I32) } else { scalar },
+            1,
+        );
+        let new = self.binary(step, expr, expr.ty, old, one);
+        self.store(&mut place, expr.ty, new);
+        if matches!(op, UnaryOp::PreIncrement | UnaryOp::PreDecrement) { new } else { old }
+    }
+
+    /// `a + b + c + …` leans to the left, and is walked without recursion however long it is.
+    fn chain(&mut self, mut id: ExprId) -> Id {
+        let mut links = SmallVec::<[(&Expr, bool); 8]>::new();
+        while let expr @ &Expr { kind: ExprKind::Binary(op, left, right), .. } = &self.ir[id] {
+            links.push((expr, self.specializing));
+            self.specializing |= expr.constness == Constness::Specialization;
+            self.at(expr.at);
+            if self.short_circuits(op, right) {
+                self.bool_type();
+            }
+            id = left;
+        }
+        let mut value = self.value(id);
+        for (expr, outer) in links.into_iter().rev() {
+            let ExprKind::Binary(op, left, right) = expr.kind else { continue };
+            value = if self.short_circuits(op, right) {
+                self.short_circuit(op, value, right)
+            } else {
+                let right = self.value(right);
+                self.at(expr.at);
+                self.binary(op, expr, self.ir[left].ty, value, right)
+            };
+            self.specializing = outer;
+        }
+        value
+    }
+
+    /// Whether `&&` or `||` branches. It does not around a right operand that is cheap and has no effect.
+    fn short_circuits(&self, op: BinaryOp, right: ExprId) -> bool {
+        use BinaryOp::*;
+        if !matches!(op, And | Or) || self.specializing {
+            return false;
+        }
+        let is_leaf = |id: ExprId| match self.ir[id].kind {
+            ExprKind::Constant(_) => true,
+            ExprKind::Variable(variable) => matches!(
+                self.ir[variable].qualifiers.storage,
+                Storage::Temporary
+                    | Storage::Global
+                    | Storage::Const
+                    | Storage::ReadOnly
+                    | Storage::Uniform
+                    | Storage::Parameter(Direction::In | Direction::InOut)
+            ),
+            _ => false,
+        };
+        let is_cheap = match self.ir[right].kind {
+            ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Convert(_) | ExprKind::Member(..) => true,
+            ExprKind::Binary(op, ..) => {
+                matches!(op, Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual | Xor)
+            }
+            ExprKind::Index(_, index) => self.ir.constant(index).is_some(),
+            ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "any" | "all"),
+            _ => return !is_leaf(right),
+        };
+        !(is_cheap && self.ir.operands(right).all(is_leaf))
+    }
+
+    fn short_circuit(&mut self, op: BinaryOp, left: Id, right: ExprId) -> Id {
+        let (ty, left_block) = (self.bool_type(), self.module.label(self.block));
+        let condition = if op == BinaryOp::Or { self.op(Op::LogicalNot, ty, &[left]) } else { left };
+        let selection = self.begin_if(condition, SelectionControl::None);
+        let (right, right_block) = (self.value(right), self.module.label(self.block));
+        self.end_if(selection);
+        self.op(Op::Phi, ty, &[left, left_block, right, right_block])
+    }
+
+    fn select(&mut self, expr: &Expr, condition: ExprId, sides: [ExprId; 2]) -> Place {
+        let condition = self.value(condition);
+        let is_selectable = match self.ir.types[expr.ty] {
+            Type::Void => false,
+            Type::Scalar(_) | Type::Vector(..) | Type::Reference(_) => true,
+            _ => self.version >= SpirvVersion::V1_4,
+        };
+        let is_free = |side: &ExprId| {
+            matches!(self.ir[*side].kind, ExprKind::Variable(_)) || self.ir[*side].constness != Constness::Runtime
+        };
+        if is_selectable && sides.iter().all(is_free) {
+            let value = self.within(expr, |this| this.select_without_branch(expr, condition, sides));
+            return self.value_place(value);
+        }
+        let result = (expr.ty != TypeId::VOID).then(|| {
+            let ty = self.ty(expr.ty);
+            self.temporary(ty, None, expr.precision)
+        });
+        let mut selection = self.begin_if(condition, SelectionControl::None);
+        for (index, side) in sides.into_iter().enumerate() {
+            if index == 1 {
+                self.begin_else(&mut selection);
+            }
+            let mut place = self.place(side);
+            if let Some(result) = result {
+                let value = self.load(&mut place, &self.ir[side]);
+                self.store(&mut self.pointer_place(result), expr.ty, value);
+            }
+        }
+        self.end_if(selection);
+        result.map_or_else(Place::default, |result| self.pointer_place(result))
+    }
+
+    fn select_without_branch(&mut self, expr: &Expr, mut condition: Id, sides: [ExprId; 2]) -> Id {
+        let ty = self.ty(expr.ty);
+        let values = sides.map(|side| self.value(side));
+        self.at(expr.at);
+        if self.version < SpirvVersion::V1_4 && self.is_vector(values[0]) {
+            condition = self.widen(condition, ty, Precision::None);
+        }
+        let [yes, no] = values.map(|value| self.relayout(value, ty));
+        let id = self.compute(Op::Select, ty, &[condition, yes, no]);
+        self.relax(id, expr.precision)
+    }
+}

@@ -1,0 +1,112 @@
+//! GL_EXT_spirv_intrinsics: instructions, types, decorations and modes that the source gives by number.
+
+use crate::Lowerer;
+use crate::decorations::Target;
+use crate::emit::joined;
+use glissa_ir::{
+    Expr, ExprFlags, ExprId, ExprKind, Flags, Function, SpirvAnnotation, SpirvInstruction, SpirvOperands, SpirvType,
+    SpirvTypeOperand, TypeId,
+};
+use glissa_language::Scalar;
+use glissa_spirv::{Id, Op, Words, string_words};
+
+impl Lowerer<'_> {
+    fn literal_operand(&mut self, expr: ExprId, out: &mut Words) {
+        let scalar = self.ir.types.scalar_of(self.ir[expr].ty).unwrap_or(Scalar::U32);
+        match (self.ir[expr].kind, self.ir.constant(expr)) {
+            (ExprKind::String(text), _) => string_words(out, self.names.text(text)),
+            (_, Some(values)) => out.extend(values.iter().flat_map(|&value| crate::constants::literal(scalar, value))),
+            _ => out.push(self.unsupported(self.ir[expr].span, "a literal operand that is not constant")),
+        }
+    }
+
+    fn annotation_operands(&mut self, annotation: &SpirvAnnotation) -> Words {
+        let mut operands = Words::from_slice(&[annotation.number]);
+        for &operand in &annotation.operands {
+            if annotation.kind == SpirvOperands::Ids {
+                operands.push(self.value(operand));
+            } else {
+                self.literal_operand(operand, &mut operands);
+            }
+        }
+        operands
+    }
+
+    pub fn intrinsic_decoration(&mut self, target: Target, annotation: &SpirvAnnotation) {
+        let operands = self.annotation_operands(annotation);
+        match (annotation.kind, target) {
+            (SpirvOperands::Literals, _) => self.annotate(target, &operands),
+            (SpirvOperands::Ids, Target::Id(id)) => self.module.decorate(Op::DecorateId, id, &operands),
+            (SpirvOperands::Strings, Target::Id(id)) => self.module.decorate(Op::DecorateString, id, &operands),
+            (kind, Target::Member(ty, index)) => {
+                let op = if kind == SpirvOperands::Ids { Op::MemberDecorateIdEXT } else { Op::MemberDecorateString };
+                self.module.decorate(op, ty, &joined(&[index], &operands));
+            }
+        }
+    }
+
+    /// The modes come sorted by number, those with literals first.
+    pub fn intrinsic_requirements(&mut self) {
+        let layout = &self.unit.layout;
+        layout.spirv_extensions.iter().for_each(|&name| self.module.extension(self.names.text(name).to_owned()));
+        layout.spirv_capabilities.iter().for_each(|&capability| self.module.capability(capability));
+        let mut modes: Vec<&SpirvAnnotation> = layout.spirv_modes.iter().collect();
+        modes.sort_by_key(|mode| (mode.kind == SpirvOperands::Ids, mode.number));
+        for mode in modes {
+            let operands = self.annotation_operands(mode);
+            self.mode_with(
+                if mode.kind == SpirvOperands::Ids { Op::ExecutionModeId } else { Op::ExecutionMode },
+                &operands,
+            );
+        }
+    }
+
+    pub fn intrinsic_type(&mut self, ty: &SpirvType) -> Id {
+        let mut operands = Words::new();
+        for &operand in &ty.operands {
+            match operand {
+                SpirvTypeOperand::Constant(expr) if self.ir[expr].flags.contains(ExprFlags::LITERAL) => {
+                    self.literal_operand(expr, &mut operands)
+                }
+                SpirvTypeOperand::Constant(expr) => operands.push(self.value(expr)),
+                SpirvTypeOperand::Type(ty) => operands.push(self.ty(ty)),
+            }
+        }
+        self.module.intern(Op(ty.instruction.id as u16), 0, &operands)
+    }
+
+    pub fn intrinsic_call(
+        &mut self,
+        expr: &Expr,
+        function: &Function,
+        instruction: SpirvInstruction,
+        arguments: &[ExprId],
+    ) -> Id {
+        let mut operands = Words::new();
+        for (index, &argument) in arguments.iter().enumerate() {
+            let flags =
+                function.parameters.get(index).map_or(Flags::empty(), |&parameter| self.ir[parameter].qualifiers.flags);
+            if flags.contains(Flags::SPIRV_BY_REFERENCE) {
+                let mut place = self.place(argument);
+                operands.push(self.pointer(&mut place));
+            } else if flags.contains(Flags::SPIRV_LITERAL) {
+                // The constant is made, although the instruction holds the number itself.
+                self.place(argument);
+                self.literal_operand(argument, &mut operands);
+            } else {
+                operands.push(self.value(argument));
+            }
+        }
+        self.at(expr.at);
+        let ty = self.ty(expr.ty);
+        let id = match instruction.set {
+            Some(set) => self.extended(self.names.text(set), instruction.id, ty, &operands),
+            None if expr.ty == TypeId::VOID => {
+                self.effect(Op(instruction.id as u16), &operands);
+                0
+            }
+            None => self.op(Op(instruction.id as u16), ty, &operands),
+        };
+        self.relax(id, expr.precision)
+    }
+}

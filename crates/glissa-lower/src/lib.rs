@@ -1,0 +1,149 @@
+//! A linked stage into a SPIR-V module, in one walk.
+//!
+//! Ids follow from the order in which things are first needed, and that order is glslang's, so that the two
+//! compilers write the same bytes. Every type, constant and variable is therefore made at its first use, and the
+//! order of calls in this crate is part of its result.
+
+mod access;
+mod atomics;
+mod builtin_calls;
+mod builtin_variables;
+mod constants;
+mod constructors;
+mod conversions;
+mod cooperative;
+mod debug;
+mod decorations;
+mod emit;
+mod entry_point;
+mod expressions;
+mod features;
+mod functions;
+mod images;
+mod intrinsics;
+mod memory;
+mod operators;
+mod shapes;
+mod signature;
+mod small_floats;
+mod statements;
+mod structs;
+mod subgroups;
+mod textures;
+mod types;
+mod variables;
+
+use glissa_ir::{Ir, Modes, Unit};
+use glissa_language::SpirvVersion;
+use glissa_source::{Diagnostic, Names, Sources, Span};
+use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id, TooLong};
+use rustc_hash::FxHashMap;
+
+/// How much the module says about its source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DebugLevel {
+    /// `-g0`: no names, and no word on the source at all.
+    pub strip: bool,
+    /// `-g`: `OpLine`, the source text, and how it was processed.
+    pub lines: bool,
+    /// `-gV`: NonSemantic.Shader.DebugInfo.
+    pub non_semantic: bool,
+    /// `-gVS`: the source text within that.
+    pub non_semantic_source: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// The generator word of the header.
+    pub generator: u32,
+    /// The entry point's name in the module; `main` if `None`.
+    pub entry_point: Option<&'a str>,
+    /// `--no-link`: there is no entry point, and every function is exported.
+    pub library: bool,
+    /// `--nan-clamp`
+    pub nan_clamp: bool,
+    pub debug: DebugLevel,
+    /// The texts of `OpModuleProcessed`, in order. Only `debug.lines` writes them.
+    pub processes: &'a [String],
+    /// For `debug.non_semantic`: the arguments after the program's name, and the working folder.
+    pub command_line: &'a str,
+    pub working_folder: &'a str,
+}
+
+/// The module of one linked stage.
+pub fn lower(
+    ir: &Ir,
+    unit: &Unit,
+    names: &Names,
+    sources: &Sources,
+    options: &Options,
+) -> Result<Vec<u32>, Diagnostic> {
+    let version = unit.env.target.spirv.unwrap_or(SpirvVersion::V1_0);
+    let mut lowerer = Lowerer {
+        ir,
+        unit,
+        names,
+        sources,
+        options,
+        version,
+        module: Builder::default(),
+        function: FunctionId::default(),
+        block: BlockId::default(),
+        specializing: false,
+        error: None,
+        imports: Vec::new(),
+        types: types::Known::new(ir),
+        variables: variables::Known::new(ir),
+        functions: FxHashMap::default(),
+        flow: statements::Flow::default(),
+        debug: debug::State::default(),
+    };
+    lowerer.stage();
+    if let Some(error) = lowerer.error {
+        return Err(error);
+    }
+    lowerer.module.finish(Header { version: version.word(), generator: options.generator }).map_err(|TooLong(_)| {
+        Diagnostic::error(
+            "instruction-too-long",
+            Span::NONE,
+            "the shader needs an instruction of more than 65,535 words",
+        )
+        .note("SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long")
+    })
+}
+
+struct Lowerer<'a> {
+    ir: &'a Ir,
+    unit: &'a Unit,
+    names: &'a Names,
+    sources: &'a Sources,
+    options: &'a Options<'a>,
+    version: SpirvVersion,
+    module: Builder,
+    /// Where instructions go.
+    function: FunctionId,
+    block: BlockId,
+    /// Whether operations become specialization constants instead.
+    specializing: bool,
+    /// The first thing that could not be lowered. The walk goes on with the id 0.
+    error: Option<Diagnostic>,
+    imports: Vec<(&'a str, Id)>,
+    types: types::Known,
+    variables: variables::Known,
+    functions: FxHashMap<glissa_ir::FunctionId, functions::Declared>,
+    flow: statements::Flow,
+    debug: debug::State,
+}
+
+impl Lowerer<'_> {
+    fn has_mode(&self, mode: Modes) -> bool {
+        self.unit.layout.modes.intersects(mode)
+    }
+
+    fn unsupported(&mut self, span: Span, what: &str) -> Id {
+        self.error.get_or_insert_with(|| {
+            Diagnostic::error("not-in-spirv", span, format!("{what} cannot be compiled to SPIR-V"))
+        });
+        0
+    }
+}

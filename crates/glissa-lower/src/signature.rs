@@ -1,0 +1,115 @@
+//! The name of a function in the module, which spells out its parameters' types: `blend(vf4;f1;`.
+
+use crate::Lowerer;
+use glissa_ir::{ExprKind, Function, Length, Type, TypeId};
+use glissa_language::{Dim, Opaque, Sampler, SamplerKind, Scalar};
+use std::fmt::Write;
+
+fn scalar_code(scalar: Scalar) -> &'static str {
+    if scalar == Scalar::F32 { "f" } else { scalar.prefix() }
+}
+
+fn sampler_code(sampler: Sampler, out: &mut String) {
+    let Sampler { kind, scalar, dim, arrayed, shadow, multisample } = sampler;
+    *out += scalar.prefix();
+    out.push(match kind {
+        SamplerKind::Image => 'I',
+        SamplerKind::Sampler => 'p',
+        SamplerKind::Combined | SamplerKind::External | SamplerKind::Yuv => 's',
+        SamplerKind::Texture => 't',
+        SamplerKind::Subpass | SamplerKind::Attachment => 'I',
+    });
+    let dim = match (kind, dim) {
+        (SamplerKind::Sampler | SamplerKind::Attachment, _) => "",
+        (SamplerKind::Subpass, _) => "P",
+        (_, Dim::D1) => "1",
+        (_, Dim::D2) => "2",
+        (_, Dim::D3) => "3",
+        (_, Dim::Cube) => "C",
+        (_, Dim::Rect) => "R2",
+        (_, Dim::Buffer) => "B",
+    };
+    let marks = [
+        (arrayed, "A"),
+        (shadow, "S"),
+        (kind == SamplerKind::External, "E"),
+        (kind == SamplerKind::Yuv, "Y"),
+        (true, dim),
+        (multisample, "M"),
+    ];
+    out.extend(marks.iter().filter(|mark| mark.0).map(|mark| mark.1));
+}
+
+impl Lowerer<'_> {
+    pub fn signature(&self, function: &Function) -> String {
+        let mut out = format!("{}(", self.names.text(function.name));
+        for &parameter in &function.parameters {
+            self.type_code(self.ir[parameter].ty, &mut out);
+            out.push(';');
+        }
+        out
+    }
+
+    fn length_code(&self, length: Length, [open, close]: [char; 2], out: &mut String) {
+        let _ = match self.ir.types.length(length) {
+            Length::Fixed(count) => write!(out, "{open}{count}{close}"),
+            // glslang writes the leading digits of its number for the symbol, which are the same for all.
+            Length::Specialized { expr, .. } if matches!(self.ir[expr].kind, ExprKind::Variable(_)) => {
+                write!(out, "{open}s216172782{close}")
+            }
+            Length::Specialized { .. } => write!(out, "{open}s{close}"),
+            Length::Implicit(_) => write!(out, "{open}0{close}"),
+        };
+    }
+
+    fn type_code(&self, ty: TypeId, out: &mut String) {
+        let types = &self.ir.types;
+        let mut parameters = Vec::new();
+        let mut parameterized = |prefix: &str, scalar: Option<Scalar>, list: &[Length]| {
+            parameters.extend_from_slice(list);
+            format!("{prefix}{}1", scalar.map_or("", scalar_code))
+        };
+        match types[types.innermost(ty)] {
+            Type::Scalar(scalar) => out.extend([scalar_code(scalar), "1"]),
+            Type::Vector(scalar, size) => drop(write!(out, "v{}{size}", scalar_code(scalar))),
+            Type::Matrix(scalar, columns, rows) => drop(write!(out, "m{}{columns}{rows}", scalar_code(scalar))),
+            Type::Sampler(sampler) => {
+                sampler_code(sampler, out);
+                out.push('1');
+            }
+            Type::Struct(id) => {
+                out.extend([
+                    if types[id].block.is_some() { "block-" } else { "struct-" },
+                    self.names.text(types[id].name),
+                ]);
+                for member in &types[id].members {
+                    out.push('-');
+                    self.type_code(member.ty, out);
+                }
+                out.push('1');
+            }
+            Type::Opaque(Opaque::AtomicUint) => *out += "au1",
+            Type::Opaque(Opaque::AccelerationStructure) => *out += "as1",
+            Type::Opaque(Opaque::RayQuery) => *out += "rq1",
+            Type::Opaque(Opaque::HitObjectNV) => *out += "ho1",
+            Type::Opaque(Opaque::HitObjectEXT) => *out += "ho1",
+            Type::Spirv(_) => *out += "spv-t1",
+            Type::LongVector(scalar, length) => *out += &parameterized("", Some(scalar), &[length]),
+            Type::CoopVector(scalar, length) => *out += &parameterized("coopvec", Some(scalar), &[length]),
+            Type::Tensor(scalar, rank) => *out += &parameterized("T", Some(scalar), &[Length::Fixed(rank)]),
+            Type::TensorLayout(list) => *out += &parameterized("tl", None, &types.parameters[list]),
+            Type::TensorView(list) => *out += &parameterized("tv", None, &types.parameters[list]),
+            Type::CoopMatrix(id) => {
+                let matrix = types.coop_matrices[id];
+                let list = match matrix.usage {
+                    Some(usage) => [matrix.scope, matrix.rows, matrix.columns, usage],
+                    None => [Length::Fixed(matrix.scalar.bits()), matrix.scope, matrix.rows, matrix.columns],
+                };
+                *out += &parameterized("", Some(matrix.scalar), &list);
+            }
+            _ => out.push('1'),
+        }
+        parameters.into_iter().for_each(|length| self.length_code(length, ['<', '>'], out));
+        types.dimensions(ty).for_each(|length| self.length_code(length, ['[', ']'], out));
+    }
+}

@@ -1,0 +1,284 @@
+//! Statements, and the structured control flow that they become.
+
+use crate::Lowerer;
+use glissa_ir::{
+    Branch, ExprId, Jump, Loop, LoopControl, LoopKind, Precision, SelectionControl, Stmt, StmtKind, Switch, TypeId,
+};
+use glissa_language::{Scalar, SpirvVersion};
+use glissa_source::Span;
+use glissa_spirv::{BlockId, Capability, Id, Op, Words};
+
+/// Where the jumps of the current function lead.
+#[derive(Default)]
+pub struct Flow {
+    breaks: Vec<BlockId>,
+    continues: Vec<BlockId>,
+    pub result_type: Id,
+    pub result_precision: Precision,
+}
+
+/// An `if` whose header is completed once its sides are known.
+pub struct Selection {
+    header: BlockId,
+    condition: Id,
+    control: SelectionControl,
+    then: BlockId,
+    otherwise: BlockId,
+    merge: BlockId,
+}
+
+fn selection_mask(control: SelectionControl) -> u32 {
+    match control {
+        SelectionControl::None => 0,
+        SelectionControl::Flatten => glissa_spirv::SelectionControl::Flatten,
+        SelectionControl::DontFlatten => glissa_spirv::SelectionControl::DontFlatten,
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn statements(&mut self, statements: &[Stmt]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        match &statement.kind {
+            StmtKind::Expr(expr) => drop(self.place(*expr)),
+            StmtKind::Declare(variable, initializer) => {
+                self.debug_declaration(*variable);
+                initializer.iter().for_each(|&assignment| drop(self.place(assignment)));
+            }
+            StmtKind::Block(body) => {
+                self.debug_enter_scope(statement.span, body);
+                self.statements(body);
+                self.debug_leave_scope(body);
+            }
+            StmtKind::If(branches, otherwise) => self.ladder(branches, otherwise.as_deref()),
+            StmtKind::Switch(switch) => self.switch(switch),
+            StmtKind::Label(_) => {}
+            StmtKind::Loop(body) => self.repeat(body, statement.span),
+            StmtKind::Return(value) => self.leave(*value, statement.span),
+            StmtKind::Jump(jump) => self.jump(*jump, statement.span),
+        }
+    }
+
+    pub fn begin_if(&mut self, condition: Id, control: SelectionControl) -> Selection {
+        let (header, then, merge) = (self.block, self.module.new_block(), self.module.new_block());
+        self.enter(then);
+        Selection { header, condition, control, then, otherwise: merge, merge }
+    }
+
+    pub fn begin_else(&mut self, selection: &mut Selection) {
+        self.branch(selection.merge);
+        selection.otherwise = self.module.new_block();
+        self.enter(selection.otherwise);
+    }
+
+    pub fn end_if(&mut self, selection: Selection) {
+        let Selection { header, condition, control, then, otherwise, merge } = selection;
+        self.branch(merge);
+        self.block = header;
+        self.selection_merge(merge, control);
+        self.branch_on(condition, then, otherwise);
+        self.enter(merge);
+    }
+
+    fn selection_merge(&mut self, merge: BlockId, control: SelectionControl) {
+        self.module.append(self.block, Op::SelectionMerge, 0, 0, &[self.module.label(merge), selection_mask(control)]);
+        self.module.set_merge(self.block, merge, None);
+    }
+
+    fn branch_on(&mut self, condition: Id, yes: BlockId, no: BlockId) {
+        self.module.append(
+            self.block,
+            Op::BranchConditional,
+            0,
+            0,
+            &[condition, self.module.label(yes), self.module.label(no)],
+        );
+        self.module.add_edge(self.block, yes);
+        self.module.add_edge(self.block, no);
+    }
+
+    /// Each `else if` nests in the `else` before it.
+    fn ladder(&mut self, branches: &[Branch], otherwise: Option<&[Stmt]>) {
+        let mut open = smallvec::SmallVec::<[Selection; 2]>::new();
+        for (index, branch) in branches.iter().enumerate() {
+            let condition = self.value(branch.condition);
+            let mut selection = self.begin_if(condition, branch.control);
+            self.statements(&branch.body);
+            if index + 1 < branches.len() || otherwise.is_some() {
+                self.begin_else(&mut selection);
+            }
+            open.push(selection);
+        }
+        self.statements(otherwise.unwrap_or_default());
+        open.into_iter().rev().for_each(|selection| self.end_if(selection));
+    }
+
+    fn switch(&mut self, switch: &Switch) {
+        if switch.body.is_empty() {
+            return drop(self.place(switch.selector));
+        }
+        let selector = self.value(switch.selector);
+        let scalar = self.ir.types.scalar_of(self.ir[switch.selector].ty).unwrap_or(Scalar::I32);
+        // A segment is a run of labels and the statements up to the next label.
+        let is_label = |statement: &Stmt| matches!(statement.kind, StmtKind::Label(_));
+        let segments: Vec<(&[Stmt], BlockId)> = switch
+            .body
+            .chunk_by(|before, after| is_label(before) || !is_label(after))
+            .map(|segment| (segment, self.module.new_block()))
+            .collect();
+        let merge = self.module.new_block();
+        let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector, 0]), Vec::new());
+        for &(segment, block) in &segments {
+            for statement in segment {
+                match statement.kind {
+                    StmtKind::Label(None) => default = block,
+                    StmtKind::Label(Some(case)) => {
+                        let value = self.ir.constant(case).and_then(|values| values.first().copied());
+                        operands.extend(crate::constants::literal(scalar, value.unwrap_or(glissa_ir::Value::Int(0))));
+                        operands.push(self.module.label(block));
+                        targets.push(block);
+                    }
+                    _ => break,
+                }
+            }
+        }
+        operands[1] = self.module.label(default);
+        self.selection_merge(merge, switch.control);
+        self.module.append(self.block, Op::Switch, 0, 0, &operands);
+        [default].into_iter().chain(targets).for_each(|target| self.module.add_edge(self.block, target));
+        self.flow.breaks.push(merge);
+        for (segment, block) in segments {
+            if !self.module.is_terminated(self.block) {
+                self.branch(block);
+            }
+            self.enter(block);
+            self.statements(segment);
+            if segment.iter().all(is_label) {
+                self.branch(merge);
+                self.enter_unreachable();
+            }
+        }
+        self.flow.breaks.pop();
+        self.branch(merge);
+        self.enter_unreachable();
+        self.enter(merge);
+    }
+
+    fn loop_control(&mut self, control: &LoopControl) -> Words {
+        use glissa_spirv::LoopControl as Mask;
+        let mut operands = Words::from_slice(&[0]);
+        for (present, bit) in [
+            (control.unroll, Mask::Unroll),
+            (control.dont_unroll, Mask::DontUnroll),
+            (control.dependency_infinite, Mask::DependencyInfinite),
+        ] {
+            operands[0] |= if present { bit } else { 0 };
+        }
+        let recent = |value: Option<u32>| value.filter(|_| self.version >= SpirvVersion::V1_4);
+        for (value, bit) in [
+            (control.dependency_length.filter(|_| !control.dependency_infinite), Mask::DependencyLength),
+            (recent(control.min_iterations).filter(|&count| count > 0), Mask::MinIterations),
+            (recent(control.max_iterations), Mask::MaxIterations),
+            (recent(control.iteration_multiple).filter(|&count| count > 1), Mask::IterationMultiple),
+            (recent(control.peel_count).filter(|&count| count > 0), Mask::PeelCount),
+            (recent(control.partial_count).filter(|&count| count > 0), Mask::PartialCount),
+            (control.multiple_wait_queues, Mask::MultipleWaitQueuesQCOM),
+        ] {
+            if let Some(value) = value {
+                operands[0] |= bit;
+                operands.push(value);
+            }
+        }
+        if control.multiple_wait_queues.is_some() {
+            self.require(Capability::MultipleWaitQueuesQCOM, "SPV_QCOM_multiple_wait_queues");
+        }
+        operands
+    }
+
+    fn repeat(&mut self, repeated: &Loop, span: Span) {
+        let [head, body, merge, next] = [(); 4].map(|()| self.module.new_block());
+        self.branch(head);
+        self.enter(head);
+        self.at(span);
+        let control = self.loop_control(&repeated.control);
+        self.effect(
+            Op::LoopMerge,
+            &crate::emit::joined(&[self.module.label(merge), self.module.label(next)], &control),
+        );
+        self.module.set_merge(head, merge, Some(next));
+        let tests_first = repeated.kind != LoopKind::DoWhile;
+        if let Some(test) = repeated.test.filter(|_| tests_first) {
+            let block = self.module.new_block();
+            self.branch(block);
+            self.enter(block);
+            let condition = self.value(test);
+            self.branch_on(condition, body, merge);
+        } else {
+            self.branch(body);
+        }
+        self.enter(body);
+        self.flow.breaks.push(merge);
+        self.flow.continues.push(next);
+        self.statements(&repeated.body);
+        self.flow.breaks.pop();
+        self.flow.continues.pop();
+        self.branch(next);
+        self.enter(next);
+        if let Some(step) = repeated.step {
+            self.place(step);
+        }
+        if let Some(test) = repeated.test.filter(|_| !tests_first) {
+            let condition = self.value(test);
+            self.branch_on(condition, head, merge);
+        } else {
+            self.branch(head);
+        }
+        self.enter(merge);
+    }
+
+    fn leave(&mut self, value: Option<ExprId>, span: Span) {
+        let place = value.map(|value| (self.place(value), &self.ir[value]));
+        self.at(span);
+        let Some((mut place, expr)) = place.filter(|(_, expr)| expr.ty != TypeId::VOID) else {
+            return self.terminate(Op::Return, &[]);
+        };
+        let mut value = self.load(&mut place, expr);
+        let Flow { result_type, result_precision, .. } = self.flow;
+        // A value of another layout or precision passes through a variable of the result's.
+        if self.module.type_of(value) != result_type
+            || crate::emit::is_relaxed(expr.precision) != crate::emit::is_relaxed(result_precision)
+        {
+            let copy = self.temporary(result_type, None, result_precision);
+            self.store(&mut self.pointer_place(copy), expr.ty, value);
+            value = self.load_pointer(copy, result_precision);
+        }
+        self.terminate(Op::ReturnValue, &[value]);
+    }
+
+    fn jump(&mut self, jump: Jump, span: Span) {
+        self.at(span);
+        let op = match jump {
+            Jump::Break | Jump::Continue => {
+                let targets = if jump == Jump::Break { &self.flow.breaks } else { &self.flow.continues };
+                let Some(&target) = targets.last() else { return };
+                self.module.add_edge(self.block, target);
+                return self.terminate(Op::Branch, &[self.module.label(target)]);
+            }
+            Jump::Demote => {
+                self.require(Capability::DemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation");
+                return self.effect(Op::DemoteToHelperInvocation, &[]);
+            }
+            Jump::Discard if self.version < SpirvVersion::V1_6 => Op::Kill,
+            Jump::Discard => Op::TerminateInvocation,
+            Jump::TerminateInvocation => {
+                self.module.extension("SPV_KHR_terminate_invocation");
+                Op::TerminateInvocation
+            }
+            Jump::TerminateRay => Op::TerminateRayKHR,
+            Jump::IgnoreIntersection => Op::IgnoreIntersectionKHR,
+        };
+        self.terminate(op, &[]);
+    }
+}

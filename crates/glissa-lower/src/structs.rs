@@ -1,0 +1,189 @@
+//! Structures, blocks and references to blocks, with the decorations of their members.
+
+use crate::Lowerer;
+use crate::builtin_variables::Mention;
+use crate::decorations::Target;
+use crate::types::Context;
+use glissa_ir::{
+    Flags, MatrixOrder, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout,
+};
+use glissa_language::{Extension, SpirvVersion, Stage};
+use glissa_spirv::{Decoration, Id, Op, Section, StorageClass, Words};
+
+/// What a member takes from the variable or member that holds its structure.
+const INHERITED: Flags = Flags::INTERPOLATION
+    .union(Flags::AUXILIARY)
+    .union(Flags::PER_PRIMITIVE)
+    .union(Flags::PER_VIEW)
+    .union(Flags::PER_TASK)
+    .union(Flags::MEMORY)
+    .union(Flags::INVARIANT)
+    .union(Flags::NONUNIFORM);
+
+impl<'a> Lowerer<'a> {
+    /// Whether a member is left out of the SPIR-V structure.
+    pub fn is_omitted(&self, member: &Member) -> bool {
+        let lacks = |extension| !self.unit.extensions.contains(extension);
+        let is_mesh = self.unit.env.stage == Stage::Mesh;
+        member.hidden
+            || match member.qualifiers.builtin {
+                Some("gl_SecondaryViewportMaskNV" | "gl_SecondaryPositionNV") => {
+                    lacks(Extension::NV_stereo_view_rendering)
+                }
+                Some("gl_PrimitiveShadingRateEXT") => is_mesh && lacks(Extension::EXT_fragment_shading_rate),
+                Some("gl_ViewportMask") => !is_mesh && lacks(Extension::NV_viewport_array2),
+                Some("gl_PositionPerViewNV" | "gl_ViewportMaskPerViewNV") => {
+                    !is_mesh && lacks(Extension::NVX_multiview_per_view_attributes)
+                }
+                _ => false,
+            }
+    }
+
+    /// A member's place in the SPIR-V structure.
+    pub fn member_number(&self, definition: &Struct, index: u32) -> u32 {
+        // Only built-in blocks have gaps, and counting through a long structure at each use would be quadratic.
+        if definition.members[index as usize].qualifiers.builtin.is_none() {
+            return index;
+        }
+        definition.members[..index as usize].iter().filter(|member| !self.is_omitted(member)).count() as u32
+    }
+
+    /// A structure has one type for each explicit layout, and one more for each invariant use.
+    pub fn structure(&mut self, id: StructId, context: Context) -> Id {
+        let key = (id, context.packing, context.packing.and(context.order));
+        let is_shared = !context.flags.contains(Flags::INVARIANT);
+        if let Some(&known) = self.types.structs.get(&key).filter(|_| is_shared) {
+            return known;
+        }
+        let definition = &self.ir.types[id];
+        let members: Vec<&Member> = definition.members.iter().filter(|member| !self.is_omitted(member)).collect();
+        let mut member_types = Words::new();
+        for (index, member) in members.iter().enumerate() {
+            let inner = Context {
+                flags: member.qualifiers.flags | context.flags & INHERITED,
+                order: member.qualifiers.order.or(context.order),
+                format: member.qualifiers.format,
+                ends_buffer: index + 1 == members.len()
+                    && (context.storage == Storage::Buffer || context.storage.is_heap()),
+                forward: true,
+                ..context
+            };
+            member_types.push(self.type_in(member.ty, inner));
+        }
+        let ty = self.struct_type(&member_types, self.names.text(definition.name));
+        let scalars = member_types.iter().fold(0, |scalars, &member| scalars | self.scalars_in(member));
+        self.types.struct_scalars.insert(ty, scalars);
+        self.debug_struct(ty, definition, &members);
+        if is_shared {
+            self.types.structs.insert(key, ty);
+        }
+        self.decorate_members(ty, definition, &members, context);
+        if let Some(block) = &definition.block {
+            self.decorate_block(ty, block, context);
+        }
+        for member in members {
+            if let Type::Reference(referent) = self.ir.types[self.ir.types.innermost(member.ty)] {
+                self.reference_type(referent, false);
+            }
+        }
+        ty
+    }
+
+    /// A reference is declared ahead of its block, which may hold references to itself.
+    pub fn reference_type(&mut self, id: StructId, forward: bool) -> Id {
+        let pointer = *self.types.references.entry(id).or_insert_with(|| {
+            let pointer = self.module.new_id();
+            self.module.add(
+                Section::Globals,
+                Op::TypeForwardPointer,
+                0,
+                0,
+                &[pointer, StorageClass::PhysicalStorageBuffer],
+            );
+            pointer
+        });
+        self.debug_forward_pointer(pointer);
+        if !forward && self.module.op(pointer) != Op::TypePointer {
+            let block = self.structure(id, Context::of_block(&self.ir.types[id].block.unwrap_or_default()));
+            if self.module.op(pointer) != Op::TypePointer {
+                let operands = [StorageClass::PhysicalStorageBuffer, block];
+                self.module.add(Section::Globals, Op::TypePointer, 0, pointer, &operands);
+                self.module.remember(Op::TypePointer, 0, &operands, pointer);
+                self.debug_type(pointer);
+            }
+        }
+        pointer
+    }
+
+    pub fn uses_storage_buffers(&self) -> bool {
+        self.version >= SpirvVersion::V1_3 || self.has_mode(Modes::USE_STORAGE_BUFFER)
+    }
+
+    fn decorate_block(&mut self, ty: Id, block: &Qualifiers, context: Context) {
+        if matches!(context.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) {
+            match block.packing {
+                Some(Packing::Shared) => self.decorate(ty, &[Decoration::GLSLShared]),
+                Some(Packing::Packed) => self.decorate(ty, &[Decoration::GLSLPacked]),
+                _ => {}
+            }
+        }
+        let is_old_buffer = context.storage == Storage::Buffer && !self.uses_storage_buffers();
+        self.decorate(ty, &[if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block }]);
+    }
+
+    fn decorate_members(&mut self, ty: Id, definition: &Struct, members: &[&'a Member], context: Context) {
+        let types = &self.ir.types;
+        let is_block = definition.block.is_some();
+        let mut end = 0;
+        for (index, member) in (0..).zip(members) {
+            let target = Target::Member(ty, index);
+            let qualifiers =
+                Qualifiers { flags: member.qualifiers.flags | context.flags & INHERITED, ..member.qualifiers };
+            if !self.options.debug.strip {
+                self.module.add_text(Section::Names, Op::MemberName, 0, &[ty, index], self.names.text(member.name));
+            }
+            let innermost = types.innermost(member.ty);
+            let (is_matrix, order) = (matches!(types[innermost], Type::Matrix(..)), qualifiers.order.or(context.order));
+            if let Some(order) = order.filter(|_| is_matrix && (is_block || context.packing.is_some())) {
+                self.annotate(
+                    target,
+                    &[if order == MatrixOrder::RowMajor { Decoration::RowMajor } else { Decoration::ColMajor }],
+                );
+            }
+            self.decorate_common(target, &qualifiers);
+            if is_block && context.storage.is_interface() {
+                self.decorate_interpolation(target, &qualifiers);
+            }
+            if is_block && context.storage == Storage::Buffer {
+                self.decorate_memory(target, qualifiers.flags);
+            }
+            self.decorate_slots(
+                target,
+                &qualifiers,
+                &[(Slot::Location, Decoration::Location), (Slot::Component, Decoration::Component)],
+            );
+            if let Some(offset) = qualifiers.layout.get(Slot::XfbOffset) {
+                self.annotate(target, &[Decoration::Offset, offset]);
+            } else if let Some(packing) = context.packing {
+                let extent = layout::member_extent(types, member, packing, order);
+                let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(layout::round_up(end, extent.alignment));
+                end = offset.saturating_add(extent.size);
+                self.annotate(target, &[Decoration::Offset, offset]);
+                let stride = if is_matrix { layout::extent(types, innermost, packing, order).stride } else { 0 };
+                if is_matrix {
+                    self.annotate(target, &[Decoration::MatrixStride, stride]);
+                }
+                self.types.spacings.insert((ty, index), offset | stride);
+            }
+            self.decorate_builtin(target, &qualifiers, Mention::Member);
+            if qualifiers.has(Flags::NONUNIFORM) {
+                self.require_until(
+                    SpirvVersion::V1_5,
+                    glissa_spirv::Capability::ShaderNonUniform,
+                    "SPV_EXT_descriptor_indexing",
+                );
+                self.annotate(target, &[Decoration::NonUniform]);
+            }
+        }
+    }
+}

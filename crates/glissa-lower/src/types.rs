@@ -1,0 +1,248 @@
+//! GLSL types into SPIR-V types.
+
+use crate::Lowerer;
+use glissa_ir::{
+    CoopMatrix, Flags, Format, Ir, Length, MatrixOrder, Packing, Qualifiers, Storage, StructId, Type, TypeId, layout,
+};
+use glissa_language::{Opaque, Scalar, SpirvVersion};
+use glissa_spirv::{Capability, Decoration, Id, Op, Words};
+use rustc_hash::FxHashMap;
+
+pub struct Known {
+    pub scalars: [Id; Scalar::COUNT],
+    /// By `TypeId`, the vectors and matrices, which are the same in every context.
+    plain: Vec<Id>,
+    pub structs: FxHashMap<(StructId, Option<Packing>, Option<MatrixOrder>), Id>,
+    pub references: FxHashMap<StructId, Id>,
+    pub struct_scalars: FxHashMap<Id, u32>,
+    /// For each strided array (member 0) and each member of a laid-out structure: its offset and strides, or-ed.
+    pub spacings: FxHashMap<(Id, u32), u32>,
+    /// The default values of the specialization constants that size a type.
+    pub default_sizes: FxHashMap<Id, u32>,
+}
+
+impl Known {
+    pub fn new(ir: &Ir) -> Known {
+        Known {
+            scalars: [0; Scalar::COUNT],
+            plain: vec![0; ir.types.count()],
+            structs: FxHashMap::default(),
+            references: FxHashMap::default(),
+            struct_scalars: FxHashMap::default(),
+            spacings: FxHashMap::default(),
+            default_sizes: FxHashMap::default(),
+        }
+    }
+}
+
+/// What a SPIR-V type depends on beside the GLSL type.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    pub storage: Storage,
+    pub flags: Flags,
+    /// The explicit layout.
+    pub packing: Option<Packing>,
+    pub order: Option<MatrixOrder>,
+    pub format: Option<Format>,
+    /// Whether an array without a size is the last member of a buffer, rather than an array of descriptors.
+    pub ends_buffer: bool,
+    /// Whether a reference is only declared, because the structure that holds it is not complete yet.
+    pub forward: bool,
+}
+
+impl Context {
+    pub fn of(qualifiers: &Qualifiers) -> Context {
+        let &Qualifiers { storage, flags, format, .. } = qualifiers;
+        Context { storage, flags, format, ..Context::default() }
+    }
+
+    pub fn of_block(qualifiers: &Qualifiers) -> Context {
+        let is_laid_out = matches!(qualifiers.storage, Storage::Uniform | Storage::Buffer | Storage::Shared)
+            || qualifiers.storage.is_heap()
+            || qualifiers.has(Flags::PER_TASK);
+        let packing =
+            qualifiers.packing.filter(|packing| is_laid_out && !matches!(packing, Packing::Shared | Packing::Packed));
+        Context { packing, order: qualifiers.order, ..Context::of(qualifiers) }
+    }
+}
+
+impl Lowerer<'_> {
+    /// The type of a value.
+    pub fn ty(&mut self, ty: TypeId) -> Id {
+        match self.types.plain[ty.index()] {
+            0 => self.type_in(ty, Context::default()),
+            known => known,
+        }
+    }
+
+    /// The type of a variable or parameter.
+    pub fn declared_type(&mut self, ty: TypeId, qualifiers: &Qualifiers) -> Id {
+        let context = if self.ir.types.is_block(ty) { Context::of_block(qualifiers) } else { Context::of(qualifiers) };
+        self.type_in(ty, context)
+    }
+
+    pub fn type_in(&mut self, ty: TypeId, context: Context) -> Id {
+        // A boolean has no size, so a block holds an unsigned integer in its place.
+        let stored = |scalar| if scalar == Scalar::Bool && context.packing.is_some() { Scalar::U32 } else { scalar };
+        let types = &self.ir.types;
+        let id = match types[ty] {
+            Type::Error | Type::Void | Type::String | Type::Function => self.void_type(),
+            Type::Scalar(scalar) => self.scalar_type(stored(scalar)),
+            Type::Vector(scalar, size) => self.vector_of(stored(scalar), size.into()),
+            Type::Matrix(scalar, columns, rows) => {
+                let column = self.vector_of(scalar, rows.into());
+                self.shared_type(Op::TypeMatrix, &[column, columns.into()])
+            }
+            Type::Array(element, length) => return self.array_type(ty, element, length, context),
+            Type::Struct(id) => return self.structure(id, context),
+            Type::Reference(id) => return self.reference_type(id, context.forward),
+            Type::Sampler(sampler) => return self.sampler_type(sampler, context),
+            Type::Opaque(opaque) => self.opaque_type(opaque),
+            Type::LongVector(scalar, length) => return self.long_vector_type(stored(scalar), length),
+            Type::CoopVector(scalar, length) => {
+                self.require(Capability::CooperativeVectorNV, "SPV_NV_cooperative_vector");
+                return self.parameterized(Op::TypeVectorIdEXT, scalar, &[length]);
+            }
+            Type::CoopMatrix(matrix) => return self.cooperative_matrix_type(types.coop_matrices[matrix]),
+            Type::Tensor(scalar, rank) => {
+                self.require(Capability::TensorsARM, "SPV_ARM_tensors");
+                return self.parameterized(Op::TypeTensorARM, scalar, &[Length::Fixed(rank)]);
+            }
+            Type::TensorLayout(list) => {
+                return self.tensor_addressing_type(Op::TypeTensorLayoutNV, &types.parameters[list]);
+            }
+            Type::TensorView(list) => {
+                return self.tensor_addressing_type(Op::TypeTensorViewNV, &types.parameters[list]);
+            }
+            Type::Spirv(id) => return self.intrinsic_type(&types.spirv[id]),
+        };
+        if context.packing.is_none() {
+            self.types.plain[ty.index()] = id;
+        }
+        id
+    }
+
+    /// The constant for a size. One that is an expression of specialization constants is computed anew each time.
+    pub fn size(&mut self, length: Length) -> Id {
+        match self.ir.types.length(length) {
+            Length::Specialized { expr, default } => {
+                let outer = std::mem::replace(&mut self.specializing, true);
+                let id = self.value(expr);
+                self.specializing = outer;
+                self.types.default_sizes.insert(id, default);
+                id
+            }
+            length => self.uint(self.ir.types.count_of(length).unwrap_or(1)),
+        }
+    }
+
+    fn array_type(&mut self, ty: TypeId, element: TypeId, length: Length, context: Context) -> Id {
+        let types = &self.ir.types;
+        let element = self.type_in(element, Context { ends_buffer: true, ..context });
+        let packing = context.packing.filter(|_| !types.is_block(ty));
+        let stride = packing.map(|packing| layout::extent(types, ty, packing, context.order).stride);
+        // Arrays with a stride are never shared, not even with an equal one.
+        let id = if types.is_unsized(ty) {
+            if !context.ends_buffer {
+                self.require_until(
+                    SpirvVersion::V1_5,
+                    Capability::RuntimeDescriptorArray,
+                    "SPV_EXT_descriptor_indexing",
+                );
+            }
+            self.module.global(Op::TypeRuntimeArray, 0, &[element])
+        } else {
+            let size = self.size(length);
+            if stride.is_none() {
+                return self.shared_type(Op::TypeArray, &[element, size]);
+            }
+            self.module.global(Op::TypeArray, 0, &[element, size])
+        };
+        self.debug_type(id);
+        if let Some(stride) = stride.filter(|&stride| stride != 0) {
+            self.decorate(id, &[Decoration::ArrayStride, stride]);
+            self.types.spacings.insert((id, 0), stride);
+        }
+        id
+    }
+
+    fn opaque_type(&mut self, opaque: Opaque) -> Id {
+        let op = match opaque {
+            Opaque::AtomicUint => {
+                self.module.capability(Capability::AtomicStorage);
+                return self.scalar_type(Scalar::U32);
+            }
+            Opaque::AccelerationStructure => {
+                if !self.unit.env.stage.is_ray_tracing()
+                    && self.unit.extensions.contains(glissa_language::Extension::EXT_ray_query)
+                {
+                    self.require(Capability::RayQueryKHR, "SPV_KHR_ray_query");
+                }
+                Op::TypeAccelerationStructureKHR
+            }
+            Opaque::RayQuery => {
+                self.require(Capability::RayQueryKHR, "SPV_KHR_ray_query");
+                Op::TypeRayQueryKHR
+            }
+            Opaque::HitObjectNV => {
+                self.require(Capability::ShaderInvocationReorderNV, "SPV_NV_shader_invocation_reorder");
+                Op::TypeHitObjectNV
+            }
+            Opaque::HitObjectEXT => {
+                self.require(Capability::ShaderInvocationReorderEXT, "SPV_EXT_shader_invocation_reorder");
+                Op::TypeHitObjectEXT
+            }
+        };
+        self.shared_type(op, &[])
+    }
+
+    fn long_vector_type(&mut self, scalar: Scalar, length: Length) -> Id {
+        if !matches!(length, Length::Fixed(2..=4)) {
+            self.require(Capability::LongVectorEXT, "SPV_EXT_long_vector");
+        }
+        match length {
+            Length::Fixed(count @ 2..) => self.vector_of(scalar, count),
+            _ => self.parameterized(Op::TypeVectorIdEXT, scalar, &[length]),
+        }
+    }
+
+    /// A type whose operands are a component type and constants.
+    fn parameterized(&mut self, op: Op, scalar: Scalar, parameters: &[Length]) -> Id {
+        let mut operands = Words::from_slice(&[self.scalar_type(scalar)]);
+        if op != Op::TypeTensorARM {
+            self.declare_arithmetic_on(operands[0]);
+        }
+        for &parameter in parameters {
+            operands.push(self.size(parameter));
+        }
+        self.shared_type(op, &operands)
+    }
+
+    fn cooperative_matrix_type(&mut self, matrix: CoopMatrix) -> Id {
+        let CoopMatrix { scalar, scope, rows, columns, usage } = matrix;
+        let Some(usage) = usage else {
+            self.require(Capability::CooperativeMatrixNV, "SPV_NV_cooperative_matrix");
+            return self.parameterized(Op::TypeCooperativeMatrixNV, scalar, &[scope, rows, columns]);
+        };
+        self.require(Capability::CooperativeMatrixKHR, "SPV_KHR_cooperative_matrix");
+        match scalar {
+            Scalar::BF16 => self.module.capability(Capability::BFloat16CooperativeMatrixKHR),
+            Scalar::E5M2 | Scalar::E4M3 => self.module.capability(Capability::Float8CooperativeMatrixEXT),
+            _ => {}
+        }
+        self.parameterized(Op::TypeCooperativeMatrixKHR, scalar, &[scope, rows, columns, usage])
+    }
+
+    fn tensor_addressing_type(&mut self, op: Op, parameters: &[Length]) -> Id {
+        self.require(Capability::TensorAddressingNV, "SPV_NV_tensor_addressing");
+        let dimensions = parameters.first().and_then(|&first| self.ir.types.count_of(first)).unwrap_or(0) as usize;
+        let mut operands = Words::new();
+        for (index, &parameter) in parameters.iter().enumerate().take(dimensions + 2) {
+            operands.push(match parameter {
+                Length::Fixed(flag) if op == Op::TypeTensorViewNV && index == 1 => self.boolean(flag != 0),
+                _ => self.size(parameter),
+            });
+        }
+        self.shared_type(op, &operands)
+    }
+}

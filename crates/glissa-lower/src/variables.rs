@@ -1,0 +1,357 @@
+//! Variables and named constants: storage classes, decorations, and the entry point's interface.
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::builtin_variables::Mention;
+use crate::decorations::Target;
+use crate::shapes::{FLOAT16, INT8, INT16};
+use glissa_ir::{Flags, Ir, Modes, Precision, Qualifiers, Slot, Storage, Type, TypeId, Value, Variable, VariableId};
+use glissa_language::{Opaque, SamplerKind, Scalar, SpirvVersion};
+use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+pub struct Known {
+    /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.
+    pub ids: Vec<Id>,
+    pub interface: BTreeSet<Id>,
+    /// The constants for the three local sizes.
+    pub local_size: Option<[Id; 3]>,
+    /// Payloads, callable data and hit object attributes, by storage and location.
+    pub located: FxHashMap<(Storage, u32), VariableId>,
+}
+
+impl Known {
+    pub fn new(ir: &Ir) -> Known {
+        Known {
+            ids: vec![0; ir.variables.len()],
+            interface: BTreeSet::new(),
+            local_size: None,
+            located: FxHashMap::default(),
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    /// A variable of the current function.
+    pub fn local(&mut self, ty: Id, name: Option<&str>, precision: Precision, initializer: Option<Id>) -> Id {
+        let pointer = self.pointer_type(StorageClass::Function, ty);
+        let id = self.module.new_id();
+        let operands = [StorageClass::Function, initializer.unwrap_or(0)];
+        self.module.local(
+            self.function,
+            Op::Variable,
+            pointer,
+            id,
+            &operands[..1 + usize::from(initializer.is_some())],
+        );
+        if let Some(name) = name {
+            self.name(id, name);
+        }
+        self.relax(id, precision)
+    }
+
+    /// A variable that the source does not have.
+    pub fn temporary(&mut self, ty: Id, name: Option<&str>, precision: Precision) -> Id {
+        if self.holds_references(ty) {
+            let id = self.local(ty, name, precision, None);
+            self.decorate(id, &[Decoration::AliasedPointer]);
+            return id;
+        }
+        self.local(ty, name, precision, None)
+    }
+
+    /// The id of a variable, which is made at its first mention.
+    pub fn variable_id(&mut self, id: VariableId) -> Id {
+        if self.variables.ids[id.index()] == 0 {
+            let variable = &self.ir[id];
+            let made = if variable.qualifiers.storage == Storage::Const {
+                self.named_constant(variable)
+            } else {
+                self.new_variable(variable)
+            };
+            self.decorate_variable(made, variable);
+            self.variables.ids[id.index()] = made;
+        }
+        self.variables.ids[id.index()]
+    }
+
+    pub fn variable_place(&mut self, id: VariableId) -> Place {
+        let (made, variable) = (self.variable_id(id), &self.ir[id]);
+        let is_value = match self.module.op(made) {
+            Op::Variable => false,
+            Op::FunctionParameter => !self.is_passed_by_pointer(variable),
+            _ => true,
+        };
+        let mut place = if is_value { self.value_place(made) } else { self.pointer_place(made) };
+        if variable.qualifiers.builtin.is_some() {
+            place = self.adapt_builtin(variable, place);
+        }
+        place.flags = variable.qualifiers.flags & Flags::MEMORY;
+        if variable.qualifiers.storage == Storage::Shared {
+            place.flags |= Flags::WORKGROUP_COHERENT;
+        }
+        place
+    }
+
+    pub fn local_size_constants(&mut self) -> [Id; 3] {
+        let layout = &self.unit.layout;
+        [0, 1, 2].map(|axis| {
+            let size = layout.local_size[axis].unwrap_or(1);
+            let Some(number) = layout.local_size_ids[axis] else { return self.uint(size) };
+            let id = self.specialization_constant(Scalar::U32, Value::Uint(size.into()));
+            self.decorate(id, &[Decoration::SpecId, number]);
+            id
+        })
+    }
+
+    fn named_constant(&mut self, variable: &Variable) -> Id {
+        let qualifiers = &variable.qualifiers;
+        if qualifiers.builtin == Some("gl_WorkGroupSize") && self.unit.layout.local_size_ids != [None; 3] {
+            let sizes = self.local_size_constants();
+            let ty = self.vector_of(Scalar::U32, 3);
+            return self.composite_constant(ty, &sizes);
+        }
+        let Some(value) = variable.value else { return self.unsupported(variable.span, "a constant without a value") };
+        if !qualifiers.has(Flags::SPECIALIZATION) {
+            let id = self.constant(variable.ty, &mut self.ir.constant(value).unwrap_or_default());
+            self.debug_global(id, variable);
+            return id;
+        }
+        let id = match (self.ir.constant(value), self.ir.types[variable.ty]) {
+            (Some(&[default]), Type::Scalar(scalar)) => self.specialization_constant(scalar, default),
+            _ => {
+                let outer = std::mem::replace(&mut self.specializing, true);
+                let id = self.value(value);
+                self.specializing = outer;
+                id
+            }
+        };
+        self.declare_arithmetic_on(self.module.type_of(id));
+        self.debug_global(id, variable);
+        self.name(id, self.names.text(variable.name));
+        id
+    }
+
+    pub fn storage_class(&mut self, ty: TypeId, qualifiers: &Qualifiers) -> u32 {
+        let types = &self.ir.types;
+        let innermost = types[types.innermost(ty)];
+        let is_parameter = matches!(qualifiers.storage, Storage::Parameter(_) | Storage::ReadOnly);
+        match (qualifiers.storage, innermost) {
+            (_, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)) => StorageClass::Private,
+            _ if is_parameter && qualifiers.has(Flags::SPIRV_BY_REFERENCE) => StorageClass::Function,
+            (Storage::In, _) => StorageClass::Input,
+            (Storage::Out, _) => StorageClass::Output,
+            (Storage::Spirv(class), _) => class,
+            _ if qualifiers.storage == Storage::TileImage
+                || types.sampler_of(ty).is_some_and(|sampler| sampler.kind == SamplerKind::Attachment) =>
+            {
+                self.require(Capability::TileImageColorReadAccessEXT, "SPV_EXT_shader_tile_image");
+                StorageClass::TileImageEXT
+            }
+            _ if qualifiers.has(Flags::TILE_ATTACHMENT) => {
+                self.require(Capability::TileShadingQCOM, "SPV_QCOM_tile_shading");
+                StorageClass::TileAttachmentQCOM
+            }
+            (_, Type::Opaque(Opaque::AtomicUint)) => StorageClass::AtomicCounter,
+            _ if !types.is_block(ty) && types.contains_opaque(ty) => StorageClass::UniformConstant,
+            _ if qualifiers.has(Flags::SHADER_RECORD) => StorageClass::ShaderRecordBufferKHR,
+            _ if qualifiers.has(Flags::PUSH_CONSTANT) => StorageClass::PushConstant,
+            (Storage::Buffer, _) if self.uses_storage_buffers() => {
+                self.extension_until(SpirvVersion::V1_3, "SPV_KHR_storage_buffer_storage_class");
+                StorageClass::StorageBuffer
+            }
+            (Storage::Uniform | Storage::Buffer, _) if types.is_block(ty) => StorageClass::Uniform,
+            (Storage::Uniform | Storage::Buffer | Storage::ResourceHeap | Storage::SamplerHeap, _) => {
+                StorageClass::UniformConstant
+            }
+            (Storage::Shared, _) => {
+                if types.is_block(ty) {
+                    self.require(
+                        Capability::WorkgroupMemoryExplicitLayoutKHR,
+                        "SPV_KHR_workgroup_memory_explicit_layout",
+                    );
+                }
+                StorageClass::Workgroup
+            }
+            (Storage::Global, _) => StorageClass::Private,
+            (Storage::RayPayload, _) => StorageClass::RayPayloadKHR,
+            (Storage::RayPayloadIn, _) => StorageClass::IncomingRayPayloadKHR,
+            (Storage::HitAttribute, _) => StorageClass::HitAttributeKHR,
+            (Storage::CallableData, _) => StorageClass::CallableDataKHR,
+            (Storage::CallableDataIn, _) => StorageClass::IncomingCallableDataKHR,
+            (Storage::HitObjectAttributeNV, _) => StorageClass::HitObjectAttributeNV,
+            (Storage::HitObjectAttributeEXT, _) => StorageClass::HitObjectAttributeEXT,
+            (Storage::TaskPayloadShared, _) => StorageClass::TaskPayloadWorkgroupEXT,
+            _ => StorageClass::Function,
+        }
+    }
+
+    fn new_variable(&mut self, variable: &Variable) -> Id {
+        let qualifiers = &variable.qualifiers;
+        let class = self.storage_class(variable.ty, qualifiers);
+        let ty = self.builtin_type(qualifiers).unwrap_or_else(|| self.declared_type(variable.ty, qualifiers));
+        self.declare_narrow_storage(ty, class, variable);
+        let initializer = match variable.value.and_then(|value| self.ir.constant(value)) {
+            Some(mut values) if qualifiers.storage == Storage::Uniform => Some(self.constant(variable.ty, &mut values)),
+            _ if qualifiers.has(Flags::NULL_INITIALIZED) => Some(self.module.intern(Op::ConstantNull, ty, &[])),
+            _ => None,
+        };
+        let name = self.names.text(variable.name);
+        if class == StorageClass::Function {
+            let id = self.local(ty, Some(name), Precision::None, initializer);
+            self.debug_local(id, variable);
+            return id;
+        }
+        let pointer = self.pointer_type(class, ty);
+        let id = self.module.global(
+            Op::Variable,
+            pointer,
+            &[class, initializer.unwrap_or(0)][..1 + usize::from(initializer.is_some())],
+        );
+        self.debug_global(id, variable);
+        self.name(id, name);
+        let is_empty = self.module.op(ty) == Op::TypeStruct && self.module.operands(ty).is_empty();
+        if !is_empty
+            && (self.version >= SpirvVersion::V1_4 || matches!(class, StorageClass::Input | StorageClass::Output))
+        {
+            self.variables.interface.insert(id);
+        }
+        id
+    }
+
+    /// Declares what it takes to keep 8-bit and 16-bit numbers in a storage class.
+    fn declare_narrow_storage(&mut self, ty: Id, class: u32, variable: &Variable) {
+        let scalars = self.scalars_in(ty);
+        let is_shared_block = class == StorageClass::Workgroup && self.ir.types.is_block(variable.ty);
+        if scalars & (INT16 | FLOAT16 | 1 << Scalar::BF16 as u32) != 0 {
+            let capability = match class {
+                StorageClass::Input | StorageClass::Output => Some(Capability::StorageInputOutput16),
+                StorageClass::Uniform if variable.qualifiers.storage == Storage::Uniform => {
+                    Some(Capability::UniformAndStorageBuffer16BitAccess)
+                }
+                StorageClass::Uniform | StorageClass::StorageBuffer => Some(Capability::StorageBuffer16BitAccess),
+                StorageClass::PushConstant => Some(Capability::StoragePushConstant16),
+                _ => None,
+            };
+            match capability {
+                Some(capability) => self.require_until(SpirvVersion::V1_3, capability, "SPV_KHR_16bit_storage"),
+                None if is_shared_block => {
+                    self.module.capability(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR)
+                }
+                None => self.declare_arithmetic(scalars & (INT16 | FLOAT16)),
+            }
+        }
+        if scalars & INT8 != 0 {
+            let capability = match class {
+                StorageClass::PushConstant => Capability::StoragePushConstant8,
+                StorageClass::Uniform => Capability::UniformAndStorageBuffer8BitAccess,
+                StorageClass::StorageBuffer => Capability::StorageBuffer8BitAccess,
+                _ if is_shared_block => {
+                    return self.module.capability(Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR);
+                }
+                _ => return self.module.capability(Capability::Int8),
+            };
+            self.require_until(SpirvVersion::V1_5, capability, "SPV_KHR_8bit_storage");
+        }
+    }
+
+    fn decorate_variable(&mut self, id: Id, variable: &Variable) {
+        let (target, qualifiers, types) = (Target::Id(id), &variable.qualifiers, &self.ir.types);
+        let is_block = types.is_block(variable.ty);
+        self.decorate_common(target, qualifiers);
+        if self.holds_references(self.pointee_of(id)) && self.module.op(id) == Op::Variable {
+            self.decorate(
+                id,
+                &[if qualifiers.has(Flags::RESTRICT) {
+                    Decoration::RestrictPointer
+                } else {
+                    Decoration::AliasedPointer
+                }],
+            );
+        }
+        if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
+            return;
+        }
+        if !is_block {
+            self.decorate_interpolation(target, qualifiers);
+            let slots = [
+                (Slot::ConstantId, Decoration::SpecId),
+                (Slot::Component, Decoration::Component),
+                (Slot::Index, Decoration::Index),
+                (Slot::Offset, Decoration::Offset),
+            ];
+            self.decorate_slots(target, qualifiers, &slots);
+        } else if qualifiers.has(Flags::PATCH) {
+            self.decorate(id, &[Decoration::Patch]);
+        }
+        if !self.is_located_by_call(qualifiers.storage) {
+            self.decorate_slots(target, qualifiers, &[(Slot::Location, Decoration::Location)]);
+        }
+        if self.has_mode(Modes::MULTI_STREAM) && qualifiers.layout.has(Slot::Stream) {
+            self.module.capability(Capability::GeometryStreams);
+            self.decorate_slots(target, qualifiers, &[(Slot::Stream, Decoration::Stream)]);
+        }
+        self.decorate_resource(id, variable);
+        self.decorate_transform_feedback(id, qualifiers);
+        if qualifiers.storage.is_uniform_or_buffer() {
+            self.decorate_memory(target, qualifiers.flags);
+        }
+        self.decorate_builtin(target, qualifiers, Mention::Variable);
+        if qualifiers.has(Flags::PER_VERTEX | Flags::PER_VERTEX_NV) {
+            let is_nv = qualifiers.has(Flags::PER_VERTEX_NV);
+            let extension =
+                if is_nv { "SPV_NV_fragment_shader_barycentric" } else { "SPV_KHR_fragment_shader_barycentric" };
+            self.require(Capability::FragmentBarycentricKHR, extension);
+            self.decorate(id, &[Decoration::PerVertexKHR]);
+        }
+    }
+
+    /// GL_EXT_ray_tracing's instructions name these variables, so their locations stay out of the module.
+    fn is_located_by_call(&self, storage: Storage) -> bool {
+        use Storage::*;
+        matches!(
+            storage,
+            RayPayload | RayPayloadIn | CallableData | CallableDataIn | HitObjectAttributeNV | HitObjectAttributeEXT
+        ) && self.unit.extensions.contains(glissa_language::Extension::EXT_ray_tracing)
+    }
+
+    fn decorate_resource(&mut self, id: Id, variable: &Variable) {
+        let (qualifiers, types) = (&variable.qualifiers, &self.ir.types);
+        let is_descriptor = qualifiers.storage.is_uniform_or_buffer()
+            && match types[types.innermost(variable.ty)] {
+                Type::Struct(_) => {
+                    types.is_block(variable.ty) && !qualifiers.has(Flags::SHADER_RECORD | Flags::PUSH_CONSTANT)
+                }
+                ty => matches!(ty, Type::Sampler(_) | Type::Opaque(Opaque::AccelerationStructure) | Type::Tensor(..)),
+            };
+        for (slot, decoration) in [(Slot::Set, Decoration::DescriptorSet), (Slot::Binding, Decoration::Binding)] {
+            if let Some(number) = qualifiers.layout.get(slot).or(is_descriptor.then_some(0)) {
+                self.decorate(id, &[decoration, number]);
+            }
+        }
+        let banks = [(Slot::Bank, Decoration::BankNV), (Slot::MemberOffset, Decoration::MemberOffsetNV)];
+        if qualifiers.layout.has_any(&[Slot::Bank, Slot::MemberOffset]) {
+            self.require(Capability::PushConstantBanksNV, "SPV_NV_push_constant_bank");
+            self.decorate_slots(Target::Id(id), qualifiers, &banks);
+        }
+        self.decorate_slots(
+            Target::Id(id),
+            qualifiers,
+            &[(Slot::InputAttachmentIndex, Decoration::InputAttachmentIndex)],
+        );
+    }
+
+    fn decorate_transform_feedback(&mut self, id: Id, qualifiers: &Qualifiers) {
+        if !self.has_mode(Modes::XFB) {
+            return;
+        }
+        if let Some(buffer) = qualifiers.layout.get(Slot::XfbBuffer) {
+            self.decorate(id, &[Decoration::XfbBuffer, buffer]);
+            if let Some(stride) = self.unit.layout.xfb_buffers.get(&buffer).and_then(|buffer| buffer.stride) {
+                self.decorate(id, &[Decoration::XfbStride, stride]);
+            }
+        }
+        self.decorate_slots(Target::Id(id), qualifiers, &[(Slot::XfbOffset, Decoration::Offset)]);
+    }
+}
