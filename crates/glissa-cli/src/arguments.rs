@@ -9,7 +9,9 @@ pub struct Arguments(VecDeque<String>);
 
 impl Arguments {
     pub fn new(words: impl Iterator<Item = OsString>) -> Result<Arguments, Failure> {
-        let text = |word: OsString| word.into_string().map_err(|word| format!("the argument `{}` is not Unicode", word.display()));
+        let text = |word: OsString| {
+            word.into_string().map_err(|word| format!("the argument `{}` is not Unicode", word.display()))
+        };
         Ok(Arguments(words.map(text).collect::<Result<_, _>>()?))
     }
 

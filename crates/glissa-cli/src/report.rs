@@ -49,7 +49,8 @@ fn location(at: &Location) -> Value {
 }
 
 fn to_json(message: &Message) -> Value {
-    let labels = message.labels().into_iter().map(|label| json!({"location": location(&label.location), "text": label.text}));
+    let labels =
+        message.labels().into_iter().map(|label| json!({"location": location(&label.location), "text": label.text}));
     let edits = message.edits().into_iter().map(|edit| json!({"file": edit.file, "start": edit.bytes.start, "end": edit.bytes.end, "replacement": edit.replacement}));
     json!({
         "severity": if message.severity() == Severity::Error { "error" } else { "warning" },

@@ -29,14 +29,23 @@ pub fn environment(target: Target, spirv: Option<SpirvVersion>) -> String {
 /// Gives the tool's output, or what it said on failing.
 fn pipe(variable: &str, tool: &str, flags: &[&str], module: &Module) -> io::Result<Result<Vec<u8>, String>> {
     let program = std::env::var_os(variable).unwrap_or_else(|| OsString::from(tool));
-    let mut child = Command::new(program).args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child = Command::new(program)
+        .args(flags)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
     let (stdin, bytes) = (child.stdin.take(), module.to_bytes());
     let output = std::thread::scope(|scope| {
         // A tool that stops reading says why on its standard error.
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(&bytes)));
         child.wait_with_output()
     })?;
-    Ok(if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).trim_end().into()) })
+    Ok(if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).trim_end().into())
+    })
 }
 
 /// The warning for when [`optimize`] gives nothing.
@@ -45,7 +54,12 @@ pub fn missing_optimizer() -> String {
 }
 
 /// Gives nothing if there is no `spirv-opt`.
-pub fn optimize(module: &Module, goal: Optimization, environment: &str, first_passes: &[&str]) -> Result<Option<Module>, Failure> {
+pub fn optimize(
+    module: &Module,
+    goal: Optimization,
+    environment: &str,
+    first_passes: &[&str],
+) -> Result<Option<Module>, Failure> {
     let environment = format!("--target-env={environment}");
     let recipe = if goal == Optimization::Size { "-Os" } else { "-O" };
     let flags = [&[environment.as_str(), "--skip-validation"], first_passes, &[recipe, "-", "-o", "-"]].concat();
@@ -53,7 +67,9 @@ pub fn optimize(module: &Module, goal: Optimization, environment: &str, first_pa
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(format!("cannot run spirv-opt: {error}").into()),
         Ok(Err(complaint)) => Err(format!("spirv-opt failed: {complaint}").into()),
-        Ok(Ok(bytes)) => Ok(Some(Module::from_bytes(&bytes).map_err(|error| format!("spirv-opt gave no module: {error}"))?)),
+        Ok(Ok(bytes)) => {
+            Ok(Some(Module::from_bytes(&bytes).map_err(|error| format!("spirv-opt gave no module: {error}"))?))
+        }
     }
 }
 

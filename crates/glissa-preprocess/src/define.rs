@@ -94,6 +94,10 @@ impl Preprocessor<'_> {
             next = self.lex();
         } else if !next.after_space && !next.ends_line() {
             self.warn(span, "macro-syntax", "a space is missing after the macro's name");
+            // A `#` that touches the name is not the operator.
+            if next.kind == TokenKind::Hash {
+                (next.kind, next.name) = (TokenKind::Stray, self.names.intern("#"));
+            }
         }
         let Some(body) = self.body(next, &indices) else { return };
         let previous = self.meaning(name);
@@ -157,7 +161,7 @@ impl Preprocessor<'_> {
                 self.error_from(next.start as usize, "macro-syntax", problem);
                 return None;
             }
-            if matches!(next.kind, TokenKind::Hash | TokenKind::HashHash) {
+            if matches!(next.kind, TokenKind::Hash | TokenKind::HashHash) && self.text.is_none() {
                 let span = self.mark_last(next);
                 self.require(&HASH_OPERATORS, span, &format!("`{}` in a macro", next.kind.spelling()));
             }

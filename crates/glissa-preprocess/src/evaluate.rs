@@ -4,7 +4,7 @@ use glissa_source::Diagnostic;
 
 use crate::define::Meaning;
 use crate::preprocessor::Preprocessor;
-use crate::token::{Lexeme, Origin};
+use crate::token::Lexeme;
 use crate::{Literal, TokenKind, literal};
 
 const DEEPEST: usize = 256;
@@ -115,6 +115,15 @@ impl Evaluator<'_, '_> {
             },
             TokenKind::Identifier if self.input.word(first) == "defined" => self.defined()?,
             TokenKind::Identifier => self.unexpanded(matters)?,
+            TokenKind::FileName
+                if !self
+                    .input
+                    .extension_state()
+                    .on
+                    .contains(glissa_language::Extension::GOOGLE_cpp_style_line_directive) =>
+            {
+                return None;
+            }
             TokenKind::LeftParen => {
                 let value = self.nested(|this| this.binary(0, matters))?;
                 if self.current.kind != TokenKind::RightParen {
@@ -147,7 +156,7 @@ impl Evaluator<'_, '_> {
 
     /// `defined name` and `defined ( name )`
     fn defined(&mut self) -> Option<i32> {
-        if self.current.origin == Origin::Macro {
+        if !self.current.origin.is_written() {
             let span = self.input.mark_last(self.current);
             let error = Diagnostic::error("directive-expression", span, "`defined` cannot come from a macro");
             self.input.push_relaxable(error);

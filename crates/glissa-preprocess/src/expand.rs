@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::define::Meaning;
 use crate::preprocessor::Preprocessor;
-use crate::token::{Lexeme, Origin};
+use crate::token::Lexeme;
 use crate::{Gate, TokenKind, scan};
 
 /// How deep macro calls may stand within each other's arguments.
@@ -135,7 +135,7 @@ impl Preprocessor<'_> {
         if is_function && !self.call_follows() {
             return Some(lexeme);
         }
-        if lexeme.origin != Origin::Macro && self.expander.argument_depth == 0 {
+        if lexeme.origin.is_written() && self.expander.argument_depth == 0 {
             self.expander.site = (lexeme.start, expansion);
         }
         let definition = &self.macros.all[index as usize];
@@ -173,7 +173,7 @@ impl Preprocessor<'_> {
     fn dynamic(&mut self, meaning: Meaning, lexeme: Lexeme) -> Lexeme {
         let segment = self.reader.segment;
         let number = match (meaning, segment.name) {
-            (Meaning::Line, _) if lexeme.origin == Origin::Macro => self.line_at(self.reader.at.saturating_sub(1)),
+            (Meaning::Line, _) if !lexeme.origin.is_written() => self.line_at(self.reader.at.saturating_sub(1)),
             (Meaning::Line, _) => self.line_at(lexeme.start as usize),
             (Meaning::File, None) => segment.string,
             (Meaning::File, Some(name)) => {
@@ -213,7 +213,7 @@ impl Preprocessor<'_> {
                     }
                     return false;
                 }
-                TokenKind::Hash if lexeme.origin != Origin::Macro => {
+                TokenKind::Hash if lexeme.origin.is_written() => {
                     let error = self.call_error(index, "has a directive among its arguments".into());
                     self.abort(error);
                     return false;

@@ -64,6 +64,7 @@ impl Preprocessor<'_> {
 
     fn enter_include(&mut self, Included { name, text }: Included, included_at: Span) {
         self.included_bytes += text.len() + OVERHEAD;
+        self.write_directive(included_at, "");
         let label = Some(self.names.intern(&name));
         let file = match self.included.get(&name) {
             Some(&file) if self.sources.file(file).text == text => file,

@@ -1,6 +1,7 @@
 //! The values of numbers and strings, and which versions and extensions have each suffix.
 
-use glissa_language::Extension::*;
+use glissa_language::Extension::{self, *};
+use glissa_language::Scalar;
 use glissa_source::{Name, Span};
 
 use crate::preprocessor::Preprocessor;
@@ -20,9 +21,19 @@ pub enum Literal {
     Float(f64),
     Float16(f64),
     Double(f64),
+    /// A float of 8 bits or fewer, as `1.5fe2m1`.
+    Narrow(Scalar, f64),
     /// With its escapes resolved.
     String(Name),
 }
+
+pub(crate) const NARROW_SUFFIXES: [(&str, Scalar, Extension); 5] = [
+    ("fe2m1", Scalar::E2M1, EXT_float_e2m1),
+    ("fe2m3", Scalar::E2M3, EXT_float_e2m3),
+    ("fe3m2", Scalar::E3M2, EXT_float_e3m2),
+    ("fue8m0", Scalar::UE8M0, EXT_float_ue8m0),
+    ("fmxint8", Scalar::MxInt8, EXT_float_mxint8),
+];
 
 const STRINGS: Gate = Gate::extensions(&[EXT_debug_printf, EXT_spirv_intrinsics, EXT_abort]);
 const FLOAT_SUFFIX: Gate = Gate::new(120, 300, &[]);
@@ -54,13 +65,17 @@ pub fn number(text: &str) -> Result<Literal, &'static str> {
     if !matches!(rest.as_bytes().first(), Some(b'.' | b'e' | b'E' | b'f' | b'F' | b'h' | b'H')) {
         return integer(digits, if digits.starts_with('0') { 8 } else { 10 }, rest);
     }
+    let float = |digits: &str| digits.parse().map_err(|_| "this exponent has no digits");
+    if let Some(&(suffix, scalar, _)) = NARROW_SUFFIXES.iter().find(|row| text.ends_with(row.0)) {
+        return Ok(Literal::Narrow(scalar, float(&text[..text.len() - suffix.len()])?));
+    }
     let (suffix, kind): (usize, fn(f64) -> Literal) = match text.as_bytes() {
         [.., b'l' | b'L', b'f' | b'F'] => (2, Literal::Double),
         [.., b'h' | b'H', b'f' | b'F'] => (2, Literal::Float16),
         [.., b'f' | b'F'] => (1, Literal::Float),
         _ => (0, Literal::Float),
     };
-    text[..text.len() - suffix].parse().map(kind).map_err(|_| "this exponent has no digits")
+    float(&text[..text.len() - suffix]).map(kind)
 }
 
 fn integer(digits: &str, radix: u32, suffix: &str) -> Result<Literal, &'static str> {
@@ -135,6 +150,11 @@ impl Preprocessor<'_> {
         match literal {
             Literal::Float16(_) => self.require(&FLOAT16, span, "the suffix `hf`"),
             _ if self.text.is_some() => {}
+            Literal::Narrow(scalar, _) => {
+                for &(suffix, _, extension) in NARROW_SUFFIXES.iter().filter(|row| row.1 == scalar) {
+                    self.require(&Gate::extensions(&[extension]), span, &format!("the suffix `{suffix}`"));
+                }
+            }
             Literal::Double(_) => self.require(&DOUBLE, span, "the suffix `lf`"),
             Literal::Int16(_) | Literal::Uint16(_) => self.require(&INT16, span, "the suffix `s`"),
             Literal::Int64(_) | Literal::Uint64(_) => self.require(&INT64, span, "the suffix `l`"),

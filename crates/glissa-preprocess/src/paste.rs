@@ -36,14 +36,17 @@ impl Preprocessor<'_> {
                     output.push(self.stringify(&arguments.tokens[from..to]));
                 }
                 (TokenKind::Parameter, _) => {
-                    let (from, to) = if joining || next.is_some_and(|next| next.kind == TokenKind::HashHash) {
+                    let is_pasted = joining || next.is_some_and(|next| next.kind == TokenKind::HashHash);
+                    let (from, to) = if is_pasted {
                         arguments.written[lexeme.name.index()]
                     } else {
                         self.expanded_argument(arguments, lexeme.name)
                     };
-                    output.extend(
-                        arguments.tokens[from..to].iter().map(|&each| Lexeme { origin: Origin::Macro, ..each }),
-                    );
+                    let origin = |each: Lexeme| {
+                        if is_pasted && each.origin != Origin::Argument { Origin::Macro } else { Origin::Argument }
+                    };
+                    output
+                        .extend(arguments.tokens[from..to].iter().map(|&each| Lexeme { origin: origin(each), ..each }));
                     self.check_size(output.len());
                 }
                 _ => output.push(lexeme),
@@ -78,9 +81,12 @@ impl Preprocessor<'_> {
     fn join(&mut self, output: &mut Vec<Lexeme>, seam: usize) {
         let Some(&right) = output.get(seam) else { return };
         let left = output[seam - 1];
-        // An argument such as `16vec2` is two tokens that were written as one word.
+        // An argument such as `16vec2` is two tokens that were written as one word. Once it has passed through
+        // another macro, glslang takes `e1 D` for one word too, and shaders rely on that.
         let is_word = |lexeme: &Lexeme| matches!(lexeme.kind, TokenKind::Identifier | TokenKind::Number);
-        let glued = output[seam + 1..].iter().take_while(|next| is_word(&right) && is_word(next) && !next.after_space);
+        let glued = output[seam + 1..].iter().take_while(|next| {
+            is_word(&right) && is_word(next) && (!next.after_space || next.origin == Origin::Argument)
+        });
         let end = seam + 1 + glued.count();
         let text: String = output[seam - 1..end].iter().map(|&lexeme| self.spelling(lexeme)).collect();
         let (kind, length) = scan::token(text.as_bytes());

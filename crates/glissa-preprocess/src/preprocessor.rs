@@ -284,7 +284,7 @@ impl<'a> Preprocessor<'a> {
     #[inline]
     pub fn mark_last(&mut self, lexeme: Lexeme) -> Span {
         let (start, expansion) =
-            if lexeme.origin == Origin::Macro { self.expander.site } else { (lexeme.start, ExpansionId::NONE) };
+            if !lexeme.origin.is_written() { self.expander.site } else { (lexeme.start, ExpansionId::NONE) };
         self.sources.mark(start, self.reader.at as u32, expansion)
     }
 

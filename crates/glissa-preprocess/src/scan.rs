@@ -1,6 +1,7 @@
 //! Finds where a token ends. These functions see bytes alone: no state, no diagnostics.
 
 use crate::TokenKind::{self, *};
+use crate::literal::NARROW_SUFFIXES;
 
 static IS_WORD: [bool; 256] = {
     let mut table = [false; 256];
@@ -104,7 +105,10 @@ fn number(text: &[u8]) -> usize {
     }
     match text[at..] {
         [b'l' | b'L' | b'h' | b'H', b'f' | b'F', ..] => at + 2,
-        _ => optional(at, b"fF"),
+        _ => match NARROW_SUFFIXES.iter().find(|row| text[at..].starts_with(row.0.as_bytes())) {
+            Some(row) => at + row.0.len(),
+            None => optional(at, b"fF"),
+        },
     }
 }
 
@@ -136,6 +140,15 @@ pub fn line_end(text: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |length| from + length)
 }
 
+/// The offset of the next line end that is not continued.
+fn logical_line_end(text: &[u8], from: usize) -> usize {
+    let mut end = line_end(text, from);
+    while let length @ 1.. = continuation(text, end - 1) {
+        end = line_end(text, end - 1 + length);
+    }
+    end
+}
+
 /// The offset after the `*/` that closes a comment whose content starts at `from`.
 pub fn block_comment_end(text: &[u8], from: usize) -> Option<usize> {
     memchr::memchr_iter(b'*', &text[from..]).find_map(|star| {
@@ -154,7 +167,7 @@ pub fn next_token(text: &[u8], mut at: usize, across_lines: bool) -> usize {
             [b' ' | b'\t' | 0x0b | 0x0c, ..] => at + 1,
             [b'\n' | b'\r', ..] if across_lines => at + 1,
             [b'\\', b'\n' | b'\r', ..] => at + continuation(text, at),
-            [b'/', b'/', ..] => line_end(text, at),
+            [b'/', b'/', ..] => logical_line_end(text, at),
             [b'/', b'*', ..] => block_comment_end(text, at + 2).unwrap_or(text.len()),
             _ => return at,
         }

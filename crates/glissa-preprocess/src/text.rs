@@ -4,7 +4,7 @@ use glissa_source::Span;
 
 use crate::TokenKind::{self, *};
 use crate::preprocessor::Preprocessor;
-use crate::token::{Lexeme, Origin};
+use crate::token::Lexeme;
 
 /// `#line` can open a gap of any size.
 const LONGEST_GAP: i32 = 1 << 20;
@@ -65,7 +65,7 @@ impl Preprocessor<'_> {
         let (Some(mut text), Some(location)) = (self.text.take(), self.sources.locate(span)) else { return };
         text.move_to(location.line);
         match text.previous.replace(lexeme.kind) {
-            None if lexeme.origin != Origin::Macro => text.output.extend((1..location.column).map(|_| ' ')),
+            None if lexeme.origin.is_written() => text.output.extend((1..location.column).map(|_| ' ')),
             Some(previous) if needs_space(previous, lexeme) => text.output.push(' '),
             _ => {}
         }

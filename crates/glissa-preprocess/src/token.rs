@@ -90,6 +90,14 @@ pub(crate) enum Origin {
     StartOfLine,
     WithinLine,
     Macro,
+    /// From a macro's argument, after that was expanded.
+    Argument,
+}
+
+impl Origin {
+    pub fn is_written(self) -> bool {
+        matches!(self, Origin::StartOfLine | Origin::WithinLine)
+    }
 }
 
 impl Lexeme {

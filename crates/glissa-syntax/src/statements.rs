@@ -12,8 +12,12 @@ use crate::tree::{
     Attribute, Branch, Condition, Declaration, DeclarationKind, ExprId, FullType, Stmt, StmtId, StmtKind,
 };
 
-const ATTRIBUTES: Gate =
-    Gate::extensions(&[Extension::EXT_control_flow_attributes, Extension::EXT_control_flow_attributes2]);
+const SELECTION_ATTRIBUTES: Gate = Gate::extensions(&[Extension::EXT_control_flow_attributes]);
+const LOOP_ATTRIBUTES: Gate = Gate::extensions(&[
+    Extension::EXT_control_flow_attributes,
+    Extension::EXT_control_flow_attributes2,
+    Extension::QCOM_multiple_wait_queues,
+]);
 
 /// The start of something that is a declaration or an expression.
 enum Opening {
@@ -80,7 +84,12 @@ impl Parser<'_> {
         let start = self.span();
         let attributes = self.attributes()?;
         if !attributes.is_empty() {
-            self.require(ATTRIBUTES, self.since(start), "an attribute on a statement");
+            let selects = matches!(self.keyword(), Some(Keyword::If | Keyword::Switch));
+            self.require(
+                if selects { SELECTION_ATTRIBUTES } else { LOOP_ATTRIBUTES },
+                self.since(start),
+                "an attribute on a statement",
+            );
         }
         Ok(attributes)
     }

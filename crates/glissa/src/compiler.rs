@@ -8,7 +8,9 @@ use glissa_link::{BindingShift, Mapping};
 
 use crate::includes::Includes;
 use crate::pipeline::{self, Goal};
-use crate::{Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion};
+use crate::{
+    Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion,
+};
 
 /// The API that will run the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +139,12 @@ impl Compiler {
 
     /// Compiles as glslc and libshaderc do: `#include` needs no `#extension`, and the default limits are theirs.
     pub fn shaderc() -> Compiler {
-        Compiler { is_shaderc: true, default_version: (110, Profile::None), limits: Limits::shaderc(), ..Compiler::new() }
+        Compiler {
+            is_shaderc: true,
+            default_version: (110, Profile::None),
+            limits: Limits::shaderc(),
+            ..Compiler::new()
+        }
     }
 
     pub fn target(self, target: Target) -> Compiler {
@@ -196,7 +203,10 @@ impl Compiler {
     /// assert_eq!(output.files().collect::<Vec<_>>(), ["fill.comp", "size.glsl"]);
     /// # Ok::<(), glissa::Error>(())
     /// ```
-    pub fn includer(self, resolve: impl Fn(IncludeRequest) -> Result<Included, String> + Send + Sync + 'static) -> Compiler {
+    pub fn includer(
+        self,
+        resolve: impl Fn(IncludeRequest) -> Result<Included, String> + Send + Sync + 'static,
+    ) -> Compiler {
         Compiler { includes: Includes::Custom(Arc::new(resolve)), ..self }
     }
 
@@ -315,7 +325,9 @@ impl Compiler {
             // A macro is one line, so nothing after a line end can become a directive of its own.
             let one_line = |text: &str| text.replace(['\n', '\r'], " ");
             text += &match line {
-                Preamble::Define(name, value) => format!("#define {} {} \n", one_line(name), one_line(value.as_deref().unwrap_or(""))),
+                Preamble::Define(name, value) => {
+                    format!("#define {} {} \n", one_line(name), one_line(value.as_deref().unwrap_or("")))
+                }
                 Preamble::Undefine(name) => format!("#undef {} \n", one_line(name)),
                 Preamble::Text(line) => format!("{line}\n"),
             };

@@ -48,12 +48,25 @@ impl<'a> Resolver<'a> {
 
     /// glslang looks beside every file of the include chain, and shaderc only beside the innermost.
     fn search(&mut self, request: IncludeRequest, directories: &[PathBuf]) -> Result<Included, String> {
-        let beside = if request.system { 0 } else if self.is_shaderc { 1 } else { usize::MAX };
+        let beside = if request.system {
+            0
+        } else if self.is_shaderc {
+            1
+        } else {
+            usize::MAX
+        };
         let here = if self.is_shaderc { "" } else { "." };
-        let local = request.includers.iter().rev().take(beside).map(|file| file.rfind(['/', '\\']).map_or(here, |at| &file[..at.max(1)]));
+        let local = request
+            .includers
+            .iter()
+            .rev()
+            .take(beside)
+            .map(|file| file.rfind(['/', '\\']).map_or(here, |at| &file[..at.max(1)]));
         let mut searched: Vec<String> = Vec::new();
         let wanted = request.name.replace('\\', "/");
-        for directory in local.map(String::from).chain(directories.iter().map(|path| path.to_string_lossy().into_owned())) {
+        for directory in
+            local.map(String::from).chain(directories.iter().map(|path| path.to_string_lossy().into_owned()))
+        {
             let name = match directory.as_str() {
                 _ if Path::new(&wanted).is_absolute() => wanted.clone(),
                 "" => wanted.clone(),
@@ -67,7 +80,11 @@ impl<'a> Resolver<'a> {
             }
         }
         searched.dedup();
-        Err(if searched.is_empty() { "no include directory was given".into() } else { format!("there is no such file in {}", searched.join(" or ")) })
+        Err(if searched.is_empty() {
+            "no include directory was given".into()
+        } else {
+            format!("there is no such file in {}", searched.join(" or "))
+        })
     }
 
     fn read(&mut self, name: &str) -> io::Result<Arc<[u8]>> {

@@ -78,7 +78,8 @@ impl Message {
     }
 
     pub fn labels(&self) -> Vec<Label> {
-        let resolve = |label: &glissa_source::Label| Some(Label { location: self.locate(label.span)?, text: label.text.clone() });
+        let resolve =
+            |label: &glissa_source::Label| Some(Label { location: self.locate(label.span)?, text: label.text.clone() });
         self.diagnostic.labels.iter().filter_map(resolve).collect()
     }
 
@@ -118,7 +119,11 @@ impl Message {
             InsertAfter(span, text) => (sources.region(*span).map(|at| Region { start: at.end, ..at })?, text.clone()),
             AddDirective(line) => (self.below_version()?, format!("{line}\n")),
         };
-        Some(Edit { file: sources.file(region.file).name.clone(), bytes: region.start as usize..region.end as usize, replacement })
+        Some(Edit {
+            file: sources.file(region.file).name.clone(),
+            bytes: region.start as usize..region.end as usize,
+            replacement,
+        })
     }
 
     /// The root file that the message is in, or else the first.

@@ -48,6 +48,9 @@ impl Output {
 
 impl fmt::Debug for Output {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Output").field("modules", &self.modules).field("warnings", &self.warnings).finish_non_exhaustive()
+        f.debug_struct("Output")
+            .field("modules", &self.modules)
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
     }
 }

@@ -52,7 +52,8 @@ pub fn run(compiler: &Compiler, sources: &[Source], goal: Goal) -> Result<Output
             thread.spawn_scoped(scope, || job.translate(inputs, DEEPEST)).map(drop)
         });
         if let Err(error) = started {
-            let message = format!("this shader nests so deep that it needs a thread of its own, and none started: {error}");
+            let message =
+                format!("this shader nests so deep that it needs a thread of its own, and none started: {error}");
             job.diagnostics.push(Diagnostic::error("limit", Span::NONE, message));
         }
     }
@@ -71,7 +72,8 @@ pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Sta
         match (stage_named(word), declared) {
             (None, _) => job.diagnostics.push(error(format!("there is no shader stage `{word}`"))),
             (Some(stage), Some((first, at))) if stage != first => {
-                job.diagnostics.push(error("a shader can have only one stage".into()).label(at, "another is named here"));
+                job.diagnostics
+                    .push(error("a shader can have only one stage".into()).label(at, "another is named here"));
             }
             (Some(stage), _) => declared = Some((stage, span)),
         }
@@ -80,7 +82,8 @@ pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Sta
 }
 
 fn stage_named(word: &str) -> Option<Stage> {
-    let words = "vertex tesscontrol tesseval geometry fragment compute raygen intersect anyhit closest miss callable task mesh";
+    let words =
+        "vertex tesscontrol tesseval geometry fragment compute raygen intersect anyhit closest miss callable task mesh";
     words.split(' ').zip(Stage::ALL).find(|row| row.0 == word).map(|row| row.1)
 }
 
@@ -117,7 +120,14 @@ impl<'a> Job<'a> {
         };
         let mut resolver = Resolver::new(compiler);
         let includer = &mut |request: crate::IncludeRequest| resolver.resolve(request);
-        glissa_preprocess::preprocess(root, &options, includer, &mut self.sources, &mut self.names, &mut self.diagnostics)
+        glissa_preprocess::preprocess(
+            root,
+            &options,
+            includer,
+            &mut self.sources,
+            &mut self.names,
+            &mut self.diagnostics,
+        )
     }
 
     /// Everything after preprocessing. Hands the inputs back if they need more than `deepest` and can have it.
@@ -128,7 +138,11 @@ impl<'a> Job<'a> {
             return Some(inputs);
         }
         let directives: Vec<_> = inputs.into_iter().map(|input| input.directives).collect();
-        let units = parsed.into_iter().zip(&directives).filter_map(|(parsed, directives)| self.analyze(&parsed.tree, directives)).collect();
+        let units = parsed
+            .into_iter()
+            .zip(&directives)
+            .filter_map(|(parsed, directives)| self.analyze(&parsed.tree, directives))
+            .collect();
         if self.goal == Goal::Program && !self.diagnostics.has_errors() {
             self.phase = Phase::Link;
             self.link(units);

@@ -16,11 +16,16 @@ const SHIFTS: [(ResourceKind, &str); 8] = [
 
 /// The operands of `OpModuleProcessed`.
 pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
-    let switches = |rows: &[(Switch, &str)]| -> Vec<String> { rows.iter().filter(|row| compiler.has(row.0)).map(|row| row.1.into()).collect() };
+    let switches = |rows: &[(Switch, &str)]| -> Vec<String> {
+        rows.iter().filter(|row| compiler.has(row.0)).map(|row| row.1.into()).collect()
+    };
     let mut list = Vec::new();
     if compiler.is_shaderc {
         list.push("entry-point main".into());
-        list.extend(switches(&[(Switch::AutoBindings, "auto-map-bindings"), (Switch::AutoLocations, "auto-map-locations")]));
+        list.extend(switches(&[
+            (Switch::AutoBindings, "auto-map-bindings"),
+            (Switch::AutoLocations, "auto-map-locations"),
+        ]));
         list.extend(shifts(compiler, stage));
         list.extend(switches(&[(Switch::InvertY, "invert-y")]));
     } else {
@@ -72,7 +77,10 @@ fn shifts(compiler: &Compiler, stage: Stage) -> Vec<String> {
         sets.dedup();
         for set in sets {
             if let Some(base @ 1..) = mapping.base(kind, stage, set) {
-                list.push(format!("shift-{word}-binding {base}{}", set.map(|set| format!(" {set}")).unwrap_or_default()));
+                list.push(format!(
+                    "shift-{word}-binding {base}{}",
+                    set.map(|set| format!(" {set}")).unwrap_or_default()
+                ));
             }
         }
     }

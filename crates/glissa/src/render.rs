@@ -73,12 +73,18 @@ impl Message {
         }
         let marks = self.marks();
         let excerpts = excerpts(&self.context.sources, &marks);
-        let mut group = Group::with_level(if self.severity() == Severity::Error { Level::ERROR } else { Level::WARNING });
+        let mut group =
+            Group::with_level(if self.severity() == Severity::Error { Level::ERROR } else { Level::WARNING });
         for excerpt in &excerpts {
             let annotations = excerpt.marks.iter().map(|(range, mark)| {
                 mark.kind.span(range.clone()).label(Some(mark.text.as_str()).filter(|text| !text.is_empty()))
             });
-            group = group.element(Snippet::source(&excerpt.text).path(excerpt.path).line_start(excerpt.first_line).annotations(annotations));
+            group = group.element(
+                Snippet::source(&excerpt.text)
+                    .path(excerpt.path)
+                    .line_start(excerpt.first_line)
+                    .annotations(annotations),
+            );
         }
         let notes = self.include_notes().into_iter().chain(self.notes().iter().cloned());
         group = group.elements(notes.map(|note| Level::NOTE.message(note)));
@@ -100,10 +106,18 @@ impl Message {
         });
         let text = self.text().replace(char::is_control, " ");
         match style.heading {
-            Heading::Glslang => format!("{ink}{}:{ink:#} {}{text}", if is_error { "ERROR" } else { "WARNING" }, place.unwrap_or_default()),
+            Heading::Glslang => format!(
+                "{ink}{}:{ink:#} {}{text}",
+                if is_error { "ERROR" } else { "WARNING" },
+                place.unwrap_or_default()
+            ),
             Heading::Glslc => {
                 let file = || self.root().map(|root| format!("{}: ", self.context.sources.file(root).name));
-                format!("{}{ink}{}:{ink:#} {text}", place.or_else(file).unwrap_or_default(), if is_error { "error" } else { "warning" })
+                format!(
+                    "{}{ink}{}:{ink:#} {text}",
+                    place.or_else(file).unwrap_or_default(),
+                    if is_error { "error" } else { "warning" }
+                )
             }
         }
     }
@@ -111,7 +125,8 @@ impl Message {
     /// The primary mark first.
     fn marks(&self) -> Vec<Mark> {
         let (sources, primary) = (&self.context.sources, self.diagnostic.span);
-        let mark = |span: Span, kind, text: &str| sources.region(span).map(|region| Mark { region, kind, text: text.into() });
+        let mark =
+            |span: Span, kind, text: &str| sources.region(span).map(|region| Mark { region, kind, text: text.into() });
         let labels = &self.diagnostic.labels;
         let caption = labels.iter().find(|label| label.span == primary).map_or("", |label| &label.text);
         let mut marks: Vec<Mark> = mark(primary, AnnotationKind::Primary, caption).into_iter().collect();
@@ -139,7 +154,9 @@ impl Message {
 fn excerpts<'a>(sources: &'a Sources, marks: &'a [Mark]) -> Vec<Excerpt<'a>> {
     let mut groups: Vec<Vec<&Mark>> = Vec::new();
     for mark in marks {
-        let is_near = |other: &Mark| other.region.file == mark.region.file && other.region.start.abs_diff(mark.region.start) < NEAR;
+        let is_near = |other: &Mark| {
+            other.region.file == mark.region.file && other.region.start.abs_diff(mark.region.start) < NEAR
+        };
         match groups.iter_mut().find(|group| is_near(group[0])) {
             Some(group) => group.push(mark),
             None => groups.push(vec![mark]),
@@ -165,6 +182,7 @@ fn excerpt<'a>(sources: &'a Sources, marks: Vec<&'a Mark>) -> Excerpt<'a> {
 
 /// Text with the same offsets as `bytes`, and line ends that the renderer knows.
 fn same_length_text(bytes: &[u8]) -> String {
-    let text: String = bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect();
+    let text: String =
+        bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect();
     text.replace("\r\n", " \n").replace('\r', "\n")
 }

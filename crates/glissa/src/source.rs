@@ -24,7 +24,8 @@ impl Source {
     pub fn from_file(path: impl AsRef<Path>) -> io::Result<Source> {
         let path = path.as_ref();
         let name = path.to_string_lossy();
-        let unknown = || io::Error::new(io::ErrorKind::InvalidInput, format!("the name `{name}` does not give a shader stage"));
+        let unknown =
+            || io::Error::new(io::ErrorKind::InvalidInput, format!("the name `{name}` does not give a shader stage"));
         let stage = Source::stage_of(&name).ok_or_else(unknown)?;
         Ok(Source::new(name, stage, std::fs::read(path)?))
     }

@@ -42,6 +42,7 @@ pub struct Flags {
     pub reporter: Reporter,
     pub quiet: bool,
     pub silent: bool,
+    pub cascade: bool,
 }
 
 fn switch(flag: &str) -> Option<Switch> {
@@ -146,8 +147,9 @@ impl Flags {
             "--spirv-dis" => self.assembly = true,
             "--spirv-val" => self.validate = true,
             "--stdin" => self.stdin = true,
-            // All errors are always reported, in full, and one thread is as fast as several.
-            "-C" | "--enhanced-msgs" | "-t" => {}
+            "-C" => self.cascade = true,
+            // Messages are always given in full, and one thread is fast enough.
+            "--enhanced-msgs" | "-t" => {}
             _ => return false,
         }
         true
@@ -160,7 +162,10 @@ impl Flags {
             "--vn" | "--variable-name" => (self.variable_name, self.hexadecimal) = (Some(arguments.value(flag)?), true),
             "-S" => {
                 let word = arguments.value(flag)?;
-                self.stage = Some(Stage::from_suffix(&word).ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES))?);
+                self.stage = Some(
+                    Stage::from_suffix(&word)
+                        .ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES))?,
+                );
             }
             "-e" | "--entry-point" => self.change_with(arguments.value(flag)?, Compiler::entry_point),
             "--sep" | "--source-entrypoint" => self.change_with(arguments.value(flag)?, Compiler::source_entry_point),
@@ -183,7 +188,8 @@ impl Flags {
     }
 
     fn with_joined_value(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
-        let is_hlsl = matches!(flag, "-D" | "--fua") || ["--hlsl-", "-fhlsl", "--flatten-uniform"].iter().any(|it| flag.starts_with(it));
+        let is_hlsl = matches!(flag, "-D" | "--fua")
+            || ["--hlsl-", "-fhlsl", "--flatten-uniform"].iter().any(|it| flag.starts_with(it));
         match flag.split_at_checked(2).unwrap_or((flag, "")) {
             _ if is_hlsl => return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into()),
             ("-i" | "-m", "") | ("--", "dump-builtin-symbols") => {
@@ -223,7 +229,10 @@ impl Flags {
         } else if word == "opengl" {
             self.target = Some(Target::OpenGl);
         } else {
-            return Err(format!("`--target-env` takes vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6 or opengl, not `{word}`").into());
+            return Err(format!(
+                "`--target-env` takes vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6 or opengl, not `{word}`"
+            )
+            .into());
         }
         Ok(())
     }
@@ -268,13 +277,20 @@ impl Flags {
     fn check(&mut self) -> Result<(), Failure> {
         self.link |= self.target.is_some();
         let makes_modules = self.target.is_some();
-        let is_identifier = |name: &String| !name.starts_with(|it: char| it.is_ascii_digit()) && !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_identifier = |name: &String| {
+            !name.starts_with(|it: char| it.is_ascii_digit())
+                && !name.is_empty()
+                && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        };
         let problems = [
             (self.preprocess && self.link, "`-E` cannot be used with `-l`, `-V` or `-G`"),
             (self.output.is_some() && !makes_modules, "`-o` needs `-V` or `-G`, since nothing else writes a file"),
             (self.spirv.is_some() && !makes_modules, "a version of SPIR-V needs `-V` or `-G` as well"),
             (self.stdin && self.stage.is_none(), "`--stdin` needs `-S` to give the stage"),
-            (self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")), "`--stdin` cannot be used with shader files"),
+            (
+                self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")),
+                "`--stdin` cannot be used with shader files",
+            ),
             (!self.variable_name.iter().all(is_identifier), "`--vn` needs a name that is an identifier in C"),
         ];
         problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))

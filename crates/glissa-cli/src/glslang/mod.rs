@@ -10,7 +10,8 @@ use crate::arguments::Arguments;
 use crate::{Failure, files, tools};
 use flags::{Flags, Query};
 
-const STAGES: &str = "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
+const STAGES: &str =
+    "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
 /// The release of glslang whose behaviour this is, as it numbers itself.
 const GLSLANG_VERSION: &str = "11:16.6.0";
 
@@ -55,7 +56,9 @@ fn answer(query: Query, limits: &Limits) -> String {
         Query::Limits => limits.to_string(),
         Query::BareVersion => format!("{GLSLANG_VERSION}\n"),
         // Build systems read the first line to learn which flags they can pass.
-        Query::Version => format!("Glslang Version: {GLSLANG_VERSION}\nglissa {own}, which stands in for that release\nESSL 3.20, GLSL 4.60, SPIR-V 1.6\n"),
+        Query::Version => format!(
+            "Glslang Version: {GLSLANG_VERSION}\nglissa {own}, which stands in for that release\nESSL 3.20, GLSL 4.60, SPIR-V 1.6\n"
+        ),
     }
 }
 
@@ -81,7 +84,8 @@ fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
         }
         let text = files::read(path)?;
         let stage = flags.stage.or_else(|| Source::stage_of(path));
-        let stage = stage.ok_or_else(|| format!("the name `{path}` does not end in a stage, so give one with `-S`; {STAGES}"))?;
+        let stage = stage
+            .ok_or_else(|| format!("the name `{path}` does not end in a stage, so give one with `-S`; {STAGES}"))?;
         let absolute = flags.absolute_paths.then(|| std::path::absolute(path).ok()).flatten();
         Ok(Source::new(absolute.map_or_else(|| path.clone(), |path| path.display().to_string()), stage, text))
     };
@@ -109,17 +113,28 @@ fn messages(result: &Result<Output, Error>) -> &[Message] {
 }
 
 /// Plain validation reports on standard output, and everything else on standard error.
-fn report<'a>(flags: &Flags, named: impl IntoIterator<Item = &'a Source>, result: &Result<Output, Error>) -> Result<(), Failure> {
+fn report<'a>(
+    flags: &Flags,
+    named: impl IntoIterator<Item = &'a Source>,
+    result: &Result<Output, Error>,
+) -> Result<(), Failure> {
     if flags.silent {
         return Ok(());
     }
     let names = named.into_iter().filter(|_| !flags.quiet && flags.reporter.is_for_people());
     let names: String = names.flat_map(|source| [source.name(), "\n"]).collect();
+    let mut messages = messages(result);
+    // Preprocessing ends at its first error, as the text after a failed directive means little.
+    if let (true, Some(first)) =
+        (flags.preprocess && !flags.cascade, messages.iter().position(|it| it.severity() == glissa::Severity::Error))
+    {
+        messages = &messages[..=first];
+    }
     if flags.link || flags.preprocess {
-        files::eprint(&(names + &flags.reporter.render(messages(result), std::io::stderr())));
+        files::eprint(&(names + &flags.reporter.render(messages, std::io::stderr())));
         return Ok(());
     }
-    files::print(names + &flags.reporter.render(messages(result), std::io::stdout()))
+    files::print(names + &flags.reporter.render(messages, std::io::stdout()))
 }
 
 fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
@@ -133,14 +148,18 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
     let mut optimization = flags.optimization;
     let mut written = Vec::new();
     for module in output.modules() {
-        let path = flags.output.clone().unwrap_or_else(|| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix())));
+        let path = flags
+            .output
+            .clone()
+            .unwrap_or_else(|| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix())));
         let optimized = optimization.map(|goal| tools::optimize(module, goal, &environment(), &[])).transpose()?;
         if let Some(None) = optimized {
             files::eprint(&format!("WARNING: {}\n", tools::missing_optimizer()));
             optimization = None;
         }
         let module = optimized.as_ref().and_then(Option::as_ref).unwrap_or(module);
-        if let Some(complaint) = flags.validate.then(|| tools::validate(module, &environment())).transpose()?.flatten() {
+        if let Some(complaint) = flags.validate.then(|| tools::validate(module, &environment())).transpose()?.flatten()
+        {
             files::eprint(&format!("ERROR: spirv-val rejects the module:\n{complaint}\n"));
             return Ok(COMPILE_ERROR);
         }
@@ -156,7 +175,11 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
 }
 
 fn write_module(flags: &Flags, module: &Module, path: &str) -> Result<(), Failure> {
-    let bytes = if flags.hexadecimal { hexadecimal(module, flags.variable_name.as_deref()).into_bytes() } else { module.to_bytes() };
+    let bytes = if flags.hexadecimal {
+        hexadecimal(module, flags.variable_name.as_deref()).into_bytes()
+    } else {
+        module.to_bytes()
+    };
     files::write(path, &bytes)?;
     if flags.listing || flags.assembly {
         files::print(text_form(flags, module).map_err(|error| error.to_string())?)?;
@@ -191,7 +214,8 @@ fn hexadecimal(module: &Module, name: Option<&str>) -> String {
 
 /// The sources in order, then what they include, sorted.
 fn dependencies(targets: &[String], sources: &[Source], output: &Output) -> Result<String, Failure> {
-    let mut included: Vec<&str> = output.files().filter(|&file| sources.iter().all(|source| source.name() != file)).collect();
+    let mut included: Vec<&str> =
+        output.files().filter(|&file| sources.iter().all(|source| source.name() != file)).collect();
     included.sort_unstable();
     let prerequisites = || sources.iter().map(Source::name).chain(included.iter().copied());
     targets.iter().map(|target| files::dependency_rule(&files::escape_for_make(target)?, prerequisites())).collect()

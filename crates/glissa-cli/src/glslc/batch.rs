@@ -13,19 +13,32 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// `is_silent` tells the results that `finish` prints nothing for, which leave the progress line alone.
-pub fn run<T: Sync, R: Send>(inputs: &[T], work: impl Fn(&T) -> R + Sync, is_silent: impl Fn(&R) -> bool, mut finish: impl FnMut(R)) {
-    let threads = if inputs.len() < 2 { 1 } else { std::thread::available_parallelism().map_or(1, usize::from).min(inputs.len()) };
+pub fn run<T: Sync, R: Send>(
+    inputs: &[T],
+    work: impl Fn(&T) -> R + Sync,
+    is_silent: impl Fn(&R) -> bool,
+    mut finish: impl FnMut(R),
+) {
+    let threads = if inputs.len() < 2 {
+        1
+    } else {
+        std::thread::available_parallelism().map_or(1, usize::from).min(inputs.len())
+    };
     let next = AtomicUsize::new(0);
     let take = || {
         let index = next.fetch_add(1, Ordering::Relaxed);
         inputs.get(index).map(|input| (index, work(input)))
     };
     let (sender, receiver) = mpsc::channel();
-    let mut progress = Progress { due: (inputs.len() > 1 && std::io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE), shown: false };
+    let mut progress = Progress {
+        due: (inputs.len() > 1 && std::io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE),
+        shown: false,
+    };
     std::thread::scope(|scope| {
         for sender in std::iter::repeat_n(sender, threads - 1) {
             // If a thread cannot start, the others do its share.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, move || std::iter::from_fn(take).try_for_each(|done| sender.send(done).ok()));
+            let _ = std::thread::Builder::new()
+                .spawn_scoped(scope, move || std::iter::from_fn(take).try_for_each(|done| sender.send(done).ok()));
         }
         let mut ready = BTreeMap::new();
         let mut finished = 0;

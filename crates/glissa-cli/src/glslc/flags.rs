@@ -1,6 +1,8 @@
 //! Reads glslc's flags.
 
-use glissa::{Compiler, DebugInfo, Heading, Limits, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+use glissa::{
+    Compiler, DebugInfo, Heading, Limits, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion,
+};
 
 use crate::arguments::{Arguments, minor_version, number};
 use crate::report::Reporter;
@@ -121,7 +123,9 @@ impl Flags {
             "-h" | "--help" => self.answer = Some(include_str!("help.txt").into()),
             "--version" => {
                 let own = env!("CARGO_PKG_VERSION");
-                self.answer = Some(format!("shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n"));
+                self.answer = Some(format!(
+                    "shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n"
+                ));
             }
             "--show-limits" => {
                 let numeric = |line: &&str| line.starts_with(char::is_uppercase);
@@ -155,7 +159,9 @@ impl Flags {
                 let definition = arguments.joined_value(flag, "-D")?;
                 let (name, value) = definition.split_once('=').unwrap_or((&definition, ""));
                 if name.starts_with("GL_") {
-                    return Err(format!("`{name}` cannot be defined, since names that begin with `GL_` are reserved").into());
+                    return Err(
+                        format!("`{name}` cannot be defined, since names that begin with `GL_` are reserved").into()
+                    );
                 }
                 self.change(|compiler| compiler.define(name, value));
             }
@@ -166,7 +172,9 @@ impl Flags {
             _ => {
                 let unknown = || Failure(format!("there is no option `{flag}`; `--help` lists them"));
                 let (name, value) = flag.split_once('=').ok_or_else(unknown)?;
-                return self.setting(name, value)?.ok_or_else(|| format!("`{flag}` is not understood; `--help` lists the options and their values").into());
+                return self.setting(name, value)?.ok_or_else(|| {
+                    format!("`{flag}` is not understood; `--help` lists the options and their values").into()
+                });
             }
         }
         Ok(())
@@ -185,7 +193,8 @@ impl Flags {
                 let formats = [("bin", Format::Binary), ("num", Format::Numbers), ("c", Format::C)];
                 formats.iter().find(|row| row.0 == value).map(|row| self.format = Some(row.1))
             }
-            "-std" => version(value).map(|(version, profile)| self.change(|compiler| compiler.force_version(version, Some(profile)))),
+            "-std" => version(value)
+                .map(|(version, profile)| self.change(|compiler| compiler.force_version(version, Some(profile)))),
             "--target-spv" => minor_version(value, "spv1.", &SpirvVersion::ALL).map(|version| {
                 self.spirv = Some(version);
                 self.change(|compiler| compiler.spirv_version(version));
@@ -209,12 +218,24 @@ impl Flags {
         let names_dependencies = self.dependency_file.is_some() || self.dependency_target.is_some();
         let problems = [
             (self.inputs.is_empty(), "no input files"),
-            (several && self.product == Product::Program, "several files cannot be linked; pass `-c` to compile each alone"),
-            (several && self.output.is_some() && self.product < Product::Text, "`-o` cannot name the outputs of several files"),
+            (
+                several && self.product == Product::Program,
+                "several files cannot be linked; pass `-c` to compile each alone",
+            ),
+            (
+                several && self.output.is_some() && self.product < Product::Text,
+                "`-o` cannot name the outputs of several files",
+            ),
             (names_dependencies && !lists_dependencies, "`-MF` and `-MT` need `-M` or `-MD`"),
             (names_dependencies && several, "`-MF` and `-MT` are for one input file"),
-            (self.writes_dependencies && self.product == Product::Dependencies, "`-M` and `-MD` cannot be used together"),
-            (self.format.is_some() && self.product > Product::Modules, "`-mfmt` is for modules, and not for `-S`, `-E` or `-M`"),
+            (
+                self.writes_dependencies && self.product == Product::Dependencies,
+                "`-M` and `-MD` cannot be used together",
+            ),
+            (
+                self.format.is_some() && self.product > Product::Modules,
+                "`-mfmt` is for modules, and not for `-S`, `-E` or `-M`",
+            ),
         ];
         problems.iter().find(|row| row.0 && self.answer.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
     }
@@ -223,6 +244,7 @@ impl Flags {
 /// `450`, `450core`, `310es` and the like.
 fn version(word: &str) -> Option<(u16, Profile)> {
     let (number, name) = word.split_at_checked(3)?;
-    let profile = [Profile::None, Profile::Core, Profile::Compatibility, Profile::Es].into_iter().find(|it| it.name() == name)?;
+    let profile =
+        [Profile::None, Profile::Core, Profile::Compatibility, Profile::Es].into_iter().find(|it| it.name() == name)?;
     Some((number.parse().ok()?, profile))
 }

@@ -33,7 +33,8 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         outcome.failure = compile(&flags, input, &mut outcome).err();
         outcome
     };
-    let is_silent = |outcome: &Outcome| outcome.messages.is_empty() && outcome.printed.is_empty() && outcome.failure.is_none();
+    let is_silent =
+        |outcome: &Outcome| outcome.messages.is_empty() && outcome.printed.is_empty() && outcome.failure.is_none();
     batch::run(&flags.inputs, work, is_silent, |mut outcome| {
         files::eprint(&flags.reporter.render(&outcome.messages, std::io::stderr()));
         let own_errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
@@ -62,7 +63,8 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
 
 fn summary(warnings: usize, errors: usize) -> String {
     let count = |(number, what)| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
-    let parts: Vec<String> = [(warnings, "warning"), (errors, "error")].into_iter().filter(|row| row.0 > 0).map(count).collect();
+    let parts: Vec<String> =
+        [(warnings, "warning"), (errors, "error")].into_iter().filter(|row| row.0 > 0).map(count).collect();
     if parts.is_empty() { String::new() } else { parts.join(" and ") + " generated.\n" }
 }
 
@@ -116,7 +118,11 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
             Ok(declared) => stage = declared.or(stage),
             Err(error) => return Ok(Err(error)),
         }
-        let unknown = || format!("the stage of `{name}` is unknown; put `-fshader-stage=` before it, or `#pragma shader_stage(…)` in it");
+        let unknown = || {
+            format!(
+                "the stage of `{name}` is unknown; put `-fshader-stage=` before it, or `#pragma shader_stage(…)` in it"
+            )
+        };
         source = source.with_stage(stage.ok_or_else(unknown)?);
     }
     Ok(flags.compiler.compile(&source))
@@ -131,7 +137,11 @@ fn output_path(flags: &Flags, input: &Input) -> String {
             let path = Path::new(&input.path);
             let keeps_suffix = path.extension().and_then(|suffix| Stage::from_suffix(suffix.to_str()?)).is_some();
             let base = if keeps_suffix { path.file_name() } else { path.file_stem() };
-            format!("{}.{}", base.unwrap_or_default().display(), if product == Product::Assembly { "spvasm" } else { "spv" })
+            format!(
+                "{}.{}",
+                base.unwrap_or_default().display(),
+                if product == Product::Assembly { "spvasm" } else { "spv" }
+            )
         }
     }
 }
