@@ -26,9 +26,7 @@ impl Lowerer<'_> {
 
     pub fn debug_sources(&mut self) {
         let env = &self.unit.env;
-        if self.options.debug.strip {
-            return;
-        }
+
         let language = if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
         self.module.add(Section::Sources, Op::Source, 0, 0, &[language, env.version.into()]);
         for extension in self.unit.extensions.iter() {

@@ -95,9 +95,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
-        if !self.options.debug.strip {
-            self.module.add_text(Section::Names, Op::Name, 0, &[id], name);
-        }
+        self.module.add_text(Section::Names, Op::Name, 0, &[id], name);
     }
 
     pub fn decorate(&mut self, id: Id, operands: &[u32]) {

@@ -42,8 +42,6 @@ use rustc_hash::FxHashMap;
 /// How much the module says about its source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DebugLevel {
-    /// `-g0`: no names, and no word on the source at all.
-    pub strip: bool,
     /// `-g`: `OpLine`, the source text, and how it was processed.
     pub lines: bool,
     /// `-gV`: NonSemantic.Shader.DebugInfo.
@@ -62,6 +60,8 @@ pub struct Options<'a> {
     pub library: bool,
     /// `--nan-clamp`
     pub nan_clamp: bool,
+    /// `--discard-is-terminate`: from SPIR-V 1.6 on, `discard` does not leave a helper invocation behind.
+    pub discard_is_terminate: bool,
     pub debug: DebugLevel,
     /// The texts of `OpModuleProcessed`, in order. Only `debug.lines` writes them.
     pub processes: &'a [String],

@@ -271,7 +271,11 @@ impl Lowerer<'_> {
                 return self.effect(Op::DemoteToHelperInvocation, &[]);
             }
             Jump::Discard if self.version < SpirvVersion::V1_6 => Op::Kill,
-            Jump::Discard => Op::TerminateInvocation,
+            Jump::Discard if self.options.discard_is_terminate => Op::TerminateInvocation,
+            Jump::Discard => {
+                self.module.capability(Capability::DemoteToHelperInvocation);
+                return self.effect(Op::DemoteToHelperInvocation, &[]);
+            }
             Jump::TerminateInvocation => {
                 self.module.extension("SPV_KHR_terminate_invocation");
                 Op::TerminateInvocation

@@ -139,9 +139,7 @@ impl<'a> Lowerer<'a> {
             let target = Target::Member(ty, index);
             let qualifiers =
                 Qualifiers { flags: member.qualifiers.flags | context.flags & INHERITED, ..member.qualifiers };
-            if !self.options.debug.strip {
-                self.module.add_text(Section::Names, Op::MemberName, 0, &[ty, index], self.names.text(member.name));
-            }
+            self.module.add_text(Section::Names, Op::MemberName, 0, &[ty, index], self.names.text(member.name));
             let innermost = types.innermost(member.ty);
             let (is_matrix, order) = (matches!(types[innermost], Type::Matrix(..)), qualifiers.order.or(context.order));
             if let Some(order) = order.filter(|_| is_matrix && (is_block || context.packing.is_some())) {

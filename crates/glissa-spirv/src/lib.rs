@@ -1,5 +1,6 @@
 //! SPIR-V itself: its numbers, a module builder, a reader and two text forms. It knows nothing of GLSL.
 
+mod assembly;
 mod builder;
 mod control_flow;
 mod grammar;
@@ -7,6 +8,7 @@ mod listing;
 mod numbers;
 mod reader;
 
+pub use assembly::assembly;
 pub use builder::{BlockId, Builder, FunctionId, Header, Section, TooLong, string_words};
 pub use listing::listing;
 pub use numbers::*;

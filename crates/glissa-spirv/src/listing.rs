@@ -23,6 +23,10 @@ struct Lister {
     out: String,
     /// The word that follows an id in brackets: its name, or a sketch of the type that it is.
     labels: FxHashMap<Id, String>,
+    /// The merge blocks of the constructs that are open; each indents the lines within it.
+    open: Vec<Id>,
+    /// The merge block of a construct that opens at the next conditional branch.
+    opening: Option<Id>,
 }
 
 impl Lister {
@@ -35,10 +39,14 @@ impl Lister {
     }
 
     fn line(&mut self, instruction: &Instruction) {
-        let colon = if instruction.id == 0 { ' ' } else { ':' };
-        let (id, ty) = (self.id(instruction.id), self.id(instruction.ty));
-        let _ = write!(self.out, "{id:>16}{colon}{ty:>12} {}", spelling(Kind::Op, instruction.op.0.into()));
-        if matches!(instruction.op, Op::Switch) {
+        match instruction.op {
+            Op::Label if self.open.last() == Some(&instruction.id) => drop(self.open.pop()),
+            Op::SelectionMerge | Op::LoopMerge => self.opening = instruction.operands.first().copied(),
+            _ => {}
+        }
+        self.start_line(instruction.id, instruction.ty);
+        self.out += spelling(Kind::Op, instruction.op.0.into());
+        if instruction.op == Op::Switch {
             self.switch(instruction);
         } else {
             for (index, operand) in instruction.decode(1).iter().enumerate() {
@@ -47,6 +55,16 @@ impl Lister {
         }
         self.out.push('\n');
         self.label(instruction);
+        if matches!(instruction.op, Op::BranchConditional | Op::Switch) {
+            self.open.extend(self.opening.take());
+        }
+    }
+
+    fn start_line(&mut self, id: Id, ty: Id) {
+        let colon = if id == 0 { ' ' } else { ':' };
+        let (id, ty) = (self.id(id), self.id(ty));
+        let _ = write!(self.out, "{id:>16}{colon}{ty:>12} ");
+        self.out.extend(std::iter::repeat_n("  ", self.open.len()));
     }
 
     fn switch(&mut self, instruction: &Instruction) {
@@ -54,7 +72,9 @@ impl Lister {
         let _ = write!(self.out, " {} {} ", self.id(selector), self.id(default));
         for case in cases.chunks(2) {
             let target = case.get(1).map(|&target| self.id(target)).unwrap_or_default();
-            let _ = write!(self.out, "\n{:16} {:12}        case {}: {target}", "", "", case[0]);
+            self.out.push('\n');
+            self.start_line(0, 0);
+            let _ = write!(self.out, "       case {}: {target}", case[0]);
         }
     }
 
@@ -72,6 +92,8 @@ impl Lister {
             }
         };
         let text = match (instruction.op, index, operand) {
+            (Op::SpecConstantOp, _, &Operand::Number(value)) => self.id(value),
+            (_, _, Operand::Mask(Kind::ImageOperands | Kind::MemoryAccess, _)) => text.trim_end().into(),
             (Op::TypeImage, 2..=5, &Operand::Number(value)) => image_property(index, value).into(),
             _ => text,
         };
@@ -107,7 +129,10 @@ impl Lister {
             }
             _ => return,
         };
-        self.labels.entry(instruction.id).or_insert(label);
+        let known = self.labels.entry(instruction.id).or_default();
+        if known.is_empty() {
+            *known = label;
+        }
     }
 }
 

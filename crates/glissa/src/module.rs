@@ -58,7 +58,7 @@ impl Module {
 
     /// The standard assembly text, as `spirv-dis` prints it.
     pub fn assembly(&self) -> Result<String, InvalidModule> {
-        glissa_spirv::listing(&self.words).map_err(InvalidModule)
+        glissa_spirv::assembly(&self.words).map_err(InvalidModule)
     }
 
     /// Without names and source information. `OpString` stays, as `debugPrintfEXT` needs its formats.

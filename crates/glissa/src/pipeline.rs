@@ -183,10 +183,36 @@ impl<'a> Job<'a> {
     fn lower(&mut self) {
         let compiler = self.compiler;
         for unit in &self.stages {
-            let _processes = crate::processes::processes(compiler, unit.env.stage);
-            self.diagnostics.push(Diagnostic::error("unsupported", Span::NONE, "lowering is not built yet"));
-            let module = Module::of_stage(unit.env.stage, Vec::new());
-            self.modules.push(if compiler.debug_info == DebugInfo::Stripped { module.stripped() } else { module });
+            let processes = crate::processes::processes(compiler, unit.env.stage);
+            let options = glissa_lower::Options {
+                generator: compiler.generator,
+                entry_point: compiler.entry_point.as_deref(),
+                library: compiler.has(Switch::NoLink),
+                nan_clamp: compiler.has(Switch::NanClamp),
+                discard_is_terminate: compiler.has(Switch::DiscardIsTerminate),
+                debug: glissa_lower::DebugLevel {
+                    lines: compiler.debug_info == DebugInfo::Lines,
+                    non_semantic: matches!(
+                        compiler.debug_info,
+                        DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource
+                    ),
+                    non_semantic_source: compiler.debug_info == DebugInfo::NonSemanticWithSource,
+                },
+                processes: &processes,
+                command_line: &compiler.invocation.0,
+                working_folder: &compiler.invocation.1,
+            };
+            match glissa_lower::lower(&self.ir, unit, &self.names, &self.sources, &options) {
+                Ok(words) => {
+                    let module = Module::of_stage(unit.env.stage, words);
+                    self.modules.push(if compiler.debug_info == DebugInfo::Stripped {
+                        module.stripped()
+                    } else {
+                        module
+                    });
+                }
+                Err(error) => self.diagnostics.push(error),
+            }
         }
     }
 

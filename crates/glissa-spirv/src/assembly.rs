@@ -1,0 +1,230 @@
+//! The standard assembly text, with the readable names for ids that `spirv-dis` chooses.
+
+use crate::grammar::Kind;
+use crate::reader::{Instruction, Operand, ReadError, bits, read};
+use crate::{BuiltIn, Decoration, FPEncoding, Id, Op};
+use rustc_hash::FxHashMap;
+use std::fmt::Write;
+
+/// A module as text that `spirv-as` reads.
+pub fn assembly(words: &[u32]) -> Result<String, ReadError> {
+    let instructions = read(words)?;
+    let mut writer = Writer::default();
+    writer.definitions.extend(instructions.iter().map(|instruction| (instruction.id, *instruction)));
+    instructions.iter().for_each(|instruction| writer.choose_name(instruction));
+    let mut out = format!(
+        "; SPIR-V\n; Version: {}.{}\n; Generator: Unknown({}); {}\n; Bound: {}\n; Schema: {}\n",
+        words[1] >> 16 & 0xff,
+        words[1] >> 8 & 0xff,
+        words[2] >> 16,
+        words[2] & 0xffff,
+        words[3],
+        words[4]
+    );
+    instructions.iter().for_each(|instruction| writer.line(instruction, &mut out));
+    Ok(out)
+}
+
+#[derive(Default)]
+struct Writer<'a> {
+    definitions: FxHashMap<Id, Instruction<'a>>,
+    names: FxHashMap<Id, String>,
+    /// Each name that is taken, and the next suffix to try after it.
+    taken: FxHashMap<String, u32>,
+}
+
+/// The longest name that is made from others, so that nested types cannot make names grow without bound.
+const LONGEST_NAME: usize = 1024;
+
+fn enumerant(kind: Kind, value: u32) -> String {
+    kind.entry(value).map_or_else(|| value.to_string(), |entry| entry.name().into())
+}
+
+impl Writer<'_> {
+    fn name(&self, id: Id) -> String {
+        self.names.get(&id).cloned().unwrap_or_else(|| id.to_string())
+    }
+
+    fn choose_name(&mut self, instruction: &Instruction) {
+        let operand = |index: usize| instruction.operands.get(index).copied().unwrap_or(0);
+        let name = |index: usize| self.name(operand(index));
+        let id = if instruction.id == 0 { operand(0) } else { instruction.id };
+        let wanted = match instruction.op {
+            Op::Name => instruction.text(1),
+            Op::Decorate if operand(1) == Decoration::BuiltIn => match builtin_name(operand(2)) {
+                Some(name) => name,
+                None => return,
+            },
+            Op::TypeVoid => "void".into(),
+            Op::TypeBool => "bool".into(),
+            Op::TypeInt => {
+                let base = [(8, "char"), (16, "short"), (32, "int"), (64, "long")]
+                    .into_iter()
+                    .find(|base| base.0 == operand(0));
+                let sign = if operand(1) == 0 {
+                    "u"
+                } else if base.is_none() {
+                    "i"
+                } else {
+                    ""
+                };
+                base.map_or_else(|| format!("{sign}{}", operand(0)), |base| format!("{sign}{}", base.1))
+            }
+            Op::TypeFloat => match (operand(0), instruction.operands.get(1).copied()) {
+                (_, Some(FPEncoding::BFloat16KHR)) => "bfloat16".into(),
+                (_, Some(FPEncoding::Float8E4M3EXT)) => "fp8e4m3".into(),
+                (_, Some(FPEncoding::Float8E5M2EXT)) => "fp8e5m2".into(),
+                (_, Some(FPEncoding::Float4E2M1EXT)) => "fp4e2m1".into(),
+                (_, Some(FPEncoding::Float6E2M3EXT)) => "fp6e2m3".into(),
+                (_, Some(FPEncoding::Float6E3M2EXT)) => "fp6e3m2".into(),
+                (_, Some(FPEncoding::Float8UnsignedE8M0EXT)) => "fp8e8m0".into(),
+                (_, Some(FPEncoding::MXInt8EXT)) => "mxint8".into(),
+                (16, _) => "half".into(),
+                (32, _) => "float".into(),
+                (64, _) => "double".into(),
+                (width, _) => format!("fp{width}"),
+            },
+            Op::TypeVector => format!("v{}{}", operand(1), name(0)),
+            Op::TypeMatrix => format!("mat{}{}", operand(1), name(0)),
+            Op::TypeArray => format!("_arr_{}_{}", name(0), name(1)),
+            Op::TypeRuntimeArray => format!("_runtimearr_{}", name(0)),
+            Op::TypePointer => format!("_ptr_{}_{}", enumerant(Kind::StorageClass, operand(0)), name(1)),
+            Op::TypeUntypedPointerKHR => format!("_ptr_{}", enumerant(Kind::StorageClass, operand(0))),
+            Op::TypeStruct => format!("_struct_{id}"),
+            Op::ConstantTrue => "true".into(),
+            Op::ConstantFalse => "false".into(),
+            Op::Constant => format!(
+                "{}_{}",
+                self.name(instruction.ty),
+                self.number(instruction.ty, instruction.operands).replace('-', "n")
+            ),
+            _ if instruction.id != 0 => id.to_string(),
+            _ => return,
+        };
+        if !self.names.contains_key(&id) {
+            let wanted =
+                if instruction.op != Op::Name && wanted.len() > LONGEST_NAME { id.to_string() } else { wanted };
+            let unique = self.unique(&wanted);
+            self.names.insert(id, unique);
+        }
+    }
+
+    fn unique(&mut self, wanted: &str) -> String {
+        let mut base: String =
+            wanted.bytes().map(|byte| if byte.is_ascii_alphanumeric() { byte.into() } else { '_' }).collect();
+        if base.is_empty() {
+            base.push('_');
+        }
+        let mut name = base.clone();
+        while self.taken.contains_key(&name) {
+            let suffix = self.taken.entry(base.clone()).or_default();
+            name = format!("{base}_{suffix}");
+            *suffix += 1;
+        }
+        self.taken.insert(name.clone(), 0);
+        name
+    }
+
+    /// A literal of the given type.
+    fn number(&self, ty: Id, words: &[u32]) -> String {
+        let bits = words.iter().take(2).rev().fold(0u64, |bits, &word| bits << 32 | u64::from(word));
+        match self.definitions.get(&ty).map(|ty| (ty.op, ty.operands)) {
+            Some((Op::TypeInt, [64, 1])) => (bits as i64).to_string(),
+            Some((Op::TypeInt, [_, 1])) => (bits as i32).to_string(),
+            Some((Op::TypeFloat, [32])) if f32::from_bits(bits as u32).is_normal() || bits << 33 == 0 => {
+                decimal(f32::from_bits(bits as u32).into(), 9)
+            }
+            Some((Op::TypeFloat, [64])) if f64::from_bits(bits).is_normal() || bits << 1 == 0 => {
+                decimal(f64::from_bits(bits), 17)
+            }
+            Some((Op::TypeFloat, format)) => match *format {
+                [64] => hexadecimal(bits, 11, 52),
+                [32] => hexadecimal(bits, 8, 23),
+                [16] => hexadecimal(bits, 5, 10),
+                [16, _] => hexadecimal(bits, 8, 7),
+                [8, FPEncoding::Float8E4M3EXT] => hexadecimal(bits, 4, 3),
+                [8, FPEncoding::Float8E5M2EXT] => hexadecimal(bits, 5, 2),
+                [6, FPEncoding::Float6E2M3EXT] => hexadecimal(bits, 2, 3),
+                [6, FPEncoding::Float6E3M2EXT] => hexadecimal(bits, 3, 2),
+                [4, _] => hexadecimal(bits, 2, 1),
+                _ => bits.to_string(),
+            },
+            _ => bits.to_string(),
+        }
+    }
+
+    fn line(&self, instruction: &Instruction, out: &mut String) {
+        let result = if instruction.id == 0 { String::new() } else { format!("%{} =", self.name(instruction.id)) };
+        let _ = write!(out, "{result:>14} Op{}", enumerant(Kind::Op, instruction.op.0.into()));
+        if instruction.ty != 0 {
+            let _ = write!(out, " %{}", self.name(instruction.ty));
+        }
+        let first = instruction.operands.first().and_then(|first| self.definitions.get(first));
+        let literal_type =
+            if instruction.op == Op::Switch { first.map_or(0, |selector| selector.ty) } else { instruction.ty };
+        let is_wide = self.definitions.get(&literal_type).is_some_and(|ty| ty.operands.first() == Some(&64));
+        for operand in instruction.decode(1 + usize::from(is_wide)) {
+            out.push(' ');
+            *out += &match operand {
+                Operand::Id(id) => format!("%{}", self.name(id)),
+                Operand::Number(number) => number.to_string(),
+                Operand::Typed(words) => self.number(literal_type, words),
+                Operand::Text(text) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+                Operand::Enumerant(kind, value) => enumerant(kind, value),
+                Operand::Mask(kind, 0) => enumerant(kind, 0),
+                Operand::Mask(kind, mask) => bits(mask).map(|bit| enumerant(kind, bit)).collect::<Vec<_>>().join("|"),
+                Operand::Extended(number) => match first.and_then(|import| Kind::of_import(&import.text(0))) {
+                    None => number.to_string(),
+                    Some(set) => enumerant(set, number),
+                },
+            };
+        }
+        out.push('\n');
+    }
+}
+
+/// The name of an unnamed variable that is a built-in of GLSL.
+fn builtin_name(builtin: u32) -> Option<String> {
+    let name = enumerant(Kind::BuiltIn, builtin).replace("Workgroup", "WorkGroup");
+    let name = name.strip_suffix("Id").map_or_else(|| name.clone(), |stem| format!("{stem}ID"));
+    matches!(
+        builtin,
+        0..=BuiltIn::LocalInvocationIndex | BuiltIn::VertexIndex | BuiltIn::InstanceIndex | BuiltIn::BaseInstance
+    )
+    .then(|| format!("gl_{name}"))
+}
+
+/// As C's `%.*g`.
+fn decimal(value: f64, digits: usize) -> String {
+    let trimmed = |text: &str| {
+        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text.to_owned() }
+    };
+    let scientific = format!("{value:.*e}", digits - 1);
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    match exponent.parse::<i32>().unwrap_or(0) {
+        exponent if (-4..digits as i32).contains(&exponent) => {
+            trimmed(&format!("{value:.*}", (digits as i32 - 1 - exponent) as usize))
+        }
+        exponent => format!("{}e{exponent:+03}", trimmed(mantissa)),
+    }
+}
+
+/// As C's `%a`, with subnormal numbers normalized.
+fn hexadecimal(bits: u64, exponent_bits: u32, fraction_bits: u32) -> String {
+    let sign = if bits >> (exponent_bits + fraction_bits) & 1 != 0 { "-" } else { "" };
+    let mut exponent = (bits >> fraction_bits & ((1 << exponent_bits) - 1)) as i32;
+    let mut fraction = bits << (64 - fraction_bits);
+    if exponent == 0 {
+        if fraction == 0 {
+            return format!("{sign}0x0p+0");
+        }
+        exponent = -(fraction.leading_zeros() as i32);
+        fraction = fraction << fraction.leading_zeros() << 1;
+    }
+    let digits = format!(".{fraction:016x}");
+    format!(
+        "{sign}0x1{}p{:+}",
+        digits.trim_end_matches('0').trim_end_matches('.'),
+        exponent - (1 << (exponent_bits - 1)) + 1
+    )
+}
