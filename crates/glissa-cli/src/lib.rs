@@ -4,6 +4,7 @@ mod arguments;
 mod files;
 mod glslang;
 mod glslc;
+mod reflection;
 mod report;
 mod tools;
 

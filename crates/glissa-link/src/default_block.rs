@@ -1,7 +1,6 @@
 //! Under relaxed Vulkan rules, every unit gets the same blocks of loose uniforms and atomic counters.
 
-use glissa_ir::layout::{member_extent, round_up};
-use glissa_ir::{ExprKind, Flags, Member, Packing, Slot, StructId, Unit};
+use glissa_ir::{ExprKind, Flags, Member, StructId, Unit};
 use glissa_source::Name;
 use rustc_hash::FxHashMap;
 
@@ -45,15 +44,6 @@ impl Linker<'_> {
                 }
             }
         }
-        let types = &self.ir.types;
-        let packing = types[blocks[0]].block.and_then(|block| block.packing).unwrap_or(Packing::Std140);
-        let mut offset = 0;
-        for member in &mut members {
-            let extent = member_extent(types, member, packing, None);
-            offset = round_up(offset, extent.alignment);
-            member.qualifiers.layout.set(Slot::Offset, offset);
-            offset = offset.saturating_add(extent.size);
-        }
         for id in (0..self.ir.exprs.len()).map(glissa_ir::ExprId::new) {
             if let ExprKind::Member(base, index) = self.ir[id].kind
                 && let Some(moved) = self.ir.types.struct_id(self.ir[base].ty).and_then(|block| moves.get(&block))
@@ -61,7 +51,10 @@ impl Linker<'_> {
                 self.ir[id].kind = ExprKind::Member(base, moved[index as usize]);
             }
         }
-        blocks.iter().for_each(|&block| self.ir.types.structs[block].members = members.clone());
+        for &block in blocks {
+            self.ir.types.structs[block].members = members.clone();
+            crate::rewrite::lay_out(&mut self.ir.types, block);
+        }
         self.replace_types(&twins);
     }
 }

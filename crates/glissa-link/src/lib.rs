@@ -9,6 +9,8 @@ mod linker;
 mod locations;
 mod merge;
 mod merge_layout;
+pub mod reflect;
+mod rewrite;
 mod sizes;
 mod stage_rules;
 mod walk;
@@ -19,6 +21,7 @@ use glissa_source::{Diagnostics, Names};
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
 use linker::Linker;
+pub use rewrite::{Backing, RelaxedBlocks};
 
 pub struct Options<'a> {
     pub limits: &'a Limits,
@@ -30,6 +33,8 @@ pub struct Options<'a> {
     pub validate_io: bool,
     /// Drop the outputs that the next stage does not read.
     pub optimize_io: bool,
+    /// Turn textures into combined samplers, and drop the samplers.
+    pub combine_textures: bool,
     pub mapping: &'a Mapping,
 }
 
@@ -55,6 +60,9 @@ pub fn link(
         }
     }
     for stage in &mut stages {
+        if options.combine_textures {
+            linker.combine_textures(stage);
+        }
         linker.check_calls(stage);
         linker.check_stage(stage);
     }

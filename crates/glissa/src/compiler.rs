@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glissa_language::Client;
-use glissa_link::{BindingShift, Mapping};
+use glissa_link::{Backing, BindingShift, Mapping, RelaxedBlocks};
 
 use crate::includes::Includes;
 use crate::pipeline::{self, Goal};
@@ -105,6 +105,7 @@ pub struct Compiler {
     pub(crate) invocation: (String, String),
     pub(crate) generator: u32,
     pub(crate) mapping: Mapping,
+    pub(crate) relaxed_blocks: RelaxedBlocks,
     switches: u32,
 }
 
@@ -133,6 +134,7 @@ impl Compiler {
             invocation: Default::default(),
             generator: 0,
             mapping: Mapping::default(),
+            relaxed_blocks: RelaxedBlocks::default(),
             switches: 0,
         }
     }
@@ -281,6 +283,24 @@ impl Compiler {
     /// The location that [`Switch::AutoLocations`] gives to one loose uniform.
     pub fn uniform_location(mut self, name: impl Into<String>, location: u32) -> Compiler {
         self.mapping.uniform_locations.push((name.into(), location));
+        self
+    }
+
+    /// Under [`Switch::RelaxedVulkan`], names and places the block that holds the loose uniforms.
+    pub fn default_uniform_block(mut self, name: impl Into<String>, set: u32, binding: u32) -> Compiler {
+        self.relaxed_blocks.uniforms = Some((name.into(), set, binding));
+        self
+    }
+
+    /// Under [`Switch::RelaxedVulkan`], names and places the blocks that hold the atomic counters.
+    pub fn atomic_counter_blocks(mut self, name: impl Into<String>, set: u32) -> Compiler {
+        self.relaxed_blocks.counters = Some((name.into(), set));
+        self
+    }
+
+    /// Under [`Switch::RelaxedVulkan`], changes what kind of block the one called `name` is.
+    pub fn block_backing(mut self, name: impl Into<String>, backing: Backing) -> Compiler {
+        self.relaxed_blocks.backings.push((name.into(), backing));
         self
     }
 

@@ -27,7 +27,7 @@ mod source;
 
 pub use compiler::{Compiler, DebugInfo, Switch, Target};
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
-pub use glissa_link::ResourceKind;
+pub use glissa_link::{Backing, ResourceKind};
 pub use glissa_preprocess::{IncludeRequest, Included};
 pub use glissa_source::Severity;
 pub use limits::Limits;
@@ -36,3 +36,11 @@ pub use module::{InvalidModule, Module};
 pub use output::Output;
 pub use render::{Heading, Style};
 pub use source::Source;
+
+/// The interface of a program: see [`Output::reflection`].
+pub mod reflect {
+    pub use glissa_link::reflect::{
+        BlockMember, ConstantValue, DescriptorKind, InterfaceVariable, ListingOption, Reflection, Resource,
+        SpecializationConstant, StageInterface,
+    };
+}

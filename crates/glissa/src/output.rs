@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glissa_ir::{Ir, Unit};
 
 use crate::message::Context;
+use crate::reflect::{ListingOption, Reflection};
 use crate::{Message, Module};
 
 /// The modules, warnings and interface of a compiled shader or program.
@@ -31,6 +32,29 @@ impl Output {
 
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
+    }
+
+    /// What a pipeline layout needs.
+    ///
+    /// ```
+    /// use glissa::{Compiler, Source, Stage};
+    ///
+    /// let text = "#version 450
+    ///     layout(set = 1, binding = 2) uniform Camera { vec3 eye; mat4 view; };
+    ///     void main() { gl_Position = view * vec4(eye, 1.0); }";
+    /// let output = Compiler::new().compile(&Source::new("camera.vert", Stage::Vertex, text))?;
+    /// let camera = &output.reflection().resources[0];
+    /// assert_eq!((camera.set, camera.binding, camera.size), (1, 2, 80));
+    /// assert_eq!(camera.members[1].offset, 16);
+    /// # Ok::<(), glissa::Error>(())
+    /// ```
+    pub fn reflection(&self) -> Reflection {
+        glissa_link::reflect::reflect(&self.ir, &self.stages, &self.context.names)
+    }
+
+    /// The active resources in OpenGL's terms, as `glslang -q` prints them.
+    pub fn active_resources(&self, options: &[ListingOption]) -> String {
+        glissa_link::reflect::active_resources(&self.ir, &self.stages, &self.context.names, options)
     }
 
     /// The result of [`crate::Compiler::preprocess`].

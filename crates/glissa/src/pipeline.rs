@@ -161,6 +161,9 @@ impl<'a> Job<'a> {
 
     fn link(&mut self, units: Vec<Unit>) {
         let compiler = self.compiler;
+        for unit in units.iter().filter(|unit| unit.env.target.relaxed_vulkan) {
+            compiler.relaxed_blocks.apply(unit, &mut self.ir, &mut self.names);
+        }
         if compiler.has(Switch::NoLink) {
             glissa_link::finish_unlinked(&mut self.ir);
             return self.stages = units;
@@ -175,6 +178,7 @@ impl<'a> Job<'a> {
             keep_uncalled: compiler.has(Switch::KeepUncalled),
             validate_io: compiler.has(Switch::ValidateIo),
             optimize_io: compiler.has(Switch::OptimizeIo),
+            combine_textures: compiler.has(Switch::AutoSampledTextures),
             mapping: &compiler.mapping,
         };
         self.stages = glissa_link::link(units, &options, &mut self.ir, &self.names, &mut self.diagnostics);

@@ -1,6 +1,7 @@
 //! Reads glslang's flags.
 
-use glissa::{Compiler, DebugInfo, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+use glissa::reflect::ListingOption;
+use glissa::{Backing, Compiler, DebugInfo, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
 
 use crate::Failure;
 use crate::arguments::{Arguments, minor_version, number};
@@ -38,6 +39,9 @@ pub struct Flags {
     pub listing: bool,
     pub assembly: bool,
     pub validate: bool,
+    pub active_resources: bool,
+    pub listing_options: Vec<ListingOption>,
+    pub reflect_json: bool,
     pub optimization: Option<Optimization>,
     pub reporter: Reporter,
     pub quiet: bool,
@@ -83,6 +87,21 @@ fn shifted_kind(flag: &str) -> Option<ResourceKind> {
     })
 }
 
+fn listing_option(flag: &str) -> Option<ListingOption> {
+    Some(match flag.strip_prefix("--reflect-")? {
+        "strict-array-suffix" => ListingOption::StrictArraySuffix,
+        "basic-array-suffix" => ListingOption::BasicArraySuffix,
+        "intermediate-io" => ListingOption::IntermediateIo,
+        "separate-buffers" => ListingOption::SeparateBuffers,
+        "all-block-variables" => ListingOption::AllBlockVariables,
+        "unwrap-io-blocks" => ListingOption::UnwrapIoBlocks,
+        "all-io-variables" => ListingOption::AllIoVariables,
+        "shared-std140-ubo" => ListingOption::SharedStd140Uniforms,
+        "shared-std140-ssbo" => ListingOption::SharedStd140Buffers,
+        _ => return None,
+    })
+}
+
 impl Flags {
     pub fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
         let mut flags = Flags::default();
@@ -96,6 +115,8 @@ impl Flags {
                 flags.change(|compiler| compiler.enable(switch));
             } else if let Some(kind) = shifted_kind(&flag) {
                 flags.shift(kind, &flag, &mut arguments)?;
+            } else if let Some(option) = listing_option(&flag) {
+                flags.listing_options.push(option);
             } else if !flags.plain(&flag) {
                 flags.with_value(&flag, &mut arguments)?;
             }
@@ -138,6 +159,8 @@ impl Flags {
             "-O" => self.optimization = Some(Optimization::Speed),
             "-Os" => self.optimization = Some(Optimization::Size),
             "-Od" => self.optimization = None,
+            "-q" => self.active_resources = true,
+            "--reflect=json" => self.reflect_json = true,
             "-s" => self.silent = true,
             "-x" => self.hexadecimal = true,
             "--absolute-path" => self.absolute_paths = true,
@@ -179,6 +202,28 @@ impl Flags {
                 "opengl100" => self.target = Some(Target::OpenGl),
                 other => return Err(format!("`--client` takes `vulkan100` or `opengl100`, not `{other}`").into()),
             },
+            "--sdub" | "--set-default-uniform-block" => {
+                let (name, set, binding) = (arguments.value(flag)?, arguments.number(flag)?, arguments.number(flag)?);
+                self.change(|compiler| compiler.default_uniform_block(name, set, binding));
+            }
+            "--sacb" | "--set-atomic-counter-block" => {
+                let (name, set) = (arguments.value(flag)?, arguments.number(flag)?);
+                self.change(|compiler| compiler.atomic_counter_blocks(name, set));
+            }
+            "--sbs" | "--set-block-backing" | "--set-block-storage" => {
+                let name = arguments.value(flag)?;
+                let backing = match arguments.value(flag)?.as_str() {
+                    "uniform" => Backing::Uniform,
+                    "buffer" => Backing::Buffer,
+                    "push_constant" => Backing::PushConstant,
+                    other => {
+                        return Err(
+                            format!("`{flag}` takes `uniform`, `buffer` or `push_constant`, not `{other}`").into()
+                        );
+                    }
+                };
+                self.change(|compiler| compiler.block_backing(name, backing));
+            }
             "--target-env" => self.target_environment(&arguments.value(flag)?)?,
             "--glsl-version" => self.force_version(&arguments.value(flag)?)?,
             "--rsb" | "--resource-set-binding" | "--resource-set-bindings" => self.resource_sets(flag, arguments)?,
@@ -286,6 +331,7 @@ impl Flags {
             (self.preprocess && self.link, "`-E` cannot be used with `-l`, `-V` or `-G`"),
             (self.output.is_some() && !makes_modules, "`-o` needs `-V` or `-G`, since nothing else writes a file"),
             (self.spirv.is_some() && !makes_modules, "a version of SPIR-V needs `-V` or `-G` as well"),
+            ((self.active_resources || self.reflect_json) && !self.link, "reflection needs `-l`, `-V` or `-G`"),
             (self.stdin && self.stage.is_none(), "`--stdin` needs `-S` to give the stage"),
             (
                 self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")),

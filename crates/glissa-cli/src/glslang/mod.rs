@@ -144,6 +144,12 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         Ok(output) => output,
         Err(error) => return Ok(if error.phase() == Phase::Link { LINK_ERROR } else { COMPILE_ERROR }),
     };
+    if flags.active_resources {
+        files::print(output.active_resources(&flags.listing_options))?;
+    }
+    if flags.reflect_json {
+        files::print(crate::reflection::to_json(&output.reflection()))?;
+    }
     let environment = || tools::environment(flags.target.unwrap_or(Target::Glsl), flags.spirv);
     let mut optimization = flags.optimization;
     let mut written = Vec::new();

@@ -1,0 +1,282 @@
+//! What an application needs to make a pipeline layout and to fill its buffers.
+
+use glissa_ir::{Flags, Ir, MatrixOrder, Slot, Storage, Type, TypeId, Unit, Value, Variable};
+use glissa_language::{Dim, Opaque, SamplerKind, Stage};
+use glissa_source::{Name, Names};
+use rustc_hash::FxHashMap;
+
+use super::placement::Rules;
+use crate::walk::live_variables;
+
+/// Structures within structures are spelt out each time, so their number needs an end of its own.
+const MOST_MEMBERS: usize = 1 << 20;
+
+/// The interface of a compiled program.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Reflection {
+    /// Descriptors and OpenGL's loose uniforms, sorted by set and binding. One that several stages share comes once.
+    pub resources: Vec<Resource>,
+    pub push_constants: Vec<Resource>,
+    pub specialization_constants: Vec<SpecializationConstant>,
+    /// In pipeline order.
+    pub stages: Vec<StageInterface>,
+}
+
+/// What a resource is bound as. All but the last three are Vulkan's descriptor types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DescriptorKind {
+    Sampler,
+    CombinedImageSampler,
+    SampledImage,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    UniformBuffer,
+    StorageBuffer,
+    InputAttachment,
+    AccelerationStructure,
+    Tensor,
+    PushConstant,
+    AtomicCounter,
+    /// A uniform outside any block, which only OpenGL has.
+    Uniform,
+}
+
+/// A uniform or buffer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Resource {
+    /// The variable's name, or the block's if it has no instance name.
+    pub name: String,
+    /// As in GLSL. A block's type is its name.
+    pub type_name: String,
+    pub kind: DescriptorKind,
+    pub set: u32,
+    pub binding: u32,
+    /// Of a loose uniform.
+    pub location: Option<u32>,
+    /// The number of descriptors, or `None` for a run-time array of them.
+    pub count: Option<u32>,
+    /// The stages that declare it.
+    pub stages: Vec<Stage>,
+    /// Whether an entry point can reach it.
+    pub used: bool,
+    /// The bytes of a block, up to any run-time array.
+    pub size: u32,
+    pub members: Vec<BlockMember>,
+}
+
+/// A member of a block, or of a structure within one.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BlockMember {
+    pub name: String,
+    pub type_name: String,
+    /// From the start of the block or structure that holds it.
+    pub offset: u32,
+    /// 0 for a run-time array.
+    pub size: u32,
+    /// For each dimension, outermost first.
+    pub array_strides: Vec<u32>,
+    pub matrix_stride: Option<u32>,
+    pub row_major: bool,
+    pub members: Vec<BlockMember>,
+}
+
+/// A constant that a pipeline can set.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpecializationConstant {
+    pub id: u32,
+    pub name: String,
+    pub type_name: String,
+    pub default: ConstantValue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ConstantValue {
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    Float(f64),
+}
+
+/// What belongs to one stage.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StageInterface {
+    pub stage: Stage,
+    pub inputs: Vec<InterfaceVariable>,
+    pub outputs: Vec<InterfaceVariable>,
+    /// For compute, task and mesh shaders.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// The specialization constants that override `workgroup_size`.
+    pub workgroup_size_ids: [Option<u32>; 3],
+}
+
+/// An input or output that is not built in.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InterfaceVariable {
+    pub name: String,
+    pub type_name: String,
+    pub location: Option<u32>,
+    pub component: u32,
+}
+
+struct Describer<'a> {
+    ir: &'a Ir,
+    names: &'a Names,
+    members: usize,
+}
+
+pub fn reflect(ir: &Ir, stages: &[Unit], names: &Names) -> Reflection {
+    let mut describer = Describer { ir, names, members: 0 };
+    let mut reflection = Reflection::default();
+    let mut resources: Vec<Resource> = Vec::new();
+    let mut places: FxHashMap<(String, u32, u32), usize> = FxHashMap::default();
+    for unit in stages {
+        let live = live_variables(ir, unit);
+        for &id in &unit.globals {
+            reflection.specialization_constants.extend(describer.specialization_constant(&ir[id]));
+            let Some(resource) = describer.resource(&ir[id]) else { continue };
+            let place =
+                *places.entry((resource.name.clone(), resource.set, resource.binding)).or_insert(resources.len());
+            if place == resources.len() {
+                resources.push(resource);
+            }
+            resources[place].stages.push(unit.env.stage);
+            resources[place].used |= live.contains(&id);
+        }
+        reflection.stages.push(describer.stage(unit));
+    }
+    resources.sort_by_key(|resource| (resource.set, resource.binding));
+    (reflection.push_constants, reflection.resources) =
+        resources.into_iter().partition(|it| it.kind == DescriptorKind::PushConstant);
+    reflection.specialization_constants.sort_by_key(|constant| constant.id);
+    reflection.specialization_constants.dedup();
+    reflection
+}
+
+impl Describer<'_> {
+    fn name(&self, variable: &Variable) -> String {
+        let block = self.ir.types.struct_of(variable.ty).filter(|_| variable.name == Name::EMPTY);
+        self.names.text(block.map_or(variable.name, |block| block.name)).into()
+    }
+
+    fn spell(&self, ty: TypeId) -> String {
+        self.ir.types.spell(ty, self.names)
+    }
+
+    fn stage(&self, unit: &Unit) -> StageInterface {
+        let variables = |storage| {
+            let declared = unit.globals.iter().map(|&id| &self.ir[id]).filter(|it| it.qualifiers.storage == storage);
+            let describe = |variable: &Variable| {
+                let first_member = self.ir.types.struct_of(variable.ty).and_then(|block| block.members.first());
+                let layout = &variable.qualifiers.layout;
+                InterfaceVariable {
+                    name: self.name(variable),
+                    type_name: self.spell(variable.ty),
+                    location: layout
+                        .get(Slot::Location)
+                        .or_else(|| first_member?.qualifiers.layout.get(Slot::Location)),
+                    component: layout.get(Slot::Component).unwrap_or(0),
+                }
+            };
+            declared.map(describe).filter(|it| !it.name.starts_with("gl_")).collect()
+        };
+        let has_workgroups = matches!(unit.env.stage, Stage::Compute | Stage::Task | Stage::Mesh);
+        StageInterface {
+            stage: unit.env.stage,
+            inputs: variables(Storage::In),
+            outputs: variables(Storage::Out),
+            workgroup_size: has_workgroups.then(|| unit.layout.local_size.map(|size| size.unwrap_or(1))),
+            workgroup_size_ids: unit.layout.local_size_ids,
+        }
+    }
+
+    fn specialization_constant(&self, variable: &Variable) -> Option<SpecializationConstant> {
+        let id = variable.qualifiers.layout.get(Slot::ConstantId)?;
+        let default = match *self.ir.constant(variable.value?)?.first()? {
+            Value::Bool(value) => ConstantValue::Bool(value),
+            Value::Int(value) => ConstantValue::Int(value),
+            Value::Uint(value) => ConstantValue::Uint(value),
+            Value::Float(value) => ConstantValue::Float(value),
+        };
+        Some(SpecializationConstant { id, name: self.name(variable), type_name: self.spell(variable.ty), default })
+    }
+
+    fn resource(&mut self, variable: &Variable) -> Option<Resource> {
+        let (types, qualifiers) = (&self.ir.types, &variable.qualifiers);
+        let is_unbound = qualifiers.has(Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP) || qualifiers.builtin.is_some();
+        if !qualifiers.storage.is_uniform_or_buffer() || is_unbound {
+            return None;
+        }
+        let kind = self.kind(variable);
+        let members =
+            if types.is_block(variable.ty) { self.members(variable.ty, Rules::of(qualifiers)) } else { Vec::new() };
+        Some(Resource {
+            name: self.name(variable),
+            type_name: self.spell(variable.ty),
+            kind,
+            set: qualifiers.layout.get(Slot::Set).unwrap_or(0),
+            binding: qualifiers.layout.get(Slot::Binding).unwrap_or(0),
+            location: qualifiers.layout.get(Slot::Location),
+            count: (!types.is_unsized(variable.ty)).then(|| types.total_elements(variable.ty)),
+            stages: Vec::new(),
+            used: false,
+            size: members.iter().map(|member| member.offset.saturating_add(member.size)).max().unwrap_or(0),
+            members,
+        })
+    }
+
+    fn kind(&self, variable: &Variable) -> DescriptorKind {
+        use DescriptorKind::*;
+        let types = &self.ir.types;
+        match types[types.innermost(variable.ty)] {
+            _ if variable.qualifiers.has(Flags::PUSH_CONSTANT) => PushConstant,
+            _ if variable.qualifiers.storage == Storage::Buffer => StorageBuffer,
+            _ if types.is_block(variable.ty) => UniformBuffer,
+            Type::Sampler(sampler) => match (sampler.kind, sampler.dim) {
+                (SamplerKind::Sampler, _) => Sampler,
+                (SamplerKind::Subpass | SamplerKind::Attachment, _) => InputAttachment,
+                (SamplerKind::Image, Dim::Buffer) => StorageTexelBuffer,
+                (SamplerKind::Image, _) => StorageImage,
+                (_, Dim::Buffer) => UniformTexelBuffer,
+                (SamplerKind::Texture, _) => SampledImage,
+                _ => CombinedImageSampler,
+            },
+            Type::Opaque(Opaque::AccelerationStructure) => AccelerationStructure,
+            Type::Opaque(Opaque::AtomicUint) => AtomicCounter,
+            Type::Tensor(..) => Tensor,
+            _ => Uniform,
+        }
+    }
+
+    fn members(&mut self, ty: TypeId, rules: Rules) -> Vec<BlockMember> {
+        let types = &self.ir.types;
+        let Some(definition) = types.struct_of(ty).filter(|_| self.members < MOST_MEMBERS) else { return Vec::new() };
+        self.members += definition.members.len();
+        let offsets = rules.offsets(types, &definition.members).0;
+        let describe = |(member, offset): (&glissa_ir::Member, u32)| {
+            let rules = rules.within(member);
+            let arrays =
+                std::iter::successors(Some(member.ty), |&ty| types.element(ty)).take_while(|&ty| types.is_array(ty));
+            let element = types.innermost(member.ty);
+            let is_matrix = matches!(types[element], Type::Matrix(..));
+            BlockMember {
+                name: self.names.text(member.name).into(),
+                type_name: self.spell(member.ty),
+                offset,
+                size: if types.is_unsized(member.ty) { 0 } else { rules.extent(types, member.ty).size },
+                array_strides: arrays.map(|array| rules.extent(types, array).stride).collect(),
+                matrix_stride: is_matrix.then(|| rules.extent(types, element).stride),
+                row_major: is_matrix && rules.order == Some(MatrixOrder::RowMajor),
+                members: self.members(member.ty, rules),
+            }
+        };
+        definition.members.iter().zip(offsets).map(describe).collect()
+    }
+}

@@ -1,0 +1,9 @@
+//! What a linked program shows to the application, in two forms: OpenGL's active resources, and a pipeline layout.
+
+mod active;
+mod gl_types;
+mod interface;
+mod placement;
+
+pub use active::{ListingOption, active_resources};
+pub use interface::*;
