@@ -1,0 +1,131 @@
+//! `shaderc_compiler_t` and the functions that compile.
+
+use std::ffi::{c_char, c_int};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use glissa::{Error, Source, Stage};
+
+use crate::result::Status;
+use crate::{CompileResult, Options, bytes, terminated_text};
+
+const ASSEMBLY_KIND: c_int = 13;
+const NO_ASSEMBLER: &str = "glissa compiles only GLSL, and has no SPIR-V assembler";
+
+/// A compiler has no state. The byte gives each handle an address of its own.
+pub struct CompilerHandle(#[expect(dead_code)] u8);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Product {
+    Module,
+    Assembly,
+    Text,
+}
+
+/// Each stage, with its `shaderc_shader_kind` and the kind that makes it only the default.
+const KINDS: [(Stage, c_int, c_int); 14] = [
+    (Stage::Vertex, 0, 7),
+    (Stage::Fragment, 1, 8),
+    (Stage::Compute, 2, 9),
+    (Stage::Geometry, 3, 10),
+    (Stage::TessControl, 4, 11),
+    (Stage::TessEvaluation, 5, 12),
+    (Stage::RayGen, 14, 20),
+    (Stage::AnyHit, 15, 21),
+    (Stage::ClosestHit, 16, 22),
+    (Stage::Miss, 17, 23),
+    (Stage::Intersect, 18, 24),
+    (Stage::Callable, 19, 25),
+    (Stage::Task, 26, 28),
+    (Stage::Mesh, 27, 29),
+];
+
+pub(crate) fn forced_stage(kind: c_int) -> Option<Stage> {
+    KINDS.iter().find(|row| row.1 == kind).map(|row| row.0)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compiler_initialize() -> Box<CompilerHandle> {
+    Box::new(CompilerHandle(0))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compiler_release(_: Option<Box<CompilerHandle>>) {}
+
+macro_rules! compile_functions {
+    ($($function:ident => $product:ident,)*) => {$(
+        /// The entry point's name matters only to HLSL.
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $function(
+            _: Option<&CompilerHandle>,
+            text: *const c_char,
+            length: usize,
+            kind: c_int,
+            file: *const c_char,
+            _entry_point: *const c_char,
+            options: Option<&Options>,
+        ) -> Box<CompileResult> {
+            let (text, file) = unsafe { (bytes(text, length), terminated_text(file)) };
+            Box::new(guarded(Product::$product, text, kind, &file, options))
+        }
+    )*};
+}
+
+compile_functions! {
+    shaderc_compile_into_spv => Module,
+    shaderc_compile_into_spv_assembly => Assembly,
+    shaderc_compile_into_preprocessed_text => Text,
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_assemble_into_spv(_: Option<&CompilerHandle>, _text: *const c_char, _length: usize, _: Option<&Options>) -> Box<CompileResult> {
+    Box::new(CompileResult::failure(Status::InvalidAssembly, "shaderc", NO_ASSEMBLER))
+}
+
+/// A panic is a bug in glissa, and must not take the caller's process with it.
+fn guarded(product: Product, text: &[u8], kind: c_int, file: &str, options: Option<&Options>) -> CompileResult {
+    let attempt = || match options {
+        Some(options) => compile(product, text, kind, file, options),
+        None => compile(product, text, kind, file, &Options::default()),
+    };
+    match catch_unwind(AssertUnwindSafe(attempt)) {
+        Ok(Ok(result)) => result,
+        Ok(Err(error)) => CompileResult::new(Status::CompilationError, &[], error.messages()),
+        Err(_) => CompileResult::failure(Status::InternalError, file, "glissa has a bug that this shader shows"),
+    }
+}
+
+fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Options) -> Result<CompileResult, Error> {
+    let failure = |status, message| Ok(CompileResult::failure(status, file, message));
+    match options.refusal {
+        Some(reason) => return failure(Status::ConfigurationError, reason),
+        None if options.is_hlsl => return failure(Status::CompilationError, "glissa compiles only GLSL, and not HLSL"),
+        None if kind == ASSEMBLY_KIND => return failure(Status::InvalidAssembly, NO_ASSEMBLER),
+        None => {}
+    }
+    let compiler = &options.compiler;
+    let default = KINDS.iter().find(|row| row.2 == kind).map(|row| row.0);
+    let mut source = Source::new(file, forced_stage(kind).or(default).unwrap_or(Stage::Vertex), text);
+    if product == Product::Text {
+        let output = compiler.preprocess(&source)?;
+        return Ok(CompileResult::new(Status::Success, output.text().as_bytes(), output.warnings()));
+    }
+    if forced_stage(kind).is_none() {
+        let Some(stage) = compiler.declared_stage(&source)?.or(default) else {
+            return failure(Status::InvalidStage, "the stage is unknown, as the shader has no `#pragma shader_stage(…)`");
+        };
+        source = source.with_stage(stage);
+    }
+    let output = compiler.compile(&source)?;
+    let Some(module) = output.modules().first() else { return failure(Status::InternalError, "no module was made") };
+    if options.id_bound.is_some_and(|bound| module.words()[3] > bound) {
+        return failure(Status::CompilationError, "the module needs more ids than the bound that was set");
+    }
+    let content = match (product == Product::Assembly).then(|| module.assembly()) {
+        None => module.words().iter().flat_map(|word| word.to_ne_bytes()).collect(),
+        Some(Ok(text)) => text.into_bytes(),
+        Some(Err(error)) => return failure(Status::InternalError, &error.to_string()),
+    };
+    let result = CompileResult::new(Status::Success, &content, output.warnings());
+    let warns = options.optimizes && !compiler.has(glissa::Switch::NoWarnings);
+    Ok(if warns { result.with_warning(file, "this library has no optimiser, so the module is not optimised") } else { result })
+}

@@ -1,0 +1,55 @@
+//! libshaderc's C interface. `include/shaderc/shaderc.h` documents it.
+//!
+//! Every pointer that C passes is null or valid for what the header says. Those to options and results are taken as
+//! `Option`s of references and boxes, which have the same representation.
+
+#![allow(unsafe_code, clippy::missing_safety_doc)]
+
+mod compile;
+mod includes;
+mod options;
+mod result;
+
+use std::ffi::{CStr, c_char, c_int, c_uint};
+
+pub use compile::*;
+pub use options::*;
+pub use result::*;
+
+/// The bytes at `start`, of which there are none at null.
+unsafe fn bytes<'a>(start: *const c_char, length: usize) -> &'a [u8] {
+    if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
+}
+
+unsafe fn counted_text(start: *const c_char, length: usize) -> String {
+    String::from_utf8_lossy(unsafe { bytes(start, length) }).into_owned()
+}
+
+unsafe fn terminated_text(start: *const c_char) -> String {
+    if start.is_null() { String::new() } else { unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned() }
+}
+
+const PROFILES: [glissa::Profile; 4] = {
+    use glissa::Profile;
+    [Profile::None, Profile::Core, Profile::Compatibility, Profile::Es]
+};
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_get_spv_version(version: Option<&mut c_uint>, revision: Option<&mut c_uint>) {
+    if let (Some(version), Some(revision)) = (version, revision) {
+        (*version, *revision) = (glissa::SpirvVersion::V1_6.word(), 1);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shaderc_parse_version_profile(text: *const c_char, version: Option<&mut c_int>, profile: Option<&mut c_int>) -> bool {
+    const VERSIONS: [c_int; 17] = [100, 110, 120, 130, 140, 150, 300, 310, 320, 330, 400, 410, 420, 430, 440, 450, 460];
+    let text = unsafe { terminated_text(text) };
+    let parse = || {
+        let (number, name) = text.split_at_checked(3)?;
+        let number = number.parse().ok().filter(|number| VERSIONS.contains(number))?;
+        (*version?, *profile?) = (number, PROFILES.iter().position(|profile| profile.name() == name)? as c_int);
+        Some(())
+    };
+    parse().is_some()
+}

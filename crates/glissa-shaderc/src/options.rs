@@ -1,0 +1,196 @@
+//! `shaderc_compile_options_t`
+
+use std::ffi::{c_char, c_int, c_void};
+
+use glissa::{Compiler, DebugInfo, Limits, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+
+use crate::compile::forced_stage;
+use crate::includes::{Callbacks, Release, Resolve};
+use crate::{PROFILES, counted_text};
+
+#[derive(Clone)]
+pub struct Options {
+    pub(crate) compiler: Compiler,
+    limits: Limits,
+    pub(crate) is_hlsl: bool,
+    pub(crate) optimizes: bool,
+    /// Why nothing can be compiled with these options.
+    pub(crate) refusal: Option<&'static str>,
+    pub(crate) id_bound: Option<u32>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        let compiler = Compiler::shaderc().includer(|_| Err("no include callbacks are set".into()));
+        Options { compiler, limits: Limits::shaderc(), is_hlsl: false, optimizes: false, refusal: None, id_bound: None }
+    }
+}
+
+type Handle<'a> = Option<&'a mut Options>;
+
+fn change(options: Handle, change: impl FnOnce(Compiler) -> Compiler) {
+    if let Some(options) = options {
+        options.compiler = change(std::mem::take(&mut options.compiler));
+    }
+}
+
+fn entry<T: Copy>(table: &[T], index: impl TryInto<usize>) -> Option<T> {
+    table.get(index.try_into().ok()?).copied()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_initialize() -> Box<Options> {
+    Box::default()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_clone(options: Option<&Options>) -> Box<Options> {
+    Box::new(options.cloned().unwrap_or_default())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_release(_: Option<Box<Options>>) {}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shaderc_compile_options_add_macro_definition(options: Handle, name: *const c_char, name_length: usize, value: *const c_char, value_length: usize) {
+    let (name, value) = unsafe { (counted_text(name, name_length), counted_text(value, value_length)) };
+    // Here, unlike on a command line, a second definition replaces the first.
+    change(options, |compiler| compiler.undefine(name.split('(').next().unwrap_or(&name)).define(&name, value));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_source_language(options: Handle, language: c_int) {
+    options.into_iter().for_each(|options| options.is_hlsl = language != 0);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_generate_debug_info(options: Handle) {
+    change(options, |compiler| compiler.debug_info(DebugInfo::Lines));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_optimization_level(options: Handle, level: c_int) {
+    options.into_iter().for_each(|options| options.optimizes = level != 0);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_forced_version_profile(options: Handle, version: c_int, profile: c_int) {
+    change(options, |compiler| compiler.force_version(version.try_into().unwrap_or(0), entry(&PROFILES, profile)));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_include_callbacks(options: Handle, resolve: Option<Resolve>, release: Option<Release>, user_data: *mut c_void) {
+    let callbacks = resolve.map(|resolve| Callbacks { resolve, release, user_data });
+    change(options, |compiler| compiler.includer(move |request| callbacks.as_ref().ok_or("no include callbacks are set")?.include(request)));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_suppress_warnings(options: Handle) {
+    change(options, |compiler| compiler.enable(Switch::NoWarnings));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_warnings_as_errors(options: Handle) {
+    change(options, |compiler| compiler.enable(Switch::WarningsAreErrors));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_target_env(options: Handle, environment: c_int, version: u32) {
+    let Some(options) = options else { return };
+    let target = match (environment, version >> 22) {
+        (0, _) if version == 0 => Some(Target::Vulkan(VulkanVersion::V1_0)),
+        (0, 1) => entry(&VulkanVersion::ALL, version >> 12 & 0x3ff).map(Target::Vulkan),
+        (1, _) => Some(Target::OpenGl),
+        _ => None,
+    };
+    options.refusal = target.is_none().then_some("the target environment must be Vulkan 1.0 to 1.4, or OpenGL");
+    change(Some(options), |compiler| compiler.target(target.unwrap_or(Target::Glsl)));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_target_spirv(options: Handle, word: u32) {
+    match SpirvVersion::ALL.into_iter().find(|version| version.word() == word) {
+        Some(version) => change(options, |compiler| compiler.spirv_version(version)),
+        None => options.into_iter().for_each(|options| options.refusal = Some("the version of SPIR-V must be 1.0 to 1.6")),
+    }
+}
+
+/// `shaderc_limit` counts the limits in the order of a `.conf` file.
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_limit(options: Handle, limit: c_int, value: c_int) {
+    let Some(options) = options else { return };
+    let table = options.limits.to_string();
+    let name = table.split_whitespace().step_by(2).nth(limit as usize).unwrap_or("?");
+    if options.limits.apply(&format!("{name} {value}")).is_err() {
+        options.refusal = Some("a limit that does not exist was set");
+    }
+    let limits = options.limits.clone();
+    change(Some(options), |compiler| compiler.limits(limits));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_max_id_bound(options: Handle, bound: u32) {
+    options.into_iter().for_each(|options| options.id_bound = Some(bound));
+}
+
+fn shift(options: Handle, stage: Option<Stage>, kind: c_int, base: u32) {
+    use ResourceKind::*;
+    if let Some(kind) = entry(&[Image, Sampler, Texture, UniformBuffer, StorageBuffer, UnorderedAccess], kind) {
+        change(options, |compiler| compiler.shift_bindings(kind, stage, None, base));
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_binding_base(options: Handle, kind: c_int, base: u32) {
+    shift(options, None, kind, base);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_binding_base_for_stage(options: Handle, shader_kind: c_int, kind: c_int, base: u32) {
+    if let Some(stage) = forced_stage(shader_kind) {
+        shift(options, Some(stage), kind, base);
+    }
+}
+
+macro_rules! switches {
+    ($($function:ident => $switch:ident,)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $function(options: Handle, on: bool) {
+            change(options, |compiler| compiler.set(Switch::$switch, on));
+        }
+    )*};
+}
+
+switches! {
+    shaderc_compile_options_set_auto_bind_uniforms => AutoBindings,
+    shaderc_compile_options_set_auto_map_locations => AutoLocations,
+    shaderc_compile_options_set_auto_combined_image_sampler => AutoSampledTextures,
+    shaderc_compile_options_set_vulkan_rules_relaxed => RelaxedVulkan,
+    shaderc_compile_options_set_invert_y => InvertY,
+    shaderc_compile_options_set_nan_clamp => NanClamp,
+}
+
+/// HLSL's packing would move the members of GLSL blocks, so it cannot pass without a word.
+#[unsafe(no_mangle)]
+pub extern "C" fn shaderc_compile_options_set_hlsl_offsets(options: Handle, on: bool) {
+    if let (Some(options), true) = (options, on) {
+        options.refusal = Some("HLSL offsets are not supported");
+    }
+}
+
+/// These matter only to HLSL, which is refused at the compile, or to the optimiser, which never runs.
+macro_rules! without_effect {
+    ($($function:ident($($parameter:ty),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $function(_: Handle, $(_: $parameter),*) {}
+    )*};
+}
+
+without_effect! {
+    shaderc_compile_options_set_preserve_bindings(bool);
+    shaderc_compile_options_set_hlsl_io_mapping(bool);
+    shaderc_compile_options_set_hlsl_functionality1(bool);
+    shaderc_compile_options_set_hlsl_16bit_types(bool);
+    shaderc_compile_options_set_hlsl_register_set_and_binding(*const c_char, *const c_char, *const c_char);
+    shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(c_int, *const c_char, *const c_char, *const c_char);
+}
