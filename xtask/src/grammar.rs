@@ -6,7 +6,8 @@ use std::fmt::Write;
 use std::path::Path;
 
 /// The extended instruction sets that GLSL can reach: our name for each, and its grammar file.
-const SETS: [(&str, &str); 7] = [
+const SETS: [(&str, &str); 8] = [
+    ("DebugBreak", "nonsemantic.debugbreak"),
     ("Glsl", "glsl.std.450"),
     ("DebugInfo", "nonsemantic.shader.debuginfo"),
     ("DebugPrintf", "nonsemantic.debugprintf"),

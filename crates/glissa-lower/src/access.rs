@@ -27,6 +27,13 @@ pub struct Place {
     pub nonuniform: bool,
     /// The alignments of the buffer references met on the way, or-ed.
     pub alignment: u32,
+    pub heap: Option<Box<crate::heaps::Path>>,
+}
+
+impl Place {
+    pub fn depth(&self) -> usize {
+        self.indices.len()
+    }
 }
 
 impl Lowerer<'_> {
@@ -83,11 +90,15 @@ impl Lowerer<'_> {
             let index = self.op(Op::VectorExtractDynamic, uint, &[map, component]);
             self.push_index(place, index);
         }
-        if place.indices.is_empty() {
-            return place.base;
+        let (base, taken) = match &place.heap {
+            Some(path) => self.follow_heap(path, place.base, &place.indices, place.flags),
+            None => (place.base, 0),
+        };
+        if place.indices.len() == taken {
+            return base;
         }
-        let ty = self.pointer_type(self.storage_class_of(place.base), place.ty);
-        let chain = self.op(Op::AccessChain, ty, &joined(&[place.base], &place.indices));
+        let ty = self.pointer_type(self.storage_class_of(base), place.ty);
+        let chain = self.op(Op::AccessChain, ty, &joined(&[base], &place.indices[taken..]));
         *place.chain.insert(chain)
     }
 

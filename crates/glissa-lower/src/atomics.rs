@@ -15,12 +15,11 @@ impl Lowerer<'_> {
         let rest: Words = call.arguments[1..].iter().map(|&argument| self.value(argument)).collect();
         self.at(call.expr.at);
         self.ty(call.expr.ty);
-        self.atomic(call, pointer, &rest, place.flags)
+        self.atomic(call, pointer, place.ty, &rest, place.flags)
     }
 
     /// `rest` is the values, then perhaps a scope and pairs of storage classes and semantics.
-    pub fn atomic(&mut self, call: Call, pointer: Id, rest: &[Id], flags: Flags) -> Id {
-        let ty = self.pointee_of(pointer);
+    pub fn atomic(&mut self, call: Call, pointer: Id, ty: Id, rest: &[Id], flags: Flags) -> Id {
         let scalar = self.scalar_of(ty).unwrap_or(Scalar::U32);
         let op = call.lowering.op(scalar);
         self.declare_atomic(op, ty, scalar);

@@ -299,8 +299,4 @@ impl Lowerer<'_> {
         self.relax(id, precision);
         if lanes.is_empty() { id } else { self.swizzle(id, &lanes, precision) }
     }
-
-    fn abort(&mut self, call: Call) -> Id {
-        self.unsupported(call.expr.span, "`abortEXT`")
-    }
 }

@@ -7,9 +7,7 @@ use crate::emit::joined;
 use crate::memory::Access;
 use glissa_builtins::Passing;
 use glissa_ir::Precision;
-use glissa_spirv::{
-    Capability, CooperativeMatrixOperands as Signed, Id, Op, TensorAddressingOperands, TensorOperands, Words,
-};
+use glissa_spirv::{Capability, CooperativeMatrixOperands as Signed, Id, Op, TensorAddressingOperands, Words};
 
 impl Lowerer<'_> {
     /// The bits that say which of the values hold signed integers.
@@ -142,20 +140,26 @@ impl Lowerer<'_> {
     }
 
     pub fn tensor_access(&mut self, call: Call) -> Id {
-        let operands = self.operands(call);
-        let ids = &operands.ids;
-        let mut optional = Words::new();
-        if let Some(mask) = ids.get(3).map(|&mask| self.known_value(mask)).filter(|&mask| mask != 0) {
-            optional.push(mask);
-            optional.extend(ids.get(4).copied().filter(|_| mask & TensorOperands::OutOfBoundsValueARM != 0));
+        let reads = call.op() == Op::TensorReadARM;
+        let (mut operands, mut target) = (Words::new(), None);
+        for (index, &argument) in call.arguments.iter().enumerate() {
+            match index {
+                2 if reads => target = Some((self.place(argument), self.ir[argument].ty)),
+                3 => {
+                    let mask = self.value(argument);
+                    operands.extend(Some(self.known_value(mask)).filter(|&mask| mask != 0));
+                }
+                _ => operands.push(self.value(argument)),
+            }
         }
-        if call.op() == Op::TensorReadARM {
-            let value = self.op(call.op(), self.pointee_of(ids[2]), &joined(&ids[..2], &optional));
-            self.effect(Op::Store, &[ids[2], value]);
+        self.at(call.expr.at);
+        if let Some((mut place, ty)) = target {
+            let result_type = self.ty(ty);
+            let value = self.op(call.op(), result_type, &operands);
+            self.store(&mut place, ty, value);
         } else {
-            self.effect(call.op(), &joined(&ids[..3], &optional));
+            self.effect(call.op(), &operands);
         }
-        self.finish_operands(operands);
         0
     }
 }

@@ -1,20 +1,44 @@
-//! What the module says about its source.
+//! Source text and line numbers: `OpSource`, `OpLine`, and their counterparts in NonSemantic.Shader.DebugInfo.
 
 use crate::Lowerer;
-use glissa_ir::{Function, FunctionId, Member, Stmt, Struct, Variable, VariableId};
+use crate::emit::joined;
+use glissa_ir::Function;
+use glissa_language::SpirvVersion;
 use glissa_source::Span;
-use glissa_spirv::{Id, Op, Section, SourceLanguage};
+use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage};
 use rustc_hash::FxHashMap;
+
+/// The most bytes of text that one instruction is given.
+const LONGEST_TEXT: usize = 4 * (0xffff - 4) - 1;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Position {
+    /// The `OpString` of the file's name.
+    pub file: Id,
+    pub line: u32,
+}
 
 #[derive(Default)]
 pub struct State {
+    /// Whether the next instruction may need a line or a scope before it.
     pub is_stale: bool,
-    pub sampler: Option<glissa_language::Sampler>,
-    strings: FxHashMap<String, Id>,
+    is_tracking: bool,
+    pub position: Position,
+    /// The scope and the position that each block last stated.
+    stated: FxHashMap<BlockId, (Id, Position)>,
+    strings: FxHashMap<Vec<u8>, Id>,
+    main_file: Id,
+    /// The NonSemantic.Shader.DebugInfo import, or zero.
+    pub set: Id,
+    sources: FxHashMap<Id, Id>,
+    compilation_unit: Id,
+    pub scopes: Vec<Id>,
+    pub described: crate::debug_types::Described,
 }
 
 impl Lowerer<'_> {
-    pub fn string(&mut self, text: &str) -> Id {
+    pub fn string(&mut self, text: impl AsRef<[u8]>) -> Id {
+        let text = text.as_ref();
         if let Some(&id) = self.debug.strings.get(text) {
             return id;
         }
@@ -24,30 +48,192 @@ impl Lowerer<'_> {
         id
     }
 
+    /// Opens the module with its language, and the files that it was made from.
     pub fn debug_sources(&mut self) {
-        let env = &self.unit.env;
-
-        let language = if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
-        self.module.add(Section::Sources, Op::Source, 0, 0, &[language, env.version.into()]);
+        let (env, level) = (&self.unit.env, self.options.debug);
+        let language = [if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL }, env.version.into()];
+        self.debug.is_tracking = level.lines || level.non_semantic;
+        if level.non_semantic {
+            self.extension_until(SpirvVersion::V1_6, "SPV_KHR_non_semantic_info");
+            self.debug.set = self.import("NonSemantic.Shader.DebugInfo.102");
+        }
+        if self.debug.is_tracking {
+            self.source_files(language);
+        } else {
+            self.module.add(Section::Sources, Op::Source, 0, 0, &language);
+        }
         for extension in self.unit.extensions.iter() {
             self.module.add_text(Section::Sources, Op::SourceExtension, 0, &[], extension.name());
         }
-        let _ = self.sources;
     }
-    pub fn at(&mut self, _: Span) {}
-    pub fn debug_position(&mut self) {}
-    pub fn debug_new_block(&mut self) {}
-    pub fn debug_type(&mut self, _: Id) {}
-    pub fn debug_forward_pointer(&mut self, _: Id) {}
-    pub fn debug_struct(&mut self, _: Id, _: &Struct, _: &[&Member]) {}
-    pub fn debug_global(&mut self, _: Id, _: &Variable) {}
-    pub fn debug_local(&mut self, _: Id, _: &Variable) {}
-    pub fn debug_declaration(&mut self, _: VariableId) {}
-    pub fn debug_enter_scope(&mut self, _: Span, _: &[Stmt]) {}
-    pub fn debug_leave_scope(&mut self, _: &[Stmt]) {}
-    pub fn debug_function_line(&mut self, _: &Function) {}
-    pub fn debug_function(&mut self, _: FunctionId) {}
-    pub fn debug_entry_point(&mut self, _: FunctionId) {}
-    pub fn debug_enter_function(&mut self, _: FunctionId) {}
-    pub fn debug_leave_function(&mut self) {}
+
+    fn source_files(&mut self, language: [u32; 2]) {
+        let mut preface = String::new();
+        for process in self.options.processes {
+            if self.version == SpirvVersion::V1_0 {
+                preface += &format!("// OpModuleProcessed {process}\n");
+            } else {
+                self.module.add_text(Section::Processes, Op::ModuleProcessed, 0, &[], process);
+            }
+        }
+        if !preface.is_empty() {
+            preface += "#line 1\n";
+        }
+        for (index, &file) in self.options.files.iter().enumerate() {
+            let file = self.sources.file(file);
+            let name = self.string(&file.name);
+            if index == 0 {
+                self.debug.main_file = name;
+                self.debug.position.file = name;
+            }
+            if !self.options.debug.non_semantic {
+                let text = [std::mem::take(&mut preface).as_bytes(), &file.text].concat();
+                let mut pieces = pieces(&text);
+                self.module.add_text(
+                    Section::Sources,
+                    Op::Source,
+                    0,
+                    &joined(&language, &[name]),
+                    pieces.next().unwrap_or_default(),
+                );
+                pieces.for_each(|piece| self.module.add_text(Section::Sources, Op::SourceContinued, 0, &[], piece));
+            }
+        }
+    }
+
+    /// Says that the instructions to come stand for this part of the source.
+    #[inline]
+    pub fn at(&mut self, span: Span) {
+        if self.debug.is_tracking {
+            self.move_to(span);
+        }
+    }
+
+    fn move_to(&mut self, span: Span) {
+        let Some(location) = self.sources.locate(span).filter(|location| location.line != 0) else { return };
+        let name = location.name.map_or(self.sources.file(location.file).name.as_str(), |name| self.names.text(name));
+        self.debug.position = Position { file: self.string(name), line: location.line as u32 };
+        self.debug.is_stale = true;
+    }
+
+    pub fn column(&self, span: Span) -> u32 {
+        self.sources.locate(span).map_or(0, |location| location.column)
+    }
+
+    /// The `)` that ends a function's parameters, which is where the function is said to be.
+    pub fn header_end(&self, function: &Function) -> Span {
+        let last = function
+            .parameters
+            .last()
+            .map_or(function.span, |&last| self.ir[last].span.end())
+            .position()
+            .max(function.span.position());
+        let is_close = |span: &Span| {
+            self.sources.region(*span).is_some_and(|region| {
+                self.sources.file(region.file).text.get(region.start as usize..region.end as usize) == Some(b")")
+            })
+        };
+        (last..function.end.position()).map(Span::at).find(is_close).unwrap_or(function.span)
+    }
+
+    pub fn debug_function_line(&mut self, function: &Function) {
+        if self.debug.is_tracking {
+            let span = self.header_end(function);
+            self.at(span);
+            if !self.options.debug.non_semantic {
+                let Position { file, line } = self.debug.position;
+                self.module.add_to_head(self.function, Op::Line, 0, 0, &[file, line, self.column(span)]);
+            }
+        }
+    }
+
+    pub fn debug_new_block(&mut self) {
+        self.debug.is_stale = self.debug.is_tracking;
+    }
+
+    /// States the scope and the line, if the block has not yet.
+    pub fn debug_position(&mut self) {
+        self.debug.is_stale = false;
+        let (scope, position) =
+            (self.debug.scopes.last().copied().unwrap_or(self.debug.compilation_unit), self.debug.position);
+        let (old_scope, old_position) = self.debug.stated.insert(self.block, (scope, position)).unwrap_or_default();
+        if scope != old_scope {
+            let id = self.module.new_id();
+            self.debug_statement(id, DebugInfo::DebugScope, &[scope]);
+        }
+        if position == old_position {
+            return;
+        }
+        if self.debug.set == 0 {
+            return self.effect(Op::Line, &[position.file, position.line, 0]);
+        }
+        let id = self.module.new_id();
+        let (source, line, column) = (self.debug_source(position.file), self.uint(position.line), self.uint(0));
+        self.debug_statement(id, DebugInfo::DebugLine, &[source, line, line, column, column]);
+    }
+
+    /// A debug instruction within a function.
+    pub fn debug_statement(&mut self, id: Id, instruction: u32, operands: &[Id]) {
+        let void = self.void_type();
+        self.append(Op::ExtInst, void, id, &joined(&[self.debug.set, instruction], operands));
+    }
+
+    /// A debug instruction among the globals. It takes its id before its operands take theirs.
+    pub fn debug_definition(
+        &mut self,
+        instruction: u32,
+        operands: impl FnOnce(&mut Self) -> glissa_spirv::Words,
+    ) -> Id {
+        let id = self.module.new_id();
+        let (void, operands) = (self.void_type(), operands(self));
+        self.module.add(Section::Globals, Op::ExtInst, void, id, &joined(&[self.debug.set, instruction], &operands));
+        id
+    }
+
+    pub fn debug_source(&mut self, name: Id) -> Id {
+        if let Some(&known) = self.debug.sources.get(&name) {
+            return known;
+        }
+        let sources = self.sources;
+        let mut files = self
+            .options
+            .files
+            .iter()
+            .map(|&file| sources.file(file))
+            .filter(|_| self.options.debug.non_semantic_source);
+        let file = files.find(|file| self.debug.strings.get(file.name.as_bytes()) == Some(&name));
+        let mut pieces = pieces(file.map_or(&[], |file| &file.text));
+        let id = self.debug_definition(DebugInfo::DebugSource, |this| {
+            [name].into_iter().chain(pieces.next().map(|text| this.string(text))).collect()
+        });
+        for piece in pieces {
+            self.debug_definition(DebugInfo::DebugSourceContinued, |this| [this.string(piece)].into_iter().collect());
+        }
+        self.debug.sources.insert(name, id);
+        id
+    }
+
+    pub fn compilation_unit(&mut self) -> Id {
+        const VERSION: u32 = 1;
+        const DWARF_VERSION: u32 = 4;
+        if self.debug.compilation_unit == 0 {
+            let language = if self.unit.env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
+            self.debug.compilation_unit = self.debug_definition(DebugInfo::DebugCompilationUnit, |this| {
+                [
+                    this.uint(VERSION),
+                    this.uint(DWARF_VERSION),
+                    this.debug_source(this.debug.main_file),
+                    this.uint(language),
+                ]
+                .into_iter()
+                .collect()
+            });
+        }
+        self.debug.compilation_unit
+    }
+}
+
+/// A file's text in parts that each fit an instruction. A string ends at a zero byte, so the text must too.
+fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == 0).next().unwrap_or_default().chunks(LONGEST_TEXT)
 }

@@ -110,7 +110,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn mark_nonuniform(&mut self, id: Id, nonuniform: bool) -> Id {
-        if nonuniform && id != 0 {
+        // With descriptor heaps, every access counts as non-uniform.
+        if nonuniform && id != 0 && !self.unit.extensions.contains(glissa_language::Extension::EXT_descriptor_heap) {
             self.require_until(SpirvVersion::V1_5, Capability::ShaderNonUniform, "SPV_EXT_descriptor_indexing");
             self.decorate(id, &[Decoration::NonUniform]);
         }

@@ -96,7 +96,7 @@ impl Lowerer<'_> {
         }
         self.index_locations();
         if let Some(entry) = entry {
-            self.debug_entry_point(entry);
+            self.debug_entry_point(entry, name);
             self.resume_function(entry);
             self.statements(&unit.initializers);
             self.functions.entry(entry).and_modify(|declared| declared.block = self.block);
@@ -175,6 +175,8 @@ impl Lowerer<'_> {
         };
         let mut operands = Words::from_slice(&[model, self.entry_id().unwrap_or(0)]);
         string_words(&mut operands, name);
+        operands.extend(self.heaps.variables.iter().take(1).map(|heap| heap.1));
+        self.variables.interface.extend(self.heaps.variables.iter().skip(1).map(|heap| heap.1));
         operands.extend(self.variables.interface.iter().copied());
         self.module.add(Section::EntryPoints, Op::EntryPoint, 0, 0, &operands);
         // Shared blocks all start at the same address.

@@ -161,6 +161,9 @@ impl Lowerer<'_> {
             place = self.pointer_place(pointer);
             (place.flags, place.alignment) = (flags, self.reference_alignment(block));
         }
+        if let (Type::Struct(block), Some(_)) = (self.ir.types[expr.ty], &place.heap) {
+            self.enter_heap_buffer(&mut place, block);
+        }
         place.nonuniform |= expr.flags.contains(ExprFlags::NONUNIFORM);
         place
     }
@@ -174,6 +177,11 @@ impl Lowerer<'_> {
         let number = self.int(self.member_number(definition, index) as i32);
         self.push_index(&mut place, number);
         place.flags |= qualifiers.flags & Flags::MEMORY;
+        if let Some(block) =
+            self.ir.types.struct_id(expr.ty).filter(|_| place.heap.is_some() && self.is_heap_buffer(expr.ty))
+        {
+            self.heap_buffer_type(block);
+        }
         if let Some(name) = qualifiers.builtin {
             self.declare_builtin(name);
         }

@@ -93,7 +93,7 @@ impl Lowerer<'_> {
         }
         self.functions.insert(id, Declared { id: made, ty, function: self.function, block });
         if Some(id) != self.unit.entry_point || self.options.library {
-            self.debug_function(id);
+            self.debug_function(id, self.names.text(function.name));
         }
     }
 
@@ -135,7 +135,7 @@ impl Lowerer<'_> {
             let undefined = self.op(Op::Undef, self.flow.result_type, &[]);
             self.effect(Op::ReturnValue, &[undefined]);
         }
-        self.debug_leave_function();
+        self.debug_leave_scope();
     }
 
     /// All arguments are evaluated before any is copied, so `f(i, i++)` passes the new `i` first.

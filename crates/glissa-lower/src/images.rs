@@ -14,7 +14,10 @@ impl Lowerer<'_> {
     pub fn sampler_type(&mut self, sampler: Sampler, context: Context) -> Id {
         let Sampler { kind, scalar, dim, arrayed, shadow, multisample } = sampler;
         if kind == SamplerKind::Sampler {
-            return self.shared_type(Op::TypeSampler, &[]);
+            // Unlike other types, it is described anew at each mention.
+            let ty = self.module.intern(Op::TypeSampler, 0, &[]);
+            self.debug_type(ty);
+            return ty;
         }
         let is_sampled = sampler.is_combined() || kind == SamplerKind::Texture;
         let either = |sampled, storage| Some(if is_sampled { sampled } else { storage });
@@ -47,7 +50,7 @@ impl Lowerer<'_> {
             _ => {}
         }
         let texel = self.scalar_type(scalar);
-        self.debug.sampler = Some(sampler);
+        self.debug.described.sampler = Some(sampler);
         let operands =
             [texel, shape, shadow.into(), arrayed.into(), multisample.into(), if is_sampled { 1 } else { 2 }, format];
         let image = self.shared_type(Op::TypeImage, &operands);
@@ -58,7 +61,7 @@ impl Lowerer<'_> {
 
     pub fn image_access(&mut self, call: Call) -> Id {
         let output = call.has(Traits::SPARSE).then(|| call.arguments.len() - 1);
-        let Arguments { sampler, flags, operands } = self.texture_arguments(call, output);
+        let Arguments { sampler, flags, operands, .. } = self.texture_arguments(call, output);
         let mut rest = operands.ids[1..].iter().copied();
         let mut take = |present: bool| if present { rest.next() } else { None };
         let mut required = Words::from_slice(&[self.image_of(operands.ids[0], call.arguments[0])]);
@@ -105,13 +108,16 @@ impl Lowerer<'_> {
     }
 
     pub fn image_atomic(&mut self, call: Call) -> Id {
-        let Arguments { sampler, flags, operands } = self.texture_arguments(call, Some(0));
+        let Arguments { sampler, flags, ty: image_type, operands } = self.texture_arguments(call, Some(0));
         let ids = &operands.ids;
         let (sample, rest) = if sampler.multisample { (ids[2], &ids[3..]) } else { (self.uint(0), &ids[2..]) };
         let texel = if call.op() == Op::AtomicStore { self.module.type_of(rest[0]) } else { self.ty(call.expr.ty) };
         let ty = self.pointer_type(StorageClass::Image, texel);
-        let pointer = self.op(Op::ImageTexelPointer, ty, &[ids[0], ids[1], sample]);
+        let pointer = match self.class_of(ids[0]) {
+            Op::TypeUntypedPointerKHR => self.heap_texel_pointer(image_type, &[ids[0], ids[1], sample]),
+            _ => self.op(Op::ImageTexelPointer, ty, &[ids[0], ids[1], sample]),
+        };
         self.mark_nonuniform(pointer, Marks::of(&self.ir[call.arguments[0]]).nonuniform);
-        self.atomic(call, pointer, rest, flags)
+        self.atomic(call, pointer, texel, rest, flags)
     }
 }

@@ -13,15 +13,19 @@ mod constructors;
 mod conversions;
 mod cooperative;
 mod debug;
+mod debug_scopes;
+mod debug_types;
 mod decorations;
 mod emit;
 mod entry_point;
 mod expressions;
 mod features;
 mod functions;
+mod heaps;
 mod images;
 mod intrinsics;
 mod memory;
+mod messages;
 mod operators;
 mod shapes;
 mod signature;
@@ -63,7 +67,9 @@ pub struct Options<'a> {
     /// `--discard-is-terminate`: from SPIR-V 1.6 on, `discard` does not leave a helper invocation behind.
     pub discard_is_terminate: bool,
     pub debug: DebugLevel,
-    /// The texts of `OpModuleProcessed`, in order. Only `debug.lines` writes them.
+    /// For debug information: the stage's first file, then those that it includes.
+    pub files: &'a [glissa_source::FileId],
+    /// For debug information: the texts of `OpModuleProcessed`, in order.
     pub processes: &'a [String],
     /// For `debug.non_semantic`: the arguments after the program's name, and the working folder.
     pub command_line: &'a str,
@@ -96,6 +102,7 @@ pub fn lower(
         variables: variables::Known::new(ir),
         functions: FxHashMap::default(),
         flow: statements::Flow::default(),
+        heaps: heaps::Heaps::default(),
         debug: debug::State::default(),
     };
     lowerer.stage();
@@ -132,6 +139,7 @@ struct Lowerer<'a> {
     variables: variables::Known,
     functions: FxHashMap<glissa_ir::FunctionId, functions::Declared>,
     flow: statements::Flow,
+    heaps: heaps::Heaps,
     debug: debug::State,
 }
 

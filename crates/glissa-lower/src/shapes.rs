@@ -25,7 +25,9 @@ impl Lowerer<'_> {
 
     pub fn scalar_type(&mut self, scalar: Scalar) -> Id {
         if self.types.scalars[scalar as usize] == 0 {
-            self.types.scalars[scalar as usize] = self.new_scalar_type(scalar);
+            let id = self.new_scalar_type(scalar);
+            self.types.scalars[scalar as usize] = id;
+            self.debug_type(id);
         }
         self.types.scalars[scalar as usize]
     }
@@ -33,7 +35,7 @@ impl Lowerer<'_> {
     fn new_scalar_type(&mut self, scalar: Scalar) -> Id {
         const MICROSCALING: &str = "SPV_EXT_ocp_microscaling_types";
         let (encoding, capability, extension) = match scalar {
-            Scalar::Bool => return self.shared_type(Op::TypeBool, &[]),
+            Scalar::Bool => return self.module.intern(Op::TypeBool, 0, &[]),
             Scalar::BF16 => (FPEncoding::BFloat16KHR, Capability::BFloat16TypeKHR, "SPV_KHR_bfloat16"),
             Scalar::E5M2 => (FPEncoding::Float8E5M2EXT, Capability::Float8EXT, "SPV_EXT_float8"),
             Scalar::E4M3 => (FPEncoding::Float8E4M3EXT, Capability::Float8EXT, "SPV_EXT_float8"),
@@ -47,13 +49,13 @@ impl Lowerer<'_> {
                     self.module.capability(if scalar.is_float() { Capability::Float64 } else { Capability::Int64 });
                 }
                 return match scalar.is_float() {
-                    true => self.shared_type(Op::TypeFloat, &[scalar.bits()]),
-                    false => self.shared_type(Op::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),
+                    true => self.module.intern(Op::TypeFloat, 0, &[scalar.bits()]),
+                    false => self.module.intern(Op::TypeInt, 0, &[scalar.bits(), scalar.is_signed().into()]),
                 };
             }
         };
         self.require(capability, extension);
-        self.shared_type(Op::TypeFloat, &[scalar.bits(), encoding])
+        self.module.intern(Op::TypeFloat, 0, &[scalar.bits(), encoding])
     }
 
     /// A vector type, or the component type itself for a count of 1.

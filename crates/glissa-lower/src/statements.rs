@@ -48,9 +48,9 @@ impl Lowerer<'_> {
                 initializer.iter().for_each(|&assignment| drop(self.place(assignment)));
             }
             StmtKind::Block(body) => {
-                self.debug_enter_scope(statement.span, body);
+                self.debug_enter_scope(statement.span);
                 self.statements(body);
-                self.debug_leave_scope(body);
+                self.debug_leave_scope();
             }
             StmtKind::If(branches, otherwise) => self.ladder(branches, otherwise.as_deref()),
             StmtKind::Switch(switch) => self.switch(switch),

@@ -91,7 +91,7 @@ impl<'a> Lowerer<'a> {
 
     /// A reference is declared ahead of its block, which may hold references to itself.
     pub fn reference_type(&mut self, id: StructId, forward: bool) -> Id {
-        let pointer = *self.types.references.entry(id).or_insert_with(|| {
+        let pointer = self.types.references.get(&id).copied().unwrap_or_else(|| {
             let pointer = self.module.new_id();
             self.module.add(
                 Section::Globals,
@@ -100,16 +100,17 @@ impl<'a> Lowerer<'a> {
                 0,
                 &[pointer, StorageClass::PhysicalStorageBuffer],
             );
+            self.types.references.insert(id, pointer);
+            self.debug_forward_pointer(pointer);
             pointer
         });
-        self.debug_forward_pointer(pointer);
         if !forward && self.module.op(pointer) != Op::TypePointer {
             let block = self.structure(id, Context::of_block(&self.ir.types[id].block.unwrap_or_default()));
             if self.module.op(pointer) != Op::TypePointer {
                 let operands = [StorageClass::PhysicalStorageBuffer, block];
                 self.module.add(Section::Globals, Op::TypePointer, 0, pointer, &operands);
                 self.module.remember(Op::TypePointer, 0, &operands, pointer);
-                self.debug_type(pointer);
+                self.debug_complete_pointer(pointer, block);
             }
         }
         pointer

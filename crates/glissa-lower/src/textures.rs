@@ -46,6 +46,8 @@ pub struct Arguments {
     pub sampler: Sampler,
     /// The memory qualifiers of the image.
     pub flags: Flags,
+    /// The image's type.
+    pub ty: Id,
     pub operands: Operands,
 }
 
@@ -66,7 +68,7 @@ impl Lowerer<'_> {
             }
         }
         self.at(call.expr.at);
-        Arguments { sampler, flags: place.flags, operands }
+        Arguments { sampler, flags: place.flags, ty: place.ty, operands }
     }
 
     /// Says whether integer texels are signed, where the target can.
@@ -128,7 +130,7 @@ impl Lowerer<'_> {
     }
 
     pub fn sample(&mut self, call: Call) -> Id {
-        let Arguments { sampler, flags, operands } = self.texture_arguments(call, self.output_index(call));
+        let Arguments { sampler, flags, operands, .. } = self.texture_arguments(call, self.output_index(call));
         let (fetches, gathers, is_footprint) =
             (call.has(Traits::FETCH), call.has(Traits::GATHER), call.lowering.form == Form::Footprint);
         let mut rest = operands.ids[2..].iter().copied();

@@ -65,6 +65,9 @@ impl Lowerer<'_> {
     pub fn variable_id(&mut self, id: VariableId) -> Id {
         if self.variables.ids[id.index()] == 0 {
             let variable = &self.ir[id];
+            if crate::heaps::is_in_heap(&variable.qualifiers) {
+                return self.heap_variable(variable);
+            }
             let made = if variable.qualifiers.storage == Storage::Const {
                 self.named_constant(variable)
             } else {
@@ -77,6 +80,9 @@ impl Lowerer<'_> {
     }
 
     pub fn variable_place(&mut self, id: VariableId) -> Place {
+        if crate::heaps::is_in_heap(&self.ir[id].qualifiers) {
+            return self.heap_place(id);
+        }
         let (made, variable) = (self.variable_id(id), &self.ir[id]);
         let is_value = match self.module.op(made) {
             Op::Variable => false,
@@ -115,7 +121,7 @@ impl Lowerer<'_> {
         let Some(value) = variable.value else { return self.unsupported(variable.span, "a constant without a value") };
         if !qualifiers.has(Flags::SPECIALIZATION) {
             let id = self.constant(variable.ty, &mut self.ir.constant(value).unwrap_or_default());
-            self.debug_global(id, variable);
+            self.debug_variable(id, variable);
             return id;
         }
         let id = match (self.ir.constant(value), self.ir.types[variable.ty]) {
@@ -128,7 +134,7 @@ impl Lowerer<'_> {
             }
         };
         self.declare_arithmetic_on(self.module.type_of(id));
-        self.debug_global(id, variable);
+        self.debug_variable(id, variable);
         self.name(id, self.names.text(variable.name));
         id
     }
@@ -200,7 +206,7 @@ impl Lowerer<'_> {
         let name = self.names.text(variable.name);
         if class == StorageClass::Function {
             let id = self.local(ty, Some(name), Precision::None, initializer);
-            self.debug_local(id, variable);
+            self.debug_variable(id, variable);
             return id;
         }
         let pointer = self.pointer_type(class, ty);
@@ -209,7 +215,7 @@ impl Lowerer<'_> {
             pointer,
             &[class, initializer.unwrap_or(0)][..1 + usize::from(initializer.is_some())],
         );
-        self.debug_global(id, variable);
+        self.debug_variable(id, variable);
         self.name(id, name);
         let is_empty = self.module.op(ty) == Op::TypeStruct && self.module.operands(ty).is_empty();
         if !is_empty

@@ -56,7 +56,9 @@ fn parse(input: TokenStream) -> Result<(Text, Vec<(String, Text)>), Problem> {
     let tokens: Vec<TokenTree> = input.into_iter().collect();
     let is = |token: &TokenTree, wanted: char| matches!(token, TokenTree::Punct(punct) if *punct == wanted);
     let mut arguments = tokens.split(|token| is(token, ',')).filter(|argument| !argument.is_empty());
-    let Some([path]) = arguments.next() else { return Err((Span::call_site(), "expected the path of a shader".into())) };
+    let Some([path]) = arguments.next() else {
+        return Err((Span::call_site(), "expected the path of a shader".into()));
+    };
     let option = |argument: &[TokenTree]| match argument {
         [TokenTree::Ident(name), equals, value] if is(equals, '=') => Ok((name.to_string(), text(value)?)),
         _ => Err((argument[0].span(), "expected `name = \"value\"`".into())),
@@ -91,14 +93,17 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
         }
     }
     let problem = |message: String| (path.span, message);
-    let stage = stage.ok_or_else(|| problem("the file's name gives no stage; add one, as in `stage = \"frag\"`".into()))?;
+    let stage =
+        stage.ok_or_else(|| problem("the file's name gives no stage; add one, as in `stage = \"frag\"`".into()))?;
     let file = root.join(&path.value);
     let bytes = std::fs::read(&file).map_err(|error| problem(format!("cannot read {}: {error}", file.display())))?;
     let source = Source::new(file.to_string_lossy(), stage, bytes);
     let output = compiler.include_files(directories).compile(&source);
     let output = output.map_err(|error| problem(format!("the shader does not compile\n\n{error}")))?;
     // Cargo rebuilds a crate when a file that `include_bytes!` names has changed.
-    let watch = |file: &str| format!("const _: &[u8] = include_bytes!({});", Literal::string(&Path::new(&root).join(file).to_string_lossy()));
+    let watch = |file: &str| {
+        format!("const _: &[u8] = include_bytes!({});", Literal::string(&Path::new(&root).join(file).to_string_lossy()))
+    };
     let watched: String = output.files().map(watch).collect();
     let words: String = output.words().iter().map(|word| format!("{word},")).collect();
     Ok(rust(&format!("{{ {watched} const WORDS: &[u32] = &[{words}]; WORDS }}")))
@@ -112,7 +117,9 @@ fn configure(compiler: Compiler, name: &str, value: &str) -> Option<Compiler> {
             compiler.define(name, value)
         }
         ("target", "opengl") => compiler.target(Target::OpenGl),
-        ("target", _) if value.starts_with("spirv") => compiler.spirv_version(*SpirvVersion::ALL.get(minor("spirv1.")?)?),
+        ("target", _) if value.starts_with("spirv") => {
+            compiler.spirv_version(*SpirvVersion::ALL.get(minor("spirv1.")?)?)
+        }
         ("target", _) => compiler.target(Target::Vulkan(*VulkanVersion::ALL.get(minor("vulkan1.")?)?)),
         ("debug", "stripped") => compiler.debug_info(DebugInfo::Stripped),
         ("debug", "names") => compiler.debug_info(DebugInfo::Names),

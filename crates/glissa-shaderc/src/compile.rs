@@ -77,7 +77,12 @@ compile_functions! {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn shaderc_assemble_into_spv(_: Option<&CompilerHandle>, _text: *const c_char, _length: usize, _: Option<&Options>) -> Box<CompileResult> {
+pub extern "C" fn shaderc_assemble_into_spv(
+    _: Option<&CompilerHandle>,
+    _text: *const c_char,
+    _length: usize,
+    _: Option<&Options>,
+) -> Box<CompileResult> {
     Box::new(CompileResult::failure(Status::InvalidAssembly, "shaderc", NO_ASSEMBLER))
 }
 
@@ -111,7 +116,10 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
     }
     if forced_stage(kind).is_none() {
         let Some(stage) = compiler.declared_stage(&source)?.or(default) else {
-            return failure(Status::InvalidStage, "the stage is unknown, as the shader has no `#pragma shader_stage(…)`");
+            return failure(
+                Status::InvalidStage,
+                "the stage is unknown, as the shader has no `#pragma shader_stage(…)`",
+            );
         };
         source = source.with_stage(stage);
     }
@@ -127,5 +135,9 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
     };
     let result = CompileResult::new(Status::Success, &content, output.warnings());
     let warns = options.optimizes && !compiler.has(glissa::Switch::NoWarnings);
-    Ok(if warns { result.with_warning(file, "this library has no optimiser, so the module is not optimised") } else { result })
+    Ok(if warns {
+        result.with_warning(file, "this library has no optimiser, so the module is not optimised")
+    } else {
+        result
+    })
 }

@@ -38,7 +38,11 @@ impl Callbacks {
         let name = unsafe { counted_text(result.source_name, result.source_name_length) };
         let content = unsafe { bytes(result.content, result.content_length) };
         // An empty name marks a failure, and the content then says why.
-        let included = if name.is_empty() { Err(String::from_utf8_lossy(content).into()) } else { Ok(Included { name, text: content.into() }) };
+        let included = if name.is_empty() {
+            Err(String::from_utf8_lossy(content).into())
+        } else {
+            Ok(Included { name, text: content.into() })
+        };
         if let Some(release) = self.release {
             unsafe { release(self.user_data, pointer) };
         }

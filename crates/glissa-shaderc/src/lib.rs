@@ -42,7 +42,11 @@ pub extern "C" fn shaderc_get_spv_version(version: Option<&mut c_uint>, revision
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shaderc_parse_version_profile(text: *const c_char, version: Option<&mut c_int>, profile: Option<&mut c_int>) -> bool {
+pub unsafe extern "C" fn shaderc_parse_version_profile(
+    text: *const c_char,
+    version: Option<&mut c_int>,
+    profile: Option<&mut c_int>,
+) -> bool {
     const VERSIONS: [c_int; 17] = [100, 110, 120, 130, 140, 150, 300, 310, 320, 330, 400, 410, 420, 430, 440, 450, 460];
     let text = unsafe { terminated_text(text) };
     let parse = || {

@@ -52,7 +52,13 @@ pub extern "C" fn shaderc_compile_options_clone(options: Option<&Options>) -> Bo
 pub extern "C" fn shaderc_compile_options_release(_: Option<Box<Options>>) {}
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shaderc_compile_options_add_macro_definition(options: Handle, name: *const c_char, name_length: usize, value: *const c_char, value_length: usize) {
+pub unsafe extern "C" fn shaderc_compile_options_add_macro_definition(
+    options: Handle,
+    name: *const c_char,
+    name_length: usize,
+    value: *const c_char,
+    value_length: usize,
+) {
     let (name, value) = unsafe { (counted_text(name, name_length), counted_text(value, value_length)) };
     // Here, unlike on a command line, a second definition replaces the first.
     change(options, |compiler| compiler.undefine(name.split('(').next().unwrap_or(&name)).define(&name, value));
@@ -79,9 +85,16 @@ pub extern "C" fn shaderc_compile_options_set_forced_version_profile(options: Ha
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn shaderc_compile_options_set_include_callbacks(options: Handle, resolve: Option<Resolve>, release: Option<Release>, user_data: *mut c_void) {
+pub extern "C" fn shaderc_compile_options_set_include_callbacks(
+    options: Handle,
+    resolve: Option<Resolve>,
+    release: Option<Release>,
+    user_data: *mut c_void,
+) {
     let callbacks = resolve.map(|resolve| Callbacks { resolve, release, user_data });
-    change(options, |compiler| compiler.includer(move |request| callbacks.as_ref().ok_or("no include callbacks are set")?.include(request)));
+    change(options, |compiler| {
+        compiler.includer(move |request| callbacks.as_ref().ok_or("no include callbacks are set")?.include(request))
+    });
 }
 
 #[unsafe(no_mangle)]
@@ -111,7 +124,9 @@ pub extern "C" fn shaderc_compile_options_set_target_env(options: Handle, enviro
 pub extern "C" fn shaderc_compile_options_set_target_spirv(options: Handle, word: u32) {
     match SpirvVersion::ALL.into_iter().find(|version| version.word() == word) {
         Some(version) => change(options, |compiler| compiler.spirv_version(version)),
-        None => options.into_iter().for_each(|options| options.refusal = Some("the version of SPIR-V must be 1.0 to 1.6")),
+        None => {
+            options.into_iter().for_each(|options| options.refusal = Some("the version of SPIR-V must be 1.0 to 1.6"))
+        }
     }
 }
 
@@ -146,7 +161,12 @@ pub extern "C" fn shaderc_compile_options_set_binding_base(options: Handle, kind
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn shaderc_compile_options_set_binding_base_for_stage(options: Handle, shader_kind: c_int, kind: c_int, base: u32) {
+pub extern "C" fn shaderc_compile_options_set_binding_base_for_stage(
+    options: Handle,
+    shader_kind: c_int,
+    kind: c_int,
+    base: u32,
+) {
     if let Some(stage) = forced_stage(shader_kind) {
         shift(options, Some(stage), kind, base);
     }

@@ -40,7 +40,11 @@ impl CompileResult {
     }
 
     pub(crate) fn failure(status: Status, file: &str, message: &str) -> CompileResult {
-        CompileResult { messages: terminated(format!("{file}: error: {message}\n")), errors: 1, ..CompileResult::new(status, &[], &[]) }
+        CompileResult {
+            messages: terminated(format!("{file}: error: {message}\n")),
+            errors: 1,
+            ..CompileResult::new(status, &[], &[])
+        }
     }
 
     pub(crate) fn with_warning(self, file: &str, message: &str) -> CompileResult {

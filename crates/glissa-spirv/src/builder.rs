@@ -24,7 +24,7 @@ pub enum Section {
 
 const SECTIONS: usize = Section::Globals as usize + 1;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BlockId(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -142,6 +142,14 @@ impl Builder {
     /// One of [`Self::operands`], or zero.
     pub fn operand(&self, id: Id, index: usize) -> u32 {
         self.operands(id).get(index).copied().unwrap_or(0)
+    }
+
+    /// Fills in an operand that was not known when its instruction was added.
+    pub fn set_operand(&mut self, id: Id, index: usize, value: u32) {
+        let definition = self.definitions[id as usize];
+        if index < definition.operand_count.into() {
+            self.buffers[definition.buffer as usize][definition.first_operand as usize + index] = value;
+        }
     }
 
     /// Whether an id is defined among the types, constants and global variables.

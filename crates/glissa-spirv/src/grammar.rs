@@ -42,6 +42,7 @@ impl Kind {
         Some(match name {
             "GLSL.std.450" => Kind::Glsl,
             "NonSemantic.DebugPrintf" => Kind::DebugPrintf,
+            "NonSemantic.DebugBreak" => Kind::DebugBreak,
             "SPV_AMD_gcn_shader" => Kind::AmdGcn,
             "SPV_AMD_shader_ballot" => Kind::AmdBallot,
             "SPV_AMD_shader_explicit_vertex_parameter" => Kind::AmdVertexParameter,

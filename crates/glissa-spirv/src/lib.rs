@@ -7,6 +7,7 @@ mod grammar;
 mod listing;
 mod numbers;
 mod reader;
+mod spellings;
 
 pub use assembly::assembly;
 pub use builder::{BlockId, Builder, FunctionId, Header, Section, TooLong, string_words};

@@ -2,7 +2,8 @@
 
 use crate::grammar::Kind;
 use crate::reader::{Instruction, Operand, ReadError, bits, read};
-use crate::{FPEncoding, Id, Op};
+use crate::spellings::spelling;
+use crate::{Decoration, FPEncoding, Id, LoopControl, Op};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
@@ -39,15 +40,27 @@ impl Lister {
     }
 
     fn line(&mut self, instruction: &Instruction) {
+        if let (Op::WritePackedPrimitiveIndices4x8NV, &[ty, id]) = (instruction.op, instruction.operands) {
+            // The listing takes its two operands for a type and a result.
+            return self.line(&Instruction { ty, id, operands: &[], ..*instruction });
+        }
         match instruction.op {
             Op::Label if self.open.last() == Some(&instruction.id) => drop(self.open.pop()),
             Op::SelectionMerge | Op::LoopMerge => self.opening = instruction.operands.first().copied(),
             _ => {}
         }
         self.start_line(instruction.id, instruction.ty);
-        self.out += spelling(Kind::Op, instruction.op.0.into());
+        self.out += &spelling(Kind::Op, instruction.op.0.into());
         if instruction.op == Op::Switch {
             self.switch(instruction);
+        } else if let (Op::Decorate, [target, Decoration::LinkageAttributes, rest @ ..]) =
+            (instruction.op, instruction.operands)
+        {
+            let _ =
+                write!(self.out, " {} {}", self.id(*target), spelling(Kind::Decoration, Decoration::LinkageAttributes));
+            self.out.extend(rest.iter().map(|word| format!(" {word}")));
+        } else if matches!(instruction.op, Op::ConstantDataKHR | Op::SpecConstantDataKHR) {
+            let _ = write!(self.out, "  \"{}\"", instruction.text(0));
         } else {
             for (index, operand) in instruction.decode(1).iter().enumerate() {
                 self.operand(instruction, index, operand);
@@ -80,7 +93,9 @@ impl Lister {
 
     fn operand(&mut self, instruction: &Instruction, index: usize, operand: &Operand) {
         let text = match *operand {
+            Operand::Id(0) => "0".into(),
             Operand::Id(id) => self.id(id),
+            Operand::Extended(number) if instruction.op != Op::ExtInst => number.to_string(),
             Operand::Number(number) => number.to_string(),
             Operand::Typed(words) => words.iter().map(u32::to_string).collect::<Vec<_>>().join(" "),
             Operand::Text(ref text) => format!(" \"{text}\""),
@@ -88,16 +103,24 @@ impl Lister {
             Operand::Mask(kind, mask) => mask_text(kind, mask),
             Operand::Extended(number) => {
                 let set = self.labels.get(&instruction.operands[0]).and_then(|name| Kind::of_import(name));
-                format!("{number}({})", set.map_or("Unknown", |set| spelling(set, number)))
+                format!("{number}({})", set.map_or("Unknown".into(), |set| spelling(set, number)))
             }
         };
         let text = match (instruction.op, index, operand) {
-            (Op::SpecConstantOp, _, &Operand::Number(value)) => self.id(value),
+            (Op::SpecConstantOp, _, &Operand::Number(value @ 1..)) => self.id(value),
+            (
+                Op::CooperativeMatrixLoadTensorNV | Op::CooperativeMatrixStoreTensorNV,
+                _,
+                Operand::Mask(Kind::TensorAddressingOperands, _),
+            ) => format!(" {}", text.trim_end()),
+            (Op::LoopMerge, _, &Operand::Mask(kind, mask @ LoopControl::MultipleWaitQueuesQCOM..)) => {
+                bits(mask & 0xffff).map(|bit| format!("{} ", spelling(kind, bit))).collect::<String>()
+            }
             (_, _, Operand::Mask(Kind::ImageOperands | Kind::MemoryAccess, _)) => text.trim_end().into(),
             (Op::TypeImage, 2..=5, &Operand::Number(value)) => image_property(index, value).into(),
             _ => text,
         };
-        if !text.is_empty() {
+        if !text.is_empty() || instruction.op == Op::LoopMerge {
             self.out.push(' ');
             self.out += &text;
         }
@@ -110,13 +133,18 @@ impl Lister {
             (Op::ExtInstImport, _) => instruction.text(0),
             (Op::TypeBool, _) => "bool".into(),
             (Op::TypeStruct, _) => "struct".into(),
-            (Op::TypePointer, _) => "ptr".into(),
+            (Op::TypePointer | Op::TypeUntypedPointerKHR, _) => "ptr".into(),
             (Op::TypeInt, Some(width @ (8 | 16 | 64))) => format!("int{width}_t"),
             (Op::TypeInt, _) => "int".into(),
             (Op::TypeFloat, width) => match (width, operand(1)) {
                 (_, Some(FPEncoding::BFloat16KHR)) => "bfloat16_t".into(),
                 (_, Some(FPEncoding::Float8E4M3EXT)) => "floate4m3_t".into(),
                 (_, Some(FPEncoding::Float8E5M2EXT)) => "floate5m2_t".into(),
+                (_, Some(FPEncoding::Float4E2M1EXT)) => "floate2m1_t".into(),
+                (_, Some(FPEncoding::Float6E2M3EXT)) => "floate2m3_t".into(),
+                (_, Some(FPEncoding::Float6E3M2EXT)) => "floate3m2_t".into(),
+                (_, Some(FPEncoding::Float8UnsignedE8M0EXT)) => "floatue8m0_t".into(),
+                (_, Some(FPEncoding::MXInt8EXT)) => "floatmxint8_t".into(),
                 (Some(width @ (16 | 64)), _) => format!("float{width}_t"),
                 _ => "float".into(),
             },
@@ -152,18 +180,16 @@ fn enumerant(kind: Kind, value: u32) -> String {
     match kind {
         Kind::ImageFormat => format!("format:{}", spelling(kind, value)),
         Kind::Op | Kind::FPEncoding | Kind::PackedVectorFormat => value.to_string(),
-        _ => spelling(kind, value).into(),
+        _ => spelling(kind, value),
     }
 }
 
 fn mask_text(kind: Kind, mask: u32) -> String {
+    if matches!(kind, Kind::TensorOperands | Kind::CooperativeMatrixReduce) {
+        return mask.to_string();
+    }
     if mask == 0 {
         return "None".into();
     }
     bits(mask).map(|bit| format!("{} ", spelling(kind, bit))).collect()
-}
-
-/// The listing's name for an opcode or enumerant.
-fn spelling(kind: Kind, number: u32) -> &'static str {
-    kind.entry(number).map_or("Bad", |entry| entry.name())
 }

@@ -184,6 +184,26 @@ impl<'a> Job<'a> {
         self.stages = glissa_link::link(units, &options, &mut self.ir, &self.names, &mut self.diagnostics);
     }
 
+    /// A stage's first file, then the files that its sources include, sorted by name.
+    fn files_of(&self, stage: Stage) -> Vec<FileId> {
+        let root_of = |file| self.roots.iter().rfind(|root| root.1 <= file).filter(|root| root.0 == stage);
+        let is_included =
+            |id, name: &str| name != glissa_preprocess::PREAMBLE_NAME && root_of(id).is_some_and(|root| root.1 != id);
+        let included: std::collections::BTreeMap<_, _> = self
+            .sources
+            .files()
+            .filter(|(id, file)| is_included(*id, &file.name))
+            .map(|(id, file)| (&file.name, id))
+            .collect();
+        self.roots
+            .iter()
+            .find(|root| root.0 == stage)
+            .map(|root| root.1)
+            .into_iter()
+            .chain(included.into_values())
+            .collect()
+    }
+
     fn lower(&mut self) {
         let compiler = self.compiler;
         for unit in &self.stages {
@@ -202,6 +222,7 @@ impl<'a> Job<'a> {
                     ),
                     non_semantic_source: compiler.debug_info == DebugInfo::NonSemanticWithSource,
                 },
+                files: &self.files_of(unit.env.stage),
                 processes: &processes,
                 command_line: &compiler.invocation.0,
                 working_folder: &compiler.invocation.1,

@@ -280,6 +280,10 @@ opcodes! {
     FDot2MixAcc16VALVE = 6917, FDot4MixAcc32VALVE = 6918,
 }
 
+enumerants! { DebugBreak:
+    DebugBreak = 1,
+}
+
 enumerants! { Glsl:
     Round = 1, RoundEven = 2, Trunc = 3, FAbs = 4, SAbs = 5, FSign = 6, SSign = 7, Floor = 8, Ceil = 9, Fract = 10,
     Radians = 11, Degrees = 12, Sin = 13, Cos = 14, Tan = 15, Asin = 16, Acos = 17, Atan = 18, Sinh = 19, Cosh = 20,

@@ -1,0 +1,134 @@
+//! NonSemantic.Shader.DebugInfo's descriptions of functions, scopes and variables.
+
+use crate::Lowerer;
+use crate::debug_types::PUBLIC;
+use crate::emit::joined;
+use glissa_ir::{FunctionId, Storage, Variable, VariableId};
+use glissa_source::Span;
+use glissa_spirv::{DebugInfo, Id, Op, Words};
+
+/// `FlagIsLocal` and `FlagIsDefinition`
+const LOCAL: u32 = 4;
+const DEFINITION: u32 = 8;
+
+impl Lowerer<'_> {
+    fn scope(&mut self) -> Id {
+        self.debug.scopes.last().copied().unwrap_or_else(|| self.compilation_unit())
+    }
+
+    /// The source, line and column operands for the current position.
+    fn here(&mut self, column: u32) -> [Id; 3] {
+        let position = self.debug.position;
+        [self.debug_source(position.file), self.uint(position.line), self.uint(column)]
+    }
+
+    /// The description of what a variable or parameter holds.
+    fn held_type(&mut self, id: Id, is_pointer: bool) -> Id {
+        self.description(if is_pointer { self.pointee_of(id) } else { self.module.type_of(id) })
+    }
+
+    /// Describes a variable or constant that was just made.
+    pub fn debug_variable(&mut self, id: Id, variable: &Variable) {
+        if self.debug.set == 0 {
+            return;
+        }
+        let is_pointer = self.module.op(id) == Op::Variable;
+        let is_local = matches!(variable.qualifiers.storage, Storage::Temporary | Storage::ReadOnly | Storage::Const);
+        if is_local && variable.qualifiers.builtin.is_none() && !self.debug.scopes.is_empty() {
+            return self.debug_local(id, variable, is_pointer, None);
+        }
+        let ty = self.held_type(id, is_pointer);
+        self.debug_definition(DebugInfo::DebugGlobalVariable, |this| {
+            let name = this.string(this.names.text(variable.name));
+            joined(&joined(&[name, ty], &this.here(0)), &[this.compilation_unit(), name, id, this.uint(DEFINITION)])
+        });
+    }
+
+    fn debug_local(&mut self, id: Id, variable: &Variable, is_pointer: bool, argument: Option<u32>) {
+        let ty = self.held_type(id, is_pointer);
+        let local = self.debug_definition(DebugInfo::DebugLocalVariable, |this| {
+            let name = this.string(this.names.text(variable.name));
+            let mut operands = joined(&joined(&[name, ty], &this.here(0)), &[this.scope(), this.uint(LOCAL)]);
+            operands.extend(argument.map(|number| this.uint(number)));
+            operands
+        });
+        let statement = self.module.new_id();
+        if self.debug.described.empty_expression == 0 {
+            self.debug.described.empty_expression = self.debug_definition(DebugInfo::DebugExpression, |_| Words::new());
+        }
+        let instruction = if is_pointer { DebugInfo::DebugDeclare } else { DebugInfo::DebugValue };
+        self.debug_statement(statement, instruction, &[local, id, self.debug.described.empty_expression]);
+    }
+
+    /// With debug information, a variable is made where it is declared rather than where it is first used.
+    pub fn debug_declaration(&mut self, variable: VariableId) {
+        if self.debug.set != 0 {
+            self.at(self.ir[variable].span);
+            self.variable_id(variable);
+        }
+    }
+
+    pub fn debug_function(&mut self, id: FunctionId, name: &str) {
+        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
+        let function = &self.ir[id];
+        self.at(self.header_end(function));
+        let (name, ty) = (self.string(name), self.description(declared.ty));
+        let description = self.debug_definition(DebugInfo::DebugFunction, |this| {
+            let here = this.here(0);
+            joined(&joined(&[name, ty], &here), &[this.compilation_unit(), name, this.uint(PUBLIC), here[1]])
+        });
+        self.debug.described.insert(declared.id, description);
+        self.debug.scopes.push(description);
+        for (number, &parameter) in (1..).zip(&function.parameters) {
+            let variable = &self.ir[parameter];
+            self.debug_local(
+                self.variables.ids[parameter.index()],
+                variable,
+                self.is_passed_by_pointer(variable),
+                Some(number),
+            );
+        }
+        self.debug.scopes.pop();
+    }
+
+    /// Describes the entry point, and then every global, used or not.
+    pub fn debug_entry_point(&mut self, id: FunctionId, name: &str) {
+        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
+        self.debug_function(id, name);
+        self.debug_definition(DebugInfo::DebugEntryPoint, |this| {
+            let strings =
+                ["glissa", this.options.command_line, this.options.working_folder].map(|text| this.string(text));
+            joined(&[this.debug.described.of(declared.id), this.compilation_unit()], &strings)
+        });
+        self.unit.globals.iter().for_each(|&global| self.debug_declaration(global));
+    }
+
+    pub fn debug_enter_function(&mut self, id: FunctionId) {
+        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
+        let description = self.debug.described.of(declared.id);
+        self.at(self.header_end(&self.ir[id]));
+        self.debug.scopes.push(description);
+        let statement = self.module.new_id();
+        self.debug_statement(statement, DebugInfo::DebugFunctionDefinition, &[description, declared.id]);
+    }
+
+    /// Opens a lexical block at the first token of `span`.
+    pub fn debug_enter_scope(&mut self, span: Span) {
+        if self.debug.set == 0 {
+            return;
+        }
+        let block = self.debug_definition(DebugInfo::DebugLexicalBlock, |this| {
+            let source = this.debug_source(this.debug.position.file);
+            joined(
+                &joined(&[source], &this.uints(&[this.sources.line(span) as u32, this.column(span)])),
+                &[this.scope()],
+            )
+        });
+        self.debug.scopes.push(block);
+        self.debug.is_stale = true;
+    }
+
+    pub fn debug_leave_scope(&mut self) {
+        self.debug.is_stale |= self.debug.scopes.pop().is_some();
+    }
+}

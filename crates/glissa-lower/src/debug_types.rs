@@ -1,0 +1,188 @@
+//! NonSemantic.Shader.DebugInfo's descriptions of types. Each is made right after the type that it describes.
+
+use crate::Lowerer;
+use crate::emit::joined;
+use glissa_ir::{Member, Struct, Type};
+use glissa_language::{Sampler, SamplerKind, Scalar};
+use glissa_spirv::{DebugInfo, Id, Op, Section, StorageClass, Words};
+use rustc_hash::FxHashMap;
+
+/// `FlagIsPublic`
+pub const PUBLIC: u32 = 3;
+/// The tag of a composite that is a structure.
+const STRUCTURE: u32 = 1;
+
+#[derive(Default)]
+pub struct Described {
+    /// The description of each type and function.
+    by_id: FxHashMap<Id, Id>,
+    /// The shape whose image type is being made.
+    pub sampler: Option<Sampler>,
+    none: Id,
+    pub empty_expression: Id,
+}
+
+impl Described {
+    pub fn of(&self, id: Id) -> Id {
+        self.by_id.get(&id).copied().unwrap_or(0)
+    }
+
+    pub fn insert(&mut self, id: Id, description: Id) {
+        self.by_id.insert(id, description);
+    }
+}
+
+impl Lowerer<'_> {
+    /// A type's description, or the instruction that says that there is none.
+    pub fn description(&mut self, ty: Id) -> Id {
+        match self.debug.described.of(ty) {
+            0 if self.module.op(ty) == Op::TypeVoid => ty,
+            0 => self.debug_none(),
+            known => known,
+        }
+    }
+
+    fn debug_none(&mut self) -> Id {
+        if self.debug.described.none == 0 {
+            self.debug.described.none = self.debug_definition(DebugInfo::DebugInfoNone, |_| Words::new());
+        }
+        self.debug.described.none
+    }
+
+    pub fn uints(&mut self, numbers: &[u32]) -> Words {
+        numbers.iter().map(|&number| self.uint(number)).collect()
+    }
+
+    pub fn debug_type(&mut self, ty: Id) {
+        if self.debug.set == 0 {
+            return;
+        }
+        let operands = Words::from_slice(self.module.operands(ty));
+        let description = match self.module.op(ty) {
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => self.describe_scalar(ty),
+            Op::TypeVector => {
+                self.describe_with(DebugInfo::DebugTypeVector, operands[0], |this| this.uints(&operands[1..]))
+            }
+            Op::TypeMatrix => self.describe_with(DebugInfo::DebugTypeMatrix, operands[0], |this| {
+                joined(&this.uints(&operands[1..]), &[this.boolean(true)])
+            }),
+            Op::TypeArray => self.describe_with(DebugInfo::DebugTypeArray, operands[0], |_| operands[1..].into()),
+            Op::TypeRuntimeArray => self.describe_with(DebugInfo::DebugTypeArray, operands[0], |this| this.uints(&[0])),
+            Op::TypeVectorIdEXT => {
+                self.describe_with(DebugInfo::DebugTypeVectorIdEXT, operands[0], |_| operands[1..].into())
+            }
+            Op::TypeCooperativeMatrixKHR => {
+                self.describe_with(DebugInfo::DebugTypeCooperativeMatrixKHR, operands[0], |_| operands[1..].into())
+            }
+            Op::TypePointer if self.debug.described.of(operands[1]) == 0 => self.debug_none(),
+            Op::TypePointer => {
+                let class = self.uint(operands[0]);
+                self.describe_with(DebugInfo::DebugTypePointer, operands[1], |this| joined(&[class], &this.uints(&[0])))
+            }
+            Op::TypeFunction => self.debug_definition(DebugInfo::DebugTypeFunction, |this| {
+                let mut described = this.uints(&[PUBLIC]);
+                for &ty in &operands {
+                    let is_by_pointer = this.module.op(ty) == Op::TypePointer && !this.holds_references(ty);
+                    described.push(this.description(if is_by_pointer { this.contained(ty, 0) } else { ty }));
+                }
+                described
+            }),
+            op @ (Op::TypeImage | Op::TypeSampledImage) => {
+                let Some(mut sampler) = self.debug.described.sampler else { return };
+                if op == Op::TypeImage && sampler.is_combined() {
+                    sampler.kind = SamplerKind::Texture;
+                }
+                self.describe_opaque(&sampler.to_string())
+            }
+            Op::TypeSampler => self.describe_opaque("sampler"),
+            Op::TypeAccelerationStructureKHR => self.describe_opaque("accelerationStructure"),
+            Op::TypeRayQueryKHR => self.describe_opaque("rayQuery"),
+            Op::TypeHitObjectNV => self.describe_opaque("hitObjectNV"),
+            Op::TypeHitObjectEXT => self.describe_opaque("hitObjectEXT"),
+            _ => return,
+        };
+        self.debug.described.insert(ty, description);
+    }
+
+    fn describe_with(&mut self, instruction: u32, base: Id, rest: impl FnOnce(&mut Self) -> Words) -> Id {
+        let base = self.description(base);
+        self.debug_definition(instruction, |this| joined(&[base], &rest(this)))
+    }
+
+    fn describe_scalar(&mut self, ty: Id) -> Id {
+        let Some(scalar) = self.scalar_of(ty) else { return self.debug_none() };
+        let encoding = match scalar {
+            Scalar::Bool => 2,
+            _ if scalar.is_float() => 3,
+            _ if scalar.is_signed() => 4,
+            _ => 6,
+        };
+        let name = self.string(scalar.name());
+        self.debug_definition(DebugInfo::DebugTypeBasic, |this| {
+            let mut operands = joined(&[name], &this.uints(&[scalar.bits(), encoding, 0]));
+            if scalar.is_storage_float() {
+                operands.push(this.uint(this.module.operand(ty, 1)));
+            }
+            operands
+        })
+    }
+
+    /// The operands of `DebugTypeComposite` up to its parent scope.
+    fn composite_head(&mut self, name: &str) -> Words {
+        let position = self.debug.position;
+        let (name, tag, source) = (self.string(name), self.uint(STRUCTURE), self.debug_source(position.file));
+        Words::from_slice(&[name, tag, source, self.uint(position.line), self.uint(0), self.compilation_unit()])
+    }
+
+    fn describe_opaque(&mut self, name: &str) -> Id {
+        self.debug_definition(DebugInfo::DebugTypeComposite, |this| {
+            joined(&this.composite_head(name), &[this.string(format!("@{name}")), this.debug_none(), this.uint(PUBLIC)])
+        })
+    }
+
+    pub fn debug_struct(&mut self, ty: Id, definition: &Struct, members: &[&Member]) {
+        if self.debug.set == 0 {
+            return;
+        }
+        let mut described = Words::new();
+        for (index, member) in members.iter().enumerate() {
+            // A block holds its booleans as integers, and still calls them booleans.
+            let is_bool =
+                matches!(self.ir.types[member.ty], Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _));
+            let member_type = if is_bool { self.ty(member.ty) } else { self.module.operand(ty, index) };
+            let member_type = self.description(member_type);
+            described.push(self.debug_definition(DebugInfo::DebugTypeMember, |this| {
+                let (name, source) =
+                    (this.string(this.names.text(member.name)), this.debug_source(this.debug.position.file));
+                joined(
+                    &[name, member_type, source],
+                    &this.uints(&[this.sources.line(member.span) as u32, this.column(member.span), 0, 0, PUBLIC]),
+                )
+            }));
+        }
+        let description = self.debug_definition(DebugInfo::DebugTypeComposite, |this| {
+            let head = this.composite_head(this.names.text(definition.name));
+            joined(&joined(&head, &[head[0], this.uint(0), this.uint(PUBLIC)]), &described)
+        });
+        self.debug.described.insert(ty, description);
+    }
+
+    /// Describes a reference whose block has no description yet.
+    pub fn debug_forward_pointer(&mut self, pointer: Id) {
+        if self.debug.set == 0 {
+            return;
+        }
+        self.module.extension("SPV_KHR_relaxed_extended_instruction");
+        let class = self.uint(StorageClass::PhysicalStorageBuffer);
+        let (id, void, flags) = (self.module.new_id(), self.void_type(), self.uint(0));
+        let operands = [self.debug.set, DebugInfo::DebugTypePointer, 0, class, flags];
+        self.module.add(Section::Globals, Op::ExtInstWithForwardRefsKHR, void, id, &operands);
+        self.debug.described.insert(pointer, id);
+    }
+
+    pub fn debug_complete_pointer(&mut self, pointer: Id, block: Id) {
+        if self.debug.set != 0 {
+            self.module.set_operand(self.debug.described.of(pointer), 2, self.debug.described.of(block));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! `abortEXT`, which hands the host a format string and values in one structure.
+
+use crate::Lowerer;
+use crate::builtin_calls::Call;
+use crate::decorations::Target;
+use crate::emit::joined;
+use glissa_ir::{ExprKind, Packing, layout};
+use glissa_language::Scalar;
+use glissa_spirv::{Capability, Decoration, Id, Op, Words, string_words};
+
+impl Lowerer<'_> {
+    pub fn abort(&mut self, call: Call) -> Id {
+        self.require(Capability::ConstantDataKHR, "SPV_KHR_constant_data");
+        self.module.capability(Capability::Int8);
+        let (format, arguments) = match call.arguments.split_first().map(|(&first, rest)| (self.ir[first].kind, rest)) {
+            Some((ExprKind::String(text), rest)) => (self.names.text(text), rest),
+            _ => ("", call.arguments),
+        };
+        let mut text = Words::new();
+        string_words(&mut text, format);
+        let mut end = 4 * text.len() as u32;
+        let operands = [self.scalar_type(Scalar::I8), self.uint(end)];
+        let (plain, strided) =
+            (self.shared_type(Op::TypeArray, &operands), self.module.global(Op::TypeArray, 0, &operands));
+        self.decorate(plain, &[Decoration::UTFEncodedKHR]);
+        self.decorate(strided, &[Decoration::UTFEncodedKHR]);
+        self.decorate(strided, &[Decoration::ArrayStride, 1]);
+        let mut values = Words::from_slice(&[self.module.global(Op::ConstantDataKHR, plain, &text)]);
+        values.extend(arguments.iter().map(|&argument| self.value(argument)));
+        let types: Words = values.iter().map(|&value| self.module.type_of(value)).collect();
+        let value_type = self.struct_type(&types, "abortMessageValueType");
+        let laid_out = self.struct_type(&joined(&[strided], &types[1..]), "abortMessageLoadType");
+        self.annotate(Target::Member(laid_out, 0), &[Decoration::Offset, 0]);
+        for (index, &argument) in (1..).zip(arguments) {
+            let extent = layout::extent(&self.ir.types, self.ir[argument].ty, Packing::Scalar, None);
+            let offset = layout::round_up(end, extent.alignment);
+            self.annotate(Target::Member(laid_out, index), &[Decoration::Offset, offset]);
+            end = offset.saturating_add(extent.size);
+        }
+        let message = self.op(Op::CompositeConstruct, value_type, &values);
+        self.terminate(Op::AbortKHR, &[laid_out, message]);
+        0
+    }
+}
