@@ -83,7 +83,8 @@ impl Preprocessor<'_> {
         let Some(outer) = self.suspended.pop() else { return };
         self.reader = outer;
         self.sources.begin_segment(self.reader.segment);
-        if self.text.is_some() {
+        if let Some(text) = &mut self.text {
+            text.end_line();
             self.write_file_change(self.line_at(self.reader.at).wrapping_add(1));
         }
     }

@@ -166,7 +166,7 @@ impl Preprocessor<'_> {
     }
 
     pub(crate) fn check_continuation(&mut self, at: usize) {
-        if !self.allows(&CONTINUATION) {
+        if !self.allows(&CONTINUATION) && self.text.is_none() {
             let span = self.mark(at, at + 1);
             let refusal = CONTINUATION.refusal(&self.environment, span, "a line continuation");
             self.push_relaxable(refusal);

@@ -101,13 +101,13 @@ fn unescape(mut text: &[u8]) -> Option<Vec<u8>> {
     let mut value = Vec::with_capacity(text.len());
     let numeric = |text: &[u8], radix, most| {
         let digits = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
-        digits.fold((0u32, 0), |(sum, count), digit| (sum * radix + digit, count + 1))
+        digits.fold((0u32, 0), |(sum, count), digit| (sum.wrapping_mul(radix).wrapping_add(digit), count + 1))
     };
     loop {
         let (byte, length) = match *text {
             [] => return Some(value),
             [b'\\', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
-                let (byte, count) = numeric(&text[2..], 16, 2);
+                let (byte, count) = numeric(&text[2..], 16, usize::MAX);
                 (byte as u8, 2 + count)
             }
             [b'\\', b'0'..=b'7', ..] => {
@@ -148,6 +148,8 @@ impl Preprocessor<'_> {
 
     fn require_width(&mut self, literal: Literal, span: Span) {
         match literal {
+            Literal::Float16(_)
+                if self.text.is_some() && self.extension_state().on.contains(EXT_shader_16bit_storage) => {}
             Literal::Float16(_) => self.require(&FLOAT16, span, "the suffix `hf`"),
             _ if self.text.is_some() => {}
             Literal::Narrow(scalar, _) => {

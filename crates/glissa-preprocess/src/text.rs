@@ -39,8 +39,12 @@ impl TextWriter {
         (self.line, self.previous) = (line, None);
     }
 
-    pub fn finish(mut self) -> std::string::String {
+    pub fn end_line(&mut self) {
         self.output.push('\n');
+    }
+
+    pub fn finish(mut self) -> std::string::String {
+        self.end_line();
         self.output
     }
 }
