@@ -70,7 +70,7 @@ impl Tables {
         let result = result.trim().strip_prefix("-> ").unwrap_or("void");
         let patterns: Vec<String> = [result].into_iter().chain(parameters).map(|text| self.pattern(text)).collect();
         let sizes: u32 = sizes.trim().chars().map(|size| 1 << "01234LC".find(size).expect("a size")).sum();
-        let (mut always, mut dated) = (String::from("0"), String::from("0"));
+        let (mut always, mut dated) = (String::new(), String::new());
         let mut words: Vec<&str> = scalars.split_whitespace().collect();
         while let Some(word) = words.pop() {
             if let Some(set) = self.sets.get(word) {
@@ -79,11 +79,11 @@ impl Tables {
             }
             let mask = if word.ends_with('+') { &mut dated } else { &mut always };
             let scalar = scalar(word.trim_end_matches('+')).unwrap_or_else(|| panic!("unknown type {word}: {text}"));
-            *mask += &format!(" | 1 << {scalar} as u32");
+            *mask += &format!("{scalar}, ");
         }
         let patterns = self.patterns.run(&patterns);
         format!(
-            "arity: Arity::{arity}, patterns: {patterns}, scalars: {always}, dated_scalars: {dated}, sizes: {sizes}"
+            "arity: Arity::{arity}, patterns: {patterns}, scalars: mask(&[{always}]), dated_scalars: mask(&[{dated}]), sizes: {sizes}"
         )
     }
 

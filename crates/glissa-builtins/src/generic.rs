@@ -1,6 +1,6 @@
 //! Binds the `T`, `N` and `M` of a generic signature.
 
-use crate::tables::{Arity, Array, COOPERATIVE, LONG, Pattern, Row, Shape, Size};
+use crate::tables::{Arity, Array, COOPERATIVE, LONG, Pattern, Row, Shape, Size, mask};
 use crate::{Overload, Parameter, declared};
 use glissa_ir::{BuiltinId, Length, Type, TypeId, Types};
 use glissa_language::{BasicType, Environment, Generic, Scalar};
@@ -28,11 +28,10 @@ struct Binding {
 
 /// The values that `T` may take.
 fn scalars(row: &Row, env: &Environment) -> u32 {
-    let bit = |scalar: Scalar| 1 << scalar as u32;
     let known = match () {
         _ if env.at_least(450, 310) => !0,
-        _ if env.at_least(150, 310) => bit(Scalar::I32) | bit(Scalar::U32) | bit(Scalar::F64),
-        _ if env.at_least(130, 300) => bit(Scalar::I32) | bit(Scalar::U32),
+        _ if env.at_least(150, 310) => mask(&[Scalar::I32, Scalar::U32, Scalar::F64]),
+        _ if env.at_least(130, 300) => mask(&[Scalar::I32, Scalar::U32]),
         _ => 0,
     };
     row.scalars | row.dated_scalars & known

@@ -8,6 +8,8 @@ mod hash;
 mod lowering;
 mod requirements;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod textures;
 
 pub use lowering::{Form, Lowering, Memory, Traits};
@@ -68,10 +70,14 @@ fn row(id: BuiltinId) -> &'static Row {
     &ROWS[id.0 as usize]
 }
 
+fn probe(name: &str) -> Option<Family> {
+    let probes = (hash::hash(name)..).map_while(|slot| SLOTS[slot % SLOTS.len()].checked_sub(1));
+    probes.map(Family).find(|family| family.name() == name)
+}
+
 /// The functions of this name, if any is visible.
 pub fn find(name: &str, env: &Environment) -> Option<Family> {
-    let probes = (hash::hash(name)..).map_while(|slot| SLOTS[slot % SLOTS.len()].checked_sub(1));
-    probes.map(Family).find(|family| family.name() == name).filter(|family| family.visible_rows(env).next().is_some())
+    probe(name).filter(|family| family.visible_rows(env).next().is_some())
 }
 
 /// The names of all visible functions, sorted.

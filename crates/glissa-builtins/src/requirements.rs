@@ -1,6 +1,6 @@
 //! The extensions that a call needs because of its operands' types.
 
-use crate::{Form, Overload};
+use crate::{Form, Overload, Traits};
 use glissa_ir::{Type, Types};
 use glissa_language::Extension::{self, *};
 use glissa_language::Scalar;
@@ -11,6 +11,16 @@ use smallvec::SmallVec;
 pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'static [Extension]; 2]> {
     let lowering = crate::lowering(overload.id);
     let mut lists = SmallVec::new();
+    match (lowering.form, lowering.op(Scalar::F32)) {
+        (Form::ScopedBarrier, _) if !overload.params.is_empty() => lists.push(&[KHR_memory_scope_semantics][..]),
+        (Form::Subgroup, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR) => {
+            lists.push(&[EXT_shader_quad_control])
+        }
+        (Form::Sample, _) if lowering.traits.contains(Traits::SPARSE | Traits::GATHER | Traits::LOD) => {
+            lists.push(&[ARB_sparse_texture2])
+        }
+        _ => {}
+    }
     let Some(first) = overload.params.first().map(|parameter| parameter.ty) else { return lists };
     let Some(scalar) = types.scalar_of(first).or(types.sampler_of(first).map(|sampler| sampler.scalar)) else {
         return lists;

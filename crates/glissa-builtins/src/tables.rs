@@ -111,6 +111,14 @@ pub struct Row {
 pub const LONG: u8 = 1 << 5;
 pub const COOPERATIVE: u8 = 1 << 6;
 
+/// One bit for each of the types.
+pub const fn mask(scalars: &[Scalar]) -> u32 {
+    match scalars {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first as u32 | mask(rest),
+    }
+}
+
 fn holds(condition: u8, env: &Environment) -> bool {
     CONDITIONS[usize::from(condition)].iter().any(|clause| clause.holds(env))
 }

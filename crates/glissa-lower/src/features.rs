@@ -62,7 +62,7 @@ impl Lowerer<'_> {
         let types = || {
             [instruction.ty]
                 .into_iter()
-                .chain(instruction.ids().map(|id| self.module.type_of(id)))
+                .chain(instruction.leading_ids().iter().map(|&id| self.module.type_of(id)))
                 .filter(|&ty| ty != 0)
         };
         let numbers = |ty: Id| self.scalar_of(ty).map_or(0, |scalar| 1 << scalar as u32);

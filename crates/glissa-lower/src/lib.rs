@@ -83,7 +83,7 @@ pub fn lower(
     names: &Names,
     sources: &Sources,
     options: &Options,
-) -> Result<Vec<u32>, Diagnostic> {
+) -> Result<Vec<u32>, Box<Diagnostic>> {
     let version = unit.env.target.spirv.unwrap_or(SpirvVersion::V1_0);
     let mut lowerer = Lowerer {
         ir,
@@ -107,7 +107,7 @@ pub fn lower(
     };
     lowerer.stage();
     if let Some(error) = lowerer.error {
-        return Err(error);
+        return Err(error.into());
     }
     lowerer.module.finish(Header { version: version.word(), generator: options.generator }).map_err(|TooLong(_)| {
         Diagnostic::error(
@@ -116,6 +116,7 @@ pub fn lower(
             "the shader needs an instruction of more than 65,535 words",
         )
         .note("SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long")
+        .into()
     })
 }
 

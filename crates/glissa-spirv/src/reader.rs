@@ -119,9 +119,18 @@ impl<'a> Instruction<'a> {
         decoder.out
     }
 
-    /// The operands that are ids.
-    pub fn ids(&self) -> impl Iterator<Item = Id> {
-        self.decode(1).into_iter().filter_map(|operand| if let Operand::Id(id) = operand { Some(id) } else { None })
+    /// The operands that are ids, up to the first that is not.
+    pub fn leading_ids(&self) -> &'a [Id] {
+        let kinds = Kind::Op.entry(self.op.0.into()).into_iter().flat_map(Entry::operands);
+        let mut count = 0;
+        for (kind, repeats) in kinds.filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
+            match kind.category() {
+                Category::Id if repeats => return self.operands,
+                Category::Id => count += 1,
+                _ => break,
+            }
+        }
+        &self.operands[..count.min(self.operands.len())]
     }
 
     /// The string that starts at an operand.

@@ -236,7 +236,7 @@ impl<'a> Job<'a> {
                         module
                     });
                 }
-                Err(error) => self.diagnostics.push(error),
+                Err(error) => self.diagnostics.push(*error),
             }
         }
     }

@@ -1,0 +1,71 @@
+//! The tables against the signatures of the specification.
+
+use crate::*;
+use expect_test::{Expect, expect};
+use glissa_language::{Profile, Sampler, SamplerKind, Scalar, Stage, Target};
+
+fn environment(version: u16, profile: Profile, stage: Stage) -> Environment {
+    Environment { version, profile, stage, target: Target::default() }
+}
+
+fn check(name: &str, env: Environment, args: impl FnOnce(&mut Types) -> Vec<TypeId>, expected: Expect) {
+    let (mut types, names, mut found) = (Types::default(), glissa_source::Names::new(), Vec::new());
+    let args = args(&mut types);
+    if let Some(family) = find(name, &env) {
+        overloads(family, &env, &args, &mut types, &mut found);
+    }
+    let line = |overload: &Overload| {
+        let parameters: Vec<_> = overload.params.iter().map(|parameter| types.spell(parameter.ty, &names)).collect();
+        format!("{} ({}) {:?}\n", types.spell(overload.result, &names), parameters.join(", "), overload.requires)
+    };
+    expected.assert_eq(&found.iter().map(line).collect::<String>());
+}
+
+#[test]
+fn an_exact_match_is_the_only_candidate() {
+    let env = environment(450, Profile::Core, Stage::Vertex);
+    check("max", env, |_| vec![TypeId::vector(Scalar::U32, 3), TypeId::UINT], expect![[""]]);
+}
+
+#[test]
+fn candidates_have_the_types_of_their_version() {
+    let args = |_: &mut Types| vec![TypeId::INT];
+    check("sqrt", environment(120, Profile::None, Stage::Vertex), args, expect![[""]]);
+    check("sqrt", environment(450, Profile::Core, Stage::Vertex), args, expect![[""]]);
+}
+
+#[test]
+fn an_extension_is_needed_until_the_version_that_took_it_in() {
+    let args = |_: &mut Types| vec![TypeId::FLOAT];
+    check("dFdx", environment(100, Profile::Es, Stage::Fragment), args, expect![[""]]);
+    check("dFdx", environment(300, Profile::Es, Stage::Fragment), args, expect![[""]]);
+    check("dFdx", environment(300, Profile::Es, Stage::Vertex), args, expect![""]);
+}
+
+#[test]
+fn long_vectors_keep_their_length() {
+    let args = |types: &mut Types| vec![types.intern(Type::LongVector(Scalar::F32, glissa_ir::Length::Fixed(7)))];
+    check("isnan", environment(450, Profile::Core, Stage::Compute), args, expect![[""]]);
+}
+
+#[test]
+fn texture_signatures_follow_from_the_sampler() {
+    let shadow = Sampler { shadow: true, arrayed: true, ..Sampler::plain(SamplerKind::Combined) };
+    let args = |types: &mut Types| {
+        vec![types.intern(Type::Sampler(shadow)), TypeId::INT, TypeId::INT, TypeId::INT, TypeId::INT]
+    };
+    check("textureGradOffset", environment(330, Profile::Core, Stage::Vertex), args, expect![[""]]);
+}
+
+#[test]
+fn every_name_is_found_and_every_type_keyword_exists() {
+    for (index, family) in FAMILIES.iter().enumerate() {
+        let name = ROWS[family.range().start].name.text();
+        assert_eq!(probe(name), Some(Family(index as u16)), "{name}");
+    }
+    for pattern in &tables::PATTERNS {
+        if let tables::Shape::Named(keyword) = pattern.shape {
+            assert!(glissa_language::BasicType::from_name(keyword.text()).is_some(), "{}", keyword.text());
+        }
+    }
+}
