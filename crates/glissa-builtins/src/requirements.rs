@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 /// Lists of extensions beyond [`Overload::requires`]. A call needs one of each list.
 pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'static [Extension]; 2]> {
     let lowering = crate::lowering(overload.id);
-    let mut lists = SmallVec::new();
+    let mut lists = SmallVec::<[&[Extension]; 2]>::new();
     match (lowering.form, lowering.op(Scalar::F32)) {
-        (Form::ScopedBarrier, _) if !overload.params.is_empty() => lists.push(&[KHR_memory_scope_semantics][..]),
+        (Form::ScopedBarrier, _) if !overload.params.is_empty() => lists.push(&[KHR_memory_scope_semantics]),
         (Form::Subgroup, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR) => {
             lists.push(&[EXT_shader_quad_control])
         }
