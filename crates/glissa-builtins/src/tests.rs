@@ -24,28 +24,72 @@ fn check(name: &str, env: Environment, args: impl FnOnce(&mut Types) -> Vec<Type
 #[test]
 fn an_exact_match_is_the_only_candidate() {
     let env = environment(450, Profile::Core, Stage::Vertex);
-    check("max", env, |_| vec![TypeId::vector(Scalar::U32, 3), TypeId::UINT], expect![[""]]);
+    check(
+        "max",
+        env,
+        |_| vec![TypeId::vector(Scalar::U32, 3), TypeId::UINT],
+        expect![[r#"
+        uvec3 (uvec3, uint) []
+    "#]],
+    );
 }
 
 #[test]
 fn candidates_have_the_types_of_their_version() {
     let args = |_: &mut Types| vec![TypeId::INT];
-    check("sqrt", environment(120, Profile::None, Stage::Vertex), args, expect![[""]]);
-    check("sqrt", environment(450, Profile::Core, Stage::Vertex), args, expect![[""]]);
+    check(
+        "sqrt",
+        environment(120, Profile::None, Stage::Vertex),
+        args,
+        expect![[r#"
+        float (float) []
+    "#]],
+    );
+    check(
+        "sqrt",
+        environment(450, Profile::Core, Stage::Vertex),
+        args,
+        expect![[r#"
+        float16_t (float16_t) []
+        float (float) []
+        double (double) []
+    "#]],
+    );
 }
 
 #[test]
 fn an_extension_is_needed_until_the_version_that_took_it_in() {
     let args = |_: &mut Types| vec![TypeId::FLOAT];
-    check("dFdx", environment(100, Profile::Es, Stage::Fragment), args, expect![[""]]);
-    check("dFdx", environment(300, Profile::Es, Stage::Fragment), args, expect![[""]]);
+    check(
+        "dFdx",
+        environment(100, Profile::Es, Stage::Fragment),
+        args,
+        expect![[r#"
+        float (float) [OES_standard_derivatives]
+    "#]],
+    );
+    check(
+        "dFdx",
+        environment(300, Profile::Es, Stage::Fragment),
+        args,
+        expect![[r#"
+        float (float) []
+    "#]],
+    );
     check("dFdx", environment(300, Profile::Es, Stage::Vertex), args, expect![""]);
 }
 
 #[test]
 fn long_vectors_keep_their_length() {
     let args = |types: &mut Types| vec![types.intern(Type::LongVector(Scalar::F32, glissa_ir::Length::Fixed(7)))];
-    check("isnan", environment(450, Profile::Core, Stage::Compute), args, expect![[""]]);
+    check(
+        "isnan",
+        environment(450, Profile::Core, Stage::Compute),
+        args,
+        expect![[r#"
+        vector<bool, 7> (vector<float, 7>) []
+    "#]],
+    );
 }
 
 #[test]
@@ -54,7 +98,14 @@ fn texture_signatures_follow_from_the_sampler() {
     let args = |types: &mut Types| {
         vec![types.intern(Type::Sampler(shadow)), TypeId::INT, TypeId::INT, TypeId::INT, TypeId::INT]
     };
-    check("textureGradOffset", environment(330, Profile::Core, Stage::Vertex), args, expect![[""]]);
+    check(
+        "textureGradOffset",
+        environment(330, Profile::Core, Stage::Vertex),
+        args,
+        expect![[r#"
+        float (sampler2DArrayShadow, vec4, vec2, vec2, ivec2) []
+    "#]],
+    );
 }
 
 #[test]
