@@ -129,7 +129,12 @@ impl Row {
     }
 
     pub fn requires(&self, env: &Environment) -> &'static [Extension] {
-        if holds(self.needed_in, env) { &EXTENSIONS[self.needs.range()] } else { &[] }
+        if holds(self.needed_in, env) { self.extensions() } else { &[] }
+    }
+
+    /// What a call needs in the versions where it needs anything.
+    pub fn extensions(&self) -> &'static [Extension] {
+        &EXTENSIONS[self.needs.range()]
     }
 
     pub fn lowering(&self) -> &'static Lowering {

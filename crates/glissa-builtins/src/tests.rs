@@ -120,3 +120,21 @@ fn every_name_is_found_and_every_type_keyword_exists() {
         }
     }
 }
+
+/// `UPDATE_EXPECT=1 cargo test` rewrites the page.
+#[test]
+fn the_manual_lists_every_extension() {
+    let mut page = String::from(
+        "# Extensions\n\nThese are the names that `#extension` accepts. The page is generated from the compiler's tables.\n\n\
+         | Extension | Functions that ask for it |\n| --- | --- |\n",
+    );
+    for &extension in Extension::ALL {
+        let mut names: Vec<_> =
+            ROWS.iter().filter(|row| row.extensions().contains(&extension)).map(|row| row.name.text()).collect();
+        names.dedup();
+        let listed = names.iter().take(4).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+        let more = if names.len() > 4 { format!(" and {} more", names.len() - 4) } else { String::new() };
+        page += &format!("| {} | {listed}{more} |\n", extension.name());
+    }
+    expect_test::expect_file!["../../../docs/extensions.md"].assert_eq(&page);
+}

@@ -39,9 +39,10 @@ mod variables;
 
 use glissa_ir::{Ir, Modes, Unit};
 use glissa_language::SpirvVersion;
-use glissa_source::{Diagnostic, Names, Sources, Span};
-use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id, TooLong};
+use glissa_source::{Diagnostic, Diagnostics, Names, Sources, Span};
+use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id};
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 
 /// How much the module says about its source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,14 +77,18 @@ pub struct Options<'a> {
     pub working_folder: &'a str,
 }
 
-/// The module of one linked stage.
+/// The most ids that every SPIR-V consumer must take.
+const MOST_IDS: u32 = 0x3f_ffff;
+
+/// The module of one linked stage, or `None` after reporting an error.
 pub fn lower(
     ir: &Ir,
     unit: &Unit,
     names: &Names,
     sources: &Sources,
     options: &Options,
-) -> Result<Vec<u32>, Box<Diagnostic>> {
+    diagnostics: &mut Diagnostics,
+) -> Option<Vec<u32>> {
     let version = unit.env.target.spirv.unwrap_or(SpirvVersion::V1_0);
     let mut lowerer = Lowerer {
         ir,
@@ -97,6 +102,7 @@ pub fn lower(
         block: BlockId::default(),
         specializing: false,
         error: None,
+        is_exhausted: Cell::new(false),
         imports: Vec::new(),
         types: types::Known::new(ir),
         variables: variables::Known::new(ir),
@@ -106,18 +112,31 @@ pub fn lower(
         debug: debug::State::default(),
     };
     lowerer.stage();
-    if let Some(error) = lowerer.error {
-        return Err(error.into());
+    if let Some(span) = lowerer.flow.too_deep {
+        let warning = Diagnostic::warning("deep-control-flow", span, "control flow is nested more than 1,023 deep");
+        diagnostics.push(
+            warning.note(
+                "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module",
+            ),
+        );
     }
-    lowerer.module.finish(Header { version: version.word(), generator: options.generator }).map_err(|TooLong(_)| {
+    let error = if lowerer.is_exhausted.get() || lowerer.module.bound() > MOST_IDS {
+        Diagnostic::error("too-many-ids", Span::NONE, "the shader needs more than the 4,194,303 ids that SPIR-V allows")
+            .note("comparing large arrays, or copying them between layouts, takes ids for each element")
+    } else if let Some(error) = lowerer.error {
+        error
+    } else if let Ok(words) = lowerer.module.finish(Header { version: version.word(), generator: options.generator }) {
+        return Some(words);
+    } else {
         Diagnostic::error(
             "instruction-too-long",
             Span::NONE,
             "the shader needs an instruction of more than 65,535 words",
         )
         .note("SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long")
-        .into()
-    })
+    };
+    diagnostics.push(error);
+    None
 }
 
 struct Lowerer<'a> {
@@ -135,6 +154,8 @@ struct Lowerer<'a> {
     specializing: bool,
     /// The first thing that could not be lowered. The walk goes on with the id 0.
     error: Option<Diagnostic>,
+    /// Whether the ids have run out. From then on aggregates count as empty, so that the walk soon ends.
+    is_exhausted: Cell<bool>,
     imports: Vec<(&'a str, Id)>,
     types: types::Known,
     variables: variables::Known,
@@ -147,6 +168,12 @@ struct Lowerer<'a> {
 impl Lowerer<'_> {
     fn has_mode(&self, mode: Modes) -> bool {
         self.unit.layout.modes.intersects(mode)
+    }
+
+    /// Whether `count` more ids can be had.
+    fn has_ids_for(&self, count: u32) -> bool {
+        self.is_exhausted.set(self.is_exhausted.get() || self.module.bound().saturating_add(count) > MOST_IDS);
+        !self.is_exhausted.get()
     }
 
     fn unsupported(&mut self, span: Span, what: &str) -> Id {

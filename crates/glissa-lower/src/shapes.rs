@@ -136,12 +136,14 @@ impl Lowerer<'_> {
 
     /// How many constituents a value of the type is constructed from.
     pub fn constituents(&self, ty: Id) -> u32 {
-        match self.module.op(ty) {
+        let count = match self.module.op(ty) {
             Op::TypeVector | Op::TypeMatrix => self.module.operand(ty, 1),
             Op::TypeArray | Op::TypeVectorIdEXT => self.known_value(self.module.operand(ty, 1)),
             Op::TypeStruct => self.module.operands(ty).len() as u32,
-            _ => 1,
-        }
+            _ => return 1,
+        };
+        let is_small_vector = count <= 4 && matches!(self.module.op(ty), Op::TypeVector | Op::TypeMatrix);
+        if is_small_vector || self.has_ids_for(count) { count } else { 0 }
     }
 
     /// The value of an integer constant, or the default of a size.

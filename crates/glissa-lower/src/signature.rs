@@ -64,6 +64,10 @@ impl Lowerer<'_> {
 
     fn type_code(&self, ty: TypeId, out: &mut String) {
         let types = &self.ir.types;
+        // Nested structures can double the name at each level. One this long fits no instruction anyway.
+        if out.len() > 4 * 0xffff {
+            return;
+        }
         let mut parameters = Vec::new();
         let mut parameterized = |prefix: &str, scalar: Option<Scalar>, list: &[Length]| {
             parameters.extend_from_slice(list);

@@ -8,6 +8,9 @@ use glissa_language::{Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{BlockId, Capability, Id, Op, Words};
 
+/// SPIR-V's limit on nested constructs.
+const DEEPEST: usize = 1023;
+
 /// Where the jumps of the current function lead.
 #[derive(Default)]
 pub struct Flow {
@@ -15,6 +18,9 @@ pub struct Flow {
     continues: Vec<BlockId>,
     pub result_type: Id,
     pub result_precision: Precision,
+    depth: usize,
+    /// The first statement that lies deeper than SPIR-V allows.
+    pub too_deep: Option<Span>,
 }
 
 /// An `if` whose header is completed once its sides are known.
@@ -41,6 +47,9 @@ impl Lowerer<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt) {
+        if self.flow.depth + self.flow.breaks.len() > DEEPEST {
+            self.flow.too_deep.get_or_insert(statement.span);
+        }
         match &statement.kind {
             StmtKind::Expr(expr) => drop(self.place(*expr)),
             StmtKind::Declare(variable, initializer) => {
@@ -64,6 +73,7 @@ impl Lowerer<'_> {
     pub fn begin_if(&mut self, condition: Id, control: SelectionControl) -> Selection {
         let (header, then, merge) = (self.block, self.module.new_block(), self.module.new_block());
         self.enter(then);
+        self.flow.depth += 1;
         Selection { header, condition, control, then, otherwise: merge, merge }
     }
 
@@ -76,6 +86,7 @@ impl Lowerer<'_> {
     pub fn end_if(&mut self, selection: Selection) {
         let Selection { header, condition, control, then, otherwise, merge } = selection;
         self.branch(merge);
+        self.flow.depth -= 1;
         self.block = header;
         self.selection_merge(merge, control);
         self.branch_on(condition, then, otherwise);

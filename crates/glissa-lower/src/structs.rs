@@ -55,6 +55,9 @@ impl<'a> Lowerer<'a> {
         if let Some(&known) = self.types.structs.get(&key).filter(|_| is_shared) {
             return known;
         }
+        if !self.has_ids_for(1) {
+            return 0;
+        }
         let definition = &self.ir.types[id];
         let members: Vec<&Member> = definition.members.iter().filter(|member| !self.is_omitted(member)).collect();
         let mut member_types = Words::new();

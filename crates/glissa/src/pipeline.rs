@@ -227,16 +227,11 @@ impl<'a> Job<'a> {
                 command_line: &compiler.invocation.0,
                 working_folder: &compiler.invocation.1,
             };
-            match glissa_lower::lower(&self.ir, unit, &self.names, &self.sources, &options) {
-                Ok(words) => {
-                    let module = Module::of_stage(unit.env.stage, words);
-                    self.modules.push(if compiler.debug_info == DebugInfo::Stripped {
-                        module.stripped()
-                    } else {
-                        module
-                    });
-                }
-                Err(error) => self.diagnostics.push(*error),
+            if let Some(words) =
+                glissa_lower::lower(&self.ir, unit, &self.names, &self.sources, &options, &mut self.diagnostics)
+            {
+                let module = Module::of_stage(unit.env.stage, words);
+                self.modules.push(if compiler.debug_info == DebugInfo::Stripped { module.stripped() } else { module });
             }
         }
     }
