@@ -178,10 +178,14 @@ fn first_difference(rows: &[(bool, &'static str)]) -> Option<&'static str> {
     rows.iter().find(|row| row.0).map(|row| row.1)
 }
 
+fn is_row_major(qualifiers: &Qualifiers) -> bool {
+    qualifiers.order == Some(glissa_ir::MatrixOrder::RowMajor)
+}
+
 fn member_difference(a: &Qualifiers, b: &Qualifiers) -> Option<&'static str> {
     let differ = |slot| a.layout.get(slot) != b.layout.get(slot);
     first_difference(&[
-        (a.order != b.order, "the matrix order"),
+        (is_row_major(a) != is_row_major(b), "the matrix order"),
         (differ(Slot::Offset), "the offset"),
         (differ(Slot::Align), "the alignment"),
         (differ(Slot::Location), "the location"),
@@ -196,15 +200,18 @@ fn qualifier_difference(a: &Qualifiers, b: &Qualifiers, meeting: Meeting) -> Opt
     let clash = |slot| a.layout.has(slot) && b.layout.has(slot) && differ(slot);
     first_difference(&[
         (meeting != Meeting::Interface && a.storage != b.storage, "storage"),
-        (same_stage && a.precision != b.precision, "precision"),
+        (meeting != Meeting::Interface && a.precision != b.precision, "precision"),
         (same_stage && flags.intersects(Flags::INVARIANT), "`invariant`"),
         (same_stage && flags.intersects(Flags::PRECISE), "`precise`"),
         (
-            same_stage && flags.intersects(Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
+            same_stage
+                && flags.intersects(
+                    Flags::INTERPOLATION.difference(Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH,
+                ),
             "interpolation",
         ),
         (flags.intersects(Flags::MEMORY), "memory qualifiers"),
-        (a.order != b.order, "matrix order"),
+        (is_row_major(a) != is_row_major(b), "matrix order"),
         (a.packing != b.packing, "packing"),
         (clash(Slot::Location), "location"),
         (differ(Slot::Component), "component"),

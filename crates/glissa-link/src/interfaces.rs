@@ -25,15 +25,19 @@ impl Linker<'_> {
     fn check_resources(&mut self, stages: &[Unit]) {
         let mut known: FxHashMap<Identity, VariableId> = FxHashMap::default();
         let mut twins = Twins::default();
+        let mut distinct = Vec::new();
         for &id in stages.iter().flat_map(|stage| &stage.globals) {
             if self.ir[id].qualifiers.storage.is_uniform_or_buffer() {
                 let first = *known.entry(self.identity(id)).or_insert(id);
-                if first != id {
+                if first == id {
+                    distinct.push(id);
+                } else {
                     self.compare((first, self.ir[first].ty), (id, self.ir[id].ty), Meeting::SharedResource, &mut twins);
                     self.inherit(first, id);
                 }
             }
         }
+        self.check_names(&distinct);
     }
 
     fn with_storage(&self, unit: &Unit, storage: Storage) -> Vec<VariableId> {

@@ -1,6 +1,6 @@
 //! Joins two units of one stage, so that each global, function and type that both declare becomes one.
 
-use glissa_ir::{ExprKind, FunctionId, Slot, StmtKind, Type, TypeId, Types, Unit, VariableId};
+use glissa_ir::{ExprKind, FunctionId, Slot, StmtKind, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_source::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,7 +39,7 @@ impl Linker<'_> {
         stage.exprs = stage.exprs.start..unit.exprs.end;
         self.redirect(stage, &variables, &functions);
         self.replace_types(&twins);
-        self.check_member_names(stage);
+        self.check_names(&stage.globals);
     }
 
     /// Gives, for each global of `unit` that `stage` already has, the one that stays.
@@ -53,7 +53,14 @@ impl Linker<'_> {
             stage.builtins.iter().chain(&stage.globals).map(|&id| (self.identity(id), id)).collect();
         let mut merged = FxHashMap::default();
         for &theirs in unit.globals.iter().chain(&unit.builtins) {
-            let Some(&ours) = known.get(&self.identity(theirs)) else { continue };
+            let identity = self.identity(theirs);
+            // Within a stage, a uniform block and a buffer block cannot have one name.
+            let rival = match identity {
+                Identity::Block(name, Storage::Uniform) => Identity::Block(name, Storage::Buffer),
+                Identity::Block(name, Storage::Buffer) => Identity::Block(name, Storage::Uniform),
+                other => other,
+            };
+            let Some(&ours) = known.get(&identity).or_else(|| known.get(&rival)) else { continue };
             if merged.insert(theirs, ours).is_none() {
                 self.compare((ours, self.ir[ours].ty), (theirs, self.ir[theirs].ty), Meeting::SameStage, twins);
                 self.inherit(ours, theirs);
@@ -185,26 +192,30 @@ impl Linker<'_> {
         }
     }
 
-    /// The members of an unnamed block are global names, so another unit may not use them for something else.
-    fn check_member_names(&mut self, stage: &Unit) {
-        let mut taken = FxHashMap::default();
-        for &id in stage.globals.iter().filter(|&&id| self.ir[id].qualifiers.builtin.is_none()) {
+    /// Among distinct globals, two unnamed blocks may not share a member's name, nor an instance and a variable theirs.
+    pub(crate) fn check_names(&mut self, globals: &[VariableId]) {
+        let (mut members, mut variables) = (FxHashMap::default(), FxHashMap::default());
+        let mut clashes = Vec::new();
+        for &id in globals.iter().filter(|&&id| !self.is_builtin(id)) {
             let variable = &self.ir[id];
-            let block =
-                self.ir.types.struct_of(variable.ty).filter(|it| variable.name == Name::EMPTY && it.block.is_some());
-            let members = block.into_iter().flat_map(|it| &it.members).filter(|it| it.qualifiers.builtin.is_none());
-            for (name, span, is_member) in members
-                .map(|it| (it.name, it.span, true))
-                .chain(block.is_none().then_some((variable.name, variable.span, false)))
-            {
-                if let Some((first, _)) = taken.insert(name, (span, is_member)).filter(|first| first.1 || is_member) {
-                    let problem = error(
-                        "link-mismatch",
-                        format!("`{}` is a member of an unnamed block, and something else too", self.names.text(name)),
+            match self.ir.types.struct_of(variable.ty).filter(|it| it.block.is_some()) {
+                Some(block) if variable.name == Name::EMPTY => {
+                    let clash = |it: &glissa_ir::Member| Some((it.name, it.span, members.insert(it.name, it.span)?));
+                    clashes.extend(block.members.iter().filter_map(clash));
+                }
+                block => {
+                    let first = variables.insert(variable.name, (variable.span, block.is_some()));
+                    clashes.extend(
+                        first
+                            .filter(|first| first.1 != block.is_some())
+                            .map(|first| (variable.name, variable.span, first.0)),
                     );
-                    self.diagnostics.push(problem.label(span, "declared here").label(first, "and here"));
                 }
             }
+        }
+        for (name, second, first) in clashes {
+            let problem = error("link-mismatch", format!("`{}` names two different things", self.names.text(name)));
+            self.diagnostics.push(problem.label(second, "declared here").label(first, "and here"));
         }
     }
 }

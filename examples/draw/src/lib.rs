@@ -1,0 +1,8 @@
+//! The least Vulkan that runs a compiled program. Its layouts come from glissa's reflection.
+
+mod device;
+mod pipelines;
+
+pub use device::{Buffer, Gpu};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -1,0 +1,194 @@
+//! Turns a compiled program into a pipeline, and runs it once.
+
+use ash::vk;
+use glissa::reflect::DescriptorKind;
+use glissa::{Output, Stage};
+
+use crate::{Buffer, Gpu, Result};
+
+const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+const COLOR: vk::ImageAspectFlags = vk::ImageAspectFlags::COLOR;
+const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
+    aspect_mask: COLOR,
+    base_mip_level: 0,
+    level_count: 1,
+    base_array_layer: 0,
+    layer_count: 1,
+};
+
+impl Gpu {
+    /// Runs a compute shader, with one buffer for each of its resources in the order of their bindings.
+    pub fn dispatch(&mut self, program: &Output, buffers: &[Buffer], workgroups: u32) -> Result<()> {
+        let (layout, set) = self.bind(program, buffers)?;
+        let info = vk::ComputePipelineCreateInfo::default().stage(self.stages(program)?[0]).layout(layout);
+        let created = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let pipeline = self.own(created.map_err(|failure| failure.1)?[0], ash::Device::destroy_pipeline);
+        self.run(|device, commands| unsafe {
+            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+            device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, layout, 0, &[set], &[]);
+            device.cmd_dispatch(commands, workgroups, 1, 1);
+        })
+    }
+
+    /// Draws triangles of one `vec4` for each vertex on a clear square. Gives its pixels, row by row.
+    pub fn draw(&mut self, program: &Output, buffers: &[Buffer], vertices: Buffer, size: u32) -> Result<Vec<[u8; 4]>> {
+        let extent = vk::Extent2D { width: size, height: size };
+        let (layout, set) = self.bind(program, buffers)?;
+        let pipeline = self.graphics_pipeline(program, layout, extent)?;
+        let (image, view) = self.image(extent)?;
+        let pixels = self.buffer(&vec![0.0; (size * size) as usize])?;
+        self.run(|device, commands| unsafe {
+            let barrier = [vk::ImageMemoryBarrier2::default()
+                .dst_stage_mask(vk::PipelineStageFlags2::ALL_GRAPHICS)
+                .dst_access_mask(vk::AccessFlags2::COLOR_ATTACHMENT_WRITE)
+                .new_layout(vk::ImageLayout::GENERAL)
+                .image(image)
+                .subresource_range(WHOLE_IMAGE)];
+            device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&barrier));
+            let target = [vk::RenderingAttachmentInfo::default()
+                .image_view(view)
+                .image_layout(vk::ImageLayout::GENERAL)
+                .load_op(vk::AttachmentLoadOp::CLEAR)];
+            device.cmd_begin_rendering(
+                commands,
+                &vk::RenderingInfo::default().render_area(extent.into()).layer_count(1).color_attachments(&target),
+            );
+            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
+            device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::GRAPHICS, layout, 0, &[set], &[]);
+            device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
+            device.cmd_draw(commands, vertices.floats as u32 / 4, 1, 0, 0);
+            device.cmd_end_rendering(commands);
+        })?;
+        self.run(|device, commands| unsafe {
+            let layers = vk::ImageSubresourceLayers::default().aspect_mask(COLOR).layer_count(1);
+            let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent.into());
+            device.cmd_copy_image_to_buffer(commands, image, vk::ImageLayout::GENERAL, pixels.handle, &[region]);
+        })?;
+        Ok(self.read(pixels)?.into_iter().map(f32::to_ne_bytes).collect())
+    }
+
+    fn stages(&mut self, program: &Output) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
+        let stage = |module: &glissa::Module| {
+            let created = unsafe {
+                self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(module.words()), None)?
+            };
+            let flag = match module.stage() {
+                Some(Stage::Vertex) => vk::ShaderStageFlags::VERTEX,
+                Some(Stage::Fragment) => vk::ShaderStageFlags::FRAGMENT,
+                Some(Stage::Compute) => vk::ShaderStageFlags::COMPUTE,
+                _ => return Err("only vertex, fragment and compute shaders can be run".into()),
+            };
+            let module = self.own(created, ash::Device::destroy_shader_module);
+            Ok(vk::PipelineShaderStageCreateInfo::default().stage(flag).module(module).name(c"main"))
+        };
+        program.modules().iter().map(stage).collect()
+    }
+
+    fn bind(&mut self, program: &Output, buffers: &[Buffer]) -> Result<(vk::PipelineLayout, vk::DescriptorSet)> {
+        let kinds = [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_BUFFER];
+        let describe = |resource: &glissa::reflect::Resource| {
+            let kind = kinds[usize::from(resource.kind == DescriptorKind::StorageBuffer)];
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(resource.binding)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(vk::ShaderStageFlags::ALL)
+        };
+        let bindings: Vec<_> = program.reflection().resources.iter().map(describe).collect();
+        if bindings.len() != buffers.len() {
+            return Err(format!("the program needs {} buffers", bindings.len()).into());
+        }
+        unsafe {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let sets = [self.own(
+                self.device.create_descriptor_set_layout(&info, None)?,
+                ash::Device::destroy_descriptor_set_layout,
+            )];
+            let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: bindings.len() as u32 + 1 });
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let pool = self.own(self.device.create_descriptor_pool(&info, None)?, ash::Device::destroy_descriptor_pool);
+            let set = self.device.allocate_descriptor_sets(
+                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets),
+            )?[0];
+            for (binding, buffer) in bindings.iter().zip(buffers) {
+                let range = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE)];
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(binding.binding)
+                    .descriptor_type(binding.descriptor_type);
+                self.device.update_descriptor_sets(&[write.buffer_info(&range)], &[]);
+            }
+            let layout = self
+                .device
+                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
+            Ok((self.own(layout, ash::Device::destroy_pipeline_layout), set))
+        }
+    }
+
+    fn image(&mut self, extent: vk::Extent2D) -> Result<(vk::Image, vk::ImageView)> {
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(FORMAT)
+            .extent(extent.into())
+            .mip_levels(1)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
+        unsafe {
+            let image = self.own(self.device.create_image(&info, None)?, ash::Device::destroy_image);
+            let memory = self.allocate(self.device.get_image_memory_requirements(image), Default::default())?;
+            self.device.bind_image_memory(image, memory, 0)?;
+            let info = vk::ImageViewCreateInfo::default()
+                .image(image)
+                .view_type(vk::ImageViewType::TYPE_2D)
+                .format(FORMAT)
+                .subresource_range(WHOLE_IMAGE);
+            Ok((image, self.own(self.device.create_image_view(&info, None)?, ash::Device::destroy_image_view)))
+        }
+    }
+
+    fn graphics_pipeline(
+        &mut self,
+        program: &Output,
+        layout: vk::PipelineLayout,
+        extent: vk::Extent2D,
+    ) -> Result<vk::Pipeline> {
+        let stages = self.stages(program)?;
+        let location = program.reflection().stages[0]
+            .inputs
+            .first()
+            .and_then(|input| input.location)
+            .ok_or("the vertex shader has no input")?;
+        let bindings = [vk::VertexInputBindingDescription::default().stride(16)];
+        let attributes =
+            [vk::VertexInputAttributeDescription::default().location(location).format(vk::Format::R32G32B32A32_SFLOAT)];
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let (viewports, scissors) = (
+            [vk::Viewport::default().width(extent.width as f32).height(extent.height as f32).max_depth(1.0)],
+            [extent.into()],
+        );
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let multisample =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let writes = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&writes);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
+            .color_blend_state(&blend)
+            .layout(layout)
+            .push_next(&mut rendering);
+        let created = unsafe { self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        Ok(self.own(created.map_err(|failure| failure.1)?[0], ash::Device::destroy_pipeline))
+    }
+}
