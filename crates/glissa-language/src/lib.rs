@@ -8,6 +8,7 @@ pub mod name_table;
 mod qualifier_word;
 mod stage;
 mod types;
+mod variables;
 
 pub use environment::{Client, Environment, Profile, SpirvVersion, Target, VulkanVersion};
 pub use extension::{Behavior, ExtensionSet};
@@ -16,3 +17,4 @@ pub use limits::{Limit, Limits};
 pub use qualifier_word::QualifierWord;
 pub use stage::{Stage, StageSet};
 pub use types::{BasicType, Dim, Generic, Opaque, Sampler, SamplerKind, Scalar};
+pub use variables::BuiltinVariable;

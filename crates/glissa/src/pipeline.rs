@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
         let units = parsed
             .into_iter()
             .zip(&directives)
-            .filter_map(|(parsed, directives)| self.analyze(&parsed.tree, directives))
+            .map(|(parsed, directives)| self.analyze(&parsed.tree, directives))
             .collect();
         if self.goal == Goal::Program && !self.diagnostics.has_errors() {
             self.phase = Phase::Link;
@@ -154,9 +154,17 @@ impl<'a> Job<'a> {
         None
     }
 
-    fn analyze(&mut self, _tree: &glissa_syntax::tree::Tree, _directives: &glissa_syntax::Directives) -> Option<Unit> {
-        self.diagnostics.push(Diagnostic::error("unsupported", Span::NONE, "analysis is not built yet"));
-        None
+    fn analyze(&mut self, tree: &glissa_syntax::tree::Tree, directives: &glissa_syntax::Directives) -> Unit {
+        let compiler = self.compiler;
+        let options = glissa_sema::Options {
+            limits: &compiler.limits.0,
+            entry_point: "main",
+            relaxed_errors: compiler.has(Switch::RelaxedErrors),
+            auto_locations: compiler.has(Switch::AutoLocations),
+            auto_bindings: compiler.has(Switch::AutoBindings),
+            relaxed_binding_limits: compiler.has(Switch::RelaxedBindingLimits),
+        };
+        glissa_sema::analyze(tree, directives, &options, &mut self.names, &mut self.ir, &mut self.diagnostics)
     }
 
     fn link(&mut self, units: Vec<Unit>) {

@@ -1,0 +1,111 @@
+//! The built-in variables, constants and structures, read from their tables one row at a time, on demand.
+//!
+//! A row is `name | declaration | stages | versions | extensions`:
+//!
+//! - The declaration is qualifiers, a type with dimensions, and `= values` for a constant. A number may be the name of
+//!   a [`crate::Limit`]. `block B` takes its members from `[B]` in `members.txt`, where `in` or `out` keeps a member to
+//!   that side. A block whose row bears its own name has no instance name.
+//! - The versions are any of `core`, `compat`, `gl` (both) and `es`, each with an optional `:from-to` and `/target`.
+//!   Versions before profiles count as `core`.
+//! - One of the extensions, if there are any, must be on.
+//!
+//! `variables.txt` is sorted by name and searched in place, so start-up costs nothing.
+
+use crate::{Environment, Extension, Profile};
+
+const VARIABLES: &str = include_str!("../data/variables.txt");
+const MEMBERS: &str = include_str!("../data/members.txt");
+
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltinVariable {
+    pub name: &'static str,
+    pub declaration: &'static str,
+    extensions: &'static str,
+}
+
+impl BuiltinVariable {
+    pub fn find(name: &str, env: &Environment) -> Option<BuiltinVariable> {
+        rows_named(name).find_map(|row| Self::visible(row, env))
+    }
+
+    /// Whether some version or stage has a variable of this name.
+    pub fn exists_anywhere(name: &str) -> bool {
+        rows_named(name).next().is_some()
+    }
+
+    pub fn all(env: &Environment) -> impl Iterator<Item = BuiltinVariable> {
+        VARIABLES.lines().filter_map(|row| Self::visible(row, env))
+    }
+
+    /// The members of a built-in block, in order.
+    pub fn members(block: &str, env: &Environment) -> impl Iterator<Item = BuiltinVariable> {
+        let heads = move |row: &&str| row.strip_prefix('[').and_then(|row| row.strip_suffix(']')) == Some(block);
+        let rows = MEMBERS.lines().skip_while(move |row| !heads(row)).skip(1);
+        rows.take_while(|row| !row.starts_with('[')).filter_map(|row| Self::visible(row, env))
+    }
+
+    pub fn extensions(self) -> impl Iterator<Item = Extension> {
+        self.extensions.split_whitespace().filter_map(|name| Extension::from_name(&["GL_", name].concat()))
+    }
+
+    fn visible(row: &'static str, env: &Environment) -> Option<BuiltinVariable> {
+        let mut columns = row.split('|').map(str::trim_ascii);
+        let (name, declaration, stages, versions) =
+            (columns.next()?, columns.next()?, columns.next()?, columns.next()?);
+        let is_stage = |word| word == "*" || word == env.stage.suffix() || word == "ray" && env.stage.is_ray_tracing();
+        let visible = stages.split(' ').any(is_stage) && versions.split(' ').any(|clause| holds(clause, env));
+        visible.then(|| BuiltinVariable { name, declaration, extensions: columns.next().unwrap_or("") })
+    }
+}
+
+fn rows_named(name: &str) -> impl Iterator<Item = &'static str> {
+    let name_of = |row: &'static str| row.split(' ').next().unwrap_or("");
+    let (mut low, mut high) = (0, VARIABLES.len());
+    while low < high {
+        let start = VARIABLES[..low.midpoint(high)].rfind('\n').map_or(0, |end| end + 1);
+        let rest = &VARIABLES[start..];
+        if name_of(rest) < name {
+            low = start + rest.find('\n').map_or(rest.len(), |end| end + 1);
+        } else {
+            high = start;
+        }
+    }
+    VARIABLES[low..].lines().take_while(move |&row| name_of(row) == name)
+}
+
+fn holds(clause: &str, env: &Environment) -> bool {
+    let (clause, target) = clause.split_once('/').unwrap_or((clause, ""));
+    let (profile, range) = clause.split_once(':').unwrap_or((clause, "-"));
+    let (from, to) = range.split_once('-').unwrap_or_default();
+    let profile_fits = match env.profile {
+        Profile::Es => profile == "es",
+        Profile::Compatibility => profile == "compat" || profile == "gl",
+        Profile::Core | Profile::None => profile == "core" || profile == "gl",
+    };
+    let target_fits = match target.trim_start_matches('!') {
+        "vulkan" => env.is_vulkan(),
+        "opengl" => env.is_opengl(),
+        "spirv" => env.is_spirv(),
+        _ => true,
+    };
+    profile_fits
+        && target_fits != target.starts_with('!')
+        && (from.parse().unwrap_or(0)..=to.parse().unwrap_or(u16::MAX)).contains(&env.version)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_is_found_and_names_known_extensions() {
+        for row in VARIABLES.lines() {
+            assert!(rows_named(row.split(' ').next().unwrap()).any(|found| found == row), "{row}");
+        }
+        for row in VARIABLES.lines().chain(MEMBERS.lines()) {
+            for name in row.split('|').nth(4).unwrap_or("").split_whitespace() {
+                assert!(Extension::from_name(&format!("GL_{name}")).is_some(), "{row}");
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Array dimensions, and where they may be left open.
+
+use glissa_ir::{Constness, ExprId, ExprKind, Flags, Length, Qualifiers, Storage, Type, TypeId};
+use glissa_language::{Extension, Scalar, Stage};
+use glissa_source::Span;
+use glissa_syntax::List;
+use glissa_syntax::tree::Dimension;
+
+use super::MAX_TYPE_DEPTH;
+use crate::checker::Checker;
+use crate::features;
+
+impl Checker<'_> {
+    /// The type of `x` in `T[inner] x[outer]`.
+    pub(super) fn declared_type(&mut self, element: TypeId, inner: List<Dimension>, outer: List<Dimension>) -> TypeId {
+        if let Some(first) = self.tree[inner].first() {
+            self.require(&features::ARRAY_OBJECTS, first.span);
+        }
+        let ty = self.with_dimensions(element, inner);
+        self.with_dimensions(ty, outer)
+    }
+
+    pub(super) fn with_dimensions(&mut self, element: TypeId, dimensions: List<Dimension>) -> TypeId {
+        let Some(first) = self.tree[dimensions].first() else { return element };
+        if dimensions.len() > MAX_TYPE_DEPTH as usize {
+            error!(self, LimitExceeded, first.span, "types nest at most {MAX_TYPE_DEPTH} deep");
+            return TypeId::ERROR;
+        }
+        if dimensions.len() > 1 || self.is_array(element) {
+            self.require(&features::ARRAYS_OF_ARRAYS, first.span);
+        }
+        let ty = self.tree[dimensions].iter().rev().fold(element, |ty, dimension| {
+            let length = match dimension.size {
+                Some(size) => {
+                    let size = self.expression(size);
+                    self.length(size, "the size of an array", 1)
+                }
+                None => self.ir.types.new_implicit_length(),
+            };
+            self.ir.types.intern(Type::Array(ty, length))
+        });
+        if element == TypeId::ERROR { element } else { ty }
+    }
+
+    /// A size or type parameter, which is `least` or more.
+    pub(crate) fn length(&mut self, expr: ExprId, what: &str, least: i64) -> Length {
+        let glissa_ir::Expr { ty, span, kind, constness, .. } = self.ir[expr];
+        let is_integer =
+            matches!(self.shape(ty), Type::Scalar(Scalar::I32 | Scalar::U32)) || ty == TypeId::BOOL && least == 0;
+        let is_matrix_length =
+            matches!(kind, ExprKind::Length(of) if matches!(self.shape(self.type_of(of)), Type::CoopMatrix(_)));
+        let (value, expr) = match kind {
+            _ if !is_integer => (None, None),
+            ExprKind::Variable(id) if constness == Constness::Specialization => {
+                let default = self.ir[id].value.and_then(|value| self.ir.constant_integer(value));
+                (Some(default.unwrap_or(1)), Some(*self.length_exprs.entry(id).or_insert(expr)))
+            }
+            _ if constness == Constness::Specialization || is_matrix_length => (Some(1), Some(expr)),
+            _ => (self.ir.constant_integer(expr), None),
+        };
+        match (value.filter(|value| (least..=i32::MAX.into()).contains(value)), expr) {
+            (Some(default), Some(expr)) => Length::Specialized { default: default as u32, expr },
+            (Some(count), None) => Length::Fixed(count as u32),
+            (None, _) => {
+                rules!(self, BadArraySize, span; ty != TypeId::ERROR => "{what} must be a constant integer of {least} or more";);
+                Length::Fixed(1)
+            }
+        }
+    }
+
+    pub(crate) fn contains_unsized(&self, ty: TypeId) -> bool {
+        let types = &self.ir.types;
+        types.contains(ty, |part| matches!(part, Type::Array(_, length) if types.count_of(length).is_none()))
+    }
+
+    /// `ty` with each open dimension taken from `model`.
+    pub(crate) fn sized_like(&mut self, ty: TypeId, model: TypeId) -> TypeId {
+        let (Type::Array(element, length), Type::Array(model, size)) = (self.shape(ty), self.shape(model)) else {
+            return ty;
+        };
+        let element = self.sized_like(element, model);
+        self.ir.types.intern(Type::Array(element, if matches!(length, Length::Implicit(_)) { size } else { length }))
+    }
+
+    pub(super) fn require_sized(&mut self, ty: TypeId, span: Span) {
+        let is_open = self.ir.types.dimensions(ty).any(|length| matches!(length, Length::Implicit(_)));
+        rules!(self, BadArraySize, span; is_open => "this array needs a size";);
+    }
+
+    /// For an array without an initializer. `ends_block` is true of the last member of a block.
+    pub(super) fn check_open_dimensions(&mut self, ty: TypeId, qualifiers: &Qualifiers, ends_block: bool, span: Span) {
+        if !self.is_array(ty) {
+            return;
+        }
+        let inner = || self.ir.types.dimensions(ty).skip(1);
+        let is_open = inner().any(|length| matches!(length, Length::Implicit(_))) && !qualifiers.has(Flags::PER_VIEW);
+        let is_private =
+            matches!(qualifiers.storage, Storage::Temporary | Storage::Global | Storage::Shared | Storage::Const);
+        let is_specialized = !is_private && inner().any(|length| matches!(length, Length::Specialized { .. }));
+        rules!(self, BadArraySize, span;
+            is_open => "only the outermost dimension can be left without a size";
+            is_specialized => "only the outermost dimension can be a specialization constant here";
+        );
+        let is_per_vertex = qualifiers.is_arrayed_io(self.env.stage) && self.env.stage != Stage::Fragment;
+        let is_runtime = ends_block
+            && (qualifiers.storage == Storage::Buffer
+                || qualifiers.storage == Storage::Uniform
+                    && self.is_on(Extension::EXT_uniform_buffer_unsized_array, span));
+        if self.env.is_es() && !is_per_vertex && !is_runtime && !qualifiers.has(Flags::DESCRIPTOR_HEAP) {
+            self.require_sized(ty, span);
+        }
+    }
+}

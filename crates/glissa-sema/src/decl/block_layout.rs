@@ -1,0 +1,112 @@
+//! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
+
+use glissa_ir::layout::{self, WideVectors, round_up};
+use glissa_ir::{Flags, Member, Packing, Qualifiers, Slot, Storage};
+use glissa_source::Span;
+
+use crate::checker::Checker;
+use crate::features;
+
+fn is_explicit(packing: Option<Packing>) -> bool {
+    matches!(packing, Some(Packing::Std140 | Packing::Std430 | Packing::Scalar))
+}
+
+impl Checker<'_> {
+    pub(super) fn lay_out_block(&mut self, block: &mut Qualifiers, members: &mut [Member], span: Span) {
+        let defaults = self.default_qualifiers(block.storage);
+        let is_tight = block.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::PER_TASK);
+        let usual = if block.storage.is_heap() { Some(Packing::Scalar) } else { defaults.packing };
+        block.packing = block.packing.or(if is_tight { Some(Packing::Std430) } else { usual });
+        block.order = block.order.or(defaults.order);
+        let mut layout = defaults.layout;
+        layout.overlay(&block.layout);
+        block.layout = layout;
+        rules!(self, BadLayout, span; layout.has(Slot::Align) && !is_explicit(block.packing) => "`align` needs `std140`, `std430` or `scalar`";);
+        for member in members.iter_mut() {
+            self.inherit_layout(member, block);
+        }
+        self.assign_member_locations(block, members, span);
+        self.assign_xfb_offsets(block, members);
+        self.assign_offsets(block, members);
+        for member in members.iter() {
+            self.check_layout_of_type(member.ty, &member.qualifiers, member.span);
+        }
+    }
+
+    fn inherit_layout(&mut self, member: &mut Member, block: &Qualifiers) {
+        let own = &mut member.qualifiers;
+        let differs = |slot| own.layout.has(slot) && own.layout.get(slot) != block.layout.get(slot);
+        rules!(self, BadLayout, member.span;
+            differs(Slot::Stream) || differs(Slot::XfbBuffer) => "a member cannot have another `stream` or `xfb_buffer` than its block";
+            own.packing.is_some() => "packing is set for a whole block, not for a member";
+            own.layout.has_any(&[Slot::Offset, Slot::Align]) && !is_explicit(block.packing) => "`offset` and `align` need `std140`, `std430` or `scalar`";
+            own.layout.has(Slot::Location) && !block.storage.is_interface() => "only members of input and output blocks have a `location`";
+        );
+        if own.layout.has(Slot::Location) {
+            self.require(&features::MEMBER_LOCATION, member.span);
+        }
+        (own.packing, own.order) = (block.packing, own.order.or(block.order));
+        for slot in [Slot::Stream, Slot::XfbBuffer, Slot::Align] {
+            if let Some(value) = own.layout.get(slot).or(block.layout.get(slot)) {
+                own.layout.set(slot, value);
+            }
+        }
+    }
+
+    /// Once one member has a location, every member gets its own, and the block has none.
+    pub(crate) fn assign_member_locations(&mut self, block: &mut Qualifiers, members: &mut [Member], span: Span) {
+        let located = members.iter().filter(|member| member.qualifiers.layout.has(Slot::Location)).count();
+        if located == 0 {
+            return;
+        }
+        if located < members.len() && !block.layout.has(Slot::Location) {
+            return error!(self, BadLayout, span, "give a `location` to the block, to all of its members, or to none");
+        }
+        let mut next = block.layout.get(Slot::Location).unwrap_or(0);
+        block.layout.clear(Slot::Location);
+        for member in members {
+            let location = member.qualifiers.layout.get(Slot::Location).unwrap_or(next);
+            member.qualifiers.layout.set(Slot::Location, location);
+            let types = &self.ir.types;
+            let one_view = types
+                .element(member.ty)
+                .filter(|_| member.qualifiers.has(Flags::PER_VIEW) && types.is_array(member.ty));
+            next =
+                location.saturating_add(layout::locations(types, one_view.unwrap_or(member.ty), WideVectors::TakeTwo));
+        }
+    }
+
+    /// An `xfb_offset` on the block moves to its members.
+    pub(crate) fn assign_xfb_offsets(&mut self, block: &mut Qualifiers, members: &mut [Member]) {
+        let Some(mut next) = block.layout.get(Slot::XfbOffset).filter(|_| block.layout.has(Slot::XfbBuffer)) else {
+            return;
+        };
+        block.layout.clear(Slot::XfbOffset);
+        for member in members {
+            let extent = layout::xfb_extent(&self.ir.types, member.ty);
+            let offset = member.qualifiers.layout.get(Slot::XfbOffset).unwrap_or(round_up(next, extent.alignment));
+            member.qualifiers.layout.set(Slot::XfbOffset, offset);
+            next = offset.saturating_add(extent.size);
+        }
+    }
+
+    fn assign_offsets(&mut self, block: &Qualifiers, members: &mut [Member]) {
+        let has_offsets =
+            matches!(block.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) || block.has(Flags::PER_TASK);
+        let Some(packing) = block.packing.filter(|_| has_offsets && is_explicit(block.packing)) else { return };
+        let mut next = 0;
+        for member in members {
+            let extent = layout::member_extent(&self.ir.types, member, packing, block.order);
+            if let Some(offset) = member.qualifiers.layout.get(Slot::Offset) {
+                rules!(self, BadLayout, member.span;
+                    offset % extent.alignment.max(1) != 0 => "the offset must be a multiple of {}, the alignment of this member", extent.alignment;
+                    offset < next && !self.env.is_spirv() => "offset {offset} lies within the members before, which end at {next}";
+                );
+                next = if self.env.is_spirv() { offset } else { offset.max(next) };
+            }
+            let offset = round_up(next, extent.alignment.max(member.qualifiers.layout.get(Slot::Align).unwrap_or(1)));
+            member.qualifiers.layout.set(Slot::Offset, offset);
+            next = offset.saturating_add(extent.size);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Interface blocks and buffer references.
+
+use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId};
+use glissa_language::{Extension, Stage};
+use glissa_source::Name;
+use glissa_syntax::tree::{Block, Ident};
+
+use crate::checker::Checker;
+use crate::features;
+use crate::scopes::Symbol;
+
+/// What a member takes from its block, besides storage and layout.
+const INHERITED: Flags = Flags::READONLY
+    .union(Flags::WRITEONLY)
+    .union(Flags::COHERENT)
+    .union(Flags::VOLATILE)
+    .union(Flags::NONTEMPORAL)
+    .union(Flags::RESTRICT)
+    .union(Flags::PER_PRIMITIVE)
+    .union(Flags::PER_VIEW)
+    .union(Flags::PER_TASK);
+
+impl Checker<'_> {
+    pub(super) fn block(&mut self, block: &Block) {
+        let span = block.name.span;
+        rules!(self, BadBlock, span; !self.scopes.is_global() => "a block belongs at file scope";);
+        let (mut qualifiers, mut members) = self.block_body(block);
+        if self.text(block.name.name).starts_with("gl_") {
+            let dimensions = self.with_dimensions(TypeId::VOID, block.dimensions);
+            return self.redeclare_builtin_block(block, qualifiers, members, dimensions);
+        }
+        let names = members.iter().map(|member| Ident { name: member.name, span: member.span });
+        names.chain([block.name]).chain(block.instance).for_each(|name| self.check_reserved(name));
+        self.lay_out_block(&mut qualifiers, &mut members, span);
+        let definition = Struct { name: block.name.name, span, members, block: Some(qualifiers) };
+        if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
+            let ty = self.block_type(definition);
+            if let Some(instance) = block.instance {
+                self.block_instance(block, instance, ty, qualifiers);
+            }
+            return;
+        }
+        let (id, ty) = self.ir.types.new_struct(definition);
+        self.weigh(id);
+        match self.scopes.get_here(block.name.name) {
+            Some(first) if matches!(first.symbol, Symbol::Block(other) if self.ir.types[other].block.map(|b| b.storage) != Some(qualifiers.storage)) =>
+                {}
+            _ => drop(self.declare(block.name, Symbol::Block(id))),
+        }
+        self.block_instance(block, block.instance.unwrap_or(Ident { name: Name::EMPTY, span }), ty, qualifiers);
+    }
+
+    fn block_instance(&mut self, block: &Block, instance: Ident, ty: TypeId, qualifiers: Qualifiers) {
+        let whole = self.with_dimensions(ty, block.dimensions);
+        self.check_open_dimensions(whole, &qualifiers, false, instance.span);
+        let is_nested = block.dimensions.len() > 1 && self.env.is_es();
+        rules!(self, BadBlock, instance.span; is_nested => "ESSL has no arrays of arrays of blocks";);
+        let id = self.new_variable(instance.name, instance.span, whole, qualifiers);
+        if instance.name != Name::EMPTY {
+            self.declare(instance, Symbol::Variable(id));
+        }
+        for index in (0..).take_while(|_| instance.name == Name::EMPTY) {
+            let Some(&Member { name, span, .. }) = self.member(ty, index) else { break };
+            self.declare(Ident { name, span }, Symbol::Member(id, index));
+        }
+        self.unit.globals.push(id);
+        self.check_interface(id);
+    }
+
+    /// The type that a `buffer_reference` or `buffer_type` block declares.
+    fn block_type(&mut self, definition: Struct) -> TypeId {
+        let name = Ident { name: definition.name, span: definition.span };
+        let is_reference = definition.block.is_some_and(|block| block.has(Flags::BUFFER_REFERENCE));
+        if let Some(Symbol::Type(ty)) = self.scopes.get_here(name.name).map(|first| first.symbol)
+            && let Type::Reference(id) = self.shape(ty)
+            && self.ir.types[id].members.is_empty()
+        {
+            self.ir.types.structs[id] = definition;
+            return ty;
+        }
+        let (id, mut ty) = self.ir.types.new_struct(definition);
+        if is_reference {
+            self.unit.layout.modes |= Modes::USE_PHYSICAL_STORAGE_BUFFER | Modes::USE_STORAGE_BUFFER;
+            ty = self.ir.types.intern(Type::Reference(id));
+        }
+        if name.name != Name::EMPTY {
+            self.declare(name, Symbol::Type(ty));
+        }
+        ty
+    }
+
+    /// `layout(buffer_reference) buffer Name;`
+    pub(crate) fn forward_reference(&mut self, qualifiers: &Qualifiers, name: Ident) {
+        self.block_type(Struct { name: name.name, span: name.span, members: Vec::new(), block: Some(*qualifiers) });
+    }
+
+    /// A block that is declared as a member of a heap block.
+    pub(super) fn inline_block(&mut self, block: &Block) -> Option<Member> {
+        let Ident { name, span } = block.instance.unwrap_or(block.name);
+        let (mut qualifiers, mut members) = self.block_body(block);
+        if !qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE)
+            || !self.is_on(Extension::EXT_structured_descriptor_heap, span)
+        {
+            error!(self, BadBlock, span, "a block cannot be defined inside a structure or another block");
+            return None;
+        }
+        self.lay_out_block(&mut qualifiers, &mut members, span);
+        let ty = self.block_type(Struct { name: block.name.name, span, members, block: Some(qualifiers) });
+        Some(Member {
+            name,
+            span,
+            ty: self.with_dimensions(ty, block.dimensions),
+            qualifiers: Qualifiers::default(),
+            hidden: false,
+        })
+    }
+
+    fn block_body(&mut self, block: &Block) -> (Qualifiers, Vec<Member>) {
+        let span = block.name.span;
+        let declared = self.qualifiers(block.qualifiers);
+        self.forbid_stage_items(&declared);
+        let mut qualifiers = declared.qualifiers;
+        let banned = Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT;
+        rules!(self, BadQualifier, span; qualifiers.has(banned) => "interpolation qualifiers and `invariant` go on the members, not on the block";);
+        self.globalize(&mut qualifiers, span);
+        qualifiers.flags -= Flags::INVARIANT;
+        self.check_block_storage(&qualifiers, block.name);
+        let mut members = self.members(block.members);
+        let count = members.len();
+        for (index, member) in members.iter_mut().enumerate() {
+            self.adopt_member(member, &qualifiers);
+            self.check_open_dimensions(member.ty, &member.qualifiers, index + 1 == count, member.span);
+        }
+        (qualifiers, members)
+    }
+
+    fn check_block_storage(&mut self, qualifiers: &Qualifiers, name: Ident) {
+        use Stage::*;
+        let (span, stage, is_task_data) = (name.span, self.env.stage, qualifiers.has(Flags::PER_TASK));
+        match qualifiers.storage {
+            Storage::Uniform => {
+                self.require(&features::UNIFORM_BLOCK, span);
+                if qualifiers.packing == Some(Packing::Std430) && !qualifiers.has(Flags::PUSH_CONSTANT) {
+                    self.require_extension(&[Extension::EXT_scalar_block_layout], "`std430` on a uniform block", span);
+                }
+            }
+            Storage::Buffer => self.require(&features::BUFFER_BLOCK, span),
+            Storage::In | Storage::Out => {
+                self.require(&features::IO_BLOCK, span);
+                let fits = match qualifiers.storage {
+                    Storage::In => {
+                        matches!(stage, TessControl | TessEvaluation | Geometry | Fragment)
+                            || stage == Mesh && is_task_data
+                    }
+                    _ => {
+                        matches!(stage, Vertex | TessControl | TessEvaluation | Geometry)
+                            || stage == Mesh && !is_task_data
+                            || stage == Task && is_task_data
+                    }
+                };
+                rules!(self, BadBlock, span; !fits => "the {} stage cannot have this `{}` block", stage.name(), qualifiers.storage.keyword(););
+                if matches!(stage, Vertex | Fragment) {
+                    self.require(&features::ES_IO_BLOCK, span);
+                }
+            }
+            Storage::Shared => {
+                let is_old = self.env.is_spirv() && !self.env.spirv_at_least(glissa_language::SpirvVersion::V1_4);
+                rules!(self, WrongTarget, span; is_old => "a `shared` block needs SPIR-V 1.4";);
+                self.require(&features::SHARED_BLOCK, span);
+            }
+            Storage::Temporary
+            | Storage::Global
+            | Storage::Const
+            | Storage::ReadOnly
+            | Storage::TaskPayloadShared
+            | Storage::TileImage => {
+                error!(self, BadBlock, span, "a block must be `uniform`, `buffer`, `in` or `out`");
+            }
+            _ => {}
+        }
+    }
+
+    fn adopt_member(&mut self, member: &mut Member, block: &Qualifiers) {
+        let (own, span, types) = (&mut member.qualifiers, member.span, &self.ir.types);
+        let has_handle = types.contains_opaque(member.ty)
+            && !block.storage.is_heap()
+            && !self.is_on(Extension::ARB_bindless_texture, span);
+        let is_cooperative =
+            types.contains(member.ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
+        let has_storage_float =
+            block.storage.is_interface() && types.contains_scalar(member.ty, |scalar| scalar.is_storage_float());
+        self.globalize(own, span);
+        let is_foreign =
+            !matches!(own.storage, Storage::Temporary) && own.storage != block.storage && !block.storage.is_heap();
+        own.storage = block.storage;
+        own.flags |= block.flags & INHERITED;
+        if self.invariant_by_pragma(own.storage, span) {
+            own.flags |= Flags::INVARIANT;
+        }
+        self.check_invariant(own, span);
+        rules!(self, BadBlock, span;
+            is_foreign => "a member cannot have other storage than its `{}` block", block.storage.keyword();
+            block.storage.is_uniform_or_buffer() && own.has(Flags::INTERPOLATION | Flags::AUXILIARY) => "only inputs and outputs are interpolated";
+            has_handle || is_cooperative || has_storage_float => "a member of this block cannot be `{}`", self.spell(member.ty);
+        );
+        if own.layout.has(Slot::Offset) {
+            own.flags |= Flags::EXPLICIT_OFFSET;
+            if !self.env.is_spirv() {
+                self.require(&features::MEMBER_OFFSET, span);
+            }
+        }
+    }
+}

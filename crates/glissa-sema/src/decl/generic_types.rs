@@ -1,0 +1,101 @@
+//! Types with parameters: long vectors, cooperative matrices and vectors, and tensors.
+
+use glissa_ir::{CoopMatrix, Length, Modes, Type, TypeId};
+use glissa_language::{Generic, Scalar};
+use glissa_source::Span;
+use glissa_syntax::List;
+use glissa_syntax::tree::TypeArgument;
+
+use crate::checker::Checker;
+
+const MAX_TENSOR_DIMENSIONS: u32 = 5;
+const MATRIX_USES: u32 = 3;
+
+impl Checker<'_> {
+    pub(super) fn generic_type(&mut self, generic: Generic, arguments: List<TypeArgument>, span: Span) -> TypeId {
+        let (mut scalar, mut numbers, errors) = (None, Vec::new(), self.diagnostics.error_count());
+        for (index, argument) in self.tree[arguments].iter().enumerate() {
+            match *argument {
+                TypeArgument::Type(ty) => {
+                    let ty = self.type_specifier(ty);
+                    scalar = self.scalar(ty).filter(|&scalar| index == 0 && ty == TypeId::scalar(scalar));
+                }
+                TypeArgument::Value(value) => {
+                    let value = self.expression(value);
+                    numbers.push(self.length(value, "a type parameter", 0));
+                }
+            }
+        }
+        match self.instantiate(generic, scalar, numbers) {
+            _ if self.diagnostics.error_count() > errors => TypeId::ERROR,
+            Ok(ty) => {
+                if matches!(generic, Generic::CoopMatrix | Generic::CoopMatrixNV(_) | Generic::CoopVector) {
+                    self.unit.layout.modes |= Modes::USE_VULKAN_MEMORY_MODEL | Modes::USE_STORAGE_BUFFER;
+                }
+                ty
+            }
+            Err(usage) => {
+                error!(self, BadTypeParameter, span, "the parameters must be {usage}");
+                TypeId::ERROR
+            }
+        }
+    }
+
+    fn instantiate(
+        &mut self,
+        generic: Generic,
+        scalar: Option<Scalar>,
+        mut numbers: Vec<Length>,
+    ) -> Result<TypeId, &'static str> {
+        let types = &mut self.ir.types;
+        let number = scalar.filter(|&scalar| scalar != Scalar::Bool);
+        let below = |length, end| !matches!(length, Length::Fixed(value) if value >= end);
+        let has_dimensions = |length| below(length, MAX_TENSOR_DIMENSIONS + 1) && length != Length::Fixed(0);
+        let ty = match (generic, scalar, number, &numbers[..]) {
+            (Generic::LongVector, Some(scalar), _, &[length]) if length != Length::Fixed(0) => {
+                Type::LongVector(scalar, length)
+            }
+            (Generic::LongVector, ..) => return Err("`<scalar type, components>`"),
+            (Generic::CoopVector, _, Some(scalar), &[length]) => Type::CoopVector(scalar, length),
+            (Generic::CoopVector, ..) => return Err("`<numeric type, components>`"),
+            (Generic::Tensor, Some(scalar), _, &[Length::Fixed(rank @ 1..)]) => Type::Tensor(scalar, rank),
+            (Generic::Tensor, ..) => return Err("`<scalar type, rank>`, with a rank of 1 or more"),
+            (Generic::CoopMatrix, _, Some(scalar), &[scope, rows, columns, usage]) if below(usage, MATRIX_USES) => {
+                return Ok(types.coop_matrix(CoopMatrix { scalar, scope, rows, columns, usage: Some(usage) }));
+            }
+            (Generic::CoopMatrix, ..) => return Err("`<numeric type, scope, rows, columns, use>`"),
+            (Generic::CoopMatrixNV(family), None, _, &[Length::Fixed(bits), scope, rows, columns]) => {
+                let kin = |scalar: &Scalar| {
+                    (scalar.is_float(), scalar.is_signed()) == (family.is_float(), family.is_signed())
+                };
+                let widths = Scalar::all().filter(|scalar| {
+                    (Scalar::I8..=Scalar::F64).contains(scalar) && !matches!(scalar, Scalar::I64 | Scalar::U64)
+                });
+                let scalar = widths
+                    .filter(kin)
+                    .find(|scalar| scalar.bits() == bits)
+                    .ok_or("led by a width that the component type has")?;
+                return Ok(types.coop_matrix(CoopMatrix { scalar, scope, rows, columns, usage: None }));
+            }
+            (Generic::CoopMatrixNV(_), ..) => return Err("`<bits, scope, rows, columns>`"),
+            (Generic::TensorLayout, None, _, &[dimensions, ref rest @ ..])
+                if rest.len() <= 1 && has_dimensions(dimensions) =>
+            {
+                numbers.resize(2, Length::Fixed(0));
+                Type::TensorLayout(types.intern_parameters(numbers))
+            }
+            (Generic::TensorLayout, ..) => return Err("`<dimensions, clamp mode>`, with 1 to 5 dimensions"),
+            (Generic::TensorView, None, _, &[dimensions, ref rest @ ..])
+                if rest.len() <= 6 && has_dimensions(dimensions) =>
+            {
+                let given = numbers.len() as u32;
+                numbers.extend((given..2 + MAX_TENSOR_DIMENSIONS).map(|place| Length::Fixed(place.saturating_sub(2))));
+                Type::TensorView(types.intern_parameters(numbers))
+            }
+            (Generic::TensorView, ..) => {
+                return Err("`<dimensions, has dimensions, permutation…>`, with 1 to 5 dimensions");
+            }
+        };
+        Ok(types.intern(ty))
+    }
+}

@@ -1,0 +1,139 @@
+//! Initializers, in braces or not.
+
+use glissa_ir::{Constness, ExprId, Flags, Length, Slot, Storage, Type, TypeId, VariableId};
+use glissa_source::Span;
+use glissa_syntax::tree;
+
+use crate::checker::Checker;
+use crate::features;
+
+/// An initializer whose expressions are typed, and whose braces wait for the type that they build.
+pub(super) enum Initial {
+    Value(ExprId),
+    List(Vec<Initial>, Span),
+}
+
+impl Checker<'_> {
+    pub(super) fn initial_value(&mut self, id: tree::ExprId) -> Initial {
+        let tree::Expr { kind: tree::ExprKind::InitializerList(items), span } = self.tree[id] else {
+            let value = self.expression(id);
+            self.check_readable(value, self.span_of(value));
+            return Initial::Value(value);
+        };
+        self.require(if items.is_empty() { &features::NULL_INITIALIZER } else { &features::INITIALIZER_LIST }, span);
+        Initial::List(self.tree[items].iter().map(|&item| self.initial_value(item)).collect(), span)
+    }
+
+    /// Gives the assignment, unless the value is known at compile time.
+    pub(super) fn initialize(&mut self, id: VariableId, initial: Initial, at: Span) -> Option<ExprId> {
+        let (declared, storage) = (self.ir[id].ty, self.ir[id].qualifiers.storage);
+        let is_null = matches!(&initial, Initial::List(items, _) if items.is_empty());
+        match storage {
+            Storage::Temporary | Storage::Global | Storage::Const => {}
+            Storage::Shared if is_null => {}
+            Storage::Uniform => self.require(&features::UNIFORM_INITIALIZER, at),
+            _ => {
+                error!(
+                    self,
+                    BadInitializer,
+                    at,
+                    "a variable that is `{}` cannot have an initializer",
+                    storage.keyword()
+                );
+                return None;
+            }
+        }
+        if self.is_array(declared) {
+            self.require(&features::ARRAY_OBJECTS, at);
+        }
+        if is_null {
+            let is_sizable = !self.contains_unsized(declared) && !self.ir.types.contains_opaque(declared);
+            rules!(self, BadInitializer, at; !is_sizable => "`{{}}` cannot initialize an opaque type, or an array without a size";);
+            self.ir[id].qualifiers.flags |= Flags::NULL_INITIALIZED;
+            return None;
+        }
+        let value = self.build(declared, initial);
+        self.ir[id].ty = self.sized_like(declared, self.type_of(value));
+        let converted = self
+            .coerce_or_report(value, self.ir[id].ty, "in this initializer", at)
+            .filter(|&value| !self.is_error(value));
+        let Some(value) = converted.filter(|_| declared != TypeId::ERROR) else {
+            // Without a value, its uses would be reported as not constant.
+            if storage == Storage::Const {
+                self.ir[id].ty = TypeId::ERROR;
+            }
+            return None;
+        };
+        if self.keep_constant(id, value, at) {
+            return None;
+        }
+        let target = self.variable(id, self.ir[id].span);
+        self.assign(None, target, value, at)
+    }
+
+    /// Stores the value of a constant or a uniform, and tells whether nothing is left to do at run time.
+    fn keep_constant(&mut self, id: VariableId, value: ExprId, at: Span) -> bool {
+        let (constness, is_global) = (self.ir[value].constness, self.scopes.is_global());
+        let qualifiers = &mut self.ir[id].qualifiers;
+        let has_id = qualifiers.layout.has(Slot::ConstantId);
+        match (qualifiers.storage, constness) {
+            (Storage::Const | Storage::Uniform, Constness::Constant) => {}
+            (Storage::Const, Constness::Specialization) if !has_id => qualifiers.flags |= Flags::SPECIALIZATION,
+            (Storage::Const, Constness::Runtime) if !is_global => {
+                qualifiers.storage = Storage::ReadOnly;
+                self.require(&features::RUNTIME_CONST, at);
+                return false;
+            }
+            (Storage::Const | Storage::Uniform, _) => {
+                error!(self, NotConstant, at, "this initializer must be known at compile time");
+                self.ir[id].qualifiers.storage = Storage::Global;
+                return true;
+            }
+            _ => {
+                if is_global && constness == Constness::Runtime {
+                    self.require(&features::RUNTIME_GLOBAL, at);
+                }
+                return false;
+            }
+        }
+        self.ir[id].value = Some(value);
+        true
+    }
+
+    /// Turns braces into the constructor of `ty`.
+    fn build(&mut self, ty: TypeId, initial: Initial) -> ExprId {
+        let (items, span) = match initial {
+            Initial::Value(value) => return value,
+            Initial::List(items, span) => (items, span),
+        };
+        let count = match self.shape(ty) {
+            Type::Array(..) if !items.is_empty() => Some(items.len()),
+            Type::Struct(id) => Some(self.ir.types[id].members.len()),
+            Type::Vector(_, count) | Type::Matrix(_, count, _) => Some(count.into()),
+            Type::LongVector(..) | Type::CoopVector(..) => Some(self.ir.types.components(ty)),
+            _ => None,
+        };
+        if count != Some(items.len()) {
+            rules!(self, BadInitializer, span; ty != TypeId::ERROR => "`{}` is not made of {} parts in braces", self.spell(ty), items.len(););
+            return self.invalid(span);
+        }
+        let (mut parts, mut element) = (Vec::with_capacity(items.len()), self.ir.types.element(ty));
+        for (item, index) in items.into_iter().zip(0..) {
+            let wanted = element.or_else(|| Some(self.member(ty, index)?.ty)).unwrap_or(TypeId::ERROR);
+            let part = self.build(wanted, item);
+            let wanted = self.sized_like(wanted, self.type_of(part));
+            element = element.map(|_| wanted);
+            if self.is_error(part) || self.coerce_or_report(part, wanted, "in these braces", span).is_none() {
+                return self.invalid(span);
+            }
+            parts.push(part);
+        }
+        let ty = match element {
+            Some(element) if self.is_array(ty) => {
+                self.ir.types.intern(Type::Array(element, Length::Fixed(parts.len() as u32)))
+            }
+            _ => ty,
+        };
+        self.construct(ty, &parts, span)
+    }
+}

@@ -1,0 +1,61 @@
+//! Declarations: types, qualifiers, variables, blocks and functions.
+
+mod arrays;
+mod block_layout;
+mod blocks;
+mod functions;
+mod generic_types;
+mod initializers;
+mod intrinsics;
+mod io_arrays;
+mod layout_ids;
+mod layout_rules;
+mod qualifier_rules;
+mod qualifiers;
+mod redeclarations;
+mod stage_layout;
+mod types;
+mod variables;
+
+use glissa_ir::{Qualifiers, Stmt};
+use glissa_source::Span;
+use glissa_syntax::tree::{Declaration, DeclarationId, DeclarationKind};
+
+use crate::checker::Checker;
+pub(crate) use functions::Functions;
+use layout_ids::StageItem;
+pub(crate) use layout_rules::Interface;
+pub(crate) use stage_layout::Defaults;
+pub(crate) use types::MAX_TYPE_DEPTH;
+
+/// The qualifiers of one declaration.
+#[derive(Clone, Default)]
+pub(crate) struct Declared {
+    pub qualifiers: Qualifiers,
+    /// The layout qualifiers that speak of the whole stage, not of what is declared.
+    pub stage: Vec<(StageItem, Span)>,
+}
+
+impl Checker<'_> {
+    /// Appends a `Declare` to `out` for each local variable, and for each global with a run-time initializer.
+    pub(crate) fn declaration(&mut self, id: DeclarationId, out: &mut Vec<Stmt>) {
+        let Declaration { ref kind, span } = self.tree[id];
+        match *kind {
+            DeclarationKind::Variables { ty, declarators } => self.variables(ty, declarators, span, out),
+            DeclarationKind::Prototype(ref prototype) => self.function_prototype(prototype),
+            DeclarationKind::Precision { precision, ty } => self.precision_statement(precision, ty, span),
+            DeclarationKind::Block(ref block) => self.block(block),
+            DeclarationKind::Qualifiers { qualifiers, names } => {
+                let mut declared = self.qualifiers(qualifiers);
+                if names.is_empty() {
+                    self.globalize(&mut declared.qualifiers, span);
+                    self.standalone_qualifiers(&declared, span);
+                } else {
+                    self.forbid_stage_items(&declared);
+                    self.tree[names].iter().for_each(|&name| self.requalify(&declared.qualifiers, name));
+                }
+            }
+            DeclarationKind::SpirvExecutionMode { by_id, arguments } => self.spirv_execution_mode(by_id, arguments),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Which types each storage class can hold.
+
+use glissa_ir::{Flags, Qualifiers, Storage, Type, TypeId};
+use glissa_language::{Extension, Opaque, SamplerKind, Scalar, Stage};
+use glissa_source::Span;
+
+use crate::checker::Checker;
+use crate::features;
+
+impl Checker<'_> {
+    /// For a variable outside any block.
+    pub(super) fn check_storage(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
+        let (storage, shape) = (qualifiers.storage, self.innermost(ty));
+        let is_plain = matches!(shape, Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..));
+        if !is_plain {
+            self.check_handle_storage(ty, qualifiers, span);
+        }
+        let takes_memory = storage.is_uniform_or_buffer() || matches!(shape, Type::Reference(_) | Type::Sampler(_));
+        let is_image = matches!(shape, Type::Sampler(sampler) if sampler.kind == SamplerKind::Image)
+            || matches!(shape, Type::Tensor(..));
+        let is_loose = storage == Storage::Uniform && self.env.is_vulkan() && !self.env.target.relaxed_vulkan;
+        let has_data = || {
+            self.ir.types.contains(ty, |part| {
+                !matches!(
+                    part,
+                    Type::Array(..)
+                        | Type::Struct(_)
+                        | Type::Sampler(_)
+                        | Type::Opaque(_)
+                        | Type::Tensor(..)
+                        | Type::Spirv(_)
+                        | Type::Error
+                )
+            })
+        };
+        if is_loose && has_data() {
+            let problem = problem!(BadInterface, span, "Vulkan keeps uniforms that are not opaque in blocks");
+            self.report(problem.help("wrap it: `layout(binding = 0) uniform Params { … };`"));
+        }
+        rules!(self, BadQualifier, span;
+            ty == TypeId::VOID => "a variable cannot be `void`";
+            qualifiers.has(Flags::MEMORY) && self.scopes.is_global() && !is_image && !matches!(shape, Type::Reference(_)) && storage != Storage::Buffer
+                && !(storage == Storage::Shared && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY | Flags::RESTRICT)) && !(takes_memory && ty == TypeId::ERROR)
+                => "memory qualifiers are for images and buffer blocks";
+            storage == Storage::Buffer || storage.is_heap() => "`{}` is only for blocks", storage.keyword();
+            qualifiers.has(Flags::PER_TASK) => "`taskNV` is only for blocks";
+            qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) => "a `patch` variable is not interpolated";
+        );
+        if !storage.is_uniform_or_buffer() {
+            let narrow = [Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16];
+            let is_stored = storage.is_interface() && self.is_on(Extension::EXT_shader_16bit_storage, span);
+            if !is_plain || self.innermost_scalar(ty).is_some_and(|scalar| scalar.bits() < 32) {
+                self.require_arithmetic_of(
+                    &narrow[..if is_stored { 2 } else { 5 }],
+                    ty,
+                    "a variable outside a block",
+                    span,
+                );
+            }
+        }
+        if storage.is_interface() && ty != TypeId::ERROR {
+            self.check_interface_type(ty, qualifiers, span);
+        }
+    }
+
+    fn check_handle_storage(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
+        let (types, storage) = (&self.ir.types, qualifiers.storage);
+        let is_bindless = self.is_on(Extension::ARB_bindless_texture, span);
+        let is_attachment = types.sampler_of(ty).is_some_and(|sampler| sampler.kind == SamplerKind::Attachment);
+        let is_descriptor = types.contains(ty, |part| match part {
+            Type::Sampler(_) => !is_bindless && !is_attachment,
+            _ => matches!(part, Type::Opaque(Opaque::AtomicUint | Opaque::AccelerationStructure) | Type::Tensor(..)),
+        });
+        let is_private = matches!(storage, Storage::Temporary | Storage::Global);
+        let is_state =
+            matches!(self.innermost(ty), Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT));
+        let is_cooperative = types.contains(ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
+        let is_matrix = types.contains(ty, |part| matches!(part, Type::CoopMatrix(_)));
+        rules!(self, BadQualifier, span;
+            is_descriptor && storage != Storage::Uniform => "`{}` is or holds an opaque type, so it must be a uniform or a parameter", self.spell(ty);
+            is_attachment != (storage == Storage::TileImage) => "`attachmentEXT` and `tileImageEXT` go together";
+            is_state && !is_private => "`{}` cannot be `{}`", self.spell(ty), storage.keyword();
+            is_matrix && storage == Storage::Shared || is_cooperative && !is_private && !matches!(storage, Storage::Const | Storage::ReadOnly | Storage::Shared)
+                => "a cooperative type cannot be `{}`", storage.keyword();
+        );
+    }
+
+    fn check_interface_type(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
+        let (types, stage, is_input) = (&self.ir.types, self.env.stage, qualifiers.storage == Storage::In);
+        let (shape, scalar, is_array) = (self.innermost(ty), self.innermost_scalar(ty), self.is_array(ty));
+        let is_discrete = |scalar: Scalar| scalar.is_integer() || scalar == Scalar::F64;
+        let (has_discrete, has_bool) =
+            (types.contains_scalar(ty, is_discrete), types.contains_scalar(ty, |s| s == Scalar::Bool));
+        let has_storage_float = types.contains_scalar(ty, Scalar::is_storage_float);
+        let is_long =
+            types.contains(ty, |part| matches!(part, Type::LongVector(_, length) if types.count_of(length) > Some(4)));
+        let is_struct = matches!(shape, Type::Struct(_));
+        let is_nested = types
+            .struct_of(ty)
+            .is_some_and(|of| of.members.iter().any(|m| matches!(types[m.ty], Type::Struct(_) | Type::Array(..))));
+        let dimensions = types.dimensions(ty).count();
+        if has_bool || has_storage_float || is_long {
+            return error!(self, BadInterface, span, "`{}` cannot be an input or output", self.spell(ty));
+        }
+        if scalar.is_some_and(is_discrete) {
+            self.require(&features::INTEGER_INTERFACE, span);
+        }
+        let is_flat =
+            qualifiers.has(Flags::FLAT | Flags::EXPLICIT_INTERPOLATION | Flags::PER_VERTEX | Flags::PER_VERTEX_NV);
+        let is_interpolated = if is_input {
+            stage == Stage::Fragment
+        } else {
+            stage == Stage::Vertex && self.env.is_es() && self.env.version == 300
+        };
+        if has_discrete && is_interpolated && !is_flat {
+            self.report(
+                problem!(BadInterface, span, "`{}` cannot be interpolated", self.spell(ty)).help("declare it `flat`"),
+            );
+        }
+        let is_qualified = qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY);
+        match (stage, is_input) {
+            (Stage::Vertex, true) => {
+                if is_array {
+                    self.require(&features::VERTEX_INPUT_ARRAY, span);
+                }
+                if scalar == Some(Scalar::F64) {
+                    self.require(&features::DOUBLE_VERTEX_INPUT, span);
+                }
+                rules!(self, BadInterface, span;
+                    is_struct => "a vertex input cannot be a structure";
+                    is_qualified => "a vertex input is not interpolated, and takes no such qualifier";
+                );
+            }
+            (Stage::Fragment, false) => rules!(self, BadInterface, span;
+                is_struct || matches!(shape, Type::Matrix(..)) || scalar.is_some_and(|scalar| scalar.bits() == 64) || dimensions > 1 && self.env.is_es()
+                    => "a fragment output cannot be `{}`", self.spell(ty);
+                is_qualified => "a fragment output is not interpolated, and takes no such qualifier";
+            ),
+            (Stage::Vertex, false) | (Stage::Fragment, true) => {
+                if is_struct {
+                    self.require(&features::STRUCT_INTERFACE, span);
+                }
+                let is_complex =
+                    is_nested || is_struct && is_array || dimensions > 1 && !qualifiers.is_arrayed_io(stage);
+                rules!(self, BadInterface, span; is_complex && self.env.is_es() => "ESSL does not pass nested structures or arrays between these stages";);
+            }
+            (Stage::Compute, _) => {
+                error!(self, BadInterface, span, "a compute shader has no inputs or outputs of its own")
+            }
+            (Stage::TessControl, true) | (Stage::TessEvaluation, false) => {
+                rules!(self, BadInterface, span; qualifiers.has(Flags::PATCH) => "`patch` data goes from the control stage to the evaluation stage";);
+            }
+            (Stage::Task, _) | (Stage::Mesh, true) => {
+                rules!(self, BadInterface, span; self.is_on(Extension::EXT_mesh_shader, span) => "this stage has no such inputs or outputs";);
+            }
+            _ => {
+                rules!(self, BadInterface, span; stage.is_ray_tracing() => "a ray tracing stage has no inputs or outputs of its own";)
+            }
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Reads a list of qualifiers: what each word means, where it exists, and how words combine.
+
+use glissa_ir::{Direction, Flags, Precision, Qualifiers, SpirvOperands, Storage};
+use glissa_language::{Extension, QualifierWord, Stage};
+use glissa_source::Span;
+use glissa_syntax::List;
+use glissa_syntax::tree::{Qualifier, QualifierKind};
+
+use super::Declared;
+use crate::checker::Checker;
+use crate::features::{self, Feature};
+
+enum Meaning {
+    Storage(Storage),
+    Flag(Flags),
+}
+
+/// What a word means, the stages that have it (all, if none is listed), and the versions.
+fn meaning(word: QualifierWord, stage: Stage) -> (Meaning, &'static [Stage], Option<&'static Feature>) {
+    use Meaning::{Flag as F, Storage as S};
+    use QualifierWord as W;
+    use Stage::*;
+    match word {
+        W::Const => (S(Storage::Const), &[], None),
+        W::In => (S(Storage::Parameter(Direction::In)), &[], None),
+        W::Out => (S(Storage::Parameter(Direction::Out)), &[], None),
+        W::InOut => (S(Storage::Parameter(Direction::InOut)), &[], None),
+        W::Uniform => (S(Storage::Uniform), &[], None),
+        W::Buffer => (S(Storage::Buffer), &[], None),
+        W::Shared => (S(Storage::Shared), &[Compute, Mesh, Task], Some(&features::SHARED)),
+        W::Attribute => (S(Storage::In), &[Vertex], None),
+        W::Varying => (S(if stage == Vertex { Storage::Out } else { Storage::In }), &[], None),
+        W::TaskPayloadSharedEXT => (S(Storage::TaskPayloadShared), &[Task, Mesh], None),
+        W::RayPayloadNV | W::RayPayloadEXT => (S(Storage::RayPayload), &[RayGen, ClosestHit, AnyHit, Miss], None),
+        W::RayPayloadInNV | W::RayPayloadInEXT => (S(Storage::RayPayloadIn), &[ClosestHit, AnyHit, Miss], None),
+        W::HitAttributeNV | W::HitAttributeEXT => (S(Storage::HitAttribute), &[Intersect, ClosestHit, AnyHit], None),
+        W::CallableDataNV | W::CallableDataEXT => {
+            (S(Storage::CallableData), &[RayGen, ClosestHit, Miss, Callable], None)
+        }
+        W::CallableDataInNV | W::CallableDataInEXT => (S(Storage::CallableDataIn), &[Callable], None),
+        W::HitObjectAttributeNV => (S(Storage::HitObjectAttributeNV), &[RayGen, ClosestHit, Miss], None),
+        W::HitObjectAttributeEXT => (S(Storage::HitObjectAttributeEXT), &[RayGen, ClosestHit, Miss], None),
+        W::TileImageEXT => (S(Storage::TileImage), &[Fragment], None),
+        W::ResourceHeap => (S(Storage::ResourceHeap), &[], None),
+        W::SamplerHeap => (S(Storage::SamplerHeap), &[], None),
+        W::Centroid => (F(Flags::CENTROID), &[], Some(&features::CENTROID)),
+        W::Sample => (F(Flags::SAMPLE), &[], None),
+        W::Patch => (F(Flags::PATCH), &[TessControl, TessEvaluation], None),
+        W::Flat => (F(Flags::FLAT), &[], Some(&features::INTERPOLATION)),
+        W::Smooth => (F(Flags::SMOOTH), &[], Some(&features::INTERPOLATION)),
+        W::NoPerspective => (F(Flags::NOPERSPECTIVE), &[], Some(&features::NOPERSPECTIVE)),
+        W::ExplicitInterpAMD => (F(Flags::EXPLICIT_INTERPOLATION), &[], None),
+        W::PerVertexNV => (F(Flags::PER_VERTEX_NV), &[], Some(&features::BARYCENTRIC_NV)),
+        W::PerVertexEXT => (F(Flags::PER_VERTEX), &[], Some(&features::BARYCENTRIC)),
+        W::PerPrimitiveNV | W::PerPrimitiveEXT => (F(Flags::PER_PRIMITIVE), &[Fragment, Mesh], None),
+        W::PerViewNV => (F(Flags::PER_VIEW), &[Mesh], None),
+        W::TaskNV => (F(Flags::PER_TASK), &[Task, Mesh], None),
+        W::Invariant => (F(Flags::INVARIANT), &[], Some(&features::INVARIANT)),
+        W::Precise => (F(Flags::PRECISE), &[], Some(&features::PRECISE)),
+        W::Coherent => (F(Flags::COHERENT), &[], None),
+        W::DeviceCoherent => (F(Flags::DEVICE_COHERENT), &[], None),
+        W::QueueFamilyCoherent => (F(Flags::QUEUE_FAMILY_COHERENT), &[], None),
+        W::WorkgroupCoherent => (F(Flags::WORKGROUP_COHERENT), &[], None),
+        W::SubgroupCoherent => (F(Flags::SUBGROUP_COHERENT), &[], None),
+        W::ShaderCallCoherent => (F(Flags::SHADER_CALL_COHERENT), &[], None),
+        W::NonPrivate => (F(Flags::NONPRIVATE), &[], None),
+        W::Volatile => (F(Flags::VOLATILE), &[], None),
+        W::Restrict => (F(Flags::RESTRICT), &[], None),
+        W::ReadOnly => (F(Flags::READONLY), &[], None),
+        W::WriteOnly => (F(Flags::WRITEONLY), &[], None),
+        W::NonTemporal => (F(Flags::NONTEMPORAL), &[], None),
+        W::NonUniformEXT => (F(Flags::NONUNIFORM), &[], None),
+        W::SpirvByReference => (F(Flags::SPIRV_BY_REFERENCE), &[], None),
+        W::SpirvLiteral => (F(Flags::SPIRV_LITERAL), &[], None),
+    }
+}
+
+/// Old versions want qualifiers in rising order of this.
+fn rank(kind: QualifierKind, stage: Stage) -> Option<u8> {
+    let QualifierKind::Word(word) = kind else { return matches!(kind, QualifierKind::Precision(_)).then_some(6) };
+    match meaning(word, stage).0 {
+        Meaning::Flag(flag) => [Flags::PRECISE, Flags::INVARIANT, Flags::INTERPOLATION, Flags::AUXILIARY]
+            .iter()
+            .position(|group| group.contains(flag))
+            .map(|place| place as u8),
+        Meaning::Storage(Storage::Const) => Some(4),
+        Meaning::Storage(_) => Some(5),
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn qualifiers(&mut self, list: List<Qualifier>) -> Declared {
+        let mut declared = Declared::default();
+        for &Qualifier { kind, span } in &self.tree[list] {
+            let qualifiers = &mut declared.qualifiers;
+            match kind {
+                QualifierKind::Word(word) => self.qualifier_word(word, qualifiers, span),
+                QualifierKind::Precision(precision) => {
+                    rules!(self, BadQualifier, span; qualifiers.precision != Precision::None => "there can be only one precision qualifier";);
+                    qualifiers.precision = self.precision_qualifier(precision, span);
+                }
+                QualifierKind::Layout(items) => {
+                    self.tree[items].iter().for_each(|item| self.layout_item(item, &mut declared))
+                }
+                QualifierKind::Subroutine(_) => error!(self, MissingFeature, span, "subroutines are not supported"),
+                QualifierKind::SpirvDecorate(arguments) => {
+                    self.spirv_decorate(SpirvOperands::Literals, arguments, qualifiers)
+                }
+                QualifierKind::SpirvDecorateId(arguments) => {
+                    self.spirv_decorate(SpirvOperands::Ids, arguments, qualifiers)
+                }
+                QualifierKind::SpirvDecorateString(arguments) => {
+                    self.spirv_decorate(SpirvOperands::Strings, arguments, qualifiers)
+                }
+                QualifierKind::SpirvStorageClass(arguments) => {
+                    qualifiers.storage = Storage::Spirv(self.spirv_number(arguments))
+                }
+            }
+        }
+        if list.len() > 1 && !self.env.at_least(420, 310) {
+            self.check_qualifier_order(&self.tree[list]);
+        }
+        declared
+    }
+
+    fn check_qualifier_order(&mut self, list: &[Qualifier]) {
+        let span = list[0].span;
+        let ranks = list.iter().filter_map(|qualifier| rank(qualifier.kind, self.env.stage));
+        if !ranks.is_sorted() && !self.is_on(Extension::ARB_shading_language_420pack, span) {
+            let problem = problem!(BadQualifier, span, "this version fixes the order of qualifiers");
+            self.report(
+                problem.note(
+                    "the order is `precise`, `invariant`, interpolation, `centroid` or `patch`, storage, precision",
+                ),
+            );
+        }
+    }
+
+    fn qualifier_word(&mut self, word: QualifierWord, qualifiers: &mut Qualifiers, span: Span) {
+        let (meaning, stages, feature) = meaning(word, self.env.stage);
+        if !stages.is_empty() && !stages.contains(&self.env.stage) {
+            self.require_stage(stages, &format!("`{}`", word.name()), span);
+        }
+        if let Some(feature) = feature {
+            self.require(feature, span);
+        }
+        match word {
+            QualifierWord::Attribute | QualifierWord::Varying => self.check_retired(word.name(), span),
+            QualifierWord::Precise => self.has_precise = true,
+            _ => {}
+        }
+        let is_global_only = match meaning {
+            Meaning::Storage(storage) => {
+                self.add_storage(storage, qualifiers, span);
+                !matches!(storage, Storage::Const | Storage::Parameter(_))
+            }
+            Meaning::Flag(flag) => {
+                self.add_flag(flag, word, qualifiers, span);
+                (Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT).contains(flag)
+            }
+        };
+        rules!(self, BadQualifier, span; is_global_only && !self.scopes.is_global() => "`{}` belongs at file scope", word.name(););
+    }
+
+    fn add_storage(&mut self, storage: Storage, qualifiers: &mut Qualifiers, span: Span) {
+        use Direction::*;
+        qualifiers.storage = match (qualifiers.storage, storage) {
+            (Storage::Temporary, _) => storage,
+            (Storage::Parameter(In), Storage::Parameter(Out)) | (Storage::Parameter(Out), Storage::Parameter(In)) => {
+                Storage::Parameter(InOut)
+            }
+            (Storage::Parameter(In), Storage::Const) | (Storage::Const, Storage::Parameter(In)) => Storage::ReadOnly,
+            (first, _) => {
+                error!(self, BadQualifier, span, "`{}` cannot go with `{}`", storage.keyword(), first.keyword());
+                first
+            }
+        };
+    }
+
+    fn add_flag(&mut self, flag: Flags, word: QualifierWord, qualifiers: &mut Qualifiers, span: Span) {
+        let auxiliary = Flags::CENTROID | Flags::PATCH | Flags::SAMPLE | Flags::PER_VERTEX | Flags::PER_VERTEX_NV;
+        let rivals =
+            [Flags::INTERPOLATION, auxiliary, Flags::ANY_COHERENT].into_iter().find(|group| group.contains(flag));
+        rules!(self, BadQualifier, span; qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name(););
+        if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
+            self.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
+        }
+        qualifiers.flags |= flag;
+    }
+
+    /// Gives `in` and `out` the meaning that they have outside a parameter list.
+    pub(super) fn globalize(&mut self, qualifiers: &mut Qualifiers, span: Span) {
+        if let Storage::Parameter(direction) = qualifiers.storage {
+            self.require(&features::STAGE_IN_OUT, span);
+            rules!(self, BadQualifier, span; direction == Direction::InOut => "`inout` is only for parameters";);
+            qualifiers.storage = if direction == Direction::Out { Storage::Out } else { Storage::In };
+            if self.invariant_by_pragma(qualifiers.storage, span) {
+                qualifiers.flags |= Flags::INVARIANT;
+            }
+        }
+        let may_vary = matches!(qualifiers.storage, Storage::In | Storage::Global | Storage::Temporary);
+        rules!(self, BadQualifier, span;
+            qualifiers.has(Flags::NONUNIFORM) && !may_vary => "`nonuniformEXT` cannot go with `{}`", qualifiers.storage.keyword();
+            qualifiers.has(Flags::SPIRV_BY_REFERENCE | Flags::SPIRV_LITERAL) => "this qualifier is only for parameters";
+        );
+    }
+
+    pub(crate) fn check_invariant(&mut self, qualifiers: &Qualifiers, span: Span) {
+        let takes_inputs = !self.env.at_least(420, 300) && self.env.stage != Stage::Vertex;
+        let fits = qualifiers.storage == Storage::Out || qualifiers.storage == Storage::In && takes_inputs;
+        rules!(self, BadQualifier, span; qualifiers.has(Flags::INVARIANT) && !fits => "`invariant` is for the outputs of a stage";);
+    }
+}

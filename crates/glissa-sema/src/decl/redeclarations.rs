@@ -1,0 +1,292 @@
+//! Declaring again what exists: built-in variables and blocks, and `invariant x;`.
+
+use glissa_ir::{Flags, Length, Member, Modes, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
+use glissa_language::{Extension, Limit, Stage};
+use glissa_source::{Name, Span};
+use glissa_syntax::tree::{Block, Ident};
+
+use super::Declared;
+use super::layout_ids::StageItem;
+use super::stage_layout::settle;
+use crate::checker::Checker;
+use crate::features;
+use crate::scopes::Symbol;
+
+const COLORS: [&str; 6] = [
+    "gl_FrontColor",
+    "gl_BackColor",
+    "gl_FrontSecondaryColor",
+    "gl_BackSecondaryColor",
+    "gl_SecondaryColor",
+    "gl_Color",
+];
+
+impl Checker<'_> {
+    fn is_redeclarable(&self, name: &str, span: Span) -> bool {
+        let is_modern = if self.env.is_es() {
+            self.env.version >= 320
+                || self.any_on(&[Extension::EXT_shader_io_blocks, Extension::OES_shader_io_blocks], span)
+        } else {
+            self.env.version >= 130
+        };
+        match name {
+            "gl_TexCoord" => !self.env.is_es(),
+            "gl_Position" | "gl_PointSize" | "gl_ClipVertex" | "gl_FogFragCoord" => {
+                !self.env.is_es()
+                    && (130..=140).contains(&self.env.version)
+                    && self.is_on(Extension::ARB_separate_shader_objects, span)
+            }
+            "gl_FragDepth" if self.env.is_es() => is_modern || self.is_on(Extension::EXT_conservative_depth, span),
+            "gl_FragDepth" => self.env.version >= 420 || self.is_on(Extension::ARB_conservative_depth, span),
+            "gl_FragCoord" => {
+                is_modern
+                    && (self.env.is_es()
+                        || self.env.version >= 140
+                        || self.is_on(Extension::ARB_fragment_coord_conventions, span))
+            }
+            "gl_Color" => is_modern && self.env.stage == Stage::Fragment,
+            "gl_ClipDistance"
+            | "gl_CullDistance"
+            | "gl_ShadingRateEXT"
+            | "gl_PrimitiveShadingRateEXT"
+            | "gl_FragStencilRefARB"
+            | "gl_SampleMask"
+            | "gl_Layer"
+            | "gl_PrimitiveIndicesNV"
+            | "gl_PrimitivePointIndicesEXT"
+            | "gl_PrimitiveLineIndicesEXT"
+            | "gl_PrimitiveTriangleIndicesEXT"
+            | "gl_EnableOpacityMicromapEXT" => is_modern,
+            _ => is_modern && COLORS.contains(&name),
+        }
+    }
+
+    /// The type and qualifiers of a variable, or of a member of an unnamed block.
+    fn parts_of(&mut self, symbol: Symbol) -> Option<(VariableId, TypeId, &mut Qualifiers)> {
+        match symbol {
+            Symbol::Variable(id) => Some((id, self.ir[id].ty, &mut self.ir[id].qualifiers)),
+            Symbol::Member(id, index) => {
+                let block = self.ir.types.struct_id(self.ir[id].ty)?;
+                let member = self.ir.types.structs[block].members.get_mut(index as usize)?;
+                Some((id, member.ty, &mut member.qualifiers))
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives nothing if `name` is not a built-in variable that can be redeclared here.
+    pub(super) fn redeclare_builtin(&mut self, name: Ident, ty: TypeId, declared: &Declared) -> Option<VariableId> {
+        let (span, new) = (name.span, &declared.qualifiers);
+        let symbol = (self.scopes.is_global() && self.is_redeclarable(self.text(name.name), span))
+            .then(|| self.builtin(name.name))??;
+        let (id, old_type, qualifiers) = self.parts_of(symbol)?;
+        let (old, builtin) = (*qualifiers, qualifiers.builtin.unwrap_or_default());
+        let is_color = COLORS.contains(&builtin);
+        qualifiers.flags |=
+            new.flags & (Flags::VIEWPORT_RELATIVE | if is_color { Flags::INTERPOLATION } else { Flags::empty() });
+        new.layout
+            .get(Slot::SecondaryViewOffset)
+            .into_iter()
+            .for_each(|offset| qualifiers.layout.set(Slot::SecondaryViewOffset, offset));
+        let is_first = !self.interface.adopted.contains(&id);
+        self.adopt_builtin(id);
+        let changes_interpolation = !is_color
+            && builtin != "gl_Layer"
+            && (new.flags ^ old.flags).intersects(Flags::FLAT | Flags::NOPERSPECTIVE);
+        let is_positional = matches!(
+            builtin,
+            "gl_FragCoord" | "gl_FragDepth" | "gl_FragStencilRefARB" | "gl_Position" | "gl_PointSize"
+        );
+        rules!(self, BadRedeclaration, span;
+            new.storage != old.storage || changes_interpolation || new.has(Flags::MEMORY | Flags::AUXILIARY) && self.env.stage != Stage::Mesh
+                || new.layout.has_any(&[Slot::Location, Slot::ConstantId]) => "a redeclaration cannot give `{builtin}` these qualifiers";
+            is_positional && is_first && self.ir[id].used && symbol == Symbol::Variable(id) => "`{builtin}` is redeclared after it was used";
+            builtin == "gl_Layer" && !new.has(Flags::VIEWPORT_RELATIVE) && !new.layout.has(Slot::SecondaryViewOffset) => "`gl_Layer` is redeclared only to give it a layout";
+            builtin == "gl_SampleMask" && declared.stage.is_empty() => "`gl_SampleMask` is redeclared only to give it a layout";
+        );
+        self.resize_builtin(builtin, old_type, ty, span);
+        self.builtin_stage_items(builtin, declared, span);
+        Some(id)
+    }
+
+    fn builtin_stage_items(&mut self, builtin: &str, declared: &Declared, span: Span) {
+        let (conventions, layout) = (Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER, &mut self.unit.layout);
+        let (before, mut stated, mut agrees, mut fits) = (layout.modes, Modes::empty(), true, true);
+        for &(item, _) in &declared.stage {
+            match (builtin, item) {
+                ("gl_FragCoord", StageItem::Mode(modes)) if conventions.contains(modes) => stated |= modes,
+                ("gl_SampleMask", StageItem::Mode(Modes::OVERRIDE_COVERAGE)) => stated |= Modes::OVERRIDE_COVERAGE,
+                ("gl_FragDepth", StageItem::Depth(depth)) => agrees &= settle(&mut layout.depth, depth),
+                ("gl_FragStencilRefARB", StageItem::Stencil(stencil)) => agrees &= settle(&mut layout.stencil, stencil),
+                _ => fits = false,
+            }
+        }
+        layout.modes |= stated;
+        if builtin == "gl_FragCoord" {
+            layout.modes |= Modes::FRAG_COORD_REDECLARED;
+            agrees &= !before.contains(Modes::FRAG_COORD_REDECLARED)
+                || before & conventions == stated
+                || self.env.is_vulkan();
+        }
+        rules!(self, BadRedeclaration, span;
+            !fits => "this layout qualifier is not for `{builtin}`";
+            !agrees => "every redeclaration of `{builtin}` must have the same layout";
+        );
+    }
+
+    fn resize_builtin(&mut self, builtin: &str, old: TypeId, new: TypeId, span: Span) {
+        let (Type::Array(element, Length::Implicit(open)), Type::Array(new_element, length)) =
+            (self.shape(old), self.shape(new))
+        else {
+            let resized = self.sized_like(new, old);
+            let resized = self.sized_like(old, resized);
+            return rules!(self, BadRedeclaration, span; !self.same_type(resized, new) && !self.same_type(self.ir.types.innermost(old), self.ir.types.innermost(new)) || self.is_array(old) != self.is_array(new)
+                => "`{builtin}` is `{}`, and a redeclaration cannot change that", self.spell(old););
+        };
+        let known = self.ir.types.implicit[open];
+        let Some(count) = self.ir.types.count_of(length) else { return };
+        rules!(self, BadRedeclaration, span;
+            !self.same_type(element, new_element) => "`{builtin}` is `{}`, and a redeclaration cannot change that", self.spell(old);
+            count < known.used || known.settled.is_some_and(|settled| settled != length) => "this size does not fit how `{builtin}` is already sized or used";
+        );
+        self.check_builtin_size(builtin, count, span);
+        self.ir.types.implicit[open].settled.get_or_insert(length);
+    }
+
+    pub(crate) fn check_builtin_size(&mut self, builtin: &str, count: u32, span: Span) {
+        let limit = match builtin {
+            "gl_TexCoord" => Limit::MaxTextureCoords,
+            "gl_ClipDistance" => Limit::MaxClipDistances,
+            "gl_CullDistance" => Limit::MaxCullDistances,
+            _ => return,
+        };
+        rules!(self, LimitExceeded, span; i64::from(count) > self.limit(limit) => "`{builtin}` has at most gl_{} elements", limit.name(););
+    }
+
+    fn builtin_block_named(&mut self, block: &Block, storage: Storage) -> Option<VariableId> {
+        let Symbol::Variable(id) = self.builtin(block.instance.unwrap_or(block.name).name)? else { return None };
+        let definition = self.ir.types.struct_of(self.ir[id].ty)?;
+        (definition.name == block.name.name && self.ir[id].qualifiers.storage == storage).then_some(id)
+    }
+
+    /// `dimensions` is `void`, or arrays of it.
+    pub(super) fn redeclare_builtin_block(
+        &mut self,
+        block: &Block,
+        mut qualifiers: Qualifiers,
+        mut members: Vec<Member>,
+        dimensions: TypeId,
+    ) {
+        let span = block.name.span;
+        self.require(&features::BUILTIN_BLOCK, span);
+        let found = self.builtin_block_named(block, qualifiers.storage);
+        let Some((id, definition)) = found.and_then(|id| Some((id, self.ir.types.struct_id(self.ir[id].ty)?))) else {
+            return error!(
+                self,
+                BadRedeclaration,
+                span,
+                "this stage has no built-in `{}` block of these names",
+                qualifiers.storage.keyword()
+            );
+        };
+        if self.ir[id].used || self.interface.adopted.contains(&id) {
+            return error!(self, BadRedeclaration, span, "a built-in block is redeclared once, before any use");
+        }
+        self.adopt_builtin(id);
+        let mut layout = self.default_qualifiers(qualifiers.storage).layout;
+        layout.overlay(&qualifiers.layout);
+        qualifiers.layout = layout;
+        self.assign_xfb_offsets(&mut qualifiers, &mut members);
+        for new in &members {
+            let known = self.ir.types[definition].members.iter().any(|old| old.name == new.name);
+            rules!(self, BadRedeclaration, new.span; !known => "the built-in block has no member `{}`", self.text(new.name););
+        }
+        for index in 0..self.ir.types[definition].members.len() {
+            let mut old = self.ir.types[definition].members[index].clone();
+            match members.iter().find(|new| new.name == old.name) {
+                Some(new) => self.redeclare_member(&mut old, new, &qualifiers),
+                None => old.hidden = true,
+            }
+            self.ir.types.structs[definition].members[index] = old;
+        }
+        let own = &mut self.ir[id].qualifiers;
+        own.layout.overlay(&qualifiers.layout);
+        own.flags |= qualifiers.flags & Flags::PASSTHROUGH;
+        self.ir.types.structs[definition].block = Some(*own);
+        if let (Some(buffer), Some(stride)) = (layout.get(Slot::XfbBuffer), layout.get(Slot::XfbStride)) {
+            self.set_xfb_stride(buffer, stride, span);
+        }
+        self.resize_builtin_block(id, dimensions, span);
+    }
+
+    fn resize_builtin_block(&mut self, id: VariableId, dimensions: TypeId, span: Span) {
+        let [old, new] = [self.ir[id].ty, dimensions].map(|ty| self.ir.types.dimensions(ty).next());
+        match (old, new) {
+            (Some(Length::Implicit(_)), Some(Length::Implicit(_))) | (None, None) => {}
+            (Some(Length::Implicit(open)), Some(length)) => {
+                self.ir.types.implicit[open].settled = Some(length);
+                self.size_io_array(id, span);
+            }
+            (Some(_), Some(Length::Implicit(_))) => {}
+            _ => {
+                rules!(self, BadRedeclaration, span; old != new => "a redeclaration cannot change the dimensions of a built-in block";)
+            }
+        }
+    }
+
+    fn redeclare_member(&mut self, old: &mut Member, new: &Member, block: &Qualifiers) {
+        let (builtin, own) = (old.qualifiers.builtin.unwrap_or_default(), &new.qualifiers);
+        let is_per_view = old.qualifiers.has(Flags::PER_VIEW);
+        let [old_type, new_type] = [old.ty, new.ty]
+            .map(|ty| self.ir.types.element(ty).filter(|_| is_per_view && self.is_array(ty)).unwrap_or(ty));
+        self.resize_builtin(builtin, old_type, new_type, new.span);
+        let differs = |slot| own.layout.has(slot) && own.layout.get(slot) != block.layout.get(slot);
+        rules!(self, BadRedeclaration, new.span;
+            own.has(Flags::MEMORY | Flags::PATCH) || own.layout.has_any(&[Slot::Location, Slot::Offset, Slot::Align]) || differs(Slot::XfbBuffer) || differs(Slot::Stream)
+                || (own.flags ^ old.qualifiers.flags).intersects(Flags::PER_VIEW) => "a redeclaration cannot give `{builtin}` these qualifiers";
+        );
+        old.qualifiers.flags |=
+            own.flags & (Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT | Flags::PRECISE);
+        old.qualifiers.layout.overlay(&own.layout);
+        old.span = new.span;
+        if let Some(buffer) =
+            block.layout.get(Slot::XfbBuffer).filter(|_| own.layout.has_any(&[Slot::XfbOffset, Slot::XfbStride]))
+        {
+            old.qualifiers.layout.set(Slot::XfbBuffer, buffer);
+            self.check_layout_of_type(new.ty, &old.qualifiers, new.span);
+        }
+    }
+
+    /// `invariant x;`, `precise x;` and `layout(constant_id = 1) gl_MaxDrawBuffers;`
+    pub(super) fn requalify(&mut self, new: &Qualifiers, name: Ident) {
+        let (span, symbol) = (name.span, self.lookup(name.name));
+        if symbol.is_none() && new.has(Flags::BUFFER_REFERENCE) {
+            return self.forward_reference(new, name);
+        }
+        let others = Flags::INTERPOLATION | Flags::AUXILIARY | Flags::MEMORY | Flags::LAYOUT;
+        let mut layout = new.layout;
+        layout.clear(Slot::ConstantId);
+        let is_allowed = new.storage == Storage::Temporary
+            && !new.has(others)
+            && layout.is_empty()
+            && new.precision == glissa_ir::Precision::None;
+        let Some((id, _, qualifiers)) = symbol.and_then(|symbol| self.parts_of(symbol)) else {
+            return error!(self, Undeclared, span, "there is no variable `{}` to qualify", self.text(name.name));
+        };
+        if !is_allowed {
+            return error!(
+                self,
+                BadRedeclaration, span, "a variable that exists can only be made `invariant` or `precise`"
+            );
+        }
+        qualifiers.flags |= new.flags;
+        qualifiers.layout.overlay(&new.layout);
+        let qualifiers = *qualifiers;
+        self.check_invariant(&qualifiers, span);
+        let is_late = self.ir[id].used && self.ir[id].name != Name::EMPTY && qualifiers.storage.is_interface();
+        rules!(self, BadRedeclaration, span; is_late => "`{}` is qualified after it was used", self.text(name.name););
+        if self.is_builtin(id) {
+            self.adopt_builtin(id);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Variable declarations.
+
+use glissa_ir::{Flags, Length, Qualifiers, Slot, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
+use glissa_source::Span;
+use glissa_syntax::List;
+use glissa_syntax::tree::{Declarator, FullType, Ident};
+
+use super::Declared;
+use crate::checker::Checker;
+use crate::scopes::Symbol;
+
+impl Checker<'_> {
+    pub(super) fn variables(&mut self, full: FullType, declarators: List<Declarator>, span: Span, out: &mut Vec<Stmt>) {
+        let mut declared = self.qualifiers(full.qualifiers);
+        let specifier = self.tree[full.specifier];
+        let element = self.element_type(full.specifier);
+        self.settle_precision(element, &mut declared.qualifiers, specifier.span);
+        if !full.qualifiers.is_empty() {
+            self.complete_qualifiers(&mut declared.qualifiers, span);
+        }
+        if declared.qualifiers.storage == Storage::Temporary && self.scopes.is_global() {
+            declared.qualifiers.storage = Storage::Global;
+        }
+        if declarators.is_empty() {
+            let ty = self.with_dimensions(element, specifier.dimensions);
+            self.atomic_counter_default(ty, &declared.qualifiers, span);
+        }
+        for declarator in &self.tree[declarators] {
+            let ty = self.declared_type(element, specifier.dimensions, declarator.dimensions);
+            self.variable_declarator(ty, &declared, declarator, out);
+        }
+    }
+
+    fn complete_qualifiers(&mut self, qualifiers: &mut Qualifiers, span: Span) {
+        if !self.scopes.is_global() && matches!(qualifiers.storage, Storage::Parameter(_)) {
+            error!(self, BadQualifier, span, "a local variable cannot be `{}`", qualifiers.storage.keyword());
+            qualifiers.storage = Storage::Temporary;
+        }
+        self.globalize(qualifiers, span);
+        self.check_invariant(qualifiers, span);
+        if qualifiers.storage == Storage::Out {
+            let mut layout = self.default_qualifiers(Storage::Out).layout;
+            layout.overlay(&qualifiers.layout);
+            qualifiers.layout = layout;
+        }
+    }
+
+    fn variable_declarator(&mut self, ty: TypeId, declared: &Declared, declarator: &Declarator, out: &mut Vec<Stmt>) {
+        let (name, mut qualifiers) = (declarator.name, declared.qualifiers);
+        // The initializer still sees what the name meant before.
+        let initializer =
+            declarator.initializer.map(|initializer| (self.initial_value(initializer.value), initializer.equals));
+        let redeclared =
+            self.text(name.name).starts_with("gl_").then(|| self.redeclare_builtin(name, ty, declared)).flatten();
+        if let Some(id) = redeclared {
+            initializer.and_then(|(value, at)| self.initialize(id, value, at));
+            return;
+        }
+        self.forbid_stage_items(declared);
+        self.check_reserved(name);
+        self.check_storage(ty, &qualifiers, name.span);
+        if initializer.is_none() {
+            self.check_open_dimensions(ty, &qualifiers, false, name.span);
+            if matches!(qualifiers.storage, Storage::Const | Storage::ReadOnly) {
+                error!(self, BadInitializer, name.span, "a constant needs an initializer");
+                qualifiers.storage = Storage::Temporary;
+            }
+        }
+        if self.resize_array(name, ty) {
+            return;
+        }
+        if !qualifiers.layout.has(Slot::ConstantId) {
+            qualifiers.flags -= Flags::SPECIALIZATION;
+        }
+        let id = self.new_variable(name.name, name.span, ty, qualifiers);
+        if !self.declare(name, Symbol::Variable(id)) {
+            return;
+        }
+        let assignment = initializer.and_then(|(value, at)| self.initialize(id, value, at));
+        if self.scopes.is_global() {
+            self.unit.globals.push(id);
+        }
+        self.check_interface(id);
+        if assignment.is_some() || !self.scopes.is_global() {
+            out.push(Stmt { kind: StmtKind::Declare(id, assignment), span: name.span });
+        }
+    }
+
+    pub(super) fn check_interface(&mut self, id: VariableId) {
+        let qualifiers = &self.ir[id].qualifiers;
+        if qualifiers.storage.is_interface() {
+            self.check_io_array(id);
+        }
+        let Qualifiers { storage, layout, packing, order, format, flags, .. } = self.ir[id].qualifiers;
+        let is_bare =
+            layout.is_empty() && (packing, order, format) == (None, None, None) && !flags.intersects(Flags::LAYOUT);
+        if !is_bare || !matches!(storage, Storage::Temporary | Storage::Global | Storage::Const) {
+            self.check_layout_of_variable(id);
+        }
+    }
+
+    /// `float a[]; float a[4];` declares one array. Tells whether `name` was such a one.
+    fn resize_array(&mut self, name: Ident, ty: TypeId) -> bool {
+        let Type::Array(element, length) = self.shape(ty) else { return false };
+        let Some(Symbol::Variable(id)) = self.scopes.get_here(name.name).map(|first| first.symbol) else {
+            return false;
+        };
+        let Type::Array(first_element, Length::Implicit(open)) = self.shape(self.ir[id].ty) else { return false };
+        let known = self.ir.types.implicit[open];
+        if !self.same_type(element, first_element)
+            || known.settled.is_some() && !self.is_resizable_io_array(self.ir[id].ty, &self.ir[id].qualifiers.clone())
+        {
+            return false;
+        }
+        if let Some(count) = self.ir.types.count_of(length) {
+            let is_short = count < known.used || known.settled.is_some_and(|settled| settled != length);
+            rules!(self, BadArraySize, name.span; is_short => "this size does not fit how the array is already used";);
+            self.ir.types.implicit[open].settled = Some(length);
+        }
+        true
+    }
+}

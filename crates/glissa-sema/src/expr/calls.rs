@@ -1,0 +1,307 @@
+//! Calls: finding the function, and passing the arguments.
+
+use glissa_builtins::Overload;
+use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Qualifiers, Storage, Type, TypeId};
+use glissa_source::{Diagnostic, Name, Span, nearest};
+use glissa_syntax::tree::Ident;
+use smallvec::SmallVec;
+
+use super::Arguments;
+use super::overloads::{Choice, Signature};
+use crate::checker::Checker;
+use crate::scopes::Symbol;
+
+const CANDIDATES_SHOWN: usize = 6;
+
+pub(super) fn direction(storage: Storage) -> Direction {
+    if let Storage::Parameter(direction) = storage { direction } else { Direction::In }
+}
+
+fn builtin_signature(overload: &Overload) -> Signature {
+    overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect()
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, callee: Ident, arguments: Arguments, span: Span) -> ExprId {
+        let symbol = self.lookup(callee.name);
+        match symbol {
+            Some(Symbol::Type(ty)) => return self.constructor_call(ty, &arguments, span),
+            Some(Symbol::Variable(id)) if self.ir[id].ty == TypeId::ERROR => return self.invalid(span),
+            Some(Symbol::Variable(_) | Symbol::Member(..) | Symbol::Block(_)) if self.env.version != 110 => {
+                error!(self, WrongKindOfName, callee.span, "`{}` is not a function here", self.text(callee.name));
+                return self.invalid(span);
+            }
+            _ if arguments.iter().any(|&argument| self.is_error(argument)) => return self.invalid(span),
+            None if self.text(callee.name) == "nonuniformEXT"
+                && self.is_on(glissa_language::Extension::EXT_nonuniform_qualifier, span) =>
+            {
+                return self.nonuniform(&arguments, span);
+            }
+            _ => {}
+        }
+        let types: SmallVec<[TypeId; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        if let Some(function) = symbol.and_then(|_| self.functions.exact(callee.name, &types)) {
+            return self.call_function(function, arguments, callee, span);
+        }
+        let mut builtins = std::mem::take(&mut self.functions.scratch);
+        builtins.clear();
+        if let Some(family) = glissa_builtins::find(self.names.text(callee.name), &self.env) {
+            glissa_builtins::overloads(family, &self.env, &types, &mut self.ir.types, &mut builtins);
+        }
+        let exact = builtins
+            .iter()
+            .find(|overload| overload.params.iter().map(|parameter| parameter.ty).eq(types.iter().copied()));
+        let result = match exact {
+            Some(overload) => self.call_builtin(overload, arguments, callee, span),
+            None => self.call_with_conversions(callee, &builtins, arguments, &types, span),
+        };
+        self.functions.scratch = builtins;
+        result
+    }
+
+    fn call_with_conversions(
+        &mut self,
+        callee: Ident,
+        builtins: &[Overload],
+        arguments: Arguments,
+        types: &[TypeId],
+        span: Span,
+    ) -> ExprId {
+        // A shader's own overloads hide the built-in ones, exact matches apart.
+        let own = if self.scopes.get(callee.name).is_some() {
+            self.functions.named(callee.name).to_vec()
+        } else {
+            Vec::new()
+        };
+        let candidates: Vec<Signature> = match own[..] {
+            [] => builtins.iter().map(builtin_signature).collect(),
+            _ => own.iter().map(|&function| self.signature(function, types)).collect(),
+        };
+        let chosen = match self.choose(&candidates, types, span) {
+            Choice::Found(chosen) => chosen,
+            Choice::Ambiguous(chosen) => {
+                let problem = problem!(
+                    AmbiguousCall,
+                    callee.span,
+                    "more than one overload fits `{}`",
+                    self.spell_call(callee.name, types)
+                );
+                self.report(problem.help("convert the arguments to the exact types of the one you mean"));
+                chosen
+            }
+            Choice::Nothing => {
+                let problem = self.no_overload(callee, &own, &arguments, types);
+                self.report(problem);
+                return self.invalid(span);
+            }
+        };
+        match own.get(chosen) {
+            Some(&function) => self.call_function(function, arguments, callee, span),
+            None => self.call_builtin(&builtins[chosen], arguments, callee, span),
+        }
+    }
+
+    /// The parameters that a call with these arguments uses: without trailing defaults, and with the variadic tail.
+    fn signature(&self, function: FunctionId, arguments: &[TypeId]) -> Signature {
+        let function = &self.ir[function];
+        let parameters = function.parameters.iter().map(|&parameter| &self.ir[parameter]).enumerate();
+        let used = parameters.filter(|(index, parameter)| *index < arguments.len() || parameter.value.is_none());
+        let tail = arguments
+            .iter()
+            .skip(function.parameters.len())
+            .filter(|_| function.variadic)
+            .map(|&ty| (ty, Direction::In));
+        used.map(|(_, parameter)| (parameter.ty, direction(parameter.qualifiers.storage))).chain(tail).collect()
+    }
+
+    fn spell_call(&self, name: Name, types: &[TypeId]) -> String {
+        format!("{}({})", self.text(name), types.iter().map(|&ty| self.spell(ty)).collect::<Vec<_>>().join(", "))
+    }
+
+    fn no_overload(&mut self, callee: Ident, own: &[FunctionId], arguments: &[ExprId], types: &[TypeId]) -> Diagnostic {
+        let family = glissa_builtins::find(self.text(callee.name), &self.env);
+        if own.is_empty() && family.is_none() {
+            let problem = problem!(Undeclared, callee.span, "there is no function `{}` here", self.text(callee.name));
+            let known = self
+                .scopes
+                .names()
+                .map(|name| self.text(name))
+                .chain(glissa_builtins::names(&self.env).map(|name| name as &str));
+            return problem.did_you_mean(
+                callee.span,
+                self.wants_suggestions().then(|| nearest(self.text(callee.name), known)).flatten(),
+            );
+        }
+        let mut problem =
+            problem!(NoOverload, callee.span, "no overload fits `{}`", self.spell_call(callee.name, types));
+        if !self.wants_suggestions() {
+            return problem;
+        }
+        let mut candidates: Vec<Signature> = own.iter().map(|&function| self.signature(function, types)).collect();
+        if let Some(family) = family.filter(|_| own.is_empty()) {
+            let mut overloads = Vec::new();
+            glissa_builtins::all_overloads(family, &self.env, &mut self.ir.types, &mut overloads);
+            overloads.retain(|overload| overload.requires.is_empty() || self.any_on(overload.requires, callee.span));
+            candidates.extend(overloads.iter().map(builtin_signature));
+        }
+        // The nearest come first: the right number of parameters, then the most leading arguments that fit.
+        let mut ranked: Vec<_> =
+            candidates.iter().map(|signature| (self.misfit(signature, types, callee.span), signature)).collect();
+        ranked.sort_by_key(|&(misfit, signature)| {
+            let exact = signature.iter().zip(types).filter(|(parameter, argument)| parameter.0 == **argument).count();
+            (signature.len().abs_diff(types.len()), std::cmp::Reverse((misfit.unwrap_or(usize::MAX), exact)))
+        });
+        if let Some(&(Some(index), signature)) = ranked.first().filter(|nearest| nearest.1.len() == types.len()) {
+            let label = format!(
+                "this is `{}`; the nearest overload takes `{}`",
+                self.spell(types[index]),
+                self.spell(signature[index].0)
+            );
+            problem = problem.label(self.span_of(arguments[index]), label);
+        }
+        for (_, signature) in ranked.iter().take(CANDIDATES_SHOWN) {
+            let parameters: Vec<TypeId> = signature.iter().map(|parameter| parameter.0).collect();
+            problem = problem.note(format!("there is `{}`", self.spell_call(callee.name, &parameters)));
+        }
+        match ranked.len().saturating_sub(CANDIDATES_SHOWN) {
+            0 => problem,
+            more => problem.note(format!("and {more} more")),
+        }
+    }
+
+    fn note_call(&mut self, callee: FunctionId, span: Span) {
+        match self.function {
+            _ if self.ir[callee].instruction.is_some() => {}
+            Some(caller) => self.ir[caller].calls.push((callee, span)),
+            None => {
+                rules!(self, MisplacedCall, span; self.env.is_es() => "ESSL has no calls of a shader's own functions at file scope";);
+                self.unit.initializer_calls.push((callee, span));
+            }
+        }
+    }
+
+    /// A function named as an argument.
+    pub(super) fn function_value(&mut self, name: Name, span: Span) -> ExprId {
+        let &[function] = self.functions.named(name) else {
+            error!(
+                self,
+                AmbiguousCall,
+                span,
+                "`{}` is overloaded, so its name alone does not say which is meant",
+                self.text(name)
+            );
+            return self.invalid(span);
+        };
+        self.note_call(function, span);
+        self.node(ExprKind::Function(function), TypeId::FUNCTION, span)
+    }
+
+    fn call_function(&mut self, function: FunctionId, mut arguments: Arguments, callee: Ident, span: Span) -> ExprId {
+        let mut signature = Signature::new();
+        for index in 0..self.ir[function].parameters.len() {
+            let parameter = &self.ir[self.ir[function].parameters[index]];
+            let (ty, qualifiers, default) = (parameter.ty, parameter.qualifiers, parameter.value);
+            signature.push((ty, direction(qualifiers.storage)));
+            match arguments.get(index) {
+                Some(&argument) => self.check_user_argument(argument, &qualifiers),
+                None => arguments.extend(default.map(|default| self.ir.exprs.push(self.ir[default]))),
+            }
+        }
+        self.note_call(function, callee.span);
+        self.pass(&signature, &mut arguments, callee.span);
+        for (index, &argument) in arguments.iter().enumerate().take(signature.len()) {
+            let is_literal = self.ir[self.ir[function].parameters[index]].qualifiers.has(Flags::SPIRV_LITERAL);
+            self.ir[argument].flags.set(ExprFlags::LITERAL, is_literal);
+            rules!(self, NotConstant, span; is_literal && self.ir.constant(argument).is_none() => "a `spirv_literal` argument must be a constant";);
+        }
+        let list = self.argument_list(&arguments);
+        let node = self.node(ExprKind::Call(function, list), self.ir[function].result, span);
+        let Qualifiers { precision, flags, .. } = self.ir[function].result_qualifiers;
+        let expr = &mut self.ir[node];
+        (expr.precision, expr.at) = (precision, callee.span);
+        expr.flags.set(ExprFlags::NONUNIFORM, flags.contains(Flags::NONUNIFORM));
+        self.convert_outputs(node, list, &signature)
+    }
+
+    fn check_user_argument(&mut self, argument: ExprId, parameter: &Qualifiers) {
+        let (ty, span) = (self.type_of(argument), self.span_of(argument));
+        self.require_arithmetic(ty, "passing an argument", span);
+        if self.scalar(ty).is_some()
+            || !self.ir.types.contains_opaque(ty) && !matches!(self.shape(ty), Type::Reference(_))
+        {
+            return;
+        }
+        self.check_sampler_constructor_place(argument);
+        let own = self.qualifiers_of(argument);
+        let is_handle =
+            self.ir.types.contains_opaque(ty) && matches!(self.ir[self.ir.base(argument)].kind, ExprKind::Variable(_));
+        let dropped = (own.flags - parameter.flags) & (Flags::MEMORY - Flags::RESTRICT);
+        let formats_differ = own.format != parameter.format
+            && (own.format.is_some() && parameter.format.is_some()
+                || !parameter.has(Flags::WRITEONLY) && parameter.format.is_some());
+        rules!(self, BadArgument, span;
+            is_handle && !dropped.is_empty() => "the parameter lacks a memory qualifier that this argument has";
+            is_handle && formats_differ => "the image format of this argument is not that of the parameter";
+        );
+    }
+
+    /// Checks each argument against its direction, and converts those that are read.
+    pub(super) fn pass(&mut self, signature: &[(TypeId, Direction)], arguments: &mut [ExprId], at: Span) {
+        for (&(ty, direction), argument) in signature.iter().zip(arguments) {
+            let is_handle = self.scalar(ty).is_none() && self.ir.types.is_opaque(ty);
+            if direction != Direction::In && !is_handle {
+                self.check_writable(*argument, self.span_of(*argument));
+            }
+            if direction != Direction::Out && !is_handle && !self.is_array(ty) {
+                self.check_readable(*argument, at);
+            }
+            if direction == Direction::In {
+                *argument = self.coerce(*argument, ty).unwrap_or(*argument);
+            }
+        }
+    }
+
+    /// Rewrites `f(a)`, where `a` is `out` and of another type, as `(result = f(temporary), a = temporary, result)`.
+    pub(super) fn convert_outputs(
+        &mut self,
+        call: ExprId,
+        list: glissa_ir::List<ExprId>,
+        signature: &[(TypeId, Direction)],
+    ) -> ExprId {
+        let span = self.span_of(call);
+        let mut copies = Arguments::new();
+        for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {
+            let argument = self.ir.arguments[list][index];
+            if direction != Direction::In && !self.same_type(self.type_of(argument), ty) {
+                let temporary = self.temporary("tempArg", ty, glissa_ir::Precision::None, span);
+                self.ir.arguments[list][index] = self.variable(temporary, span);
+                let written = self.variable(temporary, span);
+                copies.extend(self.assign(None, argument, written, span));
+            }
+        }
+        if copies.is_empty() {
+            return call;
+        }
+        let mut first = call;
+        if self.type_of(call) != TypeId::VOID {
+            let result = self.temporary("tempReturn", self.type_of(call), self.ir[call].precision, span);
+            let target = self.variable(result, span);
+            first = self.assign(None, target, call, span).unwrap_or(call);
+            copies.push(self.variable(result, span));
+        }
+        let whole = copies.into_iter().fold(first, |done, next| self.comma(done, next, span));
+        self.ir[whole].ty = self.type_of(call);
+        whole
+    }
+
+    fn temporary(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        precision: glissa_ir::Precision,
+        span: Span,
+    ) -> glissa_ir::VariableId {
+        let name = self.names.intern(name);
+        self.new_variable(name, span, ty, Qualifiers { precision, ..Qualifiers::default() })
+    }
+}

@@ -1,0 +1,154 @@
+//! Implicit conversions, and when two types are the same.
+
+use glissa_ir::{Constness, ExprId, ExprKind, Length, Type, TypeId};
+use glissa_language::Extension;
+use glissa_language::Scalar::{self, *};
+use glissa_source::Span;
+
+use crate::checker::Checker;
+use crate::features::EXPLICIT_TYPES;
+use crate::fold;
+
+/// Whether GL_EXT_shader_explicit_arithmetic_types calls the conversion a promotion, which overloads prefer.
+pub(super) fn is_promotion(from: Scalar, to: Scalar) -> bool {
+    to == I32 && from.is_integer() && from.bits() < 32 || to == F64 && from.is_float() && from != F64
+}
+
+/// The other conversions of that extension.
+pub(super) fn is_conversion(from: Scalar, to: Scalar) -> bool {
+    match (from, to) {
+        (F16, F32) => true,
+        _ if !from.is_integer() || is_promotion(from, to) => false,
+        (_, F16 | F32 | F64) => from.bits() <= to.bits(),
+        _ => to.is_integer() && from < to,
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn scalar_converts(&self, from: Scalar, to: Scalar, span: Span) -> bool {
+        let (version, is_es) = (self.env.version, self.env.is_es());
+        let on = |extension| self.is_on(extension, span);
+        if from == to || version == 110 || is_es && version < 310 {
+            return from == to;
+        }
+        let is_explicit =
+            is_promotion(from, to) || is_conversion(from, to) && ((from, to) != (I32, U32) || version >= 400);
+        if is_explicit && self.any_on(EXPLICIT_TYPES, span) {
+            return true;
+        }
+        if is_es {
+            return matches!((from, to), (I32, U32 | F32) | (U32, F32))
+                && on(Extension::EXT_shader_implicit_conversions);
+        }
+        let has_doubles = || to != F64 || version >= 400 || on(Extension::ARB_gpu_shader_fp64);
+        match (from, to) {
+            (I32 | U32, F32 | U64) | (I32, I64) | (I64, U64) => true,
+            (I32 | U32 | I64 | U64 | F32, F64) => has_doubles(),
+            (I32, U32) => version >= 400 || on(Extension::ARB_gpu_shader5) || on(Extension::NV_gpu_shader5),
+            (I16 | U16, F16 | F32 | F64 | U32 | U64) | (I16, U16 | I32 | I64) => {
+                on(Extension::AMD_gpu_shader_int16) && has_doubles()
+            }
+            (F16, F32 | F64) => on(Extension::AMD_gpu_shader_half_float) && has_doubles(),
+            (_, F32 | F64) => from.is_storage_float(),
+            (E5M2 | E4M3 | E2M1 | E2M3 | E3M2, F16 | BF16) => true,
+            _ => false,
+        }
+    }
+
+    /// The type that both operands of an operator take.
+    pub(super) fn common_scalar(&self, a: Scalar, b: Scalar, span: Span) -> Option<Scalar> {
+        if a == b {
+            return Some(a);
+        }
+        if self.env.is_es() && !self.is_on(Extension::EXT_shader_implicit_conversions, span) {
+            return None;
+        }
+        [(a, b), (b, a)].into_iter().find(|&(from, to)| self.scalar_converts(from, to, span)).map(|pair| pair.1)
+    }
+
+    pub(crate) fn same_type(&self, a: TypeId, b: TypeId) -> bool {
+        if a == b || a == TypeId::ERROR || b == TypeId::ERROR {
+            return true;
+        }
+        let types = &self.ir.types;
+        match (types[a], types[b]) {
+            (Type::Array(a, m), Type::Array(b, n)) => {
+                let (m, n) = (types.length(m), types.length(n));
+                (m == n || matches!((m, n), (Length::Implicit(_), Length::Implicit(_)))) && self.same_type(a, b)
+            }
+            // A structure that is declared again in an inner scope, word for word, is still the same.
+            (Type::Struct(a), Type::Struct(b)) => {
+                let (a, b) = (&types[a], &types[b]);
+                let same =
+                    |(a, b): (&glissa_ir::Member, &glissa_ir::Member)| a.name == b.name && self.same_type(a.ty, b.ty);
+                a.name == b.name && a.members.len() == b.members.len() && a.members.iter().zip(&b.members).all(same)
+            }
+            (Type::Vector(s, size), Type::LongVector(t, length))
+            | (Type::LongVector(t, length), Type::Vector(s, size)) => s == t && length == Length::Fixed(size.into()),
+            _ => false,
+        }
+    }
+
+    /// Whether a value of type `from` can stand where `to` is wanted.
+    pub(crate) fn converts(&mut self, from: TypeId, to: TypeId, span: Span) -> bool {
+        if self.same_type(from, to) {
+            return true;
+        }
+        let (Some(have), Some(want)) = (self.scalar(from), self.scalar(to)) else { return false };
+        let is_cooperative = matches!(self.shape(from), Type::CoopMatrix(_) | Type::CoopVector(..));
+        !is_cooperative && self.scalar_converts(have, want, span) && {
+            let converted = self.ir.types.with_scalar(from, want);
+            self.same_type(converted, to)
+        }
+    }
+
+    /// `expr` as a value of type `to`, if it converts implicitly.
+    pub(crate) fn coerce(&mut self, expr: ExprId, to: TypeId) -> Option<ExprId> {
+        let (from, span) = (self.type_of(expr), self.span_of(expr));
+        if from == to {
+            return Some(expr);
+        }
+        match (self.converts(from, to, span), self.scalar(from), self.scalar(to)) {
+            (false, ..) => None,
+            (true, Some(have), Some(want)) => self.storage_converts(have, want, span).then(|| self.convert(expr, want)),
+            _ => Some(expr),
+        }
+    }
+
+    /// Like `coerce`, but reports a failure. `place` ends the sentence "expected `T` …".
+    pub(crate) fn coerce_or_report(&mut self, expr: ExprId, to: TypeId, place: &str, at: Span) -> Option<ExprId> {
+        let converted = self.coerce(expr, to);
+        if converted.is_none() {
+            self.report_mismatch(expr, to, place, at);
+        }
+        converted
+    }
+
+    pub(crate) fn report_mismatch(&mut self, expr: ExprId, to: TypeId, place: &str, at: Span) {
+        let from = self.type_of(expr);
+        let (have, want) = (self.spell(from), self.spell(to));
+        let problem = problem!(TypeMismatch, at, "expected `{want}` {place}, found `{have}`");
+        let problem = problem.label(self.span_of(expr), format!("this is `{have}`"));
+        let constructs = self.scalar(from).is_some() && self.scalar(to).is_some();
+        let fits = constructs
+            && (self.ir.types.components(from) == 1 || self.ir.types.components(from) >= self.ir.types.components(to));
+        self.report(if fits { problem.help(format!("convert it with `{want}(…)`")) } else { problem });
+    }
+
+    /// `expr` with components of type `to`, whether or not the conversion is implicit.
+    pub(crate) fn convert(&mut self, expr: ExprId, to: Scalar) -> ExprId {
+        let glissa_ir::Expr { ty, span, constness, .. } = self.ir[expr];
+        let Some(from) = self.scalar(ty).filter(|&from| from != to) else { return expr };
+        let ty = self.ir.types.with_scalar(ty, to);
+        // The storage extensions have no constants of their narrow types.
+        if let Some(values) = self.ir.constant(expr).filter(|_| self.has_arithmetic(to, span)) {
+            let values: fold::Values = values.iter().map(|&value| fold::convert(value, to)).collect();
+            return self.constant(ty, &values, span);
+        }
+        let node = self.node(ExprKind::Convert(expr), ty, span);
+        if constness == Constness::Specialization && from.is_float() == to.is_float() {
+            self.ir[node].constness = constness;
+        }
+        node
+    }
+}

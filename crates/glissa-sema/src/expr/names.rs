@@ -1,0 +1,116 @@
+//! A name used as a value.
+
+use glissa_ir::{
+    Constness, ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, Type, TypeId, Variable, VariableId,
+};
+use glissa_language::{BuiltinVariable, Extension};
+use glissa_source::{Name, Span, nearest};
+
+use crate::checker::Checker;
+use crate::scopes::Symbol;
+
+impl Checker<'_> {
+    pub(super) fn name(&mut self, name: Name, span: Span) -> ExprId {
+        match self.lookup(name) {
+            Some(Symbol::Variable(variable)) => {
+                self.note_use(variable, span);
+                return self.variable(variable, span);
+            }
+            Some(Symbol::Member(block, index)) => {
+                self.note_use(block, span);
+                let base = self.variable(block, span);
+                return self.member_access(base, index, span, span);
+            }
+            Some(Symbol::Function) if self.takes_function_arguments(span) => return self.function_value(name, span),
+            Some(Symbol::Function) => {
+                error!(self, WrongKindOfName, span, "`{}` is a function, and needs `(…)`", self.text(name))
+            }
+            Some(Symbol::Type(_)) => {
+                error!(self, WrongKindOfName, span, "`{}` is a type, not a value", self.text(name))
+            }
+            Some(Symbol::Block(_)) => {
+                let problem =
+                    problem!(WrongKindOfName, span, "`{}` is the name of a block, not a value", self.text(name));
+                self.report(problem.help("use the name after the block's closing brace, or a member's name"));
+            }
+            None => self.report_undeclared(name, span),
+        }
+        self.invalid(span)
+    }
+
+    fn takes_function_arguments(&self, span: Span) -> bool {
+        self.any_on(&[Extension::NV_cooperative_matrix2, Extension::EXT_cooperative_matrix_maintenance1], span)
+    }
+
+    fn note_use(&mut self, variable: VariableId, span: Span) {
+        self.ir[variable].used = true;
+        if self.ir[variable].span.is_none() || self.ir[variable].qualifiers.builtin.is_some() {
+            self.check_builtin_use(variable, None, span);
+            // Each unit sizes such an array for itself, so the variable becomes the unit's own.
+            if self.contains_unsized(self.ir[variable].ty) {
+                self.adopt_builtin(variable);
+            }
+        }
+    }
+
+    /// A use of a variable. A plain constant gives its value.
+    pub(crate) fn variable(&mut self, id: VariableId, span: Span) -> ExprId {
+        let Variable { ty, value, qualifiers: Qualifiers { storage, flags, precision, .. }, .. } = self.ir[id];
+        let is_specialized = flags.contains(Flags::SPECIALIZATION);
+        let kind = match value {
+            Some(value) if storage == Storage::Const && !is_specialized => self.ir[value].kind,
+            _ => ExprKind::Variable(id),
+        };
+        let ty = self.settled(ty);
+        let node = self.node(kind, ty, span);
+        let expr = &mut self.ir[node];
+        expr.precision = precision;
+        expr.flags.set(ExprFlags::NONUNIFORM, flags.contains(Flags::NONUNIFORM));
+        if is_specialized {
+            expr.constness = Constness::Specialization;
+        }
+        if flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
+            self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
+        }
+        node
+    }
+
+    /// `ty` with the size that its outer dimension has been given since it was declared.
+    pub(crate) fn settled(&mut self, ty: TypeId) -> TypeId {
+        match self.shape(ty) {
+            Type::Array(element, length) if self.ir.types.length(length) != length => {
+                self.ir.types.intern(Type::Array(element, self.ir.types.length(length)))
+            }
+            _ => ty,
+        }
+    }
+
+    pub(crate) fn new_variable(&mut self, name: Name, span: Span, ty: TypeId, qualifiers: Qualifiers) -> VariableId {
+        self.ir.variables.push(Variable { name, span, ty, qualifiers, value: None, used: false })
+    }
+
+    fn report_undeclared(&mut self, name: Name, span: Span) {
+        let text = self.text(name);
+        let mut problem = problem!(Undeclared, span, "`{text}` is not declared here");
+        let renamed = match text {
+            "gl_VertexID" => Some("gl_VertexIndex"),
+            "gl_InstanceID" => Some("gl_InstanceIndex"),
+            _ => None,
+        };
+        if let Some(refusal) = glissa_syntax::unavailable_keyword(text, &self.env, span) {
+            problem = refusal;
+        } else if renamed.is_some() && self.env.is_vulkan() {
+            problem = problem.did_you_mean(span, renamed);
+        } else if BuiltinVariable::exists_anywhere(text) {
+            problem = problem.note("it is built in, but not for this stage, version and target");
+        } else if self.wants_suggestions() {
+            let builtins = BuiltinVariable::all(&self.env).map(|row| row.name as &str);
+            problem = problem
+                .did_you_mean(span, nearest(text, self.scopes.names().map(|name| self.text(name)).chain(builtins)));
+        }
+        self.report(problem);
+        // Later uses in this scope are the same mistake.
+        let stand_in = self.new_variable(name, Span::NONE, TypeId::ERROR, Qualifiers::default());
+        self.scopes.bind(name, Symbol::Variable(stand_in), span);
+    }
+}

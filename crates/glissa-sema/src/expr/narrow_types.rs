@@ -1,0 +1,73 @@
+//! The 8-bit and 16-bit types, which the storage extensions let a shader load, store and widen, and nothing more.
+
+use glissa_ir::TypeId;
+use glissa_language::Extension::{self, *};
+use glissa_language::Scalar;
+use glissa_source::Span;
+
+use crate::checker::Checker;
+
+/// The extensions that give a type its arithmetic. Empty if it needs none.
+fn arithmetic_extensions(scalar: Scalar) -> &'static [Extension] {
+    match scalar {
+        Scalar::F16 => &[
+            EXT_shader_explicit_arithmetic_types_float16,
+            EXT_shader_explicit_arithmetic_types,
+            AMD_gpu_shader_half_float,
+            NV_gpu_shader5,
+        ],
+        Scalar::I16 | Scalar::U16 => &[
+            EXT_shader_explicit_arithmetic_types_int16,
+            EXT_shader_explicit_arithmetic_types,
+            AMD_gpu_shader_int16,
+            NV_gpu_shader5,
+        ],
+        Scalar::I8 | Scalar::U8 => {
+            &[EXT_shader_explicit_arithmetic_types_int8, EXT_shader_explicit_arithmetic_types, NV_gpu_shader5]
+        }
+        _ => &[],
+    }
+}
+
+impl Checker<'_> {
+    pub(crate) fn has_arithmetic(&self, scalar: Scalar, span: Span) -> bool {
+        let extensions = arithmetic_extensions(scalar);
+        extensions.is_empty() || self.any_on(extensions, span)
+    }
+
+    /// Without arithmetic, a narrow integer converts only to and from integers, and a narrow float only floats.
+    pub(super) fn storage_converts(&self, from: Scalar, to: Scalar, span: Span) -> bool {
+        let same_family = from.is_integer() == to.is_integer() && from.is_float() == to.is_float();
+        same_family || self.has_arithmetic(from, span) && self.has_arithmetic(to, span)
+    }
+
+    /// Reports `what` if `ty` holds a narrow type that has no arithmetic here.
+    #[inline]
+    pub(crate) fn require_arithmetic(&mut self, ty: TypeId, what: &str, span: Span) {
+        if self.scalar(ty).is_none_or(|scalar| scalar.bits() < 32) {
+            self.require_arithmetic_of(
+                &[Scalar::F16, Scalar::I16, Scalar::U16, Scalar::I8, Scalar::U8],
+                ty,
+                what,
+                span,
+            );
+        }
+    }
+
+    pub(crate) fn require_arithmetic_of(&mut self, scalars: &[Scalar], ty: TypeId, what: &str, span: Span) {
+        let lacking = |scalar| scalars.contains(&scalar) && !self.has_arithmetic(scalar, span);
+        if self.ir.types.contains_scalar(ty, lacking) {
+            let is_cooperative =
+                matches!(self.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..));
+            let found =
+                scalars.iter().find(|&&scalar| lacking(scalar) && self.ir.types.contains_scalar(ty, |s| s == scalar));
+            if let Some(&scalar) = found.filter(|_| !is_cooperative) {
+                self.require_extension(
+                    &arithmetic_extensions(scalar)[..1],
+                    &format!("{what} with `{}`", scalar.name()),
+                    span,
+                );
+            }
+        }
+    }
+}

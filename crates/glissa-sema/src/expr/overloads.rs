@@ -1,0 +1,97 @@
+//! Chooses among the overloads of a function.
+
+use glissa_ir::{Direction, TypeId};
+use glissa_language::{Extension, Scalar};
+use glissa_source::Span;
+use smallvec::SmallVec;
+
+use super::conversions::{is_conversion, is_promotion};
+use crate::checker::Checker;
+use crate::features::EXPLICIT_TYPES;
+
+/// The parameters of one overload, as many as the call has arguments.
+pub(super) type Signature = SmallVec<[(TypeId, Direction); 4]>;
+
+pub(super) enum Choice {
+    Found(usize),
+    Ambiguous(usize),
+    Nothing,
+}
+
+/// How a version tells a better conversion from a worse one.
+#[derive(Clone, Copy, PartialEq)]
+enum Ranking {
+    ExactOnly,
+    /// Any two overloads that need conversions are ambiguous.
+    Unranked,
+    Glsl400,
+    ExplicitTypes,
+}
+
+impl Checker<'_> {
+    fn ranking(&self, span: Span) -> Ranking {
+        let explicit = self.any_on(EXPLICIT_TYPES, span);
+        match (self.env.is_es(), self.env.version) {
+            (true, 310..) | (false, 400..) if explicit => Ranking::ExplicitTypes,
+            (true, _) if self.is_on(Extension::EXT_shader_implicit_conversions, span) => Ranking::Unranked,
+            (true, _) | (false, ..120) => Ranking::ExactOnly,
+            (false, 400..) => Ranking::Glsl400,
+            _ if self.any_on(
+                &[Extension::ARB_gpu_shader_fp64, Extension::ARB_gpu_shader5, Extension::NV_gpu_shader5],
+                span,
+            ) =>
+            {
+                Ranking::Glsl400
+            }
+            _ => Ranking::Unranked,
+        }
+    }
+
+    /// The first argument that cannot be passed to its parameter.
+    pub(super) fn misfit(&mut self, signature: &Signature, arguments: &[TypeId], span: Span) -> Option<usize> {
+        let exact_only = self.ranking(span) == Ranking::ExactOnly;
+        signature.iter().zip(arguments).position(|(&(parameter, direction), &argument)| {
+            !self.same_type(argument, parameter)
+                && (exact_only
+                    || direction != Direction::Out && !self.converts(argument, parameter, span)
+                    || direction != Direction::In && !self.converts(parameter, argument, span))
+        })
+    }
+
+    pub(super) fn choose(&mut self, candidates: &[Signature], arguments: &[TypeId], span: Span) -> Choice {
+        let fits = |index: &usize| candidates[*index].len() == arguments.len();
+        let viable: SmallVec<[usize; 8]> = (0..candidates.len())
+            .filter(fits)
+            .filter(|&index| self.misfit(&candidates[index], arguments, span).is_none())
+            .collect();
+        let Some(&first) = viable.first() else { return Choice::Nothing };
+        let ranking = self.ranking(span);
+        // Whether some argument converts better for `a` than for `b`.
+        let beats = |a: usize, b: usize| {
+            let mut triples = arguments.iter().zip(&candidates[a]).zip(&candidates[b]);
+            triples.any(|((&from, a), b)| self.converts_better(ranking, from, a.0, b.0))
+        };
+        let best =
+            viable.iter().fold(first, |best, &next| if beats(next, best) && !beats(best, next) { next } else { best });
+        let is_tied = viable.iter().any(|&other| other != best && (beats(other, best) || !beats(best, other)));
+        if is_tied { Choice::Ambiguous(best) } else { Choice::Found(best) }
+    }
+
+    fn converts_better(&self, ranking: Ranking, from: TypeId, better: TypeId, worse: TypeId) -> bool {
+        let (is_exact, other_is_exact) = (self.same_type(from, better), self.same_type(from, worse));
+        let (Some(from), Some(better), Some(worse)) = (self.scalar(from), self.scalar(better), self.scalar(worse))
+        else {
+            return false;
+        };
+        match ranking {
+            Ranking::ExactOnly | Ranking::Unranked => false,
+            _ if is_exact || other_is_exact => !other_is_exact,
+            Ranking::Glsl400 if from == Scalar::F32 && better == Scalar::F64 => worse != Scalar::F64,
+            Ranking::Glsl400 => better == Scalar::F32 && worse == Scalar::F64,
+            Ranking::ExplicitTypes => {
+                let rank = |to| (is_promotion(from, to), is_conversion(from, to));
+                rank(better) > rank(worse)
+            }
+        }
+    }
+}

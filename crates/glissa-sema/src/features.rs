@@ -1,0 +1,180 @@
+//! Which versions and extensions allow each feature, and the one check that asks.
+
+use glissa_language::Extension::{self, *};
+use glissa_language::{Behavior, Profile, Stage};
+use glissa_source::Span;
+
+use crate::checker::Checker;
+
+/// The first desktop and ES versions that have a feature (0 for none), and the extensions that bring it earlier.
+pub(crate) struct Feature {
+    pub name: &'static str,
+    desktop: (u16, &'static [Extension]),
+    es: (u16, &'static [Extension]),
+}
+
+macro_rules! features {
+    ($($feature:ident $name:literal: $desktop:literal [$($gl:ident)*], $es:literal [$($gles:ident)*];)*) => {
+        $(pub(crate) const $feature: Feature =
+            Feature { name: $name, desktop: ($desktop, &[$($gl),*]), es: ($es, &[$($gles),*]) };)*
+    };
+}
+
+features! {
+    ARRAY_OBJECTS "using an array as a value": 120 [_3DL_array_objects], 300 [];
+    ARRAYS_OF_ARRAYS "an array of arrays": 430 [], 310 [];
+    INTEGER_OPERATORS "this integer operator": 130 [], 300 [];
+    SCALAR_SWIZZLE "swizzling a scalar": 420 [ARB_shading_language_420pack], 0 [];
+    VECTOR_LENGTH "`length()` of a vector or matrix": 420 [ARB_shading_language_420pack], 0 [];
+    INITIALIZER_LIST "an initializer in braces": 420 [ARB_shading_language_420pack], 0 [];
+    NULL_INITIALIZER "an empty initializer": 0 [EXT_null_initializer], 0 [EXT_null_initializer];
+    RUNTIME_CONST "a `const` with a run-time value": 420 [ARB_shading_language_420pack], 0 [];
+    RUNTIME_GLOBAL "a global with a run-time initializer": 110 [], 0 [EXT_shader_non_constant_global_initializers];
+    UNIFORM_INITIALIZER "an initializer on a uniform": 120 [], 0 [];
+    MATRIX_FROM_MATRIX "making a matrix from a matrix": 120 [], 100 [];
+    SWITCH "`switch`": 130 [], 300 [];
+    EMPTY_DECLARATION "a stray `;`": 460 [], 320 [];
+    PRECISION_STATEMENT "a precision qualifier": 130 [], 100 [];
+    LOCAL_PROTOTYPE "a prototype inside a function": 110 [], 0 [];
+    REPEATED_PROTOTYPE "a second prototype of one function": 110 [], 300 [];
+    STAGE_IN_OUT "`in` or `out` at file scope": 130 [], 300 [];
+    INTERPOLATION "an interpolation qualifier": 130 [], 300 [];
+    NOPERSPECTIVE "`noperspective`": 130 [], 0 [NV_shader_noperspective_interpolation];
+    CENTROID "`centroid`": 120 [], 300 [];
+    INVARIANT "`invariant`": 120 [], 100 [];
+    PRECISE "`precise`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 320 [EXT_gpu_shader5 OES_gpu_shader5];
+    SHARED "`shared`": 430 [ARB_compute_shader], 310 [];
+    BARYCENTRIC_NV "`pervertexNV`": 0 [NV_fragment_shader_barycentric], 0 [NV_fragment_shader_barycentric];
+    BARYCENTRIC "`pervertexEXT`": 0 [EXT_fragment_shader_barycentric], 0 [EXT_fragment_shader_barycentric];
+    INTEGER_INTERFACE "an input or output that is not `float`": 130 [], 300 [];
+    VERTEX_INPUT_ARRAY "an array as a vertex input": 150 [], 0 [];
+    DOUBLE_VERTEX_INPUT "a `double` vertex input": 410 [ARB_vertex_attrib_64bit], 0 [];
+    STRUCT_INTERFACE "a structure as an input or output": 150 [], 300 [];
+    UNIFORM_BLOCK "a uniform block": 140 [ARB_uniform_buffer_object], 300 [];
+    BUFFER_BLOCK "a buffer block": 430 [ARB_shader_storage_buffer_object], 310 [];
+    IO_BLOCK "an input or output block": 150 [ARB_separate_shader_objects], 100 [];
+    ES_IO_BLOCK "an input or output block": 110 [], 320 [EXT_shader_io_blocks OES_shader_io_blocks];
+    BUILTIN_BLOCK "redeclaring a built-in block": 410 [ARB_separate_shader_objects], 320 [EXT_shader_io_blocks OES_shader_io_blocks];
+    SHARED_BLOCK "a `shared` block": 0 [EXT_shared_memory_block], 0 [EXT_shared_memory_block];
+    MEMBER_LOCATION "`location` on a block member": 440 [ARB_enhanced_layouts], 320 [EXT_shader_io_blocks OES_shader_io_blocks];
+    ENHANCED_LAYOUTS "this layout qualifier": 440 [ARB_enhanced_layouts], 0 [];
+    OFFSET "`offset`": 420 [ARB_enhanced_layouts ARB_shader_atomic_counters], 310 [];
+    MEMBER_OFFSET "`offset` on a block member": 440 [ARB_enhanced_layouts], 300 [];
+    LAYOUT_EXPRESSION "an expression as a layout value": 440 [ARB_enhanced_layouts], 0 [];
+    LOCATION "`location`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 300 [];
+    STAGE_LOCATION "`location` between stages": 410 [ARB_separate_shader_objects], 310 [];
+    UNIFORM_LOCATION "`location` on a uniform": 430 [ARB_explicit_uniform_location], 310 [];
+    BINDING "`binding`": 420 [ARB_shading_language_420pack], 310 [];
+    STD430 "`std430`": 430 [ARB_shader_storage_buffer_object EXT_scalar_block_layout], 310 [];
+    FORMAT "an image format": 420 [ARB_shader_image_load_store], 310 [];
+    DESKTOP_FORMAT "this image format": 110 [], 0 [];
+    OUTPUT_INDEX "`index`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 0 [EXT_blend_func_extended];
+    INVOCATIONS "`invocations`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 100 [];
+    STREAM "`stream`": 110 [], 0 [];
+    LOCAL_SIZE "a workgroup size": 430 [ARB_compute_shader], 310 [];
+    COORD_CONVENTIONS "this layout of `gl_FragCoord`": 150 [ARB_fragment_coord_conventions], 0 [];
+    EARLY_TESTS "`early_fragment_tests`": 420 [ARB_shader_image_load_store], 310 [];
+    CONSERVATIVE_DEPTH "a depth layout": 420 [ARB_conservative_depth], 0 [EXT_conservative_depth];
+    BLEND_EQUATIONS "a blend equation": 0 [KHR_blend_equation_advanced], 320 [KHR_blend_equation_advanced];
+    INTERLOCK "an interlock ordering": 0 [ARB_fragment_shader_interlock], 0 [];
+    UNFORMATTED_IMAGE "a readable image without a format": 0 [EXT_shader_image_load_formatted], 0 [];
+    VARIABLE_BLOCK_INDEX "a run-time index into an array of blocks": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
+    VARIABLE_SAMPLER_INDEX "a run-time index into an array of samplers": 400 [ARB_gpu_shader5 NV_gpu_shader5], 320 [EXT_gpu_shader5 OES_gpu_shader5];
+    VARIABLE_OUTPUT_INDEX "a run-time index into a fragment output": 110 [], 0 [];
+    GATHER "`textureGather`": 400 [ARB_texture_gather ARB_gpu_shader5], 310 [];
+    FULL_GATHER "this form of `textureGather`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 310 [];
+    VARIABLE_GATHER_OFFSET "a run-time gather offset": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
+}
+
+pub(crate) const EXPLICIT_TYPES: &[Extension] = &[
+    EXT_shader_explicit_arithmetic_types,
+    EXT_shader_explicit_arithmetic_types_int8,
+    EXT_shader_explicit_arithmetic_types_int16,
+    EXT_shader_explicit_arithmetic_types_int32,
+    EXT_shader_explicit_arithmetic_types_int64,
+    EXT_shader_explicit_arithmetic_types_float16,
+    EXT_shader_explicit_arithmetic_types_float32,
+    EXT_shader_explicit_arithmetic_types_float64,
+    NV_gpu_shader5,
+];
+
+impl Checker<'_> {
+    pub(crate) fn is_on(&self, extension: Extension, span: Span) -> bool {
+        self.directives.extensions.is_on(extension, span)
+    }
+
+    pub(crate) fn any_on(&self, extensions: &[Extension], span: Span) -> bool {
+        self.directives.extensions.any_on(extensions, span)
+    }
+
+    pub(crate) fn require(&mut self, feature: &Feature, span: Span) {
+        let (version, extensions) = if self.env.is_es() { feature.es } else { feature.desktop };
+        if version == 0 || self.env.version < version {
+            self.require_extension_or(version, extensions, feature.name, span);
+        }
+    }
+
+    /// Any one of `extensions` will do.
+    pub(crate) fn require_extension(&mut self, extensions: &[Extension], what: &str, span: Span) {
+        self.require_extension_or(0, extensions, what, span);
+    }
+
+    fn require_extension_or(&mut self, version: u16, extensions: &[Extension], what: &str, span: Span) {
+        let state = self.directives.extensions.at(span);
+        let with = |behavior| extensions.iter().find(|&&extension| state.behavior(extension) == behavior);
+        if with(Behavior::Enable).is_some() {
+            return;
+        }
+        if let Some(extension) = with(Behavior::Warn) {
+            return warning!(self, ExtensionUsed, span, "{what} uses {}", extension.name());
+        }
+        let suffix = if self.env.is_es() { " es" } else { "" };
+        let newer = (version != 0).then(|| format!("`#version {version}{suffix}`"));
+        let cures: Vec<_> = newer.into_iter().chain(extensions.iter().map(|e| e.name().to_owned())).collect();
+        let language = if self.env.is_es() { "ESSL" } else { "desktop GLSL" };
+        match extensions.first() {
+            _ if cures.is_empty() => error!(self, MissingFeature, span, "{what} is not part of {language}"),
+            None => error!(self, MissingFeature, span, "{what} needs {}", cures[0]),
+            Some(first) => {
+                self.lenient(
+                    problem!(MissingFeature, span, "{what} needs {}", cures.join(" or "))
+                        .suggest_extension(first.name()),
+                );
+            }
+        }
+    }
+
+    pub(crate) fn require_stage(&mut self, stages: &[Stage], what: &str, span: Span) {
+        if !stages.contains(&self.env.stage) {
+            let allowed = stages.iter().map(|stage| stage.name()).collect::<Vec<_>>().join(", ");
+            let problem = problem!(WrongStage, span, "{what} has no meaning in the {} stage", self.env.stage.name());
+            self.report(problem.note(format!("it belongs to: {allowed}")));
+        }
+    }
+
+    pub(crate) fn require_vulkan(&mut self, what: &str, span: Span) {
+        if !self.env.is_vulkan() {
+            self.report(problem!(WrongTarget, span, "{what} exists only in GLSL for Vulkan").help("compile with `-V`"));
+        }
+    }
+
+    pub(crate) fn require_spirv(&mut self, what: &str, span: Span) {
+        if !self.env.is_spirv() {
+            self.report(
+                problem!(WrongTarget, span, "{what} exists only when compiling to SPIR-V")
+                    .help("compile with `-V` or `-G`"),
+            );
+        }
+    }
+
+    /// For `attribute` and `varying`.
+    pub(crate) fn check_retired(&mut self, word: &str, span: Span) {
+        let (profile, version) = (self.env.profile, self.env.version);
+        let help = "write `in` or `out`";
+        if profile == Profile::Core && version >= 420 || profile == Profile::Es && version >= 300 {
+            self.report(problem!(Deprecated, span, "`{word}` is no longer part of this version").help(help));
+        } else if matches!(profile, Profile::Core | Profile::None) && version >= 130 {
+            self.warn(problem!(Deprecated, span, "`{word}` is deprecated since version 130").help(help));
+        }
+    }
+}

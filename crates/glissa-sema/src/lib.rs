@@ -1,0 +1,128 @@
+//! Turns a syntax tree into a typed unit: names, types, conversions, overloads, constants, precision and the rules of
+//! the language. Nothing here knows of SPIR-V ids.
+//!
+//! What was reported once gets the type [`glissa_ir::TypeId::ERROR`], which every rule accepts, so that one mistake
+//! gives one error.
+
+#[macro_use]
+mod report;
+
+mod attributes;
+mod builtin_variables;
+mod checker;
+mod decl;
+mod expr;
+mod features;
+mod fold;
+mod precise;
+mod precision;
+mod restricted_loops;
+mod scopes;
+mod statements;
+
+use glissa_ir::{Ir, Modes, StageLayout, Unit};
+use glissa_language::Limits;
+use glissa_source::{Diagnostics, Names};
+use glissa_syntax::tree::{Item, Tree};
+use glissa_syntax::{Directives, PragmaKind};
+
+use checker::Checker;
+pub use report::CODES;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub limits: &'a Limits,
+    /// The function that the stage starts in.
+    pub entry_point: &'a str,
+    /// Some errors become warnings.
+    pub relaxed_errors: bool,
+    /// Linking gives missing locations, so they are not an error.
+    pub auto_locations: bool,
+    /// Linking gives missing bindings, so they are not an error.
+    pub auto_bindings: bool,
+    /// `set` and `binding` may be as large as SPIR-V allows.
+    pub relaxed_binding_limits: bool,
+}
+
+pub fn analyze(
+    tree: &Tree,
+    directives: &Directives,
+    options: &Options,
+    names: &mut Names,
+    ir: &mut Ir,
+    diagnostics: &mut Diagnostics,
+) -> Unit {
+    let env = directives.environment;
+    ir.exprs.reserve(tree.expression_count() * 5 / 4);
+    let unit = Unit {
+        env,
+        extensions: directives.extensions.requested,
+        layout: StageLayout { modes: initial_modes(directives), ..StageLayout::default() },
+        globals: Vec::new(),
+        builtins: Vec::new(),
+        initializers: Vec::new(),
+        initializer_calls: Vec::new(),
+        functions: Vec::new(),
+        entry_point: None,
+        exprs: ir.exprs.len()..ir.exprs.len(),
+    };
+    let mut checker = Checker {
+        tree,
+        directives,
+        options,
+        env,
+        names,
+        ir,
+        diagnostics,
+        unit,
+        scopes: Default::default(),
+        builtins: Default::default(),
+        functions: Default::default(),
+        precisions: precision::DefaultPrecisions::new(&env),
+        defaults: decl::Defaults::new(&env),
+        interface: Default::default(),
+        flow: Default::default(),
+        function: None,
+        length_exprs: Default::default(),
+        member_places: Default::default(),
+        struct_weights: Default::default(),
+        has_precise: false,
+    };
+    let mut initializers = Vec::new();
+    for item in &tree.items {
+        match *item {
+            Item::Declaration(declaration) => checker.declaration(declaration, &mut initializers),
+            Item::Function { ref prototype, body } => checker.function_definition(prototype, body),
+            Item::Empty(span) => checker.require(&features::EMPTY_DECLARATION, span),
+        }
+    }
+    checker.unit.initializers = initializers;
+    checker.finish_stage();
+    checker.finish_builtins();
+    checker.check_restricted_indices();
+    let Checker { mut unit, ir, has_precise, .. } = checker;
+    unit.exprs.end = ir.exprs.len();
+    if has_precise {
+        precise::propagate(ir, &unit);
+    }
+    unit
+}
+
+fn initial_modes(directives: &Directives) -> Modes {
+    let mut modes = Modes::empty();
+    modes.set(Modes::ORIGIN_UPPER_LEFT, directives.environment.is_vulkan());
+    modes.set(Modes::USE_STORAGE_BUFFER, directives.environment.spirv_at_least(glissa_language::SpirvVersion::V1_3));
+    for pragma in &directives.pragmas {
+        modes |= match pragma.kind {
+            PragmaKind::InvariantAll => Modes::INVARIANT_ALL,
+            PragmaKind::UseStorageBuffer => Modes::USE_STORAGE_BUFFER,
+            PragmaKind::UseVulkanMemoryModel => Modes::USE_VULKAN_MEMORY_MODEL,
+            PragmaKind::UseVariablePointers => Modes::USE_VARIABLE_POINTERS,
+            PragmaKind::UseReplicatedComposites => Modes::USE_REPLICATED_COMPOSITES,
+            PragmaKind::Shader64BitIndexing => Modes::SHADER_64BIT_INDEXING,
+            PragmaKind::PromoteUint32Indices => Modes::PROMOTE_UINT32_INDICES,
+            _ => Modes::empty(),
+        };
+    }
+    modes
+}

@@ -1,0 +1,140 @@
+//! Marks the arithmetic that feeds a `precise` variable, backwards through assignments and across statements.
+
+use glissa_ir::{BinaryOp, ExprFlags, ExprId, ExprKind, Flags, Ir, Stmt, StmtKind, Type, UnaryOp, Unit, VariableId};
+use glissa_language::Scalar;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A variable and the members selected in it. Array elements and vector components are not told apart.
+type Object = (VariableId, Vec<u32>);
+
+struct Walk<'a> {
+    ir: &'a mut Ir,
+    pending: Vec<Object>,
+    seen: FxHashSet<Object>,
+}
+
+pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
+    let mut walk = Walk { ir, pending: Vec::new(), seen: FxHashSet::default() };
+    let mut definitions: FxHashMap<VariableId, Vec<(ExprId, Vec<u32>)>> = FxHashMap::default();
+    for expr in unit.exprs.clone().map(ExprId::new) {
+        let Some((object, is_precise)) = written(walk.ir, expr).and_then(|target| object(walk.ir, target)) else {
+            continue;
+        };
+        definitions.entry(object.0).or_default().push((expr, object.1.clone()));
+        if is_precise {
+            walk.add(object);
+        }
+    }
+    for &function in &unit.functions {
+        if walk.ir[function].result_qualifiers.has(Flags::PRECISE) {
+            let mut values = Vec::new();
+            returned(walk.ir[function].body.as_deref().unwrap_or_default(), &mut values);
+            values.into_iter().for_each(|value| walk.mark(value, &[]));
+        }
+    }
+    while let Some((variable, path)) = walk.pending.pop() {
+        for (definition, target) in definitions.get(&variable).into_iter().flatten() {
+            let within = if target.starts_with(&path) { Some(&[][..]) } else { path.strip_prefix(target.as_slice()) };
+            let Some(within) = within else { continue };
+            if is_arithmetic(walk.ir[*definition].kind) {
+                walk.ir[*definition].flags |= ExprFlags::NO_CONTRACTION;
+            }
+            if let ExprKind::Assign(_, _, value) = walk.ir[*definition].kind {
+                walk.mark(value, within);
+            }
+        }
+    }
+}
+
+impl Walk<'_> {
+    fn add(&mut self, object: Object) {
+        if self.seen.insert(object.clone()) {
+            self.pending.push(object);
+        }
+    }
+
+    /// Marks the operations in `root` that compute its part `within`.
+    fn mark(&mut self, root: ExprId, within: &[u32]) {
+        let mut pending = vec![(root, within)];
+        while let Some((expr, within)) = pending.pop() {
+            let node = self.ir[expr];
+            match (node.kind, within) {
+                (ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Member(..) | ExprKind::Swizzle(..), _) => {
+                    if let Some(((variable, mut path), _)) = object(self.ir, expr) {
+                        path.extend(within);
+                        path.truncate(crate::decl::MAX_TYPE_DEPTH as usize);
+                        self.add((variable, path));
+                    }
+                }
+                (ExprKind::Construct(arguments), [member, rest @ ..])
+                    if matches!(self.ir.types[node.ty], Type::Struct(_)) =>
+                {
+                    pending
+                        .extend(self.ir.arguments[arguments].get(*member as usize).map(|&argument| (argument, rest)));
+                }
+                (kind, _) => {
+                    let is_int = self.ir.types.scalar_of(node.ty) == Some(Scalar::I32);
+                    if is_arithmetic(kind) && (!is_int || matches!(kind, ExprKind::Unary(..))) {
+                        self.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
+                    }
+                    pending.extend(self.ir.operands(expr).map(|operand| (operand, within)));
+                }
+            }
+        }
+    }
+}
+
+fn written(ir: &Ir, expr: ExprId) -> Option<ExprId> {
+    match ir[expr].kind {
+        ExprKind::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement, _) => None,
+        ExprKind::Assign(_, target, _) | ExprKind::Unary(_, target) => Some(target),
+        _ => None,
+    }
+}
+
+/// The object that `expr` reads or writes, and whether it was declared `precise`.
+fn object(ir: &Ir, mut expr: ExprId) -> Option<(Object, bool)> {
+    let (mut path, mut is_precise) = (Vec::new(), false);
+    loop {
+        expr = match ir[expr].kind {
+            ExprKind::Variable(id) => {
+                path.reverse();
+                return Some(((id, path), is_precise || ir[id].qualifiers.has(Flags::PRECISE)));
+            }
+            ExprKind::Member(base, index) => {
+                let member = ir.types.struct_of(ir[base].ty).and_then(|of| of.members.get(index as usize));
+                is_precise |= member.is_some_and(|member| member.qualifiers.has(Flags::PRECISE));
+                path.push(index);
+                base
+            }
+            ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => base,
+            _ => return None,
+        };
+    }
+}
+
+fn is_arithmetic(kind: ExprKind) -> bool {
+    use BinaryOp::*;
+    match kind {
+        ExprKind::Binary(op, ..) | ExprKind::Assign(Some(op), ..) => {
+            matches!(op, Add | Subtract | Multiply | Divide | Remainder)
+        }
+        ExprKind::Unary(op, _) => !matches!(op, UnaryOp::Not | UnaryOp::Complement),
+        _ => false,
+    }
+}
+
+fn returned(body: &[Stmt], values: &mut Vec<ExprId>) {
+    for statement in body {
+        match &statement.kind {
+            StmtKind::Return(value) => values.extend(value),
+            StmtKind::Block(inner) => returned(inner, values),
+            StmtKind::If(branches, otherwise) => {
+                branches.iter().map(|branch| &branch.body).chain(otherwise).for_each(|inner| returned(inner, values));
+            }
+            StmtKind::Switch(switch) => returned(&switch.body, values),
+            StmtKind::Loop(repeated) => returned(&repeated.body, values),
+            _ => {}
+        }
+    }
+}

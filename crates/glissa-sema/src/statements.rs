@@ -1,0 +1,275 @@
+//! Statements.
+
+use glissa_ir::{Branch, ExprId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, Type, TypeId};
+use glissa_language::{Scalar, Stage};
+use glissa_source::Span;
+use glissa_syntax::List;
+use glissa_syntax::tree::{self, Attribute, Condition};
+use rustc_hash::FxHashMap;
+
+use crate::checker::Checker;
+use crate::features;
+use crate::restricted_loops::Restrictions;
+
+/// Where in a function's control flow the walk is.
+#[derive(Default)]
+pub(crate) struct Flow {
+    loops: u32,
+    switches: u32,
+    /// The `if`s, loops and switches around this point.
+    pub depth: u32,
+    pub has_returned: bool,
+    returns_value: bool,
+    pub restrictions: Restrictions,
+}
+
+impl Checker<'_> {
+    /// The body shares its scope with the parameters.
+    pub(crate) fn function_body(&mut self, body: tree::StmtId) -> Vec<Stmt> {
+        (self.flow.has_returned, self.flow.returns_value) = (false, false);
+        let mut out = Vec::new();
+        self.unscoped(body, &mut out);
+        if let Some(function) = self.function.map(|id| &self.ir[id]).filter(|_| !self.flow.returns_value) {
+            if !self.same_type(function.result, TypeId::VOID) {
+                error!(
+                    self,
+                    BadReturn,
+                    function.span,
+                    "`{}` must return a `{}`, and has no `return` with a value",
+                    self.text(function.name),
+                    self.spell(function.result)
+                );
+            }
+        }
+        out
+    }
+
+    /// Braces here open no scope of their own.
+    fn unscoped(&mut self, id: tree::StmtId, out: &mut Vec<Stmt>) {
+        match self.tree[id].kind {
+            tree::StmtKind::Block(list) => {
+                let defaults = self.precisions.numeric;
+                out.reserve(list.len());
+                self.tree[list].iter().for_each(|&statement| self.statement(statement, out));
+                self.precisions.numeric = defaults;
+            }
+            _ => self.statement(id, out),
+        }
+    }
+
+    fn scoped(&mut self, id: tree::StmtId) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        self.scopes.open();
+        self.statement(id, &mut out);
+        self.scopes.close();
+        out
+    }
+
+    fn statement(&mut self, id: tree::StmtId, out: &mut Vec<Stmt>) {
+        use tree::StmtKind as Syntax;
+        let tree::Stmt { kind, span } = self.tree[id];
+        let kind = match kind {
+            Syntax::Empty => return,
+            Syntax::Error => return self.flow.returns_value = true,
+            Syntax::Declaration(declaration) => return self.declaration(declaration, out),
+            Syntax::Expression(expr) => StmtKind::Expr(self.expression(expr)),
+            Syntax::Block(_) => {
+                let mut inner = Vec::new();
+                self.scopes.open();
+                self.unscoped(id, &mut inner);
+                self.scopes.close();
+                if inner.is_empty() {
+                    return;
+                }
+                StmtKind::Block(inner)
+            }
+            Syntax::If { branches, otherwise } => self.if_ladder(branches, otherwise),
+            Syntax::Switch { attributes, selector, body } => self.switch(attributes, selector, body, span),
+            Syntax::Case(_) | Syntax::Default => {
+                return error!(self, BadSwitch, span, "a label stands directly in the body of a `switch`");
+            }
+            Syntax::While { .. } | Syntax::DoWhile { .. } | Syntax::For { .. } => {
+                self.scopes.open();
+                (self.flow.loops, self.flow.depth) = (self.flow.loops + 1, self.flow.depth + 1);
+                let kind = self.repetition(kind, span);
+                (self.flow.loops, self.flow.depth) = (self.flow.loops - 1, self.flow.depth - 1);
+                self.scopes.close();
+                kind
+            }
+            Syntax::Return(value) => self.return_statement(value, span),
+            Syntax::Jump(jump) => StmtKind::Jump(self.jump(jump, span)),
+        };
+        out.push(Stmt { kind, span });
+    }
+
+    fn test(&mut self, condition: tree::ExprId) -> ExprId {
+        let condition = self.expression(condition);
+        self.check_condition(condition);
+        condition
+    }
+
+    fn if_ladder(&mut self, branches: List<tree::Branch>, otherwise: Option<tree::StmtId>) -> StmtKind {
+        let (mut typed, depth) = (Vec::with_capacity(branches.len()), self.flow.depth);
+        for branch in &self.tree[branches] {
+            let (control, condition) = (self.selection_control(branch.attributes), self.test(branch.condition));
+            self.flow.depth = depth + 1;
+            typed.push(Branch { span: branch.keyword, condition, body: self.scoped(branch.body), control });
+        }
+        let otherwise = otherwise.map(|body| self.scoped(body)).filter(|body| !body.is_empty());
+        self.flow.depth = depth;
+        StmtKind::If(typed, otherwise)
+    }
+
+    fn switch(
+        &mut self,
+        attributes: List<Attribute>,
+        selector: tree::ExprId,
+        list: List<tree::StmtId>,
+        span: Span,
+    ) -> StmtKind {
+        self.require(&features::SWITCH, span);
+        let (control, selector) = (self.selection_control(attributes), self.expression(selector));
+        let ty = self.type_of(selector);
+        let is_integer = matches!(self.shape(ty), Type::Scalar(scalar) if scalar.is_integer()) || ty == TypeId::ERROR;
+        rules!(self, BadSwitch, span; !is_integer => "a `switch` selects on an integer, not `{}`", self.spell(ty););
+        let (mut body, mut seen) = (Vec::<Stmt>::new(), FxHashMap::default());
+        self.scopes.open();
+        (self.flow.switches, self.flow.depth) = (self.flow.switches + 1, self.flow.depth + 1);
+        for &id in &self.tree[list] {
+            let tree::Stmt { kind, span } = self.tree[id];
+            let value = match kind {
+                tree::StmtKind::Case(value) => Some(self.expression(value)),
+                tree::StmtKind::Default => None,
+                _ => {
+                    self.statement(id, &mut body);
+                    continue;
+                }
+            };
+            let is_late = seen.is_empty()
+                && body.iter().any(|first| !matches!(first.kind, StmtKind::Declare(_, None) | StmtKind::Label(_)));
+            rules!(self, BadSwitch, span; is_late => "statements stand before the first label, where nothing reaches them";);
+            let key = value.map_or(Some(None), |value| self.case_value(value).map(Some));
+            if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
+                self.report(
+                    problem!(BadSwitch, span, "this label is already in the `switch`").label(first, "first used here"),
+                );
+            }
+            body.push(Stmt { kind: StmtKind::Label(value), span });
+        }
+        (self.flow.switches, self.flow.depth) = (self.flow.switches - 1, self.flow.depth - 1);
+        self.scopes.close();
+        match body.iter().rfind(|last| !matches!(last.kind, StmtKind::Declare(_, None))).map(|last| &last.kind) {
+            None => return StmtKind::Expr(selector),
+            Some(StmtKind::Label(_)) => {
+                let problem =
+                    problem!(BadSwitch, span, "the last label of this `switch` has no statement").help("add `break;`");
+                let is_allowed = matches!((self.env.is_es(), self.env.version), (true, 310) | (false, 440 | 450));
+                if is_allowed {
+                    self.warn(problem)
+                } else {
+                    self.lenient(problem)
+                }
+                body.push(Stmt { kind: StmtKind::Jump(Jump::Break), span });
+            }
+            _ => {}
+        }
+        StmtKind::Switch(Box::new(Switch { selector, body, control }))
+    }
+
+    fn case_value(&mut self, value: ExprId) -> Option<i64> {
+        match self.shape(self.type_of(value)) {
+            Type::Scalar(Scalar::I64 | Scalar::U64) if self.ir.constant(value).is_some() => {
+                self.ir.constant_integer(value)
+            }
+            _ => self.constant_integer(value, "a `case` label"),
+        }
+    }
+
+    fn loop_test(&mut self, condition: Condition) -> ExprId {
+        let declaration = match condition {
+            Condition::Expression(expr) => return self.test(expr),
+            Condition::Declaration(declaration) => declaration,
+        };
+        let mut declared = Vec::new();
+        self.declaration(declaration, &mut declared);
+        let Some(&Stmt { kind: StmtKind::Declare(_, Some(test)), .. }) = declared.last() else {
+            return self.constant(TypeId::BOOL, &[glissa_ir::Value::Bool(true)], self.tree[declaration].span);
+        };
+        self.check_condition(test);
+        test
+    }
+
+    fn repetition(&mut self, syntax: tree::StmtKind, span: Span) -> StmtKind {
+        let (mut prelude, mut body) = (Vec::new(), Vec::new());
+        let (kind, attributes, test, step) = match syntax {
+            tree::StmtKind::While { attributes, condition, body: inner } => {
+                let test = self.loop_test(condition);
+                self.unscoped(inner, &mut body);
+                (LoopKind::While, attributes, Some(test), None)
+            }
+            tree::StmtKind::DoWhile { attributes, body: inner, condition, .. } => {
+                body = self.scoped(inner);
+                (LoopKind::DoWhile, attributes, Some(self.test(condition)), None)
+            }
+            tree::StmtKind::For { attributes, init, condition, step, body: inner } => {
+                self.statement(init, &mut prelude);
+                let (test, step) =
+                    (condition.map(|condition| self.loop_test(condition)), step.map(|step| self.expression(step)));
+                self.unscoped(inner, &mut body);
+                (LoopKind::For, attributes, test, step)
+            }
+            _ => return StmtKind::Block(body),
+        };
+        let repeated = Box::new(Loop { kind, test, step, body, control: self.loop_control(attributes) });
+        self.restrict_loop(&prelude, &repeated, span);
+        if kind != LoopKind::For {
+            return StmtKind::Loop(repeated);
+        }
+        prelude.push(Stmt { kind: StmtKind::Loop(repeated), span });
+        StmtKind::Block(prelude)
+    }
+
+    fn return_statement(&mut self, value: Option<tree::ExprId>, span: Span) -> StmtKind {
+        let Some(function) = self.function.map(|id| &self.ir[id]) else { return StmtKind::Return(None) };
+        let (result, precision) = (function.result, function.result_qualifiers.precision);
+        self.flow.has_returned = true;
+        let Some(value) = value.map(|value| self.expression(value)) else {
+            rules!(self, BadReturn, span; !self.same_type(result, TypeId::VOID) => "this `return` needs a `{}`", self.spell(result););
+            return StmtKind::Return(None);
+        };
+        self.flow.returns_value = true;
+        if result == TypeId::VOID {
+            error!(self, BadReturn, span, "a `void` function returns no value");
+            return StmtKind::Return(None);
+        }
+        if self.scalar(result).is_none() {
+            self.require_arithmetic(result, "returning a structure or array", span);
+        }
+        let converted = self.coerce_or_report(value, result, "as the result", span).unwrap_or(value);
+        if converted != value && self.env.version < 420 {
+            warning!(self, MissingFeature, span, "versions before 420 do not promise to convert a returned value");
+        }
+        self.push_precision(converted, precision);
+        StmtKind::Return(Some(converted))
+    }
+
+    fn jump(&mut self, jump: tree::Jump, span: Span) -> Jump {
+        let (jump, word, stage) = match jump {
+            tree::Jump::Break => {
+                rules!(self, MisplacedJump, span; self.flow.loops + self.flow.switches == 0 => "`break` needs a loop or a `switch` around it";);
+                return Jump::Break;
+            }
+            tree::Jump::Continue => {
+                rules!(self, MisplacedJump, span; self.flow.loops == 0 => "`continue` needs a loop around it";);
+                return Jump::Continue;
+            }
+            tree::Jump::Discard => (Jump::Discard, "`discard`", Stage::Fragment),
+            tree::Jump::Demote => (Jump::Demote, "`demote`", Stage::Fragment),
+            tree::Jump::TerminateInvocation => (Jump::TerminateInvocation, "`terminateInvocation`", Stage::Fragment),
+            tree::Jump::TerminateRay => (Jump::TerminateRay, "`terminateRayEXT`", Stage::AnyHit),
+            tree::Jump::IgnoreIntersection => (Jump::IgnoreIntersection, "`ignoreIntersectionEXT`", Stage::AnyHit),
+        };
+        self.require_stage(&[stage], word, span);
+        jump
+    }
+}
