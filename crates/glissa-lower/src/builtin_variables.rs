@@ -3,11 +3,10 @@
 use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
+use crate::emit::NONE;
 use glissa_ir::{Modes, Qualifiers, Storage, TypeId, Variable};
 use glissa_language::{Scalar, SpirvVersion, Stage};
 use glissa_spirv::{BuiltIn, Capability, Decoration, Id, Op};
-
-const NONE: u32 = Capability::Shader;
 
 macro_rules! builtins {
     ($($capability:expr, $extension:literal { $($($name:literal)|+ => $builtin:ident,)* })*) => {
@@ -231,7 +230,7 @@ impl Lowerer<'_> {
         let Some((name, (builtin, ..))) = qualifiers.builtin.and_then(|name| Some((name, lookup(name)?))) else {
             return;
         };
-        if builtin == BuiltIn::WorkgroupSize && self.has_local_size_ids() {
+        if builtin == BuiltIn::WorkgroupSize && self.version >= SpirvVersion::V1_6 {
             return;
         }
         self.annotate(target, &[Decoration::BuiltIn, builtin]);
@@ -282,14 +281,14 @@ impl Lowerer<'_> {
     pub fn declare_builtin(&mut self, name: &str) {
         use Stage::*;
         let Some((builtin, capability, extension)) = lookup(name) else { return };
-        self.module.capability(capability);
         match capability {
             Capability::DrawParameters | Capability::DeviceGroup | Capability::MultiView => {
-                self.extension_until(SpirvVersion::V1_3, extension);
+                self.require_until(SpirvVersion::V1_3, capability, extension);
             }
-            Capability::GroupNonUniformBallot => self.module.capability(Capability::GroupNonUniform),
-            _ if extension.is_empty() => {}
-            _ => self.module.extension(extension),
+            _ => self.require(capability, extension),
+        }
+        if capability == Capability::GroupNonUniformBallot {
+            self.module.capability(Capability::GroupNonUniform);
         }
         let by_stage = match (builtin, self.unit.env.stage) {
             (BuiltIn::PointSize, Geometry) => Capability::GeometryPointSize,
@@ -306,7 +305,7 @@ impl Lowerer<'_> {
             },
             _ => NONE,
         };
-        self.module.capability(by_stage);
+        self.require(by_stage, "");
     }
 
     /// The type of a built-in whose SPIR-V type is not that of GLSL.

@@ -5,6 +5,9 @@ use glissa_ir::{Expr, ExprFlags, Precision};
 use glissa_language::SpirvVersion;
 use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section, Words};
 
+/// In tables, no capability.
+pub const NONE: u32 = u32::MAX;
+
 /// The decorations that an operation's result takes from its expression.
 #[derive(Clone, Copy, Default)]
 pub struct Marks {
@@ -126,9 +129,14 @@ impl<'a> Lowerer<'a> {
         self.relax(id, marks.precision)
     }
 
+    /// Declares a capability, unless it is [`NONE`], and an extension, unless its name is empty.
     pub fn require(&mut self, capability: u32, extension: &'static str) {
-        self.module.capability(capability);
-        self.module.extension(extension);
+        if capability != NONE {
+            self.module.capability(capability);
+        }
+        if !extension.is_empty() {
+            self.module.extension(extension);
+        }
     }
 
     /// Declares an extension, unless the target is the version that took it in, or a later one.

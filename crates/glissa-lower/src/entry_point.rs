@@ -1,7 +1,7 @@
 //! The order of the whole walk, and what the module declares about its stage.
 
 use crate::Lowerer;
-use crate::emit::joined;
+use crate::emit::{NONE, joined};
 use glissa_ir::{Depth, Interlock, Modes, Primitive, Slot, Spacing, Stencil, Storage, Winding};
 use glissa_language::{Extension, SpirvVersion, Stage};
 use glissa_source::Span;
@@ -13,7 +13,6 @@ use glissa_spirv::{
 /// The modes that take no operand, in the order in which they are written, with what they need.
 type ModeRow = (Modes, u32, u32, &'static str);
 
-const NONE: u32 = Capability::Shader;
 const TILE_IMAGE: &str = "SPV_EXT_shader_tile_image";
 
 const EARLY_MODES: [ModeRow; 6] = [
@@ -81,9 +80,10 @@ impl Lowerer<'_> {
         let unit = self.unit;
         let entry = unit.entry_point.filter(|_| !self.options.library);
         let name = self.options.entry_point.unwrap_or("main");
-        self.module.capability(Capability::Shader);
+
         self.debug_sources();
         self.import("GLSL.std.450");
+        self.void_type();
         if let Some(entry) = entry {
             self.declare_function(entry, name);
         } else if !self.options.library {
@@ -200,10 +200,7 @@ impl Lowerer<'_> {
 
     fn flag_modes(&mut self, rows: &[ModeRow]) {
         for &(_, mode, capability, extension) in rows.iter().filter(|row| self.unit.layout.modes.contains(row.0)) {
-            self.module.capability(capability);
-            if !extension.is_empty() {
-                self.module.extension(extension);
-            }
+            self.require(capability, extension);
             self.mode(&[mode]);
         }
     }
@@ -219,6 +216,10 @@ impl Lowerer<'_> {
         }
         if extensions.contains(Extension::EXT_opacity_micromap) {
             self.require(Capability::RayTracingOpacityMicromapKHR, "SPV_EXT_opacity_micromap");
+        }
+        // The other stages' own capabilities imply this one.
+        if matches!(self.unit.env.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+            self.module.capability(Capability::Shader);
         }
         match self.unit.env.stage {
             Stage::Vertex => {}

@@ -288,8 +288,6 @@ impl Lowerer<'_> {
                 (Slot::Offset, Decoration::Offset),
             ];
             self.decorate_slots(target, qualifiers, &slots);
-        } else if qualifiers.has(Flags::PATCH) {
-            self.decorate(id, &[Decoration::Patch]);
         }
         if !self.is_located_by_call(qualifiers.storage) {
             self.decorate_slots(target, qualifiers, &[(Slot::Location, Decoration::Location)]);
@@ -297,6 +295,9 @@ impl Lowerer<'_> {
         if self.has_mode(Modes::MULTI_STREAM) && qualifiers.layout.has(Slot::Stream) {
             self.module.capability(Capability::GeometryStreams);
             self.decorate_slots(target, qualifiers, &[(Slot::Stream, Decoration::Stream)]);
+        }
+        if qualifiers.builtin == Some("gl_FragColor") {
+            self.decorate(id, &[Decoration::Location, 0]);
         }
         self.decorate_resource(id, variable);
         self.decorate_transform_feedback(id, qualifiers);
