@@ -121,8 +121,10 @@ impl Lowerer<'_> {
     /// Reads the place that `expr` stands for.
     pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
         let types = &self.ir.types;
-        // The expression's own type is made here even where the load has another, laid-out one.
-        let result_type = if types.is_opaque(expr.ty) { place.ty } else { self.ty(expr.ty) };
+        if place.lanes.len() > 1 && place.component.is_none() {
+            // The swizzle's type comes before the load.
+            self.vector_type(self.innermost(place.ty), place.lanes.len() as u32);
+        }
         let (precision, nonuniform) = (expr.precision, expr.flags.contains(ExprFlags::NONUNIFORM));
         self.fold_lanes(place);
         let mut id = if place.is_value {
@@ -130,8 +132,9 @@ impl Lowerer<'_> {
         } else {
             let pointer = self.collapse(place);
             self.mark_nonuniform(pointer, place.nonuniform);
+            let id = self.module.new_id();
             let operands = self.memory_operands(pointer, place, Access::Read, expr.ty);
-            let id = self.op(Op::Load, place.ty, &joined(&[pointer], &operands));
+            self.append(Op::Load, place.ty, id, &joined(&[pointer], &operands));
             self.mark_nonuniform(id, nonuniform);
             self.relax(id, precision)
         };
@@ -145,8 +148,9 @@ impl Lowerer<'_> {
         if !place.lanes.is_empty() || place.component.is_some() {
             self.mark_nonuniform(id, nonuniform);
         }
-        if self.module.type_of(id) != result_type && types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) {
-            id = self.stored_to_bool(id, result_type);
+        if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) && self.scalars_in(place.ty) != BOOL {
+            let ty = self.ty(expr.ty);
+            id = self.stored_to_bool(id, ty);
         }
         id
     }

@@ -69,7 +69,7 @@ impl Lowerer<'_> {
             Scalar::F32 => self.module.capability(Capability::AtomicFloat32AddEXT),
             _ => self.module.capability(Capability::AtomicFloat64AddEXT),
         }
-        if op == Op::AtomicFAddEXT {
+        if op == Op::AtomicFAddEXT && self.module.op(ty) != Op::TypeVector {
             self.module.extension("SPV_EXT_shader_atomic_float_add");
         }
     }

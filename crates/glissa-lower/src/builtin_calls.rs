@@ -197,6 +197,9 @@ impl Lowerer<'_> {
 
     fn plain_instruction(&mut self, call: Call, ty: Id, mut ids: Words) -> Id {
         let op = call.op();
+        if call.scalar == Scalar::F16 && (Op::DPdx..=Op::FwidthCoarse).contains(&op) {
+            self.module.extension("SPV_AMD_gpu_shader_half_float");
+        }
         if call.has(Traits::HINTS_LAST) && matches!(ids.len(), 4 | 14 | 15) {
             let hints = ids.len() - 3;
             ids[hints..].rotate_right(1);

@@ -4,7 +4,7 @@ use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
 use crate::emit::NONE;
-use glissa_ir::{Modes, Qualifiers, Storage, TypeId, Variable};
+use glissa_ir::{Modes, Qualifiers, Storage, TypeId, Variable, VariableId};
 use glissa_language::{Scalar, SpirvVersion, Stage};
 use glissa_spirv::{BuiltIn, Capability, Decoration, Id, Op};
 
@@ -265,7 +265,7 @@ impl Lowerer<'_> {
         let stage = self.unit.env.stage;
         match lookup(name).map(|found| found.0) {
             Some(BuiltIn::HelperInvocation) => self.version >= SpirvVersion::V1_6,
-            Some(BuiltIn::RayTmaxKHR) => stage == Stage::Intersect,
+            Some(BuiltIn::RayTmaxKHR) => stage == Stage::Intersect && name.ends_with("EXT"),
             Some(
                 BuiltIn::SubgroupSize
                 | BuiltIn::SubgroupLocalInvocationId
@@ -309,12 +309,21 @@ impl Lowerer<'_> {
     }
 
     /// The type of a built-in whose SPIR-V type is not that of GLSL.
-    pub fn builtin_type(&mut self, qualifiers: &Qualifiers) -> Option<Id> {
-        match qualifiers.builtin? {
-            name if is_wide_mask(name) => Some(self.vector_of(Scalar::U32, 4)),
-            name if name.ends_with("3x4EXT") => Some(self.ty(TypeId::matrix(Scalar::F32, 4, 3))),
-            _ => None,
-        }
+    pub fn builtin_type(&mut self, variable: &Variable) -> Option<Id> {
+        let ty = match variable.qualifiers.builtin? {
+            name if is_wide_mask(name) => self.vector_of(Scalar::U32, 4),
+            name if name.ends_with("3x4EXT") => self.ty(TypeId::matrix(Scalar::F32, 4, 3)),
+            _ => return None,
+        };
+        self.ty(variable.ty);
+        Some(ty)
+    }
+
+    /// The variable that was already made for the same built-in under another name.
+    pub fn builtin_twin(&mut self, id: VariableId) -> Option<Id> {
+        let (builtin, ..) = lookup(self.ir[id].qualifiers.builtin.filter(|_| self.unit.env.stage.is_ray_tracing())?)?;
+        let first = *self.variables.ray_builtins.entry(builtin).or_insert(id);
+        (first != id).then(|| self.variables.ids[first.index()])
     }
 
     /// Reads such a built-in as its GLSL type.

@@ -22,6 +22,9 @@ pub fn literal(scalar: Scalar, value: Value) -> Words {
 
 impl Lowerer<'_> {
     pub fn scalar_constant(&mut self, scalar: Scalar, value: Value) -> Id {
+        if scalar.bits() < 32 {
+            self.declare_arithmetic(1 << scalar as u32);
+        }
         let ty = self.scalar_type(scalar);
         match scalar {
             Scalar::Bool => {

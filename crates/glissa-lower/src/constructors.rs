@@ -8,7 +8,10 @@ use glissa_spirv::{Id, Op, Words};
 
 impl Lowerer<'_> {
     pub fn constructor(&mut self, expr: &Expr, arguments: &[ExprId]) -> Id {
-        let values: Words = arguments.iter().map(|&argument| self.value(argument)).collect();
+        let mut values = Words::new();
+        while values.len() < arguments.len() {
+            values.push(self.next_argument(arguments, &values));
+        }
         self.at(expr.at);
         let (ty, marks) = (self.ty(expr.ty), Marks::of(expr));
         let Some(&first) = values.first() else { return self.module.intern(Op::ConstantNull, ty, &[]) };

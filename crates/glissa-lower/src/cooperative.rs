@@ -43,6 +43,9 @@ impl Lowerer<'_> {
                 let element = self.value(element);
                 self.push_index(&mut place, element);
             }
+            if is_buffer && self.uses_vulkan_memory_model() && place.flags.intersects(crate::memory::COHERENT) {
+                self.coherence_scope(place.flags);
+            }
             let pointer = self.pointer(&mut place);
             ids.push(self.mark_nonuniform(pointer, place.nonuniform));
             if is_buffer {

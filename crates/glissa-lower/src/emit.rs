@@ -113,10 +113,12 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn mark_nonuniform(&mut self, id: Id, nonuniform: bool) -> Id {
-        // With descriptor heaps, every access counts as non-uniform.
-        if nonuniform && id != 0 && !self.unit.extensions.contains(glissa_language::Extension::EXT_descriptor_heap) {
+        if nonuniform && id != 0 {
             self.require_until(SpirvVersion::V1_5, Capability::ShaderNonUniform, "SPV_EXT_descriptor_indexing");
-            self.decorate(id, &[Decoration::NonUniform]);
+            // With descriptor heaps, every access counts as non-uniform.
+            if !self.unit.extensions.contains(glissa_language::Extension::EXT_descriptor_heap) {
+                self.decorate(id, &[Decoration::NonUniform]);
+            }
         }
         id
     }

@@ -374,7 +374,7 @@ impl Lowerer<'_> {
             self.mode(&joined(&[Mode::TileShadingRateQCOM], &layout.tile_shading_rate.map(|rate| rate.unwrap_or(1))));
         } else if self.has_local_size_ids() {
             let sizes = self.local_size_constants();
-            self.variables.local_size = Some(sizes);
+
             self.mode_with(Op::ExecutionModeId, &joined(&[Mode::LocalSizeId], &sizes));
         } else {
             self.mode(&joined(&[Mode::LocalSize], &layout.local_size.map(|size| size.unwrap_or(1))));

@@ -35,6 +35,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The value of one of a list of arguments. A variable that repeats the argument before it is not read again.
+    pub fn next_argument(&mut self, arguments: &[ExprId], earlier: &[Id]) -> Id {
+        let index = earlier.len();
+        match (index.checked_sub(1).map(|before| self.ir[arguments[before]].kind), self.ir[arguments[index]].kind) {
+            (Some(ExprKind::Variable(before)), ExprKind::Variable(this))
+                if before == this && self.module.op(earlier[index - 1]) != Op::Variable =>
+            {
+                earlier[index - 1]
+            }
+            _ => self.value(arguments[index]),
+        }
+    }
+
     /// Evaluates an expression, short of reading the variable that it may end in.
     pub fn place(&mut self, id: ExprId) -> Place {
         let expr = &self.ir[id];
@@ -51,6 +64,7 @@ impl Lowerer<'_> {
             ExprKind::Swizzle(base, swizzle) => {
                 self.at(expr.at);
                 let mut place = self.place(base);
+                self.vector_base(base, &place);
                 self.push_lanes(&mut place, swizzle.lanes().iter().map(|&lane| lane.into()));
                 return place;
             }
@@ -90,14 +104,23 @@ impl Lowerer<'_> {
         rights.into_iter().rev().fold(first, |_, right| self.place(right))
     }
 
+    /// Makes the type of a swizzle that is swizzled or indexed in turn, although no value may have that type.
+    fn vector_base(&mut self, base: ExprId, place: &Place) {
+        if let ExprKind::Swizzle(_, swizzle) = self.ir[base].kind {
+            self.vector_type(self.innermost(place.ty), swizzle.len.into());
+        }
+    }
+
     fn index(&mut self, expr: &Expr, base: ExprId, index: ExprId) -> Place {
         self.at(expr.at);
         let mut place = self.place(base);
+        let base_id = base;
         let (base, types) = (&self.ir[base], &self.ir.types);
         let is_vector = matches!(types[base.ty], Type::Vector(..));
         place.nonuniform |= (base.flags | self.ir[index].flags).contains(ExprFlags::NONUNIFORM);
         match self.ir.constant_integer(index) {
             Some(lane) if is_vector => {
+                self.vector_base(base_id, &place);
                 self.push_lanes(&mut place, [lane as u32].into_iter());
             }
             Some(number) => {
@@ -109,6 +132,7 @@ impl Lowerer<'_> {
                 let mut value = self.value(index);
                 self.declare_indexing(base, &self.ir[index]);
                 if is_vector {
+                    self.vector_base(base_id, &place);
                     self.push_component(&mut place, value);
                     return place;
                 }

@@ -32,9 +32,7 @@ enum Passing {
 impl Lowerer<'_> {
     fn passing(&self, parameter: &Variable) -> Passing {
         match parameter.qualifiers.storage {
-            _ if self.ir.types.contains_opaque(parameter.ty) || parameter.qualifiers.has(Flags::SPIRV_BY_REFERENCE) => {
-                Passing::Original
-            }
+            _ if self.ir.types.contains_opaque(parameter.ty) => Passing::Original,
             Storage::Parameter(direction) => Passing::Copy(direction),
             _ => Passing::Value,
         }

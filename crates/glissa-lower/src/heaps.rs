@@ -8,7 +8,8 @@ use crate::decorations::Target;
 use crate::emit::joined;
 use crate::types::Context;
 use glissa_ir::{
-    Flags, MatrixOrder, Packing, Qualifiers, Slot, Storage, StructId, Type, TypeId, Variable, VariableId, layout,
+    Flags, Length, MatrixOrder, Packing, Qualifiers, Slot, Storage, StructId, Type, TypeId, Variable, VariableId,
+    layout,
 };
 use glissa_language::{SamplerKind, Scalar};
 use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Id, Op, Section, StorageClass, Words};
@@ -89,7 +90,10 @@ impl Lowerer<'_> {
             wrapper
         });
         self.heaps.views.insert(id, view);
-        let offset = variable.qualifiers.heap_offset.map(|offset| self.value(offset));
+        let offset = variable.qualifiers.heap_offset.map(|offset| match self.ir.constant_integer(offset) {
+            Some(number) => self.uint(number as u32),
+            None => self.value(offset),
+        });
         let mut place = self.pointer_place(heap);
         (place.ty, place.flags) = (view, access);
         place.heap = Some(Box::new(Path { variable: id, view, offset, buffer: None }));
@@ -141,7 +145,7 @@ impl Lowerer<'_> {
                     Some(stride) => self.uint(stride),
                     None => self.heap_size(element, qualifiers),
                 };
-                let array = if types.is_unsized(ty) {
+                let array = if matches!(length, Length::Implicit(_)) {
                     self.module.global(Op::TypeRuntimeArray, 0, &[element_type])
                 } else {
                     let size = self.size(length);
@@ -185,7 +189,6 @@ impl Lowerer<'_> {
         }
         let ty = self.struct_type(&members, self.names.text(definition.name));
         for ((index, member), &offset) in (0..).zip(&definition.members).zip(&offsets) {
-            self.module.add_text(Section::Names, Op::MemberName, 0, &[ty, index], self.names.text(member.name));
             self.module.decorate(Op::MemberDecorateIdEXT, ty, &[index, Decoration::OffsetIdEXT, offset]);
             let (target, order) = (Target::Member(ty, index), member.qualifiers.order);
             match types[types.innermost(member.ty)] {
@@ -206,7 +209,7 @@ impl Lowerer<'_> {
                 _ => {}
             }
         }
-        if definition.members.last().is_some_and(|last| types.is_unsized(last.ty)) {
+        if definition.members.last().is_some_and(|last| matches!(types[last.ty], Type::Array(_, Length::Implicit(_)))) {
             self.decorate(ty, &[Decoration::Block]);
         }
         self.heaps.structs.insert(id, ty);

@@ -90,8 +90,6 @@ impl Lowerer<'_> {
                 let mut place = self.place(argument);
                 operands.push(self.pointer(&mut place));
             } else if flags.contains(Flags::SPIRV_LITERAL) {
-                // The constant is made, although the instruction holds the number itself.
-                self.place(argument);
                 self.literal_operand(argument, &mut operands);
             } else {
                 operands.push(self.value(argument));

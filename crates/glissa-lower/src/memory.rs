@@ -12,7 +12,7 @@ pub enum Access {
     Write,
 }
 
-const COHERENT: Flags = Flags::ANY_COHERENT.union(Flags::VOLATILE);
+pub const COHERENT: Flags = Flags::ANY_COHERENT.union(Flags::VOLATILE);
 
 impl Lowerer<'_> {
     pub fn uses_vulkan_memory_model(&self) -> bool {
@@ -25,7 +25,7 @@ impl Lowerer<'_> {
     }
 
     /// The constant for the scope within which accesses are coherent.
-    fn coherence_scope(&mut self, flags: Flags) -> Id {
+    pub fn coherence_scope(&mut self, flags: Flags) -> Id {
         let scopes = [
             (Flags::VOLATILE | Flags::COHERENT, self.default_scope()),
             (Flags::DEVICE_COHERENT, Scope::Device),
@@ -50,7 +50,8 @@ impl Lowerer<'_> {
         if place.flags.is_empty() && place.alignment == 0 || self.ir.types.sampler_of(ty).is_some() {
             return Words::new();
         }
-        let alignment = place.alignment | self.misalignment(pointer);
+        let is_reference = matches!(self.ir.types[ty], glissa_ir::Type::Reference(_));
+        let alignment = if is_reference { 8 } else { place.alignment | self.misalignment(pointer) };
         let operands = self.access_operands(pointer, place.flags, access, alignment);
         if operands[0] == 0 { Words::new() } else { operands }
     }

@@ -202,9 +202,7 @@ impl Lowerer<'_> {
                 operands.push(value);
             }
         }
-        if control.multiple_wait_queues.is_some() {
-            self.require(Capability::MultipleWaitQueuesQCOM, "SPV_QCOM_multiple_wait_queues");
-        }
+
         operands
     }
 

@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
         }
         let definition = &self.ir.types[id];
         let members: Vec<&Member> = definition.members.iter().filter(|member| !self.is_omitted(member)).collect();
-        let mut member_types = Words::new();
+        let (mut member_types, mut declared) = (Words::new(), Vec::new());
         for (index, member) in members.iter().enumerate() {
             let inner = Context {
                 flags: member.qualifiers.flags | context.flags & INHERITED,
@@ -71,6 +71,10 @@ impl<'a> Lowerer<'a> {
                 forward: true,
                 ..context
             };
+            if matches!(self.ir.types[self.ir.types.innermost(member.ty)], Type::Reference(block) if !self.types.references.contains_key(&block))
+            {
+                declared.push((member.ty, inner));
+            }
             member_types.push(self.type_in(member.ty, inner));
         }
         let ty = self.struct_type(&member_types, self.names.text(definition.name));
@@ -84,10 +88,9 @@ impl<'a> Lowerer<'a> {
         if let Some(block) = &definition.block {
             self.decorate_block(ty, block, context);
         }
-        for member in members {
-            if let Type::Reference(referent) = self.ir.types[self.ir.types.innermost(member.ty)] {
-                self.reference_type(referent, false);
-            }
+        // The references that were only declared are completed now.
+        for (member, context) in declared {
+            self.type_in(member, Context { forward: false, ..context });
         }
         ty
     }
@@ -120,7 +123,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn uses_storage_buffers(&self) -> bool {
-        self.version >= SpirvVersion::V1_3 || self.has_mode(Modes::USE_STORAGE_BUFFER)
+        self.version >= SpirvVersion::V1_3
+            || self.has_mode(Modes::USE_STORAGE_BUFFER)
+            || self.unit.extensions.contains(Extension::ARM_tensors)
     }
 
     fn decorate_block(&mut self, ty: Id, block: &Qualifiers, context: Context) {
@@ -131,6 +136,7 @@ impl<'a> Lowerer<'a> {
                 _ => {}
             }
         }
+        self.decorate_slots(Target::Id(ty), block, &[(Slot::Bank, Decoration::BankNV)]);
         let is_old_buffer = context.storage == Storage::Buffer && !self.uses_storage_buffers();
         self.decorate(ty, &[if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block }]);
     }

@@ -19,7 +19,14 @@ fn group_operation(call: Call) -> Option<u32> {
 
 impl Lowerer<'_> {
     pub fn subgroup(&mut self, call: Call, ty: Id, mut ids: Words) -> Id {
-        self.module.capability(Capability::GroupNonUniform);
+        if call.op() != Op::GroupNonUniformRotateKHR {
+            self.module.capability(Capability::GroupNonUniform);
+        }
+        if call.has(Traits::UNSCOPED) && call.op() != Op::GroupNonUniformPartitionEXT {
+            // The quad votes declare what other votes do, and make the scope that they do not name.
+            self.module.capability(Capability::GroupNonUniformVote);
+            self.uint(Scope::Subgroup);
+        }
         let is_swap = Op(call.lowering.codes[0] as u16) == Op::GroupNonUniformQuadSwap;
         if is_swap {
             // The second code is the direction.

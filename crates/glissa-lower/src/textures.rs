@@ -58,12 +58,17 @@ impl Lowerer<'_> {
         let sampler = self.ir.types.sampler_of(first.ty).unwrap_or(Sampler::plain(SamplerKind::Combined));
         let mut operands = Operands::default();
         let mut place = self.place(call.arguments[0]);
-        operands.ids.push(if output == Some(0) { self.pointer(&mut place) } else { self.load(&mut place, first) });
+        operands.ids.push(if output == Some(0) {
+            let pointer = self.pointer(&mut place);
+            self.mark_nonuniform(pointer, place.nonuniform)
+        } else {
+            self.load(&mut place, first)
+        });
         for (index, &argument) in call.arguments.iter().enumerate().skip(1) {
             if output == Some(index) {
                 self.pointer_operand(argument, &mut operands);
             } else {
-                let value = self.value(argument);
+                let value = self.next_argument(call.arguments, &operands.ids);
                 operands.ids.push(value);
             }
         }
@@ -84,6 +89,7 @@ impl Lowerer<'_> {
             return sampler;
         }
         let image = self.op(Op::Image, self.contained(self.module.type_of(sampler), 0), &[sampler]);
+        self.module.keep_beside_operand(image, Op::SampledImage);
         self.mark_nonuniform(image, Marks::of(&self.ir[argument]).nonuniform)
     }
 
@@ -97,7 +103,14 @@ impl Lowerer<'_> {
             ids[0] = self.image_of(ids[0], call.arguments[0]);
             self.ty(call.expr.ty)
         };
-        self.op(op, ty, &ids)
+        self.sampling(op, ty, &ids)
+    }
+
+    /// An instruction whose first operand may be an `OpSampledImage`, which must stand in the same block.
+    fn sampling(&mut self, op: Op, ty: Id, operands: &[Id]) -> Id {
+        let id = self.op(op, ty, operands);
+        self.module.keep_beside_operand(id, Op::SampledImage);
+        id
     }
 
     /// Where the `out` parameter stands: before the component and the bias, if there are any.
@@ -162,7 +175,15 @@ impl Lowerer<'_> {
         if call.lowering.form == Form::ModalGather {
             required.push(self.int(call.lowering.codes[0] as i32));
         }
-        optional.add(ImageOperands::Bias, take(true));
+        // glslang loses the bias of a cube array shadow sampler. We follow it where the bias is zero.
+        let is_lost = |&bias: &Id| {
+            sampler.shadow
+                && sampler.arrayed
+                && sampler.dim == Dim::Cube
+                && self.module.op(bias) == Op::Constant
+                && self.known_value(bias) == 0
+        };
+        optional.add(ImageOperands::Bias, take(true).filter(|bias| !is_lost(bias)));
         optional.add_memory(self.texel_operands(flags, None));
         self.extend_texels(sampler.scalar, &mut optional);
 
@@ -182,10 +203,10 @@ impl Lowerer<'_> {
                 self.relax(scalar, call.expr.precision);
                 self.widen(scalar, ty, call.expr.precision)
             }
-            None => self.op(op, ty, &words),
+            None => self.sampling(op, ty, &words),
         };
         self.finish_operands(operands);
-        self.relax(result, call.expr.precision)
+        if call.lowering.form == Form::ModalGather { result } else { self.relax(result, call.expr.precision) }
     }
 
     /// The coordinates as SPIR-V wants them, and for a shadow sampler the value to compare with.
@@ -224,7 +245,7 @@ impl Lowerer<'_> {
     pub fn sparse(&mut self, op: Op, code_type: Id, operands: &[Id], output: Id) -> Id {
         self.module.capability(Capability::SparseResidency);
         let ty = self.pair_type(code_type, self.pointee_of(output));
-        let pair = self.op(op, ty, operands);
+        let pair = self.sampling(op, ty, operands);
         let texel = self.part(pair, 1);
         self.effect(Op::Store, &[output, texel]);
         self.part(pair, 0)

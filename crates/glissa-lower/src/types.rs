@@ -142,7 +142,7 @@ impl Lowerer<'_> {
         let packing = context.packing.filter(|_| !types.is_block(ty));
         let stride = packing.map(|packing| layout::extent(types, ty, packing, context.order).stride);
         // Arrays with a stride are never shared, not even with an equal one.
-        let id = if types.is_unsized(ty) {
+        let id = if types.is_unsized(ty) && !context.storage.is_interface() {
             if !context.ends_buffer {
                 self.require_until(
                     SpirvVersion::V1_5,
@@ -201,7 +201,10 @@ impl Lowerer<'_> {
             self.require(Capability::LongVectorEXT, "SPV_EXT_long_vector");
         }
         match length {
-            Length::Fixed(count @ 2..) => self.vector_of(scalar, count),
+            Length::Fixed(count) => {
+                let component = self.scalar_type(scalar);
+                self.shared_type(Op::TypeVector, &[component, count])
+            }
             _ => self.parameterized(Op::TypeVectorIdEXT, scalar, &[length]),
         }
     }

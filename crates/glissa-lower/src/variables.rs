@@ -15,8 +15,8 @@ pub struct Known {
     /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.
     pub ids: Vec<Id>,
     pub interface: BTreeSet<Id>,
-    /// The constants for the three local sizes.
-    pub local_size: Option<[Id; 3]>,
+    /// The variable for each ray tracing built-in, which may have several names.
+    pub ray_builtins: FxHashMap<u32, VariableId>,
     /// Payloads, callable data and hit object attributes, by storage and location.
     pub located: FxHashMap<(Storage, u32), VariableId>,
 }
@@ -26,7 +26,7 @@ impl Known {
         Known {
             ids: vec![0; ir.variables.len()],
             interface: BTreeSet::new(),
-            local_size: None,
+            ray_builtins: FxHashMap::default(),
             located: FxHashMap::default(),
         }
     }
@@ -68,6 +68,9 @@ impl Lowerer<'_> {
             if crate::heaps::is_in_heap(&variable.qualifiers) {
                 return self.heap_variable(variable);
             }
+            if let Some(twin) = self.builtin_twin(id) {
+                return twin;
+            }
             let made = if variable.qualifiers.storage == Storage::Const {
                 self.named_constant(variable)
             } else {
@@ -94,6 +97,9 @@ impl Lowerer<'_> {
             place = self.adapt_builtin(variable, place);
         }
         place.flags = variable.qualifiers.flags & Flags::MEMORY;
+        if variable.qualifiers.builtin.is_some_and(|name| self.is_volatile_builtin(name)) {
+            place.flags |= Flags::VOLATILE;
+        }
         if variable.qualifiers.storage == Storage::Shared {
             place.flags |= Flags::WORKGROUP_COHERENT;
         }
@@ -196,7 +202,7 @@ impl Lowerer<'_> {
     fn new_variable(&mut self, variable: &Variable) -> Id {
         let qualifiers = &variable.qualifiers;
         let class = self.storage_class(variable.ty, qualifiers);
-        let ty = self.builtin_type(qualifiers).unwrap_or_else(|| self.declared_type(variable.ty, qualifiers));
+        let ty = self.builtin_type(variable).unwrap_or_else(|| self.declared_type(variable.ty, qualifiers));
         self.declare_narrow_storage(ty, class, variable);
         let initializer = match variable.value.and_then(|value| self.ir.constant(value)) {
             Some(mut values) if qualifiers.storage == Storage::Uniform => Some(self.constant(variable.ty, &mut values)),
@@ -230,7 +236,7 @@ impl Lowerer<'_> {
     fn declare_narrow_storage(&mut self, ty: Id, class: u32, variable: &Variable) {
         let scalars = self.scalars_in(ty);
         let is_shared_block = class == StorageClass::Workgroup && self.ir.types.is_block(variable.ty);
-        if scalars & (INT16 | FLOAT16 | 1 << Scalar::BF16 as u32) != 0 {
+        if scalars & (INT16 | FLOAT16) != 0 {
             let capability = match class {
                 StorageClass::Input | StorageClass::Output => Some(Capability::StorageInputOutput16),
                 StorageClass::Uniform if variable.qualifiers.storage == Storage::Uniform => {
@@ -245,7 +251,7 @@ impl Lowerer<'_> {
                 None if is_shared_block => {
                     self.module.capability(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR)
                 }
-                None => self.declare_arithmetic(scalars & (INT16 | FLOAT16)),
+                None => self.declare_arithmetic(scalars & !INT8),
             }
         }
         if scalars & INT8 != 0 {
@@ -266,7 +272,11 @@ impl Lowerer<'_> {
         let (target, qualifiers, types) = (Target::Id(id), &variable.qualifiers, &self.ir.types);
         let is_block = types.is_block(variable.ty);
         self.decorate_common(target, qualifiers);
-        if self.holds_references(self.pointee_of(id)) && self.module.op(id) == Op::Variable {
+        self.decorate_memory(target, qualifiers.flags);
+        if self.module.op(id) == Op::Variable
+            && !is_block
+            && types.contains(variable.ty, |part| matches!(part, Type::Reference(_)))
+        {
             self.decorate(
                 id,
                 &[if qualifiers.has(Flags::RESTRICT) {
@@ -301,9 +311,7 @@ impl Lowerer<'_> {
         }
         self.decorate_resource(id, variable);
         self.decorate_transform_feedback(id, qualifiers);
-        if qualifiers.storage.is_uniform_or_buffer() {
-            self.decorate_memory(target, qualifiers.flags);
-        }
+
         self.decorate_builtin(target, qualifiers, Mention::Variable);
         if qualifiers.has(Flags::PER_VERTEX | Flags::PER_VERTEX_NV) {
             let is_nv = qualifiers.has(Flags::PER_VERTEX_NV);
@@ -320,7 +328,7 @@ impl Lowerer<'_> {
         matches!(
             storage,
             RayPayload | RayPayloadIn | CallableData | CallableDataIn | HitObjectAttributeNV | HitObjectAttributeEXT
-        ) && self.unit.extensions.contains(glissa_language::Extension::EXT_ray_tracing)
+        ) && !self.module.has_capability(Capability::RayTracingNV)
     }
 
     fn decorate_resource(&mut self, id: Id, variable: &Variable) {
@@ -353,11 +361,12 @@ impl Lowerer<'_> {
         if !self.has_mode(Modes::XFB) {
             return;
         }
-        if let Some(buffer) = qualifiers.layout.get(Slot::XfbBuffer) {
+        if let Some(buffer) =
+            qualifiers.layout.get(Slot::XfbBuffer).or((qualifiers.storage == Storage::Out).then_some(0))
+        {
             self.decorate(id, &[Decoration::XfbBuffer, buffer]);
-            if let Some(stride) = self.unit.layout.xfb_buffers.get(&buffer).and_then(|buffer| buffer.stride) {
-                self.decorate(id, &[Decoration::XfbStride, stride]);
-            }
+            let stride = self.unit.layout.xfb_buffers.get(&buffer).and_then(|buffer| buffer.stride);
+            self.decorate(id, &[Decoration::XfbStride, stride.unwrap_or(0)]);
         }
         self.decorate_slots(Target::Id(id), qualifiers, &[(Slot::XfbOffset, Decoration::Offset)]);
     }

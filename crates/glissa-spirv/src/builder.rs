@@ -79,6 +79,8 @@ pub struct Builder {
     extensions: BTreeSet<Cow<'static, str>>,
     /// The target, the opcode, then the other operands: the order by which decorations are sorted.
     decorations: Vec<Words>,
+    /// The instructions whose first operand is to be computed again right before them.
+    repeats: Vec<Id>,
     too_long: Option<TooLong>,
 }
 
@@ -106,6 +108,7 @@ impl Default for Builder {
             capabilities: BTreeSet::new(),
             extensions: BTreeSet::new(),
             decorations: Vec::new(),
+            repeats: Vec::new(),
             too_long: None,
         }
     }
@@ -289,6 +292,31 @@ impl Builder {
         self.write(block.0, op, ty, id, operands);
     }
 
+    /// If an `op` in another block defines the first operand of `id`, the finished module repeats it before `id`.
+    pub fn keep_beside_operand(&mut self, id: Id, op: Op) {
+        let operand = self.operand(id, 0);
+        if self.op(operand) == op && self.definitions[operand as usize].buffer != self.definitions[id as usize].buffer {
+            self.repeats.push(id);
+        }
+    }
+
+    /// The repeats take the last ids. No definition within a function can be looked up afterwards.
+    fn insert_repeats(&mut self) {
+        let mut insertions = Vec::new();
+        for user in std::mem::take(&mut self.repeats) {
+            let (original, copy) = (self.operand(user, 0), self.new_id());
+            let operands = self.operands(original);
+            let mut words = vec![first_word(self.op(original), operands.len() + 3), self.type_of(original), copy];
+            words.extend_from_slice(operands);
+            self.set_operand(user, 0, copy);
+            insertions.push((self.definitions[user as usize], words));
+        }
+        for (user, words) in insertions.into_iter().rev() {
+            let start = user.first_operand as usize - 3;
+            self.buffers[user.buffer as usize].splice(start..start, words);
+        }
+    }
+
     /// Records that `from` branches to `to`. The order of a block's edges decides the order of blocks.
     pub fn add_edge(&mut self, from: BlockId, to: BlockId) {
         self.blocks[from.0 as usize].successors.push(to);
@@ -361,6 +389,7 @@ impl Builder {
         if let Some(error) = self.too_long {
             return Err(error);
         }
+        self.insert_repeats();
         let (code, live) = self.function_words();
         let sections: usize = self.buffers[..SECTIONS].iter().map(Vec::len).sum();
         let mut out = Vec::with_capacity(64 + sections + 5 * self.decorations.len() + code.len());

@@ -272,7 +272,10 @@ impl Checker<'_> {
         let mut copies = Arguments::new();
         for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {
             let argument = self.ir.arguments[list][index];
-            if direction != Direction::In && !self.same_type(self.type_of(argument), ty) {
+            // To glslang, a built-in function's long vector is never quite the argument's type.
+            let is_generic =
+                matches!((self.ir[call].kind, self.shape(ty)), (ExprKind::Builtin(..), Type::LongVector(..)));
+            if direction != Direction::In && (is_generic || !self.same_type(self.type_of(argument), ty)) {
                 let temporary = self.temporary("tempArg", ty, glissa_ir::Precision::None, span);
                 self.ir.arguments[list][index] = self.variable(temporary, span);
                 let written = self.variable(temporary, span);
@@ -285,6 +288,8 @@ impl Checker<'_> {
         let mut first = call;
         if self.type_of(call) != TypeId::VOID {
             let result = self.temporary("tempReturn", self.type_of(call), self.ir[call].precision, span);
+            // glslang gives it the storage of a function's result.
+            self.ir[result].qualifiers.storage = Storage::Global;
             let target = self.variable(result, span);
             first = self.assign(None, target, call, span).unwrap_or(call);
             copies.push(self.variable(result, span));

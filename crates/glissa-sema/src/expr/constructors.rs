@@ -36,7 +36,9 @@ impl Checker<'_> {
             {
                 return self.construct_narrow(ty, scalar, arguments[0], span);
             }
-            (.., Some(scalar)) => Some(arguments.iter().map(|&argument| self.convert(argument, scalar)).collect()),
+            (.., Some(scalar)) => {
+                Some(arguments.iter().map(|&argument| self.convert_argument(argument, ty, scalar)).collect())
+            }
         };
         let Some(converted) = converted else { return self.invalid(span) };
         let is_aggregate = self.scalar(ty).is_none();
@@ -57,6 +59,17 @@ impl Checker<'_> {
             self.join_precision(node, &converted);
         }
         node
+    }
+
+    /// There are no matrices of integers or booleans, so the cells that are wanted go into a vector first.
+    fn convert_argument(&mut self, mut argument: ExprId, ty: TypeId, scalar: Scalar) -> ExprId {
+        if let (Type::Matrix(own, ..), false, None) =
+            (self.shape(self.type_of(argument)), scalar.is_float(), self.ir.constant(argument))
+        {
+            let cells = self.ir.types.with_scalar(ty, own);
+            argument = self.construct(cells, &[argument], self.span_of(argument));
+        }
+        self.convert(argument, scalar)
     }
 
     /// The storage extensions make a narrow value only by converting a 32-bit one.
