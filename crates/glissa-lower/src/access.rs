@@ -5,7 +5,7 @@ use crate::emit::joined;
 use crate::memory::Access;
 use crate::shapes::BOOL;
 use glissa_ir::{Expr, ExprFlags, Flags, Precision, Type, TypeId};
-use glissa_language::{Scalar, SpirvVersion};
+use glissa_language::{Scalar, SpirvVersion, Stage};
 use glissa_spirv::{Decoration, Id, Op, Words};
 use smallvec::SmallVec;
 
@@ -82,7 +82,9 @@ impl Lowerer<'_> {
         if let Some(chain) = place.chain {
             return chain;
         }
-        if let Some(component) = place.component.take() {
+        if let Some(component) = place.component.take_if(|_| place.lanes.is_empty()) {
+            self.push_index(place, component);
+        } else if let Some(component) = place.component.take() {
             // `v.zyx[i]` looks the lane up in a constant vector.
             let lanes: Words = std::mem::take(&mut place.lanes).into_iter().map(|lane| self.uint(lane)).collect();
             let (uint, map_type) = (self.scalar_type(Scalar::U32), self.vector_of(Scalar::U32, lanes.len() as u32));
@@ -164,7 +166,7 @@ impl Lowerer<'_> {
             let id = self.extract(place.base, place.ty, &indices);
             return self.relax(id, precision);
         }
-        if let (Op::TypeVectorIdEXT, &[index]) = (self.class_of(place.base), &place.indices[..]) {
+        if let (Op::TypeVector | Op::TypeVectorIdEXT, &[index]) = (self.class_of(place.base), &place.indices[..]) {
             return self.op(Op::VectorExtractDynamic, place.ty, &[place.base, index]);
         }
         // Only memory can be indexed at run time.
@@ -237,9 +239,9 @@ impl Lowerer<'_> {
         self.fold_lanes(place);
         let is_partial = !place.lanes.is_empty()
             && place.component.is_none()
-            && place.lanes.len() as u32 != self.constituents(place.ty);
+            && (place.lanes.len() as u32 != self.constituents(place.ty) || self.unit.env.stage == Stage::Mesh);
         if is_partial {
-            // Lane by lane, so that the other lanes are not touched.
+            // Lane by lane, so that the other lanes are not touched, and a mesh shader's outputs are not read.
             for (index, &lane) in (0..).zip(&place.lanes) {
                 let mut part = Place { lanes: SmallVec::from_slice(&[lane]), chain: None, ..place.clone() };
                 let pointer = self.pointer(&mut part);

@@ -5,7 +5,7 @@ use crate::access::Place;
 use crate::emit::{Marks, joined};
 use glissa_builtins::{Form, Lowering, Passing, Traits};
 use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId};
-use glissa_language::{Opaque, Scalar, SpirvVersion};
+use glissa_language::{Opaque, Scalar};
 use glissa_spirv::{Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words};
 
 const GLSL: &str = "GLSL.std.450";
@@ -97,6 +97,20 @@ impl Lowerer<'_> {
 
     pub fn operands(&mut self, call: Call) -> Operands {
         let mut operands = Operands::default();
+        if let (
+            Some((&target, rest)),
+            Op::BitCastArrayQCOM
+            | Op::CompositeConstructCoopMatQCOM
+            | Op::CompositeExtractCoopMatQCOM
+            | Op::ExtractSubArrayQCOM,
+        ) = (call.arguments.split_last(), call.op())
+        {
+            // These work as assignments do, from their target.
+            let mut place = self.place(target);
+            operands.ids.extend(rest.iter().map(|&argument| self.value(argument)));
+            operands.ids.push(self.pointer(&mut place));
+            return operands;
+        }
         for (index, &argument) in call.arguments.iter().enumerate() {
             let is_object = matches!(
                 self.ir.types[self.ir[argument].ty],
@@ -182,7 +196,7 @@ impl Lowerer<'_> {
                 self.op(Op::ReadClockKHR, ty, &[scope])
             }
             Form::Printf => {
-                self.extension_until(SpirvVersion::V1_6, "SPV_KHR_non_semantic_info");
+                self.module.extension("SPV_KHR_non_semantic_info");
                 self.extended("NonSemantic.DebugPrintf", DebugPrintf::DebugPrintf, ty, &ids)
             }
             _ => self.plain_instruction(call, ty, ids),

@@ -155,6 +155,10 @@ impl Lowerer<'_> {
                 _ => operands.push(self.value(argument)),
             }
         }
+        if reads && call.arguments.len() == 3 {
+            // The operands that are left out count as a constant zero.
+            self.uint(0);
+        }
         self.at(call.expr.at);
         if let Some((mut place, ty)) = target {
             let result_type = self.ty(ty);

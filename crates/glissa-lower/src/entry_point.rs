@@ -83,7 +83,7 @@ impl Lowerer<'_> {
 
         self.debug_sources();
         self.import("GLSL.std.450");
-        self.void_type();
+
         if let Some(entry) = entry {
             self.declare_function(entry, name);
         } else if !self.options.library {
@@ -102,7 +102,9 @@ impl Lowerer<'_> {
             self.functions.entry(entry).and_modify(|declared| declared.block = self.block);
         }
         unit.functions.iter().for_each(|&function| self.define_function(function));
+        self.void_type();
         self.remaining_globals();
+        self.micromap_mode();
         self.declare_features();
         self.memory_model();
         if entry.is_some() {
@@ -114,6 +116,16 @@ impl Lowerer<'_> {
     pub fn remaining_globals(&mut self) {
         for &variable in &self.unit.globals {
             self.variable_id(variable);
+        }
+    }
+
+    fn micromap_mode(&mut self) {
+        let is_switch =
+            |id: &&glissa_ir::VariableId| self.ir[**id].qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT");
+        if let Some(&switch) = self.unit.globals.iter().find(is_switch) {
+            self.require(Capability::RayTracingOpacityMicromapExecutionModeKHR, "SPV_KHR_opacity_micromap");
+            let switch = self.variable_id(switch);
+            self.mode_with(Op::ExecutionModeId, &[Mode::OpacityMicromapIdKHR, switch]);
         }
     }
 
@@ -175,8 +187,7 @@ impl Lowerer<'_> {
         };
         let mut operands = Words::from_slice(&[model, self.entry_id().unwrap_or(0)]);
         string_words(&mut operands, name);
-        operands.extend(self.heaps.variables.iter().take(1).map(|heap| heap.1));
-        self.variables.interface.extend(self.heaps.variables.iter().skip(1).map(|heap| heap.1));
+        operands.extend(self.heaps.variables.iter().map(|heap| heap.1));
         operands.extend(self.variables.interface.iter().copied());
         self.module.add(Section::EntryPoints, Op::EntryPoint, 0, 0, &operands);
         // Shared blocks all start at the same address.
@@ -362,9 +373,10 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether the execution mode, not a decorated constant, holds the specialized local size.
-    pub fn has_local_size_ids(&self) -> bool {
-        self.version >= SpirvVersion::V1_6 && self.unit.layout.local_size_ids != [None; 3]
+    /// Whether the execution mode gives the local size as constants, rather than as literals.
+    fn has_local_size_ids(&self) -> bool {
+        self.version >= SpirvVersion::V1_6
+            && (self.unit.layout.local_size_ids != [None; 3] || self.unit.env.stage != Stage::Compute)
     }
 
     fn workgroup_modes(&mut self) {

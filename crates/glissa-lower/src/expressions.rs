@@ -232,15 +232,23 @@ impl Lowerer<'_> {
                 let (pointer, uint) = (self.pointer(&mut place), self.scalar_type(unsigned));
                 self.op(Op::ArrayLength, uint, &[pointer, index])
             }
-            (Type::Array(_, length) | Type::LongVector(_, length) | Type::CoopVector(_, length), _) => {
-                match types.length(length) {
-                    glissa_ir::Length::Fixed(count) => return self.number(result, count.into()),
-                    glissa_ir::Length::Implicit(_) => {
-                        return self.unsupported(expr.span, "the length of an array of descriptors");
-                    }
-                    length => self.size(length),
-                }
+            (Type::LongVector(_, length), _) => {
+                let (length, ty) = (
+                    match length {
+                        glissa_ir::Length::Fixed(count) => self.int(count as i32),
+                        _ => self.size(length),
+                    },
+                    self.ty(expr.ty),
+                );
+                return self.op(Op::Bitcast, ty, &[length]);
             }
+            (Type::Array(_, length) | Type::CoopVector(_, length), _) => match types.length(length) {
+                glissa_ir::Length::Fixed(count) => return self.number(result, count.into()),
+                glissa_ir::Length::Implicit(_) => {
+                    return self.unsupported(expr.span, "the length of an array of descriptors");
+                }
+                length => self.size(length),
+            },
             _ => return self.unsupported(expr.span, "this length"),
         };
         let from = self.scalar_of(self.module.type_of(length)).unwrap_or(unsigned);

@@ -81,7 +81,10 @@ impl Lowerer<'_> {
                 };
                 self.scalars_in(self.pointee_of(pointer)) & !stored
             }
-            Op::CopyObject | Op::ExtInst => 0,
+            Op::CopyObject => 0,
+            Op::ExtInst => {
+                instruction.operands[2..].iter().fold(all(), |scalars, &id| scalars | numbers(self.module.type_of(id)))
+            }
             Op::FConvert | Op::SConvert | Op::UConvert => all() & !convertible,
             Op::AccessChain => {
                 types().filter(|&ty| self.module.op(ty) != Op::TypePointer).fold(0, |scalars, ty| scalars | numbers(ty))

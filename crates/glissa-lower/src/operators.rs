@@ -2,7 +2,7 @@
 
 use crate::Lowerer;
 use crate::emit::Marks;
-use glissa_ir::{BinaryOp, Expr, Precision, TypeId};
+use glissa_ir::{BinaryOp, Expr, Precision, Type, TypeId};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words};
 
@@ -52,6 +52,8 @@ impl Lowerer<'_> {
         };
         let (left_matrix, right_matrix) = (is_matrix(self, left), is_matrix(self, right));
         let (left_scalar, right_scalar) = (self.is_scalar(left), self.is_scalar(right));
+        let is_long_vector = matches!(self.ir.types[expr.ty], Type::LongVector(..));
+        let is_cooperative_vector = matches!(self.ir.types[expr.ty], Type::CoopVector(..));
         let (product, operands) = match op {
             BinaryOp::Multiply if left_matrix && right_scalar => (Op::MatrixTimesScalar, [left, right]),
             BinaryOp::Multiply if left_scalar && right_matrix => (Op::MatrixTimesScalar, [right, left]),
@@ -59,7 +61,10 @@ impl Lowerer<'_> {
             BinaryOp::Multiply if left_matrix && right_matrix => (Op::MatrixTimesMatrix, [left, right]),
             BinaryOp::Multiply if left_matrix => (Op::MatrixTimesVector, [left, right]),
             BinaryOp::Multiply if right_matrix => (Op::VectorTimesMatrix, [left, right]),
-            BinaryOp::Multiply if scalar.is_float() && left_scalar != right_scalar => {
+            BinaryOp::Multiply if is_cooperative_vector && left_scalar && !scalar.is_float() => {
+                return self.componentwise(Op::IMul, ty, [right, left], marks);
+            }
+            BinaryOp::Multiply if scalar.is_float() && left_scalar != right_scalar && !is_long_vector => {
                 (Op::VectorTimesScalar, if left_scalar { [right, left] } else { [left, right] })
             }
             BinaryOp::Divide if left_matrix && right_scalar => {

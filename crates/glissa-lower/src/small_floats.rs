@@ -20,6 +20,7 @@ pub fn encode(scalar: Scalar, value: f32) -> u32 {
         Scalar::E2M3 => narrow(value, 2, 3, Top::Numbers),
         Scalar::E3M2 => narrow(value, 3, 2, Top::Numbers),
         Scalar::BF16 => value.to_bits() >> 16,
+        Scalar::UE8M0 if value < 0.0 => 0,
         Scalar::UE8M0 => value.to_bits() >> 23 & 0xff,
         Scalar::MxInt8 => u32::from((value * 64.0).clamp(-127.0, 127.0) as i8 as u8),
         _ => value.to_bits(),

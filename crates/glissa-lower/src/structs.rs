@@ -50,7 +50,7 @@ impl<'a> Lowerer<'a> {
 
     /// A structure has one type for each explicit layout, and one more for each invariant use.
     pub fn structure(&mut self, id: StructId, context: Context) -> Id {
-        let key = (id, context.packing, context.packing.and(context.order));
+        let key = (id, (context.packing, context.packing.and(context.order), context.referent));
         let is_shared = !context.flags.contains(Flags::INVARIANT);
         if let Some(&known) = self.types.structs.get(&key).filter(|_| is_shared) {
             return known;
@@ -111,7 +111,8 @@ impl<'a> Lowerer<'a> {
             pointer
         });
         if !forward && self.module.op(pointer) != Op::TypePointer {
-            let block = self.structure(id, Context::of_block(&self.ir.types[id].block.unwrap_or_default()));
+            let context = Context::of_block(&self.ir.types[id].block.unwrap_or_default());
+            let block = self.structure(id, Context { referent: Some(id), ..context });
             if self.module.op(pointer) != Op::TypePointer {
                 let operands = [StorageClass::PhysicalStorageBuffer, block];
                 self.module.add(Section::Globals, Op::TypePointer, 0, pointer, &operands);
@@ -162,7 +163,7 @@ impl<'a> Lowerer<'a> {
             if is_block && context.storage.is_interface() {
                 self.decorate_interpolation(target, &qualifiers);
             }
-            if is_block && context.storage == Storage::Buffer {
+            if is_block && context.storage == Storage::Buffer && !context.flags.contains(Flags::BUFFER_TYPE) {
                 self.decorate_memory(target, qualifiers.flags);
             }
             self.decorate_slots(
@@ -184,7 +185,7 @@ impl<'a> Lowerer<'a> {
                 self.types.spacings.insert((ty, index), offset | stride);
             }
             self.decorate_builtin(target, &qualifiers, Mention::Member);
-            if qualifiers.has(Flags::NONUNIFORM) {
+            if is_block && qualifiers.has(Flags::NONUNIFORM) {
                 self.require_until(
                     SpirvVersion::V1_5,
                     glissa_spirv::Capability::ShaderNonUniform,

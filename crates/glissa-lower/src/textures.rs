@@ -206,7 +206,7 @@ impl Lowerer<'_> {
             None => self.sampling(op, ty, &words),
         };
         self.finish_operands(operands);
-        if call.lowering.form == Form::ModalGather { result } else { self.relax(result, call.expr.precision) }
+        self.relax(result, call.expr.precision)
     }
 
     /// The coordinates as SPIR-V wants them, and for a shadow sampler the value to compare with.

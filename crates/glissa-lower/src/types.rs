@@ -8,11 +8,14 @@ use glissa_language::{Opaque, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
 use rustc_hash::FxHashMap;
 
+/// What tells the SPIR-V types of one structure apart.
+type Variant = (Option<Packing>, Option<MatrixOrder>, Option<StructId>);
+
 pub struct Known {
     pub scalars: [Id; Scalar::COUNT],
     /// By `TypeId`, the vectors and matrices, which are the same in every context.
     plain: Vec<Id>,
-    pub structs: FxHashMap<(StructId, Option<Packing>, Option<MatrixOrder>), Id>,
+    pub structs: FxHashMap<(StructId, Variant), Id>,
     pub references: FxHashMap<StructId, Id>,
     pub struct_scalars: FxHashMap<Id, u32>,
     /// For each strided array (member 0) and each member of a laid-out structure: its offset and strides, or-ed.
@@ -48,6 +51,8 @@ pub struct Context {
     pub ends_buffer: bool,
     /// Whether a reference is only declared, because the structure that holds it is not complete yet.
     pub forward: bool,
+    /// The `buffer_reference` block that is being made. Each has its own copies of the structures in it.
+    pub referent: Option<StructId>,
 }
 
 impl Context {

@@ -5,16 +5,21 @@ use crate::access::Place;
 use crate::builtin_variables::Mention;
 use crate::decorations::Target;
 use crate::shapes::{FLOAT16, INT8, INT16};
-use glissa_ir::{Flags, Ir, Modes, Precision, Qualifiers, Slot, Storage, Type, TypeId, Value, Variable, VariableId};
-use glissa_language::{Opaque, SamplerKind, Scalar, SpirvVersion};
+use glissa_ir::{
+    ExprKind, Flags, Ir, Modes, Precision, Qualifiers, Slot, Storage, Type, TypeId, Value, Variable, VariableId,
+};
+use glissa_language::{Extension, Opaque, SamplerKind, Scalar, SpirvVersion};
+use glissa_source::Name;
 use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
-use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Known {
     /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.
     pub ids: Vec<Id>,
     pub interface: BTreeSet<Id>,
+    /// The variables that functions other than the entry point name, once that is asked for.
+    named_by_callees: Option<FxHashSet<Name>>,
     /// The variable for each ray tracing built-in, which may have several names.
     pub ray_builtins: FxHashMap<u32, VariableId>,
     /// Payloads, callable data and hit object attributes, by storage and location.
@@ -26,6 +31,7 @@ impl Known {
         Known {
             ids: vec![0; ir.variables.len()],
             interface: BTreeSet::new(),
+            named_by_callees: None,
             ray_builtins: FxHashMap::default(),
             located: FxHashMap::default(),
         }
@@ -141,7 +147,9 @@ impl Lowerer<'_> {
         };
         self.declare_arithmetic_on(self.module.type_of(id));
         self.debug_variable(id, variable);
-        self.name(id, self.names.text(variable.name));
+        if variable.used || qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+            self.name(id, self.names.text(variable.name));
+        }
         id
     }
 
@@ -199,9 +207,36 @@ impl Lowerer<'_> {
         }
     }
 
+    /// glslang takes a global such as `precise float x;` or `restrict Ref r;` for a local of the first function that
+    /// names it. That is sound, and so followed, only if no function but the entry point does.
+    fn stays_in_entry_point(&mut self, variable: &Variable) -> bool {
+        let qualifiers = &variable.qualifiers;
+        let is_mistaken =
+            qualifiers.has(Flags::PRECISE | Flags::MEMORY | Flags::NONUNIFORM) || qualifiers.decorations.is_some();
+        if qualifiers.storage != Storage::Global || !is_mistaken || self.options.library {
+            return false;
+        }
+        let (ir, unit) = (self.ir, self.unit);
+        let shared = self.variables.named_by_callees.get_or_insert_with(|| {
+            let callees = unit.functions.iter().filter(|&&id| Some(id) != unit.entry_point);
+            let bodies: BTreeMap<u32, u32> =
+                callees.map(|&id| (ir[id].span.position(), ir[id].end.position())).collect();
+            let is_inside = |position| bodies.range(..=position).next_back().is_some_and(|(_, &end)| position <= end);
+            let named = ir.exprs.as_slice().iter().filter(|expr| is_inside(expr.at.position()));
+            named
+                .filter_map(|expr| if let ExprKind::Variable(id) = expr.kind { Some(ir[id].name) } else { None })
+                .collect()
+        });
+        !shared.contains(&variable.name)
+    }
+
     fn new_variable(&mut self, variable: &Variable) -> Id {
         let qualifiers = &variable.qualifiers;
-        let class = self.storage_class(variable.ty, qualifiers);
+        let class = if self.stays_in_entry_point(variable) {
+            StorageClass::Function
+        } else {
+            self.storage_class(variable.ty, qualifiers)
+        };
         let ty = self.builtin_type(variable).unwrap_or_else(|| self.declared_type(variable.ty, qualifiers));
         self.declare_narrow_storage(ty, class, variable);
         let initializer = match variable.value.and_then(|value| self.ir.constant(value)) {
@@ -328,7 +363,13 @@ impl Lowerer<'_> {
         matches!(
             storage,
             RayPayload | RayPayloadIn | CallableData | CallableDataIn | HitObjectAttributeNV | HitObjectAttributeEXT
-        ) && !self.module.has_capability(Capability::RayTracingNV)
+        ) && [
+            Extension::EXT_ray_tracing,
+            Extension::NV_shader_invocation_reorder,
+            Extension::EXT_shader_invocation_reorder,
+        ]
+        .into_iter()
+        .any(|extension| self.unit.extensions.contains(extension))
     }
 
     fn decorate_resource(&mut self, id: Id, variable: &Variable) {

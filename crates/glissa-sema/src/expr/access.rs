@@ -309,8 +309,9 @@ impl Checker<'_> {
                 self.require(&features::VECTOR_LENGTH, at);
                 Length::Fixed(count.into())
             }
-            Type::LongVector(_, length) | Type::CoopVector(_, length) => length,
-            Type::CoopMatrix(_) => return self.node(ExprKind::Length(base), result, span),
+
+            Type::CoopVector(_, length) => length,
+            Type::CoopMatrix(_) | Type::LongVector(..) => return self.node(ExprKind::Length(base), result, span),
             _ => {
                 rules!(self, BadMethod, at; ty != TypeId::ERROR => "`{}` has no length", self.spell(ty););
                 return self.invalid(span);

@@ -273,8 +273,8 @@ impl Checker<'_> {
         for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {
             let argument = self.ir.arguments[list][index];
             // To glslang, a built-in function's long vector is never quite the argument's type.
-            let is_generic =
-                matches!((self.ir[call].kind, self.shape(ty)), (ExprKind::Builtin(..), Type::LongVector(..)));
+            let is_generic = matches!((self.ir[call].kind, self.shape(ty)), (ExprKind::Builtin(id, _), Type::LongVector(..))
+if !matches!(glissa_builtins::name(id), "frexp" | "saturatedConvertEXT"));
             if direction != Direction::In && (is_generic || !self.same_type(self.type_of(argument), ty)) {
                 let temporary = self.temporary("tempArg", ty, glissa_ir::Precision::None, span);
                 self.ir.arguments[list][index] = self.variable(temporary, span);
@@ -289,7 +289,9 @@ impl Checker<'_> {
         if self.type_of(call) != TypeId::VOID {
             let result = self.temporary("tempReturn", self.type_of(call), self.ir[call].precision, span);
             // glslang gives it the storage of a function's result.
-            self.ir[result].qualifiers.storage = Storage::Global;
+            if !matches!(self.shape(self.type_of(call)), Type::LongVector(..)) {
+                self.ir[result].qualifiers.storage = Storage::Global;
+            }
             let target = self.variable(result, span);
             first = self.assign(None, target, call, span).unwrap_or(call);
             copies.push(self.variable(result, span));

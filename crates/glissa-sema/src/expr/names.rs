@@ -43,6 +43,14 @@ impl Checker<'_> {
     }
 
     fn note_use(&mut self, variable: VariableId, span: Span) {
+        // For SPIR-V, it is declared at its first use, as if by the shader.
+        if self.ir[variable].qualifiers.builtin == Some("gl_FragColor") && !self.ir[variable].used && !self.env.is_es()
+        {
+            let Variable { ty, mut qualifiers, .. } = self.ir[variable];
+            qualifiers.precision = glissa_ir::Precision::None;
+            self.settle_precision(ty, &mut qualifiers, span);
+            self.ir[variable].qualifiers = qualifiers;
+        }
         self.ir[variable].used = true;
         if self.ir[variable].span.is_none() || self.ir[variable].qualifiers.builtin.is_some() {
             self.check_builtin_use(variable, None, span);
@@ -69,7 +77,9 @@ impl Checker<'_> {
         if is_specialized {
             expr.constness = Constness::Specialization;
         }
-        if flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
+        let is_coherent_reference =
+            flags.intersects(Flags::COHERENT | Flags::VOLATILE) && matches!(self.shape(ty), Type::Reference(_));
+        if is_coherent_reference || flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
             self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
         }
         node
