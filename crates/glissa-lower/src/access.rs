@@ -5,7 +5,7 @@ use crate::emit::joined;
 use crate::memory::Access;
 use crate::shapes::BOOL;
 use glissa_ir::{Expr, ExprFlags, Flags, Precision, Type, TypeId};
-use glissa_language::{Scalar, SpirvVersion, Stage};
+use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
 use glissa_spirv::{Decoration, Id, Op, Words};
 use smallvec::SmallVec;
 
@@ -27,6 +27,8 @@ pub struct Place {
     pub nonuniform: bool,
     /// The alignments of the buffer references met on the way, or-ed.
     pub alignment: u32,
+    /// Whether it is one member or element of a copy that goes piece by piece.
+    pub is_piece: bool,
     pub heap: Option<Box<crate::heaps::Path>>,
 }
 
@@ -51,7 +53,15 @@ impl Lowerer<'_> {
         place.chain = None;
     }
 
+    /// Whatever chooses lanes is aligned only as a lane is.
+    fn align_to_lane(&self, place: &mut Place) {
+        if place.alignment != 0 {
+            place.alignment |= self.scalar_of(place.ty).map_or(0, |scalar| scalar.bits() / 8);
+        }
+    }
+
     pub fn push_lanes(&self, place: &mut Place, lanes: impl Iterator<Item = u32>) {
+        self.align_to_lane(place);
         place.lanes = lanes.map(|lane| place.lanes.get(lane as usize).copied().unwrap_or(lane)).collect();
         let is_whole = self.module.op(place.ty) == Op::TypeVector
             && place.lanes.iter().copied().eq(0..self.constituents(place.ty));
@@ -61,6 +71,7 @@ impl Lowerer<'_> {
     }
 
     pub fn push_component(&self, place: &mut Place, index: Id) {
+        self.align_to_lane(place);
         if place.lanes.len() != 1 {
             place.component = Some(index);
         }
@@ -239,7 +250,8 @@ impl Lowerer<'_> {
         self.fold_lanes(place);
         let is_partial = !place.lanes.is_empty()
             && place.component.is_none()
-            && (place.lanes.len() as u32 != self.constituents(place.ty) || self.unit.env.stage == Stage::Mesh);
+            && (place.lanes.len() as u32 != self.constituents(place.ty)
+                || self.unit.env.stage == Stage::Mesh && self.unit.extensions.contains(Extension::EXT_mesh_shader));
         if is_partial {
             // Lane by lane, so that the other lanes are not touched, and a mesh shader's outputs are not read.
             for (index, &lane) in (0..).zip(&place.lanes) {
@@ -252,7 +264,8 @@ impl Lowerer<'_> {
         }
         let pointer = self.collapse(place);
         if !place.lanes.is_empty() {
-            let old = self.load_pointer(pointer, Precision::None);
+            let memory = self.memory_operands(pointer, place, Access::Read, ty);
+            let old = self.op(Op::Load, place.ty, &joined(&[pointer], &memory));
             let count = place.lanes.len() as u32;
             let mut operands = joined(&[old, value], &place.lanes);
             (0..).zip(&place.lanes).for_each(|(index, &lane)| operands[2 + lane as usize] = count + index);
@@ -287,7 +300,8 @@ impl Lowerer<'_> {
                 _ => types.element(ty).unwrap_or(ty),
             };
             let part = self.part(value, index);
-            let mut target = Place { flags: place.flags, alignment: place.alignment, ..self.pointer_place(pointer) };
+            let mut target =
+                Place { flags: place.flags, alignment: place.alignment, is_piece: true, ..self.pointer_place(pointer) };
             let index = self.int(index as i32);
             self.push_index(&mut target, index);
             self.store(&mut target, part_type, part);

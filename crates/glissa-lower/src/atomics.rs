@@ -100,9 +100,7 @@ impl Lowerer<'_> {
     pub fn barrier(&mut self, call: Call) -> Id {
         let [scope, memory, ..] = call.lowering.codes;
         let scope = if scope == Scope::Device { self.default_scope() } else { scope };
-        if scope == Scope::Subgroup {
-            self.module.capability(Capability::GroupNonUniform);
-        }
+
         let (op, operands): (Op, &[u32]) = match () {
             // Without the Vulkan model, the outputs of a tessellation control shader need no semantics.
             _ if memory == Memory::OUTPUT && !self.uses_vulkan_memory_model() => {

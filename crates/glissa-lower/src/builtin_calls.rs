@@ -97,13 +97,8 @@ impl Lowerer<'_> {
 
     pub fn operands(&mut self, call: Call) -> Operands {
         let mut operands = Operands::default();
-        if let (
-            Some((&target, rest)),
-            Op::BitCastArrayQCOM
-            | Op::CompositeConstructCoopMatQCOM
-            | Op::CompositeExtractCoopMatQCOM
-            | Op::ExtractSubArrayQCOM,
-        ) = (call.arguments.split_last(), call.op())
+        if let (Some((&target, rest)), Op::CompositeConstructCoopMatQCOM | Op::CompositeExtractCoopMatQCOM) =
+            (call.arguments.split_last(), call.op())
         {
             // These work as assignments do, from their target.
             let mut place = self.place(target);

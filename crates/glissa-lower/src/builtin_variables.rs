@@ -158,7 +158,7 @@ builtins! {
         "gl_ObjectRayOriginEXT" | "gl_ObjectRayOriginNV" => ObjectRayOriginKHR,
         "gl_ObjectRayDirectionEXT" | "gl_ObjectRayDirectionNV" => ObjectRayDirectionKHR,
         "gl_RayTminEXT" | "gl_RayTminNV" => RayTminKHR,
-        "gl_RayTmaxEXT" | "gl_RayTmaxNV" | "gl_HitTEXT" | "gl_HitTNV" => RayTmaxKHR,
+        "gl_RayTmaxEXT" | "gl_RayTmaxNV"  => RayTmaxKHR,
         "gl_InstanceCustomIndexEXT" | "gl_InstanceCustomIndexNV" => InstanceCustomIndexKHR,
         "gl_HitKindEXT" | "gl_HitKindNV" => HitKindKHR,
         "gl_ObjectToWorldEXT" | "gl_ObjectToWorldNV" | "gl_ObjectToWorld3x4EXT" => ObjectToWorldKHR,
@@ -321,7 +321,8 @@ impl Lowerer<'_> {
 
     /// The variable that was already made for the same built-in under another name.
     pub fn builtin_twin(&mut self, id: VariableId) -> Option<Id> {
-        let (builtin, ..) = lookup(self.ir[id].qualifiers.builtin.filter(|_| self.unit.env.stage.is_ray_tracing())?)?;
+        let is_ray_builtin = |name: &&str| self.unit.env.stage.is_ray_tracing() && name.ends_with("EXT");
+        let (builtin, ..) = lookup(self.ir[id].qualifiers.builtin.filter(is_ray_builtin)?)?;
         let first = *self.variables.ray_builtins.entry(builtin).or_insert(id);
         (first != id).then(|| self.variables.ids[first.index()])
     }

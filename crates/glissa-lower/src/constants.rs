@@ -35,9 +35,6 @@ impl Lowerer<'_> {
     }
 
     pub fn specialization_constant(&mut self, scalar: Scalar, default: Value) -> Id {
-        if scalar.bits() == 8 {
-            self.module.capability(Capability::Int8);
-        }
         let ty = self.scalar_type(scalar);
         match scalar {
             Scalar::Bool => self.module.global(

@@ -94,6 +94,7 @@ impl Lowerer<'_> {
         for &function in unit.functions.iter().filter(|&&function| Some(function) != entry) {
             self.declare_function(function, &self.signature(&self.ir[function]));
         }
+        self.void_type();
         self.index_locations();
         if let Some(entry) = entry {
             self.debug_entry_point(entry, name);
@@ -102,7 +103,7 @@ impl Lowerer<'_> {
             self.functions.entry(entry).and_modify(|declared| declared.block = self.block);
         }
         unit.functions.iter().for_each(|&function| self.define_function(function));
-        self.void_type();
+
         self.remaining_globals();
         self.micromap_mode();
         self.declare_features();

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
         let base_id = base;
         let (base, types) = (&self.ir[base], &self.ir.types);
         let is_vector = matches!(types[base.ty], Type::Vector(..));
-        place.nonuniform |= (base.flags | self.ir[index].flags).contains(ExprFlags::NONUNIFORM);
+        place.nonuniform |= self.ir[index].flags.contains(ExprFlags::NONUNIFORM);
         match self.ir.constant_integer(index) {
             Some(lane) if is_vector => {
                 self.vector_base(base_id, &place);
@@ -188,7 +188,7 @@ impl Lowerer<'_> {
         if let (Type::Struct(block), Some(_)) = (self.ir.types[expr.ty], &place.heap) {
             self.enter_heap_buffer(&mut place, block);
         }
-        place.nonuniform |= expr.flags.contains(ExprFlags::NONUNIFORM);
+
         place
     }
 
@@ -233,6 +233,7 @@ impl Lowerer<'_> {
                 self.op(Op::ArrayLength, uint, &[pointer, index])
             }
             (Type::LongVector(_, length), _) => {
+                self.ty(operand_type);
                 let (length, ty) = (
                     match length {
                         glissa_ir::Length::Fixed(count) => self.int(count as i32),

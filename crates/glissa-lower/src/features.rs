@@ -7,7 +7,9 @@ use crate::shapes::{FLOAT16, INT8, INT16};
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Instruction, Op, StorageClass};
 
-const NARROW: u32 = INT8 | INT16 | FLOAT16;
+const NARROW: u32 = INT8 | INT16 | FLOAT16 | FLOAT8;
+const FLOAT8: u32 =
+    1 << Scalar::E5M2 as u32 | 1 << Scalar::E4M3 as u32 | 1 << Scalar::UE8M0 as u32 | 1 << Scalar::MxInt8 as u32;
 
 impl Lowerer<'_> {
     pub fn declare_arithmetic(&mut self, scalars: u32) {
@@ -79,7 +81,9 @@ impl Lowerer<'_> {
                     StorageClass::Input | StorageClass::Output => INT16 | FLOAT16,
                     _ => 0,
                 };
-                self.scalars_in(self.pointee_of(pointer)) & !stored
+                // Outside buffers, glslang takes an 8-bit float for an 8-bit integer.
+                let scalars = self.scalars_in(self.pointee_of(pointer));
+                (if scalars & FLOAT8 != 0 { scalars | INT8 } else { scalars }) & !stored
             }
             Op::CopyObject => 0,
             Op::ExtInst => {

@@ -3,13 +3,30 @@
 use crate::Lowerer;
 use crate::access::Place;
 use glissa_ir::{Flags, Modes, Slot, StructId, TypeId};
-use glissa_language::SpirvVersion;
+use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
     Write,
+}
+
+/// Where a member lies, and the stride of a matrix or an array.
+#[derive(Clone, Copy, Default)]
+pub struct Spacing {
+    pub offset: u32,
+    pub stride: u32,
+}
+
+/// What one access chain adds to an address.
+#[derive(Default)]
+struct Step {
+    /// All offsets and strides on the way, or-ed.
+    spacings: u32,
+    /// The sum of the parts that are known, and the or-ed strides of the others.
+    offset: u32,
+    strides: u32,
 }
 
 pub const COHERENT: Flags = Flags::ANY_COHERENT.union(Flags::VOLATILE);
@@ -50,8 +67,7 @@ impl Lowerer<'_> {
         if place.flags.is_empty() && place.alignment == 0 || self.ir.types.sampler_of(ty).is_some() {
             return Words::new();
         }
-        let is_reference = matches!(self.ir.types[ty], glissa_ir::Type::Reference(_));
-        let alignment = if is_reference { 8 } else { place.alignment | self.misalignment(pointer) };
+        let alignment = if place.alignment == 0 { 0 } else { self.alignment(pointer, place) };
         let operands = self.access_operands(pointer, place.flags, access, alignment);
         if operands[0] == 0 { Words::new() } else { operands }
     }
@@ -62,7 +78,7 @@ impl Lowerer<'_> {
         let mut operands = Words::from_slice(&[0]);
         if class == StorageClass::PhysicalStorageBuffer {
             operands[0] |= MemoryAccess::Aligned;
-            operands.push(alignment & alignment.wrapping_neg());
+            operands.push(alignment);
         }
         if flags.contains(Flags::NONTEMPORAL) {
             operands[0] |= MemoryAccess::Nontemporal;
@@ -94,21 +110,54 @@ impl Lowerer<'_> {
         operands
     }
 
-    /// The offsets and strides along an access chain, or-ed: its lowest bit bounds the pointer's alignment.
-    fn misalignment(&self, pointer: Id) -> u32 {
+    /// The alignment to state for an access through a buffer reference.
+    fn alignment(&self, pointer: Id, place: &Place) -> u32 {
+        let lowest = |bits: u32| bits & bits.wrapping_neg();
+        let pointee = self.pointee_of(pointer);
+        if self.module.op(pointee) == Op::TypePointer {
+            return 8;
+        }
+        let scalars = self.scalars_in(pointee);
+        let least = Scalar::all()
+            .filter(|&scalar| scalars >> scalar as u32 & 1 != 0)
+            .map(|scalar| scalar.bits() / 8)
+            .max()
+            .unwrap_or(1);
+        let last = self.step(pointer);
+        if !place.is_piece {
+            return lowest(place.alignment | last.spacings).max(least);
+        }
+        // For the pieces of a copy, glslang looks at the last step alone. That is followed only as far as it is true.
+        let (mut offset, mut strides, mut chain) = (0u32, place.alignment, pointer);
+        while self.module.op(chain) == Op::AccessChain {
+            let step = self.step(chain);
+            (offset, strides, chain) =
+                (offset.wrapping_add(step.offset), strides | step.strides, self.module.operand(chain, 0));
+        }
+        lowest(last.spacings).min(lowest(offset | strides)).max(least)
+    }
+
+    fn step(&self, pointer: Id) -> Step {
+        let mut step = Step::default();
         let (Op::AccessChain, [base, indices @ ..]) = (self.module.op(pointer), self.module.operands(pointer)) else {
-            return 0;
+            return step;
         };
-        let (mut ty, mut bits) = (self.pointee_of(*base), self.misalignment(*base));
+        let mut ty = self.pointee_of(*base);
         for &index in indices {
-            let member = if self.module.op(ty) == Op::TypeStruct { self.module.operand(index, 0) } else { 0 };
-            bits |= match self.module.op(ty) {
-                Op::TypeVector | Op::TypeVectorIdEXT => self.scalar_of(ty).map_or(0, |scalar| scalar.bits() / 8),
-                _ => self.types.spacings.get(&(ty, member)).copied().unwrap_or(0),
-            };
+            let is_struct = self.module.op(ty) == Op::TypeStruct;
+            let member = if is_struct { self.module.operand(index, 0) } else { 0 };
+            let Spacing { offset, stride } = self.types.spacings.get(&(ty, member)).copied().unwrap_or_default();
+            step.spacings |= offset | stride;
+            match self.module.op(index) {
+                _ if is_struct => step.offset = step.offset.wrapping_add(offset),
+                Op::Constant => {
+                    step.offset = step.offset.wrapping_add(stride.wrapping_mul(self.module.operand(index, 0)))
+                }
+                _ => step.strides |= stride,
+            }
             ty = self.contained(ty, member);
         }
-        bits
+        step
     }
 
     /// The image operands for an image's memory qualifiers, and the scope that goes with them.

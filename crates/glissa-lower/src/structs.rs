@@ -182,7 +182,7 @@ impl<'a> Lowerer<'a> {
                 if is_matrix {
                     self.annotate(target, &[Decoration::MatrixStride, stride]);
                 }
-                self.types.spacings.insert((ty, index), offset | stride);
+                self.types.spacings.insert((ty, index), crate::memory::Spacing { offset, stride });
             }
             self.decorate_builtin(target, &qualifiers, Mention::Member);
             if is_block && qualifiers.has(Flags::NONUNIFORM) {

@@ -1,6 +1,7 @@
 //! GLSL types into SPIR-V types.
 
 use crate::Lowerer;
+use crate::memory::Spacing;
 use glissa_ir::{
     CoopMatrix, Flags, Format, Ir, Length, MatrixOrder, Packing, Qualifiers, Storage, StructId, Type, TypeId, layout,
 };
@@ -18,8 +19,8 @@ pub struct Known {
     pub structs: FxHashMap<(StructId, Variant), Id>,
     pub references: FxHashMap<StructId, Id>,
     pub struct_scalars: FxHashMap<Id, u32>,
-    /// For each strided array (member 0) and each member of a laid-out structure: its offset and strides, or-ed.
-    pub spacings: FxHashMap<(Id, u32), u32>,
+    /// For each strided array (as member 0), and each member of a laid-out structure.
+    pub spacings: FxHashMap<(Id, u32), Spacing>,
     /// The default values of the specialization constants that size a type.
     pub default_sizes: FxHashMap<Id, u32>,
 }
@@ -166,7 +167,7 @@ impl Lowerer<'_> {
         self.debug_type(id);
         if let Some(stride) = stride.filter(|&stride| stride != 0) {
             self.decorate(id, &[Decoration::ArrayStride, stride]);
-            self.types.spacings.insert((id, 0), stride);
+            self.types.spacings.insert((id, 0), Spacing { offset: 0, stride });
         }
         id
     }

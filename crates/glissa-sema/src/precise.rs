@@ -119,7 +119,7 @@ fn is_arithmetic(kind: ExprKind) -> bool {
         ExprKind::Binary(op, ..) | ExprKind::Assign(Some(op), ..) => {
             matches!(op, Add | Subtract | Multiply | Divide | Remainder)
         }
-        ExprKind::Builtin(builtin, _) => glissa_builtins::name(builtin) == "dot",
+        ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "dot" | "mod"),
         ExprKind::Unary(op, _) => !matches!(op, UnaryOp::Not | UnaryOp::Complement),
         _ => false,
     }

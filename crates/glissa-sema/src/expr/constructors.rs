@@ -69,7 +69,12 @@ impl Checker<'_> {
             let cells = self.ir.types.with_scalar(ty, own);
             argument = self.construct(cells, &[argument], self.span_of(argument));
         }
-        self.convert(argument, scalar)
+        // Unlike an implicit conversion, it works at its operand's precision.
+        let converted = self.convert(argument, scalar);
+        if converted != argument && self.ir.constant(converted).is_none() {
+            self.join_precision(converted, &[argument]);
+        }
+        converted
     }
 
     /// The storage extensions make a narrow value only by converting a 32-bit one.

@@ -146,7 +146,7 @@ impl Checker<'_> {
             return self.constant(ty, &values, span);
         }
         let node = self.node(ExprKind::Convert(expr), ty, span);
-        self.join_precision(node, &[expr]);
+
         if constness == Constness::Specialization && from.is_float() == to.is_float() {
             self.ir[node].constness = constness;
         }

@@ -245,6 +245,10 @@ impl Checker<'_> {
         let node = self.node(ExprKind::Assign(op, target, value), ty, self.span_of(target).to(self.span_of(value)));
         self.ir[node].at = at;
         self.binary_precision(node, op, target, value);
+        if op.is_some() {
+            self.inherit_nonuniform(node, target);
+            self.inherit_nonuniform(node, value);
+        }
         Some(node)
     }
 
