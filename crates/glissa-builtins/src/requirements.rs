@@ -1,7 +1,7 @@
 //! The extensions that a call needs because of its operands' types.
 
 use crate::{Form, Overload, Traits};
-use glissa_ir::{Type, Types};
+use glissa_ir::{Type, TypeId, Types};
 use glissa_language::Extension::{self, *};
 use glissa_language::Scalar;
 use glissa_spirv::Op;
@@ -12,9 +12,17 @@ pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'s
     let lowering = crate::lowering(overload.id);
     let mut lists = SmallVec::<[&[Extension]; 2]>::new();
     match (lowering.form, lowering.op(Scalar::F32)) {
-        (Form::ScopedBarrier, _) if !overload.params.is_empty() => lists.push(&[KHR_memory_scope_semantics]),
+        (Form::ScopedBarrier, Op::ControlBarrier | Op::MemoryBarrier) if !overload.params.is_empty() => {
+            lists.push(&[KHR_memory_scope_semantics])
+        }
         (Form::Subgroup, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR) => {
             lists.push(&[EXT_shader_quad_control])
+        }
+        (Form::Cooperative, _)
+            if overload.params.iter().any(|parameter| parameter.ty == TypeId::scalar(Scalar::U64))
+                && lowering.op(Scalar::F32) != Op::CooperativeMatrixPerElementOpEXT =>
+        {
+            lists.push(&[EXT_shader_64bit_indexing])
         }
         (Form::Sample, _) if lowering.traits.contains(Traits::SPARSE | Traits::GATHER | Traits::LOD) => {
             lists.push(&[ARB_sparse_texture2])
@@ -30,7 +38,9 @@ pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'s
         (Form::Subgroup, Scalar::I16 | Scalar::U16) => &[EXT_shader_subgroup_extended_types_int16],
         (Form::Subgroup, Scalar::I64 | Scalar::U64) => &[EXT_shader_subgroup_extended_types_int64],
         (Form::Subgroup, Scalar::F16) => &[EXT_shader_subgroup_extended_types_float16],
-        (Form::Atomic, Scalar::I64 | Scalar::U64) => &[NV_shader_atomic_int64, EXT_shader_atomic_int64],
+        (Form::Atomic, Scalar::I64 | Scalar::U64) if overload.params.len() <= 3 => {
+            &[NV_shader_atomic_int64, EXT_shader_atomic_int64]
+        }
         (Form::Atomic | Form::ImageAtomic, _) if matches!(types[overload.result], Type::Vector(..)) => {
             &[NV_shader_atomic_fp16_vector]
         }

@@ -97,8 +97,13 @@ impl Lowerer<'_> {
 
     pub fn operands(&mut self, call: Call) -> Operands {
         let mut operands = Operands::default();
-        if let (Some((&target, rest)), Op::CompositeConstructCoopMatQCOM | Op::CompositeExtractCoopMatQCOM) =
-            (call.arguments.split_last(), call.op())
+        if let (
+            Some((&target, rest)),
+            Op::BitCastArrayQCOM
+            | Op::CompositeConstructCoopMatQCOM
+            | Op::CompositeExtractCoopMatQCOM
+            | Op::ExtractSubArrayQCOM,
+        ) = (call.arguments.split_last(), call.op())
         {
             // These work as assignments do, from their target.
             let mut place = self.place(target);
@@ -175,9 +180,9 @@ impl Lowerer<'_> {
                 };
                 self.extended(GLSL, code, ty, &ids)
             }
-            Form::AmdTrinary => self.vendor_instruction("SPV_AMD_shader_trinary_minmax", code, ty, &ids),
-            Form::AmdGcn => self.vendor_instruction("SPV_AMD_gcn_shader", code, ty, &ids),
-            Form::AmdBallot => self.vendor_instruction("SPV_AMD_shader_ballot", code, ty, &ids),
+            Form::AmdTrinary => self.extended("SPV_AMD_shader_trinary_minmax", code, ty, &ids),
+            Form::AmdGcn => self.extended("SPV_AMD_gcn_shader", code, ty, &ids),
+            Form::AmdBallot => self.extended("SPV_AMD_shader_ballot", code, ty, &ids),
             Form::Select => self.op(Op::Select, ty, &[ids[2], ids[1], ids[0]]),
             Form::Split => self.split(code, &ids),
             Form::IntegerDot => self.integer_dot(ty, ids),
@@ -197,11 +202,6 @@ impl Lowerer<'_> {
             _ => self.plain_instruction(call, ty, ids),
         };
         self.mark(id, marks)
-    }
-
-    fn vendor_instruction(&mut self, set: &'static str, code: u32, ty: Id, operands: &[Id]) -> Id {
-        self.module.extension(set);
-        self.extended(set, code, ty, operands)
     }
 
     fn plain_instruction(&mut self, call: Call, ty: Id, mut ids: Words) -> Id {

@@ -64,7 +64,8 @@ impl Lowerer<'_> {
             ExprKind::Swizzle(base, swizzle) => {
                 self.at(expr.at);
                 let mut place = self.place(base);
-                self.vector_base(base, &place);
+                // The vector's own type is made, although in a block or under a swizzle no value may have it.
+                self.ty(self.ir[base].ty);
                 self.push_lanes(&mut place, swizzle.lanes().iter().map(|&lane| lane.into()));
                 return place;
             }
@@ -104,23 +105,16 @@ impl Lowerer<'_> {
         rights.into_iter().rev().fold(first, |_, right| self.place(right))
     }
 
-    /// Makes the type of a swizzle that is swizzled or indexed in turn, although no value may have that type.
-    fn vector_base(&mut self, base: ExprId, place: &Place) {
-        if let ExprKind::Swizzle(_, swizzle) = self.ir[base].kind {
-            self.vector_type(self.innermost(place.ty), swizzle.len.into());
-        }
-    }
-
     fn index(&mut self, expr: &Expr, base: ExprId, index: ExprId) -> Place {
         self.at(expr.at);
         let mut place = self.place(base);
-        let base_id = base;
+
         let (base, types) = (&self.ir[base], &self.ir.types);
         let is_vector = matches!(types[base.ty], Type::Vector(..));
         place.nonuniform |= self.ir[index].flags.contains(ExprFlags::NONUNIFORM);
         match self.ir.constant_integer(index) {
             Some(lane) if is_vector => {
-                self.vector_base(base_id, &place);
+                self.ty(base.ty);
                 self.push_lanes(&mut place, [lane as u32].into_iter());
             }
             Some(number) => {
@@ -132,7 +126,7 @@ impl Lowerer<'_> {
                 let mut value = self.value(index);
                 self.declare_indexing(base, &self.ir[index]);
                 if is_vector {
-                    self.vector_base(base_id, &place);
+                    self.ty(base.ty);
                     self.push_component(&mut place, value);
                     return place;
                 }

@@ -7,7 +7,8 @@ use crate::shapes::{FLOAT16, INT8, INT16};
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Instruction, Op, StorageClass};
 
-const NARROW: u32 = INT8 | INT16 | FLOAT16 | FLOAT8;
+const NARROW: u32 = INT8 | INT16 | FLOAT16 | BFLOAT16 | FLOAT8;
+const BFLOAT16: u32 = 1 << Scalar::BF16 as u32;
 const FLOAT8: u32 =
     1 << Scalar::E5M2 as u32 | 1 << Scalar::E4M3 as u32 | 1 << Scalar::UE8M0 as u32 | 1 << Scalar::MxInt8 as u32;
 
@@ -53,10 +54,11 @@ impl Lowerer<'_> {
             Capability::StoragePushConstant16,
             Capability::StorageInputOutput16,
         ]);
-        let convertible = if stores_8 { INT8 } else { 0 } | if stores_16 { INT16 | FLOAT16 } else { 0 };
+        let convertible = if stores_8 { INT8 } else { 0 } | if stores_16 { INT16 | FLOAT16 } else { 0 } | BFLOAT16;
         let computed =
             self.module.code().fold(0, |scalars, instruction| scalars | self.computed_with(&instruction, convertible));
-        self.declare_arithmetic(computed);
+        // Any 16-bit float counts here, whatever its encoding.
+        self.declare_arithmetic(if computed & BFLOAT16 != 0 { computed | FLOAT16 } else { computed });
     }
 
     /// The component types that an instruction needs arithmetic for.

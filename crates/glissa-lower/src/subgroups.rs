@@ -19,7 +19,9 @@ fn group_operation(call: Call) -> Option<u32> {
 
 impl Lowerer<'_> {
     pub fn subgroup(&mut self, call: Call, ty: Id, mut ids: Words) -> Id {
-        if call.op() != Op::GroupNonUniformRotateKHR {
+        if !call.has(Traits::PARTITIONED)
+            && !matches!(call.op(), Op::GroupNonUniformRotateKHR | Op::GroupNonUniformPartitionEXT)
+        {
             self.module.capability(Capability::GroupNonUniform);
         }
         if call.has(Traits::UNSCOPED) && call.op() != Op::GroupNonUniformPartitionEXT {
@@ -35,6 +37,10 @@ impl Lowerer<'_> {
         let mut operands = Words::new();
         if !call.has(Traits::UNSCOPED) {
             operands.push(self.uint(Scope::Subgroup));
+        }
+        if is_swap {
+            // The second code is the direction.
+            ids.push(self.uint(call.lowering.codes[1]));
         }
         operands.extend(group_operation(call));
         self.op(if is_swap { Op::GroupNonUniformQuadSwap } else { call.op() }, ty, &joined(&operands, &ids))

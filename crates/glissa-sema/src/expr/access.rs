@@ -97,7 +97,11 @@ impl Checker<'_> {
                 *used = (*used).max(index.clamp(0, i32::MAX.into()) as u32 + 1);
                 None
             }
-            Some(Length::Specialized { expr, .. }) if !matches!(self.ir[expr].kind, ExprKind::Variable(_)) => None,
+            Some(Length::Specialized { expr, .. })
+                if !self.is_array(ty) || !matches!(self.ir[expr].kind, ExprKind::Variable(_)) =>
+            {
+                None
+            }
             _ => length.and_then(|length| self.ir.types.count_of(length)),
         };
         if index < 0 || count.is_some_and(|count| index >= count.into()) {

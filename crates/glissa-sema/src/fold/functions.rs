@@ -41,6 +41,12 @@ fn componentwise(name: &str, lane: &[Value], scalar: Scalar) -> Option<Value> {
         ("mix", &[a, b, Value::Bool(second)]) => [a, b][usize::from(second)],
         ("abs", &[Value::Int(x)]) => convert(Value::Int(x.wrapping_abs()), scalar),
         ("sign", &[Value::Int(x)]) => Value::Int(x.signum()),
+        ("floatBitsToInt" | "floatBitsToUint", &[x]) => {
+            convert(Value::Uint((x.as_f64() as f32).to_bits().into()), scalar)
+        }
+        ("doubleBitsToInt64" | "doubleBitsToUint64", &[x]) => convert(Value::Uint(x.as_f64().to_bits()), scalar),
+        ("intBitsToFloat" | "uintBitsToFloat", &[x]) => Value::Float(f32::from_bits(x.as_i64() as u32).into()),
+        ("int64BitsToDouble" | "uint64BitsToDouble", &[x]) => Value::Float(f64::from_bits(x.as_i64() as u64)),
         ("not", &[x]) => Value::Bool(!x.as_bool()),
         ("isnan", &[x]) => Value::Bool(x.as_f64().is_nan()),
         ("isinf", &[x]) => Value::Bool(x.as_f64().is_infinite()),
@@ -72,6 +78,15 @@ fn of_one(name: &str, x: f64) -> Option<f64> {
         "acos" => x.acos(),
         "atan" => x.atan(),
         "exp" => x.exp(),
+        "sinh" => x.sinh(),
+        "cosh" => x.cosh(),
+        "tanh" => x.tanh(),
+        "asinh" => x.asinh(),
+        "acosh" if x < 1.0 => -f64::NAN,
+        "acosh" => x.acosh(),
+        "atanh" if x.abs() > 1.0 => -f64::NAN,
+        "atanh" => x.atanh(),
+        "log" | "log2" if x < 0.0 => f64::NAN,
         "log" => x.ln(),
         "exp2" => x.exp2(),
         "log2" => x.log2(),
