@@ -33,7 +33,11 @@ impl Checker<'_> {
         if let Some(&symbol) = self.builtins.symbols.get(&name) {
             return Some(symbol);
         }
-        let symbol = match BuiltinVariable::find(self.relaxed_alias(name), &self.env) {
+        if let Some(other) = self.alias(name) {
+            let other = self.names.intern(other);
+            return self.builtin(other);
+        }
+        let symbol = match BuiltinVariable::find(self.text(name), &self.env) {
             Some(row) => self.make_builtin(row),
             None => self.unnamed_block_member(name)?,
         };
@@ -41,12 +45,16 @@ impl Checker<'_> {
         Some(symbol)
     }
 
-    /// Relaxed Vulkan rules take OpenGL's names for the vertex and instance numbers.
-    fn relaxed_alias(&self, name: Name) -> &str {
+    /// The variable that `name` is a second name of. Relaxed Vulkan rules take OpenGL's vertex and instance numbers.
+    fn alias(&self, name: Name) -> Option<&'static str> {
+        let (is_relaxed, is_hit) =
+            (self.env.target.relaxed_vulkan, matches!(self.env.stage, Stage::AnyHit | Stage::ClosestHit));
         match self.text(name) {
-            "gl_VertexID" if self.env.target.relaxed_vulkan => "gl_VertexIndex",
-            "gl_InstanceID" if self.env.target.relaxed_vulkan && self.env.stage == Stage::Vertex => "gl_InstanceIndex",
-            text => text,
+            "gl_VertexID" if is_relaxed => Some("gl_VertexIndex"),
+            "gl_InstanceID" if is_relaxed && self.env.stage == Stage::Vertex => Some("gl_InstanceIndex"),
+            "gl_HitTEXT" if is_hit => Some("gl_RayTmaxEXT"),
+            "gl_HitTNV" if is_hit => Some("gl_RayTmaxNV"),
+            _ => None,
         }
     }
 

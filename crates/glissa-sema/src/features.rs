@@ -48,7 +48,7 @@ features! {
     BARYCENTRIC "`pervertexEXT`": 0 [EXT_fragment_shader_barycentric], 0 [EXT_fragment_shader_barycentric];
     INTEGER_INTERFACE "an input or output that is not `float`": 130 [], 300 [];
     VERTEX_INPUT_ARRAY "an array as a vertex input": 150 [], 0 [];
-    DOUBLE_VERTEX_INPUT "a `double` vertex input": 410 [ARB_vertex_attrib_64bit], 0 [];
+    DOUBLE_VERTEX_INPUT "a `double` vertex input": 410 [ARB_vertex_attrib_64bit NV_gpu_shader5], 0 [];
     STRUCT_INTERFACE "a structure as an input or output": 150 [], 300 [];
     UNIFORM_BLOCK "a uniform block": 140 [ARB_uniform_buffer_object], 300 [];
     BUFFER_BLOCK "a buffer block": 430 [ARB_shader_storage_buffer_object], 310 [];
@@ -63,6 +63,8 @@ features! {
     LAYOUT_EXPRESSION "an expression as a layout value": 440 [ARB_enhanced_layouts], 0 [];
     LOCATION "`location`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 300 [];
     STAGE_LOCATION "`location` between stages": 410 [ARB_separate_shader_objects], 310 [];
+    UNIFORM_LOCATION_BASE "`location` on a uniform": 330 [ARB_explicit_attrib_location], 100 [];
+    BLOCK_LOCATION "`location` on a block": 440 [ARB_enhanced_layouts], 100 [];
     UNIFORM_LOCATION "`location` on a uniform": 430 [ARB_explicit_uniform_location], 310 [];
     BINDING "`binding`": 420 [ARB_shading_language_420pack], 310 [];
     STD430 "`std430`": 430 [ARB_shader_storage_buffer_object EXT_scalar_block_layout], 310 [];
@@ -81,7 +83,7 @@ features! {
     VARIABLE_BLOCK_INDEX "a run-time index into an array of blocks": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
     VARIABLE_SAMPLER_INDEX "a run-time index into an array of samplers": 400 [ARB_gpu_shader5 NV_gpu_shader5], 320 [EXT_gpu_shader5 OES_gpu_shader5];
     VARIABLE_OUTPUT_INDEX "a run-time index into a fragment output": 110 [], 0 [];
-    GATHER "`textureGather`": 400 [ARB_texture_gather ARB_gpu_shader5], 310 [];
+    GATHER "`textureGather`": 400 [ARB_texture_gather ARB_gpu_shader5 NV_gpu_shader5], 310 [];
     FULL_GATHER "this form of `textureGather`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 310 [];
     VARIABLE_GATHER_OFFSET "a run-time gather offset": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
 }

@@ -19,6 +19,8 @@ pub(crate) struct Flow {
     /// The `if`s, loops and switches around this point.
     pub depth: u32,
     pub has_returned: bool,
+    /// 1 after the interlock has begun, and 2 after it has ended.
+    pub interlock_calls: u32,
     returns_value: bool,
     pub restrictions: Restrictions,
 }
@@ -145,9 +147,11 @@ impl Checker<'_> {
                     continue;
                 }
             };
-            let is_late = seen.is_empty()
-                && body.iter().any(|first| !matches!(first.kind, StmtKind::Declare(_, None) | StmtKind::Label(_)));
-            rules!(self, BadSwitch, span; is_late => "statements stand before the first label, where nothing reaches them";);
+            let is_code = |first: &&Stmt| !matches!(first.kind, StmtKind::Declare(_, None) | StmtKind::Label(_));
+            if let Some(early) = body.iter().take_while(|_| seen.is_empty()).find(is_code) {
+                error!(self, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
+            }
+
             let key = value.map_or(Some(None), |value| self.case_value(value).map(Some));
             if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
                 self.report(

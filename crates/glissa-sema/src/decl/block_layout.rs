@@ -42,7 +42,7 @@ impl Checker<'_> {
             own.layout.has_any(&[Slot::Offset, Slot::Align]) && !is_explicit(block.packing) => "`offset` and `align` need `std140`, `std430` or `scalar`";
             own.layout.has(Slot::Location) && !block.storage.is_interface() => "only members of input and output blocks have a `location`";
         );
-        if own.layout.has(Slot::Location) {
+        if own.layout.has(Slot::Location) && block.storage.is_interface() {
             self.require(&features::MEMBER_LOCATION, member.span);
         }
         (own.packing, own.order) = (block.packing, own.order.or(block.order));

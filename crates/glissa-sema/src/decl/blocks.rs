@@ -1,7 +1,7 @@
 //! Interface blocks and buffer references.
 
 use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId};
-use glissa_language::{Extension, Stage};
+use glissa_language::{Extension, Scalar, Stage};
 use glissa_source::Name;
 use glissa_syntax::tree::{Block, Ident};
 
@@ -30,10 +30,14 @@ impl Checker<'_> {
             return self.redeclare_builtin_block(block, qualifiers, members, dimensions);
         }
         let names = members.iter().map(|member| Ident { name: member.name, span: member.span });
-        names.chain([block.name]).chain(block.instance).for_each(|name| self.check_reserved(name));
+        names
+            .chain([block.name])
+            .chain(block.instance.map(|instance| Ident { span, ..instance }))
+            .for_each(|name| self.check_reserved(name));
         self.lay_out_block(&mut qualifiers, &mut members, span);
         let definition = Struct { name: block.name.name, span, members, block: Some(qualifiers) };
         if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
+            self.check_layout_storage(&qualifiers, span);
             let ty = self.block_type(definition);
             if let Some(instance) = block.instance {
                 self.block_instance(block, instance, ty, qualifiers);
@@ -52,7 +56,18 @@ impl Checker<'_> {
 
     fn block_instance(&mut self, block: &Block, instance: Ident, ty: TypeId, qualifiers: Qualifiers) {
         let whole = self.with_dimensions(ty, block.dimensions);
+        let instance = Ident { span: block.name.span, ..instance };
         self.check_open_dimensions(whole, &qualifiers, false, instance.span);
+        let located = self
+            .ir
+            .types
+            .struct_of(ty)
+            .is_some_and(|of| of.members.iter().any(|member| member.qualifiers.layout.has(Slot::Location)));
+        let dimensions = block.dimensions.len().saturating_sub(qualifiers.is_arrayed_io(self.env.stage).into());
+        rules!(self, BadLayout, instance.span; located && dimensions > 0 => "the members of an array of blocks cannot have a `location`";);
+        if block.dimensions.len() > 1 && self.env.is_vulkan() && qualifiers.storage.is_uniform_or_buffer() {
+            warning!(self, WrongTarget, instance.span, "Vulkan binds arrays of blocks with one dimension only");
+        }
         let is_nested = block.dimensions.len() > 1 && self.env.is_es();
         rules!(self, BadBlock, instance.span; is_nested => "ESSL has no arrays of arrays of blocks";);
         let id = self.new_variable(instance.name, instance.span, whole, qualifiers);
@@ -61,7 +76,23 @@ impl Checker<'_> {
         }
         for index in (0..).take_while(|_| instance.name == Name::EMPTY) {
             let Some(&Member { name, span, .. }) = self.member(ty, index) else { break };
-            self.declare(Ident { name, span }, Symbol::Member(id, index));
+            match self
+                .scopes
+                .get_here(name)
+                .filter(|first| !matches!(first.symbol, Symbol::Member(block, _) if block == id))
+            {
+                Some(first) => self.report(
+                    problem!(
+                        Redefinition,
+                        instance.span,
+                        "a member of this block is named `{}`, which is taken",
+                        self.text(name)
+                    )
+                    .label(span, "this member")
+                    .label(first.span, "first declared here"),
+                ),
+                None => self.scopes.bind(name, Symbol::Member(id, index), span),
+            }
         }
         self.unit.globals.push(id);
         self.check_interface(id);
@@ -131,6 +162,10 @@ impl Checker<'_> {
             self.adopt_member(member, &qualifiers);
             self.check_open_dimensions(member.ty, &member.qualifiers, index + 1 == count, member.span);
         }
+        let holds = |test: &dyn Fn(Type) -> bool| members.iter().any(|member| self.ir.types.contains(member.ty, test));
+        let has_bool = holds(&|part| matches!(part, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _)));
+        let is_own = !self.text(block.name.name).starts_with("gl_") && !qualifiers.has(Flags::PER_TASK);
+        rules!(self, BadInterface, span; has_bool && is_own && qualifiers.storage.is_interface() => "an input or output cannot hold a `bool`";);
         (qualifiers, members)
     }
 
@@ -187,8 +222,9 @@ impl Checker<'_> {
             && !self.is_on(Extension::ARB_bindless_texture, span);
         let is_cooperative =
             types.contains(member.ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
-        let has_storage_float =
-            block.storage.is_interface() && types.contains_scalar(member.ty, |scalar| scalar.is_storage_float());
+        let has_storage_float = block.storage.is_interface()
+            && types.contains_scalar(member.ty, Scalar::is_storage_float)
+            || types.contains_scalar(member.ty, |scalar| scalar.bits() < 8);
         self.globalize(own, span);
         let is_foreign =
             !matches!(own.storage, Storage::Temporary) && own.storage != block.storage && !block.storage.is_heap();

@@ -21,6 +21,7 @@ pub(crate) struct Functions {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
     /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
     by_signature: FxHashMap<u64, SmallVec<[(Name, ParameterTypes, FunctionId); 1]>>,
+    prototyped: rustc_hash::FxHashSet<FunctionId>,
     /// Room for the built-in overloads of one call.
     pub scratch: Vec<Overload>,
 }
@@ -46,9 +47,8 @@ impl Checker<'_> {
         if !self.scopes.is_global() {
             self.require(&features::LOCAL_PROTOTYPE, prototype.name.span);
         }
-        let declared = self.ir.functions.len();
         let (id, _) = self.function_header(prototype);
-        if id.index() < declared && self.ir[id].body.is_none() {
+        if !self.functions.prototyped.insert(id) {
             self.require(&features::REPEATED_PROTOTYPE, prototype.name.span);
         }
     }
@@ -82,7 +82,15 @@ impl Checker<'_> {
         (function.span, function.parameters, function.end) = (name.span, header.parameters, self.tree[body].span.end());
         (function.result, function.result_qualifiers) = (header.result, header.result_qualifiers);
         self.function = Some(id);
+        // Only ESSL 1.00 lets the body hide a parameter.
+        let is_nested = self.env.is_es() && self.env.version == 100;
+        if is_nested {
+            self.scopes.open();
+        }
         self.ir[id].body = Some(self.function_body(body));
+        if is_nested {
+            self.scopes.close();
+        }
         self.function = None;
         self.scopes.close();
         self.unit.functions.push(id);
@@ -179,7 +187,9 @@ impl Checker<'_> {
         let (ty, mut qualifiers) = (self.type_specifier(prototype.result.specifier), declared.qualifiers);
         self.settle_precision(ty, &mut qualifiers, span);
         self.require_sized(ty, span);
-        self.require_arithmetic(ty, "a result", span);
+        if self.scalar(ty).is_some() {
+            self.require_arithmetic(ty, "a result", span);
+        }
         if self.ir.types.contains(ty, |part| matches!(part, Type::Array(..))) {
             self.require(&features::ARRAY_OBJECTS, span);
         }
@@ -206,6 +216,7 @@ impl Checker<'_> {
         self.check_parameter_qualifiers(ty, &mut qualifiers, span);
         let id = self.new_variable(name, span, ty, qualifiers);
         if let Some(default) = parameter.default {
+            self.require_extension(&[Extension::EXT_spirv_intrinsics], "a default value", default.equals);
             let value = self.expression(default.value);
             let value = self
                 .coerce_or_report(value, ty, "as this default", default.equals)

@@ -1,7 +1,7 @@
 //! Types with parameters: long vectors, cooperative matrices and vectors, and tensors.
 
 use glissa_ir::{CoopMatrix, Length, Modes, Type, TypeId};
-use glissa_language::{Generic, Scalar};
+use glissa_language::{Extension, Generic, Scalar};
 use glissa_source::Span;
 use glissa_syntax::List;
 use glissa_syntax::tree::TypeArgument;
@@ -18,13 +18,24 @@ impl Checker<'_> {
             match *argument {
                 TypeArgument::Type(ty) => {
                     let ty = self.type_specifier(ty);
-                    scalar = self.scalar(ty).filter(|&scalar| index == 0 && ty == TypeId::scalar(scalar));
+                    scalar = self.component(ty).filter(|_| index == 0);
                 }
                 TypeArgument::Value(value) => {
                     let value = self.expression(value);
                     numbers.push(self.length(value, "a type parameter", 0));
                 }
             }
+        }
+        if let (Generic::Tensor, Some(scalar)) = (generic, scalar) {
+            let needs = [
+                (Scalar::BF16, Extension::ARM_tensors_bfloat16),
+                (Scalar::E5M2, Extension::ARM_tensors_float_e5m2),
+                (Scalar::E4M3, Extension::ARM_tensors_float_e4m3),
+            ];
+            needs
+                .iter()
+                .filter(|row| row.0 == scalar)
+                .for_each(|row| self.require_extension(&[row.1], "a tensor of this type", span));
         }
         match self.instantiate(generic, scalar, numbers) {
             _ if self.diagnostics.error_count() > errors => TypeId::ERROR,
@@ -56,7 +67,9 @@ impl Checker<'_> {
                 Type::LongVector(scalar, length)
             }
             (Generic::LongVector, ..) => return Err("`<scalar type, components>`"),
-            (Generic::CoopVector, _, Some(scalar), &[length]) => Type::CoopVector(scalar, length),
+            (Generic::CoopVector, _, Some(scalar), &[length]) if length != Length::Fixed(0) => {
+                Type::CoopVector(scalar, length)
+            }
             (Generic::CoopVector, ..) => return Err("`<numeric type, components>`"),
             (Generic::Tensor, Some(scalar), _, &[Length::Fixed(rank @ 1..)]) => Type::Tensor(scalar, rank),
             (Generic::Tensor, ..) => return Err("`<scalar type, rank>`, with a rank of 1 or more"),
@@ -97,5 +110,22 @@ impl Checker<'_> {
             }
         };
         Ok(types.intern(ty))
+    }
+
+    /// A scalar type, or a `spirv_type` that spells one out.
+    fn component(&self, ty: TypeId) -> Option<Scalar> {
+        const OP_TYPE_FLOAT: u32 = 22;
+        match self.shape(ty) {
+            Type::Scalar(scalar) => Some(scalar),
+            Type::Spirv(id) => match (self.ir.types.spirv[id].instruction.id, &self.ir.types.spirv[id].operands[..]) {
+                (OP_TYPE_FLOAT, &[glissa_ir::SpirvTypeOperand::Constant(bits)]) => {
+                    [Scalar::F16, Scalar::F32, Scalar::F64]
+                        .into_iter()
+                        .find(|scalar| self.ir.constant_integer(bits) == Some(scalar.bits().into()))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
     }
 }

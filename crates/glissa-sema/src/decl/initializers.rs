@@ -1,6 +1,6 @@
 //! Initializers, in braces or not.
 
-use glissa_ir::{Constness, ExprId, Flags, Length, Slot, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Constness, ExprId, Flags, Length, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::tree;
 
@@ -18,6 +18,11 @@ impl Checker<'_> {
         let tree::Expr { kind: tree::ExprKind::InitializerList(items), span } = self.tree[id] else {
             let value = self.expression(id);
             self.check_readable(value, self.span_of(value));
+            if matches!(self.tree[id].kind, tree::ExprKind::Name(name) if self.text(name) == "gl_WorkGroupSize") {
+                let is_declared =
+                    self.unit.layout.local_size.iter().chain(&self.unit.layout.local_size_ids).any(Option::is_some);
+                rules!(self, NotReadable, self.span_of(value); !is_declared => "`gl_WorkGroupSize` has no value before the workgroup size is declared";);
+            }
             return Initial::Value(value);
         };
         self.require(if items.is_empty() { &features::NULL_INITIALIZER } else { &features::INITIALIZER_LIST }, span);
@@ -43,7 +48,7 @@ impl Checker<'_> {
                 return None;
             }
         }
-        if self.is_array(declared) {
+        if self.ir.types.contains(declared, |part| matches!(part, Type::Array(..))) {
             self.require(&features::ARRAY_OBJECTS, at);
         }
         if is_null {
@@ -54,6 +59,15 @@ impl Checker<'_> {
         }
         let value = self.build(declared, initial);
         self.ir[id].ty = self.sized_like(declared, self.type_of(value));
+        let types = &self.ir.types;
+        let is_specialized =
+            types.contains(self.ir[id].ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })));
+        let is_query = self.innermost(declared) == Type::Opaque(glissa_language::Opaque::RayQuery);
+        rules!(self, BadInitializer, at;
+            self.ir.types.is_unsized(self.type_of(value)) => "an array without a size cannot be an initializer";
+            is_specialized => "an array whose size is a specialization constant cannot have an initializer";
+            is_query => "a ray query is initialized by `rayQueryInitializeEXT`";
+        );
         let converted = self
             .coerce_or_report(value, self.ir[id].ty, "in this initializer", at)
             .filter(|&value| !self.is_error(value));
@@ -75,10 +89,10 @@ impl Checker<'_> {
     fn keep_constant(&mut self, id: VariableId, value: ExprId, at: Span) -> bool {
         let (constness, is_global) = (self.ir[value].constness, self.scopes.is_global());
         let qualifiers = &mut self.ir[id].qualifiers;
-        let has_id = qualifiers.layout.has(Slot::ConstantId);
+
         match (qualifiers.storage, constness) {
             (Storage::Const | Storage::Uniform, Constness::Constant) => {}
-            (Storage::Const, Constness::Specialization) if !has_id => qualifiers.flags |= Flags::SPECIALIZATION,
+            (Storage::Const, Constness::Specialization) => qualifiers.flags |= Flags::SPECIALIZATION,
             (Storage::Const, Constness::Runtime) if !is_global => {
                 qualifiers.storage = Storage::ReadOnly;
                 self.require(&features::RUNTIME_CONST, at);

@@ -51,7 +51,10 @@ impl Checker<'_> {
         let (fits, what) = match kind {
             SpirvOperands::Strings => (ty == TypeId::STRING, "a string"),
             SpirvOperands::Literals => (constness == Constness::Constant, "a literal"),
-            SpirvOperands::Ids => (constness != Constness::Runtime, "a constant"),
+            SpirvOperands::Ids => (
+                constness != Constness::Runtime || matches!(self.ir[value].kind, glissa_ir::ExprKind::Variable(_)),
+                "a constant or a variable",
+            ),
         };
         rules!(self, BadIntrinsic, span; !fits && ty != TypeId::ERROR => "this operand must be {what}";);
         value

@@ -167,8 +167,8 @@ layouts! {
     "non_coherent_stencil_attachment_readext": mode(Modes::NON_COHERENT_STENCIL_READ), &[Fragment], Any(&[EXT_shader_tile_image]);
     "non_coherent_attachment_readqcom": mode(Modes::NON_COHERENT_TILE_READ), &[Fragment], Any(&[QCOM_tile_shading]);
     "override_coverage": mode(Modes::OVERRIDE_COVERAGE), &[Fragment], Any(&[NV_sample_mask_override_coverage]);
-    "derivative_group_quadsnv": mode(Modes::DERIVATIVE_GROUP_QUADS), WORKGROUP, Any(&[NV_compute_shader_derivatives]);
-    "derivative_group_linearnv": mode(Modes::DERIVATIVE_GROUP_LINEAR), WORKGROUP, Any(&[NV_compute_shader_derivatives]);
+    "derivative_group_quadsnv": mode(Modes::DERIVATIVE_GROUP_QUADS), &[Compute], Any(&[NV_compute_shader_derivatives]);
+    "derivative_group_linearnv": mode(Modes::DERIVATIVE_GROUP_LINEAR), &[Compute], Any(&[NV_compute_shader_derivatives]);
     "derivative_group_quadskhr": mode(Modes::DERIVATIVE_GROUP_QUADS), WORKGROUP, Any(&[KHR_compute_shader_derivatives]);
     "derivative_group_linearkhr": mode(Modes::DERIVATIVE_GROUP_LINEAR), WORKGROUP, Any(&[KHR_compute_shader_derivatives]);
     "primitive_culling": mode(Modes::PRIMITIVE_CULLING), &[], Any(&[EXT_ray_flags_primitive_culling]);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glissa_ir::layout::{self, WideVectors};
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
-use glissa_language::{Extension, Limit, Opaque, SamplerKind, Scalar, Stage};
+use glissa_language::{Extension, Limit, Opaque, SamplerKind, Stage};
 use glissa_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,7 +20,7 @@ struct Claim {
     components: Range<u32>,
     index: u32,
     /// Declarations that share a location must agree in this.
-    manner: (Option<Scalar>, Flags),
+    manner: (Option<(bool, u32)>, Flags),
     span: Span,
 }
 
@@ -55,7 +55,10 @@ impl Checker<'_> {
         }
         self.check_layout_of_type(ty, &qualifiers, span);
         let (storage, layout, types) = (qualifiers.storage, qualifiers.layout, &self.ir.types);
-        let (is_block, is_counter) = (types.is_block(ty), self.innermost(ty) == Type::Opaque(Opaque::AtomicUint));
+        let (is_block, is_counter) = (
+            types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE),
+            self.innermost(ty) == Type::Opaque(Opaque::AtomicUint),
+        );
         let first = types
             .struct_of(ty)
             .filter(|_| is_block)
@@ -89,6 +92,11 @@ impl Checker<'_> {
             qualifiers.has(Flags::PUSH_CONSTANT) && self.is_array(ty) => "there are no arrays of push constant blocks";
             storage == Storage::TileImage && !layout.has(Slot::Location) => "a tile image needs a `location`";
         );
+        if is_block && storage.is_interface() && layout.has(Slot::Location) {
+            self.require(&features::BLOCK_LOCATION, span);
+        }
+        let is_combined = self.ir.types.sampler_of(ty).is_some_and(|sampler| sampler.is_combined());
+        rules!(self, BadLayout, span; qualifiers.has(Flags::DESCRIPTOR_HEAP) && (is_combined || !self.is_array(ty)) => "`descriptor_heap` is for arrays of blocks, textures, images or samplers";);
         self.check_descriptor(ty, &qualifiers, span);
         if is_counter {
             self.place_counter(id);
@@ -117,12 +125,13 @@ impl Checker<'_> {
             self.set_xfb_stride(buffer, stride, span);
         }
         let is_subpass = matches!(shape, Type::Sampler(sampler) if sampler.kind == SamplerKind::Subpass);
-        let may_omit = self.is_on(Extension::EXT_optional_input_attachment_index, span)
+        let may_omit = self.is_on(Extension::EXT_optional_input_attachment_index, span) && !self.is_array(ty)
             || qualifiers.has(Flags::DESCRIPTOR_HEAP)
             || qualifiers.storage.is_heap();
         rules!(self, BadLayout, span;
             layout.has(Slot::InputAttachmentIndex) && !is_subpass && !qualifiers.has(Flags::TILE_ATTACHMENT) => "`input_attachment_index` is for subpass inputs";
             is_subpass && !layout.has(Slot::InputAttachmentIndex) && !may_omit => "a subpass input needs an `input_attachment_index`";
+            is_subpass && self.is_on(Extension::EXT_shader_tile_image, span) => "subpass inputs do not go with GL_EXT_shader_tile_image";
             layout.has(Slot::ConstantId) && (qualifiers.storage != Storage::Const || !matches!(self.shape(ty), Type::Scalar(_))) => "`constant_id` is for `const` scalars";
         );
         self.check_format(ty, qualifiers, span);
@@ -138,7 +147,9 @@ impl Checker<'_> {
             In if stage == Stage::Vertex => {}
             Out if stage == Stage::Fragment => {}
             In | Out => self.require(&features::STAGE_LOCATION, span),
-            Uniform | Buffer => self.require(&features::UNIFORM_LOCATION, span),
+            Uniform | Buffer => [features::UNIFORM_LOCATION_BASE, features::UNIFORM_LOCATION]
+                .iter()
+                .for_each(|feature| self.require(feature, span)),
             Temporary | Global | Const | Shared | HitAttribute | TaskPayloadShared => {
                 error!(self, BadLayout, span, "what is `{}` has no `location`", storage.keyword())
             }
@@ -166,16 +177,18 @@ impl Checker<'_> {
 
     fn check_descriptor(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
         let types = &self.ir.types;
-        let (is_descriptor, is_counter) =
-            (types.is_opaque(ty) || types.is_block(ty), self.innermost(ty) == Type::Opaque(Opaque::AtomicUint));
+        let (is_descriptor, is_counter) = (
+            types.is_opaque(ty) || types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE),
+            self.innermost(ty) == Type::Opaque(Opaque::AtomicUint),
+        );
         let Some(binding) = qualifiers.layout.get(Slot::Binding).map(i64::from) else {
             let is_unbound = qualifiers
                 .has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP | Flags::BUFFER_REFERENCE)
                 || qualifiers.decorations.is_some();
             let is_wanted = self.env.is_spirv()
-                && is_descriptor
                 && !is_unbound
-                && (self.env.is_vulkan() || types.is_block(ty) || types.sampler_of(ty).is_some());
+                && !self.is_on(Extension::EXT_descriptor_heap, span)
+                && (types.is_block(ty) || self.env.is_vulkan() && types.sampler_of(ty).is_some());
             if qualifiers.storage.is_uniform_or_buffer()
                 && !self.options.auto_bindings
                 && (is_wanted || is_counter && !self.env.target.relaxed_vulkan)
@@ -222,7 +235,8 @@ impl Checker<'_> {
     fn claim_locations(&mut self, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) {
         let (types, stage) = (&self.ir.types, self.env.stage);
         let is_vertex_input = stage == Stage::Vertex && qualifiers.storage == Storage::In;
-        let one = types.element(ty).filter(|_| types.is_array(ty) && qualifiers.is_arrayed_io(stage)).unwrap_or(ty);
+        let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
+        let one = (0..stripped).fold(ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
         let (storage, count) = match qualifiers.storage {
             Storage::In | Storage::Out => (
                 qualifiers.storage,
@@ -243,19 +257,36 @@ impl Checker<'_> {
             Type::Vector(scalar, size) => u32::from(size) << u32::from(scalar.bits() == 64),
             _ => 4,
         };
+        // Signed and unsigned integers may share a location.
+        let scalar = scalar.or(types.sampler_of(ty).map(|sampler| sampler.scalar));
         let manner = (
-            scalar,
+            scalar.map(|scalar| (scalar.is_float(), scalar.bits())),
             qualifiers.flags
                 & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
         );
         let (locations, index) =
             (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
         let claim = Claim { storage, locations, components: first..first + width, index, manner, span };
+
+        if self.env.is_es()
+            && stage == Stage::Fragment
+            && storage == Storage::Out
+            && i64::from(claim.locations.end) > self.limit(Limit::MaxDrawBuffers)
+        {
+            error!(self, LimitExceeded, span, "this output lies past gl_MaxDrawBuffers");
+        }
         // Desktop OpenGL lets vertex inputs alias.
         let may_alias = is_vertex_input && !self.env.is_es() && !self.env.is_vulkan();
         let clashes = |other: &&Claim| {
             let is_near = other.storage == storage && overlap(&other.locations, &claim.locations);
-            is_near && (overlap(&other.components, &claim.components) && other.index == index || other.manner != manner)
+            let shares_kind = [other.storage, storage].contains(&Storage::TileImage)
+                && [other.storage, storage].contains(&Storage::Out);
+            // A `dvec3` takes half of its second location.
+            let is_spill =
+                other.components.end > 4 && other.locations.len() == 2 && location == other.locations.start + 1;
+            let taken = if is_spill { 0..other.components.end - 4 } else { other.components.clone() };
+            is_near && (overlap(&taken, &claim.components) && other.index == index || other.manner != manner)
+                || shares_kind && overlap(&other.locations, &claim.locations) && other.manner.0 != manner.0
         };
         match self
             .interface

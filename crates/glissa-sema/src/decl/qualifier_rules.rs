@@ -15,7 +15,8 @@ impl Checker<'_> {
         if !is_plain {
             self.check_handle_storage(ty, qualifiers, span);
         }
-        let takes_memory = storage.is_uniform_or_buffer() || matches!(shape, Type::Reference(_) | Type::Sampler(_));
+        let is_coherent_sampler =
+            matches!(shape, Type::Sampler(_)) && !qualifiers.has(Flags::MEMORY - Flags::NONPRIVATE);
         let is_image = matches!(shape, Type::Sampler(sampler) if sampler.kind == SamplerKind::Image)
             || matches!(shape, Type::Tensor(..));
         let is_loose = storage == Storage::Uniform && self.env.is_vulkan() && !self.env.target.relaxed_vulkan;
@@ -40,9 +41,11 @@ impl Checker<'_> {
         rules!(self, BadQualifier, span;
             ty == TypeId::VOID => "a variable cannot be `void`";
             qualifiers.has(Flags::MEMORY) && self.scopes.is_global() && !is_image && !matches!(shape, Type::Reference(_)) && storage != Storage::Buffer
-                && !(storage == Storage::Shared && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY | Flags::RESTRICT)) && !(takes_memory && ty == TypeId::ERROR)
+                && !(storage == Storage::Shared && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY | Flags::RESTRICT)) && !is_coherent_sampler && ty != TypeId::ERROR
                 => "memory qualifiers are for images and buffer blocks";
             storage == Storage::Buffer || storage.is_heap() => "`{}` is only for blocks", storage.keyword();
+            matches!(storage, Storage::Const | Storage::ReadOnly) && matches!(shape, Type::Reference(_)) => "a buffer reference cannot be `const`";
+            storage == Storage::Shared && self.ir.types.contains_scalar(ty, |scalar| scalar.bits() < 8) => "a type narrower than a byte cannot be `shared`";
             qualifiers.has(Flags::PER_TASK) => "`taskNV` is only for blocks";
             qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) => "a `patch` variable is not interpolated";
         );
@@ -79,6 +82,7 @@ impl Checker<'_> {
         rules!(self, BadQualifier, span;
             is_descriptor && storage != Storage::Uniform => "`{}` is or holds an opaque type, so it must be a uniform or a parameter", self.spell(ty);
             is_attachment != (storage == Storage::TileImage) => "`attachmentEXT` and `tileImageEXT` go together";
+            !is_state && self.ir.types.contains(ty, |part| matches!(part, Type::Opaque(Opaque::HitObjectNV | Opaque::HitObjectEXT))) => "a structure cannot hold a hit object";
             is_state && !is_private => "`{}` cannot be `{}`", self.spell(ty), storage.keyword();
             is_matrix && storage == Storage::Shared || is_cooperative && !is_private && !matches!(storage, Storage::Const | Storage::ReadOnly | Storage::Shared)
                 => "a cooperative type cannot be `{}`", storage.keyword();
@@ -99,7 +103,7 @@ impl Checker<'_> {
             .struct_of(ty)
             .is_some_and(|of| of.members.iter().any(|m| matches!(types[m.ty], Type::Struct(_) | Type::Array(..))));
         let dimensions = types.dimensions(ty).count();
-        if has_bool || has_storage_float || is_long {
+        if has_bool || has_storage_float || is_long || types.contains(ty, |part| matches!(part, Type::Reference(_))) {
             return error!(self, BadInterface, span, "`{}` cannot be an input or output", self.spell(ty));
         }
         if scalar.is_some_and(is_discrete) {
@@ -153,9 +157,7 @@ impl Checker<'_> {
             (Stage::Task, _) | (Stage::Mesh, true) => {
                 rules!(self, BadInterface, span; self.is_on(Extension::EXT_mesh_shader, span) => "this stage has no such inputs or outputs";);
             }
-            _ => {
-                rules!(self, BadInterface, span; stage.is_ray_tracing() => "a ray tracing stage has no inputs or outputs of its own";)
-            }
+            _ => {}
         }
     }
 }

@@ -95,12 +95,18 @@ impl Checker<'_> {
             && (new.flags ^ old.flags).intersects(Flags::FLAT | Flags::NOPERSPECTIVE);
         let is_positional = matches!(
             builtin,
-            "gl_FragCoord" | "gl_FragDepth" | "gl_FragStencilRefARB" | "gl_Position" | "gl_PointSize"
+            "gl_FragCoord"
+                | "gl_FragDepth"
+                | "gl_FragStencilRefARB"
+                | "gl_Position"
+                | "gl_PointSize"
+                | "gl_ClipVertex"
+                | "gl_FogFragCoord"
         );
         rules!(self, BadRedeclaration, span;
             new.storage != old.storage || changes_interpolation || new.has(Flags::MEMORY | Flags::AUXILIARY) && self.env.stage != Stage::Mesh
                 || new.layout.has_any(&[Slot::Location, Slot::ConstantId]) => "a redeclaration cannot give `{builtin}` these qualifiers";
-            is_positional && is_first && self.ir[id].used && symbol == Symbol::Variable(id) => "`{builtin}` is redeclared after it was used";
+            is_positional && (is_first || builtin == "gl_FragDepth") && self.ir[id].used && symbol == Symbol::Variable(id) => "`{builtin}` is redeclared after it was used";
             builtin == "gl_Layer" && !new.has(Flags::VIEWPORT_RELATIVE) && !new.layout.has(Slot::SecondaryViewOffset) => "`gl_Layer` is redeclared only to give it a layout";
             builtin == "gl_SampleMask" && declared.stage.is_empty() => "`gl_SampleMask` is redeclared only to give it a layout";
         );
@@ -164,7 +170,12 @@ impl Checker<'_> {
     }
 
     fn builtin_block_named(&mut self, block: &Block, storage: Storage) -> Option<VariableId> {
-        let Symbol::Variable(id) = self.builtin(block.instance.unwrap_or(block.name).name)? else { return None };
+        let is_passed_through = self.unit.layout.modes.contains(Modes::GEOMETRY_PASSTHROUGH) && storage == Storage::In;
+        let name = match block.instance {
+            None if is_passed_through => self.names.intern("gl_in"),
+            instance => instance.unwrap_or(block.name).name,
+        };
+        let Symbol::Variable(id) = self.builtin(name)? else { return None };
         let definition = self.ir.types.struct_of(self.ir[id].ty)?;
         (definition.name == block.name.name && self.ir[id].qualifiers.storage == storage).then_some(id)
     }
@@ -189,7 +200,7 @@ impl Checker<'_> {
                 qualifiers.storage.keyword()
             );
         };
-        if self.ir[id].used || self.interface.adopted.contains(&id) {
+        if self.interface.adopted.contains(&id) {
             return error!(self, BadRedeclaration, span, "a built-in block is redeclared once, before any use");
         }
         self.adopt_builtin(id);
@@ -199,7 +210,7 @@ impl Checker<'_> {
         self.assign_xfb_offsets(&mut qualifiers, &mut members);
         for new in &members {
             let known = self.ir.types[definition].members.iter().any(|old| old.name == new.name);
-            rules!(self, BadRedeclaration, new.span; !known => "the built-in block has no member `{}`", self.text(new.name););
+            rules!(self, BadRedeclaration, span; !known => "the built-in block has no member `{}`", self.text(new.name););
         }
         for index in 0..self.ir.types[definition].members.len() {
             let mut old = self.ir.types[definition].members[index].clone();

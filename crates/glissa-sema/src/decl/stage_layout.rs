@@ -58,10 +58,19 @@ impl Checker<'_> {
     pub(super) fn standalone_qualifiers(&mut self, declared: &Declared, span: Span) {
         let qualifiers = &declared.qualifiers;
         let (storage, layout) = (qualifiers.storage, qualifiers.layout);
-        for &(item, span) in &declared.stage {
+        for (place, &(item, span)) in declared.stage.iter().enumerate() {
+            // Within one declaration, the last of a kind counts.
+            let replaces = |later: &(StageItem, Span)| match (item, later.0) {
+                (StageItem::Count(count, _), StageItem::Count(other, _)) => count == other,
+                (StageItem::Mode(_) | StageItem::Blend(_), _) => false,
+                (_, other) => std::mem::discriminant(&item) == std::mem::discriminant(&other),
+            };
+            if declared.stage[place + 1..].iter().any(replaces) {
+                continue;
+            }
             self.stage_item(item, storage, span);
         }
-        self.check_derivative_group(declared);
+
         let is_culling = declared.stage.iter().any(|item| item.0 == StageItem::Mode(Modes::PRIMITIVE_CULLING));
         let personal = [
             Slot::Location,
@@ -86,6 +95,7 @@ impl Checker<'_> {
             layout.has_any(&personal) || qualifiers.has(marks) || qualifiers.precision != glissa_ir::Precision::None => "this qualifier needs a declaration, and cannot be a default";
         );
         self.check_layout_storage(qualifiers, span);
+        self.check_invariant(qualifiers, span);
         let Some(defaults) = self.defaults.of(storage) else { return };
         (defaults.packing, defaults.order) =
             (qualifiers.packing.or(defaults.packing), qualifiers.order.or(defaults.order));
@@ -124,7 +134,9 @@ impl Checker<'_> {
             StageItem::Count(count, value) => self.stage_count(count, value, span),
         };
         rules!(self, LayoutConflict, span; !agrees => "an earlier declaration set this to something else";);
-        if matches!(item, StageItem::Primitive(_) | StageItem::Count(Count::Vertices | Count::Primitives, _)) {
+        if matches!(item, StageItem::Primitive(_) | StageItem::Count(Count::Vertices | Count::Primitives, _))
+            && (stage == Stage::Geometry) == (side == Storage::In)
+        {
             self.size_io_arrays(span);
         }
     }
@@ -133,6 +145,8 @@ impl Checker<'_> {
         if modes == Modes::POST_DEPTH_COVERAGE && self.is_on(Extension::ARB_post_depth_coverage, span) {
             modes |= Modes::EARLY_FRAGMENT_TESTS;
         }
+        let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
+        rules!(self, LayoutConflict, span; groups.contains(modes) && (self.unit.layout.modes | modes).contains(groups) => "derivatives are grouped in quads or linearly, not both";);
         // These belong to the redeclaration of a built-in variable, and do nothing alone.
         self.unit.layout.modes |=
             modes - Modes::ORIGIN_UPPER_LEFT - Modes::PIXEL_CENTER_INTEGER - Modes::OVERRIDE_COVERAGE;
@@ -204,15 +218,13 @@ impl Checker<'_> {
         self.adopt_builtin(id);
     }
 
-    fn check_derivative_group(&mut self, declared: &Declared) {
+    fn check_derivative_group(&mut self, groups: Modes, span: Span) {
         let [x, y, z] = self.unit.layout.local_size.map(|size| u64::from(size.unwrap_or(1)));
         let is_known = self.unit.layout.local_size_ids == [None; 3];
-        for &(item, span) in declared.stage.iter().filter(|_| is_known) {
-            rules!(self, BadLayout, span;
-                item == StageItem::Mode(Modes::DERIVATIVE_GROUP_QUADS) && (x | y) % 2 != 0 => "quads need an even workgroup width and height";
-                item == StageItem::Mode(Modes::DERIVATIVE_GROUP_LINEAR) && (x * y).wrapping_mul(z) % 4 != 0 => "linear groups need a workgroup size that is a multiple of four";
-            );
-        }
+        rules!(self, BadLayout, span;
+            is_known && groups == Modes::DERIVATIVE_GROUP_QUADS && (x | y) % 2 != 0 => "quads need an even workgroup width and height";
+            is_known && groups == Modes::DERIVATIVE_GROUP_LINEAR && (x * y).wrapping_mul(z) % 4 != 0 => "linear groups need a workgroup size that is a multiple of four";
+        );
     }
 
     pub(crate) fn finish_stage(&mut self) {
@@ -227,6 +239,7 @@ impl Checker<'_> {
             layout.vertices.get_or_insert(vertices);
         }
         let groups = layout.modes & (Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR);
+        self.check_derivative_group(groups, end);
         let wants_group =
             self.env.stage == Stage::Compute && self.is_on(Extension::KHR_compute_shader_derivatives, end);
         rules!(self, MissingLayout, end; wants_group && groups.is_empty() => "GL_KHR_compute_shader_derivatives needs a `derivative_group_…` layout";);

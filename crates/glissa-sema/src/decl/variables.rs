@@ -1,6 +1,6 @@
 //! Variable declarations.
 
-use glissa_ir::{Flags, Length, Qualifiers, Slot, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Flags, Length, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::List;
 use glissa_syntax::tree::{Declarator, FullType, Ident};
@@ -22,6 +22,7 @@ impl Checker<'_> {
             declared.qualifiers.storage = Storage::Global;
         }
         if declarators.is_empty() {
+            self.forbid_stage_items(&declared);
             let ty = self.with_dimensions(element, specifier.dimensions);
             self.atomic_counter_default(ty, &declared.qualifiers, span);
         }
@@ -69,9 +70,7 @@ impl Checker<'_> {
         if self.resize_array(name, ty) {
             return;
         }
-        if !qualifiers.layout.has(Slot::ConstantId) {
-            qualifiers.flags -= Flags::SPECIALIZATION;
-        }
+
         let id = self.new_variable(name.name, name.span, ty, qualifiers);
         if !self.declare(name, Symbol::Variable(id)) {
             return;
@@ -113,7 +112,9 @@ impl Checker<'_> {
             return false;
         }
         if let Some(count) = self.ir.types.count_of(length) {
-            let is_short = count < known.used || known.settled.is_some_and(|settled| settled != length);
+            // The reference lets the size equal the largest index so far.
+            let is_short =
+                count.saturating_add(1) < known.used || known.settled.is_some_and(|settled| settled != length);
             rules!(self, BadArraySize, name.span; is_short => "this size does not fit how the array is already used";);
             self.ir.types.implicit[open].settled = Some(length);
         }

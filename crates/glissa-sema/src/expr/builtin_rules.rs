@@ -50,11 +50,15 @@ impl Checker<'_> {
             rules!(self, BadArgument, at; location.is_some() && !self.unit.globals.iter().any(has) => "no `{}` is declared at this location", storages[0].keyword(););
         }
         match (lowering.form, name) {
+            (Form::Cooperative | Form::Tensor | Form::Saturate, _) => self.check_cooperative(name, arguments, at),
             (Form::Atomic, _) => self.check_atomic(name, arguments, at),
-            (Form::ScopedBarrier, _) => self.check_semantics(name, arguments, at),
+            (Form::ScopedBarrier, _) if !arguments.is_empty() => self.check_semantics(name, arguments, at),
             (_, "barrier") if self.env.stage == Stage::TessControl => self.check_unconditional(name, at),
             (_, "beginInvocationInterlockARB" | "endInvocationInterlockARB") => {
                 self.check_unconditional(name, at);
+                let (calls, due) = (self.flow.interlock_calls, u32::from(name.starts_with("end")));
+                self.flow.interlock_calls = calls.max(due + 1);
+                rules!(self, MisplacedCall, at; calls != due => "an interlock begins once and then ends once";);
                 self.unit.layout.interlock.get_or_insert(glissa_ir::Interlock::PixelOrdered);
             }
             (_, "subgroupBroadcast" | "subgroupQuadBroadcast")
@@ -63,6 +67,13 @@ impl Checker<'_> {
                 rules!(self, NotConstant, at; self.ir[arguments[1]].constness == Constness::Runtime => "before SPIR-V 1.5, the invocation must be a constant";);
             }
             (_, "EmitStreamVertex" | "EndStreamPrimitive") => self.unit.layout.modes |= glissa_ir::Modes::MULTI_STREAM,
+            _ if self.env.stage == Stage::Compute && (name.starts_with("dFd") || name.starts_with("fwidth")) => {
+                let is_grouped =
+                    self.unit.layout.modes.intersects(
+                        glissa_ir::Modes::DERIVATIVE_GROUP_QUADS | glissa_ir::Modes::DERIVATIVE_GROUP_LINEAR,
+                    );
+                rules!(self, MissingLayout, at; !is_grouped && self.is_on(Extension::KHR_compute_shader_derivatives, at) => "`{name}` needs a `derivative_group_…` layout";);
+            }
             _ if name.starts_with("interpolateAt") => self.check_interpolant(name, arguments[0], at),
             _ => {}
         }
@@ -87,6 +98,7 @@ impl Checker<'_> {
             ExprKind::Index(base, _) => {
                 !self.is_array(self.type_of(base)) && !matches!(self.shape(self.type_of(base)), Type::Matrix(..))
             }
+            ExprKind::Member(base, _) => self.env.is_es() && !self.ir.types.is_block(self.type_of(base)),
             kind => matches!(kind, ExprKind::Swizzle(..)),
         };
         rules!(self, BadArgument, at;
@@ -118,25 +130,26 @@ impl Checker<'_> {
             arguments.iter().map(|&argument| self.ir.constant_integer(argument).unwrap_or(0)).collect();
         let is_barrier = name.contains("Barrier");
         for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
-            let (storage, semantics) = (pair[0], pair[1]);
+            let (storage, semantics, last) = (pair[0], pair[1], &numbers[numbers.len() - 2..]);
             let (ordering, only_reads) = (semantics & ORDERINGS, name.ends_with("Load") || pairs == 2 && place == 0);
             rules!(self, BadArgument, at;
-                semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0 || storage & !STORAGE_CLASSES != 0 => "these are not `gl_StorageSemantics…` and `gl_Semantics…` bits";
-                ordering.count_ones() > 1 || ordering == 0 && name == "memoryBarrier" => "the semantics need one of acquire, release and acquire-release";
-                only_reads && ordering & !ACQUIRE != 0 || name.ends_with("Store") && ordering & !RELEASE != 0 => "a load cannot release, and a store cannot acquire";
-                storage == 0 && (name == "memoryBarrier" || is_barrier && semantics != 0) => "a barrier with semantics needs a storage class";
-                semantics & MAKE_AVAILABLE != 0 && ordering & !ACQUIRE == 0 || semantics & MAKE_VISIBLE != 0 && ordering & !RELEASE == 0 => "making available needs release, and making visible needs acquire";
-                is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
-                place == 1 && (semantics ^ numbers[numbers.len() - 1]) & VOLATILE != 0 => "both semantics are volatile, or neither";
-            );
+                            semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0 || storage & !STORAGE_CLASSES != 0 => "these are not `gl_StorageSemantics…` and `gl_Semantics…` bits";
+                            ordering.count_ones() > 1 || ordering == 0 && name == "memoryBarrier" => "the semantics need one of acquire, release and acquire-release";
+                            only_reads && ordering & !ACQUIRE != 0 || name.ends_with("Store") && ordering & !RELEASE != 0 => "a load cannot release, and a store cannot acquire";
+                            (storage == 0) != (ordering == 0) => "storage classes and an ordering are given together, or not at all";
+            name.ends_with("Arrive") && ordering & !RELEASE != 0 || name.ends_with("Wait") && ordering & !ACQUIRE != 0 => "arriving only releases, and waiting only acquires";
+            place == 1 && (last[0] & !storage != 0 || last[1] & MAKE_VISIBLE & !semantics != 0 || last[1] & ACQUIRE != 0 && ordering & !RELEASE == 0) => "the unequal case cannot ask for more than the equal one";
+                            semantics & MAKE_AVAILABLE != 0 && ordering & !ACQUIRE == 0 || semantics & MAKE_VISIBLE != 0 && ordering & !RELEASE == 0 => "making available needs release, and making visible needs acquire";
+                            is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
+                            place == 1 && (semantics ^ last[1]) & VOLATILE != 0 => "both semantics are volatile, or neither";
+                        );
         }
     }
 
     fn check_texturing(&mut self, texturing: Texturing, sampler: Sampler, name: &str, arguments: &[ExprId], at: Span) {
         let Texturing { form, traits, reads, writes } = texturing;
         if sampler.kind == SamplerKind::Texture
-            && sampler.dim != Dim::Buffer
-            && matches!(form, Form::Sample | Form::Query)
+            && (form == Form::Query || form == Form::Sample && sampler.dim != Dim::Buffer)
         {
             self.require_extension(
                 &[Extension::EXT_samplerless_texture_functions],
@@ -150,14 +163,11 @@ impl Checker<'_> {
             let is_word = matches!(format, Some("r32i" | "r32ui" | "r64i" | "r64ui" | "r32f"))
                 || sampler.scalar == Scalar::F16
                 || matches!(format, Some("rg16f" | "rgba16f"));
-            let is_declared = self
-                .ir
-                .base_variable(arguments[0])
-                .is_some_and(|id| self.ir[id].qualifiers.storage == Storage::Uniform);
+
             rules!(self, BadArgument, at;
                 reads && qualifiers.has(Flags::WRITEONLY) => "`{name}` reads, and this image is `writeonly`";
                 writes && qualifiers.has(Flags::READONLY) => "`{name}` writes, and this image is `readonly`";
-                form == Form::ImageAtomic && !is_word && (is_declared || format.is_some()) && (sampler.scalar.is_integer() || self.env.is_es()) => "atomic operations need an image with one 32-bit or 64-bit channel";
+                form == Form::ImageAtomic && !is_word &&  (sampler.scalar.is_integer() || self.env.is_es()) => "atomic operations need an image with one 32-bit or 64-bit channel";
             );
             if form == Form::ImageAtomic && arguments.len() > 4 + usize::from(sampler.multisample) {
                 self.check_semantics(name, arguments, at);
@@ -167,6 +177,9 @@ impl Checker<'_> {
             return;
         }
         let is_gather = traits.contains(Traits::GATHER);
+        if sampler.shadow && !is_gather {
+            self.check_shadow_lod(traits, sampler, arguments.len(), at);
+        }
         if is_gather {
             self.check_gather(traits, sampler, arguments, at);
         }
@@ -213,7 +226,26 @@ impl Checker<'_> {
             }
             None if self.ir[offset].constness == Constness::Specialization => {}
             None if is_gather => self.require_extension(&[Extension::NV_gpu_shader5], "run-time gather offsets", at),
-            None => self.require_extension(&[Extension::EXT_texture_offset_non_const], "a run-time texel offset", at),
+            None => self.require_extension(
+                &[Extension::EXT_texture_offset_non_const, Extension::NV_gpu_shader5],
+                "a run-time texel offset",
+                at,
+            ),
+        }
+    }
+
+    /// Cube and 2D array shadow samplers got their forms with a level or a bias from GL_EXT_texture_shadow_lod.
+    fn check_shadow_lod(&mut self, traits: Traits, sampler: Sampler, arguments: usize, at: Span) {
+        let (is_cube, is_layered) = (sampler.dim == Dim::Cube, sampler.dim == Dim::D2 && sampler.arrayed);
+        let plain = 2 + usize::from(is_cube && sampler.arrayed) + usize::from(traits.contains(Traits::OFFSET));
+        let has_bias = (traits - Traits::OFFSET).is_empty()
+            && arguments > plain
+            && sampler.arrayed
+            && sampler.scalar == Scalar::F32;
+        if (is_cube || is_layered) && (has_bias || traits.contains(Traits::LOD)) {
+            self.require_extension(&[Extension::EXT_texture_shadow_lod], "a level or bias with this sampler", at);
+        } else if is_layered && traits == Traits::OFFSET && !self.env.at_least(430, 0) {
+            self.require_extension(&[Extension::EXT_texture_shadow_lod], "an offset with this sampler", at);
         }
     }
 }

@@ -237,8 +237,7 @@ impl Checker<'_> {
             self.ir.types.contains_opaque(ty) && matches!(self.ir[self.ir.base(argument)].kind, ExprKind::Variable(_));
         let dropped = (own.flags - parameter.flags) & (Flags::MEMORY - Flags::RESTRICT);
         let formats_differ = own.format != parameter.format
-            && (own.format.is_some() && parameter.format.is_some()
-                || !parameter.has(Flags::WRITEONLY) && parameter.format.is_some());
+            && (own.format.and(parameter.format).is_some() || !parameter.has(Flags::WRITEONLY));
         rules!(self, BadArgument, span;
             is_handle && !dropped.is_empty() => "the parameter lacks a memory qualifier that this argument has";
             is_handle && formats_differ => "the image format of this argument is not that of the parameter";

@@ -7,6 +7,7 @@ mod calls;
 mod constructor_rules;
 mod constructors;
 mod conversions;
+mod cooperative_rules;
 mod lvalues;
 mod names;
 mod narrow_types;

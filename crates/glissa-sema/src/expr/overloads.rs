@@ -1,6 +1,6 @@
 //! Chooses among the overloads of a function.
 
-use glissa_ir::{Direction, TypeId};
+use glissa_ir::{Direction, Type, TypeId};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 use smallvec::SmallVec;
@@ -26,12 +26,15 @@ enum Ranking {
     Unranked,
     Glsl400,
     ExplicitTypes,
+    /// GL_NV_gpu_shader5: the narrowest type of the same kind, from 32 bits up.
+    SameKind,
 }
 
 impl Checker<'_> {
     fn ranking(&self, span: Span) -> Ranking {
         let explicit = self.any_on(EXPLICIT_TYPES, span);
         match (self.env.is_es(), self.env.version) {
+            (false, _) if self.is_on(Extension::NV_gpu_shader5, span) => Ranking::SameKind,
             (true, 310..) | (false, 400..) if explicit => Ranking::ExplicitTypes,
             (true, _) if self.is_on(Extension::EXT_shader_implicit_conversions, span) => Ranking::Unranked,
             (true, _) | (false, ..120) => Ranking::ExactOnly,
@@ -66,10 +69,17 @@ impl Checker<'_> {
             .collect();
         let Some(&first) = viable.first() else { return Choice::Nothing };
         let ranking = self.ranking(span);
+        // The cooperative functions take 64-bit offsets only when they are given one.
+        let is_cooperative = arguments
+            .iter()
+            .any(|&ty| matches!(self.shape(ty), Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..)));
         // Whether some argument converts better for `a` than for `b`.
         let beats = |a: usize, b: usize| {
             let mut triples = arguments.iter().zip(&candidates[a]).zip(&candidates[b]);
-            triples.any(|((&from, a), b)| self.converts_better(ranking, from, a.0, b.0))
+            triples.any(|((&from, a), b)| {
+                let narrows_offset = is_cooperative && (a.0, b.0) == (TypeId::UINT, TypeId::scalar(Scalar::U64));
+                narrows_offset || self.converts_better(ranking, from, a.0, b.0)
+            })
         };
         let best =
             viable.iter().fold(first, |best, &next| if beats(next, best) && !beats(best, next) { next } else { best });
@@ -87,6 +97,13 @@ impl Checker<'_> {
             Ranking::ExactOnly | Ranking::Unranked => false,
             _ if is_exact || other_is_exact => !other_is_exact,
             Ranking::Glsl400 if from == Scalar::F32 && better == Scalar::F64 => worse != Scalar::F64,
+            Ranking::SameKind => {
+                let is_kin = |to: Scalar| {
+                    (to.is_float(), to.is_signed()) == (from.is_float(), from.is_signed()) && to.bits() >= 32
+                };
+                let rank = |to: Scalar| (is_kin(to), (is_kin(to) || to.is_float()) && to.bits() == 32);
+                rank(better) > rank(worse)
+            }
             Ranking::Glsl400 => better == Scalar::F32 && worse == Scalar::F64,
             Ranking::ExplicitTypes => {
                 let rank = |to| (is_promotion(from, to), is_conversion(from, to));

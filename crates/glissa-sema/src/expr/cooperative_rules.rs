@@ -1,0 +1,119 @@
+//! What the functions on cooperative matrices, cooperative vectors and tensors ask of their arguments.
+
+use glissa_ir::{Constness, CoopMatrix, ExprId, ExprKind, Flags, Length, Storage, Type, TypeId};
+use glissa_language::Scalar;
+use glissa_source::Span;
+
+use crate::checker::Checker;
+
+/// `gl_TensorOperandsOutOfBoundsValueARM`
+const OUT_OF_BOUNDS_VALUE: i64 = 2;
+
+impl Checker<'_> {
+    pub(super) fn check_cooperative(&mut self, name: &str, arguments: &[ExprId], at: Span) {
+        match (name, arguments) {
+            ("coopMatMulAdd", &[a, b, c, ..]) => self.check_product([a, b, c], at),
+            ("coopMatReduceNV" | "coopMatReduceEXT", &[_, source, _, combine]) => {
+                let component = self.component_type(source);
+                self.check_callback(combine, &[Some(component); 2], Some(component), at);
+            }
+            ("coopMatPerElementNV" | "coopMatPerElementEXT", &[result, source, function, ref extra @ ..]) => {
+                let (ty, component) = (self.type_of(source), self.component_type(source));
+                let is_matrix = |ty| matches!(self.shape(ty), Type::CoopMatrix(_));
+                let extra = extra.iter().map(|&argument| self.type_of(argument));
+                let agrees = self.type_of(result) == ty && extra.clone().all(|other| !is_matrix(other) || other == ty);
+                let mut parameters = vec![Some(TypeId::UINT), Some(TypeId::UINT), Some(component)];
+                parameters.extend(extra.map(|other| Some(if is_matrix(other) { component } else { other })));
+                rules!(self, BadArgument, at; !agrees => "all matrices of `{name}` have one type";);
+                self.check_callback(function, &parameters, Some(component), at);
+            }
+            ("tensorReadARM" | "tensorWriteARM" | "tensorSizeARM", _) => self.check_tensor(name, arguments, at),
+            ("saturatedConvertEXT", &[result, source]) => {
+                let is_small = |expr| matches!(self.scalar(self.type_of(expr)), Some(Scalar::E5M2 | Scalar::E4M3));
+                let [to, from] = [result, source].map(|expr| self.ir.types.components(self.type_of(expr)));
+                rules!(self, BadArgument, at; !is_small(result) || is_small(source) || to != from => "`{name}` converts a wider value to an 8-bit float of the same shape";);
+            }
+            _ => {}
+        }
+        if !name.starts_with("coop") {
+            return;
+        }
+        for &argument in arguments {
+            let is_memory =
+                matches!(self.qualifiers_of(argument).storage, Storage::Buffer | Storage::Shared | Storage::Uniform);
+            rules!(self, BadArgument, at; self.is_array(self.type_of(argument)) && !is_memory && !name.contains("QCOM") => "`{name}` works on an array in a buffer block or in `shared` memory";);
+        }
+        if let ("coopMatLoadTensorNV", &[matrix, _, _, layout, ref rest @ ..]) = (name, arguments) {
+            self.check_decoders(matrix, layout, rest, at);
+        }
+    }
+
+    fn component_type(&self, matrix: ExprId) -> TypeId {
+        self.scalar(self.type_of(matrix)).map_or(TypeId::ERROR, TypeId::scalar)
+    }
+
+    fn check_product(&mut self, operands: [ExprId; 3], at: Span) {
+        let matrix = |expr| match self.shape(self.type_of(expr)) {
+            Type::CoopMatrix(id) => Some(self.ir.types.coop_matrices[id]),
+            _ => None,
+        };
+        let [Some(a), Some(b), Some(c)] = operands.map(matrix) else { return };
+        let differ = |m, n| matches!((m, n), (Length::Fixed(m), Length::Fixed(n)) if m != n);
+        let misused = |matrix: CoopMatrix, usage| matrix.usage.is_some_and(|own| differ(own, Length::Fixed(usage)));
+        rules!(self, BadArgument, at;
+            differ(a.columns, b.rows) || differ(a.rows, c.rows) || differ(b.columns, c.columns) => "the matrices must be M×K, K×N and M×N";
+            misused(a, 0) || misused(b, 1) || misused(c, 2) => "the matrices must have the uses A, B and accumulator, in that order";
+        );
+    }
+
+    fn check_decoders(&mut self, matrix: ExprId, layout: ExprId, rest: &[ExprId], at: Span) {
+        let Type::TensorLayout(id) = self.shape(self.type_of(layout)) else { return };
+        let dimensions = self.ir.types.parameters[id].first().and_then(|&length| self.ir.types.count_of(length));
+        let coordinates = dimensions.map(|count| self.ir.types.array(TypeId::UINT, count));
+        let mut result = Some(self.component_type(matrix));
+        for &function in rest {
+            if self.type_of(function) == TypeId::FUNCTION {
+                self.check_callback(function, &[None, coordinates, coordinates], result.take(), at);
+            }
+        }
+    }
+
+    /// A type that is `None` is not checked.
+    fn check_callback(&mut self, function: ExprId, wanted: &[Option<TypeId>], result: Option<TypeId>, at: Span) {
+        let ExprKind::Function(id) = self.ir[function].kind else { return };
+        let function = &self.ir[id];
+        let fits = |wanted: Option<TypeId>, ty| wanted.is_none_or(|wanted| self.same_type(wanted, ty));
+        let is_typed = function.parameters.len() == wanted.len()
+            && fits(result, function.result)
+            && function.parameters.iter().zip(wanted).all(|(&parameter, &wanted)| fits(wanted, self.ir[parameter].ty));
+        let is_constant =
+            function.parameters.iter().all(|&parameter| self.ir[parameter].qualifiers.storage == Storage::ReadOnly);
+        rules!(self, BadArgument, at;
+            !is_typed => "`{}` does not have the parameters and result that this call needs", self.text(self.ir[id].name);
+            !is_constant => "the parameters of `{}` must all be `const in`", self.text(self.ir[id].name);
+        );
+    }
+
+    fn check_tensor(&mut self, name: &str, arguments: &[ExprId], at: Span) {
+        let Type::Tensor(scalar, rank) = self.shape(self.type_of(arguments[0])) else { return };
+        let &[tensor, coordinates, data, ref operands @ ..] = arguments else {
+            let dimension = self.ir.constant_integer(arguments[1]);
+            return rules!(self, BadArgument, at; dimension.is_none_or(|dimension| dimension >= rank.into()) => "the dimension is a constant below {rank}, the tensor's rank";);
+        };
+        let is_read = name == "tensorReadARM";
+        let has_fallback = operands
+            .first()
+            .and_then(|&mask| self.ir.constant_integer(mask))
+            .is_some_and(|mask| mask & OUT_OF_BOUNDS_VALUE != 0);
+        let is_fallback = |&value: &ExprId| {
+            self.ir[value].constness != Constness::Runtime && self.type_of(value) == TypeId::scalar(scalar)
+        };
+        let has_bad_fallback = has_fallback && !(is_read && operands.get(1).is_some_and(is_fallback));
+        rules!(self, BadArgument, at;
+            self.qualifiers_of(tensor).has(if is_read { Flags::WRITEONLY } else { Flags::READONLY }) => "the tensor's memory qualifier rules out `{name}`";
+            self.ir.types.total_elements(self.type_of(coordinates)) != rank => "this tensor takes {rank} coordinates";
+            self.innermost_scalar(self.type_of(data)) != Some(scalar) => "the data must be `{}`, like the tensor's elements", scalar.name();
+            has_bad_fallback => "only a read takes an out-of-bounds value, and it is a constant `{}`", scalar.name();
+        );
+    }
+}
