@@ -185,7 +185,7 @@ impl Lowerer<'_> {
             Form::AmdBallot => self.extended("SPV_AMD_shader_ballot", code, ty, &ids),
             Form::Select => self.op(Op::Select, ty, &[ids[2], ids[1], ids[0]]),
             Form::Split => self.split(code, &ids),
-            Form::IntegerDot => self.integer_dot(ty, ids),
+            Form::IntegerDot => return self.integer_dot(ty, ids),
             Form::Saturate => self.saturate(ids[0], ids[1]),
             Form::Subgroup => return self.subgroup(call, ty, ids),
             Form::Invocations => return self.invocations(call, ty, &ids),

@@ -57,7 +57,13 @@ impl Lowerer<'_> {
             }
             ExprKind::Variable(variable) => {
                 self.at(expr.at);
-                return self.variable_place(variable);
+                // A built-in has no precision of its own in desktop GLSL, and takes that of its first use.
+                let is_new = self.variables.ids[variable.index()] == 0;
+                let place = self.variable_place(variable);
+                if is_new && self.ir[variable].qualifiers.precision == Precision::None {
+                    self.relax(self.variables.ids[variable.index()], expr.precision);
+                }
+                return place;
             }
             ExprKind::Index(base, index) => return self.within(expr, |this| this.index(expr, base, index)),
             ExprKind::Member(base, index) => return self.member(expr, base, index),
@@ -295,20 +301,21 @@ impl Lowerer<'_> {
 
     /// `a + b + c + …` leans to the left, and is walked without recursion however long it is.
     fn chain(&mut self, mut id: ExprId) -> Id {
-        let mut links = SmallVec::<[(&Expr, bool); 8]>::new();
+        let mut links = SmallVec::<[(&Expr, bool, bool); 8]>::new();
         while let expr @ &Expr { kind: ExprKind::Binary(op, left, right), .. } = &self.ir[id] {
-            links.push((expr, self.specializing));
+            let branches = self.short_circuits(op, right);
+            links.push((expr, self.specializing, branches));
             self.specializing |= expr.constness == Constness::Specialization;
             self.at(expr.at);
-            if self.short_circuits(op, right) {
+            if branches {
                 self.bool_type();
             }
             id = left;
         }
         let mut value = self.value(id);
-        for (expr, outer) in links.into_iter().rev() {
+        for (expr, outer, branches) in links.into_iter().rev() {
             let ExprKind::Binary(op, left, right) = expr.kind else { continue };
-            value = if self.short_circuits(op, right) {
+            value = if branches {
                 self.short_circuit(op, value, right)
             } else {
                 let right = self.value(right);
@@ -353,7 +360,7 @@ impl Lowerer<'_> {
 
     fn short_circuit(&mut self, op: BinaryOp, left: Id, right: ExprId) -> Id {
         let (ty, left_block) = (self.bool_type(), self.module.label(self.block));
-        let condition = if op == BinaryOp::Or { self.op(Op::LogicalNot, ty, &[left]) } else { left };
+        let condition = if op == BinaryOp::Or { self.compute(Op::LogicalNot, ty, &[left]) } else { left };
         let selection = self.begin_if(condition, SelectionControl::None);
         let (right, right_block) = (self.value(right), self.module.label(self.block));
         self.end_if(selection);
@@ -401,7 +408,6 @@ impl Lowerer<'_> {
             condition = self.widen(condition, ty, Precision::None);
         }
         let [yes, no] = values.map(|value| self.relayout(value, ty));
-        let id = self.compute(Op::Select, ty, &[condition, yes, no]);
-        self.relax(id, expr.precision)
+        self.compute(Op::Select, ty, &[condition, yes, no])
     }
 }

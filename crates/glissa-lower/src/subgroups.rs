@@ -30,10 +30,6 @@ impl Lowerer<'_> {
             self.uint(Scope::Subgroup);
         }
         let is_swap = Op(call.lowering.codes[0] as u16) == Op::GroupNonUniformQuadSwap;
-        if is_swap {
-            // The second code is the direction.
-            ids.push(self.uint(call.lowering.codes[1]));
-        }
         let mut operands = Words::new();
         if !call.has(Traits::UNSCOPED) {
             operands.push(self.uint(Scope::Subgroup));

@@ -17,6 +17,12 @@ impl Checker<'_> {
         let source = arguments.first().map_or(TypeId::ERROR, |&first| self.type_of(first));
         let converted: Option<Arguments> = match (self.shape(ty), self.shape(source), self.scalar(ty)) {
             (Type::Array(..) | Type::Struct(_), ..) => self.convert_parts(ty, arguments, span),
+            (Type::Reference(_) | Type::Scalar(Scalar::U64), Type::Reference(_), _)
+            | (Type::Reference(_), Type::Scalar(Scalar::U64), _)
+                if self.ir.constant(arguments[0]).is_some() =>
+            {
+                return self.node(self.ir[arguments[0]].kind, ty, span);
+            }
             (Type::Reference(_), Type::Reference(_), _) | (Type::Sampler(_), Type::Sampler(_), _) => {
                 Some(arguments.into())
             }

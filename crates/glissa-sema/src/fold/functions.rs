@@ -38,7 +38,7 @@ fn componentwise(name: &str, lane: &[Value], scalar: Scalar) -> Option<Value> {
         ("min", &[a, b]) => min(a, b),
         ("max", &[a, b]) => max(a, b),
         ("clamp", &[x, low, high]) => min(max(x, low), high),
-        ("mix", &[a, b, Value::Bool(second)]) => [a, b][usize::from(second)],
+        ("mix", &[a @ Value::Float(_), b, Value::Bool(second)]) => [a, b][usize::from(second)],
         ("abs", &[Value::Int(x)]) => convert(Value::Int(x.wrapping_abs()), scalar),
         ("sign", &[Value::Int(x)]) => Value::Int(x.signum()),
         ("floatBitsToInt" | "floatBitsToUint", &[x]) => {
@@ -99,7 +99,9 @@ fn of_one(name: &str, x: f64) -> Option<f64> {
         "ceil" => x.ceil(),
         "trunc" => x.trunc(),
         "round" => (x + 0.5).floor(),
-        "roundEven" => x.round_ties_even(),
+        // Small positive numbers become a negative zero.
+        "roundEven" if x.floor() % 2.0 == 0.0 => (x - 0.5).ceil(),
+        "roundEven" => (x + 0.5).floor(),
         "fract" => x - x.floor(),
         "dFdx" | "dFdy" | "fwidth" | "dFdxFine" | "dFdyFine" | "fwidthFine" | "dFdxCoarse" | "dFdyCoarse"
         | "fwidthCoarse" => 0.0,
