@@ -12,8 +12,8 @@ impl Lowerer<'_> {
         let mut place = self.place(call.arguments[0]);
         let pointer = self.pointer(&mut place);
         self.mark_nonuniform(pointer, place.nonuniform);
-        let rest: Words = call.arguments[1..].iter().map(|&argument| self.value(argument)).collect();
-        self.at(call.expr.at);
+        let rest: Words = call.arguments[1..].iter().map(|&argument| self.operand(call, argument)).collect();
+        self.at(call.expr.span.end());
         self.ty(call.expr.ty);
         self.atomic(call, pointer, place.ty, &rest, place.flags)
     }

@@ -95,6 +95,19 @@ impl Lowerer<'_> {
         self.write_back(operands.write_backs);
     }
 
+    /// The value of an argument. Among several, each is read on the line where the call ends.
+    pub fn operand(&mut self, call: Call, argument: ExprId) -> Id {
+        if !self.debug.is_tracking
+            || call.arguments.len() == 1
+            || matches!(call.lowering.form, Form::Operator | Form::Dot)
+        {
+            return self.value(argument);
+        }
+        let mut place = self.place(argument);
+        self.at(call.expr.span.end());
+        self.load(&mut place, &self.ir[argument])
+    }
+
     pub fn operands(&mut self, call: Call) -> Operands {
         let mut operands = Operands::default();
         if let (
@@ -128,11 +141,13 @@ impl Lowerer<'_> {
                 Passing::Constant if call.has(Traits::PAYLOAD | Traits::CALLABLE | Traits::ATTRIBUTE) => {
                     self.located(call, argument)
                 }
-                _ => self.value(argument),
+                _ => self.operand(call, argument),
             };
             operands.ids.push(id);
         }
-        self.at(call.expr.at);
+        if call.arguments.len() > 1 {
+            self.at(call.expr.span.end());
+        }
         operands
     }
 

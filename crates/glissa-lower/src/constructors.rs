@@ -12,7 +12,7 @@ impl Lowerer<'_> {
         while values.len() < arguments.len() {
             values.push(self.next_argument(arguments, &values));
         }
-        self.at(expr.at);
+        self.at(expr.span.end());
         let (ty, marks) = (self.ty(expr.ty), Marks::of(expr));
         let Some(&first) = values.first() else { return self.module.intern(Op::ConstantNull, ty, &[]) };
         let id = match self.ir.types[expr.ty] {

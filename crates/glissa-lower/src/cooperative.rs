@@ -34,7 +34,7 @@ impl Lowerer<'_> {
         while let Some((index, argument)) = arguments.next() {
             let is_buffer = self.ir.types.is_array(self.ir[argument].ty) && op != Op::CooperativeMatrixPerElementOpEXT;
             if !is_buffer && glissa_builtins::passing(call.builtin, index) != Passing::Pointer {
-                ids.push(self.value(argument));
+                ids.push(self.operand(call, argument));
                 continue;
             }
             let mut place: Place = self.place(argument);
@@ -53,7 +53,7 @@ impl Lowerer<'_> {
                     self.access_operands(pointer, place.flags, if reads { Access::Read } else { Access::Write }, 16);
             }
         }
-        self.at(call.expr.at);
+        self.at(call.expr.span.end());
         (ids, memory)
     }
 
@@ -152,14 +152,14 @@ impl Lowerer<'_> {
                     let mask = self.value(argument);
                     operands.extend(Some(self.known_value(mask)).filter(|&mask| mask != 0));
                 }
-                _ => operands.push(self.value(argument)),
+                _ => operands.push(self.operand(call, argument)),
             }
         }
         if reads && call.arguments.len() == 3 {
             // The operands that are left out count as a constant zero.
             self.uint(0);
         }
-        self.at(call.expr.at);
+        self.at(call.expr.span.end());
         if let Some((mut place, ty)) = target {
             let result_type = self.ty(ty);
             let value = self.op(call.op(), result_type, &operands);

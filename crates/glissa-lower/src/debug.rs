@@ -2,7 +2,7 @@
 
 use crate::Lowerer;
 use crate::emit::joined;
-use glissa_ir::Function;
+use glissa_ir::{Expr, ExprKind, Function, LoopKind, Stmt, StmtKind};
 use glissa_language::SpirvVersion;
 use glissa_source::Span;
 use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage};
@@ -22,7 +22,7 @@ pub struct Position {
 pub struct State {
     /// Whether the next instruction may need a line or a scope before it.
     pub is_stale: bool,
-    is_tracking: bool,
+    pub is_tracking: bool,
     pub position: Position,
     /// The scope and the position that each block last stated.
     stated: FxHashMap<BlockId, (Id, Position)>,
@@ -54,7 +54,7 @@ impl Lowerer<'_> {
         let language = [if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL }, env.version.into()];
         self.debug.is_tracking = level.lines || level.non_semantic;
         if level.non_semantic {
-            self.extension_until(SpirvVersion::V1_6, "SPV_KHR_non_semantic_info");
+            self.module.extension("SPV_KHR_non_semantic_info");
             self.debug.set = self.import("NonSemantic.Shader.DebugInfo.102");
         }
         if self.debug.is_tracking {
@@ -128,12 +128,32 @@ impl Lowerer<'_> {
             .map_or(function.span, |&last| self.ir[last].span.end())
             .position()
             .max(function.span.position());
-        let is_close = |span: &Span| {
-            self.sources.region(*span).is_some_and(|region| {
-                self.sources.file(region.file).text.get(region.start as usize..region.end as usize) == Some(b")")
-            })
-        };
-        (last..function.end.position()).map(Span::at).find(is_close).unwrap_or(function.span)
+        (last..function.end.position()).map(Span::at).find(|&span| self.is_token(span, b")")).unwrap_or(function.span)
+    }
+
+    fn is_token(&self, span: Span, text: &[u8]) -> bool {
+        self.sources.region(span).is_some_and(|region| {
+            self.sources.file(region.file).text.get(region.start as usize..region.end as usize) == Some(text)
+        })
+    }
+
+    /// The token at which a statement is said to be. Braces take that of their first statement.
+    pub fn statement_place(&self, statement: &Stmt) -> Span {
+        match &statement.kind {
+            &StmtKind::Expr(expr) => place_in_source(&self.ir[expr]),
+            &StmtKind::Declare(variable, _) => self.ir[variable].span,
+            StmtKind::Block(body) => match &body[..] {
+                [first, ..] if body.last().is_some_and(|last| last.span.start() != statement.span.start()) => {
+                    self.statement_place(first)
+                }
+                _ => statement.span,
+            },
+            StmtKind::Loop(repeated) if let (LoopKind::DoWhile, Some(test)) = (repeated.kind, repeated.test) => {
+                let before = (statement.span.position()..self.ir[test].span.position()).rev().map(Span::at);
+                before.take(16).find(|&span| self.is_token(span, b"while")).unwrap_or(self.ir[test].span)
+            }
+            _ => statement.span,
+        }
     }
 
     pub fn debug_function_line(&mut self, function: &Function) {
@@ -230,6 +250,14 @@ impl Lowerer<'_> {
             });
         }
         self.debug.compilation_unit
+    }
+}
+
+/// The token at which an expression is said to be: its operator, or the `)` of a call.
+pub fn place_in_source(expr: &Expr) -> Span {
+    match expr.kind {
+        ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Construct(_) => expr.span.end(),
+        _ => expr.at,
     }
 }
 

@@ -3,8 +3,8 @@
 use crate::Lowerer;
 use crate::debug_types::PUBLIC;
 use crate::emit::joined;
-use glissa_ir::{FunctionId, Storage, Variable, VariableId};
-use glissa_source::Span;
+use glissa_ir::{FunctionId, Stmt, Storage, Variable, VariableId};
+
 use glissa_spirv::{DebugInfo, Id, Op, Words};
 
 /// `FlagIsLocal` and `FlagIsDefinition`
@@ -33,7 +33,10 @@ impl Lowerer<'_> {
             return;
         }
         let is_pointer = self.module.op(id) == Op::Variable;
-        let is_local = matches!(variable.qualifiers.storage, Storage::Temporary | Storage::ReadOnly | Storage::Const);
+        let is_local = matches!(
+            variable.qualifiers.storage,
+            Storage::Temporary | Storage::Global | Storage::ReadOnly | Storage::Const
+        );
         if is_local && variable.qualifiers.builtin.is_none() && !self.debug.scopes.is_empty() {
             return self.debug_local(id, variable, is_pointer, None);
         }
@@ -91,7 +94,7 @@ impl Lowerer<'_> {
         self.debug.scopes.pop();
     }
 
-    /// Describes the entry point, and then every global, used or not.
+    /// Describes the entry point, and then every global that the shader declares, used or not.
     pub fn debug_entry_point(&mut self, id: FunctionId, name: &str) {
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         self.debug_function(id, name);
@@ -100,7 +103,8 @@ impl Lowerer<'_> {
                 ["glissa", this.options.command_line, this.options.working_folder].map(|text| this.string(text));
             joined(&[this.debug.described.of(declared.id), this.compilation_unit()], &strings)
         });
-        self.unit.globals.iter().for_each(|&global| self.debug_declaration(global));
+        let declared = self.unit.globals.iter().filter(|&&global| !self.ir[global].span.is_none());
+        declared.for_each(|&global| self.debug_declaration(global));
     }
 
     pub fn debug_enter_function(&mut self, id: FunctionId) {
@@ -112,11 +116,12 @@ impl Lowerer<'_> {
         self.debug_statement(statement, DebugInfo::DebugFunctionDefinition, &[description, declared.id]);
     }
 
-    /// Opens a lexical block at the first token of `span`.
-    pub fn debug_enter_scope(&mut self, span: Span) {
+    /// Opens a lexical block for braces or a loop.
+    pub fn debug_enter_scope(&mut self, statement: &Stmt) {
         if self.debug.set == 0 {
             return;
         }
+        let span = self.statement_place(statement);
         let block = self.debug_definition(DebugInfo::DebugLexicalBlock, |this| {
             let source = this.debug_source(this.debug.position.file);
             joined(

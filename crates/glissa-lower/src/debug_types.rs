@@ -61,7 +61,8 @@ impl Lowerer<'_> {
         let description = match self.module.op(ty) {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => self.describe_scalar(ty),
             Op::TypeVector => {
-                self.describe_with(DebugInfo::DebugTypeVector, operands[0], |this| this.uints(&operands[1..]))
+                let count = self.uints(&operands[1..]);
+                self.describe_with(DebugInfo::DebugTypeVector, operands[0], |_| count)
             }
             Op::TypeMatrix => self.describe_with(DebugInfo::DebugTypeMatrix, operands[0], |this| {
                 joined(&this.uints(&operands[1..]), &[this.boolean(true)])

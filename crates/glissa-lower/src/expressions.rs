@@ -2,6 +2,7 @@
 
 use crate::Lowerer;
 use crate::access::Place;
+use crate::debug::place_in_source;
 use crate::emit::Marks;
 use glissa_ir::{
     BinaryOp, Constness, Direction, Expr, ExprFlags, ExprId, ExprKind, Flags, Modes, Precision, SelectionControl,
@@ -83,7 +84,7 @@ impl Lowerer<'_> {
     }
 
     fn operation(&mut self, expr: &Expr) -> Id {
-        self.at(expr.at);
+        self.at(place_in_source(expr));
         match expr.kind {
             ExprKind::Assign(op, target, source) => self.assign(expr, op, target, source),
             ExprKind::Unary(op, operand) => self.unary(expr, op, operand),
@@ -319,7 +320,6 @@ impl Lowerer<'_> {
                 self.short_circuit(op, value, right)
             } else {
                 let right = self.value(right);
-                self.at(expr.at);
                 self.binary(op, expr, self.ir[left].ty, value, right)
             };
             self.specializing = outer;

@@ -126,7 +126,9 @@ impl Lowerer<'_> {
         self.resume_function(id);
         self.debug_enter_function(id);
         self.statements(function.body.as_deref().unwrap_or_default());
-        self.at(function.end);
+        if function.body.as_ref().is_some_and(|body| !body.is_empty()) {
+            self.at(function.end);
+        }
         if self.module.op(self.flow.result_type) == Op::TypeVoid {
             self.effect(Op::Return, &[]);
         } else {
@@ -155,7 +157,7 @@ impl Lowerer<'_> {
             };
             passed.push((place, &self.ir[argument], &self.ir[parameter]));
         }
-        self.at(expr.at);
+        self.at(expr.span.end());
         let mut operands = Words::from_slice(&[declared.id]);
         for (index, (place, argument, parameter)) in passed.iter().enumerate() {
             let ty = self.module.operand(declared.ty, index + 1);

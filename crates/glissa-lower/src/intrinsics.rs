@@ -95,7 +95,7 @@ impl Lowerer<'_> {
                 operands.push(self.value(argument));
             }
         }
-        self.at(expr.at);
+        self.at(expr.span.end());
         let ty = self.ty(expr.ty);
         let id = match instruction.set {
             Some(set) => self.extended(self.names.text(set), instruction.id, ty, &operands),

@@ -57,14 +57,20 @@ impl Lowerer<'_> {
                 initializer.iter().for_each(|&assignment| drop(self.place(assignment)));
             }
             StmtKind::Block(body) => {
-                self.debug_enter_scope(statement.span);
+                self.debug_enter_scope(statement);
                 self.statements(body);
                 self.debug_leave_scope();
             }
             StmtKind::If(branches, otherwise) => self.ladder(branches, otherwise.as_deref()),
             StmtKind::Switch(switch) => self.switch(switch),
             StmtKind::Label(_) => {}
-            StmtKind::Loop(body) => self.repeat(body, statement.span),
+            // The scope of a `for` is a block around it.
+            StmtKind::Loop(repeated) if repeated.kind == LoopKind::For => self.repeat(repeated, statement),
+            StmtKind::Loop(repeated) => {
+                self.debug_enter_scope(statement);
+                self.repeat(repeated, statement);
+                self.debug_leave_scope();
+            }
             StmtKind::Return(value) => self.leave(*value, statement.span),
             StmtKind::Jump(jump) => self.jump(*jump, statement.span),
         }
@@ -206,11 +212,13 @@ impl Lowerer<'_> {
         operands
     }
 
-    fn repeat(&mut self, repeated: &Loop, span: Span) {
+    fn repeat(&mut self, repeated: &Loop, statement: &Stmt) {
         let [head, body, merge, next] = [(); 4].map(|()| self.module.new_block());
         self.branch(head);
         self.enter(head);
-        self.at(span);
+        if self.debug.is_tracking {
+            self.at(self.statement_place(statement));
+        }
         let control = self.loop_control(&repeated.control);
         self.effect(
             Op::LoopMerge,

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
                 operands.ids.push(value);
             }
         }
-        self.at(call.expr.at);
+
         Arguments { sampler, flags: place.flags, ty: place.ty, operands }
     }
 
