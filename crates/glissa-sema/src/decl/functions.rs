@@ -115,7 +115,7 @@ impl Checker<'_> {
             result,
             result_qualifiers,
             parameters,
-            variadic: prototype.variadic.is_some(),
+            variadic: prototype.variadic.is_some() && prototype.instruction.is_some(),
             body: None,
             end: span,
             calls: Vec::new(),
@@ -223,7 +223,7 @@ impl Checker<'_> {
                 .filter(|&value| !self.is_error(value));
             let is_constant = value.is_none_or(|value| self.ir.constant(value).is_some());
             rules!(self, NotConstant, span; !is_constant => "a default value must be known at compile time";);
-            self.ir[id].value = value;
+            self.ir[id].value = value.filter(|_| self.is_on(Extension::EXT_spirv_intrinsics, span));
         }
         Some(id)
     }

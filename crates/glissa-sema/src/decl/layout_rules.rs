@@ -29,6 +29,7 @@ struct Claim {
 pub(crate) struct Interface {
     /// The built-in variables that are among the unit's globals.
     pub adopted: FxHashSet<VariableId>,
+    pub(super) redeclared: FxHashSet<VariableId>,
     /// The arrays whose size the stage's layout gives.
     pub(super) io_arrays: Vec<VariableId>,
     claims: Vec<Claim>,

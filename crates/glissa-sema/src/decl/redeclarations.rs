@@ -106,7 +106,7 @@ impl Checker<'_> {
         rules!(self, BadRedeclaration, span;
             new.storage != old.storage || changes_interpolation || new.has(Flags::MEMORY | Flags::AUXILIARY) && self.env.stage != Stage::Mesh
                 || new.layout.has_any(&[Slot::Location, Slot::ConstantId]) => "a redeclaration cannot give `{builtin}` these qualifiers";
-            is_positional && (is_first || builtin == "gl_FragDepth") && self.ir[id].used && symbol == Symbol::Variable(id) => "`{builtin}` is redeclared after it was used";
+            is_positional && (if builtin == "gl_FragDepth" { !declared.stage.is_empty() } else { is_first }) && self.ir[id].used && symbol == Symbol::Variable(id) => "`{builtin}` is redeclared after it was used";
             builtin == "gl_Layer" && !new.has(Flags::VIEWPORT_RELATIVE) && !new.layout.has(Slot::SecondaryViewOffset) => "`gl_Layer` is redeclared only to give it a layout";
             builtin == "gl_SampleMask" && declared.stage.is_empty() => "`gl_SampleMask` is redeclared only to give it a layout";
         );
@@ -161,6 +161,10 @@ impl Checker<'_> {
 
     pub(crate) fn check_builtin_size(&mut self, builtin: &str, count: u32, span: Span) {
         let limit = match builtin {
+            "gl_SampleMask" if self.env.is_es() => {
+                let words = (self.limit(Limit::MaxSamples) + 31) / 32;
+                return rules!(self, LimitExceeded, span; i64::from(count) > words => "`{builtin}` has one bit for each of gl_MaxSamples samples";);
+            }
             "gl_TexCoord" => Limit::MaxTextureCoords,
             "gl_ClipDistance" => Limit::MaxClipDistances,
             "gl_CullDistance" => Limit::MaxCullDistances,
@@ -200,7 +204,13 @@ impl Checker<'_> {
                 qualifiers.storage.keyword()
             );
         };
-        if self.interface.adopted.contains(&id) {
+        if !self.interface.redeclared.insert(id)
+            || self.ir[id].used
+                && self.interface.adopted.contains(&id)
+                && (block.instance.is_none()
+                    || !matches!(self.env.stage, Stage::TessControl | Stage::TessEvaluation)
+                    || qualifiers.storage == Storage::Out)
+        {
             return error!(self, BadRedeclaration, span, "a built-in block is redeclared once, before any use");
         }
         self.adopt_builtin(id);
@@ -227,7 +237,9 @@ impl Checker<'_> {
         if let (Some(buffer), Some(stride)) = (layout.get(Slot::XfbBuffer), layout.get(Slot::XfbStride)) {
             self.set_xfb_stride(buffer, stride, span);
         }
-        self.resize_builtin_block(id, dimensions, span);
+        if block.instance.is_some() {
+            self.resize_builtin_block(id, dimensions, span);
+        }
     }
 
     fn resize_builtin_block(&mut self, id: VariableId, dimensions: TypeId, span: Span) {
@@ -280,6 +292,8 @@ impl Checker<'_> {
         let is_allowed = new.storage == Storage::Temporary
             && !new.has(others)
             && layout.is_empty()
+            && new.packing.is_none()
+            && new.order.is_none()
             && new.precision == glissa_ir::Precision::None;
         let Some((id, _, qualifiers)) = symbol.and_then(|symbol| self.parts_of(symbol)) else {
             return error!(self, Undeclared, span, "there is no variable `{}` to qualify", self.text(name.name));

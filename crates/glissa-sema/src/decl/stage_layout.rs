@@ -100,7 +100,11 @@ impl Checker<'_> {
         (defaults.packing, defaults.order) =
             (qualifiers.packing.or(defaults.packing), qualifiers.order.or(defaults.order));
         for slot in [Slot::Stream, Slot::XfbBuffer] {
-            layout.get(slot).into_iter().for_each(|value| defaults.layout.set(slot, value));
+            layout
+                .get(slot)
+                .filter(|_| storage == Storage::Out)
+                .into_iter()
+                .for_each(|value| defaults.layout.set(slot, value));
         }
         if let (Some(buffer), Some(stride)) = (defaults.layout.get(Slot::XfbBuffer), layout.get(Slot::XfbStride)) {
             self.set_xfb_stride(buffer, stride, span);

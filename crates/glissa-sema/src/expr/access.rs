@@ -57,6 +57,10 @@ impl Checker<'_> {
         match self.ir.constant_integer(index) {
             Some(position) => {
                 let position = self.check_constant_index(ty, position, self.span_of(index));
+                if let Some(builtin) = self.ir.types.is_unsized(ty).then(|| self.qualifiers_of(base).builtin).flatten()
+                {
+                    self.check_builtin_size(builtin, position.min(i32::MAX as usize) as u32 + 1, at);
+                }
                 let size = if self.ir.constant(base).is_some() { self.ir.types.components(element) } else { 0 };
                 let each = if matches!(self.shape(ty), Type::CoopMatrix(_)) { 0 } else { size };
                 if let Some(part) = self.constant_part(base, element, position.saturating_mul(each), span) {
@@ -88,7 +92,7 @@ impl Checker<'_> {
     fn check_constant_index(&mut self, ty: TypeId, index: i64, span: Span) -> usize {
         let length = match self.shape(ty) {
             Type::Vector(_, count) | Type::Matrix(_, count, _) => Some(Length::Fixed(count.into())),
-            Type::Array(_, length) | Type::LongVector(_, length) => Some(length),
+            Type::Array(_, length) | Type::LongVector(_, length) | Type::CoopVector(_, length) => Some(length),
             _ => None,
         };
         let count = match length {

@@ -50,7 +50,9 @@ impl Checker<'_> {
             rules!(self, BadArgument, at; location.is_some() && !self.unit.globals.iter().any(has) => "no `{}` is declared at this location", storages[0].keyword(););
         }
         match (lowering.form, name) {
-            (Form::Cooperative | Form::Tensor | Form::Saturate, _) => self.check_cooperative(name, arguments, at),
+            (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, "tensorSizeARM") => {
+                self.check_cooperative(name, arguments, at)
+            }
             (Form::Atomic, _) => self.check_atomic(name, arguments, at),
             (Form::ScopedBarrier, _) if !arguments.is_empty() => self.check_semantics(name, arguments, at),
             (_, "barrier") if self.env.stage == Stage::TessControl => self.check_unconditional(name, at),

@@ -23,6 +23,11 @@ fn builtin_signature(overload: &Overload) -> Signature {
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: Ident, arguments: Arguments, span: Span) -> ExprId {
+        if self.is_on(glissa_language::Extension::EXT_nonuniform_qualifier, span)
+            && self.text(callee.name) == "nonuniformEXT"
+        {
+            return self.nonuniform(&arguments, span);
+        }
         let symbol = self.lookup(callee.name);
         match symbol {
             Some(Symbol::Type(ty)) => return self.constructor_call(ty, &arguments, span),
@@ -32,11 +37,7 @@ impl Checker<'_> {
                 return self.invalid(span);
             }
             _ if arguments.iter().any(|&argument| self.is_error(argument)) => return self.invalid(span),
-            None if self.text(callee.name) == "nonuniformEXT"
-                && self.is_on(glissa_language::Extension::EXT_nonuniform_qualifier, span) =>
-            {
-                return self.nonuniform(&arguments, span);
-            }
+
             _ => {}
         }
         let types: SmallVec<[TypeId; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();

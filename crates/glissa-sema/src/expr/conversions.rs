@@ -49,7 +49,7 @@ impl Checker<'_> {
                 on(Extension::AMD_gpu_shader_int16) && has_doubles()
             }
             (F16, F32 | F64) => on(Extension::AMD_gpu_shader_half_float) && has_doubles(),
-            (_, F32 | F64) => from.is_storage_float(),
+            (_, F32 | F64) => from.is_storage_float() && !matches!(from, UE8M0 | MxInt8),
             (E5M2 | E4M3 | E2M1 | E2M3 | E3M2, F16 | BF16) => true,
             _ => false,
         }

@@ -27,6 +27,12 @@ impl Checker<'_> {
                 rules!(self, BadArgument, at; !agrees => "all matrices of `{name}` have one type";);
                 self.check_callback(function, &parameters, Some(component), at);
             }
+            ("coopVecOuterProductAccumulateNV", &[a, b, ..]) => {
+                rules!(self, BadArgument, at; self.component_type(a) != self.component_type(b) => "both vectors have one component type";);
+            }
+            ("coopVecMatMulNV" | "coopVecMatMulAddNV", &[_, _, interpretation, ..]) => {
+                rules!(self, NotConstant, at; self.ir[interpretation].constness == Constness::Runtime => "an interpretation must be a constant";);
+            }
             ("tensorReadARM" | "tensorWriteARM" | "tensorSizeARM", _) => self.check_tensor(name, arguments, at),
             ("saturatedConvertEXT", &[result, source]) => {
                 let is_small = |expr| matches!(self.scalar(self.type_of(expr)), Some(Scalar::E5M2 | Scalar::E4M3));
@@ -58,10 +64,19 @@ impl Checker<'_> {
             _ => None,
         };
         let [Some(a), Some(b), Some(c)] = operands.map(matrix) else { return };
-        let differ = |m, n| matches!((m, n), (Length::Fixed(m), Length::Fixed(n)) if m != n);
-        let misused = |matrix: CoopMatrix, usage| matrix.usage.is_some_and(|own| differ(own, Length::Fixed(usage)));
+        let differ = |m, n| match (m, n) {
+            (Length::Fixed(_), Length::Fixed(_)) => m != n,
+            (Length::Specialized { expr: a, .. }, Length::Specialized { expr: b, .. }) => {
+                a != b && [a, b].iter().all(|&expr| matches!(self.ir[expr].kind, ExprKind::Variable(_)))
+            }
+            _ => false,
+        };
+        let misfits = differ(a.columns, b.rows) || differ(a.rows, c.rows) || differ(b.columns, c.columns);
+        let misused = |matrix: CoopMatrix, usage| {
+            matrix.usage.is_some_and(|own| matches!(own, Length::Fixed(own) if own != usage))
+        };
         rules!(self, BadArgument, at;
-            differ(a.columns, b.rows) || differ(a.rows, c.rows) || differ(b.columns, c.columns) => "the matrices must be M×K, K×N and M×N";
+            misfits => "the matrices must be M×K, K×N and M×N";
             misused(a, 0) || misused(b, 1) || misused(c, 2) => "the matrices must have the uses A, B and accumulator, in that order";
         );
     }
@@ -73,6 +88,12 @@ impl Checker<'_> {
         let mut result = Some(self.component_type(matrix));
         for &function in rest {
             if self.type_of(function) == TypeId::FUNCTION {
+                if let (None, ExprKind::Function(id)) = (result, self.ir[function].kind) {
+                    let returned = self.ir[id].result;
+                    let fits = self.scalar(returned) == self.scalar(self.type_of(matrix))
+                        && [2, 4, 8].contains(&self.ir.types.components(returned));
+                    rules!(self, BadArgument, at; !fits => "the second decoder gives a vector of 2, 4 or 8 components of the matrix";);
+                }
                 self.check_callback(function, &[None, coordinates, coordinates], result.take(), at);
             }
         }

@@ -44,7 +44,10 @@ impl Checker<'_> {
                 self.assignment_expression(op.map(binary_op), target, value, at)
             }
             Syntax::Conditional { at, condition, then, otherwise } => {
-                let operands = [condition, then, otherwise].map(|operand| self.expression(operand));
+                let condition = self.expression(condition);
+                self.flow.depth += 1;
+                let operands = [condition, self.expression(then), self.expression(otherwise)];
+                self.flow.depth -= 1;
                 self.conditional(operands, at)
             }
             Syntax::Index { at, base, index } => {

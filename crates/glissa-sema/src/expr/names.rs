@@ -33,12 +33,7 @@ impl Checker<'_> {
                     problem!(WrongKindOfName, span, "`{}` is the name of a block, not a value", self.text(name));
                 self.report(problem.help("use the name after the block's closing brace, or a member's name"));
             }
-            None if self.env.stage.is_ray_tracing()
-                && let Some(suffix @ ("EXT" | "NV")) = self.text(name).strip_prefix("gl_HitT") =>
-            {
-                let other_name = self.names.intern(&format!("gl_RayTmax{suffix}"));
-                return self.name(other_name, span);
-            }
+
             None => self.report_undeclared(name, span),
         }
         self.invalid(span)

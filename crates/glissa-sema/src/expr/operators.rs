@@ -114,6 +114,10 @@ impl Checker<'_> {
     fn balance(&mut self, left: ExprId, right: ExprId, at: Span) -> Option<(ExprId, ExprId)> {
         match (self.scalar(self.type_of(left)), self.scalar(self.type_of(right))) {
             (Some(a), Some(b)) if a != b => {
+                if [left, right].iter().any(|&operand| matches!(self.shape(self.type_of(operand)), Type::CoopMatrix(_)))
+                {
+                    return None;
+                }
                 let common = self.common_scalar(a, b, at).filter(|_| self.storage_converts(a, b, at))?;
                 Some((self.convert(left, common), self.convert(right, common)))
             }
@@ -233,6 +237,9 @@ impl Checker<'_> {
             }
             Some(op) => {
                 let (have, want) = (self.scalar(self.type_of(value))?, self.scalar(ty)?);
+                if have != want && matches!(self.shape(self.type_of(value)), Type::CoopMatrix(_)) {
+                    return None;
+                }
                 let value = if is_shift(op) {
                     value
                 } else {
