@@ -137,10 +137,23 @@ impl Lowerer<'_> {
         })
     }
 
+    /// The token at which an expression is said to be: its operator, or the `)` of a call. What has one operand and no
+    /// operator is where that operand is.
+    pub fn expression_place<'e>(&'e self, mut expr: &'e Expr) -> Span {
+        loop {
+            expr = match expr.kind {
+                ExprKind::Convert(operand) | ExprKind::CopyObject(operand) => &self.ir[operand],
+                ExprKind::Builtin(_, arguments) if let [operand] = self.ir.arguments[arguments] => &self.ir[operand],
+                ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Construct(_) => return expr.span.end(),
+                _ => return expr.at,
+            };
+        }
+    }
+
     /// The token at which a statement is said to be. Braces take that of their first statement.
     pub fn statement_place(&self, statement: &Stmt) -> Span {
         match &statement.kind {
-            &StmtKind::Expr(expr) => place_in_source(&self.ir[expr]),
+            &StmtKind::Expr(expr) => self.expression_place(&self.ir[expr]),
             &StmtKind::Declare(variable, _) => self.ir[variable].span,
             StmtKind::Block(body) => match &body[..] {
                 [first, ..] if body.last().is_some_and(|last| last.span.start() != statement.span.start()) => {
@@ -227,10 +240,19 @@ impl Lowerer<'_> {
             [name].into_iter().chain(pieces.next().map(|text| this.string(text))).collect()
         });
         for piece in pieces {
-            self.debug_definition(DebugInfo::DebugSourceContinued, |this| [this.string(piece)].into_iter().collect());
+            let piece = self.string(piece);
+            self.debug_definition(DebugInfo::DebugSourceContinued, |_| [piece].into_iter().collect());
         }
         self.debug.sources.insert(name, id);
         id
+    }
+
+    /// With their text, the included files are described whether or not any code comes from them.
+    pub fn debug_included_sources(&mut self) {
+        for &file in self.options.files.iter().filter(|_| self.options.debug.non_semantic_source) {
+            let name = self.string(&self.sources.file(file).name);
+            self.debug_source(name);
+        }
     }
 
     pub fn compilation_unit(&mut self) -> Id {
@@ -250,14 +272,6 @@ impl Lowerer<'_> {
             });
         }
         self.debug.compilation_unit
-    }
-}
-
-/// The token at which an expression is said to be: its operator, or the `)` of a call.
-pub fn place_in_source(expr: &Expr) -> Span {
-    match expr.kind {
-        ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Construct(_) => expr.span.end(),
-        _ => expr.at,
     }
 }
 

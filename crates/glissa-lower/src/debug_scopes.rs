@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             variable.qualifiers.storage,
             Storage::Temporary | Storage::Global | Storage::ReadOnly | Storage::Const
         );
-        if is_local && variable.qualifiers.builtin.is_none() && !self.debug.scopes.is_empty() {
+        if is_local && !self.debug.scopes.is_empty() {
             return self.debug_local(id, variable, is_pointer, None);
         }
         let ty = self.held_type(id, is_pointer);
@@ -94,7 +94,6 @@ impl Lowerer<'_> {
         self.debug.scopes.pop();
     }
 
-    /// Describes the entry point, and then every global that the shader declares, used or not.
     pub fn debug_entry_point(&mut self, id: FunctionId, name: &str) {
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         self.debug_function(id, name);
@@ -103,14 +102,15 @@ impl Lowerer<'_> {
                 ["glissa", this.options.command_line, this.options.working_folder].map(|text| this.string(text));
             joined(&[this.debug.described.of(declared.id), this.compilation_unit()], &strings)
         });
-        let declared = self.unit.globals.iter().filter(|&&global| !self.ir[global].span.is_none());
-        declared.for_each(|&global| self.debug_declaration(global));
+        self.debug_included_sources();
     }
 
     pub fn debug_enter_function(&mut self, id: FunctionId) {
+        if self.debug.is_tracking {
+            self.at(self.header_end(&self.ir[id]));
+        }
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         let description = self.debug.described.of(declared.id);
-        self.at(self.header_end(&self.ir[id]));
         self.debug.scopes.push(description);
         let statement = self.module.new_id();
         self.debug_statement(statement, DebugInfo::DebugFunctionDefinition, &[description, declared.id]);

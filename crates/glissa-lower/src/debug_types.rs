@@ -152,12 +152,13 @@ impl Lowerer<'_> {
                 matches!(self.ir.types[member.ty], Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _));
             let member_type = if is_bool { self.ty(member.ty) } else { self.module.operand(ty, index) };
             let member_type = self.description(member_type);
+            let span = if member.qualifiers.builtin.is_some() { glissa_source::Span::NONE } else { member.span };
             described.push(self.debug_definition(DebugInfo::DebugTypeMember, |this| {
                 let (name, source) =
                     (this.string(this.names.text(member.name)), this.debug_source(this.debug.position.file));
                 joined(
                     &[name, member_type, source],
-                    &this.uints(&[this.sources.line(member.span) as u32, this.column(member.span), 0, 0, PUBLIC]),
+                    &this.uints(&[this.sources.line(span) as u32, this.column(span), 0, 0, PUBLIC]),
                 )
             }));
         }

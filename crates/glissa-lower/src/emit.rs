@@ -48,10 +48,6 @@ impl<'a> Lowerer<'a> {
             self.debug_position();
         }
         self.module.append(self.block, op, ty, id, operands);
-        if self.debug.is_stale {
-            // Nothing may stand before an `OpPhi`.
-            self.debug_position();
-        }
     }
 
     /// An instruction with a result.

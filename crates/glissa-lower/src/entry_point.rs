@@ -91,15 +91,17 @@ impl Lowerer<'_> {
             return;
         }
         self.execution_modes();
-        for &function in unit.functions.iter().filter(|&&function| Some(function) != entry) {
-            self.declare_function(function, &self.signature(&self.ir[function]));
+        for &function in &unit.functions {
+            if Some(function) == entry {
+                self.debug_entry_point(function, name);
+            } else {
+                self.declare_function(function, &self.signature(&self.ir[function]));
+            }
         }
-        self.void_type();
         self.index_locations();
         if let Some(entry) = entry {
-            self.debug_entry_point(entry, name);
             self.resume_function(entry);
-            self.statements(&unit.initializers);
+            self.global_initializers();
             self.functions.entry(entry).and_modify(|declared| declared.block = self.block);
         }
         unit.functions.iter().for_each(|&function| self.define_function(function));
@@ -111,6 +113,22 @@ impl Lowerer<'_> {
         if entry.is_some() {
             self.entry_point(name);
         }
+    }
+
+    /// With debug information, every global that the shader declares is made here too, in source order.
+    fn global_initializers(&mut self) {
+        let (ir, unit) = (self.ir, self.unit);
+        let is_described = self.debug.set != 0;
+        let mut declared = unit.globals.iter().filter(|&&global| is_described && !ir[global].span.is_none()).peekable();
+        for initializer in &unit.initializers {
+            while let Some(&global) =
+                declared.next_if(|&&global| ir[global].span.position() < initializer.span.position())
+            {
+                self.debug_declaration(global);
+            }
+            self.statements(std::slice::from_ref(initializer));
+        }
+        declared.for_each(|&global| self.debug_declaration(global));
     }
 
     /// Makes the globals that no code has named.
@@ -225,6 +243,9 @@ impl Lowerer<'_> {
         }
         if self.has_mode(Modes::PRIMITIVE_CULLING) {
             self.module.capability(Capability::RayTraversalPrimitiveCullingKHR);
+        }
+        if extensions.contains(Extension::EXT_descriptor_heap) {
+            self.require(Capability::DescriptorHeapEXT, "SPV_EXT_descriptor_heap");
         }
         if extensions.contains(Extension::EXT_opacity_micromap) {
             self.require(Capability::RayTracingOpacityMicromapKHR, "SPV_EXT_opacity_micromap");

@@ -2,7 +2,7 @@
 
 use crate::Lowerer;
 use crate::access::Place;
-use crate::debug::place_in_source;
+
 use crate::emit::Marks;
 use glissa_ir::{
     BinaryOp, Constness, Direction, Expr, ExprFlags, ExprId, ExprKind, Flags, Modes, Precision, SelectionControl,
@@ -84,7 +84,9 @@ impl Lowerer<'_> {
     }
 
     fn operation(&mut self, expr: &Expr) -> Id {
-        self.at(place_in_source(expr));
+        if self.debug.is_tracking {
+            self.at(self.expression_place(expr));
+        }
         match expr.kind {
             ExprKind::Assign(op, target, source) => self.assign(expr, op, target, source),
             ExprKind::Unary(op, operand) => self.unary(expr, op, operand),

@@ -129,7 +129,7 @@ impl Lowerer<'_> {
         if function.body.as_ref().is_some_and(|body| !body.is_empty()) {
             self.at(function.end);
         }
-        if self.module.op(self.flow.result_type) == Op::TypeVoid {
+        if self.flow.result_type == self.void_type() {
             self.effect(Op::Return, &[]);
         } else {
             let undefined = self.op(Op::Undef, self.flow.result_type, &[]);

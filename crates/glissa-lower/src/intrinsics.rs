@@ -24,7 +24,11 @@ impl Lowerer<'_> {
         let mut operands = Words::from_slice(&[annotation.number]);
         for &operand in &annotation.operands {
             if annotation.kind == SpirvOperands::Ids {
-                operands.push(self.value(operand));
+                operands.push(if let ExprKind::Variable(variable) = self.ir[operand].kind {
+                    self.variable_id(variable)
+                } else {
+                    self.value(operand)
+                });
             } else {
                 self.literal_operand(operand, &mut operands);
             }

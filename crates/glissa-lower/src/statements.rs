@@ -78,6 +78,9 @@ impl Lowerer<'_> {
 
     pub fn begin_if(&mut self, condition: Id, control: SelectionControl) -> Selection {
         let (header, then, merge) = (self.block, self.module.new_block(), self.module.new_block());
+        if self.debug.is_stale {
+            self.debug_position();
+        }
         self.enter(then);
         self.flow.depth += 1;
         Selection { header, condition, control, then, otherwise: merge, merge }

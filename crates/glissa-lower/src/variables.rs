@@ -128,7 +128,9 @@ impl Lowerer<'_> {
         if qualifiers.builtin == Some("gl_WorkGroupSize") && self.unit.layout.local_size_ids != [None; 3] {
             let sizes = self.local_size_constants();
             let ty = self.vector_of(Scalar::U32, 3);
-            return self.composite_constant(ty, &sizes);
+            let id = self.composite_constant(ty, &sizes);
+            self.debug_variable(id, variable);
+            return id;
         }
         let Some(value) = variable.value else { return self.unsupported(variable.span, "a constant without a value") };
         if !qualifiers.has(Flags::SPECIALIZATION) {

@@ -40,6 +40,9 @@ impl Checker<'_> {
             self.check_layout_storage(&qualifiers, span);
             let ty = self.block_type(definition);
             if let Some(instance) = block.instance {
+                // The instance is an ordinary buffer, not a reference to one.
+                let ty =
+                    if let Type::Reference(id) = self.shape(ty) { self.ir.types.intern(Type::Struct(id)) } else { ty };
                 self.block_instance(block, instance, ty, qualifiers);
             }
             return;

@@ -27,7 +27,10 @@ impl Checker<'_> {
         }
         let signature: Signature =
             overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect();
-        self.pass(&signature, &mut arguments, callee.span);
+        // Arguments that become a type's parameters keep their own types.
+        if !name.starts_with("createTensor") {
+            self.pass(&signature, &mut arguments, callee.span);
+        }
         for (parameter, &argument) in overload.params.iter().zip(&arguments) {
             let is_late = parameter.constant && self.ir[argument].constness == Constness::Runtime;
             rules!(self, NotConstant, self.span_of(argument); is_late => "this argument of `{name}` must be a constant";);

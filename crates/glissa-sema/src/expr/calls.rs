@@ -273,7 +273,7 @@ impl Checker<'_> {
         for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {
             let argument = self.ir.arguments[list][index];
             // To glslang, a built-in function's long vector is never quite the argument's type.
-            let is_generic = matches!((self.ir[call].kind, self.shape(ty)), (ExprKind::Builtin(id, _), Type::LongVector(..))
+            let is_generic = matches!((self.ir[call].kind, self.shape(ty)), (ExprKind::Builtin(id, _), Type::LongVector(..) | Type::CoopVector(..))
 if !matches!(glissa_builtins::name(id), "frexp" | "saturatedConvertEXT"));
             if direction != Direction::In && (is_generic || !self.same_type(self.type_of(argument), ty)) {
                 let temporary = self.temporary("tempArg", ty, glissa_ir::Precision::None, span);
