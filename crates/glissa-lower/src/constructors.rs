@@ -12,7 +12,9 @@ impl Lowerer<'_> {
         while values.len() < arguments.len() {
             values.push(self.next_argument(arguments, &values));
         }
-        self.at(expr.span.end());
+        if self.debug.is_tracking {
+            self.at(self.expression_place(expr));
+        }
         let (ty, marks) = (self.ty(expr.ty), Marks::of(expr));
         let Some(&first) = values.first() else { return self.module.intern(Op::ConstantNull, ty, &[]) };
         let id = match self.ir.types[expr.ty] {
@@ -84,6 +86,14 @@ impl Lowerer<'_> {
         match *values {
             [only] if self.is_scalar(only) => return self.widen(only, ty, precision),
             [only] if self.module.type_of(only) == ty => return only,
+            // Between a cooperative vector and a long one.
+            [only]
+                if self.is_vector(only)
+                    && [self.class_of(only), self.module.op(ty)].contains(&Op::TypeVectorIdEXT)
+                    && self.width_of(only) == self.constituents(ty) =>
+            {
+                return self.op(Op::Bitcast, ty, &[only]);
+            }
             _ => {}
         }
         let scalars = self.scalars(values, self.constituents(ty) as usize, precision);

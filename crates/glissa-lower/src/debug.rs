@@ -69,7 +69,8 @@ impl Lowerer<'_> {
 
     fn source_files(&mut self, language: [u32; 2]) {
         let mut preface = String::new();
-        for process in self.options.processes {
+        let model = self.uses_vulkan_memory_model().then_some("use-vulkan-memory-model");
+        for process in self.options.processes.iter().map(String::as_str).chain(model) {
             if self.version == SpirvVersion::V1_0 {
                 preface += &format!("// OpModuleProcessed {process}\n");
             } else {
@@ -143,7 +144,11 @@ impl Lowerer<'_> {
         loop {
             expr = match expr.kind {
                 ExprKind::Convert(operand) | ExprKind::CopyObject(operand) => &self.ir[operand],
-                ExprKind::Builtin(_, arguments) if let [operand] = self.ir.arguments[arguments] => &self.ir[operand],
+                ExprKind::Builtin(_, arguments) | ExprKind::Construct(arguments)
+                    if let [operand] = self.ir.arguments[arguments] =>
+                {
+                    &self.ir[operand]
+                }
                 ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Construct(_) => return expr.span.end(),
                 _ => return expr.at,
             };
@@ -248,7 +253,7 @@ impl Lowerer<'_> {
     }
 
     /// With their text, the included files are described whether or not any code comes from them.
-    pub fn debug_included_sources(&mut self) {
+    fn debug_included_sources(&mut self) {
         for &file in self.options.files.iter().filter(|_| self.options.debug.non_semantic_source) {
             let name = self.string(&self.sources.file(file).name);
             self.debug_source(name);
@@ -270,6 +275,7 @@ impl Lowerer<'_> {
                 .into_iter()
                 .collect()
             });
+            self.debug_included_sources();
         }
         self.debug.compilation_unit
     }

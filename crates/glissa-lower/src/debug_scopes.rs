@@ -102,7 +102,6 @@ impl Lowerer<'_> {
                 ["glissa", this.options.command_line, this.options.working_folder].map(|text| this.string(text));
             joined(&[this.debug.described.of(declared.id), this.compilation_unit()], &strings)
         });
-        self.debug_included_sources();
     }
 
     pub fn debug_enter_function(&mut self, id: FunctionId) {

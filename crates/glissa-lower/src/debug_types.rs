@@ -2,7 +2,8 @@
 
 use crate::Lowerer;
 use crate::emit::joined;
-use glissa_ir::{Member, Struct, Type};
+use crate::shapes::BOOL;
+use glissa_ir::{Member, Struct, Type, TypeId};
 use glissa_language::{Sampler, SamplerKind, Scalar};
 use glissa_spirv::{DebugInfo, Id, Op, Section, StorageClass, Words};
 use rustc_hash::FxHashMap;
@@ -141,16 +142,32 @@ impl Lowerer<'_> {
         })
     }
 
-    pub fn debug_struct(&mut self, ty: Id, definition: &Struct, members: &[&Member]) {
+    /// The type that a member is described as. A block holds its booleans as integers, and still calls them booleans.
+    pub fn described_member(&mut self, ty: TypeId, held: Id) -> Id {
+        let types = &self.ir.types;
+        match types[ty] {
+            _ if self.debug.set == 0
+                || types.scalar_of(types.innermost(ty)) != Some(Scalar::Bool)
+                || self.scalars_in(held) == BOOL =>
+            {
+                held
+            }
+            Type::Array(element, length) => {
+                let element = self.described_member(element, self.contained(held, 0));
+                let Some(count) = types.count_of(length) else { return held };
+                let count = self.int(count as i32);
+                self.shared_type(Op::TypeArray, &[element, count])
+            }
+            _ => self.ty(ty),
+        }
+    }
+
+    pub fn debug_struct(&mut self, ty: Id, definition: &Struct, members: &[&Member], member_types: &[Id]) {
         if self.debug.set == 0 {
             return;
         }
         let mut described = Words::new();
-        for (index, member) in members.iter().enumerate() {
-            // A block holds its booleans as integers, and still calls them booleans.
-            let is_bool =
-                matches!(self.ir.types[member.ty], Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _));
-            let member_type = if is_bool { self.ty(member.ty) } else { self.module.operand(ty, index) };
+        for (member, &member_type) in members.iter().zip(member_types) {
             let member_type = self.description(member_type);
             let span = if member.qualifiers.builtin.is_some() { glissa_source::Span::NONE } else { member.span };
             described.push(self.debug_definition(DebugInfo::DebugTypeMember, |this| {

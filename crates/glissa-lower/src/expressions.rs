@@ -127,8 +127,9 @@ impl Lowerer<'_> {
                 self.push_lanes(&mut place, [lane as u32].into_iter());
             }
             Some(number) => {
-                let is_wide = types.scalar_of(self.ir[index].ty).is_some_and(|scalar| scalar.bits() == 64);
-                let index = if is_wide { self.value(index) } else { self.int(number as i32) };
+                let is_wide = number > i32::MAX.into()
+                    || types.scalar_of(self.ir[index].ty).is_some_and(|scalar| scalar.bits() == 64);
+                let index = self.number(if is_wide { Scalar::I64 } else { Scalar::I32 }, number);
                 self.push_index(&mut place, index);
             }
             None => {
@@ -222,13 +223,14 @@ impl Lowerer<'_> {
         let length = match (types[operand_type], self.ir[operand].kind) {
             (Type::CoopMatrix(matrix), _) => {
                 let ty = self.ty(operand_type);
-                let op = if types.coop_matrices[matrix].usage.is_some() {
-                    Op::CooperativeMatrixLengthKHR
-                } else {
-                    Op::CooperativeMatrixLengthNV
-                };
                 let uint = self.scalar_type(Scalar::U32);
-                self.compute(op, uint, &[ty])
+                if types.coop_matrices[matrix].usage.is_none() {
+                    let length =
+                        self.module.global(Op::SpecConstantOp, uint, &[Op::CooperativeMatrixLengthNV.0.into(), ty]);
+                    let (int, zero) = (self.ty(expr.ty), self.int(0));
+                    return self.module.global(Op::SpecConstantOp, int, &[Op::IAdd.0.into(), length, zero]);
+                }
+                self.compute(Op::CooperativeMatrixLengthKHR, uint, &[ty])
             }
             (Type::Array(..), ExprKind::Member(block, index)) if types.is_unsized(operand_type) => {
                 let mut place = self.structure_place(block);
@@ -246,7 +248,11 @@ impl Lowerer<'_> {
                 );
                 return self.op(Op::Bitcast, ty, &[length]);
             }
-            (Type::Array(_, length) | Type::CoopVector(_, length), _) => match types.length(length) {
+            (Type::CoopVector(..), _) => {
+                let ty = self.ty(operand_type);
+                self.module.operand(ty, 1)
+            }
+            (Type::Array(_, length), _) => match types.length(length) {
                 glissa_ir::Length::Fixed(count) => return self.number(result, count.into()),
                 glissa_ir::Length::Implicit(_) => {
                     return self.unsupported(expr.span, "the length of an array of descriptors");

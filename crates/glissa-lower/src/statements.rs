@@ -165,6 +165,9 @@ impl Lowerer<'_> {
             }
         }
         operands[1] = self.module.label(default);
+        if self.debug.is_stale {
+            self.debug_position();
+        }
         self.selection_merge(merge, switch.control);
         self.module.append(self.block, Op::Switch, 0, 0, &operands);
         [default].into_iter().chain(targets).for_each(|target| self.module.add_edge(self.block, target));

@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
         }
         let definition = &self.ir.types[id];
         let members: Vec<&Member> = definition.members.iter().filter(|member| !self.is_omitted(member)).collect();
-        let (mut member_types, mut declared) = (Words::new(), Vec::new());
+        let (mut member_types, mut described, mut declared) = (Words::new(), Words::new(), Vec::new());
         for (index, member) in members.iter().enumerate() {
             let inner = Context {
                 flags: member.qualifiers.flags | context.flags & INHERITED,
@@ -75,12 +75,14 @@ impl<'a> Lowerer<'a> {
             {
                 declared.push((member.ty, inner));
             }
-            member_types.push(self.type_in(member.ty, inner));
+            let held = self.type_in(member.ty, inner);
+            member_types.push(held);
+            described.push(self.described_member(member.ty, held));
         }
         let ty = self.struct_type(&member_types, self.names.text(definition.name));
         let scalars = member_types.iter().fold(0, |scalars, &member| scalars | self.scalars_in(member));
         self.types.struct_scalars.insert(ty, scalars);
-        self.debug_struct(ty, definition, &members);
+        self.debug_struct(ty, definition, &members, &described);
         if is_shared {
             self.types.structs.insert(key, ty);
         }

@@ -88,6 +88,9 @@ impl Checker<'_> {
             .get(Slot::SecondaryViewOffset)
             .into_iter()
             .for_each(|offset| qualifiers.layout.set(Slot::SecondaryViewOffset, offset));
+        if symbol == Symbol::Variable(id) {
+            self.ir[id].span = span;
+        }
         let is_first = !self.interface.adopted.contains(&id);
         self.adopt_builtin(id);
         let changes_interpolation = !is_color

@@ -318,8 +318,9 @@ impl Checker<'_> {
                 Length::Fixed(count.into())
             }
 
-            Type::CoopVector(_, length) => length,
-            Type::CoopMatrix(_) | Type::LongVector(..) => return self.node(ExprKind::Length(base), result, span),
+            Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..) => {
+                return self.node(ExprKind::Length(base), result, span);
+            }
             _ => {
                 rules!(self, BadMethod, at; ty != TypeId::ERROR => "`{}` has no length", self.spell(ty););
                 return self.invalid(span);

@@ -1,6 +1,6 @@
 //! Arithmetic on buffer references (GL_EXT_buffer_reference2), rewritten as arithmetic on addresses.
 
-use glissa_ir::{BinaryOp, ExprId, ExprKind, Packing, Slot, Type, TypeId, Value, layout};
+use glissa_ir::{BinaryOp, ExprId, Packing, Slot, Type, TypeId, Value, layout};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 
@@ -37,12 +37,12 @@ impl Checker<'_> {
             (BinaryOp::Add | BinaryOp::Subtract, Type::Reference(_), other) if is_integer(other) => {
                 let (address, offset) = (self.address(left), self.offset(a, right, at)?);
                 let moved = self.binary(op, address, offset, at)?;
-                self.node(ExprKind::Convert(moved), a, self.span_of(moved))
+                self.construct(a, &[moved], self.span_of(moved))
             }
             (BinaryOp::Add, other, Type::Reference(_)) if is_integer(other) => {
                 let (address, offset) = (self.address(right), self.offset(b, left, at)?);
                 let moved = self.binary(op, offset, address, at)?;
-                self.node(ExprKind::Convert(moved), b, self.span_of(moved))
+                self.construct(b, &[moved], self.span_of(moved))
             }
             _ => return None,
         };
@@ -51,7 +51,7 @@ impl Checker<'_> {
     }
 
     fn address(&mut self, reference: ExprId) -> ExprId {
-        self.node(ExprKind::Convert(reference), TypeId::scalar(Scalar::U64), self.span_of(reference))
+        self.construct(TypeId::scalar(Scalar::U64), &[reference], self.span_of(reference))
     }
 
     fn offset(&mut self, reference: TypeId, count: ExprId, at: Span) -> Option<ExprId> {
