@@ -121,11 +121,11 @@ impl Checker<'_> {
     pub fn declare(&mut self, name: Ident, symbol: Symbol) -> bool {
         // GLSL 1.10 keeps functions and variables apart.
         let shares = |taken| self.env.version == 110 && (taken == Symbol::Function) != (symbol == Symbol::Function);
-        if let Some(first) = self.scopes.get_here(name.name).filter(|first| !shares(first.symbol)) {
-            if !matches!(first.symbol, Symbol::Variable(id) if self.ir[id].span.is_none()) {
-                self.report_redefinition(name, first.span);
-                return false;
-            }
+        if let Some(first) = self.scopes.get_here(name.name).filter(|first| !shares(first.symbol))
+            && !matches!(first.symbol, Symbol::Variable(id) if self.ir[id].span.is_none())
+        {
+            self.report_redefinition(name, first.span);
+            return false;
         }
         let is_closed = self.env.is_es() && self.env.version >= 300 && self.scopes.is_global();
         if is_closed && glissa_builtins::find(self.text(name.name), &self.env).is_some() {

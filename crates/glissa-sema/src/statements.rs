@@ -31,17 +31,17 @@ impl Checker<'_> {
         (self.flow.has_returned, self.flow.returns_value) = (false, false);
         let mut out = Vec::new();
         self.unscoped(body, &mut out);
-        if let Some(function) = self.function.map(|id| &self.ir[id]).filter(|_| !self.flow.returns_value) {
-            if !self.same_type(function.result, TypeId::VOID) {
-                error!(
-                    self,
-                    BadReturn,
-                    function.span,
-                    "`{}` must return a `{}`, and has no `return` with a value",
-                    self.text(function.name),
-                    self.spell(function.result)
-                );
-            }
+        if let Some(function) = self.function.map(|id| &self.ir[id]).filter(|_| !self.flow.returns_value)
+            && !self.same_type(function.result, TypeId::VOID)
+        {
+            error!(
+                self,
+                BadReturn,
+                function.span,
+                "`{}` must return a `{}`, and has no `return` with a value",
+                self.text(function.name),
+                self.spell(function.result)
+            );
         }
         out
     }
@@ -247,6 +247,9 @@ impl Checker<'_> {
             return StmtKind::Return(None);
         }
         if self.scalar(result).is_none() {
+            let is_handle = self.ir.types.sampler_of(result).is_some()
+                && !self.is_on(glissa_language::Extension::ARB_bindless_texture, span);
+            rules!(self, BadReturn, span; is_handle => "a function cannot return a sampler or an image";);
             self.require_arithmetic(result, "returning a structure or array", span);
         }
         let converted = self.coerce_or_report(value, result, "as the result", span).unwrap_or(value);

@@ -31,7 +31,7 @@ impl Checker<'_> {
 
     /// Gives the assignment, unless the value is known at compile time.
     pub(super) fn initialize(&mut self, id: VariableId, initial: Initial, at: Span) -> Option<ExprId> {
-        let (declared, storage) = (self.ir[id].ty, self.ir[id].qualifiers.storage);
+        let (declared, storage) = (self.settled(self.ir[id].ty), self.ir[id].qualifiers.storage);
         let is_null = matches!(&initial, Initial::List(items, _) if items.is_empty());
         match storage {
             Storage::Temporary | Storage::Global | Storage::Const => {}
@@ -59,6 +59,11 @@ impl Checker<'_> {
         }
         let value = self.build(declared, initial);
         self.ir[id].ty = self.sized_like(declared, self.type_of(value));
+        if let (Type::Array(_, Length::Implicit(open)), Type::Array(_, length @ Length::Fixed(_))) =
+            (self.shape(declared), self.shape(self.ir[id].ty))
+        {
+            self.ir.types.implicit[open].settled = Some(length);
+        }
         let types = &self.ir.types;
         let is_specialized =
             types.contains(self.ir[id].ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })));

@@ -227,6 +227,12 @@ impl Checker<'_> {
         }
         match needs {
             Has(_) if self.env.is_spirv() && matches!(sets, Sets::Slot(Slot::Offset | Slot::Align, _)) => {}
+            Has(feature)
+                if self.env.profile == glissa_language::Profile::None
+                    && feature.name == features::ENHANCED_LAYOUTS.name =>
+            {
+                error!(self, MissingFeature, span, "`{name}` needs `#version 150` or later");
+            }
             Has(feature) => self.require(feature, span),
             Any(extensions) => self.require_extension(extensions, &what(), span),
             Needs::Vulkan => self.require_vulkan(&what(), span),

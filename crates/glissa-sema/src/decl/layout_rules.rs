@@ -314,7 +314,7 @@ impl Checker<'_> {
         buffer.captured.push(range);
         rules!(self, Overlap, span; is_taken => "these bytes of the transform feedback buffer are already taken";);
         rules!(self, BadLayout, span;
-            offset % extent.alignment != 0 => "`xfb_offset` must be a multiple of {}", extent.alignment;
+            !offset.is_multiple_of(extent.alignment) => "`xfb_offset` must be a multiple of {}", extent.alignment;
             self.ir.types.is_unsized(ty) => "an array needs a size to be captured";
         );
     }

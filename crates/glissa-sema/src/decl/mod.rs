@@ -48,6 +48,7 @@ impl Checker<'_> {
             DeclarationKind::Qualifiers { qualifiers, names } => {
                 let mut declared = self.qualifiers(qualifiers);
                 if names.is_empty() {
+                    rules!(self, BadQualifier, span; !self.scopes.is_global() => "qualifiers that stand alone belong at file scope";);
                     self.globalize(&mut declared.qualifiers, span);
                     self.standalone_qualifiers(&declared, span);
                 } else {

@@ -307,6 +307,10 @@ impl Checker<'_> {
                 BadRedeclaration, span, "a variable that exists can only be made `invariant` or `precise`"
             );
         }
+        // Of the constants that exist, only this one takes a `constant_id`. On others the reference ignores it.
+        if new.layout.has(Slot::ConstantId) && qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+            return;
+        }
         qualifiers.flags |= new.flags;
         qualifiers.layout.overlay(&new.layout);
         let qualifiers = *qualifiers;

@@ -67,8 +67,9 @@ impl Checker<'_> {
                 qualifiers.storage = Storage::Temporary;
             }
         }
-        if self.resize_array(name, ty) {
-            return;
+        if let Some(id) = self.resize_array(name, ty) {
+            let assignment = initializer.and_then(|(value, at)| self.initialize(id, value, at));
+            return out.extend(assignment.map(|assignment| Stmt { kind: StmtKind::Expr(assignment), span: name.span }));
         }
 
         let id = self.new_variable(name.name, name.span, ty, qualifiers);
@@ -98,18 +99,18 @@ impl Checker<'_> {
         }
     }
 
-    /// `float a[]; float a[4];` declares one array. Tells whether `name` was such a one.
-    fn resize_array(&mut self, name: Ident, ty: TypeId) -> bool {
-        let Type::Array(element, length) = self.shape(ty) else { return false };
+    /// `float a[]; float a[4];` declares one array. Gives the array, if `name` was such a one.
+    fn resize_array(&mut self, name: Ident, ty: TypeId) -> Option<VariableId> {
+        let Type::Array(element, length) = self.shape(ty) else { return None };
         let Some(Symbol::Variable(id)) = self.scopes.get_here(name.name).map(|first| first.symbol) else {
-            return false;
+            return None;
         };
-        let Type::Array(first_element, Length::Implicit(open)) = self.shape(self.ir[id].ty) else { return false };
+        let Type::Array(first_element, Length::Implicit(open)) = self.shape(self.ir[id].ty) else { return None };
         let known = self.ir.types.implicit[open];
         if !self.same_type(element, first_element)
             || known.settled.is_some() && !self.is_resizable_io_array(self.ir[id].ty, &self.ir[id].qualifiers.clone())
         {
-            return false;
+            return None;
         }
         if let Some(count) = self.ir.types.count_of(length) {
             // The reference lets the size equal the largest index so far.
@@ -118,6 +119,6 @@ impl Checker<'_> {
             rules!(self, BadArraySize, name.span; is_short => "this size does not fit how the array is already used";);
             self.ir.types.implicit[open].settled = Some(length);
         }
-        true
+        Some(id)
     }
 }
