@@ -93,7 +93,8 @@ macro_rules! warning {
 /// Reports each rule whose condition holds: `rules!(checker, Code, span; broken => "format"; …)`.
 macro_rules! rules {
     ($checker:expr, $code:ident, $span:expr; $($broken:expr => $message:literal $(, $argument:expr)*;)*) => {{
-        $(if $broken {
+        $(let broken: bool = $broken;
+        if broken {
             error!($checker, $code, $span, $message $(, $argument)*);
         })*
     }};

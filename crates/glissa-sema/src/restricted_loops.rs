@@ -23,18 +23,18 @@ impl Checker<'_> {
 
     pub(crate) fn restrict_loop(&mut self, prelude: &[Stmt], repeated: &Loop, span: Span) {
         match repeated.kind {
-            LoopKind::While => {
-                rules!(self, RestrictedLoop, span; self.forbids(Limit::WhileLoops) => "the resource limits rule out `while` loops";)
+            LoopKind::While if self.forbids(Limit::WhileLoops) => {
+                error!(self, RestrictedLoop, span, "the resource limits rule out `while` loops")
             }
-            LoopKind::DoWhile => {
-                rules!(self, RestrictedLoop, span; self.forbids(Limit::DoWhileLoops) => "the resource limits rule out `do` loops";)
+            LoopKind::DoWhile if self.forbids(Limit::DoWhileLoops) => {
+                error!(self, RestrictedLoop, span, "the resource limits rule out `do` loops")
             }
-            LoopKind::For if !self.forbids(Limit::NonInductiveForLoops) => {}
-            LoopKind::For => {
+            LoopKind::For if self.forbids(Limit::NonInductiveForLoops) => {
                 if let Err(form) = self.check_counted(prelude, repeated) {
                     error!(self, RestrictedLoop, span, "under the resource limits, a `for` loop must {form}");
                 }
             }
+            _ => {}
         }
     }
 

@@ -15,12 +15,13 @@ use crate::features;
 use crate::scopes::Symbol;
 
 type ParameterTypes = SmallVec<[TypeId; 4]>;
+type Known = (Name, ParameterTypes, FunctionId);
 
 #[derive(Default)]
 pub(crate) struct Functions {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
     /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
-    by_signature: FxHashMap<u64, SmallVec<[(Name, ParameterTypes, FunctionId); 1]>>,
+    by_signature: FxHashMap<u64, SmallVec<[Known; 1]>>,
     prototyped: rustc_hash::FxHashSet<FunctionId>,
     /// Room for the built-in overloads of one call.
     pub scratch: Vec<Overload>,

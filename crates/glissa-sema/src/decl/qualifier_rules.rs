@@ -19,6 +19,13 @@ impl Checker<'_> {
             matches!(shape, Type::Sampler(_)) && !qualifiers.has(Flags::MEMORY - Flags::NONPRIVATE);
         let is_image = matches!(shape, Type::Sampler(sampler) if sampler.kind == SamplerKind::Image)
             || matches!(shape, Type::Tensor(..));
+        let is_coherent_shared =
+            storage == Storage::Shared && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY | Flags::RESTRICT);
+        let takes_memory = is_image
+            || is_coherent_sampler
+            || is_coherent_shared
+            || storage == Storage::Buffer
+            || matches!(shape, Type::Reference(_) | Type::Error);
         let is_loose = storage == Storage::Uniform && self.env.is_vulkan() && !self.env.target.relaxed_vulkan;
         let has_data = || {
             self.ir.types.contains(ty, |part| {
@@ -40,9 +47,7 @@ impl Checker<'_> {
         }
         rules!(self, BadQualifier, span;
             ty == TypeId::VOID => "a variable cannot be `void`";
-            qualifiers.has(Flags::MEMORY) && self.scopes.is_global() && !is_image && !matches!(shape, Type::Reference(_)) && storage != Storage::Buffer
-                && !(storage == Storage::Shared && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY | Flags::RESTRICT)) && !is_coherent_sampler && ty != TypeId::ERROR
-                => "memory qualifiers are for images and buffer blocks";
+            qualifiers.has(Flags::MEMORY) && self.scopes.is_global() && !takes_memory => "memory qualifiers are for images and buffer blocks";
             storage == Storage::Buffer || storage.is_heap() => "`{}` is only for blocks", storage.keyword();
             matches!(storage, Storage::Const | Storage::ReadOnly) && matches!(shape, Type::Reference(_)) => "a buffer reference cannot be `const`";
             storage == Storage::Shared && self.ir.types.contains_scalar(ty, |scalar| scalar.bits() < 8) => "a type narrower than a byte cannot be `shared`";

@@ -51,7 +51,7 @@ impl Checker<'_> {
         if !is_aggregate && converted.len() == 1 && converted[0] != arguments[0] && self.type_of(converted[0]) == ty {
             return converted[0];
         }
-        if (is_aggregate && matches!(self.shape(ty), Type::Array(..) | Type::Struct(_)) || !is_aggregate)
+        if (!is_aggregate || matches!(self.shape(ty), Type::Array(..) | Type::Struct(_)))
             && converted.iter().all(|&argument| self.ir.constant(argument).is_some())
         {
             return self.fold_constructor(ty, &converted, span);
