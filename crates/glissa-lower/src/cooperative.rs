@@ -39,7 +39,8 @@ impl Lowerer<'_> {
             }
             let mut place: Place = self.place(argument);
             // A matrix's instructions take a pointer to the first element, a vector's the array and an offset.
-            if let Some((_, element)) = (is_buffer && !is_vector).then(|| arguments.next()).flatten() {
+            let element = (is_buffer && !is_vector).then(|| arguments.next()).flatten().map(|(_, element)| element);
+            if let Some(element) = element {
                 let element = self.value(element);
                 self.push_index(&mut place, element);
             }
@@ -51,6 +52,10 @@ impl Lowerer<'_> {
             if is_buffer {
                 memory =
                     self.access_operands(pointer, place.flags, if reads { Access::Read } else { Access::Write }, 16);
+            }
+            // glslang evaluates the index once more, and drops it. That is followed where it does no harm.
+            if let Some(element) = element.filter(|&element| !crate::effects::has_effect(self.ir, element)) {
+                self.place(element);
             }
         }
         self.at(call.expr.span.end());

@@ -135,15 +135,24 @@ impl Lowerer<'_> {
             None => {
                 let mut value = self.value(index);
                 self.declare_indexing(base, &self.ir[index]);
+                // An index counts as signed, so an unsigned one that may have its top bit set is widened.
+                match types.scalar_of(self.ir[index].ty) {
+                    Some(Scalar::U8 | Scalar::U16) => {
+                        let wide = self.scalar_type(Scalar::U32);
+                        value = self.op(Op::UConvert, wide, &[value]);
+                    }
+                    Some(Scalar::U32) if self.has_mode(Modes::PROMOTE_UINT32_INDICES) => {
+                        let [_, wide] = [Scalar::I64, Scalar::U64].map(|scalar| self.scalar_type(scalar));
+                        value = self.op(Op::UConvert, wide, &[value]);
+                    }
+                    _ => {}
+                }
                 if is_vector {
                     self.ty(base.ty);
                     self.push_component(&mut place, value);
                     return place;
                 }
-                if self.has_mode(Modes::PROMOTE_UINT32_INDICES) && self.ir[index].ty == TypeId::UINT {
-                    let wide = self.scalar_type(Scalar::U64);
-                    value = self.op(Op::UConvert, wide, &[value]);
-                }
+
                 self.push_index(&mut place, value);
             }
         }

@@ -16,6 +16,7 @@ mod debug;
 mod debug_scopes;
 mod debug_types;
 mod decorations;
+mod effects;
 mod emit;
 mod entry_point;
 mod expressions;

@@ -64,6 +64,8 @@ impl Walk<'_> {
                         path.extend(within);
                         path.truncate(crate::decl::MAX_TYPE_DEPTH as usize);
                         self.add((variable, path));
+                    } else {
+                        pending.push((self.ir.base(expr), &[]));
                     }
                 }
                 (ExprKind::Construct(arguments), [member, rest @ ..])
@@ -119,7 +121,7 @@ fn is_arithmetic(kind: ExprKind) -> bool {
         ExprKind::Binary(op, ..) | ExprKind::Assign(Some(op), ..) => {
             matches!(op, Add | Subtract | Multiply | Divide | Remainder)
         }
-        ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "dot" | "mod"),
+        ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "dot" | "mod" | "matrixCompMult"),
         ExprKind::Unary(op, _) => !matches!(op, UnaryOp::Not | UnaryOp::Complement),
         _ => false,
     }

@@ -251,7 +251,7 @@ impl Checker<'_> {
         };
         let node = self.node(ExprKind::Assign(op, target, value), ty, self.span_of(target).to(self.span_of(value)));
         self.ir[node].at = at;
-        self.binary_precision(node, op, target, value);
+        self.binary_precision(node, None, target, value);
         if op.is_some() {
             self.inherit_nonuniform(node, target);
             self.inherit_nonuniform(node, value);
