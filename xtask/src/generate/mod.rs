@@ -281,7 +281,6 @@ mod tests {
     use glissa::{Compiler, Source, Stage};
 
     #[test]
-    #[ignore]
     fn generated_shaders_compile() {
         for seed in 0..200 {
             let text = super::shader(seed);

@@ -1,0 +1,52 @@
+//! Debug information.
+
+mod lowering;
+
+use expect_test::expect;
+use glissa::Stage;
+use lowering::shader;
+
+#[test]
+fn lines_are_stated_in_each_block() {
+    let text = "void main() {
+        int i = 0;
+        if (i > 0)
+        i = 1;
+        }";
+    shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::Lines)).only(
+        "OpLine Label Store",
+        expect![[r#"
+        OpLine %1 2 11
+        %6 = OpLabel
+        OpLine %1 3 0
+        OpStore %i %int_0
+        OpLine %1 4 0
+        %14 = OpLabel
+        OpLine %1 5 0
+        OpStore %i %int_1
+        %15 = OpLabel
+        OpLine %1 6 0
+    "#]],
+    );
+}
+
+#[test]
+fn variables_and_scopes_are_described() {
+    let text = "float total;
+        void main() {
+        { int inner = 1; }
+        }";
+    shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::NonSemantic)).only(
+        "Variable Lexical DebugFunction Declare",
+        expect![[r#"
+        %17 = OpExtInst %void %1 DebugFunction %16 %6 %18 %uint_3 %uint_0 %19 %16 %uint_3 %uint_3
+        %total = OpVariable %_ptr_Private_float Private
+        %32 = OpExtInst %void %1 DebugGlobalVariable %33 %28 %18 %uint_2 %uint_0 %19 %33 %total %uint_8
+        %38 = OpExtInst %void %1 DebugLexicalBlock %18 %uint_4 %uint_15 %17
+        %47 = OpExtInst %void %1 DebugLocalVariable %48 %42 %18 %uint_4 %uint_0 %38 %uint_4
+        %inner = OpVariable %_ptr_Function_int Function
+        %35 = OpExtInst %void %1 DebugFunctionDefinition %17 %main
+        %49 = OpExtInst %void %1 DebugDeclare %47 %inner %50
+    "#]],
+    );
+}

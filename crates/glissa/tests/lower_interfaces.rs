@@ -1,0 +1,138 @@
+//! Decorations, capabilities and execution modes.
+
+mod lowering;
+
+use expect_test::expect;
+use glissa::Stage;
+use lowering::shader;
+
+#[test]
+fn a_block_has_offsets_and_strides() {
+    let text =
+        "layout(set = 1, binding = 2) uniform U { vec3 a; float b[2]; layout(row_major) mat2x3 m; }; void main() {}";
+    shader(Stage::Vertex, "", text).only(
+        "Decorate",
+        expect![[r#"
+        OpDecorate %_arr_float_uint_2 ArrayStride 16
+        OpDecorate %U Block
+        OpMemberDecorate %U 0 Offset 0
+        OpMemberDecorate %U 1 Offset 16
+        OpMemberDecorate %U 2 RowMajor
+        OpMemberDecorate %U 2 MatrixStride 16
+        OpMemberDecorate %U 2 Offset 48
+        OpDecorate %_ Binding 2
+        OpDecorate %_ DescriptorSet 1
+    "#]],
+    );
+}
+
+#[test]
+fn a_member_of_a_built_in_block_needs_its_capability_only_when_used() {
+    let text = "void main() { gl_ClipDistance[1] = 0.0; }";
+    shader(Stage::Vertex, "", text).only(
+        "Capability BuiltIn",
+        expect![[r#"
+        OpCapability Shader
+        OpCapability ClipDistance
+        OpMemberDecorate %gl_PerVertex 0 BuiltIn Position
+        OpMemberDecorate %gl_PerVertex 1 BuiltIn PointSize
+        OpMemberDecorate %gl_PerVertex 2 BuiltIn ClipDistance
+        OpMemberDecorate %gl_PerVertex 3 BuiltIn CullDistance
+    "#]],
+    );
+}
+
+#[test]
+fn a_geometry_shader_states_its_primitives() {
+    let text = "layout(triangles, invocations = 2) in; layout(line_strip, max_vertices = 4) out; void main() { gl_Layer = 1; }";
+    shader(Stage::Geometry, "", text).only(
+        "Capability ExecutionMode",
+        expect![[r#"
+        OpCapability Geometry
+        OpExecutionMode %main Triangles
+        OpExecutionMode %main Invocations 2
+        OpExecutionMode %main OutputLineStrip
+        OpExecutionMode %main OutputVertices 4
+    "#]],
+    );
+}
+
+#[test]
+fn every_global_is_in_the_interface_from_spirv_1_4() {
+    let text = "layout(local_size_x_id = 1) in; buffer B { uint n; } b; shared uint s; void main() { b.n = s; }";
+    shader(Stage::Compute, "", text).vulkan_1_3().only(
+        "EntryPoint ExecutionMode",
+        expect![[r#"
+        OpEntryPoint GLCompute %main "main" %b %s
+        OpExecutionModeId %main LocalSizeId %7 %uint_1 %uint_1
+    "#]],
+    );
+}
+
+#[test]
+fn storing_halves_needs_no_arithmetic_on_them() {
+    let text = "buffer B { float16_t h; }; void main() { h = float16_t(float(h) + 1.0); }";
+    shader(Stage::Compute, "EXT_shader_16bit_storage", text).only(
+        "Capability OpExtension",
+        expect![[r#"
+        OpCapability Shader
+        OpCapability StorageBuffer16BitAccess
+        OpExtension "SPV_KHR_16bit_storage"
+    "#]],
+    );
+}
+
+#[test]
+fn a_reference_says_how_each_access_is_aligned() {
+    let text = "layout(buffer_reference) buffer Node;
+        layout(buffer_reference) buffer Node { vec4 a; float b; float c; Node next; };
+        layout(push_constant) uniform P { Node head; }; void main() { head.next.c = head.a.y + head.b; }";
+    shader(Stage::Compute, "EXT_buffer_reference", text).only(
+        "Aligned Forward MemoryModel",
+        expect![[r#"
+        OpMemoryModel PhysicalStorageBuffer64 GLSL450
+        OpTypeForwardPointer %_ptr_PhysicalStorageBuffer_Node PhysicalStorageBuffer
+        %21 = OpLoad %_ptr_PhysicalStorageBuffer_Node %20 Aligned 8
+        %29 = OpLoad %float %28 Aligned 4
+        %34 = OpLoad %float %33 Aligned 16
+        OpStore %36 %35 Aligned 4
+    "#]],
+    );
+}
+
+#[test]
+fn the_vulkan_memory_model_marks_each_access() {
+    let text = "#pragma use_vulkan_memory_model
+        coherent buffer B { uint n; }; shared uint s; void main() { n = s; }";
+    shader(Stage::Compute, "KHR_memory_scope_semantics", text).only(
+        "Load Store MemoryModel",
+        expect![[r#"
+        OpCapability VulkanMemoryModel
+        OpMemoryModel Logical Vulkan
+        %14 = OpLoad %uint %s MakePointerVisible|NonPrivatePointer %uint_2
+        OpStore %17 %14 MakePointerAvailable|NonPrivatePointer %uint_5
+    "#]],
+    );
+}
+
+#[test]
+fn a_descriptor_heap_is_reached_through_untyped_pointers() {
+    let text = "layout(descriptor_heap) buffer B { uint n; } buffers[]; void main() { buffers[3].n = 1; }";
+    shader(Stage::Compute, "EXT_descriptor_heap", text).vulkan_1_3().only(
+        "Untyped EXT",
+        expect![[r#"
+        OpCapability UntypedPointersKHR
+        OpCapability DescriptorHeapEXT
+        OpExtension "SPV_EXT_descriptor_heap"
+        OpSourceExtension "GL_EXT_descriptor_heap"
+        OpDecorate %resource_heap BuiltIn ResourceHeapEXT
+        OpDecorateId %_runtimearr_8 ArrayStrideIdEXT %10
+        %_ptr_UniformConstant = OpTypeUntypedPointerKHR UniformConstant
+        %resource_heap = OpUntypedVariableKHR %_ptr_UniformConstant UniformConstant
+        %8 = OpTypeBufferEXT StorageBuffer
+        %10 = OpConstantSizeOfEXT %uint %8
+        %17 = OpUntypedAccessChainKHR %_ptr_UniformConstant %_runtimearr_8 %resource_heap %int_3
+        %19 = OpBufferPointerEXT %_ptr_StorageBuffer_B %17
+    "#]],
+    );
+}

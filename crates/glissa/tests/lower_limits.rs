@@ -1,0 +1,38 @@
+//! What SPIR-V cannot hold gets a message, and long flat code compiles.
+
+mod lowering;
+
+use expect_test::expect;
+use glissa::Stage;
+use lowering::shader;
+
+fn first_line(text: &str) -> String {
+    let error = shader(Stage::Compute, "", text).compile().err().expect("an error").to_string();
+    error.lines().next().unwrap_or_default().into()
+}
+
+#[test]
+fn a_long_sum_compiles() {
+    let text = format!("void main() {{ float x; x = x{}; }}", " + x".repeat(100_000));
+    assert!(shader(Stage::Compute, "", &text).compile().unwrap().words().len() > 900_000);
+}
+
+#[test]
+fn a_ladder_past_the_nesting_limit_compiles_with_a_warning() {
+    let ladder =
+        |steps| format!("void main() {{ int i; if (i == 0) i++; {} }}", "else if (i == 1) i++; ".repeat(steps));
+    let warnings = |steps| shader(Stage::Compute, "", &ladder(steps)).compile().unwrap().warnings().len();
+    assert_eq!([warnings(1000), warnings(1100)], [0, 1]);
+}
+
+#[test]
+fn comparing_huge_arrays_runs_out_of_ids() {
+    expect!["ERROR: the shader needs more than the 4,194,303 ids that SPIR-V allows"]
+        .assert_eq(&first_line("void main() { float a[50000000], b[50000000]; bool same = a == b; }"));
+}
+
+#[test]
+fn a_huge_constant_fits_no_instruction() {
+    let text = format!("const int table[] = {{ {} }}; void main() {{}}", "1,".repeat(70_000));
+    expect!["ERROR: the shader needs an instruction of more than 65,535 words"].assert_eq(&first_line(&text));
+}
