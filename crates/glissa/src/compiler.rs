@@ -12,6 +12,8 @@ use crate::{
     Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion,
 };
 
+pub(crate) const SHADERC_PREAMBLE: &str = "#extension GL_GOOGLE_include_directive : enable\n";
+
 /// The API that will run the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -353,7 +355,7 @@ impl Compiler {
             };
         }
         if self.is_shaderc {
-            text += "#extension GL_GOOGLE_include_directive : enable\n";
+            text += SHADERC_PREAMBLE;
         }
         text
     }

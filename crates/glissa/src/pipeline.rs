@@ -6,6 +6,7 @@ use glissa_ir::{Ir, Unit};
 use glissa_preprocess::Preprocessed;
 use glissa_source::{Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
 
+use crate::compiler::SHADERC_PREAMBLE;
 use crate::includes::Resolver;
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Error, Message, Module, Output, Phase, Source, Stage, Switch};
@@ -42,7 +43,8 @@ pub fn run(compiler: &Compiler, sources: &[Source], goal: Goal) -> Result<Output
     let mut job = Job::new(compiler, goal);
     let mut inputs: Vec<Preprocessed> = sources.iter().map(|source| job.preprocess(source)).collect();
     if goal == Goal::Text {
-        return job.finish(inputs.pop().map(|input| input.text).unwrap_or_default());
+        let text = inputs.pop().map(|input| job.text_of(input));
+        return job.finish(text.unwrap_or_default());
     }
     let preprocessed = job.diagnostics.clone();
     if let Some(inputs) = job.translate(inputs, SHALLOW) {
@@ -128,6 +130,22 @@ impl<'a> Job<'a> {
             &mut self.names,
             &mut self.diagnostics,
         )
+    }
+
+    /// shaderc's preamble would stand before `#version`. It goes, or moves below if `#line` names files.
+    fn text_of(&self, input: Preprocessed) -> String {
+        let Some((before, text)) = input.text.split_once(SHADERC_PREAMBLE).filter(|_| self.compiler.is_shaderc) else {
+            return input.text;
+        };
+        let before = before.trim_start();
+        if self.sources.files().count() <= 2 {
+            return [before, text].concat();
+        }
+        let version = text.lines().find(|line| line.starts_with("#version")).unwrap_or("");
+        let first_line = u8::from(input.directives.environment.at_least(330, 100));
+        let name = &self.sources.file(input.directives.file).name;
+        let heading = format!("{version}\n{SHADERC_PREAMBLE}{before}#line {first_line} \"{name}\"\n");
+        heading.trim_start().to_owned() + &text.replacen(version, "", 1)
     }
 
     /// Everything after preprocessing. Hands the inputs back if they need more than `deepest` and can have it.

@@ -1,0 +1,203 @@
+//! glslang's command line.
+
+mod support;
+
+use expect_test::{Expect, expect};
+use support::Folder;
+
+const GLISSA: &str = env!("CARGO_BIN_EXE_glissa");
+
+fn check(arguments: &[&str], expected: Expect) {
+    Folder::new().check(GLISSA, arguments, expected);
+}
+
+#[test]
+fn each_stage_gets_its_default_output_name() {
+    check(
+        &["-V", "ok.frag", "my shaders/lit.vert"],
+        expect![[r#"
+        status 0, wrote ["frag.spv", "vert.spv"]
+        err: ok.frag
+        err: my shaders/lit.vert
+    "#]],
+    );
+}
+
+#[test]
+fn the_exit_status_tells_the_kind_of_failure() {
+    check(
+        &["bad.frag"],
+        expect![[r#"
+        status 2, wrote []
+        out: bad.frag
+        out: ERROR: 0:2: expected an expression, found `;`
+        out:  --> bad.frag:2:23
+        out:   |
+        out: 2 | void main() { int x = ; }
+        out:   |                       ^
+        out:
+    "#]],
+    );
+    check(
+        &["-V", "--quiet", "--error-column", "--diagnostics=short", "bad.frag"],
+        expect![[r#"
+        status 2, wrote []
+        err: ERROR: bad.frag:2:23: expected an expression, found `;`
+    "#]],
+    );
+    check(
+        &["-V", "--quiet", "empty.vert"],
+        expect![[r#"
+        status 3, wrote []
+        err: ERROR: the vertex stage has no function `main`
+        err:
+    "#]],
+    );
+    check(
+        &["ok.frag", "-o", "out.spv"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: `-o` needs `-V` or `-G`, since nothing else writes a file
+    "#]],
+    );
+    check(
+        &["-V", "-D", "ok.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: `-D` is for HLSL, and glissa compiles only GLSL
+    "#]],
+    );
+    check(
+        &["-V", "--vn", "x[]; int y", "ok.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: `--vn` needs a name that is an identifier in C
+    "#]],
+    );
+}
+
+#[test]
+fn json_messages_carry_their_edits() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("typo.frag"), "#version 450\n#defin A\n").unwrap();
+    folder.check(GLISSA, &["--diagnostics=json", "typo.frag"], expect![[r#"
+        status 2, wrote []
+        out: {"code":"unknown-directive","edits":[{"end":19,"file":"typo.frag","replacement":"define","start":14}],"helps":["did you mean `define`?"],"labels":[],"location":{"column":2,"end":19,"file":"typo.frag","line":2,"source":"0","start":14},"message":"there is no directive `#defin`","notes":[],"severity":"error"}
+    "#]]);
+}
+
+#[test]
+fn a_header_and_a_depfile_are_written() {
+    let folder = Folder::new();
+    folder.check(
+        GLISSA,
+        &["-V", "--quiet", "-g0", "--vn", "lit", "-o", "lit.h", "--depfile", "lit.d", "my shaders/lit.vert"],
+        expect![[r#"
+        status 0, wrote ["lit.d", "lit.h"]
+    "#]],
+    );
+    expect![[r#"
+        lit.h: my\ shaders/lit.vert my\ shaders/$$cöst.h
+    "#]]
+    .assert_eq(&folder.read("lit.d"));
+    assert!(folder.read("lit.h").contains("const uint32_t lit[] = {\n\t0x07230203,0x00010000,0x00000000,"));
+}
+
+#[test]
+fn a_missing_optimiser_costs_one_warning() {
+    check(
+        &["-V", "--quiet", "-Os", "ok.frag", "my shaders/lit.vert"],
+        expect![[r#"
+        status 0, wrote ["frag.spv", "vert.spv"]
+        err: WARNING: spirv-opt was not found, so nothing is optimised; install SPIRV-Tools, which the Vulkan SDK has too, or set GLISSA_SPIRV_OPT
+    "#]],
+    );
+}
+
+#[test]
+fn a_module_can_be_read_back() {
+    let folder = Folder::new();
+    folder.check(
+        GLISSA,
+        &["-V", "--quiet", "-e", "start", "ok.frag"],
+        expect![[r#"
+        status 0, wrote ["frag.spv"]
+    "#]],
+    );
+    folder.check(
+        GLISSA,
+        &["--disassemble", "--spirv-dis", "frag.spv"],
+        expect![[r#"
+        status 0, wrote []
+        out: ; SPIR-V
+        out: ; Version: 1.0
+        out: ; Generator: Unknown(0); 0
+        out: ; Bound: 6
+        out: ; Schema: 0
+        out:                OpCapability Shader
+        out:           %1 = OpExtInstImport "GLSL.std.450"
+        out:                OpMemoryModel Logical GLSL450
+        out:                OpEntryPoint Fragment %start "start"
+        out:                OpExecutionMode %start OriginUpperLeft
+        out:                OpSource GLSL 450
+        out:                OpName %start "start"
+        out:        %void = OpTypeVoid
+        out:           %3 = OpTypeFunction %void
+        out:       %start = OpFunction %void None %3
+        out:           %5 = OpLabel
+        out:                OpReturn
+        out:                OpFunctionEnd
+    "#]],
+    );
+    folder.check(
+        GLISSA,
+        &["--disassemble", "ok.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: ok.frag: the SPIR-V magic number is missing at word 0
+    "#]],
+    );
+}
+
+#[test]
+fn reflection_gives_offsets_and_strides() {
+    let folder = Folder::new();
+    let arguments = ["-V", "--reflect=json", "my shaders/lit.vert"];
+    let output = std::process::Command::new(GLISSA).args(arguments).current_dir(folder.path()).output().unwrap();
+    let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    expect![[r#"[{"binding":2,"count":1,"kind":"UniformBuffer","location":null,"members":[{"array_strides":[],"matrix_stride":null,"members":[],"name":"base","offset":0,"row_major":false,"size":12,"type":"vec3"},{"array_strides":[48],"matrix_stride":16,"members":[],"name":"scale","offset":16,"row_major":false,"size":96,"type":"mat3[2]"}],"name":"Cost","set":1,"size":112,"stages":["vert"],"type":"Cost","used":false}]"#]].assert_eq(&json["resources"].to_string());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_name_of_a_link_chooses_the_command_line() {
+    let folder = Folder::new();
+    let link = folder.path().join("glslc");
+    std::os::unix::fs::symlink(GLISSA, &link).unwrap();
+    folder.check(
+        link,
+        &["-c", "ok.frag"],
+        expect![[r#"
+        status 0, wrote ["ok.frag.spv"]
+    "#]],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn files_that_cannot_be_read_or_written_are_named() {
+    check(
+        &["-V", "--quiet", "ok.frag", "-o", "/dev/full"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: cannot write `/dev/full`: No space left on device (os error 28)
+    "#]],
+    );
+    check(
+        &["-V", "-S", "frag", "my shaders"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: cannot read `my shaders`: Is a directory (os error 21)
+    "#]],
+    );
+}

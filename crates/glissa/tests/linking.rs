@@ -1,0 +1,250 @@
+//! What only a whole stage or program shows.
+
+use expect_test::{Expect, expect};
+use glissa::{Compiler, ResourceKind, Source, Stage, Style, Switch, Target};
+
+const VERTEX: Stage = Stage::Vertex;
+const FRAGMENT: Stage = Stage::Fragment;
+
+fn sources(shaders: &[(Stage, &str)]) -> Vec<Source> {
+    let source = |(&(stage, text), index): (&(Stage, &str), u32)| {
+        Source::new(format!("{index}.{}", stage.suffix()), stage, format!("#version 450\n{text}"))
+    };
+    shaders.iter().zip(0..).map(source).collect()
+}
+
+fn refuses(shaders: &[(Stage, &str)], expected: Expect) {
+    let error = Compiler::new().target(Target::Glsl).enable(Switch::ValidateIo).link(&sources(shaders)).unwrap_err();
+    assert_eq!(error.phase(), glissa::Phase::Link, "{error}");
+    expected.assert_eq(&Style { short: true, ..Style::default() }.render_all(error.messages()));
+}
+
+/// The decorations, variables and functions of each module whose lines hold one of `words`.
+fn gives(compiler: Compiler, shaders: &[(Stage, &str)], words: &[&str], expected: Expect) {
+    let output = compiler.link(&sources(shaders)).unwrap();
+    let text: String = output.modules().iter().map(|module| module.assembly().unwrap()).collect();
+    let lines = text.lines().filter(|line| words.iter().any(|word| line.contains(word)));
+    expected.assert_eq(&lines.flat_map(|line| [line.trim(), "\n"]).collect::<String>());
+}
+
+#[test]
+fn the_call_graph_must_be_whole_and_without_circles() {
+    refuses(
+        &[(VERTEX, "void mian() {}")],
+        expect![[r#"
+        ERROR: the vertex stage has no function `main`
+    "#]],
+    );
+    refuses(
+        &[(VERTEX, "void f(); void g(); void unused() { g(); } void main() { f(); }")],
+        expect![[r#"
+        ERROR: `f` is called, but never defined
+    "#]],
+    );
+    refuses(
+        &[(VERTEX, "void f(); void g() { f(); } void main() {}"), (VERTEX, "void g(); void f() { g(); }")],
+        expect![[r#"
+        ERROR: `g` is recursive, which GLSL does not allow
+    "#]],
+    );
+    refuses(
+        &[(VERTEX, "void main() {}"), (VERTEX, "void main() {}")],
+        expect![[r#"
+        ERROR: two shaders define `main`
+    "#]],
+    );
+}
+
+#[test]
+fn a_stage_declares_its_layout_once() {
+    refuses(
+        &[(Stage::Geometry, "layout(points) in; void main() {}")],
+        expect![[r#"
+        ERROR: the geometry stage does not declare an output primitive
+        ERROR: the geometry stage does not declare `max_vertices`
+    "#]],
+    );
+    refuses(
+        &[
+            (Stage::Compute, "layout(local_size_x = 2) in; void main() {}"),
+            (Stage::Compute, "layout(local_size_x = 4) in;"),
+        ],
+        expect![[r#"
+        ERROR: the compute shaders disagree on the local size
+        ERROR: two declarations of `gl_WorkGroupSize` differ in their initializers
+    "#]],
+    );
+    refuses(
+        &[(VERTEX, "layout(xfb_stride = 8, xfb_offset = 0) out vec4 a; void main() {}")],
+        expect![[r#"
+        ERROR: `xfb_buffer` 0 has a stride of 8, which is too small for the 16 bytes that it captures
+    "#]],
+    );
+}
+
+#[test]
+fn declarations_in_two_shaders_must_agree() {
+    let pair = |vertex, fragment, expected| {
+        refuses(
+            &[(VERTEX, &format!("{vertex} void main() {{}}")), (FRAGMENT, &format!("{fragment} void main() {{}}"))],
+            expected,
+        );
+    };
+    pair(
+        "out vec2 uv;",
+        "in vec3 uv;",
+        expect![[r#"
+        ERROR: two declarations of `uv` differ in type: `vec2` and `vec3`
+    "#]],
+    );
+    pair(
+        "uniform float gain = 1.0;",
+        "uniform float gain = 2.0;",
+        expect![[r#"
+        ERROR: two declarations of `gain` differ in their initializers
+    "#]],
+    );
+    pair(
+        "uniform B { mat4 m; };",
+        "uniform B { layout(row_major) mat4 m; };",
+        expect![[r#"
+        ERROR: two declarations of `B` differ in the matrix order of the member `m`
+    "#]],
+    );
+    pair(
+        "uniform A { float x; };",
+        "uniform B { float x; };",
+        expect![[r#"
+        ERROR: `x` names two different things
+    "#]],
+    );
+    refuses(
+        &[(VERTEX, "float a[2]; void main() {}"), (VERTEX, "float a[]; void f() { a[5] = 1.0; }")],
+        expect![[r#"
+        ERROR: two declarations of `a` differ in size: one has 2 elements, and the other is indexed at 5
+    "#]],
+    );
+    refuses(
+        &[(VERTEX, "void main() {}"), (FRAGMENT, "in vec4 tint; out vec4 c; void main() { c = tint; }")],
+        expect![[r#"
+        ERROR: the vertex stage has no output for `tint`
+    "#]],
+    );
+}
+
+#[test]
+fn the_shaders_of_a_stage_share_globals_and_types() {
+    gives(
+        Compiler::new(),
+        &[
+            (VERTEX, "struct S { float x; }; float table[]; S make(); void main() { table[1] = make().x; }"),
+            (VERTEX, "struct S { float x; }; float table[]; S make() { return S(table[4]); } void unused() {}"),
+        ],
+        &["OpTypeStruct", "OpTypeArray", "OpVariable", "OpFunction "],
+        expect![[r#"
+            %S = OpTypeStruct %float
+            %_arr_float_uint_5 = OpTypeArray %float %uint_5
+            %table = OpVariable %_ptr_Private__arr_float_uint_5 Private
+            %main = OpFunction %void None %3
+            %make_ = OpFunction %S None %8
+        "#]],
+    );
+}
+
+#[test]
+fn missing_bindings_and_locations_are_given_out() {
+    let shader = "uniform sampler2D unused; layout(binding = 0) uniform sampler2D fixed_; uniform U { vec4 u; }; uniform sampler2D map;
+        in mat2 a; in vec2 b; out vec4 c;
+        void main() { c = texture(map, a * b) + texture(fixed_, b) + u; }";
+    let compiler = Compiler::new().enable(Switch::AutoBindings).enable(Switch::AutoLocations);
+    gives(
+        compiler.clone(),
+        &[(FRAGMENT, shader)],
+        &["Binding", "Location"],
+        expect![[r#"
+        OpDecorate %c Location 0
+        OpDecorate %map Binding 2
+        OpDecorate %a Location 0
+        OpDecorate %b Location 2
+        OpDecorate %fixed_ Binding 0
+        OpDecorate %_ Binding 1
+        OpDecorate %unused Binding 0
+    "#]],
+    );
+    let shifted =
+        compiler.shift_bindings(ResourceKind::CombinedSampler, None, None, 10).place_resource(None, "U", 2, 7);
+    gives(
+        shifted,
+        &[(FRAGMENT, shader)],
+        &["Binding", "DescriptorSet 2"],
+        expect![[r#"
+        OpDecorate %map Binding 11
+        OpDecorate %fixed_ Binding 10
+        OpDecorate %_ Binding 7
+        OpDecorate %_ DescriptorSet 2
+        OpDecorate %unused Binding 0
+    "#]],
+    );
+}
+
+#[test]
+fn relaxed_stages_share_one_block_of_loose_uniforms() {
+    gives(
+        Compiler::new().enable(Switch::RelaxedVulkan).default_uniform_block("Globals", 1, 2),
+        &[
+            (VERTEX, "uniform float size; void main() { gl_PointSize = size; }"),
+            (
+                FRAGMENT,
+                "uniform vec4 tint; uniform float size; layout(location = 0) out vec4 c; void main() { c = tint * size; }",
+            ),
+        ],
+        &["%Globals 0", "%Globals 1", "Binding"],
+        expect![],
+    );
+}
+
+#[test]
+fn textures_can_become_combined_samplers() {
+    let shader = "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s; layout(location = 0) out vec4 c;
+        vec4 fetch(texture2D t, sampler s) { return texture(sampler2D(t, s), vec2(0)); }
+        void main() { c = fetch(t, s); }";
+    gives(
+        Compiler::new().enable(Switch::AutoSampledTextures),
+        &[(FRAGMENT, shader)],
+        &["Sample", "Binding"],
+        expect![[r#"
+        OpDecorate %t_0 Binding 0
+        %8 = OpTypeSampledImage %7
+        %19 = OpImageSampleImplicitLod %v4float %15 %18
+    "#]],
+    );
+}
+
+#[test]
+fn active_resources_are_those_that_the_code_reads() {
+    let shader = "struct Light { vec3 place; float power; };
+        layout(std140) uniform Scene { mat4 view; Light lights[2]; float unused; } scene;
+        uniform float weights[8]; in vec4 position;
+        void main() { gl_Position = scene.view * position * weights[2] * scene.lights[1].power; }";
+    let output = Compiler::new().target(Target::Glsl).link(&sources(&[(VERTEX, shader)])).unwrap();
+    expect![[r#"
+        Uniform reflection:
+        Scene.view: offset 0, type 8b5c, size 1, index 0, binding -1, stages 1
+        weights: offset -1, type 1406, size 3, index -1, binding -1, stages 1, arrayStride 4, topLevelArrayStride 4
+        Scene.lights[1].power: offset 92, type 1406, size 1, index 0, binding -1, stages 1, topLevelArrayStride 16
+
+        Uniform block reflection:
+        Scene: offset -1, type ffffffff, size 100, index 0, binding -1, stages 1, numMembers 6
+
+        Buffer variable reflection:
+
+        Buffer block reflection:
+
+        Pipeline input reflection:
+        position: offset 0, type 8b52, size 1, index 0, binding -1, stages 1
+
+        Pipeline output reflection:
+
+    "#]]
+    .assert_eq(&output.active_resources(&[glissa::reflect::ListingOption::StrictArraySuffix]));
+}
