@@ -106,6 +106,9 @@ impl Checker<'_> {
         self.builtins.made.push(id);
         if self.is_resizable_io_array(ty, &qualifiers) {
             self.track_io_array(id, Span::NONE);
+            if matches!(row.name, "gl_in" | "gl_out") {
+                self.interface.only_measured = Some(id);
+            }
         }
         Symbol::Variable(id)
     }
@@ -222,6 +225,11 @@ impl Checker<'_> {
     }
 
     pub(crate) fn finish_builtins(&mut self) {
+        if let Some(id) = self.interface.only_measured
+            && let glissa_ir::Type::Array(_, Length::Implicit(open)) = self.ir.types[self.ir[id].ty]
+        {
+            self.ir.types.implicit[open].settled = None;
+        }
         // OpenGL counts these two as inputs of every vertex shader, used or not.
         if self.env.stage == Stage::Vertex && !self.env.is_vulkan() {
             for (name, since) in [("gl_VertexID", 130), ("gl_InstanceID", 140)] {

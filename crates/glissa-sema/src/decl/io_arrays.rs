@@ -68,6 +68,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn size_io_array(&mut self, id: VariableId, span: Span) {
+        self.interface.only_measured.take_if(|array| *array == id);
         let (layout, qualifiers) = (&self.unit.layout, &self.ir[id].qualifiers);
         let wanted = match (self.env.stage, qualifiers.builtin) {
             (Stage::Geometry, _) => layout.input_primitive.and_then(Primitive::vertices),

@@ -32,6 +32,8 @@ pub(crate) struct Interface {
     pub(super) redeclared: FxHashSet<VariableId>,
     /// The arrays whose size the stage's layout gives.
     pub(super) io_arrays: Vec<VariableId>,
+    /// `gl_in` or `gl_out`, while only its length has been asked for. glslang then declares it with one element.
+    pub(crate) only_measured: Option<VariableId>,
     claims: Vec<Claim>,
     constant_ids: FxHashMap<u32, Span>,
     /// For each binding of atomic counters: the next offset, and the offsets taken.

@@ -51,6 +51,9 @@ impl Checker<'_> {
             rules!(self, BadIndex, at; ty != TypeId::ERROR => "`{}` cannot be indexed: it is no array, vector or matrix", self.spell(ty););
             return self.invalid(span);
         };
+        if let ExprKind::Variable(id) = self.ir[base].kind {
+            self.interface.only_measured.take_if(|array| *array == id);
+        }
         if matches!(self.shape(ty), Type::Vector(..)) {
             self.require_arithmetic(ty, "indexing a vector", at);
         }

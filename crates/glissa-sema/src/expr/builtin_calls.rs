@@ -28,7 +28,9 @@ impl Checker<'_> {
         let signature: Signature =
             overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect();
         // Arguments that become a type's parameters keep their own types.
-        if !name.starts_with("createTensor") {
+        if name == "interpolateAtVertexAMD" {
+            self.pass(&signature[1..], &mut arguments[1..], callee.span);
+        } else if !name.starts_with("createTensor") {
             self.pass(&signature, &mut arguments, callee.span);
         }
         for (parameter, &argument) in overload.params.iter().zip(&arguments) {
