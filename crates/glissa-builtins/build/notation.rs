@@ -4,7 +4,7 @@ use crate::Tables;
 
 /// In the order of `Stage`.
 const STAGES: &str = "vert tesc tese geom frag comp rgen rint rahit rchit rmiss rcall task mesh";
-const TARGETS: &str = "plain vulkan opengl";
+const TARGETS: &str = "plain vulkan opengl relaxed";
 
 fn position(list: &str, word: &str) -> Option<usize> {
     list.split(' ').position(|known| known == word)

@@ -33,14 +33,13 @@ impl Clause {
             Profile::Compatibility => 1,
             Profile::Es => 2,
         }];
-        let target = match env.target.client {
-            Some(Client::Vulkan(_)) => 1,
-            _ if env.is_spirv() => 2,
-            _ => 0,
+        let targets = match env.target.client {
+            Some(Client::Vulkan(_)) if env.target.relaxed_vulkan => 0b1010,
+            Some(Client::Vulkan(_)) => 0b10,
+            _ if env.is_spirv() => 0b100,
+            _ => 0b1,
         };
-        (first..=last).contains(&env.version)
-            && self.stages >> env.stage as u16 & 1 != 0
-            && self.targets >> target & 1 != 0
+        (first..=last).contains(&env.version) && self.stages >> env.stage as u16 & 1 != 0 && self.targets & targets != 0
     }
 }
 

@@ -159,6 +159,8 @@ pub struct Types {
     pub coop_matrices: Arena<CoopMatrix>,
     pub parameters: Arena<Vec<Length>>,
     pub spirv: Arena<SpirvType>,
+    /// The opaque type that a member had before relaxed Vulkan rules put an `int` in its place.
+    pub declared_members: FxHashMap<(StructId, Name), TypeId>,
 }
 
 impl Default for Types {
@@ -178,6 +180,7 @@ impl Default for Types {
             coop_matrices: Arena::default(),
             parameters: Arena::default(),
             spirv: Arena::default(),
+            declared_members: FxHashMap::default(),
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Shifts bindings, and gives bindings and sets to the resources that have none.
 
-use std::collections::BTreeMap;
-
 use glissa_ir::{Flags, Slot, Storage, Type, Unit, VariableId};
 use glissa_language::{Opaque, SamplerKind, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::linker::{Linker, error};
+use crate::taken::Taken;
 use crate::walk::live_variables;
 
 const LARGEST_BINDING: u32 = 0xfffe;
@@ -67,38 +66,23 @@ impl Mapping {
         self.shifts.iter().rfind(applies).map(|shift| shift.base)
     }
 
+    pub(crate) fn uniform_location(&self, name: &str) -> Option<u32> {
+        self.uniform_locations.iter().find(|row| row.0 == name).map(|row| row.1)
+    }
+
     pub fn default_set(&self, stage: Stage) -> Option<u32> {
         self.default_sets.iter().rfind(|row| row.0.is_none_or(|it| it == stage)).map(|row| row.1)
     }
 }
 
-/// The bindings in use, as ranges from start to end that neither overlap nor touch.
-#[derive(Default)]
-struct Taken(BTreeMap<u32, u32>);
-
-impl Taken {
-    fn reserve(&mut self, mut start: u32, count: u32) {
-        let mut end = start.saturating_add(count);
-        while let Some((&from, &to)) = self.0.range(..=end).next_back().filter(|range| *range.1 >= start) {
-            self.0.remove(&from);
-            (start, end) = (start.min(from), end.max(to));
-        }
-        self.0.insert(start, end);
-    }
-
-    fn first_gap(&self, base: u32, count: u32) -> u32 {
-        let mut start = self.0.range(..=base).next_back().map_or(base, |range| base.max(*range.1));
-        for (&from, &to) in self.0.range(start..) {
-            if from - start >= count {
-                break;
-            }
-            start = to;
-        }
-        start
-    }
-}
-
 impl Linker<'_> {
+    /// Whether it is a uniform or buffer that the application binds.
+    pub(crate) fn is_resource(&self, id: VariableId) -> bool {
+        let qualifiers = &self.ir[id].qualifiers;
+        qualifiers.storage.is_uniform_or_buffer()
+            && !qualifiers.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP)
+    }
+
     fn resource_kind(&self, id: VariableId) -> Option<ResourceKind> {
         let (types, variable) = (&self.ir.types, &self.ir[id]);
         Some(match types[types.innermost(variable.ty)] {
@@ -117,11 +101,7 @@ impl Linker<'_> {
     /// Declared bindings are reserved first, used or not. Then each resource in use takes the first free one.
     pub(crate) fn map_bindings(&mut self, unit: &Unit) {
         let (mapping, stage) = (self.options.mapping, unit.env.stage);
-        let unbound = Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP;
-        let is_resource = |&id: &VariableId| {
-            self.ir[id].qualifiers.storage.is_uniform_or_buffer() && !self.ir[id].qualifiers.has(unbound)
-        };
-        let mut resources: Vec<VariableId> = unit.globals.iter().copied().filter(is_resource).collect();
+        let mut resources: Vec<VariableId> = unit.globals.iter().copied().filter(|&id| self.is_resource(id)).collect();
         resources.iter().for_each(|&id| self.place_by_name(id, stage));
         resources.sort_by_key(|&id| [Slot::Binding, Slot::Set].map(|slot| !self.ir[id].qualifiers.layout.has(slot)));
         let live = if mapping.auto_bindings { live_variables(self.ir, unit) } else { Default::default() };

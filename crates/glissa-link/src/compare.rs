@@ -154,14 +154,14 @@ impl Linker<'_> {
         }
         for (a, b) in a.iter().zip(&b) {
             let places = Some((a.span, b.span));
-            let (name, other) = (self.names.text(a.name), self.names.text(b.name));
             if a.name != b.name {
+                let (name, other) = (self.names.text(a.name), self.names.text(b.name));
                 return Err(Mismatch { what: format!("the name of a member: `{name}` and `{other}`"), places });
             }
             self.unify(a.ty, b.ty, meeting, twins)
                 .map_err(|inner| Mismatch { places: inner.places.or(places), ..inner })?;
             if let (true, Some(what)) = (is_block, member_difference(&a.qualifiers, &b.qualifiers)) {
-                return Err(Mismatch { what: format!("{what} of the member `{name}`"), places });
+                return Err(Mismatch { what: format!("{what} of the member `{}`", self.names.text(a.name)), places });
             }
         }
         if a.len() != b.len() {

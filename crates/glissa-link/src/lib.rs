@@ -2,29 +2,37 @@
 
 mod bindings;
 mod calls;
+mod combined_samplers;
 mod compare;
-mod default_block;
+mod edit;
 mod interfaces;
+mod invert_y;
+mod legacy;
 mod linker;
 mod locations;
 mod merge;
 mod merge_layout;
 pub mod reflect;
-mod rewrite;
+mod relaxed;
 mod sizes;
 mod stage_rules;
+mod taken;
 mod walk;
 
 use glissa_ir::{Ir, Unit};
-use glissa_language::{Limits, Stage};
+use glissa_language::{Client, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
 use linker::Linker;
-pub use rewrite::{Backing, RelaxedBlocks};
+pub use relaxed::{Backing, RelaxedBlocks};
 
 pub struct Options<'a> {
     pub limits: &'a Limits,
+    /// Units that were analysed with no target are fitted to this one.
+    pub target: Target,
+    /// Leave each unit by itself, with all its functions.
+    pub library: bool,
     /// The name that the entry point has in the source.
     pub entry_point: &'a str,
     /// Keep the functions that nothing calls.
@@ -35,40 +43,51 @@ pub struct Options<'a> {
     pub optimize_io: bool,
     /// Turn textures into combined samplers, and drop the samplers.
     pub combine_textures: bool,
+    pub invert_y: bool,
     pub mapping: &'a Mapping,
+    pub relaxed_blocks: &'a RelaxedBlocks,
 }
 
 /// Gives one unit for each stage present, in pipeline order.
 pub fn link(
-    units: Vec<Unit>,
+    mut units: Vec<Unit>,
     options: &Options,
     ir: &mut Ir,
-    names: &Names,
+    names: &mut Names,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Unit> {
     let mut linker = Linker { options, ir, names, diagnostics };
-    let mut units = units;
-    units.sort_by_key(|unit| unit.env.stage);
-    if units.len() > 1 {
-        linker.unite_default_blocks(&units);
-    }
-    let mut stages: Vec<Unit> = Vec::with_capacity(1);
-    for unit in units {
-        match stages.last_mut().filter(|stage| stage.env.stage == unit.env.stage) {
-            Some(stage) => linker.merge(stage, unit),
-            None => stages.push(unit),
+    let is_legacy = units.iter().any(|unit| unit.env.target != options.target);
+    let is_vulkan = matches!(options.target.client, Some(Client::Vulkan(_)));
+    let is_relaxed = options.target.relaxed_vulkan || is_legacy && is_vulkan;
+    for unit in &mut units {
+        if unit.env.target != options.target {
+            linker.retarget(unit);
+        }
+        if is_relaxed {
+            linker.strip_loose_uniforms(unit);
         }
     }
-    for stage in &mut stages {
-        if options.combine_textures {
-            linker.combine_textures(stage);
-        }
-        linker.check_calls(stage);
-        linker.check_stage(stage);
-    }
-    linker.check_program(&mut stages);
+    let mut stages = if options.library { units } else { linker.join(units) };
     sizes::settle(linker.ir);
-    if !linker.diagnostics.has_errors() && options.mapping.is_needed() {
+    if linker.diagnostics.has_errors() {
+        return stages;
+    }
+    if is_legacy {
+        stages.iter_mut().for_each(|stage| linker.replace_old_builtins(stage));
+    }
+    if is_relaxed {
+        linker.relax(&mut stages);
+    }
+    if is_legacy {
+        linker.assign_slots(&mut stages);
+    } else if is_relaxed {
+        stages.iter().for_each(|stage| linker.check_bindings(stage));
+    }
+    if options.invert_y {
+        invert_y::invert_y(linker.ir, &stages);
+    }
+    if options.mapping.is_needed() && !options.library {
         for stage in &stages {
             linker.map_locations(stage);
             linker.map_bindings(stage);
@@ -77,9 +96,27 @@ pub fn link(
     stages
 }
 
-/// Completes units that are compiled without linking, as libraries.
-pub fn finish_unlinked(ir: &mut Ir) {
-    sizes::settle(ir);
+impl Linker<'_> {
+    /// Merges the units of each stage, and checks the stages and the program.
+    fn join(&mut self, mut units: Vec<Unit>) -> Vec<Unit> {
+        units.sort_by_key(|unit| unit.env.stage);
+        let mut stages: Vec<Unit> = Vec::with_capacity(1);
+        for unit in units {
+            match stages.last_mut().filter(|stage| stage.env.stage == unit.env.stage) {
+                Some(stage) => self.merge(stage, unit),
+                None => stages.push(unit),
+            }
+        }
+        for stage in &mut stages {
+            if self.options.combine_textures {
+                self.combine_textures(stage);
+            }
+            self.check_calls(stage);
+            self.check_stage(stage);
+        }
+        self.check_program(&mut stages);
+        stages
+    }
 }
 
 fn is_graphics(stage: Stage) -> bool {

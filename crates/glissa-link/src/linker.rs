@@ -8,7 +8,7 @@ use crate::Options;
 pub struct Linker<'a> {
     pub options: &'a Options<'a>,
     pub ir: &'a mut Ir,
-    pub names: &'a Names,
+    pub names: &'a mut Names,
     pub diagnostics: &'a mut Diagnostics,
 }
 

@@ -1,8 +1,8 @@
 //! Gives locations to the inputs, outputs and loose uniforms that have none.
 
 use glissa_ir::layout::{self, WideVectors};
-use glissa_ir::{Flags, Slot, Storage, Type, Unit};
-use glissa_language::{Opaque, Stage};
+use glissa_ir::{Flags, Slot, Storage, Type, Unit, VariableId};
+use glissa_language::{Client, Opaque, Stage};
 
 use crate::linker::Linker;
 
@@ -23,34 +23,32 @@ impl Linker<'_> {
             }
             let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
             let location = match qualifiers.storage {
-                Storage::In | Storage::Out => {
-                    let stripped =
-                        usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
-                    let ty = (0..stripped)
-                        .fold(variable.ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
-                    let is_input = qualifiers.storage == Storage::In;
-                    let wide =
-                        if is_input && stage == Stage::Vertex { WideVectors::TakeOne } else { WideVectors::TakeTwo };
-                    take(if is_input { &mut next_input } else { &mut next_output }, layout::locations(types, ty, wide))
-                }
-                Storage::Uniform => {
-                    let is_counter = types[types.innermost(variable.ty)] == Type::Opaque(Opaque::AtomicUint);
-                    if types.is_block(variable.ty)
-                        || is_counter
-                        || !unit.env.is_opengl() && types.contains_opaque(variable.ty)
-                    {
-                        continue;
-                    }
-                    let chosen =
-                        mapping.uniform_locations.iter().find(|(name, _)| name == self.names.text(variable.name));
-                    chosen.map_or_else(
-                        || take(&mut next_uniform, layout::uniform_locations(types, variable.ty)),
-                        |chosen| chosen.1,
-                    )
-                }
+                Storage::In => take(&mut next_input, self.interface_locations(id, stage)),
+                Storage::Out => take(&mut next_output, self.interface_locations(id, stage)),
+                Storage::Uniform if self.takes_uniform_location(id) => mapping
+                    .uniform_location(self.names.text(variable.name))
+                    .unwrap_or_else(|| take(&mut next_uniform, layout::uniform_locations(types, variable.ty))),
                 _ => continue,
             };
             self.ir[id].qualifiers.layout.set(Slot::Location, location);
         }
+    }
+
+    /// The locations that an input or output takes for one vertex and view.
+    pub(crate) fn interface_locations(&self, id: VariableId, stage: Stage) -> u32 {
+        let (types, variable) = (&self.ir.types, &self.ir[id]);
+        let qualifiers = &variable.qualifiers;
+        let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
+        let ty =
+            (0..stripped).fold(variable.ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
+        let is_attribute = qualifiers.storage == Storage::In && stage == Stage::Vertex;
+        layout::locations(types, ty, if is_attribute { WideVectors::TakeOne } else { WideVectors::TakeTwo })
+    }
+
+    pub(crate) fn takes_uniform_location(&self, id: VariableId) -> bool {
+        let (types, ty) = (&self.ir.types, self.ir[id].ty);
+        !types.is_block(ty)
+            && types[types.innermost(ty)] != Type::Opaque(Opaque::AtomicUint)
+            && (self.options.target.client == Some(Client::OpenGl) || !types.contains_opaque(ty))
     }
 }

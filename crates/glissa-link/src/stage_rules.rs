@@ -11,9 +11,7 @@ impl Linker<'_> {
         self.check_required_layouts(unit);
         self.check_transform_feedback(unit);
         self.check_rival_outputs(unit);
-        self.at_most_one(unit, "`push_constant` block", |it| {
-            it.qualifiers.has(Flags::PUSH_CONSTANT) && !it.qualifiers.layout.has(Slot::Bank)
-        });
+        self.check_push_constants(unit);
         self.at_most_one(unit, "shader record", |it| it.qualifiers.has(Flags::SHADER_RECORD));
         self.at_most_one(unit, "`taskNV` block", |it| it.qualifiers.has(Flags::PER_TASK));
         self.at_most_one(unit, "`taskPayloadSharedEXT` variable", |it| {
@@ -32,6 +30,12 @@ impl Linker<'_> {
             unit.layout.spacing.get_or_insert(Spacing::Equal);
             unit.layout.winding.get_or_insert(Winding::CounterClockwise);
         }
+    }
+
+    pub(crate) fn check_push_constants(&mut self, unit: &Unit) {
+        self.at_most_one(unit, "`push_constant` block", |it| {
+            it.qualifiers.has(Flags::PUSH_CONSTANT) && !it.qualifiers.layout.has(Slot::Bank)
+        });
     }
 
     fn find(&self, unit: &Unit, test: impl Fn(&Variable) -> bool) -> impl Iterator<Item = VariableId> {

@@ -88,7 +88,7 @@ impl Lowerer<'_> {
                 ]);
                 for member in &types[id].members {
                     out.push('-');
-                    self.type_code(member.ty, out);
+                    self.type_code(*types.declared_members.get(&(id, member.name)).unwrap_or(&member.ty), out);
                 }
                 out.push('1');
             }

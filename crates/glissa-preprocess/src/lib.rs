@@ -49,7 +49,7 @@ pub struct Options<'a> {
     pub named: bool,
     /// Some errors become warnings.
     pub relaxed_errors: bool,
-    /// Lets versions through that are too old for the SPIR-V target.
+    /// A version or profile that the target cannot take is read with no target, as an OpenGL driver would.
     pub legacy: bool,
     /// Whether to make [`Preprocessed::text`] in place of tokens.
     pub text: bool,

@@ -115,17 +115,20 @@ impl Preprocessor<'_> {
     }
 
     fn fit_target(&mut self) {
-        if !self.environment.is_spirv() || self.options.legacy {
-            return;
+        let (desktop, what) = match self.environment.target.client {
+            _ if !self.environment.is_spirv() => return,
+            Some(Client::Vulkan(_)) => (140, "SPIR-V for Vulkan"),
+            Some(Client::OpenGl) => (330, "SPIR-V for OpenGL"),
+            None => (110, "SPIR-V"),
+        };
+        let is_compatibility = self.environment.profile == Profile::Compatibility;
+        if self.options.legacy && (is_compatibility || !self.environment.at_least(desktop, 310)) {
+            return self.environment.target = Default::default();
         }
-        if self.environment.profile == Profile::Compatibility {
+        if is_compatibility {
             self.version_error("the compatibility profile cannot be compiled to SPIR-V");
         }
-        match self.environment.target.client {
-            Some(Client::Vulkan(_)) => self.raise_version(140, 310, "SPIR-V for Vulkan"),
-            Some(Client::OpenGl) => self.raise_version(330, 310, "SPIR-V for OpenGL"),
-            None => self.raise_version(110, 310, "SPIR-V"),
-        }
+        self.raise_version(desktop, 310, what);
     }
 
     fn raise_version(&mut self, desktop: u16, es: u16, what: &str) {

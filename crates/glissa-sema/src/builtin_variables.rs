@@ -231,7 +231,7 @@ impl Checker<'_> {
             self.ir.types.implicit[open].settled = None;
         }
         // OpenGL counts these two as inputs of every vertex shader, used or not.
-        if self.env.stage == Stage::Vertex && !self.env.is_vulkan() {
+        if self.env.stage == Stage::Vertex && (!self.env.is_vulkan() || self.env.target.relaxed_vulkan) {
             for (name, since) in [("gl_VertexID", 130), ("gl_InstanceID", 140)] {
                 if let Some(id) = self.builtin_named(name).filter(|_| self.env.version >= since) {
                     self.adopt_builtin(id);

@@ -42,6 +42,8 @@ pub struct Options<'a> {
     pub auto_bindings: bool,
     /// `set` and `binding` may be as large as SPIR-V allows.
     pub relaxed_binding_limits: bool,
+    /// A unit that is analysed with no target will still be compiled to SPIR-V.
+    pub legacy: bool,
 }
 
 pub fn analyze(

@@ -341,6 +341,14 @@ impl Compiler {
         glissa_language::Target { spirv: self.spirv.or(Some(spirv)), client: Some(client), relaxed_vulkan }
     }
 
+    pub(crate) fn is_legacy(&self) -> bool {
+        self.has(Switch::Legacy) && self.target != Target::Glsl
+    }
+
+    pub(crate) fn changes_backings(&self) -> bool {
+        self.language_target().relaxed_vulkan && !self.relaxed_blocks.backings.is_empty()
+    }
+
     pub(crate) fn preamble_text(&self) -> String {
         let mut text = String::new();
         for line in &self.preamble {

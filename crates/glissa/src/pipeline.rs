@@ -28,6 +28,8 @@ pub enum Goal {
 struct Job<'a> {
     compiler: &'a Compiler,
     goal: Goal,
+    /// The target whose rules the shaders are read by.
+    reading: glissa_language::Target,
     sources: Sources,
     names: Names,
     diagnostics: Diagnostics,
@@ -40,7 +42,19 @@ struct Job<'a> {
 }
 
 pub fn run(compiler: &Compiler, sources: &[Source], goal: Goal) -> Result<Output, Error> {
-    let mut job = Job::new(compiler, goal);
+    let first = attempt(Job::new(compiler, goal), sources);
+    // `#version 330` may be written for Vulkan or for a driver, and only trying tells. The nearer reading reports.
+    match first {
+        Err(error) if compiler.is_legacy() && error.phase == Phase::Compile => {
+            let second = attempt(Job { reading: Default::default(), ..Job::new(compiler, goal) }, sources);
+            second.map_err(|other| std::cmp::min_by_key(other, error, |it| it.messages.len()))
+        }
+        _ => first,
+    }
+}
+
+fn attempt(mut job: Job, sources: &[Source]) -> Result<Output, Error> {
+    let goal = job.goal;
     let mut inputs: Vec<Preprocessed> = sources.iter().map(|source| job.preprocess(source)).collect();
     if goal == Goal::Text {
         let text = inputs.pop().map(|input| job.text_of(input));
@@ -94,6 +108,7 @@ impl<'a> Job<'a> {
         Job {
             compiler,
             goal,
+            reading: compiler.language_target(),
             sources: Sources::new(),
             names: Names::new(),
             diagnostics: Diagnostics::new(),
@@ -111,13 +126,13 @@ impl<'a> Job<'a> {
         self.roots.push((source.stage, root));
         let options = glissa_preprocess::Options {
             stage: source.stage,
-            target: compiler.language_target(),
+            target: self.reading,
             default_version: compiler.default_version,
             forced_version: compiler.forced_version,
             preamble: &compiler.preamble_text(),
             named: self.goal != Goal::Validation,
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
-            legacy: compiler.has(Switch::Legacy),
+            legacy: compiler.is_legacy(),
             text: self.goal == Goal::Text,
         };
         let mut resolver = Resolver::new(compiler);
@@ -162,11 +177,13 @@ impl<'a> Job<'a> {
             .map(|(parsed, directives)| self.analyze(&parsed.tree, directives))
             .collect();
         if self.goal == Goal::Program && !self.diagnostics.has_errors() {
-            self.phase = Phase::Link;
             self.link(units);
+            let is_unplaced = |it: &Diagnostic| it.severity == Severity::Error && it.span.is_none();
+            if self.diagnostics.iter().any(is_unplaced) {
+                self.phase = Phase::Link;
+            }
         }
         if self.compiler.language_target().spirv.is_some() && !self.diagnostics.has_errors() {
-            self.phase = Phase::Compile;
             self.lower();
         }
         None
@@ -179,7 +196,9 @@ impl<'a> Job<'a> {
             entry_point: "main",
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
             auto_locations: compiler.has(Switch::AutoLocations),
-            auto_bindings: compiler.has(Switch::AutoBindings),
+            // A block that may yet become a push constant has its binding checked by linking.
+            auto_bindings: compiler.has(Switch::AutoBindings) || compiler.changes_backings(),
+            legacy: compiler.is_legacy(),
             relaxed_binding_limits: compiler.has(Switch::RelaxedBindingLimits),
         };
         glissa_sema::analyze(tree, directives, &options, &mut self.names, &mut self.ir, &mut self.diagnostics)
@@ -187,27 +206,24 @@ impl<'a> Job<'a> {
 
     fn link(&mut self, units: Vec<Unit>) {
         let compiler = self.compiler;
-        for unit in units.iter().filter(|unit| unit.env.target.relaxed_vulkan) {
-            compiler.relaxed_blocks.apply(unit, &mut self.ir, &mut self.names);
-        }
-        if compiler.has(Switch::NoLink) {
-            glissa_link::finish_unlinked(&mut self.ir);
-            return self.stages = units;
-        }
         if let Some(name) = compiler.source_entry_point.as_ref().filter(|name| *name != "main") {
             let message = format!("the entry point of a GLSL shader is always `main`, and cannot be `{name}`");
             return self.diagnostics.push(Diagnostic::error("missing-entry-point", Span::NONE, message));
         }
         let options = glissa_link::Options {
             limits: &compiler.limits.0,
+            target: compiler.language_target(),
+            library: compiler.has(Switch::NoLink),
             entry_point: "main",
             keep_uncalled: compiler.has(Switch::KeepUncalled),
             validate_io: compiler.has(Switch::ValidateIo),
             optimize_io: compiler.has(Switch::OptimizeIo),
             combine_textures: compiler.has(Switch::AutoSampledTextures),
+            invert_y: compiler.has(Switch::InvertY),
             mapping: &compiler.mapping,
+            relaxed_blocks: &compiler.relaxed_blocks,
         };
-        self.stages = glissa_link::link(units, &options, &mut self.ir, &self.names, &mut self.diagnostics);
+        self.stages = glissa_link::link(units, &options, &mut self.ir, &mut self.names, &mut self.diagnostics);
     }
 
     /// A stage's first file, then the files that its sources include, sorted by name.

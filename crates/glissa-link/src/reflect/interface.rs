@@ -166,6 +166,11 @@ impl Describer<'_> {
         self.names.text(block.map_or(variable.name, |block| block.name)).into()
     }
 
+    fn is_builtin(&self, variable: &Variable) -> bool {
+        let first = self.ir.types.struct_of(variable.ty).and_then(|block| block.members.first());
+        first.map_or(&variable.qualifiers, |member| &member.qualifiers).builtin.is_some()
+    }
+
     fn spell(&self, ty: TypeId) -> String {
         self.ir.types.spell(ty, self.names)
     }
@@ -185,7 +190,7 @@ impl Describer<'_> {
                     component: layout.get(Slot::Component).unwrap_or(0),
                 }
             };
-            declared.map(describe).filter(|it| !it.name.starts_with("gl_")).collect()
+            declared.filter(|it| !self.is_builtin(it)).map(describe).collect()
         };
         let has_workgroups = matches!(unit.env.stage, Stage::Compute | Stage::Task | Stage::Mesh);
         StageInterface {

@@ -83,7 +83,7 @@ impl Checker<'_> {
             );
             self.report(problem.help("add `layout(location = …)`, or compile with `--auto-map-locations`"));
         }
-        let block_only = qualifiers.order.is_some()
+        let block_only = qualifiers.order.is_some() && !self.env.target.relaxed_vulkan
             || qualifiers.packing.is_some()
             || layout.has(Slot::Align)
             || qualifiers.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::BUFFER_REFERENCE);
@@ -192,10 +192,7 @@ impl Checker<'_> {
                 && !is_unbound
                 && !self.is_on(Extension::EXT_descriptor_heap, span)
                 && (types.is_block(ty) || self.env.is_vulkan() && types.sampler_of(ty).is_some());
-            if qualifiers.storage.is_uniform_or_buffer()
-                && !self.options.auto_bindings
-                && (is_wanted || is_counter && !self.env.target.relaxed_vulkan)
-            {
+            if qualifiers.storage.is_uniform_or_buffer() && !self.options.auto_bindings && (is_wanted || is_counter) {
                 self.report(
                     problem!(MissingLayout, span, "this needs a `binding`")
                         .help("add `layout(binding = …)`, or compile with `--auto-map-bindings`"),
@@ -205,9 +202,9 @@ impl Checker<'_> {
         };
         let units = binding + i64::from(types.total_elements(ty));
         rules!(self, BadLayout, span;
-            !is_descriptor && !matches!(self.innermost(ty), Type::Spirv(_)) && !self.env.target.relaxed_vulkan => "`binding` is for blocks and opaque types";
+            !is_descriptor && !matches!(self.innermost(ty), Type::Spirv(_)) => "`binding` is for blocks and opaque types";
             self.ir.types.sampler_of(ty).is_some() && !self.env.is_vulkan() && units > self.limit(Limit::MaxCombinedTextureImageUnits) => "this binding is past gl_MaxCombinedTextureImageUnits";
-            is_counter && !self.env.target.relaxed_vulkan && binding >= self.limit(Limit::MaxAtomicCounterBindings) => "this binding is past gl_MaxAtomicCounterBindings";
+            is_counter && binding >= self.limit(Limit::MaxAtomicCounterBindings) => "this binding is past gl_MaxAtomicCounterBindings";
         );
     }
 

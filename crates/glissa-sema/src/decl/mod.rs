@@ -13,6 +13,7 @@ mod layout_rules;
 mod qualifier_rules;
 mod qualifiers;
 mod redeclarations;
+mod relaxed_uniforms;
 mod stage_layout;
 mod types;
 mod variables;

@@ -67,6 +67,9 @@ impl Checker<'_> {
                 qualifiers.storage = Storage::Temporary;
             }
         }
+        if initializer.is_none() && self.relaxed_uniform(name, ty, qualifiers) {
+            return;
+        }
         if let Some(id) = self.resize_array(name, ty) {
             let assignment = initializer.and_then(|(value, at)| self.initialize(id, value, at));
             return out.extend(assignment.map(|assignment| Stmt { kind: StmtKind::Expr(assignment), span: name.span }));

@@ -44,6 +44,9 @@ impl Checker<'_> {
         if let Some(function) = symbol.and_then(|_| self.functions.exact(callee.name, &types)) {
             return self.call_function(function, arguments, callee, span);
         }
+        if let Some(stand_in) = self.stand_in(callee, &arguments, span) {
+            return stand_in;
+        }
         let mut builtins = std::mem::take(&mut self.functions.scratch);
         builtins.clear();
         if let Some(family) = glissa_builtins::find(self.names.text(callee.name), &self.env) {

@@ -15,6 +15,7 @@ mod operands;
 mod operators;
 mod overloads;
 mod references;
+mod stand_ins;
 
 use glissa_ir::{BinaryOp, Constness, Expr, ExprFlags, ExprId, ExprKind, List, Precision, TypeId, Value};
 use glissa_language::Scalar;

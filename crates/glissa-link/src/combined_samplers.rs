@@ -1,0 +1,48 @@
+//! Turns separate textures and samplers into combined samplers.
+
+use glissa_ir::{ExprId, ExprKind, Type, TypeId, Types, Unit, VariableId};
+use glissa_language::{Sampler, SamplerKind};
+
+use crate::linker::Linker;
+
+fn combined(types: &mut Types, ty: TypeId) -> TypeId {
+    let changed = match types[ty] {
+        Type::Array(element, length) => Type::Array(combined(types, element), length),
+        Type::Sampler(sampler) if sampler.kind == SamplerKind::Texture => {
+            Type::Sampler(Sampler { kind: SamplerKind::Combined, ..sampler })
+        }
+        _ => return ty,
+    };
+    types.intern(changed)
+}
+
+impl Linker<'_> {
+    /// Makes each texture a combined sampler, so that `sampler2D(t, s)` is `t`, and drops the samplers.
+    pub(crate) fn combine_textures(&mut self, unit: &mut Unit) {
+        let ir = &mut *self.ir;
+        let is_sampler = |types: &Types, ty| types.sampler_of(ty).is_some_and(|it| it.kind == SamplerKind::Sampler);
+        unit.globals.retain(|&id| !is_sampler(&ir.types, ir[id].ty));
+        for &function in &unit.functions {
+            let parameters: Vec<VariableId> =
+                ir[function].parameters.iter().copied().filter(|&id| !is_sampler(&ir.types, ir[id].ty)).collect();
+            ir[function].parameters = parameters;
+        }
+        ir.variables.as_mut_slice().iter_mut().for_each(|variable| variable.ty = combined(&mut ir.types, variable.ty));
+        for id in unit.exprs.clone().map(ExprId::new) {
+            let is_combining = ir.types.sampler_of(ir[id].ty).is_some_and(Sampler::is_combined);
+            ir.exprs[id].ty = combined(&mut ir.types, ir.exprs[id].ty);
+            match ir[id].kind {
+                ExprKind::Construct(parts) if is_combining && parts.len() == 2 => ir[id] = ir[ir.arguments[parts][0]],
+                ExprKind::Call(function, arguments) => {
+                    let kept: Vec<ExprId> = ir.arguments[arguments]
+                        .iter()
+                        .copied()
+                        .filter(|&it| !is_sampler(&ir.types, ir[it].ty))
+                        .collect();
+                    ir[id].kind = ExprKind::Call(function, ir.arguments.extend(kept));
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Small changes to the typed tree, for the options that rewrite a stage.
+
+use glissa_ir::layout::{member_extent, round_up};
+use glissa_ir::{
+    Constness, Expr, ExprId, ExprKind, Flags, Ir, Packing, Qualifiers, Slot, StructId, TypeId, Types, Variable,
+    VariableId,
+};
+use glissa_source::{Name, Span};
+
+/// A run-time expression with the place and precision of `model`.
+pub fn expr_like(ir: &mut Ir, model: ExprId, kind: ExprKind, ty: TypeId) -> ExprId {
+    ir.exprs.push(Expr { kind, ty, constness: Constness::Runtime, ..ir[model] })
+}
+
+/// A use of `variable` at the place of `model`.
+pub fn mention(ir: &mut Ir, model: ExprId, variable: VariableId) -> ExprId {
+    let id = expr_like(ir, model, ExprKind::Variable(variable), ir[variable].ty);
+    ir[id].precision = ir[variable].qualifiers.precision;
+    id
+}
+
+pub fn new_variable(ir: &mut Ir, name: Name, span: Span, ty: TypeId, qualifiers: Qualifiers) -> VariableId {
+    ir.variables.push(Variable { name, span, ty, qualifiers, value: None, used: false })
+}
+
+/// Gives a block new qualifiers, and its members the storage, packing and offsets that follow from them.
+pub fn requalify_block(types: &mut Types, block: StructId, qualifiers: Qualifiers) {
+    types.structs[block].block = Some(qualifiers);
+    let mut end = 0;
+    for index in 0..types[block].members.len() {
+        let member = &types[block].members[index];
+        let extent = member_extent(types, member, qualifiers.packing.unwrap_or(Packing::Std140), None);
+        let own = &mut types.structs[block].members[index].qualifiers;
+        let start = own.layout.get(Slot::Offset).filter(|_| own.has(Flags::EXPLICIT_OFFSET)).unwrap_or(end);
+        let offset = round_up(start, extent.alignment.max(own.layout.get(Slot::Align).unwrap_or(1)));
+        (own.storage, own.packing) = (qualifiers.storage, qualifiers.packing);
+        own.layout.set(Slot::Offset, offset);
+        end = offset.saturating_add(extent.size);
+    }
+}

@@ -1,0 +1,58 @@
+//! Fits shaders that were analysed as an OpenGL driver reads them to the rules of SPIR-V.
+//!
+//! Fixed-function variables become ordinary ones, and whatever lacks a location or binding gets one.
+
+mod builtins;
+mod slots;
+
+use glissa_ir::{Modes, Packing, Storage, Type, Unit, VariableId};
+use glissa_language::{Dim, Opaque, SamplerKind, SpirvVersion};
+use glissa_source::{Diagnostic, Span};
+
+use crate::edit::requalify_block;
+use crate::linker::Linker;
+
+impl Linker<'_> {
+    /// Gives `unit` the target of the compile.
+    pub(crate) fn retarget(&mut self, unit: &mut Unit) {
+        unit.env.target = self.options.target;
+        let modes = &mut unit.layout.modes;
+        modes.set(Modes::USE_STORAGE_BUFFER, unit.env.spirv_at_least(SpirvVersion::V1_3));
+        if unit.env.is_vulkan() {
+            modes.insert(Modes::ORIGIN_UPPER_LEFT);
+            if modes.contains(Modes::PIXEL_CENTER_INTEGER) {
+                self.diagnostics.push(Diagnostic::error(
+                    "wrong-target",
+                    Span::NONE,
+                    "Vulkan has no `pixel_center_integer`",
+                ));
+            }
+            unit.globals.iter().for_each(|&id| self.check_vulkan_has(id));
+        }
+        unit.globals.iter().for_each(|&id| self.fix_packing(id));
+    }
+
+    fn check_vulkan_has(&mut self, id: VariableId) {
+        let is_foreign = |part| match part {
+            Type::Sampler(sampler) => sampler.dim == Dim::Rect || sampler.kind == SamplerKind::Yuv,
+            other => other == Type::Opaque(Opaque::AtomicUint),
+        };
+        let variable = &self.ir[id];
+        if self.ir.types.contains(variable.ty, is_foreign) {
+            let message = format!("Vulkan has no `{}`", self.ir.types.spell(variable.ty, self.names));
+            self.diagnostics.push(Diagnostic::error("wrong-target", variable.span, message));
+        }
+    }
+
+    /// `shared` and `packed` leave the offsets to the driver, and SPIR-V needs them stated.
+    fn fix_packing(&mut self, id: VariableId) {
+        let variable = &mut self.ir.variables[id];
+        if let Some(block) = self.ir.types.struct_id(variable.ty)
+            && matches!(variable.qualifiers.packing, Some(Packing::Shared | Packing::Packed))
+        {
+            let is_buffer = variable.qualifiers.storage == Storage::Buffer;
+            variable.qualifiers.packing = Some(if is_buffer { Packing::Std430 } else { Packing::Std140 });
+            requalify_block(&mut self.ir.types, block, variable.qualifiers);
+        }
+    }
+}

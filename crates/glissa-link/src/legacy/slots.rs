@@ -1,0 +1,125 @@
+//! Gives out locations and bindings by name over the whole program, as an OpenGL driver's linker does.
+
+use glissa_ir::{Slot, Storage, Unit, VariableId, layout};
+use glissa_language::Stage;
+use rustc_hash::FxHashMap;
+
+use crate::linker::Linker;
+use crate::taken::Taken;
+
+/// A variable that needs a run of slots. Those with one name get the same run.
+struct Request {
+    name: String,
+    id: VariableId,
+    count: u32,
+}
+
+/// The output that feeds an input.
+fn feeder(input: &str) -> &str {
+    match input {
+        "gl_Color" => "gl_FrontColor",
+        "gl_SecondaryColor" => "gl_FrontSecondaryColor",
+        same => same,
+    }
+}
+
+impl Linker<'_> {
+    pub(crate) fn assign_slots(&mut self, stages: &mut [Unit]) {
+        for at in (1..stages.len()).rev() {
+            let [producer, consumer] = &mut stages[at - 1..=at] else { continue };
+            self.add_missing_outputs(producer, consumer);
+        }
+        for at in 0..=stages.len() {
+            let (producer, consumer) = (stages[..at].last(), stages.get(at));
+            let mut requests = self.interface(producer, Storage::Out);
+            requests.extend(self.interface(consumer, Storage::In));
+            // The application names attributes and colours by number. Between stages, an order by name lets two that
+            // are compiled apart agree too, if they declare the same variables.
+            let is_outermost = consumer.is_some_and(|unit| unit.env.stage == Stage::Vertex)
+                || producer.is_some_and(|unit| unit.env.stage == Stage::Fragment);
+            if !is_outermost {
+                requests.sort_by_cached_key(|request| (request.name.starts_with("gl_"), request.name.clone()));
+            }
+            self.assign(&requests, Slot::Location, 0);
+        }
+        self.assign_resources(stages);
+    }
+
+    fn interface(&self, unit: Option<&Unit>, storage: Storage) -> Vec<Request> {
+        let Some(unit) = unit else { return Vec::new() };
+        let is_own = |&id: &VariableId| {
+            let first = self.ir.types.struct_of(self.ir[id].ty).and_then(|block| block.members.first());
+            let is_placed = |it: &glissa_ir::Qualifiers| it.builtin.is_some() || it.layout.has(Slot::Location);
+            let qualifiers = &self.ir[id].qualifiers;
+            qualifiers.storage == storage
+                && qualifiers.builtin.is_none()
+                && !first.is_some_and(|member| is_placed(&member.qualifiers))
+        };
+        let request = |id| Request {
+            name: feeder(self.title(id)).into(),
+            id,
+            count: self.interface_locations(id, unit.env.stage),
+        };
+        unit.globals.iter().copied().filter(is_own).map(request).collect()
+    }
+
+    /// OpenGL lets an input go without an output, and Vulkan does not.
+    fn add_missing_outputs(&mut self, producer: &mut Unit, consumer: &Unit) {
+        let outputs = self.interface(Some(producer), Storage::Out);
+        let names: rustc_hash::FxHashSet<&str> = outputs.iter().map(|output| output.name.as_str()).collect();
+        for input in self.interface(Some(consumer), Storage::In) {
+            let mut output = self.ir[input.id].clone();
+            let is_plain = !output.qualifiers.is_arrayed_io(consumer.env.stage)
+                && !output.qualifiers.layout.has(Slot::Location)
+                && !self.ir.types.is_block(output.ty);
+            if is_plain && !names.contains(input.name.as_str()) {
+                (output.name, output.used) = (self.names.intern(&input.name), false);
+                output.qualifiers.storage = Storage::Out;
+                producer.globals.push(self.ir.variables.push(output));
+            }
+        }
+    }
+
+    /// The block of loose uniforms comes first, so that it is at binding 0 in every program.
+    fn assign_resources(&mut self, stages: &[Unit]) {
+        let is_opengl = self.options.target.client == Some(glissa_language::Client::OpenGl);
+        let mut resources: Vec<VariableId> =
+            stages.iter().flat_map(|stage| &stage.globals).copied().filter(|&id| self.is_resource(id)).collect();
+        resources.sort_by_key(|&id| !self.ir[id].qualifiers.has(glissa_ir::Flags::DEFAULT_BLOCK));
+        let (mut bound, mut located) = (Vec::new(), Vec::new());
+        for id in resources {
+            let (types, ty) = (&self.ir.types, self.ir[id].ty);
+            let request = |count| Request { name: self.title(id).into(), id, count };
+            if types.is_block(ty) || types.sampler_of(ty).is_some() {
+                bound.push(request(if is_opengl { types.total_elements(ty) } else { 1 }));
+            }
+            if is_opengl && self.takes_uniform_location(id) {
+                located.push(request(layout::uniform_locations(types, ty)));
+                if let Some(chosen) = self.options.mapping.uniform_location(self.title(id)) {
+                    self.ir[id].qualifiers.layout.set(Slot::Location, chosen);
+                }
+            }
+        }
+        self.assign(&bound, Slot::Binding, 0);
+        self.assign(&located, Slot::Location, self.options.mapping.uniform_base);
+    }
+
+    /// What a shader states stays, and the rest take the first free slots from `base`.
+    fn assign(&mut self, requests: &[Request], slot: Slot, base: u32) {
+        let mut taken = Taken::default();
+        let mut runs: FxHashMap<&str, (Option<u32>, u32)> = FxHashMap::default();
+        for request in requests {
+            let stated = self.ir[request.id].qualifiers.layout.get(slot);
+            stated.into_iter().for_each(|start| taken.reserve(start, request.count));
+            let (start, count) = runs.entry(&request.name).or_default();
+            (*start, *count) = (start.or(stated), request.count.max(*count));
+        }
+        for request in requests {
+            let (start, count) = runs.entry(&request.name).or_default();
+            let start = *start.get_or_insert_with(|| taken.first_gap(base, *count));
+            taken.reserve(start, *count);
+            let layout = &mut self.ir[request.id].qualifiers.layout;
+            layout.set(slot, layout.get(slot).unwrap_or(start));
+        }
+    }
+}

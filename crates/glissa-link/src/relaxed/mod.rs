@@ -1,0 +1,83 @@
+//! GL_EXT_vulkan_glsl_relaxed: OpenGL's loose uniforms and atomic counters, put into the blocks that Vulkan needs.
+//!
+//! They are ordinary globals until every stage is linked, so that all stages get the same blocks.
+
+mod default_blocks;
+mod opaque_members;
+
+use glissa_ir::{Flags, Packing, Slot, Storage, Unit, VariableId};
+use glissa_language::Extension;
+use glissa_source::Diagnostic;
+
+use crate::edit::requalify_block;
+use crate::linker::Linker;
+
+/// What a block is made into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backing {
+    Uniform,
+    Buffer,
+    PushConstant,
+}
+
+/// Changes to the blocks of a shader under relaxed Vulkan rules.
+#[derive(Clone, Debug, Default)]
+pub struct RelaxedBlocks {
+    /// The name, set and binding of the block of loose uniforms.
+    pub uniforms: Option<(String, u32, u32)>,
+    /// The start of the names, and the set, of the blocks of atomic counters.
+    pub counters: Option<(String, u32)>,
+    pub backings: Vec<(String, Backing)>,
+}
+
+impl Linker<'_> {
+    pub(crate) fn relax(&mut self, stages: &mut [Unit]) {
+        self.split_opaque_members(stages);
+        self.gather_default_blocks(stages);
+        for stage in stages {
+            stage.globals.iter().for_each(|&id| self.change_backing(id));
+            self.check_push_constants(stage);
+        }
+    }
+
+    fn change_backing(&mut self, id: VariableId) {
+        let mut qualifiers = self.ir[id].qualifiers;
+        let chosen = self.options.relaxed_blocks.backings.iter().rfind(|row| row.0 == self.title(id));
+        let (Some(&(_, backing)), Some(block)) = (chosen, self.ir.types.struct_id(self.ir[id].ty)) else { return };
+        if !qualifiers.storage.is_uniform_or_buffer() {
+            return;
+        }
+        qualifiers.storage = if backing == Backing::Buffer { Storage::Buffer } else { Storage::Uniform };
+        qualifiers.flags.set(Flags::PUSH_CONSTANT, backing == Backing::PushConstant);
+        if backing == Backing::Uniform && qualifiers.packing == Some(Packing::Std430) {
+            qualifiers.packing = Some(Packing::Std140);
+        }
+        if backing == Backing::PushConstant {
+            [Slot::Set, Slot::Binding].into_iter().for_each(|slot| qualifiers.layout.clear(slot));
+        }
+        requalify_block(&mut self.ir.types, block, qualifiers);
+        self.ir[id].qualifiers = qualifiers;
+    }
+
+    /// Analysis has not seen the blocks and samplers that are made here, nor any block's final backing.
+    pub(crate) fn check_bindings(&mut self, unit: &Unit) {
+        if self.options.mapping.auto_bindings || unit.extensions.contains(Extension::EXT_descriptor_heap) {
+            return;
+        }
+        for &id in &unit.globals {
+            let (variable, types) = (&self.ir[id], &self.ir.types);
+            let qualifiers = &variable.qualifiers;
+            let is_descriptor = types.is_block(variable.ty) || types.sampler_of(variable.ty).is_some();
+            let is_placed = qualifiers.layout.has(Slot::Binding) || qualifiers.decorations.is_some();
+            if is_descriptor && !is_placed && self.is_resource(id) {
+                let help = if qualifiers.has(Flags::DEFAULT_BLOCK) {
+                    "it holds the loose uniforms; compile with `--set-default-uniform-block` or `--auto-map-bindings`"
+                } else {
+                    "compile with `--auto-map-bindings`"
+                };
+                let message = format!("`{}` needs a `binding`", self.title(id));
+                self.diagnostics.push(Diagnostic::error("missing-layout", variable.span, message).help(help));
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Takes samplers and images out of structures, where Vulkan cannot have them.
+//!
+//! With `struct S { float f; sampler2D t[2]; }`, a uniform or parameter `S s` gets the companions `s.t[0]` and
+//! `s.t[1]`. The member stays in the structure as `int /*t*/[2]`, as it does in glslang.
+
+use glissa_ir::{ExprId, ExprKind, Precision, Qualifiers, Storage, StructId, Type, TypeId, Types, Unit, VariableId};
+use glissa_source::{Diagnostic, Names};
+use rustc_hash::FxHashMap;
+
+use crate::edit::{mention, new_variable};
+use crate::linker::Linker;
+
+/// Far more than any device binds.
+const MOST_COMPANIONS: usize = 1 << 16;
+
+/// One opaque value within a variable.
+struct Leaf {
+    /// As in `s.t[1]`.
+    name: String,
+    ty: TypeId,
+    precision: Precision,
+}
+
+/// The variables that stand for the leaves of each variable, in the order of [`leaves`].
+type Companions = FxHashMap<VariableId, Vec<VariableId>>;
+
+fn leaf_count(types: &Types, ty: TypeId) -> usize {
+    let each = types.struct_of(ty).map_or(types.is_opaque(ty).into(), |definition| {
+        definition.members.iter().map(|member| leaf_count(types, member.ty)).fold(0, usize::saturating_add)
+    });
+    each.saturating_mul(types.total_elements(ty) as usize)
+}
+
+fn leaves(types: &Types, names: &Names, whole: Leaf, out: &mut Vec<Leaf>) {
+    match types[whole.ty] {
+        _ if !types.contains_opaque(whole.ty) => {}
+        Type::Array(ty, length) => {
+            for index in 0..types.count_of(length).unwrap_or(1) {
+                leaves(types, names, Leaf { name: format!("{}[{index}]", whole.name), ty, ..whole }, out);
+            }
+        }
+        Type::Struct(id) => {
+            for member in &types[id].members {
+                let name = format!("{}.{}", whole.name, names.text(member.name));
+                leaves(types, names, Leaf { name, ty: member.ty, precision: member.qualifiers.precision }, out);
+            }
+        }
+        _ => out.push(whole),
+    }
+}
+
+/// `int`, with the dimensions of `ty`.
+fn placeholder(types: &mut Types, ty: TypeId) -> TypeId {
+    let Type::Array(element, length) = types[ty] else { return TypeId::INT };
+    let element = placeholder(types, element);
+    types.intern(Type::Array(element, length))
+}
+
+impl Linker<'_> {
+    pub(super) fn split_opaque_members(&mut self, stages: &mut [Unit]) {
+        let mut companions = Companions::default();
+        let mut room = MOST_COMPANIONS;
+        for stage in stages {
+            for id in std::mem::take(&mut stage.globals) {
+                stage.globals.extend(self.add_companions(id, &mut companions, &mut room));
+                stage.globals.push(id);
+            }
+            for &function in &stage.functions {
+                for id in std::mem::take(&mut self.ir[function].parameters) {
+                    let added = self.add_companions(id, &mut companions, &mut room);
+                    self.ir[function].parameters.extend([id].iter().chain(added));
+                }
+            }
+        }
+        if !companions.is_empty() && !self.diagnostics.has_errors() {
+            (0..self.ir.exprs.len()).for_each(|expr| self.pass_companions(ExprId::new(expr), &companions));
+            companions.keys().for_each(|&id| self.leave_placeholders(self.ir[id].ty));
+        }
+    }
+
+    fn add_companions<'c>(
+        &mut self,
+        id: VariableId,
+        companions: &'c mut Companions,
+        room: &mut usize,
+    ) -> &'c [VariableId] {
+        let glissa_ir::Variable { name, span, ty, qualifiers, .. } = self.ir[id];
+        let types = &self.ir.types;
+        if types.struct_of(ty).is_none() || types.is_block(ty) || !types.contains_opaque(ty) {
+            return &[];
+        }
+        let Some(left) = room.checked_sub(leaf_count(types, ty)) else {
+            let message = format!("the structures of a program can hold at most {MOST_COMPANIONS} opaque values");
+            self.diagnostics.push(Diagnostic::error("limit-exceeded", span, message));
+            return &[];
+        };
+        *room = left;
+        let mut found = Vec::new();
+        let whole = Leaf { name: self.names.text(name).into(), ty, precision: Precision::None };
+        leaves(types, self.names, whole, &mut found);
+        let storage = match qualifiers.storage {
+            Storage::Uniform => Storage::Uniform,
+            _ => Storage::Parameter(glissa_ir::Direction::In),
+        };
+        let declare = |Leaf { name, ty, precision }| {
+            new_variable(
+                self.ir,
+                self.names.intern(&name),
+                span,
+                ty,
+                Qualifiers { precision, ..Qualifiers::of(storage) },
+            )
+        };
+        companions.entry(id).or_insert(found.into_iter().map(declare).collect())
+    }
+
+    /// The companions of the part of a variable that `expr` is. There are none if it takes a run-time index.
+    fn companions_of<'c>(&self, expr: ExprId, companions: &'c Companions) -> Option<&'c [VariableId]> {
+        let types = &self.ir.types;
+        let count = leaf_count(types, self.ir[expr].ty);
+        let (base, skipped) = match self.ir[expr].kind {
+            ExprKind::Variable(id) => return companions.get(&id).map(Vec::as_slice),
+            ExprKind::Index(base, index) => (base, count.checked_mul(self.ir.constant_integer(index)? as usize)?),
+            ExprKind::Member(base, index) => {
+                let before = &types.struct_of(self.ir[base].ty)?.members[..index as usize];
+                (base, before.iter().map(|member| leaf_count(types, member.ty)).sum())
+            }
+            _ => return None,
+        };
+        self.companions_of(base, companions)?.get(skipped..)?.get(..count)
+    }
+
+    /// An opaque value can only be an argument, so arguments are all that change.
+    fn pass_companions(&mut self, call: ExprId, companions: &Companions) {
+        let (ExprKind::Call(_, list) | ExprKind::Builtin(_, list) | ExprKind::Construct(list)) = self.ir[call].kind
+        else {
+            return;
+        };
+        let mut arguments = Vec::new();
+        for argument in self.ir.arguments[list].to_vec() {
+            let ty = self.ir[argument].ty;
+            let is_split = self.ir.base_variable(argument).is_some_and(|id| companions.contains_key(&id));
+            let is_structure = self.ir.types.struct_of(ty).is_some();
+            if !is_split || !self.ir.types.is_opaque(ty) {
+                arguments.push(argument);
+            }
+            if !is_split || !self.ir.types.contains_opaque(ty) {
+                continue;
+            }
+            match self.companions_of(argument, companions).filter(|_| is_structure || !self.ir.types.is_array(ty)) {
+                Some(parts) => arguments.extend(parts.iter().map(|&part| {
+                    self.ir[part].used = true;
+                    mention(self.ir, argument, part)
+                })),
+                None => {
+                    let message = "under Vulkan, each opaque value in a structure is a variable of its own";
+                    let problem = Diagnostic::error("wrong-target", self.ir[argument].span, message);
+                    self.diagnostics.push(problem.help("choose one with constant indices, or move the array out"));
+                }
+            }
+        }
+        let changed = self.ir.arguments.extend(arguments);
+        if let ExprKind::Call(_, list) | ExprKind::Builtin(_, list) | ExprKind::Construct(list) =
+            &mut self.ir[call].kind
+        {
+            *list = changed;
+        }
+    }
+
+    fn leave_placeholders(&mut self, ty: TypeId) {
+        let types = &self.ir.types;
+        let Some(id): Option<StructId> = types.struct_id(ty).filter(|_| types.contains_opaque(ty)) else { return };
+        for index in 0..types[id].members.len() {
+            let glissa_ir::Member { name, ty, .. } = self.ir.types[id].members[index];
+            if !self.ir.types.is_opaque(ty) {
+                self.leave_placeholders(ty);
+                continue;
+            }
+            let replacement = placeholder(&mut self.ir.types, ty);
+            let member = &mut self.ir.types.structs[id].members[index];
+            (member.name, member.ty) = (self.names.intern(&format!("/*{}*/", self.names.text(name))), replacement);
+            self.ir.types.declared_members.insert((id, member.name), ty);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! A set of bindings or locations that are in use.
+
+use std::collections::BTreeMap;
+
+/// Ranges from start to end that neither overlap nor touch.
+#[derive(Default)]
+pub struct Taken(BTreeMap<u32, u32>);
+
+impl Taken {
+    pub fn reserve(&mut self, mut start: u32, count: u32) {
+        let mut end = start.saturating_add(count);
+        while let Some((&from, &to)) = self.0.range(..=end).next_back().filter(|range| *range.1 >= start) {
+            self.0.remove(&from);
+            (start, end) = (start.min(from), end.max(to));
+        }
+        self.0.insert(start, end);
+    }
+
+    pub fn first_gap(&self, base: u32, count: u32) -> u32 {
+        let mut start = self.0.range(..=base).next_back().map_or(base, |range| base.max(*range.1));
+        for (&from, &to) in self.0.range(start..) {
+            if from - start >= count {
+                break;
+            }
+            start = to;
+        }
+        start
+    }
+}
