@@ -145,6 +145,8 @@ bitflags::bitflags! {
         const NO_CONTRACTION = 1 << 1;
         /// A constant written as a literal, or passed to a `spirv_literal` parameter.
         const LITERAL = 1 << 2;
+/// A conversion that needs no instruction, because the narrowing one around it takes the operand as it is.
+const ELIDED = 1 << 3;
     }
 }
 

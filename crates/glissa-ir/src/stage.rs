@@ -131,6 +131,8 @@ pub struct XfbBuffer {
 #[derive(Clone, Default, Debug)]
 pub struct StageLayout {
     pub modes: Modes,
+    /// Each time that the source asked for the Vulkan memory model or variable pointers. Debug information lists them.
+    pub requests: Vec<Modes>,
     pub input_primitive: Option<Primitive>,
     pub output_primitive: Option<Primitive>,
     pub spacing: Option<Spacing>,
@@ -153,4 +155,11 @@ pub struct StageLayout {
     pub spirv_extensions: Vec<Name>,
     pub spirv_capabilities: Vec<u32>,
     pub spirv_modes: Vec<SpirvAnnotation>,
+}
+
+impl StageLayout {
+    pub fn request(&mut self, mode: Modes) {
+        self.modes |= mode;
+        self.requests.push(mode);
+    }
 }

@@ -40,6 +40,7 @@ pub fn merge(layout: &mut StageLayout, other: StageLayout) -> Vec<&'static str> 
         ours.captured.extend(theirs.captured);
     }
     layout.modes |= other.modes;
+    layout.requests.extend(other.requests);
     layout.blend_equations |= other.blend_equations;
     layout.spirv_extensions.extend(other.spirv_extensions);
     layout.spirv_capabilities.extend(other.spirv_capabilities);

@@ -27,7 +27,7 @@ pub struct Place {
     pub nonuniform: bool,
     /// The alignments of the buffer references met on the way, or-ed.
     pub alignment: u32,
-    /// Whether it is one member or element of a copy that goes piece by piece.
+    /// Whether only the last access chain says how it is aligned: in a copy that goes piece by piece, and for `++`.
     pub is_piece: bool,
     pub heap: Option<Box<crate::heaps::Path>>,
 }

@@ -3,7 +3,7 @@
 use crate::Lowerer;
 use crate::builtin_calls::Call;
 use glissa_builtins::{Memory, Traits};
-use glissa_ir::Flags;
+use glissa_ir::{ExprFlags, ExprId, Flags};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, MemorySemantics, Op, Scope, Words};
 
@@ -11,11 +11,18 @@ impl Lowerer<'_> {
     pub fn atomic_call(&mut self, call: Call) -> Id {
         let mut place = self.place(call.arguments[0]);
         let pointer = self.pointer(&mut place);
-        self.mark_nonuniform(pointer, place.nonuniform);
+        // glslang never marks this pointer. Vulkan demands it where the index chooses among descriptors.
+        self.mark_nonuniform(pointer, self.chooses_buffer_nonuniformly(call.arguments[0]));
         let rest: Words = call.arguments[1..].iter().map(|&argument| self.operand(call, argument)).collect();
         self.at(call.expr.span.end());
         self.ty(call.expr.ty);
         self.atomic(call, pointer, place.ty, &rest, place.flags)
+    }
+
+    fn chooses_buffer_nonuniformly(&self, place: ExprId) -> bool {
+        let ir = self.ir;
+        let mut path = std::iter::successors(Some(place), |&part| ir.operands(part).next());
+        path.any(|part| ir.types.is_block(ir[part].ty) && ir[part].flags.contains(ExprFlags::NONUNIFORM))
     }
 
     /// `rest` is the values, then perhaps a scope and pairs of storage classes and semantics.

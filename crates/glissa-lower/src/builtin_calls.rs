@@ -4,7 +4,7 @@ use crate::Lowerer;
 use crate::access::Place;
 use crate::emit::{Marks, joined};
 use glissa_builtins::{Form, Lowering, Passing, Traits};
-use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId};
+use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId, VariableId};
 use glissa_language::{Opaque, Scalar};
 use glissa_spirv::{Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words};
 
@@ -234,10 +234,11 @@ impl Lowerer<'_> {
             return 0;
         }
         if op == Op::EmitMeshTasksEXT {
+            // glslang leaves the payload out of a call that comes before its first use.
             let is_payload =
-                |id: &&glissa_ir::VariableId| self.ir[**id].qualifiers.storage == Storage::TaskPayloadShared;
-            let payload = self.unit.globals.iter().find(is_payload).map(|id| self.variables.ids[id.index()]);
-            ids.extend(payload.filter(|&id| id != 0));
+                |id: &VariableId| self.ir[*id].qualifiers.storage == Storage::TaskPayloadShared && self.ir[*id].used;
+            let payload = self.unit.globals.iter().copied().find(is_payload);
+            ids.extend(payload.map(|payload| self.variable_id(payload)));
             self.terminate(op, &ids);
         } else if call.expr.ty == TypeId::VOID {
             self.effect(op, &ids);

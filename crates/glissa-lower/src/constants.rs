@@ -1,9 +1,12 @@
 //! Constants, and the specialization constants that have a default of their own.
 
 use crate::Lowerer;
-use glissa_ir::{Modes, Type, TypeId, Value};
+use glissa_ir::{List, Modes, Type, TypeId, Value};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op, Words};
+
+/// The scalars in a constant from which on finding it is cheaper than building it again.
+const LARGE: usize = 16;
 
 /// The literal operands for a number.
 pub fn literal(scalar: Scalar, value: Value) -> Words {
@@ -106,6 +109,22 @@ impl Lowerer<'_> {
 
     pub fn is_constant(&self, id: Id) -> bool {
         self.module.is_global(id) && !matches!(self.module.op(id), Op::Variable | Op::UntypedVariableKHR)
+    }
+
+    /// The constant that a folded expression stands for. A large one is made once, however often it is named.
+    pub fn folded(&mut self, ty: TypeId, values: List<Value>) -> Id {
+        let scalars = &self.ir.values[values];
+        if scalars.len() <= LARGE {
+            return self.constant(ty, &mut &*scalars);
+        }
+        if let Some(&known) = self.large_constants.get(&(ty, scalars.as_ptr())) {
+            return known;
+        }
+        let id = self.constant(ty, &mut &*scalars);
+        if self.is_constant(id) {
+            self.large_constants.insert((ty, scalars.as_ptr()), id);
+        }
+        id
     }
 
     /// A constant of any type, from the front of its flattened scalars.

@@ -9,6 +9,11 @@ use glissa_spirv::{Id, Op, Words};
 impl Lowerer<'_> {
     pub fn constructor(&mut self, expr: &Expr, arguments: &[ExprId]) -> Id {
         let mut values = Words::new();
+        if let (Type::Sampler(_), &[texture, sampler]) = (self.ir.types[expr.ty], arguments)
+            && self.ir.types.sampler_of(self.ir[sampler].ty).is_some_and(|sampler| sampler.shadow)
+        {
+            values.push(self.depth_texture(texture));
+        }
         while values.len() < arguments.len() {
             values.push(self.next_argument(arguments, &values));
         }
@@ -32,7 +37,7 @@ impl Lowerer<'_> {
     }
 
     pub fn composite(&mut self, ty: Id, constituents: &[Id]) -> Id {
-        if self.specializing {
+        if self.specializing && constituents.iter().all(|&id| self.is_constant(id)) {
             self.composite_constant(ty, constituents)
         } else if self.replicates(ty, constituents) {
             self.op(Op::CompositeConstructReplicateEXT, ty, &constituents[..1])

@@ -2,7 +2,8 @@
 
 use crate::Lowerer;
 use crate::emit::Marks;
-use glissa_ir::{Expr, ExprId, Type};
+
+use glissa_ir::{Expr, ExprFlags, ExprId, Type};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op};
 
@@ -24,13 +25,24 @@ impl Lowerer<'_> {
             (Type::Reference(_), _) | (_, Type::Reference(_)) => Op::Bitcast,
             (_, Type::Opaque(_)) => Op::ConvertUToAccelerationStructureKHR,
             (Type::CoopMatrix(_), Type::CoopMatrix(_)) => return self.convert_cooperative_matrix(value, ty, marks),
-            _ => match (self.scalar_of(self.module.type_of(value)), self.scalar_of(ty)) {
+            _ if expr.flags.contains(ExprFlags::ELIDED) => return value,
+            _ => match (self.source_scalar(operand, value), self.scalar_of(ty)) {
                 (Some(from), Some(to)) => return self.convert(value, from, to, ty, marks),
                 _ => return self.unsupported(expr.span, "this conversion"),
             },
         };
         let id = self.op(op, ty, &[value]);
         self.mark(id, marks)
+    }
+
+    /// The component type that a conversion starts from.
+    fn source_scalar(&self, operand: ExprId, value: Id) -> Option<Scalar> {
+        let operand = &self.ir[operand];
+        if operand.flags.contains(ExprFlags::ELIDED) {
+            self.ir.types.scalar_of(operand.ty)
+        } else {
+            self.scalar_of(self.module.type_of(value))
+        }
     }
 
     /// Converts the components, and the use as well if the types differ in that.
@@ -93,7 +105,7 @@ impl Lowerer<'_> {
                     }
                     if self.specializing {
                         // Shaders have no bit cast among the operations on specialization constants.
-                        return self.with_zero(Op::IAdd, value, integer(to.bits(), Scalar::U32), ty, marks);
+                        return self.with_zero(Op::IAdd, value, integer(to.bits(), Scalar::U32), ty, Marks::default());
                     }
                     Op::Bitcast
                 }

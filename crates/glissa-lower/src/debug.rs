@@ -2,7 +2,7 @@
 
 use crate::Lowerer;
 use crate::emit::joined;
-use glissa_ir::{Expr, ExprKind, Function, LoopKind, Stmt, StmtKind};
+use glissa_ir::{Expr, ExprKind, Function, LoopKind, Modes, Stmt, StmtKind};
 use glissa_language::SpirvVersion;
 use glissa_source::Span;
 use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage};
@@ -32,6 +32,7 @@ pub struct State {
     pub set: Id,
     sources: FxHashMap<Id, Id>,
     compilation_unit: Id,
+
     pub scopes: Vec<Id>,
     pub described: crate::debug_types::Described,
 }
@@ -69,8 +70,12 @@ impl Lowerer<'_> {
 
     fn source_files(&mut self, language: [u32; 2]) {
         let mut preface = String::new();
-        let model = self.uses_vulkan_memory_model().then_some("use-vulkan-memory-model");
-        for process in self.options.processes.iter().map(String::as_str).chain(model) {
+        let requests = self.unit.layout.requests.iter().filter_map(|&mode| match mode {
+            Modes::USE_VULKAN_MEMORY_MODEL => Some("use-vulkan-memory-model"),
+            Modes::USE_VARIABLE_POINTERS => Some("use-variable-pointers"),
+            _ => None,
+        });
+        for process in self.options.processes.iter().map(String::as_str).chain(requests) {
             if self.version == SpirvVersion::V1_0 {
                 preface += &format!("// OpModuleProcessed {process}\n");
             } else {

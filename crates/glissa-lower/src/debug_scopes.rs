@@ -5,6 +5,7 @@ use crate::debug_types::PUBLIC;
 use crate::emit::joined;
 use glissa_ir::{FunctionId, Stmt, Storage, Variable, VariableId};
 
+use glissa_language::Stage;
 use glissa_spirv::{DebugInfo, Id, Op, Words};
 
 /// `FlagIsLocal` and `FlagIsDefinition`
@@ -40,15 +41,32 @@ impl Lowerer<'_> {
         if is_local && !self.debug.scopes.is_empty() {
             return self.debug_local(id, variable, is_pointer, None);
         }
-        let ty = self.held_type(id, is_pointer);
+        self.debug_global(id, self.names.text(variable.name));
+        if matches!(self.unit.env.stage, Stage::AnyHit | Stage::ClosestHit)
+            && let Some(suffix) = variable.qualifiers.builtin.and_then(|name| name.strip_prefix("gl_RayTmax"))
+        {
+            // The variable has a second name in these stages.
+            self.debug_global(id, &format!("gl_HitT{suffix}"));
+        }
+    }
+
+    fn debug_global(&mut self, id: Id, name: &str) {
+        let ty = self.held_type(id, self.module.op(id) == Op::Variable);
+        // The set has no way to name a replicated constant.
+        let is_replicated =
+            matches!(self.module.op(id), Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT);
+        let id = if is_replicated { self.debug_none() } else { id };
         self.debug_definition(DebugInfo::DebugGlobalVariable, |this| {
-            let name = this.string(this.names.text(variable.name));
+            let name = this.string(name);
             joined(&joined(&[name, ty], &this.here(0)), &[this.compilation_unit(), name, id, this.uint(DEFINITION)])
         });
     }
 
     fn debug_local(&mut self, id: Id, variable: &Variable, is_pointer: bool, argument: Option<u32>) {
-        let ty = self.held_type(id, is_pointer);
+        let ty = match argument {
+            Some(_) => self.parameter_description(self.module.type_of(id)),
+            None => self.held_type(id, is_pointer),
+        };
         let local = self.debug_definition(DebugInfo::DebugLocalVariable, |this| {
             let name = this.string(this.names.text(variable.name));
             let mut operands = joined(&joined(&[name, ty], &this.here(0)), &[this.scope(), this.uint(LOCAL)]);
@@ -84,12 +102,8 @@ impl Lowerer<'_> {
         self.debug.scopes.push(description);
         for (number, &parameter) in (1..).zip(&function.parameters) {
             let variable = &self.ir[parameter];
-            self.debug_local(
-                self.variables.ids[parameter.index()],
-                variable,
-                self.is_passed_by_pointer(variable),
-                Some(number),
-            );
+            let id = self.variables.ids[parameter.index()];
+            self.debug_local(id, variable, self.class_of(id) == Op::TypePointer, Some(number));
         }
         self.debug.scopes.pop();
     }

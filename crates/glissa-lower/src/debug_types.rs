@@ -5,13 +5,23 @@ use crate::emit::joined;
 use crate::shapes::BOOL;
 use glissa_ir::{Member, Struct, Type, TypeId};
 use glissa_language::{Sampler, SamplerKind, Scalar};
-use glissa_spirv::{DebugInfo, Id, Op, Section, StorageClass, Words};
+use glissa_spirv::{DebugInfo, FPEncoding, Id, Op, Section, StorageClass, Words};
 use rustc_hash::FxHashMap;
 
 /// `FlagIsPublic`
 pub const PUBLIC: u32 = 3;
 /// The tag of a composite that is a structure.
 const STRUCTURE: u32 = 1;
+
+const ENCODINGS: [u32; 7] = [
+    FPEncoding::BFloat16KHR,
+    FPEncoding::Float8E4M3EXT,
+    FPEncoding::Float8E5M2EXT,
+    FPEncoding::Float4E2M1EXT,
+    FPEncoding::Float6E3M2EXT,
+    FPEncoding::Float6E2M3EXT,
+    FPEncoding::Float8UnsignedE8M0EXT,
+];
 
 #[derive(Default)]
 pub struct Described {
@@ -43,7 +53,12 @@ impl Lowerer<'_> {
         }
     }
 
-    fn debug_none(&mut self) -> Id {
+    /// A parameter is described as what it points at, even if it is a `const` buffer reference.
+    pub fn parameter_description(&mut self, ty: Id) -> Id {
+        self.description(if self.module.op(ty) == Op::TypePointer { self.contained(ty, 0) } else { ty })
+    }
+
+    pub fn debug_none(&mut self) -> Id {
         if self.debug.described.none == 0 {
             self.debug.described.none = self.debug_definition(DebugInfo::DebugInfoNone, |_| Words::new());
         }
@@ -63,7 +78,10 @@ impl Lowerer<'_> {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => self.describe_scalar(ty),
             Op::TypeVector => {
                 let count = self.uints(&operands[1..]);
-                self.describe_with(DebugInfo::DebugTypeVector, operands[0], |_| count)
+                // glslang's `DebugTypeVector` is invalid for a long vector.
+                let instruction =
+                    if operands[1] > 4 { DebugInfo::DebugTypeVectorIdEXT } else { DebugInfo::DebugTypeVector };
+                self.describe_with(instruction, operands[0], |_| count)
             }
             Op::TypeMatrix => self.describe_with(DebugInfo::DebugTypeMatrix, operands[0], |this| {
                 joined(&this.uints(&operands[1..]), &[this.boolean(true)])
@@ -82,11 +100,8 @@ impl Lowerer<'_> {
                 self.describe_with(DebugInfo::DebugTypePointer, operands[1], |this| joined(&[class], &this.uints(&[0])))
             }
             Op::TypeFunction => self.debug_definition(DebugInfo::DebugTypeFunction, |this| {
-                let mut described = this.uints(&[PUBLIC]);
-                for &ty in &operands {
-                    let is_by_pointer = this.module.op(ty) == Op::TypePointer && !this.holds_references(ty);
-                    described.push(this.description(if is_by_pointer { this.contained(ty, 0) } else { ty }));
-                }
+                let mut described = joined(&this.uints(&[PUBLIC]), &[this.description(operands[0])]);
+                described.extend(operands[1..].iter().map(|&parameter| this.parameter_description(parameter)));
                 described
             }),
             op @ (Op::TypeImage | Op::TypeSampledImage) => {
@@ -119,6 +134,12 @@ impl Lowerer<'_> {
             _ if scalar.is_signed() => 4,
             _ => 6,
         };
+        if scalar.is_storage_float() {
+            // The encodings that glslang tries before it comes to this one are left behind as constants.
+            let own = self.module.operand(ty, 1);
+            self.uint(own);
+            self.uints(ENCODINGS.split(|&tried| tried == own).next().unwrap_or_default());
+        }
         let name = self.string(scalar.name());
         self.debug_definition(DebugInfo::DebugTypeBasic, |this| {
             let mut operands = joined(&[name], &this.uints(&[scalar.bits(), encoding, 0]));

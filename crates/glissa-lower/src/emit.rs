@@ -64,7 +64,9 @@ impl<'a> Lowerer<'a> {
 
     /// An instruction that is also an operation on specialization constants.
     pub fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        if !self.specializing {
+        // An element that a specialization constant chooses, as in `table[N] + 1`, is read at run time.
+        let ids = if matches!(op, Op::CompositeExtract | Op::VectorShuffle) { &operands[..1] } else { operands };
+        if !self.specializing || !ids.iter().all(|&id| self.module.is_global(id)) {
             return self.op(op, ty, operands);
         }
         self.declare_arithmetic_on(ty);

@@ -25,7 +25,7 @@ impl Lowerer<'_> {
     pub fn value(&mut self, id: ExprId) -> Id {
         let expr = &self.ir[id];
         match expr.kind {
-            ExprKind::Constant(values) => self.constant(expr.ty, &mut &self.ir.values[values]),
+            ExprKind::Constant(values) => self.folded(expr.ty, values),
             ExprKind::Binary(..) => self.chain(id),
             ExprKind::String(text) => self.string(self.names.text(text)),
             ExprKind::Function(function) => self.functions.get(&function).map_or(0, |declared| declared.id),
@@ -61,6 +61,7 @@ impl Lowerer<'_> {
                 // A built-in has no precision of its own in desktop GLSL, and takes that of its first use.
                 let is_new = self.variables.ids[variable.index()] == 0;
                 let place = self.variable_place(variable);
+
                 if is_new && self.ir[variable].qualifiers.precision == Precision::None {
                     self.relax(self.variables.ids[variable.index()], expr.precision);
                 }
@@ -313,6 +314,7 @@ impl Lowerer<'_> {
             1,
         );
         let new = self.binary(step, expr, expr.ty, old, one);
+        place.is_piece = true;
         self.store(&mut place, expr.ty, new);
         if matches!(op, UnaryOp::PreIncrement | UnaryOp::PreDecrement) { new } else { old }
     }

@@ -7,6 +7,7 @@ use crate::memory::Access;
 use crate::textures::{Arguments, Optional};
 use crate::types::Context;
 use glissa_builtins::{Form, Traits};
+use glissa_ir::{ExprId, ExprKind};
 use glissa_language::{Dim, Sampler, SamplerKind, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageFormat, ImageOperands, Op, StorageClass, Words};
 
@@ -51,12 +52,32 @@ impl Lowerer<'_> {
         }
         let texel = self.scalar_type(scalar);
         self.debug.described.sampler = Some(sampler);
-        let operands =
-            [texel, shape, shadow.into(), arrayed.into(), multisample.into(), if is_sampled { 1 } else { 2 }, format];
+        let operands = [
+            texel,
+            shape,
+            (shadow || context.is_depth).into(),
+            arrayed.into(),
+            multisample.into(),
+            if is_sampled { 1 } else { 2 },
+            format,
+        ];
         let image = self.shared_type(Op::TypeImage, &operands);
         // SPIR-V 1.6 has no sampled buffers.
         let stays_image = !sampler.is_combined() || dim == Dim::Buffer && self.version >= SpirvVersion::V1_6;
         if stays_image { image } else { self.shared_type(Op::TypeSampledImage, &[image]) }
+    }
+
+    /// The texture of `sampler2DShadow(t, s)`, where `s` is a `samplerShadow`. If that is the first mention of `t`, it
+    /// is declared as a depth image. glslang does so even if a function takes `t`, whose parameter then does not fit.
+    pub fn depth_texture(&mut self, texture: ExprId) -> Id {
+        let expr = &self.ir[texture];
+        if let ExprKind::Variable(id) = expr.kind
+            && !self.is_passed_to_function(id)
+        {
+            self.at(expr.at);
+            self.variable_in(id, Context { is_depth: true, ..Context::default() });
+        }
+        self.value(texture)
     }
 
     pub fn image_access(&mut self, call: Call) -> Id {

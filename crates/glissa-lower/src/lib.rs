@@ -105,6 +105,7 @@ pub fn lower(
         error: None,
         is_exhausted: Cell::new(false),
         imports: Vec::new(),
+        large_constants: FxHashMap::default(),
         types: types::Known::new(ir),
         variables: variables::Known::new(ir),
         functions: FxHashMap::default(),
@@ -158,6 +159,8 @@ struct Lowerer<'a> {
     /// Whether the ids have run out. From then on aggregates count as empty, so that the walk soon ends.
     is_exhausted: Cell<bool>,
     imports: Vec<(&'a str, Id)>,
+    /// The large constants that were made, by their type and the address of their scalars.
+    large_constants: FxHashMap<(glissa_ir::TypeId, *const glissa_ir::Value), Id>,
     types: types::Known,
     variables: variables::Known,
     functions: FxHashMap<glissa_ir::FunctionId, functions::Declared>,

@@ -177,7 +177,10 @@ impl<'a> Lowerer<'a> {
                 self.annotate(target, &[Decoration::Offset, offset]);
             } else if let Some(packing) = context.packing {
                 let extent = layout::member_extent(types, member, packing, order);
-                let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(layout::round_up(end, extent.alignment));
+                // An array before the member may have grown since the block was laid out: `float a[]; float b;`
+                let alignment = extent.alignment.max(qualifiers.layout.get(Slot::Align).unwrap_or(1));
+                let least = if qualifiers.has(Flags::EXPLICIT_OFFSET) { 0 } else { layout::round_up(end, alignment) };
+                let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(0).max(least);
                 end = offset.saturating_add(extent.size);
                 self.annotate(target, &[Decoration::Offset, offset]);
                 let stride = if is_matrix { layout::extent(types, innermost, packing, order).stride } else { 0 };

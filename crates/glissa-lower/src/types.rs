@@ -52,6 +52,8 @@ pub struct Context {
     pub ends_buffer: bool,
     /// Whether a reference is only declared, because the structure that holds it is not complete yet.
     pub forward: bool,
+    /// Whether a texture is known to hold depths.
+    pub is_depth: bool,
     /// The `buffer_reference` block that is being made. Each has its own copies of the structures in it.
     pub referent: Option<StructId>,
 }

@@ -5,6 +5,7 @@ use crate::access::Place;
 use crate::builtin_variables::Mention;
 use crate::decorations::Target;
 use crate::shapes::{FLOAT16, INT8, INT16};
+use crate::types::Context;
 use glissa_ir::{
     ExprKind, Flags, Ir, Modes, Precision, Qualifiers, Slot, Storage, Type, TypeId, Value, Variable, VariableId,
 };
@@ -20,6 +21,8 @@ pub struct Known {
     pub interface: BTreeSet<Id>,
     /// The variables that functions other than the entry point name, once that is asked for.
     named_by_callees: Option<FxHashSet<Name>>,
+    /// The variables that are arguments of the shader's own functions, once that is asked for.
+    passed: Option<FxHashSet<VariableId>>,
     /// The variable for each ray tracing built-in, which may have several names.
     pub ray_builtins: FxHashMap<u32, VariableId>,
     /// Payloads, callable data and hit object attributes, by storage and location.
@@ -32,6 +35,7 @@ impl Known {
             ids: vec![0; ir.variables.len()],
             interface: BTreeSet::new(),
             named_by_callees: None,
+            passed: None,
             ray_builtins: FxHashMap::default(),
             located: FxHashMap::default(),
         }
@@ -69,18 +73,24 @@ impl Lowerer<'_> {
 
     /// The id of a variable, which is made at its first mention.
     pub fn variable_id(&mut self, id: VariableId) -> Id {
+        self.variable_in(id, Context::default())
+    }
+
+    /// The same, with what the mention says about the variable's type.
+    pub fn variable_in(&mut self, id: VariableId, mention: Context) -> Id {
         if self.variables.ids[id.index()] == 0 {
             let variable = &self.ir[id];
             if crate::heaps::is_in_heap(&variable.qualifiers) {
                 return self.heap_variable(variable);
             }
             if let Some(twin) = self.builtin_twin(id) {
+                self.variables.ids[id.index()] = twin;
                 return twin;
             }
             let made = if variable.qualifiers.storage == Storage::Const {
                 self.named_constant(variable)
             } else {
-                self.new_variable(variable)
+                self.new_variable(variable, mention)
             };
             self.decorate_variable(made, variable);
             self.variables.ids[id.index()] = made;
@@ -232,14 +242,31 @@ impl Lowerer<'_> {
         !shared.contains(&variable.name)
     }
 
-    fn new_variable(&mut self, variable: &Variable) -> Id {
+    pub fn is_passed_to_function(&mut self, id: VariableId) -> bool {
+        let ir = self.ir;
+        let passed = self.variables.passed.get_or_insert_with(|| {
+            let lists = ir
+                .exprs
+                .as_slice()
+                .iter()
+                .filter_map(|expr| if let ExprKind::Call(_, list) = expr.kind { Some(list) } else { None });
+            lists.flat_map(|list| &ir.arguments[list]).filter_map(|&argument| ir.base_variable(argument)).collect()
+        });
+        passed.contains(&id)
+    }
+
+    fn new_variable(&mut self, variable: &Variable, mention: Context) -> Id {
         let qualifiers = &variable.qualifiers;
         let class = if self.stays_in_entry_point(variable) {
             StorageClass::Function
         } else {
             self.storage_class(variable.ty, qualifiers)
         };
-        let ty = self.builtin_type(variable).unwrap_or_else(|| self.declared_type(variable.ty, qualifiers));
+        let ty = match self.builtin_type(variable) {
+            Some(ty) => ty,
+            None if mention.is_depth => self.type_in(variable.ty, mention),
+            None => self.declared_type(variable.ty, qualifiers),
+        };
         self.declare_narrow_storage(ty, class, variable);
         let initializer = match variable.value.and_then(|value| self.ir.constant(value)) {
             Some(mut values) if qualifiers.storage == Storage::Uniform => Some(self.constant(variable.ty, &mut values)),
@@ -388,6 +415,7 @@ impl Lowerer<'_> {
                 self.decorate(id, &[decoration, number]);
             }
         }
+
         let banks = [(Slot::Bank, Decoration::BankNV), (Slot::MemberOffset, Decoration::MemberOffsetNV)];
         if qualifiers.layout.has_any(&[Slot::Bank, Slot::MemberOffset]) {
             self.require(Capability::PushConstantBanksNV, "SPV_NV_push_constant_bank");

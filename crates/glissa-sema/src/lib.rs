@@ -59,7 +59,7 @@ pub fn analyze(
     let unit = Unit {
         env,
         extensions: directives.extensions.requested,
-        layout: StageLayout { modes: initial_modes(directives), ..StageLayout::default() },
+        layout: initial_layout(directives),
         globals: Vec::new(),
         builtins: Vec::new(),
         initializers: Vec::new(),
@@ -110,12 +110,13 @@ pub fn analyze(
     unit
 }
 
-fn initial_modes(directives: &Directives) -> Modes {
-    let mut modes = Modes::empty();
+fn initial_layout(directives: &Directives) -> StageLayout {
+    let mut layout = StageLayout::default();
+    let modes = &mut layout.modes;
     modes.set(Modes::ORIGIN_UPPER_LEFT, directives.environment.is_vulkan());
     modes.set(Modes::USE_STORAGE_BUFFER, directives.environment.spirv_at_least(glissa_language::SpirvVersion::V1_3));
     for pragma in &directives.pragmas {
-        modes |= match pragma.kind {
+        layout.request(match pragma.kind {
             PragmaKind::InvariantAll => Modes::INVARIANT_ALL,
             PragmaKind::UseStorageBuffer => Modes::USE_STORAGE_BUFFER,
             PragmaKind::UseVulkanMemoryModel => Modes::USE_VULKAN_MEMORY_MODEL,
@@ -123,8 +124,8 @@ fn initial_modes(directives: &Directives) -> Modes {
             PragmaKind::UseReplicatedComposites => Modes::USE_REPLICATED_COMPOSITES,
             PragmaKind::Shader64BitIndexing => Modes::SHADER_64BIT_INDEXING,
             PragmaKind::PromoteUint32Indices => Modes::PROMOTE_UINT32_INDICES,
-            _ => Modes::empty(),
-        };
+            _ => continue,
+        });
     }
-    modes
+    layout
 }

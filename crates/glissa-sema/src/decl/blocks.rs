@@ -125,6 +125,11 @@ impl Checker<'_> {
 
     /// `layout(buffer_reference) buffer Name;`
     pub(crate) fn forward_reference(&mut self, qualifiers: &Qualifiers, name: Ident) {
+        if qualifiers.packing.is_some() || qualifiers.layout.has(Slot::BufferReferenceAlign) {
+            let problem =
+                problem!(BadLayout, name.span, "packing and alignment have no effect on a forward declaration");
+            self.warn(problem.help("state them where the block has its members"));
+        }
         self.block_type(Struct { name: name.name, span: name.span, members: Vec::new(), block: Some(*qualifiers) });
     }
 

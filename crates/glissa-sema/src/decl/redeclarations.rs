@@ -216,6 +216,7 @@ impl Checker<'_> {
         {
             return error!(self, BadRedeclaration, span, "a built-in block is redeclared once, before any use");
         }
+        self.interface.only_measured.take_if(|array| *array == id);
         self.adopt_builtin(id);
         let mut layout = self.default_qualifiers(qualifiers.storage).layout;
         layout.overlay(&qualifiers.layout);
@@ -242,6 +243,10 @@ impl Checker<'_> {
         }
         if block.instance.is_some() {
             self.resize_builtin_block(id, dimensions, span);
+        } else if self.is_array(self.ir[id].ty) {
+            // `layout(passthrough) in gl_PerVertex { … };` is one vertex, without a name.
+            self.interface.io_arrays.retain(|&array| array != id);
+            (self.ir[id].name, self.ir[id].ty) = (Name::EMPTY, self.ir.types.innermost(self.ir[id].ty));
         }
     }
 
@@ -317,7 +322,8 @@ impl Checker<'_> {
         self.check_invariant(&qualifiers, span);
         let is_late = self.ir[id].used && self.ir[id].name != Name::EMPTY && qualifiers.storage.is_interface();
         rules!(self, BadRedeclaration, span; is_late => "`{}` is qualified after it was used", self.text(name.name););
-        if self.is_builtin(id) {
+        // A block such as `gl_PerVertex` is declared for `invariant gl_Position;`, and not for `precise gl_Position;`.
+        if self.is_builtin(id) && (symbol == Some(Symbol::Variable(id)) || new.has(Flags::INVARIANT)) {
             self.adopt_builtin(id);
         }
     }

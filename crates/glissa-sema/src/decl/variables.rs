@@ -60,6 +60,9 @@ impl Checker<'_> {
         self.forbid_stage_items(declared);
         self.check_reserved(name);
         self.check_storage(ty, &qualifiers, name.span);
+        if matches!(self.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..)) {
+            self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
+        }
         if initializer.is_none() {
             self.check_open_dimensions(ty, &qualifiers, false, name.span);
             if matches!(qualifiers.storage, Storage::Const | Storage::ReadOnly) {

@@ -28,10 +28,8 @@ impl Checker<'_> {
         let signature: Signature =
             overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect();
         // Arguments that become a type's parameters keep their own types.
-        if name == "interpolateAtVertexAMD" {
-            self.pass(&signature[1..], &mut arguments[1..], callee.span);
-        } else if !name.starts_with("createTensor") {
-            self.pass(&signature, &mut arguments, callee.span);
+        if !name.starts_with("createTensor") {
+            self.pass(&signature, &mut arguments);
         }
         for (parameter, &argument) in overload.params.iter().zip(&arguments) {
             let is_late = parameter.constant && self.ir[argument].constness == Constness::Runtime;

@@ -212,7 +212,7 @@ impl Checker<'_> {
             }
         }
         self.note_call(function, callee.span);
-        self.pass(&signature, &mut arguments, callee.span);
+        self.pass(&signature, &mut arguments);
         for (index, &argument) in arguments.iter().enumerate().take(signature.len()) {
             let is_literal = self.ir[self.ir[function].parameters[index]].qualifiers.has(Flags::SPIRV_LITERAL);
             self.ir[argument].flags.set(ExprFlags::LITERAL, is_literal);
@@ -248,16 +248,14 @@ impl Checker<'_> {
         );
     }
 
-    /// Checks each argument against its direction, and converts those that are read.
-    pub(super) fn pass(&mut self, signature: &[(TypeId, Direction)], arguments: &mut [ExprId], at: Span) {
+    /// Checks the arguments that are written, and converts those that are read. As in glslang, those may be `writeonly`.
+    pub(super) fn pass(&mut self, signature: &[(TypeId, Direction)], arguments: &mut [ExprId]) {
         for (&(ty, direction), argument) in signature.iter().zip(arguments) {
             let is_handle = self.scalar(ty).is_none() && self.ir.types.is_opaque(ty);
             if direction != Direction::In && !is_handle {
                 self.check_writable(*argument, self.span_of(*argument));
             }
-            if direction != Direction::Out && !is_handle && !self.is_array(ty) {
-                self.check_readable(*argument, at);
-            }
+
             if direction == Direction::In {
                 *argument = self.coerce(*argument, ty).unwrap_or(*argument);
             }

@@ -38,6 +38,10 @@ impl Checker<'_> {
             error!(self, BadConstructor, span, "there is no cast to an array or a structure");
             return self.invalid(span);
         }
+        if matches!(self.ir[operand].kind, glissa_ir::ExprKind::Comma(..)) {
+            let problem = problem!(BadConstructor, span, "a cast takes one value, so only the last of these is used");
+            self.warn(problem.help(format!("to use them all, write `{}(…)`", self.spell(ty))));
+        }
         self.constructor_call(ty, &[operand], span)
     }
 
@@ -159,8 +163,7 @@ impl Checker<'_> {
                 self.require_arithmetic(source, "this conversion", span);
             }
         }
-        let is_widened = arguments.len() == 1 && matches!(self.shape(self.type_of(arguments[0])), Type::Vector(..));
-        if wanted > 1 && !is_widened {
+        if wanted > 1 && arguments.len() > 1 {
             self.require_arithmetic(ty, "making a vector from parts", span);
         }
         if given == 1 || given >= wanted { Ok(()) } else { Err("there are too few components") }

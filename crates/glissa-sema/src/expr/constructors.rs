@@ -1,5 +1,7 @@
 //! The typed form of a constructor whose arguments have been counted, and its value if they are constant.
 
+use std::iter::repeat_n;
+
 use glissa_ir::{Constness, ExprFlags, ExprId, ExprKind, Type, TypeId, Value};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
@@ -79,16 +81,27 @@ impl Checker<'_> {
         let converted = self.convert(argument, scalar);
         if converted != argument && self.ir.constant(converted).is_none() {
             self.join_precision(converted, &[argument]);
+        } else if let ExprKind::Builtin(_, list) = self.ir[converted].kind
+            && let [operand] = self.ir.arguments[list]
+        {
+            // So does a built-in function of one operand: in `vec3(unpackHalf2x16(u), x)` it is no longer `mediump`.
+            self.ir[converted].precision = self.ir[converted].precision.max(self.ir[operand].precision);
         }
         converted
     }
 
-    /// The storage extensions make a narrow value only by converting a 32-bit one.
+    /// The storage extensions make a narrow value only by converting a 32-bit one: `uint16_t(i)` is `uint16_t(uint(i))`.
     fn construct_narrow(&mut self, ty: TypeId, scalar: Scalar, argument: ExprId, span: Span) -> ExprId {
         let wide = [Scalar::U32, Scalar::I32, Scalar::F32]
             [usize::from(scalar.is_signed()) + 2 * usize::from(scalar.is_float())];
         let wide = self.ir.types.with_scalar(ty, wide);
-        let argument = if self.type_of(argument) == wide { argument } else { self.construct(wide, &[argument], span) };
+        let source = self.type_of(argument);
+        let is_alike = self.scalar(source).is_some_and(|from| self.storage_converts(from, scalar, span))
+            && self.ir.types.with_scalar(source, scalar) == ty;
+        let argument = if source == wide { argument } else { self.construct(wide, &[argument], span) };
+        if is_alike && source != wide && !self.ir.types.contains_scalar(source, |from| from.bits() < 32) {
+            self.ir[argument].flags |= ExprFlags::ELIDED;
+        }
         self.convert(argument, scalar)
     }
 
@@ -126,15 +139,39 @@ impl Checker<'_> {
         if specializes { constness } else { Constness::Runtime }
     }
 
+    /// Reports a constant of `size` scalars that is past the limits.
+    fn has_room_for(&mut self, size: usize, span: Span) -> bool {
+        let is_full = size > MAX_CONSTANT_SIZE || self.ir.values.len() > 4 * MAX_CONSTANT_SIZE;
+        rules!(self, LimitExceeded, span;
+            is_full => "a constant holds at most {MAX_CONSTANT_SIZE} scalars, and all together four times that";
+        );
+        !is_full
+    }
+
+    /// The value of `const T x = {};`
+    pub(crate) fn zero(&mut self, ty: TypeId, span: Span) -> ExprId {
+        if !self.has_room_for(self.ir.types.components(ty), span) {
+            return self.invalid(span);
+        }
+        let (types, mut values, mut pending) = (&self.ir.types, Vec::new(), vec![ty]);
+        while let Some(part) = pending.pop() {
+            match types[part] {
+                Type::Struct(id) => pending.extend(types[id].members.iter().rev().map(|member| member.ty)),
+                Type::Array(element, length) => {
+                    pending.extend(repeat_n(element, types.count_of(length).unwrap_or(1) as usize))
+                }
+                _ => {
+                    let zero = fold::convert(Value::Int(0), types.scalar_of(part).unwrap_or(Scalar::U64));
+                    values.extend(repeat_n(zero, types.components(part)));
+                }
+            }
+        }
+        self.constant(ty, &values, span)
+    }
+
     fn fold_constructor(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
         let size = self.ir.types.components(ty);
-        if size > MAX_CONSTANT_SIZE || self.ir.values.len() > 4 * MAX_CONSTANT_SIZE {
-            error!(
-                self,
-                LimitExceeded,
-                span,
-                "a constant holds at most {MAX_CONSTANT_SIZE} scalars, and all together four times that"
-            );
+        if !self.has_room_for(size, span) {
             return self.invalid(span);
         }
         let parts = arguments.iter().flat_map(|&argument| self.ir.constant(argument).unwrap_or_default());

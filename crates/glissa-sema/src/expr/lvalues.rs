@@ -47,10 +47,11 @@ impl Checker<'_> {
                 }
                 ExprKind::Member(base, index) => {
                     flags |= self.member(self.type_of(base), index)?.qualifiers.flags;
-                    if flags.contains(Flags::READONLY) {
-                        return Some("it is `readonly`");
-                    } else if matches!(self.shape(self.type_of(base)), Type::Reference(_)) {
+                    // glslang lets a shader write through a reference to a `readonly` block, and real shaders do.
+                    if matches!(self.shape(self.type_of(base)), Type::Reference(_)) {
                         return None;
+                    } else if flags.contains(Flags::READONLY) {
+                        return Some("it is `readonly`");
                     }
                     base
                 }

@@ -56,7 +56,10 @@ impl Checker<'_> {
         if self.ir[variable].span.is_none() || self.ir[variable].qualifiers.builtin.is_some() {
             self.check_builtin_use(variable, None, span);
             // Each unit sizes such an array for itself, so the variable becomes the unit's own.
-            if self.contains_unsized(self.ir[variable].ty) {
+            let Variable { ty, qualifiers, .. } = self.ir[variable];
+            let is_patch_input =
+                qualifiers.is_arrayed_io(self.env.stage) && !self.is_resizable_io_array(ty, &qualifiers);
+            if self.contains_unsized(ty) && !is_patch_input {
                 self.adopt_builtin(variable);
             }
         }
@@ -78,9 +81,11 @@ impl Checker<'_> {
         if is_specialized {
             expr.constness = Constness::Specialization;
         }
-        let is_coherent_reference =
-            flags.intersects(Flags::COHERENT | Flags::VOLATILE) && matches!(self.shape(ty), Type::Reference(_));
-        if is_coherent_reference || flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
+        let scoped = Flags::ANY_COHERENT | Flags::NONPRIVATE;
+        if flags.intersects(scoped) && matches!(self.shape(ty), Type::Reference(_)) {
+            self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
+        } else if flags.intersects(scoped - Flags::COHERENT) {
+            // Only this model can say `devicecoherent`. Without the pragma, glslang drops the qualifier.
             self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
         }
         node
