@@ -62,7 +62,7 @@ pub fn optimize(
 ) -> Result<Option<Module>, Failure> {
     let environment = format!("--target-env={environment}");
     let recipe = if goal == Optimization::Size { "-Os" } else { "-O" };
-    let flags = [&[environment.as_str(), "--skip-validation"], first_passes, &[recipe, "-", "-o", "-"]].concat();
+    let flags = [&[environment.as_str()], first_passes, &[recipe, "-", "-o", "-"]].concat();
     match pipe("GLISSA_SPIRV_OPT", "spirv-opt", &flags, module) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(format!("cannot run spirv-opt: {error}").into()),

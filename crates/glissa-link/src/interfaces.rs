@@ -1,21 +1,21 @@
 //! What the stages of a program share: resources, and each stage's outputs with the next one's inputs.
 
-use glissa_ir::{Slot, Storage, TypeId, Unit, VariableId};
+use glissa_ir::{Qualifiers, Slot, Storage, TypeId, Unit, VariableId};
 use glissa_language::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::{Meeting, Twins};
 use crate::is_graphics;
 use crate::linker::{Identity, Linker, error};
+use crate::walk::live_variables;
 
 impl Linker<'_> {
-    pub(crate) fn check_program(&mut self, stages: &mut [Unit]) {
+    pub(crate) fn check_program(&mut self, stages: &[Unit]) {
         if stages.len() < 2 || self.diagnostics.has_errors() {
             return;
         }
         self.check_resources(stages);
-        for at in 1..stages.len() {
-            let [producer, consumer] = &mut stages[at - 1..=at] else { continue };
+        for (producer, consumer) in stages.iter().zip(&stages[1..]) {
             if is_graphics(consumer.env.stage) || consumer.env.stage == Stage::Mesh {
                 self.check_interface(producer, consumer);
             }
@@ -51,7 +51,7 @@ impl Linker<'_> {
         (id, self.ir.types.element(variable.ty).filter(|_| per_vertex).unwrap_or(variable.ty))
     }
 
-    fn check_interface(&mut self, producer: &mut Unit, consumer: &Unit) {
+    fn check_interface(&mut self, producer: &Unit, consumer: &Unit) {
         let outputs = self.with_storage(producer, Storage::Out);
         let by_name: FxHashMap<Identity, VariableId> = outputs.iter().map(|&id| (self.identity(id), id)).collect();
         let location = |linker: &Self, id: VariableId| linker.ir[id].qualifiers.layout.get(Slot::Location);
@@ -59,7 +59,9 @@ impl Linker<'_> {
             outputs.iter().filter_map(|&id| Some((location(self, id)?, id))).collect();
         let mut twins = Twins::default();
         let mut read = FxHashSet::default();
-        for input in self.with_storage(consumer, Storage::In) {
+        let mut inputs = self.with_storage(consumer, Storage::In);
+        let live = self.options.optimize_io.then(|| live_variables(self.ir, consumer));
+        for &input in &inputs {
             let identity = match self.identity(input) {
                 Identity::Block(name, _) => Identity::Block(name, Storage::Out),
                 variable => variable,
@@ -72,7 +74,7 @@ impl Linker<'_> {
                 self.inherit(output, input);
             }
             match named.or_else(|| by_location.get(&location(self, input)?).copied()) {
-                Some(output) => _ = read.insert(output),
+                Some(output) => read.extend(live.as_ref().is_some_and(|live| live.contains(&input)).then_some(output)),
                 None if self.options.validate_io && self.ir[input].used && !self.is_builtin(input) => {
                     let message =
                         format!("the {} stage has no output for `{}`", producer.env.stage.name(), self.title(input));
@@ -82,22 +84,19 @@ impl Linker<'_> {
                 None => {}
             }
         }
-        if self.options.optimize_io {
-            self.drop_outputs(producer, outputs.into_iter().filter(|id| !read.contains(id)).collect());
+        if let Some(live) = live {
+            // The invocations of a tessellation control shader read one another's outputs.
+            let is_needed = |id: &VariableId| read.contains(id) || producer.env.stage == Stage::TessControl;
+            inputs.retain(|id| !live.contains(id));
+            outputs.into_iter().filter(|id| !is_needed(id)).chain(inputs).for_each(|id| self.make_private(id));
         }
     }
 
-    /// An output that nothing reads becomes a plain global.
-    fn drop_outputs(&mut self, producer: &Unit, unread: Vec<VariableId>) {
-        for id in unread {
-            let qualifiers = &self.ir[id].qualifiers;
-            let is_captured = qualifiers.layout.has(Slot::XfbOffset) || producer.env.stage == Stage::TessControl;
-            if !self.is_builtin(id) && !is_captured && !self.ir.types.is_block(self.ir[id].ty) {
-                self.ir[id].qualifiers = glissa_ir::Qualifiers {
-                    precision: qualifiers.precision,
-                    ..glissa_ir::Qualifiers::of(Storage::Global)
-                };
-            }
+    /// An input or output that nothing reads becomes a plain global.
+    fn make_private(&mut self, id: VariableId) {
+        let Qualifiers { precision, layout, .. } = self.ir[id].qualifiers;
+        if !self.is_builtin(id) && !layout.has(Slot::XfbOffset) && !self.ir.types.is_block(self.ir[id].ty) {
+            self.ir[id].qualifiers = Qualifiers { precision, ..Qualifiers::of(Storage::Global) };
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Negates the `y` of the position that a stage puts out.
 
-use glissa_ir::{ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, TypeId, UnaryOp, Unit, Value, VariableId};
+use glissa_ir::{
+    ExprFlags, ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, TypeId, UnaryOp, Unit, Value, VariableId,
+};
 use glissa_language::Stage;
 use glissa_source::Name;
 
@@ -73,6 +75,8 @@ fn negate_each_assignment(ir: &mut Ir, unit: &Unit) {
                     .entry(function)
                     .or_insert_with(|| new_variable(ir, Name::EMPTY, statement.span, ir[value].ty, qualifiers));
                 let temporary = mention(ir, assignment, temporary);
+                let is_precise = ir[value].flags & ExprFlags::NO_CONTRACTION;
+                ir[temporary].flags |= is_precise;
                 let copy = expr_like(ir, temporary, ExprKind::Assign(None, temporary, value), ir[value].ty);
                 let steps = [copy, negation(ir, temporary)];
                 list.extend(steps.map(|step| Stmt { kind: StmtKind::Expr(step), span: statement.span }));

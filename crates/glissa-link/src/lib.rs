@@ -114,7 +114,7 @@ impl Linker<'_> {
             self.check_calls(stage);
             self.check_stage(stage);
         }
-        self.check_program(&mut stages);
+        self.check_program(&stages);
         stages
     }
 }

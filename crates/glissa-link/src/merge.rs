@@ -24,6 +24,7 @@ impl Linker<'_> {
                     .push(error("several-units", "ESSL and desktop GLSL shaders cannot be linked together"));
             }
         }
+        self.check_vertex_counts(stage, &unit);
         stage.env.version = stage.env.version.max(unit.env.version);
         stage.extensions = stage.extensions.union(&unit.extensions);
         for conflict in merge_layout::merge(&mut stage.layout, std::mem::take(&mut unit.layout)) {
@@ -40,6 +41,7 @@ impl Linker<'_> {
         self.redirect(stage, &variables, &functions);
         self.replace_types(&twins);
         self.check_names(&stage.globals);
+        self.size_vertex_arrays(stage);
     }
 
     /// Gives, for each global of `unit` that `stage` already has, the one that stays.

@@ -1,6 +1,9 @@
 //! Gives the arrays that were declared with `[]` their final size.
 
-use glissa_ir::{Ir, Length, Storage, Type};
+use glissa_ir::{Ir, Length, Primitive, Storage, Type, Unit, VariableId};
+use glissa_language::Stage;
+
+use crate::linker::{Linker, error};
 
 /// An array gets the size that its constant indices need. It stays a run-time array if it is indexed by a variable,
 /// or ends a buffer block.
@@ -20,6 +23,51 @@ pub fn settle(ir: &mut Ir) {
     for (length, ends_buffer) in types.implicit.as_mut_slice().iter_mut().zip(ends_buffer) {
         if length.settled.is_none() && !length.variably_indexed && !ends_buffer {
             length.settled = Some(Length::Fixed(length.used.max(1)));
+        }
+    }
+}
+
+/// The elements that the layout of a stage gives to its per-vertex inputs or outputs.
+fn vertex_count(unit: &Unit) -> Option<(Storage, u32)> {
+    match unit.env.stage {
+        Stage::Geometry => Some((Storage::In, unit.layout.input_primitive.and_then(Primitive::vertices)?)),
+        Stage::TessControl => Some((Storage::Out, unit.layout.vertices?)),
+        _ => None,
+    }
+}
+
+impl Linker<'_> {
+    fn vertex_arrays(&self, unit: &Unit, storage: Storage) -> Vec<(VariableId, Length)> {
+        let length = |&id: &VariableId| {
+            let qualifiers = &self.ir[id].qualifiers;
+            let is_per_vertex = qualifiers.storage == storage && qualifiers.is_arrayed_io(unit.env.stage);
+            Some((id, self.ir.types.dimensions(self.ir[id].ty).next().filter(|_| is_per_vertex)?))
+        };
+        unit.globals.iter().filter_map(length).collect()
+    }
+
+    /// After `layout(triangles) in;`, glslang wants a later unit's `in float g[];` to be indexed at 2.
+    pub(crate) fn check_vertex_counts(&mut self, stage: &Unit, later: &Unit) {
+        let Some((Storage::In, count)) = vertex_count(stage) else { return };
+        for (id, length) in self.vertex_arrays(later, Storage::In) {
+            let types = &self.ir.types;
+            let own = if let Length::Implicit(open) = length { Some(types.implicit[open].used) } else { None };
+            if own.or(types.count_of(length)) != Some(count) {
+                let message = format!("`{}` does not have the {count} elements of the input primitive", self.title(id));
+                let problem = error("link-mismatch", message).label(self.ir[id].span, "declared here");
+                self.diagnostics.push(problem.help("declare the input primitive in this shader too"));
+            }
+        }
+    }
+
+    /// One unit may have the layout, and another the arrays.
+    pub(crate) fn size_vertex_arrays(&mut self, stage: &Unit) {
+        let Some((storage, count)) = vertex_count(stage) else { return };
+        for (_, length) in self.vertex_arrays(stage, storage) {
+            if let Length::Implicit(open) = length {
+                let open = &mut self.ir.types.implicit[open];
+                open.settled = Some(Length::Fixed(count.max(open.used)));
+            }
         }
     }
 }

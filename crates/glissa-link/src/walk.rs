@@ -3,34 +3,46 @@
 use glissa_ir::{ExprId, ExprKind, Ir, LoopKind, Stmt, StmtKind, Unit, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Calls `visit` on each whole expression, in source order. A branch that a constant condition rules out is skipped.
-pub fn each_root(ir: &Ir, statements: &[Stmt], visit: &mut impl FnMut(ExprId)) {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Branches {
+    All,
+    /// Those that no constant condition rules out.
+    Live,
+}
+
+/// Calls `visit` on each whole expression, in source order.
+pub fn each_root(ir: &Ir, statements: &[Stmt], which: Branches, visit: &mut impl FnMut(ExprId)) {
     for statement in statements {
         match &statement.kind {
             StmtKind::Expr(expr) | StmtKind::Declare(_, Some(expr)) | StmtKind::Return(Some(expr)) => visit(*expr),
-            StmtKind::Block(body) => each_root(ir, body, visit),
+            StmtKind::Block(body) => each_root(ir, body, which, visit),
             StmtKind::If(branches, otherwise) => {
                 let decided = branches.iter().any(|branch| {
-                    let known = ir.constant_integer(branch.condition);
+                    let known = ir.constant_integer(branch.condition).filter(|_| which == Branches::Live);
                     visit(branch.condition);
                     if known != Some(0) {
-                        each_root(ir, &branch.body, visit);
+                        each_root(ir, &branch.body, which, visit);
                     }
                     known.is_some_and(|value| value != 0)
                 });
                 if let (Some(body), false) = (otherwise, decided) {
-                    each_root(ir, body, visit);
+                    each_root(ir, body, which, visit);
                 }
             }
             StmtKind::Switch(switch) => {
                 visit(switch.selector);
-                each_root(ir, live_cases(ir, switch), visit);
+                each_root(
+                    ir,
+                    if which == Branches::Live { live_cases(ir, switch) } else { &switch.body },
+                    which,
+                    visit,
+                );
             }
             StmtKind::Loop(repeat) => {
                 let (before, after) =
                     if repeat.kind == LoopKind::DoWhile { (None, repeat.test) } else { (repeat.test, None) };
                 before.into_iter().for_each(&mut *visit);
-                each_root(ir, &repeat.body, visit);
+                each_root(ir, &repeat.body, which, visit);
                 after.into_iter().chain(repeat.step).for_each(&mut *visit);
             }
             StmtKind::Declare(_, None) | StmtKind::Return(None) | StmtKind::Label(_) | StmtKind::Jump(_) => {}
@@ -61,7 +73,7 @@ pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
     let (mut live, mut called, mut pending) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
     let mut enter = |function: glissa_ir::FunctionId, pending: &mut Vec<ExprId>| {
         if let (true, Some(body)) = (called.insert(function), &ir.functions[function].body) {
-            each_root(ir, body, &mut |root| pending.push(root));
+            each_root(ir, body, Branches::Live, &mut |root| pending.push(root));
         }
     };
     unit.entry_point.into_iter().for_each(|entry| enter(entry, &mut pending));

@@ -144,7 +144,7 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         Ok(output) => output,
         Err(error) => return Ok(if error.phase() == Phase::Link { LINK_ERROR } else { COMPILE_ERROR }),
     };
-    if flags.active_resources {
+    if flags.active_resources && !flags.compiler.has(glissa::Switch::NoLink) {
         files::print(output.active_resources(&flags.listing_options))?;
     }
     if flags.reflect_json {
@@ -158,7 +158,9 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
             .output
             .clone()
             .unwrap_or_else(|| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix())));
-        let optimized = optimization.map(|goal| tools::optimize(module, goal, &environment(), &[])).transpose()?;
+        let optimized = optimization
+            .map(|goal| tools::optimize(module, goal, &environment(), &["--skip-validation"]))
+            .transpose()?;
         if let Some(None) = optimized {
             files::eprint(&format!("WARNING: {}\n", tools::missing_optimizer()));
             optimization = None;

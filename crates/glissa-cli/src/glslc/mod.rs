@@ -149,7 +149,9 @@ fn output_path(flags: &Flags, input: &Input) -> String {
 fn optimize(flags: &Flags, module: &Module, outcome: &mut Outcome) -> Result<Option<Module>, Failure> {
     let Some(goal) = flags.optimization else { return Ok(None) };
     let passes = [(!flags.debug, "--strip-debug"), (flags.preserve_bindings, "--preserve-bindings")];
-    let passes: Vec<&str> = passes.iter().filter(|row| row.0).map(|row| row.1).collect();
+    // Like glslc, it refuses a module that is invalid in any way but these.
+    let leniency = ["--skip-block-layout", "--relax-logical-pointer", "--before-hlsl-legalization"];
+    let passes: Vec<&str> = leniency.into_iter().chain(passes.iter().filter(|row| row.0).map(|row| row.1)).collect();
     let optimized = tools::optimize(module, goal, &flags.tools_environment(), &passes)?;
     outcome.lacks_optimizer = optimized.is_none();
     Ok(optimized)

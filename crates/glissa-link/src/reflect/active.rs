@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use glissa_ir::{ExprId, ExprKind, Ir, Packing, Slot, Storage, Type, TypeId, Unit, VariableId};
-use glissa_language::{Opaque, Stage};
+use glissa_language::Stage;
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
 
 use super::gl_types::gl_type;
-use super::placement::Rules;
-use crate::walk::each_root;
+use super::placement::{Rules, loose_extent};
+use crate::walk::{Branches, each_root};
 
 /// Arrays of structures are listed element by element, so the listing needs an end of its own.
 const MOST_VISITS: u32 = 1 << 22;
@@ -82,6 +82,9 @@ struct Part {
     offset: Option<u32>,
     binding: Option<u32>,
     top_level_stride: u32,
+    /// Whether it is a member of a block that no variable index chose.
+    is_top_level: bool,
+    is_past_variable_index: bool,
 }
 
 /// What holds for all parts of one use.
@@ -125,9 +128,13 @@ pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[List
         text.push('\n');
     }
     for unit in stages.iter().filter(|unit| unit.env.stage == Stage::Compute) {
-        for (axis, size) in "XYZ".chars().zip(unit.layout.local_size) {
-            if let Some(size @ 2..) = size {
-                let _ = writeln!(text, "Local size {axis}: {size}");
+        for (title, sizes) in
+            [("Local size", unit.layout.local_size), ("Tile shading rate QCOM", unit.layout.tile_shading_rate)]
+        {
+            for (axis, size) in "XYZ".chars().zip(sizes) {
+                if let Some(size @ 2..) = size {
+                    let _ = writeln!(text, "{title} {axis}: {size}");
+                }
             }
         }
     }
@@ -170,12 +177,18 @@ impl Lister<'_> {
         let bodies = unit.functions.iter().filter_map(|&id| Some((ir[id].span, ir[id].body.as_deref()?)));
         let mut code: Vec<_> = initializers.chain(bodies).collect();
         code.sort_by_key(|row| row.0);
-        code.iter().for_each(|row| each_root(ir, row.1, &mut |root| self.visit(root)));
+        code.iter().for_each(|row| each_root(ir, row.1, Branches::All, &mut |root| self.visit(root)));
         for &id in &unit.globals {
             match ir[id].qualifiers.storage {
                 Storage::In | Storage::Out if self.has(ListingOption::AllIoVariables) => self.interface(id),
                 _ if self.is_always_listed(id) => self.resource(id, &[], None, false),
                 _ => {}
+            }
+        }
+        if !self.has(ListingOption::AllBlockVariables) {
+            // glslang counts a variable as used by every stage from the first that uses it.
+            for section in [Section::Uniforms, Section::BufferVariables] {
+                self.sections[section as usize].iter_mut().for_each(|entry| entry.stages |= 1 << self.stage as u32);
             }
         }
         if self.has(ListingOption::AllIoVariables) && self.stage == Stage::Vertex && !unit.env.is_vulkan() {
@@ -203,7 +216,9 @@ impl Lister<'_> {
         while let Some(expr) = pending.pop() {
             match ir[expr].kind {
                 ExprKind::Variable(id) if ir[id].qualifiers.storage.is_interface() => self.interface(id),
-                ExprKind::Variable(id) if ir[id].qualifiers.storage == Storage::Uniform => {
+                ExprKind::Variable(id)
+                    if ir[id].qualifiers.storage == Storage::Uniform && !ir.types.is_block(ir[id].ty) =>
+                {
                     self.resource(id, &[], None, true)
                 }
                 ExprKind::Index(..) | ExprKind::Member(..) if self.access(expr, &mut pending) => {}
@@ -219,6 +234,7 @@ impl Lister<'_> {
         let variable = loop {
             let (base, step) = match ir[expr].kind {
                 ExprKind::Variable(id) if ir[id].qualifiers.storage.is_uniform_or_buffer() => break id,
+                ExprKind::Member(base, _) if matches!(ir.types[ir[base].ty], Type::Reference(_)) => return false,
                 ExprKind::Member(base, index) => (base, Step::Member(index)),
                 ExprKind::Index(base, index) if expr != top || ir.types.is_array(ir[base].ty) => {
                     indices.push(index);
@@ -263,6 +279,8 @@ impl Lister<'_> {
             offset: block.map(|_| 0),
             binding: variable.qualifiers.layout.get(Slot::Binding),
             top_level_stride: 0,
+            is_top_level: false,
+            is_past_variable_index: false,
         };
         let block = block.map(|block| {
             self.block(id, self.names.text(block.name).into(), variable.ty, is_active || !self.is_always_listed(id))
@@ -276,7 +294,7 @@ impl Lister<'_> {
         self.visits += 1;
         if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
             let mut first = None;
-            for index in 0..size.clamp(1, MOST_VISITS.saturating_sub(self.visits).max(1)) {
+            for index in 0..size.min(MOST_VISITS.saturating_sub(self.visits)) {
                 first.get_or_insert(self.block(id, format!("{name}[{index}]"), element, is_active));
             }
             return first.unwrap_or(0);
@@ -342,6 +360,8 @@ impl Lister<'_> {
             offset: part.offset.map(|offset| offset.saturating_add(offsets[index])),
             binding: member.qualifiers.layout.get(Slot::Binding),
             top_level_stride: part.top_level_stride,
+            is_top_level: self.ir.types.is_block(part.ty) && !part.is_past_variable_index,
+            is_past_variable_index: part.is_past_variable_index,
         })
     }
 
@@ -352,13 +372,18 @@ impl Lister<'_> {
 
     fn stride(&self, part: &Part) -> u32 {
         let types = &self.ir.types;
-        if types.is_block(part.ty) || !types.is_array(part.ty) { 0 } else { part.rules.extent(types, part.ty).stride }
+        match part.offset {
+            _ if types.is_block(part.ty) || !types.is_array(part.ty) => 0,
+            Some(_) => part.rules.extent(types, part.ty).stride,
+            None => loose_extent(types, part.ty).stride,
+        }
     }
 
     /// Without an index, the element keeps the name and offset of the array.
     fn element(&self, part: &Part, index: Option<u32>, counts_as_top_level: bool) -> Part {
         let stride = self.stride(part);
-        let mut element = Part { ty: self.ir.types.element(part.ty).unwrap_or(part.ty), ..part.clone() };
+        let ty = self.ir.types.element(part.ty).unwrap_or(part.ty);
+        let mut element = Part { ty, is_top_level: false, ..part.clone() };
         if let Some(index) = index {
             let _ = write!(element.name, "[{index}]");
             element.offset = part.offset.map(|offset| offset.saturating_add(stride.saturating_mul(index)));
@@ -373,6 +398,7 @@ impl Lister<'_> {
     fn follow(&mut self, mut part: Part, steps: &[Step], usage: Use) {
         let from_block = self.ir.types.is_block(part.ty);
         let is_strict = self.has(ListingOption::StrictArraySuffix);
+        let is_strict_buffer = is_strict && usage.storage == Storage::Buffer;
         for (at, &step) in steps.iter().enumerate() {
             let subscripts = !self.ir.types.is_block(part.ty) && (is_strict || !from_block);
             part = match step {
@@ -380,48 +406,50 @@ impl Lister<'_> {
                     Some(member) => member,
                     None => return,
                 },
-                Step::Element(index) => {
-                    let is_top_level = from_block && usage.storage == Storage::Buffer && part.top_level_stride == 0;
-                    self.element(&part, subscripts.then_some(if is_top_level { 0 } else { index }), true)
-                }
+                _ if is_strict_buffer && part.is_top_level => self.element(&part, Some(0), true),
+                Step::Element(index) => self.element(&part, subscripts.then_some(index), true),
                 Step::AnyElement => {
                     for index in 0..if subscripts { self.outer_size(part.ty).unwrap_or(1).max(1) } else { 1 } {
                         if self.visits > MOST_VISITS {
                             break;
                         }
-                        self.follow(self.element(&part, subscripts.then_some(index), true), &steps[at + 1..], usage);
+                        let element = self.element(&part, subscripts.then_some(index), true);
+                        self.follow(Part { is_past_variable_index: true, ..element }, &steps[at + 1..], usage);
                     }
                     return;
                 }
             };
         }
-        self.expand(part, from_block, usage);
+        // glslang does not count the use of a whole structure, as in `S s = buffer.s;`, under these two options.
+        let is_structure = matches!(self.ir.types[part.ty], Type::Struct(_)) && part.top_level_stride == 0;
+        let is_overlooked = is_strict_buffer && is_structure && self.has(ListingOption::AllBlockVariables);
+        self.expand(part, Use { is_active: usage.is_active && !is_overlooked, ..usage });
     }
 
     /// Lists everything within a part.
-    fn expand(&mut self, part: Part, from_block: bool, usage: Use) {
+    fn expand(&mut self, part: Part, usage: Use) {
         self.visits += 1;
         let types = &self.ir.types;
         if self.is_basic(part.ty) {
             return self.leaf(part, usage);
         }
-        let first_only = from_block && usage.storage == Storage::Buffer && self.has(ListingOption::StrictArraySuffix);
+        let is_block = types.is_block(part.ty);
+        let is_strict_buffer = usage.storage == Storage::Buffer && self.has(ListingOption::StrictArraySuffix);
+        let first_only = is_block || part.is_top_level && is_strict_buffer;
         if let Some(size) = self.outer_size(part.ty) {
-            let is_block = types.is_block(part.ty);
             for index in 0..if first_only { 1 } else { size.max(1) } {
                 if self.visits > MOST_VISITS {
                     break;
                 }
-                let element = self.element(&part, (!is_block || !first_only).then_some(index), part.offset.is_some());
-                self.expand(element, is_block, usage);
+                let element = self.element(&part, (!is_block).then_some(index), part.offset.is_some());
+                self.expand(element, usage);
             }
             return;
         }
         let offsets = self.member_offsets(&part);
-        let is_block = types.is_block(part.ty);
         for index in 0..offsets.len() {
             if let (Some(member), true) = (self.member(&part, index, &offsets), self.visits <= MOST_VISITS) {
-                self.expand(member, is_block && first_only, usage);
+                self.expand(member, usage);
             }
         }
     }
@@ -436,18 +464,13 @@ impl Lister<'_> {
         let section =
             if separate && usage.storage == Storage::Buffer { Section::BufferVariables } else { Section::Uniforms };
         let array_stride = self.stride(&part);
-        let is_counter = types[types.innermost(part.ty)] == Type::Opaque(Opaque::AtomicUint);
         let make = |_: &Self| Entry {
             offset: part.offset,
             gl_type: gl_type(types, part.ty),
             index: usage.block,
             binding: part.binding,
             array_stride,
-            top_level_stride: if part.top_level_stride == 0 && !is_counter {
-                array_stride
-            } else {
-                part.top_level_stride
-            },
+            top_level_stride: if part.top_level_stride == 0 { array_stride } else { part.top_level_stride },
             ..Entry::default()
         };
         let entry = self.entry(section, part.name.clone(), usage.is_active, make);
@@ -501,7 +524,7 @@ impl Lister<'_> {
     }
 
     fn interface_entry(&mut self, section: Section, name: String, ty: TypeId, binding: Option<u32>) {
-        let (gl_type, size) = (gl_type(&self.ir.types, ty), self.outer_size(ty).unwrap_or(1));
+        let (gl_type, size) = (gl_type(&self.ir.types, ty), self.outer_size(ty).unwrap_or(1).max(1));
         self.entry(section, name, true, |_| Entry {
             offset: Some(0),
             gl_type,

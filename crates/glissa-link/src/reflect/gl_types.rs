@@ -6,7 +6,9 @@ use glissa_language::{Dim, Opaque, Sampler, SamplerKind, Scalar};
 /// 0 for a type that OpenGL has no number for. Arrays go by their element.
 pub fn gl_type(types: &Types, ty: TypeId) -> u32 {
     let number = match types[types.innermost(ty)] {
-        Type::Scalar(scalar) => vectors(scalar).map(|row| row.0),
+        Type::Scalar(scalar) | Type::LongVector(scalar, _) | Type::Tensor(scalar, _) => {
+            vectors(scalar).map(|row| row.0)
+        }
         Type::Vector(scalar, size) => vectors(scalar).map(|row| row.1 + u32::from(size) - 2),
         Type::Matrix(scalar, columns, rows) => matrix(scalar, columns.into(), rows.into()),
         Type::Sampler(sampler) => handle(sampler),

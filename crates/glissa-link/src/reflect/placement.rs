@@ -1,7 +1,7 @@
 //! Where the parts of a block lie in memory.
 
 use glissa_ir::layout::{Extent, extent, member_extent, round_up};
-use glissa_ir::{MatrixOrder, Member, Packing, Qualifiers, Slot, TypeId, Types};
+use glissa_ir::{MatrixOrder, Member, Packing, Qualifiers, Slot, Type, TypeId, Types};
 
 /// The layout rules in force at some depth of a block.
 #[derive(Clone, Copy)]
@@ -33,5 +33,24 @@ impl Rules {
             offset
         };
         (members.iter().map(place).collect(), end)
+    }
+}
+
+/// The extent of a uniform outside any block, where an opaque value is the number of a unit.
+pub fn loose_extent(types: &Types, ty: TypeId) -> Extent {
+    match types[ty] {
+        _ if !types.contains_opaque(ty) => extent(types, ty, Packing::Std430, None),
+        Type::Array(element, length) => {
+            let Extent { size, alignment, .. } = loose_extent(types, element);
+            Extent { size: size.saturating_mul(types.count_of(length).unwrap_or(1)), alignment, stride: size }
+        }
+        Type::Struct(id) => {
+            let parts = types[id].members.iter().map(|member| loose_extent(types, member.ty));
+            let (size, alignment) = parts.fold((0, 1), |(end, widest), part| {
+                (round_up(end, part.alignment).saturating_add(part.size), part.alignment.max(widest))
+            });
+            Extent { size: round_up(size, alignment), alignment, stride: 0 }
+        }
+        _ => extent(types, TypeId::INT, Packing::Std430, None),
     }
 }

@@ -22,6 +22,8 @@ impl Checker<'_> {
                 && !self.ir.types.contains_opaque(ty);
         }
         self.require_sized(ty, name.span);
+        let is_unbound = !qualifiers.layout.has(Slot::Binding) && !self.options.auto_bindings;
+        rules!(self, MissingLayout, name.span; is_unbound => "this needs a `binding`";);
         let dimensions: Vec<_> = self.ir.types.dimensions(ty).collect();
         let ty = dimensions.into_iter().rfold(TypeId::UINT, |ty, length| self.ir.types.intern(Type::Array(ty, length)));
         qualifiers.storage = Storage::Buffer;
