@@ -311,6 +311,16 @@ impl Qualifiers {
         self.flags.intersects(flags)
     }
 
+    /// Whether `layout(…)` holds anything that concerns this declaration.
+    pub fn has_layout(&self) -> bool {
+        !self.layout.is_empty() || self.has_layout_word()
+    }
+
+    /// Like [`Self::has_layout`], for the qualifiers that take no value.
+    pub fn has_layout_word(&self) -> bool {
+        self.packing.is_some() || self.order.is_some() || self.format.is_some() || self.has(Flags::LAYOUT)
+    }
+
     /// Whether an input or output has an outer dimension with one element for each vertex or primitive.
     pub fn is_arrayed_io(&self, stage: glissa_language::Stage) -> bool {
         use glissa_language::Stage;

@@ -94,7 +94,11 @@ impl Preprocessor<'_> {
         let depth = self.conditionals.len();
         self.expander.abandon();
         while self.skip_to_directive() {
-            let word = self.next_raw();
+            // Here glslang takes `##else` for `#else`, and real shaders rely on it.
+            let mut word = self.next_raw();
+            while matches!(word.kind, TokenKind::Hash | TokenKind::HashHash) {
+                word = self.next_raw();
+            }
             let span = self.mark_last(word);
             let is_candidate = may_take && self.conditionals.len() == depth;
             let is_over = match self.word(word) {

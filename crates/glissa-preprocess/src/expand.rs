@@ -147,6 +147,10 @@ impl Preprocessor<'_> {
             }
             let mut output = self.expander.vector();
             self.substitute(index, &mut arguments, &mut output);
+            // An argument that the body does not use must still expand without error.
+            for parameter in 0..arguments.expanded.len() {
+                self.expanded_argument(&mut arguments, Name::from_index(parameter));
+            }
             self.expander.push(&output, Some(index));
             self.expander.recycle(output);
             self.expander.recycle(arguments.tokens);

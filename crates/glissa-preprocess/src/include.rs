@@ -30,7 +30,10 @@ impl Preprocessor<'_> {
         let includers: Vec<&str> = readers.map(|reader| self.sources.file(reader.segment.file).name.as_str()).collect();
         match (self.includer)(IncludeRequest { name: &name, system, includers: &includers }) {
             Ok(included) => self.enter_include(included, span),
-            Err(reason) => self.error(span, "include-failed", format!("cannot include `{name}`: {reason}")),
+            // Every name that the file would have declared would be one more error.
+            Err(reason) => {
+                self.abort(Diagnostic::error("include-failed", span, format!("cannot include `{name}`: {reason}")))
+            }
         }
     }
 

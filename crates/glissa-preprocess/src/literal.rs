@@ -159,7 +159,10 @@ impl Preprocessor<'_> {
             }
             Literal::Double(_) => self.require(&DOUBLE, span, "the suffix `lf`"),
             Literal::Int16(_) | Literal::Uint16(_) => self.require(&INT16, span, "the suffix `s`"),
-            Literal::Int64(_) | Literal::Uint64(_) => self.require(&INT64, span, "the suffix `l`"),
+            Literal::Int64(_) | Literal::Uint64(_) => {
+                let gate = if self.environment.at_least(400, 0) { INT64 } else { Gate::new(400, 0, &[NV_gpu_shader5]) };
+                self.require(&gate, span, "the suffix `l`")
+            }
             _ => {}
         }
     }

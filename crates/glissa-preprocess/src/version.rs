@@ -71,7 +71,7 @@ impl Preprocessor<'_> {
             profile = profile_named(word);
             let before = &text[scan::content_start(&text)..start];
             let is_first = scan::next_token(before, 0, true) == before.len();
-            let must_lead = profile == Some(Profile::Es) && self.options.forced_version.is_none();
+            let must_lead = profile == Some(Profile::Es) && version >= 300 && self.options.forced_version.is_none();
             if must_lead && !before.iter().all(|byte| b" \t".contains(byte)) {
                 self.version_error("in ESSL, `#version` must be the very first line, even before comments");
             } else if is_first || self.options.relaxed_errors {

@@ -1,7 +1,8 @@
 //! Makes a built-in variable from its table row when a shader first names it.
 
 use glissa_ir::{
-    Flags, Length, Member, Precision, Qualifiers, Slot, Storage, Struct, Type, TypeId, Value, Variable, VariableId,
+    Flags, Length, Member, Precision, Primitive, Qualifiers, Slot, Storage, Struct, Type, TypeId, Value, Variable,
+    VariableId,
 };
 use glissa_language::{BasicType, BuiltinVariable, Extension, Limit, Scalar, Stage};
 use glissa_source::{Name, Span};
@@ -205,6 +206,14 @@ impl Checker<'_> {
 
     /// Checks the extension of a built-in variable or member that is being used.
     pub(crate) fn check_builtin_use(&mut self, variable: VariableId, member: Option<u32>, span: Span) {
+        let indexed = match self.ir[variable].qualifiers.builtin {
+            Some("gl_PrimitivePointIndicesEXT") => Some(Primitive::Points),
+            Some("gl_PrimitiveLineIndicesEXT") => Some(Primitive::Lines),
+            Some("gl_PrimitiveTriangleIndicesEXT") => Some(Primitive::Triangles),
+            _ => None,
+        };
+        let is_foreign = indexed.is_some() && indexed != self.unit.layout.output_primitive;
+        rules!(self, LayoutConflict, span; is_foreign => "these indices are not those of the primitive that `layout(…) out;` declares";);
         if let Some(needs) = self.builtins.needs.get(&(variable, member)).filter(|needs| !needs.is_empty()).cloned() {
             let name = member
                 .and_then(|index| self.member(self.ir[variable].ty, index))

@@ -10,13 +10,19 @@ use crate::checker::Checker;
 pub(crate) struct Feature {
     pub name: &'static str,
     desktop: (u16, &'static [Extension]),
+    /// The first desktop version in which the extensions count.
+    extensions_from: u16,
     es: (u16, &'static [Extension]),
 }
 
 macro_rules! features {
-    ($($feature:ident $name:literal: $desktop:literal [$($gl:ident)*], $es:literal [$($gles:ident)*];)*) => {
-        $(pub(crate) const $feature: Feature =
-            Feature { name: $name, desktop: ($desktop, &[$($gl),*]), es: ($es, &[$($gles),*]) };)*
+    ($($feature:ident $name:literal: $desktop:literal [$($gl:ident)*] $(from $from:literal)?, $es:literal [$($gles:ident)*];)*) => {
+        $(pub(crate) const $feature: Feature = Feature {
+            name: $name,
+            desktop: ($desktop, &[$($gl),*]),
+            extensions_from: 0 $(+ $from)?,
+            es: ($es, &[$($gles),*]),
+        };)*
     };
 }
 
@@ -57,17 +63,17 @@ features! {
     BUILTIN_BLOCK "redeclaring a built-in block": 410 [ARB_separate_shader_objects], 320 [EXT_shader_io_blocks OES_shader_io_blocks];
     SHARED_BLOCK "a `shared` block": 0 [EXT_shared_memory_block], 0 [EXT_shared_memory_block];
     MEMBER_LOCATION "`location` on a block member": 440 [ARB_enhanced_layouts], 320 [EXT_shader_io_blocks OES_shader_io_blocks];
-    ENHANCED_LAYOUTS "this layout qualifier": 440 [ARB_enhanced_layouts], 0 [];
-    OFFSET "`offset`": 420 [ARB_enhanced_layouts ARB_shader_atomic_counters], 310 [];
+    ENHANCED_LAYOUTS "this layout qualifier": 440 [ARB_enhanced_layouts] from 150, 0 [];
+    OFFSET "`offset`": 420 [ARB_enhanced_layouts ARB_shader_atomic_counters] from 150, 310 [];
     MEMBER_OFFSET "`offset` on a block member": 440 [ARB_enhanced_layouts], 300 [];
-    LAYOUT_EXPRESSION "an expression as a layout value": 440 [ARB_enhanced_layouts], 0 [];
+    LAYOUT_EXPRESSION "an expression as a layout value": 440 [ARB_enhanced_layouts] from 150, 0 [];
     LOCATION "`location`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 300 [];
     STAGE_LOCATION "`location` between stages": 410 [ARB_separate_shader_objects], 310 [];
     UNIFORM_LOCATION_BASE "`location` on a uniform": 330 [ARB_explicit_attrib_location], 100 [];
     BLOCK_LOCATION "`location` on a block": 440 [ARB_enhanced_layouts], 100 [];
     UNIFORM_LOCATION "`location` on a uniform": 430 [ARB_explicit_uniform_location], 310 [];
     BINDING "`binding`": 420 [ARB_shading_language_420pack], 310 [];
-    STD430 "`std430`": 430 [ARB_shader_storage_buffer_object EXT_scalar_block_layout], 310 [];
+    STD430 "`std430`": 430 [ARB_shader_storage_buffer_object EXT_scalar_block_layout] from 150, 310 [];
     FORMAT "an image format": 420 [ARB_shader_image_load_store], 310 [];
     DESKTOP_FORMAT "this image format": 110 [], 0 [];
     OUTPUT_INDEX "`index`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 0 [EXT_blend_func_extended];
@@ -80,9 +86,11 @@ features! {
     BLEND_EQUATIONS "a blend equation": 0 [KHR_blend_equation_advanced], 320 [KHR_blend_equation_advanced];
     INTERLOCK "an interlock ordering": 0 [ARB_fragment_shader_interlock], 0 [];
     UNFORMATTED_IMAGE "a readable image without a format": 0 [EXT_shader_image_load_formatted], 0 [];
-    VARIABLE_BLOCK_INDEX "a run-time index into an array of blocks": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
+    VARIABLE_BLOCK_INDEX "a run-time index into an array of blocks": 400 [ARB_gpu_shader5 NV_gpu_shader5], 320 [EXT_gpu_shader5 OES_gpu_shader5];
     VARIABLE_SAMPLER_INDEX "a run-time index into an array of samplers": 400 [ARB_gpu_shader5 NV_gpu_shader5], 320 [EXT_gpu_shader5 OES_gpu_shader5];
     VARIABLE_OUTPUT_INDEX "a run-time index into a fragment output": 110 [], 0 [];
+    SAMPLE_COUNT "asking for the number of samples": 450 [ARB_shader_texture_image_samples], 0 [];
+    FLOAT_PARTS "this function": 400 [ARB_gpu_shader5 NV_gpu_shader5], 100 [];
     GATHER "`textureGather`": 400 [ARB_texture_gather ARB_gpu_shader5 NV_gpu_shader5], 310 [];
     FULL_GATHER "this form of `textureGather`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 310 [];
     VARIABLE_GATHER_OFFSET "a run-time gather offset": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
@@ -112,6 +120,7 @@ impl Checker<'_> {
     pub(crate) fn require(&mut self, feature: &Feature, span: Span) {
         let (version, extensions) = if self.env.is_es() { feature.es } else { feature.desktop };
         if version == 0 || self.env.version < version {
+            let extensions = if self.env.at_least(feature.extensions_from.max(1), 1) { extensions } else { &[] };
             self.require_extension_or(version, extensions, feature.name, span);
         }
     }

@@ -22,6 +22,8 @@ pub(crate) struct Flow {
     /// 1 after the interlock has begun, and 2 after it has ended.
     pub interlock_calls: u32,
     returns_value: bool,
+    /// The last use of `gl_WorkGroupSize`, if that came before the size was declared.
+    pub early_workgroup_size: Option<ExprId>,
     pub restrictions: Restrictions,
 }
 

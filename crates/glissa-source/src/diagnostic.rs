@@ -32,6 +32,8 @@ pub struct Diagnostic {
     pub code: &'static str,
     /// The reported line is that of the first token. [`Span::NONE`] reports no line.
     pub span: Span,
+    /// The token whose line is reported instead, where glslang names another: the `)` of a call on several lines.
+    pub reported_at: Span,
     pub message: String,
     /// A label on `span` itself captions the primary mark.
     pub labels: Vec<Label>,
@@ -43,8 +45,18 @@ pub struct Diagnostic {
 impl Diagnostic {
     #[cold]
     pub fn new(severity: Severity, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        let message = message.into();
-        Diagnostic { severity, code, span, message, labels: vec![], notes: vec![], helps: vec![], edits: vec![] }
+        let (message, reported_at) = (message.into(), Span::NONE);
+        Diagnostic {
+            severity,
+            code,
+            span,
+            reported_at,
+            message,
+            labels: vec![],
+            notes: vec![],
+            helps: vec![],
+            edits: vec![],
+        }
     }
 
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
@@ -53,6 +65,10 @@ impl Diagnostic {
 
     pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Warning, code, span, message)
+    }
+
+    pub fn reported_at(self, reported_at: Span) -> Diagnostic {
+        Diagnostic { reported_at, ..self }
     }
 
     /// Marks more source. A label that points nowhere is dropped.
@@ -120,6 +136,11 @@ impl Diagnostics {
 
     pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.list.iter()
+    }
+
+    /// What was reported after the first `count`.
+    pub fn since(&mut self, count: usize) -> &mut [Diagnostic] {
+        &mut self.list[count..]
     }
 
     /// Everything reported, in reading order. Diagnostics without a span come last.

@@ -104,7 +104,9 @@ impl Rule {
         let counts =
             |each: &Extension| state.on.contains(*each) && !(environment.is_es() && each.name().starts_with("GL_ARB"));
         if self.is_settled(environment) || reaches(self.extensions_from) && self.extensions.iter().any(counts) {
-            if reaches(self.usable) { Status::Keyword } else { Status::Reserved }
+            // GL_NV_gpu_shader5 brings its types to every version that has it.
+            let is_early = self.extensions.contains(&NV_gpu_shader5) && state.on.contains(NV_gpu_shader5);
+            if reaches(self.usable) || is_early { Status::Keyword } else { Status::Reserved }
         } else if reaches(self.reserved) {
             Status::Reserved
         } else {
@@ -175,7 +177,7 @@ pub fn keyword(word: &str, environment: &Environment) -> Option<(Keyword, Rule)>
         "spirv_type" => (SpirvType, intrinsics),
         _ => match QualifierWord::from_name(word) {
             Some(qualifier) => (Qualifier(qualifier), qualifier_rule(qualifier, environment)),
-            None => BasicType::from_name(word).map(|ty| (Type(ty), type_rule(ty, word)))?,
+            None => BasicType::from_name(word).map(|ty| (Type(ty), type_rule(ty, word, environment)))?,
         },
     })
 }
@@ -241,7 +243,7 @@ fn qualifier_rule(word: QualifierWord, environment: &Environment) -> Rule {
     }
 }
 
-fn type_rule(ty: BasicType, word: &str) -> Rule {
+fn type_rule(ty: BasicType, word: &str, environment: &Environment) -> Rule {
     const ALL_WIDTHS: Extension = EXT_shader_explicit_arithmetic_types;
     let states_width = word.contains("32") || word.contains("64");
     match ty {
@@ -264,7 +266,7 @@ fn type_rule(ty: BasicType, word: &str) -> Rule {
                 with(&[EXT_shader_explicit_arithmetic_types_float32, ALL_WIDTHS, NV_gpu_shader5])
             }
             Scalar::F64 if states_width => {
-                with(&[EXT_shader_explicit_arithmetic_types_float64, ALL_WIDTHS, NV_gpu_shader5])
+                with(&[EXT_shader_explicit_arithmetic_types_float64, ALL_WIDTHS, NV_gpu_shader5]).usable(400, 0)
             }
             Scalar::Bool | Scalar::I32 | Scalar::F32 => ALWAYS,
             Scalar::U32 => since(130, 300),
@@ -283,7 +285,7 @@ fn type_rule(ty: BasicType, word: &str) -> Rule {
             ]),
             Scalar::I64 | Scalar::U64 => {
                 with(&[EXT_shader_explicit_arithmetic_types_int64, ALL_WIDTHS, ARB_gpu_shader_int64, NV_gpu_shader5])
-                    .usable(150, 0)
+                    .usable(400, 0)
             }
             Scalar::F16 => with(&[
                 EXT_shader_explicit_arithmetic_types_float16,
@@ -301,6 +303,9 @@ fn type_rule(ty: BasicType, word: &str) -> Rule {
             Scalar::UE8M0 => with(&[EXT_float_ue8m0]),
             Scalar::MxInt8 => with(&[EXT_float_mxint8]),
         },
+        BasicType::Sampler(Sampler { kind: SamplerKind::External, .. }) if environment.version < 300 => {
+            with(&[OES_EGL_image_external])
+        }
         BasicType::Sampler(sampler) => sampler_rule(sampler),
         BasicType::Opaque(Opaque::AtomicUint) => since(420, 310).reserved(0, 300).or(&[ARB_shader_atomic_counters]),
         BasicType::Opaque(Opaque::AccelerationStructure) if word.ends_with("NV") => with(&[NV_ray_tracing]),
@@ -325,7 +330,7 @@ fn sampler_rule(sampler: Sampler) -> Rule {
     match (kind, scalar) {
         (_, Scalar::F16) => return with(&[AMD_gpu_shader_half_float_fetch]).usable(400, 0),
         (_, Scalar::I64 | Scalar::U64) => return with(&[EXT_shader_image_int64]).usable(420, 310),
-        (SamplerKind::External, _) => return with(&[OES_EGL_image_external, OES_EGL_image_external_essl3]),
+        (SamplerKind::External, _) => return with(&[OES_EGL_image_external_essl3]),
         (SamplerKind::Yuv, _) => return with(&[EXT_YUV_target]),
         (SamplerKind::Image, _) => return image_rule(sampler),
         (SamplerKind::Combined, _) => {}

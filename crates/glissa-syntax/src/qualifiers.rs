@@ -61,11 +61,12 @@ impl Parser<'_> {
     fn layout_item(&mut self) -> Parse<LayoutItem> {
         let name = self.token().name();
         if let Some(span) = self.eat_keyword(Keyword::Qualifier(QualifierWord::Shared)) {
-            return Ok(LayoutItem { name: Ident { name, span }, value: None });
+            return Ok(LayoutItem { name: Ident { name, span }, value: None, is_literal: false });
         }
         let name = self.name("a layout qualifier")?;
+        let start = self.at + 1;
         let value = self.eat(TokenKind::Equal).map(|_| self.conditional()).transpose()?;
-        Ok(LayoutItem { name, value })
+        Ok(LayoutItem { name, value, is_literal: self.kind_at(start) == TokenKind::Literal && self.at == start + 1 })
     }
 
     pub(crate) fn at_attributes(&self) -> bool {

@@ -284,6 +284,8 @@ pub enum QualifierKind {
 pub struct LayoutItem {
     pub name: Ident,
     pub value: Option<ExprId>,
+    /// The value is one literal, without even parentheses.
+    pub is_literal: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

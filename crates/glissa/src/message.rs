@@ -74,7 +74,11 @@ impl Message {
 
     /// Problems of a whole shader or program have none, though they may have labels.
     pub fn location(&self) -> Option<Location> {
-        self.locate(self.diagnostic.span)
+        let marked = self.locate(self.diagnostic.span)?;
+        Some(match self.locate(self.diagnostic.reported_at).filter(|other| other.line != marked.line) {
+            Some(Location { source, line, column, .. }) => Location { source, line, column, ..marked },
+            None => marked,
+        })
     }
 
     pub fn labels(&self) -> Vec<Label> {

@@ -10,6 +10,14 @@ use super::MAX_TYPE_DEPTH;
 use crate::checker::Checker;
 use crate::features;
 
+/// What an array is declared as.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Variable,
+    Member,
+    LastMember,
+}
+
 impl Checker<'_> {
     /// The type of `x` in `T[inner] x[outer]`.
     pub(super) fn declared_type(&mut self, element: TypeId, inner: List<Dimension>, outer: List<Dimension>) -> TypeId {
@@ -45,8 +53,12 @@ impl Checker<'_> {
     /// A size or type parameter, which is `least` or more.
     pub(crate) fn length(&mut self, expr: ExprId, what: &str, least: i64) -> Length {
         let glissa_ir::Expr { ty, span, kind, constness, .. } = self.ir[expr];
-        let is_integer =
-            matches!(self.shape(ty), Type::Scalar(Scalar::I32 | Scalar::U32)) || ty == TypeId::BOOL && least == 0;
+        let is_integer = match self.shape(ty) {
+            Type::Scalar(Scalar::I32 | Scalar::U32) => true,
+            // glslang takes the first component: `float a[ivec2(3)]`.
+            Type::Vector(Scalar::I32 | Scalar::U32, _) => constness == Constness::Constant,
+            _ => ty == TypeId::BOOL && least == 0,
+        };
         let is_matrix_length =
             matches!(kind, ExprKind::Length(of) if matches!(self.shape(self.type_of(of)), Type::CoopMatrix(_)));
         let (value, expr) = match kind {
@@ -56,7 +68,7 @@ impl Checker<'_> {
                 (Some(default.unwrap_or(1)), Some(*self.length_exprs.entry(id).or_insert(expr)))
             }
             _ if constness == Constness::Specialization || is_matrix_length => (Some(1), Some(expr)),
-            _ => (self.ir.constant_integer(expr), None),
+            _ => (self.ir.constant(expr).and_then(<[_]>::first).map(|value| value.as_i64()), None),
         };
         match (value.filter(|value| (least..=i32::MAX.into()).contains(value)), expr) {
             (Some(default), Some(expr)) => Length::Specialized { default: default as u32, expr },
@@ -87,13 +99,15 @@ impl Checker<'_> {
         rules!(self, BadArraySize, span; is_open => "this array needs a size";);
     }
 
-    /// For an array without an initializer. `ends_block` is true of the last member of a block.
-    pub(super) fn check_open_dimensions(&mut self, ty: TypeId, qualifiers: &Qualifiers, ends_block: bool, span: Span) {
+    /// For an array without an initializer.
+    pub(super) fn check_open_dimensions(&mut self, ty: TypeId, qualifiers: &Qualifiers, place: Place, span: Span) {
         if !self.is_array(ty) {
             return;
         }
         let inner = || self.ir.types.dimensions(ty).skip(1);
-        let is_open = inner().any(|length| matches!(length, Length::Implicit(_))) && !qualifiers.has(Flags::PER_VIEW);
+        // Outside a block, the views are the second dimension.
+        let views = usize::from(qualifiers.has(Flags::PER_VIEW) && place == Place::Variable);
+        let is_open = inner().skip(views).any(|length| matches!(length, Length::Implicit(_)));
         let is_private =
             matches!(qualifiers.storage, Storage::Temporary | Storage::Global | Storage::Shared | Storage::Const);
         let is_specialized = !is_private && inner().any(|length| matches!(length, Length::Specialized { .. }));
@@ -101,8 +115,12 @@ impl Checker<'_> {
             is_open => "only the outermost dimension can be left without a size";
             is_specialized => "only the outermost dimension can be a specialization constant here";
         );
-        let is_per_vertex = qualifiers.is_arrayed_io(self.env.stage) && self.env.stage != Stage::Fragment;
-        let is_runtime = ends_block
+        let is_per_vertex = match self.env.stage {
+            Stage::Fragment => false,
+            Stage::TessEvaluation if qualifiers.storage == Storage::Out => true,
+            stage => qualifiers.is_arrayed_io(stage),
+        };
+        let is_runtime = place == Place::LastMember
             && (qualifiers.storage == Storage::Buffer
                 || qualifiers.storage == Storage::Uniform
                     && self.is_on(Extension::EXT_uniform_buffer_unsized_array, span));

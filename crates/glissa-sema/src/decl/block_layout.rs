@@ -56,7 +56,7 @@ impl Checker<'_> {
     /// Once one member has a location, every member gets its own, and the block has none.
     pub(crate) fn assign_member_locations(&mut self, block: &mut Qualifiers, members: &mut [Member], span: Span) {
         let located = members.iter().filter(|member| member.qualifiers.layout.has(Slot::Location)).count();
-        if located == 0 {
+        if located == 0 || !block.storage.is_interface() {
             return;
         }
         if located < members.len() && !block.layout.has(Slot::Location) {

@@ -2,9 +2,10 @@
 
 use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId};
 use glissa_language::{Extension, Scalar, Stage};
-use glissa_source::Name;
+use glissa_source::{Name, Span};
 use glissa_syntax::tree::{Block, Ident};
 
+use super::arrays::Place;
 use crate::checker::Checker;
 use crate::features;
 use crate::scopes::Symbol;
@@ -60,7 +61,7 @@ impl Checker<'_> {
     fn block_instance(&mut self, block: &Block, instance: Ident, ty: TypeId, qualifiers: Qualifiers) {
         let whole = self.with_dimensions(ty, block.dimensions);
         let instance = Ident { span: block.name.span, ..instance };
-        self.check_open_dimensions(whole, &qualifiers, false, instance.span);
+        self.check_open_dimensions(whole, &qualifiers, Place::Variable, instance.span);
         let located = self
             .ir
             .types
@@ -68,9 +69,7 @@ impl Checker<'_> {
             .is_some_and(|of| of.members.iter().any(|member| member.qualifiers.layout.has(Slot::Location)));
         let dimensions = block.dimensions.len().saturating_sub(qualifiers.is_arrayed_io(self.env.stage).into());
         rules!(self, BadLayout, instance.span; located && dimensions > 0 => "the members of an array of blocks cannot have a `location`";);
-        if block.dimensions.len() > 1 && self.env.is_vulkan() && qualifiers.storage.is_uniform_or_buffer() {
-            warning!(self, WrongTarget, instance.span, "Vulkan binds arrays of blocks with one dimension only");
-        }
+
         let is_nested = block.dimensions.len() > 1 && self.env.is_es();
         rules!(self, BadBlock, instance.span; is_nested => "ESSL has no arrays of arrays of blocks";);
         let id = self.new_variable(instance.name, instance.span, whole, qualifiers);
@@ -168,7 +167,8 @@ impl Checker<'_> {
         let count = members.len();
         for (index, member) in members.iter_mut().enumerate() {
             self.adopt_member(member, &qualifiers);
-            self.check_open_dimensions(member.ty, &member.qualifiers, index + 1 == count, member.span);
+            let place = if index + 1 == count { Place::LastMember } else { Place::Member };
+            self.check_open_dimensions(member.ty, &member.qualifiers, place, member.span);
         }
         let holds = |test: &dyn Fn(Type) -> bool| members.iter().any(|member| self.ir.types.contains(member.ty, test));
         let has_bool = holds(&|part| matches!(part, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _)));
@@ -183,9 +183,7 @@ impl Checker<'_> {
         match qualifiers.storage {
             Storage::Uniform => {
                 self.require(&features::UNIFORM_BLOCK, span);
-                if qualifiers.packing == Some(Packing::Std430) && !qualifiers.has(Flags::PUSH_CONSTANT) {
-                    self.require_extension(&[Extension::EXT_scalar_block_layout], "`std430` on a uniform block", span);
-                }
+                self.check_packing(qualifiers, span);
             }
             Storage::Buffer => self.require(&features::BUFFER_BLOCK, span),
             Storage::In | Storage::Out => {
@@ -223,11 +221,17 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn check_packing(&mut self, qualifiers: &Qualifiers, span: Span) {
+        let is_uniform = qualifiers.storage == Storage::Uniform && !qualifiers.has(Flags::PUSH_CONSTANT);
+        if is_uniform && qualifiers.packing == Some(Packing::Std430) {
+            self.require_extension(&[Extension::EXT_scalar_block_layout], "`std430` on a uniform block", span);
+        }
+    }
+
     fn adopt_member(&mut self, member: &mut Member, block: &Qualifiers) {
         let (own, span, types) = (&mut member.qualifiers, member.span, &self.ir.types);
-        let has_handle = types.contains_opaque(member.ty)
-            && !block.storage.is_heap()
-            && !self.is_on(Extension::ARB_bindless_texture, span);
+        let has_opaque = types.contains_opaque(member.ty);
+        let has_handle = has_opaque && !block.storage.is_heap() && !self.is_on(Extension::ARB_bindless_texture, span);
         let is_cooperative =
             types.contains(member.ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
         let has_storage_float = block.storage.is_interface()
@@ -243,6 +247,8 @@ impl Checker<'_> {
         }
         self.check_invariant(own, span);
         rules!(self, BadBlock, span;
+            own.has(Flags::PATCH) => "`patch` goes on the block, not on a member";
+            own.has(Flags::PUSH_CONSTANT) || own.layout.has(Slot::Binding) && !has_opaque => "this layout qualifier goes on the block, not on a member";
             is_foreign => "a member cannot have other storage than its `{}` block", block.storage.keyword();
             block.storage.is_uniform_or_buffer() && own.has(Flags::INTERPOLATION | Flags::AUXILIARY) => "only inputs and outputs are interpolated";
             has_handle || is_cooperative || has_storage_float => "a member of this block cannot be `{}`", self.spell(member.ty);

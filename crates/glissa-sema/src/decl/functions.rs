@@ -194,7 +194,12 @@ impl Checker<'_> {
         if self.ir.types.contains(ty, |part| matches!(part, Type::Array(..))) {
             self.require(&features::ARRAY_OBJECTS, span);
         }
-        rules!(self, BadQualifier, span; qualifiers.storage != Storage::Temporary => "a result cannot be `{}`", qualifiers.storage.keyword(););
+        if qualifiers.storage != Storage::Temporary {
+            error!(self, BadQualifier, span, "a result cannot be `{}`", qualifiers.storage.keyword());
+        } else if !qualifiers.flags.is_empty() {
+            self.check_invariant(&qualifiers, span);
+            self.check_qualified_type(ty, &qualifiers, span);
+        }
         (ty, qualifiers)
     }
 
@@ -204,7 +209,11 @@ impl Checker<'_> {
         let declared = self.qualifiers(parameter.ty.qualifiers);
         self.forbid_stage_items(&declared);
         let element = self.element_type(parameter.ty.specifier);
-        let ty = self.declared_type(element, self.tree[parameter.ty.specifier].dimensions, parameter.dimensions);
+        let inner = self.tree[parameter.ty.specifier].dimensions;
+        let ty = match parameter.name {
+            Some(_) => self.declared_type(element, inner, parameter.dimensions),
+            None => self.with_dimensions(element, inner),
+        };
         if element == TypeId::VOID {
             rules!(self, BadFunction, span; count > 1 || parameter.name.is_some() || ty != element => "a parameter cannot be `void`";);
             return None;
@@ -242,13 +251,10 @@ impl Checker<'_> {
         let is_written = matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut));
         let is_handle = self.ir.types.sampler_of(ty).is_some()
             || self.innermost(ty) == Type::Opaque(glissa_language::Opaque::AtomicUint);
-        let has_layout = !qualifiers.layout.is_empty()
-            || qualifiers.packing.is_some()
-            || qualifiers.order.is_some()
-            || qualifiers.has(Flags::LAYOUT);
+
         rules!(self, BadQualifier, span;
-            has_layout || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) => "a parameter takes no layout, interpolation or `invariant` qualifier";
-            is_written && is_handle && !self.is_on(Extension::ARB_bindless_texture, span) => "an opaque parameter cannot be `out` or `inout`";
+            qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) => "a parameter takes no layout, interpolation or `invariant` qualifier";
+            is_written && is_handle => "an opaque parameter cannot be `out` or `inout`";
         );
         if qualifiers.has(Flags::PRECISE) && !is_written {
             warning!(self, NoEffect, span, "`precise` does nothing on a parameter that is only read");

@@ -13,16 +13,18 @@ pub(super) enum Initial {
     List(Vec<Initial>, Span),
 }
 
+impl Initial {
+    fn value(&self) -> Option<ExprId> {
+        if let Initial::Value(value) = *self { Some(value) } else { None }
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn initial_value(&mut self, id: tree::ExprId) -> Initial {
         let tree::Expr { kind: tree::ExprKind::InitializerList(items), span } = self.tree[id] else {
             let value = self.expression(id);
             self.check_readable(value, self.span_of(value));
-            if matches!(self.tree[id].kind, tree::ExprKind::Name(name) if self.text(name) == "gl_WorkGroupSize") {
-                let is_declared =
-                    self.unit.layout.local_size.iter().chain(&self.unit.layout.local_size_ids).any(Option::is_some);
-                rules!(self, NotReadable, self.span_of(value); !is_declared => "`gl_WorkGroupSize` has no value before the workgroup size is declared";);
-            }
+
             return Initial::Value(value);
         };
         self.require(if items.is_empty() { &features::NULL_INITIALIZER } else { &features::INITIALIZER_LIST }, span);
@@ -61,7 +63,7 @@ impl Checker<'_> {
             }
             return None;
         }
-        let value = self.build(declared, initial);
+        let value = self.build(declared, initial, at);
         self.ir[id].ty = self.sized_like(declared, self.type_of(value));
         if let (Type::Array(_, Length::Implicit(open)), Type::Array(_, length @ Length::Fixed(_))) =
             (self.shape(declared), self.shape(self.ir[id].ty))
@@ -124,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// Turns braces into the constructor of `ty`.
-    fn build(&mut self, ty: TypeId, initial: Initial) -> ExprId {
+    fn build(&mut self, ty: TypeId, initial: Initial, equals: Span) -> ExprId {
         let (items, span) = match initial {
             Initial::Value(value) => return value,
             Initial::List(items, span) => (items, span),
@@ -137,16 +139,28 @@ impl Checker<'_> {
             _ => None,
         };
         if count != Some(items.len()) {
-            rules!(self, BadInitializer, span; ty != TypeId::ERROR => "`{}` is not made of {} parts in braces", self.spell(ty), items.len(););
+            if ty != TypeId::ERROR {
+                let (ty, count) = (self.spell(ty), items.len());
+                self.report(
+                    problem!(BadInitializer, span, "`{ty}` is not made of {count} parts in braces").reported_at(equals),
+                );
+            }
             return self.invalid(span);
+        }
+        // glslang takes whatever the constructor would: `mat2 m = {vec2(0), vec3(1)}`.
+        if let Type::Matrix(_, _, rows) = self.shape(ty)
+            && let Some(columns) = items.iter().map(Initial::value).collect::<Option<Vec<_>>>()
+            && columns.iter().any(|&column| self.ir.types.components(self.type_of(column)) != rows.into())
+        {
+            return self.constructor_call(ty, &columns, span);
         }
         let (mut parts, mut element) = (Vec::with_capacity(items.len()), self.ir.types.element(ty));
         for (item, index) in items.into_iter().zip(0..) {
             let wanted = element.or_else(|| Some(self.member(ty, index)?.ty)).unwrap_or(TypeId::ERROR);
-            let part = self.build(wanted, item);
+            let part = self.build(wanted, item, equals);
             let wanted = self.sized_like(wanted, self.type_of(part));
             element = element.map(|_| wanted);
-            if self.is_error(part) || self.coerce_or_report(part, wanted, "in these braces", span).is_none() {
+            if self.is_error(part) || self.coerce_or_report(part, wanted, "in these braces", equals).is_none() {
                 return self.invalid(span);
             }
             parts.push(part);

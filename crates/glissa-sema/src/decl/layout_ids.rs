@@ -38,6 +38,15 @@ pub(crate) enum StageItem {
     Count(Count, u32),
 }
 
+impl StageItem {
+    /// Such an item counts on `gl_FragCoord`, `gl_FragDepth` or `gl_FragStencilRefARB`, and is an error on another
+    /// variable. Anywhere else glslang lets it pass.
+    pub fn is_for_builtin(self) -> bool {
+        use StageItem::*;
+        matches!(self, Depth(_) | Stencil(_) | Mode(Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER))
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Sets {
     Packing(Packing),
@@ -227,20 +236,24 @@ impl Checker<'_> {
         }
         match needs {
             Has(_) if self.env.is_spirv() && matches!(sets, Sets::Slot(Slot::Offset | Slot::Align, _)) => {}
-            Has(feature)
-                if self.env.profile == glissa_language::Profile::None
-                    && feature.name == features::ENHANCED_LAYOUTS.name =>
-            {
-                error!(self, MissingFeature, span, "`{name}` needs `#version 150` or later");
-            }
+
             Has(feature) => self.require(feature, span),
             Any(extensions) => self.require_extension(extensions, &what(), span),
             Needs::Vulkan => self.require_vulkan(&what(), span),
             Needs::Spirv => self.require_spirv(&what(), span),
             Nothing => {}
         }
+        if let (Some(value), false, Sets::Slot(..) | Sets::Count(_)) = (item.value, item.is_literal, sets) {
+            self.require(&features::LAYOUT_EXPRESSION, self.tree[value].span);
+        }
         match (sets, item.value) {
-            (Sets::HeapOffset, Some(value)) => declared.qualifiers.heap_offset = Some(self.expression(value)),
+            (Sets::HeapOffset, Some(value)) => {
+                self.require_extension(&[EXT_descriptor_heap], &what(), span);
+                let offset = self.expression(value);
+                let is_negative = self.ir.constant_integer(offset).is_some_and(i64::is_negative);
+                rules!(self, BadLayout, span; is_negative => "`{name}` cannot be negative";);
+                declared.qualifiers.heap_offset = Some(offset);
+            }
             (Sets::Slot(slot, end), Some(value)) => {
                 if let Some(value) = self.layout_value(value, slot == Slot::SecondaryViewOffset) {
                     self.set_slot(slot, value, end, &name, span, declared);
@@ -285,15 +298,14 @@ impl Checker<'_> {
     fn layout_value(&mut self, syntax: tree::ExprId, may_be_negative: bool) -> Option<u32> {
         let (value, span) = (self.expression(syntax), self.tree[syntax].span);
         let value = self.constant_integer(value, "a layout value")?;
-        if !matches!(self.tree[syntax].kind, tree::ExprKind::Literal(_)) {
-            self.require(&features::LAYOUT_EXPRESSION, span);
-        }
+
         let fits = value as i32 >= 0 || may_be_negative;
         rules!(self, BadLayout, span; !fits => "a layout value lies between 0 and {}", i32::MAX;);
         fits.then_some(value as u32)
     }
 
     fn set_slot(&mut self, slot: Slot, value: u32, end: u32, name: &str, span: Span, declared: &mut Declared) {
+        let is_storable = value < end;
         let end = match slot {
             Slot::XfbBuffer => end.min(self.limit(Limit::MaxTransformFeedbackBuffers) as u32),
             Slot::XfbStride => end.min(4 * self.limit(Limit::MaxTransformFeedbackInterleavedComponents) as u32 + 1),
@@ -302,7 +314,12 @@ impl Checker<'_> {
         };
         let is_alignment = matches!(slot, Slot::Align | Slot::BufferReferenceAlign | Slot::DescriptorStride);
         match slot {
-            _ if value >= end && end != ANY => return error!(self, BadLayout, span, "`{name}` must be below {end}"),
+            _ if value >= end && end != ANY => {
+                error!(self, BadLayout, span, "`{name}` must be below {end}");
+                if !is_storable {
+                    return;
+                }
+            }
             _ if is_alignment && !value.is_power_of_two() => {
                 return error!(self, BadLayout, span, "`{name}` must be a power of two");
             }
@@ -318,8 +335,15 @@ impl Checker<'_> {
         declared.qualifiers.layout.set(slot, value);
     }
 
+    /// For a variable that is not built in.
+    pub(super) fn forbid_builtin_items(&mut self, declared: &Declared) {
+        for &(_, span) in declared.stage.iter().filter(|item| item.0.is_for_builtin()) {
+            error!(self, BadLayout, span, "this qualifier is for the redeclaration of a built-in variable");
+        }
+    }
+
     pub(super) fn forbid_stage_items(&mut self, declared: &Declared) {
-        for &(_, span) in &declared.stage {
+        for &(_, span) in declared.stage.iter().filter(|item| !item.0.is_for_builtin()) {
             let problem = problem!(BadLayout, span, "this qualifier speaks of the whole stage, not of a declaration");
             self.report(problem.help("let it stand alone, as in `layout(…) in;`"));
         }

@@ -101,6 +101,10 @@ impl Checker<'_> {
         let is_combined = self.ir.types.sampler_of(ty).is_some_and(|sampler| sampler.is_combined());
         rules!(self, BadLayout, span; qualifiers.has(Flags::DESCRIPTOR_HEAP) && (is_combined || !self.is_array(ty)) => "`descriptor_heap` is for arrays of blocks, textures, images or samplers";);
         self.check_descriptor(ty, &qualifiers, span);
+        let is_bound = storage.is_uniform_or_buffer() && (is_block || self.ir.types.sampler_of(ty).is_some());
+        if is_bound && self.env.is_vulkan() && self.ir.types.dimensions(ty).count() > 1 {
+            warning!(self, WrongTarget, span, "Vulkan binds arrays of descriptors with one dimension only");
+        }
         if is_counter {
             self.place_counter(id);
         }
@@ -132,7 +136,7 @@ impl Checker<'_> {
             || qualifiers.has(Flags::DESCRIPTOR_HEAP)
             || qualifiers.storage.is_heap();
         rules!(self, BadLayout, span;
-            layout.has(Slot::InputAttachmentIndex) && !is_subpass && !qualifiers.has(Flags::TILE_ATTACHMENT) => "`input_attachment_index` is for subpass inputs";
+            layout.has(Slot::InputAttachmentIndex) && !is_subpass => "`input_attachment_index` is for subpass inputs";
             is_subpass && !layout.has(Slot::InputAttachmentIndex) && !may_omit => "a subpass input needs an `input_attachment_index`";
             is_subpass && self.is_on(Extension::EXT_shader_tile_image, span) => "subpass inputs do not go with GL_EXT_shader_tile_image";
             layout.has(Slot::ConstantId) && (qualifiers.storage != Storage::Const || !matches!(self.shape(ty), Type::Scalar(_))) => "`constant_id` is for `const` scalars";
@@ -268,10 +272,9 @@ impl Checker<'_> {
             (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
         let claim = Claim { storage, locations, components: first..first + width, index, manner, span };
 
-        if self.env.is_es()
-            && stage == Stage::Fragment
+        if stage == Stage::Fragment
             && storage == Storage::Out
-            && i64::from(claim.locations.end) > self.limit(Limit::MaxDrawBuffers)
+            && i64::from(location) >= self.limit(Limit::MaxDrawBuffers)
         {
             error!(self, LimitExceeded, span, "this output lies past gl_MaxDrawBuffers");
         }
@@ -337,8 +340,8 @@ impl Checker<'_> {
             (Type::Opaque(Opaque::AtomicUint), Some(_), None) => {}
             (Type::Array(..), ..) => error!(self, BadArraySize, span, "an array needs a name"),
             _ if !qualifiers.layout.is_empty() && qualifiers.storage != Storage::Out
-                || qualifiers.packing.is_some()
-                || qualifiers.order.is_some() =>
+                || qualifiers.layout.has_any(&[Slot::Location, Slot::Binding])
+                || qualifiers.has_layout_word() =>
             {
                 warning!(self, NoEffect, span, "a layout does nothing where nothing is declared");
             }

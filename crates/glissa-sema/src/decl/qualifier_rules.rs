@@ -15,17 +15,7 @@ impl Checker<'_> {
         if !is_plain {
             self.check_handle_storage(ty, qualifiers, span);
         }
-        let is_coherent_sampler =
-            matches!(shape, Type::Sampler(_)) && !qualifiers.has(Flags::MEMORY - Flags::NONPRIVATE);
-        let is_image = matches!(shape, Type::Sampler(sampler) if sampler.kind == SamplerKind::Image)
-            || matches!(shape, Type::Tensor(..));
-        let is_coherent_shared =
-            storage == Storage::Shared && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY | Flags::RESTRICT);
-        let takes_memory = is_image
-            || is_coherent_sampler
-            || is_coherent_shared
-            || storage == Storage::Buffer
-            || matches!(shape, Type::Reference(_) | Type::Error);
+
         let is_loose = storage == Storage::Uniform && self.env.is_vulkan() && !self.env.target.relaxed_vulkan;
         let has_data = || {
             self.ir.types.contains(ty, |part| {
@@ -46,13 +36,10 @@ impl Checker<'_> {
             self.report(problem.help("wrap it: `layout(binding = 0) uniform Params { … };`"));
         }
         rules!(self, BadQualifier, span;
-            ty == TypeId::VOID => "a variable cannot be `void`";
-            qualifiers.has(Flags::MEMORY) && self.scopes.is_global() && !takes_memory => "memory qualifiers are for images and buffer blocks";
-            storage == Storage::Buffer || storage.is_heap() => "`{}` is only for blocks", storage.keyword();
+            shape == Type::Void => "a variable cannot be `void`";
             matches!(storage, Storage::Const | Storage::ReadOnly) && matches!(shape, Type::Reference(_)) => "a buffer reference cannot be `const`";
             storage == Storage::Shared && self.ir.types.contains_scalar(ty, |scalar| scalar.bits() < 8) => "a type narrower than a byte cannot be `shared`";
-            qualifiers.has(Flags::PER_TASK) => "`taskNV` is only for blocks";
-            qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) => "a `patch` variable is not interpolated";
+
         );
         if !storage.is_uniform_or_buffer() {
             let narrow = [Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16];
@@ -66,6 +53,27 @@ impl Checker<'_> {
                 );
             }
         }
+        if self.scopes.is_global() {
+            self.check_qualified_type(ty, qualifiers, span);
+        }
+    }
+
+    /// The rules at file scope that hold even where no variable is declared, as in `out struct S { … };`.
+    pub(super) fn check_qualified_type(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
+        let (storage, shape) = (qualifiers.storage, self.innermost(ty));
+        let takes_memory = match shape {
+            Type::Sampler(sampler) if sampler.kind == SamplerKind::Image => true,
+            Type::Sampler(_) => !qualifiers.has(Flags::MEMORY - Flags::NONPRIVATE),
+            Type::Tensor(..) | Type::Reference(_) | Type::Error => true,
+
+            _ => storage == Storage::Buffer,
+        };
+        rules!(self, BadQualifier, span;
+            qualifiers.has(Flags::MEMORY) && !takes_memory => "memory qualifiers are for images and buffer blocks";
+            storage == Storage::Buffer || storage.is_heap() => "`{}` is only for blocks", storage.keyword();
+            qualifiers.has(Flags::PER_TASK) => "`taskNV` is only for blocks";
+            qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) => "a `patch` variable is not interpolated";
+        );
         if storage.is_interface() && ty != TypeId::ERROR {
             self.check_interface_type(ty, qualifiers, span);
         }
@@ -137,7 +145,7 @@ impl Checker<'_> {
                 }
                 rules!(self, BadInterface, span;
                     is_struct => "a vertex input cannot be a structure";
-                    is_qualified => "a vertex input is not interpolated, and takes no such qualifier";
+                    is_qualified || qualifiers.has(Flags::MEMORY) => "a vertex input takes no interpolation or memory qualifier";
                 );
             }
             (Stage::Fragment, false) => rules!(self, BadInterface, span;

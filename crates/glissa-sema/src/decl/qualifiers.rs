@@ -125,7 +125,15 @@ impl Checker<'_> {
 
     fn check_qualifier_order(&mut self, list: &[Qualifier]) {
         let span = list[0].span;
-        let ranks = list.iter().filter_map(|qualifier| rank(qualifier.kind, self.env.stage));
+        let mut last = 0;
+        let ranks = list.iter().filter_map(|qualifier| {
+            last = match qualifier.kind {
+                // Where precision means nothing, it may also stand before the storage.
+                QualifierKind::Precision(_) if !self.precisions.matter => last.max(4),
+                kind => rank(kind, self.env.stage)?,
+            };
+            Some(last)
+        });
         if !ranks.is_sorted() && !self.is_on(Extension::ARB_shading_language_420pack, span) {
             let problem = problem!(BadQualifier, span, "this version fixes the order of qualifiers");
             self.report(

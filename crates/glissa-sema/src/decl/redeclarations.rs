@@ -164,16 +164,18 @@ impl Checker<'_> {
 
     pub(crate) fn check_builtin_size(&mut self, builtin: &str, count: u32, span: Span) {
         let limit = match builtin {
-            "gl_SampleMask" if self.env.is_es() => {
-                let words = (self.limit(Limit::MaxSamples) + 31) / 32;
-                return rules!(self, LimitExceeded, span; i64::from(count) > words => "`{builtin}` has one bit for each of gl_MaxSamples samples";);
-            }
+            "gl_SampleMask" | "gl_SampleMaskIn" if self.env.is_es() => return self.check_sample_mask_size(count, span),
             "gl_TexCoord" => Limit::MaxTextureCoords,
             "gl_ClipDistance" => Limit::MaxClipDistances,
             "gl_CullDistance" => Limit::MaxCullDistances,
             _ => return,
         };
         rules!(self, LimitExceeded, span; i64::from(count) > self.limit(limit) => "`{builtin}` has at most gl_{} elements", limit.name(););
+    }
+
+    pub(crate) fn check_sample_mask_size(&mut self, count: u32, span: Span) {
+        let words = (self.limit(Limit::MaxSamples) + 31) / 32;
+        rules!(self, LimitExceeded, span; i64::from(count) > words => "a sample mask has one bit for each of gl_MaxSamples samples";);
     }
 
     fn builtin_block_named(&mut self, block: &Block, storage: Storage) -> Option<VariableId> {
@@ -229,7 +231,7 @@ impl Checker<'_> {
         for index in 0..self.ir.types[definition].members.len() {
             let mut old = self.ir.types[definition].members[index].clone();
             match members.iter().find(|new| new.name == old.name) {
-                Some(new) => self.redeclare_member(&mut old, new, &qualifiers),
+                Some(new) => self.redeclare_member(&mut old, new, &qualifiers, span),
                 None => old.hidden = true,
             }
             self.ir.types.structs[definition].members[index] = old;
@@ -265,15 +267,19 @@ impl Checker<'_> {
         }
     }
 
-    fn redeclare_member(&mut self, old: &mut Member, new: &Member, block: &Qualifiers) {
+    fn redeclare_member(&mut self, old: &mut Member, new: &Member, block: &Qualifiers, block_span: Span) {
         let (builtin, own) = (old.qualifiers.builtin.unwrap_or_default(), &new.qualifiers);
         let is_per_view = old.qualifiers.has(Flags::PER_VIEW);
         let [old_type, new_type] = [old.ty, new.ty]
             .map(|ty| self.ir.types.element(ty).filter(|_| is_per_view && self.is_array(ty)).unwrap_or(ty));
+        // An index into a member of `gl_in` does not bind its later size.
+        if let Type::Array(_, Length::Implicit(open)) = self.shape(old_type) {
+            self.ir.types.implicit[open].used = 0;
+        }
         self.resize_builtin(builtin, old_type, new_type, new.span);
         let differs = |slot| own.layout.has(slot) && own.layout.get(slot) != block.layout.get(slot);
         rules!(self, BadRedeclaration, new.span;
-            own.has(Flags::MEMORY | Flags::PATCH) || own.layout.has_any(&[Slot::Location, Slot::Offset, Slot::Align]) || differs(Slot::XfbBuffer) || differs(Slot::Stream)
+            own.has(Flags::MEMORY | Flags::PATCH) || own.packing.is_some() || own.order.is_some() || own.layout.has_any(&[Slot::Location, Slot::Offset, Slot::Align]) || differs(Slot::XfbBuffer) || differs(Slot::Stream)
                 || (own.flags ^ old.qualifiers.flags).intersects(Flags::PER_VIEW) => "a redeclaration cannot give `{builtin}` these qualifiers";
         );
         old.qualifiers.flags |=
@@ -284,7 +290,7 @@ impl Checker<'_> {
             block.layout.get(Slot::XfbBuffer).filter(|_| own.layout.has_any(&[Slot::XfbOffset, Slot::XfbStride]))
         {
             old.qualifiers.layout.set(Slot::XfbBuffer, buffer);
-            self.check_layout_of_type(new.ty, &old.qualifiers, new.span);
+            self.check_layout_of_type(new.ty, &old.qualifiers, block_span);
         }
     }
 

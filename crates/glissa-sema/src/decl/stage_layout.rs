@@ -65,7 +65,7 @@ impl Checker<'_> {
                 (StageItem::Mode(_) | StageItem::Blend(_), _) => false,
                 (_, other) => std::mem::discriminant(&item) == std::mem::discriminant(&other),
             };
-            if declared.stage[place + 1..].iter().any(replaces) {
+            if item.is_for_builtin() || declared.stage[place + 1..].iter().any(replaces) {
                 continue;
             }
             self.stage_item(item, storage, span);
@@ -95,6 +95,13 @@ impl Checker<'_> {
             layout.has_any(&personal) || qualifiers.has(marks) || qualifiers.precision != glissa_ir::Precision::None => "this qualifier needs a declaration, and cannot be a default";
         );
         self.check_layout_storage(qualifiers, span);
+        // glslang checks `layout(std430) uniform;` only before the first block.
+        if !self.unit.globals.iter().any(|&id| self.ir.types.is_block(self.ir[id].ty)) {
+            self.check_packing(qualifiers, span);
+        }
+        if storage == Storage::Shared {
+            self.require(&crate::features::SHARED_BLOCK, span);
+        }
         self.check_invariant(qualifiers, span);
         let Some(defaults) = self.defaults.of(storage) else { return };
         (defaults.packing, defaults.order) =
@@ -151,9 +158,8 @@ impl Checker<'_> {
         }
         let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
         rules!(self, LayoutConflict, span; groups.contains(modes) && (self.unit.layout.modes | modes).contains(groups) => "derivatives are grouped in quads or linearly, not both";);
-        // These belong to the redeclaration of a built-in variable, and do nothing alone.
-        self.unit.layout.modes |=
-            modes - Modes::ORIGIN_UPPER_LEFT - Modes::PIXEL_CENTER_INTEGER - Modes::OVERRIDE_COVERAGE;
+        // That one belongs to the redeclaration of `gl_SampleMask`, and does nothing alone.
+        self.unit.layout.modes |= modes - Modes::OVERRIDE_COVERAGE;
     }
 
     fn count_limit(&self, count: Count, span: Span) -> Option<Limit> {

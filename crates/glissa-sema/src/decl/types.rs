@@ -52,6 +52,10 @@ impl Checker<'_> {
                             .help("use `atomicAdd` on a member of a buffer block"),
                     );
                 }
+                if matches!(basic, BasicType::Sampler(sampler) if sampler.kind == glissa_language::SamplerKind::Subpass)
+                {
+                    self.require_stage(&[glissa_language::Stage::Fragment], "a subpass input", span);
+                }
                 self.basic_type(basic)
             }
             TypeKind::Named(name) => self.named_type(name, span.start()),
@@ -83,14 +87,10 @@ impl Checker<'_> {
     fn structure(&mut self, name: Option<Ident>, members: List<tree::Member>, span: Span) -> TypeId {
         let members = self.members(members);
         for member in &members {
-            let Qualifiers { storage, flags, layout, packing, order, format, .. } = member.qualifiers;
+            let Qualifiers { storage, flags, .. } = member.qualifiers;
             let is_heap_handle = self.is_on(glissa_language::Extension::EXT_structured_descriptor_heap, member.span);
-            let has_layout = !layout.is_empty()
-                || packing.is_some()
-                || order.is_some()
-                || format.is_some()
-                || flags.intersects(Flags::LAYOUT);
-            let is_qualified = storage != Storage::Temporary || flags.intersects(Flags::MEMORY) || has_layout;
+            let is_qualified =
+                storage != Storage::Temporary || flags.intersects(Flags::MEMORY) || member.qualifiers.has_layout();
             rules!(self, BadQualifier, member.span;
                 is_qualified && !is_heap_handle || flags.intersects(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
                     => "a member of a structure takes no qualifier but precision and `precise`";
@@ -105,7 +105,6 @@ impl Checker<'_> {
         });
         let ty = if self.weigh(id) { ty } else { TypeId::ERROR };
         if let Some(name) = name {
-            self.check_reserved(name);
             self.declare(name, Symbol::Type(ty));
         }
         ty

@@ -1,11 +1,12 @@
 //! Variable declarations.
 
-use glissa_ir::{Flags, Length, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Length, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::List;
 use glissa_syntax::tree::{Declarator, FullType, Ident};
 
 use super::Declared;
+use super::arrays::Place;
 use crate::checker::Checker;
 use crate::scopes::Symbol;
 
@@ -25,6 +26,9 @@ impl Checker<'_> {
             self.forbid_stage_items(&declared);
             let ty = self.with_dimensions(element, specifier.dimensions);
             self.atomic_counter_default(ty, &declared.qualifiers, span);
+            if self.scopes.is_global() {
+                self.check_qualified_type(ty, &declared.qualifiers, span);
+            }
         }
         for declarator in &self.tree[declarators] {
             let ty = self.declared_type(element, specifier.dimensions, declarator.dimensions);
@@ -58,13 +62,14 @@ impl Checker<'_> {
             return;
         }
         self.forbid_stage_items(declared);
+        self.forbid_builtin_items(declared);
         self.check_reserved(name);
         self.check_storage(ty, &qualifiers, name.span);
         if matches!(self.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..)) {
             self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
         }
         if initializer.is_none() {
-            self.check_open_dimensions(ty, &qualifiers, false, name.span);
+            self.check_open_dimensions(ty, &qualifiers, Place::Variable, name.span);
             if matches!(qualifiers.storage, Storage::Const | Storage::ReadOnly) {
                 error!(self, BadInitializer, name.span, "a constant needs an initializer");
                 qualifiers.storage = Storage::Temporary;
@@ -97,10 +102,10 @@ impl Checker<'_> {
         if qualifiers.storage.is_interface() {
             self.check_io_array(id);
         }
-        let Qualifiers { storage, layout, packing, order, format, flags, .. } = self.ir[id].qualifiers;
-        let is_bare =
-            layout.is_empty() && (packing, order, format) == (None, None, None) && !flags.intersects(Flags::LAYOUT);
-        if !is_bare || !matches!(storage, Storage::Temporary | Storage::Global | Storage::Const) {
+        let qualifiers = &self.ir[id].qualifiers;
+        if qualifiers.has_layout()
+            || !matches!(qualifiers.storage, Storage::Temporary | Storage::Global | Storage::Const)
+        {
             self.check_layout_of_variable(id);
         }
     }

@@ -26,6 +26,9 @@ impl Checker<'_> {
         if let (Some(texturing), Some(sampler)) = (glissa_builtins::texturing(overload.id), sampler) {
             self.check_texturing(texturing, sampler, name, arguments, at);
         }
+        if overload.requires.is_empty() && self.scalar(overload.result).is_some() {
+            self.require_arithmetic(overload.result, "calling a built-in function", at);
+        }
         if lowering.has(Traits::CLUSTERED) {
             let size = arguments.last().and_then(|&size| self.ir.constant_integer(size));
             rules!(self, BadArgument, at; size.is_none_or(|size| size.count_ones() != 1) => "a cluster size is a constant power of two";);
@@ -69,7 +72,15 @@ impl Checker<'_> {
                 rules!(self, NotConstant, at; self.ir[arguments[1]].constness == Constness::Runtime => "before SPIR-V 1.5, the invocation must be a constant";);
             }
             (_, "EmitStreamVertex" | "EndStreamPrimitive") => self.unit.layout.modes |= glissa_ir::Modes::MULTI_STREAM,
-            _ if self.env.stage == Stage::Compute && (name.starts_with("dFd") || name.starts_with("fwidth")) => {
+            (_, "textureSamples" | "imageSamples") => self.require(&features::SAMPLE_COUNT, at),
+            (_, "fma" | "frexp" | "ldexp")
+                if overload.params.iter().all(|it| self.scalar(it.ty) != Some(Scalar::F64)) =>
+            {
+                self.require(&features::FLOAT_PARTS, at)
+            }
+            _ if matches!(self.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
+                && (name.starts_with("dFd") || name.starts_with("fwidth")) =>
+            {
                 let is_grouped =
                     self.unit.layout.modes.intersects(
                         glissa_ir::Modes::DERIVATIVE_GROUP_QUADS | glissa_ir::Modes::DERIVATIVE_GROUP_LINEAR,
@@ -209,6 +220,9 @@ impl Checker<'_> {
             && !sampler.shadow
             && !traits.contains(Traits::OFFSETS);
         self.require(if is_simple { &features::GATHER } else { &features::FULL_GATHER }, at);
+        if arguments.len() > fixed + 1 {
+            self.require_extension(&[Extension::AMD_texture_gather_bias_lod], "gathering with a bias", at);
+        }
         if let Some(&component) = arguments.get(fixed).filter(|_| !sampler.shadow) {
             let is_known = self.ir.constant_integer(component).is_some_and(|component| (0..4).contains(&component));
             rules!(self, BadArgument, at; !is_known => "the component to gather is a constant from 0 to 3";);
@@ -247,7 +261,8 @@ impl Checker<'_> {
         if (is_cube || is_layered) && (has_bias || traits.contains(Traits::LOD)) {
             self.require_extension(&[Extension::EXT_texture_shadow_lod], "a level or bias with this sampler", at);
         } else if is_layered && traits == Traits::OFFSET && !self.env.at_least(430, 0) {
-            self.require_extension(&[Extension::EXT_texture_shadow_lod], "an offset with this sampler", at);
+            let is_extended = self.env.is_es() && self.is_on(Extension::EXT_texture_shadow_lod, at);
+            rules!(self, MissingFeature, at; !is_extended => "an offset with this sampler needs `#version 430`";);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::features;
 
 impl Checker<'_> {
     /// A constructor as the source wrote it.
-    pub(super) fn constructor_call(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
+    pub(crate) fn constructor_call(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
         if self.is_array(ty) {
             self.require(&features::ARRAY_OBJECTS, span);
         }
@@ -154,6 +154,10 @@ impl Checker<'_> {
             let from = self.scalar(source).ok_or("the arguments must be scalars, vectors or matrices")?;
             if from.is_storage_float() && to == Scalar::Bool || to.is_storage_float() && from == Scalar::Bool {
                 return Err("this type does not convert to or from `bool`");
+            }
+            let is_micro = to.is_storage_float() && !matches!(to, Scalar::BF16 | Scalar::E5M2 | Scalar::E4M3);
+            if is_micro && from != to && self.ir.constant(argument).is_none() {
+                return Err("only a constant converts to this type");
             }
             if given >= wanted && !self.has_specialized_length(ty) {
                 return Err("an argument is left over");

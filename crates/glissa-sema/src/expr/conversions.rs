@@ -11,7 +11,8 @@ use crate::fold;
 
 /// Whether GL_EXT_shader_explicit_arithmetic_types calls the conversion a promotion, which overloads prefer.
 pub(super) fn is_promotion(from: Scalar, to: Scalar) -> bool {
-    to == I32 && from.is_integer() && from.bits() < 32 || to == F64 && from.is_float() && from != F64
+    to == I32 && from.is_integer() && from.bits() < 32
+        || to == F64 && from.is_float() && !matches!(from, F64 | UE8M0 | MxInt8)
 }
 
 /// The other conversions of that extension.

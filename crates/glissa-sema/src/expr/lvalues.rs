@@ -95,9 +95,18 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn check_workgroup_size_is_known(&mut self, value: ExprId) {
+        if self.flow.early_workgroup_size == Some(value) {
+            let problem = problem!(NotReadable, self.span_of(value), "`gl_WorkGroupSize` has no value yet");
+            self.report(problem.help("declare `layout(local_size_x = …) in;` above this"));
+        }
+    }
+
     /// Reports a value that cannot be read.
     #[inline]
     pub(crate) fn check_readable(&mut self, value: ExprId, at: Span) {
+        self.check_workgroup_size_is_known(value);
         let (mut part, mut flags) = (value, Flags::empty());
         loop {
             part = match self.ir[part].kind {

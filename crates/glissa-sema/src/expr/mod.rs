@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 
 use crate::checker::Checker;
 use crate::features;
+use crate::report::Code;
 
 pub(crate) type Arguments = SmallVec<[ExprId; 4]>;
 
@@ -65,11 +66,13 @@ impl Checker<'_> {
             }
             Syntax::Call { callee, arguments } => {
                 let arguments = self.arguments(arguments);
-                self.call(callee, arguments, span)
+                // `max(gl_WorkGroupSize, 1u)` is the one read that glslang lets come before the size.
+                self.flow.early_workgroup_size = None;
+                self.reporting_at_close(span, |checker| checker.call(callee, arguments, span))
             }
             Syntax::Construct { ty, arguments } => {
                 let (ty, arguments) = (self.type_specifier(ty), self.arguments(arguments));
-                self.constructor_call(ty, &arguments, span)
+                self.reporting_at_close(span, |checker| checker.constructor_call(ty, &arguments, span))
             }
             Syntax::Cast { ty, operand } => {
                 let (ty, operand) = (self.type_specifier(ty), self.expression(operand));
@@ -77,6 +80,19 @@ impl Checker<'_> {
             }
             Syntax::InitializerList(_) | Syntax::Error => self.invalid(span),
         }
+    }
+
+    /// What is wrong with a call as a whole is reported on the line of its `)`.
+    #[inline]
+    fn reporting_at_close(&mut self, call: Span, check: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let before = self.diagnostics.iter().len();
+        let result = check(self);
+        for problem in self.diagnostics.since(before) {
+            if problem.span.start() == call.start() || problem.code == Code::TypeMismatch.text() {
+                problem.reported_at = call.end();
+            }
+        }
+        result
     }
 
     /// Chains that lean left are as long as the source, so they are walked without recursion.

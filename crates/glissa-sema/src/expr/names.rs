@@ -14,7 +14,13 @@ impl Checker<'_> {
         match self.lookup(name) {
             Some(Symbol::Variable(variable)) => {
                 self.note_use(variable, span);
-                return self.variable(variable, span);
+                let node = self.variable(variable, span);
+                if self.ir[variable].qualifiers.builtin == Some("gl_WorkGroupSize") {
+                    let layout = &self.unit.layout;
+                    let is_declared = layout.local_size.iter().chain(&layout.local_size_ids).any(Option::is_some);
+                    self.flow.early_workgroup_size = (!is_declared).then_some(node);
+                }
+                return node;
             }
             Some(Symbol::Member(block, index)) => {
                 self.note_use(block, span);
