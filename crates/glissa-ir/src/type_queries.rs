@@ -114,16 +114,30 @@ impl Types {
             if test(self[ty]) {
                 return true;
             }
-            next = match self[ty] {
-                Type::Array(element, _) => Some(element),
-                Type::Struct(id) if seen.insert(id) => {
-                    pending.extend(self[id].members.iter().map(|member| member.ty));
-                    pending.pop()
+            match self[ty] {
+                Type::Array(element, _) => {
+                    next = Some(element);
+                    continue;
                 }
-                _ => pending.pop(),
-            };
+                // Only a structure that holds others can be met so often that it must be remembered.
+                Type::Struct(id) if self.is_flat(id) => {
+                    if self[id].members.iter().any(|member| test(self[member.ty])) {
+                        return true;
+                    }
+                }
+                Type::Struct(id) if seen.insert(id) => pending.extend(self[id].members.iter().map(|member| member.ty)),
+                _ => {}
+            }
+            next = pending.pop();
         }
         false
+    }
+
+    /// Whether a structure is a few members, none of which has parts of its own to visit.
+    fn is_flat(&self, id: StructId) -> bool {
+        let members = &self[id].members;
+        members.len() <= 32
+            && !members.iter().any(|member| matches!(self[member.ty], Type::Array(..) | Type::Struct(_)))
     }
 
     pub fn contains_opaque(&self, ty: TypeId) -> bool {

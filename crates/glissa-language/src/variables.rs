@@ -39,8 +39,9 @@ impl BuiltinVariable {
 
     /// The members of a built-in block, in order.
     pub fn members(block: &str, env: &Environment) -> impl Iterator<Item = BuiltinVariable> {
-        let heads = move |row: &&str| row.strip_prefix('[').and_then(|row| row.strip_suffix(']')) == Some(block);
-        let rows = MEMBERS.lines().skip_while(move |row| !heads(row)).skip(1);
+        let heads = |part: &&str| part.strip_prefix(block).is_some_and(|rest| rest.starts_with("]\n"));
+        let section = MEMBERS.match_indices('[').map(|(at, _)| &MEMBERS[at + 1..]).find(heads).unwrap_or("");
+        let rows = section.lines().skip(1);
         rows.take_while(|row| !row.starts_with('[')).filter_map(|row| Self::visible(row, env))
     }
 
@@ -49,17 +50,30 @@ impl BuiltinVariable {
     }
 
     fn visible(row: &'static str, env: &Environment) -> Option<BuiltinVariable> {
-        let mut columns = row.split('|').map(str::trim_ascii);
+        let mut columns = parts(row, b'|').map(str::trim_ascii);
         let (name, declaration, stages, versions) =
             (columns.next()?, columns.next()?, columns.next()?, columns.next()?);
         let is_stage = |word| word == "*" || word == env.stage.suffix() || word == "ray" && env.stage.is_ray_tracing();
-        let visible = stages.split(' ').any(is_stage) && versions.split(' ').any(|clause| holds(clause, env));
+        let visible = parts(stages, b' ').any(is_stage) && parts(versions, b' ').any(|clause| holds(clause, env));
         visible.then(|| BuiltinVariable { name, declaration, extensions: columns.next().unwrap_or("") })
     }
 }
 
+/// The text before and after the first `separator`. On so few bytes, this is several times faster than `split_once`.
+fn cut(text: &str, separator: u8) -> (&str, &str) {
+    text.bytes().position(|byte| byte == separator).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
+}
+
+fn parts(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (part, rest) = cut(Some(text).filter(|text| !text.is_empty())?, separator);
+        text = rest;
+        Some(part)
+    })
+}
+
 fn rows_named(name: &str) -> impl Iterator<Item = &'static str> {
-    let name_of = |row: &'static str| row.split(' ').next().unwrap_or("");
+    let name_of = |row: &'static str| cut(row, b' ').0;
     let (mut low, mut high) = (0, VARIABLES.len());
     while low < high {
         let start = VARIABLES[..low.midpoint(high)].rfind('\n').map_or(0, |end| end + 1);
@@ -74,9 +88,9 @@ fn rows_named(name: &str) -> impl Iterator<Item = &'static str> {
 }
 
 fn holds(clause: &str, env: &Environment) -> bool {
-    let (clause, target) = clause.split_once('/').unwrap_or((clause, ""));
-    let (profile, range) = clause.split_once(':').unwrap_or((clause, "-"));
-    let (from, to) = range.split_once('-').unwrap_or_default();
+    let (clause, target) = cut(clause, b'/');
+    let (profile, range) = cut(clause, b':');
+    let (from, to) = cut(range, b'-');
     let profile_fits = match env.profile {
         Profile::Es => profile == "es",
         Profile::Compatibility => profile == "compat" || profile == "gl",

@@ -104,7 +104,12 @@ impl Linker<'_> {
         let mut resources: Vec<VariableId> = unit.globals.iter().copied().filter(|&id| self.is_resource(id)).collect();
         resources.iter().for_each(|&id| self.place_by_name(id, stage));
         resources.sort_by_key(|&id| [Slot::Binding, Slot::Set].map(|slot| !self.ir[id].qualifiers.layout.has(slot)));
-        let live = if mapping.auto_bindings { live_variables(self.ir, unit) } else { Default::default() };
+        let is_unbound = |&id: &VariableId| !self.ir[id].qualifiers.layout.has(Slot::Binding);
+        let live = if mapping.auto_bindings && resources.iter().any(is_unbound) {
+            live_variables(self.ir, unit)
+        } else {
+            Default::default()
+        };
         let mut taken: FxHashMap<_, Taken> = FxHashMap::default();
         for id in resources {
             let mut layout = self.ir[id].qualifiers.layout;

@@ -70,7 +70,8 @@ pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
             _ => None,
         })
         .collect();
-    let (mut live, mut called, mut pending) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
+    let (mut live, mut called, mut pending) = (FxHashSet::default(), FxHashSet::default(), Vec::with_capacity(256));
+    live.reserve(ir.variables.len());
     let mut enter = |function: glissa_ir::FunctionId, pending: &mut Vec<ExprId>| {
         if let (true, Some(body)) = (called.insert(function), &ir.functions[function].body) {
             each_root(ir, body, Branches::Live, &mut |root| pending.push(root));
@@ -83,7 +84,7 @@ pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
             ExprKind::Call(function, _) | ExprKind::Function(function) => enter(function, &mut pending),
             _ => {}
         }
-        pending.extend(ir.operands(expr));
+        ir.operands(expr).for_each(|operand| pending.push(operand));
     }
     live
 }

@@ -3,7 +3,7 @@
 use crate::Lowerer;
 use glissa_ir::{Expr, ExprFlags, Precision};
 use glissa_language::SpirvVersion;
-use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section, Words};
+use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section};
 
 /// In tables, no capability.
 pub const NONE: u32 = u32::MAX;
@@ -35,11 +35,7 @@ pub fn is_relaxed(precision: Precision) -> bool {
     matches!(precision, Precision::Low | Precision::Medium)
 }
 
-pub fn joined(first: &[u32], second: &[u32]) -> Words {
-    let mut words = Words::from_slice(first);
-    words.extend_from_slice(second);
-    words
-}
+pub use glissa_spirv::joined;
 
 impl<'a> Lowerer<'a> {
     /// Appends an instruction whose id, if it has one, is already taken.

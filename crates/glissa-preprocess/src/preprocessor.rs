@@ -63,7 +63,7 @@ impl<'a> Preprocessor<'a> {
         let file = sources.file(root);
         let name = options.named.then(|| names.intern(&file.name));
         let reader = Reader::new(file.text.clone(), Segment { file: root, name, ..Segment::default() });
-        let expected_tokens = (file.text.len() / 4).min(1 << 20);
+        let expected_tokens = (file.text.len() / 2 + 32).min(1 << 20);
         sources.reserve(expected_tokens);
         sources.begin_segment(reader.segment);
         let (version, profile) = options.default_version;
@@ -86,7 +86,7 @@ impl<'a> Preprocessor<'a> {
             expander: Expander::default(),
             truncated: false,
             tokens: Vec::with_capacity(expected_tokens),
-            literals: Vec::new(),
+            literals: Vec::with_capacity(64),
             extensions: Extensions::default(),
             pragmas: Vec::new(),
             stage_pragmas: Vec::new(),

@@ -54,8 +54,11 @@ pub fn analyze(
     ir: &mut Ir,
     diagnostics: &mut Diagnostics,
 ) -> Unit {
-    let env = directives.environment;
-    ir.exprs.reserve(tree.expression_count() * 5 / 4);
+    let (env, name_count) = (directives.environment, names.count());
+    ir.exprs.reserve(tree.expression_count() * 3 / 2);
+    ir.values.reserve(tree.expression_count() / 2);
+    ir.arguments.reserve(tree.expression_count() / 4);
+    ir.variables.reserve(32 + tree.expression_count() / 16);
     let unit = Unit {
         env,
         extensions: directives.extensions.requested,
@@ -77,7 +80,7 @@ pub fn analyze(
         ir,
         diagnostics,
         unit,
-        scopes: Default::default(),
+        scopes: scopes::Scopes::for_names(name_count),
         builtins: Default::default(),
         functions: Default::default(),
         precisions: precision::DefaultPrecisions::new(&env),

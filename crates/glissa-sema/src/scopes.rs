@@ -24,7 +24,6 @@ pub(crate) struct Binding {
     hides: u32,
 }
 
-#[derive(Default)]
 pub(crate) struct Scopes {
     bindings: Vec<Binding>,
     /// For each name, one more than the place of its innermost binding, or 0.
@@ -34,6 +33,10 @@ pub(crate) struct Scopes {
 }
 
 impl Scopes {
+    pub fn for_names(count: usize) -> Scopes {
+        Scopes { bindings: Vec::with_capacity(count), innermost: vec![0; count], starts: Vec::with_capacity(16) }
+    }
+
     pub fn is_global(&self) -> bool {
         self.starts.is_empty()
     }

@@ -32,8 +32,12 @@ pub struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        let mut names =
-            Names { text: String::with_capacity(2048), bounds: vec![0], table: HashTable::with_capacity(200) };
+        let mut names = Names {
+            text: String::with_capacity(2048),
+            bounds: Vec::with_capacity(200),
+            table: HashTable::with_capacity(200),
+        };
+        names.bounds.push(0);
         names.intern("");
         names
     }

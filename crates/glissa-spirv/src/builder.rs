@@ -1,8 +1,8 @@
 //! Collects instructions in any order, one word buffer for each section and basic block, and joins them.
 
 use crate::control_flow::{Order, Reach};
+use crate::interner::Interner;
 use crate::{Id, Instructions, MAGIC, Op, Words};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -74,7 +74,7 @@ pub struct Builder {
     pub(crate) blocks: Vec<Block>,
     functions: Vec<Function>,
     definitions: Vec<Definition>,
-    interned: FxHashMap<Words, Id>,
+    interned: Interner,
     capabilities: BTreeSet<u32>,
     extensions: BTreeSet<Cow<'static, str>>,
     /// The target, the opcode, then the other operands: the order by which decorations are sorted.
@@ -97,17 +97,23 @@ fn first_word(op: Op, length: usize) -> u32 {
 
 impl Default for Builder {
     fn default() -> Self {
-        let mut definitions = Vec::with_capacity(256);
+        // There is room from the start for a shader of a hundred lines or so.
+        let (mut buffers, mut blocks) = (Vec::with_capacity(48), Vec::with_capacity(48));
+        buffers.resize(SECTIONS, Vec::new());
+        blocks.resize_with(SECTIONS, Block::default);
+        buffers[Section::Names as usize].reserve(256);
+        buffers[Section::Globals as usize].reserve(512);
+        let mut definitions = Vec::with_capacity(512);
         definitions.push(Definition::default());
         Builder {
-            buffers: vec![Vec::new(); SECTIONS],
-            blocks: (0..SECTIONS).map(|_| Block::default()).collect(),
+            buffers,
+            blocks,
             functions: Vec::new(),
             definitions,
-            interned: FxHashMap::with_capacity_and_hasher(56, Default::default()),
+            interned: Interner::default(),
             capabilities: BTreeSet::new(),
             extensions: BTreeSet::new(),
-            decorations: Vec::new(),
+            decorations: Vec::with_capacity(32),
             repeats: Vec::new(),
             too_long: None,
         }
@@ -169,7 +175,9 @@ impl Builder {
             length = 0xffff;
         }
         let words = &mut self.buffers[buffer as usize];
-        words.reserve(length.max(if words.is_empty() { 32 } else { 0 }));
+        if words.capacity() - words.len() < length {
+            words.reserve(length.max(words.len() * 3).max(48));
+        }
         words.push(first_word(op, length));
         if ty != 0 {
             words.push(ty);
@@ -179,7 +187,12 @@ impl Builder {
             let (first_operand, operand_count) = (words.len() as u32, operands.len() as u16);
             self.definitions[id as usize] = Definition { op, operand_count, ty, buffer, first_operand };
         }
-        words.extend_from_slice(operands);
+        // Most instructions are too short for a call of `memcpy` to pay.
+        match *operands {
+            [a] => words.push(a),
+            [a, b] => words.extend([a, b]),
+            _ => words.extend_from_slice(operands),
+        }
     }
 
     /// Appends an instruction to a section. `ty` and `id` are zero where it has none.
@@ -201,28 +214,24 @@ impl Builder {
         id
     }
 
-    fn key(op: Op, ty: Id, operands: &[u32]) -> Words {
-        let mut key = Words::with_capacity(operands.len() + 2);
-        key.extend_from_slice(&[op.0.into(), ty]);
-        key.extend_from_slice(operands);
-        key
-    }
-
     /// The id remembered for an instruction.
     pub fn find(&self, op: Op, ty: Id, operands: &[u32]) -> Option<Id> {
-        self.interned.get(&Self::key(op, ty, operands)).copied()
+        self.interned.find((op, ty, operands))
     }
 
     /// Makes `find` answer with `id`, unless it has an answer already.
     pub fn remember(&mut self, op: Op, ty: Id, operands: &[u32], id: Id) {
-        self.interned.entry(Self::key(op, ty, operands)).or_insert(id);
+        if self.find(op, ty, operands).is_none() {
+            self.interned.insert((op, ty, operands), id);
+        }
     }
 
     /// The id of a type or constant, which is defined at its first use.
     pub fn intern(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        let next = self.bound();
-        let id = *self.interned.entry(Self::key(op, ty, operands)).or_insert(next);
-        if id == next { self.global(op, ty, operands) } else { id }
+        self.find(op, ty, operands).unwrap_or_else(|| {
+            self.interned.insert((op, ty, operands), self.bound());
+            self.global(op, ty, operands)
+        })
     }
 
     pub fn capability(&mut self, capability: u32) {
@@ -239,9 +248,7 @@ impl Builder {
 
     /// Adds a decoration; a repeated one counts once.
     pub fn decorate(&mut self, op: Op, target: Id, operands: &[u32]) {
-        let mut decoration = Words::from_slice(&[target, op.0.into()]);
-        decoration.extend_from_slice(operands);
-        self.decorations.push(decoration);
+        self.decorations.push(crate::joined(&[target, op.0.into()], operands));
     }
 
     /// Each decoration so far, as its opcode, its target and its other operands.

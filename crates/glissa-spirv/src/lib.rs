@@ -4,6 +4,7 @@ mod assembly;
 mod builder;
 mod control_flow;
 mod grammar;
+mod interner;
 mod listing;
 mod numbers;
 mod reader;
@@ -20,6 +21,14 @@ pub type Id = u32;
 
 /// The operands of one instruction, on the stack when they are few.
 pub type Words = smallvec::SmallVec<[u32; 8]>;
+
+#[inline]
+pub fn joined(first: &[u32], second: &[u32]) -> Words {
+    let mut words = Words::new();
+    // For so few words, this is several times faster than `extend_from_slice`.
+    first.iter().chain(second).for_each(|&word| words.push(word));
+    words
+}
 
 /// The first word of every module.
 pub const MAGIC: u32 = 0x0723_0203;

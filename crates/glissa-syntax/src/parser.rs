@@ -19,8 +19,7 @@ pub struct Parsed {
 /// Parses a whole shader. No expression, statement or type in the result nests deeper than `deepest`.
 pub fn parse(input: &Preprocessed, names: &Names, deepest: u32, diagnostics: &mut Diagnostics) -> Parsed {
     let classified = classify(input, names, diagnostics);
-    let mut tree = Tree::default();
-    tree.exprs.reserve(input.tokens.len() / 2);
+    let tree = Tree::for_tokens(input.tokens.len());
     let mut parser = Parser {
         input,
         keywords: classified.keywords,

@@ -26,6 +26,15 @@ macro_rules! tree {
             $(pub(crate) $field: Vec<$node>,)*
         }
 
+        impl Tree {
+            /// A tree with room for as many nodes as real shaders make of so many tokens, or nearly.
+            pub(crate) fn for_tokens(count: usize) -> Tree {
+                let mut tree = Tree { items: Vec::with_capacity(32), $($field: Vec::with_capacity((count / 16).min(256)),)* };
+                tree.exprs.reserve(count / 2);
+                tree
+            }
+        }
+
         $(
             impl Index<Id<$node>> for Tree {
                 type Output = $node;

@@ -113,7 +113,7 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
     if flags.product >= Product::Text {
         return Ok(flags.compiler.preprocess(&source));
     }
-    if input.stage.is_none() && (named.is_none() || String::from_utf8_lossy(&text).contains("shader_stage")) {
+    if input.stage.is_none() && (named.is_none() || memchr::memmem::find(&text, b"shader_stage").is_some()) {
         match flags.compiler.declared_stage(&source) {
             Ok(declared) => stage = declared.or(stage),
             Err(error) => return Ok(Err(error)),

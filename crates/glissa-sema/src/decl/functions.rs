@@ -22,6 +22,10 @@ pub(crate) struct Functions {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
     /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
     by_signature: FxHashMap<u64, SmallVec<[Known; 1]>>,
+    /// Keyed by [`Checker::outline`], so that a call with conversions need not try every overload of its name.
+    by_outline: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
+    /// Those with default values or `...`, which calls of many outlines fit.
+    flexible: FxHashMap<Name, Vec<FunctionId>>,
     prototyped: rustc_hash::FxHashSet<FunctionId>,
     /// Room for the built-in overloads of one call.
     pub scratch: Vec<Overload>,
@@ -44,6 +48,24 @@ impl Functions {
 }
 
 impl Checker<'_> {
+    /// A hash of the name and of what no implicit conversion changes about the types.
+    fn outline(&self, name: Name, types: &[TypeId]) -> u64 {
+        let all = &self.ir.types;
+        let of = |&ty: &TypeId| {
+            let kind = all.struct_of(ty).map_or_else(|| all.components(all.innermost(ty)), |of| of.name.index());
+            (kind, all.total_elements(ty))
+        };
+        FxBuildHasher.hash_one((name, types.iter().map(of).collect::<SmallVec<[_; 4]>>()))
+    }
+
+    /// The shader's own overloads that might take these arguments, in the order of their declaration.
+    pub(crate) fn likely_overloads(&self, name: Name, types: &[TypeId]) -> Vec<FunctionId> {
+        let similar = self.functions.by_outline.get(&self.outline(name, types)).into_iter().flatten();
+        let all = similar.chain(self.functions.flexible.get(&name).into_iter().flatten());
+        let mut found: Vec<_> = all.copied().filter(|&id| self.ir[id].name == name).collect();
+        found.sort_unstable_by_key(|id| id.index());
+        found
+    }
     pub(super) fn function_prototype(&mut self, prototype: &Prototype) {
         if !self.scopes.is_global() {
             self.require(&features::LOCAL_PROTOTYPE, prototype.name.span);
@@ -146,6 +168,13 @@ impl Checker<'_> {
             }
             None => {
                 let id = self.ir.functions.push(header.clone());
+                let is_flexible = header.variadic
+                    || types.contains(&TypeId::ERROR)
+                    || header.parameters.iter().any(|&parameter| self.ir[parameter].value.is_some());
+                match self.outline(name.name, &types) {
+                    _ if is_flexible => self.functions.flexible.entry(name.name).or_default().push(id),
+                    outline => self.functions.by_outline.entry(outline).or_default().push(id),
+                }
                 self.functions.add(name.name, types, id);
                 id
             }

@@ -72,14 +72,12 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         // A shader's own overloads hide the built-in ones, exact matches apart.
-        let own = if self.scopes.get(callee.name).is_some() {
-            self.functions.named(callee.name).to_vec()
+        let has_own = self.scopes.get(callee.name).is_some() && !self.functions.named(callee.name).is_empty();
+        let own = if has_own { self.likely_overloads(callee.name, types) } else { Vec::new() };
+        let candidates: Vec<Signature> = if has_own {
+            own.iter().map(|&function| self.signature(function, types)).collect()
         } else {
-            Vec::new()
-        };
-        let candidates: Vec<Signature> = match own[..] {
-            [] => builtins.iter().map(builtin_signature).collect(),
-            _ => own.iter().map(|&function| self.signature(function, types)).collect(),
+            builtins.iter().map(builtin_signature).collect()
         };
         let chosen = match self.choose(&candidates, types, span) {
             Choice::Found(chosen) => chosen,
@@ -94,7 +92,7 @@ impl Checker<'_> {
                 chosen
             }
             Choice::Nothing => {
-                let problem = self.no_overload(callee, &own, &arguments, types);
+                let problem = self.no_overload(callee, &arguments, types);
                 self.report(problem);
                 return self.invalid(span);
             }
@@ -122,7 +120,8 @@ impl Checker<'_> {
         format!("{}({})", self.text(name), types.iter().map(|&ty| self.spell(ty)).collect::<Vec<_>>().join(", "))
     }
 
-    fn no_overload(&mut self, callee: Ident, own: &[FunctionId], arguments: &[ExprId], types: &[TypeId]) -> Diagnostic {
+    fn no_overload(&mut self, callee: Ident, arguments: &[ExprId], types: &[TypeId]) -> Diagnostic {
+        let own = self.scopes.get(callee.name).map_or(&[][..], |_| self.functions.named(callee.name));
         let family = glissa_builtins::find(self.text(callee.name), &self.env);
         if own.is_empty() && family.is_none() {
             let problem = problem!(Undeclared, callee.span, "there is no function `{}` here", self.text(callee.name));
