@@ -119,7 +119,7 @@ fn a_module_can_be_read_back() {
     let folder = Folder::new();
     folder.check(
         GLISSA,
-        &["-V", "--quiet", "-e", "start", "ok.frag"],
+        &["-V", "--quiet", "-e", "start", "--sep", "main", "ok.frag"],
         expect![[r#"
         status 0, wrote ["frag.spv"]
     "#]],

@@ -44,8 +44,6 @@ pub struct Mapping {
     pub shifts: Vec<BindingShift>,
     /// The set of the resources that name none.
     pub default_sets: Vec<(Option<Stage>, u32)>,
-    /// The set and binding of a resource, by name.
-    pub placements: Vec<(Option<Stage>, String, u32, u32)>,
     pub uniform_base: u32,
     pub uniform_locations: Vec<(String, u32)>,
 }
@@ -53,11 +51,7 @@ pub struct Mapping {
 impl Mapping {
     pub(crate) fn is_needed(&self) -> bool {
         let shifts = self.shifts.iter().any(|shift| shift.base != 0);
-        self.auto_bindings
-            || self.auto_locations
-            || shifts
-            || !self.default_sets.is_empty()
-            || !self.placements.is_empty()
+        self.auto_bindings || self.auto_locations || shifts || !self.default_sets.is_empty()
     }
 
     pub fn base(&self, kind: ResourceKind, stage: Stage, set: Option<u32>) -> Option<u32> {
@@ -102,7 +96,6 @@ impl Linker<'_> {
     pub(crate) fn map_bindings(&mut self, unit: &Unit) {
         let (mapping, stage) = (self.options.mapping, unit.env.stage);
         let mut resources: Vec<VariableId> = unit.globals.iter().copied().filter(|&id| self.is_resource(id)).collect();
-        resources.iter().for_each(|&id| self.place_by_name(id, stage));
         resources.sort_by_key(|&id| [Slot::Binding, Slot::Set].map(|slot| !self.ir[id].qualifiers.layout.has(slot)));
         let is_unbound = |&id: &VariableId| !self.ir[id].qualifiers.layout.has(Slot::Binding);
         let live = if mapping.auto_bindings && resources.iter().any(is_unbound) {
@@ -134,16 +127,6 @@ impl Linker<'_> {
             }
             layout.set(Slot::Set, layout.get(Slot::Set).or(mapping.default_set(stage)).unwrap_or(0));
             self.ir[id].qualifiers.layout = layout;
-        }
-    }
-
-    fn place_by_name(&mut self, id: VariableId, stage: Stage) {
-        let mut placements = self.options.mapping.placements.iter();
-        if let Some(&(_, _, set, binding)) =
-            placements.rfind(|row| row.0.is_none_or(|it| it == stage) && row.1 == self.title(id))
-        {
-            self.ir[id].qualifiers.layout.set(Slot::Set, set);
-            self.ir[id].qualifiers.layout.set(Slot::Binding, binding);
         }
     }
 }

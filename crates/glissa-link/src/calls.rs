@@ -1,7 +1,7 @@
 //! The call graph: the entry point, recursion, missing bodies, and which functions are kept.
 
 use glissa_ir::{FunctionId, Unit};
-use glissa_source::{Span, nearest};
+use glissa_source::{Diagnostic, Span, nearest};
 
 use crate::linker::{Linker, error};
 
@@ -35,6 +35,14 @@ impl Linker<'_> {
         }
         if !self.options.keep_uncalled {
             unit.functions.retain(|function| reached[function.index()] == Visit::Done);
+        }
+    }
+
+    /// A library exports all its functions, and has no entry point.
+    pub(crate) fn check_exports(&mut self, units: &[Unit]) {
+        for entry in units.iter().filter_map(|unit| unit.entry_point) {
+            let message = "a shader that is compiled without linking cannot have an entry point";
+            self.diagnostics.push(Diagnostic::error("bad-function", self.ir[entry].span, message));
         }
     }
 

@@ -68,7 +68,12 @@ pub fn link(
             linker.strip_loose_uniforms(unit);
         }
     }
-    let mut stages = if options.library { units } else { linker.join(units) };
+    let mut stages = if options.library {
+        linker.check_exports(&units);
+        units
+    } else {
+        linker.join(units)
+    };
     sizes::settle(linker.ir);
     if linker.diagnostics.has_errors() {
         return stages;
@@ -87,7 +92,7 @@ pub fn link(
     if options.invert_y {
         invert_y::invert_y(linker.ir, &stages);
     }
-    if options.mapping.is_needed() && !options.library {
+    if options.mapping.is_needed() && options.target.spirv.is_some() && !options.library {
         for stage in &stages {
             linker.map_locations(stage);
             linker.map_bindings(stage);

@@ -1,6 +1,6 @@
 //! Visits the expressions of statements, and finds the variables that an entry point can reach.
 
-use glissa_ir::{ExprId, ExprKind, Ir, LoopKind, Stmt, StmtKind, Unit, VariableId};
+use glissa_ir::{ExprId, ExprKind, Ir, Stmt, StmtKind, Unit, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub enum Branches {
     Live,
 }
 
-/// Calls `visit` on each whole expression, in source order.
+/// Calls `visit` on each whole expression, in source order but for the test of a loop, which comes before its body.
 pub fn each_root(ir: &Ir, statements: &[Stmt], which: Branches, visit: &mut impl FnMut(ExprId)) {
     for statement in statements {
         match &statement.kind {
@@ -39,11 +39,9 @@ pub fn each_root(ir: &Ir, statements: &[Stmt], which: Branches, visit: &mut impl
                 );
             }
             StmtKind::Loop(repeat) => {
-                let (before, after) =
-                    if repeat.kind == LoopKind::DoWhile { (None, repeat.test) } else { (repeat.test, None) };
-                before.into_iter().for_each(&mut *visit);
+                repeat.test.into_iter().for_each(&mut *visit);
                 each_root(ir, &repeat.body, which, visit);
-                after.into_iter().chain(repeat.step).for_each(&mut *visit);
+                repeat.step.into_iter().for_each(&mut *visit);
             }
             StmtKind::Declare(_, None) | StmtKind::Return(None) | StmtKind::Label(_) | StmtKind::Jump(_) => {}
         }

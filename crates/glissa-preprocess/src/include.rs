@@ -84,10 +84,10 @@ impl Preprocessor<'_> {
 
     pub(crate) fn leave_include(&mut self) {
         let Some(outer) = self.suspended.pop() else { return };
+        self.write_end_of_file();
         self.reader = outer;
         self.sources.begin_segment(self.reader.segment);
-        if let Some(text) = &mut self.text {
-            text.end_line();
+        if self.text.is_some() {
             self.write_file_change(self.line_at(self.reader.at).wrapping_add(1));
         }
     }

@@ -39,12 +39,8 @@ impl TextWriter {
         (self.line, self.previous) = (line, None);
     }
 
-    pub fn end_line(&mut self) {
-        self.output.push('\n');
-    }
-
     pub fn finish(mut self) -> std::string::String {
-        self.end_line();
+        self.output.push('\n');
         self.output
     }
 }
@@ -112,6 +108,14 @@ impl Preprocessor<'_> {
         text.move_to(written_at);
         text.restart_at(next_line);
         text.output.push_str(&format!("#line {}{source}\n", next_line.wrapping_sub(bias)));
+    }
+
+    /// The blank lines that end an included file are kept.
+    pub(crate) fn write_end_of_file(&mut self) {
+        if let Some(mut text) = self.text.take() {
+            text.move_to(self.line_at(self.reader.at));
+            self.text = Some(text);
+        }
     }
 
     pub(crate) fn write_file_change(&mut self, next_line: i32) {

@@ -60,8 +60,7 @@ pub unsafe extern "C" fn shaderc_compile_options_add_macro_definition(
     value_length: usize,
 ) {
     let (name, value) = unsafe { (counted_text(name, name_length), counted_text(value, value_length)) };
-    // Here, unlike on a command line, a second definition replaces the first.
-    change(options, |compiler| compiler.undefine(name.split('(').next().unwrap_or(&name)).define(&name, value));
+    change(options, |compiler| compiler.define(name, value));
 }
 
 #[unsafe(no_mangle)]

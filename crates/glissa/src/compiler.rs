@@ -66,7 +66,7 @@ pub enum Switch {
     NanClamp,
     /// `discard` ends the invocation, even where it could demote it.
     DiscardIsTerminate,
-    /// Give storage images the format `Unknown`.
+    /// Only recorded in debug information: as in glslang, it leaves the formats of GLSL images alone.
     NoStorageFormat,
     /// Keep the functions that nothing calls.
     KeepUncalled,
@@ -171,8 +171,13 @@ impl Compiler {
     }
 
     /// As `#define name value` after `#version`. The name may have parameters, as in `SQUARE(x)`.
+    /// After [`Compiler::shaderc`], a second definition of a name replaces the first.
     pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Compiler {
-        self.preamble.push(Preamble::Define(name.into(), Some(value.into()).filter(|value| !value.is_empty())));
+        let name = name.into();
+        if self.is_shaderc {
+            self.preamble.retain(|line| !matches!(line, Preamble::Define(earlier, _) if *earlier == name));
+        }
+        self.preamble.push(Preamble::Define(name, Some(value.into()).filter(|value| !value.is_empty())));
         self
     }
 
@@ -267,12 +272,6 @@ impl Compiler {
     /// The descriptor set of the resources that name none, in one stage or all.
     pub fn default_set(mut self, stage: Option<Stage>, set: u32) -> Compiler {
         self.mapping.default_sets.push((stage, set));
-        self
-    }
-
-    /// Puts the variable or block called `name` at a set and binding, whatever the source says.
-    pub fn place_resource(mut self, stage: Option<Stage>, name: impl Into<String>, set: u32, binding: u32) -> Compiler {
-        self.mapping.placements.push((stage, name.into(), set, binding));
         self
     }
 

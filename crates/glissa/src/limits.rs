@@ -24,6 +24,13 @@ impl Limits {
         limits
     }
 
+    /// Reads a `.conf` file as glslang does: a limit that it leaves out is 0.
+    pub fn from_conf(text: &str) -> Result<Limits, String> {
+        let mut limits = Limits::default();
+        Limit::ALL.iter().for_each(|&limit| limits.0.set(limit, 0));
+        limits.apply(text).map(|()| limits)
+    }
+
     /// Sets limits from pairs of a name and a number, such as `MaxDrawBuffers 8`. The error says what is wrong.
     pub fn apply(&mut self, text: &str) -> Result<(), String> {
         let mut words = text.trim_start_matches('\u{feff}').split_whitespace();

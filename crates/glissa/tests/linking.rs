@@ -171,19 +171,17 @@ fn missing_bindings_and_locations_are_given_out() {
         OpDecorate %unused Binding 0
     "#]],
     );
-    let shifted =
-        compiler.shift_bindings(ResourceKind::CombinedSampler, None, None, 10).place_resource(None, "U", 2, 7);
+    let shifted = compiler.shift_bindings(ResourceKind::CombinedSampler, None, None, 10);
     gives(
         shifted,
         &[(FRAGMENT, shader)],
-        &["Binding", "DescriptorSet 2"],
+        &["Binding"],
         expect![[r#"
-        OpDecorate %map Binding 11
-        OpDecorate %fixed_ Binding 10
-        OpDecorate %_ Binding 7
-        OpDecorate %_ DescriptorSet 2
-        OpDecorate %unused Binding 0
-    "#]],
+            OpDecorate %map Binding 11
+            OpDecorate %fixed_ Binding 10
+            OpDecorate %_ Binding 0
+            OpDecorate %unused Binding 0
+        "#]],
     );
 }
 
@@ -199,7 +197,18 @@ fn relaxed_stages_share_one_block_of_loose_uniforms() {
             ),
         ],
         &["%Globals 0", "%Globals 1", "Binding"],
-        expect![],
+        expect![[r#"
+            OpMemberName %Globals 0 "size"
+            OpMemberName %Globals 1 "tint"
+            OpMemberDecorate %Globals 0 Offset 0
+            OpMemberDecorate %Globals 1 Offset 16
+            OpDecorate %__0 Binding 2
+            OpMemberName %Globals 0 "size"
+            OpMemberName %Globals 1 "tint"
+            OpMemberDecorate %Globals 0 Offset 0
+            OpMemberDecorate %Globals 1 Offset 16
+            OpDecorate %_ Binding 2
+        "#]],
     );
 }
 

@@ -47,6 +47,10 @@ pub struct Flags {
     pub quiet: bool,
     pub silent: bool,
     pub cascade: bool,
+    /// Why some flags do nothing, as they do nothing for GLSL in glslang.
+    pub idle: Vec<&'static str>,
+    entry_point: Option<String>,
+    source_entry_point: Option<String>,
 }
 
 fn switch(flag: &str) -> Option<Switch> {
@@ -122,11 +126,22 @@ impl Flags {
             }
         }
         flags.check()?;
+        flags.rename_entry_point();
         Ok(flags)
     }
 
     pub fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
         self.compiler = change(std::mem::take(&mut self.compiler));
+    }
+
+    fn rename_entry_point(&mut self) {
+        match (self.entry_point.take(), self.source_entry_point.take()) {
+            (Some(name), Some(source)) => self.change(|compiler| compiler.entry_point(name).source_entry_point(source)),
+            (Some(name), None) if name != "main" => {
+                self.idle.push("`-e` renames `main` only together with `--sep main`")
+            }
+            _ => {}
+        }
     }
 
     fn use_vulkan(&mut self) {
@@ -190,8 +205,8 @@ impl Flags {
                         .ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES))?,
                 );
             }
-            "-e" | "--entry-point" => self.change_with(arguments.value(flag)?, Compiler::entry_point),
-            "--sep" | "--source-entrypoint" => self.change_with(arguments.value(flag)?, Compiler::source_entry_point),
+            "-e" | "--entry-point" => self.entry_point = Some(arguments.value(flag)?),
+            "--sep" | "--source-entrypoint" => self.source_entry_point = Some(arguments.value(flag)?),
             "--generator" => self.change_with(arguments.number(flag)?, Compiler::generator),
             "--uniform-base" => self.change_with(arguments.number(flag)?, Compiler::uniform_base),
             "--d" | "--define-macro" => self.define(&arguments.value(flag)?),
@@ -302,16 +317,17 @@ impl Flags {
         Ok(())
     }
 
-    /// `[stage] set`, or `[stage] name set binding …`
+    /// `[stage] set`, or `[stage] register set binding …`
     fn resource_sets(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
         let stage = arguments.next_if(Stage::from_suffix);
         if let Some(set) = arguments.next_if(number) {
             self.change(|compiler| compiler.default_set(stage, set));
             return Ok(());
         }
+        self.idle.push("the names after `--rsb` are those of HLSL registers, so they place nothing in GLSL");
         loop {
-            let (name, set, binding) = (arguments.value(flag)?, arguments.number(flag)?, arguments.number(flag)?);
-            self.change(|compiler| compiler.place_resource(stage, name, set, binding));
+            let (_register, _set, _binding) =
+                (arguments.value(flag)?, arguments.number(flag)?, arguments.number(flag)?);
             let mut rest = arguments.rest();
             if rest.next().is_none_or(|word| word.starts_with('-')) || rest.next().and_then(number).is_none() {
                 return Ok(());
@@ -332,6 +348,10 @@ impl Flags {
             (self.output.is_some() && !makes_modules, "`-o` needs `-V` or `-G`, since nothing else writes a file"),
             (self.spirv.is_some() && !makes_modules, "a version of SPIR-V needs `-V` or `-G` as well"),
             ((self.active_resources || self.reflect_json) && !self.link, "reflection needs `-l`, `-V` or `-G`"),
+            (
+                self.source_entry_point.is_some() && self.entry_point.is_none(),
+                "`--sep` needs `-e` to give the new name",
+            ),
             (self.stdin && self.stage.is_none(), "`--stdin` needs `-S` to give the stage"),
             (
                 self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")),

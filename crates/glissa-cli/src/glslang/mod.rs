@@ -4,7 +4,7 @@ mod flags;
 
 use std::fmt::Write;
 
-use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Target};
+use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Switch, Target};
 
 use crate::arguments::Arguments;
 use crate::{Failure, files, tools};
@@ -24,14 +24,17 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     }
     let command_line = arguments.rest().collect::<Vec<_>>().join(" ");
     let mut flags = Flags::parse(arguments)?;
-    let limits = read_limits(&mut flags.files)?;
     if let Some(query) = flags.query {
-        return files::print(answer(query, &limits)).map(|()| 0);
+        return files::print(answer(query)).map(|()| 0);
     }
     if flags.disassemble {
         return disassemble(&flags).map(|()| 0);
     }
+    let limits = read_limits(&mut flags.files)?;
     let sources = read_sources(&flags)?;
+    if !flags.silent && !flags.compiler.has(Switch::NoWarnings) {
+        flags.idle.iter().for_each(|reason| files::eprint(&format!("WARNING: {reason}\n")));
+    }
     configure(&mut flags, limits, command_line);
     if flags.link {
         return link(&flags, &sources);
@@ -49,11 +52,11 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     Ok(status)
 }
 
-fn answer(query: Query, limits: &Limits) -> String {
+fn answer(query: Query) -> String {
     let own = env!("CARGO_PKG_VERSION");
     match query {
         Query::Help => include_str!("help.txt").into(),
-        Query::Limits => limits.to_string(),
+        Query::Limits => Limits::default().to_string(),
         Query::BareVersion => format!("{GLSLANG_VERSION}\n"),
         // Build systems read the first line to learn which flags they can pass.
         Query::Version => format!(
@@ -66,7 +69,8 @@ fn answer(query: Query, limits: &Limits) -> String {
 fn read_limits(paths: &mut Vec<String>) -> Result<Limits, Failure> {
     let mut limits = Limits::default();
     for path in paths.extract_if(.., |path| path.ends_with(".conf")) {
-        limits.apply(&String::from_utf8_lossy(&files::read(&path)?)).map_err(|problem| format!("{path}: {problem}"))?;
+        limits = Limits::from_conf(&String::from_utf8_lossy(&files::read(&path)?))
+            .map_err(|problem| format!("{path}: {problem}"))?;
     }
     Ok(limits)
 }
@@ -144,7 +148,7 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         Ok(output) => output,
         Err(error) => return Ok(if error.phase() == Phase::Link { LINK_ERROR } else { COMPILE_ERROR }),
     };
-    if flags.active_resources && !flags.compiler.has(glissa::Switch::NoLink) {
+    if flags.active_resources && !flags.compiler.has(Switch::NoLink) {
         files::print(output.active_resources(&flags.listing_options))?;
     }
     if flags.reflect_json {

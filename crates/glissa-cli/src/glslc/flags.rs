@@ -133,9 +133,8 @@ impl Flags {
             }
             "-c" => self.product = self.product.max(Product::Modules),
             "-S" => self.product = self.product.max(Product::Assembly),
-            "-E" => self.product = self.product.max(Product::Text),
-            "-M" | "-MM" => {
-                self.product = Product::Dependencies;
+            "-E" | "-M" | "-MM" => {
+                self.product = self.product.max(if flag == "-E" { Product::Text } else { Product::Dependencies });
                 self.change(|compiler| compiler.enable(Switch::NoWarnings));
             }
             "-MD" => self.writes_dependencies = true,

@@ -77,7 +77,8 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         }
     };
     outcome.messages = output.warnings().to_vec();
-    let path = output_path(flags, input);
+    let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
+    let path = flags.output.clone().unwrap_or_else(usual);
     match (flags.product, output.modules()) {
         (Product::Dependencies, _) => {}
         (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
@@ -88,14 +89,22 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         }
     }
     if flags.writes_dependencies || flags.product == Product::Dependencies {
-        let mut prerequisites: Vec<&str> = output.files().collect();
-        prerequisites[1..].sort_unstable();
-        let target = flags.dependency_target.clone().map_or_else(|| files::escape_for_make(&path), Ok)?;
-        let rule = files::dependency_rule(&target, prerequisites)?;
-        match flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{path}.d"))) {
-            Some(file) => files::write(&file, rule.as_bytes())?,
-            None => outcome.printed = rule.into(),
-        }
+        list_dependencies(flags, input, &output, outcome)?;
+    }
+    Ok(())
+}
+
+fn list_dependencies(flags: &Flags, input: &Input, output: &Output, outcome: &mut Outcome) -> Result<(), Failure> {
+    let target = flags.output.clone().filter(|_| flags.writes_dependencies).unwrap_or_else(|| own_name(flags, input));
+    let mut prerequisites: Vec<&str> = output.files().collect();
+    // glslc has the includes in a hash table, which mostly gives the last one first.
+    prerequisites[1..].reverse();
+    let escaped = flags.dependency_target.clone().map_or_else(|| files::escape_for_make(&target), Ok)?;
+    let rule = files::dependency_rule(&escaped, prerequisites)?;
+    let file = flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d")));
+    file.map(|file| files::write(&file, rule.as_bytes())).transpose()?;
+    if !flags.writes_dependencies {
+        outcome.printed = rule.into();
     }
     Ok(())
 }
@@ -107,7 +116,7 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
         return Err(format!("`{path}` is not GLSL, which is all that glissa compiles").into());
     }
     let (name, text) = if path == "-" { ("<stdin>", files::read_stdin()?) } else { (path, files::read(path)?) };
-    let named = Path::new(path).extension().and_then(|suffix| Stage::from_suffix(suffix.to_str()?));
+    let named = named_stage(Path::new(path));
     let mut stage = input.stage.or(named);
     let mut source = Source::new(name, stage.unwrap_or(Stage::Vertex), &text);
     if flags.product >= Product::Text {
@@ -129,21 +138,15 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
 }
 
 /// `dir/a.vert` gives `a.vert.spv`, and `a.glsl` gives `a.spv`, both in the working directory.
-fn output_path(flags: &Flags, input: &Input) -> String {
-    match (&flags.output, flags.product) {
-        (Some(path), _) => path.clone(),
-        (None, Product::Program) => "a.spv".into(),
-        (None, product) => {
-            let path = Path::new(&input.path);
-            let keeps_suffix = path.extension().and_then(|suffix| Stage::from_suffix(suffix.to_str()?)).is_some();
-            let base = if keeps_suffix { path.file_name() } else { path.file_stem() };
-            format!(
-                "{}.{}",
-                base.unwrap_or_default().display(),
-                if product == Product::Assembly { "spvasm" } else { "spv" }
-            )
-        }
-    }
+fn own_name(flags: &Flags, input: &Input) -> String {
+    let path = Path::new(&input.path);
+    let base = if named_stage(path).is_some() { path.file_name() } else { path.file_stem() };
+    let suffix = if flags.product == Product::Assembly { "spvasm" } else { "spv" };
+    format!("{}.{suffix}", base.unwrap_or_default().display())
+}
+
+fn named_stage(path: &Path) -> Option<Stage> {
+    Stage::from_suffix(path.extension()?.to_str()?)
 }
 
 fn optimize(flags: &Flags, module: &Module, outcome: &mut Outcome) -> Result<Option<Module>, Failure> {

@@ -132,7 +132,7 @@ pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[List
             [("Local size", unit.layout.local_size), ("Tile shading rate QCOM", unit.layout.tile_shading_rate)]
         {
             for (axis, size) in "XYZ".chars().zip(sizes) {
-                if let Some(size @ 2..) = size {
+                if let Some(size) = size.filter(|&size| size != 1) {
                     let _ = writeln!(text, "{title} {axis}: {size}");
                 }
             }
@@ -261,6 +261,10 @@ impl Lister<'_> {
     /// Whether a type gets one entry: it is no structure, and has at most one dimension.
     fn is_basic(&self, ty: TypeId) -> bool {
         self.ir.types.struct_id(ty).is_none() && self.ir.types.dimensions(ty).count() < 2
+    }
+
+    fn suffix(&self, ty: TypeId) -> &'static str {
+        if self.ir.types.is_array(ty) && self.has(ListingOption::BasicArraySuffix) { "[0]" } else { "" }
     }
 
     fn outer_size(&self, ty: TypeId) -> Option<u32> {
@@ -457,9 +461,7 @@ impl Lister<'_> {
     fn leaf(&mut self, mut part: Part, usage: Use) {
         let types = &self.ir.types;
         let size = usage.elements.or(self.outer_size(part.ty)).unwrap_or(1);
-        if types.is_array(part.ty) && self.has(ListingOption::BasicArraySuffix) {
-            part.name += "[0]";
-        }
+        part.name += self.suffix(part.ty);
         let separate = self.has(ListingOption::SeparateBuffers);
         let section =
             if separate && usage.storage == Storage::Buffer { Section::BufferVariables } else { Section::Uniforms };
@@ -467,6 +469,7 @@ impl Lister<'_> {
         let make = |_: &Self| Entry {
             offset: part.offset,
             gl_type: gl_type(types, part.ty),
+            size,
             index: usage.block,
             binding: part.binding,
             array_stride,
@@ -474,7 +477,9 @@ impl Lister<'_> {
             ..Entry::default()
         };
         let entry = self.entry(section, part.name.clone(), usage.is_active, make);
-        entry.size = entry.size.max(size);
+        if size > 1 {
+            entry.size = entry.size.max(size);
+        }
     }
 
     fn interface(&mut self, id: VariableId) {
@@ -511,14 +516,20 @@ impl Lister<'_> {
         self.visits += 1;
         if self.visits > MOST_VISITS {
         } else if self.is_basic(ty) {
-            let suffix = if types.is_array(ty) && self.has(ListingOption::BasicArraySuffix) { "[0]" } else { "" };
-            self.interface_entry(section, name + suffix, ty, None);
+            self.interface_entry(section, name + self.suffix(ty), ty, None);
         } else if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
             (0..size.clamp(1, MOST_VISITS)).for_each(|index| self.unwrap(section, format!("{name}[{index}]"), element));
         } else {
             let dot = if name.is_empty() { "" } else { "." };
-            for member in types.struct_of(ty).into_iter().flat_map(|it| &it.members).filter(|member| !member.hidden) {
-                self.unwrap(section, [&name, dot, self.names.text(member.name)].concat(), member.ty);
+            for member in types.struct_of(ty).into_iter().flat_map(|it| &it.members) {
+                let own = self.names.text(member.name);
+                let name = [&name, dot, own].concat();
+                if !member.hidden {
+                    self.unwrap(section, name, member.ty);
+                } else if matches!(own, "gl_Position" | "gl_PointSize" | "gl_ClipDistance" | "gl_CullDistance") {
+                    // What a redeclaration of `gl_PerVertex` leaves out is still listed, without a type.
+                    self.interface_entry(section, name + self.suffix(member.ty), TypeId::VOID, None);
+                }
             }
         }
     }

@@ -47,6 +47,10 @@ impl Linker<'_> {
         if !qualifiers.storage.is_uniform_or_buffer() {
             return;
         }
+        if backing == Backing::PushConstant && self.ir.types.is_array(self.ir[id].ty) {
+            let message = "an array of blocks cannot become a push constant";
+            return self.diagnostics.push(Diagnostic::error("bad-layout", self.ir[id].span, message));
+        }
         qualifiers.storage = if backing == Backing::Buffer { Storage::Buffer } else { Storage::Uniform };
         qualifiers.flags.set(Flags::PUSH_CONSTANT, backing == Backing::PushConstant);
         if backing == Backing::Uniform && qualifiers.packing == Some(Packing::Std430) {
