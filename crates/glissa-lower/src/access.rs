@@ -162,7 +162,7 @@ impl Lowerer<'_> {
             self.mark_nonuniform(id, nonuniform);
         }
         if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) && self.scalars_in(place.ty) != BOOL {
-            let ty = self.ty(expr.ty);
+            let ty = self.result_type(expr);
             id = self.stored_to_bool(id, ty);
         }
         id

@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         self.mark_nonuniform(pointer, self.chooses_buffer_nonuniformly(call.arguments[0]));
         let rest: Words = call.arguments[1..].iter().map(|&argument| self.operand(call, argument)).collect();
         self.at(call.expr.span.end());
-        self.ty(call.expr.ty);
+        self.result_type(call.expr);
         self.atomic(call, pointer, place.ty, &rest, place.flags)
     }
 

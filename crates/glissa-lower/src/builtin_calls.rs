@@ -73,7 +73,7 @@ impl Lowerer<'_> {
     pub fn pointer_operand(&mut self, argument: ExprId, operands: &mut Operands) {
         let (mut place, expr) = (self.place(argument), &self.ir[argument]);
         let pointer = if self.is_scattered(&place) {
-            let ty = self.ty(expr.ty);
+            let ty = self.result_type(expr);
             let temporary = self.temporary(ty, Some("swizzleTemp"), Precision::None);
             operands.write_backs.push((place, expr.ty, temporary));
             temporary
@@ -167,7 +167,7 @@ impl Lowerer<'_> {
     }
 
     fn on_operands(&mut self, call: Call, mut ids: Words) -> Id {
-        let (ty, code) = (self.ty(call.expr.ty), call.lowering.code(call.scalar));
+        let (ty, code) = (self.result_type(call.expr), call.lowering.code(call.scalar));
         // Only operators and the functions of one operand are kept from being contracted.
         let marks = if ids.len() == 1 {
             Marks::of(call.expr)

@@ -18,7 +18,7 @@ impl Lowerer<'_> {
     pub fn conversion(&mut self, expr: &Expr, operand: ExprId) -> Id {
         let (types, marks) = (&self.ir.types, Marks::of(expr).without_contraction());
         let from = self.ir[operand].ty;
-        let (value, ty) = (self.value(operand), self.ty(expr.ty));
+        let (value, ty) = (self.value(operand), self.result_type(expr));
         let op = match (types[from], types[expr.ty]) {
             (Type::Reference(_), Type::Scalar(_)) => Op::ConvertPtrToU,
             (Type::Scalar(_), Type::Reference(_)) => Op::ConvertUToPtr,

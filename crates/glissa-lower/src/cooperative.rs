@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         let op = call.op();
         if matches!(op, Op::CreateTensorLayoutNV | Op::CreateTensorViewNV) {
             self.operands(call);
-            let ty = self.ty(call.expr.ty);
+            let ty = self.result_type(call.expr);
             return self.op(op, ty, &[]);
         }
         let (ids, memory) = self.cooperative_operands(call);

@@ -160,6 +160,34 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The declaration or constructor that spells the type of an expression.
+    pub fn type_place<'e>(&'e self, mut expr: &'e Expr) -> Option<Span> {
+        let ir = self.ir;
+        while self.debug.is_tracking {
+            let next = match expr.kind {
+                ExprKind::Variable(id) => return Some(ir[id].span),
+                ExprKind::Member(base, index) => {
+                    return Some(ir.types.struct_of(ir[base].ty)?.members[index as usize].span);
+                }
+                ExprKind::Call(function, _) => return Some(ir[function].span),
+                ExprKind::Index(base, _) | ExprKind::Unary(_, base) | ExprKind::Assign(_, base, _) => base,
+                ExprKind::Binary(_, left, right) => {
+                    if ir[left].ty == expr.ty {
+                        left
+                    } else {
+                        right
+                    }
+                }
+                ExprKind::Builtin(_, list) => {
+                    *ir.arguments[list].iter().rfind(|&&argument| ir[argument].ty == expr.ty)?
+                }
+                _ => return Some(expr.span),
+            };
+            expr = &ir[next];
+        }
+        None
+    }
+
     /// The token at which a statement is said to be. Braces take that of their first statement.
     pub fn statement_place(&self, statement: &Stmt) -> Span {
         match &statement.kind {

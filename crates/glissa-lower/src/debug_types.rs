@@ -53,9 +53,13 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A parameter is described as what it points at, even if it is a `const` buffer reference.
+    /// A parameter is described as what it points at. So is a `const` buffer reference, and a `const` array as its element.
     pub fn parameter_description(&mut self, ty: Id) -> Id {
-        self.description(if self.module.op(ty) == Op::TypePointer { self.contained(ty, 0) } else { ty })
+        self.description(if matches!(self.module.op(ty), Op::TypePointer | Op::TypeArray) {
+            self.contained(ty, 0)
+        } else {
+            ty
+        })
     }
 
     pub fn debug_none(&mut self) -> Id {

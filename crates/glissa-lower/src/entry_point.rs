@@ -107,7 +107,7 @@ impl Lowerer<'_> {
         unit.functions.iter().for_each(|&function| self.define_function(function));
 
         self.remaining_globals();
-        self.micromap_mode();
+
         self.declare_features();
         self.memory_model();
         if entry.is_some() {
@@ -131,17 +131,17 @@ impl Lowerer<'_> {
         declared.for_each(|&global| self.debug_declaration(global));
     }
 
-    /// Makes the globals that no code has named.
-    pub fn remaining_globals(&mut self) {
+    /// Makes the globals that no code has named. The switch for opacity micromaps comes last, with its mode.
+    fn remaining_globals(&mut self) {
+        let mut switch = None;
         for &variable in &self.unit.globals {
-            self.variable_id(variable);
+            if self.ir[variable].qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT") {
+                switch = Some(variable);
+            } else {
+                self.variable_id(variable);
+            }
         }
-    }
-
-    fn micromap_mode(&mut self) {
-        let is_switch =
-            |id: &&glissa_ir::VariableId| self.ir[**id].qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT");
-        if let Some(&switch) = self.unit.globals.iter().find(is_switch) {
+        if let Some(switch) = switch {
             self.require(Capability::RayTracingOpacityMicromapExecutionModeKHR, "SPV_KHR_opacity_micromap");
             let switch = self.variable_id(switch);
             self.mode_with(Op::ExecutionModeId, &[Mode::OpacityMicromapIdKHR, switch]);
@@ -161,6 +161,10 @@ impl Lowerer<'_> {
                 self.variables.located.entry((kind, location)).or_insert(id);
             }
         }
+    }
+
+    fn uses_builtin(&self, name: &str) -> bool {
+        self.unit.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some(name) && self.ir[id].used)
     }
 
     fn entry_id(&self) -> Option<Id> {
@@ -247,7 +251,7 @@ impl Lowerer<'_> {
         if extensions.contains(Extension::EXT_descriptor_heap) {
             self.require(Capability::DescriptorHeapEXT, "SPV_EXT_descriptor_heap");
         }
-        if extensions.contains(Extension::EXT_opacity_micromap) {
+        if self.uses_builtin("gl_RayFlagsForceOpacityMicromap2StateEXT") {
             self.require(Capability::RayTracingOpacityMicromapKHR, "SPV_EXT_opacity_micromap");
         }
         // The other stages' own capabilities imply this one.
@@ -345,12 +349,7 @@ impl Lowerer<'_> {
             Mode::OriginLowerLeft
         }]);
         self.flag_modes(&FRAGMENT_MODES);
-        if self
-            .unit
-            .builtins
-            .iter()
-            .any(|&id| self.ir[id].qualifiers.builtin == Some("gl_FragStencilRefARB") && self.ir[id].used)
-        {
+        if self.uses_builtin("gl_FragStencilRefARB") {
             self.mode(&[Mode::StencilRefReplacingEXT]);
         }
         match layout.depth {

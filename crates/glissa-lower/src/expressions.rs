@@ -232,12 +232,12 @@ impl Lowerer<'_> {
         let unsigned = if result.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
         let length = match (types[operand_type], self.ir[operand].kind) {
             (Type::CoopMatrix(matrix), _) => {
-                let ty = self.ty(operand_type);
+                let ty = self.result_type(&self.ir[operand]);
                 let uint = self.scalar_type(Scalar::U32);
                 if types.coop_matrices[matrix].usage.is_none() {
                     let length =
                         self.module.global(Op::SpecConstantOp, uint, &[Op::CooperativeMatrixLengthNV.0.into(), ty]);
-                    let (int, zero) = (self.ty(expr.ty), self.int(0));
+                    let (int, zero) = (self.result_type(expr), self.int(0));
                     return self.module.global(Op::SpecConstantOp, int, &[Op::IAdd.0.into(), length, zero]);
                 }
                 self.compute(Op::CooperativeMatrixLengthKHR, uint, &[ty])
@@ -252,9 +252,9 @@ impl Lowerer<'_> {
                 let (length, ty) = (
                     match length {
                         glissa_ir::Length::Fixed(count) => self.int(count as i32),
-                        _ => self.size(length),
+                        _ => self.size(length, None),
                     },
-                    self.ty(expr.ty),
+                    self.result_type(expr),
                 );
                 return self.op(Op::Bitcast, ty, &[length]);
             }
@@ -267,12 +267,12 @@ impl Lowerer<'_> {
                 glissa_ir::Length::Implicit(_) => {
                     return self.unsupported(expr.span, "the length of an array of descriptors");
                 }
-                length => self.size(length),
+                length => self.size(length, None),
             },
             _ => return self.unsupported(expr.span, "this length"),
         };
         let from = self.scalar_of(self.module.type_of(length)).unwrap_or(unsigned);
-        let ty = self.ty(expr.ty);
+        let ty = self.result_type(expr);
         self.convert(length, from, result, ty, Marks::default())
     }
 
@@ -296,7 +296,7 @@ impl Lowerer<'_> {
             UnaryOp::PreIncrement | UnaryOp::PostIncrement => BinaryOp::Add,
             UnaryOp::PreDecrement | UnaryOp::PostDecrement => BinaryOp::Subtract,
             UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement => {
-                let (operand, ty) = (self.value(operand), self.ty(expr.ty));
+                let (operand, ty) = (self.value(operand), self.result_type(expr));
                 let op = match op {
                     UnaryOp::Negate if scalar.is_float() => Op::FNegate,
                     UnaryOp::Negate => Op::SNegate,
@@ -401,7 +401,7 @@ impl Lowerer<'_> {
             return self.value_place(value);
         }
         let result = (expr.ty != TypeId::VOID).then(|| {
-            let ty = self.ty(expr.ty);
+            let ty = self.result_type(expr);
             self.temporary(ty, None, expr.precision)
         });
         let mut selection = self.begin_if(condition, SelectionControl::None);
@@ -420,7 +420,7 @@ impl Lowerer<'_> {
     }
 
     fn select_without_branch(&mut self, expr: &Expr, mut condition: Id, sides: [ExprId; 2]) -> Id {
-        let ty = self.ty(expr.ty);
+        let ty = self.result_type(expr);
         let values = sides.map(|side| self.value(side));
         self.at(expr.at);
         if self.version < SpirvVersion::V1_4 && self.is_vector(values[0]) {

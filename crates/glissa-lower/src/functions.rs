@@ -4,6 +4,7 @@ use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
 use crate::emit::{Marks, is_relaxed, joined};
+use crate::types::Context;
 use glissa_ir::{Direction, Expr, ExprId, Flags, FunctionId, Inlining, Precision, Storage, Variable};
 use glissa_spirv::{
     BlockId, Capability, Decoration, FunctionControl, Id, LinkageType, Op, StorageClass, Words, string_words,
@@ -43,7 +44,7 @@ impl Lowerer<'_> {
     }
 
     fn parameter_type(&mut self, parameter: &Variable) -> Id {
-        let ty = self.declared_type(parameter.ty, &parameter.qualifiers);
+        let ty = self.declared_type(parameter);
         let class = match self.passing(parameter) {
             Passing::Original => self.storage_class(parameter.ty, &parameter.qualifiers),
             Passing::Copy(_) => StorageClass::Function,
@@ -58,7 +59,7 @@ impl Lowerer<'_> {
         self.at(function.span);
         let types: Words =
             function.parameters.iter().map(|&parameter| self.parameter_type(&self.ir[parameter])).collect();
-        let result = self.ty(function.result);
+        let result = self.type_in(function.result, Context { written: Some(function.span), ..Context::default() });
         let ty = self.shared_type(Op::TypeFunction, &joined(&[result], &types));
         let parameters: SmallVec<[(Id, Id); 8]> = types.iter().map(|&ty| (ty, self.module.new_id())).collect();
         let made = self.module.new_id();

@@ -148,7 +148,7 @@ impl Lowerer<'_> {
                 let array = if matches!(length, Length::Implicit(_)) {
                     self.module.global(Op::TypeRuntimeArray, 0, &[element_type])
                 } else {
-                    let size = self.size(length);
+                    let size = self.size(length, None);
                     self.module.global(Op::TypeArray, 0, &[element_type, size])
                 };
                 self.module.decorate(Op::DecorateId, array, &[Decoration::ArrayStrideIdEXT, stride]);
@@ -238,7 +238,7 @@ impl Lowerer<'_> {
                 self.uint(layout::extent(types, ty, Packing::Scalar, qualifiers.order).size)
             }
             Type::Array(element, length) => {
-                let (stride, count) = (self.heap_size(element, qualifiers), self.size(length));
+                let (stride, count) = (self.heap_size(element, qualifiers), self.size(length, None));
                 self.offset_arithmetic(Op::IMul, stride, count)
             }
             Type::Struct(id)

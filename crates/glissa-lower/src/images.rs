@@ -115,7 +115,7 @@ impl Lowerer<'_> {
             }
         }
         required.extend(take(output.is_none()));
-        let (words, ty) = (optional.after(&required), self.ty(call.expr.ty));
+        let (words, ty) = (optional.after(&required), self.result_type(call.expr));
         let result = match output {
             Some(index) => self.sparse(op, ty, &words, operands.ids[index]),
             None if is_write => {
@@ -132,7 +132,8 @@ impl Lowerer<'_> {
         let Arguments { sampler, flags, ty: image_type, operands } = self.texture_arguments(call, Some(0));
         let ids = &operands.ids;
         let (sample, rest) = if sampler.multisample { (ids[2], &ids[3..]) } else { (self.uint(0), &ids[2..]) };
-        let texel = if call.op() == Op::AtomicStore { self.module.type_of(rest[0]) } else { self.ty(call.expr.ty) };
+        let texel =
+            if call.op() == Op::AtomicStore { self.module.type_of(rest[0]) } else { self.result_type(call.expr) };
         let ty = self.pointer_type(StorageClass::Image, texel);
         let pointer = match self.class_of(ids[0]) {
             Op::TypeUntypedPointerKHR => self.heap_texel_pointer(image_type, &[ids[0], ids[1], sample]),

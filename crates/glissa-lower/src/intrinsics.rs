@@ -100,7 +100,7 @@ impl Lowerer<'_> {
             }
         }
         self.at(expr.span.end());
-        let ty = self.ty(expr.ty);
+        let ty = self.result_type(expr);
         let id = match instruction.set {
             Some(set) => self.extended(self.names.text(set), instruction.id, ty, &operands),
             None if expr.ty == TypeId::VOID => {

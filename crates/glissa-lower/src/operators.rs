@@ -41,7 +41,7 @@ fn instruction(op: BinaryOp, scalar: Scalar) -> Op {
 impl Lowerer<'_> {
     /// The operation of `expr` on two values, of which the left has the type `left_type`.
     pub fn binary(&mut self, op: BinaryOp, expr: &Expr, left_type: TypeId, left: Id, right: Id) -> Id {
-        let (ty, marks) = (self.ty(expr.ty), Marks::of(expr));
+        let (ty, marks) = (self.result_type(expr), Marks::of(expr));
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && !self.is_scalar(left) {
             let id = self.compare(op, left, right, marks.precision);
             return self.mark_nonuniform(id, marks.nonuniform);

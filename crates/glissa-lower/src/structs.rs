@@ -69,6 +69,7 @@ impl<'a> Lowerer<'a> {
                 ends_buffer: index + 1 == members.len()
                     && (context.storage == Storage::Buffer || context.storage.is_heap()),
                 forward: true,
+                written: Some(member.span),
                 ..context
             };
             if matches!(self.ir.types[self.ir.types.innermost(member.ty)], Type::Reference(block) if !self.types.references.contains_key(&block))

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
             self.vector_type(self.innermost(self.module.type_of(ids[1])), 2)
         } else {
             ids[0] = self.image_of(ids[0], call.arguments[0]);
-            self.ty(call.expr.ty)
+            self.result_type(call.expr)
         };
         self.sampling(op, ty, &ids)
     }
@@ -187,7 +187,7 @@ impl Lowerer<'_> {
         optional.add_memory(self.texel_operands(flags, None));
         self.extend_texels(sampler.scalar, &mut optional);
 
-        let ty = self.ty(call.expr.ty);
+        let ty = self.result_type(call.expr);
         if !(fetches || gathers || optional.has(ImageOperands::Lod | ImageOperands::Grad) || self.has_implicit_level())
         {
             optional.add(ImageOperands::Lod, Some(self.number(Scalar::F32, 0)));
@@ -266,7 +266,7 @@ impl Lowerer<'_> {
     }
 
     pub fn image_processing(&mut self, call: Call) -> Id {
-        let (ids, ty) = (self.operands(call).ids, self.ty(call.expr.ty));
+        let (ids, ty) = (self.operands(call).ids, self.result_type(call.expr));
         let id = self.op(call.op(), ty, &ids);
         let is_window = matches!(call.op(), Op::ImageBlockMatchWindowSADQCOM | Op::ImageBlockMatchWindowSSDQCOM);
         for (index, &argument) in call.arguments.iter().enumerate() {

@@ -3,9 +3,11 @@
 use crate::Lowerer;
 use crate::memory::Spacing;
 use glissa_ir::{
-    CoopMatrix, Flags, Format, Ir, Length, MatrixOrder, Packing, Qualifiers, Storage, StructId, Type, TypeId, layout,
+    CoopMatrix, Expr, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Packing, Qualifiers, Storage, StructId, Type,
+    TypeId, Variable, layout,
 };
 use glissa_language::{Opaque, Scalar, SpirvVersion};
+use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
 use rustc_hash::FxHashMap;
 
@@ -52,6 +54,8 @@ pub struct Context {
     pub ends_buffer: bool,
     /// Whether a reference is only declared, because the structure that holds it is not complete yet.
     pub forward: bool,
+    /// Where the type is spelt. Debug information moves there whenever a specialization constant gives a size.
+    pub written: Option<Span>,
     /// Whether a texture is known to hold depths.
     pub is_depth: bool,
     /// The `buffer_reference` block that is being made. Each has its own copies of the structures in it.
@@ -83,10 +87,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The type of an expression's value.
+    pub fn result_type(&mut self, expr: &Expr) -> Id {
+        match self.types.plain[expr.ty.index()] {
+            0 => self.type_in(expr.ty, Context { written: self.type_place(expr), ..Context::default() }),
+            known => known,
+        }
+    }
+
     /// The type of a variable or parameter.
-    pub fn declared_type(&mut self, ty: TypeId, qualifiers: &Qualifiers) -> Id {
+    pub fn declared_type(&mut self, variable: &Variable) -> Id {
+        let Variable { ty, ref qualifiers, span, .. } = *variable;
         let context = if self.ir.types.is_block(ty) { Context::of_block(qualifiers) } else { Context::of(qualifiers) };
-        self.type_in(ty, context)
+        self.type_in(ty, Context { written: Some(span), ..context })
     }
 
     pub fn type_in(&mut self, ty: TypeId, context: Context) -> Id {
@@ -106,15 +119,17 @@ impl Lowerer<'_> {
             Type::Reference(id) => return self.reference_type(id, context.forward),
             Type::Sampler(sampler) => return self.sampler_type(sampler, context),
             Type::Opaque(opaque) => self.opaque_type(opaque),
-            Type::LongVector(scalar, length) => return self.long_vector_type(stored(scalar), length),
+            Type::LongVector(scalar, length) => return self.long_vector_type(stored(scalar), length, context.written),
             Type::CoopVector(scalar, length) => {
                 self.require(Capability::CooperativeVectorNV, "SPV_NV_cooperative_vector");
-                return self.parameterized(Op::TypeVectorIdEXT, scalar, &[length]);
+                return self.parameterized(Op::TypeVectorIdEXT, scalar, &[length], context.written);
             }
-            Type::CoopMatrix(matrix) => return self.cooperative_matrix_type(types.coop_matrices[matrix]),
+            Type::CoopMatrix(matrix) => {
+                return self.cooperative_matrix_type(types.coop_matrices[matrix], context.written);
+            }
             Type::Tensor(scalar, rank) => {
                 self.require(Capability::TensorsARM, "SPV_ARM_tensors");
-                return self.parameterized(Op::TypeTensorARM, scalar, &[Length::Fixed(rank)]);
+                return self.parameterized(Op::TypeTensorARM, scalar, &[Length::Fixed(rank)], None);
             }
             Type::TensorLayout(list) => {
                 return self.tensor_addressing_type(Op::TypeTensorLayoutNV, &types.parameters[list]);
@@ -131,11 +146,18 @@ impl Lowerer<'_> {
     }
 
     /// The constant for a size. One that is an expression of specialization constants is computed anew each time.
-    pub fn size(&mut self, length: Length) -> Id {
+    pub fn size(&mut self, length: Length, written: Option<Span>) -> Id {
         match self.ir.types.length(length) {
             Length::Specialized { expr, default } => {
                 let outer = std::mem::replace(&mut self.specializing, true);
-                let id = self.value(expr);
+                let id = match self.ir[expr].kind {
+                    // The expression is shared by all sizes that name this constant, so its own place says nothing.
+                    ExprKind::Variable(constant) => {
+                        written.into_iter().for_each(|span| self.at(span));
+                        self.variable_id(constant)
+                    }
+                    _ => self.value(expr),
+                };
                 self.specializing = outer;
                 self.types.default_sizes.insert(id, default);
                 id
@@ -160,7 +182,7 @@ impl Lowerer<'_> {
             }
             self.module.global(Op::TypeRuntimeArray, 0, &[element])
         } else {
-            let size = self.size(length);
+            let size = self.size(length, context.written);
             if stride.is_none() {
                 return self.shared_type(Op::TypeArray, &[element, size]);
             }
@@ -204,7 +226,7 @@ impl Lowerer<'_> {
         self.shared_type(op, &[])
     }
 
-    fn long_vector_type(&mut self, scalar: Scalar, length: Length) -> Id {
+    fn long_vector_type(&mut self, scalar: Scalar, length: Length, written: Option<Span>) -> Id {
         if !matches!(length, Length::Fixed(2..=4)) {
             self.require(Capability::LongVectorEXT, "SPV_EXT_long_vector");
         }
@@ -213,27 +235,27 @@ impl Lowerer<'_> {
                 let component = self.scalar_type(scalar);
                 self.shared_type(Op::TypeVector, &[component, count])
             }
-            _ => self.parameterized(Op::TypeVectorIdEXT, scalar, &[length]),
+            _ => self.parameterized(Op::TypeVectorIdEXT, scalar, &[length], written),
         }
     }
 
     /// A type whose operands are a component type and constants.
-    fn parameterized(&mut self, op: Op, scalar: Scalar, parameters: &[Length]) -> Id {
+    fn parameterized(&mut self, op: Op, scalar: Scalar, parameters: &[Length], written: Option<Span>) -> Id {
         let mut operands = Words::from_slice(&[self.scalar_type(scalar)]);
         if op != Op::TypeTensorARM {
             self.declare_arithmetic_on(operands[0]);
         }
         for &parameter in parameters {
-            operands.push(self.size(parameter));
+            operands.push(self.size(parameter, written));
         }
         self.shared_type(op, &operands)
     }
 
-    fn cooperative_matrix_type(&mut self, matrix: CoopMatrix) -> Id {
+    fn cooperative_matrix_type(&mut self, matrix: CoopMatrix, written: Option<Span>) -> Id {
         let CoopMatrix { scalar, scope, rows, columns, usage } = matrix;
         let Some(usage) = usage else {
             self.require(Capability::CooperativeMatrixNV, "SPV_NV_cooperative_matrix");
-            return self.parameterized(Op::TypeCooperativeMatrixNV, scalar, &[scope, rows, columns]);
+            return self.parameterized(Op::TypeCooperativeMatrixNV, scalar, &[scope, rows, columns], written);
         };
         self.require(Capability::CooperativeMatrixKHR, "SPV_KHR_cooperative_matrix");
         match scalar {
@@ -241,7 +263,7 @@ impl Lowerer<'_> {
             Scalar::E5M2 | Scalar::E4M3 => self.module.capability(Capability::Float8CooperativeMatrixEXT),
             _ => {}
         }
-        self.parameterized(Op::TypeCooperativeMatrixKHR, scalar, &[scope, rows, columns, usage])
+        self.parameterized(Op::TypeCooperativeMatrixKHR, scalar, &[scope, rows, columns, usage], written)
     }
 
     fn tensor_addressing_type(&mut self, op: Op, parameters: &[Length]) -> Id {
@@ -251,7 +273,7 @@ impl Lowerer<'_> {
         for (index, &parameter) in parameters.iter().enumerate().take(dimensions + 2) {
             operands.push(match parameter {
                 Length::Fixed(flag) if op == Op::TypeTensorViewNV && index == 1 => self.boolean(flag != 0),
-                _ => self.size(parameter),
+                _ => self.size(parameter, None),
             });
         }
         self.shared_type(op, &operands)

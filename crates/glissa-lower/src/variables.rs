@@ -265,7 +265,7 @@ impl Lowerer<'_> {
         let ty = match self.builtin_type(variable) {
             Some(ty) => ty,
             None if mention.is_depth => self.type_in(variable.ty, mention),
-            None => self.declared_type(variable.ty, qualifiers),
+            None => self.declared_type(variable),
         };
         self.declare_narrow_storage(ty, class, variable);
         let initializer = match variable.value.and_then(|value| self.ir.constant(value)) {

@@ -332,8 +332,9 @@ impl Checker<'_> {
         match length {
             Length::Fixed(count) => self.constant(result, &[Value::Int(count.into())], span),
             Length::Specialized { expr, .. } => {
-                let copy =
-                    self.ir.exprs.push(glissa_ir::Expr { span, constness: Constness::Specialization, ..self.ir[expr] });
+                let at = self.ir.base_variable(base).map_or(span, |array| self.ir[array].span);
+                let size = glissa_ir::Expr { span, at, constness: Constness::Specialization, ..self.ir[expr] };
+                let copy = self.ir.exprs.push(size);
                 if result == TypeId::INT { copy } else { self.convert(copy, Scalar::I64) }
             }
             Length::Implicit(_) if self.is_runtime_array(base) => self.node(ExprKind::Length(base), result, span),

@@ -59,6 +59,13 @@ impl Checker<'_> {
             self.ir[variable].qualifiers = qualifiers;
         }
         self.ir[variable].used = true;
+        let (flags, scoped) = (self.ir[variable].qualifiers.flags, Flags::ANY_COHERENT | Flags::NONPRIVATE);
+        if flags.intersects(scoped) && matches!(self.shape(self.ir[variable].ty), Type::Reference(_)) {
+            self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
+        } else if flags.intersects(scoped - Flags::COHERENT) {
+            // Only this model can say `devicecoherent`. Without the pragma, glslang drops the qualifier.
+            self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
+        }
         if self.ir[variable].span.is_none() || self.ir[variable].qualifiers.builtin.is_some() {
             self.check_builtin_use(variable, None, span);
             // Each unit sizes such an array for itself, so the variable becomes the unit's own.
@@ -86,13 +93,6 @@ impl Checker<'_> {
         expr.flags.set(ExprFlags::NONUNIFORM, flags.contains(Flags::NONUNIFORM));
         if is_specialized {
             expr.constness = Constness::Specialization;
-        }
-        let scoped = Flags::ANY_COHERENT | Flags::NONPRIVATE;
-        if flags.intersects(scoped) && matches!(self.shape(ty), Type::Reference(_)) {
-            self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
-        } else if flags.intersects(scoped - Flags::COHERENT) {
-            // Only this model can say `devicecoherent`. Without the pragma, glslang drops the qualifier.
-            self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
         }
         node
     }
