@@ -202,6 +202,7 @@ impl Lowerer<'_> {
             Form::Split => self.split(code, &ids),
             Form::IntegerDot => return self.integer_dot(ty, ids),
             Form::Saturate => self.saturate(ids[0], ids[1]),
+            Form::Subgroup if call.op() == Op::GroupNonUniformPartitionEXT => self.subgroup(call, ty, ids),
             Form::Subgroup => return self.subgroup(call, ty, ids),
             Form::Invocations => return self.invocations(call, ty, &ids),
             Form::Barrier => self.barrier(call),

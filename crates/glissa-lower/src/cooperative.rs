@@ -7,7 +7,9 @@ use crate::emit::joined;
 use crate::memory::Access;
 use glissa_builtins::Passing;
 use glissa_ir::Precision;
-use glissa_spirv::{Capability, CooperativeMatrixOperands as Signed, Id, Op, TensorAddressingOperands, Words};
+use glissa_spirv::{
+    Capability, CooperativeMatrixOperands as Signed, Decoration, Id, Op, TensorAddressingOperands, Words,
+};
 
 impl Lowerer<'_> {
     /// The bits that say which of the values hold signed integers.
@@ -112,6 +114,9 @@ impl Lowerer<'_> {
         };
         if glissa_builtins::passing(call.builtin, 0) == Passing::Pointer {
             let result = self.op(op, self.pointee_of(ids[0]), &operands);
+            if op == Op::CooperativeMatrixConvertUseEXT {
+                self.decorate(result, &[Decoration::CooperativeMatrixTransposeEXT]);
+            }
             self.effect(Op::Store, &[ids[0], result]);
         } else {
             self.effect(op, &operands);

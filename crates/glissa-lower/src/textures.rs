@@ -4,8 +4,8 @@ use crate::Lowerer;
 use crate::builtin_calls::{Call, Operands};
 use crate::emit::{Marks, joined};
 use glissa_builtins::{Form, Traits};
-use glissa_ir::{ExprId, Flags, Modes, Type};
-use glissa_language::{Dim, Sampler, SamplerKind, Scalar, SpirvVersion, Stage};
+use glissa_ir::{ExprId, Flags, Modes, Precision, Type};
+use glissa_language::{Dim, Extension, Sampler, SamplerKind, Scalar, SpirvVersion, Stage};
 use glissa_spirv::{Capability, Decoration, Id, ImageOperands, Op, Words};
 
 /// The optional operands of an image instruction, which are written in the order of their bits.
@@ -196,7 +196,7 @@ impl Lowerer<'_> {
         let op = sampling_op(call, sampler, &optional);
         let words = optional.after(&required);
         let result = match output {
-            Some(output) if is_footprint => self.footprint(&words, output),
+            Some(output) if is_footprint => return self.footprint(&words, output, call.expr.precision),
             Some(output) => self.sparse(op, ty, &words, output),
             None if call.has(Traits::LEGACY_SHADOW) => {
                 let scalar = self.op(op, self.innermost(ty), &words);
@@ -236,7 +236,7 @@ impl Lowerer<'_> {
         if optional.has(ImageOperands::MinLod) {
             self.module.capability(Capability::MinLod);
         }
-        if call.has(Traits::GATHER) && optional.has(ImageOperands::Bias | ImageOperands::Lod) {
+        if call.has(Traits::GATHER) && self.unit.extensions.contains(Extension::AMD_texture_gather_bias_lod) {
             self.require(Capability::ImageGatherBiasLodAMD, "SPV_AMD_texture_gather_bias_lod");
         }
     }
@@ -252,10 +252,11 @@ impl Lowerer<'_> {
     }
 
     /// The instruction's result is the call's, followed by the members of the footprint.
-    fn footprint(&mut self, operands: &[Id], output: Id) -> Id {
+    fn footprint(&mut self, operands: &[Id], output: Id, precision: Precision) -> Id {
         let members = joined(&[self.bool_type()], self.module.operands(self.pointee_of(output)));
         let ty = self.struct_type(&members, "ResType");
         let result = self.op(Op::ImageSampleFootprintNV, ty, operands);
+        self.relax(result, precision);
         for index in 1..members.len() as u32 {
             let (mut place, member) = (self.pointer_place(output), self.int(index as i32 - 1));
             self.push_index(&mut place, member);

@@ -109,8 +109,7 @@ impl Checker<'_> {
                 Some(known.map_or(defaults.other_samplers, |known| known.1))
             }
             Type::Opaque(Opaque::AtomicUint) => Some(Precision::High),
-            Type::CoopMatrix(_) | Type::CoopVector(..) => None,
-            _ => match self.innermost_scalar(ty)? {
+            _ => match self.qualifiable_scalar(ty)? {
                 Scalar::F32 => Some(defaults.numeric.float),
                 Scalar::I32 | Scalar::U32 => Some(defaults.numeric.int),
                 _ => None,
@@ -125,8 +124,9 @@ impl Checker<'_> {
         }
         let stated = qualifiers.precision;
         let Some(default) = self.default_precision(ty) else {
-            let is_cooperative = matches!(self.innermost(ty), Type::CoopMatrix(_) | Type::CoopVector(..));
-            rules!(self, BadPrecision, span; stated != Precision::None && !is_cooperative => "`{}` takes no precision qualifier", self.spell(ty););
+            let is_generic =
+                matches!(self.innermost(ty), Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..));
+            rules!(self, BadPrecision, span; stated != Precision::None && !is_generic => "`{}` takes no precision qualifier", self.spell(ty););
             return;
         };
         if self.innermost(ty) == Type::Opaque(Opaque::AtomicUint)
@@ -147,8 +147,16 @@ impl Checker<'_> {
         }
     }
 
+    /// The component type, unless precision passes the type by: that of a long vector or a cooperative type.
+    fn qualifiable_scalar(&self, ty: TypeId) -> Option<Scalar> {
+        match self.innermost(ty) {
+            Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix(scalar, ..) => Some(scalar),
+            _ => None,
+        }
+    }
+
     fn takes_precision(&self, expr: ExprId) -> bool {
-        matches!(self.innermost_scalar(self.type_of(expr)), Some(Scalar::F32 | Scalar::I32 | Scalar::U32))
+        matches!(self.qualifiable_scalar(self.type_of(expr)), Some(Scalar::F32 | Scalar::I32 | Scalar::U32))
     }
 
     /// Gives `precision` to `expr` and its operands, stopping wherever there already is one.
@@ -158,7 +166,7 @@ impl Checker<'_> {
         }
         let mut pending: SmallVec<[ExprId; 8]> = smallvec![expr];
         while let Some(expr) = pending.pop() {
-            let takes = self.takes_precision(expr) || self.innermost_scalar(self.type_of(expr)) == Some(Scalar::F16);
+            let takes = self.takes_precision(expr) || self.qualifiable_scalar(self.type_of(expr)) == Some(Scalar::F16);
             if self.ir[expr].precision == Precision::None && takes {
                 self.ir[expr].precision = precision;
                 let conditions = usize::from(matches!(self.ir[expr].kind, ExprKind::Select(..)));

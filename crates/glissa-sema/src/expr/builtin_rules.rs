@@ -56,6 +56,12 @@ impl Checker<'_> {
             (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, "tensorSizeARM") => {
                 self.check_cooperative(name, arguments, at)
             }
+            (Form::Printf, _) => {
+                let has_format =
+                    arguments.first().is_some_and(|&first| matches!(self.ir[first].kind, ExprKind::String(_)));
+                rules!(self, BadArgument, at; !has_format => "`{name}` takes a string first";);
+            }
+            _ if lowering.has(Traits::STORES) => self.check_array_conversion(name, arguments, at),
             (Form::Atomic, _) => self.check_atomic(name, arguments, at),
             (Form::ScopedBarrier, _) if !arguments.is_empty() => self.check_semantics(name, arguments, at),
             (_, "barrier") if self.env.stage == Stage::TessControl => self.check_unconditional(name, at),
@@ -177,10 +183,14 @@ impl Checker<'_> {
                 || sampler.scalar == Scalar::F16
                 || matches!(format, Some("rg16f" | "rgba16f"));
 
+            let is_half_vector =
+                |&argument: &ExprId| matches!(self.shape(self.type_of(argument)), Type::Vector(Scalar::F16, _));
+            let has_half_vector = arguments.iter().any(is_half_vector);
             rules!(self, BadArgument, at;
                 reads && qualifiers.has(Flags::WRITEONLY) => "`{name}` reads, and this image is `writeonly`";
                 writes && qualifiers.has(Flags::READONLY) => "`{name}` writes, and this image is `readonly`";
                 form == Form::ImageAtomic && !is_word &&  (sampler.scalar.is_integer() || self.env.is_es()) => "atomic operations need an image with one 32-bit or 64-bit channel";
+                form == Form::ImageAtomic && sampler.scalar == Scalar::F16 && !has_half_vector => "atomic operations on this image take an `f16vec2` or an `f16vec4`";
             );
             if form == Form::ImageAtomic && arguments.len() > 4 + usize::from(sampler.multisample) {
                 self.check_semantics(name, arguments, at);
@@ -261,8 +271,7 @@ impl Checker<'_> {
         if (is_cube || is_layered) && (has_bias || traits.contains(Traits::LOD)) {
             self.require_extension(&[Extension::EXT_texture_shadow_lod], "a level or bias with this sampler", at);
         } else if is_layered && traits == Traits::OFFSET && !self.env.at_least(430, 0) {
-            let is_extended = self.env.is_es() && self.is_on(Extension::EXT_texture_shadow_lod, at);
-            rules!(self, MissingFeature, at; !is_extended => "an offset with this sampler needs `#version 430`";);
+            error!(self, MissingFeature, at, "an offset with this sampler needs `#version 430`");
         }
     }
 }

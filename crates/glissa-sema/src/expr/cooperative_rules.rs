@@ -54,6 +54,28 @@ impl Checker<'_> {
         }
     }
 
+    /// The functions of GL_QCOM_cooperative_matrix_conversion.
+    pub(super) fn check_array_conversion(&mut self, name: &str, arguments: &[ExprId], at: Span) {
+        let &[source, target] = arguments else { return };
+        let [from, to] = [source, target].map(|expr| self.innermost_scalar(self.type_of(expr)));
+        let bits = |expr| match self.shape(self.type_of(expr)) {
+            Type::Array(element, Length::Fixed(count)) => {
+                Some(u64::from(count) * u64::from(self.scalar(element)?.bits()))
+            }
+            _ => None,
+        };
+        let is_resized = name == "bitcastQCOM" && bits(source).zip(bits(target)).is_some_and(|(from, to)| from != to);
+        let array = match name {
+            "vectorToCoopmatQCOM" => from,
+            "coopmatToVectorQCOM" => to,
+            _ => None,
+        };
+        rules!(self, BadArgument, at;
+            is_resized => "both arrays must hold the same number of bits";
+            from != to && array.is_some_and(|scalar| scalar != Scalar::U32) => "the array holds `uint`, or the matrix's component type";
+        );
+    }
+
     fn component_type(&self, matrix: ExprId) -> TypeId {
         self.scalar(self.type_of(matrix)).map_or(TypeId::ERROR, TypeId::scalar)
     }
