@@ -39,8 +39,8 @@ impl Linker<'_> {
     }
 
     /// A library exports all its functions, and has no entry point.
-    pub(crate) fn check_exports(&mut self, units: &[Unit]) {
-        for entry in units.iter().filter_map(|unit| unit.entry_point) {
+    pub(crate) fn check_exports(&mut self, unit: &Unit) {
+        if let Some(entry) = unit.entry_point {
             let message = "a shader that is compiled without linking cannot have an entry point";
             self.diagnostics.push(Diagnostic::error("bad-function", self.ir[entry].span, message));
         }

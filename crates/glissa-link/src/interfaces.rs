@@ -1,12 +1,13 @@
 //! What the stages of a program share: resources, and each stage's outputs with the next one's inputs.
 
-use glissa_ir::{Qualifiers, Slot, Storage, TypeId, Unit, VariableId};
+use glissa_ir::{ExprKind, Qualifiers, Slot, Storage, TypeId, Unit, VariableId};
 use glissa_language::Stage;
+use glissa_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::{Meeting, Twins};
 use crate::is_graphics;
-use crate::linker::{Identity, Linker, error};
+use crate::linker::{Identity, Linker, is_builtin};
 use crate::walk::live_variables;
 
 impl Linker<'_> {
@@ -75,11 +76,8 @@ impl Linker<'_> {
             }
             match named.or_else(|| by_location.get(&location(self, input)?).copied()) {
                 Some(output) => read.extend(live.as_ref().is_some_and(|live| live.contains(&input)).then_some(output)),
-                None if self.options.validate_io && self.ir[input].used && !self.is_builtin(input) => {
-                    let message =
-                        format!("the {} stage has no output for `{}`", producer.env.stage.name(), self.title(input));
-                    self.diagnostics
-                        .push(error("missing-output", message).label(self.ir[input].span, "this input is read"));
+                None if self.options.validate_io && self.ir[input].used && !is_builtin(self.ir, input) => {
+                    self.report_missing_output(producer, consumer, input)
                 }
                 None => {}
             }
@@ -92,10 +90,18 @@ impl Linker<'_> {
         }
     }
 
+    fn report_missing_output(&mut self, producer: &Unit, consumer: &Unit, input: VariableId) {
+        let mut exprs = self.ir.exprs.as_slice()[consumer.exprs.clone()].iter();
+        let first_use = exprs.find(|expr| matches!(expr.kind, ExprKind::Variable(id) if id == input));
+        let message = format!("the {} stage has no output for `{}`", producer.env.stage.name(), self.title(input));
+        let problem = Diagnostic::error("missing-output", first_use.map_or(Span::NONE, |expr| expr.span), message);
+        self.diagnostics.push(problem.label(self.ir[input].span, "declared here"));
+    }
+
     /// An input or output that nothing reads becomes a plain global.
     fn make_private(&mut self, id: VariableId) {
         let Qualifiers { precision, layout, .. } = self.ir[id].qualifiers;
-        if !self.is_builtin(id) && !layout.has(Slot::XfbOffset) && !self.ir.types.is_block(self.ir[id].ty) {
+        if !is_builtin(self.ir, id) && !layout.has(Slot::XfbOffset) && !self.ir.types.is_block(self.ir[id].ty) {
             self.ir[id].qualifiers = Qualifiers { precision, ..Qualifiers::of(Storage::Global) };
         }
     }

@@ -48,57 +48,57 @@ pub struct Options<'a> {
     pub relaxed_blocks: &'a RelaxedBlocks,
 }
 
-/// Gives one unit for each stage present, in pipeline order.
+pub struct Linked {
+    /// One unit for each stage present, in pipeline order.
+    pub stages: Vec<Unit>,
+    /// Whether the shaders fail to make a program. Any other error is the fault of one shader.
+    pub is_mismatched: bool,
+}
+
 pub fn link(
     mut units: Vec<Unit>,
     options: &Options,
     ir: &mut Ir,
     names: &mut Names,
     diagnostics: &mut Diagnostics,
-) -> Vec<Unit> {
+) -> Linked {
     let mut linker = Linker { options, ir, names, diagnostics };
     let is_legacy = units.iter().any(|unit| unit.env.target != options.target);
     let is_vulkan = matches!(options.target.client, Some(Client::Vulkan(_)));
     let is_relaxed = options.target.relaxed_vulkan || is_legacy && is_vulkan;
-    for unit in &mut units {
-        if unit.env.target != options.target {
-            linker.retarget(unit);
-        }
-        if is_relaxed {
-            linker.strip_loose_uniforms(unit);
-        }
+    units.iter_mut().filter(|unit| unit.env.target != options.target).for_each(|unit| linker.retarget(unit));
+    units.iter().filter(|_| is_relaxed).for_each(|unit| linker.strip_loose_uniforms(unit));
+    units.iter().filter(|_| options.library).for_each(|unit| linker.check_exports(unit));
+    if linker.diagnostics.has_errors() {
+        return Linked { stages: units, is_mismatched: false };
     }
-    let mut stages = if options.library {
-        linker.check_exports(&units);
-        units
-    } else {
-        linker.join(units)
-    };
+
+    let mut stages = if options.library { units } else { linker.join(units) };
     sizes::settle(linker.ir);
     if linker.diagnostics.has_errors() {
-        return stages;
+        return Linked { stages, is_mismatched: true };
     }
-    if is_legacy {
-        stages.iter_mut().for_each(|stage| linker.replace_old_builtins(stage));
-    }
+
+    stages.iter_mut().filter(|_| is_legacy).for_each(|stage| linker.replace_old_builtins(stage));
     if is_relaxed {
         linker.relax(&mut stages);
     }
     if is_legacy {
         linker.assign_slots(&mut stages);
-    } else if is_relaxed {
-        stages.iter().for_each(|stage| linker.check_bindings(stage));
     }
+    stages.iter().filter(|_| is_relaxed).for_each(|stage| linker.check_bindings(stage));
     if options.invert_y {
         invert_y::invert_y(linker.ir, &stages);
     }
-    if options.mapping.is_needed() && options.target.spirv.is_some() && !options.library {
-        for stage in &stages {
-            linker.map_locations(stage);
-            linker.map_bindings(stage);
-        }
+    if linker.diagnostics.has_errors() || !options.mapping.is_needed() || options.target.spirv.is_none() {
+        return Linked { stages, is_mismatched: false };
     }
-    stages
+
+    for stage in stages.iter().filter(|_| !options.library) {
+        linker.map_locations(stage);
+        linker.map_bindings(stage);
+    }
+    Linked { stages, is_mismatched: linker.diagnostics.has_errors() }
 }
 
 impl Linker<'_> {

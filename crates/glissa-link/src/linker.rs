@@ -39,8 +39,10 @@ impl Linker<'_> {
         let (Identity::Variable(name) | Identity::Block(name, _)) = self.identity(id);
         self.names.text(name)
     }
+}
 
-    pub fn is_builtin(&self, id: VariableId) -> bool {
-        self.title(id).starts_with("gl_") && !self.ir[id].qualifiers.has(glissa_ir::Flags::DEFAULT_BLOCK)
-    }
+/// Whether it is a built-in variable or block. Those that `--legacy` has made ordinary keep their names, and are not.
+pub fn is_builtin(ir: &Ir, id: VariableId) -> bool {
+    let first = ir.types.struct_of(ir[id].ty).and_then(|block| block.members.first());
+    ir[id].qualifiers.builtin.is_some() || first.is_some_and(|member| member.qualifiers.builtin.is_some())
 }

@@ -4,7 +4,7 @@ use glissa_ir::layout::{self, WideVectors};
 use glissa_ir::{Flags, Slot, Storage, Type, Unit, VariableId};
 use glissa_language::{Client, Opaque, Stage};
 
-use crate::linker::Linker;
+use crate::linker::{Linker, is_builtin};
 
 impl Linker<'_> {
     /// Counts up in the order of declaration, used or not, so that two stages with the same list agree.
@@ -18,7 +18,7 @@ impl Linker<'_> {
         for &id in &unit.globals {
             let (types, variable) = (&self.ir.types, &self.ir[id]);
             let qualifiers = &variable.qualifiers;
-            if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || self.is_builtin(id) {
+            if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(self.ir, id) {
                 continue;
             }
             let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));

@@ -5,7 +5,7 @@ use glissa_source::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::{Meeting, Twins};
-use crate::linker::{Identity, Linker, error};
+use crate::linker::{Identity, Linker, error, is_builtin};
 use crate::merge_layout;
 
 impl Linker<'_> {
@@ -198,7 +198,7 @@ impl Linker<'_> {
     pub(crate) fn check_names(&mut self, globals: &[VariableId]) {
         let (mut members, mut variables) = (FxHashMap::default(), FxHashMap::default());
         let mut clashes = Vec::new();
-        for &id in globals.iter().filter(|&&id| !self.is_builtin(id)) {
+        for &id in globals.iter().filter(|&&id| !is_builtin(self.ir, id)) {
             let variable = &self.ir[id];
             match self.ir.types.struct_of(variable.ty).filter(|it| it.block.is_some()) {
                 Some(block) if variable.name == Name::EMPTY => {

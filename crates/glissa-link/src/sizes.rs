@@ -1,6 +1,6 @@
 //! Gives the arrays that were declared with `[]` their final size.
 
-use glissa_ir::{Ir, Length, Primitive, Storage, Type, Unit, VariableId};
+use glissa_ir::{Ir, Length, Primitive, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::Stage;
 
 use crate::linker::{Linker, error};
@@ -23,6 +23,17 @@ pub fn settle(ir: &mut Ir) {
     for (length, ends_buffer) in types.implicit.as_mut_slice().iter_mut().zip(ends_buffer) {
         if length.settled.is_none() && !length.variably_indexed && !ends_buffer {
             length.settled = Some(Length::Fixed(length.used.max(1)));
+        }
+    }
+}
+
+/// Grows whichever of two arrays was declared with `[]` to the size of the larger.
+pub fn equalize(types: &mut Types, arrays: [TypeId; 2]) {
+    let [Type::Array(_, first), Type::Array(_, second)] = arrays.map(|ty| types[ty]) else { return };
+    let larger = types.count_of(first).max(types.count_of(second));
+    for length in [first, second] {
+        if let Length::Implicit(open) = length {
+            types.implicit[open].settled = larger.map(Length::Fixed);
         }
     }
 }

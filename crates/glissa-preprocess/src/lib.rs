@@ -49,8 +49,9 @@ pub struct Options<'a> {
     pub named: bool,
     /// Some errors become warnings.
     pub relaxed_errors: bool,
-    /// A version or profile that the target cannot take is read with no target, as an OpenGL driver would.
-    pub legacy: bool,
+    /// Reads desktop versions up to this one with no target, as an OpenGL driver would, and so any version or profile
+    /// that the target cannot take.
+    pub legacy: Option<u16>,
     /// Whether to make [`Preprocessed::text`] in place of tokens.
     pub text: bool,
 }
@@ -65,7 +66,7 @@ impl Options<'_> {
             preamble: "",
             named: true,
             relaxed_errors: false,
-            legacy: false,
+            legacy: None,
             text: false,
         }
     }

@@ -122,7 +122,11 @@ impl Preprocessor<'_> {
             None => (110, "SPIR-V"),
         };
         let is_compatibility = self.environment.profile == Profile::Compatibility;
-        if self.options.legacy && (is_compatibility || !self.environment.at_least(desktop, 310)) {
+        if self
+            .options
+            .legacy
+            .is_some_and(|last| is_compatibility || !self.environment.at_least(desktop.max(last + 1), 310))
+        {
             return self.environment.target = Default::default();
         }
         if is_compatibility {

@@ -17,6 +17,8 @@ const SHALLOW: u32 = 48;
 const DEEPEST: u32 = 4000;
 const DEEP_STACK: usize = 256 << 20;
 
+const LAST_LEGACY_VERSION: u16 = 330;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     Text,
@@ -28,8 +30,8 @@ pub enum Goal {
 struct Job<'a> {
     compiler: &'a Compiler,
     goal: Goal,
-    /// The target whose rules the shaders are read by.
-    reading: glissa_language::Target,
+    /// See [`glissa_preprocess::Options::legacy`].
+    legacy: Option<u16>,
     sources: Sources,
     names: Names,
     diagnostics: Diagnostics,
@@ -43,10 +45,10 @@ struct Job<'a> {
 
 pub fn run(compiler: &Compiler, sources: &[Source], goal: Goal) -> Result<Output, Error> {
     let first = attempt(Job::new(compiler, goal), sources);
-    // `#version 330` may be written for Vulkan or for a driver, and only trying tells. The nearer reading reports.
+    // GLSL 1.40 to 3.30 may be written for Vulkan or for a driver, and only trying tells. The nearer reading reports.
     match first {
         Err(error) if compiler.is_legacy() && error.phase == Phase::Compile => {
-            let second = attempt(Job { reading: Default::default(), ..Job::new(compiler, goal) }, sources);
+            let second = attempt(Job { legacy: Some(LAST_LEGACY_VERSION), ..Job::new(compiler, goal) }, sources);
             second.map_err(|other| std::cmp::min_by_key(other, error, |it| it.messages.len()))
         }
         _ => first,
@@ -108,7 +110,7 @@ impl<'a> Job<'a> {
         Job {
             compiler,
             goal,
-            reading: compiler.language_target(),
+            legacy: compiler.is_legacy().then_some(0),
             sources: Sources::new(),
             names: Names::new(),
             diagnostics: Diagnostics::new(),
@@ -126,13 +128,13 @@ impl<'a> Job<'a> {
         self.roots.push((source.stage, root));
         let options = glissa_preprocess::Options {
             stage: source.stage,
-            target: self.reading,
+            target: compiler.language_target(),
             default_version: compiler.default_version,
             forced_version: compiler.forced_version,
             preamble: &compiler.preamble_text(),
             named: self.goal != Goal::Validation,
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
-            legacy: compiler.is_legacy(),
+            legacy: self.legacy,
             text: self.goal == Goal::Text,
         };
         let mut resolver = Resolver::new(compiler);
@@ -178,10 +180,6 @@ impl<'a> Job<'a> {
             .collect();
         if self.goal == Goal::Program && !self.diagnostics.has_errors() {
             self.link(units);
-            let is_unplaced = |it: &Diagnostic| it.severity == Severity::Error && it.span.is_none();
-            if self.diagnostics.iter().any(is_unplaced) {
-                self.phase = Phase::Link;
-            }
         }
         if self.compiler.language_target().spirv.is_some() && !self.diagnostics.has_errors() {
             self.lower();
@@ -208,6 +206,7 @@ impl<'a> Job<'a> {
         let compiler = self.compiler;
         if let Some(name) = compiler.source_entry_point.as_ref().filter(|name| *name != "main") {
             let message = format!("the entry point of a GLSL shader is always `main`, and cannot be `{name}`");
+            self.phase = Phase::Link;
             return self.diagnostics.push(Diagnostic::error("missing-entry-point", Span::NONE, message));
         }
         let options = glissa_link::Options {
@@ -223,7 +222,8 @@ impl<'a> Job<'a> {
             mapping: &compiler.mapping,
             relaxed_blocks: &compiler.relaxed_blocks,
         };
-        self.stages = glissa_link::link(units, &options, &mut self.ir, &mut self.names, &mut self.diagnostics);
+        let linked = glissa_link::link(units, &options, &mut self.ir, &mut self.names, &mut self.diagnostics);
+        (self.stages, self.phase) = (linked.stages, if linked.is_mismatched { Phase::Link } else { Phase::Compile });
     }
 
     /// A stage's first file, then the files that its sources include, sorted by name.

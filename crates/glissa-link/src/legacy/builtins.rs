@@ -5,7 +5,7 @@ use glissa_source::{Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
 use crate::edit::new_variable;
-use crate::linker::Linker;
+use crate::linker::{Linker, is_builtin};
 
 const FIXED_FUNCTION: &str = "gl_Vertex gl_Normal gl_Color gl_SecondaryColor gl_FogCoord gl_FrontColor gl_BackColor \
     gl_FrontSecondaryColor gl_BackSecondaryColor gl_TexCoord gl_FogFragCoord gl_ClipVertex";
@@ -91,7 +91,8 @@ impl Linker<'_> {
 
     /// The compatibility profile has `gl_FrontColor` and its kin in `gl_PerVertex`, among members that stay built in.
     fn take_out_old_members(&mut self, unit: &mut Unit, instance: VariableId) {
-        let Some(block) = self.ir.types.struct_id(self.ir[instance].ty).filter(|_| self.is_builtin(instance)) else {
+        let Some(block) = self.ir.types.struct_id(self.ir[instance].ty).filter(|_| is_builtin(self.ir, instance))
+        else {
             return;
         };
         let is_old = |member: &glissa_ir::Member| member.qualifiers.builtin.is_some_and(is_fixed_function);

@@ -6,7 +6,7 @@ mod builtins;
 mod slots;
 
 use glissa_ir::{Modes, Packing, Storage, Type, Unit, VariableId};
-use glissa_language::{Dim, Opaque, SamplerKind, SpirvVersion};
+use glissa_language::{Dim, Extension, Opaque, SamplerKind, SpirvVersion};
 use glissa_source::{Diagnostic, Span};
 
 use crate::edit::requalify_block;
@@ -16,6 +16,7 @@ impl Linker<'_> {
     /// Gives `unit` the target of the compile.
     pub(crate) fn retarget(&mut self, unit: &mut Unit) {
         unit.env.target = self.options.target;
+        self.check_extensions(unit);
         let modes = &mut unit.layout.modes;
         modes.set(Modes::USE_STORAGE_BUFFER, unit.env.spirv_at_least(SpirvVersion::V1_3));
         if unit.env.is_vulkan() {
@@ -30,6 +31,21 @@ impl Linker<'_> {
             unit.globals.iter().for_each(|&id| self.check_vulkan_has(id));
         }
         unit.globals.iter().for_each(|&id| self.fix_packing(id));
+    }
+
+    /// With a target, analysis would have refused these.
+    fn check_extensions(&mut self, unit: &Unit) {
+        let refusals = [
+            (Extension::ARB_bindless_texture, true, "SPIR-V has no GL_ARB_bindless_texture"),
+            (
+                Extension::KHR_shader_subgroup_basic,
+                !unit.env.spirv_at_least(SpirvVersion::V1_3),
+                "subgroup operations need SPIR-V 1.3",
+            ),
+        ];
+        for (_, _, message) in refusals.into_iter().filter(|row| row.1 && unit.extensions.contains(row.0)) {
+            self.diagnostics.push(Diagnostic::error("wrong-target", Span::NONE, message));
+        }
     }
 
     fn check_vulkan_has(&mut self, id: VariableId) {

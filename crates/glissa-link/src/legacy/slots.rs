@@ -1,10 +1,12 @@
 //! Gives out locations and bindings by name over the whole program, as an OpenGL driver's linker does.
 
-use glissa_ir::{Slot, Storage, Unit, VariableId, layout};
+use glissa_ir::layout::{self, WideVectors};
+use glissa_ir::{Flags, Slot, Storage, Unit, VariableId};
 use glissa_language::Stage;
 use rustc_hash::FxHashMap;
 
-use crate::linker::Linker;
+use crate::linker::{Linker, is_builtin};
+use crate::sizes;
 use crate::taken::Taken;
 
 /// A variable that needs a run of slots. Those with one name get the same run.
@@ -27,7 +29,7 @@ impl Linker<'_> {
     pub(crate) fn assign_slots(&mut self, stages: &mut [Unit]) {
         for at in (1..stages.len()).rev() {
             let [producer, consumer] = &mut stages[at - 1..=at] else { continue };
-            self.add_missing_outputs(producer, consumer);
+            self.match_outputs(producer, consumer);
         }
         for at in 0..=stages.len() {
             let (producer, consumer) = (stages[..at].last(), stages.get(at));
@@ -47,14 +49,7 @@ impl Linker<'_> {
 
     fn interface(&self, unit: Option<&Unit>, storage: Storage) -> Vec<Request> {
         let Some(unit) = unit else { return Vec::new() };
-        let is_own = |&id: &VariableId| {
-            let first = self.ir.types.struct_of(self.ir[id].ty).and_then(|block| block.members.first());
-            let is_placed = |it: &glissa_ir::Qualifiers| it.builtin.is_some() || it.layout.has(Slot::Location);
-            let qualifiers = &self.ir[id].qualifiers;
-            qualifiers.storage == storage
-                && qualifiers.builtin.is_none()
-                && !first.is_some_and(|member| is_placed(&member.qualifiers))
-        };
+        let is_own = |&id: &VariableId| self.ir[id].qualifiers.storage == storage && !is_builtin(self.ir, id);
         let request = |id| Request {
             name: feeder(self.title(id)).into(),
             id,
@@ -63,19 +58,22 @@ impl Linker<'_> {
         unit.globals.iter().copied().filter(is_own).map(request).collect()
     }
 
-    /// OpenGL lets an input go without an output, and Vulkan does not.
-    fn add_missing_outputs(&mut self, producer: &mut Unit, consumer: &Unit) {
+    /// OpenGL lets an input go without an output, or have another size than it. Vulkan does not.
+    fn match_outputs(&mut self, producer: &mut Unit, consumer: &Unit) {
         let outputs = self.interface(Some(producer), Storage::Out);
-        let names: rustc_hash::FxHashSet<&str> = outputs.iter().map(|output| output.name.as_str()).collect();
+        let outputs: FxHashMap<&str, VariableId> = outputs.iter().map(|it| (it.name.as_str(), it.id)).collect();
         for input in self.interface(Some(consumer), Storage::In) {
-            let mut output = self.ir[input.id].clone();
-            let is_plain = !output.qualifiers.is_arrayed_io(consumer.env.stage)
-                && !output.qualifiers.layout.has(Slot::Location)
-                && !self.ir.types.is_block(output.ty);
-            if is_plain && !names.contains(input.name.as_str()) {
-                (output.name, output.used) = (self.names.intern(&input.name), false);
-                output.qualifiers.storage = Storage::Out;
-                producer.globals.push(self.ir.variables.push(output));
+            let mut twin = self.ir[input.id].clone();
+            if twin.qualifiers.is_arrayed_io(consumer.env.stage) || self.ir.types.is_block(twin.ty) {
+                continue;
+            }
+            if let Some(&output) = outputs.get(input.name.as_str()) {
+                let types = [self.ir[output].ty, twin.ty];
+                sizes::equalize(&mut self.ir.types, types);
+            } else if !twin.qualifiers.layout.has(Slot::Location) {
+                (twin.name, twin.used) = (self.names.intern(&input.name), false);
+                twin.qualifiers.storage = Storage::Out;
+                producer.globals.push(self.ir.variables.push(twin));
             }
         }
     }
@@ -85,7 +83,7 @@ impl Linker<'_> {
         let is_opengl = self.options.target.client == Some(glissa_language::Client::OpenGl);
         let mut resources: Vec<VariableId> =
             stages.iter().flat_map(|stage| &stage.globals).copied().filter(|&id| self.is_resource(id)).collect();
-        resources.sort_by_key(|&id| !self.ir[id].qualifiers.has(glissa_ir::Flags::DEFAULT_BLOCK));
+        resources.sort_by_key(|&id| !self.ir[id].qualifiers.has(Flags::DEFAULT_BLOCK));
         let (mut bound, mut located) = (Vec::new(), Vec::new());
         for id in resources {
             let (types, ty) = (&self.ir.types, self.ir[id].ty);
@@ -93,7 +91,9 @@ impl Linker<'_> {
             if types.is_block(ty) || types.sampler_of(ty).is_some() {
                 bound.push(request(if is_opengl { types.total_elements(ty) } else { 1 }));
             }
-            if is_opengl && self.takes_uniform_location(id) {
+            if !is_opengl {
+                self.ir[id].qualifiers.layout.clear(Slot::Location);
+            } else if self.takes_uniform_location(id) {
                 located.push(request(layout::uniform_locations(types, ty)));
                 if let Some(chosen) = self.options.mapping.uniform_location(self.title(id)) {
                     self.ir[id].qualifiers.layout.set(Slot::Location, chosen);
@@ -108,13 +108,22 @@ impl Linker<'_> {
     fn assign(&mut self, requests: &[Request], slot: Slot, base: u32) {
         let mut taken = Taken::default();
         let mut runs: FxHashMap<&str, (Option<u32>, u32)> = FxHashMap::default();
+        let mut open = Vec::new();
         for request in requests {
+            let types = &self.ir.types;
+            let members = types.struct_of(self.ir[request.id].ty).map_or(&[][..], |block| &block.members);
+            let placed: Vec<_> =
+                members.iter().filter_map(|it| Some((it.qualifiers.layout.get(slot)?, it.ty))).collect();
+            placed
+                .iter()
+                .for_each(|&(start, ty)| taken.reserve(start, layout::locations(types, ty, WideVectors::TakeTwo)));
+            open.extend(placed.is_empty().then_some(request));
             let stated = self.ir[request.id].qualifiers.layout.get(slot);
             stated.into_iter().for_each(|start| taken.reserve(start, request.count));
             let (start, count) = runs.entry(&request.name).or_default();
             (*start, *count) = (start.or(stated), request.count.max(*count));
         }
-        for request in requests {
+        for request in open {
             let (start, count) = runs.entry(&request.name).or_default();
             let start = *start.get_or_insert_with(|| taken.first_gap(base, *count));
             taken.reserve(start, *count);

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use glissa_ir::{ExprId, ExprKind, Ir, Packing, Slot, Storage, Type, TypeId, Unit, VariableId};
+use glissa_ir::{ExprId, ExprKind, Ir, Packing, Slot, Storage, StructId, Type, TypeId, Unit, VariableId};
 use glissa_language::Stage;
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
@@ -70,6 +70,8 @@ enum Step {
     Member(u32),
     Element(u32),
     AnyElement,
+    /// To a member of what a reference points at. glslang lists what follows as if it lay in place of the reference.
+    Through(StructId, TypeId),
 }
 
 /// A part of a variable, on the way to its basic types.
@@ -234,7 +236,15 @@ impl Lister<'_> {
         let variable = loop {
             let (base, step) = match ir[expr].kind {
                 ExprKind::Variable(id) if ir[id].qualifiers.storage.is_uniform_or_buffer() => break id,
-                ExprKind::Member(base, _) if matches!(ir.types[ir[base].ty], Type::Reference(_)) => return false,
+                ExprKind::Member(base, _) if let Type::Reference(referent) = ir.types[ir[base].ty] => {
+                    if steps.is_empty() {
+                        return false;
+                    }
+                    steps.push(Step::Through(referent, ir[expr].ty));
+                    indices.push(base);
+                    expr = base;
+                    continue;
+                }
                 ExprKind::Member(base, index) => (base, Step::Member(index)),
                 ExprKind::Index(base, index) if expr != top || ir.types.is_array(ir[base].ty) => {
                     indices.push(index);
@@ -410,6 +420,9 @@ impl Lister<'_> {
                     Some(member) => member,
                     None => return,
                 },
+                Step::Through(referent, ty) => {
+                    Part { ty, rules: self.ir.types[referent].block.as_ref().map_or(part.rules, Rules::of), ..part }
+                }
                 _ if is_strict_buffer && part.is_top_level => self.element(&part, Some(0), true),
                 Step::Element(index) => self.element(&part, subscripts.then_some(index), true),
                 Step::AnyElement => {
@@ -521,10 +534,12 @@ impl Lister<'_> {
             (0..size.clamp(1, MOST_VISITS)).for_each(|index| self.unwrap(section, format!("{name}[{index}]"), element));
         } else {
             let dot = if name.is_empty() { "" } else { "." };
+            // `gl_in` and `gl_out` are listed with the members of every extension, unless they are redeclared.
+            let is_whole = !name.is_empty() && types.struct_of(ty).is_some_and(|it| it.span.is_none());
             for member in types.struct_of(ty).into_iter().flat_map(|it| &it.members) {
                 let own = self.names.text(member.name);
                 let name = [&name, dot, own].concat();
-                if !member.hidden {
+                if !member.hidden || is_whole {
                     self.unwrap(section, name, member.ty);
                 } else if matches!(own, "gl_Position" | "gl_PointSize" | "gl_ClipDistance" | "gl_CullDistance") {
                     // What a redeclaration of `gl_PerVertex` leaves out is still listed, without a type.

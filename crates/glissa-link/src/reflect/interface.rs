@@ -6,6 +6,7 @@ use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
 
 use super::placement::Rules;
+use crate::linker::is_builtin;
 use crate::walk::live_variables;
 
 /// Structures within structures are spelt out each time, so their number needs an end of its own.
@@ -166,18 +167,13 @@ impl Describer<'_> {
         self.names.text(block.map_or(variable.name, |block| block.name)).into()
     }
 
-    fn is_builtin(&self, variable: &Variable) -> bool {
-        let first = self.ir.types.struct_of(variable.ty).and_then(|block| block.members.first());
-        first.map_or(&variable.qualifiers, |member| &member.qualifiers).builtin.is_some()
-    }
-
     fn spell(&self, ty: TypeId) -> String {
         self.ir.types.spell(ty, self.names)
     }
 
     fn stage(&self, unit: &Unit) -> StageInterface {
         let variables = |storage| {
-            let declared = unit.globals.iter().map(|&id| &self.ir[id]).filter(|it| it.qualifiers.storage == storage);
+            let declared = unit.globals.iter().filter(|&&id| !is_builtin(self.ir, id)).map(|&id| &self.ir[id]);
             let describe = |variable: &Variable| {
                 let first_member = self.ir.types.struct_of(variable.ty).and_then(|block| block.members.first());
                 let layout = &variable.qualifiers.layout;
@@ -190,7 +186,7 @@ impl Describer<'_> {
                     component: layout.get(Slot::Component).unwrap_or(0),
                 }
             };
-            declared.filter(|it| !self.is_builtin(it)).map(describe).collect()
+            declared.filter(|it| it.qualifiers.storage == storage).map(describe).collect()
         };
         let has_workgroups = matches!(unit.env.stage, Stage::Compute | Stage::Task | Stage::Mesh);
         StageInterface {

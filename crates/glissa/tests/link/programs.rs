@@ -1,30 +1,14 @@
 //! What only a whole stage or program shows.
 
 use expect_test::{Expect, expect};
-use glissa::{Compiler, ResourceKind, Source, Stage, Style, Switch, Target};
+use glissa::{Compiler, ResourceKind, Stage, Style, Switch, Target};
 
-const VERTEX: Stage = Stage::Vertex;
-const FRAGMENT: Stage = Stage::Fragment;
-
-fn sources(shaders: &[(Stage, &str)]) -> Vec<Source> {
-    let source = |(&(stage, text), index): (&(Stage, &str), u32)| {
-        Source::new(format!("{index}.{}", stage.suffix()), stage, format!("#version 450\n{text}"))
-    };
-    shaders.iter().zip(0..).map(source).collect()
-}
+use crate::{FRAGMENT, VERTEX, gives, sources};
 
 fn refuses(shaders: &[(Stage, &str)], expected: Expect) {
     let error = Compiler::new().target(Target::Glsl).enable(Switch::ValidateIo).link(&sources(shaders)).unwrap_err();
     assert_eq!(error.phase(), glissa::Phase::Link, "{error}");
     expected.assert_eq(&Style { short: true, ..Style::default() }.render_all(error.messages()));
-}
-
-/// The decorations, variables and functions of each module whose lines hold one of `words`.
-fn gives(compiler: Compiler, shaders: &[(Stage, &str)], words: &[&str], expected: Expect) {
-    let output = compiler.link(&sources(shaders)).unwrap();
-    let text: String = output.modules().iter().map(|module| module.assembly().unwrap()).collect();
-    let lines = text.lines().filter(|line| words.iter().any(|word| line.contains(word)));
-    expected.assert_eq(&lines.flat_map(|line| [line.trim(), "\n"]).collect::<String>());
 }
 
 #[test]
@@ -127,8 +111,8 @@ fn declarations_in_two_shaders_must_agree() {
     refuses(
         &[(VERTEX, "void main() {}"), (FRAGMENT, "in vec4 tint; out vec4 c; void main() { c = tint; }")],
         expect![[r#"
-        ERROR: the vertex stage has no output for `tint`
-    "#]],
+            ERROR: 1.frag:2: the vertex stage has no output for `tint`
+        "#]],
     );
 }
 
@@ -186,29 +170,44 @@ fn missing_bindings_and_locations_are_given_out() {
 }
 
 #[test]
-fn relaxed_stages_share_one_block_of_loose_uniforms() {
+fn unread_outputs_and_inputs_can_be_dropped() {
+    let vertex = "layout(location = 0) out float a; layout(location = 1) out float b; void main() { a = b = 1; }";
+    let fragment =
+        "layout(location = 0) in float renamed; layout(location = 1) in float b; layout(location = 0) out float c;
+        void main() { c = renamed; if (false) c = b; }";
+    let compiler = Compiler::new().enable(Switch::OptimizeIo);
     gives(
-        Compiler::new().enable(Switch::RelaxedVulkan).default_uniform_block("Globals", 1, 2),
-        &[
-            (VERTEX, "uniform float size; void main() { gl_PointSize = size; }"),
-            (
-                FRAGMENT,
-                "uniform vec4 tint; uniform float size; layout(location = 0) out vec4 c; void main() { c = tint * size; }",
-            ),
-        ],
-        &["%Globals 0", "%Globals 1", "Binding"],
+        compiler,
+        &[(VERTEX, vertex), (FRAGMENT, fragment)],
+        &["OpVariable"],
         expect![[r#"
-            OpMemberName %Globals 0 "size"
-            OpMemberName %Globals 1 "tint"
-            OpMemberDecorate %Globals 0 Offset 0
-            OpMemberDecorate %Globals 1 Offset 16
-            OpDecorate %__0 Binding 2
-            OpMemberName %Globals 0 "size"
-            OpMemberName %Globals 1 "tint"
-            OpMemberDecorate %Globals 0 Offset 0
-            OpMemberDecorate %Globals 1 Offset 16
-            OpDecorate %_ Binding 2
-        "#]],
+        %a = OpVariable %_ptr_Output_float Output
+        %b = OpVariable %_ptr_Private_float Private
+        %c = OpVariable %_ptr_Output_float Output
+        %renamed = OpVariable %_ptr_Input_float Input
+        %b = OpVariable %_ptr_Private_float Private
+    "#]],
+    );
+}
+
+#[test]
+fn a_layout_in_one_shader_sizes_the_arrays_of_another() {
+    let layout =
+        (Stage::Geometry, "layout(triangles) in; layout(points, max_vertices = 1) out; void f(); void main() { f(); }");
+    let arrays = (Stage::Geometry, "layout(location = 0) in float g[]; void f() { g[0]; }");
+    gives(
+        Compiler::new(),
+        &[arrays, layout],
+        &["OpTypeArray"],
+        expect![[r#"
+        %_arr_float_uint_3 = OpTypeArray %float %uint_3
+    "#]],
+    );
+    refuses(
+        &[layout, arrays],
+        expect![[r#"
+        ERROR: `g` does not have the 3 elements of the input primitive
+    "#]],
     );
 }
 
@@ -256,4 +255,16 @@ fn active_resources_are_those_that_the_code_reads() {
 
     "#]]
     .assert_eq(&output.active_resources(&[glissa::reflect::ListingOption::StrictArraySuffix]));
+}
+
+#[test]
+fn an_array_of_samplers_is_listed_with_the_stride_of_unit_numbers() {
+    let shader = "struct Map { sampler2D t; float gain; }; uniform Map maps[2]; uniform sampler2D rest[3];
+        void main() { textureSize(maps[1].t, 0); if (false) textureSize(rest[1], 0); }";
+    let output = Compiler::new().target(Target::Glsl).link(&sources(&[(VERTEX, shader)])).unwrap();
+    expect![[r#"
+        Uniform reflection:
+        maps[1].t: offset -1, type 8b5e, size 1, index -1, binding -1, stages 1, topLevelArrayStride 8
+        rest: offset -1, type 8b5e, size 2, index -1, binding -1, stages 1, arrayStride 4, topLevelArrayStride 4"#]]
+    .assert_eq(output.active_resources(&[]).split("\n\n").next().unwrap());
 }
