@@ -28,7 +28,7 @@ struct Tally {
 
 pub fn compare(folder: &Path, flags: &[String]) -> Result<()> {
     let shaders = shaders(folder)?;
-    let programs = build()?;
+    let programs = crate::release_programs()?;
     let default = ["-V", "--target-env", "vulkan1.3"].map(String::from);
     let flags = if flags.is_empty() { &default } else { flags };
     let pairs = [
@@ -76,15 +76,6 @@ fn shaders(folder: &Path) -> Result<Vec<PathBuf>> {
         return Err(format!("no file below {} ends in the name of a stage ({STAGES})", folder.display()).into());
     }
     Ok(shaders)
-}
-
-/// Builds the release programs, and gives their folder.
-fn build() -> Result<PathBuf> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    if !cargo.args(["build", "--release", "--package", "glissa-cli"]).status()?.success() {
-        return Err("glissa did not build".into());
-    }
-    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.join("release"))
 }
 
 /// The flags of glslang that glslc has too, in its spelling.

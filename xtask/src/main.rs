@@ -3,9 +3,10 @@
 mod compare;
 mod generate;
 mod grammar;
+mod scale;
 
-use std::path::Path;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -13,7 +14,17 @@ const USAGE: &str = "\
 usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR with glissa, and with the glslang and glslc
                                             on the PATH; the flags are glslang's (default: -V --target-env vulkan1.3)
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
+       cargo xtask scale                    measure how time and memory grow with the input
        cargo xtask grammar SPIRV_HEADERS    regenerate glissa-spirv's tables from a checkout of SPIRV-Headers";
+
+/// Builds the release programs, and gives their folder.
+fn release_programs() -> Result<PathBuf> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    if !cargo.args(["build", "--release", "--package", "glissa-cli"]).status()?.success() {
+        return Err("glissa did not build".into());
+    }
+    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.join("release"))
+}
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -23,6 +34,7 @@ fn main() -> ExitCode {
         Some((chore, [folder, count, seed @ ..])) if chore == "generate" && seed.len() < 2 => {
             generate::generate(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
+        Some((chore, [])) if chore == "scale" => scale::scale(),
         _ => Err(USAGE.into()),
     };
     match outcome {

@@ -219,7 +219,8 @@ impl Preprocessor<'_> {
                 }
                 TokenKind::Hash if lexeme.origin.is_written() => {
                     let error = self.call_error(index, "has a directive among its arguments".into());
-                    self.abort(error);
+                    let hash = self.mark_last(lexeme);
+                    self.abort(error.reported_at(hash));
                     return false;
                 }
                 TokenKind::Comma | TokenKind::RightParen if depth == 0 => {
@@ -278,6 +279,7 @@ impl Preprocessor<'_> {
                 return range;
             }
             self.expander.push(&arguments.tokens[start..end], None);
+            self.check_size(0);
             self.expander.argument_depth += 1;
             range.0 = arguments.tokens.len();
             loop {

@@ -159,6 +159,7 @@ impl<'a> Preprocessor<'a> {
         while !self.truncated {
             let lexeme = self.next_expanded();
             match lexeme.kind {
+                _ if self.truncated => return,
                 TokenKind::End if self.suspended.is_empty() => return,
                 TokenKind::End => self.leave_include(),
                 TokenKind::Hash | TokenKind::HashHash => self.hash(lexeme),

@@ -41,6 +41,8 @@ pub(crate) struct Checker<'a> {
     pub member_places: FxHashMap<(glissa_ir::StructId, Name), u32>,
     /// How deep each structure nests, and how many parts it has when written out.
     pub struct_weights: FxHashMap<glissa_ir::StructId, (u32, u64)>,
+    /// How deep the value of each derived specialization constant nests.
+    pub specialization_depths: FxHashMap<VariableId, u32>,
     /// Whether anything is `precise`.
     pub has_precise: bool,
 }

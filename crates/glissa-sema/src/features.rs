@@ -90,7 +90,7 @@ features! {
     VARIABLE_SAMPLER_INDEX "a run-time index into an array of samplers": 400 [ARB_gpu_shader5 NV_gpu_shader5], 320 [EXT_gpu_shader5 OES_gpu_shader5];
     VARIABLE_OUTPUT_INDEX "a run-time index into a fragment output": 110 [], 0 [];
     SAMPLE_COUNT "asking for the number of samples": 450 [ARB_shader_texture_image_samples], 0 [];
-    FLOAT_PARTS "this function": 400 [ARB_gpu_shader5 NV_gpu_shader5], 100 [];
+    FLOAT_PARTS "`fma`, `frexp` or `ldexp`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 100 [];
     GATHER "`textureGather`": 400 [ARB_texture_gather ARB_gpu_shader5 NV_gpu_shader5], 310 [];
     FULL_GATHER "this form of `textureGather`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 310 [];
     VARIABLE_GATHER_OFFSET "a run-time gather offset": 110 [], 320 [EXT_gpu_shader5 OES_gpu_shader5];
@@ -118,10 +118,15 @@ impl Checker<'_> {
     }
 
     pub(crate) fn require(&mut self, feature: &Feature, span: Span) {
+        self.require_as(feature, || feature.name.into(), span);
+    }
+
+    /// Like `require`, with a more exact name for what needs the feature.
+    pub(crate) fn require_as(&mut self, feature: &Feature, what: impl FnOnce() -> String, span: Span) {
         let (version, extensions) = if self.env.is_es() { feature.es } else { feature.desktop };
         if version == 0 || self.env.version < version {
-            let extensions = if self.env.at_least(feature.extensions_from.max(1), 1) { extensions } else { &[] };
-            self.require_extension_or(version, extensions, feature.name, span);
+            let is_too_old = !self.env.is_es() && self.env.version < feature.extensions_from;
+            self.require_extension_or(version, if is_too_old { &[] } else { extensions }, &what(), span);
         }
     }
 

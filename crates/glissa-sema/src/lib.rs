@@ -91,6 +91,7 @@ pub fn analyze(
         length_exprs: Default::default(),
         member_places: Default::default(),
         struct_weights: Default::default(),
+        specialization_depths: Default::default(),
         has_precise: false,
     };
     let mut initializers = Vec::new();

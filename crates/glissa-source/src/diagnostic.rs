@@ -144,8 +144,13 @@ impl Diagnostics {
     }
 
     /// Everything reported, in reading order. Diagnostics without a span come last.
+    ///
+    /// One mistake often breaks several rules of a kind. Of those that mark the same tokens, the first stays.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span.position().wrapping_sub(1));
+        self.list.dedup_by(|next, first| {
+            !next.span.is_none() && (next.span, next.code, next.severity) == (first.span, first.code, first.severity)
+        });
         self.list
     }
 }

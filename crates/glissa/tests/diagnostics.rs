@@ -1,39 +1,86 @@
-//! The rendered text of each kind of diagnostic that analysis gives.
+//! Which lines get a message, and the rendered text of each message.
 //!
-//! `diagnostics/shaders.txt` has a shader for each code. Run with `UPDATE_EXPECT=1` to renew `rendered.txt`.
+//! A file in `diagnostics/` holds the cases of one subject. A case starts with a line such as `=== a.frag vulkan`, which
+//! names the shader and the options; `+++ b.vert` adds a shader to it. A line that ends in `// !` must get a message,
+//! and no other may. Run with `UPDATE_EXPECT=1` to renew the `.rendered` files.
 
-use glissa::{Compiler, Limits, Message, Source, Stage, Switch};
+use std::collections::BTreeSet;
 
-fn messages(code: &str, stage: &str, body: &str) -> Vec<Message> {
-    let mut compiler = Compiler::new().enable(Switch::AutoBindings).enable(Switch::AutoLocations);
-    if code == "restricted-loop" {
-        let mut limits = Limits::default();
-        limits.apply("nonInductiveForLoops 0").unwrap();
-        compiler = compiler.limits(limits);
+use glissa::{Compiler, Included, Limits, Message, Source, Switch, Target, VulkanVersion};
+
+const ESSL_100_LIMITS: &str = "nonInductiveForLoops 0 whileLoops 0 doWhileLoops 0 generalVariableIndexing 0";
+
+fn with_option(compiler: Compiler, option: &str) -> Compiler {
+    match option {
+        "vulkan" => with_option(compiler.target(Target::Vulkan(VulkanVersion::V1_3)), "auto"),
+        "vulkan1.0" => compiler.target(Target::Vulkan(VulkanVersion::V1_0)),
+        "opengl" => compiler.target(Target::OpenGl),
+        "auto" => compiler.enable(Switch::AutoBindings).enable(Switch::AutoLocations),
+        "relaxed" => compiler.enable(Switch::RelaxedVulkan),
+        "legacy" => compiler.enable(Switch::Legacy),
+        "link" => compiler.enable(Switch::ValidateIo),
+        "limits" => {
+            let mut limits = Limits::default();
+            limits.apply(ESSL_100_LIMITS).unwrap();
+            compiler.limits(limits)
+        }
+        _ => panic!("there is no option `{option}`"),
     }
-    let source =
-        Source::new(format!("shader.{stage}"), Stage::from_suffix(stage).unwrap(), format!("#version 450\n{body}"));
-    match compiler.compile(&source) {
+}
+
+fn messages(case: &str) -> Vec<Message> {
+    let compiler = Compiler::new().target(Target::Glsl).includer(|request| match request.name {
+        "light.glsl" => Ok(Included { name: request.name.into(), text: b"float light = dark;".as_slice().into() }),
+        _ => Err("there is no such file".into()),
+    });
+    let options: Vec<&str> = case.lines().next().unwrap().split(' ').skip(1).collect();
+    let compiler = options.iter().copied().fold(compiler, with_option);
+    let source = |shader: &str| {
+        let (heading, text) = shader.split_once('\n').unwrap();
+        let name = heading.split(' ').next().unwrap();
+        Source::new(name, Source::stage_of(name).unwrap(), text.replace(" // !", ""))
+    };
+    let sources: Vec<Source> = case.split("+++ ").map(source).collect();
+    match if options.contains(&"link") { compiler.link(&sources) } else { compiler.validate(&sources[0]) } {
         Ok(output) => output.warnings().to_vec(),
         Err(error) => error.messages().to_vec(),
     }
 }
 
-#[test]
-fn every_code_has_a_snapshot() {
-    let (mut codes, mut rendered) = (Vec::new(), String::new());
-    for case in include_str!("diagnostics/shaders.txt").split("// ").skip(1) {
-        let (head, body) = case.split_once('\n').unwrap();
-        let (code, stage) = head.trim_end().split_once(' ').unwrap();
-        rendered += &format!("=== {code}\n");
-        let messages = messages(code, stage, body);
-        assert!(!messages.is_empty(), "{code}");
-        for message in messages {
-            assert_eq!(message.code(), code, "{message}");
-            rendered += &format!("{}\n", message.to_string().trim_end());
+fn check(subject: &str) {
+    let path = format!("{}/tests/diagnostics/{subject}", env!("CARGO_MANIFEST_DIR"));
+    let (mut rendered, mut mismatches) = (String::new(), String::new());
+    for case in std::fs::read_to_string(format!("{path}.txt")).unwrap().replace('\r', "").split("=== ").skip(1) {
+        let (heading, messages) = (case.lines().next().unwrap(), messages(case));
+        let marked: BTreeSet<i32> =
+            (0..).zip(case.lines()).filter(|row| row.1.ends_with("// !")).map(|row| row.0).collect();
+        let flagged: BTreeSet<i32> = messages.iter().filter_map(Message::location).map(|at| at.line).collect();
+        if flagged != marked || messages.is_empty() {
+            mismatches += &format!("{heading}: lines {:?}\n", &flagged ^ &marked);
         }
-        codes.push(code);
+        rendered += &format!("=== {heading}\n");
+        for message in messages {
+            rendered += &format!("[{}] {}\n", message.code(), message.to_string().trim_end());
+        }
     }
-    assert_eq!(codes, glissa_sema::CODES);
-    expect_test::expect_file!["diagnostics/rendered.txt"].assert_eq(&rendered);
+    expect_test::expect_file![format!("{path}.rendered")].assert_eq(&rendered);
+    assert!(mismatches.is_empty(), "{mismatches}");
 }
+
+macro_rules! subjects {
+    ($($subject:ident)*) => {
+        $(#[test]
+        fn $subject() {
+            check(stringify!($subject));
+        })*
+
+        #[test]
+        fn every_code_of_the_analysis_has_a_snapshot() {
+            let rendered = concat!($(include_str!(concat!("diagnostics/", stringify!($subject), ".rendered"))),*);
+            let missing: Vec<_> = glissa_sema::CODES.iter().filter(|code| !rendered.contains(&format!("[{code}]"))).collect();
+            assert!(missing.is_empty(), "{missing:?}");
+        }
+    };
+}
+
+subjects!(preprocessor syntax expressions calls statements declarations layouts blocks extensions linking);

@@ -25,6 +25,7 @@ impl Checker<'_> {
     pub(super) fn block(&mut self, block: &Block) {
         let span = block.name.span;
         rules!(self, BadBlock, span; !self.scopes.is_global() => "a block belongs at file scope";);
+        self.interface.has_block = true;
         let (mut qualifiers, mut members) = self.block_body(block);
         if self.text(block.name.name).starts_with("gl_") {
             let dimensions = self.with_dimensions(TypeId::VOID, block.dimensions);

@@ -1,11 +1,14 @@
 //! Initializers, in braces or not.
 
-use glissa_ir::{Constness, ExprId, Flags, Length, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Constness, ExprId, ExprKind, Flags, Length, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::tree;
 
 use crate::checker::Checker;
 use crate::features;
+
+/// Operators within one another, counted through the specialization constants that they name.
+const MAX_SPECIALIZATION_DEPTH: u32 = 255;
 
 /// An initializer whose expressions are typed, and whose braces wait for the type that they build.
 pub(super) enum Initial {
@@ -73,14 +76,16 @@ impl Checker<'_> {
         let types = &self.ir.types;
         let is_specialized =
             types.contains(self.ir[id].ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })));
+        let errors = self.diagnostics.error_count();
         let is_query = self.innermost(declared) == Type::Opaque(glissa_language::Opaque::RayQuery);
         rules!(self, BadInitializer, at;
             self.ir.types.is_unsized(self.type_of(value)) => "an array without a size cannot be an initializer";
             is_specialized => "an array whose size is a specialization constant cannot have an initializer";
             is_query => "a ray query is initialized by `rayQueryInitializeEXT`";
         );
-        let converted = self
-            .coerce_or_report(value, self.ir[id].ty, "in this initializer", at)
+        let converted = Some(value)
+            .filter(|_| self.diagnostics.error_count() == errors)
+            .and_then(|value| self.coerce_or_report(value, self.ir[id].ty, "in this initializer", at))
             .filter(|&value| !self.is_error(value));
         let Some(value) = converted.filter(|_| declared != TypeId::ERROR) else {
             // Without a value, its uses would be reported as not constant.
@@ -122,7 +127,34 @@ impl Checker<'_> {
             }
         }
         self.ir[id].value = Some(value);
+        if constness == Constness::Specialization {
+            self.check_specialization_depth(id, value);
+        }
         true
+    }
+
+    /// Lowering makes a specialization constant at its first use, and so recurses through those that it is made of.
+    fn check_specialization_depth(&mut self, id: VariableId, value: ExprId) {
+        let (mut deepest, mut pending) = (0, vec![(value, 1)]);
+        while let Some((expr, depth)) = pending.pop() {
+            let (below, chained) = match self.ir[expr].kind {
+                ExprKind::Variable(other) => (self.specialization_depths.get(&other).copied().unwrap_or(0), None),
+                ExprKind::Binary(_, left, _) if matches!(self.ir[left].kind, ExprKind::Binary(..)) => (0, Some(left)),
+                _ => (0, None),
+            };
+            deepest = deepest.max(depth + below);
+            pending.extend(self.ir.operands(expr).map(|next| (next, depth + u32::from(Some(next) != chained))));
+        }
+        if deepest > MAX_SPECIALIZATION_DEPTH {
+            error!(
+                self,
+                LimitExceeded,
+                self.ir[id].span,
+                "specialization constants nest at most {MAX_SPECIALIZATION_DEPTH} deep"
+            );
+            self.ir[id].ty = TypeId::ERROR;
+        }
+        self.specialization_depths.insert(id, deepest);
     }
 
     /// Turns braces into the constructor of `ty`.
@@ -140,10 +172,14 @@ impl Checker<'_> {
         };
         if count != Some(items.len()) {
             if ty != TypeId::ERROR {
-                let (ty, count) = (self.spell(ty), items.len());
-                self.report(
-                    problem!(BadInitializer, span, "`{ty}` is not made of {count} parts in braces").reported_at(equals),
-                );
+                let (ty, given) = (self.spell(ty), items.len());
+                let problem = match count {
+                    Some(count) => {
+                        problem!(BadInitializer, span, "`{ty}` has {count} parts, and these braces hold {given}")
+                    }
+                    None => problem!(BadInitializer, span, "`{ty}` has no parts to put in braces"),
+                };
+                self.report(problem.reported_at(equals));
             }
             return self.invalid(span);
         }

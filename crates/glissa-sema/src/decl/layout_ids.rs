@@ -237,7 +237,7 @@ impl Checker<'_> {
         match needs {
             Has(_) if self.env.is_spirv() && matches!(sets, Sets::Slot(Slot::Offset | Slot::Align, _)) => {}
 
-            Has(feature) => self.require(feature, span),
+            Has(feature) => self.require_as(feature, what, span),
             Any(extensions) => self.require_extension(extensions, &what(), span),
             Needs::Vulkan => self.require_vulkan(&what(), span),
             Needs::Spirv => self.require_spirv(&what(), span),

@@ -34,6 +34,7 @@ pub(crate) struct Interface {
     pub(super) io_arrays: Vec<VariableId>,
     /// `gl_in` or `gl_out`, while only its length has been asked for. glslang then declares it with one element.
     pub(crate) only_measured: Option<VariableId>,
+    pub(super) has_block: bool,
     claims: Vec<Claim>,
     constant_ids: FxHashMap<u32, Span>,
     /// For each binding of atomic counters: the next offset, and the offsets taken.
@@ -158,7 +159,7 @@ impl Checker<'_> {
                 .iter()
                 .for_each(|feature| self.require(feature, span)),
             Temporary | Global | Const | Shared | HitAttribute | TaskPayloadShared => {
-                error!(self, BadLayout, span, "what is `{}` has no `location`", storage.keyword())
+                error!(self, BadLayout, span, "`location` is for inputs, outputs and uniforms")
             }
             _ => {}
         }

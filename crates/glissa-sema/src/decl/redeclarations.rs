@@ -2,7 +2,7 @@
 
 use glissa_ir::{Flags, Length, Member, Modes, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::{Extension, Limit, Stage};
-use glissa_source::{Name, Span};
+use glissa_source::{Name, Span, nearest};
 use glissa_syntax::tree::{Block, Ident};
 
 use super::Declared;
@@ -310,7 +310,10 @@ impl Checker<'_> {
             && new.order.is_none()
             && new.precision == glissa_ir::Precision::None;
         let Some((id, _, qualifiers)) = symbol.and_then(|symbol| self.parts_of(symbol)) else {
-            return error!(self, Undeclared, span, "there is no variable `{}` to qualify", self.text(name.name));
+            let text = self.text(name.name);
+            let near = self.wants_suggestions().then(|| nearest(text, self.scopes.names().map(|name| self.text(name))));
+            let problem = problem!(Undeclared, span, "there is no variable `{text}` to qualify");
+            return self.report(problem.did_you_mean(span, near.flatten()));
         };
         if !is_allowed {
             return error!(

@@ -96,7 +96,7 @@ impl Checker<'_> {
         );
         self.check_layout_storage(qualifiers, span);
         // glslang checks `layout(std430) uniform;` only before the first block.
-        if !self.unit.globals.iter().any(|&id| self.ir.types.is_block(self.ir[id].ty)) {
+        if !self.interface.has_block {
             self.check_packing(qualifiers, span);
         }
         if storage == Storage::Shared {

@@ -62,7 +62,11 @@ impl Checker<'_> {
                 let position = self.check_constant_index(ty, position, self.span_of(index));
                 if let Some(builtin) = self.ir.types.is_unsized(ty).then(|| self.qualifiers_of(base).builtin).flatten()
                 {
-                    self.check_builtin_size(builtin, position.min(i32::MAX as usize) as u32 + 1, at);
+                    let count = position.min(i32::MAX as usize) as u32 + 1;
+                    self.check_builtin_size(builtin, count, at);
+                    if builtin.starts_with("gl_SampleMask") && !self.env.is_es() {
+                        self.check_sample_mask_size(count, at);
+                    }
                 }
                 let size = if self.ir.constant(base).is_some() { self.ir.types.components(element) } else { 0 };
                 let each = if matches!(self.shape(ty), Type::CoopMatrix(_)) { 0 } else { size };
@@ -135,7 +139,7 @@ impl Checker<'_> {
                         MissingFeature, at, "a run-time index into an array of buffer blocks is not part of ESSL"
                     );
                 }
-                Storage::Uniform => self.require(&features::VARIABLE_BLOCK_INDEX, at),
+                Storage::Uniform if self.env.at_least(150, 100) => self.require(&features::VARIABLE_BLOCK_INDEX, at),
                 _ => {}
             }
         } else if self.env.stage == Stage::Fragment
@@ -189,6 +193,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn field(&mut self, base: ExprId, field: Ident, span: Span) -> ExprId {
+        self.check_workgroup_size_is_known(base);
         let ty = self.type_of(base);
         match self.shape(ty) {
             Type::Error => {}
@@ -337,7 +342,11 @@ impl Checker<'_> {
                 let copy = self.ir.exprs.push(size);
                 if result == TypeId::INT { copy } else { self.convert(copy, Scalar::I64) }
             }
-            Length::Implicit(_) if self.is_runtime_array(base) => self.node(ExprKind::Length(base), result, span),
+            Length::Implicit(_) if self.is_runtime_array(base) => {
+                let is_referenced = matches!(self.ir[base].kind, ExprKind::Member(of, _) if matches!(self.shape(self.type_of(of)), Type::Reference(_)));
+                rules!(self, BadMethod, at; is_referenced => "an array behind a buffer reference has no known length";);
+                self.node(ExprKind::Length(base), result, span)
+            }
             Length::Implicit(_)
                 if matches!(self.qualifiers_of(base).builtin, Some("gl_SampleMask" | "gl_SampleMaskIn"))
                     && self.env.is_es() =>

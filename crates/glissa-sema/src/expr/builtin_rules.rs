@@ -82,7 +82,7 @@ impl Checker<'_> {
             (_, "fma" | "frexp" | "ldexp")
                 if overload.params.iter().all(|it| self.scalar(it.ty) != Some(Scalar::F64)) =>
             {
-                self.require(&features::FLOAT_PARTS, at)
+                self.require_as(&features::FLOAT_PARTS, || format!("`{name}`"), at)
             }
             _ if matches!(self.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
                 && (name.starts_with("dFd") || name.starts_with("fwidth")) =>

@@ -2,7 +2,7 @@
 
 use glissa_builtins::Overload;
 use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Qualifiers, Storage, Type, TypeId};
-use glissa_source::{Diagnostic, Name, Span, nearest};
+use glissa_source::{Name, Span};
 use glissa_syntax::tree::Ident;
 use smallvec::SmallVec;
 
@@ -11,13 +11,11 @@ use super::overloads::{Choice, Signature};
 use crate::checker::Checker;
 use crate::scopes::Symbol;
 
-const CANDIDATES_SHOWN: usize = 6;
-
 pub(super) fn direction(storage: Storage) -> Direction {
     if let Storage::Parameter(direction) = storage { direction } else { Direction::In }
 }
 
-fn builtin_signature(overload: &Overload) -> Signature {
+pub(super) fn builtin_signature(overload: &Overload) -> Signature {
     overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect()
 }
 
@@ -63,6 +61,10 @@ impl Checker<'_> {
         result
     }
 
+    pub(super) fn has_own_overloads(&self, name: Name) -> bool {
+        self.scopes.get(name).is_some() && !self.functions.named(name).is_empty()
+    }
+
     fn call_with_conversions(
         &mut self,
         callee: Ident,
@@ -72,7 +74,7 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         // A shader's own overloads hide the built-in ones, exact matches apart.
-        let has_own = self.scopes.get(callee.name).is_some() && !self.functions.named(callee.name).is_empty();
+        let has_own = self.has_own_overloads(callee.name);
         let own = if has_own { self.likely_overloads(callee.name, types) } else { Vec::new() };
         let candidates: Vec<Signature> = if has_own {
             own.iter().map(|&function| self.signature(function, types)).collect()
@@ -81,14 +83,8 @@ impl Checker<'_> {
         };
         let chosen = match self.choose(&candidates, types, span) {
             Choice::Found(chosen) => chosen,
-            Choice::Ambiguous(chosen) => {
-                let problem = problem!(
-                    AmbiguousCall,
-                    callee.span,
-                    "more than one overload fits `{}`",
-                    self.spell_call(callee.name, types)
-                );
-                self.report(problem.help("convert the arguments to the exact types of the one you mean"));
+            Choice::Ambiguous(chosen, rival) => {
+                self.report(self.ambiguity(callee, types, [&candidates[chosen], &candidates[rival]]));
                 chosen
             }
             Choice::Nothing => {
@@ -104,7 +100,7 @@ impl Checker<'_> {
     }
 
     /// The parameters that a call with these arguments uses: without trailing defaults, and with the variadic tail.
-    fn signature(&self, function: FunctionId, arguments: &[TypeId]) -> Signature {
+    pub(super) fn signature(&self, function: FunctionId, arguments: &[TypeId]) -> Signature {
         let function = &self.ir[function];
         let parameters = function.parameters.iter().map(|&parameter| &self.ir[parameter]).enumerate();
         let used = parameters.filter(|(index, parameter)| *index < arguments.len() || parameter.value.is_none());
@@ -114,62 +110,6 @@ impl Checker<'_> {
             .filter(|_| function.variadic)
             .map(|&ty| (ty, Direction::In));
         used.map(|(_, parameter)| (parameter.ty, direction(parameter.qualifiers.storage))).chain(tail).collect()
-    }
-
-    fn spell_call(&self, name: Name, types: &[TypeId]) -> String {
-        format!("{}({})", self.text(name), types.iter().map(|&ty| self.spell(ty)).collect::<Vec<_>>().join(", "))
-    }
-
-    fn no_overload(&mut self, callee: Ident, arguments: &[ExprId], types: &[TypeId]) -> Diagnostic {
-        let own = self.scopes.get(callee.name).map_or(&[][..], |_| self.functions.named(callee.name));
-        let family = glissa_builtins::find(self.text(callee.name), &self.env);
-        if own.is_empty() && family.is_none() {
-            let problem = problem!(Undeclared, callee.span, "there is no function `{}` here", self.text(callee.name));
-            let known = self
-                .scopes
-                .names()
-                .map(|name| self.text(name))
-                .chain(glissa_builtins::names(&self.env).map(|name| name as &str));
-            return problem.did_you_mean(
-                callee.span,
-                self.wants_suggestions().then(|| nearest(self.text(callee.name), known)).flatten(),
-            );
-        }
-        let mut problem =
-            problem!(NoOverload, callee.span, "no overload fits `{}`", self.spell_call(callee.name, types));
-        if !self.wants_suggestions() {
-            return problem;
-        }
-        let mut candidates: Vec<Signature> = own.iter().map(|&function| self.signature(function, types)).collect();
-        if let Some(family) = family.filter(|_| own.is_empty()) {
-            let mut overloads = Vec::new();
-            glissa_builtins::all_overloads(family, &self.env, &mut self.ir.types, &mut overloads);
-            overloads.retain(|overload| overload.requires.is_empty() || self.any_on(overload.requires, callee.span));
-            candidates.extend(overloads.iter().map(builtin_signature));
-        }
-        // The nearest come first: the right number of parameters, then the most leading arguments that fit.
-        let mut ranked: Vec<_> =
-            candidates.iter().map(|signature| (self.misfit(signature, types, callee.span), signature)).collect();
-        ranked.sort_by_key(|&(misfit, signature)| {
-            let exact = signature.iter().zip(types).filter(|(parameter, argument)| parameter.0 == **argument).count();
-            (signature.len().abs_diff(types.len()), std::cmp::Reverse((misfit.unwrap_or(usize::MAX), exact)))
-        });
-        if let Some(&(Some(index), signature)) = ranked.first().filter(|nearest| nearest.1.len() == types.len()) {
-            let label = format!(
-                "this is `{}`; the nearest overload takes `{}`",
-                self.spell(types[index]),
-                self.spell(signature[index].0)
-            );
-            problem = problem.label(self.span_of(arguments[index]), label);
-        }
-        for (_, signature) in ranked.iter().take(CANDIDATES_SHOWN) {
-            let parameters: Vec<TypeId> = signature.iter().map(|parameter| parameter.0).collect();
-            problem = problem.note(format!("there is `{}`", self.spell_call(callee.name, &parameters)));
-        }
-        match ranked.len().saturating_sub(CANDIDATES_SHOWN) {
-            0 => problem,
-            more => problem.note(format!("and {more} more")),
-        }
     }
 
     fn note_call(&mut self, callee: FunctionId, span: Span) {

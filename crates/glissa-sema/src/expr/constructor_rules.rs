@@ -152,11 +152,14 @@ impl Checker<'_> {
                 _ => {}
             }
             let from = self.scalar(source).ok_or("the arguments must be scalars, vectors or matrices")?;
-            if from.is_storage_float() && to == Scalar::Bool || to.is_storage_float() && from == Scalar::Bool {
+            let is_constant = self.ir.constant(argument).is_some();
+            if !is_constant
+                && (from.is_storage_float() && to == Scalar::Bool || to.is_storage_float() && from == Scalar::Bool)
+            {
                 return Err("this type does not convert to or from `bool`");
             }
             let is_micro = to.is_storage_float() && !matches!(to, Scalar::BF16 | Scalar::E5M2 | Scalar::E4M3);
-            if is_micro && from != to && self.ir.constant(argument).is_none() {
+            if is_micro && from != to && !is_constant {
                 return Err("only a constant converts to this type");
             }
             if given >= wanted && !self.has_specialized_length(ty) {

@@ -2,7 +2,7 @@
 
 use glissa_ir::{Constness, ExprId, ExprKind, Flags, Modes, Storage, Type, VariableId};
 use glissa_language::{Extension, Stage};
-use glissa_source::Span;
+use glissa_source::{Name, Span};
 
 use crate::checker::Checker;
 
@@ -13,14 +13,31 @@ impl Checker<'_> {
             return true;
         }
         let Some(reason) = self.why_read_only(target, at) else { return true };
-        let variable = self.ir.base_variable(target).map(|id| &self.ir[id]);
-        let problem = match variable.filter(|variable| variable.name != glissa_source::Name::EMPTY) {
-            Some(variable) => problem!(NotAssignable, at, "cannot write to `{}`: {reason}", self.text(variable.name)),
-            None => problem!(NotAssignable, at, "cannot write to this: {reason}"),
+        let (problem, declared) = match self.declaration_of(target) {
+            Some((name, declared)) => {
+                (problem!(NotAssignable, at, "cannot write to `{}`: {reason}", self.text(name)), declared)
+            }
+            None => (problem!(NotAssignable, at, "cannot write to this: {reason}"), Span::NONE),
         };
-        let declared = variable.map_or(Span::NONE, |variable| variable.span);
         self.report(problem.label(self.span_of(target), "written here").label(declared, "declared here"));
         false
+    }
+
+    /// The name that `expr` starts with, and where that is declared.
+    fn declaration_of(&self, mut expr: ExprId) -> Option<(Name, Span)> {
+        let mut member = None;
+        loop {
+            expr = match self.ir[expr].kind {
+                ExprKind::Variable(id) if self.ir[id].name == Name::EMPTY => return member,
+                ExprKind::Variable(id) => return Some((self.ir[id].name, self.ir[id].span)),
+                ExprKind::Member(base, index) => {
+                    member = self.member(self.type_of(base), index).map(|member| (member.name, member.span));
+                    base
+                }
+                ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => base,
+                _ => return None,
+            };
+        }
     }
 
     fn why_read_only(&mut self, target: ExprId, at: Span) -> Option<&'static str> {

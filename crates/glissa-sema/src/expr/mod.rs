@@ -3,6 +3,7 @@
 mod access;
 mod builtin_calls;
 mod builtin_rules;
+mod call_errors;
 mod calls;
 mod constructor_rules;
 mod constructors;

@@ -14,7 +14,8 @@ pub(super) type Signature = SmallVec<[(TypeId, Direction); 4]>;
 
 pub(super) enum Choice {
     Found(usize),
-    Ambiguous(usize),
+    /// The best so far, and one that it does not beat.
+    Ambiguous(usize, usize),
     Nothing,
 }
 
@@ -83,8 +84,8 @@ impl Checker<'_> {
         };
         let best =
             viable.iter().fold(first, |best, &next| if beats(next, best) && !beats(best, next) { next } else { best });
-        let is_tied = viable.iter().any(|&other| other != best && (beats(other, best) || !beats(best, other)));
-        if is_tied { Choice::Ambiguous(best) } else { Choice::Found(best) }
+        let rival = viable.iter().find(|&&other| other != best && (beats(other, best) || !beats(best, other)));
+        rival.map_or(Choice::Found(best), |&rival| Choice::Ambiguous(best, rival))
     }
 
     fn converts_better(&self, ranking: Ranking, from: TypeId, better: TypeId, worse: TypeId) -> bool {

@@ -1,0 +1,109 @@
+//! Measures how time and memory grow when one dimension of a shader grows tenfold.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Result;
+
+/// The most that ten times the input may cost.
+const BOUND: f64 = 12.0;
+const RUNS: usize = 7;
+
+/// A shader that repeats `global` at file scope and `statement` in `main`, with `#` standing for the number.
+struct Dimension {
+    name: &'static str,
+    /// The smaller of the two counts.
+    count: usize,
+    global: Repeated,
+    statement: Repeated,
+}
+
+/// What comes before, what repeats, and what comes after.
+type Repeated = [&'static str; 3];
+
+const fn each(text: &'static str) -> Repeated {
+    ["", text, ""]
+}
+
+const fn row(name: &'static str, count: usize, global: Repeated, statement: Repeated) -> Dimension {
+    Dimension { name, count, global, statement }
+}
+
+const NONE: Repeated = each("");
+
+const DIMENSIONS: &[Dimension] = &[
+    row("statements in a function", 10_000, NONE, each("sum = sum * x + 1.0;")),
+    row("functions", 4000, each("float f#(float a) { return a + x; }"), each("sum += f#(sum);")),
+    row("globals", 5000, each("float g# = 1.0;"), each("sum += g#;")),
+    row(
+        "overloads of one name",
+        2000,
+        each("struct S# { float a; }; float f(S# s, float b) { return s.a + b; }"),
+        each("sum += f(S#(x), 1);"),
+    ),
+    row("distinct constants", 10_000, NONE, each("sum += #.5;")),
+    row("struct types", 4000, each("struct S# { float a; int b; };"), each("{ S# s; s.a = x; sum += s.a; }")),
+    row("members", 1600, ["struct S {", "float m#;", "} s;"], each("sum += s.m#;")),
+    row("macros", 10_000, each("%define M#(a) (a + #.0)"), each("sum += M#(x);")),
+    row("includes", 2000, each("%include \"part#.glsl\""), NONE),
+    row("`switch` cases", 1600, NONE, ["switch (i) {", "case #: sum += x; break;", "}"]),
+    row("array initializer length", 6000, ["const float table[] = {", "#.5,", "};"], ["sum = table[i];", "", ""]),
+    row("errors reported", 5000, NONE, each("sum += missing#;")),
+];
+
+struct Cost {
+    time: Duration,
+    kilobytes: f64,
+}
+
+pub fn scale() -> Result<()> {
+    let glissa = crate::release_programs()?.join("glissa");
+    let scratch = tempfile::tempdir()?;
+    let mut is_linear = true;
+    println!("| Ten times the | From | Time | Memory |\n| --- | --- | --- | --- |");
+    for dimension in DIMENSIONS {
+        let small = cost(&glissa, scratch.path(), dimension, dimension.count)?;
+        let large = cost(&glissa, scratch.path(), dimension, dimension.count * 10)?;
+        let (time, memory) = (large.time.div_duration_f64(small.time), large.kilobytes / small.kilobytes);
+        println!("| {} | {} | {time:.1}× | {memory:.1}× |", dimension.name, dimension.count);
+        is_linear &= time.max(memory) <= BOUND;
+    }
+    if is_linear { Ok(()) } else { Err(format!("something grew more than {BOUND} times").into()) }
+}
+
+fn repeat([before, line, after]: Repeated, count: usize) -> String {
+    let lines = (0..count).map(|number| line.replace('#', &number.to_string()).replace('%', "#") + "\n");
+    format!("{before}\n{}{after}\n", lines.collect::<String>())
+}
+
+/// The shortest of several runs, since noise only adds.
+fn cost(glissa: &Path, folder: &Path, dimension: &Dimension, count: usize) -> Result<Cost> {
+    let shader = format!(
+        "#version 450
+         #extension GL_GOOGLE_include_directive : require
+         layout(location = 0) in float x;
+         layout(location = 1) flat in int i;
+         layout(location = 0) out float sum;
+         {} void main() {{ {} }}",
+        repeat(dimension.global, count),
+        repeat(dimension.statement, count),
+    );
+    for number in (0..count).filter(|_| dimension.name == "includes") {
+        std::fs::write(folder.join(format!("part{number}.glsl")), format!("const float c{number} = 1.0;\n"))?;
+    }
+    std::fs::write(folder.join("shader.frag"), shader)?;
+    let mut command = Command::new("time");
+    command.args(["--quiet", "--format=%M", "--output=peak"]).arg(glissa).args(["-V", "shader.frag"]);
+    command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut time = Duration::MAX;
+    for _ in 0..RUNS {
+        let start = Instant::now();
+        let status = command.status().map_err(|error| format!("GNU time measures the memory: {error}"))?;
+        time = time.min(start.elapsed());
+        if status.success() == (dimension.name == "errors reported") {
+            return Err(format!("the shader of {count} {} ended with {status}", dimension.name).into());
+        }
+    }
+    Ok(Cost { time, kilobytes: std::fs::read_to_string(folder.join("peak"))?.trim().parse()? })
+}
