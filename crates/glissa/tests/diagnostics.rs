@@ -38,7 +38,7 @@ fn messages(case: &str) -> Vec<Message> {
     let source = |shader: &str| {
         let (heading, text) = shader.split_once('\n').unwrap();
         let name = heading.split(' ').next().unwrap();
-        Source::new(name, Source::stage_of(name).unwrap(), text.replace(" // !", ""))
+        Source::new(name, Source::stage_of(name).unwrap(), text.trim_end().replace(" // !", ""))
     };
     let sources: Vec<Source> = case.split("+++ ").map(source).collect();
     match if options.contains(&"link") { compiler.link(&sources) } else { compiler.validate(&sources[0]) } {

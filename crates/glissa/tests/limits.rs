@@ -1,0 +1,116 @@
+//! Input past a limit gets a message, and input within it compiles, on a thread with a small stack.
+
+use expect_test::{Expect, expect};
+use glissa::{Compiler, Included, Source, Stage, Style};
+
+const FAR: usize = 20_000;
+
+/// The first message, or nothing, for a shader of these declarations and statements.
+fn first_message(declarations: &str, statements: &str) -> String {
+    let text = format!(
+        "#version 450\n#extension GL_GOOGLE_include_directive : require\nfloat x;\n{declarations}\nvoid main() {{ {statements} }}"
+    );
+    let compile = move || {
+        let itself = b"#include \"itself\"".as_slice();
+        let compiler = Compiler::new().includer(move |_| Ok(Included { name: "itself".into(), text: itself.into() }));
+        let error = compiler.compile(&Source::new("a.comp", Stage::Compute, text)).err();
+        error.map(|error| error.messages()[0].render(Style { short: true, ..Style::default() })).unwrap_or_default()
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(compile).unwrap().join().unwrap()
+}
+
+fn refuses(declarations: &str, statements: &str, expected: Expect) {
+    expected.assert_eq(&first_message(declarations, statements));
+}
+
+/// One line for each number below `count`, with `$` for the number and `@` for the next.
+fn ladder(line: &str, count: usize) -> String {
+    (0..count).map(|step| line.replace('$', &step.to_string()).replace('@', &(step + 1).to_string()) + "\n").collect()
+}
+
+fn nest(open: &str, core: &str, close: &str, depth: usize) -> String {
+    open.repeat(depth) + core + &close.repeat(depth)
+}
+
+#[test]
+fn deep_nesting_compiles() {
+    assert_eq!(first_message("", &(nest("(", "x", " + x)", 1000) + ";")), "");
+    assert_eq!(first_message("", &nest("if (x > 0.0) {", "x++;", "}", 500)), "");
+    let constants = "layout(constant_id = 0) const int k0 = 1;".to_owned() + &ladder("const int k@ = k$ + 1;", 120);
+    assert_eq!(first_message(&constants, "x = k120;"), "");
+}
+
+#[test]
+fn expressions_and_statements_nest_only_so_deep() {
+    let all = [
+        nest("(", "x", ")", FAR),
+        nest("- ", "x", "", FAR),
+        nest("x = ", "x", "", FAR),
+        nest("true ? x : ", "x", "", FAR),
+        nest("sin(", "x", ")", FAR),
+        nest("", "x", ".x", FAR),
+        nest("{", "", "}", FAR),
+        nest("for (;;) ", "", "", FAR),
+    ];
+    for statement in all {
+        assert_eq!(first_message("", &(statement + ";")), "ERROR: a.comp:5: this nests more than 4000 deep");
+    }
+}
+
+#[test]
+fn types_and_constants_grow_only_so_large() {
+    refuses(&format!("float a{};", "[1]".repeat(300)), "", expect!["ERROR: a.comp:4: types nest at most 255 deep"]);
+    refuses(
+        &("struct S0 { float a; };".to_owned() + &ladder("struct S@ { S$ a; };", 300)),
+        "",
+        expect!["ERROR: a.comp:258: types nest at most 255 deep"],
+    );
+    refuses(
+        &("struct S0 { float a; };".to_owned() + &ladder("struct S@ { S$ a, b; };", 60)),
+        "",
+        expect!["ERROR: a.comp:22: a structure has at most 1048576 members, counting those of its members"],
+    );
+    let doubling = ladder("struct S@ { S$ a[2]; }; const S@ c@ = S@(S$[](c$, c$));", 40);
+    refuses(
+        &format!("struct S0 {{ float a; }}; const S0 c0 = S0(1.0); {doubling}"),
+        "",
+        expect!["ERROR: a.comp:26: a constant holds at most 4194304 scalars, and all together four times that"],
+    );
+    let constants = ladder("const int k@ = k$ + 1;", FAR);
+    refuses(
+        &format!("layout(constant_id = 0) const int k0 = 1; {constants}"),
+        "x = k20000;",
+        expect!["ERROR: a.comp:131: specialization constants nest at most 255 deep"],
+    );
+}
+
+#[test]
+fn the_preprocessor_expands_only_so_much() {
+    refuses(
+        &("#define M0\n".to_owned() + &ladder("#define M@ M$ M$", 60)),
+        "M60",
+        expect!["ERROR: a.comp:66: macros expand to more than 16777216 tokens"],
+    );
+    refuses(
+        "#define F(a) a",
+        &nest("F(", "x", ")", 300),
+        expect!["ERROR: a.comp:5: macro arguments nest more than 256 deep"],
+    );
+    refuses(
+        &format!("#if {}\n#endif", nest("(", "1", ")", FAR)),
+        "",
+        expect!["ERROR: a.comp:4: this expression nests more than 256 deep"],
+    );
+    refuses("#include \"itself\"", "", expect!["ERROR: itself:1: includes nest too deep or bring in too much text"]);
+    refuses("", &"x".repeat(2000), expect!["ERROR: a.comp:5: a token may have at most 1024 characters"]);
+    refuses(
+        "#define JOIN(a) a##a",
+        &format!("JOIN({})", "x".repeat(1000)),
+        expect!["ERROR: a.comp:5: the result of `##` has more than 1024 characters"],
+    );
+    refuses(
+        "#define QUOTE(a) #a",
+        &format!("QUOTE({})", "x ".repeat(1000)),
+        expect!["ERROR: a.comp:5: the result of `#` has more than 1024 characters"],
+    );
+}
