@@ -52,8 +52,8 @@ fn check(subject: &str) {
     let (mut rendered, mut mismatches) = (String::new(), String::new());
     for case in std::fs::read_to_string(format!("{path}.txt")).unwrap().replace('\r', "").split("=== ").skip(1) {
         let (heading, messages) = (case.lines().next().unwrap(), messages(case));
-        let marked: BTreeSet<i32> =
-            (0..).zip(case.lines()).filter(|row| row.1.ends_with("// !")).map(|row| row.0).collect();
+        let lines = case.split("+++ ").flat_map(|shader| (0..).zip(shader.lines()));
+        let marked: BTreeSet<i32> = lines.filter(|row| row.1.ends_with("// !")).map(|row| row.0).collect();
         let flagged: BTreeSet<i32> = messages.iter().filter_map(Message::location).map(|at| at.line).collect();
         if flagged != marked || messages.is_empty() {
             mismatches += &format!("{heading}: lines {:?}\n", &flagged ^ &marked);
