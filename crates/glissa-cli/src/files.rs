@@ -1,4 +1,4 @@
-//! Reading and writing files and the standard streams.
+//! Reading and writing files and the standard streams, and the text forms that both command lines write.
 
 use std::io::{Read, Write};
 
@@ -14,15 +14,20 @@ pub fn read_stdin() -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
-/// A file that cannot be written whole is removed, so that no build takes it for a result.
-pub fn write(path: &str, bytes: &[u8]) -> Result<(), Failure> {
-    let failure = |error| Failure(format!("cannot write `{path}`: {error}"));
-    std::fs::File::create(path).map_err(failure)?.write_all(bytes).map_err(|error| {
-        if std::fs::symlink_metadata(path).is_ok_and(|it| it.is_file()) {
-            let _ = std::fs::remove_file(path);
+/// Writes every file or none, so that no build takes a part for the result.
+pub fn write_all(files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
+    let mut created = Vec::new();
+    for (path, bytes) in files {
+        let written =
+            std::fs::File::create(path).inspect(|_| created.push(path)).and_then(|mut it| it.write_all(bytes));
+        if let Err(error) = written {
+            // A device or a link that was named as the output stays.
+            created.retain(|path| std::fs::symlink_metadata(path).is_ok_and(|it| it.is_file()));
+            created.iter().for_each(|path| drop(std::fs::remove_file(path)));
+            return Err(format!("cannot write `{path}`: {error}").into());
         }
-        failure(error)
-    })
+    }
+    Ok(())
 }
 
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
@@ -34,6 +39,12 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 /// If this fails, there is nowhere left to say so.
 pub fn eprint(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Numbers with commas, as C reads them. Each line after the first starts with `indent`.
+pub fn hexadecimal(words: &[u32], per_line: usize, indent: &str) -> String {
+    let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
+    words.chunks(per_line).map(line).collect::<Vec<_>>().join(&format!(",\n{indent}"))
 }
 
 /// A rule in the syntax that Make and Ninja share.

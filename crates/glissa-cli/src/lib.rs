@@ -6,7 +6,6 @@ mod glslang;
 mod glslc;
 mod reflection;
 mod report;
-mod tools;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -108,9 +108,9 @@ fn a_missing_optimiser_costs_one_warning() {
     check(
         &["-V", "--quiet", "-Os", "ok.frag", "my shaders/lit.vert"],
         expect![[r#"
-        status 0, wrote ["frag.spv", "vert.spv"]
-        err: WARNING: spirv-opt was not found, so nothing is optimised; install SPIRV-Tools, which the Vulkan SDK has too, or set GLISSA_SPIRV_OPT
-    "#]],
+            status 0, wrote ["frag.spv", "vert.spv"]
+            err: WARNING: nothing is optimised, as spirv-opt was not found; install SPIRV-Tools, which the Vulkan SDK has too, or set GLISSA_SPIRV_OPT
+        "#]],
     );
 }
 
@@ -163,7 +163,7 @@ fn a_module_can_be_read_back() {
 fn reflection_gives_offsets_and_strides() {
     let folder = Folder::new();
     let arguments = ["-V", "--reflect=json", "my shaders/lit.vert"];
-    let output = std::process::Command::new(GLISSA).args(arguments).current_dir(folder.path()).output().unwrap();
+    let output = folder.command(GLISSA, &arguments).output().unwrap();
     let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     expect![[r#"[{"binding":2,"count":1,"kind":"UniformBuffer","location":null,"members":[{"array_strides":[],"matrix_stride":null,"members":[],"name":"base","offset":0,"row_major":false,"size":12,"type":"vec3"},{"array_strides":[48],"matrix_stride":16,"members":[],"name":"scale","offset":16,"row_major":false,"size":96,"type":"mat3[2]"}],"name":"Cost","set":1,"size":112,"stages":["vert"],"type":"Cost","used":false}]"#]].assert_eq(&json["resources"].to_string());
 }
@@ -198,6 +198,74 @@ fn files_that_cannot_be_read_or_written_are_named() {
         expect![[r#"
         status 1, wrote []
         err: glissa: error: cannot read `my shaders`: Is a directory (os error 21)
+    "#]],
+    );
+}
+
+#[test]
+fn a_failure_to_write_one_file_takes_back_the_others() {
+    let folder = Folder::new();
+    let output =
+        folder.command(GLISSA, &["-V", "--depfile", "absent/all.d", "ok.frag", "my shaders/lit.vert"]).output();
+    assert_eq!(output.unwrap().status.code(), Some(1));
+    assert!(!folder.path().join("vert.spv").exists() && !folder.path().join("frag.spv").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_is_an_error() {
+    let folder = Folder::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = folder.command(GLISSA, &["-E", "ok.frag"]).stdout(writer).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    expect![[r#"
+        glissa: error: cannot write to standard output: Broken pipe (os error 32)
+    "#]]
+    .assert_eq(&String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn every_way_of_saving_a_file_gives_the_same_module() {
+    let folder = Folder::new();
+    let compile = |name: &str, text: &[u8]| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        let output = folder.command(GLISSA, &["-V", "--quiet", "-H", name]).output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let clean = compile("clean.frag", b"#version 450\n// a comment\nvoid main() {}\n");
+    assert!(clean.contains("EntryPoint"), "{clean}");
+    assert_eq!(compile("größe der Datei.frag", b"\xef\xbb\xbf#version 450\r\n// caf\xe9\r\nvoid main() {}"), clean);
+    assert_eq!(compile("影.frag", b"#version 450\r// \x89\x65\rvoid main() {}\r"), clean);
+    let wide: Vec<u8> = "\u{feff}#version 450\nvoid main() {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    expect!["ERROR: wide.frag:1: this file is encoded as UTF-16"]
+        .assert_eq(compile("wide.frag", &wide).lines().next().unwrap());
+}
+
+#[test]
+fn flags_that_do_nothing_for_glsl_say_so() {
+    check(
+        &["-V", "--quiet", "ok.frag", "-e", "start", "--rsb", "frag", "t0", "1", "2"],
+        expect![[r#"
+        status 0, wrote ["frag.spv"]
+        err: WARNING: the names after `--rsb` are those of HLSL registers, so they place nothing in GLSL
+        err: WARNING: `-e` renames `main` only together with `--sep main`
+    "#]],
+    );
+}
+
+#[test]
+fn a_conf_file_sets_every_limit() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("small.conf"), "MaxDrawBuffers 2").unwrap();
+    std::fs::write(folder.path().join("size.frag"), "#version 450\nint a[gl_MaxDrawBuffers],\nb[gl_MaxVertexAttribs];")
+        .unwrap();
+    folder.check(
+        GLISSA,
+        &["--diagnostics=short", "small.conf", "size.frag"],
+        expect![[r#"
+        status 2, wrote []
+        out: ERROR: 0:3: the size of an array must be a constant integer of 1 or more
     "#]],
     );
 }

@@ -157,3 +157,40 @@ fn wrong_command_lines_say_why() {
     "#]],
     );
 }
+
+#[test]
+fn a_rule_without_an_output_is_named_after_the_input() {
+    check(
+        &["-MD", "ok.frag"],
+        expect![[r#"
+        status 0, wrote ["a.spv", "ok.frag.spv.d"]
+    "#]],
+    );
+}
+
+#[test]
+fn a_second_definition_replaces_the_first() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("n.frag"), "#version 450\nN").unwrap();
+    folder.check(
+        GLISSAC,
+        &["-E", "-DN=1", "-DN=2", "n.frag"],
+        expect![[r#"
+            status 0, wrote []
+            out: #version 450
+            out: 2
+        "#]],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_no_module_without_its_rule() {
+    check(
+        &["-MD", "-MF", "/dev/full", "ok.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissac: error: cannot write `/dev/full`: No space left on device (os error 28)
+    "#]],
+    );
+}

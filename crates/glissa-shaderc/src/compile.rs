@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::{Error, Source, Stage};
+use glissa::{Error, Output, Source, Stage, Switch, ToolError};
 
 use crate::result::Status;
 use crate::{CompileResult, Options, bytes, terminated_text};
@@ -124,20 +124,34 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
         source = source.with_stage(stage);
     }
     let output = compiler.compile(&source)?;
-    let Some(module) = output.modules().first() else { return failure(Status::InternalError, "no module was made") };
+    Ok(deliver(product, &output, file, options)
+        .unwrap_or_else(|(status, text)| CompileResult::failure(status, file, &text)))
+}
+
+/// Optimises the module of `output`, and gives it in the form that was asked for.
+fn deliver(
+    product: Product,
+    output: &Output,
+    file: &str,
+    options: &Options,
+) -> Result<CompileResult, (Status, String)> {
+    let internal = |message: String| (Status::InternalError, message);
+    let module = output.modules().first().ok_or_else(|| internal("no module was made".into()))?;
     if options.id_bound.is_some_and(|bound| module.words()[3] > bound) {
-        return failure(Status::CompilationError, "the module needs more ids than the bound that was set");
+        return Err((Status::CompilationError, "the module needs more ids than the bound that was set".into()));
     }
-    let content = match (product == Product::Assembly).then(|| module.assembly()) {
-        None => module.words().iter().flat_map(|word| word.to_ne_bytes()).collect(),
-        Some(Ok(text)) => text.into_bytes(),
-        Some(Err(error)) => return failure(Status::InternalError, &error.to_string()),
+    let (optimized, missing) = match options.optimization.map(|goal| options.compiler.optimize(module, goal)) {
+        Some(Err(ToolError::Missing(reason))) => (None, Some(reason)),
+        other => (other.transpose().map_err(|error| internal(error.to_string()))?, None),
+    };
+    let module = optimized.as_ref().unwrap_or(module);
+    let content = match product {
+        Product::Assembly => module.assembly().map_err(|error| internal(error.to_string()))?.into_bytes(),
+        _ => module.words().iter().flat_map(|word| word.to_ne_bytes()).collect(),
     };
     let result = CompileResult::new(Status::Success, &content, output.warnings());
-    let warns = options.optimizes && !compiler.has(glissa::Switch::NoWarnings);
-    Ok(if warns {
-        result.with_warning(file, "this library has no optimiser, so the module is not optimised")
-    } else {
-        result
+    Ok(match missing.filter(|_| !options.compiler.has(Switch::NoWarnings)) {
+        Some(reason) => result.with_warning(file, &format!("nothing is optimised, as {reason}")),
+        None => result,
     })
 }

@@ -2,7 +2,9 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use glissa::{Compiler, DebugInfo, Limits, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+use glissa::{
+    Compiler, DebugInfo, Limits, Optimization, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion,
+};
 
 use crate::compile::forced_stage;
 use crate::includes::{Callbacks, Release, Resolve};
@@ -13,7 +15,7 @@ pub struct Options {
     pub(crate) compiler: Compiler,
     limits: Limits,
     pub(crate) is_hlsl: bool,
-    pub(crate) optimizes: bool,
+    pub(crate) optimization: Option<Optimization>,
     /// Why nothing can be compiled with these options.
     pub(crate) refusal: Option<&'static str>,
     pub(crate) id_bound: Option<u32>,
@@ -22,7 +24,14 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         let compiler = Compiler::shaderc().includer(|_| Err("no include callbacks are set".into()));
-        Options { compiler, limits: Limits::shaderc(), is_hlsl: false, optimizes: false, refusal: None, id_bound: None }
+        Options {
+            compiler,
+            limits: Limits::shaderc(),
+            is_hlsl: false,
+            optimization: None,
+            refusal: None,
+            id_bound: None,
+        }
     }
 }
 
@@ -75,7 +84,8 @@ pub extern "C" fn shaderc_compile_options_set_generate_debug_info(options: Handl
 
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_optimization_level(options: Handle, level: c_int) {
-    options.into_iter().for_each(|options| options.optimizes = level != 0);
+    let levels = [None, Some(Optimization::Size), Some(Optimization::Speed)];
+    options.into_iter().for_each(|options| options.optimization = entry(&levels, level).flatten());
 }
 
 #[unsafe(no_mangle)]
@@ -187,6 +197,7 @@ switches! {
     shaderc_compile_options_set_vulkan_rules_relaxed => RelaxedVulkan,
     shaderc_compile_options_set_invert_y => InvertY,
     shaderc_compile_options_set_nan_clamp => NanClamp,
+    shaderc_compile_options_set_preserve_bindings => PreserveBindings,
 }
 
 /// HLSL's packing would move the members of GLSL blocks, so it cannot pass without a word.
@@ -197,7 +208,7 @@ pub extern "C" fn shaderc_compile_options_set_hlsl_offsets(options: Handle, on: 
     }
 }
 
-/// These matter only to HLSL, which is refused at the compile, or to the optimiser, which never runs.
+/// These matter only to HLSL, which is refused at the compile.
 macro_rules! without_effect {
     ($($function:ident($($parameter:ty),*);)*) => {$(
         #[unsafe(no_mangle)]
@@ -206,7 +217,6 @@ macro_rules! without_effect {
 }
 
 without_effect! {
-    shaderc_compile_options_set_preserve_bindings(bool);
     shaderc_compile_options_set_hlsl_io_mapping(bool);
     shaderc_compile_options_set_hlsl_functionality1(bool);
     shaderc_compile_options_set_hlsl_16bit_types(bool);

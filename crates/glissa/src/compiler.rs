@@ -76,6 +76,8 @@ pub enum Switch {
     ValidateIo,
     /// Drop the outputs that the next stage does not read.
     OptimizeIo,
+    /// [`Compiler::optimize`] keeps the resources that nothing uses.
+    PreserveBindings,
     /// Give no warnings, apart from those that `#extension … : warn` asks for.
     NoWarnings,
     WarningsAreErrors,

@@ -24,6 +24,7 @@ mod pipeline;
 mod processes;
 mod render;
 mod source;
+mod tools;
 
 pub use compiler::{Compiler, DebugInfo, Switch, Target};
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
@@ -36,6 +37,7 @@ pub use module::{InvalidModule, Module};
 pub use output::Output;
 pub use render::{Heading, Style};
 pub use source::Source;
+pub use tools::{Optimization, ToolError};
 
 /// The interface of a program: see [`Output::reflection`].
 pub mod reflect {

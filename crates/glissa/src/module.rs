@@ -11,8 +11,8 @@ const HEADER_WORDS: usize = 5;
 /// The words of one SPIR-V module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Module {
-    stage: Option<Stage>,
-    words: Vec<u32>,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) words: Vec<u32>,
 }
 
 /// Why some bytes are not SPIR-V, and at which word.

@@ -79,7 +79,11 @@ impl Gpu {
 
     pub fn buffer(&mut self, contents: &[f32]) -> Result<Buffer> {
         use vk::BufferUsageFlags as Usage;
-        let usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::VERTEX_BUFFER | Usage::TRANSFER_DST;
+        let usage = Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER
+            | Usage::VERTEX_BUFFER
+            | Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST;
         let info = vk::BufferCreateInfo::default().size(size_of_val(contents) as u64).usage(usage);
         let shared = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         unsafe {

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fs::File;
 use std::path::Path;
 
-use draw::Gpu;
+use draw::{Descriptor, Gpu};
 use glissa::{Compiler, Source};
 
 const SIZE: u32 = 384;
@@ -12,7 +12,7 @@ const WORKGROUPS: u32 = 8;
 const VERTICES: u32 = WORKGROUPS * 64 * 6;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).unwrap_or("knot.png".into());
+    let path = std::env::args().nth(1).unwrap_or("ribbon.png".into());
     let shader = |name| Source::from_file(Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders").join(name));
     let compiler = Compiler::new();
     let compute = compiler.compile(&shader("ribbon.comp")?)?;
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut gpu = Gpu::new()?;
     let vertices = gpu.buffer(&[0.0; VERTICES as usize * 4])?;
-    gpu.dispatch(&compute, &[vertices], WORKGROUPS)?;
+    gpu.dispatch(&compute, &[Descriptor::Buffer(vertices)], WORKGROUPS)?;
     let pixels = gpu.draw(&graphics, &[], vertices, SIZE)?;
 
     let mut encoder = png::Encoder::new(File::create(&path)?, SIZE, SIZE);

@@ -4,22 +4,20 @@ use ash::vk;
 use glissa::reflect::DescriptorKind;
 use glissa::{Output, Stage};
 
-use crate::{Buffer, Gpu, Result};
+use crate::images::{FORMAT, whole};
+use crate::{Buffer, Gpu, Result, Texture};
 
-const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
-const COLOR: vk::ImageAspectFlags = vk::ImageAspectFlags::COLOR;
-const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: COLOR,
-    base_mip_level: 0,
-    level_count: 1,
-    base_array_layer: 0,
-    layer_count: 1,
-};
+/// What one resource of a program is bound to.
+#[derive(Clone, Copy)]
+pub enum Descriptor {
+    Buffer(Buffer),
+    Texture(Texture),
+}
 
 impl Gpu {
-    /// Runs a compute shader, with one buffer for each of its resources in the order of their bindings.
-    pub fn dispatch(&mut self, program: &Output, buffers: &[Buffer], workgroups: u32) -> Result<()> {
-        let (layout, set) = self.bind(program, buffers)?;
+    /// Runs a compute shader, with one descriptor for each of its resources in the order of their bindings.
+    pub fn dispatch(&mut self, program: &Output, descriptors: &[Descriptor], workgroups: u32) -> Result<()> {
+        let (layout, set) = self.bind(program, descriptors)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(self.stages(program)?[0]).layout(layout);
         let created = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         let pipeline = self.own(created.map_err(|failure| failure.1)?[0], ash::Device::destroy_pipeline);
@@ -31,20 +29,19 @@ impl Gpu {
     }
 
     /// Draws triangles of one `vec4` for each vertex on a clear square. Gives its pixels, row by row.
-    pub fn draw(&mut self, program: &Output, buffers: &[Buffer], vertices: Buffer, size: u32) -> Result<Vec<[u8; 4]>> {
+    pub fn draw(
+        &mut self,
+        program: &Output,
+        descriptors: &[Descriptor],
+        vertices: Buffer,
+        size: u32,
+    ) -> Result<Vec<[u8; 4]>> {
         let extent = vk::Extent2D { width: size, height: size };
-        let (layout, set) = self.bind(program, buffers)?;
+        let (layout, set) = self.bind(program, descriptors)?;
         let pipeline = self.graphics_pipeline(program, layout, extent)?;
         let (image, view) = self.image(extent)?;
         let pixels = self.buffer(&vec![0.0; (size * size) as usize])?;
         self.run(|device, commands| unsafe {
-            let barrier = [vk::ImageMemoryBarrier2::default()
-                .dst_stage_mask(vk::PipelineStageFlags2::ALL_GRAPHICS)
-                .dst_access_mask(vk::AccessFlags2::COLOR_ATTACHMENT_WRITE)
-                .new_layout(vk::ImageLayout::GENERAL)
-                .image(image)
-                .subresource_range(WHOLE_IMAGE)];
-            device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&barrier));
             let target = [vk::RenderingAttachmentInfo::default()
                 .image_view(view)
                 .image_layout(vk::ImageLayout::GENERAL)
@@ -60,9 +57,7 @@ impl Gpu {
             device.cmd_end_rendering(commands);
         })?;
         self.run(|device, commands| unsafe {
-            let layers = vk::ImageSubresourceLayers::default().aspect_mask(COLOR).layer_count(1);
-            let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent.into());
-            device.cmd_copy_image_to_buffer(commands, image, vk::ImageLayout::GENERAL, pixels.handle, &[region]);
+            device.cmd_copy_image_to_buffer(commands, image, vk::ImageLayout::GENERAL, pixels.handle, &[whole(extent)]);
         })?;
         Ok(self.read(pixels)?.into_iter().map(f32::to_ne_bytes).collect())
     }
@@ -84,10 +79,19 @@ impl Gpu {
         program.modules().iter().map(stage).collect()
     }
 
-    fn bind(&mut self, program: &Output, buffers: &[Buffer]) -> Result<(vk::PipelineLayout, vk::DescriptorSet)> {
-        let kinds = [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_BUFFER];
+    fn bind(
+        &mut self,
+        program: &Output,
+        descriptors: &[Descriptor],
+    ) -> Result<(vk::PipelineLayout, vk::DescriptorSet)> {
+        use vk::DescriptorType as Type;
+        let kinds = [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::COMBINED_IMAGE_SAMPLER];
         let describe = |resource: &glissa::reflect::Resource| {
-            let kind = kinds[usize::from(resource.kind == DescriptorKind::StorageBuffer)];
+            let kind = match resource.kind {
+                DescriptorKind::StorageBuffer => Type::STORAGE_BUFFER,
+                DescriptorKind::CombinedImageSampler => Type::COMBINED_IMAGE_SAMPLER,
+                _ => Type::UNIFORM_BUFFER,
+            };
             vk::DescriptorSetLayoutBinding::default()
                 .binding(resource.binding)
                 .descriptor_type(kind)
@@ -95,8 +99,8 @@ impl Gpu {
                 .stage_flags(vk::ShaderStageFlags::ALL)
         };
         let bindings: Vec<_> = program.reflection().resources.iter().map(describe).collect();
-        if bindings.len() != buffers.len() {
-            return Err(format!("the program needs {} buffers", bindings.len()).into());
+        if bindings.len() != descriptors.len() {
+            return Err(format!("the program needs {} descriptors", bindings.len()).into());
         }
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -110,14 +114,7 @@ impl Gpu {
             let set = self.device.allocate_descriptor_sets(
                 &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets),
             )?[0];
-            for (binding, buffer) in bindings.iter().zip(buffers) {
-                let range = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE)];
-                let write = vk::WriteDescriptorSet::default()
-                    .dst_set(set)
-                    .dst_binding(binding.binding)
-                    .descriptor_type(binding.descriptor_type);
-                self.device.update_descriptor_sets(&[write.buffer_info(&range)], &[]);
-            }
+            bindings.iter().zip(descriptors).for_each(|(binding, &it)| self.write_descriptor(set, binding, it));
             let layout = self
                 .device
                 .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
@@ -125,26 +122,21 @@ impl Gpu {
         }
     }
 
-    fn image(&mut self, extent: vk::Extent2D) -> Result<(vk::Image, vk::ImageView)> {
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
-            .format(FORMAT)
-            .extent(extent.into())
-            .mip_levels(1)
-            .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
-        unsafe {
-            let image = self.own(self.device.create_image(&info, None)?, ash::Device::destroy_image);
-            let memory = self.allocate(self.device.get_image_memory_requirements(image), Default::default())?;
-            self.device.bind_image_memory(image, memory, 0)?;
-            let info = vk::ImageViewCreateInfo::default()
-                .image(image)
-                .view_type(vk::ImageViewType::TYPE_2D)
-                .format(FORMAT)
-                .subresource_range(WHOLE_IMAGE);
-            Ok((image, self.own(self.device.create_image_view(&info, None)?, ash::Device::destroy_image_view)))
-        }
+    fn write_descriptor(&self, set: vk::DescriptorSet, binding: &vk::DescriptorSetLayoutBinding, to: Descriptor) {
+        let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.binding);
+        let write = write.descriptor_type(binding.descriptor_type);
+        let (range, image);
+        let write = match to {
+            Descriptor::Buffer(buffer) => {
+                range = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE)];
+                write.buffer_info(&range)
+            }
+            Descriptor::Texture(Texture(info)) => {
+                image = [info];
+                write.image_info(&image)
+            }
+        };
+        unsafe { self.device.update_descriptor_sets(&[write], &[]) }
     }
 
     fn graphics_pipeline(

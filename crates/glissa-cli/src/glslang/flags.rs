@@ -1,12 +1,14 @@
 //! Reads glslang's flags.
 
 use glissa::reflect::ListingOption;
-use glissa::{Backing, Compiler, DebugInfo, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+use glissa::{
+    Backing, Compiler, DebugInfo, Optimization, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target,
+    VulkanVersion,
+};
 
 use crate::Failure;
 use crate::arguments::{Arguments, minor_version, number};
 use crate::report::Reporter;
-use crate::tools::Optimization;
 
 /// Something to print in place of compiling.
 #[derive(Clone, Copy)]

@@ -2,12 +2,13 @@
 
 mod flags;
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Switch, Target};
+use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Switch, Target, ToolError};
 
 use crate::arguments::Arguments;
-use crate::{Failure, files, tools};
+use crate::{Failure, files};
 use flags::{Flags, Query};
 
 const STAGES: &str =
@@ -154,49 +155,46 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
     if flags.reflect_json {
         files::print(crate::reflection::to_json(&output.reflection()))?;
     }
-    let environment = || tools::environment(flags.target.unwrap_or(Target::Glsl), flags.spirv);
-    let mut optimization = flags.optimization;
-    let mut written = Vec::new();
-    for module in output.modules() {
-        let path = flags
-            .output
-            .clone()
-            .unwrap_or_else(|| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix())));
-        let optimized = optimization
-            .map(|goal| tools::optimize(module, goal, &environment(), &["--skip-validation"]))
-            .transpose()?;
-        if let Some(None) = optimized {
-            files::eprint(&format!("WARNING: {}\n", tools::missing_optimizer()));
-            optimization = None;
+    let modules = optimize(flags, output.modules())?;
+    for module in modules.iter().filter(|_| flags.validate) {
+        match flags.compiler.validate_module(module) {
+            Err(ToolError::Rejected(complaint)) => {
+                files::eprint(&format!("ERROR: {complaint}\n"));
+                return Ok(COMPILE_ERROR);
+            }
+            other => other.map_err(|error| error.to_string())?,
         }
-        let module = optimized.as_ref().and_then(Option::as_ref).unwrap_or(module);
-        if let Some(complaint) = flags.validate.then(|| tools::validate(module, &environment())).transpose()?.flatten()
-        {
-            files::eprint(&format!("ERROR: spirv-val rejects the module:\n{complaint}\n"));
-            return Ok(COMPILE_ERROR);
-        }
-        write_module(flags, module, &path)?;
-        written.push(path);
     }
-    if let Some(path) = &flags.depfile {
-        files::write(path, dependencies(&written, sources, &output)?.as_bytes())?;
+    write_outputs(flags, sources, &output, &modules)?;
+    for module in modules.iter().filter(|_| flags.listing || flags.assembly) {
+        files::print(text_form(flags, module).map_err(|error| error.to_string())?)?;
     }
     // The process is about to end, which frees it faster.
     std::mem::forget(output);
     Ok(0)
 }
 
-fn write_module(flags: &Flags, module: &Module, path: &str) -> Result<(), Failure> {
-    let bytes = if flags.hexadecimal {
-        hexadecimal(module, flags.variable_name.as_deref()).into_bytes()
-    } else {
-        module.to_bytes()
-    };
-    files::write(path, &bytes)?;
-    if flags.listing || flags.assembly {
-        files::print(text_form(flags, module).map_err(|error| error.to_string())?)?;
+fn optimize<'a>(flags: &Flags, modules: &'a [Module]) -> Result<Cow<'a, [Module]>, Failure> {
+    let Some(goal) = flags.optimization else { return Ok(modules.into()) };
+    match modules.iter().map(|module| flags.compiler.optimize(module, goal)).collect() {
+        Err(ToolError::Missing(reason)) => {
+            files::eprint(&format!("WARNING: nothing is optimised, as {reason}\n"));
+            Ok(modules.into())
+        }
+        other => Ok(other.map_err(|error| error.to_string())?),
     }
-    Ok(())
+}
+
+fn write_outputs(flags: &Flags, sources: &[Source], output: &Output, modules: &[Module]) -> Result<(), Failure> {
+    let usual = |module: &Module| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix()));
+    let paths: Vec<String> = modules.iter().map(|it| flags.output.clone().unwrap_or_else(|| usual(it))).collect();
+    let rules = flags.depfile.as_ref().map(|_| dependencies(&paths, sources, output)).transpose()?;
+    let encode = |module: &Module| match flags.hexadecimal {
+        true => hexadecimal(module, flags.variable_name.as_deref()).into_bytes(),
+        false => module.to_bytes(),
+    };
+    let depfile = flags.depfile.clone().zip(rules.map(String::into_bytes));
+    files::write_all(&paths.into_iter().zip(modules.iter().map(encode)).chain(depfile).collect::<Vec<_>>())
 }
 
 fn text_form(flags: &Flags, module: &Module) -> Result<String, glissa::InvalidModule> {
@@ -219,8 +217,7 @@ fn hexadecimal(module: &Module, name: Option<&str>) -> String {
     if let Some(name) = name {
         let _ = write!(text, "\t #pragma once\nconst uint32_t {name}[] = {{\n");
     }
-    let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
-    let _ = writeln!(text, "\t{}", module.words().chunks(8).map(line).collect::<Vec<_>>().join(",\n\t"));
+    let _ = writeln!(text, "\t{}", files::hexadecimal(module.words(), 8, "\t"));
     text + if name.is_some() { "};\n" } else { "" }
 }
 

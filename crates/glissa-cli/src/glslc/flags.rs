@@ -1,12 +1,12 @@
 //! Reads glslc's flags.
 
 use glissa::{
-    Compiler, DebugInfo, Heading, Limits, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target, VulkanVersion,
+    Compiler, DebugInfo, Heading, Limits, Optimization, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target,
+    VulkanVersion,
 };
 
 use crate::arguments::{Arguments, minor_version, number};
 use crate::report::Reporter;
-use crate::tools::{self, Optimization};
 use crate::{Failure, files};
 
 /// How far to go. A later variant overrides an earlier one.
@@ -47,12 +47,8 @@ pub struct Flags {
     pub dependency_file: Option<String>,
     pub dependency_target: Option<String>,
     pub optimization: Option<Optimization>,
-    pub debug: bool,
-    pub preserve_bindings: bool,
     pub reporter: Reporter,
     stage: Option<Stage>,
-    target: Option<Target>,
-    spirv: Option<SpirvVersion>,
     limits: Limits,
     include_directories: Vec<String>,
 }
@@ -69,6 +65,7 @@ fn switch(flag: &str) -> Option<Switch> {
         "-fauto-combined-image-sampler" => Switch::AutoSampledTextures,
         "-finvert-y" => Switch::InvertY,
         "-fnan-clamp" => Switch::NanClamp,
+        "-fpreserve-bindings" => Switch::PreserveBindings,
         "-w" => Switch::NoWarnings,
         "-Werror" => Switch::WarningsAreErrors,
         "--legacy" => Switch::Legacy,
@@ -114,10 +111,6 @@ impl Flags {
         self.compiler = change(std::mem::take(&mut self.compiler));
     }
 
-    pub fn tools_environment(&self) -> String {
-        tools::environment(self.target.unwrap_or(Target::Vulkan(VulkanVersion::V1_0)), self.spirv)
-    }
-
     fn flag(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
         match flag {
             "-h" | "--help" => self.answer = Some(include_str!("help.txt").into()),
@@ -143,11 +136,7 @@ impl Flags {
             "-O" => self.optimization = Some(Optimization::Speed),
             "-Os" => self.optimization = Some(Optimization::Size),
             "-O0" => self.optimization = None,
-            "-g" => {
-                self.debug = true;
-                self.change(|compiler| compiler.debug_info(DebugInfo::Lines));
-            }
-            "-fpreserve-bindings" => self.preserve_bindings = true,
+            "-g" => self.change(|compiler| compiler.debug_info(DebugInfo::Lines)),
             "-flimit-file" => self.limits.apply(&String::from_utf8_lossy(&files::read(&arguments.value(flag)?)?))?,
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
                 return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
@@ -194,17 +183,14 @@ impl Flags {
             }
             "-std" => version(value)
                 .map(|(version, profile)| self.change(|compiler| compiler.force_version(version, Some(profile)))),
-            "--target-spv" => minor_version(value, "spv1.", &SpirvVersion::ALL).map(|version| {
-                self.spirv = Some(version);
-                self.change(|compiler| compiler.spirv_version(version));
-            }),
+            "--target-spv" => minor_version(value, "spv1.", &SpirvVersion::ALL)
+                .map(|version| self.change(|compiler| compiler.spirv_version(version))),
             "--target-env" => {
                 let target = match value {
                     "vulkan" => Some(Target::Vulkan(VulkanVersion::V1_0)),
                     "opengl" | "opengl4.5" => Some(Target::OpenGl),
                     _ => minor_version(value, "vulkan1.", &VulkanVersion::ALL).map(Target::Vulkan),
                 };
-                self.target = target;
                 target.map(|target| self.change(|compiler| compiler.target(target)))
             }
             _ => None,

@@ -5,10 +5,10 @@ mod flags;
 
 use std::path::Path;
 
-use glissa::{Error, Message, Module, Output, Severity, Source, Stage};
+use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError};
 
 use crate::arguments::Arguments;
-use crate::{Failure, files, tools};
+use crate::{Failure, files};
 use flags::{Flags, Format, Input, Product};
 
 /// What is left to print once a file is done.
@@ -17,7 +17,7 @@ struct Outcome {
     messages: Vec<Message>,
     printed: Vec<u8>,
     failure: Option<Failure>,
-    lacks_optimizer: bool,
+    missing_optimizer: Option<String>,
 }
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if let Some(answer) = &flags.answer {
         return files::print(answer).map(|()| 0);
     }
-    let (mut warnings, mut errors, mut failed, mut lacks_optimizer) = (0, 0, false, false);
+    let (mut warnings, mut errors, mut failed, mut missing_optimizer) = (0, 0, false, None);
     let mut gathered = Vec::new();
     let gathers = flags.product >= Product::Text && flags.output.as_ref().is_some_and(|path| path != "-");
     let work = |input: &Input| {
@@ -39,7 +39,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         files::eprint(&flags.reporter.render(&outcome.messages, std::io::stderr()));
         let own_errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
         (warnings, errors) = (warnings + outcome.messages.len() - own_errors, errors + own_errors);
-        lacks_optimizer |= outcome.lacks_optimizer;
+        missing_optimizer = missing_optimizer.take().or(outcome.missing_optimizer);
         if gathers {
             gathered.append(&mut outcome.printed);
         }
@@ -48,15 +48,15 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
             failed = true;
         }
     });
-    if lacks_optimizer {
-        files::eprint(&format!("glissac: warning: {}\n", tools::missing_optimizer()));
+    if let Some(reason) = missing_optimizer {
+        files::eprint(&format!("glissac: warning: nothing is optimised, as {reason}\n"));
     }
     if flags.reporter.is_for_people() {
         files::eprint(&summary(warnings, errors));
     }
     failed |= errors > 0;
     if let (Some(path), true) = (&flags.output, gathers && !failed) {
-        files::write(path, &gathered)?;
+        files::write_all(&[(path.clone(), gathered)])?;
     }
     Ok(failed.into())
 }
@@ -79,34 +79,35 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
     outcome.messages = output.warnings().to_vec();
     let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
     let path = flags.output.clone().unwrap_or_else(usual);
+    let mut results = Vec::new();
     match (flags.product, output.modules()) {
         (Product::Dependencies, _) => {}
         (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
         (_, [module, ..]) => {
-            let optimized = optimize(flags, module, outcome)?;
+            let optimized = optimize(flags, input, module, outcome)?;
             let bytes = encode(flags, optimized.as_ref().unwrap_or(module))?;
-            if path == "-" { outcome.printed = bytes } else { files::write(&path, &bytes)? }
+            if path == "-" { outcome.printed = bytes } else { results.push((path, bytes)) }
         }
     }
     if flags.writes_dependencies || flags.product == Product::Dependencies {
-        list_dependencies(flags, input, &output, outcome)?;
+        let target = flags.output.clone().filter(|_| flags.writes_dependencies);
+        let target = target.unwrap_or_else(|| own_name(flags, input));
+        let rule = dependencies(flags, &target, &output)?.into_bytes();
+        let file = flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d")));
+        results.extend(file.map(|file| (file, rule.clone())));
+        if !flags.writes_dependencies {
+            outcome.printed = rule;
+        }
     }
-    Ok(())
+    files::write_all(&results)
 }
 
-fn list_dependencies(flags: &Flags, input: &Input, output: &Output, outcome: &mut Outcome) -> Result<(), Failure> {
-    let target = flags.output.clone().filter(|_| flags.writes_dependencies).unwrap_or_else(|| own_name(flags, input));
+fn dependencies(flags: &Flags, target: &str, output: &Output) -> Result<String, Failure> {
     let mut prerequisites: Vec<&str> = output.files().collect();
-    // glslc has the includes in a hash table, which mostly gives the last one first.
+    // glslc mostly lists the last include first.
     prerequisites[1..].reverse();
-    let escaped = flags.dependency_target.clone().map_or_else(|| files::escape_for_make(&target), Ok)?;
-    let rule = files::dependency_rule(&escaped, prerequisites)?;
-    let file = flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d")));
-    file.map(|file| files::write(&file, rule.as_bytes())).transpose()?;
-    if !flags.writes_dependencies {
-        outcome.printed = rule.into();
-    }
-    Ok(())
+    let escaped = flags.dependency_target.clone().map_or_else(|| files::escape_for_make(target), Ok)?;
+    files::dependency_rule(&escaped, prerequisites)
 }
 
 /// The stage comes from `-fshader-stage`, else from `#pragma shader_stage`, else from the file's name.
@@ -149,22 +150,19 @@ fn named_stage(path: &Path) -> Option<Stage> {
     Stage::from_suffix(path.extension()?.to_str()?)
 }
 
-fn optimize(flags: &Flags, module: &Module, outcome: &mut Outcome) -> Result<Option<Module>, Failure> {
+fn optimize(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<Option<Module>, Failure> {
     let Some(goal) = flags.optimization else { return Ok(None) };
-    let passes = [(!flags.debug, "--strip-debug"), (flags.preserve_bindings, "--preserve-bindings")];
-    // Like glslc, it refuses a module that is invalid in any way but these.
-    let leniency = ["--skip-block-layout", "--relax-logical-pointer", "--before-hlsl-legalization"];
-    let passes: Vec<&str> = leniency.into_iter().chain(passes.iter().filter(|row| row.0).map(|row| row.1)).collect();
-    let optimized = tools::optimize(module, goal, &flags.tools_environment(), &passes)?;
-    outcome.lacks_optimizer = optimized.is_none();
-    Ok(optimized)
+    match flags.compiler.optimize(module, goal) {
+        Err(ToolError::Missing(reason)) => {
+            outcome.missing_optimizer = Some(reason);
+            Ok(None)
+        }
+        other => Ok(Some(other.map_err(|error| format!("{}: {error}", input.path))?)),
+    }
 }
 
 fn encode(flags: &Flags, module: &Module) -> Result<Vec<u8>, Failure> {
-    let numbers = || {
-        let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
-        module.words().chunks(4).map(line).collect::<Vec<_>>().join(",\n")
-    };
+    let numbers = || files::hexadecimal(module.words(), 4, "");
     Ok(match flags.format {
         _ if flags.product == Product::Assembly => module.assembly().map_err(|error| error.to_string())?.into(),
         None | Some(Format::Binary) => module.to_bytes(),

@@ -35,14 +35,18 @@ impl Folder {
         std::fs::read_to_string(self.path().join(name)).unwrap()
     }
 
+    pub fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.args(arguments).current_dir(self.path()).env("GLISSA_SPIRV_OPT", "absent");
+        command
+    }
+
     /// Compares the exit status, the files written, and both streams.
     pub fn check(&self, program: impl AsRef<Path>, arguments: &[&str], expected: Expect) {
         let names =
             || std::fs::read_dir(self.path()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
         let before: Vec<String> = names().collect();
-        let mut command = Command::new(program.as_ref());
-        let output =
-            command.args(arguments).current_dir(self.path()).env("GLISSA_SPIRV_OPT", "absent").output().unwrap();
+        let output = self.command(program, arguments).output().unwrap();
         let mut written: Vec<String> = names().filter(|name| !before.contains(name)).collect();
         written.sort();
         let mut text = format!("status {}, wrote {written:?}\n", output.status.code().unwrap());

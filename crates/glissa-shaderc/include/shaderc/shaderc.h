@@ -78,7 +78,8 @@ typedef enum {
   shaderc_profile_es,
 } shaderc_profile;
 
-/* Any level but zero gives a warning and the unoptimised module. */
+/* Any level but zero runs spirv-opt, from GLISSA_SPIRV_OPT or else the PATH. Without it there is a warning, and the
+ * module is not optimised. */
 typedef enum {
   shaderc_optimization_level_zero,
   shaderc_optimization_level_size,
@@ -294,8 +295,10 @@ void shaderc_compile_options_set_nan_clamp(shaderc_compile_options_t options, bo
 /* Turning this on makes every compile fail. */
 void shaderc_compile_options_set_hlsl_offsets(shaderc_compile_options_t options, bool on);
 
-/* These have no effect on unoptimised GLSL. */
+/* Optimising keeps the resources that nothing uses. */
 void shaderc_compile_options_set_preserve_bindings(shaderc_compile_options_t options, bool on);
+
+/* These have no effect on GLSL. */
 void shaderc_compile_options_set_hlsl_io_mapping(shaderc_compile_options_t options, bool on);
 void shaderc_compile_options_set_hlsl_functionality1(shaderc_compile_options_t options, bool on);
 void shaderc_compile_options_set_hlsl_16bit_types(shaderc_compile_options_t options, bool on);

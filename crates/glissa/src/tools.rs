@@ -1,0 +1,100 @@
+//! Runs the optimiser and the validator of SPIRV-Tools, where they are installed.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use crate::{Compiler, DebugInfo, Module, SpirvVersion, Switch, Target, VulkanVersion};
+
+/// What `spirv-opt` aims for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimization {
+    Speed,
+    Size,
+}
+
+/// Why a program of SPIRV-Tools gave no result. Each variant holds the whole message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ToolError {
+    /// It is not installed.
+    Missing(String),
+    /// It could not be run.
+    Broken(String),
+    /// It ran, and found fault with the module.
+    Rejected(String),
+}
+
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (ToolError::Missing(message) | ToolError::Broken(message) | ToolError::Rejected(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for ToolError {}
+
+impl Compiler {
+    /// Runs `spirv-opt`, from `GLISSA_SPIRV_OPT` or else the `PATH`, on a module that this compiler made.
+    ///
+    /// After [`Compiler::shaderc`] it also strips names, unless there is debug information.
+    pub fn optimize(&self, module: &Module, goal: Optimization) -> Result<Module, ToolError> {
+        // glslc refuses a module that is invalid in any way but these.
+        let checks: &[&str] = match self.is_shaderc {
+            true => &["--skip-block-layout", "--relax-logical-pointer", "--before-hlsl-legalization"],
+            false => &["--skip-validation"],
+        };
+        let passes = [
+            (self.is_shaderc && self.debug_info == DebugInfo::Names, "--strip-debug"),
+            (self.has(Switch::PreserveBindings), "--preserve-bindings"),
+            (goal == Optimization::Speed, "-O"),
+            (goal == Optimization::Size, "-Os"),
+        ];
+        let environment = format!("--target-env={}", self.tools_environment());
+        let passes: Vec<&str> = passes.iter().filter(|row| row.0).map(|row| row.1).collect();
+        let flags = [&[environment.as_str()], checks, &passes, &["-", "-o", "-"]].concat();
+        let bytes = pipe("spirv-opt", "GLISSA_SPIRV_OPT", &flags, module)?;
+        let optimized = Module::from_bytes(&bytes);
+        let optimized = optimized.map_err(|error| ToolError::Broken(format!("spirv-opt gave no module: {error}")))?;
+        Ok(Module { stage: module.stage, ..optimized })
+    }
+
+    /// Runs `spirv-val`, from `GLISSA_SPIRV_VAL` or else the `PATH`, on a module that this compiler made.
+    pub fn validate_module(&self, module: &Module) -> Result<(), ToolError> {
+        let flags = ["--target-env", &self.tools_environment(), "--scalar-block-layout", "-"];
+        pipe("spirv-val", "GLISSA_SPIRV_VAL", &flags, module).map(drop)
+    }
+
+    /// The tools' name for the target.
+    fn tools_environment(&self) -> String {
+        match (self.target, self.spirv) {
+            (Target::Vulkan(VulkanVersion::V1_1), Some(SpirvVersion::V1_4)) => "vulkan1.1spv1.4".into(),
+            (Target::Vulkan(vulkan), spirv) if spirv <= Some(vulkan.spirv()) => format!("vulkan1.{}", vulkan as u8),
+            (_, Some(spirv)) if spirv > SpirvVersion::V1_0 => format!("spv1.{}", spirv as u8),
+            _ => "opengl4.5".into(),
+        }
+    }
+}
+
+/// Gives what `tool` prints when it reads `module`.
+fn pipe(tool: &str, variable: &str, flags: &[&str], module: &Module) -> Result<Vec<u8>, ToolError> {
+    let failure = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => ToolError::Missing(format!(
+            "{tool} was not found; install SPIRV-Tools, which the Vulkan SDK has too, or set {variable}"
+        )),
+        _ => ToolError::Broken(format!("cannot run {tool}: {error}")),
+    };
+    let mut command = Command::new(std::env::var_os(variable).unwrap_or_else(|| tool.into()));
+    command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(failure)?;
+    let (stdin, bytes) = (child.stdin.take(), module.to_bytes());
+    let output = std::thread::scope(|scope| {
+        // A tool that stops reading says why on its standard error.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(&bytes)));
+        child.wait_with_output().map_err(failure)
+    })?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(ToolError::Rejected(format!("{tool} rejects the module: {}", complaint.trim_end())));
+    }
+    Ok(output.stdout)
+}
