@@ -127,7 +127,7 @@ impl Lowerer<'_> {
     }
 
     /// The `)` that ends a function's parameters, which is where the function is said to be.
-    pub fn header_end(&self, function: &Function) -> Span {
+    fn header_end(&self, function: &Function) -> Span {
         let last = function
             .parameters
             .last()
@@ -207,14 +207,18 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn debug_function_line(&mut self, function: &Function) {
+    pub fn at_header(&mut self, function: &Function) {
         if self.debug.is_tracking {
-            let span = self.header_end(function);
-            self.at(span);
-            if !self.options.debug.non_semantic {
-                let Position { file, line } = self.debug.position;
-                self.module.add_to_head(self.function, Op::Line, 0, 0, &[file, line, self.column(span)]);
-            }
+            self.move_to(self.header_end(function));
+        }
+    }
+
+    /// The `OpLine` before an `OpFunction`.
+    pub fn debug_function_line(&mut self, function: &Function) {
+        if self.debug.is_tracking && !self.options.debug.non_semantic {
+            self.at_header(function);
+            let (Position { file, line }, column) = (self.debug.position, self.column(self.header_end(function)));
+            self.module.add_to_head(self.function, Op::Line, 0, 0, &[file, line, column]);
         }
     }
 

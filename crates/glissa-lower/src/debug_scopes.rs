@@ -41,7 +41,9 @@ impl Lowerer<'_> {
         if is_local && !self.debug.scopes.is_empty() {
             return self.debug_local(id, variable, is_pointer, None);
         }
-        self.debug_global(id, self.names.text(variable.name));
+        if self.module.is_global(id) {
+            self.debug_global(id, self.names.text(variable.name));
+        }
         if matches!(self.unit.env.stage, Stage::AnyHit | Stage::ClosestHit)
             && let Some(suffix) = variable.qualifiers.builtin.and_then(|name| name.strip_prefix("gl_RayTmax"))
         {
@@ -83,7 +85,7 @@ impl Lowerer<'_> {
 
     /// With debug information, a variable is made where it is declared rather than where it is first used.
     pub fn debug_declaration(&mut self, variable: VariableId) {
-        if self.debug.set != 0 {
+        if self.debug.set != 0 && !self.is_computed(&self.ir[variable]) {
             self.at(self.ir[variable].span);
             self.variable_id(variable);
         }
@@ -92,7 +94,7 @@ impl Lowerer<'_> {
     pub fn debug_function(&mut self, id: FunctionId, name: &str) {
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         let function = &self.ir[id];
-        self.at(self.header_end(function));
+
         let (name, ty) = (self.string(name), self.description(declared.ty));
         let description = self.debug_definition(DebugInfo::DebugFunction, |this| {
             let here = this.here(0);
@@ -103,13 +105,14 @@ impl Lowerer<'_> {
         for (number, &parameter) in (1..).zip(&function.parameters) {
             let variable = &self.ir[parameter];
             let id = self.variables.ids[parameter.index()];
-            self.debug_local(id, variable, self.class_of(id) == Op::TypePointer, Some(number));
+            self.debug_local(id, variable, self.is_indirect(self.module.type_of(id)), Some(number));
         }
         self.debug.scopes.pop();
     }
 
     pub fn debug_entry_point(&mut self, id: FunctionId, name: &str) {
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
+        self.at_header(&self.ir[id]);
         self.debug_function(id, name);
         self.debug_definition(DebugInfo::DebugEntryPoint, |this| {
             let strings =
@@ -119,9 +122,7 @@ impl Lowerer<'_> {
     }
 
     pub fn debug_enter_function(&mut self, id: FunctionId) {
-        if self.debug.is_tracking {
-            self.at(self.header_end(&self.ir[id]));
-        }
+        self.at_header(&self.ir[id]);
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         let description = self.debug.described.of(declared.id);
         self.debug.scopes.push(description);

@@ -53,13 +53,14 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A parameter is described as what it points at. So is a `const` buffer reference, and a `const` array as its element.
+    /// Whether a parameter is described as what it points at. A `const` buffer reference is too, and even a `const`
+    /// array, as its element.
+    pub fn is_indirect(&self, parameter_type: Id) -> bool {
+        matches!(self.module.op(parameter_type), Op::TypePointer | Op::TypeArray)
+    }
+
     pub fn parameter_description(&mut self, ty: Id) -> Id {
-        self.description(if matches!(self.module.op(ty), Op::TypePointer | Op::TypeArray) {
-            self.contained(ty, 0)
-        } else {
-            ty
-        })
+        self.description(if self.is_indirect(ty) { self.contained(ty, 0) } else { ty })
     }
 
     pub fn debug_none(&mut self) -> Id {

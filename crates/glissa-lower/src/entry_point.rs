@@ -137,7 +137,7 @@ impl Lowerer<'_> {
         for &variable in &self.unit.globals {
             if self.ir[variable].qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT") {
                 switch = Some(variable);
-            } else {
+            } else if !self.is_computed(&self.ir[variable]) {
                 self.variable_id(variable);
             }
         }

@@ -56,7 +56,7 @@ impl Lowerer<'_> {
     /// Gives a function its ids, ahead of all bodies.
     pub fn declare_function(&mut self, id: FunctionId, name: &str) {
         let function = &self.ir[id];
-        self.at(function.span);
+        self.at_header(function);
         let types: Words =
             function.parameters.iter().map(|&parameter| self.parameter_type(&self.ir[parameter])).collect();
         let result = self.type_in(function.result, Context { written: Some(function.span), ..Context::default() });
@@ -126,7 +126,7 @@ impl Lowerer<'_> {
         let function = &self.ir[id];
         self.resume_function(id);
         self.debug_enter_function(id);
-        self.statements(function.body.as_deref().unwrap_or_default());
+        self.body(function.body.as_deref().unwrap_or_default());
         if function.body.as_ref().is_some_and(|body| !body.is_empty()) {
             self.at(function.end);
         }

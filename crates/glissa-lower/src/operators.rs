@@ -126,7 +126,8 @@ impl Lowerer<'_> {
             let addresses = [left, right].map(|pointer| self.op(Op::ConvertPtrToU, address, &[pointer]));
             return self.op(instruction(op, Scalar::U64), boolean, &addresses);
         }
-        if self.is_scalar(left) || self.is_vector(left) {
+        // Specialization constants have no `OpAll`, so their vectors go lane by lane.
+        if self.is_scalar(left) || self.is_vector(left) && !self.specializing {
             // One side may be a boolean that a block holds as an integer.
             let (left, right) = if self.scalars_in(ty) == crate::shapes::BOOL {
                 (left, self.relayout(right, ty))

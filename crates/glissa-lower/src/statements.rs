@@ -31,6 +31,8 @@ pub struct Selection {
     then: BlockId,
     otherwise: BlockId,
     merge: BlockId,
+    /// How many constants had been computed before it.
+    computed: usize,
 }
 
 fn selection_mask(control: SelectionControl) -> u32 {
@@ -44,6 +46,13 @@ fn selection_mask(control: SelectionControl) -> u32 {
 impl Lowerer<'_> {
     pub fn statements(&mut self, statements: &[Stmt]) {
         statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    /// Statements that control may pass by.
+    pub fn body(&mut self, statements: &[Stmt]) {
+        let kept = self.variables.computed.len();
+        self.statements(statements);
+        self.forget_computed(kept);
     }
 
     fn statement(&mut self, statement: &Stmt) {
@@ -83,17 +92,19 @@ impl Lowerer<'_> {
         }
         self.enter(then);
         self.flow.depth += 1;
-        Selection { header, condition, control, then, otherwise: merge, merge }
+        Selection { header, condition, control, then, otherwise: merge, merge, computed: self.variables.computed.len() }
     }
 
     pub fn begin_else(&mut self, selection: &mut Selection) {
         self.branch(selection.merge);
+        self.forget_computed(selection.computed);
         selection.otherwise = self.module.new_block();
         self.enter(selection.otherwise);
     }
 
     pub fn end_if(&mut self, selection: Selection) {
-        let Selection { header, condition, control, then, otherwise, merge } = selection;
+        let Selection { header, condition, control, then, otherwise, merge, computed } = selection;
+        self.forget_computed(computed);
         self.branch(merge);
         self.flow.depth -= 1;
         self.block = header;
@@ -177,7 +188,7 @@ impl Lowerer<'_> {
                 self.branch(block);
             }
             self.enter(block);
-            self.statements(segment);
+            self.body(segment);
             if segment.iter().all(is_label) {
                 self.branch(merge);
                 self.enter_unreachable();
@@ -244,7 +255,7 @@ impl Lowerer<'_> {
         self.enter(body);
         self.flow.breaks.push(merge);
         self.flow.continues.push(next);
-        self.statements(&repeated.body);
+        self.body(&repeated.body);
         self.flow.breaks.pop();
         self.flow.continues.pop();
         self.branch(next);

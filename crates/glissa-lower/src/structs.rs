@@ -50,7 +50,8 @@ impl<'a> Lowerer<'a> {
 
     /// A structure has one type for each explicit layout, and one more for each invariant use.
     pub fn structure(&mut self, id: StructId, context: Context) -> Id {
-        let key = (id, (context.packing, context.packing.and(context.order), context.referent));
+        let key =
+            (id, (context.packing, context.stated_order(), context.referent, context.shows_order && context.forward));
         let is_shared = !context.flags.contains(Flags::INVARIANT);
         if let Some(&known) = self.types.structs.get(&key).filter(|_| is_shared) {
             return known;
@@ -156,7 +157,9 @@ impl<'a> Lowerer<'a> {
             self.module.add_text(Section::Names, Op::MemberName, 0, &[ty, index], self.names.text(member.name));
             let innermost = types.innermost(member.ty);
             let (is_matrix, order) = (matches!(types[innermost], Type::Matrix(..)), qualifiers.order.or(context.order));
-            if let Some(order) = order.filter(|_| is_matrix && (is_block || context.packing.is_some())) {
+            if let Some(order) =
+                order.filter(|_| is_matrix && (is_block || context.packing.is_some() || context.shows_order))
+            {
                 self.annotate(
                     target,
                     &[if order == MatrixOrder::RowMajor { Decoration::RowMajor } else { Decoration::ColMajor }],

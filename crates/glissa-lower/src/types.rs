@@ -11,8 +11,9 @@ use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
 use rustc_hash::FxHashMap;
 
-/// What tells the SPIR-V types of one structure apart.
-type Variant = (Option<Packing>, Option<MatrixOrder>, Option<StructId>);
+/// What tells the SPIR-V types of one structure apart: packing, matrix order, the reference block that it lies in, and
+/// whether it is a member of a structure that shows its order.
+type Variant = (Option<Packing>, Option<MatrixOrder>, Option<StructId>, bool);
 
 pub struct Known {
     pub scalars: [Id; Scalar::COUNT],
@@ -49,6 +50,8 @@ pub struct Context {
     /// The explicit layout.
     pub packing: Option<Packing>,
     pub order: Option<MatrixOrder>,
+    /// Whether members state their matrix order even without an explicit layout.
+    pub shows_order: bool,
     pub format: Option<Format>,
     /// Whether an array without a size is the last member of a buffer, rather than an array of descriptors.
     pub ends_buffer: bool,
@@ -66,6 +69,11 @@ impl Context {
     pub fn of(qualifiers: &Qualifiers) -> Context {
         let &Qualifiers { storage, flags, format, .. } = qualifiers;
         Context { storage, flags, format, ..Context::default() }
+    }
+
+    /// The matrix order, where it shows in the type.
+    pub fn stated_order(&self) -> Option<MatrixOrder> {
+        self.order.filter(|_| self.packing.is_some() || self.shows_order)
     }
 
     pub fn of_block(qualifiers: &Qualifiers) -> Context {

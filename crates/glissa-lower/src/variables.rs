@@ -23,6 +23,8 @@ pub struct Known {
     named_by_callees: Option<FxHashSet<Name>>,
     /// The variables that are arguments of the shader's own functions, once that is asked for.
     passed: Option<FxHashSet<VariableId>>,
+    /// The constants whose values instructions compute, such as `table[N]` for a specialization constant `N`.
+    pub computed: Vec<VariableId>,
     /// The variable for each ray tracing built-in, which may have several names.
     pub ray_builtins: FxHashMap<u32, VariableId>,
     /// Payloads, callable data and hit object attributes, by storage and location.
@@ -36,6 +38,7 @@ impl Known {
             interface: BTreeSet::new(),
             named_by_callees: None,
             passed: None,
+            computed: Vec::new(),
             ray_builtins: FxHashMap::default(),
             located: FxHashMap::default(),
         }
@@ -92,10 +95,31 @@ impl Lowerer<'_> {
             } else {
                 self.new_variable(variable, mention)
             };
+            if variable.qualifiers.storage == Storage::Const && !self.is_constant(made) {
+                self.variables.computed.push(id);
+            }
             self.decorate_variable(made, variable);
             self.variables.ids[id.index()] = made;
         }
         self.variables.ids[id.index()]
+    }
+
+    /// After a branch, forgets the constants that were computed within it; `kept` is how many there were before.
+    pub fn forget_computed(&mut self, kept: usize) {
+        let Known { ids, computed, .. } = &mut self.variables;
+        computed.drain(kept.min(computed.len())..).for_each(|constant| ids[constant.index()] = 0);
+    }
+
+    /// Whether only instructions in a function can give a constant's value.
+    pub fn is_computed(&self, variable: &Variable) -> bool {
+        let mut pending = Vec::from_iter(variable.value.filter(|_| variable.qualifiers.has(Flags::SPECIALIZATION)));
+        while let Some(expr) = pending.pop() {
+            if matches!(self.ir[expr].kind, ExprKind::Index(_, index) if self.ir.constant(index).is_none()) {
+                return true;
+            }
+            pending.extend(self.ir.operands(expr));
+        }
+        false
     }
 
     pub fn variable_place(&mut self, id: VariableId) -> Place {

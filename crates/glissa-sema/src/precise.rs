@@ -17,6 +17,9 @@ pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
     let mut walk = Walk { ir, pending: Vec::new(), seen: FxHashSet::default() };
     let mut definitions: FxHashMap<VariableId, Vec<(ExprId, Vec<u32>)>> = FxHashMap::default();
     for expr in unit.exprs.clone().map(ExprId::new) {
+        if is_unary_of_precise(walk.ir, expr) {
+            walk.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
+        }
         let Some((object, is_precise)) = written(walk.ir, expr).and_then(|target| object(walk.ir, target)) else {
             continue;
         };
@@ -83,6 +86,15 @@ impl Walk<'_> {
                 }
             }
         }
+    }
+}
+
+/// `-x`, `~x` and `!x` have the qualifiers of `x`, whatever their value is used for.
+fn is_unary_of_precise(ir: &Ir, expr: ExprId) -> bool {
+    let ExprKind::Unary(_, operand) = ir[expr].kind else { return false };
+    match ir[operand].kind {
+        ExprKind::Unary(..) => ir[operand].flags.contains(ExprFlags::NO_CONTRACTION),
+        _ => object(ir, operand).is_some_and(|(_, is_precise)| is_precise),
     }
 }
 

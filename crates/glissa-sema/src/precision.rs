@@ -109,7 +109,8 @@ impl Checker<'_> {
                 Some(known.map_or(defaults.other_samplers, |known| known.1))
             }
             Type::Opaque(Opaque::AtomicUint) => Some(Precision::High),
-            _ => match self.qualifiable_scalar(ty)? {
+            Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..) => None,
+            _ => match self.innermost_scalar(ty)? {
                 Scalar::F32 => Some(defaults.numeric.float),
                 Scalar::I32 | Scalar::U32 => Some(defaults.numeric.int),
                 _ => None,
@@ -147,16 +148,8 @@ impl Checker<'_> {
         }
     }
 
-    /// The component type, unless precision passes the type by: that of a long vector or a cooperative type.
-    fn qualifiable_scalar(&self, ty: TypeId) -> Option<Scalar> {
-        match self.innermost(ty) {
-            Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix(scalar, ..) => Some(scalar),
-            _ => None,
-        }
-    }
-
     fn takes_precision(&self, expr: ExprId) -> bool {
-        matches!(self.qualifiable_scalar(self.type_of(expr)), Some(Scalar::F32 | Scalar::I32 | Scalar::U32))
+        matches!(self.innermost_scalar(self.type_of(expr)), Some(Scalar::F32 | Scalar::I32 | Scalar::U32))
     }
 
     /// Gives `precision` to `expr` and its operands, stopping wherever there already is one.
@@ -166,7 +159,7 @@ impl Checker<'_> {
         }
         let mut pending: SmallVec<[ExprId; 8]> = smallvec![expr];
         while let Some(expr) = pending.pop() {
-            let takes = self.takes_precision(expr) || self.qualifiable_scalar(self.type_of(expr)) == Some(Scalar::F16);
+            let takes = self.takes_precision(expr) || self.innermost_scalar(self.type_of(expr)) == Some(Scalar::F16);
             if self.ir[expr].precision == Precision::None && takes {
                 self.ir[expr].precision = precision;
                 let conditions = usize::from(matches!(self.ir[expr].kind, ExprKind::Select(..)));

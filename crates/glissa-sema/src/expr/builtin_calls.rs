@@ -91,7 +91,9 @@ impl Checker<'_> {
             _ if overload.result_precision == Precision::None => operation,
             _ => overload.result_precision,
         };
-        self.push_precision(node, operation);
+        if !matches!(self.shape(overload.result), Type::LongVector(..)) {
+            self.push_precision(node, operation);
+        }
         let expr = &mut self.ir[node];
         (expr.operation_precision, expr.precision) = (operation, result);
     }

@@ -1,6 +1,6 @@
 //! Unary, binary, conditional, comma and assignment operators.
 
-use glissa_ir::{BinaryOp, Constness, ExprId, ExprKind, Type, TypeId, UnaryOp, Value};
+use glissa_ir::{BinaryOp, Constness, ExprId, ExprKind, Precision, Type, TypeId, UnaryOp, Value};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 use glissa_syntax::tree;
@@ -170,6 +170,8 @@ impl Checker<'_> {
     fn fold_binary(&mut self, node: ExprId, op: BinaryOp, left: ExprId, right: ExprId) {
         let (Some(a), Some(b)) = (self.ir.constant(left), self.ir.constant(right)) else { return };
         let scalar = self.scalar(self.type_of(left)).unwrap_or(Scalar::Bool);
+        // The result is a copy of the left operand, precision included, unless its type is made anew.
+        let mut precision = self.ir[left].precision;
         let values: fold::Values = match (op, self.shape(self.type_of(left)), self.shape(self.type_of(right))) {
             _ if a.is_empty() || b.is_empty() => return,
             (BinaryOp::Equal | BinaryOp::NotEqual, ..) => {
@@ -181,6 +183,7 @@ impl Checker<'_> {
                 Type::Matrix(..) | Type::Vector(..) | Type::LongVector(..),
             )
             | (BinaryOp::Multiply, Type::Vector(..) | Type::LongVector(..), Type::Matrix(_, _, inner)) => {
+                precision = Precision::None;
                 fold::matrix_product(a, b, inner.into())
             }
             _ => (0..a.len().max(b.len()))
@@ -188,8 +191,9 @@ impl Checker<'_> {
                 .collect(),
         };
         let kind = ExprKind::Constant(self.ir.values.extend(values));
-        let precision =
-            if self.type_of(node) == TypeId::BOOL { glissa_ir::Precision::None } else { self.ir[left].precision };
+        if self.type_of(node) == TypeId::BOOL {
+            precision = Precision::None;
+        }
         let expr = &mut self.ir[node];
         (expr.kind, expr.constness, expr.precision) = (kind, Constness::Constant, precision);
     }
