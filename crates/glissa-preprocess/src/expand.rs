@@ -5,14 +5,12 @@ use glissa_source::{Diagnostic, ExpansionId, Name};
 use smallvec::SmallVec;
 
 use crate::define::Meaning;
-use crate::preprocessor::Preprocessor;
+use crate::preprocessor::{MOST_TOKENS, Preprocessor};
 use crate::token::Lexeme;
 use crate::{Gate, TokenKind, scan};
 
 /// How deep macro calls may stand within each other's arguments.
 const DEEPEST_ARGUMENT: usize = 256;
-/// How many tokens all expansions of a shader may produce together.
-const MOST_TOKENS: usize = 1 << 24;
 
 /// Tokens that wait to be read before the file's.
 struct Frame {

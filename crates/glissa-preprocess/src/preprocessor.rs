@@ -20,6 +20,9 @@ use crate::{
 /// Offsets and positions are 32 bits wide.
 pub const LARGEST_FILE: usize = 1 << 28;
 
+/// How many tokens a shader may have, and how many all its expansions may produce together.
+pub const MOST_TOKENS: usize = 1 << 24;
+
 const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif error pragma extension version line include";
 
 pub struct Preprocessor<'a> {
@@ -160,6 +163,10 @@ impl<'a> Preprocessor<'a> {
             let lexeme = self.next_expanded();
             match lexeme.kind {
                 _ if self.truncated => return,
+                _ if self.tokens.len() == MOST_TOKENS => {
+                    let span = self.mark_last(lexeme);
+                    self.abort(Diagnostic::error("limit", span, format!("a shader has at most {MOST_TOKENS} tokens")));
+                }
                 TokenKind::End if self.suspended.is_empty() => return,
                 TokenKind::End => self.leave_include(),
                 TokenKind::Hash | TokenKind::HashHash => self.hash(lexeme),
@@ -328,6 +335,10 @@ impl<'a> Preprocessor<'a> {
 
     /// Reports an error after which nothing more is read.
     pub fn abort(&mut self, error: Diagnostic) {
+        // What has been read may be too much to analyze.
+        if error.code == "limit" {
+            self.tokens.clear();
+        }
         if !self.truncated {
             self.diagnostics.push(error);
         }

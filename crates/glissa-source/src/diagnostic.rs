@@ -2,6 +2,9 @@
 
 use crate::Span;
 
+/// Each takes some hundred bytes, and two bytes of input can cause one.
+const MOST_DIAGNOSTICS: usize = 500_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     Warning,
@@ -123,7 +126,15 @@ impl Diagnostics {
     #[cold]
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
-        self.list.push(diagnostic);
+        match self.list.len() {
+            ..MOST_DIAGNOSTICS => self.list.push(diagnostic),
+            MOST_DIAGNOSTICS => {
+                let message = format!("there are more than {MOST_DIAGNOSTICS} messages; the rest are left out");
+                self.errors += 1;
+                self.list.push(Diagnostic::error("limit", Span::NONE, message));
+            }
+            _ => {}
+        }
     }
 
     pub fn error_count(&self) -> usize {
