@@ -107,7 +107,15 @@ impl Types {
     }
 
     /// Whether `test` holds for the type or anything in it. References are not followed.
+    #[inline]
     pub fn contains(&self, ty: TypeId, test: impl Fn(Type) -> bool) -> bool {
+        match self[ty] {
+            Type::Array(..) | Type::Struct(_) => self.aggregate_contains(ty, &test),
+            plain => test(plain),
+        }
+    }
+
+    fn aggregate_contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
         let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
         let mut next = Some(ty);
         while let Some(ty) = next {

@@ -102,6 +102,9 @@ impl Scalar {
     }
 
     pub fn from_name(name: &str) -> Option<Scalar> {
+        if !matches!(name, "bool" | "int" | "uint" | "float" | "double") && !name.ends_with("_t") {
+            return None;
+        }
         let plain = SCALARS.iter().find(|row| row.1 == name).map(|row| row.0);
         plain.or_else(|| SIZED_SCALARS.iter().find(|row| row.1 == name).map(|row| row.0))
     }

@@ -16,6 +16,26 @@ use crate::{Environment, Extension, Profile};
 const VARIABLES: &str = include_str!("../data/variables.txt");
 const MEMBERS: &str = include_str!("../data/members.txt");
 
+const ROWS: usize = row_starts::<0>().1;
+/// Where each row of `VARIABLES` starts, and where the last one ends.
+static ROW_STARTS: [u16; ROWS + 1] = row_starts().0;
+
+/// The first `N` starts, and the number of rows.
+const fn row_starts<const N: usize>() -> ([u16; N], usize) {
+    assert!(VARIABLES.len() <= u16::MAX as usize);
+    let (mut starts, mut rows, mut at) = ([0; N], 0, 0);
+    while at < VARIABLES.len() {
+        at += 1;
+        if VARIABLES.as_bytes()[at - 1] == b'\n' {
+            rows += 1;
+            if rows < N {
+                starts[rows] = at as u16;
+            }
+        }
+    }
+    (starts, rows)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltinVariable {
     pub name: &'static str,
@@ -51,10 +71,11 @@ impl BuiltinVariable {
 
     fn visible(row: &'static str, env: &Environment) -> Option<BuiltinVariable> {
         let mut columns = parts(row, b'|').map(str::trim_ascii);
-        let (name, declaration, stages, versions) =
-            (columns.next()?, columns.next()?, columns.next()?, columns.next()?);
-        let is_stage = |word| word == "*" || word == env.stage.suffix() || word == "ray" && env.stage.is_ray_tracing();
-        let visible = parts(stages, b' ').any(is_stage) && parts(versions, b' ').any(|clause| holds(clause, env));
+        let (name, declaration, stages) = (columns.next()?, columns.next()?, columns.next()?);
+        let suffix = env.stage.suffix();
+        let is_stage = |word| word == "*" || word == suffix || word == "ray" && env.stage.is_ray_tracing();
+        let visible =
+            parts(stages, b' ').any(is_stage) && parts(columns.next()?, b' ').any(|clause| holds(clause, env));
         visible.then(|| BuiltinVariable { name, declaration, extensions: columns.next().unwrap_or("") })
     }
 }
@@ -74,17 +95,11 @@ fn parts(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
 
 fn rows_named(name: &str) -> impl Iterator<Item = &'static str> {
     let name_of = |row: &'static str| cut(row, b' ').0;
-    let (mut low, mut high) = (0, VARIABLES.len());
-    while low < high {
-        let start = VARIABLES[..low.midpoint(high)].rfind('\n').map_or(0, |end| end + 1);
-        let rest = &VARIABLES[start..];
-        if name_of(rest) < name {
-            low = start + rest.find('\n').map_or(rest.len(), |end| end + 1);
-        } else {
-            high = start;
-        }
-    }
-    VARIABLES[low..].lines().take_while(move |&row| name_of(row) == name)
+    let name_at = |start: u16| VARIABLES.as_bytes()[start.into()..].iter().take_while(|&&byte| byte != b' ');
+    // All names begin with `gl_`.
+    let first = ROW_STARTS[..ROWS].partition_point(|&start| name_at(start + 3).lt(name.as_bytes().iter().skip(3)));
+    let rows = ROW_STARTS[first..].windows(2).map(|bounds| &VARIABLES[bounds[0].into()..usize::from(bounds[1]) - 1]);
+    rows.take_while(move |&row| name_of(row) == name)
 }
 
 fn holds(clause: &str, env: &Environment) -> bool {

@@ -36,6 +36,11 @@ pub struct Expander {
 }
 
 impl Expander {
+    /// Whether the next token comes from the file.
+    pub fn is_idle(&self) -> bool {
+        self.frames.is_empty()
+    }
+
     /// Skips all that waits to be read.
     pub fn abandon(&mut self) {
         self.frames.iter_mut().for_each(|frame| frame.next = frame.end);

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glissa_language::Extension;
 use glissa_source::{Name, Segment};
 
-use crate::preprocessor::Preprocessor;
+use crate::define::Meaning;
+use crate::preprocessor::{MOST_TOKENS, Preprocessor};
 use crate::token::{Lexeme, Origin};
-use crate::{Gate, TokenKind, scan};
+use crate::{Gate, Token, TokenKind, scan};
 
 const LONGEST_TOKEN: usize = 1024;
 const CONTINUATION: Gate = Gate::new(420, 300, &[Extension::ARB_shading_language_420pack]);
@@ -71,6 +72,38 @@ impl Preprocessor<'_> {
                 return lexeme;
             }
         }
+    }
+
+    /// Hands on names and operators, up to the first token that is a macro, a literal or anything rarer.
+    ///
+    /// That is nearly all of a shader, and this loop takes half the time of going through `next_expanded`.
+    pub(crate) fn emit_plain_tokens(&mut self) {
+        let text = self.reader.text.clone();
+        let (mut at, mut at_line_start) = (self.reader.at, self.reader.at_line_start);
+        while self.tokens.len() < MOST_TOKENS {
+            while let Some(&byte @ (b' ' | b'\t' | b'\n' | b'\r')) = text.get(at) {
+                at_line_start |= matches!(byte, b'\n' | b'\r');
+                at += 1;
+            }
+            let rest = &text[at..];
+            let (kind, length) = scan::token(rest);
+            let is_special = matches!(kind, TokenKind::Hash | TokenKind::HashHash) || length > LONGEST_TOKEN;
+            if is_special || matches!(rest[length..], [b'\\', ..] | [_, b'\\', ..]) {
+                break;
+            }
+            let name = match kind {
+                TokenKind::Identifier => self.names.intern_bytes(&rest[..length]),
+                _ if kind.is_punctuator() => Name::EMPTY,
+                _ => break,
+            };
+            if kind == TokenKind::Identifier && self.meaning(name) != Meaning::Plain {
+                break;
+            }
+            let position = self.mark(at, at + length).position();
+            self.tokens.push(Token { kind, value: name.index() as u32, position });
+            (at, at_line_start) = (at + length, false);
+        }
+        (self.reader.at, self.reader.at_line_start) = (at, at_line_start);
     }
 
     #[inline(always)]

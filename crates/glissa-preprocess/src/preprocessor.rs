@@ -160,6 +160,9 @@ impl<'a> Preprocessor<'a> {
 
     fn read_to_end(&mut self) {
         while !self.truncated {
+            if self.text.is_none() && self.expander.is_idle() {
+                self.emit_plain_tokens();
+            }
             let lexeme = self.next_expanded();
             match lexeme.kind {
                 _ if self.truncated => return,
@@ -284,6 +287,7 @@ impl<'a> Preprocessor<'a> {
         if lexeme.name == Name::EMPTY { lexeme.kind.spelling() } else { self.names.text(lexeme.name) }
     }
 
+    #[inline]
     pub fn mark(&mut self, start: usize, end: usize) -> Span {
         self.sources.mark(start as u32, end as u32, ExpansionId::NONE)
     }

@@ -26,6 +26,9 @@ macro_rules! token_kinds {
         }
 
         impl TokenKind {
+            pub(crate) fn is_punctuator(self) -> bool {
+                matches!(self, $(TokenKind::$variant)|*)
+            }
             /// How a punctuator is written. Empty for the other kinds.
             pub fn spelling(self) -> &'static str {
                 match self {

@@ -24,10 +24,14 @@ pub type Words = smallvec::SmallVec<[u32; 8]>;
 
 #[inline]
 pub fn joined(first: &[u32], second: &[u32]) -> Words {
-    let mut words = Words::new();
+    let (mut inline, length) = ([0; 8], first.len() + second.len());
+    if length > inline.len() {
+        return Words::from_vec([first, second].concat());
+    }
     // For so few words, this is several times faster than `extend_from_slice`.
-    first.iter().chain(second).for_each(|&word| words.push(word));
-    words
+    inline[..first.len()].copy_from_slice(first);
+    inline[first.len()..].iter_mut().zip(second).for_each(|(slot, &word)| *slot = word);
+    Words::from_buf_and_len(inline, length)
 }
 
 /// The first word of every module.
