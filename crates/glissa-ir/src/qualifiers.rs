@@ -143,6 +143,8 @@ bitflags::bitflags! {
         const EXPLICIT_OFFSET = 1 << 41;
         /// The block that relaxed Vulkan rules gather loose uniforms in.
         const DEFAULT_BLOCK = 1 << 42;
+/// The block's own qualifiers, not the defaults, gave its packing.
+const EXPLICIT_PACKING = 1 << 43;
 
         const INTERPOLATION = 0b1111;
         const AUXILIARY = 0b1_1111 << 4;

@@ -210,7 +210,9 @@ impl Lowerer<'_> {
         };
         let mut operands = Words::from_slice(&[model, self.entry_id().unwrap_or(0)]);
         string_words(&mut operands, name);
-        operands.extend(self.heaps.variables.iter().map(|heap| heap.1));
+        if self.version >= SpirvVersion::V1_4 {
+            operands.extend(self.heaps.variables.iter().map(|heap| heap.1));
+        }
         operands.extend(self.variables.interface.iter().copied());
         self.module.add(Section::EntryPoints, Op::EntryPoint, 0, 0, &operands);
         // Shared blocks all start at the same address.

@@ -2,12 +2,11 @@
 
 use crate::Lowerer;
 use crate::access::Place;
-use crate::types::Context;
 
 use crate::emit::Marks;
 use glissa_ir::{
-    BinaryOp, Constness, Direction, Expr, ExprFlags, ExprId, ExprKind, Flags, Member, Modes, Precision,
-    SelectionControl, Storage, Type, TypeId, UnaryOp,
+    BinaryOp, Constness, Direction, Expr, ExprFlags, ExprId, ExprKind, Flags, Modes, Precision, SelectionControl,
+    Storage, Type, TypeId, UnaryOp,
 };
 use glissa_language::{Dim, SamplerKind, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Op};
@@ -418,32 +417,6 @@ impl Lowerer<'_> {
         }
         self.end_if(selection);
         result.map_or_else(Place::default, |result| self.pointer_place(result))
-    }
-
-    /// `c ? block.s : t` keeps the matrix order of `block.s`, in a structure of its own. From SPIR-V 1.4 on, a local
-    /// variable cannot have such a type.
-    fn selected_type(&mut self, expr: &Expr, first: ExprId) -> Id {
-        let ir = self.ir;
-        let mut path = std::iter::successors(Some(first), |&part| match ir[part].kind {
-            ExprKind::Member(base, _)
-            | ExprKind::Index(base, _)
-            | ExprKind::Select(_, base, _)
-            | ExprKind::Comma(_, base)
-            | ExprKind::Assign(_, base, _) => Some(base),
-            _ => None,
-        });
-        let order = path.find_map(|part| match ir[part].kind {
-            ExprKind::Member(base, index) => ir.types.struct_of(ir[base].ty)?.members[index as usize].qualifiers.order,
-            _ => None,
-        });
-        let takes_order =
-            |member: &Member| matches!(ir.types[ir.types.innermost(member.ty)], Type::Matrix(..) | Type::Struct(_));
-        let is_ordered =
-            ir.types.struct_of(expr.ty).is_some_and(|definition| definition.members.iter().any(takes_order));
-        match order.filter(|_| self.version < SpirvVersion::V1_4 && is_ordered) {
-            None => self.result_type(expr),
-            order => self.type_in(expr.ty, Context { order, shows_order: true, ..Context::default() }),
-        }
     }
 
     fn select_without_branch(&mut self, expr: &Expr, mut condition: Id, sides: [ExprId; 2]) -> Id {

@@ -50,8 +50,8 @@ impl<'a> Lowerer<'a> {
 
     /// A structure has one type for each explicit layout, and one more for each invariant use.
     pub fn structure(&mut self, id: StructId, context: Context) -> Id {
-        let key =
-            (id, (context.packing, context.stated_order(), context.referent, context.shows_order && context.forward));
+        let definition = &self.ir.types[id];
+        let key = (id, context.variant(&self.ir.types, definition));
         let is_shared = !context.flags.contains(Flags::INVARIANT);
         if let Some(&known) = self.types.structs.get(&key).filter(|_| is_shared) {
             return known;
@@ -59,7 +59,6 @@ impl<'a> Lowerer<'a> {
         if !self.has_ids_for(1) {
             return 0;
         }
-        let definition = &self.ir.types[id];
         let members: Vec<&Member> = definition.members.iter().filter(|member| !self.is_omitted(member)).collect();
         let (mut member_types, mut described, mut declared) = (Words::new(), Words::new(), Vec::new());
         for (index, member) in members.iter().enumerate() {

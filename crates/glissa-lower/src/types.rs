@@ -3,17 +3,25 @@
 use crate::Lowerer;
 use crate::memory::Spacing;
 use glissa_ir::{
-    CoopMatrix, Expr, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Packing, Qualifiers, Storage, StructId, Type,
-    TypeId, Variable, layout,
+    CoopMatrix, Expr, ExprId, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage,
+    Struct, StructId, Type, TypeId, Types, Variable, layout,
 };
 use glissa_language::{Opaque, Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
 use rustc_hash::FxHashMap;
 
-/// What tells the SPIR-V types of one structure apart: packing, matrix order, the reference block that it lies in, and
-/// whether it is a member of a structure that shows its order.
-type Variant = (Option<Packing>, Option<MatrixOrder>, Option<StructId>, bool);
+/// What tells the SPIR-V types of one structure apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    packing: Option<Packing>,
+    order: Option<MatrixOrder>,
+    referent: Option<StructId>,
+    /// A structure that holds more than scalars and vectors has one type in `uniform A { S s; }`, and another in
+    /// `layout(std140) uniform B { S s; }`.
+    has_explicit_packing: bool,
+    is_member_with_order: bool,
+}
 
 pub struct Known {
     pub scalars: [Id; Scalar::COUNT],
@@ -49,6 +57,7 @@ pub struct Context {
     pub flags: Flags,
     /// The explicit layout.
     pub packing: Option<Packing>,
+    pub has_explicit_packing: bool,
     pub order: Option<MatrixOrder>,
     /// Whether members state their matrix order even without an explicit layout.
     pub shows_order: bool,
@@ -71,9 +80,16 @@ impl Context {
         Context { storage, flags, format, ..Context::default() }
     }
 
-    /// The matrix order, where it shows in the type.
-    pub fn stated_order(&self) -> Option<MatrixOrder> {
-        self.order.filter(|_| self.packing.is_some() || self.shows_order)
+    pub fn variant(&self, types: &Types, definition: &Struct) -> Variant {
+        let is_composite =
+            |member: &Member| matches!(types[member.ty], Type::Matrix(..) | Type::Array(..) | Type::Struct(_));
+        Variant {
+            packing: self.packing,
+            order: self.order.filter(|_| self.packing.is_some() || self.shows_order),
+            referent: self.referent,
+            has_explicit_packing: self.has_explicit_packing && definition.members.iter().any(is_composite),
+            is_member_with_order: self.shows_order && self.forward,
+        }
     }
 
     pub fn of_block(qualifiers: &Qualifiers) -> Context {
@@ -82,7 +98,8 @@ impl Context {
             || qualifiers.has(Flags::PER_TASK);
         let packing =
             qualifiers.packing.filter(|packing| is_laid_out && !matches!(packing, Packing::Shared | Packing::Packed));
-        Context { packing, order: qualifiers.order, ..Context::of(qualifiers) }
+        let has_explicit_packing = packing.is_some() && qualifiers.has(Flags::EXPLICIT_PACKING);
+        Context { packing, has_explicit_packing, order: qualifiers.order, ..Context::of(qualifiers) }
     }
 }
 
@@ -108,6 +125,34 @@ impl Lowerer<'_> {
         let Variable { ty, ref qualifiers, span, .. } = *variable;
         let context = if self.ir.types.is_block(ty) { Context::of_block(qualifiers) } else { Context::of(qualifiers) };
         self.type_in(ty, Context { written: Some(span), ..context })
+    }
+
+    /// The type of `c ? block.s : t`, which is a structure of its own if that of `block.s` is more than a layout of
+    /// `S`: one that lies in a reference block, or one with a matrix order. From SPIR-V 1.4 on, a local variable cannot
+    /// have an order.
+    pub fn selected_type(&mut self, expr: &Expr, first: ExprId) -> Id {
+        let (ir, types) = (self.ir, &self.ir.types);
+        let Some(definition) = types.struct_of(expr.ty) else { return self.result_type(expr) };
+        let (mut context, mut part) = (Context::default(), first);
+        while context.referent.is_none() {
+            part = match ir[part].kind {
+                ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
+                    context.order = context.order.or(types[id].members[index as usize].qualifiers.order);
+                    context.referent = (types[ir[base].ty] == Type::Reference(id)).then_some(id);
+                    base
+                }
+                ExprKind::Index(base, _)
+                | ExprKind::Select(_, base, _)
+                | ExprKind::Comma(_, base)
+                | ExprKind::Assign(_, base, _) => base,
+                _ => break,
+            };
+        }
+        let takes_order =
+            |member: &Member| matches!(types[types.innermost(member.ty)], Type::Matrix(..) | Type::Struct(_));
+        context.shows_order =
+            context.order.is_some() && self.version < SpirvVersion::V1_4 && definition.members.iter().any(takes_order);
+        self.type_in(expr.ty, context)
     }
 
     pub fn type_in(&mut self, ty: TypeId, context: Context) -> Id {

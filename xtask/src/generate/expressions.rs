@@ -115,7 +115,8 @@ impl Generator {
                 let [condition, yes, no] = [&BOOL, ty, ty].map(|ty| self.expression(ty, depth));
                 Some(format!("({condition} ? {yes} : {no})"))
             }
-            1 => self.assignment(ty, depth).map(|assignment| format!("({assignment})")),
+            // glslang does not follow `precise` into an assignment within an index or a `return`.
+            1 if !self.is_precise => self.assignment(ty, depth).map(|assignment| format!("({assignment})")),
             2 | 3 => self.own_call(ty, depth),
             4 => Some(self.call(ty, &self.constituents(ty), depth)),
             5 if !self.is_es() => Some(format!("({}, {})", self.expression(&INT, 0), self.expression(ty, depth))),

@@ -18,7 +18,8 @@ impl Generator {
         let (numbers, any) = (Type::Vector(base, size), self.ty());
         match (size, self.below(6)) {
             (1, 0) => format!("!{}", self.expression(&BOOL, depth)),
-            (1, 1) => self.infix(&any, "== !=", &any, depth),
+            // glslang folds `(v == v) == true` to false.
+            (1, 1) if any != BOOL => self.infix(&any, "== !=", &any, depth),
             (1, 2) => self.builtin("any all", &[&Type::Vector(Base::Bool, 3)], depth),
             (1, 3) => self.infix(&BOOL, "&& && || || ^^", &BOOL, depth),
             (1, _) => self.infix(&numbers, "< > <= >= ==", &numbers, depth),

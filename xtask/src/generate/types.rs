@@ -118,7 +118,11 @@ impl Generator {
         match self.below(12) {
             0 => Type::Matrix(2 + self.below(3), 2 + self.below(3)),
             1 if !self.structs.is_empty() => Type::Struct(self.below(self.structs.len())),
-            2 => Type::Array(Box::new(self.ty()), 1 + self.below(3)),
+            2 => match self.ty() {
+                // glslang loses the value of a constant such as `T[1][3](T[3](…))`.
+                inner @ Type::Array(..) => Type::Array(Box::new(inner), 2),
+                element => Type::Array(Box::new(element), 1 + self.below(3)),
+            },
             3..7 => Type::Vector(self.base(), 1),
             _ => Type::Vector(self.base(), 2 + self.below(3)),
         }

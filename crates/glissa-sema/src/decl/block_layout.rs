@@ -16,6 +16,7 @@ impl Checker<'_> {
         let defaults = self.default_qualifiers(block.storage);
         let is_tight = block.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::PER_TASK);
         let usual = if block.storage.is_heap() { Some(Packing::Scalar) } else { defaults.packing };
+        block.flags.set(Flags::EXPLICIT_PACKING, block.packing.is_some() || is_tight);
         block.packing = block.packing.or(if is_tight { Some(Packing::Std430) } else { usual });
         block.order = block.order.or(defaults.order);
         let mut layout = defaults.layout;

@@ -114,7 +114,13 @@ fn of_two(name: &str, x: f64, y: f64) -> Option<f64> {
         "atan" => x.atan2(y),
         "pow" => x.powf(y),
         "mod" => x - y * (x / y).floor(),
-        "step" => f64::from(u8::from(y >= x)),
+        "step" => {
+            if y < x {
+                0.0
+            } else {
+                1.0
+            }
+        }
         "matrixCompMult" => x * y,
         _ => return None,
     })

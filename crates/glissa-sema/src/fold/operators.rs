@@ -13,11 +13,23 @@ fn integer(bits: i64, scalar: Scalar) -> Value {
     if scalar.is_signed() { Value::Int(bits << spare >> spare) } else { Value::Uint((bits as u64) << spare >> spare) }
 }
 
+/// A float without its fraction. Out of range the result is undefined, and here it is what glslang gives on x86-64:
+/// the least 32-bit or 64-bit integer, which is then cut to the width of `to`.
+fn truncate(real: f64, to: Scalar) -> i64 {
+    let least = if to.bits() == 64 || to == Scalar::U32 { i64::MIN } else { i32::MIN.into() };
+    let limit = -(least as f64);
+    match real.trunc() {
+        whole if to == Scalar::U64 && whole >= limit => truncate(whole - limit, Scalar::I64) ^ i64::MIN,
+        whole if (-limit..limit).contains(&whole) => whole as i64,
+        _ => least,
+    }
+}
+
 pub(crate) fn convert(value: Value, to: Scalar) -> Value {
     match value {
         _ if to == Scalar::Bool => Value::Bool(value.as_bool()),
         _ if to.is_float() => Value::Float(value.as_f64()),
-        Value::Float(real) if to == Scalar::U64 && real >= 0.0 => Value::Uint(real as u64),
+        Value::Float(real) => integer(truncate(real, to), to),
         _ => integer(value.as_i64(), to),
     }
 }
