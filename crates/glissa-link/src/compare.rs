@@ -41,7 +41,7 @@ impl Linker<'_> {
         let value = |id: VariableId| self.ir.constant(self.ir[id].value?);
         let mismatch = mismatch.or_else(|| {
             let what = match (value(first), value(second)) {
-                (Some(ours), Some(theirs)) if ours != theirs => "their initializers",
+                (Some(ours), Some(theirs)) if ours != theirs && a.qualifiers.builtin.is_none() => "their initializers",
                 _ if meeting != Meeting::Interface
                     && a.qualifiers.storage.is_uniform_or_buffer()
                     && (a.name == Name::EMPTY) != (b.name == Name::EMPTY) =>

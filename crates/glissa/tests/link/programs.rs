@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use glissa::{Compiler, ResourceKind, Stage, Style, Switch, Target};
 
-use crate::{FRAGMENT, VERTEX, gives, sources};
+use crate::{FRAGMENT, VERTEX, gives, says, sources};
 
 fn refuses(shaders: &[(Stage, &str)], expected: Expect) {
     let error = Compiler::new().target(Target::Glsl).enable(Switch::ValidateIo).link(&sources(shaders)).unwrap_err();
@@ -54,9 +54,8 @@ fn a_stage_declares_its_layout_once() {
             (Stage::Compute, "layout(local_size_x = 4) in;"),
         ],
         expect![[r#"
-        ERROR: the compute shaders disagree on the local size
-        ERROR: two declarations of `gl_WorkGroupSize` differ in their initializers
-    "#]],
+            ERROR: the compute shaders disagree on the local size
+        "#]],
     );
     refuses(
         &[(VERTEX, "layout(xfb_stride = 8, xfb_offset = 0) out vec4 a; void main() {}")],
@@ -267,4 +266,27 @@ fn an_array_of_samplers_is_listed_with_the_stride_of_unit_numbers() {
         maps[1].t: offset -1, type 8b5e, size 1, index -1, binding -1, stages 1, topLevelArrayStride 8
         rest: offset -1, type 8b5e, size 2, index -1, binding -1, stages 1, arrayStride 4, topLevelArrayStride 4"#]]
     .assert_eq(output.active_resources(&[]).split("\n\n").next().unwrap());
+}
+
+#[test]
+fn a_library_has_no_entry_point() {
+    says(
+        Compiler::new().enable(Switch::NoLink),
+        &[(VERTEX, "void main() {}")],
+        expect![[r#"
+        ERROR: 0.vert:2: a shader that is compiled without linking cannot have an entry point
+    "#]],
+    );
+}
+
+#[test]
+fn a_shift_cannot_take_a_binding_out_of_range() {
+    let compiler = Compiler::new().shift_bindings(ResourceKind::CombinedSampler, None, None, 65_000);
+    says(
+        compiler,
+        &[(VERTEX, "layout(binding = 600) uniform sampler2D map; void main() {}")],
+        expect![[r#"
+        ERROR: `map` would get binding 65600, which is too large
+    "#]],
+    );
 }

@@ -151,3 +151,15 @@ fn the_numbers_of_opengl_are_those_of_vulkan() {
     "#]],
     );
 }
+
+#[test]
+fn an_array_of_blocks_is_no_push_constant() {
+    let shader = [(VERTEX, "uniform Bone { mat4 pose; } bones[2]; void main() {}")];
+    says(
+        bound().block_backing("Bone", Backing::PushConstant),
+        &shader,
+        expect![[r#"
+        ERROR: 0.vert:2: an array of blocks cannot become a push constant
+    "#]],
+    );
+}
