@@ -62,7 +62,9 @@ impl Checker<'_> {
                 warning!(self, BadAttribute, span, "this attribute needs SPIR-V 1.4, and is ignored");
             }
             let value = self.constant_integer(value, "the argument of an attribute");
-            rules!(self, BadAttribute, span; value.is_some_and(|value| value < least) => "the argument must be {least} or more";);
+            rules!(self, BadAttribute, span;
+                value.is_some_and(|value| value < least) => "the argument must be {least} or more";
+            );
             *slot = value.map(|value| value as u32);
         }
         control
@@ -86,7 +88,10 @@ impl Checker<'_> {
                 }
             };
             self.require_extension(&[extension], "this attribute", span);
-            rules!(self, BadAttribute, span; before != inlining && before != Inlining::Unspecified => "a function cannot be both `inline` and `noinline`";);
+            rules!(self, BadAttribute, span;
+                before != inlining && before != Inlining::Unspecified
+                    => "a function cannot be both `inline` and `noinline`";
+            );
             self.ir[function].inlining = inlining;
             self.unit.layout.modes |= modes;
         }

@@ -213,7 +213,9 @@ impl Checker<'_> {
             _ => None,
         };
         let is_foreign = indexed.is_some() && indexed != self.unit.layout.output_primitive;
-        rules!(self, LayoutConflict, span; is_foreign => "these indices are not those of the primitive that `layout(…) out;` declares";);
+        rules!(self, LayoutConflict, span;
+            is_foreign => "these indices are not those of the primitive that `layout(…) out;` declares";
+        );
         if let Some(needs) = self.builtins.needs.get(&(variable, member)).filter(|needs| !needs.is_empty()).cloned() {
             let name = member
                 .and_then(|index| self.member(self.ir[variable].ty, index))

@@ -1,8 +1,9 @@
 //! Which versions and extensions allow each feature, and the one check that asks.
 
 use glissa_language::Extension::{self, *};
-use glissa_language::{Behavior, Profile, Stage};
+use glissa_language::{Profile, Stage};
 use glissa_source::Span;
+use glissa_syntax::Gate;
 
 use crate::checker::Checker;
 
@@ -16,7 +17,10 @@ pub(crate) struct Feature {
 }
 
 macro_rules! features {
-    ($($feature:ident $name:literal: $desktop:literal [$($gl:ident)*] $(from $from:literal)?, $es:literal [$($gles:ident)*];)*) => {
+    ($(
+        $feature:ident $name:literal:
+        $desktop:literal [$($gl:ident)*] $(from $from:literal)?, $es:literal [$($gles:ident)*];
+    )*) => {
         $(pub(crate) const $feature: Feature = Feature {
             name: $name,
             desktop: ($desktop, &[$($gl),*]),
@@ -137,26 +141,10 @@ impl Checker<'_> {
 
     fn require_extension_or(&mut self, version: u16, extensions: &[Extension], what: &str, span: Span) {
         let state = self.directives.extensions.at(span);
-        let with = |behavior| extensions.iter().find(|&&extension| state.behavior(extension) == behavior);
-        if with(Behavior::Enable).is_some() {
-            return;
-        }
-        if let Some(extension) = with(Behavior::Warn) {
-            return warning!(self, ExtensionUsed, span, "{what} uses {}", extension.name());
-        }
-        let suffix = if self.env.is_es() { " es" } else { "" };
-        let newer = (version != 0).then(|| format!("`#version {version}{suffix}`"));
-        let cures: Vec<_> = newer.into_iter().chain(extensions.iter().map(|e| e.name().to_owned())).collect();
-        let language = if self.env.is_es() { "ESSL" } else { "desktop GLSL" };
-        match extensions.first() {
-            _ if cures.is_empty() => error!(self, MissingFeature, span, "{what} is not part of {language}"),
-            None => error!(self, MissingFeature, span, "{what} needs {}", cures[0]),
-            Some(first) => {
-                self.lenient(
-                    problem!(MissingFeature, span, "{what} needs {}", cures.join(" or "))
-                        .suggest_extension(first.name()),
-                );
-            }
+        match Gate::new(version, version, extensions).check(&self.env, state, span, what) {
+            None => {}
+            Some(problem) if extensions.is_empty() => self.report(problem),
+            Some(problem) => self.lenient(problem),
         }
     }
 

@@ -91,7 +91,9 @@ impl Checker<'_> {
                 (self.precisions.numeric.int, self.precisions.unstated[1]) = (precision, false)
             }
             Type::Opaque(Opaque::AtomicUint) => {
-                rules!(self, BadPrecision, span; precision != Precision::High => "an atomic counter is always `highp`";);
+                rules!(self, BadPrecision, span;
+                    precision != Precision::High => "an atomic counter is always `highp`";
+                );
             }
             _ => {
                 let problem = problem!(BadPrecision, span, "`{}` cannot have a default precision", self.spell(ty));
@@ -127,7 +129,9 @@ impl Checker<'_> {
         let Some(default) = self.default_precision(ty) else {
             let is_generic =
                 matches!(self.innermost(ty), Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..));
-            rules!(self, BadPrecision, span; stated != Precision::None && !is_generic => "`{}` takes no precision qualifier", self.spell(ty););
+            rules!(self, BadPrecision, span;
+                stated != Precision::None && !is_generic => "`{}` takes no precision qualifier", self.spell(ty);
+            );
             return;
         };
         if self.innermost(ty) == Type::Opaque(Opaque::AtomicUint)

@@ -1,7 +1,7 @@
 //! The loops and indices that appendix A of ESSL 1.00 lets a device refuse. The resource limits turn these rules on.
 
 use glissa_ir::{
-    BinaryOp, ExprId, ExprKind, Loop, LoopKind, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, VariableId,
+    BinaryOp, Direction, ExprId, ExprKind, Loop, LoopKind, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, VariableId,
 };
 use glissa_language::{Limit, Stage};
 use glissa_source::Span;
@@ -65,15 +65,17 @@ impl Checker<'_> {
             _ => false,
         });
         let body = step.ok_or("step its counter by a constant")?.index() + 1..self.ir.exprs.len();
-        let writes = |expr: &ExprId| {
-            match self.ir[*expr].kind {
+        let is_output = |&parameter: &VariableId| {
+            matches!(self.ir[parameter].qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut))
+        };
+        let writes = |expr: &ExprId| match self.ir[*expr].kind {
             ExprKind::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement, _) => false,
             ExprKind::Assign(_, target, _) | ExprKind::Unary(_, target) => is_counter(target),
-            ExprKind::Call(function, arguments) => self.ir[function].parameters.iter().zip(&self.ir.arguments[arguments]).any(|(&parameter, &argument)| {
-                is_counter(argument) && matches!(self.ir[parameter].qualifiers.storage, Storage::Parameter(direction) if direction != glissa_ir::Direction::In)
-            }),
+            ExprKind::Call(function, arguments) => {
+                let mut pairs = self.ir[function].parameters.iter().zip(&self.ir.arguments[arguments]);
+                pairs.any(|(parameter, &argument)| is_counter(argument) && is_output(parameter))
+            }
             _ => false,
-        }
         };
         if let Some(write) = body.map(ExprId::new).rfind(writes) {
             error!(
@@ -119,7 +121,9 @@ impl Checker<'_> {
                 };
                 pending.extend(self.ir.operands(expr));
             }
-            rules!(self, RestrictedLoop, self.span_of(index); is_general => "under the resource limits, this index must be made of constants and loop counters";);
+            rules!(self, RestrictedLoop, self.span_of(index);
+                is_general => "under the resource limits, this index must be made of constants and loop counters";
+            );
         }
     }
 }

@@ -240,7 +240,9 @@ impl Checker<'_> {
         let (result, precision) = (function.result, function.result_qualifiers.precision);
         self.flow.has_returned = true;
         let Some(value) = value.map(|value| self.expression(value)) else {
-            rules!(self, BadReturn, span; !self.same_type(result, TypeId::VOID) => "this `return` needs a `{}`", self.spell(result););
+            rules!(self, BadReturn, span;
+                !self.same_type(result, TypeId::VOID) => "this `return` needs a `{}`", self.spell(result);
+            );
             return StmtKind::Return(None);
         };
         self.flow.returns_value = true;
@@ -256,7 +258,7 @@ impl Checker<'_> {
         }
         let converted = self.coerce_or_report(value, result, "as the result", span).unwrap_or(value);
         if converted != value && self.env.version < 420 {
-            warning!(self, MissingFeature, span, "versions before 420 do not promise to convert a returned value");
+            warning!(self, Unavailable, span, "versions before 420 do not promise to convert a returned value");
         }
         self.push_precision(converted, precision);
         StmtKind::Return(Some(converted))
@@ -265,7 +267,9 @@ impl Checker<'_> {
     fn jump(&mut self, jump: tree::Jump, span: Span) -> Jump {
         let (jump, word, stage) = match jump {
             tree::Jump::Break => {
-                rules!(self, MisplacedJump, span; self.flow.loops + self.flow.switches == 0 => "`break` needs a loop or a `switch` around it";);
+                rules!(self, MisplacedJump, span;
+                    self.flow.loops + self.flow.switches == 0 => "`break` needs a loop or a `switch` around it";
+                );
                 return Jump::Break;
             }
             tree::Jump::Continue => {

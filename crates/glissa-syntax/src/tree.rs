@@ -29,7 +29,8 @@ macro_rules! tree {
         impl Tree {
             /// A tree with room for as many nodes as real shaders make of so many tokens, or nearly.
             pub(crate) fn for_tokens(count: usize) -> Tree {
-                let mut tree = Tree { items: Vec::with_capacity(32), $($field: Vec::with_capacity((count / 16).min(256)),)* };
+                let room = (count / 16).min(256);
+                let mut tree = Tree { items: Vec::with_capacity(32), $($field: Vec::with_capacity(room),)* };
                 tree.exprs.reserve(count / 2);
                 tree
             }

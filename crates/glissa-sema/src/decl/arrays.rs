@@ -74,7 +74,9 @@ impl Checker<'_> {
             (Some(default), Some(expr)) => Length::Specialized { default: default as u32, expr },
             (Some(count), None) => Length::Fixed(count as u32),
             (None, _) => {
-                rules!(self, BadArraySize, span; ty != TypeId::ERROR => "{what} must be a constant integer of {least} or more";);
+                rules!(self, BadArraySize, span;
+                    ty != TypeId::ERROR => "{what} must be a constant integer of {least} or more";
+                );
                 Length::Fixed(1)
             }
         }

@@ -51,10 +51,13 @@ impl Checker<'_> {
         }
         let (id, ty) = self.ir.types.new_struct(definition);
         self.weigh(id);
-        match self.scopes.get_here(block.name.name) {
-            Some(first) if matches!(first.symbol, Symbol::Block(other) if self.ir.types[other].block.map(|b| b.storage) != Some(qualifiers.storage)) =>
-                {}
-            _ => drop(self.declare(block.name, Symbol::Block(id))),
+        // Each kind of interface has names of its own: `in Data { … };` can go with `out Data { … };`.
+        let taken_by = match self.scopes.get_here(block.name.name).map(|first| first.symbol) {
+            Some(Symbol::Block(other)) => self.ir.types[other].block.map(|other| other.storage),
+            _ => None,
+        };
+        if taken_by.is_none_or(|storage| storage == qualifiers.storage) {
+            self.declare(block.name, Symbol::Block(id));
         }
         self.block_instance(block, block.instance.unwrap_or(Ident { name: Name::EMPTY, span }), ty, qualifiers);
     }
@@ -69,7 +72,9 @@ impl Checker<'_> {
             .struct_of(ty)
             .is_some_and(|of| of.members.iter().any(|member| member.qualifiers.layout.has(Slot::Location)));
         let dimensions = block.dimensions.len().saturating_sub(qualifiers.is_arrayed_io(self.env.stage).into());
-        rules!(self, BadLayout, instance.span; located && dimensions > 0 => "the members of an array of blocks cannot have a `location`";);
+        rules!(self, BadLayout, instance.span;
+            located && dimensions > 0 => "the members of an array of blocks cannot have a `location`";
+        );
 
         let is_nested = block.dimensions.len() > 1 && self.env.is_es();
         rules!(self, BadBlock, instance.span; is_nested => "ESSL has no arrays of arrays of blocks";);
@@ -160,7 +165,9 @@ impl Checker<'_> {
         self.forbid_stage_items(&declared);
         let mut qualifiers = declared.qualifiers;
         let banned = Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT;
-        rules!(self, BadQualifier, span; qualifiers.has(banned) => "interpolation qualifiers and `invariant` go on the members, not on the block";);
+        rules!(self, BadQualifier, span;
+            qualifiers.has(banned) => "interpolation qualifiers and `invariant` go on the members, not on the block";
+        );
         self.globalize(&mut qualifiers, span);
         qualifiers.flags -= Flags::INVARIANT;
         self.check_block_storage(&qualifiers, block.name);
@@ -174,7 +181,9 @@ impl Checker<'_> {
         let holds = |test: &dyn Fn(Type) -> bool| members.iter().any(|member| self.ir.types.contains(member.ty, test));
         let has_bool = holds(&|part| matches!(part, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _)));
         let is_own = !self.text(block.name.name).starts_with("gl_") && !qualifiers.has(Flags::PER_TASK);
-        rules!(self, BadInterface, span; has_bool && is_own && qualifiers.storage.is_interface() => "an input or output cannot hold a `bool`";);
+        rules!(self, BadInterface, span;
+            has_bool && is_own && qualifiers.storage.is_interface() => "an input or output cannot hold a `bool`";
+        );
         (qualifiers, members)
     }
 
@@ -200,7 +209,9 @@ impl Checker<'_> {
                             || stage == Task && is_task_data
                     }
                 };
-                rules!(self, BadBlock, span; !fits => "the {} stage cannot have this `{}` block", stage.name(), qualifiers.storage.keyword(););
+                rules!(self, BadBlock, span;
+                    !fits => "the {} stage cannot have this `{}` block", stage.name(), qualifiers.storage.keyword();
+                );
                 if matches!(stage, Vertex | Fragment) {
                     self.require(&features::ES_IO_BLOCK, span);
                 }
@@ -249,10 +260,13 @@ impl Checker<'_> {
         self.check_invariant(own, span);
         rules!(self, BadBlock, span;
             own.has(Flags::PATCH) => "`patch` goes on the block, not on a member";
-            own.has(Flags::PUSH_CONSTANT) || own.layout.has(Slot::Binding) && !has_opaque => "this layout qualifier goes on the block, not on a member";
+            own.has(Flags::PUSH_CONSTANT) || own.layout.has(Slot::Binding) && !has_opaque
+                => "this layout qualifier goes on the block, not on a member";
             is_foreign => "a member cannot have other storage than its `{}` block", block.storage.keyword();
-            block.storage.is_uniform_or_buffer() && own.has(Flags::INTERPOLATION | Flags::AUXILIARY) => "only inputs and outputs are interpolated";
-            has_handle || is_cooperative || has_storage_float => "a member of this block cannot be `{}`", self.spell(member.ty);
+            block.storage.is_uniform_or_buffer() && own.has(Flags::INTERPOLATION | Flags::AUXILIARY)
+                => "only inputs and outputs are interpolated";
+            has_handle || is_cooperative || has_storage_float
+                => "a member of this block cannot be `{}`", self.spell(member.ty);
         );
         if own.layout.has(Slot::Offset) {
             own.flags |= Flags::EXPLICIT_OFFSET;

@@ -244,7 +244,9 @@ impl Checker<'_> {
             None => self.with_dimensions(element, inner),
         };
         if element == TypeId::VOID {
-            rules!(self, BadFunction, span; count > 1 || parameter.name.is_some() || ty != element => "a parameter cannot be `void`";);
+            rules!(self, BadFunction, span;
+                count > 1 || parameter.name.is_some() || ty != element => "a parameter cannot be `void`";
+            );
             return None;
         }
         parameter.name.into_iter().for_each(|name| self.check_reserved(name));
@@ -282,7 +284,8 @@ impl Checker<'_> {
             || self.innermost(ty) == Type::Opaque(glissa_language::Opaque::AtomicUint);
 
         rules!(self, BadQualifier, span;
-            qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT) => "a parameter takes no layout, interpolation or `invariant` qualifier";
+            qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
+                => "a parameter takes no layout, interpolation or `invariant` qualifier";
             is_written && is_handle => "an opaque parameter cannot be `out` or `inout`";
         );
         if qualifiers.has(Flags::PRECISE) && !is_written {

@@ -58,7 +58,9 @@ impl Checker<'_> {
         }
         if is_null {
             let is_sizable = !self.contains_unsized(declared) && !self.ir.types.contains_opaque(declared);
-            rules!(self, BadInitializer, at; !is_sizable => "`{{}}` cannot initialize an opaque type, or an array without a size";);
+            rules!(self, BadInitializer, at;
+                !is_sizable => "`{{}}` cannot initialize an opaque type, or an array without a size";
+            );
             if storage == Storage::Const && is_sizable {
                 self.ir[id].value = Some(self.zero(declared, at));
             } else {

@@ -65,7 +65,9 @@ impl Checker<'_> {
         let list = *qualifiers.decorations.get_or_insert_with(|| self.ir.decorations.push(Vec::new()));
         let is_repeated =
             self.ir.decorations[list].iter().any(|known| (known.number, known.kind) == (annotation.number, kind));
-        rules!(self, BadIntrinsic, self.tree[arguments].span; is_repeated => "decoration {} is given twice", annotation.number;);
+        rules!(self, BadIntrinsic, self.tree[arguments].span;
+            is_repeated => "decoration {} is given twice", annotation.number;
+        );
         self.ir.decorations[list].push(annotation);
     }
 

@@ -23,11 +23,17 @@ impl Checker<'_> {
             Type::Array(..) if self.is_resizable_io_array(ty, &qualifiers) => self.track_io_array(id, span),
             Type::Array(element, length) => {
                 let patch = Length::Fixed(self.limit(Limit::MaxPatchVertices) as u32);
-                rules!(self, BadArraySize, span; !matches!(length, Length::Implicit(_)) && length != patch => "a tessellation input has gl_MaxPatchVertices elements, or no size";);
+                rules!(self, BadArraySize, span;
+                    !matches!(length, Length::Implicit(_)) && length != patch
+                        => "a tessellation input has gl_MaxPatchVertices elements, or no size";
+                );
                 self.ir[id].ty = self.ir.types.intern(Type::Array(element, patch));
             }
             _ => {
-                rules!(self, BadInterface, span; !qualifiers.has(Flags::PASSTHROUGH) => "this must be an array, with one element for each vertex or primitive";)
+                rules!(self, BadInterface, span;
+                    !qualifiers.has(Flags::PASSTHROUGH)
+                        => "this must be an array, with one element for each vertex or primitive";
+                )
             }
         }
     }
@@ -52,7 +58,10 @@ impl Checker<'_> {
             match length {
                 Some(Length::Implicit(open)) => self.ir.types.implicit[open].settled = Some(count),
                 _ => {
-                    rules!(self, BadArraySize, span; length != Some(count) => "`perviewNV` needs a dimension of gl_MaxMeshViewCountNV elements, or without a size";)
+                    rules!(self, BadArraySize, span;
+                        length != Some(count)
+                            => "`perviewNV` needs a dimension of gl_MaxMeshViewCountNV elements, or without a size";
+                    )
                 }
             }
         }

@@ -1,57 +1,13 @@
-//! Which declarations each layout qualifier fits, and which may not share a location or an offset.
+//! Which declarations each layout qualifier fits.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-use glissa_ir::layout::{self, WideVectors};
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::{Extension, Limit, Opaque, SamplerKind, Stage};
 use glissa_source::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stage_layout::settle;
 use crate::checker::Checker;
 use crate::features;
 
-/// The locations that one declaration takes.
-struct Claim {
-    storage: Storage,
-    locations: Range<u32>,
-    components: Range<u32>,
-    index: u32,
-    /// Declarations that share a location must agree in this.
-    manner: (Option<(bool, u32)>, Flags),
-    span: Span,
-}
-
-/// What the declarations so far have taken.
-#[derive(Default)]
-pub(crate) struct Interface {
-    /// The built-in variables that are among the unit's globals.
-    pub adopted: FxHashSet<VariableId>,
-    pub(super) redeclared: FxHashSet<VariableId>,
-    /// The arrays whose size the stage's layout gives.
-    pub(super) io_arrays: Vec<VariableId>,
-    /// `gl_in` or `gl_out`, while only its length has been asked for. glslang then declares it with one element.
-    pub(crate) only_measured: Option<VariableId>,
-    pub(super) has_block: bool,
-    claims: Vec<Claim>,
-    constant_ids: FxHashMap<u32, Span>,
-    /// For each binding of atomic counters: the next offset, and the offsets taken.
-    counters: BTreeMap<u32, (u32, Vec<Range<u32>>)>,
-}
-
-fn overlap(a: &Range<u32>, b: &Range<u32>) -> bool {
-    a.start < b.end && b.start < a.end
-}
-
 impl Checker<'_> {
-    pub(super) fn claim_constant_id(&mut self, id: u32, span: Span) {
-        if let Some(first) = self.interface.constant_ids.insert(id, span) {
-            self.report(problem!(Overlap, span, "`constant_id` {id} is already taken").label(first, "taken here"));
-        }
-    }
-
     pub(super) fn check_layout_of_variable(&mut self, id: VariableId) {
         let glissa_ir::Variable { ty, qualifiers, span, .. } = self.ir[id];
         if ty == TypeId::ERROR {
@@ -90,9 +46,11 @@ impl Checker<'_> {
             || qualifiers.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::BUFFER_REFERENCE);
         rules!(self, BadLayout, span;
             storage.is_uniform_or_buffer() && !is_block && block_only => "this layout qualifier is only for blocks";
-            layout.has(Slot::Offset) && !is_counter => "`offset` is for the members of a block, and for atomic counters";
+            layout.has(Slot::Offset) && !is_counter
+                => "`offset` is for the members of a block, and for atomic counters";
             is_counter && layout.has(Slot::Location) => "an atomic counter has no `location`";
-            is_block && storage.is_uniform_or_buffer() && layout.has(Slot::Location) => "a uniform or buffer block has no `location`";
+            is_block && storage.is_uniform_or_buffer() && layout.has(Slot::Location)
+                => "a uniform or buffer block has no `location`";
             qualifiers.has(Flags::PUSH_CONSTANT) && self.is_array(ty) => "there are no arrays of push constant blocks";
             storage == Storage::TileImage && !layout.has(Slot::Location) => "a tile image needs a `location`";
         );
@@ -100,7 +58,10 @@ impl Checker<'_> {
             self.require(&features::BLOCK_LOCATION, span);
         }
         let is_combined = self.ir.types.sampler_of(ty).is_some_and(|sampler| sampler.is_combined());
-        rules!(self, BadLayout, span; qualifiers.has(Flags::DESCRIPTOR_HEAP) && (is_combined || !self.is_array(ty)) => "`descriptor_heap` is for arrays of blocks, textures, images or samplers";);
+        rules!(self, BadLayout, span;
+            qualifiers.has(Flags::DESCRIPTOR_HEAP) && (is_combined || !self.is_array(ty))
+                => "`descriptor_heap` is for arrays of blocks, textures, images or samplers";
+        );
         self.check_descriptor(ty, &qualifiers, span);
         let is_bound = storage.is_uniform_or_buffer() && (is_block || self.ir.types.sampler_of(ty).is_some());
         if is_bound && self.env.is_vulkan() && self.ir.types.dimensions(ty).count() > 1 {
@@ -119,8 +80,10 @@ impl Checker<'_> {
             let is_wide = self.innermost_scalar(ty).is_some_and(|scalar| scalar.bits() == 64);
             let size = (self.ir.types.components(self.ir.types.innermost(ty)) as u32) << u32::from(is_wide);
             rules!(self, BadLayout, span;
-                !matches!(shape, Type::Scalar(_) | Type::Vector(..)) => "`component` is for scalars, vectors and arrays of them";
-                component.saturating_add(size) > 4 || is_wide && component % 2 == 1 => "`{}` does not fit in a location from component {component}", self.spell(ty);
+                !matches!(shape, Type::Scalar(_) | Type::Vector(..))
+                    => "`component` is for scalars, vectors and arrays of them";
+                component.saturating_add(size) > 4 || is_wide && component % 2 == 1
+                    => "`{}` does not fit in a location from component {component}", self.spell(ty);
             );
         }
         if let Some(location) = layout.get(Slot::Location) {
@@ -138,9 +101,13 @@ impl Checker<'_> {
             || qualifiers.storage.is_heap();
         rules!(self, BadLayout, span;
             layout.has(Slot::InputAttachmentIndex) && !is_subpass => "`input_attachment_index` is for subpass inputs";
-            is_subpass && !layout.has(Slot::InputAttachmentIndex) && !may_omit => "a subpass input needs an `input_attachment_index`";
-            is_subpass && self.is_on(Extension::EXT_shader_tile_image, span) => "subpass inputs do not go with GL_EXT_shader_tile_image";
-            layout.has(Slot::ConstantId) && (qualifiers.storage != Storage::Const || !matches!(self.shape(ty), Type::Scalar(_))) => "`constant_id` is for `const` scalars";
+            is_subpass && !layout.has(Slot::InputAttachmentIndex) && !may_omit
+                => "a subpass input needs an `input_attachment_index`";
+            is_subpass && self.is_on(Extension::EXT_shader_tile_image, span)
+                => "subpass inputs do not go with GL_EXT_shader_tile_image";
+            layout.has(Slot::ConstantId)
+                && (qualifiers.storage != Storage::Const || !matches!(self.shape(ty), Type::Scalar(_)))
+                => "`constant_id` is for `const` scalars";
         );
         self.check_format(ty, qualifiers, span);
     }
@@ -169,17 +136,28 @@ impl Checker<'_> {
             qualifiers.packing.is_some() || qualifiers.order.is_some() || layout.has_any(&[Slot::Offset, Slot::Align]);
         let is_bound = layout.has_any(&[Slot::Binding, Slot::Set]);
         rules!(self, BadLayout, span;
-            layout.has_any(&[Slot::Component, Slot::Index]) && !layout.has(Slot::Location) => "`component` and `index` need a `location`";
-            layout.has_any(&[Slot::Index, Slot::Stream, Slot::XfbBuffer, Slot::XfbOffset, Slot::XfbStride]) && storage != Out => "`index`, `stream` and `xfb_…` are for outputs";
-            layout.has(Slot::Binding) && !storage.is_uniform_or_buffer() && !qualifiers.has(Flags::PER_TASK) => "`binding` is for uniforms and buffers";
-            is_packed && !is_memory && !matches!(storage, Spirv(_)) => "packing, matrix order, `offset` and `align` are for uniforms and buffers";
-            storage == Shared && (is_packed || is_bound) && !self.is_on(Extension::EXT_shared_memory_block, span) => "a `shared` variable takes no layout";
+            layout.has_any(&[Slot::Component, Slot::Index]) && !layout.has(Slot::Location)
+                => "`component` and `index` need a `location`";
+            layout.has_any(&[Slot::Index, Slot::Stream, Slot::XfbBuffer, Slot::XfbOffset, Slot::XfbStride])
+                && storage != Out
+                => "`index`, `stream` and `xfb_…` are for outputs";
+            layout.has(Slot::Binding) && !storage.is_uniform_or_buffer() && !qualifiers.has(Flags::PER_TASK)
+                => "`binding` is for uniforms and buffers";
+            is_packed && !is_memory && !matches!(storage, Spirv(_))
+                => "packing, matrix order, `offset` and `align` are for uniforms and buffers";
+            storage == Shared && (is_packed || is_bound) && !self.is_on(Extension::EXT_shared_memory_block, span)
+                => "a `shared` variable takes no layout";
             qualifiers.has(Flags::PUSH_CONSTANT) && storage != Uniform => "`push_constant` is for a uniform block";
-            qualifiers.has(Flags::BUFFER_REFERENCE | Flags::SHADER_RECORD) && storage != Buffer => "this layout qualifier is for a buffer block";
-            qualifiers.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP) && is_bound => "this has no descriptor of its own, so it takes no `set` or `binding`";
-            layout.has_any(&[Slot::Bank, Slot::MemberOffset]) && !qualifiers.has(Flags::PUSH_CONSTANT) => "`bank` and `member_offset` need `push_constant`";
-            layout.has(Slot::DescriptorStride) && !qualifiers.has(Flags::DESCRIPTOR_HEAP) => "`descriptor_stride` needs `descriptor_heap`";
-            qualifiers.heap_offset.is_some() && !storage.is_heap() && !qualifiers.has(Flags::DESCRIPTOR_HEAP) => "`heap_offset` is for what lies in a heap";
+            qualifiers.has(Flags::BUFFER_REFERENCE | Flags::SHADER_RECORD) && storage != Buffer
+                => "this layout qualifier is for a buffer block";
+            qualifiers.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP) && is_bound
+                => "this has no descriptor of its own, so it takes no `set` or `binding`";
+            layout.has_any(&[Slot::Bank, Slot::MemberOffset]) && !qualifiers.has(Flags::PUSH_CONSTANT)
+                => "`bank` and `member_offset` need `push_constant`";
+            layout.has(Slot::DescriptorStride) && !qualifiers.has(Flags::DESCRIPTOR_HEAP)
+                => "`descriptor_stride` needs `descriptor_heap`";
+            qualifiers.heap_offset.is_some() && !storage.is_heap() && !qualifiers.has(Flags::DESCRIPTOR_HEAP)
+                => "`heap_offset` is for what lies in a heap";
         );
     }
 
@@ -207,9 +185,14 @@ impl Checker<'_> {
         };
         let units = binding + i64::from(types.total_elements(ty));
         rules!(self, BadLayout, span;
-            !is_descriptor && !matches!(self.innermost(ty), Type::Spirv(_)) => "`binding` is for blocks and opaque types";
-            self.ir.types.sampler_of(ty).is_some() && !self.env.is_vulkan() && units > self.limit(Limit::MaxCombinedTextureImageUnits) => "this binding is past gl_MaxCombinedTextureImageUnits";
-            is_counter && binding >= self.limit(Limit::MaxAtomicCounterBindings) => "this binding is past gl_MaxAtomicCounterBindings";
+            !is_descriptor && !matches!(self.innermost(ty), Type::Spirv(_))
+                => "`binding` is for blocks and opaque types";
+            self.ir.types.sampler_of(ty).is_some()
+                && !self.env.is_vulkan()
+                && units > self.limit(Limit::MaxCombinedTextureImageUnits)
+                => "this binding is past gl_MaxCombinedTextureImageUnits";
+            is_counter && binding >= self.limit(Limit::MaxAtomicCounterBindings)
+                => "this binding is past gl_MaxAtomicCounterBindings";
         );
     }
 
@@ -224,7 +207,8 @@ impl Checker<'_> {
                     && !format.starts_with("r64")
                     && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY);
                 rules!(self, BadLayout, span;
-                    kind != (image.scalar.is_integer(), image.scalar.is_unsigned(), image.scalar.bits() == 64) => "`{format}` is not a format of `{image}`";
+                    kind != (image.scalar.is_integer(), image.scalar.is_unsigned(), image.scalar.bits() == 64)
+                        => "`{format}` is not a format of `{image}`";
                     is_shared => "in ESSL, an image of this format is `readonly` or `writeonly`";
                 );
             }
@@ -235,133 +219,5 @@ impl Checker<'_> {
             }
             _ => {}
         }
-    }
-
-    fn claim_locations(&mut self, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) {
-        let (types, stage) = (&self.ir.types, self.env.stage);
-        let is_vertex_input = stage == Stage::Vertex && qualifiers.storage == Storage::In;
-        let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
-        let one = (0..stripped).fold(ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
-        let (storage, count) = match qualifiers.storage {
-            Storage::In | Storage::Out => (
-                qualifiers.storage,
-                layout::locations(
-                    types,
-                    one,
-                    if is_vertex_input { WideVectors::TakeOne } else { WideVectors::TakeTwo },
-                ),
-            ),
-            Storage::Uniform | Storage::Buffer | Storage::TileImage => (qualifiers.storage, types.total_elements(ty)),
-            Storage::RayPayloadIn => (Storage::RayPayload, 1),
-            Storage::CallableDataIn => (Storage::CallableData, 1),
-            other => (other, 1),
-        };
-        let (scalar, first) = (self.innermost_scalar(ty), qualifiers.layout.get(Slot::Component).unwrap_or(0));
-        let width = match self.innermost(ty) {
-            Type::Scalar(scalar) => 1 << u32::from(scalar.bits() == 64),
-            Type::Vector(scalar, size) => u32::from(size) << u32::from(scalar.bits() == 64),
-            _ => 4,
-        };
-        // Signed and unsigned integers may share a location.
-        let scalar = scalar.or(types.sampler_of(ty).map(|sampler| sampler.scalar));
-        let manner = (
-            scalar.map(|scalar| (scalar.is_float(), scalar.bits())),
-            qualifiers.flags
-                & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
-        );
-        let (locations, index) =
-            (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
-        let claim = Claim { storage, locations, components: first..first + width, index, manner, span };
-
-        if stage == Stage::Fragment
-            && storage == Storage::Out
-            && i64::from(location) >= self.limit(Limit::MaxDrawBuffers)
-        {
-            error!(self, LimitExceeded, span, "this output lies past gl_MaxDrawBuffers");
-        }
-        // Desktop OpenGL lets vertex inputs alias.
-        let may_alias = is_vertex_input && !self.env.is_es() && !self.env.is_vulkan();
-        let clashes = |other: &&Claim| {
-            let is_near = other.storage == storage && overlap(&other.locations, &claim.locations);
-            let shares_kind = [other.storage, storage].contains(&Storage::TileImage)
-                && [other.storage, storage].contains(&Storage::Out);
-            // A `dvec3` takes half of its second location.
-            let is_spill =
-                other.components.end > 4 && other.locations.len() == 2 && location == other.locations.start + 1;
-            let taken = if is_spill { 0..other.components.end - 4 } else { other.components.clone() };
-            is_near && (overlap(&taken, &claim.components) && other.index == index || other.manner != manner)
-                || shares_kind && overlap(&other.locations, &claim.locations) && other.manner.0 != manner.0
-        };
-        match self
-            .interface
-            .claims
-            .iter()
-            .find(clashes)
-            .filter(|_| !may_alias)
-            .map(|other| (other.span, other.locations.start))
-        {
-            Some((other, start)) => self.report(
-                problem!(Overlap, span, "location {} is already taken", start.max(location)).label(other, "taken here"),
-            ),
-            None => self.interface.claims.push(claim),
-        }
-    }
-
-    fn capture(&mut self, ty: TypeId, buffer: u32, offset: u32, span: Span) {
-        let extent = layout::xfb_extent(&self.ir.types, ty);
-        let (buffer, range) =
-            (self.unit.layout.xfb_buffers.entry(buffer).or_default(), offset..offset.saturating_add(extent.size));
-        let is_taken = buffer.captured.iter().any(|other| overlap(other, &range));
-        (buffer.implicit_stride, buffer.alignment) =
-            (buffer.implicit_stride.max(range.end), buffer.alignment.max(extent.alignment));
-        buffer.captured.push(range);
-        rules!(self, Overlap, span; is_taken => "these bytes of the transform feedback buffer are already taken";);
-        rules!(self, BadLayout, span;
-            !offset.is_multiple_of(extent.alignment) => "`xfb_offset` must be a multiple of {}", extent.alignment;
-            self.ir.types.is_unsized(ty) => "an array needs a size to be captured";
-        );
-    }
-
-    pub(super) fn set_xfb_stride(&mut self, buffer: u32, stride: u32, span: Span) {
-        let agrees = settle(&mut self.unit.layout.xfb_buffers.entry(buffer).or_default().stride, stride);
-        rules!(self, LayoutConflict, span; !agrees => "buffer {buffer} already has another `xfb_stride`";);
-    }
-
-    /// `layout(binding = 0, offset = 4) uniform atomic_uint;`
-    pub(super) fn atomic_counter_default(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
-        match (self.shape(ty), qualifiers.layout.get(Slot::Binding), qualifiers.layout.get(Slot::Offset)) {
-            (Type::Opaque(Opaque::AtomicUint), Some(binding), _)
-                if i64::from(binding) >= self.limit(Limit::MaxAtomicCounterBindings) =>
-            {
-                error!(self, BadLayout, span, "this binding is past gl_MaxAtomicCounterBindings");
-            }
-            (Type::Opaque(Opaque::AtomicUint), Some(binding), Some(offset)) => {
-                self.interface.counters.entry(binding).or_default().0 = offset
-            }
-            (Type::Opaque(Opaque::AtomicUint), Some(_), None) => {}
-            (Type::Array(..), ..) => error!(self, BadArraySize, span, "an array needs a name"),
-            _ if !qualifiers.layout.is_empty() && qualifiers.storage != Storage::Out
-                || qualifiers.layout.has_any(&[Slot::Location, Slot::Binding])
-                || qualifiers.has_layout_word() =>
-            {
-                warning!(self, NoEffect, span, "a layout does nothing where nothing is declared");
-            }
-            _ => {}
-        }
-    }
-
-    fn place_counter(&mut self, id: VariableId) {
-        let glissa_ir::Variable { ty, qualifiers, span, .. } = self.ir[id];
-        let Some(binding) = qualifiers.layout.get(Slot::Binding) else { return };
-        let (next, taken) = self.interface.counters.entry(binding).or_default();
-        let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(*next);
-        let range = offset..offset.saturating_add(self.ir.types.total_elements(ty).saturating_mul(4));
-        let is_taken = taken.iter().any(|other| overlap(other, &range));
-        *next = range.end;
-        taken.push(range);
-        self.ir[id].qualifiers.layout.set(Slot::Offset, offset);
-        self.require_sized(ty, span);
-        rules!(self, Overlap, span; is_taken => "another atomic counter is at offset {offset}";);
-        rules!(self, BadLayout, span; offset % 4 != 0 => "the offset of an atomic counter is a multiple of 4";);
     }
 }

@@ -3,6 +3,7 @@
 mod arrays;
 mod block_layout;
 mod blocks;
+mod builtin_blocks;
 mod functions;
 mod generic_types;
 mod initializers;
@@ -10,6 +11,8 @@ mod intrinsics;
 mod io_arrays;
 mod layout_ids;
 mod layout_rules;
+mod layout_table;
+mod placement;
 mod qualifier_rules;
 mod qualifiers;
 mod redeclarations;
@@ -24,8 +27,8 @@ use glissa_syntax::tree::{Declaration, DeclarationId, DeclarationKind};
 
 use crate::checker::Checker;
 pub(crate) use functions::Functions;
-use layout_ids::StageItem;
-pub(crate) use layout_rules::Interface;
+use layout_table::StageItem;
+pub(crate) use placement::Interface;
 pub(crate) use stage_layout::Defaults;
 pub(crate) use types::MAX_TYPE_DEPTH;
 
@@ -49,7 +52,9 @@ impl Checker<'_> {
             DeclarationKind::Qualifiers { qualifiers, names } => {
                 let mut declared = self.qualifiers(qualifiers);
                 if names.is_empty() {
-                    rules!(self, BadQualifier, span; !self.scopes.is_global() => "qualifiers that stand alone belong at file scope";);
+                    rules!(self, BadQualifier, span;
+                        !self.scopes.is_global() => "qualifiers that stand alone belong at file scope";
+                    );
                     self.globalize(&mut declared.qualifiers, span);
                     self.standalone_qualifiers(&declared, span);
                 } else {

@@ -37,9 +37,10 @@ impl Checker<'_> {
         }
         rules!(self, BadQualifier, span;
             shape == Type::Void => "a variable cannot be `void`";
-            matches!(storage, Storage::Const | Storage::ReadOnly) && matches!(shape, Type::Reference(_)) => "a buffer reference cannot be `const`";
-            storage == Storage::Shared && self.ir.types.contains_scalar(ty, |scalar| scalar.bits() < 8) => "a type narrower than a byte cannot be `shared`";
-
+            matches!(storage, Storage::Const | Storage::ReadOnly) && matches!(shape, Type::Reference(_))
+                => "a buffer reference cannot be `const`";
+            storage == Storage::Shared && self.ir.types.contains_scalar(ty, |scalar| scalar.bits() < 8)
+                => "a type narrower than a byte cannot be `shared`";
         );
         if !storage.is_uniform_or_buffer() {
             let narrow = [Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16];
@@ -72,7 +73,8 @@ impl Checker<'_> {
             qualifiers.has(Flags::MEMORY) && !takes_memory => "memory qualifiers are for images and buffer blocks";
             storage == Storage::Buffer || storage.is_heap() => "`{}` is only for blocks", storage.keyword();
             qualifiers.has(Flags::PER_TASK) => "`taskNV` is only for blocks";
-            qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) => "a `patch` variable is not interpolated";
+            qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION)
+                => "a `patch` variable is not interpolated";
         );
         if storage.is_interface() && ty != TypeId::ERROR {
             self.check_interface_type(ty, qualifiers, span);
@@ -91,13 +93,19 @@ impl Checker<'_> {
         let is_state =
             matches!(self.innermost(ty), Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT));
         let is_cooperative = types.contains(ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
+        let has_hit =
+            types.contains(ty, |part| matches!(part, Type::Opaque(Opaque::HitObjectNV | Opaque::HitObjectEXT)));
         let is_matrix = types.contains(ty, |part| matches!(part, Type::CoopMatrix(_)));
         rules!(self, BadQualifier, span;
-            is_descriptor && storage != Storage::Uniform => "`{}` is or holds an opaque type, so it must be a uniform or a parameter", self.spell(ty);
+            is_descriptor && storage != Storage::Uniform
+                => "`{}` is or holds an opaque type, so it must be a uniform or a parameter", self.spell(ty);
             is_attachment != (storage == Storage::TileImage) => "`attachmentEXT` and `tileImageEXT` go together";
-            !is_state && self.ir.types.contains(ty, |part| matches!(part, Type::Opaque(Opaque::HitObjectNV | Opaque::HitObjectEXT))) => "a structure cannot hold a hit object";
+            has_hit && !is_state => "a structure cannot hold a hit object";
             is_state && !is_private => "`{}` cannot be `{}`", self.spell(ty), storage.keyword();
-            is_matrix && storage == Storage::Shared || is_cooperative && !is_private && !matches!(storage, Storage::Const | Storage::ReadOnly | Storage::Shared)
+            is_matrix && storage == Storage::Shared
+                || is_cooperative
+                    && !is_private
+                    && !matches!(storage, Storage::Const | Storage::ReadOnly | Storage::Shared)
                 => "a cooperative type cannot be `{}`", storage.keyword();
         );
     }
@@ -145,11 +153,15 @@ impl Checker<'_> {
                 }
                 rules!(self, BadInterface, span;
                     is_struct => "a vertex input cannot be a structure";
-                    is_qualified || qualifiers.has(Flags::MEMORY) => "a vertex input takes no interpolation or memory qualifier";
+                    is_qualified || qualifiers.has(Flags::MEMORY)
+                        => "a vertex input takes no interpolation or memory qualifier";
                 );
             }
             (Stage::Fragment, false) => rules!(self, BadInterface, span;
-                is_struct || matches!(shape, Type::Matrix(..)) || scalar.is_some_and(|scalar| scalar.bits() == 64) || dimensions > 1 && self.env.is_es()
+                is_struct
+                    || matches!(shape, Type::Matrix(..))
+                    || scalar.is_some_and(|scalar| scalar.bits() == 64)
+                    || dimensions > 1 && self.env.is_es()
                     => "a fragment output cannot be `{}`", self.spell(ty);
                 is_qualified => "a fragment output is not interpolated, and takes no such qualifier";
             ),
@@ -159,16 +171,23 @@ impl Checker<'_> {
                 }
                 let is_complex =
                     is_nested || is_struct && is_array || dimensions > 1 && !qualifiers.is_arrayed_io(stage);
-                rules!(self, BadInterface, span; is_complex && self.env.is_es() => "ESSL does not pass nested structures or arrays between these stages";);
+                rules!(self, BadInterface, span;
+                    is_complex && self.env.is_es()
+                        => "ESSL does not pass nested structures or arrays between these stages";
+                );
             }
             (Stage::Compute, _) => {
                 error!(self, BadInterface, span, "a compute shader has no inputs or outputs of its own")
             }
             (Stage::TessControl, true) | (Stage::TessEvaluation, false) => {
-                rules!(self, BadInterface, span; qualifiers.has(Flags::PATCH) => "`patch` data goes from the control stage to the evaluation stage";);
+                rules!(self, BadInterface, span;
+                    qualifiers.has(Flags::PATCH) => "`patch` data goes from the control stage to the evaluation stage";
+                );
             }
             (Stage::Task, _) | (Stage::Mesh, true) => {
-                rules!(self, BadInterface, span; self.is_on(Extension::EXT_mesh_shader, span) => "this stage has no such inputs or outputs";);
+                rules!(self, BadInterface, span;
+                    self.is_on(Extension::EXT_mesh_shader, span) => "this stage has no such inputs or outputs";
+                );
             }
             _ => {}
         }

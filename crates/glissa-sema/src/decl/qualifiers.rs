@@ -96,13 +96,15 @@ impl Checker<'_> {
             match kind {
                 QualifierKind::Word(word) => self.qualifier_word(word, qualifiers, span),
                 QualifierKind::Precision(precision) => {
-                    rules!(self, BadQualifier, span; qualifiers.precision != Precision::None => "there can be only one precision qualifier";);
+                    rules!(self, BadQualifier, span;
+                        qualifiers.precision != Precision::None => "there can be only one precision qualifier";
+                    );
                     qualifiers.precision = self.precision_qualifier(precision, span);
                 }
                 QualifierKind::Layout(items) => {
                     self.tree[items].iter().for_each(|item| self.layout_item(item, &mut declared))
                 }
-                QualifierKind::Subroutine(_) => error!(self, MissingFeature, span, "subroutines are not supported"),
+                QualifierKind::Subroutine(_) => error!(self, Unavailable, span, "subroutines are not supported"),
                 QualifierKind::SpirvDecorate(arguments) => {
                     self.spirv_decorate(SpirvOperands::Literals, arguments, qualifiers)
                 }
@@ -167,7 +169,9 @@ impl Checker<'_> {
                 (Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT).contains(flag)
             }
         };
-        rules!(self, BadQualifier, span; is_global_only && !self.scopes.is_global() => "`{}` belongs at file scope", word.name(););
+        rules!(self, BadQualifier, span;
+            is_global_only && !self.scopes.is_global() => "`{}` belongs at file scope", word.name();
+        );
     }
 
     fn add_storage(&mut self, storage: Storage, qualifiers: &mut Qualifiers, span: Span) {
@@ -189,7 +193,9 @@ impl Checker<'_> {
         let auxiliary = Flags::CENTROID | Flags::PATCH | Flags::SAMPLE | Flags::PER_VERTEX | Flags::PER_VERTEX_NV;
         let rivals =
             [Flags::INTERPOLATION, auxiliary, Flags::ANY_COHERENT].into_iter().find(|group| group.contains(flag));
-        rules!(self, BadQualifier, span; qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name(););
+        rules!(self, BadQualifier, span;
+            qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name();
+        );
         if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
             self.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
         }
@@ -208,7 +214,8 @@ impl Checker<'_> {
         }
         let may_vary = matches!(qualifiers.storage, Storage::In | Storage::Global | Storage::Temporary);
         rules!(self, BadQualifier, span;
-            qualifiers.has(Flags::NONUNIFORM) && !may_vary => "`nonuniformEXT` cannot go with `{}`", qualifiers.storage.keyword();
+            qualifiers.has(Flags::NONUNIFORM) && !may_vary
+                => "`nonuniformEXT` cannot go with `{}`", qualifiers.storage.keyword();
             qualifiers.has(Flags::SPIRV_BY_REFERENCE | Flags::SPIRV_LITERAL) => "this qualifier is only for parameters";
         );
     }
@@ -216,6 +223,8 @@ impl Checker<'_> {
     pub(crate) fn check_invariant(&mut self, qualifiers: &Qualifiers, span: Span) {
         let takes_inputs = !self.env.at_least(420, 300) && self.env.stage != Stage::Vertex;
         let fits = qualifiers.storage == Storage::Out || qualifiers.storage == Storage::In && takes_inputs;
-        rules!(self, BadQualifier, span; qualifiers.has(Flags::INVARIANT) && !fits => "`invariant` is for the outputs of a stage";);
+        rules!(self, BadQualifier, span;
+            qualifiers.has(Flags::INVARIANT) && !fits => "`invariant` is for the outputs of a stage";
+        );
     }
 }

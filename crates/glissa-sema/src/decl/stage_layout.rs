@@ -5,7 +5,7 @@ use glissa_language::{Environment, Extension, Limit, Stage};
 use glissa_source::Span;
 
 use super::Declared;
-use super::layout_ids::{Count, StageItem};
+use super::layout_table::{Count, StageItem};
 use crate::checker::Checker;
 
 pub(crate) struct Defaults {
@@ -92,7 +92,8 @@ impl Checker<'_> {
             matches!(storage, Storage::Uniform | Storage::Buffer | Storage::Shared | Storage::In | Storage::Out);
         rules!(self, BadLayout, span;
             !takes_defaults && !is_culling => "qualifiers that stand alone need `uniform`, `buffer`, `in` or `out`";
-            layout.has_any(&personal) || qualifiers.has(marks) || qualifiers.precision != glissa_ir::Precision::None => "this qualifier needs a declaration, and cannot be a default";
+            layout.has_any(&personal) || qualifiers.has(marks) || qualifiers.precision != glissa_ir::Precision::None
+                => "this qualifier needs a declaration, and cannot be a default";
         );
         self.check_layout_storage(qualifiers, span);
         // glslang checks `layout(std430) uniform;` only before the first block.
@@ -157,7 +158,10 @@ impl Checker<'_> {
             modes |= Modes::EARLY_FRAGMENT_TESTS;
         }
         let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
-        rules!(self, LayoutConflict, span; groups.contains(modes) && (self.unit.layout.modes | modes).contains(groups) => "derivatives are grouped in quads or linearly, not both";);
+        rules!(self, LayoutConflict, span;
+            groups.contains(modes) && (self.unit.layout.modes | modes).contains(groups)
+                => "derivatives are grouped in quads or linearly, not both";
+        );
         // That one belongs to the redeclaration of `gl_SampleMask`, and does nothing alone.
         self.unit.layout.modes |= modes - Modes::OVERRIDE_COVERAGE;
     }
@@ -199,7 +203,9 @@ impl Checker<'_> {
                 self.limit(limit)
             );
         }
-        rules!(self, BadLayout, span; matches!(count, Count::TileRate(0 | 1)) && !value.is_power_of_two() => "this rate must be a power of two";);
+        rules!(self, BadLayout, span;
+            matches!(count, Count::TileRate(0 | 1)) && !value.is_power_of_two() => "this rate must be a power of two";
+        );
         let layout = &mut self.unit.layout;
         let slot = match count {
             Count::Vertices => &mut layout.vertices,
@@ -232,8 +238,10 @@ impl Checker<'_> {
         let [x, y, z] = self.unit.layout.local_size.map(|size| u64::from(size.unwrap_or(1)));
         let is_known = self.unit.layout.local_size_ids == [None; 3];
         rules!(self, BadLayout, span;
-            is_known && groups == Modes::DERIVATIVE_GROUP_QUADS && (x | y) % 2 != 0 => "quads need an even workgroup width and height";
-            is_known && groups == Modes::DERIVATIVE_GROUP_LINEAR && (x * y).wrapping_mul(z) % 4 != 0 => "linear groups need a workgroup size that is a multiple of four";
+            is_known && groups == Modes::DERIVATIVE_GROUP_QUADS && (x | y) % 2 != 0
+                => "quads need an even workgroup width and height";
+            is_known && groups == Modes::DERIVATIVE_GROUP_LINEAR && (x * y).wrapping_mul(z) % 4 != 0
+                => "linear groups need a workgroup size that is a multiple of four";
         );
     }
 
@@ -252,6 +260,8 @@ impl Checker<'_> {
         self.check_derivative_group(groups, end);
         let wants_group =
             self.env.stage == Stage::Compute && self.is_on(Extension::KHR_compute_shader_derivatives, end);
-        rules!(self, MissingLayout, end; wants_group && groups.is_empty() => "GL_KHR_compute_shader_derivatives needs a `derivative_group_…` layout";);
+        rules!(self, MissingLayout, end;
+            wants_group && groups.is_empty() => "GL_KHR_compute_shader_derivatives needs a `derivative_group_…` layout";
+        );
     }
 }

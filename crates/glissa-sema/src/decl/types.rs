@@ -92,7 +92,8 @@ impl Checker<'_> {
             let is_qualified =
                 storage != Storage::Temporary || flags.intersects(Flags::MEMORY) || member.qualifiers.has_layout();
             rules!(self, BadQualifier, member.span;
-                is_qualified && !is_heap_handle || flags.intersects(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
+                is_qualified && !is_heap_handle
+                    || flags.intersects(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
                     => "a member of a structure takes no qualifier but precision and `precise`";
             );
             self.require_sized(member.ty, member.span);

@@ -1,9 +1,7 @@
-//! Indexing, members, swizzles and `length()`.
+//! The parts of a value: members and swizzles.
 
-use glissa_ir::{
-    Constness, ExprFlags, ExprId, ExprKind, Flags, Length, Qualifiers, Storage, StructId, Swizzle, Type, TypeId, Value,
-};
-use glissa_language::{Extension, Opaque, Scalar, Stage};
+use glissa_ir::{ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, StructId, Swizzle, Type, TypeId, Value};
+use glissa_language::Scalar;
 use glissa_source::{Name, Span, nearest};
 use glissa_syntax::tree::Ident;
 
@@ -37,159 +35,16 @@ impl Checker<'_> {
         Qualifiers { storage: outer.storage, flags: flags | outer.flags, ..innermost.unwrap_or(outer) }
     }
 
-    pub(super) fn index_expression(&mut self, base: ExprId, index: ExprId, at: Span, span: Span) -> ExprId {
-        let (ty, index_type) = (self.type_of(base), self.type_of(index));
-        let widest = if self.is_on(Extension::EXT_shader_64bit_indexing, at) { 64 } else { 32 };
-        if !matches!(self.shape(index_type), Type::Scalar(scalar) if scalar.is_integer() && scalar.bits() <= widest) {
-            rules!(self, BadIndex, self.span_of(index); index_type != TypeId::ERROR => "an index must be an integer, not `{}`", self.spell(index_type););
-            return self.invalid(span);
-        }
-        if matches!(self.shape(ty), Type::Reference(_)) {
-            return self.index_reference(base, index, at, span);
-        }
-        let Some(element) = self.ir.types.element(ty) else {
-            rules!(self, BadIndex, at; ty != TypeId::ERROR => "`{}` cannot be indexed: it is no array, vector or matrix", self.spell(ty););
-            return self.invalid(span);
-        };
-        if let ExprKind::Variable(id) = self.ir[base].kind {
-            self.interface.only_measured.take_if(|array| *array == id);
-        }
-        if matches!(self.shape(ty), Type::Vector(..)) {
-            self.require_arithmetic(ty, "indexing a vector", at);
-        }
-        match self.ir.constant_integer(index) {
-            Some(position) => {
-                let position = self.check_constant_index(ty, position, self.span_of(index));
-                if let Some(builtin) = self.ir.types.is_unsized(ty).then(|| self.qualifiers_of(base).builtin).flatten()
-                {
-                    let count = position.min(i32::MAX as usize) as u32 + 1;
-                    self.check_builtin_size(builtin, count, at);
-                    if builtin.starts_with("gl_SampleMask") && !self.env.is_es() {
-                        self.check_sample_mask_size(count, at);
-                    }
-                }
-                let size = if self.ir.constant(base).is_some() { self.ir.types.components(element) } else { 0 };
-                let each = if matches!(self.shape(ty), Type::CoopMatrix(_)) { 0 } else { size };
-                if let Some(part) = self.constant_part(base, element, position.saturating_mul(each), span) {
-                    return part;
-                }
-            }
-            None => self.check_variable_index(base, index, at),
-        }
-        let node = self.part(ExprKind::Index(base, index), base, element, span);
-        self.ir[node].at = at;
-        self.ir[node].constness = self.constness(&[base, index]);
-        self.inherit_nonuniform(node, index);
-        node
-    }
-
-    fn part(&mut self, kind: ExprKind, base: ExprId, ty: TypeId, span: Span) -> ExprId {
+    pub(super) fn part(&mut self, kind: ExprKind, base: ExprId, ty: TypeId, span: Span) -> ExprId {
         let node = self.node(kind, ty, span);
         self.ir[node].precision = self.ir[base].precision;
         self.inherit_nonuniform(node, base);
         node
     }
 
-    fn constant_part(&mut self, base: ExprId, ty: TypeId, offset: usize, span: Span) -> Option<ExprId> {
+    pub(super) fn constant_part(&mut self, base: ExprId, ty: TypeId, offset: usize, span: Span) -> Option<ExprId> {
         let ExprKind::Constant(values) = self.ir[base].kind else { return None };
         Some(self.part(ExprKind::Constant(values.slice(offset, self.ir.types.components(ty))), base, ty, span))
-    }
-
-    /// Gives the nearest index that is in range.
-    fn check_constant_index(&mut self, ty: TypeId, index: i64, span: Span) -> usize {
-        let length = match self.shape(ty) {
-            Type::Vector(_, count) | Type::Matrix(_, count, _) => Some(Length::Fixed(count.into())),
-            Type::Array(_, length) | Type::LongVector(_, length) | Type::CoopVector(_, length) => Some(length),
-            _ => None,
-        };
-        let count = match length {
-            Some(Length::Implicit(id)) => {
-                let used = &mut self.ir.types.implicit[id].used;
-                *used = (*used).max(index.clamp(0, i32::MAX.into()) as u32 + 1);
-                None
-            }
-            Some(Length::Specialized { expr, .. })
-                if !self.is_array(ty) || !matches!(self.ir[expr].kind, ExprKind::Variable(_)) =>
-            {
-                None
-            }
-            _ => length.and_then(|length| self.ir.types.count_of(length)),
-        };
-        if index < 0 || count.is_some_and(|count| index >= count.into()) {
-            error!(self, BadIndex, span, "index {index} is outside `{}`", self.spell(ty));
-            return 0;
-        }
-        index as usize
-    }
-
-    fn check_variable_index(&mut self, base: ExprId, index: ExprId, at: Span) {
-        let ty = self.type_of(base);
-        self.restrict_index(base, index);
-        let Type::Array(_, length) = self.shape(ty) else { return };
-        let qualifiers = self.qualifiers_of(base);
-        if let Length::Implicit(id) = length {
-            self.check_runtime_sizable(base, &qualifiers, at);
-            self.ir.types.implicit[id].variably_indexed = true;
-        }
-        if self.ir.types.is_block(ty) {
-            match qualifiers.storage {
-                Storage::Buffer if self.env.is_es() => {
-                    error!(
-                        self,
-                        MissingFeature, at, "a run-time index into an array of buffer blocks is not part of ESSL"
-                    );
-                }
-                Storage::Uniform if self.env.at_least(150, 100) => self.require(&features::VARIABLE_BLOCK_INDEX, at),
-                _ => {}
-            }
-        } else if self.env.stage == Stage::Fragment
-            && qualifiers.storage == Storage::Out
-            && qualifiers.builtin != Some("gl_SampleMask")
-        {
-            self.require(&features::VARIABLE_OUTPUT_INDEX, at);
-        } else if self.ir.types.sampler_of(ty).is_some() && self.env.version >= 130 {
-            self.require(&features::VARIABLE_SAMPLER_INDEX, at);
-        }
-    }
-
-    fn check_runtime_sizable(&mut self, base: ExprId, qualifiers: &Qualifiers, at: Span) {
-        let ty = self.type_of(base);
-        let is_heap = qualifiers.has(Flags::DESCRIPTOR_HEAP) || qualifiers.storage.is_heap();
-        if self.is_runtime_array(base)
-            || is_heap
-            || matches!(qualifiers.builtin, Some("gl_SampleMask" | "gl_SampleMaskIn"))
-        {
-            return;
-        }
-        if qualifiers.storage == Storage::Uniform && self.is_last_member(base) {
-            return self.require_extension(
-                &[Extension::EXT_uniform_buffer_unsized_array],
-                "a run-time array in a uniform block",
-                at,
-            );
-        }
-        let is_handle = matches!(
-            self.innermost(ty),
-            Type::Sampler(_) | Type::Tensor(..) | Type::Opaque(Opaque::AccelerationStructure | Opaque::RayQuery)
-        );
-        if is_handle || self.ir.types.is_block(ty) && qualifiers.storage.is_uniform_or_buffer() {
-            return self.require_extension(
-                &[Extension::EXT_nonuniform_qualifier],
-                "a run-time index into descriptors without a size",
-                at,
-            );
-        }
-        let problem = problem!(BadIndex, at, "an array needs a size before it takes a run-time index");
-        self.report(problem.help("give the size in the declaration, or declare the layout that sets it first"));
-    }
-
-    fn is_last_member(&self, expr: ExprId) -> bool {
-        let ExprKind::Member(base, index) = self.ir[expr].kind else { return false };
-        self.member(self.type_of(base), index + 1).is_none()
-    }
-
-    fn is_runtime_array(&self, expr: ExprId) -> bool {
-        self.is_last_member(expr) && self.qualifiers_of(expr).storage == Storage::Buffer
     }
 
     pub(super) fn field(&mut self, base: ExprId, field: Ident, span: Span) -> ExprId {
@@ -302,63 +157,6 @@ impl Checker<'_> {
         self.ir[node].constness = self.ir[base].constness;
         self.ir[node].at = field.span;
         node
-    }
-
-    pub(super) fn method(&mut self, base: ExprId, method: Ident, arguments: usize, span: Span) -> ExprId {
-        let (ty, at) = (self.type_of(base), method.span);
-        let result = match self.text(method.name) {
-            "length" => Scalar::I32,
-            "length64" if self.is_on(Extension::EXT_shader_64bit_indexing, at) => Scalar::I64,
-            other => {
-                error!(self, BadMethod, at, "there is no method `{other}`; the only one is `length`");
-                return self.invalid(span);
-            }
-        };
-        rules!(self, BadMethod, at; arguments != 0 => "`length()` takes no arguments";);
-        let result = TypeId::scalar(result);
-        let length = match self.shape(ty) {
-            Type::Array(_, length) => {
-                self.require(&features::ARRAY_OBJECTS, at);
-                length
-            }
-            Type::Vector(_, count) | Type::Matrix(_, count, _) => {
-                self.require(&features::VECTOR_LENGTH, at);
-                Length::Fixed(count.into())
-            }
-
-            Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..) => {
-                return self.node(ExprKind::Length(base), result, span);
-            }
-            _ => {
-                rules!(self, BadMethod, at; ty != TypeId::ERROR => "`{}` has no length", self.spell(ty););
-                return self.invalid(span);
-            }
-        };
-        match length {
-            Length::Fixed(count) => self.constant(result, &[Value::Int(count.into())], span),
-            Length::Specialized { expr, .. } => {
-                let at = self.ir.base_variable(base).map_or(span, |array| self.ir[array].span);
-                let size = glissa_ir::Expr { span, at, constness: Constness::Specialization, ..self.ir[expr] };
-                let copy = self.ir.exprs.push(size);
-                if result == TypeId::INT { copy } else { self.convert(copy, Scalar::I64) }
-            }
-            Length::Implicit(_) if self.is_runtime_array(base) => {
-                let is_referenced = matches!(self.ir[base].kind, ExprKind::Member(of, _) if matches!(self.shape(self.type_of(of)), Type::Reference(_)));
-                rules!(self, BadMethod, at; is_referenced => "an array behind a buffer reference has no known length";);
-                self.node(ExprKind::Length(base), result, span)
-            }
-            Length::Implicit(_)
-                if matches!(self.qualifiers_of(base).builtin, Some("gl_SampleMask" | "gl_SampleMaskIn"))
-                    && self.env.is_es() =>
-            {
-                let words = (self.limit(glissa_language::Limit::MaxSamples) + 31) / 32;
-                self.constant(result, &[Value::Int(words)], span)
-            }
-            Length::Implicit(_) => {
-                error!(self, BadMethod, at, "this array has no size yet, so it has no `length()`");
-                self.constant(result, &[Value::Int(1)], span)
-            }
-        }
     }
 }
 

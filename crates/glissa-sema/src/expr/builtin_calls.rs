@@ -33,7 +33,9 @@ impl Checker<'_> {
         }
         for (parameter, &argument) in overload.params.iter().zip(&arguments) {
             let is_late = parameter.constant && self.ir[argument].constness == Constness::Runtime;
-            rules!(self, NotConstant, self.span_of(argument); is_late => "this argument of `{name}` must be a constant";);
+            rules!(self, NotConstant, self.span_of(argument);
+                is_late => "this argument of `{name}` must be a constant";
+            );
             if self.scalar(parameter.ty).is_some() && overload.requires.is_empty() {
                 self.require_arithmetic(parameter.ty, "calling a built-in function", callee.span);
             }

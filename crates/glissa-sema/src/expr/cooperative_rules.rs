@@ -28,16 +28,23 @@ impl Checker<'_> {
                 self.check_callback(function, &parameters, Some(component), at);
             }
             ("coopVecOuterProductAccumulateNV", &[a, b, ..]) => {
-                rules!(self, BadArgument, at; self.component_type(a) != self.component_type(b) => "both vectors have one component type";);
+                rules!(self, BadArgument, at;
+                    self.component_type(a) != self.component_type(b) => "both vectors have one component type";
+                );
             }
             ("coopVecMatMulNV" | "coopVecMatMulAddNV", &[_, _, interpretation, ..]) => {
-                rules!(self, NotConstant, at; self.ir[interpretation].constness == Constness::Runtime => "an interpretation must be a constant";);
+                rules!(self, NotConstant, at;
+                    self.ir[interpretation].constness == Constness::Runtime => "an interpretation must be a constant";
+                );
             }
             ("tensorReadARM" | "tensorWriteARM" | "tensorSizeARM", _) => self.check_tensor(name, arguments, at),
             ("saturatedConvertEXT", &[result, source]) => {
                 let is_small = |expr| matches!(self.scalar(self.type_of(expr)), Some(Scalar::E5M2 | Scalar::E4M3));
                 let [to, from] = [result, source].map(|expr| self.ir.types.components(self.type_of(expr)));
-                rules!(self, BadArgument, at; !is_small(result) || is_small(source) || to != from => "`{name}` converts a wider value to an 8-bit float of the same shape";);
+                rules!(self, BadArgument, at;
+                    !is_small(result) || is_small(source) || to != from
+                        => "`{name}` converts a wider value to an 8-bit float of the same shape";
+                );
             }
             _ => {}
         }
@@ -47,7 +54,10 @@ impl Checker<'_> {
         for &argument in arguments {
             let is_memory =
                 matches!(self.qualifiers_of(argument).storage, Storage::Buffer | Storage::Shared | Storage::Uniform);
-            rules!(self, BadArgument, at; self.is_array(self.type_of(argument)) && !is_memory && !name.contains("QCOM") => "`{name}` works on an array in a buffer block or in `shared` memory";);
+            rules!(self, BadArgument, at;
+                self.is_array(self.type_of(argument)) && !is_memory && !name.contains("QCOM")
+                    => "`{name}` works on an array in a buffer block or in `shared` memory";
+            );
         }
         if let ("coopMatLoadTensorNV", &[matrix, _, _, layout, ref rest @ ..]) = (name, arguments) {
             self.check_decoders(matrix, layout, rest, at);
@@ -72,7 +82,8 @@ impl Checker<'_> {
         };
         rules!(self, BadArgument, at;
             is_resized => "both arrays must hold the same number of bits";
-            from != to && array.is_some_and(|scalar| scalar != Scalar::U32) => "the array holds `uint`, or the matrix's component type";
+            from != to && array.is_some_and(|scalar| scalar != Scalar::U32)
+                => "the array holds `uint`, or the matrix's component type";
         );
     }
 
@@ -99,7 +110,8 @@ impl Checker<'_> {
         };
         rules!(self, BadArgument, at;
             misfits => "the matrices must be M×K, K×N and M×N";
-            misused(a, 0) || misused(b, 1) || misused(c, 2) => "the matrices must have the uses A, B and accumulator, in that order";
+            misused(a, 0) || misused(b, 1) || misused(c, 2)
+                => "the matrices must have the uses A, B and accumulator, in that order";
         );
     }
 
@@ -114,7 +126,9 @@ impl Checker<'_> {
                     let returned = self.ir[id].result;
                     let fits = self.scalar(returned) == self.scalar(self.type_of(matrix))
                         && [2, 4, 8].contains(&self.ir.types.components(returned));
-                    rules!(self, BadArgument, at; !fits => "the second decoder gives a vector of 2, 4 or 8 components of the matrix";);
+                    rules!(self, BadArgument, at;
+                        !fits => "the second decoder gives a vector of 2, 4 or 8 components of the matrix";
+                    );
                 }
                 self.check_callback(function, &[None, coordinates, coordinates], result.take(), at);
             }
@@ -132,7 +146,8 @@ impl Checker<'_> {
         let is_constant =
             function.parameters.iter().all(|&parameter| self.ir[parameter].qualifiers.storage == Storage::ReadOnly);
         rules!(self, BadArgument, at;
-            !is_typed => "`{}` does not have the parameters and result that this call needs", self.text(self.ir[id].name);
+            !is_typed
+                => "`{}` does not have the parameters and result that this call needs", self.text(self.ir[id].name);
             !is_constant => "the parameters of `{}` must all be `const in`", self.text(self.ir[id].name);
         );
     }
@@ -141,7 +156,10 @@ impl Checker<'_> {
         let Type::Tensor(scalar, rank) = self.shape(self.type_of(arguments[0])) else { return };
         let &[tensor, coordinates, data, ref operands @ ..] = arguments else {
             let dimension = self.ir.constant_integer(arguments[1]);
-            return rules!(self, BadArgument, at; dimension.is_none_or(|dimension| dimension >= rank.into()) => "the dimension is a constant below {rank}, the tensor's rank";);
+            return rules!(self, BadArgument, at;
+                dimension.is_none_or(|dimension| dimension >= rank.into())
+                    => "the dimension is a constant below {rank}, the tensor's rank";
+            );
         };
         let is_read = name == "tensorReadARM";
         let has_fallback = operands
@@ -153,9 +171,11 @@ impl Checker<'_> {
         };
         let has_bad_fallback = has_fallback && !(is_read && operands.get(1).is_some_and(is_fallback));
         rules!(self, BadArgument, at;
-            self.qualifiers_of(tensor).has(if is_read { Flags::WRITEONLY } else { Flags::READONLY }) => "the tensor's memory qualifier rules out `{name}`";
+            self.qualifiers_of(tensor).has(if is_read { Flags::WRITEONLY } else { Flags::READONLY })
+                => "the tensor's memory qualifier rules out `{name}`";
             self.ir.types.total_elements(self.type_of(coordinates)) != rank => "this tensor takes {rank} coordinates";
-            self.innermost_scalar(self.type_of(data)) != Some(scalar) => "the data must be `{}`, like the tensor's elements", scalar.name();
+            self.innermost_scalar(self.type_of(data)) != Some(scalar)
+                => "the data must be `{}`, like the tensor's elements", scalar.name();
             has_bad_fallback => "only a read takes an out-of-bounds value, and it is a constant `{}`", scalar.name();
         );
     }

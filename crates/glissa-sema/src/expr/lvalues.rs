@@ -107,8 +107,11 @@ impl Checker<'_> {
         let ExprKind::Variable(array) = self.ir[base].kind else { return };
         let qualifiers = &self.ir[array].qualifiers;
         if self.env.stage == Stage::TessControl && qualifiers.storage == Storage::Out && !qualifiers.has(Flags::PATCH) {
-            let is_own = matches!(self.ir[index].kind, ExprKind::Variable(id) if self.ir[id].qualifiers.builtin == Some("gl_InvocationID"));
-            rules!(self, NotAssignable, self.span_of(index); !is_own => "a per-vertex output is written only at `[gl_InvocationID]`";);
+            let is_invocation = |id: VariableId| self.ir[id].qualifiers.builtin == Some("gl_InvocationID");
+            let is_own = matches!(self.ir[index].kind, ExprKind::Variable(id) if is_invocation(id));
+            rules!(self, NotAssignable, self.span_of(index);
+                !is_own => "a per-vertex output is written only at `[gl_InvocationID]`";
+            );
         }
     }
 
@@ -146,7 +149,8 @@ impl Checker<'_> {
         }
         rules!(self, NotReadable, at;
             flags.contains(Flags::WRITEONLY) => "cannot read what is `writeonly`";
-            flags.contains(Flags::EXPLICIT_INTERPOLATION) => "an `__explicitInterpAMD` input is read with `interpolateAtVertexAMD`";
+            flags.contains(Flags::EXPLICIT_INTERPOLATION)
+                => "an `__explicitInterpAMD` input is read with `interpolateAtVertexAMD`";
         );
     }
 }

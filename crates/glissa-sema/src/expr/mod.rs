@@ -1,6 +1,7 @@
 //! Expressions: the walk over the syntax, and the makers of typed nodes.
 
 mod access;
+mod arguments;
 mod builtin_calls;
 mod builtin_rules;
 mod call_errors;
@@ -9,7 +10,10 @@ mod constructor_rules;
 mod constructors;
 mod conversions;
 mod cooperative_rules;
+mod indexing;
 mod lvalues;
+mod memory_rules;
+mod methods;
 mod names;
 mod narrow_types;
 mod operands;
@@ -17,6 +21,7 @@ mod operators;
 mod overloads;
 mod references;
 mod stand_ins;
+mod texture_rules;
 
 use glissa_ir::{BinaryOp, Constness, Expr, ExprFlags, ExprId, ExprKind, List, Precision, TypeId, Value};
 use glissa_language::Scalar;

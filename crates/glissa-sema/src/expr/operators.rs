@@ -105,7 +105,8 @@ impl Checker<'_> {
         rules!(self, BadOperands, at;
             has_handle => "`{}` is or holds an opaque type, and cannot be {verb}", self.spell(ty);
             is_specialized => "an array whose size is a specialization constant cannot be {verb} as a whole";
-            verb == "compared" && matches!(self.shape(ty), Type::Reference(_)) => "buffer references cannot be compared";
+            verb == "compared" && matches!(self.shape(ty), Type::Reference(_))
+                => "buffer references cannot be compared";
         );
         self.diagnostics.error_count() == errors
     }
