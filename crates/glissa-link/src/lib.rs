@@ -29,8 +29,9 @@ pub use relaxed::{Backing, RelaxedBlocks};
 
 pub struct Options<'a> {
     pub limits: &'a Limits,
-    /// Units that were analysed with no target are fitted to this one.
     pub target: Target,
+    /// Units may have been analysed with no target, and are then fitted to this one.
+    pub legacy: bool,
     /// Leave each unit by itself, with all its functions.
     pub library: bool,
     /// The name that the entry point has in the source.
@@ -79,7 +80,13 @@ pub fn link(
         return Linked { stages, is_mismatched: true };
     }
 
-    stages.iter_mut().filter(|_| is_legacy).for_each(|stage| linker.replace_old_builtins(stage));
+    for stage in &mut stages {
+        // glslang takes `gl_FragData` in GLSL 3.30 but gives it no location, which Vulkan does not allow.
+        let has_frag_data = || stage.builtins.iter().any(|&id| linker.ir[id].qualifiers.builtin == Some("gl_FragData"));
+        if is_legacy || (is_vulkan || options.legacy) && has_frag_data() {
+            linker.replace_old_builtins(stage);
+        }
+    }
     if is_relaxed {
         linker.relax(&mut stages);
     }

@@ -12,8 +12,6 @@ use crate::{
     Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion,
 };
 
-pub(crate) const SHADERC_PREAMBLE: &str = "#extension GL_GOOGLE_include_directive : enable\n";
-
 /// The API that will run the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -364,7 +362,7 @@ impl Compiler {
             };
         }
         if self.is_shaderc {
-            text += SHADERC_PREAMBLE;
+            text += crate::shaderc::PREAMBLE;
         }
         text
     }

@@ -23,6 +23,7 @@ mod output;
 mod pipeline;
 mod processes;
 mod render;
+mod shaderc;
 mod source;
 mod tools;
 

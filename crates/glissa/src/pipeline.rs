@@ -6,10 +6,9 @@ use glissa_ir::{Ir, Unit};
 use glissa_preprocess::Preprocessed;
 use glissa_source::{Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
 
-use crate::compiler::SHADERC_PREAMBLE;
 use crate::includes::Resolver;
 use crate::message::Context;
-use crate::{Compiler, DebugInfo, Error, Message, Module, Output, Phase, Source, Stage, Switch};
+use crate::{Compiler, DebugInfo, Error, Message, Module, Output, Phase, Source, Stage, Switch, shaderc};
 
 /// Nesting up to here fits on any caller's stack.
 const SHALLOW: u32 = 48;
@@ -59,7 +58,9 @@ fn attempt(mut job: Job, sources: &[Source]) -> Result<Output, Error> {
     let goal = job.goal;
     let mut inputs: Vec<Preprocessed> = sources.iter().map(|source| job.preprocess(source)).collect();
     if goal == Goal::Text {
-        let text = inputs.pop().map(|input| job.text_of(input));
+        let text = inputs
+            .pop()
+            .map(|input| if job.compiler.is_shaderc { shaderc::text(input, &job.sources) } else { input.text });
         return job.finish(text.unwrap_or_default());
     }
     let preprocessed = job.diagnostics.clone();
@@ -83,26 +84,8 @@ pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Sta
     let input = job.preprocess(source);
     // Other problems are for the compile itself to report, under the right stage.
     job.diagnostics = Diagnostics::new();
-    let mut declared: Option<(Stage, Span)> = None;
-    for (name, span) in input.stage_pragmas {
-        let word = job.names.text(name);
-        let error = |message| Diagnostic::error("shader-stage", span, message);
-        match (stage_named(word), declared) {
-            (None, _) => job.diagnostics.push(error(format!("there is no shader stage `{word}`"))),
-            (Some(stage), Some((first, at))) if stage != first => {
-                job.diagnostics
-                    .push(error("a shader can have only one stage".into()).label(at, "another is named here"));
-            }
-            (Some(stage), _) => declared = Some((stage, span)),
-        }
-    }
-    job.finish(String::new()).map(|_| declared.map(|(stage, _)| stage))
-}
-
-fn stage_named(word: &str) -> Option<Stage> {
-    let words =
-        "vertex tesscontrol tesseval geometry fragment compute raygen intersect anyhit closest miss callable task mesh";
-    words.split(' ').zip(Stage::ALL).find(|row| row.0 == word).map(|row| row.1)
+    let declared = shaderc::declared_stage(&input.stage_pragmas, &job.names, &mut job.diagnostics);
+    job.finish(String::new()).map(|_| declared)
 }
 
 impl<'a> Job<'a> {
@@ -147,22 +130,6 @@ impl<'a> Job<'a> {
             &mut self.names,
             &mut self.diagnostics,
         )
-    }
-
-    /// shaderc's preamble would stand before `#version`. It goes, or moves below if `#line` names files.
-    fn text_of(&self, input: Preprocessed) -> String {
-        let Some((before, text)) = input.text.split_once(SHADERC_PREAMBLE).filter(|_| self.compiler.is_shaderc) else {
-            return input.text;
-        };
-        let before = before.trim_start();
-        if self.sources.files().count() <= 2 {
-            return [before, text].concat();
-        }
-        let version = text.lines().find(|line| line.starts_with("#version")).unwrap_or("");
-        let first_line = u8::from(input.directives.environment.at_least(330, 100));
-        let name = &self.sources.file(input.directives.file).name;
-        let heading = format!("{version}\n{SHADERC_PREAMBLE}{before}#line {first_line} \"{name}\"\n");
-        heading.trim_start().to_owned() + &text.replacen(version, "", 1)
     }
 
     /// Everything after preprocessing. Hands the inputs back if they need more than `deepest` and can have it.
@@ -212,6 +179,7 @@ impl<'a> Job<'a> {
         let options = glissa_link::Options {
             limits: &compiler.limits.0,
             target: compiler.language_target(),
+            legacy: compiler.is_legacy(),
             library: compiler.has(Switch::NoLink),
             entry_point: "main",
             keep_uncalled: compiler.has(Switch::KeepUncalled),

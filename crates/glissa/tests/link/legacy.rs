@@ -206,3 +206,17 @@ fn what_vulkan_lacks_is_an_error() {
     "#]],
     );
 }
+
+#[test]
+fn frag_data_gets_a_location_under_vulkan_even_without_the_option() {
+    let shader = "#version 330\nvoid main() { gl_FragData[2] = vec4(1); }";
+    gives(
+        Compiler::new(),
+        &[(FRAGMENT, shader)],
+        &["Location", "OpTypeArray"],
+        expect![[r#"
+        OpDecorate %gl_FragData Location 0
+        %_arr_v4float_uint_3 = OpTypeArray %v4float %uint_3
+    "#]],
+    );
+}

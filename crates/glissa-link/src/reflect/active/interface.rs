@@ -1,0 +1,70 @@
+//! The entries for inputs and outputs.
+
+use glissa_ir::{Slot, Storage, TypeId, VariableId};
+
+use super::table::{Entry, Section};
+use super::{Lister, ListingOption, MOST_VISITS};
+use crate::reflect::gl_types::gl_type;
+
+impl Lister<'_> {
+    pub(super) fn interface(&mut self, id: VariableId) {
+        let (types, variable) = (&self.ir.types, &self.ir[id]);
+        let section = match variable.qualifiers.storage {
+            Storage::In if self.stage == self.ends.0 => Section::Inputs,
+            Storage::Out if self.stage == self.ends.1 => Section::Outputs,
+            _ => return,
+        };
+        let binding = variable.qualifiers.layout.get(Slot::Binding);
+        let block = types.struct_of(variable.ty).filter(|it| it.block.is_some());
+        let name = self.names.text(variable.name);
+        match block {
+            _ if !self.has(ListingOption::UnwrapIoBlocks) => {
+                let name =
+                    if name.is_empty() { format!("anon@{}", self.unnamed.get(&id).unwrap_or(&0)) } else { name.into() };
+                self.interface_entry(section, name, variable.ty, binding);
+            }
+            Some(block) => {
+                let name = if name.is_empty() { "" } else { self.names.text(block.name) };
+                let is_arrayed = types.is_array(variable.ty);
+                self.unwrap(
+                    section,
+                    name.into(),
+                    types.element(variable.ty).filter(|_| is_arrayed).unwrap_or(variable.ty),
+                );
+            }
+            None => self.unwrap(section, name.into(), variable.ty),
+        }
+    }
+
+    fn unwrap(&mut self, section: Section, name: String, ty: TypeId) {
+        let types = &self.ir.types;
+        self.visits += 1;
+        if self.visits > MOST_VISITS {
+        } else if self.is_basic(ty) {
+            self.interface_entry(section, name + self.suffix(ty), ty, None);
+        } else if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
+            (0..size.clamp(1, MOST_VISITS)).for_each(|index| self.unwrap(section, format!("{name}[{index}]"), element));
+        } else {
+            let dot = if name.is_empty() { "" } else { "." };
+            // `gl_in` and `gl_out` are listed with the members of every extension, unless they are redeclared.
+            let is_whole = !name.is_empty() && types.struct_of(ty).is_some_and(|it| it.span.is_none());
+            for member in types.struct_of(ty).into_iter().flat_map(|it| &it.members) {
+                let own = self.names.text(member.name);
+                let name = [&name, dot, own].concat();
+                if !member.hidden || is_whole {
+                    self.unwrap(section, name, member.ty);
+                } else if matches!(own, "gl_Position" | "gl_PointSize" | "gl_ClipDistance" | "gl_CullDistance") {
+                    // What a redeclaration of `gl_PerVertex` leaves out is still listed, without a type.
+                    self.interface_entry(section, name + self.suffix(member.ty), TypeId::VOID, None);
+                }
+            }
+        }
+    }
+
+    pub(super) fn interface_entry(&mut self, section: Section, name: String, ty: TypeId, binding: Option<u32>) {
+        let (gl_type, size) = (gl_type(&self.ir.types, ty), self.outer_size(ty).unwrap_or(1).max(1));
+        let stage = self.stage_bit();
+        let new = || Entry { offset: Some(0), gl_type, size, index: Some(0), binding, ..Entry::default() };
+        self.table.entry(section, name, new).stages |= stage;
+    }
+}
