@@ -33,8 +33,8 @@ pub fn main(dialect: Dialect) -> ExitCode {
     let mut words = std::env::args_os();
     let path = words.next().unwrap_or_default();
     let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
-    let dialect = match &*name {
-        "glslang" | "glslangValidator" => Dialect::Glslang,
+    let dialect = match name.to_ascii_lowercase().as_str() {
+        "glslang" | "glslangvalidator" => Dialect::Glslang,
         "glslc" => Dialect::Glslc,
         _ => dialect,
     };

@@ -1,7 +1,8 @@
 //! Negates the `y` of the position that a stage puts out.
 
 use glissa_ir::{
-    ExprFlags, ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, TypeId, UnaryOp, Unit, Value, VariableId,
+    BinaryOp, ExprFlags, ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, Unit, Value,
+    VariableId,
 };
 use glissa_language::Stage;
 use glissa_source::Name;
@@ -19,7 +20,8 @@ pub fn invert_y(ir: &mut Ir, stages: &[Unit]) {
     each_list_of(ir, unit, |ir, _, list| {
         assignments += list.iter().filter(|statement| assigned_position(ir, unit, statement).is_some()).count();
     });
-    if assignments == mentions.len() {
+    let indifferent = unit.exprs.clone().map(ExprId::new).filter(|&id| ignores_the_sign(ir, unit, id)).count();
+    if assignments + indifferent == mentions.len() {
         negate_each_assignment(ir, unit);
     } else {
         negate_on_leaving(ir, unit, position);
@@ -45,6 +47,19 @@ fn is_position(ir: &Ir, unit: &Unit, expr: ExprId) -> bool {
     };
     qualifiers.is_some_and(|it| it.builtin == Some("gl_Position") && it.storage == Storage::Out)
         && variable.is_some_and(|id| unit.builtins.contains(&id) || unit.globals.contains(&id))
+}
+
+/// Whether `expr` uses the position in a way that an early negation leaves right, as `.z` and `*= 2.0` do.
+fn ignores_the_sign(ir: &Ir, unit: &Unit, expr: ExprId) -> bool {
+    let (operand, is_indifferent) = match ir[expr].kind {
+        ExprKind::Index(base, lane) => (base, ir.constant_integer(lane).is_some_and(|lane| lane != 1)),
+        ExprKind::Swizzle(base, swizzle) => (base, !swizzle.lanes().contains(&1)),
+        ExprKind::Assign(Some(BinaryOp::Multiply | BinaryOp::Divide), target, factor) => {
+            (target, !matches!(ir.types[ir[factor].ty], Type::Matrix(..)))
+        }
+        _ => return false,
+    };
+    is_indifferent && is_position(ir, unit, operand)
 }
 
 /// The assignment, target and value of `gl_Position = value;`.
@@ -87,7 +102,7 @@ fn negate_each_assignment(ir: &mut Ir, unit: &Unit) {
     });
 }
 
-/// For a shader that reads its position back or writes it in parts, which glslang's way would get wrong.
+/// For a shader that reads its `y` back or writes it apart, which glslang's way would get wrong.
 fn negate_on_leaving(ir: &mut Ir, unit: &Unit, position: ExprId) {
     let negation = negation(ir, position);
     if unit.env.stage == Stage::Geometry {

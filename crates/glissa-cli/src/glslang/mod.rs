@@ -59,9 +59,10 @@ fn answer(query: Query) -> String {
         Query::Help => include_str!("help.txt").into(),
         Query::Limits => Limits::default().to_string(),
         Query::BareVersion => format!("{GLSLANG_VERSION}\n"),
-        // Build systems read the first line to learn which flags they can pass.
+        // Build systems read these lines to learn which flags they can pass.
         Query::Version => format!(
-            "Glslang Version: {GLSLANG_VERSION}\nglissa {own}, which stands in for that release\nESSL 3.20, GLSL 4.60, SPIR-V 1.6\n"
+            "Glslang Version: {GLSLANG_VERSION}\nESSL Version: 3.20\nGLSL Version: 4.60\nSPIR-V Version 0x00010600\n\
+             glissa {own}, which stands in for that release of glslang\n"
         ),
     }
 }

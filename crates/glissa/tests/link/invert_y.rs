@@ -26,6 +26,23 @@ fn a_whole_assignment_goes_through_a_temporary() {
 }
 
 #[test]
+fn uses_that_ignore_the_sign_keep_that_form() {
+    check(
+        &[(VERTEX, "void main() { gl_Position = vec4(1); gl_Position.z = gl_Position.w; gl_Position *= 2; }")],
+        expect![[r#"
+            %main = OpFunction %void None %3
+            OpStore %_ %11
+            %17 = OpFNegate %float %16
+            OpStore %18 %17
+            OpStore %27 %25
+            OpStore %33 %31
+            OpStore %38 %37
+            OpReturn
+        "#]],
+    );
+}
+
+#[test]
 fn a_position_that_is_written_in_parts_is_negated_at_each_exit() {
     check(
         &[(VERTEX, "void main() { gl_Position.y = 1; if (gl_VertexIndex > 0) return; gl_Position.y += 1; }")],
