@@ -2,10 +2,11 @@
 
 use crate::Lowerer;
 use crate::emit::joined;
+use crate::heaps::Path;
 use crate::memory::Access;
 use crate::shapes::BOOL;
-use glissa_ir::{Expr, ExprFlags, Flags, Precision, Type, TypeId};
-use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
+use glissa_ir::{Expr, ExprFlags, Flags, Precision};
+use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Decoration, Id, Op, Words};
 use smallvec::SmallVec;
 
@@ -17,9 +18,10 @@ pub struct Place {
     indices: SmallVec<[Id; 4]>,
     /// The type that the indices lead to.
     pub ty: Id,
-    lanes: SmallVec<[u32; 4]>,
+    /// The lanes that a swizzle chooses; none stands for all.
+    pub lanes: SmallVec<[u32; 4]>,
     /// A run-time index into the vector, after the lanes are chosen.
-    component: Option<Id>,
+    pub component: Option<Id>,
     /// The `OpAccessChain`, once it is made.
     chain: Option<Id>,
     /// The memory qualifiers met on the way.
@@ -29,12 +31,17 @@ pub struct Place {
     pub alignment: u32,
     /// Whether only the last access chain says how it is aligned: in a copy that goes piece by piece, and for `++`.
     pub is_piece: bool,
-    pub heap: Option<Box<crate::heaps::Path>>,
+    pub heap: Option<Box<Path>>,
 }
 
 impl Place {
     pub fn depth(&self) -> usize {
         self.indices.len()
+    }
+
+    /// One lane of the vector.
+    pub fn lane(&self, lane: u32) -> Place {
+        Place { lanes: SmallVec::from_slice(&[lane]), chain: None, ..self.clone() }
     }
 }
 
@@ -78,7 +85,7 @@ impl Lowerer<'_> {
     }
 
     /// A single lane is one more index. A run-time one can be that only in memory.
-    fn fold_lanes(&mut self, place: &mut Place) {
+    pub fn fold_lanes(&mut self, place: &mut Place) {
         let index = match (&place.lanes[..], place.component) {
             (&[lane], _) => self.uint(lane),
             ([], Some(component)) if !place.is_value => component,
@@ -89,7 +96,7 @@ impl Lowerer<'_> {
     }
 
     /// The pointer that the indices lead to.
-    fn collapse(&mut self, place: &mut Place) -> Id {
+    pub fn collapse(&mut self, place: &mut Place) -> Id {
         if let Some(chain) = place.chain {
             return chain;
         }
@@ -134,7 +141,7 @@ impl Lowerer<'_> {
     /// Reads the place that `expr` stands for.
     pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
         let types = &self.ir.types;
-        if place.lanes.len() > 1 && place.component.is_none() {
+        if place.lanes.len() > 1 && place.component.is_none() && place.heap.is_none() {
             // The swizzle's type comes before the load.
             self.vector_type(self.innermost(place.ty), place.lanes.len() as u32);
         }
@@ -204,7 +211,7 @@ impl Lowerer<'_> {
     }
 
     /// The booleans that a block holds as unsigned integers.
-    fn stored_to_bool(&mut self, stored: Id, ty: Id) -> Id {
+    pub fn stored_to_bool(&mut self, stored: Id, ty: Id) -> Id {
         if self.module.op(ty) == Op::TypeArray {
             let element = self.contained(ty, 0);
             let elements: Words = (0..self.constituents(ty))
@@ -221,112 +228,5 @@ impl Lowerer<'_> {
         let zero = self.uint(0);
         let zero = self.splat_constant(zero, ty);
         self.op(Op::INotEqual, ty, &[stored, zero])
-    }
-
-    /// Turns a boolean into what the place holds, whichever of the two is an unsigned integer.
-    fn fit_bool(&mut self, value: Id, place: &Place) -> Id {
-        let ty = self.module.type_of(value);
-        let held = self.innermost(place.ty);
-        if self.module.op(held) == Op::TypeBool {
-            let wanted = self.reshaped(ty, held);
-            return self.stored_to_bool(value, wanted);
-        }
-        if self.innermost(ty) == held {
-            return value;
-        }
-        let wanted = self.reshaped(ty, held);
-        let [one, zero] = [1, 0].map(|number| {
-            let number = self.uint(number);
-            self.splat_constant(number, wanted)
-        });
-        self.op(Op::Select, wanted, &[value, one, zero])
-    }
-
-    /// Writes a value whose type has the same layout as the place.
-    fn store_alike(&mut self, place: &mut Place, ty: TypeId, mut value: Id) {
-        if self.ir.types.scalar_of(ty) == Some(Scalar::Bool) {
-            value = self.fit_bool(value, place);
-        }
-        self.fold_lanes(place);
-        let is_partial = !place.lanes.is_empty()
-            && place.component.is_none()
-            && (place.lanes.len() as u32 != self.constituents(place.ty)
-                || self.unit.env.stage == Stage::Mesh && self.unit.extensions.contains(Extension::EXT_mesh_shader));
-        if is_partial {
-            // Lane by lane, so that the other lanes are not touched, and a mesh shader's outputs are not read.
-            for (index, &lane) in (0..).zip(&place.lanes) {
-                let mut part = Place { lanes: SmallVec::from_slice(&[lane]), chain: None, ..place.clone() };
-                let pointer = self.pointer(&mut part);
-                let source = self.part(value, index);
-                self.store_through(pointer, &part, ty, source);
-            }
-            return;
-        }
-        let pointer = self.collapse(place);
-        if !place.lanes.is_empty() {
-            let memory = self.memory_operands(pointer, place, Access::Read, ty);
-            let old = self.op(Op::Load, place.ty, &joined(&[pointer], &memory));
-            let count = place.lanes.len() as u32;
-            let mut operands = joined(&[old, value], &place.lanes);
-            (0..).zip(&place.lanes).for_each(|(index, &lane)| operands[2 + lane as usize] = count + index);
-            value = self.op(Op::VectorShuffle, place.ty, &operands);
-        }
-        self.store_through(pointer, place, ty, value);
-    }
-
-    fn store_through(&mut self, pointer: Id, place: &Place, ty: TypeId, value: Id) {
-        self.mark_nonuniform(pointer, place.nonuniform);
-        let operands = self.memory_operands(pointer, place, Access::Write, ty);
-        self.effect(Op::Store, &joined(&[pointer, value], &operands));
-    }
-
-    /// Writes a value of the GLSL type `ty`, which may be laid out differently from the place.
-    pub fn store(&mut self, place: &mut Place, ty: TypeId, value: Id) {
-        let types = &self.ir.types;
-        if !matches!(types[ty], Type::Struct(_) | Type::Array(..)) {
-            return self.store_alike(place, ty, value);
-        }
-        let (pointer, source) = (self.pointer(place), self.module.type_of(value));
-        if place.ty == source {
-            return self.store_alike(place, ty, value);
-        }
-        if self.can_copy_logically(source, place.ty) {
-            let copy = self.op(Op::CopyLogical, place.ty, &[value]);
-            return self.store_alike(place, ty, copy);
-        }
-        for index in 0..self.constituents(source) {
-            let part_type = match types[ty] {
-                Type::Struct(id) => types[id].members[index as usize].ty,
-                _ => types.element(ty).unwrap_or(ty),
-            };
-            let part = self.part(value, index);
-            let mut target =
-                Place { flags: place.flags, alignment: place.alignment, is_piece: true, ..self.pointer_place(pointer) };
-            let index = self.int(index as i32);
-            self.push_index(&mut target, index);
-            self.store(&mut target, part_type, part);
-        }
-    }
-
-    /// `OpCopyLogical` changes layouts, but cannot turn integers into booleans.
-    pub fn can_copy_logically(&self, from: Id, to: Id) -> bool {
-        self.version >= SpirvVersion::V1_4 && self.scalars_in(from) & BOOL == self.scalars_in(to) & BOOL
-    }
-
-    /// The same value as another layout of its type.
-    pub fn relayout(&mut self, value: Id, ty: Id) -> Id {
-        let source = self.module.type_of(value);
-        match self.module.op(ty) {
-            _ if source == ty => value,
-            Op::TypeStruct | Op::TypeArray if self.can_copy_logically(source, ty) => {
-                self.op(Op::CopyLogical, ty, &[value])
-            }
-            Op::TypeStruct | Op::TypeArray => {
-                let parts: Words = (0..self.constituents(source)).map(|index| self.part(value, index)).collect();
-                self.aggregate(ty, parts)
-            }
-            _ if self.scalars_in(ty) == BOOL => self.stored_to_bool(value, ty),
-            _ => value,
-        }
     }
 }

@@ -3,12 +3,17 @@
 use crate::Lowerer;
 use crate::access::Place;
 use crate::emit::{Marks, joined};
+use crate::shapes::INT16;
 use glissa_builtins::{Form, Lowering, Passing, Traits};
 use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId, VariableId};
 use glissa_language::{Opaque, Scalar};
 use glissa_spirv::{Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words};
 
 const GLSL: &str = "GLSL.std.450";
+
+/// These are evaluated as assignments are, from their target, which is their last argument.
+const ARRAY_CONVERSIONS: [Op; 4] =
+    [Op::BitCastArrayQCOM, Op::CompositeConstructCoopMatQCOM, Op::CompositeExtractCoopMatQCOM, Op::ExtractSubArrayQCOM];
 
 /// One call.
 #[derive(Clone, Copy)]
@@ -61,9 +66,9 @@ impl Lowerer<'_> {
             Form::Tensor => self.tensor_access(call),
             Form::Abort => self.abort(call),
             _ => {
-                let Operands { ids, write_backs } = self.operands(call);
-                let result = self.on_operands(call, ids);
-                self.write_back(write_backs);
+                let mut operands = self.operands(call);
+                let result = self.on_operands(call, std::mem::take(&mut operands.ids));
+                self.write_back(operands);
                 result
             }
         }
@@ -84,15 +89,12 @@ impl Lowerer<'_> {
         operands.ids.push(pointer);
     }
 
-    fn write_back(&mut self, write_backs: Vec<(Place, TypeId, Id)>) {
-        for (mut place, ty, temporary) in write_backs {
+    /// Copies the temporaries of [`Self::pointer_operand`] to their arguments.
+    pub fn write_back(&mut self, operands: Operands) {
+        for (mut place, ty, temporary) in operands.write_backs {
             let value = self.load_pointer(temporary, Precision::None);
             self.store(&mut place, ty, value);
         }
-    }
-
-    pub fn finish_operands(&mut self, operands: Operands) {
-        self.write_back(operands.write_backs);
     }
 
     /// The value of an argument. Among several, each is read on the line where the call ends.
@@ -110,15 +112,9 @@ impl Lowerer<'_> {
 
     pub fn operands(&mut self, call: Call) -> Operands {
         let mut operands = Operands::default();
-        if let (
-            Some((&target, rest)),
-            Op::BitCastArrayQCOM
-            | Op::CompositeConstructCoopMatQCOM
-            | Op::CompositeExtractCoopMatQCOM
-            | Op::ExtractSubArrayQCOM,
-        ) = (call.arguments.split_last(), call.op())
+        if let Some((&target, rest)) = call.arguments.split_last()
+            && ARRAY_CONVERSIONS.contains(&call.op())
         {
-            // These work as assignments do, from their target.
             let mut place = self.place(target);
             operands.ids.extend(rest.iter().map(|&argument| self.value(argument)));
             operands.ids.push(self.pointer(&mut place));
@@ -258,7 +254,7 @@ impl Lowerer<'_> {
             self.op(Op(code as u16), ty, &ids[..2])
         } else {
             let second = self.pointee_of(target);
-            if self.scalars_in(second) & crate::shapes::INT16 != 0 {
+            if self.scalars_in(second) & INT16 != 0 {
                 self.module.extension("SPV_AMD_gpu_shader_int16");
             }
             let ty = self.pair_type(first, second);

@@ -1,6 +1,6 @@
 //! Constants, and the specialization constants that have a default of their own.
 
-use crate::Lowerer;
+use crate::{Lowerer, small_floats};
 use glissa_ir::{List, Modes, Type, TypeId, Value};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op, Words};
@@ -17,7 +17,7 @@ pub fn literal(scalar: Scalar, value: Value) -> Words {
         Scalar::U16 => u64::from(value.as_i64() as u16),
         Scalar::I8 => value.as_i64() as i8 as u64,
         Scalar::I16 => value.as_i64() as i16 as u64,
-        _ if scalar.is_float() => crate::small_floats::encode(scalar, value.as_f64() as f32).into(),
+        _ if scalar.is_float() => small_floats::encode(scalar, value.as_f64() as f32).into(),
         _ => value.as_i64() as u64,
     };
     Words::from_slice(&[bits as u32, (bits >> 32) as u32][..if scalar.bits() == 64 { 2 } else { 1 }])

@@ -2,7 +2,6 @@
 
 use crate::Lowerer;
 use crate::emit::Marks;
-
 use glissa_ir::{Expr, ExprFlags, ExprId, Type};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op};

@@ -3,8 +3,9 @@
 use crate::Lowerer;
 use crate::access::Place;
 use crate::builtin_calls::Call;
+use crate::effects::has_effect;
 use crate::emit::joined;
-use crate::memory::Access;
+use crate::memory::{Access, COHERENT};
 use glissa_builtins::Passing;
 use glissa_ir::Precision;
 use glissa_spirv::{
@@ -46,7 +47,7 @@ impl Lowerer<'_> {
                 let element = self.value(element);
                 self.push_index(&mut place, element);
             }
-            if is_buffer && self.uses_vulkan_memory_model() && place.flags.intersects(crate::memory::COHERENT) {
+            if is_buffer && self.uses_vulkan_memory_model() && place.flags.intersects(COHERENT) {
                 self.coherence_scope(place.flags);
             }
             let pointer = self.pointer(&mut place);
@@ -56,7 +57,7 @@ impl Lowerer<'_> {
                     self.access_operands(pointer, place.flags, if reads { Access::Read } else { Access::Write }, 16);
             }
             // glslang evaluates the index once more, and drops it. That is followed where it does no harm.
-            if let Some(element) = element.filter(|&element| !crate::effects::has_effect(self.ir, element)) {
+            if let Some(element) = element.filter(|&element| !has_effect(self.ir, element)) {
                 self.place(element);
             }
         }

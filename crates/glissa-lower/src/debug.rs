@@ -1,6 +1,7 @@
 //! Source text and line numbers: `OpSource`, `OpLine`, and their counterparts in NonSemantic.Shader.DebugInfo.
 
 use crate::Lowerer;
+use crate::debug_types::Described;
 use crate::emit::joined;
 use glissa_ir::{Expr, ExprKind, Function, LoopKind, Modes, Stmt, StmtKind};
 use glissa_language::SpirvVersion;
@@ -34,7 +35,7 @@ pub struct State {
     compilation_unit: Id,
 
     pub scopes: Vec<Id>,
-    pub described: crate::debug_types::Described,
+    pub described: Described,
 }
 
 impl Lowerer<'_> {
@@ -163,7 +164,10 @@ impl Lowerer<'_> {
     /// The declaration or constructor that spells the type of an expression.
     pub fn type_place<'e>(&'e self, mut expr: &'e Expr) -> Option<Span> {
         let ir = self.ir;
-        while self.debug.is_tracking {
+        if !self.debug.is_tracking {
+            return None;
+        }
+        loop {
             let next = match expr.kind {
                 ExprKind::Variable(id) => return Some(ir[id].span),
                 ExprKind::Member(base, index) => {
@@ -185,7 +189,6 @@ impl Lowerer<'_> {
             };
             expr = &ir[next];
         }
-        None
     }
 
     /// The token at which a statement is said to be. Braces take that of their first statement.
@@ -213,12 +216,20 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The `OpLine` before an `OpFunction`.
+    /// Where a function is declared. The entry point comes first, and in the first file, whatever `#line` says.
+    pub fn at_declaration(&mut self, function: &Function) {
+        if self.debug.is_tracking && self.functions.is_empty() && !self.options.library {
+            self.debug.position.line = self.sources.line(self.header_end(function)) as u32;
+        } else {
+            self.at_header(function);
+        }
+    }
+
+    /// States the current position in an `OpLine` before the current `OpFunction`.
     pub fn debug_function_line(&mut self, function: &Function) {
         if self.debug.is_tracking && !self.options.debug.non_semantic {
-            self.at_header(function);
             let (Position { file, line }, column) = (self.debug.position, self.column(self.header_end(function)));
-            self.module.add_to_head(self.function, Op::Line, 0, 0, &[file, line, column]);
+            self.module.set_line(self.function, [file, line, column]);
         }
     }
 

@@ -4,7 +4,6 @@ use crate::Lowerer;
 use crate::debug_types::PUBLIC;
 use crate::emit::joined;
 use glissa_ir::{FunctionId, Stmt, Storage, Variable, VariableId};
-
 use glissa_language::Stage;
 use glissa_spirv::{DebugInfo, Id, Op, Words};
 
@@ -111,8 +110,8 @@ impl Lowerer<'_> {
     }
 
     pub fn debug_entry_point(&mut self, id: FunctionId, name: &str) {
-        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         self.at_header(&self.ir[id]);
+        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         self.debug_function(id, name);
         self.debug_definition(DebugInfo::DebugEntryPoint, |this| {
             let strings =
@@ -123,6 +122,7 @@ impl Lowerer<'_> {
 
     pub fn debug_enter_function(&mut self, id: FunctionId) {
         self.at_header(&self.ir[id]);
+        self.debug_function_line(&self.ir[id]);
         let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
         let description = self.debug.described.of(declared.id);
         self.debug.scopes.push(description);

@@ -1,9 +1,10 @@
 //! Qualifiers into decorations, for variables and members alike.
 
 use crate::Lowerer;
+use crate::builtin_variables::Mention;
 use crate::emit::{is_relaxed, joined};
-use glissa_ir::{Flags, Modes, Qualifiers, Slot};
-use glissa_language::{Extension, Stage};
+use glissa_ir::{Flags, Modes, Qualifiers, Slot, Storage, Type, Variable};
+use glissa_language::{Extension, Opaque, Stage};
 use glissa_spirv::{Capability, Decoration, Id, Op};
 
 #[derive(Clone, Copy)]
@@ -107,5 +108,115 @@ impl Lowerer<'_> {
                 self.annotate(target, &[decoration]);
             }
         }
+    }
+
+    pub fn decorate_variable(&mut self, id: Id, variable: &Variable) {
+        let (target, qualifiers, types) = (Target::Id(id), &variable.qualifiers, &self.ir.types);
+        let is_block = types.is_block(variable.ty);
+        self.decorate_common(target, qualifiers);
+        self.decorate_memory(target, qualifiers.flags);
+        if self.module.op(id) == Op::Variable
+            && !is_block
+            && types.contains(variable.ty, |part| matches!(part, Type::Reference(_)))
+        {
+            self.decorate(
+                id,
+                &[if qualifiers.has(Flags::RESTRICT) {
+                    Decoration::RestrictPointer
+                } else {
+                    Decoration::AliasedPointer
+                }],
+            );
+        }
+        if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
+            return;
+        }
+        if !is_block {
+            self.decorate_interpolation(target, qualifiers);
+            let slots = [
+                (Slot::ConstantId, Decoration::SpecId),
+                (Slot::Component, Decoration::Component),
+                (Slot::Index, Decoration::Index),
+                (Slot::Offset, Decoration::Offset),
+            ];
+            self.decorate_slots(target, qualifiers, &slots);
+        }
+        if !self.is_located_by_call(qualifiers.storage) {
+            self.decorate_slots(target, qualifiers, &[(Slot::Location, Decoration::Location)]);
+        }
+        if self.has_mode(Modes::MULTI_STREAM) && qualifiers.layout.has(Slot::Stream) {
+            self.module.capability(Capability::GeometryStreams);
+            self.decorate_slots(target, qualifiers, &[(Slot::Stream, Decoration::Stream)]);
+        }
+        if qualifiers.builtin == Some("gl_FragColor") {
+            self.decorate(id, &[Decoration::Location, 0]);
+        }
+        self.decorate_resource(id, variable);
+        self.decorate_transform_feedback(id, qualifiers);
+
+        self.decorate_builtin(target, qualifiers, Mention::Variable);
+        if qualifiers.has(Flags::PER_VERTEX | Flags::PER_VERTEX_NV) {
+            let is_nv = qualifiers.has(Flags::PER_VERTEX_NV);
+            let extension =
+                if is_nv { "SPV_NV_fragment_shader_barycentric" } else { "SPV_KHR_fragment_shader_barycentric" };
+            self.require(Capability::FragmentBarycentricKHR, extension);
+            self.decorate(id, &[Decoration::PerVertexKHR]);
+        }
+    }
+
+    /// GL_EXT_ray_tracing's instructions name these variables, so their locations stay out of the module.
+    fn is_located_by_call(&self, storage: Storage) -> bool {
+        use Storage::*;
+        matches!(
+            storage,
+            RayPayload | RayPayloadIn | CallableData | CallableDataIn | HitObjectAttributeNV | HitObjectAttributeEXT
+        ) && [
+            Extension::EXT_ray_tracing,
+            Extension::NV_shader_invocation_reorder,
+            Extension::EXT_shader_invocation_reorder,
+        ]
+        .into_iter()
+        .any(|extension| self.unit.extensions.contains(extension))
+    }
+
+    fn decorate_resource(&mut self, id: Id, variable: &Variable) {
+        let (qualifiers, types) = (&variable.qualifiers, &self.ir.types);
+        let is_descriptor = qualifiers.storage.is_uniform_or_buffer()
+            && match types[types.innermost(variable.ty)] {
+                Type::Struct(_) => {
+                    types.is_block(variable.ty) && !qualifiers.has(Flags::SHADER_RECORD | Flags::PUSH_CONSTANT)
+                }
+                ty => matches!(ty, Type::Sampler(_) | Type::Opaque(Opaque::AccelerationStructure) | Type::Tensor(..)),
+            };
+        for (slot, decoration) in [(Slot::Set, Decoration::DescriptorSet), (Slot::Binding, Decoration::Binding)] {
+            if let Some(number) = qualifiers.layout.get(slot).or(is_descriptor.then_some(0)) {
+                self.decorate(id, &[decoration, number]);
+            }
+        }
+
+        let banks = [(Slot::Bank, Decoration::BankNV), (Slot::MemberOffset, Decoration::MemberOffsetNV)];
+        if qualifiers.layout.has_any(&[Slot::Bank, Slot::MemberOffset]) {
+            self.require(Capability::PushConstantBanksNV, "SPV_NV_push_constant_bank");
+            self.decorate_slots(Target::Id(id), qualifiers, &banks);
+        }
+        self.decorate_slots(
+            Target::Id(id),
+            qualifiers,
+            &[(Slot::InputAttachmentIndex, Decoration::InputAttachmentIndex)],
+        );
+    }
+
+    fn decorate_transform_feedback(&mut self, id: Id, qualifiers: &Qualifiers) {
+        if !self.has_mode(Modes::XFB) {
+            return;
+        }
+        if let Some(buffer) =
+            qualifiers.layout.get(Slot::XfbBuffer).or((qualifiers.storage == Storage::Out).then_some(0))
+        {
+            self.decorate(id, &[Decoration::XfbBuffer, buffer]);
+            let stride = self.unit.layout.xfb_buffers.get(&buffer).and_then(|buffer| buffer.stride);
+            self.decorate(id, &[Decoration::XfbStride, stride.unwrap_or(0)]);
+        }
+        self.decorate_slots(Target::Id(id), qualifiers, &[(Slot::XfbOffset, Decoration::Offset)]);
     }
 }

@@ -56,7 +56,7 @@ impl Lowerer<'_> {
     /// Gives a function its ids, ahead of all bodies.
     pub fn declare_function(&mut self, id: FunctionId, name: &str) {
         let function = &self.ir[id];
-        self.at_header(function);
+        self.at_declaration(function);
         let types: Words =
             function.parameters.iter().map(|&parameter| self.parameter_type(&self.ir[parameter])).collect();
         let result = self.type_in(function.result, Context { written: Some(function.span), ..Context::default() });
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
             Inlining::DontInline => FunctionControl::DontInline,
         };
         self.function = self.module.function();
-        self.debug_function_line(function);
+
         self.module.add_to_head(self.function, Op::Function, result, made, &[control, ty]);
         parameters
             .iter()

@@ -124,7 +124,7 @@ impl Lowerer<'_> {
             }
             None => self.op(op, ty, &words),
         };
-        self.finish_operands(operands);
+        self.write_back(operands);
         self.relax(result, call.expr.precision)
     }
 

@@ -1,8 +1,8 @@
 //! GL_EXT_spirv_intrinsics: instructions, types, decorations and modes that the source gives by number.
 
-use crate::Lowerer;
 use crate::decorations::Target;
 use crate::emit::joined;
+use crate::{Lowerer, constants};
 use glissa_ir::{
     Expr, ExprFlags, ExprId, ExprKind, Flags, Function, SpirvAnnotation, SpirvInstruction, SpirvOperands, SpirvType,
     SpirvTypeOperand, TypeId,
@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         let scalar = self.ir.types.scalar_of(self.ir[expr].ty).unwrap_or(Scalar::U32);
         match (self.ir[expr].kind, self.ir.constant(expr)) {
             (ExprKind::String(text), _) => string_words(out, self.names.text(text)),
-            (_, Some(values)) => out.extend(values.iter().flat_map(|&value| crate::constants::literal(scalar, value))),
+            (_, Some(values)) => out.extend(values.iter().flat_map(|&value| constants::literal(scalar, value))),
             _ => out.push(self.unsupported(self.ir[expr].span, "a literal operand that is not constant")),
         }
     }
@@ -101,14 +101,13 @@ impl Lowerer<'_> {
         }
         self.at(expr.span.end());
         let ty = self.result_type(expr);
-        let id = match instruction.set {
+        match instruction.set {
             Some(set) => self.extended(self.names.text(set), instruction.id, ty, &operands),
             None if expr.ty == TypeId::VOID => {
                 self.effect(Op(instruction.id as u16), &operands);
                 0
             }
             None => self.op(Op(instruction.id as u16), ty, &operands),
-        };
-        self.relax(id, expr.precision)
+        }
     }
 }

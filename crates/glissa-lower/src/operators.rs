@@ -2,6 +2,7 @@
 
 use crate::Lowerer;
 use crate::emit::Marks;
+use crate::shapes::BOOL;
 use glissa_ir::{BinaryOp, Expr, Precision, Type, TypeId};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words};
@@ -129,7 +130,7 @@ impl Lowerer<'_> {
         // Specialization constants have no `OpAll`, so their vectors go lane by lane.
         if self.is_scalar(left) || self.is_vector(left) && !self.specializing {
             // One side may be a boolean that a block holds as an integer.
-            let (left, right) = if self.scalars_in(ty) == crate::shapes::BOOL {
+            let (left, right) = if self.scalars_in(ty) == BOOL {
                 (left, self.relayout(right, ty))
             } else {
                 (self.relayout(left, self.module.type_of(right)), right)

@@ -1,6 +1,7 @@
 //! Makes the plain SPIR-V types, and answers questions about types by their ids.
 
 use crate::Lowerer;
+use crate::emit::joined;
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, FPEncoding, Id, Op, StorageClass};
 
@@ -73,7 +74,7 @@ impl Lowerer<'_> {
         match self.module.op(ty) {
             op
             @ (Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => {
-                let operands = crate::emit::joined(&[component], &self.module.operands(ty)[1..]);
+                let operands = joined(&[component], &self.module.operands(ty)[1..]);
                 self.shared_type(op, &operands)
             }
             _ => component,

@@ -1,6 +1,7 @@
 //! Statements, and the structured control flow that they become.
 
-use crate::Lowerer;
+use crate::emit::{is_relaxed, joined};
+use crate::{Lowerer, constants};
 use glissa_ir::{
     Branch, ExprId, Jump, Loop, LoopControl, LoopKind, Precision, SelectionControl, Stmt, StmtKind, Switch, TypeId,
 };
@@ -167,7 +168,7 @@ impl Lowerer<'_> {
                     StmtKind::Label(None) => default = block,
                     StmtKind::Label(Some(case)) => {
                         let value = self.ir.constant(case).and_then(|values| values.first().copied());
-                        operands.extend(crate::constants::literal(scalar, value.unwrap_or(glissa_ir::Value::Int(0))));
+                        operands.extend(constants::literal(scalar, value.unwrap_or(glissa_ir::Value::Int(0))));
                         operands.push(self.module.label(block));
                         targets.push(block);
                     }
@@ -237,10 +238,7 @@ impl Lowerer<'_> {
             self.at(self.statement_place(statement));
         }
         let control = self.loop_control(&repeated.control);
-        self.effect(
-            Op::LoopMerge,
-            &crate::emit::joined(&[self.module.label(merge), self.module.label(next)], &control),
-        );
+        self.effect(Op::LoopMerge, &joined(&[self.module.label(merge), self.module.label(next)], &control));
         self.module.set_merge(head, merge, Some(next));
         let tests_first = repeated.kind != LoopKind::DoWhile;
         if let Some(test) = repeated.test.filter(|_| tests_first) {
@@ -281,9 +279,7 @@ impl Lowerer<'_> {
         let mut value = self.load(&mut place, expr);
         let Flow { result_type, result_precision, .. } = self.flow;
         // A value of another layout or precision passes through a variable of the result's.
-        if self.module.type_of(value) != result_type
-            || crate::emit::is_relaxed(expr.precision) != crate::emit::is_relaxed(result_precision)
-        {
+        if self.module.type_of(value) != result_type || is_relaxed(expr.precision) != is_relaxed(result_precision) {
             let copy = self.temporary(result_type, None, result_precision);
             self.store(&mut self.pointer_place(copy), expr.ty, value);
             value = self.load_pointer(copy, result_precision);

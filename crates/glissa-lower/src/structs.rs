@@ -3,6 +3,7 @@
 use crate::Lowerer;
 use crate::builtin_variables::Mention;
 use crate::decorations::Target;
+use crate::memory::Spacing;
 use crate::types::Context;
 use glissa_ir::{
     Flags, MatrixOrder, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout,
@@ -190,7 +191,7 @@ impl<'a> Lowerer<'a> {
                 if is_matrix {
                     self.annotate(target, &[Decoration::MatrixStride, stride]);
                 }
-                self.types.spacings.insert((ty, index), crate::memory::Spacing { offset, stride });
+                self.types.spacings.insert((ty, index), Spacing { offset, stride });
             }
             self.decorate_builtin(target, &qualifiers, Mention::Member);
             if is_block && qualifiers.has(Flags::NONUNIFORM) {

@@ -205,7 +205,7 @@ impl Lowerer<'_> {
             }
             None => self.sampling(op, ty, &words),
         };
-        self.finish_operands(operands);
+        self.write_back(operands);
         self.relax(result, call.expr.precision)
     }
 

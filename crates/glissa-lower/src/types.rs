@@ -3,8 +3,8 @@
 use crate::Lowerer;
 use crate::memory::Spacing;
 use glissa_ir::{
-    CoopMatrix, Expr, ExprId, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage,
-    Struct, StructId, Type, TypeId, Types, Variable, layout,
+    CoopMatrix, Expr, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct,
+    StructId, Type, TypeId, Types, Variable, layout,
 };
 use glissa_language::{Opaque, Scalar, SpirvVersion};
 use glissa_source::Span;
@@ -127,34 +127,6 @@ impl Lowerer<'_> {
         self.type_in(ty, Context { written: Some(span), ..context })
     }
 
-    /// The type of `c ? block.s : t`, which is a structure of its own if that of `block.s` is more than a layout of
-    /// `S`: one that lies in a reference block, or one with a matrix order. From SPIR-V 1.4 on, a local variable cannot
-    /// have an order.
-    pub fn selected_type(&mut self, expr: &Expr, first: ExprId) -> Id {
-        let (ir, types) = (self.ir, &self.ir.types);
-        let Some(definition) = types.struct_of(expr.ty) else { return self.result_type(expr) };
-        let (mut context, mut part) = (Context::default(), first);
-        while context.referent.is_none() {
-            part = match ir[part].kind {
-                ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
-                    context.order = context.order.or(types[id].members[index as usize].qualifiers.order);
-                    context.referent = (types[ir[base].ty] == Type::Reference(id)).then_some(id);
-                    base
-                }
-                ExprKind::Index(base, _)
-                | ExprKind::Select(_, base, _)
-                | ExprKind::Comma(_, base)
-                | ExprKind::Assign(_, base, _) => base,
-                _ => break,
-            };
-        }
-        let takes_order =
-            |member: &Member| matches!(types[types.innermost(member.ty)], Type::Matrix(..) | Type::Struct(_));
-        context.shows_order =
-            context.order.is_some() && self.version < SpirvVersion::V1_4 && definition.members.iter().any(takes_order);
-        self.type_in(expr.ty, context)
-    }
-
     pub fn type_in(&mut self, ty: TypeId, context: Context) -> Id {
         // A boolean has no size, so a block holds an unsigned integer in its place.
         let stored = |scalar| if scalar == Scalar::Bool && context.packing.is_some() { Scalar::U32 } else { scalar };
@@ -202,16 +174,15 @@ impl Lowerer<'_> {
     pub fn size(&mut self, length: Length, written: Option<Span>) -> Id {
         match self.ir.types.length(length) {
             Length::Specialized { expr, default } => {
-                let outer = std::mem::replace(&mut self.specializing, true);
                 let id = match self.ir[expr].kind {
                     // The expression is shared by all sizes that name this constant, so its own place says nothing.
                     ExprKind::Variable(constant) => {
                         written.into_iter().for_each(|span| self.at(span));
                         self.variable_id(constant)
                     }
-                    _ => self.value(expr),
+                    _ => self.specialize(|this| this.value(expr)),
                 };
-                self.specializing = outer;
+
                 self.types.default_sizes.insert(id, default);
                 id
             }

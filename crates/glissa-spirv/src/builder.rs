@@ -64,6 +64,8 @@ struct Function {
     /// The buffer of `OpFunction` and the parameters. That of the local variables follows it.
     head: u32,
     entry: Option<BlockId>,
+    /// The operands of the `OpLine` that stands before it.
+    line: Option<[u32; 3]>,
 }
 
 /// A module under construction.
@@ -266,12 +268,17 @@ impl Builder {
     pub fn function(&mut self) -> FunctionId {
         let head = self.new_buffer(0);
         self.new_buffer(0);
-        self.functions.push(Function { head, entry: None });
+        self.functions.push(Function { head, entry: None, line: None });
         FunctionId(self.functions.len() as u32 - 1)
     }
 
     pub fn set_entry_block(&mut self, function: FunctionId, block: BlockId) {
         self.functions[function.0 as usize].entry = Some(block);
+    }
+
+    /// Puts an `OpLine` with a file, a line and a column before a function.
+    pub fn set_line(&mut self, function: FunctionId, line: [u32; 3]) {
+        self.functions[function.0 as usize].line = Some(line);
     }
 
     /// Adds an instruction to those that open a function's first block.
@@ -369,6 +376,10 @@ impl Builder {
         let mut live = vec![false; self.buffers.len()];
         let mut order = Order::new(&self.blocks);
         for function in &self.functions {
+            if let Some(line) = function.line {
+                out.push(first_word(Op::Line, 4));
+                out.extend(line);
+            }
             out.extend_from_slice(&self.buffers[function.head as usize]);
             for (block, reach) in function.entry.map(|entry| order.walk(entry)).unwrap_or_default() {
                 out.extend([first_word(Op::Label, 2), self.label(block)]);

@@ -16,6 +16,7 @@ fn true_claims_fold_to_true() {
     for claim in [
         "7 / 2 == 3 && -7 % 2 == -1 && (1u << 31) == 0x80000000u && (-8 >> 1) == -4",
         "0x7fffffff + 1 == int(0x80000000u) && uint(-1) == 4294967295u",
+        "int(3e9) == int(0x80000000u) && uint(5e9) == 705032704u && step(0.0 / 0.0, 1.0) == 1.0",
         "1 / 0 == 0x7fffffff && 5 % 0 == 5 && isinf(1.0 / 0.0)",
         "mat2(1, 2, 3, 4) * vec2(1, 10) == vec2(31, 42) && vec2(1, 10) * mat2(1, 2, 3, 4) == vec2(21, 43)",
         "mat3(mat2(2))[2] == vec3(0, 0, 1) && mat2(3)[1] == vec2(0, 3)",
@@ -31,5 +32,7 @@ fn true_claims_fold_to_true() {
 #[test]
 fn folds_that_glslang_gets_wrong() {
     assert!(holds("(ivec2(1, 2) == ivec2(1, 2)) == true"));
+    assert!(holds("abs(-5l) == 5l && sign(-5l) == -1l"));
+    assert!(holds("mat2[1][2](mat2[2](mat2(1), mat2(3)))[0][1] == mat2(3)"));
     assert!(holds("u64vec2(1333333333333333259ul, 85ul) % 4398046511104ul == u64vec2(3960841000203ul, 85ul)"));
 }

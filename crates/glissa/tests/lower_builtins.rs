@@ -154,3 +154,16 @@ fn an_instruction_can_be_given_by_number() {
     "#]],
     );
 }
+
+#[test]
+fn a_transposed_cooperative_matrix_is_a_decorated_conversion() {
+    let text = "void main() { coopmat<float, 3, 8, 8, 2> a; coopmat<float, 3, 8, 8, 1> b; coopMatTransposeEXT(b, a); }";
+    let extensions = "KHR_cooperative_matrix KHR_memory_scope_semantics EXT_cooperative_matrix_maintenance1";
+    shader(Stage::Compute, extensions, text).vulkan_1_3().only(
+        "Transpose ConvertUse",
+        expect![[r#"
+        OpDecorate %19 CooperativeMatrixTransposeEXT
+        %19 = OpCooperativeMatrixConvertUseEXT %11 %18
+    "#]],
+    );
+}

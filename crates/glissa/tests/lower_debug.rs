@@ -50,3 +50,33 @@ fn variables_and_scopes_are_described() {
     "#]],
     );
 }
+
+#[test]
+fn an_array_sized_by_specialization_is_described_at_its_own_line() {
+    let text = "layout(constant_id = 0) const int N = 1;
+        shared int a[N];
+        shared int b[N];
+        void main() {}";
+    let case = shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::NonSemantic));
+    case.only(
+        "DebugGlobalVariable",
+        expect![[r#"
+        %31 = OpExtInst %void %1 DebugGlobalVariable %32 %29 %18 %uint_2 %uint_0 %20 %32 %N %uint_8
+        %39 = OpExtInst %void %1 DebugGlobalVariable %40 %35 %18 %uint_3 %uint_0 %20 %40 %a %uint_8
+        %42 = OpExtInst %void %1 DebugGlobalVariable %43 %35 %18 %uint_4 %uint_0 %20 %43 %b %uint_8
+    "#]],
+    );
+}
+
+#[test]
+fn each_cooperative_variable_asks_for_the_memory_model() {
+    let text = "void main() { coopvecNV<float, 4> a, b; }";
+    let case = shader(Stage::Compute, "NV_cooperative_vector", text).vulkan_1_3();
+    case.with(|compiler| compiler.debug_info(glissa::DebugInfo::Lines)).only(
+        "use-vulkan",
+        expect![[r#"
+        OpModuleProcessed "use-vulkan-memory-model"
+        OpModuleProcessed "use-vulkan-memory-model"
+    "#]],
+    );
+}

@@ -197,3 +197,60 @@ fn precise_forbids_contraction_of_what_feeds_it() {
     "#]],
     );
 }
+
+#[test]
+fn a_null_initialized_constant_is_zero() {
+    let text = "struct S { int i; vec2 v; }; const S zero = {}; void main() { S s = zero; }";
+    shader(Stage::Compute, "EXT_null_initializer", text).only(
+        "OpConstant",
+        expect![[r#"
+        %int_0 = OpConstant %int 0
+        %float_0 = OpConstant %float 0
+        %14 = OpConstantComposite %v2float %float_0 %float_0
+        %15 = OpConstantComposite %S %int_0 %14
+    "#]],
+    );
+}
+
+#[test]
+fn an_integer_that_can_only_be_stored_is_narrowed_in_one_step() {
+    let text = "buffer B { uint16_t narrow; int i; }; void main() { narrow = uint16_t(i); }";
+    shader(Stage::Compute, "EXT_shader_16bit_storage", text).only(
+        "Convert Bitcast",
+        expect![[r#"
+        %17 = OpUConvert %ushort %15
+    "#]],
+    );
+}
+
+#[test]
+fn a_selected_structure_keeps_the_matrix_order_of_its_block() {
+    let text =
+        "struct S { mat2 m; }; uniform U { layout(row_major) S a, b; bool c; }; void main() { S s = c ? a : b; }";
+    shader(Stage::Compute, "", text).only(
+        "RowMajor OpVariable",
+        expect![[r#"
+        OpMemberDecorate %S_0 0 RowMajor
+        OpMemberDecorate %S_1 0 RowMajor
+        %_ = OpVariable %_ptr_Uniform_U Uniform
+        %s = OpVariable %_ptr_Function_S Function
+        %27 = OpVariable %_ptr_Function_S_1 Function
+    "#]],
+    );
+}
+
+#[test]
+fn a_constructor_raises_a_function_to_the_precision_of_its_operand() {
+    let text =
+        "#version 310 es\nvoid main() { uint u; vec3(unpackHalf2x16(u), 1.0); vec3(unpackHalf2x16(u).xy, 1.0); }";
+    shader(Stage::Compute, "", text).only(
+        "Relaxed Construct",
+        expect![[r#"
+        OpDecorate %20 RelaxedPrecision
+        OpDecorate %21 RelaxedPrecision
+        OpDecorate %22 RelaxedPrecision
+        %17 = OpCompositeConstruct %v3float %15 %16 %float_1
+        %22 = OpCompositeConstruct %v3float %20 %21 %float_1
+    "#]],
+    );
+}

@@ -136,3 +136,71 @@ fn a_descriptor_heap_is_reached_through_untyped_pointers() {
     "#]],
     );
 }
+
+#[test]
+fn a_structure_has_a_type_of_its_own_where_the_packing_is_stated() {
+    let text = "struct S { mat2 m; }; uniform A { S a; }; layout(std140) uniform B { S b; }; uniform C { S c; }; void main() {}";
+    shader(Stage::Vertex, "", text).only(
+        "OpTypeStruct",
+        expect![[r#"
+        %S = OpTypeStruct %mat2v2float
+        %A = OpTypeStruct %S
+        %S_0 = OpTypeStruct %mat2v2float
+        %B = OpTypeStruct %S_0
+        %C = OpTypeStruct %S
+    "#]],
+    );
+}
+
+#[test]
+fn a_member_lies_behind_the_final_size_of_the_array_before_it() {
+    let text = "buffer B { float a[]; float b; }; void main() { a[3] = b; }";
+    shader(Stage::Compute, "", text).only(
+        "Offset",
+        expect![[r#"
+        OpMemberDecorate %B 0 Offset 0
+        OpMemberDecorate %B 1 Offset 16
+    "#]],
+    );
+}
+
+#[test]
+fn a_texture_first_used_with_a_shadow_sampler_is_a_depth_image() {
+    let text = "uniform texture2D t; uniform samplerShadow s; void main() { texture(sampler2DShadow(t, s), vec3(0)); }";
+    shader(Stage::Fragment, "", text).only(
+        "OpTypeImage",
+        expect![[r#"
+        %7 = OpTypeImage %float 2D 1 0 0 1 Unknown
+    "#]],
+    );
+}
+
+#[test]
+fn a_vertex_that_is_passed_through_has_no_name_and_is_no_array() {
+    let text = "layout(triangles) in; layout(passthrough) in gl_PerVertex { vec4 gl_Position; }; void main() {}";
+    shader(Stage::Geometry, "NV_geometry_shader_passthrough", text).only(
+        "OpVariable",
+        expect![[r#"
+        %_ = OpVariable %_ptr_Input_gl_PerVertex Input
+    "#]],
+    );
+}
+
+#[test]
+fn opacity_micromaps_are_declared_by_their_ray_flag() {
+    let text = |value| format!("void main() {{ uint flags = {value}; }}");
+    let case = |value| shader(Stage::RayGen, "EXT_ray_tracing EXT_opacity_micromap", &text(value)).vulkan_1_3();
+    case("1").only(
+        "Capability",
+        expect![[r#"
+        OpCapability RayTracingKHR
+    "#]],
+    );
+    case("gl_RayFlagsForceOpacityMicromap2StateEXT").only(
+        "Capability",
+        expect![[r#"
+        OpCapability RayTracingKHR
+        OpCapability RayTracingOpacityMicromapKHR
+    "#]],
+    );
+}

@@ -36,3 +36,11 @@ fn a_huge_constant_fits_no_instruction() {
     let text = format!("const int table[] = {{ {} }}; void main() {{}}", "1,".repeat(70_000));
     expect!["ERROR: the shader needs an instruction of more than 65,535 words"].assert_eq(&first_line(&text));
 }
+
+#[test]
+fn a_large_table_can_be_indexed_many_times() {
+    let (table, reads) = ("1,".repeat(20_000), "i = table[i];".repeat(20_000));
+    let text = format!("const int table[] = {{ {table} }}; void main() {{ int i; {reads} }}");
+    let output = shader(Stage::Compute, "", &text).compile().unwrap();
+    assert!(output.words().len() < 40 * 20_000);
+}

@@ -25,6 +25,7 @@ impl Checker<'_> {
             );
             return self.invalid(span);
         };
+        let element = self.settled(element);
         if let ExprKind::Variable(id) = self.ir[base].kind {
             self.interface.only_measured.take_if(|array| *array == id);
         }

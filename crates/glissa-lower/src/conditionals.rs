@@ -1,0 +1,125 @@
+//! The operators that may branch: `&&`, `||` and `?:`.
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::types::Context;
+use glissa_ir::{
+    BinaryOp, Constness, Direction, Expr, ExprId, ExprKind, Member, Precision, SelectionControl, Storage, Type, TypeId,
+    UnaryOp,
+};
+use glissa_language::SpirvVersion;
+use glissa_spirv::{Id, Op};
+
+impl Lowerer<'_> {
+    /// Whether `&&` or `||` branches. It does not around a right operand that is cheap and has no effect.
+    pub fn short_circuits(&self, op: BinaryOp, right: ExprId) -> bool {
+        use BinaryOp::*;
+        if !matches!(op, And | Or) || self.specializing {
+            return false;
+        }
+        let is_leaf = |id: ExprId| match self.ir[id].kind {
+            ExprKind::Constant(_) => true,
+            ExprKind::Variable(variable) => matches!(
+                self.ir[variable].qualifiers.storage,
+                Storage::Temporary
+                    | Storage::Global
+                    | Storage::Const
+                    | Storage::ReadOnly
+                    | Storage::Uniform
+                    | Storage::Parameter(Direction::In | Direction::InOut)
+            ),
+            _ => false,
+        };
+        let is_cheap = match self.ir[right].kind {
+            ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Convert(_) | ExprKind::Member(..) => true,
+            ExprKind::Binary(op, ..) => {
+                matches!(op, Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual | Xor)
+            }
+            ExprKind::Index(_, index) => self.ir.constant(index).is_some(),
+            ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "any" | "all"),
+            _ => return !is_leaf(right),
+        };
+        !(is_cheap && self.ir.operands(right).all(is_leaf))
+    }
+
+    pub fn short_circuit(&mut self, op: BinaryOp, left: Id, right: ExprId) -> Id {
+        let (ty, left_block) = (self.bool_type(), self.module.label(self.block));
+        let condition = if op == BinaryOp::Or { self.compute(Op::LogicalNot, ty, &[left]) } else { left };
+        let selection = self.begin_if(condition, SelectionControl::None);
+        let (right, right_block) = (self.value(right), self.module.label(self.block));
+        self.end_if(selection);
+        self.op(Op::Phi, ty, &[left, left_block, right, right_block])
+    }
+
+    pub fn select(&mut self, expr: &Expr, condition: ExprId, sides: [ExprId; 2]) -> Place {
+        let condition = self.value(condition);
+        let is_selectable = match self.ir.types[expr.ty] {
+            Type::Void => false,
+            Type::Scalar(_) | Type::Vector(..) | Type::Reference(_) => true,
+            _ => self.version >= SpirvVersion::V1_4,
+        };
+        let is_free = |side: &ExprId| {
+            matches!(self.ir[*side].kind, ExprKind::Variable(_)) || self.ir[*side].constness != Constness::Runtime
+        };
+        if is_selectable && sides.iter().all(is_free) {
+            let value = self.within(expr, |this| this.select_without_branch(expr, condition, sides));
+            return self.value_place(value);
+        }
+        let result = (expr.ty != TypeId::VOID).then(|| {
+            let ty = self.selected_type(expr, sides[0]);
+            self.temporary(ty, None, expr.precision)
+        });
+        let mut selection = self.begin_if(condition, SelectionControl::None);
+        for (index, side) in sides.into_iter().enumerate() {
+            if index == 1 {
+                self.begin_else(&mut selection);
+            }
+            let mut place = self.place(side);
+            if let Some(result) = result {
+                let value = self.load(&mut place, &self.ir[side]);
+                self.store(&mut self.pointer_place(result), expr.ty, value);
+            }
+        }
+        self.end_if(selection);
+        result.map_or_else(Place::default, |result| self.pointer_place(result))
+    }
+
+    fn select_without_branch(&mut self, expr: &Expr, mut condition: Id, sides: [ExprId; 2]) -> Id {
+        let ty = self.result_type(expr);
+        let values = sides.map(|side| self.value(side));
+        self.at(expr.at);
+        if self.version < SpirvVersion::V1_4 && self.is_vector(values[0]) {
+            condition = self.widen(condition, ty, Precision::None);
+        }
+        let [yes, no] = values.map(|value| self.relayout(value, ty));
+        self.compute(Op::Select, ty, &[condition, yes, no])
+    }
+
+    /// The type of `c ? block.s : t`, which is a structure of its own if that of `block.s` is more than a layout of
+    /// `S`: one that lies in a reference block, or one with a matrix order. From SPIR-V 1.4 on, a local variable cannot
+    /// have an order.
+    fn selected_type(&mut self, expr: &Expr, first: ExprId) -> Id {
+        let (ir, types) = (self.ir, &self.ir.types);
+        let Some(definition) = types.struct_of(expr.ty) else { return self.result_type(expr) };
+        let (mut context, mut part) = (Context::default(), first);
+        while context.referent.is_none() {
+            part = match ir[part].kind {
+                ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
+                    context.order = context.order.or(types[id].members[index as usize].qualifiers.order);
+                    context.referent = (types[ir[base].ty] == Type::Reference(id)).then_some(id);
+                    base
+                }
+                ExprKind::Index(base, _)
+                | ExprKind::Select(_, base, _)
+                | ExprKind::Comma(_, base)
+                | ExprKind::Assign(_, base, _) => base,
+                _ => break,
+            };
+        }
+        let takes_order =
+            |member: &Member| matches!(types[types.innermost(member.ty)], Type::Matrix(..) | Type::Struct(_));
+        context.shows_order =
+            context.order.is_some() && self.version < SpirvVersion::V1_4 && definition.members.iter().any(takes_order);
+        self.type_in(expr.ty, context)
+    }
+}

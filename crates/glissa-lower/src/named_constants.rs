@@ -1,0 +1,73 @@
+//! Constants that have a name, specialization constants among them.
+
+use crate::Lowerer;
+use crate::variables::Known;
+use glissa_ir::{ExprKind, Flags, Type, Value, Variable};
+use glissa_language::Scalar;
+use glissa_spirv::{Decoration, Id};
+
+impl Lowerer<'_> {
+    pub fn named_constant(&mut self, variable: &Variable) -> Id {
+        let qualifiers = &variable.qualifiers;
+        if qualifiers.builtin == Some("gl_WorkGroupSize") && self.unit.layout.local_size_ids != [None; 3] {
+            let sizes = self.local_size_constants();
+            let ty = self.vector_of(Scalar::U32, 3);
+            let id = self.composite_constant(ty, &sizes);
+            self.debug_variable(id, variable);
+            return id;
+        }
+        let Some(value) = variable.value else { return self.unsupported(variable.span, "a constant without a value") };
+        if !qualifiers.has(Flags::SPECIALIZATION) {
+            let id = self.constant(variable.ty, &mut self.ir.constant(value).unwrap_or_default());
+            self.debug_variable(id, variable);
+            return id;
+        }
+        let id = match (self.ir.constant(value), self.ir.types[variable.ty]) {
+            (Some(&[default]), Type::Scalar(scalar)) => self.specialization_constant(scalar, default),
+            _ => self.specialize(|this| this.value(value)),
+        };
+        self.declare_arithmetic_on(self.module.type_of(id));
+        self.debug_variable(id, variable);
+        if variable.used || qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+            self.name(id, self.names.text(variable.name));
+        }
+        id
+    }
+
+    pub fn local_size_constants(&mut self) -> [Id; 3] {
+        let layout = &self.unit.layout;
+        [0, 1, 2].map(|axis| {
+            let size = layout.local_size[axis].unwrap_or(1);
+            let Some(number) = layout.local_size_ids[axis] else { return self.uint(size) };
+            let id = self.specialization_constant(Scalar::U32, Value::Uint(size.into()));
+            self.decorate(id, &[Decoration::SpecId, number]);
+            id
+        })
+    }
+
+    /// Whether only instructions in a function can give a constant's value.
+    pub fn is_computed(&self, variable: &Variable) -> bool {
+        let mut pending = Vec::from_iter(variable.value.filter(|_| variable.qualifiers.has(Flags::SPECIALIZATION)));
+        while let Some(expr) = pending.pop() {
+            if matches!(self.ir[expr].kind, ExprKind::Index(_, index) if self.ir.constant(index).is_none()) {
+                return true;
+            }
+            pending.extend(self.ir.operands(expr));
+        }
+        false
+    }
+
+    /// After a branch, forgets the constants that were computed within it; `kept` is how many there were before.
+    pub fn forget_computed(&mut self, kept: usize) {
+        let Known { ids, computed, .. } = &mut self.variables;
+        computed.drain(kept.min(computed.len())..).for_each(|constant| ids[constant.index()] = 0);
+    }
+
+    /// Runs `lower` with its operations turned into specialization constants.
+    pub fn specialize<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.specializing, true);
+        let result = lower(self);
+        self.specializing = outer;
+        result
+    }
+}

@@ -1,0 +1,123 @@
+//! Storage classes, and what it takes to keep narrow numbers in them.
+
+use crate::Lowerer;
+use crate::shapes::{FLOAT16, INT8, INT16};
+use glissa_ir::{ExprKind, Flags, Qualifiers, Storage, Type, TypeId, Variable};
+use glissa_language::{Opaque, SamplerKind, SpirvVersion};
+use glissa_spirv::{Capability, Id, StorageClass};
+use std::collections::BTreeMap;
+
+impl Lowerer<'_> {
+    pub fn storage_class(&mut self, ty: TypeId, qualifiers: &Qualifiers) -> u32 {
+        let types = &self.ir.types;
+        let innermost = types[types.innermost(ty)];
+        let is_parameter = matches!(qualifiers.storage, Storage::Parameter(_) | Storage::ReadOnly);
+        match (qualifiers.storage, innermost) {
+            (_, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)) => StorageClass::Private,
+            _ if is_parameter && qualifiers.has(Flags::SPIRV_BY_REFERENCE) => StorageClass::Function,
+            (Storage::In, _) => StorageClass::Input,
+            (Storage::Out, _) => StorageClass::Output,
+            (Storage::Spirv(class), _) => class,
+            _ if qualifiers.storage == Storage::TileImage
+                || types.sampler_of(ty).is_some_and(|sampler| sampler.kind == SamplerKind::Attachment) =>
+            {
+                self.require(Capability::TileImageColorReadAccessEXT, "SPV_EXT_shader_tile_image");
+                StorageClass::TileImageEXT
+            }
+            _ if qualifiers.has(Flags::TILE_ATTACHMENT) => {
+                self.require(Capability::TileShadingQCOM, "SPV_QCOM_tile_shading");
+                StorageClass::TileAttachmentQCOM
+            }
+            (_, Type::Opaque(Opaque::AtomicUint)) => StorageClass::AtomicCounter,
+            _ if !types.is_block(ty) && types.contains_opaque(ty) => StorageClass::UniformConstant,
+            _ if qualifiers.has(Flags::SHADER_RECORD) => StorageClass::ShaderRecordBufferKHR,
+            _ if qualifiers.has(Flags::PUSH_CONSTANT) => StorageClass::PushConstant,
+            (Storage::Buffer, _) if self.uses_storage_buffers() => {
+                self.extension_until(SpirvVersion::V1_3, "SPV_KHR_storage_buffer_storage_class");
+                StorageClass::StorageBuffer
+            }
+            (Storage::Uniform | Storage::Buffer, _) if types.is_block(ty) => StorageClass::Uniform,
+            (Storage::Uniform | Storage::Buffer | Storage::ResourceHeap | Storage::SamplerHeap, _) => {
+                StorageClass::UniformConstant
+            }
+            (Storage::Shared, _) => {
+                if types.is_block(ty) {
+                    self.require(
+                        Capability::WorkgroupMemoryExplicitLayoutKHR,
+                        "SPV_KHR_workgroup_memory_explicit_layout",
+                    );
+                }
+                StorageClass::Workgroup
+            }
+            (Storage::Global, _) => StorageClass::Private,
+            (Storage::RayPayload, _) => StorageClass::RayPayloadKHR,
+            (Storage::RayPayloadIn, _) => StorageClass::IncomingRayPayloadKHR,
+            (Storage::HitAttribute, _) => StorageClass::HitAttributeKHR,
+            (Storage::CallableData, _) => StorageClass::CallableDataKHR,
+            (Storage::CallableDataIn, _) => StorageClass::IncomingCallableDataKHR,
+            (Storage::HitObjectAttributeNV, _) => StorageClass::HitObjectAttributeNV,
+            (Storage::HitObjectAttributeEXT, _) => StorageClass::HitObjectAttributeEXT,
+            (Storage::TaskPayloadShared, _) => StorageClass::TaskPayloadWorkgroupEXT,
+            _ => StorageClass::Function,
+        }
+    }
+
+    /// glslang takes a global such as `precise float x;` or `restrict Ref r;` for a local of the first function that
+    /// names it. That is sound, and so followed, only if no function but the entry point does.
+    pub fn stays_in_entry_point(&mut self, variable: &Variable) -> bool {
+        let qualifiers = &variable.qualifiers;
+        let is_mistaken =
+            qualifiers.has(Flags::PRECISE | Flags::MEMORY | Flags::NONUNIFORM) || qualifiers.decorations.is_some();
+        if qualifiers.storage != Storage::Global || !is_mistaken || self.options.library {
+            return false;
+        }
+        let (ir, unit) = (self.ir, self.unit);
+        let shared = self.variables.named_by_callees.get_or_insert_with(|| {
+            let callees = unit.functions.iter().filter(|&&id| Some(id) != unit.entry_point);
+            let bodies: BTreeMap<u32, u32> =
+                callees.map(|&id| (ir[id].span.position(), ir[id].end.position())).collect();
+            let is_inside = |position| bodies.range(..=position).next_back().is_some_and(|(_, &end)| position <= end);
+            let named = ir.exprs.as_slice().iter().filter(|expr| is_inside(expr.at.position()));
+            named
+                .filter_map(|expr| if let ExprKind::Variable(id) = expr.kind { Some(ir[id].name) } else { None })
+                .collect()
+        });
+        !shared.contains(&variable.name)
+    }
+
+    /// Declares what it takes to keep 8-bit and 16-bit numbers in a storage class.
+    pub fn declare_narrow_storage(&mut self, ty: Id, class: u32, variable: &Variable) {
+        let scalars = self.scalars_in(ty);
+        let is_shared_block = class == StorageClass::Workgroup && self.ir.types.is_block(variable.ty);
+        if scalars & (INT16 | FLOAT16) != 0 {
+            let capability = match class {
+                StorageClass::Input | StorageClass::Output => Some(Capability::StorageInputOutput16),
+                StorageClass::Uniform if variable.qualifiers.storage == Storage::Uniform => {
+                    Some(Capability::UniformAndStorageBuffer16BitAccess)
+                }
+                StorageClass::Uniform | StorageClass::StorageBuffer => Some(Capability::StorageBuffer16BitAccess),
+                StorageClass::PushConstant => Some(Capability::StoragePushConstant16),
+                _ => None,
+            };
+            match capability {
+                Some(capability) => self.require_until(SpirvVersion::V1_3, capability, "SPV_KHR_16bit_storage"),
+                None if is_shared_block => {
+                    self.module.capability(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR)
+                }
+                None => self.declare_arithmetic(scalars & !INT8),
+            }
+        }
+        if scalars & INT8 != 0 {
+            let capability = match class {
+                StorageClass::PushConstant => Capability::StoragePushConstant8,
+                StorageClass::Uniform => Capability::UniformAndStorageBuffer8BitAccess,
+                StorageClass::StorageBuffer => Capability::StorageBuffer8BitAccess,
+                _ if is_shared_block => {
+                    return self.module.capability(Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR);
+                }
+                _ => return self.module.capability(Capability::Int8),
+            };
+            self.require_until(SpirvVersion::V1_5, capability, "SPV_KHR_8bit_storage");
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Where glslang's module is wrong or invalid, ours is right. Each test is a row of `docs/compatibility.md`.
+
+mod lowering;
+
+use expect_test::expect;
+use glissa::{DebugInfo, Stage};
+use lowering::shader;
+
+const REFERENCES: &str = "EXT_buffer_reference2";
+const MEMORY_MODEL: &str = "KHR_memory_scope_semantics";
+
+#[test]
+fn a_half_that_can_only_be_stored_takes_an_integer_constant() {
+    let text = "buffer B { float16_t h; }; void main() { h = float16_t(2); }";
+    shader(Stage::Compute, "EXT_shader_16bit_storage", text).only(
+        "FConvert",
+        expect![[r#"
+        %14 = OpFConvert %half %float_2
+    "#]],
+    );
+}
+
+#[test]
+fn a_narrow_type_that_can_only_be_stored_converts_in_two_steps() {
+    let text = "buffer B { float16_t h; int i; }; void main() { h = float16_t(i); }";
+    shader(Stage::Compute, "EXT_shader_16bit_storage", text).only(
+        "Convert",
+        expect![[r#"
+        %17 = OpConvertSToF %float %15
+        %18 = OpFConvert %half %17
+    "#]],
+    );
+}
+
+#[test]
+fn precise_reaches_through_swizzles_and_nested_assignments() {
+    let text = "void main() { vec2 a; int i; float t[2]; precise float x = (a * a).y; t[int(x += 1.0)] = 0.0; }";
+    shader(Stage::Compute, "", text).only(
+        "NoContraction FMul FAdd",
+        expect![[r#"
+        OpDecorate %14 NoContraction
+        OpDecorate %24 NoContraction
+        %14 = OpFMul %v2float %12 %13
+        %24 = OpFAdd %float %23 %float_1
+    "#]],
+    );
+}
+
+#[test]
+fn an_atomic_on_a_nonuniform_buffer_is_marked() {
+    let text = "buffer B { int n; } b[]; void main() { int i; atomicAdd(b[nonuniformEXT(i)].n, 1); }";
+    shader(Stage::Compute, "EXT_nonuniform_qualifier", text).only(
+        "Atomic NonUniform",
+        expect![[r#"
+        OpCapability ShaderNonUniform
+        OpCapability StorageBufferArrayNonUniformIndexing
+        OpDecorate %14 NonUniform
+        OpDecorate %17 NonUniform
+        %22 = OpAtomicIAdd %int %17 %uint_1 %uint_0 %int_1
+    "#]],
+    );
+}
+
+#[test]
+fn scoped_coherence_turns_the_vulkan_memory_model_on() {
+    let text = "devicecoherent buffer B { int n; }; void main() { n = 1; }";
+    shader(Stage::Compute, MEMORY_MODEL, text).vulkan_1_3().only(
+        "OpMemoryModel OpStore",
+        expect![[r#"
+        OpMemoryModel Logical Vulkan
+        OpStore %13 %int_1 MakePointerAvailable|NonPrivatePointer %uint_1
+    "#]],
+    );
+}
+
+#[test]
+fn an_increment_is_made_available() {
+    let text = "#pragma use_vulkan_memory_model\nshared int n; void main() { n++; }";
+    shader(Stage::Compute, MEMORY_MODEL, text).vulkan_1_3().only(
+        "OpStore",
+        expect![[r#"
+        OpStore %n %13 MakePointerAvailable|NonPrivatePointer %uint_2
+    "#]],
+    );
+}
+
+#[test]
+fn no_store_claims_more_alignment_than_its_reference() {
+    let text = "layout(buffer_reference, buffer_reference_align = 4) buffer R { int a[4]; int n; };
+        void main() { R r; r.n++; }";
+    shader(Stage::Compute, REFERENCES, text).only(
+        "OpStore",
+        expect![[r#"
+        OpStore %17 %19 Aligned 4
+    "#]],
+    );
+}
+
+#[test]
+fn a_reference_steps_by_the_size_of_its_block() {
+    let text = "layout(buffer_reference) buffer R { layout(row_major) mat4x3 m; }; void main() { R r; r += 1; }";
+    shader(Stage::Compute, REFERENCES, text).only(
+        "IAdd",
+        expect![[r#"
+        %17 = OpIAdd %ulong %15 %ulong_48
+    "#]],
+    );
+}
+
+#[test]
+fn align_counts_under_the_default_packing() {
+    let text = "uniform U { vec4 a; layout(align = 64) vec4 b; }; void main() {}";
+    shader(Stage::Vertex, "", text).only(
+        "Offset",
+        expect![[r#"
+        OpMemberDecorate %U 0 Offset 0
+        OpMemberDecorate %U 1 Offset 64
+    "#]],
+    );
+}
+
+#[test]
+fn a_cube_array_comparison_keeps_its_bias() {
+    let text = "uniform samplerCubeArrayShadow s; void main() { texture(s, vec4(0), 0.5, 2.0); }";
+    shader(Stage::Fragment, "EXT_texture_shadow_lod", text).only(
+        "OpImageSample",
+        expect![[r#"
+        %17 = OpImageSampleDrefImplicitLod %float %11 %14 %float_0_5 Bias %float_2
+    "#]],
+    );
+}
+
+#[test]
+fn mesh_tasks_get_a_payload_that_is_written_further_down() {
+    let text =
+        "taskPayloadSharedEXT int p; void launch() { EmitMeshTasksEXT(1, 1, 1); } void main() { p = 1; launch(); }";
+    shader(Stage::Task, "EXT_mesh_shader", text).vulkan_1_3().only(
+        "EmitMeshTasks",
+        expect![[r#"
+        OpEmitMeshTasksEXT %uint_1 %uint_1 %uint_1 %p
+    "#]],
+    );
+}
+
+#[test]
+fn a_scalar_fills_a_vector_of_specialized_length() {
+    let text = "layout(constant_id = 0) const int N = 5; void main() { vector<float, N> v; v *= 2.0; }";
+    shader(Stage::Compute, "EXT_long_vector", text).vulkan_1_3().only(
+        "Construct",
+        expect![[r#"
+        %14 = OpCompositeConstructReplicateEXT %9 %float_2
+    "#]],
+    );
+}
+
+#[test]
+fn an_array_of_computed_size_receives_its_bits() {
+    let text =
+        "layout(constant_id = 0) const int N = 8; void main() { uint a[N / 2]; float b[N / 2]; bitcastQCOM(a, b); }";
+    shader(Stage::Compute, "QCOM_cooperative_matrix_conversion", text).vulkan_1_3().only(
+        "BitCast OpStore",
+        expect![[r#"
+        %20 = OpBitCastArrayQCOM %_arr_float_10 %19
+        OpStore %b %20
+    "#]],
+    );
+}
+
+#[test]
+fn a_texture_that_a_function_takes_is_no_depth_image() {
+    let text = "uniform texture2D t; uniform samplerShadow s; void f(texture2D x) {}
+        void main() { texture(sampler2DShadow(t, s), vec3(0)); f(t); }";
+    shader(Stage::Fragment, "", text).only(
+        "OpTypeImage OpTypePointer",
+        expect![[r#"
+        %7 = OpTypeImage %float 2D 0 0 0 1 Unknown
+        %_ptr_UniformConstant_7 = OpTypePointer UniformConstant %7
+        %_ptr_UniformConstant_15 = OpTypePointer UniformConstant %15
+        %19 = OpTypeImage %float 2D 1 0 0 1 Unknown
+    "#]],
+    );
+}
+
+#[test]
+fn specialized_vectors_are_compared_lane_by_lane() {
+    let text = "layout(constant_id = 0) const int N = 1; const bool same = ivec2(N, 2) == ivec2(1); void main() {}";
+    shader(Stage::Compute, "", text).only(
+        "SpecConstantOp",
+        expect![[r#"
+        %14 = OpSpecConstantOp %int CompositeExtract %10 0
+        %15 = OpSpecConstantOp %int CompositeExtract %12 0
+        %16 = OpSpecConstantOp %bool IEqual %14 %15
+        %17 = OpSpecConstantOp %int CompositeExtract %10 1
+        %18 = OpSpecConstantOp %int CompositeExtract %12 1
+        %19 = OpSpecConstantOp %bool IEqual %17 %18
+        %same = OpSpecConstantOp %bool LogicalAnd %16 %19
+    "#]],
+    );
+}
+
+#[test]
+fn an_element_that_specialization_chooses_is_read_in_each_branch() {
+    let text = "layout(constant_id = 0) const int N = 1; const int T[2] = { 3, 4 }; const int X = T[N] + 1;
+        void main() { int i; if (i > 0) i = X; i = X; }";
+    shader(Stage::Compute, "", text).only(
+        "IAdd",
+        expect![[r#"
+        %X = OpIAdd %int %25 %int_1
+        %X_0 = OpIAdd %int %30 %int_1
+    "#]],
+    );
+}
+
+#[test]
+fn booleans_in_a_block_are_not_copied_logically() {
+    let text = "uniform U { bool u[1]; }; void main() { bool a[1] = u; }";
+    shader(Stage::Compute, "", text).vulkan_1_3().code(expect![[r#"
+        %19 = OpAccessChain %_ptr_Uniform__arr_uint_uint_1 %_ %int_0
+        %20 = OpLoad %_arr_uint_uint_1 %19
+        %21 = OpCompositeExtract %uint %20 0
+        %23 = OpINotEqual %bool %21 %uint_0
+        %24 = OpCompositeConstruct %_arr_bool_uint_1 %23
+        OpStore %a %24
+        OpReturn
+    "#]]);
+}
+
+#[test]
+fn a_global_that_a_callee_names_stays_global() {
+    let text = "precise float g; void f() { g = 1.0; } void main() { g = 2.0; f(); }";
+    shader(Stage::Compute, "", text).only(
+        "OpVariable",
+        expect![[r#"
+        %g = OpVariable %_ptr_Private_float Private
+    "#]],
+    );
+}
+
+#[test]
+fn a_long_vector_has_a_valid_description() {
+    let text = "void main() { vector<float, 8> v; }";
+    let case = shader(Stage::Compute, "EXT_long_vector", text).vulkan_1_3();
+    case.with(|compiler| compiler.debug_info(DebugInfo::NonSemantic)).only(
+        "DebugTypeVector",
+        expect![[r#"
+        %34 = OpExtInst %void %1 DebugTypeVectorIdEXT %31 %uint_8
+    "#]],
+    );
+}
+
+#[test]
+fn a_function_name_holds_no_address() {
+    let text = "layout(constant_id = 0) const int N = 1; void f(float a[N + 1]) {} void main() {}";
+    let case = shader(Stage::Compute, "", text).with(|compiler| compiler.enable(glissa::Switch::KeepUncalled));
+    case.only(
+        "OpName",
+        expect![[r#"
+        OpName %main "main"
+        OpName %N "N"
+        OpName %f_f1_s__ "f(f1[s];"
+        OpName %a "a"
+    "#]],
+    );
+}
+
+#[test]
+fn a_sparse_cube_array_comparison_takes_gradients() {
+    let text = "uniform samplerCubeArrayShadow s;
+        void main() { float t; sparseTextureGradARB(s, vec4(0), 0.5, vec3(1), vec3(2), t); }";
+    shader(Stage::Fragment, "ARB_sparse_texture2", text).only(
+        "OpImageSparse",
+        expect![[r#"
+        %25 = OpImageSparseSampleDrefExplicitLod %ResType %11 %14 %float_0_5 Grad %18 %20
+    "#]],
+    );
+}
