@@ -43,7 +43,7 @@ features! {
     UNIFORM_INITIALIZER "an initializer on a uniform": 120 [], 0 [];
     MATRIX_FROM_MATRIX "making a matrix from a matrix": 120 [], 100 [];
     SWITCH "`switch`": 130 [], 300 [];
-    EMPTY_DECLARATION "a stray `;`": 460 [], 320 [];
+    EMPTY_DECLARATION "a stray `;`": 460 [], 0 [];
     PRECISION_STATEMENT "a precision qualifier": 130 [], 100 [];
     LOCAL_PROTOTYPE "a prototype inside a function": 110 [], 0 [];
     REPEATED_PROTOTYPE "a second prototype of one function": 110 [], 300 [];

@@ -22,7 +22,9 @@ impl Checker<'_> {
         let mut layout = defaults.layout;
         layout.overlay(&block.layout);
         block.layout = layout;
-        rules!(self, BadLayout, span; layout.has(Slot::Align) && !is_explicit(block.packing) => "`align` needs `std140`, `std430` or `scalar`";);
+        rules!(self, BadLayout, span;
+            layout.has(Slot::Align) && !is_explicit(block.packing) => "`align` needs `std140`, `std430` or `scalar`";
+        );
         for member in members.iter_mut() {
             self.inherit_layout(member, block);
         }
@@ -38,10 +40,13 @@ impl Checker<'_> {
         let own = &mut member.qualifiers;
         let differs = |slot| own.layout.has(slot) && own.layout.get(slot) != block.layout.get(slot);
         rules!(self, BadLayout, member.span;
-            differs(Slot::Stream) || differs(Slot::XfbBuffer) => "a member cannot have another `stream` or `xfb_buffer` than its block";
+            differs(Slot::Stream) || differs(Slot::XfbBuffer)
+                => "a member cannot have another `stream` or `xfb_buffer` than its block";
             own.packing.is_some() => "packing is set for a whole block, not for a member";
-            own.layout.has_any(&[Slot::Offset, Slot::Align]) && !is_explicit(block.packing) => "`offset` and `align` need `std140`, `std430` or `scalar`";
-            own.layout.has(Slot::Location) && !block.storage.is_interface() => "only members of input and output blocks have a `location`";
+            own.layout.has_any(&[Slot::Offset, Slot::Align]) && !is_explicit(block.packing)
+                => "`offset` and `align` need `std140`, `std430` or `scalar`";
+            own.layout.has(Slot::Location) && !block.storage.is_interface()
+                => "only members of input and output blocks have a `location`";
         );
         if own.layout.has(Slot::Location) && block.storage.is_interface() {
             self.require(&features::MEMBER_LOCATION, member.span);
@@ -100,8 +105,10 @@ impl Checker<'_> {
             let extent = layout::member_extent(&self.ir.types, member, packing, block.order);
             if let Some(offset) = member.qualifiers.layout.get(Slot::Offset) {
                 rules!(self, BadLayout, member.span;
-                    offset % extent.alignment.max(1) != 0 => "the offset must be a multiple of {}, the alignment of this member", extent.alignment;
-                    offset < next && !self.env.is_spirv() => "offset {offset} lies within the members before, which end at {next}";
+                    offset % extent.alignment.max(1) != 0
+                        => "the offset must be a multiple of {}, the alignment of this member", extent.alignment;
+                    offset < next && !self.env.is_spirv()
+                        => "offset {offset} lies within the members before, which end at {next}";
                 );
                 next = if self.env.is_spirv() { offset } else { offset.max(next) };
             }

@@ -2,12 +2,13 @@
 
 use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId};
 use glissa_language::{Extension, Scalar, Stage};
-use glissa_source::{Name, Span};
+use glissa_source::{Diagnostic, Name, Span};
 use glissa_syntax::tree::{Block, Ident};
 
 use super::arrays::Place;
 use crate::checker::Checker;
 use crate::features;
+use crate::report::Code;
 use crate::scopes::Symbol;
 
 /// What a member takes from its block, besides storage and layout.
@@ -63,7 +64,10 @@ impl Checker<'_> {
     }
 
     fn block_instance(&mut self, block: &Block, instance: Ident, ty: TypeId, qualifiers: Qualifiers) {
+        let reported = self.diagnostics.iter().len();
         let whole = self.with_dimensions(ty, block.dimensions);
+        let is_gate = |problem: &&mut Diagnostic| problem.code == Code::Unavailable.text();
+        self.diagnostics.since(reported).iter_mut().filter(is_gate).for_each(|it| it.reported_at = block.name.span);
         let instance = Ident { span: block.name.span, ..instance };
         self.check_open_dimensions(whole, &qualifiers, Place::Variable, instance.span);
         let located = self
