@@ -269,3 +269,15 @@ fn a_conf_file_sets_every_limit() {
     "#]],
     );
 }
+
+#[test]
+fn one_file_can_hold_the_stages_of_a_program() {
+    let folder = Folder::new();
+    let text = "#ifdef V\nvarying lowp vec4 a;\n#endif\nvarying lowp vec4 b;\nvoid main() {}\n";
+    std::fs::write(folder.path().join("both.glsl"), text).unwrap();
+    let stages = ["--stage-macro", "vert", "V", "--stage-macro", "frag", "F"];
+    let output = folder.command(GLISSA, &["-V", "--legacy", "--reflect=json", "both.glsl"]).args(stages).output();
+    let json: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    assert_eq!(json["stages"][0]["outputs"][1], json["stages"][1]["inputs"][0]);
+    assert_eq!(json["stages"][1]["inputs"][0]["location"], 1);
+}

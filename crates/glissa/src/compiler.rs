@@ -56,7 +56,8 @@ pub enum Switch {
     RelaxedVulkan,
     /// Turn some errors into warnings.
     RelaxedErrors,
-    /// Compile versions that are too old for SPIR-V: GLSL 1.10 to 1.30, and ESSL 1.00 and 3.00.
+    /// Compile shaders that were written for an OpenGL driver: GLSL 1.10 to 3.30, and ESSL 1.00 and 3.00. Locations
+    /// and bindings are given out by name over the stages of a [`Compiler::link`].
     Legacy,
     /// Negate the `y` of `gl_Position`.
     InvertY,
@@ -84,7 +85,7 @@ pub enum Switch {
 /// A line of the preamble.
 #[derive(Clone, Debug)]
 pub(crate) enum Preamble {
-    Define(String, Option<String>),
+    Define(String, String),
     Undefine(String),
     Text(String),
 }
@@ -177,7 +178,7 @@ impl Compiler {
         if self.is_shaderc {
             self.preamble.retain(|line| !matches!(line, Preamble::Define(earlier, _) if *earlier == name));
         }
-        self.preamble.push(Preamble::Define(name, Some(value.into()).filter(|value| !value.is_empty())));
+        self.preamble.push(Preamble::Define(name, value.into()));
         self
     }
 
@@ -348,14 +349,14 @@ impl Compiler {
         self.language_target().relaxed_vulkan && !self.relaxed_blocks.backings.is_empty()
     }
 
-    pub(crate) fn preamble_text(&self) -> String {
+    pub(crate) fn preamble_text(&self, source: &Source) -> String {
         let mut text = String::new();
-        for line in &self.preamble {
+        for line in self.preamble.iter().chain(&source.preamble) {
             // A macro is one line, so nothing after a line end can become a directive of its own.
             let one_line = |text: &str| text.replace(['\n', '\r'], " ");
             text += &match line {
                 Preamble::Define(name, value) => {
-                    format!("#define {} {} \n", one_line(name), one_line(value.as_deref().unwrap_or("")))
+                    format!("#define {} {} \n", one_line(name), one_line(value))
                 }
                 Preamble::Undefine(name) => format!("#undef {} \n", one_line(name)),
                 Preamble::Text(line) => format!("{line}\n"),

@@ -114,7 +114,7 @@ impl<'a> Job<'a> {
             target: compiler.language_target(),
             default_version: compiler.default_version,
             forced_version: compiler.forced_version,
-            preamble: &compiler.preamble_text(),
+            preamble: &compiler.preamble_text(source),
             named: self.goal != Goal::Validation,
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
             legacy: self.legacy,

@@ -31,8 +31,8 @@ pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
     } else {
         list.extend(compiler.entry_point.iter().map(|name| format!("entry-point {name}")));
         list.extend(compiler.preamble.iter().map(|line| match line {
-            Preamble::Define(name, Some(value)) => format!("define-macro {name}={value}"),
-            Preamble::Define(name, None) => format!("define-macro {name}"),
+            Preamble::Define(name, value) if value.is_empty() => format!("define-macro {name}"),
+            Preamble::Define(name, value) => format!("define-macro {name}={value}"),
             Preamble::Undefine(name) => format!("undef-macro {name}"),
             Preamble::Text(text) => format!("preamble-text{text}"),
         }));

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::Stage;
+use crate::compiler::Preamble;
 
 /// The text of one shader, with its stage and a name for messages and includes.
 #[derive(Clone, Debug)]
@@ -12,12 +13,13 @@ pub struct Source {
     pub(crate) name: String,
     pub(crate) stage: Stage,
     pub(crate) text: Arc<[u8]>,
+    pub(crate) preamble: Vec<Preamble>,
 }
 
 impl Source {
     /// The text need not be UTF-8 within comments, and may start with a byte-order mark.
     pub fn new(name: impl Into<String>, stage: Stage, text: impl AsRef<[u8]>) -> Source {
-        Source { name: name.into(), stage, text: text.as_ref().into() }
+        Source { name: name.into(), stage, text: text.as_ref().into(), preamble: Vec::new() }
     }
 
     /// Reads a file whose name gives its stage, as `blur.comp` or `blur.comp.glsl` does.
@@ -39,6 +41,28 @@ impl Source {
     #[must_use]
     pub fn with_stage(self, stage: Stage) -> Source {
         Source { stage, ..self }
+    }
+
+    /// Defines a macro for this shader alone, so that one text can be several stages of a program.
+    ///
+    /// ```
+    /// use glissa::{Compiler, Source, Stage};
+    ///
+    /// let text = "#version 450
+    ///     void main() {
+    ///     #ifdef VERTEX
+    ///         gl_Position = vec4(0.0);
+    ///     #endif
+    ///     }";
+    /// let fragment = Source::new("both.glsl", Stage::Fragment, text);
+    /// let vertex = fragment.clone().with_stage(Stage::Vertex).define("VERTEX", "");
+    /// assert_eq!(Compiler::new().link(&[vertex, fragment])?.modules().len(), 2);
+    /// # Ok::<(), glissa::Error>(())
+    /// ```
+    #[must_use]
+    pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Source {
+        self.preamble.push(Preamble::Define(name.into(), value.into()));
+        self
     }
 
     pub fn name(&self) -> &str {

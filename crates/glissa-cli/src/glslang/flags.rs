@@ -26,6 +26,8 @@ pub struct Flags {
     pub files: Vec<String>,
     pub stdin: bool,
     pub stage: Option<Stage>,
+    /// Each file is compiled as each of these stages, with that macro defined.
+    pub stage_macros: Vec<(Stage, String)>,
     pub include_directories: Vec<String>,
     pub absolute_paths: bool,
     pub target: Option<Target>,
@@ -76,6 +78,10 @@ fn switch(flag: &str) -> Option<Switch> {
         "--validate-io" => Switch::ValidateIo,
         _ => return None,
     })
+}
+
+fn stage_named(word: &str) -> Result<Stage, Failure> {
+    Stage::from_suffix(word).ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES).into())
 }
 
 fn shifted_kind(flag: &str) -> Option<ResourceKind> {
@@ -200,13 +206,8 @@ impl Flags {
             "-o" => self.output = Some(arguments.value(flag)?),
             "--depfile" => self.depfile = Some(arguments.value(flag)?),
             "--vn" | "--variable-name" => (self.variable_name, self.hexadecimal) = (Some(arguments.value(flag)?), true),
-            "-S" => {
-                let word = arguments.value(flag)?;
-                self.stage = Some(
-                    Stage::from_suffix(&word)
-                        .ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES))?,
-                );
-            }
+            "-S" => self.stage = Some(stage_named(&arguments.value(flag)?)?),
+            "--stage-macro" => self.stage_macros.push((stage_named(&arguments.value(flag)?)?, arguments.value(flag)?)),
             "-e" | "--entry-point" => self.entry_point = Some(arguments.value(flag)?),
             "--sep" | "--source-entrypoint" => self.source_entry_point = Some(arguments.value(flag)?),
             "--generator" => self.change_with(arguments.number(flag)?, Compiler::generator),
@@ -339,6 +340,7 @@ impl Flags {
 
     fn check(&mut self) -> Result<(), Failure> {
         self.link |= self.target.is_some();
+        self.stage = self.stage.or(self.stage_macros.first().map(|row| row.0));
         let makes_modules = self.target.is_some();
         let is_identifier = |name: &String| {
             !name.starts_with(|it: char| it.is_ascii_digit())
@@ -354,6 +356,7 @@ impl Flags {
                 self.source_entry_point.is_some() && self.entry_point.is_none(),
                 "`--sep` needs `-e` to give the new name",
             ),
+            (self.output.is_some() && self.stage_macros.len() > 1, "`-o` cannot name the modules of several stages"),
             (self.stdin && self.stage.is_none(), "`--stdin` needs `-S` to give the stage"),
             (
                 self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")),

@@ -32,7 +32,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         return disassemble(&flags).map(|()| 0);
     }
     let limits = read_limits(&mut flags.files)?;
-    let sources = read_sources(&flags)?;
+    let sources = as_each_stage(&flags, read_sources(&flags)?);
     if !flags.silent && !flags.compiler.has(Switch::NoWarnings) {
         flags.idle.iter().for_each(|reason| files::eprint(&format!("WARNING: {reason}\n")));
     }
@@ -96,6 +96,14 @@ fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
         Ok(Source::new(absolute.map_or_else(|| path.clone(), |path| path.display().to_string()), stage, text))
     };
     flags.files.iter().map(read).collect()
+}
+
+fn as_each_stage(flags: &Flags, sources: Vec<Source>) -> Vec<Source> {
+    if flags.stage_macros.is_empty() {
+        return sources;
+    }
+    let pairs = flags.stage_macros.iter().flat_map(|row| sources.iter().map(move |source| (source, row)));
+    pairs.map(|(source, (stage, name))| source.clone().with_stage(*stage).define(name, "")).collect()
 }
 
 fn configure(flags: &mut Flags, limits: Limits, command_line: String) {
