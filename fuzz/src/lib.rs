@@ -30,7 +30,8 @@ pub fn case(data: &[u8]) -> Option<(Compiler, Vec<Source>)> {
         .enable(Switch::AutoBindings)
         .enable(Switch::AutoLocations)
         .includer(move |request| Ok(Included { name: request.name.into(), text: included.clone() }));
-    let compiler = (0..).zip(SWITCHES).fold(compiler, |compiler, (bit, switch)| compiler.set(switch, switches >> bit & 1 == 1));
+    let compiler =
+        (0..).zip(SWITCHES).fold(compiler, |compiler, (bit, switch)| compiler.set(switch, switches >> bit & 1 == 1));
     let sources = stages.into_iter().zip(texts).map(|(stage, text)| Source::new("fuzz", stage, text)).collect();
     Some((compiler, sources))
 }

@@ -45,6 +45,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             (count, ours, theirs) = (count + 1, ours + time(with_glissa), theirs + time(with_naga));
         }
     }
-    println!("{count} shaders: naga {theirs:.1?}, glissa {ours:.1?}, {:.1} times as long", theirs.div_duration_f64(ours));
+    println!(
+        "{count} shaders: naga {theirs:.1?}, glissa {ours:.1?}, {:.1} times as long",
+        theirs.div_duration_f64(ours)
+    );
     Ok(())
 }
