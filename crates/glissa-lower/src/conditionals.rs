@@ -11,10 +11,11 @@ use glissa_language::SpirvVersion;
 use glissa_spirv::{Id, Op};
 
 impl Lowerer<'_> {
-    /// Whether `&&` or `||` branches. It does not around a right operand that is cheap and has no effect.
+    /// Whether `&&` or `||` branches. It does not around a right operand that is cheap and has no effect. It does
+    /// even among specialization constants: `const bool X = A && (B || C);` is computed where `X` is first used.
     pub fn short_circuits(&self, op: BinaryOp, right: ExprId) -> bool {
         use BinaryOp::*;
-        if !matches!(op, And | Or) || self.specializing {
+        if !matches!(op, And | Or) || self.needs_constant {
             return false;
         }
         let is_leaf = |id: ExprId| match self.ir[id].kind {
@@ -95,9 +96,8 @@ impl Lowerer<'_> {
         self.compute(Op::Select, ty, &[condition, yes, no])
     }
 
-    /// The type of `c ? block.s : t`, which is a structure of its own if that of `block.s` is more than a layout of
-    /// `S`: one that lies in a reference block, or one with a matrix order. From SPIR-V 1.4 on, a local variable cannot
-    /// have an order.
+    /// The type of `c ? block.s : t`. It has no offsets, and yet is a structure of its own if the block is a reference
+    /// block, or gives `S` a packing or a matrix order. From SPIR-V 1.4 on, a local variable cannot have an order.
     fn selected_type(&mut self, expr: &Expr, first: ExprId) -> Id {
         let (ir, types) = (self.ir, &self.ir.types);
         let Some(definition) = types.struct_of(expr.ty) else { return self.result_type(expr) };
@@ -106,6 +106,8 @@ impl Lowerer<'_> {
             part = match ir[part].kind {
                 ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
                     context.order = context.order.or(types[id].members[index as usize].qualifiers.order);
+                    context.explicit_packing =
+                        types[id].block.and_then(|block| Context::of_block(&block).explicit_packing);
                     context.referent = (types[ir[base].ty] == Type::Reference(id)).then_some(id);
                     base
                 }

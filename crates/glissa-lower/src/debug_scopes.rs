@@ -86,7 +86,7 @@ impl Lowerer<'_> {
     pub fn debug_declaration(&mut self, variable: VariableId) {
         if self.debug.set != 0 && !self.is_computed(&self.ir[variable]) {
             self.at(self.ir[variable].span);
-            self.variable_id(variable);
+            self.outside_functions(|this| this.variable_id(variable));
         }
     }
 

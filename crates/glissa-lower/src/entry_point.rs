@@ -71,8 +71,10 @@ impl Lowerer<'_> {
         for &variable in &self.unit.globals {
             if self.ir[variable].qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT") {
                 switch = Some(variable);
-            } else if !self.is_computed(&self.ir[variable]) {
+            } else if self.ir[variable].qualifiers.storage != Storage::Const {
                 self.variable_id(variable);
+            } else if !self.variables.was_computed.contains(&variable) && !self.is_computed(&self.ir[variable]) {
+                self.outside_functions(|this| this.variable_id(variable));
             }
         }
         if let Some(switch) = switch {

@@ -24,11 +24,10 @@ impl Lowerer<'_> {
         let mut operands = Words::from_slice(&[annotation.number]);
         for &operand in &annotation.operands {
             if annotation.kind == SpirvOperands::Ids {
-                operands.push(if let ExprKind::Variable(variable) = self.ir[operand].kind {
-                    self.variable_id(variable)
-                } else {
-                    self.value(operand)
-                });
+                operands.push(self.outside_functions(|this| match this.ir[operand].kind {
+                    ExprKind::Variable(variable) => this.variable_id(variable),
+                    _ => this.value(operand),
+                }));
             } else {
                 self.literal_operand(operand, &mut operands);
             }

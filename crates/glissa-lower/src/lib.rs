@@ -108,6 +108,7 @@ pub fn lower(
         function: FunctionId::default(),
         block: BlockId::default(),
         specializing: false,
+        needs_constant: false,
         error: None,
         is_exhausted: Cell::new(false),
         imports: Vec::new(),
@@ -160,6 +161,8 @@ struct Lowerer<'a> {
     block: BlockId,
     /// Whether operations become specialization constants instead.
     specializing: bool,
+    /// Whether only a constant will do, as for the size of a type.
+    needs_constant: bool,
     /// The first thing that could not be lowered. The walk goes on with the id 0.
     error: Option<Diagnostic>,
     /// Whether the ids have run out. From then on aggregates count as empty, so that the walk soon ends.

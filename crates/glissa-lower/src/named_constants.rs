@@ -70,4 +70,12 @@ impl Lowerer<'_> {
         self.specializing = outer;
         result
     }
+
+    /// Runs `lower` where no instruction of a function may stand in for a constant.
+    pub fn outside_functions<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.needs_constant, true);
+        let result = self.specialize(lower);
+        self.needs_constant = outer;
+        result
+    }
 }

@@ -19,7 +19,7 @@ pub struct Variant {
     referent: Option<StructId>,
     /// A structure that holds more than scalars and vectors has one type in `uniform A { S s; }`, and another in
     /// `layout(std140) uniform B { S s; }`.
-    has_explicit_packing: bool,
+    explicit_packing: Option<Packing>,
     is_member_with_order: bool,
 }
 
@@ -57,7 +57,8 @@ pub struct Context {
     pub flags: Flags,
     /// The explicit layout.
     pub packing: Option<Packing>,
-    pub has_explicit_packing: bool,
+    /// The packing, if the block states it.
+    pub explicit_packing: Option<Packing>,
     pub order: Option<MatrixOrder>,
     /// Whether members state their matrix order even without an explicit layout.
     pub shows_order: bool,
@@ -87,7 +88,7 @@ impl Context {
             packing: self.packing,
             order: self.order.filter(|_| self.packing.is_some() || self.shows_order),
             referent: self.referent,
-            has_explicit_packing: self.has_explicit_packing && definition.members.iter().any(is_composite),
+            explicit_packing: self.explicit_packing.filter(|_| definition.members.iter().any(is_composite)),
             is_member_with_order: self.shows_order && self.forward,
         }
     }
@@ -98,8 +99,8 @@ impl Context {
             || qualifiers.has(Flags::PER_TASK);
         let packing =
             qualifiers.packing.filter(|packing| is_laid_out && !matches!(packing, Packing::Shared | Packing::Packed));
-        let has_explicit_packing = packing.is_some() && qualifiers.has(Flags::EXPLICIT_PACKING);
-        Context { packing, has_explicit_packing, order: qualifiers.order, ..Context::of(qualifiers) }
+        let explicit_packing = packing.filter(|_| qualifiers.has(Flags::EXPLICIT_PACKING));
+        Context { packing, explicit_packing, order: qualifiers.order, ..Context::of(qualifiers) }
     }
 }
 
@@ -178,9 +179,9 @@ impl Lowerer<'_> {
                     // The expression is shared by all sizes that name this constant, so its own place says nothing.
                     ExprKind::Variable(constant) => {
                         written.into_iter().for_each(|span| self.at(span));
-                        self.variable_id(constant)
+                        self.outside_functions(|this| this.variable_id(constant))
                     }
-                    _ => self.specialize(|this| this.value(expr)),
+                    _ => self.outside_functions(|this| this.value(expr)),
                 };
 
                 self.types.default_sizes.insert(id, default);

@@ -21,6 +21,8 @@ pub struct Known {
     passed: Option<FxHashSet<VariableId>>,
     /// The constants whose values instructions compute, such as `table[N]` for a specialization constant `N`.
     pub computed: Vec<VariableId>,
+    /// Those, and the ones that have been forgotten.
+    pub was_computed: FxHashSet<VariableId>,
     /// The variable for each ray tracing built-in, which may have several names.
     pub ray_builtins: FxHashMap<u32, VariableId>,
     /// Payloads, callable data and hit object attributes, by storage and location.
@@ -35,6 +37,7 @@ impl Known {
             named_by_callees: None,
             passed: None,
             computed: Vec::new(),
+            was_computed: FxHashSet::default(),
             ray_builtins: FxHashMap::default(),
             located: FxHashMap::default(),
         }
@@ -77,7 +80,10 @@ impl Lowerer<'_> {
 
     /// The same, with what the mention says about the variable's type.
     pub fn variable_in(&mut self, id: VariableId, mention: Context) -> Id {
-        if self.variables.ids[id.index()] == 0 {
+        let known = self.variables.ids[id.index()];
+        if known == 0
+            || self.needs_constant && self.ir[id].qualifiers.storage == Storage::Const && !self.is_constant(known)
+        {
             let variable = &self.ir[id];
             if is_in_heap(&variable.qualifiers) {
                 return self.heap_variable(variable);
@@ -93,6 +99,7 @@ impl Lowerer<'_> {
             };
             if variable.qualifiers.storage == Storage::Const && !self.is_constant(made) {
                 self.variables.computed.push(id);
+                self.variables.was_computed.insert(id);
             }
             self.decorate_variable(made, variable);
             self.variables.ids[id.index()] = made;

@@ -17,7 +17,7 @@ pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
     let mut walk = Walk { ir, pending: Vec::new(), seen: FxHashSet::default() };
     let mut definitions: FxHashMap<VariableId, Vec<(ExprId, Vec<u32>)>> = FxHashMap::default();
     for expr in unit.exprs.clone().map(ExprId::new) {
-        if is_unary_of_precise(walk.ir, expr) {
+        if inherits_precise(walk.ir, expr) {
             walk.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
         }
         let Some((object, is_precise)) = written(walk.ir, expr).and_then(|target| object(walk.ir, target)) else {
@@ -89,11 +89,16 @@ impl Walk<'_> {
     }
 }
 
-/// `-x`, `~x` and `!x` have the qualifiers of `x`, whatever their value is used for.
-fn is_unary_of_precise(ir: &Ir, expr: ExprId) -> bool {
-    let ExprKind::Unary(_, operand) = ir[expr].kind else { return false };
+/// `-x`, `~x` and `1.0 - vector` have the qualifiers of that operand, whatever their value is used for.
+fn inherits_precise(ir: &Ir, expr: ExprId) -> bool {
+    let is_scalar = |expr: ExprId| matches!(ir.types[ir[expr].ty], Type::Scalar(_));
+    let operand = match ir[expr].kind {
+        ExprKind::Unary(_, operand) => operand,
+        ExprKind::Binary(op, left, right) if op != BinaryOp::Multiply && is_scalar(left) && !is_scalar(right) => right,
+        _ => return false,
+    };
     match ir[operand].kind {
-        ExprKind::Unary(..) => ir[operand].flags.contains(ExprFlags::NO_CONTRACTION),
+        ExprKind::Unary(..) | ExprKind::Binary(..) => ir[operand].flags.contains(ExprFlags::NO_CONTRACTION),
         _ => object(ir, operand).is_some_and(|(_, is_precise)| is_precise),
     }
 }

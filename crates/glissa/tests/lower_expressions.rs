@@ -254,3 +254,39 @@ fn a_constructor_raises_a_function_to_the_precision_of_its_operand() {
     "#]],
     );
 }
+
+#[test]
+fn a_named_condition_branches_unless_a_type_needs_it() {
+    let text = |body| {
+        format!("layout(constant_id = 0) const bool A = true; const bool X = A && (A || A); void main() {{ {body} }}")
+    };
+    shader(Stage::Compute, "", &text("bool b = X;")).only(
+        "%X",
+        expect![[r#"
+        OpName %X "X"
+        %X = OpPhi %bool %A %5 %12 %10
+        OpStore %b %X
+    "#]],
+    );
+    shader(Stage::Compute, "", &text("float a[X ? 1 : 2]; a[0] = 0.0;")).only(
+        "%X",
+        expect![[r#"
+        OpName %X "X"
+        %X = OpSpecConstantOp %bool LogicalAnd %A %9
+        %14 = OpSpecConstantOp %int Select %X %int_1 %int_2
+    "#]],
+    );
+}
+
+#[test]
+fn an_operation_that_takes_the_type_of_a_precise_operand_is_not_contracted() {
+    let text = "void main() { precise vec2 p; vec2 a = 1.0 - p, b = p - 1.0; }";
+    shader(Stage::Compute, "", text).only(
+        "NoContraction FSub",
+        expect![[r#"
+        OpDecorate %14 NoContraction
+        %14 = OpFSub %v2float %13 %12
+        %18 = OpFSub %v2float %16 %17
+    "#]],
+    );
+}

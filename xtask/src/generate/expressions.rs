@@ -111,7 +111,8 @@ impl Generator {
                 .unwrap_or_else(|| self.literal(ty));
         };
         let of_any_type = match self.below(14) {
-            0 => {
+            // glslang's `OpSelect` of arrays is invalid before SPIR-V 1.4.
+            0 if !matches!(ty, Type::Array(..)) => {
                 let [condition, yes, no] = [&BOOL, ty, ty].map(|ty| self.expression(ty, depth));
                 Some(format!("({condition} ? {yes} : {no})"))
             }
