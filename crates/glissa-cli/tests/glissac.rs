@@ -194,3 +194,12 @@ fn a_full_disk_leaves_no_module_without_its_rule() {
     "#]],
     );
 }
+
+#[test]
+fn of_two_inputs_with_one_output_the_last_stays() {
+    let folder = Folder::new();
+    let slow = format!("#version 450\nvoid main() {{ float x; {} }}", "x++;".repeat(5000));
+    std::fs::write(folder.path().join("my shaders/ok.frag"), slow).unwrap();
+    assert!(folder.command(GLISSAC, &["-S", "my shaders/ok.frag", "ok.frag"]).status().unwrap().success());
+    assert!(folder.read("ok.frag.spvasm").contains("; Bound: 6\n"));
+}

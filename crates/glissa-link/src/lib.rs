@@ -65,50 +65,73 @@ pub fn link(
 ) -> Linked {
     let mut linker = Linker { options, ir, names, diagnostics };
     let is_legacy = units.iter().any(|unit| unit.env.target != options.target);
-    let is_vulkan = matches!(options.target.client, Some(Client::Vulkan(_)));
-    let is_relaxed = options.target.relaxed_vulkan || is_legacy && is_vulkan;
-    units.iter_mut().filter(|unit| unit.env.target != options.target).for_each(|unit| linker.retarget(unit));
-    units.iter().filter(|_| is_relaxed).for_each(|unit| linker.strip_loose_uniforms(unit));
-    units.iter().filter(|_| options.library).for_each(|unit| linker.check_exports(unit));
+    units.iter_mut().for_each(|unit| linker.prepare(unit, is_legacy));
     if linker.diagnostics.has_errors() {
         return Linked { stages: units, is_mismatched: false };
     }
-
     let mut stages = if options.library { units } else { linker.join(units) };
     sizes::settle(linker.ir);
     if linker.diagnostics.has_errors() {
         return Linked { stages, is_mismatched: true };
     }
-
-    for stage in &mut stages {
-        // glslang takes `gl_FragData` in GLSL 3.30 but gives it no location, which Vulkan does not allow.
-        let has_frag_data = || stage.builtins.iter().any(|&id| linker.ir[id].qualifiers.builtin == Some("gl_FragData"));
-        if is_legacy || (is_vulkan || options.legacy) && has_frag_data() {
-            linker.replace_old_builtins(stage);
-        }
-    }
-    if is_relaxed {
-        linker.relax(&mut stages);
-    }
-    if is_legacy {
-        linker.assign_slots(&mut stages);
-    }
-    stages.iter().filter(|_| is_relaxed).for_each(|stage| linker.check_bindings(stage));
-    if options.invert_y {
-        invert_y::invert_y(linker.ir, &stages);
-    }
-    if linker.diagnostics.has_errors() || !options.mapping.is_needed() || options.target.spirv.is_none() {
+    linker.rewrite(&mut stages, is_legacy);
+    if linker.diagnostics.has_errors() {
         return Linked { stages, is_mismatched: false };
     }
-
-    for stage in stages.iter().filter(|_| !options.library) {
-        linker.map_locations(stage);
-        linker.map_bindings(stage);
+    if options.mapping.is_needed() && options.target.spirv.is_some() && !options.library {
+        for stage in &stages {
+            linker.map_locations(stage);
+            linker.map_bindings(stage);
+        }
     }
     Linked { stages, is_mismatched: linker.diagnostics.has_errors() }
 }
 
 impl Linker<'_> {
+    fn is_vulkan(&self) -> bool {
+        matches!(self.options.target.client, Some(Client::Vulkan(_)))
+    }
+
+    /// Whether loose uniforms go into a block.
+    fn is_relaxed(&self, is_legacy: bool) -> bool {
+        self.options.target.relaxed_vulkan || is_legacy && self.is_vulkan()
+    }
+
+    /// What must happen to a unit before it meets the others.
+    fn prepare(&mut self, unit: &mut Unit, is_legacy: bool) {
+        if unit.env.target != self.options.target {
+            self.retarget(unit);
+        }
+        if self.is_relaxed(is_legacy) {
+            self.strip_loose_uniforms(unit);
+        }
+        if self.options.library {
+            self.check_exports(unit);
+        }
+    }
+
+    /// Applies the options that change a linked program.
+    fn rewrite(&mut self, stages: &mut [Unit], is_legacy: bool) {
+        for stage in stages.iter_mut() {
+            // glslang takes `gl_FragData` in GLSL 3.30 but gives it no location, which Vulkan does not allow.
+            let has_frag_data = stage.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some("gl_FragData"));
+            if is_legacy || has_frag_data && (self.is_vulkan() || self.options.legacy) {
+                self.replace_old_builtins(stage);
+            }
+        }
+        if self.is_relaxed(is_legacy) {
+            self.relax(stages);
+        }
+        if is_legacy {
+            self.assign_slots(stages);
+        } else if self.options.target.relaxed_vulkan {
+            stages.iter().for_each(|stage| self.check_bindings(stage));
+        }
+        if self.options.invert_y {
+            invert_y::invert_y(self.ir, stages);
+        }
+    }
+
     /// Merges the units of each stage, and checks the stages and the program.
     fn join(&mut self, mut units: Vec<Unit>) -> Vec<Unit> {
         units.sort_by_key(|unit| unit.env.stage);

@@ -3,6 +3,7 @@
 mod batch;
 mod flags;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError};
@@ -11,13 +12,26 @@ use crate::arguments::Arguments;
 use crate::{Failure, files};
 use flags::{Flags, Format, Input, Product};
 
-/// What is left to print once a file is done.
+/// What is left to do once a file is compiled.
 #[derive(Default)]
 struct Outcome {
     messages: Vec<Message>,
     printed: Vec<u8>,
+    /// The paths and contents of the files that are not yet written.
+    files: Vec<(String, Vec<u8>)>,
     failure: Option<Failure>,
     missing_optimizer: Option<String>,
+}
+
+/// The outcomes so far.
+#[derive(Default)]
+struct Tally {
+    warnings: usize,
+    errors: usize,
+    has_failed: bool,
+    missing_optimizer: Option<String>,
+    /// The file that `-o` names for the text of all inputs, and that text.
+    gathered: Option<(String, Vec<u8>)>,
 }
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
@@ -25,40 +39,59 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if let Some(answer) = &flags.answer {
         return files::print(answer).map(|()| 0);
     }
-    let (mut warnings, mut errors, mut failed, mut missing_optimizer) = (0, 0, false, None);
-    let mut gathered = Vec::new();
-    let gathers = flags.product >= Product::Text && flags.output.as_ref().is_some_and(|path| path != "-");
+    let contested = contested_names(&flags);
     let work = |input: &Input| {
         let mut outcome = Outcome::default();
         outcome.failure = compile(&flags, input, &mut outcome).err();
+        if outcome.failure.is_none() && !contested.contains(&own_name(&flags, input)) {
+            outcome.failure = files::write_all(&std::mem::take(&mut outcome.files)).err();
+        }
         outcome
     };
     let is_silent =
         |outcome: &Outcome| outcome.messages.is_empty() && outcome.printed.is_empty() && outcome.failure.is_none();
-    batch::run(&flags.inputs, work, is_silent, |mut outcome| {
+    let text_file = flags.output.clone().filter(|path| flags.product >= Product::Text && path != "-");
+    let mut tally = Tally { gathered: text_file.map(|path| (path, Vec::new())), ..Tally::default() };
+    batch::run(&flags.inputs, work, is_silent, |outcome| tally.add(&flags, outcome));
+    tally.finish(&flags)
+}
+
+/// `a/x.vert` and `b/x.vert` both give `x.vert.spv`. Such files are written in input order, so that the last stays.
+fn contested_names(flags: &Flags) -> HashSet<String> {
+    let mut seen = HashSet::new();
+    flags.inputs.iter().filter_map(|input| seen.replace(own_name(flags, input))).collect()
+}
+
+impl Tally {
+    fn add(&mut self, flags: &Flags, mut outcome: Outcome) {
         files::eprint(&flags.reporter.render(&outcome.messages, std::io::stderr()));
-        let own_errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
-        (warnings, errors) = (warnings + outcome.messages.len() - own_errors, errors + own_errors);
-        missing_optimizer = missing_optimizer.take().or(outcome.missing_optimizer);
-        if gathers {
-            gathered.append(&mut outcome.printed);
+        let errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
+        self.errors += errors;
+        self.warnings += outcome.messages.len() - errors;
+        self.missing_optimizer = self.missing_optimizer.take().or(outcome.missing_optimizer);
+        if let Some((_, text)) = &mut self.gathered {
+            text.append(&mut outcome.printed);
         }
-        if let Some(Failure(message)) = outcome.failure.or_else(|| files::print(&outcome.printed).err()) {
+        let deliver = || files::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
+        if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
             files::eprint(&format!("glissac: error: {message}\n"));
-            failed = true;
+            self.has_failed = true;
         }
-    });
-    if let Some(reason) = missing_optimizer {
-        files::eprint(&format!("glissac: warning: nothing is optimised, as {reason}\n"));
     }
-    if flags.reporter.is_for_people() {
-        files::eprint(&summary(warnings, errors));
+
+    /// Gives the exit status.
+    fn finish(self, flags: &Flags) -> Result<u8, Failure> {
+        if let Some(reason) = self.missing_optimizer {
+            files::eprint(&format!("glissac: warning: nothing is optimised, as {reason}\n"));
+        }
+        if flags.reporter.is_for_people() {
+            files::eprint(&summary(self.warnings, self.errors));
+        }
+        if self.has_failed || self.errors > 0 {
+            return Ok(1);
+        }
+        files::write_all(self.gathered.as_slice()).map(|()| 0)
     }
-    failed |= errors > 0;
-    if let (Some(path), true) = (&flags.output, gathers && !failed) {
-        files::write_all(&[(path.clone(), gathered)])?;
-    }
-    Ok(failed.into())
 }
 
 fn summary(warnings: usize, errors: usize) -> String {
@@ -79,14 +112,13 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
     outcome.messages = output.warnings().to_vec();
     let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
     let path = flags.output.clone().unwrap_or_else(usual);
-    let mut results = Vec::new();
     match (flags.product, output.modules()) {
         (Product::Dependencies, _) => {}
         (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
         (_, [module, ..]) => {
             let optimized = optimize(flags, input, module, outcome)?;
             let bytes = encode(flags, optimized.as_ref().unwrap_or(module))?;
-            if path == "-" { outcome.printed = bytes } else { results.push((path, bytes)) }
+            if path == "-" { outcome.printed = bytes } else { outcome.files.push((path, bytes)) }
         }
     }
     if flags.writes_dependencies || flags.product == Product::Dependencies {
@@ -94,12 +126,12 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         let target = target.unwrap_or_else(|| own_name(flags, input));
         let rule = dependencies(flags, &target, &output)?.into_bytes();
         let file = flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d")));
-        results.extend(file.map(|file| (file, rule.clone())));
+        outcome.files.extend(file.map(|file| (file, rule.clone())));
         if !flags.writes_dependencies {
             outcome.printed = rule;
         }
     }
-    files::write_all(&results)
+    Ok(())
 }
 
 fn dependencies(flags: &Flags, target: &str, output: &Output) -> Result<String, Failure> {

@@ -137,7 +137,8 @@ impl Linker<'_> {
             return;
         };
         let mut arguments = Vec::new();
-        for argument in self.ir.arguments[list].to_vec() {
+        for place in 0..list.len() {
+            let argument = self.ir.arguments[list][place];
             let ty = self.ir[argument].ty;
             let is_split = self.ir.base_variable(argument).is_some_and(|id| companions.contains_key(&id));
             let is_structure = self.ir.types.struct_of(ty).is_some();
