@@ -1,6 +1,6 @@
 //! Tells keywords from names, each at its own position, and reports reserved words.
 
-use glissa_language::Extension;
+use glissa_language::{BasicType, Extension};
 use glissa_preprocess::{Preprocessed, Token, TokenKind};
 use glissa_source::{Diagnostic, Diagnostics, Name, Names};
 use rustc_hash::FxHashSet;
@@ -79,7 +79,9 @@ fn unsettled(
         return None;
     };
     match rule.status(environment, state) {
-        Status::Keyword => return Some(keyword),
+        // glslang does not warn of these.
+        Status::Keyword if matches!(keyword, Keyword::Type(BasicType::Opaque(_) | BasicType::Sampler(_))) => {}
+        Status::Keyword => rule.warning(environment, state, span, text).into_iter().for_each(|it| diagnostics.push(it)),
         // No name is ever followed by a word, so `float16_t x` can only be meant as a declaration.
         Status::Name if next.kind != TokenKind::Identifier => return None,
         Status::Name => diagnostics.push(rule.refusal(environment, span, text)),

@@ -1,7 +1,9 @@
 //! Which words are keywords, and which are reserved, in each version and with each extension.
 
 use glissa_language::Extension::{self, *};
-use glissa_language::{BasicType, Dim, Environment, Generic, Opaque, QualifierWord, Sampler, SamplerKind, Scalar};
+use glissa_language::{
+    BasicType, Behavior, Dim, Environment, Generic, Opaque, QualifierWord, Sampler, SamplerKind, Scalar,
+};
 use glissa_preprocess::{ExtensionState, Gate};
 use glissa_source::{Diagnostic, Span};
 
@@ -112,6 +114,19 @@ impl Rule {
         } else {
             Status::Name
         }
+    }
+
+    /// For a keyword that only an extension set to `warn` brings.
+    pub fn warning(
+        &self,
+        environment: &Environment,
+        state: &ExtensionState,
+        span: Span,
+        word: &str,
+    ) -> Option<Diagnostic> {
+        let warns = self.extensions.iter().any(|&each| state.behavior(each) == Behavior::Warn);
+        let gate = Gate::new(self.keyword.0, self.keyword.1, self.extensions);
+        warns.then(|| gate.check(environment, state, span, &format!("`{word}`")))?
     }
 
     /// Says what is missing for `word` to be used.
