@@ -55,7 +55,7 @@ impl Lowerer<'_> {
     pub fn select(&mut self, expr: &Expr, condition: ExprId, sides: [ExprId; 2]) -> Place {
         let condition = self.value(condition);
         let is_selectable = match self.ir.types[expr.ty] {
-            Type::Void => false,
+            Type::Void | Type::CoopMatrix(_) => false,
             Type::Scalar(_) | Type::Vector(..) | Type::Reference(_) => true,
             _ => self.version >= SpirvVersion::V1_4,
         };

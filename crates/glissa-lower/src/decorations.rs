@@ -115,9 +115,10 @@ impl Lowerer<'_> {
         let is_block = types.is_block(variable.ty);
         self.decorate_common(target, qualifiers);
         self.decorate_memory(target, qualifiers.flags);
+        // A structure with references in it counts only in a function.
         if self.module.op(id) == Op::Variable
-            && !is_block
-            && types.contains(variable.ty, |part| matches!(part, Type::Reference(_)))
+            && self.holds_references(self.pointee_of(id))
+            && (types.struct_id(variable.ty).is_none() || !self.module.is_global(id))
         {
             self.decorate(
                 id,

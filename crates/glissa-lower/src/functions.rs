@@ -100,9 +100,10 @@ impl Lowerer<'_> {
         let qualifiers = &parameter.qualifiers;
         self.name(id, self.names.text(parameter.name));
         self.relax(id, qualifiers.precision);
-        let is_reference =
-            matches!(self.ir.types[self.ir.types.innermost(parameter.ty)], glissa_ir::Type::Reference(_));
-        if is_reference {
+        // An array that is passed by value is no pointer, and cannot say anything about aliasing.
+        let ty =
+            if self.is_passed_by_pointer(parameter) { self.ir.types.innermost(parameter.ty) } else { parameter.ty };
+        if matches!(self.ir.types[ty], glissa_ir::Type::Reference(_)) {
             let decoration = match (self.passing(parameter), qualifiers.has(Flags::RESTRICT)) {
                 (Passing::Copy(_), true) => Decoration::RestrictPointer,
                 (Passing::Copy(_), false) => Decoration::AliasedPointer,

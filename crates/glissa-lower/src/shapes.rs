@@ -3,7 +3,7 @@
 use crate::Lowerer;
 use crate::emit::joined;
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, FPEncoding, Id, Op, StorageClass};
+use glissa_spirv::{Capability, FPEncoding, Id, Op};
 
 impl Lowerer<'_> {
     /// The id of a type that is the same wherever its operands are.
@@ -181,12 +181,12 @@ impl Lowerer<'_> {
         self.contained(self.module.type_of(pointer), 0)
     }
 
-    /// Whether it is a buffer reference, or an array of them.
+    /// Whether it is a buffer reference, or has one among its elements and members.
     pub fn holds_references(&self, mut ty: Id) -> bool {
         while self.module.op(ty) == Op::TypeArray {
             ty = self.contained(ty, 0);
         }
-        self.module.op(ty) == Op::TypePointer && self.module.operand(ty, 0) == StorageClass::PhysicalStorageBuffer
+        self.types.reference_holders.contains(&ty)
     }
 
     /// One bit for each `Scalar` that a type holds. Pointers are not followed.

@@ -84,6 +84,9 @@ impl<'a> Lowerer<'a> {
         let ty = self.struct_type(&member_types, self.names.text(definition.name));
         let scalars = member_types.iter().fold(0, |scalars, &member| scalars | self.scalars_in(member));
         self.types.struct_scalars.insert(ty, scalars);
+        if member_types.iter().any(|&member| self.holds_references(member)) {
+            self.types.reference_holders.insert(ty);
+        }
         self.debug_struct(ty, definition, &members, &described);
         if is_shared {
             self.types.structs.insert(key, ty);
@@ -111,6 +114,7 @@ impl<'a> Lowerer<'a> {
                 &[pointer, StorageClass::PhysicalStorageBuffer],
             );
             self.types.references.insert(id, pointer);
+            self.types.reference_holders.insert(pointer);
             self.debug_forward_pointer(pointer);
             pointer
         });

@@ -9,7 +9,7 @@ use glissa_ir::{
 use glissa_language::{Opaque, Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What tells the SPIR-V types of one structure apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +29,9 @@ pub struct Known {
     plain: Vec<Id>,
     pub structs: FxHashMap<(StructId, Variant), Id>,
     pub references: FxHashMap<StructId, Id>,
+    /// Those pointer types, and the structures with one in them.
+    pub reference_holders: FxHashSet<Id>,
+    /// For each structure, the component types in it.
     pub struct_scalars: FxHashMap<Id, u32>,
     /// For each strided array (as member 0), and each member of a laid-out structure.
     pub spacings: FxHashMap<(Id, u32), Spacing>,
@@ -43,6 +46,7 @@ impl Known {
             plain: vec![0; ir.types.count()],
             structs: FxHashMap::default(),
             references: FxHashMap::default(),
+            reference_holders: FxHashSet::default(),
             struct_scalars: FxHashMap::default(),
             spacings: FxHashMap::default(),
             default_sizes: FxHashMap::default(),

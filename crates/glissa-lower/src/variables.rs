@@ -65,12 +65,11 @@ impl Lowerer<'_> {
 
     /// A variable that the source does not have.
     pub fn temporary(&mut self, ty: Id, name: Option<&str>, precision: Precision) -> Id {
+        let id = self.local(ty, name, precision, None);
         if self.holds_references(ty) {
-            let id = self.local(ty, name, precision, None);
             self.decorate(id, &[Decoration::AliasedPointer]);
-            return id;
         }
-        self.local(ty, name, precision, None)
+        id
     }
 
     /// The id of a variable, which is made at its first mention.

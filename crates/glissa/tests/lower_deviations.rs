@@ -274,3 +274,48 @@ fn a_sparse_cube_array_comparison_takes_gradients() {
     "#]],
     );
 }
+
+#[test]
+fn invariance_that_is_stated_later_survives_debug_information() {
+    let case = shader(Stage::Vertex, "", "out vec4 o; invariant o; void main() {}");
+    case.with(|compiler| compiler.debug_info(DebugInfo::NonSemantic)).only(
+        "Invariant",
+        expect![[r#"
+        OpDecorate %o Invariant
+    "#]],
+    );
+}
+
+#[test]
+fn a_parameter_that_is_no_pointer_is_not_aliased() {
+    let text = "layout(buffer_reference) buffer R { int x; }; void f(const R all[2]) {} void main() { R r[2]; f(r); }";
+    shader(Stage::Compute, REFERENCES, text).only(
+        "Aliased",
+        expect![[r#"
+        OpDecorate %r AliasedPointer
+    "#]],
+    );
+}
+
+#[test]
+fn cooperative_matrices_are_selected_by_a_branch() {
+    let text = "void main() { coopmat<float, 3, 8, 8, 0> a, b; bool c; a = c ? a : b; }";
+    let case = shader(Stage::Compute, "KHR_cooperative_matrix KHR_memory_scope_semantics", text).vulkan_1_3();
+    case.only(
+        "OpSelect",
+        expect![[r#"
+        OpSelectionMerge %20 None
+    "#]],
+    );
+}
+
+#[test]
+fn arrays_are_selected_by_a_branch_before_spirv_1_4() {
+    let text = "void main() { vec2 a[2], b[2]; bool c; a = c ? a : b; }";
+    shader(Stage::Compute, "", text).only(
+        "OpSelect",
+        expect![[r#"
+        OpSelectionMerge %19 None
+    "#]],
+    );
+}

@@ -204,3 +204,17 @@ fn opacity_micromaps_are_declared_by_their_ray_flag() {
     "#]],
     );
 }
+
+#[test]
+fn a_structure_with_a_reference_is_aliased_only_in_a_function() {
+    let text = "layout(buffer_reference) buffer R { int x; }; struct S { R r; }; S global; R plain;
+        void f(S parameter) {} void main() { S local; f(local); }";
+    shader(Stage::Compute, "EXT_buffer_reference", text).only(
+        "Aliased",
+        expect![[r#"
+        OpDecorate %local AliasedPointer
+        OpDecorate %param AliasedPointer
+        OpDecorate %plain AliasedPointer
+    "#]],
+    );
+}

@@ -88,9 +88,8 @@ impl Checker<'_> {
     fn check_variable_index(&mut self, base: ExprId, index: ExprId, at: Span) {
         let ty = self.type_of(base);
         self.restrict_index(base, index);
-        let Type::Array(_, length) = self.shape(ty) else { return };
         let qualifiers = self.qualifiers_of(base);
-        if let Length::Implicit(id) = length {
+        if let Type::Array(_, Length::Implicit(id)) = self.shape(ty) {
             self.check_runtime_sizable(base, &qualifiers, at);
             self.ir.types.implicit[id].variably_indexed = true;
         }
@@ -108,6 +107,7 @@ impl Checker<'_> {
         } else if self.env.stage == Stage::Fragment
             && qualifiers.storage == Storage::Out
             && qualifiers.builtin != Some("gl_SampleMask")
+            && matches!(self.ir[base].kind, ExprKind::Variable(_))
         {
             self.require(&features::VARIABLE_OUTPUT_INDEX, at);
         } else if self.ir.types.sampler_of(ty).is_some() && self.env.version >= 130 {
