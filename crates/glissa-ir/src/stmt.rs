@@ -93,3 +93,14 @@ pub struct LoopControl {
     pub partial_count: Option<u32>,
     pub multiple_wait_queues: Option<u32>,
 }
+
+impl Stmt {
+    /// Whether it does no more than declare variables, as `{ int unused; }` does.
+    pub fn only_declares(&self) -> bool {
+        match &self.kind {
+            StmtKind::Declare(_, initializer) => initializer.is_none(),
+            StmtKind::Block(body) => body.iter().all(Stmt::only_declares),
+            _ => false,
+        }
+    }
+}

@@ -71,7 +71,10 @@ impl Lowerer<'_> {
                 self.statements(body);
                 self.debug_leave_scope();
             }
-            StmtKind::If(branches, otherwise) => self.ladder(branches, otherwise.as_deref()),
+            StmtKind::If(branches, otherwise) => {
+                let otherwise = otherwise.as_deref().filter(|body| body.iter().any(|inner| self.is_code(inner)));
+                self.ladder(branches, otherwise)
+            }
             StmtKind::Switch(switch) => self.switch(switch),
             StmtKind::Label(_) => {}
             // The scope of a `for` is a block around it.
@@ -131,6 +134,11 @@ impl Lowerer<'_> {
         self.module.add_edge(self.block, no);
     }
 
+    /// Without debug information, `else { int unused; }` is no `else`, and such a `case` shares the next one's block.
+    fn is_code(&self, statement: &Stmt) -> bool {
+        !matches!(statement.kind, StmtKind::Label(_)) && (self.options.debug.non_semantic || !statement.only_declares())
+    }
+
     /// Each `else if` nests in the `else` before it.
     fn ladder(&mut self, branches: &[Branch], otherwise: Option<&[Stmt]>) {
         let mut open = smallvec::SmallVec::<[Selection; 2]>::new();
@@ -155,11 +163,13 @@ impl Lowerer<'_> {
         let scalar = self.ir.types.scalar_of(self.ir[switch.selector].ty).unwrap_or(Scalar::I32);
         // A segment is a run of labels and the statements up to the next label.
         let is_label = |statement: &Stmt| matches!(statement.kind, StmtKind::Label(_));
-        let segments: Vec<(&[Stmt], BlockId)> = switch
-            .body
-            .chunk_by(|before, after| is_label(before) || !is_label(after))
-            .map(|segment| (segment, self.module.new_block()))
-            .collect();
+        let mut has_code = false;
+        let continues = |before: &Stmt, after: &Stmt| {
+            has_code |= self.is_code(before);
+            !(is_label(after) && std::mem::take(&mut has_code))
+        };
+        let segments: Vec<&[Stmt]> = switch.body.chunk_by(continues).collect();
+        let segments: Vec<_> = segments.into_iter().map(|segment| (segment, self.module.new_block())).collect();
         let merge = self.module.new_block();
         let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector, 0]), Vec::new());
         for &(segment, block) in &segments {
@@ -172,7 +182,7 @@ impl Lowerer<'_> {
                         operands.push(self.module.label(block));
                         targets.push(block);
                     }
-                    _ => break,
+                    _ => {}
                 }
             }
         }
@@ -190,7 +200,7 @@ impl Lowerer<'_> {
             }
             self.enter(block);
             self.body(segment);
-            if segment.iter().all(is_label) {
+            if !segment.iter().any(|statement| self.is_code(statement)) {
                 self.branch(merge);
                 self.enter_unreachable();
             }

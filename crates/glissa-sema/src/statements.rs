@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::checker::Checker;
 use crate::features;
 use crate::restricted_loops::Restrictions;
+use crate::scopes::Symbol;
 
 /// Where in a function's control flow the walk is.
 #[derive(Default)]
@@ -76,6 +77,8 @@ impl Checker<'_> {
             Syntax::Empty => return,
             Syntax::Error => return self.flow.returns_value = true,
             Syntax::Declaration(declaration) => return self.declaration(declaration, out),
+            // `S;` is a declaration of nothing.
+            Syntax::Expression(expr) if self.names_type(expr) => return,
             Syntax::Expression(expr) => StmtKind::Expr(self.expression(expr)),
             Syntax::Block(_) => {
                 let mut inner = Vec::new();
@@ -104,6 +107,11 @@ impl Checker<'_> {
             Syntax::Jump(jump) => StmtKind::Jump(self.jump(jump, span)),
         };
         out.push(Stmt { kind, span });
+    }
+
+    fn names_type(&mut self, expr: tree::ExprId) -> bool {
+        let tree::ExprKind::Name(name) = self.tree[expr].kind else { return false };
+        matches!(self.lookup(name), Some(Symbol::Type(_)))
     }
 
     fn test(&mut self, condition: tree::ExprId) -> ExprId {
@@ -149,7 +157,7 @@ impl Checker<'_> {
                     continue;
                 }
             };
-            let is_code = |first: &&Stmt| !matches!(first.kind, StmtKind::Declare(_, None) | StmtKind::Label(_));
+            let is_code = |first: &&Stmt| !first.only_declares() && !matches!(first.kind, StmtKind::Label(_));
             if let Some(early) = body.iter().take_while(|_| seen.is_empty()).find(is_code) {
                 error!(self, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
             }
@@ -164,7 +172,7 @@ impl Checker<'_> {
         }
         (self.flow.switches, self.flow.depth) = (self.flow.switches - 1, self.flow.depth - 1);
         self.scopes.close();
-        match body.iter().rfind(|last| !matches!(last.kind, StmtKind::Declare(_, None))).map(|last| &last.kind) {
+        match body.iter().rfind(|last| !last.only_declares()).map(|last| &last.kind) {
             None => return StmtKind::Expr(selector),
             Some(StmtKind::Label(_)) => {
                 let problem =

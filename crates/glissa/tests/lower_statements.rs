@@ -128,3 +128,21 @@ fn loop_attributes_become_loop_controls() {
     "#]],
     );
 }
+
+#[test]
+fn declarations_alone_make_no_else_and_no_case_of_their_own() {
+    let text = "void main() {
+        int i;
+        if (i > 0) i = 1; else { int unused; }
+        switch (i) { case 0: { int unused; } case 1: i = 2; }
+    }";
+    shader(Stage::Compute, "", text).only(
+        "Merge Conditional OpSwitch",
+        expect![[r#"
+        OpSelectionMerge %14 None
+        OpBranchConditional %12 %13 %14
+        OpSelectionMerge %18 None
+        OpSwitch %16 %18 0 %17 1 %17
+    "#]],
+    );
+}

@@ -52,6 +52,15 @@ impl Checker<'_> {
         let ty = self.type_of(base);
         match self.shape(ty) {
             Type::Error => {}
+            _ if self.text(field.name) == "length" => {
+                let problem = problem!(BadMethod, field.span, "`length` is a method, and needs `()`");
+                let is_member = self.ir.types.struct_of(ty).is_some();
+                self.report(if is_member {
+                    problem.note("glslang lets no member be selected by this name")
+                } else {
+                    problem
+                });
+            }
             Type::Struct(id) | Type::Reference(id) => match self.member_place(id, field.name) {
                 Some(index) => return self.member_access(base, index, field.span, span),
                 None => {
@@ -69,9 +78,7 @@ impl Checker<'_> {
             },
             Type::Scalar(scalar) => return self.swizzle(base, scalar, 1, field, span),
             Type::Vector(scalar, size) => return self.swizzle(base, scalar, size, field, span),
-            _ if self.text(field.name) == "length" => {
-                error!(self, BadMethod, field.span, "`length` is a method, and needs `()`")
-            }
+
             _ => error!(self, NoSuchMember, field.span, "`{}` has no members or swizzles", self.spell(ty)),
         }
         self.invalid(span)
