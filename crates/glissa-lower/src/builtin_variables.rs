@@ -78,7 +78,7 @@ builtins! {
         "gl_PrimitiveShadingRateEXT" => PrimitiveShadingRateKHR,
     }
     Capability::SubgroupBallotKHR, "SPV_KHR_shader_ballot" {
-        "gl_SubGroupSizeARB" => SubgroupSize,
+        "gl_SubGroupSizeARB" | "gl_SIMDGroupSizeAMD" => SubgroupSize,
         "gl_SubGroupInvocationARB" => SubgroupLocalInvocationId,
         "gl_SubGroupEqMaskARB" => SubgroupEqMask,
         "gl_SubGroupGeMaskARB" => SubgroupGeMask,
@@ -272,7 +272,7 @@ impl Lowerer<'_> {
                 | BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask
                 | BuiltIn::WarpIDNV
                 | BuiltIn::SMIDNV,
-            ) => stage.is_ray_tracing() && stage != Stage::AnyHit,
+            ) => stage.is_ray_tracing() && stage != Stage::AnyHit && !name.ends_with("AMD"),
             _ => false,
         }
     }

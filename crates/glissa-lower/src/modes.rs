@@ -37,7 +37,7 @@ const TILE_ATTACHMENT_MODE: ModeRow = (
     "SPV_QCOM_tile_shading",
 );
 
-const FRAGMENT_MODES: [ModeRow; 8] = [
+const FRAGMENT_MODES: [ModeRow; 9] = [
     (Modes::EARLY_FRAGMENT_TESTS, Mode::EarlyFragmentTests, NONE, ""),
     (
         Modes::EARLY_AND_LATE_FRAGMENT_TESTS,
@@ -71,6 +71,7 @@ const FRAGMENT_MODES: [ModeRow; 8] = [
     ),
     TILE_ATTACHMENT_MODE,
     (Modes::DEPTH_REPLACING, Mode::DepthReplacing, NONE, ""),
+    (Modes::STENCIL_REPLACING, Mode::StencilRefReplacingEXT, NONE, ""),
 ];
 
 impl Lowerer<'_> {
@@ -206,9 +207,7 @@ impl Lowerer<'_> {
             Mode::OriginLowerLeft
         }]);
         self.flag_modes(&FRAGMENT_MODES);
-        if self.uses_builtin("gl_FragStencilRefARB") {
-            self.mode(&[Mode::StencilRefReplacingEXT]);
-        }
+
         match layout.depth {
             Some(Depth::Greater) => self.mode(&[Mode::DepthGreater]),
             Some(Depth::Less) => self.mode(&[Mode::DepthLess]),

@@ -218,3 +218,31 @@ fn a_structure_with_a_reference_is_aliased_only_in_a_function() {
     "#]],
     );
 }
+
+#[test]
+fn only_a_write_replaces_the_stencil_reference() {
+    let case = |body| shader(Stage::Fragment, "ARB_shader_stencil_export", &format!("void main() {{ {body} }}"));
+    case("int i = gl_FragStencilRefARB;").only(
+        "OpExecutionMode",
+        expect![[r#"
+        OpExecutionMode %main OriginUpperLeft
+    "#]],
+    );
+    case("gl_FragStencilRefARB = 1;").only(
+        "OpExecutionMode",
+        expect![[r#"
+        OpExecutionMode %main OriginUpperLeft
+        OpExecutionMode %main StencilRefReplacingEXT
+    "#]],
+    );
+}
+
+#[test]
+fn the_simd_group_is_the_subgroup() {
+    shader(Stage::Compute, "AMD_gcn_shader", "void main() { int n = int(gl_SIMDGroupSizeAMD); }").only(
+        "BuiltIn",
+        expect![[r#"
+        OpDecorate %gl_SIMDGroupSizeAMD BuiltIn SubgroupSize
+    "#]],
+    );
+}

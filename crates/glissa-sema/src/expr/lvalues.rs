@@ -93,6 +93,10 @@ impl Checker<'_> {
                 Some("only an intersection shader sets hit attributes")
             }
             Storage::TaskPayloadShared if self.env.stage == Stage::Mesh => Some("only a task shader sets the payload"),
+            Storage::Out if qualifiers.builtin == Some("gl_FragStencilRefARB") => {
+                *modes |= Modes::STENCIL_REPLACING;
+                None
+            }
             Storage::Out if matches!(qualifiers.builtin, Some("gl_FragDepth" | "gl_FragDepthEXT")) => {
                 *modes |= Modes::DEPTH_REPLACING;
                 (self.env.is_es() && modes.contains(Modes::EARLY_FRAGMENT_TESTS))
