@@ -188,8 +188,13 @@ impl Lowerer<'_> {
             Passing::Copy(direction) => {
                 let copy = self.temporary(self.contained(ty, 0), Some("param"), precision);
                 if direction != Direction::Out {
-                    let value = self.load(&mut place, argument);
-                    self.store(&mut self.pointer_place(copy), argument.ty, value);
+                    let (value, mut target) = (self.load(&mut place, argument), self.pointer_place(copy));
+                    // The pieces of a copy are marked as their source is.
+                    let source = self.module.type_of(value);
+                    target.nonuniform = Marks::of(argument).nonuniform
+                        && source != target.ty
+                        && !self.can_copy_logically(source, target.ty);
+                    self.store(&mut target, argument.ty, value);
                 }
                 copy
             }

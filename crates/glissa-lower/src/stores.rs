@@ -7,7 +7,7 @@ use crate::memory::Access;
 use crate::shapes::BOOL;
 use glissa_ir::{Type, TypeId};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
-use glissa_spirv::{Id, Op, Words};
+use glissa_spirv::{Id, Op, StorageClass, Words};
 
 impl Lowerer<'_> {
     /// Writes a value of the GLSL type `ty`, which may be laid out differently from the place.
@@ -32,6 +32,9 @@ impl Lowerer<'_> {
             let part = self.part(value, index);
             let mut target = self.pointer_place(pointer);
             (target.flags, target.alignment, target.is_piece) = (place.flags, place.alignment, true);
+            // glslang marks only the outermost pieces, which is enough where the target is no buffer.
+            target.nonuniform =
+                place.nonuniform && !(place.is_piece && self.storage_class_of(pointer) == StorageClass::Function);
             let index = self.int(index as i32);
             self.push_index(&mut target, index);
             self.store(&mut target, part_type, part);

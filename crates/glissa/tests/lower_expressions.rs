@@ -290,3 +290,30 @@ fn an_operation_that_takes_the_type_of_a_precise_operand_is_not_contracted() {
     "#]],
     );
 }
+
+#[test]
+fn a_nonuniform_constant_is_a_run_time_index() {
+    let text = "uniform sampler2D t[]; void main() { texture(t[nonuniformEXT(1)], vec2(0)); }";
+    shader(Stage::Fragment, "EXT_nonuniform_qualifier", text).only(
+        "CopyObject RuntimeArray",
+        expect![[r#"
+        %_runtimearr_8 = OpTypeRuntimeArray %8
+        %14 = OpCopyObject %int %int_1
+    "#]],
+    );
+}
+
+#[test]
+fn the_pieces_of_a_copy_into_a_nonuniform_buffer_are_marked() {
+    let text = "struct S { int a; }; buffer B { S s; } b[]; void main() { int i; b[nonuniformEXT(i)].s = S(1); }";
+    shader(Stage::Compute, "EXT_nonuniform_qualifier", text).only(
+        "OpStore NonUniform",
+        expect![[r#"
+        OpCapability ShaderNonUniform
+        OpCapability StorageBufferArrayNonUniformIndexing
+        OpDecorate %15 NonUniform
+        OpDecorate %24 NonUniform
+        OpStore %24 %22
+    "#]],
+    );
+}

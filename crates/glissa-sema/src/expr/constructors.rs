@@ -202,10 +202,7 @@ impl Checker<'_> {
             error!(self, BadConstructor, span, "`nonuniformEXT` takes one argument");
             return self.invalid(span);
         };
-        let node = match self.ir[operand].kind {
-            ExprKind::Constant(_) => self.ir.exprs.push(self.ir[operand]),
-            _ => self.node(ExprKind::CopyObject(operand), self.type_of(operand), span),
-        };
+        let node = self.node(ExprKind::CopyObject(operand), self.type_of(operand), span);
         self.ir[node].precision = self.ir[operand].precision;
         self.ir[node].flags |= ExprFlags::NONUNIFORM;
         node
