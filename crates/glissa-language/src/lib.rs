@@ -17,4 +17,4 @@ pub use limits::{Limit, Limits};
 pub use qualifier_word::QualifierWord;
 pub use stage::{Stage, StageSet};
 pub use types::{BasicType, Dim, Generic, Opaque, Sampler, SamplerKind, Scalar};
-pub use variables::BuiltinVariable;
+pub use variables::{BuiltinNumber, BuiltinType, BuiltinVariable, BuiltinWord};

@@ -1,140 +1,177 @@
-//! The built-in variables, constants and structures, read from their tables one row at a time, on demand.
+//! The built-in variables, constants and structures, as tables that the build script makes from `data/`.
 //!
-//! A row is `name | declaration | stages | versions | extensions`:
-//!
-//! - The declaration is qualifiers, a type with dimensions, and `= values` for a constant. A number may be the name of
-//!   a [`crate::Limit`]. `block B` takes its members from `[B]` in `members.txt`, where `in` or `out` keeps a member to
-//!   that side. A block whose row bears its own name has no instance name.
-//! - The versions are any of `core`, `compat`, `gl` (both) and `es`, each with an optional `:from-to` and `/target`.
-//!   Versions before profiles count as `core`.
-//! - One of the extensions, if there are any, must be on.
-//!
-//! `variables.txt` is sorted by name and searched in place, so start-up costs nothing.
+//! The tables refer to each other by index. They hold no pointers, so start-up costs nothing.
 
-use crate::{Environment, Extension, Profile};
+use crate::{BasicType, Environment, Extension, Limit, Profile, Scalar, Stage, StageSet};
 
-const VARIABLES: &str = include_str!("../data/variables.txt");
-const MEMBERS: &str = include_str!("../data/members.txt");
+include!(concat!(env!("OUT_DIR"), "/variables.rs"));
 
-const ROWS: usize = row_starts::<0>().1;
-/// Where each row of `VARIABLES` starts, and where the last one ends.
-static ROW_STARTS: [u16; ROWS + 1] = row_starts().0;
+/// Where some items of a table start and end.
+#[derive(Clone, Copy)]
+struct Run(u16, u16);
 
-/// The first `N` starts, and the number of rows.
-const fn row_starts<const N: usize>() -> ([u16; N], usize) {
-    assert!(VARIABLES.len() <= u16::MAX as usize);
-    let (mut starts, mut rows, mut at) = ([0; N], 0, 0);
-    while at < VARIABLES.len() {
-        at += 1;
-        if VARIABLES.as_bytes()[at - 1] == b'\n' {
-            rows += 1;
-            if rows < N {
-                starts[rows] = at as u16;
-            }
-        }
+impl Run {
+    fn of<T>(self, table: &[T]) -> &[T] {
+        &table[self.0.into()..self.1.into()]
     }
-    (starts, rows)
+
+    fn name(self) -> &'static str {
+        &NAMES[self.0.into()..self.1.into()]
+    }
 }
 
-#[derive(Clone, Copy, Debug)]
+/// A qualifier of a built-in variable.
+#[derive(Clone, Copy)]
+pub enum BuiltinWord {
+    In,
+    Out,
+    Const,
+    Uniform,
+    Flat,
+    Patch,
+    Volatile,
+    Perprimitive,
+    Perview,
+    Lowp,
+    Mediump,
+    Highp,
+}
+
+/// The size of a dimension, or a component of a constant.
+#[derive(Clone, Copy)]
+pub enum BuiltinNumber {
+    /// `[]`
+    Open,
+    Literal(i64),
+    Limit(Limit),
+}
+
+#[derive(Clone, Copy)]
+enum Base {
+    Basic(BasicType),
+    Named(Run),
+    Definition(Run),
+    Block(Run, Run),
+}
+
+/// The type of a built-in variable, without its dimensions.
+pub enum BuiltinType {
+    Basic(BasicType),
+    /// A structure that another row defines.
+    Named(&'static str),
+    /// The row is no variable, but defines a structure of these members.
+    Definition(&'static [BuiltinVariable]),
+    /// The block's name, and its members in all versions and stages.
+    Block(&'static str, &'static [BuiltinVariable]),
+}
+
+/// Some versions of some profiles, and whether the target must or must not be Vulkan or SPIR-V.
+struct Clause {
+    core: bool,
+    compatibility: bool,
+    es: bool,
+    from: u16,
+    to: u16,
+    vulkan: Option<bool>,
+    spirv: Option<bool>,
+}
+
+impl Clause {
+    fn holds(&self, env: &Environment) -> bool {
+        let has_profile = match env.profile {
+            Profile::Core | Profile::None => self.core,
+            Profile::Compatibility => self.compatibility,
+            Profile::Es => self.es,
+        };
+        has_profile
+            && (self.from..=self.to).contains(&env.version)
+            && self.vulkan.is_none_or(|wanted| wanted == env.is_vulkan())
+            && self.spirv.is_none_or(|wanted| wanted == env.is_spirv())
+    }
+}
+
 pub struct BuiltinVariable {
-    pub name: &'static str,
-    pub declaration: &'static str,
-    extensions: &'static str,
+    name: Run,
+    words: Run,
+    base: Base,
+    dimensions: Run,
+    values: Run,
+    stages: StageSet,
+    clauses: Run,
+    extensions: Run,
 }
 
 impl BuiltinVariable {
-    pub fn find(name: &str, env: &Environment) -> Option<BuiltinVariable> {
-        rows_named(name).find_map(|row| Self::visible(row, env))
+    pub fn find(name: &str, env: &Environment) -> Option<&'static BuiltinVariable> {
+        Self::named(name).find(|row| row.is_visible(env))
     }
 
     /// Whether some version or stage has a variable of this name.
     pub fn exists_anywhere(name: &str) -> bool {
-        rows_named(name).next().is_some()
+        Self::named(name).next().is_some()
     }
 
-    pub fn all(env: &Environment) -> impl Iterator<Item = BuiltinVariable> {
-        VARIABLES.lines().filter_map(|row| Self::visible(row, env))
+    pub fn all(env: &Environment) -> impl Iterator<Item = &'static BuiltinVariable> {
+        VARIABLES.iter().filter(|row| row.is_visible(env))
     }
 
-    /// The members of a built-in block, in order.
-    pub fn members(block: &str, env: &Environment) -> impl Iterator<Item = BuiltinVariable> {
-        let heads = |part: &&str| part.strip_prefix(block).is_some_and(|rest| rest.starts_with("]\n"));
-        let section = MEMBERS.match_indices('[').map(|(at, _)| &MEMBERS[at + 1..]).find(heads).unwrap_or("");
-        let rows = section.lines().skip(1);
-        rows.take_while(|row| !row.starts_with('[')).filter_map(|row| Self::visible(row, env))
+    fn named(name: &str) -> impl Iterator<Item = &'static BuiltinVariable> {
+        let first = VARIABLES.partition_point(|row| row.name() < name);
+        VARIABLES[first..].iter().take_while(move |row| row.name() == name)
     }
 
-    pub fn extensions(self) -> impl Iterator<Item = Extension> {
-        self.extensions.split_whitespace().filter_map(|name| Extension::from_name(&["GL_", name].concat()))
+    pub fn is_visible(&self, env: &Environment) -> bool {
+        self.stages.contains(env.stage) && self.clauses.of(&CLAUSES).iter().any(|clause| clause.holds(env))
     }
 
-    fn visible(row: &'static str, env: &Environment) -> Option<BuiltinVariable> {
-        let mut columns = parts(row, b'|').map(str::trim_ascii);
-        let (name, declaration, stages) = (columns.next()?, columns.next()?, columns.next()?);
-        let suffix = env.stage.suffix();
-        let is_stage = |word| word == "*" || word == suffix || word == "ray" && env.stage.is_ray_tracing();
-        let visible =
-            parts(stages, b' ').any(is_stage) && parts(columns.next()?, b' ').any(|clause| holds(clause, env));
-        visible.then(|| BuiltinVariable { name, declaration, extensions: columns.next().unwrap_or("") })
+    pub fn name(&self) -> &'static str {
+        self.name.name()
     }
-}
 
-/// The text before and after the first `separator`. On so few bytes, this is several times faster than `split_once`.
-fn cut(text: &str, separator: u8) -> (&str, &str) {
-    text.bytes().position(|byte| byte == separator).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
-}
+    pub fn words(&self) -> &'static [BuiltinWord] {
+        self.words.of(&WORDS)
+    }
 
-fn parts(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let (part, rest) = cut(Some(text).filter(|text| !text.is_empty())?, separator);
-        text = rest;
-        Some(part)
-    })
-}
+    pub fn ty(&self) -> BuiltinType {
+        match self.base {
+            Base::Basic(basic) => BuiltinType::Basic(basic),
+            Base::Named(name) => BuiltinType::Named(name.name()),
+            Base::Definition(members) => BuiltinType::Definition(members.of(&MEMBERS)),
+            Base::Block(name, members) => BuiltinType::Block(name.name(), members.of(&MEMBERS)),
+        }
+    }
 
-fn rows_named(name: &str) -> impl Iterator<Item = &'static str> {
-    let name_of = |row: &'static str| cut(row, b' ').0;
-    let name_at = |start: u16| VARIABLES.as_bytes()[start.into()..].iter().take_while(|&&byte| byte != b' ');
-    // All names begin with `gl_`.
-    let first = ROW_STARTS[..ROWS].partition_point(|&start| name_at(start + 3).lt(name.as_bytes().iter().skip(3)));
-    let rows = ROW_STARTS[first..].windows(2).map(|bounds| &VARIABLES[bounds[0].into()..usize::from(bounds[1]) - 1]);
-    rows.take_while(move |&row| name_of(row) == name)
-}
+    /// The outermost comes first.
+    pub fn dimensions(&self) -> &'static [BuiltinNumber] {
+        self.dimensions.of(&NUMBERS)
+    }
 
-fn holds(clause: &str, env: &Environment) -> bool {
-    let (clause, target) = cut(clause, b'/');
-    let (profile, range) = cut(clause, b':');
-    let (from, to) = cut(range, b'-');
-    let profile_fits = match env.profile {
-        Profile::Es => profile == "es",
-        Profile::Compatibility => profile == "compat" || profile == "gl",
-        Profile::Core | Profile::None => profile == "core" || profile == "gl",
-    };
-    let target_fits = match target.trim_start_matches('!') {
-        "vulkan" => env.is_vulkan(),
-        "opengl" => env.is_opengl(),
-        "spirv" => env.is_spirv(),
-        _ => true,
-    };
-    profile_fits
-        && target_fits != target.starts_with('!')
-        && (from.parse().unwrap_or(0)..=to.parse().unwrap_or(u16::MAX)).contains(&env.version)
+    /// The components of a constant.
+    pub fn values(&self) -> &'static [BuiltinNumber] {
+        self.values.of(&NUMBERS)
+    }
+
+    /// One of these, if there are any, must be on.
+    pub fn extensions(&self) -> &'static [Extension] {
+        self.extensions.of(&EXTENSIONS)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Target;
 
     #[test]
-    fn every_row_is_found_and_names_known_extensions() {
-        for row in VARIABLES.lines() {
-            assert!(rows_named(row.split(' ').next().unwrap()).any(|found| found == row), "{row}");
-        }
-        for row in VARIABLES.lines().chain(MEMBERS.lines()) {
-            for name in row.split('|').nth(4).unwrap_or("").split_whitespace() {
-                assert!(Extension::from_name(&format!("GL_{name}")).is_some(), "{row}");
-            }
-        }
+    fn a_variable_is_found_only_in_its_stages_and_versions() {
+        let finds = |name, stage, version, profile| {
+            BuiltinVariable::find(name, &Environment { version, profile, stage, target: Target::default() }).is_some()
+        };
+        assert!(finds("gl_BaseVertex", Stage::Vertex, 460, Profile::Core));
+        assert!(!finds("gl_BaseVertex", Stage::Vertex, 450, Profile::Core));
+        assert!(!finds("gl_BaseVertex", Stage::Fragment, 460, Profile::Core));
+        assert!(finds("gl_MeshVerticesEXT", Stage::Mesh, 320, Profile::Es));
+        assert!(finds("gl_Vertex", Stage::Vertex, 450, Profile::Compatibility));
+        assert!(!finds("gl_Vertex", Stage::Vertex, 450, Profile::Core));
     }
 }

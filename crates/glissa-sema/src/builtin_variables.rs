@@ -1,23 +1,22 @@
 //! Makes a built-in variable from its table row when a shader first names it.
 
+use crate::checker::Checker;
+use crate::fold;
+use crate::scopes::Symbol;
 use glissa_ir::{
     Flags, Length, Member, Precision, Primitive, Qualifiers, Slot, Storage, Struct, Type, TypeId, Value, Variable,
     VariableId,
 };
-use glissa_language::{BasicType, BuiltinVariable, Extension, Limit, Scalar, Stage};
+use glissa_language::{BuiltinNumber, BuiltinType, BuiltinVariable, BuiltinWord, Extension, Stage};
 use glissa_source::{Name, Span};
 use glissa_syntax::PragmaKind;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
-use crate::checker::Checker;
-use crate::scopes::Symbol;
 
 #[derive(Default)]
 pub(crate) struct Builtins {
     symbols: FxHashMap<Name, Symbol>,
     /// The extensions that a variable, or one of its members, needs.
-    needs: FxHashMap<(VariableId, Option<u32>), SmallVec<[Extension; 2]>>,
+    needs: FxHashMap<(VariableId, Option<u32>), &'static [Extension]>,
     made: Vec<VariableId>,
 }
 
@@ -78,36 +77,34 @@ impl Checker<'_> {
         BuiltinVariable::find(block, &self.env).and_then(|_| self.builtin_named(block))
     }
 
-    fn make_builtin(&mut self, row: BuiltinVariable) -> Symbol {
-        let mut name = self.names.intern(row.name);
-        if let Some(members) = row.declaration.strip_prefix("struct {") {
-            return Symbol::Type(self.builtin_struct(name, members.trim_end_matches('}')));
-        }
-        let (declaration, values) = row.declaration.split_once('=').unwrap_or((row.declaration, ""));
-        let (words, type_text) = declaration.trim_end().rsplit_once(' ').unwrap_or(("", declaration));
-        let mut qualifiers = self.builtin_qualifiers(words, Qualifiers::default());
+    fn make_builtin(&mut self, row: &'static BuiltinVariable) -> Symbol {
+        let mut name = self.names.intern(row.name());
+        let mut qualifiers = self.builtin_qualifiers(row, Qualifiers::default());
         let id = VariableId::new(self.ir.variables.len());
-        let ty = if words.ends_with("block") {
-            let block = type_text.split('[').next().unwrap_or(type_text);
-            name = if block == row.name { Name::EMPTY } else { name };
-            let ty = self.builtin_block(id, block, qualifiers);
-            self.with_builtin_dimensions(ty, type_text)
-        } else {
-            qualifiers.builtin = Some(row.name);
-            qualifiers.flags.set(Flags::INVARIANT, self.invariant_by_pragma(qualifiers.storage, Span::NONE));
-            self.builtin_type(type_text)
+        let ty = match row.ty() {
+            BuiltinType::Definition(members) => return Symbol::Type(self.builtin_struct(name, members)),
+            BuiltinType::Block(block, members) => {
+                name = if block == row.name() { Name::EMPTY } else { name };
+                let ty = self.builtin_block(id, block, members, qualifiers);
+                self.with_builtin_dimensions(ty, row)
+            }
+            _ => {
+                qualifiers.builtin = Some(row.name());
+                qualifiers.flags.set(Flags::INVARIANT, self.invariant_by_pragma(qualifiers.storage, Span::NONE));
+                self.builtin_type(row)
+            }
         };
-        let value = self.scalar(ty).filter(|_| !values.is_empty()).map(|scalar| {
-            let values: SmallVec<[Value; 4]> =
-                values.split_whitespace().map(|text| self.builtin_value(text, scalar)).collect();
+        let value = self.scalar(ty).filter(|_| !row.values().is_empty()).map(|scalar| {
+            let numbers = row.values().iter().filter_map(|&number| self.builtin_number(number));
+            let values: fold::Values = numbers.map(|number| fold::convert(Value::Int(number), scalar)).collect();
             self.constant(ty, &values, Span::NONE)
         });
         self.ir.variables.push(Variable { name, span: Span::NONE, ty, qualifiers, value, used: false });
-        self.builtins.needs.insert((id, None), row.extensions().collect());
+        self.builtins.needs.insert((id, None), row.extensions());
         self.builtins.made.push(id);
         if self.is_resizable_io_array(ty, &qualifiers) {
             self.track_io_array(id, Span::NONE);
-            if matches!(row.name, "gl_in" | "gl_out") {
+            if matches!(row.name(), "gl_in" | "gl_out") {
                 self.interface.only_measured = Some(id);
             }
         }
@@ -121,22 +118,23 @@ impl Checker<'_> {
             && pragmas.any(|p| p.kind == PragmaKind::InvariantAll && (span.is_none() || p.span < span))
     }
 
-    fn builtin_qualifiers(&self, words: &str, mut qualifiers: Qualifiers) -> Qualifiers {
-        for word in words.split(' ') {
+    fn builtin_qualifiers(&self, row: &BuiltinVariable, mut qualifiers: Qualifiers) -> Qualifiers {
+        use BuiltinWord::*;
+        for word in row.words() {
             match word {
-                "in" => qualifiers.storage = Storage::In,
-                "out" => qualifiers.storage = Storage::Out,
-                "const" => qualifiers.storage = Storage::Const,
-                "uniform" => qualifiers.storage = Storage::Uniform,
-                "flat" => qualifiers.flags |= Flags::FLAT,
-                "patch" => qualifiers.flags |= Flags::PATCH,
-                "volatile" => qualifiers.flags |= Flags::VOLATILE,
-                "perprimitive" => qualifiers.flags |= Flags::PER_PRIMITIVE,
-                "perview" => qualifiers.flags |= Flags::PER_VIEW,
-                "lowp" if self.precisions.matter => qualifiers.precision = Precision::Low,
-                "mediump" if self.precisions.matter => qualifiers.precision = Precision::Medium,
-                "highp" if self.precisions.matter => qualifiers.precision = Precision::High,
-                _ => {}
+                In => qualifiers.storage = Storage::In,
+                Out => qualifiers.storage = Storage::Out,
+                Const => qualifiers.storage = Storage::Const,
+                Uniform => qualifiers.storage = Storage::Uniform,
+                Flat => qualifiers.flags |= Flags::FLAT,
+                Patch => qualifiers.flags |= Flags::PATCH,
+                Volatile => qualifiers.flags |= Flags::VOLATILE,
+                Perprimitive => qualifiers.flags |= Flags::PER_PRIMITIVE,
+                Perview => qualifiers.flags |= Flags::PER_VIEW,
+                Lowp | Mediump | Highp if !self.precisions.matter => {}
+                Lowp => qualifiers.precision = Precision::Low,
+                Mediump => qualifiers.precision = Precision::Medium,
+                Highp => qualifiers.precision = Precision::High,
             }
         }
         if qualifiers.storage == Storage::Out && self.env.stage == Stage::Geometry {
@@ -145,15 +143,21 @@ impl Checker<'_> {
         qualifiers
     }
 
-    fn builtin_block(&mut self, variable: VariableId, block: &str, qualifiers: Qualifiers) -> TypeId {
-        let (env, mut members) = (self.env, Vec::new());
-        for row in BuiltinVariable::members(block, &env) {
-            let (words, type_text) = row.declaration.rsplit_once(' ').unwrap_or(("", row.declaration));
-            let mut own = self.builtin_qualifiers(words, Qualifiers { builtin: Some(row.name), ..qualifiers });
+    fn builtin_block(
+        &mut self,
+        variable: VariableId,
+        block: &str,
+        rows: &[BuiltinVariable],
+        qualifiers: Qualifiers,
+    ) -> TypeId {
+        let (env, mut members) = (self.env, Vec::with_capacity(12));
+        self.builtins.needs.reserve(12);
+        for row in rows.iter().filter(|row| row.is_visible(&env)) {
+            let mut own = self.builtin_qualifiers(row, Qualifiers { builtin: Some(row.name()), ..qualifiers });
             if own.storage == qualifiers.storage {
                 own.flags.set(Flags::INVARIANT, self.invariant_by_pragma(own.storage, Span::NONE));
-                self.builtins.needs.insert((variable, Some(members.len() as u32)), row.extensions().collect());
-                let (name, ty) = (self.names.intern(row.name), self.builtin_type(type_text));
+                self.builtins.needs.insert((variable, Some(members.len() as u32)), row.extensions());
+                let (name, ty) = (self.names.intern(row.name()), self.builtin_type(row));
                 members.push(Member { name, span: Span::NONE, ty, qualifiers: own, hidden: false });
             }
         }
@@ -161,47 +165,48 @@ impl Checker<'_> {
         self.ir.types.new_struct(Struct { name, span: Span::NONE, members, block: Some(qualifiers) }).1
     }
 
-    fn builtin_struct(&mut self, name: Name, fields: &str) -> TypeId {
+    fn builtin_struct(&mut self, name: Name, rows: &[BuiltinVariable]) -> TypeId {
         let precision = if self.env.is_es() { Precision::High } else { Precision::None };
         let qualifiers = Qualifiers { precision, ..Qualifiers::default() };
-        let fields = fields.split(';').filter_map(|field| field.trim().split_once(' '));
-        let member = |(ty, name)| Member {
-            ty: self.builtin_type(ty),
-            name: self.names.intern(name),
+        let member = |row: &BuiltinVariable| Member {
+            ty: self.builtin_type(row),
+            name: self.names.intern(row.name()),
             span: Span::NONE,
             qualifiers,
             hidden: false,
         };
-        let members = fields.map(member).collect();
+        let members = rows.iter().map(member).collect();
         self.ir.types.new_struct(Struct { name, span: Span::NONE, members, block: None }).1
     }
 
-    fn builtin_type(&mut self, text: &str) -> TypeId {
-        let base = text.split('[').next().unwrap_or(text);
-        let ty = match BasicType::from_name(base) {
-            Some(basic) => self.basic_type(basic),
-            None => {
-                let name = self.names.intern(base);
+    fn builtin_type(&mut self, row: &BuiltinVariable) -> TypeId {
+        let ty = match row.ty() {
+            BuiltinType::Basic(basic) => self.basic_type(basic),
+            BuiltinType::Named(name) => {
+                let name = self.names.intern(name);
                 if let Some(Symbol::Type(ty)) = self.builtin(name) { ty } else { TypeId::ERROR }
             }
+            BuiltinType::Definition(_) | BuiltinType::Block(..) => TypeId::ERROR,
         };
-        self.with_builtin_dimensions(ty, text)
+        self.with_builtin_dimensions(ty, row)
     }
 
-    fn with_builtin_dimensions(&mut self, mut ty: TypeId, text: &str) -> TypeId {
-        for size in text.rsplit('[').filter_map(|part| part.strip_suffix(']')) {
-            let length = match size {
-                "" => self.ir.types.new_implicit_length(),
-                _ => Length::Fixed(self.builtin_value(size, Scalar::I32).as_i64().max(1) as u32),
+    fn with_builtin_dimensions(&mut self, element: TypeId, row: &BuiltinVariable) -> TypeId {
+        row.dimensions().iter().rfold(element, |ty, &size| {
+            let length = match self.builtin_number(size) {
+                Some(count) => Length::Fixed(count.max(1) as u32),
+                None => self.ir.types.new_implicit_length(),
             };
-            ty = self.ir.types.intern(Type::Array(ty, length));
-        }
-        ty
+            self.ir.types.intern(Type::Array(ty, length))
+        })
     }
 
-    fn builtin_value(&self, text: &str, scalar: Scalar) -> Value {
-        let number = text.parse().ok().or_else(|| Some(self.limit(Limit::from_name(text)?)));
-        crate::fold::convert(Value::Int(number.unwrap_or((text == "true").into())), scalar)
+    fn builtin_number(&self, number: BuiltinNumber) -> Option<i64> {
+        match number {
+            BuiltinNumber::Open => None,
+            BuiltinNumber::Literal(value) => Some(value),
+            BuiltinNumber::Limit(limit) => Some(self.limit(limit)),
+        }
     }
 
     /// Checks the extension of a built-in variable or member that is being used.
@@ -216,11 +221,11 @@ impl Checker<'_> {
         rules!(self, LayoutConflict, span;
             is_foreign => "these indices are not those of the primitive that `layout(…) out;` declares";
         );
-        if let Some(needs) = self.builtins.needs.get(&(variable, member)).filter(|needs| !needs.is_empty()).cloned() {
+        if let Some(needs) = self.builtins.needs.get(&(variable, member)).filter(|needs| !needs.is_empty()).copied() {
             let name = member
                 .and_then(|index| self.member(self.ir[variable].ty, index))
                 .map_or(self.ir[variable].name, |m| m.name);
-            self.require_extension(&needs, &format!("`{}`", self.text(name)), span);
+            self.require_extension(needs, &format!("`{}`", self.text(name)), span);
         }
     }
 

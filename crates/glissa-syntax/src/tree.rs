@@ -26,15 +26,7 @@ macro_rules! tree {
             $(pub(crate) $field: Vec<$node>,)*
         }
 
-        impl Tree {
-            /// A tree with room for as many nodes as real shaders make of so many tokens, or nearly.
-            pub(crate) fn for_tokens(count: usize) -> Tree {
-                let room = (count / 16).min(256);
-                let mut tree = Tree { items: Vec::with_capacity(32), $($field: Vec::with_capacity(room),)* };
-                tree.exprs.reserve(count / 2);
-                tree
-            }
-        }
+
 
         $(
             impl Index<Id<$node>> for Tree {
@@ -85,6 +77,26 @@ tree! {
 }
 
 impl Tree {
+    /// A tree with room for about as many nodes as real shaders make of so many tokens.
+    pub(crate) fn for_tokens(count: usize) -> Tree {
+        fn room<T>(count: usize) -> Vec<T> {
+            Vec::with_capacity((count / 8).min(256))
+        }
+        Tree {
+            items: Vec::with_capacity(16),
+            exprs: Vec::with_capacity(count / 2),
+            expr_ids: room(count),
+            stmts: room(count),
+            stmt_ids: room(count),
+            types: room(count),
+            qualifiers: room(count),
+            layout_items: room(count / 2),
+            declarations: room(count / 2),
+            declarators: room(count),
+            ..Tree::default()
+        }
+    }
+
     /// For sizing what is built from the tree.
     pub fn expression_count(&self) -> usize {
         self.exprs.len()

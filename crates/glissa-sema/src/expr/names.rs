@@ -126,7 +126,7 @@ impl Checker<'_> {
         } else if BuiltinVariable::exists_anywhere(text) {
             problem = problem.note("it is built in, but not for this stage, version and target");
         } else if self.wants_suggestions() {
-            let builtins = BuiltinVariable::all(&self.env).map(|row| row.name as &str);
+            let builtins = BuiltinVariable::all(&self.env).map(|row| row.name() as &str);
             problem = problem
                 .did_you_mean(span, nearest(text, self.scopes.names().map(|name| self.text(name)).chain(builtins)));
         }
