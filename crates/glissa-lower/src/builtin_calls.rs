@@ -294,7 +294,10 @@ impl Lowerer<'_> {
     fn saturate(&mut self, target: Id, value: Id) -> Id {
         let ty = self.pointee_of(target);
         if let (Some(from), Some(to)) = (self.scalar_of(self.module.type_of(value)), self.scalar_of(ty)) {
-            let converted = self.convert(value, from, to, ty, Marks::default());
+            let converted = match self.is_cooperative_matrix(ty) {
+                true => self.convert_cooperative_matrix(value, ty, Marks::default()),
+                false => self.convert(value, from, to, ty, Marks::default()),
+            };
             self.decorate(converted, &[Decoration::SaturatedToLargestFloat8NormalConversionEXT]);
             self.effect(Op::Store, &[target, converted]);
         }

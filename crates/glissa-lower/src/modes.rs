@@ -76,7 +76,6 @@ const FRAGMENT_MODES: [ModeRow; 9] = [
 
 impl Lowerer<'_> {
     pub fn execution_modes(&mut self) {
-        let extensions = &self.unit.extensions;
         self.flag_modes(&EARLY_MODES);
         if self.has_mode(Modes::USE_VARIABLE_POINTERS) {
             self.module.capability(Capability::VariablePointers);
@@ -84,9 +83,7 @@ impl Lowerer<'_> {
         if self.has_mode(Modes::PRIMITIVE_CULLING) {
             self.module.capability(Capability::RayTraversalPrimitiveCullingKHR);
         }
-        if extensions.contains(Extension::EXT_descriptor_heap) {
-            self.require(Capability::DescriptorHeapEXT, "SPV_EXT_descriptor_heap");
-        }
+
         if self.uses_builtin("gl_RayFlagsForceOpacityMicromap2StateEXT") {
             self.require(Capability::RayTracingOpacityMicromapKHR, "SPV_EXT_opacity_micromap");
         }

@@ -66,8 +66,9 @@ impl Lowerer<'_> {
     /// names it. That is sound, and so followed, only if no function but the entry point does.
     pub fn stays_in_entry_point(&mut self, variable: &Variable) -> bool {
         let qualifiers = &variable.qualifiers;
-        let is_mistaken =
-            qualifiers.has(Flags::PRECISE | Flags::MEMORY | Flags::NONUNIFORM) || qualifiers.decorations.is_some();
+        let is_mistaken = qualifiers
+            .has(Flags::PRECISE | Flags::MEMORY | Flags::NONUNIFORM | Flags::INTERPOLATION | Flags::AUXILIARY)
+            || qualifiers.decorations.is_some();
         if qualifiers.storage != Storage::Global || !is_mistaken || self.options.library {
             return false;
         }

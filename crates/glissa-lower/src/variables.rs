@@ -5,9 +5,10 @@ use crate::access::Place;
 use crate::heaps::is_in_heap;
 use crate::types::Context;
 use glissa_ir::{ExprKind, Flags, Ir, Precision, Storage, Variable, VariableId};
-use glissa_language::SpirvVersion;
+use glissa_language::{Extension, SpirvVersion};
 use glissa_source::Name;
-use glissa_spirv::{Decoration, Id, Op, StorageClass};
+
+use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -145,6 +146,10 @@ impl Lowerer<'_> {
 
     fn new_variable(&mut self, variable: &Variable, mention: Context) -> Id {
         let qualifiers = &variable.qualifiers;
+        // With the extension on, any resource asks for heaps, even one that lies outside them.
+        if qualifiers.storage.is_uniform_or_buffer() && self.unit.extensions.contains(Extension::EXT_descriptor_heap) {
+            self.require(Capability::DescriptorHeapEXT, "SPV_EXT_descriptor_heap");
+        }
         let class = if self.stays_in_entry_point(variable) {
             StorageClass::Function
         } else {

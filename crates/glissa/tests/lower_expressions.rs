@@ -317,3 +317,15 @@ fn the_pieces_of_a_copy_into_a_nonuniform_buffer_are_marked() {
     "#]],
     );
 }
+
+#[test]
+fn a_built_in_limit_can_be_specialized() {
+    let text = "layout(constant_id = 3) gl_MaxImageUnits; void main() { int n = gl_MaxImageUnits; }";
+    shader(Stage::Compute, "", text).only(
+        "Spec",
+        expect![[r#"
+        OpDecorate %gl_MaxImageUnits SpecId 3
+        %gl_MaxImageUnits = OpSpecConstant %int 8
+    "#]],
+    );
+}

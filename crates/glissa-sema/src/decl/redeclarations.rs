@@ -223,12 +223,15 @@ impl Checker<'_> {
                 BadRedeclaration, span, "a variable that exists can only be made `invariant` or `precise`"
             );
         }
-        // Of the constants that exist, only this one takes a `constant_id`. On others the reference ignores it.
-        if new.layout.has(Slot::ConstantId) && qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+        if new.layout.has(Slot::ConstantId) && qualifiers.storage != Storage::Const {
             return;
         }
         qualifiers.flags |= new.flags;
         qualifiers.layout.overlay(&new.layout);
+        // A limit such as `gl_MaxImageUnits` is in the module only if the shader reads it.
+        if new.layout.has(Slot::ConstantId) && qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+            return;
+        }
         let qualifiers = *qualifiers;
         self.check_invariant(&qualifiers, span);
         let is_late = self.ir[id].used && self.ir[id].name != Name::EMPTY && qualifiers.storage.is_interface();
