@@ -119,24 +119,19 @@ impl Types {
         let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
         let mut next = Some(ty);
         while let Some(ty) = next {
-            if test(self[ty]) {
+            // Only a structure that holds others can be met so often that it must be remembered.
+            let flat = self.struct_id(ty).filter(|&id| self.is_flat(id)).map_or(&[][..], |id| &self[id].members);
+            if test(self[ty]) || flat.iter().any(|member| test(self[member.ty])) {
                 return true;
             }
-            match self[ty] {
-                Type::Array(element, _) => {
-                    next = Some(element);
-                    continue;
+            next = match self[ty] {
+                Type::Array(element, _) => Some(element),
+                Type::Struct(id) if flat.is_empty() && seen.insert(id) => {
+                    pending.extend(self[id].members.iter().map(|member| member.ty));
+                    pending.pop()
                 }
-                // Only a structure that holds others can be met so often that it must be remembered.
-                Type::Struct(id) if self.is_flat(id) => {
-                    if self[id].members.iter().any(|member| test(self[member.ty])) {
-                        return true;
-                    }
-                }
-                Type::Struct(id) if seen.insert(id) => pending.extend(self[id].members.iter().map(|member| member.ty)),
-                _ => {}
-            }
-            next = pending.pop();
+                _ => pending.pop(),
+            };
         }
         false
     }
