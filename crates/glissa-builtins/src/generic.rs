@@ -55,6 +55,13 @@ pub fn overloads(
         return;
     }
     let Some((own, n, m)) = bind(row, args, types) else { return };
+    let differs = |(pattern, &arg): (&Pattern, &TypeId)| {
+        matches!(pattern.shape, Shape::Vector(None, _)) && types.scalar_of(arg) != own
+    };
+    // Beside a long vector, not even a scalar is converted: `max(v, 0)` is an error if `v` holds floats.
+    if matches!(n, Width::Long(_)) && row.parameters().iter().zip(args).any(differs) {
+        return;
+    }
     let allowed = scalars(row, env);
     let mut push = |t| out.extend(instantiate(id, env, Binding { t, n, m }, args, types));
     match own {

@@ -1,6 +1,6 @@
 //! The extensions that a call needs because of its operands' types.
 
-use crate::{Form, Overload, Traits};
+use crate::{Form, Lowering, Overload, Traits};
 use glissa_ir::{Type, TypeId, Types};
 use glissa_language::Extension::{self, *};
 use glissa_language::Scalar;
@@ -10,30 +10,34 @@ use smallvec::SmallVec;
 /// Lists of extensions beyond [`Overload::requires`]. A call needs one of each list.
 pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'static [Extension]; 2]> {
     let lowering = crate::lowering(overload.id);
-    let mut lists = SmallVec::<[&[Extension]; 2]>::new();
+    let scope: &[Extension] = if has_scope(overload, lowering, types) { &[KHR_memory_scope_semantics] } else { &[] };
+    let lists = [of_form(overload, lowering), of_component_type(overload, lowering, types), scope];
+    lists.into_iter().filter(|list| !list.is_empty()).collect()
+}
+
+fn of_form(overload: &Overload, lowering: &Lowering) -> &'static [Extension] {
+    let has_wide_offset = || overload.params.iter().any(|parameter| parameter.ty == TypeId::scalar(Scalar::U64));
     match (lowering.form, lowering.op(Scalar::F32)) {
         (Form::ScopedBarrier, Op::ControlBarrier | Op::MemoryBarrier) if !overload.params.is_empty() => {
-            lists.push(&[KHR_memory_scope_semantics])
+            &[KHR_memory_scope_semantics]
         }
-        (Form::Subgroup, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR) => {
-            lists.push(&[EXT_shader_quad_control])
-        }
-        (Form::Cooperative, _)
-            if overload.params.iter().any(|parameter| parameter.ty == TypeId::scalar(Scalar::U64))
-                && lowering.op(Scalar::F32) != Op::CooperativeMatrixPerElementOpEXT =>
-        {
-            lists.push(&[EXT_shader_64bit_indexing])
+        (Form::Subgroup, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR) => &[EXT_shader_quad_control],
+        (Form::Cooperative, op) if op != Op::CooperativeMatrixPerElementOpEXT && has_wide_offset() => {
+            &[EXT_shader_64bit_indexing]
         }
         (Form::Sample, _) if lowering.traits.contains(Traits::SPARSE | Traits::GATHER | Traits::LOD) => {
-            lists.push(&[ARB_sparse_texture2])
+            &[ARB_sparse_texture2]
         }
-        _ => {}
+        _ => &[],
     }
-    let Some(first) = overload.params.first().map(|parameter| parameter.ty) else { return lists };
+}
+
+fn of_component_type(overload: &Overload, lowering: &Lowering, types: &Types) -> &'static [Extension] {
+    let first = overload.params.first().map_or(TypeId::VOID, |parameter| parameter.ty);
     let Some(scalar) = types.scalar_of(first).or(types.sampler_of(first).map(|sampler| sampler.scalar)) else {
-        return lists;
+        return &[];
     };
-    let list: &'static [Extension] = match (lowering.form, scalar) {
+    match (lowering.form, scalar) {
         (Form::Subgroup, Scalar::I8 | Scalar::U8) => &[EXT_shader_subgroup_extended_types_int8],
         (Form::Subgroup, Scalar::I16 | Scalar::U16) => &[EXT_shader_subgroup_extended_types_int16],
         (Form::Subgroup, Scalar::I64 | Scalar::U64) => &[EXT_shader_subgroup_extended_types_int64],
@@ -51,18 +55,15 @@ pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'s
             _ => &[EXT_shader_atomic_float],
         },
         _ => &[],
-    };
-    if !list.is_empty() {
-        lists.push(list);
     }
-    // The forms with a scope and semantics are the ones with more than three operands.
-    let operands = match (lowering.form, types.sampler_of(first)) {
+}
+
+/// The atomic functions with a scope and semantics are the ones with more than three operands.
+fn has_scope(overload: &Overload, lowering: &Lowering, types: &Types) -> bool {
+    let operands = match (lowering.form, overload.params.first().and_then(|first| types.sampler_of(first.ty))) {
         (Form::Atomic, _) => overload.params.len(),
         (Form::ImageAtomic, Some(image)) => overload.params.len() - 1 - usize::from(image.multisample),
         _ => 0,
     };
-    if operands > 3 {
-        lists.push(&[KHR_memory_scope_semantics]);
-    }
-    lists
+    operands > 3
 }

@@ -93,6 +93,13 @@ fn long_vectors_keep_their_length() {
 }
 
 #[test]
+fn a_scalar_beside_a_long_vector_is_not_converted() {
+    let args =
+        |types: &mut Types| vec![types.intern(Type::LongVector(Scalar::F32, glissa_ir::Length::Fixed(7))), TypeId::INT];
+    check("max", environment(450, Profile::Core, Stage::Compute), args, expect![""]);
+}
+
+#[test]
 fn texture_signatures_follow_from_the_sampler() {
     let shadow = Sampler { shadow: true, arrayed: true, ..Sampler::plain(SamplerKind::Combined) };
     let args = |types: &mut Types| {

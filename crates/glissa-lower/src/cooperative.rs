@@ -76,16 +76,7 @@ impl Lowerer<'_> {
         let type_of = |index: usize| self.module.type_of(ids[index]);
         let operands = match op {
             Op::CooperativeMatrixMulAddNV => return self.op(op, type_of(2), &ids),
-            Op::CooperativeMatrixMulAddKHR => {
-                let given = ids.get(3).map_or(0, |&mask| self.known_value(mask));
-                let signed = self.signedness(&[
-                    (type_of(0), Signed::MatrixASignedComponentsKHR),
-                    (type_of(1), Signed::MatrixBSignedComponentsKHR),
-                    (type_of(2), Signed::MatrixCSignedComponentsKHR | Signed::MatrixResultSignedComponentsKHR),
-                ]);
-                let mask = [given | signed];
-                return self.op(op, type_of(2), &joined(&ids[..3], if mask == [0] { &[] } else { &mask }));
-            }
+            Op::CooperativeMatrixMulAddKHR => return self.multiply_add(&ids),
             Op::CooperativeMatrixLoadKHR => joined(&[ids[1], self.matrix_layout(ids[3]), ids[2]], &memory),
             Op::CooperativeMatrixStoreKHR => joined(&[ids[1], ids[0], self.matrix_layout(ids[3]), ids[2]], &memory),
             Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV => joined(&ids[1..], &memory),
@@ -123,6 +114,19 @@ impl Lowerer<'_> {
             self.effect(op, &operands);
         }
         0
+    }
+
+    /// `ids` is three matrices, and perhaps a mask of operands.
+    fn multiply_add(&mut self, ids: &[Id]) -> Id {
+        let [a, b, c] = [0, 1, 2].map(|index| self.module.type_of(ids[index]));
+        let given = ids.get(3).map_or(0, |&mask| self.known_value(mask));
+        let signed = self.signedness(&[
+            (a, Signed::MatrixASignedComponentsKHR),
+            (b, Signed::MatrixBSignedComponentsKHR),
+            (c, Signed::MatrixCSignedComponentsKHR | Signed::MatrixResultSignedComponentsKHR),
+        ]);
+        let mask = [given | signed];
+        self.op(Op::CooperativeMatrixMulAddKHR, c, &joined(&ids[..3], if mask == [0] { &[] } else { &mask }))
     }
 
     fn matrix_layout(&mut self, layout: Id) -> Id {

@@ -3,7 +3,7 @@
 use crate::Lowerer;
 use crate::builtin_variables::Mention;
 use crate::emit::{is_relaxed, joined};
-use glissa_ir::{Flags, Modes, Qualifiers, Slot, Storage, Type, Variable};
+use glissa_ir::{Flags, MatrixOrder, Modes, Qualifiers, Slot, Storage, Type, Variable};
 use glissa_language::{Extension, Opaque, Stage};
 use glissa_spirv::{Capability, Decoration, Id, Op};
 
@@ -27,6 +27,13 @@ impl Lowerer<'_> {
                 self.annotate(target, &[decoration, value]);
             }
         }
+    }
+
+    pub fn decorate_order(&mut self, target: Target, order: MatrixOrder) {
+        self.annotate(
+            target,
+            &[if order == MatrixOrder::RowMajor { Decoration::RowMajor } else { Decoration::ColMajor }],
+        );
     }
 
     /// What holds for any variable or member.
@@ -120,14 +127,8 @@ impl Lowerer<'_> {
             && self.holds_references(self.pointee_of(id))
             && (types.struct_id(variable.ty).is_none() || !self.module.is_global(id))
         {
-            self.decorate(
-                id,
-                &[if qualifiers.has(Flags::RESTRICT) {
-                    Decoration::RestrictPointer
-                } else {
-                    Decoration::AliasedPointer
-                }],
-            );
+            let is_restrict = qualifiers.has(Flags::RESTRICT);
+            self.decorate(id, &[if is_restrict { Decoration::RestrictPointer } else { Decoration::AliasedPointer }]);
         }
         if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
             return;

@@ -8,8 +8,8 @@ use crate::decorations::Target;
 use crate::emit::joined;
 use crate::types::Context;
 use glissa_ir::{
-    Flags, Length, MatrixOrder, Packing, Qualifiers, Slot, Storage, StructId, Type, TypeId, Variable, VariableId,
-    layout,
+    Flags, Length, MatrixOrder, Member, Packing, Qualifiers, Slot, Storage, StructId, Type, TypeId, Variable,
+    VariableId, layout,
 };
 use glissa_language::{SamplerKind, Scalar};
 use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Id, Op, Section, StorageClass, Words};
@@ -170,23 +170,7 @@ impl Lowerer<'_> {
         let definition = &types[id];
         let members: Words =
             definition.members.iter().map(|member| self.heap_type(member.ty, &member.qualifiers)).collect();
-        let mut offsets = Words::new();
-        for (index, member) in definition.members.iter().enumerate() {
-            let offset = match (
-                member.qualifiers.layout.get(Slot::Offset).filter(|_| member.qualifiers.has(Flags::EXPLICIT_OFFSET)),
-                offsets.last(),
-            ) {
-                (Some(explicit), _) => self.uint(explicit),
-                (None, None) => self.uint(0),
-                (None, Some(&previous)) => {
-                    let before = &definition.members[index - 1];
-                    let size = self.heap_size(before.ty, &before.qualifiers);
-                    let end = self.offset_arithmetic(Op::IAdd, previous, size);
-                    self.aligned(end, member.ty, &member.qualifiers)
-                }
-            };
-            offsets.push(offset);
-        }
+        let offsets = self.heap_offsets(&definition.members);
         let ty = self.struct_type(&members, self.names.text(definition.name));
         for ((index, member), &offset) in (0..).zip(&definition.members).zip(&offsets) {
             self.module.decorate(Op::MemberDecorateIdEXT, ty, &[index, Decoration::OffsetIdEXT, offset]);
@@ -194,14 +178,7 @@ impl Lowerer<'_> {
             match types[types.innermost(member.ty)] {
                 Type::Matrix(..) => {
                     let stride = layout::extent(types, types.innermost(member.ty), Packing::Std430, order).stride;
-                    self.annotate(
-                        target,
-                        &[if order == Some(MatrixOrder::RowMajor) {
-                            Decoration::RowMajor
-                        } else {
-                            Decoration::ColMajor
-                        }],
-                    );
+                    self.decorate_order(target, order.unwrap_or(MatrixOrder::ColumnMajor));
                     self.annotate(target, &[Decoration::MatrixStride, stride]);
                 }
                 Type::Sampler(_) => self.decorate_memory(target, member.qualifiers.flags),
@@ -215,6 +192,24 @@ impl Lowerer<'_> {
         self.heaps.structs.insert(id, ty);
         self.heaps.last_offsets.extend(offsets.last().map(|&last| (id, last)));
         ty
+    }
+
+    fn heap_offsets(&mut self, members: &[Member]) -> Words {
+        let mut offsets = Words::new();
+        for (index, member) in members.iter().enumerate() {
+            let explicit =
+                member.qualifiers.layout.get(Slot::Offset).filter(|_| member.qualifiers.has(Flags::EXPLICIT_OFFSET));
+            offsets.push(match (explicit, offsets.last()) {
+                (None, Some(&previous)) => {
+                    let before = &members[index - 1];
+                    let size = self.heap_size(before.ty, &before.qualifiers);
+                    let end = self.offset_arithmetic(Op::IAdd, previous, size);
+                    self.aligned(end, member.ty, &member.qualifiers)
+                }
+                _ => self.uint(explicit.unwrap_or(0)),
+            });
+        }
+        offsets
     }
 
     fn offset_arithmetic(&mut self, op: Op, left: Id, right: Id) -> Id {

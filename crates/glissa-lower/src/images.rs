@@ -21,35 +21,8 @@ impl Lowerer<'_> {
             return ty;
         }
         let is_sampled = sampler.is_combined() || kind == SamplerKind::Texture;
-        let either = |sampled, storage| Some(if is_sampled { sampled } else { storage });
-        let (shape, capability) = match (kind, dim) {
-            (SamplerKind::Subpass, _) => (glissa_spirv::Dim::SubpassData, Some(Capability::InputAttachment)),
-            (SamplerKind::Attachment, _) => (glissa_spirv::Dim::TileImageDataEXT, None),
-            (_, Dim::D1) => (glissa_spirv::Dim::Dim1D, either(Capability::Sampled1D, Capability::Image1D)),
-            (_, Dim::D2) => (glissa_spirv::Dim::Dim2D, None),
-            (_, Dim::D3) => (glissa_spirv::Dim::Dim3D, None),
-            (_, Dim::Cube) => (
-                glissa_spirv::Dim::Cube,
-                either(Capability::SampledCubeArray, Capability::ImageCubeArray).filter(|_| arrayed),
-            ),
-            (_, Dim::Rect) => (glissa_spirv::Dim::Rect, either(Capability::SampledRect, Capability::ImageRect)),
-            (_, Dim::Buffer) => (glissa_spirv::Dim::Buffer, either(Capability::SampledBuffer, Capability::ImageBuffer)),
-        };
-        let is_multisample_image = kind == SamplerKind::Image && multisample;
         let format = context.format.map_or(ImageFormat::Unknown, |format| format.0.into());
-        let is_extended = matches!(format, ImageFormat::Rg32f..=ImageFormat::R8Snorm | ImageFormat::Rg32i..=ImageFormat::R8i | ImageFormat::Rgb10a2ui..=ImageFormat::R8ui);
-        let capabilities = [
-            capability,
-            is_multisample_image.then_some(Capability::StorageImageMultisample),
-            (is_multisample_image && arrayed).then_some(Capability::ImageMSArray),
-            is_extended.then_some(Capability::StorageImageExtendedFormats),
-        ];
-        capabilities.into_iter().flatten().for_each(|capability| self.module.capability(capability));
-        match scalar {
-            Scalar::F16 => self.require(Capability::Float16ImageAMD, "SPV_AMD_gpu_shader_half_float_fetch"),
-            Scalar::I64 | Scalar::U64 => self.require(Capability::Int64ImageEXT, "SPV_EXT_shader_image_int64"),
-            _ => {}
-        }
+        let shape = self.declare_image(sampler, format);
         let texel = self.scalar_type(scalar);
         self.debug.described.sampler = Some(sampler);
         let operands = [
@@ -65,6 +38,46 @@ impl Lowerer<'_> {
         // SPIR-V 1.6 has no sampled buffers.
         let stays_image = !sampler.is_combined() || dim == Dim::Buffer && self.version >= SpirvVersion::V1_6;
         if stays_image { image } else { self.shared_type(Op::TypeSampledImage, &[image]) }
+    }
+
+    /// Declares what an image type needs, and gives its `Dim`.
+    fn declare_image(&mut self, sampler: Sampler, format: u32) -> u32 {
+        let Sampler { kind, scalar, dim, arrayed, multisample, .. } = sampler;
+        let is_sampled = sampler.is_combined() || kind == SamplerKind::Texture;
+        let either = |sampled, storage| Some(if is_sampled { sampled } else { storage });
+        let (shape, capability) = match (kind, dim) {
+            (SamplerKind::Subpass, _) => (glissa_spirv::Dim::SubpassData, Some(Capability::InputAttachment)),
+            (SamplerKind::Attachment, _) => (glissa_spirv::Dim::TileImageDataEXT, None),
+            (_, Dim::D1) => (glissa_spirv::Dim::Dim1D, either(Capability::Sampled1D, Capability::Image1D)),
+            (_, Dim::D2) => (glissa_spirv::Dim::Dim2D, None),
+            (_, Dim::D3) => (glissa_spirv::Dim::Dim3D, None),
+            (_, Dim::Cube) => (
+                glissa_spirv::Dim::Cube,
+                either(Capability::SampledCubeArray, Capability::ImageCubeArray).filter(|_| arrayed),
+            ),
+            (_, Dim::Rect) => (glissa_spirv::Dim::Rect, either(Capability::SampledRect, Capability::ImageRect)),
+            (_, Dim::Buffer) => (glissa_spirv::Dim::Buffer, either(Capability::SampledBuffer, Capability::ImageBuffer)),
+        };
+        let is_multisample_image = kind == SamplerKind::Image && multisample;
+        let extended = [
+            ImageFormat::Rg32f..=ImageFormat::R8Snorm,
+            ImageFormat::Rg32i..=ImageFormat::R8i,
+            ImageFormat::Rgb10a2ui..=ImageFormat::R8ui,
+        ];
+        let is_extended = extended.iter().any(|formats| formats.contains(&format));
+        let capabilities = [
+            capability,
+            is_multisample_image.then_some(Capability::StorageImageMultisample),
+            (is_multisample_image && arrayed).then_some(Capability::ImageMSArray),
+            is_extended.then_some(Capability::StorageImageExtendedFormats),
+        ];
+        capabilities.into_iter().flatten().for_each(|capability| self.module.capability(capability));
+        match scalar {
+            Scalar::F16 => self.require(Capability::Float16ImageAMD, "SPV_AMD_gpu_shader_half_float_fetch"),
+            Scalar::I64 | Scalar::U64 => self.require(Capability::Int64ImageEXT, "SPV_EXT_shader_image_int64"),
+            _ => {}
+        }
+        shape
     }
 
     /// The texture of `sampler2DShadow(t, s)`, where `s` is a `samplerShadow`. If that is the first mention of `t`, it

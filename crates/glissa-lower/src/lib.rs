@@ -123,29 +123,10 @@ pub fn lower(
     lowerer.stage();
     if let Some(span) = lowerer.flow.too_deep {
         let warning = Diagnostic::warning("deep-control-flow", span, "control flow is nested more than 1,023 deep");
-        diagnostics.push(
-            warning.note(
-                "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module",
-            ),
-        );
+        let note = "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module";
+        diagnostics.push(warning.note(note));
     }
-    let error = if lowerer.is_exhausted.get() || lowerer.module.bound() > MOST_IDS {
-        Diagnostic::error("too-many-ids", Span::NONE, "the shader needs more than the 4,194,303 ids that SPIR-V allows")
-            .note("comparing large arrays, or copying them between layouts, takes ids for each element")
-    } else if let Some(error) = lowerer.error {
-        error
-    } else if let Ok(words) = lowerer.module.finish(Header { version: version.word(), generator: options.generator }) {
-        return Some(words);
-    } else {
-        Diagnostic::error(
-            "instruction-too-long",
-            Span::NONE,
-            "the shader needs an instruction of more than 65,535 words",
-        )
-        .note("SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long")
-    };
-    diagnostics.push(error);
-    None
+    lowerer.finish(diagnostics)
 }
 
 struct Lowerer<'a> {
@@ -179,6 +160,31 @@ struct Lowerer<'a> {
 }
 
 impl Lowerer<'_> {
+    fn finish(self, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
+        let header = Header { version: self.version.word(), generator: self.options.generator };
+        let error = if self.is_exhausted.get() || self.module.bound() > MOST_IDS {
+            Diagnostic::error(
+                "too-many-ids",
+                Span::NONE,
+                "the shader needs more than the 4,194,303 ids that SPIR-V allows",
+            )
+            .note("comparing large arrays, or copying them between layouts, takes ids for each element")
+        } else if let Some(error) = self.error {
+            error
+        } else if let Ok(words) = self.module.finish(header) {
+            return Some(words);
+        } else {
+            Diagnostic::error(
+                "instruction-too-long",
+                Span::NONE,
+                "the shader needs an instruction of more than 65,535 words",
+            )
+            .note("SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long")
+        };
+        diagnostics.push(error);
+        None
+    }
+
     fn has_mode(&self, mode: Modes) -> bool {
         self.unit.layout.modes.intersects(mode)
     }

@@ -160,7 +160,6 @@ impl Lowerer<'_> {
             return drop(self.place(switch.selector));
         }
         let selector = self.value(switch.selector);
-        let scalar = self.ir.types.scalar_of(self.ir[switch.selector].ty).unwrap_or(Scalar::I32);
         // A segment is a run of labels and the statements up to the next label.
         let is_label = |statement: &Stmt| matches!(statement.kind, StmtKind::Label(_));
         let mut has_code = false;
@@ -171,8 +170,30 @@ impl Lowerer<'_> {
         let segments: Vec<&[Stmt]> = switch.body.chunk_by(continues).collect();
         let segments: Vec<_> = segments.into_iter().map(|segment| (segment, self.module.new_block())).collect();
         let merge = self.module.new_block();
+        self.dispatch(switch, selector, &segments, merge);
+        self.flow.breaks.push(merge);
+        for (segment, block) in segments {
+            if !self.module.is_terminated(self.block) {
+                self.branch(block);
+            }
+            self.enter(block);
+            self.body(segment);
+            if !segment.iter().any(|statement| self.is_code(statement)) {
+                self.branch(merge);
+                self.enter_unreachable();
+            }
+        }
+        self.flow.breaks.pop();
+        self.branch(merge);
+        self.enter_unreachable();
+        self.enter(merge);
+    }
+
+    /// The `OpSwitch` that leads to the segments.
+    fn dispatch(&mut self, switch: &Switch, selector: Id, segments: &[(&[Stmt], BlockId)], merge: BlockId) {
+        let scalar = self.ir.types.scalar_of(self.ir[switch.selector].ty).unwrap_or(Scalar::I32);
         let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector, 0]), Vec::new());
-        for &(segment, block) in &segments {
+        for &(segment, block) in segments {
             for statement in segment {
                 match statement.kind {
                     StmtKind::Label(None) => default = block,
@@ -193,22 +214,6 @@ impl Lowerer<'_> {
         self.selection_merge(merge, switch.control);
         self.module.append(self.block, Op::Switch, 0, 0, &operands);
         [default].into_iter().chain(targets).for_each(|target| self.module.add_edge(self.block, target));
-        self.flow.breaks.push(merge);
-        for (segment, block) in segments {
-            if !self.module.is_terminated(self.block) {
-                self.branch(block);
-            }
-            self.enter(block);
-            self.body(segment);
-            if !segment.iter().any(|statement| self.is_code(statement)) {
-                self.branch(merge);
-                self.enter_unreachable();
-            }
-        }
-        self.flow.breaks.pop();
-        self.branch(merge);
-        self.enter_unreachable();
-        self.enter(merge);
     }
 
     fn loop_control(&mut self, control: &LoopControl) -> Words {

@@ -18,8 +18,7 @@ const INHERITED: Flags = Flags::INTERPOLATION
     .union(Flags::PER_VIEW)
     .union(Flags::PER_TASK)
     .union(Flags::MEMORY)
-    .union(Flags::INVARIANT)
-    .union(Flags::NONUNIFORM);
+    .union(Flags::INVARIANT);
 
 impl<'a> Lowerer<'a> {
     /// Whether a member is left out of the SPIR-V structure.
@@ -164,10 +163,7 @@ impl<'a> Lowerer<'a> {
             if let Some(order) =
                 order.filter(|_| is_matrix && (is_block || context.packing.is_some() || context.shows_order))
             {
-                self.annotate(
-                    target,
-                    &[if order == MatrixOrder::RowMajor { Decoration::RowMajor } else { Decoration::ColMajor }],
-                );
+                self.decorate_order(target, order);
             }
             self.decorate_common(target, &qualifiers);
             if is_block && context.storage.is_interface() {
@@ -184,28 +180,34 @@ impl<'a> Lowerer<'a> {
             if let Some(offset) = qualifiers.layout.get(Slot::XfbOffset) {
                 self.annotate(target, &[Decoration::Offset, offset]);
             } else if let Some(packing) = context.packing {
-                let extent = layout::member_extent(types, member, packing, order);
-                // An array before the member may have grown since the block was laid out: `float a[]; float b;`
-                let alignment = extent.alignment.max(qualifiers.layout.get(Slot::Align).unwrap_or(1));
-                let least = if qualifiers.has(Flags::EXPLICIT_OFFSET) { 0 } else { layout::round_up(end, alignment) };
-                let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(0).max(least);
-                end = offset.saturating_add(extent.size);
-                self.annotate(target, &[Decoration::Offset, offset]);
-                let stride = if is_matrix { layout::extent(types, innermost, packing, order).stride } else { 0 };
-                if is_matrix {
-                    self.annotate(target, &[Decoration::MatrixStride, stride]);
-                }
-                self.types.spacings.insert((ty, index), Spacing { offset, stride });
+                end = self.place_member((ty, index), member, packing, order, end);
             }
             self.decorate_builtin(target, &qualifiers, Mention::Member);
-            if is_block && qualifiers.has(Flags::NONUNIFORM) {
-                self.require_until(
-                    SpirvVersion::V1_5,
-                    glissa_spirv::Capability::ShaderNonUniform,
-                    "SPV_EXT_descriptor_indexing",
-                );
-                self.annotate(target, &[Decoration::NonUniform]);
-            }
         }
+    }
+
+    /// Decorates a member with its offset and matrix stride. It starts at `start` or later; the result is its end.
+    fn place_member(
+        &mut self,
+        (ty, index): (Id, u32),
+        member: &Member,
+        packing: Packing,
+        order: Option<MatrixOrder>,
+        start: u32,
+    ) -> u32 {
+        let (types, qualifiers, target) = (&self.ir.types, &member.qualifiers, Target::Member(ty, index));
+        let extent = layout::member_extent(types, member, packing, order);
+        // An array before the member may have grown since the block was laid out: `float a[]; float b;`
+        let alignment = extent.alignment.max(qualifiers.layout.get(Slot::Align).unwrap_or(1));
+        let least = if qualifiers.has(Flags::EXPLICIT_OFFSET) { 0 } else { layout::round_up(start, alignment) };
+        let mut spacing = Spacing { offset: qualifiers.layout.get(Slot::Offset).unwrap_or(0).max(least), stride: 0 };
+        self.annotate(target, &[Decoration::Offset, spacing.offset]);
+        let innermost = types.innermost(member.ty);
+        if matches!(types[innermost], Type::Matrix(..)) {
+            spacing.stride = layout::extent(types, innermost, packing, order).stride;
+            self.annotate(target, &[Decoration::MatrixStride, spacing.stride]);
+        }
+        self.types.spacings.insert((ty, index), spacing);
+        spacing.offset.saturating_add(extent.size)
     }
 }

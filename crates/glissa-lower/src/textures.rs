@@ -158,13 +158,7 @@ impl Lowerer<'_> {
         optional.add(ImageOperands::Sample, take(sampler.multisample));
         (0..2).for_each(|_| optional.add(ImageOperands::Grad, take(call.has(Traits::GRAD))));
         if let Some(offset) = take(call.has(Traits::OFFSET | Traits::OFFSETS)) {
-            let bit = match (call.has(Traits::OFFSETS), self.is_constant(offset)) {
-                (false, true) => ImageOperands::ConstOffset,
-                (false, false) => ImageOperands::Offset,
-                (true, true) => ImageOperands::ConstOffsets,
-                (true, false) => ImageOperands::Offsets,
-            };
-            optional.add(bit, Some(offset));
+            optional.add(self.offset_bit(call, offset), Some(offset));
         }
         optional.add(ImageOperands::MinLod, take(call.has(Traits::CLAMP)));
         (0..2).for_each(|_| required.extend(take(is_footprint)));
@@ -175,15 +169,7 @@ impl Lowerer<'_> {
         if call.lowering.form == Form::ModalGather {
             required.push(self.int(call.lowering.codes[0] as i32));
         }
-        // glslang loses the bias of a cube array shadow sampler. We follow it where the bias is zero.
-        let is_lost = |&bias: &Id| {
-            sampler.shadow
-                && sampler.arrayed
-                && sampler.dim == Dim::Cube
-                && self.module.op(bias) == Op::Constant
-                && self.known_value(bias) == 0
-        };
-        optional.add(ImageOperands::Bias, take(true).filter(|bias| !is_lost(bias)));
+        optional.add(ImageOperands::Bias, take(true).filter(|&bias| !self.is_dropped_bias(sampler, bias)));
         optional.add_memory(self.texel_operands(flags, None));
         self.extend_texels(sampler.scalar, &mut optional);
 
@@ -207,6 +193,21 @@ impl Lowerer<'_> {
         };
         self.write_back(operands);
         self.relax(result, call.expr.precision)
+    }
+
+    fn offset_bit(&self, call: Call, offset: Id) -> u32 {
+        match (call.has(Traits::OFFSETS), self.is_constant(offset)) {
+            (false, true) => ImageOperands::ConstOffset,
+            (false, false) => ImageOperands::Offset,
+            (true, true) => ImageOperands::ConstOffsets,
+            (true, false) => ImageOperands::Offsets,
+        }
+    }
+
+    /// glslang loses the bias of a cube array shadow sampler. That is followed where the bias is zero.
+    fn is_dropped_bias(&self, sampler: Sampler, bias: Id) -> bool {
+        let is_zero = self.module.op(bias) == Op::Constant && self.known_value(bias) == 0;
+        is_zero && sampler.shadow && sampler.arrayed && sampler.dim == Dim::Cube
     }
 
     /// The coordinates as SPIR-V wants them, and for a shadow sampler the value to compare with.

@@ -57,33 +57,8 @@ impl Writer<'_> {
             },
             Op::TypeVoid => "void".into(),
             Op::TypeBool => "bool".into(),
-            Op::TypeInt => {
-                let base = [(8, "char"), (16, "short"), (32, "int"), (64, "long")]
-                    .into_iter()
-                    .find(|base| base.0 == operand(0));
-                let sign = if operand(1) == 0 {
-                    "u"
-                } else if base.is_none() {
-                    "i"
-                } else {
-                    ""
-                };
-                base.map_or_else(|| format!("{sign}{}", operand(0)), |base| format!("{sign}{}", base.1))
-            }
-            Op::TypeFloat => match (operand(0), instruction.operands.get(1).copied()) {
-                (_, Some(FPEncoding::BFloat16KHR)) => "bfloat16".into(),
-                (_, Some(FPEncoding::Float8E4M3EXT)) => "fp8e4m3".into(),
-                (_, Some(FPEncoding::Float8E5M2EXT)) => "fp8e5m2".into(),
-                (_, Some(FPEncoding::Float4E2M1EXT)) => "fp4e2m1".into(),
-                (_, Some(FPEncoding::Float6E2M3EXT)) => "fp6e2m3".into(),
-                (_, Some(FPEncoding::Float6E3M2EXT)) => "fp6e3m2".into(),
-                (_, Some(FPEncoding::Float8UnsignedE8M0EXT)) => "fp8e8m0".into(),
-                (_, Some(FPEncoding::MXInt8EXT)) => "mxint8".into(),
-                (16, _) => "half".into(),
-                (32, _) => "float".into(),
-                (64, _) => "double".into(),
-                (width, _) => format!("fp{width}"),
-            },
+            Op::TypeInt => integer_name(operand(0), operand(1) != 0),
+            Op::TypeFloat => float_name(operand(0), instruction.operands.get(1).copied()),
             Op::TypeVector => format!("v{}{}", operand(1), name(0)),
             Op::TypeMatrix => format!("mat{}{}", operand(1), name(0)),
             Op::TypeArray => format!("_arr_{}_{}", name(0), name(1)),
@@ -227,4 +202,33 @@ fn hexadecimal(bits: u64, exponent_bits: u32, fraction_bits: u32) -> String {
         digits.trim_end_matches('0').trim_end_matches('.'),
         exponent - (1 << (exponent_bits - 1)) + 1
     )
+}
+
+fn integer_name(bits: u32, is_signed: bool) -> String {
+    let word = match bits {
+        8 => "char",
+        16 => "short",
+        32 => "int",
+        64 => "long",
+        _ => return format!("{}{bits}", if is_signed { 'i' } else { 'u' }),
+    };
+    format!("{}{word}", if is_signed { "" } else { "u" })
+}
+
+fn float_name(bits: u32, encoding: Option<u32>) -> String {
+    let word = match (bits, encoding) {
+        (_, Some(FPEncoding::BFloat16KHR)) => "bfloat16",
+        (_, Some(FPEncoding::Float8E4M3EXT)) => "fp8e4m3",
+        (_, Some(FPEncoding::Float8E5M2EXT)) => "fp8e5m2",
+        (_, Some(FPEncoding::Float4E2M1EXT)) => "fp4e2m1",
+        (_, Some(FPEncoding::Float6E2M3EXT)) => "fp6e2m3",
+        (_, Some(FPEncoding::Float6E3M2EXT)) => "fp6e3m2",
+        (_, Some(FPEncoding::Float8UnsignedE8M0EXT)) => "fp8e8m0",
+        (_, Some(FPEncoding::MXInt8EXT)) => "mxint8",
+        (16, _) => "half",
+        (32, _) => "float",
+        (64, _) => "double",
+        _ => return format!("fp{bits}"),
+    };
+    word.into()
 }
