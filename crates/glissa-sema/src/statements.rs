@@ -1,7 +1,7 @@
 //! Statements.
 
-use glissa_ir::{Branch, ExprId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, Type, TypeId};
-use glissa_language::{Scalar, Stage};
+use glissa_ir::{Branch, ExprId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, TypeId};
+use glissa_language::Stage;
 use glissa_source::Span;
 use glissa_syntax::List;
 use glissa_syntax::tree::{self, Attribute, Condition};
@@ -142,8 +142,10 @@ impl Checker<'_> {
         self.require(&features::SWITCH, span);
         let (control, selector) = (self.selection_control(attributes), self.expression(selector));
         let ty = self.type_of(selector);
-        let is_integer = matches!(self.shape(ty), Type::Scalar(scalar) if scalar.is_integer()) || ty == TypeId::ERROR;
-        rules!(self, BadSwitch, span; !is_integer => "a `switch` selects on an integer, not `{}`", self.spell(ty););
+        let is_integer = [TypeId::INT, TypeId::UINT, TypeId::ERROR].contains(&ty);
+        rules!(self, BadSwitch, span;
+            !is_integer => "a `switch` selects on an `int` or a `uint`, not `{}`", self.spell(ty);
+        );
         let (mut body, mut seen) = (Vec::<Stmt>::new(), FxHashMap::default());
         self.scopes.open();
         (self.flow.switches, self.flow.depth) = (self.flow.switches + 1, self.flow.depth + 1);
@@ -162,7 +164,7 @@ impl Checker<'_> {
                 error!(self, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
             }
 
-            let key = value.map_or(Some(None), |value| self.case_value(value).map(Some));
+            let key = value.map_or(Some(None), |value| self.constant_integer(value, "a `case` label").map(Some));
             if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
                 self.report(
                     problem!(BadSwitch, span, "this label is already in the `switch`").label(first, "first used here"),
@@ -188,15 +190,6 @@ impl Checker<'_> {
             _ => {}
         }
         StmtKind::Switch(Box::new(Switch { selector, body, control }))
-    }
-
-    fn case_value(&mut self, value: ExprId) -> Option<i64> {
-        match self.shape(self.type_of(value)) {
-            Type::Scalar(Scalar::I64 | Scalar::U64) if self.ir.constant(value).is_some() => {
-                self.ir.constant_integer(value)
-            }
-            _ => self.constant_integer(value, "a `case` label"),
-        }
     }
 
     fn loop_test(&mut self, condition: Condition) -> ExprId {

@@ -184,9 +184,11 @@ impl Checker<'_> {
         }
         let holds = |test: &dyn Fn(Type) -> bool| members.iter().any(|member| self.ir.types.contains(member.ty, test));
         let has_bool = holds(&|part| matches!(part, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _)));
+        let has_reference = holds(&|part| matches!(part, Type::Reference(_)));
         let is_own = !self.text(block.name.name).starts_with("gl_") && !qualifiers.has(Flags::PER_TASK);
         rules!(self, BadInterface, span;
             has_bool && is_own && qualifiers.storage.is_interface() => "an input or output cannot hold a `bool`";
+            has_reference && qualifiers.storage.is_interface() => "an input or output cannot hold a buffer reference";
         );
         (qualifiers, members)
     }
@@ -264,7 +266,8 @@ impl Checker<'_> {
         self.check_invariant(own, span);
         rules!(self, BadBlock, span;
             own.has(Flags::PATCH) => "`patch` goes on the block, not on a member";
-            own.has(Flags::PUSH_CONSTANT) || own.layout.has(Slot::Binding) && !has_opaque
+            own.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::BUFFER_REFERENCE)
+                || own.layout.has(Slot::Binding) && !has_opaque
                 => "this layout qualifier goes on the block, not on a member";
             is_foreign => "a member cannot have other storage than its `{}` block", block.storage.keyword();
             block.storage.is_uniform_or_buffer() && own.has(Flags::INTERPOLATION | Flags::AUXILIARY)

@@ -280,8 +280,7 @@ impl Checker<'_> {
             }
         };
         let is_written = matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut));
-        let is_handle = self.ir.types.sampler_of(ty).is_some()
-            || self.innermost(ty) == Type::Opaque(glissa_language::Opaque::AtomicUint);
+        let is_handle = self.ir.types.is_opaque(ty);
 
         rules!(self, BadQualifier, span;
             qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)

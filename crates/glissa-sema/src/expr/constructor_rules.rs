@@ -148,6 +148,11 @@ impl Checker<'_> {
                     self.require(&features::MATRIX_FROM_MATRIX, span);
                     return if arguments.len() == 1 { Ok(()) } else { Err("a matrix argument must be the only one") };
                 }
+                Type::CoopVector(..)
+                    if matches!(self.shape(ty), Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..)) =>
+                {
+                    return Err("a cooperative vector converts only to another, or to a long vector");
+                }
                 Type::CoopMatrix(_) => return Err("a cooperative matrix has no fixed components"),
                 _ => {}
             }

@@ -131,6 +131,9 @@ impl Checker<'_> {
         if [left, right].iter().any(|&operand| matches!(self.shape(self.type_of(operand)), Type::Reference(_))) {
             return self.reference_arithmetic(op, left, right, at);
         }
+        if [left, right].iter().any(|&it| self.scalar(self.type_of(it)).is_some_and(Scalar::is_storage_float)) {
+            return None;
+        }
         let (left, right) = if is_shift(op) { (left, right) } else { self.balance(left, right, at)? };
         let (a, b) = (self.type_of(left), self.type_of(right));
         let ty = match op {
@@ -152,13 +155,18 @@ impl Checker<'_> {
         Some(node)
     }
 
+    /// `vec3` and `vector<float, 3>` can be assigned to each other, but not compared or chosen between.
+    fn is_one_type(&self, a: TypeId, b: TypeId) -> bool {
+        let is_long = |ty| matches!(self.shape(ty), Type::LongVector(..));
+        self.same_type(a, b) && is_long(a) == is_long(b)
+    }
+
     fn is_comparable(&self, a: TypeId, b: TypeId) -> bool {
         let is_special = matches!(
             self.shape(a),
             Type::Void | Type::String | Type::Function | Type::CoopMatrix(_) | Type::CoopVector(..)
         );
-        let is_storage = self.scalar(a).is_some_and(Scalar::is_storage_float);
-        self.same_type(a, b) && !is_special && !is_storage && !self.ir.types.is_block(a) && !self.ir.types.is_unsized(a)
+        self.is_one_type(a, b) && !is_special && !self.ir.types.is_block(a) && !self.ir.types.is_unsized(a)
     }
 
     fn binary_precision(&mut self, node: ExprId, op: Option<BinaryOp>, left: ExprId, right: ExprId) {
@@ -274,7 +282,7 @@ impl Checker<'_> {
         let is_handle = self.ir.types.is_opaque(self.type_of(then)) && !self.is_on(Extension::ARB_bindless_texture, at);
         let balanced = self
             .balance(then, otherwise, at)
-            .filter(|&(a, b)| !is_handle && self.same_type(self.type_of(a), self.type_of(b)));
+            .filter(|&(a, b)| !is_handle && self.is_one_type(self.type_of(a), self.type_of(b)));
         let Some((then, otherwise)) = balanced else {
             self.report_operands("?:", then, otherwise, at);
             return self.invalid(span);
