@@ -7,7 +7,7 @@ use glissa::Stage;
 use lowering::shader;
 
 fn first_line(text: &str) -> String {
-    let error = shader(Stage::Compute, "", text).compile().err().expect("an error").to_string();
+    let error = shader(Stage::Compute, "", text).compile().expect_err("an error").to_string();
     error.lines().next().unwrap_or_default().into()
 }
 

@@ -58,7 +58,7 @@ impl Generator {
             (4, Base::Float) if !self.is_precise => {
                 format!("texture(image, {}).{}", self.expression(&Type::Vector(base, 2), depth), &"rgba"[..size])
             }
-            (5, Base::Float) if size % 2 == 0 => {
+            (5, Base::Float) if size.is_multiple_of(2) => {
                 let names = if size == 2 { "unpackHalf2x16 unpackUnorm2x16" } else { "unpackSnorm4x8" };
                 self.builtin(names, &[&Type::Vector(Base::Uint, 1)], depth)
             }
