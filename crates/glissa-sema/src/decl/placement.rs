@@ -5,7 +5,7 @@ use crate::checker::Checker;
 use glissa_ir::layout::{self, WideVectors};
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::{Limit, Opaque, Stage};
-use glissa_source::Span;
+use glissa_source::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -31,6 +31,8 @@ pub(crate) struct Interface {
     pub(super) io_arrays: Vec<VariableId>,
     /// `gl_in` or `gl_out`, while only its length has been asked for. glslang then declares it with one element.
     pub(crate) only_measured: Option<VariableId>,
+    /// The members of unnamed input and output blocks that have been used.
+    pub(crate) used_members: FxHashSet<Name>,
     pub(super) has_block: bool,
     claims: Vec<Claim>,
     constant_ids: FxHashMap<u32, Span>,

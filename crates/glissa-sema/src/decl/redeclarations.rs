@@ -234,7 +234,10 @@ impl Checker<'_> {
         }
         let qualifiers = *qualifiers;
         self.check_invariant(&qualifiers, span);
-        let is_late = self.ir[id].used && self.ir[id].name != Name::EMPTY && qualifiers.storage.is_interface();
+        let is_late = match self.ir[id].name {
+            Name::EMPTY => self.interface.used_members.contains(&name.name),
+            _ => self.ir[id].used && qualifiers.storage.is_interface(),
+        };
         rules!(self, BadRedeclaration, span; is_late => "`{}` is qualified after it was used", self.text(name.name););
         // A block such as `gl_PerVertex` is declared for `invariant gl_Position;`, and not for `precise gl_Position;`.
         if self.is_builtin(id) && (symbol == Some(Symbol::Variable(id)) || new.has(Flags::INVARIANT)) {

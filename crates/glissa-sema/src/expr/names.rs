@@ -24,6 +24,9 @@ impl Checker<'_> {
             }
             Some(Symbol::Member(block, index)) => {
                 self.note_use(block, span);
+                if self.ir[block].qualifiers.storage.is_interface() {
+                    self.interface.used_members.insert(name);
+                }
                 let base = self.variable(block, span);
                 return self.member_access(base, index, span, span);
             }
