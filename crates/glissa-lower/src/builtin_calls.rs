@@ -102,6 +102,7 @@ impl Lowerer<'_> {
         if !self.debug.is_tracking
             || call.arguments.len() == 1
             || matches!(call.lowering.form, Form::Operator | Form::Dot)
+            || call.lowering.form == Form::Op && call.op() == Op::OuterProduct
         {
             return self.value(argument);
         }

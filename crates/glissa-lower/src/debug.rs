@@ -150,15 +150,24 @@ impl Lowerer<'_> {
         loop {
             expr = match expr.kind {
                 ExprKind::Convert(operand) | ExprKind::CopyObject(operand) => &self.ir[operand],
+                // Braces are where the name that they initialize is, which stands before them.
+                ExprKind::Construct(_) if expr.at < expr.span.start() => return expr.at,
+                ExprKind::Construct(_) if self.ir.types.scalar_of(expr.ty).is_none() => return expr.span.end(),
                 ExprKind::Builtin(_, arguments) | ExprKind::Construct(arguments)
                     if let [operand] = self.ir.arguments[arguments] =>
                 {
                     &self.ir[operand]
                 }
+
                 ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Construct(_) => return expr.span.end(),
                 _ => return expr.at,
             };
         }
+    }
+
+    /// Whether the position moves to an expression only after its operands, as for `mix(a, b, c)`.
+    pub fn is_placed_late(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && glissa_builtins::texturing(builtin).is_none())
     }
 
     /// The declaration or constructor that spells the type of an expression.

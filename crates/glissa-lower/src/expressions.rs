@@ -77,7 +77,7 @@ impl Lowerer<'_> {
     }
 
     fn operation(&mut self, expr: &Expr) -> Id {
-        if self.debug.is_tracking {
+        if self.debug.is_tracking && !self.is_placed_late(expr) {
             self.at(self.expression_place(expr));
         }
         match expr.kind {

@@ -80,3 +80,20 @@ fn each_cooperative_variable_asks_for_the_memory_model() {
     "#]],
     );
 }
+
+#[test]
+fn braces_are_on_the_line_of_their_declaration() {
+    let text = "void main() { float a;
+        vec2 v = { a,
+        1.0 }; }";
+    let case = shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::Lines));
+    case.only(
+        "OpLine Construct",
+        expect![[r#"
+        OpLine %1 2 11
+        OpLine %1 3 0
+        %15 = OpCompositeConstruct %v2float %13 %float_1
+        OpLine %1 4 0
+    "#]],
+    );
+}

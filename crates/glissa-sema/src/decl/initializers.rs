@@ -68,7 +68,7 @@ impl Checker<'_> {
             }
             return None;
         }
-        let value = self.build(declared, initial, at);
+        let value = self.build(declared, initial, self.ir[id].span, at);
         self.ir[id].ty = self.sized_like(declared, self.type_of(value));
         if let (Type::Array(_, Length::Implicit(open)), Type::Array(_, length @ Length::Fixed(_))) =
             (self.shape(declared), self.shape(self.ir[id].ty))
@@ -100,7 +100,9 @@ impl Checker<'_> {
             return None;
         }
         let target = self.variable(id, self.ir[id].span);
-        self.assign(None, target, value, at)
+        let assignment = self.assign(None, target, value, at)?;
+        self.ir[assignment].at = self.ir[id].span;
+        Some(assignment)
     }
 
     /// Stores the value of a constant or a uniform, and tells whether nothing is left to do at run time.
@@ -160,7 +162,7 @@ impl Checker<'_> {
     }
 
     /// Turns braces into the constructor of `ty`.
-    fn build(&mut self, ty: TypeId, initial: Initial, equals: Span) -> ExprId {
+    fn build(&mut self, ty: TypeId, initial: Initial, name: Span, equals: Span) -> ExprId {
         let (items, span) = match initial {
             Initial::Value(value) => return value,
             Initial::List(items, span) => (items, span),
@@ -195,7 +197,7 @@ impl Checker<'_> {
         let (mut parts, mut element) = (Vec::with_capacity(items.len()), self.ir.types.element(ty));
         for (item, index) in items.into_iter().zip(0..) {
             let wanted = element.or_else(|| Some(self.member(ty, index)?.ty)).unwrap_or(TypeId::ERROR);
-            let part = self.build(wanted, item, equals);
+            let part = self.build(wanted, item, name, equals);
             let wanted = self.sized_like(wanted, self.type_of(part));
             element = element.map(|_| wanted);
             if self.is_error(part) || self.coerce_or_report(part, wanted, "in these braces", equals).is_none() {
@@ -209,6 +211,8 @@ impl Checker<'_> {
             }
             _ => ty,
         };
-        self.construct(ty, &parts, span)
+        let whole = self.construct(ty, &parts, span);
+        self.ir[whole].at = name;
+        whole
     }
 }
