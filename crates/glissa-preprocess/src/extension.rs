@@ -2,7 +2,7 @@
 
 use glissa_language::Extension::{self, *};
 use glissa_language::{Behavior, ExtensionSet, SpirvVersion, Stage};
-use glissa_source::{Diagnostic, Severity, Span, nearest};
+use glissa_source::{Diagnostic, Severity, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::{ExtensionState, Gate, TokenKind};
@@ -119,7 +119,7 @@ impl Preprocessor<'_> {
             _ => Severity::Warning,
         };
         let name = self.names.text(name);
-        let known = nearest(name, Extension::ALL.iter().map(|each| each.name()));
+        let known = self.diagnostics.nearest(name, Extension::ALL.iter().map(|each| each.name()));
         let problem =
             Diagnostic::new(severity, "unknown-extension", span, format!("the extension {name} is not supported"));
         self.diagnostics.push(problem.did_you_mean(span, known));

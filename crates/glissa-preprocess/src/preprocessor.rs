@@ -1,9 +1,7 @@
 //! The preprocessor's state, and the loop that reads tokens, obeys directives and hands the rest on.
 
 use glissa_language::Environment;
-use glissa_source::{
-    Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Severity, Sources, Span, nearest,
-};
+use glissa_source::{Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Severity, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::conditional::Conditional;
@@ -236,7 +234,7 @@ impl<'a> Preprocessor<'a> {
             _ => {
                 let text = self.spelling(word);
                 let error = Diagnostic::error("unknown-directive", span, format!("there is no directive `#{text}`"));
-                let error = error.did_you_mean(span, nearest(text, DIRECTIVES.split(' ')));
+                let error = error.did_you_mean(span, self.diagnostics.nearest(text, DIRECTIVES.split(' ')));
                 self.diagnostics.push(error);
             }
         }

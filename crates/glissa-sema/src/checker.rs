@@ -14,9 +14,6 @@ use crate::precision::DefaultPrecisions;
 use crate::scopes::{Scopes, Symbol};
 use crate::statements::Flow;
 
-/// Spelling suggestions cost a pass over every name, so only the first errors get one.
-const ERRORS_WITH_SUGGESTIONS: usize = 50;
-
 pub(crate) struct Checker<'a> {
     pub tree: &'a Tree,
     pub directives: &'a Directives,
@@ -61,10 +58,6 @@ impl Checker<'_> {
     /// An error that relaxed checking turns into a warning.
     pub fn lenient(&mut self, diagnostic: Diagnostic) {
         if self.options.relaxed_errors { self.warn(diagnostic) } else { self.report(diagnostic) }
-    }
-
-    pub fn wants_suggestions(&self) -> bool {
-        self.diagnostics.error_count() < ERRORS_WITH_SUGGESTIONS
     }
 
     pub fn text(&self, name: Name) -> &str {

@@ -141,6 +141,16 @@ impl Diagnostics {
         self.errors
     }
 
+    /// Suggestions cost a pass over every name, so only the first messages get one.
+    pub fn wants_suggestions(&self) -> bool {
+        self.errors < 50 && self.list.len() < 200
+    }
+
+    /// The name that a misspelt one was meant to be, while suggestions are wanted.
+    pub fn nearest<'a>(&self, wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+        self.wants_suggestions().then(|| crate::nearest(wanted, candidates))?
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }

@@ -114,3 +114,11 @@ fn the_preprocessor_expands_only_so_much() {
         expect!["ERROR: a.comp:5: the result of `#` has more than 1024 characters"],
     );
 }
+
+#[test]
+fn only_the_first_messages_search_for_a_similar_name() {
+    let text = "#version 450\n".to_owned() + &"#extension GL_EXT_multivew : enable\n".repeat(300) + "void main() {}";
+    let output = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap();
+    let suggested = output.warnings().iter().filter(|warning| !warning.helps().is_empty()).count();
+    assert_eq!((output.warnings().len(), suggested), (300, 200));
+}

@@ -8,7 +8,7 @@ use crate::features::{self};
 use glissa_ir::{Flags, Format, Modes, Packing, Slot};
 use glissa_language::Extension::*;
 use glissa_language::Limit;
-use glissa_source::{Span, nearest};
+use glissa_source::Span;
 use glissa_syntax::tree::{self, LayoutItem};
 
 impl Checker<'_> {
@@ -16,7 +16,8 @@ impl Checker<'_> {
         let (name, span) = (self.text(item.name.name).to_ascii_lowercase(), item.name.span);
         let Some((sets, stages, needs)) = find(&name) else {
             let problem = problem!(UnknownLayout, span, "there is no layout qualifier `{}`", self.text(item.name.name));
-            return self.report(problem.did_you_mean(span, nearest(&name, NAMES.split(' ').chain(Format::names()))));
+            let near = self.diagnostics.nearest(&name, NAMES.split(' ').chain(Format::names()));
+            return self.report(problem.did_you_mean(span, near));
         };
         let what = || format!("`{name}`");
         if !stages.is_empty() && !stages.contains(&self.env.stage) {

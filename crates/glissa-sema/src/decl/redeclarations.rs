@@ -2,7 +2,7 @@
 
 use glissa_ir::{Flags, Length, Modes, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::{Extension, Limit, Stage};
-use glissa_source::{Name, Span, nearest};
+use glissa_source::{Name, Span};
 use glissa_syntax::tree::Ident;
 
 use super::Declared;
@@ -213,9 +213,9 @@ impl Checker<'_> {
             && new.precision == glissa_ir::Precision::None;
         let Some((id, _, qualifiers)) = symbol.and_then(|symbol| self.parts_of(symbol)) else {
             let text = self.text(name.name);
-            let near = self.wants_suggestions().then(|| nearest(text, self.scopes.names().map(|name| self.text(name))));
+            let near = self.diagnostics.nearest(text, self.scopes.names().map(|name| self.text(name)));
             let problem = problem!(Undeclared, span, "there is no variable `{text}` to qualify");
-            return self.report(problem.did_you_mean(span, near.flatten()));
+            return self.report(problem.did_you_mean(span, near));
         };
         if !is_allowed {
             return error!(

@@ -2,7 +2,7 @@
 
 use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, Type, TypeId};
 use glissa_language::{BasicType, Opaque};
-use glissa_source::{Name, Span, nearest};
+use glissa_source::{Name, Span};
 use glissa_syntax::List;
 use glissa_syntax::tree::{self, Ident, TypeKind};
 use rustc_hash::FxHashMap;
@@ -73,11 +73,8 @@ impl Checker<'_> {
                 let types = self.scopes.names().filter(|&name| matches!(self.scopes.get(name), Some(Symbol::Type(_))));
                 let common =
                     "float int uint bool vec2 vec3 vec4 ivec2 uvec2 mat3 mat4 sampler2D samplerCube image2D".split(' ');
-                let near = self
-                    .wants_suggestions()
-                    .then(|| nearest(self.text(name), types.map(|name| self.text(name)).chain(common)));
-                problem!(Undeclared, span, "there is no type `{}` here", self.text(name))
-                    .did_you_mean(span, near.flatten())
+                let near = self.diagnostics.nearest(self.text(name), types.map(|name| self.text(name)).chain(common));
+                problem!(Undeclared, span, "there is no type `{}` here", self.text(name)).did_you_mean(span, near)
             }),
         };
         self.report(problem);

@@ -2,7 +2,7 @@
 
 use glissa_ir::{ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, StructId, Swizzle, Type, TypeId, Value};
 use glissa_language::Scalar;
-use glissa_source::{Name, Span, nearest};
+use glissa_source::{Name, Span};
 use glissa_syntax::tree::Ident;
 
 use crate::checker::Checker;
@@ -65,7 +65,7 @@ impl Checker<'_> {
                 Some(index) => return self.member_access(base, index, field.span, span),
                 None => {
                     let members = self.ir.types[id].members.iter().map(|member| self.text(member.name));
-                    let near = self.wants_suggestions().then(|| nearest(self.text(field.name), members)).flatten();
+                    let near = self.diagnostics.nearest(self.text(field.name), members);
                     let problem = problem!(
                         NoSuchMember,
                         field.span,

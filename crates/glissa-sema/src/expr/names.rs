@@ -4,7 +4,7 @@ use glissa_ir::{
     Constness, ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, Type, TypeId, Variable, VariableId,
 };
 use glissa_language::{BuiltinVariable, Extension};
-use glissa_source::{Name, Span, nearest};
+use glissa_source::{Name, Span};
 
 use crate::checker::Checker;
 use crate::scopes::Symbol;
@@ -128,10 +128,10 @@ impl Checker<'_> {
             problem = problem.did_you_mean(span, renamed);
         } else if BuiltinVariable::exists_anywhere(text) {
             problem = problem.note("it is built in, but not for this stage, version and target");
-        } else if self.wants_suggestions() {
+        } else {
             let builtins = BuiltinVariable::all(&self.env).map(|row| row.name() as &str);
-            problem = problem
-                .did_you_mean(span, nearest(text, self.scopes.names().map(|name| self.text(name)).chain(builtins)));
+            let known = self.scopes.names().map(|name| self.text(name)).chain(builtins);
+            problem = problem.did_you_mean(span, self.diagnostics.nearest(text, known));
         }
         self.report(problem);
         // Later uses in this scope are the same mistake.
