@@ -70,7 +70,7 @@ const WORKGROUP: &[Stage] = &[Compute, Task, Mesh];
 const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight softlight difference \
     exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity all_equations";
 pub(super) const ES_FORMATS: &str =
-    "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui r32ui r64ui";
+    "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui r32ui";
 
 macro_rules! layouts {
     ($($name:literal: $sets:expr, $stages:expr, $needs:expr;)*) => {
