@@ -57,15 +57,7 @@ impl Checker<'_> {
             self.require(&features::ARRAY_OBJECTS, at);
         }
         if is_null {
-            let is_sizable = !self.contains_unsized(declared) && !self.ir.types.contains_opaque(declared);
-            rules!(self, BadInitializer, at;
-                !is_sizable => "`{{}}` cannot initialize an opaque type, or an array without a size";
-            );
-            if storage == Storage::Const && is_sizable {
-                self.ir[id].value = Some(self.zero(declared, at));
-            } else {
-                self.ir[id].qualifiers.flags |= Flags::NULL_INITIALIZED;
-            }
+            self.initialize_with_zeros(id, at);
             return None;
         }
         let value = self.build(declared, initial, self.ir[id].span, at);
@@ -75,21 +67,7 @@ impl Checker<'_> {
         {
             self.ir.types.implicit[open].settled = Some(length);
         }
-        let types = &self.ir.types;
-        let is_specialized =
-            types.contains(self.ir[id].ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })));
-        let errors = self.diagnostics.error_count();
-        let is_query = self.innermost(declared) == Type::Opaque(glissa_language::Opaque::RayQuery);
-        rules!(self, BadInitializer, at;
-            self.ir.types.is_unsized(self.type_of(value)) => "an array without a size cannot be an initializer";
-            is_specialized => "an array whose size is a specialization constant cannot have an initializer";
-            is_query => "a ray query is initialized by `rayQueryInitializeEXT`";
-        );
-        let converted = Some(value)
-            .filter(|_| self.diagnostics.error_count() == errors)
-            .and_then(|value| self.coerce_or_report(value, self.ir[id].ty, "in this initializer", at))
-            .filter(|&value| !self.is_error(value));
-        let Some(value) = converted.filter(|_| declared != TypeId::ERROR) else {
+        let Some(value) = self.fit_initializer(self.ir[id].ty, value, at).filter(|_| declared != TypeId::ERROR) else {
             // Without a value, its uses would be reported as not constant.
             if storage == Storage::Const {
                 self.ir[id].ty = TypeId::ERROR;
@@ -103,6 +81,33 @@ impl Checker<'_> {
         let assignment = self.assign(None, target, value, at)?;
         self.ir[assignment].at = self.ir[id].span;
         Some(assignment)
+    }
+
+    /// `= {}`
+    fn initialize_with_zeros(&mut self, id: VariableId, at: Span) {
+        let ty = self.settled(self.ir[id].ty);
+        if self.contains_unsized(ty) || self.ir.types.contains_opaque(ty) {
+            error!(self, BadInitializer, at, "`{{}}` cannot initialize an opaque type, or an array without a size");
+        } else if self.ir[id].qualifiers.storage == Storage::Const {
+            self.ir[id].value = Some(self.zero(ty, at));
+        } else {
+            self.ir[id].qualifiers.flags |= Flags::NULL_INITIALIZED;
+        }
+    }
+
+    /// `value` as one of type `ty`, unless something about it is reported.
+    fn fit_initializer(&mut self, ty: TypeId, value: ExprId, at: Span) -> Option<ExprId> {
+        let refusal = if self.ir.types.is_unsized(self.type_of(value)) {
+            "an array without a size cannot be an initializer"
+        } else if self.ir.types.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. }))) {
+            "an array whose size is a specialization constant cannot have an initializer"
+        } else if self.innermost(ty) == Type::Opaque(glissa_language::Opaque::RayQuery) {
+            "a ray query is initialized by `rayQueryInitializeEXT`"
+        } else {
+            return self.coerce_or_report(value, ty, "in this initializer", at).filter(|&value| !self.is_error(value));
+        };
+        error!(self, BadInitializer, at, "{refusal}");
+        None
     }
 
     /// Stores the value of a constant or a uniform, and tells whether nothing is left to do at run time.

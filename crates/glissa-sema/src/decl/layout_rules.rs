@@ -19,26 +19,8 @@ impl Checker<'_> {
             types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE),
             self.innermost(ty) == Type::Opaque(Opaque::AtomicUint),
         );
-        let first = types
-            .struct_of(ty)
-            .filter(|_| is_block)
-            .and_then(|block| block.members.first())
-            .map(|member| &member.qualifiers);
-        let is_located = layout.has(Slot::Location)
-            || first.is_some_and(|first| first.layout.has(Slot::Location) || first.decorations.is_some());
-        let is_exempt = self.options.auto_locations
-            || qualifiers.has(Flags::PER_TASK)
-            || qualifiers.decorations.is_some()
-            || !self.env.is_spirv();
-        let is_loose = self.env.is_opengl() && storage == Storage::Uniform && !is_block && !types.is_opaque(ty);
-        if (storage.is_interface() || is_loose) && !is_located && !is_exempt {
-            let problem = problem!(
-                MissingLayout,
-                span,
-                "SPIR-V needs a `location` for this {}",
-                if is_loose { "uniform" } else { "input or output" }
-            );
-            self.report(problem.help("add `layout(location = …)`, or compile with `--auto-map-locations`"));
+        if self.env.is_spirv() && !self.options.auto_locations {
+            self.require_location(ty, &qualifiers, span);
         }
         let block_only = qualifiers.order.is_some() && !self.env.target.relaxed_vulkan
             || qualifiers.packing.is_some()
@@ -70,6 +52,23 @@ impl Checker<'_> {
         if is_counter {
             self.place_counter(id);
         }
+    }
+
+    fn require_location(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
+        let types = &self.ir.types;
+        let block = types.struct_of(ty).filter(|_| types.is_block(ty));
+        let is_located = |it: &Qualifiers| it.layout.has(Slot::Location) || it.decorations.is_some();
+        let is_exempt = is_located(qualifiers)
+            || qualifiers.has(Flags::PER_TASK)
+            || block.and_then(|block| block.members.first()).is_some_and(|first| is_located(&first.qualifiers));
+        let what = match qualifiers.storage {
+            _ if is_exempt => return,
+            Storage::In | Storage::Out => "input or output",
+            Storage::Uniform if self.env.is_opengl() && block.is_none() && !types.is_opaque(ty) => "uniform",
+            _ => return,
+        };
+        let problem = problem!(MissingLayout, span, "SPIR-V needs a `location` for this {what}");
+        self.report(problem.help("add `layout(location = …)`, or compile with `--auto-map-locations`"));
     }
 
     /// For variables and for the members of blocks.

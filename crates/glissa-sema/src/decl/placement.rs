@@ -21,6 +21,24 @@ struct Claim {
     span: Span,
 }
 
+impl Claim {
+    fn clashes_with(&self, earlier: &Claim) -> bool {
+        // A `dvec3` takes half of its second location.
+        let is_spill = earlier.components.end > 4
+            && earlier.locations.len() == 2
+            && self.locations.start == earlier.locations.start + 1;
+        let taken = if is_spill { 0..earlier.components.end - 4 } else { earlier.components.clone() };
+        let conflicts = match (earlier.storage, self.storage) {
+            (Storage::TileImage, Storage::Out) | (Storage::Out, Storage::TileImage) => {
+                earlier.manner.0 != self.manner.0
+            }
+            (first, second) if first != second => false,
+            _ => overlap(&taken, &self.components) && earlier.index == self.index || earlier.manner != self.manner,
+        };
+        conflicts && overlap(&earlier.locations, &self.locations)
+    }
+}
+
 /// What the declarations so far have taken.
 #[derive(Default)]
 pub(crate) struct Interface {
@@ -51,20 +69,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn claim_locations(&mut self, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) {
+    fn claim_of(&self, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) -> Claim {
         let (types, stage) = (&self.ir.types, self.env.stage);
         let is_vertex_input = stage == Stage::Vertex && qualifiers.storage == Storage::In;
+        let wide = if is_vertex_input { WideVectors::TakeOne } else { WideVectors::TakeTwo };
         let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
         let one = (0..stripped).fold(ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
         let (storage, count) = match qualifiers.storage {
-            Storage::In | Storage::Out => (
-                qualifiers.storage,
-                layout::locations(
-                    types,
-                    one,
-                    if is_vertex_input { WideVectors::TakeOne } else { WideVectors::TakeTwo },
-                ),
-            ),
+            Storage::In | Storage::Out => (qualifiers.storage, layout::locations(types, one, wide)),
             Storage::Uniform | Storage::Buffer | Storage::TileImage => (qualifiers.storage, types.total_elements(ty)),
             Storage::RayPayloadIn => (Storage::RayPayload, 1),
             Storage::CallableDataIn => (Storage::CallableData, 1),
@@ -85,38 +97,26 @@ impl Checker<'_> {
         );
         let (locations, index) =
             (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
-        let claim = Claim { storage, locations, components: first..first + width, index, manner, span };
+        Claim { storage, locations, components: first..first + width, index, manner, span }
+    }
 
-        if stage == Stage::Fragment
-            && storage == Storage::Out
-            && i64::from(location) >= self.limit(Limit::MaxDrawBuffers)
-        {
-            error!(self, LimitExceeded, span, "this output lies past gl_MaxDrawBuffers");
-        }
+    pub(super) fn claim_locations(&mut self, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) {
+        let (claim, side) = (self.claim_of(ty, qualifiers, location, span), (self.env.stage, qualifiers.storage));
+        rules!(self, LimitExceeded, span;
+            side == (Stage::Fragment, Storage::Out) && i64::from(location) >= self.limit(Limit::MaxDrawBuffers)
+                => "this output lies past gl_MaxDrawBuffers";
+        );
         // Desktop OpenGL lets vertex inputs alias.
-        let may_alias = is_vertex_input && !self.env.is_es() && !self.env.is_vulkan();
-        let clashes = |other: &&Claim| {
-            let is_near = other.storage == storage && overlap(&other.locations, &claim.locations);
-            let shares_kind = [other.storage, storage].contains(&Storage::TileImage)
-                && [other.storage, storage].contains(&Storage::Out);
-            // A `dvec3` takes half of its second location.
-            let is_spill =
-                other.components.end > 4 && other.locations.len() == 2 && location == other.locations.start + 1;
-            let taken = if is_spill { 0..other.components.end - 4 } else { other.components.clone() };
-            is_near && (overlap(&taken, &claim.components) && other.index == index || other.manner != manner)
-                || shares_kind && overlap(&other.locations, &claim.locations) && other.manner.0 != manner.0
-        };
-        match self
-            .interface
-            .claims
-            .iter()
-            .find(clashes)
-            .filter(|_| !may_alias)
-            .map(|other| (other.span, other.locations.start))
-        {
-            Some((other, start)) => self.report(
-                problem!(Overlap, span, "location {} is already taken", start.max(location)).label(other, "taken here"),
-            ),
+        if side == (Stage::Vertex, Storage::In) && !self.env.is_es() && !self.env.is_vulkan() {
+            return;
+        }
+        match self.interface.claims.iter().find(|earlier| claim.clashes_with(earlier)) {
+            Some(earlier) => {
+                let shared = earlier.locations.start.max(location);
+                self.report(
+                    problem!(Overlap, span, "location {shared} is already taken").label(earlier.span, "taken here"),
+                );
+            }
             None => self.interface.claims.push(claim),
         }
     }

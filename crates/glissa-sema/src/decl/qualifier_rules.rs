@@ -112,22 +112,16 @@ impl Checker<'_> {
 
     fn check_interface_type(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
         let (types, stage, is_input) = (&self.ir.types, self.env.stage, qualifiers.storage == Storage::In);
-        let (shape, scalar, is_array) = (self.innermost(ty), self.innermost_scalar(ty), self.is_array(ty));
         let is_discrete = |scalar: Scalar| scalar.is_integer() || scalar == Scalar::F64;
-        let (has_discrete, has_bool) =
-            (types.contains_scalar(ty, is_discrete), types.contains_scalar(ty, |s| s == Scalar::Bool));
-        let has_storage_float = types.contains_scalar(ty, Scalar::is_storage_float);
-        let is_long =
-            types.contains(ty, |part| matches!(part, Type::LongVector(_, length) if types.count_of(length) > Some(4)));
-        let is_struct = matches!(shape, Type::Struct(_));
-        let is_nested = types
-            .struct_of(ty)
-            .is_some_and(|of| of.members.iter().any(|m| matches!(types[m.ty], Type::Struct(_) | Type::Array(..))));
-        let dimensions = types.dimensions(ty).count();
-        if has_bool || has_storage_float || is_long || types.contains(ty, |part| matches!(part, Type::Reference(_))) {
+        let has_discrete = types.contains_scalar(ty, is_discrete);
+        let is_unfit = |part| match part {
+            Type::LongVector(_, length) => types.count_of(length) > Some(4),
+            _ => matches!(part, Type::Reference(_)),
+        };
+        if types.contains(ty, is_unfit) || types.contains_scalar(ty, |it| it == Scalar::Bool || it.is_storage_float()) {
             return error!(self, BadInterface, span, "`{}` cannot be an input or output", self.spell(ty));
         }
-        if scalar.is_some_and(is_discrete) {
+        if self.innermost_scalar(ty).is_some_and(is_discrete) {
             self.require(&features::INTEGER_INTERFACE, span);
         }
         let is_flat =
@@ -142,8 +136,17 @@ impl Checker<'_> {
                 problem!(BadInterface, span, "`{}` cannot be interpolated", self.spell(ty)).help("declare it `flat`"),
             );
         }
+        self.check_interface_of_stage(ty, qualifiers, span);
+    }
+
+    fn check_interface_of_stage(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
+        let (types, stage) = (&self.ir.types, self.env.stage);
+        let (shape, scalar, dimensions) = (self.innermost(ty), self.innermost_scalar(ty), types.dimensions(ty).count());
+        let (is_struct, is_array) = (matches!(shape, Type::Struct(_)), dimensions > 0);
+        let is_aggregate = |member: &glissa_ir::Member| matches!(types[member.ty], Type::Struct(_) | Type::Array(..));
+        let is_nested = types.struct_of(ty).is_some_and(|of| of.members.iter().any(is_aggregate));
         let is_qualified = qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY);
-        match (stage, is_input) {
+        match (stage, qualifiers.storage == Storage::In) {
             (Stage::Vertex, true) => {
                 if is_array {
                     self.require(&features::VERTEX_INPUT_ARRAY, span);

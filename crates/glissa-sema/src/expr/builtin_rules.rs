@@ -1,12 +1,19 @@
 //! What built-in functions ask of their arguments, beyond their types.
 
 use glissa_builtins::{Form, Overload, Traits};
-use glissa_ir::{Constness, ExprId, ExprKind, Flags, Storage, Type};
-use glissa_language::{Extension, Scalar, Stage};
+use glissa_ir::{Constness, ExprId, ExprKind, Flags, Interlock, Modes, Slot, Storage, Type};
+use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
 use glissa_source::Span;
 
 use crate::checker::Checker;
 use crate::features;
+
+/// The functions that name a variable by its location, and the storage that it may have.
+const LOCATED: [(Traits, [Storage; 2]); 3] = [
+    (Traits::PAYLOAD, [Storage::RayPayload, Storage::RayPayloadIn]),
+    (Traits::CALLABLE, [Storage::CallableData, Storage::CallableDataIn]),
+    (Traits::ATTRIBUTE, [Storage::HitObjectAttributeNV, Storage::HitObjectAttributeEXT]),
+];
 
 impl Checker<'_> {
     pub(super) fn check_builtin_arguments(&mut self, overload: &Overload, arguments: &[ExprId], at: Span) {
@@ -24,28 +31,19 @@ impl Checker<'_> {
                 size.is_none_or(|size| size.count_ones() != 1) => "a cluster size is a constant power of two";
             );
         }
-        let linked = [
-            (Traits::PAYLOAD, [Storage::RayPayload, Storage::RayPayloadIn]),
-            (Traits::CALLABLE, [Storage::CallableData, Storage::CallableDataIn]),
-            (Traits::ATTRIBUTE, [Storage::HitObjectAttributeNV, Storage::HitObjectAttributeEXT]),
-        ];
-        if let Some((_, storages)) = linked.into_iter().find(|row| lowering.has(row.0)) {
-            let location = overload
-                .params
-                .iter()
-                .zip(arguments)
-                .rfind(|pair| pair.0.constant)
-                .and_then(|pair| self.ir.constant_integer(*pair.1));
-            let has = |id: &glissa_ir::VariableId| {
-                let qualifiers = &self.ir[*id].qualifiers;
-                storages.contains(&qualifiers.storage)
-                    && qualifiers.layout.get(glissa_ir::Slot::Location).map(i64::from) == location
-            };
-            rules!(self, BadArgument, at;
-                location.is_some() && !self.unit.globals.iter().any(has)
-                    => "no `{}` is declared at this location", storages[0].keyword();
-            );
+        if let Some((_, storages)) = LOCATED.into_iter().find(|row| lowering.has(row.0)) {
+            let location = overload.params.iter().zip(arguments).rfind(|pair| pair.0.constant);
+            location.into_iter().for_each(|(_, &location)| self.check_declared_at(storages, location, at));
         }
+        if self.env.is_spirv() && !self.env.spirv_at_least(SpirvVersion::V1_3) && name.starts_with("subgroup") {
+            let problem = problem!(WrongTarget, at, "`{name}` needs SPIR-V 1.3");
+            self.report(problem.help("compile with `--target-env vulkan1.1`"));
+        }
+        self.check_particular_function(overload, arguments, at);
+    }
+
+    fn check_particular_function(&mut self, overload: &Overload, arguments: &[ExprId], at: Span) {
+        let (lowering, name) = (glissa_builtins::lowering(overload.id), glissa_builtins::name(overload.id));
         match (lowering.form, name) {
             (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, "tensorSizeARM") => {
                 self.check_cooperative(name, arguments, at)
@@ -59,51 +57,49 @@ impl Checker<'_> {
             (Form::Atomic, _) => self.check_atomic(name, arguments, at),
             (Form::ScopedBarrier, _) if !arguments.is_empty() => self.check_semantics(name, arguments, at),
             (_, "barrier") if self.env.stage == Stage::TessControl => self.check_unconditional(name, at),
-            (_, "beginInvocationInterlockARB" | "endInvocationInterlockARB") => {
-                self.check_unconditional(name, at);
-                let (calls, due) = (self.flow.interlock_calls, u32::from(name.starts_with("end")));
-                self.flow.interlock_calls = calls.max(due + 1);
-                rules!(self, MisplacedCall, at; calls != due => "an interlock begins once and then ends once";);
-                self.unit.layout.interlock.get_or_insert(glissa_ir::Interlock::PixelOrdered);
-            }
-            (_, "subgroupBroadcast" | "subgroupQuadBroadcast")
-                if !self.env.spirv_at_least(glissa_language::SpirvVersion::V1_5) =>
-            {
+            (_, "beginInvocationInterlockARB" | "endInvocationInterlockARB") => self.check_interlock(name, at),
+            (_, "subgroupBroadcast" | "subgroupQuadBroadcast") if !self.env.spirv_at_least(SpirvVersion::V1_5) => {
                 rules!(self, NotConstant, at;
                     self.ir[arguments[1]].constness == Constness::Runtime
                         => "before SPIR-V 1.5, the invocation must be a constant";
                 );
             }
-            (_, "EmitStreamVertex" | "EndStreamPrimitive") => self.unit.layout.modes |= glissa_ir::Modes::MULTI_STREAM,
+            (_, "EmitStreamVertex" | "EndStreamPrimitive") => self.unit.layout.modes |= Modes::MULTI_STREAM,
             (_, "textureSamples" | "imageSamples") => self.require(&features::SAMPLE_COUNT, at),
             (_, "fma" | "frexp" | "ldexp")
                 if overload.params.iter().all(|it| self.scalar(it.ty) != Some(Scalar::F64)) =>
             {
                 self.require_as(&features::FLOAT_PARTS, || format!("`{name}`"), at)
             }
-            _ if matches!(self.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
-                && (name.starts_with("dFd") || name.starts_with("fwidth")) =>
-            {
-                let is_grouped =
-                    self.unit.layout.modes.intersects(
-                        glissa_ir::Modes::DERIVATIVE_GROUP_QUADS | glissa_ir::Modes::DERIVATIVE_GROUP_LINEAR,
-                    );
-                rules!(self, MissingLayout, at;
-                    !is_grouped && self.is_on(Extension::KHR_compute_shader_derivatives, at)
-                        => "`{name}` needs a `derivative_group_…` layout";
-                );
-            }
+            _ if name.starts_with("dFd") || name.starts_with("fwidth") => self.check_derivative(name, at),
             _ if name.starts_with("interpolateAt") => self.check_interpolant(name, arguments[0], at),
             _ => {}
         }
-        if self.env.is_spirv()
-            && !self.env.spirv_at_least(glissa_language::SpirvVersion::V1_3)
-            && name.starts_with("subgroup")
-        {
-            self.report(
-                problem!(WrongTarget, at, "`{name}` needs SPIR-V 1.3").help("compile with `--target-env vulkan1.1`"),
-            );
-        }
+    }
+
+    fn check_declared_at(&mut self, storages: [Storage; 2], location: ExprId, at: Span) {
+        let Some(location) = self.ir.constant_integer(location) else { return };
+        let is_declared = self.unit.globals.iter().map(|&id| &self.ir[id].qualifiers).any(|qualifiers| {
+            storages.contains(&qualifiers.storage)
+                && qualifiers.layout.get(Slot::Location).map(i64::from) == Some(location)
+        });
+        rules!(self, BadArgument, at; !is_declared => "no `{}` is declared at this location", storages[0].keyword(););
+    }
+
+    fn check_interlock(&mut self, name: &str, at: Span) {
+        self.check_unconditional(name, at);
+        let (calls, due) = (self.flow.interlock_calls, u32::from(name.starts_with("end")));
+        self.flow.interlock_calls = calls.max(due + 1);
+        rules!(self, MisplacedCall, at; calls != due => "an interlock begins once and then ends once";);
+        self.unit.layout.interlock.get_or_insert(Interlock::PixelOrdered);
+    }
+
+    fn check_derivative(&mut self, name: &str, at: Span) {
+        let needs_group = matches!(self.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
+            && self.is_on(Extension::KHR_compute_shader_derivatives, at);
+        let has_group =
+            self.unit.layout.modes.intersects(Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR);
+        rules!(self, MissingLayout, at; needs_group && !has_group => "`{name}` needs a `derivative_group_…` layout";);
     }
 
     fn check_unconditional(&mut self, name: &str, at: Span) {

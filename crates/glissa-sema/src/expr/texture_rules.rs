@@ -28,24 +28,12 @@ impl Checker<'_> {
         }
         if sampler.kind == SamplerKind::Image {
             let qualifiers = self.qualifiers_of(arguments[0]);
-            let format = qualifiers.format.map(|format| format.name());
-            let is_word = matches!(format, Some("r32i" | "r32ui" | "r64i" | "r64ui" | "r32f"))
-                || sampler.scalar == Scalar::F16
-                || matches!(format, Some("rg16f" | "rgba16f"));
-
-            let is_half_vector =
-                |&argument: &ExprId| matches!(self.shape(self.type_of(argument)), Type::Vector(Scalar::F16, _));
-            let has_half_vector = arguments.iter().any(is_half_vector);
             rules!(self, BadArgument, at;
                 reads && qualifiers.has(Flags::WRITEONLY) => "`{name}` reads, and this image is `writeonly`";
                 writes && qualifiers.has(Flags::READONLY) => "`{name}` writes, and this image is `readonly`";
-                form == Form::ImageAtomic && !is_word && (sampler.scalar.is_integer() || self.env.is_es())
-                    => "atomic operations need an image with one 32-bit or 64-bit channel";
-                form == Form::ImageAtomic && sampler.scalar == Scalar::F16 && !has_half_vector
-                    => "atomic operations on this image take an `f16vec2` or an `f16vec4`";
             );
-            if form == Form::ImageAtomic && arguments.len() > 4 + usize::from(sampler.multisample) {
-                self.check_semantics(name, arguments, at);
+            if form == Form::ImageAtomic {
+                self.check_image_atomic(sampler, name, arguments, at);
             }
         }
         if form != Form::Sample {
@@ -68,6 +56,23 @@ impl Checker<'_> {
             if let Some(&offset) = arguments.iter().rfind(is_offset) {
                 self.check_offset(offset, traits, at);
             }
+        }
+    }
+
+    fn check_image_atomic(&mut self, image: Sampler, name: &str, arguments: &[ExprId], at: Span) {
+        let format = self.qualifiers_of(arguments[0]).format.map(|format| format.name());
+        let is_word = image.scalar == Scalar::F16
+            || matches!(format, Some("r32i" | "r32ui" | "r64i" | "r64ui" | "r32f" | "rg16f" | "rgba16f"));
+        let has_half_vector =
+            arguments.iter().any(|&it| matches!(self.shape(self.type_of(it)), Type::Vector(Scalar::F16, _)));
+        rules!(self, BadArgument, at;
+            !is_word && (image.scalar.is_integer() || self.env.is_es())
+                => "atomic operations need an image with one 32-bit or 64-bit channel";
+            image.scalar == Scalar::F16 && !has_half_vector
+                => "atomic operations on this image take an `f16vec2` or an `f16vec4`";
+        );
+        if arguments.len() > 4 + usize::from(image.multisample) {
+            self.check_semantics(name, arguments, at);
         }
     }
 
