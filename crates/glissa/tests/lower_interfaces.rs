@@ -246,3 +246,13 @@ fn the_simd_group_is_the_subgroup() {
     "#]],
     );
 }
+
+#[test]
+fn qualifying_a_member_does_not_declare_its_block() {
+    shader(Stage::Vertex, "", "invariant gl_Position; void main() {}").only(
+        "OpEntryPoint",
+        expect![[r#"
+        OpEntryPoint Vertex %main "main"
+    "#]],
+    );
+}

@@ -239,8 +239,8 @@ impl Checker<'_> {
             _ => self.ir[id].used && qualifiers.storage.is_interface(),
         };
         rules!(self, BadRedeclaration, span; is_late => "`{}` is qualified after it was used", self.text(name.name););
-        // A block such as `gl_PerVertex` is declared for `invariant gl_Position;`, and not for `precise gl_Position;`.
-        if self.is_builtin(id) && (symbol == Some(Symbol::Variable(id)) || new.has(Flags::INVARIANT)) {
+        // Qualifying a member, as in `invariant gl_Position;`, does not put its block into the module.
+        if self.is_builtin(id) && symbol == Some(Symbol::Variable(id)) {
             self.adopt_builtin(id);
         }
     }
