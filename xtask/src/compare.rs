@@ -1,10 +1,11 @@
 //! Compiles a folder of shaders with glissa and with the compilers that it replaces, and compares bytes and time.
 
-use crate::Result;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
+use crate::Result;
 
 const STAGES: &str = "vert tesc tese geom frag comp rgen rint rahit rchit rmiss rcall task mesh";
 

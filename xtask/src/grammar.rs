@@ -1,9 +1,11 @@
 //! Writes glissa-spirv's names and numbers from the machine-readable grammar of SPIRV-Headers.
 
-use crate::Result;
-use serde_json::Value;
 use std::fmt::Write;
 use std::path::Path;
+
+use serde_json::Value;
+
+use crate::Result;
 
 /// The extended instruction sets that GLSL can reach: our name for each, and its grammar file.
 const SETS: [(&str, &str); 8] = [

@@ -1,9 +1,10 @@
 //! Binds the `T`, `N` and `M` of a generic signature.
 
-use crate::tables::{Arity, Array, COOPERATIVE, LONG, Pattern, Row, Shape, Size, mask};
-use crate::{Overload, Parameter, declared};
 use glissa_ir::{BuiltinId, Length, Type, TypeId, Types};
 use glissa_language::{BasicType, Environment, Generic, Scalar};
+
+use crate::tables::{Arity, Array, COOPERATIVE, LONG, Pattern, Row, Shape, Size, mask};
+use crate::{Overload, Parameter, declared};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {

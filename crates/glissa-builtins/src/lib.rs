@@ -12,11 +12,10 @@ mod tables;
 mod tests;
 mod textures;
 
-pub use lowering::{Form, Lowering, Memory, Traits};
-pub use requirements::further_requirements;
-
 use glissa_ir::{BuiltinId, Direction, Precision, Type, TypeId, Types};
 use glissa_language::{Environment, Extension};
+pub use lowering::{Form, Lowering, Memory, Traits};
+pub use requirements::further_requirements;
 use smallvec::SmallVec;
 use tables::{Arity, FAMILIES, ROWS, Row, SLOTS};
 

@@ -1,8 +1,9 @@
 //! How a built-in function becomes SPIR-V.
 
-use crate::tables::Run;
 use glissa_language::Scalar;
 use glissa_spirv::{MemorySemantics, Op};
+
+use crate::tables::Run;
 
 /// The procedure that lowers a call.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

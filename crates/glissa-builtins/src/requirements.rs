@@ -1,11 +1,12 @@
 //! The extensions that a call needs because of its operands' types.
 
-use crate::{Form, Lowering, Overload, Traits};
 use glissa_ir::{Type, TypeId, Types};
 use glissa_language::Extension::{self, *};
 use glissa_language::Scalar;
 use glissa_spirv::Op;
 use smallvec::SmallVec;
+
+use crate::{Form, Lowering, Overload, Traits};
 
 /// Lists of extensions beyond [`Overload::requires`]. A call needs one of each list.
 pub fn further_requirements(overload: &Overload, types: &Types) -> SmallVec<[&'static [Extension]; 2]> {

@@ -1,9 +1,10 @@
 //! The tables that the build script makes from `functions/`. They hold indices, never pointers.
 
-use crate::lowering::{Form, Lowering, Memory, Traits};
 use glissa_ir::{Direction, Precision};
 use glissa_language::{Client, Environment, Extension, Profile, Scalar};
 use glissa_spirv::{Capability, Glsl, Op, Scope};
+
+use crate::lowering::{Form, Lowering, Memory, Traits};
 
 /// A start and a length in one of the tables.
 #[derive(Clone, Copy, Debug)]

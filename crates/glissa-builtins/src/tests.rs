@@ -1,8 +1,9 @@
 //! The tables against the signatures of the specification.
 
-use crate::*;
 use expect_test::{Expect, expect};
 use glissa_language::{Profile, Sampler, SamplerKind, Scalar, Stage, Target};
+
+use crate::*;
 
 fn environment(version: u16, profile: Profile, stage: Stage) -> Environment {
     Environment { version, profile, stage, target: Target::default() }

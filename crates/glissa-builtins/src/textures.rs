@@ -1,10 +1,11 @@
 //! The signatures of texture and image functions, which follow from the sampler's shape and the function's traits.
 
-use crate::{Form, Lowering, Overload, Parameter, Traits, declared};
 use glissa_ir::{BuiltinId, Direction, Precision, Type, TypeId, Types};
 use glissa_language::{Dim, Environment, Extension, Sampler, SamplerKind, Scalar, Stage};
 use glissa_spirv::Op;
 use smallvec::{SmallVec, smallvec};
+
+use crate::{Form, Lowering, Overload, Parameter, Traits, declared};
 
 type Parameters = SmallVec<[Parameter; 4]>;
 

@@ -45,13 +45,22 @@ impl Reporter {
 }
 
 fn location(at: &Location) -> Value {
-    json!({"file": at.file, "start": at.bytes.start, "end": at.bytes.end, "source": at.source, "line": at.line, "column": at.column})
+    json!({
+        "file": at.file,
+        "start": at.bytes.start,
+        "end": at.bytes.end,
+        "source": at.source,
+        "line": at.line,
+        "column": at.column,
+    })
 }
 
 fn to_json(message: &Message) -> Value {
     let labels =
         message.labels().into_iter().map(|label| json!({"location": location(&label.location), "text": label.text}));
-    let edits = message.edits().into_iter().map(|edit| json!({"file": edit.file, "start": edit.bytes.start, "end": edit.bytes.end, "replacement": edit.replacement}));
+    let edits = message.edits().into_iter().map(|edit| {
+        json!({"file": edit.file, "start": edit.bytes.start, "end": edit.bytes.end, "replacement": edit.replacement})
+    });
     json!({
         "severity": if message.severity() == Severity::Error { "error" } else { "warning" },
         "code": message.code(),

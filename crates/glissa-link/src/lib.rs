@@ -19,11 +19,10 @@ mod stage_rules;
 mod taken;
 mod walk;
 
+pub use bindings::{BindingShift, Mapping, ResourceKind};
 use glissa_ir::{Ir, Unit};
 use glissa_language::{Client, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
-
-pub use bindings::{BindingShift, Mapping, ResourceKind};
 use linker::Linker;
 pub use relaxed::{Backing, RelaxedBlocks};
 

@@ -1,14 +1,15 @@
 //! Access chains: a place is gathered index by index, and becomes instructions only when it is read or written.
 
+use glissa_ir::{Expr, ExprFlags, Flags, Precision};
+use glissa_language::{Scalar, SpirvVersion};
+use glissa_spirv::{Decoration, Id, Op, Words};
+use smallvec::SmallVec;
+
 use crate::Lowerer;
 use crate::emit::joined;
 use crate::heaps::Path;
 use crate::memory::Access;
 use crate::shapes::BOOL;
-use glissa_ir::{Expr, ExprFlags, Flags, Precision};
-use glissa_language::{Scalar, SpirvVersion};
-use glissa_spirv::{Decoration, Id, Op, Words};
-use smallvec::SmallVec;
 
 /// A part of a variable, or of a value.
 #[derive(Clone, Default)]

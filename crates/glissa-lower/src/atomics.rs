@@ -1,11 +1,12 @@
 //! Atomic operations and barriers.
 
-use crate::Lowerer;
-use crate::builtin_calls::Call;
 use glissa_builtins::{Memory, Traits};
 use glissa_ir::{ExprFlags, ExprId, Flags};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, MemorySemantics, Op, Scope, Words};
+
+use crate::Lowerer;
+use crate::builtin_calls::Call;
 
 impl Lowerer<'_> {
     pub fn atomic_call(&mut self, call: Call) -> Id {

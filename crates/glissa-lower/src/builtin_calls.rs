@@ -1,13 +1,14 @@
 //! Calls of built-in functions: the choice of procedure, and the procedures that need no file of their own.
 
-use crate::Lowerer;
-use crate::access::Place;
-use crate::emit::{Marks, joined};
-use crate::shapes::INT16;
 use glissa_builtins::{Form, Lowering, Passing, Traits};
 use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId, VariableId};
 use glissa_language::{Opaque, Scalar};
 use glissa_spirv::{Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words};
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::emit::{Marks, joined};
+use crate::shapes::INT16;
 
 const GLSL: &str = "GLSL.std.450";
 

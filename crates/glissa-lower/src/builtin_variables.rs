@@ -1,12 +1,13 @@
 //! The built-in variables: their `BuiltIn` decorations, and what a module must declare to use them.
 
+use glissa_ir::{Modes, Qualifiers, Storage, TypeId, Variable, VariableId};
+use glissa_language::{Scalar, SpirvVersion, Stage};
+use glissa_spirv::{BuiltIn, Capability, Decoration, Id, Op};
+
 use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
 use crate::emit::NONE;
-use glissa_ir::{Modes, Qualifiers, Storage, TypeId, Variable, VariableId};
-use glissa_language::{Scalar, SpirvVersion, Stage};
-use glissa_spirv::{BuiltIn, Capability, Decoration, Id, Op};
 
 macro_rules! builtins {
     ($($capability:expr, $extension:literal { $($($name:literal)|+ => $builtin:ident,)* })*) => {

@@ -1,14 +1,15 @@
 //! The operators that may branch: `&&`, `||` and `?:`.
 
-use crate::Lowerer;
-use crate::access::Place;
-use crate::types::Context;
 use glissa_ir::{
     BinaryOp, Constness, Direction, Expr, ExprId, ExprKind, Member, Precision, SelectionControl, Storage, Type, TypeId,
     UnaryOp,
 };
 use glissa_language::SpirvVersion;
 use glissa_spirv::{Id, Op};
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::types::Context;
 
 impl Lowerer<'_> {
     /// Whether `&&` or `||` branches. It does not around a right operand that is cheap and has no effect. It does

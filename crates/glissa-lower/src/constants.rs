@@ -1,9 +1,10 @@
 //! Constants, and the specialization constants that have a default of their own.
 
-use crate::{Lowerer, small_floats};
 use glissa_ir::{List, Modes, Type, TypeId, Value};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op, Words};
+
+use crate::{Lowerer, small_floats};
 
 /// The scalars in a constant from which on finding it is cheaper than building it again.
 const LARGE: usize = 16;

@@ -1,10 +1,11 @@
 //! Constructors of vectors, matrices, aggregates and combined samplers.
 
-use crate::Lowerer;
-use crate::emit::Marks;
 use glissa_ir::{Expr, ExprId, Precision, Type};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words};
+
+use crate::Lowerer;
+use crate::emit::Marks;
 
 impl Lowerer<'_> {
     pub fn constructor(&mut self, expr: &Expr, arguments: &[ExprId]) -> Id {

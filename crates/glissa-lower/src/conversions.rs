@@ -1,10 +1,11 @@
 //! Conversions between component types, and between references and addresses.
 
-use crate::Lowerer;
-use crate::emit::Marks;
 use glissa_ir::{Expr, ExprFlags, ExprId, Type};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op};
+
+use crate::Lowerer;
+use crate::emit::Marks;
 
 /// The integer type of a width that has the signedness of `like`.
 pub fn integer(bits: u32, like: Scalar) -> Scalar {

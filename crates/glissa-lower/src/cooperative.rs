@@ -1,16 +1,17 @@
 //! The functions on cooperative matrices, cooperative vectors and tensors.
 
+use glissa_builtins::Passing;
+use glissa_ir::Precision;
+use glissa_spirv::{
+    Capability, CooperativeMatrixOperands as Signed, Decoration, Id, Op, TensorAddressingOperands, Words,
+};
+
 use crate::Lowerer;
 use crate::access::Place;
 use crate::builtin_calls::Call;
 use crate::effects::has_effect;
 use crate::emit::joined;
 use crate::memory::{Access, COHERENT};
-use glissa_builtins::Passing;
-use glissa_ir::Precision;
-use glissa_spirv::{
-    Capability, CooperativeMatrixOperands as Signed, Decoration, Id, Op, TensorAddressingOperands, Words,
-};
 
 impl Lowerer<'_> {
     /// The bits that say which of the values hold signed integers.

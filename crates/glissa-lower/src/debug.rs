@@ -1,13 +1,14 @@
 //! Source text and line numbers: `OpSource`, `OpLine`, and their counterparts in NonSemantic.Shader.DebugInfo.
 
-use crate::Lowerer;
-use crate::debug_types::Described;
-use crate::emit::joined;
 use glissa_ir::{Expr, ExprKind, Function, LoopKind, Modes, Stmt, StmtKind};
 use glissa_language::SpirvVersion;
 use glissa_source::Span;
 use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage};
 use rustc_hash::FxHashMap;
+
+use crate::Lowerer;
+use crate::debug_types::Described;
+use crate::emit::joined;
 
 /// The most bytes of text that one instruction is given.
 const LONGEST_TEXT: usize = 4 * (0xffff - 4) - 1;
@@ -167,7 +168,8 @@ impl Lowerer<'_> {
 
     /// Whether the position moves to an expression only after its operands, as for `mix(a, b, c)`.
     pub fn is_placed_late(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && glissa_builtins::texturing(builtin).is_none())
+        let ExprKind::Builtin(builtin, arguments) = expr.kind else { return false };
+        arguments.len() > 1 && glissa_builtins::texturing(builtin).is_none()
     }
 
     /// The declaration or constructor that spells the type of an expression.

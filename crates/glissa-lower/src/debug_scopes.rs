@@ -1,11 +1,12 @@
 //! NonSemantic.Shader.DebugInfo's descriptions of functions, scopes and variables.
 
-use crate::Lowerer;
-use crate::debug_types::PUBLIC;
-use crate::emit::joined;
 use glissa_ir::{FunctionId, Stmt, Storage, Variable, VariableId};
 use glissa_language::Stage;
 use glissa_spirv::{DebugInfo, Id, Op, Words};
+
+use crate::Lowerer;
+use crate::debug_types::PUBLIC;
+use crate::emit::joined;
 
 /// `FlagIsLocal` and `FlagIsDefinition`
 const LOCAL: u32 = 4;

@@ -1,12 +1,13 @@
 //! NonSemantic.Shader.DebugInfo's descriptions of types. Each is made right after the type that it describes.
 
-use crate::Lowerer;
-use crate::emit::joined;
-use crate::shapes::BOOL;
 use glissa_ir::{Member, Struct, Type, TypeId};
 use glissa_language::{Sampler, SamplerKind, Scalar};
 use glissa_spirv::{DebugInfo, FPEncoding, Id, Op, Section, StorageClass, Words};
 use rustc_hash::FxHashMap;
+
+use crate::Lowerer;
+use crate::emit::joined;
+use crate::shapes::BOOL;
 
 /// `FlagIsPublic`
 pub const PUBLIC: u32 = 3;

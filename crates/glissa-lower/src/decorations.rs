@@ -1,11 +1,12 @@
 //! Qualifiers into decorations, for variables and members alike.
 
-use crate::Lowerer;
-use crate::builtin_variables::Mention;
-use crate::emit::{is_relaxed, joined};
 use glissa_ir::{Flags, MatrixOrder, Modes, Qualifiers, Slot, Storage, Type, Variable};
 use glissa_language::{Extension, Opaque, Stage};
 use glissa_spirv::{Capability, Decoration, Id, Op};
+
+use crate::Lowerer;
+use crate::builtin_variables::Mention;
+use crate::emit::{is_relaxed, joined};
 
 #[derive(Clone, Copy)]
 pub enum Target {

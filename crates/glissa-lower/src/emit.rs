@@ -1,9 +1,10 @@
 //! Appends single instructions to the current block.
 
-use crate::Lowerer;
 use glissa_ir::{Expr, ExprFlags, Precision};
 use glissa_language::SpirvVersion;
 use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section};
+
+use crate::Lowerer;
 
 /// In tables, no capability.
 pub const NONE: u32 = u32::MAX;

@@ -1,6 +1,5 @@
 //! The order of the whole walk, and the entry point with its interface.
 
-use crate::Lowerer;
 use glissa_ir::{Modes, Slot, Storage};
 use glissa_language::{Extension, SpirvVersion, Stage};
 use glissa_source::Span;
@@ -8,6 +7,8 @@ use glissa_spirv::{
     AddressingModel, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Id, MemoryModel, Op, Section,
     StorageClass, Words, string_words,
 };
+
+use crate::Lowerer;
 
 impl Lowerer<'_> {
     pub fn stage(&mut self) {

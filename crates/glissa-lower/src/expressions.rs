@@ -1,12 +1,13 @@
 //! The walk over expressions: places, assignments and chains of operators.
 
-use crate::access::Place;
-use crate::emit::Marks;
-use crate::{Lowerer, conversions};
 use glissa_ir::{BinaryOp, Constness, Expr, ExprId, ExprKind, Precision, UnaryOp};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op};
 use smallvec::SmallVec;
+
+use crate::access::Place;
+use crate::emit::Marks;
+use crate::{Lowerer, conversions};
 
 impl Lowerer<'_> {
     /// Runs `lower` with operations turned into specialization constants, if `expr` is one.

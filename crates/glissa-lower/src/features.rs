@@ -2,10 +2,11 @@
 //!
 //! Merely loading, storing and converting them is covered by the storage capabilities.
 
-use crate::Lowerer;
-use crate::shapes::{FLOAT16, INT8, INT16};
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Instruction, Op, StorageClass};
+
+use crate::Lowerer;
+use crate::shapes::{FLOAT16, INT8, INT16};
 
 const NARROW: u32 = INT8 | INT16 | FLOAT16 | BFLOAT16 | FLOAT8;
 const BFLOAT16: u32 = 1 << Scalar::BF16 as u32;

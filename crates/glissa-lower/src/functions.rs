@@ -1,15 +1,16 @@
 //! The shader's own functions: their declarations, their bodies, and calls of them.
 
-use crate::Lowerer;
-use crate::access::Place;
-use crate::decorations::Target;
-use crate::emit::{Marks, is_relaxed, joined};
-use crate::types::Context;
 use glissa_ir::{Direction, Expr, ExprId, Flags, FunctionId, Inlining, Precision, Storage, Variable};
 use glissa_spirv::{
     BlockId, Capability, Decoration, FunctionControl, Id, LinkageType, Op, StorageClass, Words, string_words,
 };
 use smallvec::SmallVec;
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::decorations::Target;
+use crate::emit::{Marks, is_relaxed, joined};
+use crate::types::Context;
 
 #[derive(Clone, Copy)]
 pub struct Declared {

@@ -2,11 +2,6 @@
 //!
 //! The size of a descriptor is known only to the driver, so offsets and strides are specialization constants.
 
-use crate::Lowerer;
-use crate::access::Place;
-use crate::decorations::Target;
-use crate::emit::joined;
-use crate::types::Context;
 use glissa_ir::{
     Flags, Length, MatrixOrder, Member, Packing, Qualifiers, Slot, Storage, StructId, Type, TypeId, Variable,
     VariableId, layout,
@@ -14,6 +9,12 @@ use glissa_ir::{
 use glissa_language::{SamplerKind, Scalar};
 use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Id, Op, Section, StorageClass, Words};
 use rustc_hash::FxHashMap;
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::decorations::Target;
+use crate::emit::joined;
+use crate::types::Context;
 
 #[derive(Default)]
 pub struct Heaps {

@@ -1,15 +1,16 @@
 //! Image types, and the reading and writing of images and attachments.
 
+use glissa_builtins::{Form, Traits};
+use glissa_ir::{ExprId, ExprKind};
+use glissa_language::{Dim, Sampler, SamplerKind, Scalar, SpirvVersion};
+use glissa_spirv::{Capability, Id, ImageFormat, ImageOperands, Op, StorageClass, Words};
+
 use crate::Lowerer;
 use crate::builtin_calls::Call;
 use crate::emit::Marks;
 use crate::memory::Access;
 use crate::textures::{Arguments, Optional};
 use crate::types::Context;
-use glissa_builtins::{Form, Traits};
-use glissa_ir::{ExprId, ExprKind};
-use glissa_language::{Dim, Sampler, SamplerKind, Scalar, SpirvVersion};
-use glissa_spirv::{Capability, Id, ImageFormat, ImageOperands, Op, StorageClass, Words};
 
 impl Lowerer<'_> {
     pub fn sampler_type(&mut self, sampler: Sampler, context: Context) -> Id {

@@ -1,14 +1,15 @@
 //! GL_EXT_spirv_intrinsics: instructions, types, decorations and modes that the source gives by number.
 
-use crate::decorations::Target;
-use crate::emit::joined;
-use crate::{Lowerer, constants};
 use glissa_ir::{
     Expr, ExprFlags, ExprId, ExprKind, Flags, Function, SpirvAnnotation, SpirvInstruction, SpirvOperands, SpirvType,
     SpirvTypeOperand, TypeId,
 };
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words, string_words};
+
+use crate::decorations::Target;
+use crate::emit::joined;
+use crate::{Lowerer, constants};
 
 impl Lowerer<'_> {
     fn literal_operand(&mut self, expr: ExprId, out: &mut Words) {

@@ -44,12 +44,13 @@ mod textures;
 mod types;
 mod variables;
 
+use std::cell::Cell;
+
 use glissa_ir::{Ir, Modes, Unit};
 use glissa_language::SpirvVersion;
 use glissa_source::{Diagnostic, Diagnostics, Names, Sources, Span};
 use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id};
 use rustc_hash::FxHashMap;
-use std::cell::Cell;
 
 /// How much the module says about its source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,10 +1,11 @@
 //! The operands that say how memory is accessed: coherence under the Vulkan memory model, and alignment.
 
-use crate::Lowerer;
-use crate::access::Place;
 use glissa_ir::{Flags, Modes, Slot, StructId, TypeId};
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
+
+use crate::Lowerer;
+use crate::access::Place;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {

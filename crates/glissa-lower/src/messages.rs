@@ -1,12 +1,13 @@
 //! `abortEXT`, which hands the host a format string and values in one structure.
 
+use glissa_ir::{ExprKind, Packing, layout};
+use glissa_language::Scalar;
+use glissa_spirv::{Capability, Decoration, Id, Op, Words, string_words};
+
 use crate::Lowerer;
 use crate::builtin_calls::Call;
 use crate::decorations::Target;
 use crate::emit::joined;
-use glissa_ir::{ExprKind, Packing, layout};
-use glissa_language::Scalar;
-use glissa_spirv::{Capability, Decoration, Id, Op, Words, string_words};
 
 impl Lowerer<'_> {
     pub fn abort(&mut self, call: Call) -> Id {

@@ -1,10 +1,11 @@
 //! Constants that have a name, specialization constants among them.
 
-use crate::Lowerer;
-use crate::variables::Known;
 use glissa_ir::{ExprKind, Flags, Type, Value, Variable};
 use glissa_language::Scalar;
 use glissa_spirv::{Decoration, Id};
+
+use crate::Lowerer;
+use crate::variables::Known;
 
 impl Lowerer<'_> {
     pub fn named_constant(&mut self, variable: &Variable) -> Id {

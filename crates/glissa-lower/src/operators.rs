@@ -1,11 +1,12 @@
 //! The instructions for arithmetic and comparison.
 
-use crate::Lowerer;
-use crate::emit::Marks;
-use crate::shapes::BOOL;
 use glissa_ir::{BinaryOp, Expr, Precision, Type, TypeId};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words};
+
+use crate::Lowerer;
+use crate::emit::Marks;
+use crate::shapes::BOOL;
 
 /// The instruction for an operator on components of one type.
 fn instruction(op: BinaryOp, scalar: Scalar) -> Op {

@@ -1,11 +1,12 @@
 //! Parts of values: elements, members and lengths.
 
-use crate::Lowerer;
-use crate::access::Place;
-use crate::emit::Marks;
 use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Storage, Type};
 use glissa_language::{Dim, SamplerKind, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Op};
+
+use crate::Lowerer;
+use crate::access::Place;
+use crate::emit::Marks;
 
 impl Lowerer<'_> {
     pub fn index(&mut self, expr: &Expr, base: ExprId, index: ExprId) -> Place {

@@ -1,9 +1,11 @@
 //! The name of a function in the module, which spells out its parameters' types: `blend(vf4;f1;`.
 
-use crate::Lowerer;
+use std::fmt::Write;
+
 use glissa_ir::{ExprKind, Function, Length, Type, TypeId};
 use glissa_language::{Dim, Opaque, Sampler, SamplerKind, Scalar};
-use std::fmt::Write;
+
+use crate::Lowerer;
 
 fn scalar_code(scalar: Scalar) -> &'static str {
     if scalar == Scalar::F32 { "f" } else { scalar.prefix() }

@@ -1,13 +1,14 @@
 //! Statements, and the structured control flow that they become.
 
-use crate::emit::{is_relaxed, joined};
-use crate::{Lowerer, constants};
 use glissa_ir::{
     Branch, ExprId, Jump, Loop, LoopControl, LoopKind, Precision, SelectionControl, Stmt, StmtKind, Switch, TypeId,
 };
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{BlockId, Capability, Id, Op, Words};
+
+use crate::emit::{is_relaxed, joined};
+use crate::{Lowerer, constants};
 
 /// SPIR-V's limit on nested constructs.
 const DEEPEST: usize = 1023;

@@ -1,11 +1,13 @@
 //! Storage classes, and what it takes to keep narrow numbers in them.
 
-use crate::Lowerer;
-use crate::shapes::{FLOAT16, INT8, INT16};
+use std::collections::BTreeMap;
+
 use glissa_ir::{ExprKind, Flags, Qualifiers, Storage, Type, TypeId, Variable};
 use glissa_language::{Opaque, SamplerKind, SpirvVersion};
 use glissa_spirv::{Capability, Id, StorageClass};
-use std::collections::BTreeMap;
+
+use crate::Lowerer;
+use crate::shapes::{FLOAT16, INT8, INT16};
 
 impl Lowerer<'_> {
     pub fn storage_class(&mut self, ty: TypeId, qualifiers: &Qualifiers) -> u32 {

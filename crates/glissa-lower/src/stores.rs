@@ -1,13 +1,14 @@
 //! Writes to a place, and the changes of layout that they may need.
 
+use glissa_ir::{Type, TypeId};
+use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
+use glissa_spirv::{Id, Op, StorageClass, Words};
+
 use crate::Lowerer;
 use crate::access::Place;
 use crate::emit::joined;
 use crate::memory::Access;
 use crate::shapes::BOOL;
-use glissa_ir::{Type, TypeId};
-use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
-use glissa_spirv::{Id, Op, StorageClass, Words};
 
 impl Lowerer<'_> {
     /// Writes a value of the GLSL type `ty`, which may be laid out differently from the place.

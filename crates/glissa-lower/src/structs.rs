@@ -1,15 +1,16 @@
 //! Structures, blocks and references to blocks, with the decorations of their members.
 
-use crate::Lowerer;
-use crate::builtin_variables::Mention;
-use crate::decorations::Target;
-use crate::memory::Spacing;
-use crate::types::Context;
 use glissa_ir::{
     Flags, MatrixOrder, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout,
 };
 use glissa_language::{Extension, SpirvVersion, Stage};
 use glissa_spirv::{Decoration, Id, Op, Section, StorageClass, Words};
+
+use crate::Lowerer;
+use crate::builtin_variables::Mention;
+use crate::decorations::Target;
+use crate::memory::Spacing;
+use crate::types::Context;
 
 /// What a member takes from the variable or member that holds its structure.
 const INHERITED: Flags = Flags::INTERPOLATION
@@ -72,7 +73,8 @@ impl<'a> Lowerer<'a> {
                 written: Some(member.span),
                 ..context
             };
-            if matches!(self.ir.types[self.ir.types.innermost(member.ty)], Type::Reference(block) if !self.types.references.contains_key(&block))
+            if let Type::Reference(block) = self.ir.types[self.ir.types.innermost(member.ty)]
+                && !self.types.references.contains_key(&block)
             {
                 declared.push((member.ty, inner));
             }

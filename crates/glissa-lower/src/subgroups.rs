@@ -1,11 +1,12 @@
 //! Operations across the invocations of a subgroup.
 
-use crate::Lowerer;
-use crate::builtin_calls::Call;
-use crate::emit::joined;
 use glissa_builtins::Traits;
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, GroupOperation, Id, Op, Scope, Words};
+
+use crate::Lowerer;
+use crate::builtin_calls::Call;
+use crate::emit::joined;
 
 fn group_operation(call: Call) -> Option<u32> {
     let kinds = [

@@ -1,7 +1,5 @@
 //! GLSL types into SPIR-V types.
 
-use crate::Lowerer;
-use crate::memory::Spacing;
 use glissa_ir::{
     CoopMatrix, Expr, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct,
     StructId, Type, TypeId, Types, Variable, layout,
@@ -10,6 +8,9 @@ use glissa_language::{Opaque, Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Lowerer;
+use crate::memory::Spacing;
 
 /// What tells the SPIR-V types of one structure apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,16 +1,17 @@
 //! Variables, each made at its first mention.
 
+use std::collections::BTreeSet;
+
+use glissa_ir::{ExprKind, Flags, Ir, Precision, Storage, Variable, VariableId};
+use glissa_language::{Extension, SpirvVersion};
+use glissa_source::Name;
+use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::Lowerer;
 use crate::access::Place;
 use crate::heaps::is_in_heap;
 use crate::types::Context;
-use glissa_ir::{ExprKind, Flags, Ir, Precision, Storage, Variable, VariableId};
-use glissa_language::{Extension, SpirvVersion};
-use glissa_source::Name;
-
-use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
 
 pub struct Known {
     /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.

@@ -24,11 +24,10 @@ mod version;
 
 use std::sync::Arc;
 
-use glissa_language::{Profile, Stage, Target};
-use glissa_source::{Diagnostics, FileId, Name, Names, Sources, Span};
-
 pub use directives::{Directives, ExtensionState, Extensions, Pragma, PragmaKind};
 pub use gate::Gate;
+use glissa_language::{Profile, Stage, Target};
+use glissa_source::{Diagnostics, FileId, Name, Names, Sources, Span};
 pub use literal::Literal;
 pub use token::{Token, TokenKind};
 

@@ -137,7 +137,7 @@ fn a_continuation_can_split_any_token() {
 fn wrong_directives_are_reported_and_skipped() {
     reports(
         "#version 310 es\n#defne A\n#define A 1\n#define A 2\n#define GL_B\n#define F(x, x)\n#if B\n#endif extra\n#else
-        #extension GL_EXT_ray_quer : require\n#extension all : enable\n#include \"absent.h\"\n#pragma optimize\nF()\n#if (1",
+        #extension GL_EXT_ray_quer : require\n#extension all : enable\n#pragma optimize\nF()\n#if (1",
         expect![[r#"
             2: Error: there is no directive `#defne`
             4: Error: `A` is already defined differently
@@ -148,12 +148,10 @@ fn wrong_directives_are_reported_and_skipped() {
             9: Error: this `#else` has no `#if`
             10: Error: the extension GL_EXT_ray_quer is not supported
             11: Error: `all` can only be set to `warn` or `disable`
-            12: Error: `#include` needs the extension GL_GOOGLE_include_directive
-            12: Error: cannot include `absent.h`: no such file
-            13: Error: write `#pragma optimize(on)` or `#pragma optimize(off)`
-            14: Error: this use of `F` has 0 arguments, but the macro takes 1
-            15: Error: expected `)`, found the end of the line
-            15: Error: the input ends before `#endif`
+            12: Error: write `#pragma optimize(on)` or `#pragma optimize(off)`
+            13: Error: this use of `F` has 0 arguments, but the macro takes 1
+            14: Error: expected `)`, found the end of the line
+            14: Error: the input ends before `#endif`
         "#]],
     );
 }

@@ -1,8 +1,5 @@
 //! Makes a built-in variable from its table row when a shader first names it.
 
-use crate::checker::Checker;
-use crate::fold;
-use crate::scopes::Symbol;
 use glissa_ir::{
     Flags, Length, Member, Precision, Primitive, Qualifiers, Slot, Storage, Struct, Type, TypeId, Value, Variable,
     VariableId,
@@ -11,6 +8,10 @@ use glissa_language::{BuiltinNumber, BuiltinType, BuiltinVariable, BuiltinWord, 
 use glissa_source::{Name, Span};
 use glissa_syntax::PragmaKind;
 use rustc_hash::FxHashMap;
+
+use crate::checker::Checker;
+use crate::fold;
+use crate::scopes::Symbol;
 
 #[derive(Default)]
 pub(crate) struct Builtins {

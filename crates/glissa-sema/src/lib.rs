@@ -20,13 +20,12 @@ mod restricted_loops;
 mod scopes;
 mod statements;
 
+use checker::Checker;
 use glissa_ir::{Ir, Modes, StageLayout, Unit};
 use glissa_language::Limits;
 use glissa_source::{Diagnostics, Names};
 use glissa_syntax::tree::{Item, Tree};
 use glissa_syntax::{Directives, PragmaKind};
-
-use checker::Checker;
 pub use report::CODES;
 
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,12 @@
 //! The standard assembly text, with the readable names for ids that `spirv-dis` chooses.
 
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
 use crate::grammar::Kind;
 use crate::reader::{Instruction, Operand, ReadError, bits, read};
 use crate::{BuiltIn, Decoration, FPEncoding, Id, Op};
-use rustc_hash::FxHashMap;
-use std::fmt::Write;
 
 /// A module as text that `spirv-as` reads.
 pub fn assembly(words: &[u32]) -> Result<String, ReadError> {

@@ -1,11 +1,13 @@
 //! Collects instructions in any order, one word buffer for each section and basic block, and joins them.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use smallvec::SmallVec;
+
 use crate::control_flow::{Order, Reach};
 use crate::interner::Interner;
 use crate::{Id, Instructions, MAGIC, Op, Words};
-use smallvec::SmallVec;
-use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 /// The parts of a module that keep the order in which they were written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

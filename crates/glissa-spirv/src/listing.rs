@@ -1,11 +1,13 @@
 //! The human-readable listing that `-H` prints.
 
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
 use crate::grammar::Kind;
 use crate::reader::{Instruction, Operand, ReadError, bits, read};
 use crate::spellings::spelling;
 use crate::{Decoration, FPEncoding, Id, LoopControl, Op};
-use rustc_hash::FxHashMap;
-use std::fmt::Write;
 
 /// A module as a table of result, type, opcode and operands.
 pub fn listing(words: &[u32]) -> Result<String, ReadError> {

@@ -1,8 +1,9 @@
 //! Splits a binary module into instructions, and an instruction into typed operands.
 
+use std::fmt;
+
 use crate::grammar::{Category, Entry, Kind};
 use crate::{Id, MAGIC, Op};
-use std::fmt;
 
 /// Why a binary is not a SPIR-V module.
 #[derive(Clone, Debug, PartialEq, Eq)]

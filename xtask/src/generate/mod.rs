@@ -9,9 +9,11 @@ mod operations;
 mod statements;
 mod types;
 
-use crate::Result;
 use std::path::Path;
+
 use types::Type;
+
+use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {

@@ -1,7 +1,8 @@
 //! The types that generated shaders use, and the choice of one.
 
-use super::{Dialect, Generator};
 use std::fmt;
+
+use super::{Dialect, Generator};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Base {

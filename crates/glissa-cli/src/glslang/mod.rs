@@ -5,11 +5,11 @@ mod flags;
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use flags::{Flags, Query};
 use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Switch, Target, ToolError};
 
 use crate::arguments::Arguments;
 use crate::{Failure, files};
-use flags::{Flags, Query};
 
 const STAGES: &str =
     "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";

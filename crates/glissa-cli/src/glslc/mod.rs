@@ -6,11 +6,11 @@ mod flags;
 use std::collections::HashSet;
 use std::path::Path;
 
+use flags::{Flags, Format, Input, Product};
 use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError};
 
 use crate::arguments::Arguments;
 use crate::{Failure, files};
-use flags::{Flags, Format, Input, Product};
 
 /// What is left to do once a file is compiled.
 #[derive(Default)]

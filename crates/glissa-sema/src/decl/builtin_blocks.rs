@@ -1,12 +1,13 @@
 //! Redeclaring `gl_PerVertex` and the other built-in blocks.
 
-use crate::checker::Checker;
-use crate::features;
-use crate::scopes::Symbol;
 use glissa_ir::{Flags, Length, Member, Modes, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::Stage;
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::Block;
+
+use crate::checker::Checker;
+use crate::features;
+use crate::scopes::Symbol;
 
 impl Checker<'_> {
     fn builtin_block_named(&mut self, block: &Block, storage: Storage) -> Option<VariableId> {

@@ -1,15 +1,16 @@
 //! Reads the items of `layout(…)` into qualifiers.
 
-use super::Declared;
-use super::layout_table::Needs::{self, Any, Feature as Has, Nothing};
-use super::layout_table::{ANY, ES_FORMATS, NAMES, Sets, StageItem, find};
-use crate::checker::Checker;
-use crate::features::{self};
 use glissa_ir::{Flags, Format, Modes, Packing, Slot};
 use glissa_language::Extension::*;
 use glissa_language::Limit;
 use glissa_source::Span;
 use glissa_syntax::tree::{self, LayoutItem};
+
+use super::Declared;
+use super::layout_table::Needs::{self, Any, Feature as Has, Nothing};
+use super::layout_table::{ANY, ES_FORMATS, NAMES, Sets, StageItem, find};
+use crate::checker::Checker;
+use crate::features::{self};
 
 impl Checker<'_> {
     pub(super) fn layout_item(&mut self, item: &LayoutItem, declared: &mut Declared) {

@@ -21,16 +21,16 @@ mod stage_layout;
 mod types;
 mod variables;
 
+pub(crate) use functions::Functions;
 use glissa_ir::{Qualifiers, Stmt};
 use glissa_source::Span;
 use glissa_syntax::tree::{Declaration, DeclarationId, DeclarationKind};
-
-use crate::checker::Checker;
-pub(crate) use functions::Functions;
 use layout_table::StageItem;
 pub(crate) use placement::Interface;
 pub(crate) use stage_layout::Defaults;
 pub(crate) use types::MAX_TYPE_DEPTH;
+
+use crate::checker::Checker;
 
 /// The qualifiers of one declaration.
 #[derive(Clone, Default)]

@@ -1,14 +1,16 @@
 //! Gives out locations, transform feedback offsets, counter offsets and constant ids, each only once.
 
-use super::stage_layout::settle;
-use crate::checker::Checker;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use glissa_ir::layout::{self, WideVectors};
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::{Limit, Opaque, Stage};
 use glissa_source::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
-use std::ops::Range;
+
+use super::stage_layout::settle;
+use crate::checker::Checker;
 
 /// The locations that one declaration takes.
 struct Claim {

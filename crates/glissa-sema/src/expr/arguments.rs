@@ -1,9 +1,10 @@
 //! Passes arguments: what each direction asks of them, and the temporaries of converted outputs.
 
-use super::Arguments;
-use crate::checker::Checker;
 use glissa_ir::{Direction, ExprId, ExprKind, Flags, Qualifiers, Storage, Type, TypeId};
 use glissa_source::Span;
+
+use super::Arguments;
+use crate::checker::Checker;
 
 impl Checker<'_> {
     pub(super) fn check_user_argument(&mut self, argument: ExprId, parameter: &Qualifiers) {

@@ -90,7 +90,7 @@ impl Checker<'_> {
         converted
     }
 
-    /// The storage extensions make a narrow value only by converting a 32-bit one: `uint16_t(i)` is `uint16_t(uint(i))`.
+    /// The storage extensions make a narrow value only from a 32-bit one: `uint16_t(i)` is `uint16_t(uint(i))`.
     fn construct_narrow(&mut self, ty: TypeId, scalar: Scalar, argument: ExprId, span: Span) -> ExprId {
         let wide = [Scalar::U32, Scalar::I32, Scalar::F32]
             [usize::from(scalar.is_signed()) + 2 * usize::from(scalar.is_float())];

@@ -1,10 +1,11 @@
 //! Indexing, and the run-time sizes and features that it needs.
 
-use crate::checker::Checker;
-use crate::features;
 use glissa_ir::{ExprId, ExprKind, Flags, Length, Qualifiers, Storage, Type, TypeId};
 use glissa_language::{Extension, Opaque, Stage};
 use glissa_source::Span;
+
+use crate::checker::Checker;
+use crate::features;
 
 impl Checker<'_> {
     pub(super) fn index_expression(&mut self, base: ExprId, index: ExprId, at: Span, span: Span) -> ExprId {

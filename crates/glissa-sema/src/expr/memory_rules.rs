@@ -1,9 +1,10 @@
 //! What atomic operations and barriers ask of their memory, scope and semantics.
 
-use crate::checker::Checker;
 use glissa_ir::{ExprId, Storage};
 use glissa_language::Extension;
 use glissa_source::Span;
+
+use crate::checker::Checker;
 
 /// The bits of `gl_Semantics…`.
 const ACQUIRE: i64 = 0x2;

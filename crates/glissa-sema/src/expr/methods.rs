@@ -1,11 +1,12 @@
 //! `length()`, the only method.
 
-use crate::checker::Checker;
-use crate::features;
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Type, TypeId, Value};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 use glissa_syntax::tree::Ident;
+
+use crate::checker::Checker;
+use crate::features;
 
 impl Checker<'_> {
     pub(super) fn method(&mut self, base: ExprId, method: Ident, arguments: usize, span: Span) -> ExprId {

@@ -1,11 +1,12 @@
 //! What the texture and image functions ask of their arguments.
 
-use crate::checker::Checker;
-use crate::features;
 use glissa_builtins::{Form, Texturing, Traits};
 use glissa_ir::{Constness, ExprId, Flags, Type};
 use glissa_language::{Dim, Extension, Limit, Sampler, SamplerKind, Scalar};
 use glissa_source::Span;
+
+use crate::checker::Checker;
+use crate::features;
 
 impl Checker<'_> {
     pub(super) fn check_texturing(

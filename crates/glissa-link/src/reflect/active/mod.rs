@@ -10,9 +10,9 @@ use glissa_ir::{ExprId, ExprKind, Ir, Packing, Storage, TypeId, Unit, VariableId
 use glissa_language::Stage;
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
+use table::{Section, Table};
 
 use crate::walk::{Branches, each_root};
-use table::{Section, Table};
 
 /// Arrays of structures are listed element by element, so the listing needs an end of its own.
 const MOST_VISITS: u32 = 1 << 22;
