@@ -122,3 +122,20 @@ fn only_the_first_messages_search_for_a_similar_name() {
     let suggested = output.warnings().iter().filter(|warning| !warning.helps().is_empty()).count();
     assert_eq!((output.warnings().len(), suggested), (300, 200));
 }
+
+#[test]
+fn control_flow_past_the_limit_of_spirv_gets_a_warning() {
+    let text = format!("#version 450\nvoid main() {{ int i;\n{} }}", ["if (i == 0) i++;"; 1100].join("\nelse "));
+    let output = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap();
+    expect![[r#"
+        WARNING: a.comp:1026: control flow is nested more than 1,023 deep
+            --> a.comp:1026:18
+             |
+        1026 | else if (i == 0) i++;
+             |                  ^^^^
+             |
+             = note: that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module
+
+    "#]]
+    .assert_eq(&Style::default().render_all(output.warnings()));
+}
