@@ -56,7 +56,7 @@ impl Overload {
 
 impl Family {
     fn visible_rows(self, env: &Environment) -> impl Iterator<Item = (BuiltinId, &'static Row)> {
-        let rows = FAMILIES[usize::from(self.0)].range().map(|index| (BuiltinId(index as u64), &ROWS[index]));
+        let rows = FAMILIES[usize::from(self.0)].range().map(|index| (BuiltinId(index as u32), &ROWS[index]));
         rows.filter(|(_, row)| row.is_visible(env))
     }
 

@@ -40,7 +40,7 @@ impl Value {
 
 /// Names an overload in the tables of built-in functions, which alone give the number a meaning.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct BuiltinId(pub u64);
+pub struct BuiltinId(pub u32);
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum UnaryOp {
@@ -145,8 +145,8 @@ bitflags::bitflags! {
         const NO_CONTRACTION = 1 << 1;
         /// A constant written as a literal, or passed to a `spirv_literal` parameter.
         const LITERAL = 1 << 2;
-/// A conversion that needs no instruction, because the narrowing one around it takes the operand as it is.
-const ELIDED = 1 << 3;
+        /// A conversion that needs no instruction, because the narrowing one around it takes the operand as it is.
+        const ELIDED = 1 << 3;
     }
 }
 

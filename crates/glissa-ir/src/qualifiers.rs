@@ -143,8 +143,8 @@ bitflags::bitflags! {
         const EXPLICIT_OFFSET = 1 << 41;
         /// The block that relaxed Vulkan rules gather loose uniforms in.
         const DEFAULT_BLOCK = 1 << 42;
-/// The block's own qualifiers, not the defaults, gave its packing.
-const EXPLICIT_PACKING = 1 << 43;
+        /// The block's own qualifiers, not the defaults, gave its packing.
+        const EXPLICIT_PACKING = 1 << 43;
 
         const INTERPOLATION = 0b1111;
         const AUXILIARY = 0b1_1111 << 4;
@@ -232,8 +232,11 @@ impl Layout {
 
     /// Takes every number that `other` has.
     pub fn overlay(&mut self, other: &Layout) {
-        for index in (0..SLOTS).filter(|index| other.present & 1 << index != 0) {
+        let mut rest = other.present;
+        while rest != 0 {
+            let index = rest.trailing_zeros() as usize;
             self.values[index] = other.values[index];
+            rest &= rest - 1;
         }
         self.present |= other.present;
     }

@@ -114,8 +114,8 @@ bitflags::bitflags! {
         const SHADER_64BIT_INDEXING = 1 << 28;
         const PROMOTE_UINT32_INDICES = 1 << 29;
         const INVARIANT_ALL = 1 << 30;
-/// `gl_FragStencilRefARB` is written.
-const STENCIL_REPLACING = 1 << 31;
+        /// `gl_FragStencilRefARB` is written.
+        const STENCIL_REPLACING = 1 << 31;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use glissa_language::{Sampler, Scalar};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::{Length, Struct, StructId, Type, TypeId, Types};
 
@@ -116,31 +117,31 @@ impl Types {
     }
 
     fn aggregate_contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
-        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+        // Nested structures can double the parts at each level, so a walk that grows long skips those it has met.
+        const FEW: usize = 32;
+        let (mut pending, mut seen, mut visited) = (SmallVec::<[TypeId; 8]>::new(), FxHashSet::default(), 0);
         let mut next = Some(ty);
         while let Some(ty) = next {
-            // Only a structure that holds others can be met so often that it must be remembered.
-            let flat = self.struct_id(ty).filter(|&id| self.is_flat(id)).map_or(&[][..], |id| &self[id].members);
-            if test(self[ty]) || flat.iter().any(|member| test(self[member.ty])) {
+            if test(self[ty]) {
                 return true;
             }
-            next = match self[ty] {
-                Type::Array(element, _) => Some(element),
-                Type::Struct(id) if flat.is_empty() && seen.insert(id) => {
-                    pending.extend(self[id].members.iter().map(|member| member.ty));
-                    pending.pop()
+            match self[ty] {
+                Type::Array(element, _) => pending.push(element),
+                Type::Struct(id) if visited < FEW || seen.insert(id) => {
+                    visited += self[id].members.len();
+                    for member in &self[id].members {
+                        match self[member.ty] {
+                            Type::Array(..) | Type::Struct(_) => pending.push(member.ty),
+                            plain if test(plain) => return true,
+                            _ => {}
+                        }
+                    }
                 }
-                _ => pending.pop(),
-            };
+                _ => {}
+            }
+            next = pending.pop();
         }
         false
-    }
-
-    /// Whether a structure is a few members, none of which has parts of its own to visit.
-    fn is_flat(&self, id: StructId) -> bool {
-        let members = &self[id].members;
-        members.len() <= 32
-            && !members.iter().any(|member| matches!(self[member.ty], Type::Array(..) | Type::Struct(_)))
     }
 
     pub fn contains_opaque(&self, ty: TypeId) -> bool {

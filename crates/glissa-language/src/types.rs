@@ -110,6 +110,9 @@ impl Scalar {
     }
 
     pub fn from_prefix(prefix: &str) -> Option<Scalar> {
+        if prefix.is_empty() {
+            return Some(Scalar::F32);
+        }
         let plain = SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0);
         plain.or_else(|| SIZED_SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0))
     }
@@ -218,11 +221,18 @@ impl Sampler {
             "__samplerExternal2DY2YEXT" => return Some(Sampler::plain(SamplerKind::Yuv)),
             _ => {}
         }
-        let scalars = [Scalar::F32, Scalar::I32, Scalar::U32, Scalar::F16, Scalar::I64, Scalar::U64];
-        let (scalar, kind, mut rest) = scalars.into_iter().find_map(|scalar| {
-            let rest = name.strip_prefix(scalar.prefix())?;
-            SAMPLER_STEMS.iter().find_map(|&(kind, stem)| Some((scalar, kind, rest.strip_prefix(stem)?)))
-        })?;
+        let scalar = match name.as_bytes() {
+            [b'f', b'1', b'6', ..] => Scalar::F16,
+            [b'i', b'6', b'4', ..] => Scalar::I64,
+            [b'u', b'6', b'4', ..] => Scalar::U64,
+            [b'i', b'm', ..] => Scalar::F32,
+            [b'i', ..] => Scalar::I32,
+            [b'u', ..] => Scalar::U32,
+            _ => Scalar::F32,
+        };
+        let rest = &name[scalar.prefix().len()..];
+        let mut likely = SAMPLER_STEMS.iter().filter(|row| row.1.as_bytes().first() == rest.as_bytes().first());
+        let (kind, mut rest) = likely.find_map(|&(kind, stem)| Some((kind, rest.strip_prefix(stem)?)))?;
         let mut take = |suffix: &str| rest.strip_prefix(suffix).map(|after| rest = after).is_some();
         let dim = match kind {
             SamplerKind::Subpass | SamplerKind::Attachment => Dim::D2,
@@ -315,7 +325,7 @@ impl BasicType {
     }
 
     fn shaped(name: &str) -> Option<BasicType> {
-        let scalar = |prefix: &[u8]| Scalar::from_prefix(std::str::from_utf8(prefix).ok()?);
+        let scalar = |prefix: &[u8]| Scalar::from_prefix(&name[..prefix.len()]);
         let real = |prefix: &[u8]| scalar(prefix).filter(|s| s.is_float() && !s.is_storage_float());
         Some(match *name.as_bytes() {
             [ref prefix @ .., b'v', b'e', b'c', n @ b'2'..=b'4'] => BasicType::Vector(scalar(prefix)?, n - b'0'),

@@ -2,11 +2,10 @@
 
 use glissa_ir::{Expr, ExprFlags, Flags, Precision};
 use glissa_language::{Scalar, SpirvVersion};
-use glissa_spirv::{Decoration, Id, Op, Words};
+use glissa_spirv::{Decoration, Id, Op, Words, joined};
 use smallvec::SmallVec;
 
 use crate::Lowerer;
-use crate::emit::joined;
 use crate::heaps::Path;
 use crate::memory::Access;
 use crate::shapes::BOOL;
@@ -68,9 +67,13 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn push_lanes(&self, place: &mut Place, lanes: impl Iterator<Item = u32>) {
+    pub fn push_lanes(&self, place: &mut Place, lanes: impl ExactSizeIterator<Item = u32>) {
         self.align_to_lane(place);
-        place.lanes = lanes.map(|lane| place.lanes.get(lane as usize).copied().unwrap_or(lane)).collect();
+        let (mut chosen, count) = ([0; 4], lanes.len());
+        for (slot, lane) in chosen.iter_mut().zip(lanes) {
+            *slot = place.lanes.get(lane as usize).copied().unwrap_or(lane);
+        }
+        place.lanes = SmallVec::from_buf_and_len(chosen, count);
         let is_whole = self.module.op(place.ty) == Op::TypeVector
             && place.lanes.iter().copied().eq(0..self.constituents(place.ty));
         if is_whole {
@@ -86,6 +89,7 @@ impl Lowerer<'_> {
     }
 
     /// A single lane is one more index. A run-time one can be that only in memory.
+    #[inline]
     pub fn fold_lanes(&mut self, place: &mut Place) {
         let index = match (&place.lanes[..], place.component) {
             (&[lane], _) => self.uint(lane),
@@ -97,10 +101,16 @@ impl Lowerer<'_> {
     }
 
     /// The pointer that the indices lead to.
+    #[inline]
     pub fn collapse(&mut self, place: &mut Place) -> Id {
-        if let Some(chain) = place.chain {
-            return chain;
+        match place.chain {
+            Some(chain) => chain,
+            None if place.indices.is_empty() && place.component.is_none() && place.heap.is_none() => place.base,
+            None => self.make_chain(place),
         }
+    }
+
+    fn make_chain(&mut self, place: &mut Place) -> Id {
         if let Some(component) = place.component.take_if(|_| place.lanes.is_empty()) {
             self.push_index(place, component);
         } else if let Some(component) = place.component.take() {
@@ -141,7 +151,6 @@ impl Lowerer<'_> {
 
     /// Reads the place that `expr` stands for.
     pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
-        let types = &self.ir.types;
         if place.lanes.len() > 1 && place.component.is_none() && place.heap.is_none() {
             // The swizzle's type comes before the load.
             self.vector_type(self.innermost(place.ty), place.lanes.len() as u32);
@@ -169,11 +178,18 @@ impl Lowerer<'_> {
         if !place.lanes.is_empty() || place.component.is_some() {
             self.mark_nonuniform(id, nonuniform);
         }
-        if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) && self.scalars_in(place.ty) != BOOL {
+        self.unstored(id, place.ty, expr)
+    }
+
+    /// The value of `expr`, from what was read out of something of the type `held`.
+    #[inline]
+    pub fn unstored(&mut self, read: Id, held: Id, expr: &Expr) -> Id {
+        let types = &self.ir.types;
+        if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) && self.scalars_in(held) != BOOL {
             let ty = self.result_type(expr);
-            id = self.stored_to_bool(id, ty);
+            return self.stored_to_bool(read, ty);
         }
-        id
+        read
     }
 
     fn load_from_value(&mut self, place: &mut Place, precision: Precision) -> Id {

@@ -3,11 +3,13 @@
 use glissa_builtins::{Form, Lowering, Passing, Traits};
 use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId, VariableId};
 use glissa_language::{Opaque, Scalar};
-use glissa_spirv::{Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words};
+use glissa_spirv::{
+    Capability, DebugPrintf, Decoration, Glsl, Id, Op, PackedVectorFormat, StorageClass, Words, joined,
+};
 
 use crate::Lowerer;
 use crate::access::Place;
-use crate::emit::{Marks, joined};
+use crate::emit::Marks;
 use crate::shapes::INT16;
 
 const GLSL: &str = "GLSL.std.450";

@@ -2,7 +2,7 @@
 
 use glissa_ir::{List, Modes, Type, TypeId, Value};
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, Id, Op, Words};
+use glissa_spirv::{Capability, Id, Op, Words, joined};
 
 use crate::{Lowerer, small_floats};
 
@@ -10,6 +10,7 @@ use crate::{Lowerer, small_floats};
 const LARGE: usize = 16;
 
 /// The literal operands for a number.
+#[inline]
 pub fn literal(scalar: Scalar, value: Value) -> Words {
     let bits = match scalar {
         Scalar::Bool => value.as_bool().into(),
@@ -21,7 +22,7 @@ pub fn literal(scalar: Scalar, value: Value) -> Words {
         _ if scalar.is_float() => small_floats::encode(scalar, value.as_f64() as f32).into(),
         _ => value.as_i64() as u64,
     };
-    Words::from_slice(&[bits as u32, (bits >> 32) as u32][..if scalar.bits() == 64 { 2 } else { 1 }])
+    if scalar.bits() == 64 { joined(&[bits as u32, (bits >> 32) as u32], &[]) } else { joined(&[bits as u32], &[]) }
 }
 
 impl Lowerer<'_> {

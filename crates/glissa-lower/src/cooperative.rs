@@ -3,14 +3,13 @@
 use glissa_builtins::Passing;
 use glissa_ir::Precision;
 use glissa_spirv::{
-    Capability, CooperativeMatrixOperands as Signed, Decoration, Id, Op, TensorAddressingOperands, Words,
+    Capability, CooperativeMatrixOperands as Signed, Decoration, Id, Op, TensorAddressingOperands, Words, joined,
 };
 
 use crate::Lowerer;
 use crate::access::Place;
 use crate::builtin_calls::Call;
 use crate::effects::has_effect;
-use crate::emit::joined;
 use crate::memory::{Access, COHERENT};
 
 impl Lowerer<'_> {

@@ -3,12 +3,11 @@
 use glissa_ir::{Expr, ExprKind, Function, LoopKind, Modes, Stmt, StmtKind};
 use glissa_language::SpirvVersion;
 use glissa_source::Span;
-use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage};
+use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage, joined};
 use rustc_hash::FxHashMap;
 
 use crate::Lowerer;
 use crate::debug_types::Described;
-use crate::emit::joined;
 
 /// The most bytes of text that one instruction is given.
 const LONGEST_TEXT: usize = 4 * (0xffff - 4) - 1;

@@ -2,11 +2,10 @@
 
 use glissa_ir::{FunctionId, Stmt, Storage, Variable, VariableId};
 use glissa_language::Stage;
-use glissa_spirv::{DebugInfo, Id, Op, Words};
+use glissa_spirv::{DebugInfo, Id, Op, Words, joined};
 
 use crate::Lowerer;
 use crate::debug_types::PUBLIC;
-use crate::emit::joined;
 
 /// `FlagIsLocal` and `FlagIsDefinition`
 const LOCAL: u32 = 4;

@@ -2,11 +2,10 @@
 
 use glissa_ir::{Member, Struct, Type, TypeId};
 use glissa_language::{Sampler, SamplerKind, Scalar};
-use glissa_spirv::{DebugInfo, FPEncoding, Id, Op, Section, StorageClass, Words};
+use glissa_spirv::{DebugInfo, FPEncoding, Id, Op, Section, StorageClass, Words, joined};
 use rustc_hash::FxHashMap;
 
 use crate::Lowerer;
-use crate::emit::joined;
 use crate::shapes::BOOL;
 
 /// `FlagIsPublic`

@@ -2,11 +2,11 @@
 
 use glissa_ir::{Flags, MatrixOrder, Modes, Qualifiers, Slot, Storage, Type, Variable};
 use glissa_language::{Extension, Opaque, Stage};
-use glissa_spirv::{Capability, Decoration, Id, Op};
+use glissa_spirv::{Capability, Decoration, Id, Op, joined};
 
 use crate::Lowerer;
 use crate::builtin_variables::Mention;
-use crate::emit::{is_relaxed, joined};
+use crate::emit::is_relaxed;
 
 #[derive(Clone, Copy)]
 pub enum Target {

@@ -2,7 +2,7 @@
 
 use glissa_ir::{Expr, ExprFlags, Precision};
 use glissa_language::SpirvVersion;
-use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section};
+use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section, joined};
 
 use crate::Lowerer;
 
@@ -35,8 +35,6 @@ impl Marks {
 pub fn is_relaxed(precision: Precision) -> bool {
     matches!(precision, Precision::Low | Precision::Medium)
 }
-
-pub use glissa_spirv::joined;
 
 impl<'a> Lowerer<'a> {
     /// Appends an instruction whose id, if it has one, is already taken.

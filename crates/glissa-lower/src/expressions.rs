@@ -22,9 +22,23 @@ impl Lowerer<'_> {
             ExprKind::Binary(..) => self.chain(id),
             ExprKind::String(text) => self.string(self.names.text(text)),
             ExprKind::Function(function) => self.functions.get(&function).map_or(0, |declared| declared.id),
-            _ => {
+            ExprKind::Variable(variable) if let Some(pointer) = self.plain_pointer(variable, expr) => {
+                self.at(expr.at);
+                let value = self.load_pointer(pointer, expr.precision);
+                self.unstored(value, self.module.type_of(value), expr)
+            }
+            ExprKind::Variable(_)
+            | ExprKind::Index(..)
+            | ExprKind::Member(..)
+            | ExprKind::Swizzle(..)
+            | ExprKind::Comma(..)
+            | ExprKind::Select(..) => {
                 let mut place = self.place(id);
                 self.load(&mut place, expr)
+            }
+            _ => {
+                let value = self.within(expr, |this| this.operation(expr));
+                self.unstored(value, self.module.type_of(value), expr)
             }
         }
     }
@@ -39,6 +53,14 @@ impl Lowerer<'_> {
                 earlier[index - 1]
             }
             _ => self.value(arguments[index]),
+        }
+    }
+
+    /// Evaluates an expression whose value nothing needs.
+    pub fn discard(&mut self, id: ExprId) {
+        match &self.ir[id] {
+            expr @ Expr { kind: ExprKind::Assign(..), .. } => _ = self.within(expr, |this| this.operation(expr)),
+            _ => drop(self.place(id)),
         }
     }
 

@@ -2,14 +2,14 @@
 
 use glissa_ir::{Direction, Expr, ExprId, Flags, FunctionId, Inlining, Precision, Storage, Variable};
 use glissa_spirv::{
-    BlockId, Capability, Decoration, FunctionControl, Id, LinkageType, Op, StorageClass, Words, string_words,
+    BlockId, Capability, Decoration, FunctionControl, Id, LinkageType, Op, StorageClass, Words, joined, string_words,
 };
 use smallvec::SmallVec;
 
 use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
-use crate::emit::{Marks, is_relaxed, joined};
+use crate::emit::{Marks, is_relaxed};
 use crate::types::Context;
 
 #[derive(Clone, Copy)]

@@ -7,13 +7,12 @@ use glissa_ir::{
     VariableId, layout,
 };
 use glissa_language::{SamplerKind, Scalar};
-use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Id, Op, Section, StorageClass, Words};
+use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Id, Op, Section, StorageClass, Words, joined};
 use rustc_hash::FxHashMap;
 
 use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
-use crate::emit::joined;
 use crate::types::Context;
 
 #[derive(Default)]

@@ -5,10 +5,9 @@ use glissa_ir::{
     SpirvTypeOperand, TypeId,
 };
 use glissa_language::Scalar;
-use glissa_spirv::{Id, Op, Words, string_words};
+use glissa_spirv::{Id, Op, Words, joined, string_words};
 
 use crate::decorations::Target;
-use crate::emit::joined;
 use crate::{Lowerer, constants};
 
 impl Lowerer<'_> {

@@ -105,7 +105,7 @@ pub fn lower(
         sources,
         options,
         version,
-        module: Builder::default(),
+        module: Builder::for_ids(unit.exprs.len() * 5 / 4),
         function: FunctionId::default(),
         block: BlockId::default(),
         specializing: false,

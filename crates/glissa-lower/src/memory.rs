@@ -64,6 +64,7 @@ impl Lowerer<'_> {
     }
 
     /// The optional operands of a load or a store of the GLSL type `ty`.
+    #[inline]
     pub fn memory_operands(&mut self, pointer: Id, place: &Place, access: Access, ty: TypeId) -> Words {
         if place.flags.is_empty() && place.alignment == 0 || self.ir.types.sampler_of(ty).is_some() {
             return Words::new();

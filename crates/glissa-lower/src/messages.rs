@@ -2,12 +2,11 @@
 
 use glissa_ir::{ExprKind, Packing, layout};
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, Decoration, Id, Op, Words, string_words};
+use glissa_spirv::{Capability, Decoration, Id, Op, Words, joined, string_words};
 
 use crate::Lowerer;
 use crate::builtin_calls::Call;
 use crate::decorations::Target;
-use crate::emit::joined;
 
 impl Lowerer<'_> {
     pub fn abort(&mut self, call: Call) -> Id {

@@ -2,10 +2,10 @@
 
 use glissa_ir::{Depth, Interlock, Modes, Primitive, Spacing, Stencil, Winding};
 use glissa_language::{Extension, SpirvVersion, Stage};
-use glissa_spirv::{Capability, ExecutionMode as Mode, Op, Section};
+use glissa_spirv::{Capability, ExecutionMode as Mode, Op, Section, joined};
 
 use crate::Lowerer;
-use crate::emit::{NONE, joined};
+use crate::emit::NONE;
 
 /// The modes that take no operand, in the order in which they are written, with what they need.
 type ModeRow = (Modes, u32, u32, &'static str);

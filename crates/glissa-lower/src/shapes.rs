@@ -1,10 +1,9 @@
 //! Makes the plain SPIR-V types, and answers questions about types by their ids.
 
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, FPEncoding, Id, Op};
+use glissa_spirv::{Capability, FPEncoding, Id, Op, joined};
 
 use crate::Lowerer;
-use crate::emit::joined;
 
 impl Lowerer<'_> {
     /// The id of a type that is the same wherever its operands are.

@@ -11,6 +11,10 @@ fn scalar_code(scalar: Scalar) -> &'static str {
     if scalar == Scalar::F32 { "f" } else { scalar.prefix() }
 }
 
+fn digit(number: u8) -> &'static str {
+    &"01234"[number.into()..][..1]
+}
+
 fn sampler_code(sampler: Sampler, out: &mut String) {
     let Sampler { kind, scalar, dim, arrayed, shadow, multisample } = sampler;
     *out += scalar.prefix();
@@ -44,7 +48,8 @@ fn sampler_code(sampler: Sampler, out: &mut String) {
 
 impl Lowerer<'_> {
     pub fn signature(&self, function: &Function) -> String {
-        let mut out = format!("{}(", self.names.text(function.name));
+        let mut out = String::with_capacity(64);
+        out.extend([self.names.text(function.name), "("]);
         for &parameter in &function.parameters {
             self.type_code(self.ir[parameter].ty, &mut out);
             out.push(';');
@@ -77,8 +82,8 @@ impl Lowerer<'_> {
         };
         match types[types.innermost(ty)] {
             Type::Scalar(scalar) => out.extend([scalar_code(scalar), "1"]),
-            Type::Vector(scalar, size) => drop(write!(out, "v{}{size}", scalar_code(scalar))),
-            Type::Matrix(scalar, columns, rows) => drop(write!(out, "m{}{columns}{rows}", scalar_code(scalar))),
+            Type::Vector(scalar, size) => out.extend(["v", scalar_code(scalar), digit(size)]),
+            Type::Matrix(scalar, columns, rows) => out.extend(["m", scalar_code(scalar), digit(columns), digit(rows)]),
             Type::Sampler(sampler) => {
                 sampler_code(sampler, out);
                 out.push('1');

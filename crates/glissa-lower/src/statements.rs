@@ -5,9 +5,9 @@ use glissa_ir::{
 };
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_source::Span;
-use glissa_spirv::{BlockId, Capability, Id, Op, Words};
+use glissa_spirv::{BlockId, Capability, Id, Op, Words, joined};
 
-use crate::emit::{is_relaxed, joined};
+use crate::emit::is_relaxed;
 use crate::{Lowerer, constants};
 
 /// SPIR-V's limit on nested constructs.
@@ -62,10 +62,10 @@ impl Lowerer<'_> {
             self.flow.too_deep.get_or_insert(statement.span);
         }
         match &statement.kind {
-            StmtKind::Expr(expr) => drop(self.place(*expr)),
+            StmtKind::Expr(expr) => self.discard(*expr),
             StmtKind::Declare(variable, initializer) => {
                 self.debug_declaration(*variable);
-                initializer.iter().for_each(|&assignment| drop(self.place(assignment)));
+                initializer.iter().for_each(|&assignment| self.discard(assignment));
             }
             StmtKind::Block(body) => {
                 self.debug_enter_scope(statement);

@@ -2,11 +2,10 @@
 
 use glissa_ir::{Type, TypeId};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
-use glissa_spirv::{Id, Op, StorageClass, Words};
+use glissa_spirv::{Id, Op, StorageClass, Words, joined};
 
 use crate::Lowerer;
 use crate::access::Place;
-use crate::emit::joined;
 use crate::memory::Access;
 use crate::shapes::BOOL;
 

@@ -2,11 +2,10 @@
 
 use glissa_builtins::Traits;
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, GroupOperation, Id, Op, Scope, Words};
+use glissa_spirv::{Capability, GroupOperation, Id, Op, Scope, Words, joined};
 
 use crate::Lowerer;
 use crate::builtin_calls::Call;
-use crate::emit::joined;
 
 fn group_operation(call: Call) -> Option<u32> {
     let kinds = [

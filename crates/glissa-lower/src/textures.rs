@@ -3,11 +3,11 @@
 use glissa_builtins::{Form, Traits};
 use glissa_ir::{ExprId, Flags, Modes, Precision, Type};
 use glissa_language::{Dim, Extension, Sampler, SamplerKind, Scalar, SpirvVersion, Stage};
-use glissa_spirv::{Capability, Decoration, Id, ImageOperands, Op, Words};
+use glissa_spirv::{Capability, Decoration, Id, ImageOperands, Op, Words, joined};
 
 use crate::Lowerer;
 use crate::builtin_calls::{Call, Operands};
-use crate::emit::{Marks, joined};
+use crate::emit::Marks;
 
 /// The optional operands of an image instruction, which are written in the order of their bits.
 #[derive(Default)]

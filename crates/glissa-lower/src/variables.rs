@@ -1,8 +1,6 @@
 //! Variables, each made at its first mention.
 
-use std::collections::BTreeSet;
-
-use glissa_ir::{ExprKind, Flags, Ir, Precision, Storage, Variable, VariableId};
+use glissa_ir::{Expr, ExprFlags, ExprKind, Flags, Ir, Precision, Storage, Variable, VariableId};
 use glissa_language::{Extension, SpirvVersion};
 use glissa_source::Name;
 use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
@@ -16,7 +14,8 @@ use crate::types::Context;
 pub struct Known {
     /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.
     pub ids: Vec<Id>,
-    pub interface: BTreeSet<Id>,
+    /// In ascending order.
+    pub interface: Vec<Id>,
     /// The variables that functions other than the entry point name, once that is asked for.
     pub named_by_callees: Option<FxHashSet<Name>>,
     /// The variables that are arguments of the shader's own functions, once that is asked for.
@@ -35,7 +34,7 @@ impl Known {
     pub fn new(ir: &Ir) -> Known {
         Known {
             ids: vec![0; ir.variables.len()],
-            interface: BTreeSet::new(),
+            interface: Vec::with_capacity(16),
             named_by_callees: None,
             passed: None,
             computed: Vec::new(),
@@ -75,8 +74,12 @@ impl Lowerer<'_> {
     }
 
     /// The id of a variable, which is made at its first mention.
+    #[inline]
     pub fn variable_id(&mut self, id: VariableId) -> Id {
-        self.variable_in(id, Context::default())
+        match self.variables.ids[id.index()] {
+            known if known != 0 && !self.needs_constant => known,
+            _ => self.variable_in(id, Context::default()),
+        }
     }
 
     /// The same, with what the mention says about the variable's type.
@@ -106,6 +109,19 @@ impl Lowerer<'_> {
             self.variables.ids[id.index()] = made;
         }
         self.variables.ids[id.index()]
+    }
+
+    /// The pointer of a variable that is made already, if a bare `OpLoad` gives the value of its `mention`.
+    #[inline]
+    pub fn plain_pointer(&self, id: VariableId, mention: &Expr) -> Option<Id> {
+        let (pointer, qualifiers) = (self.variables.ids[id.index()], &self.ir[id].qualifiers);
+        let is_plain =
+            matches!(qualifiers.storage, Storage::Temporary | Storage::Global | Storage::In | Storage::Parameter(_))
+                && qualifiers.builtin.is_none()
+                && !qualifiers.has(Flags::MEMORY | Flags::DESCRIPTOR_HEAP)
+                && !mention.flags.contains(ExprFlags::NONUNIFORM);
+        let is_pointer = matches!(self.module.op(pointer), Op::Variable | Op::FunctionParameter);
+        (is_plain && is_pointer).then_some(pointer)
     }
 
     pub fn variable_place(&mut self, id: VariableId) -> Place {
@@ -185,7 +201,7 @@ impl Lowerer<'_> {
         if !is_empty
             && (self.version >= SpirvVersion::V1_4 || matches!(class, StorageClass::Input | StorageClass::Output))
         {
-            self.variables.interface.insert(id);
+            self.variables.interface.push(id);
         }
         id
     }

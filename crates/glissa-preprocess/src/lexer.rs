@@ -5,12 +5,11 @@ use std::sync::Arc;
 use glissa_language::Extension;
 use glissa_source::{Name, Segment};
 
-use crate::define::Meaning;
-use crate::preprocessor::{MOST_TOKENS, Preprocessor};
+use crate::preprocessor::Preprocessor;
 use crate::token::{Lexeme, Origin};
-use crate::{Gate, Token, TokenKind, scan};
+use crate::{Gate, TokenKind, scan};
 
-const LONGEST_TOKEN: usize = 1024;
+pub const LONGEST_TOKEN: usize = 1024;
 const CONTINUATION: Gate = Gate::new(420, 300, &[Extension::ARB_shading_language_420pack]);
 
 /// A file being read.
@@ -20,17 +19,18 @@ pub struct Reader {
     pub at: usize,
     pub at_line_start: bool,
     pub segment: Segment,
+    /// The offset of a backslash, or of the end. No other lies between `at` and it, unless `at` has passed it.
+    pub backslash: usize,
 }
 
 impl Reader {
     pub fn new(text: Arc<[u8]>, segment: Segment) -> Reader {
-        Reader { at: scan::content_start(&text), text, at_line_start: true, segment }
+        Reader { at: scan::content_start(&text), text, at_line_start: true, segment, backslash: 0 }
     }
 }
 
 impl Preprocessor<'_> {
     /// The next token of the file. Within a directive, the line end is a token, and stays unread.
-    #[inline(always)]
     pub(crate) fn lex(&mut self) -> Lexeme {
         let from = self.reader.at;
         loop {
@@ -72,38 +72,6 @@ impl Preprocessor<'_> {
                 return lexeme;
             }
         }
-    }
-
-    /// Hands on names and operators, up to the first token that is a macro, a literal or anything rarer.
-    ///
-    /// That is nearly all of a shader, and this loop takes half the time of going through `next_expanded`.
-    pub(crate) fn emit_plain_tokens(&mut self) {
-        let text = self.reader.text.clone();
-        let (mut at, mut at_line_start) = (self.reader.at, self.reader.at_line_start);
-        while self.tokens.len() < MOST_TOKENS {
-            while let Some(&byte @ (b' ' | b'\t' | b'\n' | b'\r')) = text.get(at) {
-                at_line_start |= matches!(byte, b'\n' | b'\r');
-                at += 1;
-            }
-            let rest = &text[at..];
-            let (kind, length) = scan::token(rest);
-            let is_special = matches!(kind, TokenKind::Hash | TokenKind::HashHash) || length > LONGEST_TOKEN;
-            if is_special || matches!(rest[length..], [b'\\', ..] | [_, b'\\', ..]) {
-                break;
-            }
-            let name = match kind {
-                TokenKind::Identifier => self.names.intern_bytes(&rest[..length]),
-                _ if kind.is_punctuator() => Name::EMPTY,
-                _ => break,
-            };
-            if kind == TokenKind::Identifier && self.meaning(name) != Meaning::Plain {
-                break;
-            }
-            let position = self.mark(at, at + length).position();
-            self.tokens.push(Token { kind, value: name.index() as u32, position });
-            (at, at_line_start) = (at + length, false);
-        }
-        (self.reader.at, self.reader.at_line_start) = (at, at_line_start);
     }
 
     #[inline(always)]

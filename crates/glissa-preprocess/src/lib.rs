@@ -12,6 +12,7 @@ mod lexer;
 mod line;
 mod literal;
 mod paste;
+mod plain;
 mod pragma;
 mod predefined;
 mod preprocessor;

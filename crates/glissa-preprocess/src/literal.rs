@@ -36,7 +36,7 @@ pub(crate) const NARROW_SUFFIXES: [(&str, Scalar, Extension); 5] = [
 ];
 
 const STRINGS: Gate = Gate::extensions(&[EXT_debug_printf, EXT_spirv_intrinsics, EXT_abort]);
-const FLOAT_SUFFIX: Gate = Gate::new(120, 300, &[]);
+pub(crate) const FLOAT_SUFFIX: Gate = Gate::new(120, 300, &[]);
 const UNSIGNED: Gate = Gate::new(130, 300, &[]);
 const DOUBLE: Gate = Gate::new(400, 0, &[ARB_gpu_shader_fp64, ARB_vertex_attrib_64bit]);
 const FLOAT16: Gate = Gate::extensions(&[

@@ -3,15 +3,44 @@
 use crate::TokenKind::{self, *};
 use crate::literal::NARROW_SUFFIXES;
 
-static IS_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
-        byte += 1;
+/// For each byte that alone is an operator: its kind, and whether a longer token can start with it.
+static OPERATORS: [(Option<TokenKind>, bool); 256] = {
+    let mut table = [(None, false); 256];
+    let (bytes, closed) = (b"()[]{},;:?~.+-*/%=!<>&|^", b"()[]{},;:?~".len());
+    let mut index = 0;
+    while index < bytes.len() {
+        table[bytes[index] as usize] = (Some(operator(&[bytes[index]]).0), index >= closed);
+        index += 1;
     }
     table
 };
+
+#[inline(always)]
+pub fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() | (byte == b'_')
+}
+
+/// The length of the name that `text` starts with. Whole chunks are tested, so that its length takes no branch.
+#[inline(always)]
+pub fn word(text: &[u8]) -> usize {
+    let mut length = 0;
+    while let Some(chunk) = text[length..].first_chunk::<16>() {
+        let others = u128::from_le_bytes(std::array::from_fn(|at| if is_word(chunk[at]) { 0 } else { 0xff }));
+        length += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            return length;
+        }
+    }
+    run(text, length, is_word)
+}
+
+/// The operator that is `first` alone, if `second` cannot be part of it. It may miss one, but never gives `#`.
+#[inline(always)]
+pub fn single_operator(first: u8, second: u8) -> Option<TokenKind> {
+    let (kind, is_open) = OPERATORS[usize::from(first)];
+    let may_join = (second == first) | (second == b'=') | (second == b'*') | second.is_ascii_digit();
+    kind.filter(|_| !(is_open & may_join))
+}
 
 #[inline]
 fn run(text: &[u8], from: usize, accepts: impl Fn(u8) -> bool) -> usize {
@@ -23,12 +52,19 @@ fn run(text: &[u8], from: usize, accepts: impl Fn(u8) -> bool) -> usize {
 }
 
 /// The kind and length of the token that `text` starts with. For a comment, the length is that of its opening.
-#[inline(always)]
 pub fn token(text: &[u8]) -> (TokenKind, usize) {
     match text {
         [] => (End, 0),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Identifier, run(text, 1, |byte| IS_WORD[byte as usize])),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Identifier, word(text)),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Number, number(text)),
+        [b'"', ..] => (String, string(text)),
+        [0x80..=0xff, ..] => (Stray, run(text, 1, |byte| byte >= 0x80)),
+        _ => operator(text),
+    }
+}
+
+const fn operator(text: &[u8]) -> (TokenKind, usize) {
+    match text {
         [b'(', ..] => (LeftParen, 1),
         [b')', ..] => (RightParen, 1),
         [b'[', ..] => (LeftBracket, 1),
@@ -79,8 +115,6 @@ pub fn token(text: &[u8]) -> (TokenKind, usize) {
         [b'^', b'^', ..] => (XorXor, 2),
         [b'^', b'=', ..] => (CaretEqual, 2),
         [b'^', ..] => (Caret, 1),
-        [b'"', ..] => (String, string(text)),
-        [0x80..=0xff, ..] => (Stray, run(text, 1, |byte| byte >= 0x80)),
         _ => (Stray, 1),
     }
 }

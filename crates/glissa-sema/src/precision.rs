@@ -5,7 +5,7 @@ use glissa_ir::{ExprId, ExprKind, Precision, Qualifiers, Type, TypeId};
 use glissa_language::{Dim, Environment, Opaque, Sampler, SamplerKind, Scalar, Stage};
 use glissa_source::Span;
 use glissa_syntax::tree;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::checker::Checker;
 use crate::features;
@@ -157,18 +157,28 @@ impl Checker<'_> {
     }
 
     /// Gives `precision` to `expr` and its operands, stopping wherever there already is one.
+    #[inline]
     pub(crate) fn push_precision(&mut self, expr: ExprId, precision: Precision) {
-        if precision == Precision::None || self.ir[expr].precision != Precision::None {
-            return;
+        if precision != Precision::None && self.ir[expr].precision == Precision::None {
+            self.spread_precision(expr, precision);
         }
-        let mut pending: SmallVec<[ExprId; 8]> = smallvec![expr];
-        while let Some(expr) = pending.pop() {
-            let takes = self.takes_precision(expr) || self.innermost_scalar(self.type_of(expr)) == Some(Scalar::F16);
+    }
+
+    fn spread_precision(&mut self, expr: ExprId, precision: Precision) {
+        let mut pending = SmallVec::<[ExprId; 8]>::new();
+        let mut next = Some(expr);
+        while let Some(expr) = next {
+            let scalar = self.innermost_scalar(self.type_of(expr));
+            let takes = matches!(scalar, Some(Scalar::F32 | Scalar::I32 | Scalar::U32 | Scalar::F16));
             if self.ir[expr].precision == Precision::None && takes {
                 self.ir[expr].precision = precision;
-                let conditions = usize::from(matches!(self.ir[expr].kind, ExprKind::Select(..)));
-                pending.extend(self.ir.operands(expr).skip(conditions));
+                match self.ir[expr].kind {
+                    ExprKind::Constant(_) | ExprKind::Variable(_) => {}
+                    ExprKind::Select(_, yes, no) => pending.extend([yes, no]),
+                    _ => pending.extend(self.ir.operands(expr)),
+                }
             }
+            next = pending.pop();
         }
     }
 

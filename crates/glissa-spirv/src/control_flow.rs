@@ -3,7 +3,9 @@
 //! The walk is depth first along branches, but holds a construct's continue target and merge block back until its
 //! body is done. Where no branch leads to one of those, it is kept as a stub, because the construct names it.
 
-use crate::builder::{Block, BlockId};
+use smallvec::{SmallVec, smallvec};
+
+use crate::BlockId;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Reach {
@@ -17,11 +19,29 @@ struct State {
     visited: bool,
     held_back: bool,
     branched_to: bool,
+    live: bool,
 }
 
-pub(crate) struct Order<'a> {
-    blocks: &'a [Block],
-    states: Vec<State>,
+#[derive(Clone, Copy, Default)]
+struct Node {
+    /// Its newest edge, counted from 1.
+    last_edge: u32,
+    merge: Option<BlockId>,
+    continue_target: Option<BlockId>,
+    has_predecessor: bool,
+    state: State,
+}
+
+struct Edge {
+    to: BlockId,
+    /// The edge from the same block that was added before, counted from 1.
+    earlier: u32,
+}
+
+/// The blocks of all functions.
+pub(crate) struct Graph {
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
 }
 
 enum Step {
@@ -30,17 +50,43 @@ enum Step {
     Release(BlockId, Reach),
 }
 
-impl<'a> Order<'a> {
-    pub fn new(blocks: &'a [Block]) -> Self {
-        Order { blocks, states: vec![State::default(); blocks.len()] }
+impl Graph {
+    pub fn with_capacity(blocks: usize) -> Graph {
+        Graph { nodes: Vec::with_capacity(blocks), edges: Vec::with_capacity(blocks) }
     }
 
-    pub fn walk(&mut self, entry: BlockId) -> Vec<(BlockId, Reach)> {
-        let mut order = Vec::new();
-        let mut steps = vec![Step::Branch(entry)];
+    pub fn add_block(&mut self) -> BlockId {
+        self.nodes.push(Node::default());
+        BlockId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn add_edge(&mut self, from: BlockId, to: BlockId) {
+        let last_edge = &mut self.nodes[from.0 as usize].last_edge;
+        self.edges.push(Edge { to, earlier: *last_edge });
+        *last_edge = self.edges.len() as u32;
+        self.nodes[to.0 as usize].has_predecessor = true;
+    }
+
+    pub fn set_merge(&mut self, header: BlockId, merge: BlockId, continue_target: Option<BlockId>) {
+        let header = &mut self.nodes[header.0 as usize];
+        (header.merge, header.continue_target) = (Some(merge), continue_target);
+    }
+
+    pub fn has_predecessor(&self, block: BlockId) -> bool {
+        self.nodes[block.0 as usize].has_predecessor
+    }
+
+    /// Whether a walk has found that control reaches the block.
+    pub fn is_live(&self, block: BlockId) -> bool {
+        self.nodes[block.0 as usize].state.live
+    }
+
+    /// Appends the blocks of one function to `order`.
+    pub fn walk(&mut self, entry: BlockId, order: &mut Vec<(BlockId, Reach)>) {
+        let mut steps: SmallVec<[Step; 16]> = smallvec![Step::Branch(entry)];
         while let Some(step) = steps.pop() {
             let (Step::Branch(id) | Step::Release(id, _)) = step;
-            let state = &mut self.states[id.0 as usize];
+            let state = &mut self.nodes[id.0 as usize].state;
             match step {
                 Step::Branch(..) => state.branched_to = true,
                 Step::Release(..) => state.held_back = false,
@@ -57,17 +103,19 @@ impl<'a> Order<'a> {
             if !matches!(reach, Reach::Live) {
                 continue;
             }
-            let block = &self.blocks[id.0 as usize];
+            self.nodes[id.0 as usize].state.live = true;
+            let block = self.nodes[id.0 as usize];
             for (held, dead) in
                 [(block.merge, Reach::DeadMerge), (block.continue_target, Reach::DeadContinue { header: id })]
             {
                 if let Some(held) = held {
-                    self.states[held.0 as usize].held_back = true;
+                    self.nodes[held.0 as usize].state.held_back = true;
                     steps.push(Step::Release(held, dead));
                 }
             }
-            steps.extend(block.successors.iter().rev().map(|&successor| Step::Branch(successor)));
+            let edge = |number: u32| self.edges.get(number.checked_sub(1)? as usize);
+            std::iter::successors(edge(block.last_edge), |it| edge(it.earlier))
+                .for_each(|it| steps.push(Step::Branch(it.to)));
         }
-        order
     }
 }

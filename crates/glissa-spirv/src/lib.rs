@@ -8,6 +8,7 @@ mod interner;
 mod listing;
 mod numbers;
 mod reader;
+mod runs;
 mod spellings;
 
 pub use assembly::assembly;
@@ -22,15 +23,23 @@ pub type Id = u32;
 /// The operands of one instruction, on the stack when they are few.
 pub type Words = smallvec::SmallVec<[u32; 8]>;
 
-#[inline]
+/// Two lists of operands as one.
+#[inline(always)]
 pub fn joined(first: &[u32], second: &[u32]) -> Words {
     let (mut inline, length) = ([0; 8], first.len() + second.len());
     if length > inline.len() {
         return Words::from_vec([first, second].concat());
     }
-    // For so few words, this is several times faster than `extend_from_slice`.
     inline[..first.len()].copy_from_slice(first);
-    inline[first.len()..].iter_mut().zip(second).for_each(|(slot, &word)| *slot = word);
+    // So few words are not worth a call of `memcpy`.
+    let rest = &mut inline[first.len()..length];
+    match *second {
+        [] => {}
+        [a] => rest[0] = a,
+        [a, b] => [rest[0], rest[1]] = [a, b],
+        [a, b, c] => [rest[0], rest[1], rest[2]] = [a, b, c],
+        _ => rest.copy_from_slice(second),
+    }
     Words::from_buf_and_len(inline, length)
 }
 

@@ -1,6 +1,6 @@
 //! Tells keywords from names, each at its own position, and reports reserved words.
 
-use glissa_language::{BasicType, Extension};
+use glissa_language::{BasicType, Environment, Extension, QualifierWord};
 use glissa_preprocess::{Preprocessed, Token, TokenKind};
 use glissa_source::{Diagnostic, Diagnostics, Name, Names};
 use rustc_hash::FxHashSet;
@@ -11,8 +11,8 @@ use crate::keywords::{self, Keyword, Status};
 #[derive(Clone, Copy)]
 enum Word {
     Unseen,
-    Name,
-    Keyword(Keyword),
+    /// A keyword, or else a name.
+    Settled(Option<Keyword>),
     /// It depends on the extensions, or it is an error.
     Unsettled,
 }
@@ -27,41 +27,43 @@ pub struct Classified {
 pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> Classified {
     let environment = &input.directives.environment;
     let mut words = vec![Word::Unseen; names.count()];
-    let mut output = Classified { keywords: vec![None; input.tokens.len()], type_names: FxHashSet::default() };
-    for (index, pair) in input.tokens.windows(2).enumerate() {
-        let (token, next) = (pair[0], pair[1]);
-        if token.kind != TokenKind::Identifier {
-            continue;
-        }
-        let word = &mut words[token.name().index()];
+    words[Name::EMPTY.index()] = Word::Settled(None);
+    let (tokens, mut type_names) = (&input.tokens[..], FxHashSet::default());
+    let mut keywords: Vec<Option<Keyword>> = vec![None; tokens.len()];
+    for (index, (&token, &next)) in tokens.iter().zip(&tokens[1..]).enumerate() {
+        // Other tokens go by the empty name, which spares a branch that cannot be predicted.
+        let is_word = token.kind == TokenKind::Identifier;
+        let name = std::hint::select_unpredictable(is_word, token.name(), Name::EMPTY);
+        let word = &mut words[name.index()];
         if let Word::Unseen = word {
-            let text = names.text(token.name());
-            *word = match keywords::keyword(text, environment) {
-                Some((keyword, rule)) if rule.is_settled(environment) => Word::Keyword(keyword),
-                None if !keywords::is_reserved(text, environment) => Word::Name,
-                _ => Word::Unsettled,
-            };
+            *word = first_sight(names.text(name), environment);
         }
-        let keyword = match *word {
-            Word::Keyword(keyword) => Some(keyword),
-            Word::Unsettled if !output.type_names.contains(&token.name()) => {
-                unsettled(token, next, input, names, diagnostics)
-            }
-            _ => None,
+        keywords[index] = match *word {
+            Word::Settled(keyword) => keyword,
+            _ if type_names.contains(&name) => None,
+            _ => unsettled(token, next, input, names, diagnostics),
         };
-        output.keywords[index] = keyword;
-        let after_buffer = || {
-            index > 0 && output.keywords[index - 1] == Some(Keyword::Qualifier(glissa_language::QualifierWord::Buffer))
-        };
-        if keyword.is_none()
-            && (next.kind == TokenKind::LeftBrace || next.kind == TokenKind::Semicolon && after_buffer())
+        let after_buffer = matches!(keywords[index.saturating_sub(1)], Some(Keyword::Qualifier(QualifierWord::Buffer)));
+        if (next.kind == TokenKind::LeftBrace || after_buffer && next.kind == TokenKind::Semicolon)
+            && is_word
+            && keywords[index].is_none()
         {
-            output.type_names.insert(token.name());
+            type_names.insert(name);
         }
     }
-    output
+    Classified { keywords, type_names }
 }
 
+#[inline(never)]
+fn first_sight(text: &str, environment: &Environment) -> Word {
+    match keywords::keyword(text, environment) {
+        Some((keyword, rule)) if rule.is_settled(environment) => Word::Settled(Some(keyword)),
+        None if !keywords::is_reserved(text, environment) => Word::Settled(None),
+        _ => Word::Unsettled,
+    }
+}
+
+#[cold]
 fn unsettled(
     token: Token,
     next: Token,

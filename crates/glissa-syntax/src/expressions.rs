@@ -85,7 +85,16 @@ impl Parser<'_> {
         self.assignment_from(first)
     }
 
+    #[inline(always)]
     fn assignment_from(&mut self, first: ExprId) -> Parse<ExprId> {
+        use TokenKind::*;
+        if matches!(self.kind(), Comma | RightParen | RightBracket | Semicolon) {
+            return Ok(first);
+        }
+        self.operators_from(first)
+    }
+
+    fn operators_from(&mut self, first: ExprId) -> Parse<ExprId> {
         let target = self.conditional_from(first)?;
         let Some(op) = assignment_operator(self.kind()) else { return Ok(target) };
         let at = self.bump();
@@ -99,6 +108,7 @@ impl Parser<'_> {
         self.conditional_from(first)
     }
 
+    #[inline(always)]
     fn conditional_from(&mut self, first: ExprId) -> Parse<ExprId> {
         let condition = self.binary_from(first, 0)?;
         let Some(at) = self.eat(TokenKind::Question) else { return Ok(condition) };
@@ -109,7 +119,15 @@ impl Parser<'_> {
     }
 
     /// Takes every operator that binds more strongly than `weaker`.
-    fn binary_from(&mut self, mut left: ExprId, weaker: u8) -> Parse<ExprId> {
+    #[inline(always)]
+    fn binary_from(&mut self, left: ExprId, weaker: u8) -> Parse<ExprId> {
+        match binary_operator(self.kind()) {
+            Some((_, strength)) if strength > weaker => self.binary_chain(left, weaker),
+            _ => Ok(left),
+        }
+    }
+
+    fn binary_chain(&mut self, mut left: ExprId, weaker: u8) -> Parse<ExprId> {
         while let Some((op, strength)) = binary_operator(self.kind()).filter(|operator| operator.1 > weaker) {
             let at = self.bump();
             let right = self.nested(|this| this.unary().and_then(|first| this.binary_from(first, strength)))?;

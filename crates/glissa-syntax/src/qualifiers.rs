@@ -20,7 +20,12 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn qualifiers(&mut self) -> Parse<List<Qualifier>> {
+        if self.at_qualifier() { self.some_qualifiers() } else { Ok(List::EMPTY) }
+    }
+
+    fn some_qualifiers(&mut self) -> Parse<List<Qualifier>> {
         let mut qualifiers = SmallVec::<[_; 4]>::new();
         while self.at_qualifier() {
             let (keyword, start) = (self.keyword(), self.bump());

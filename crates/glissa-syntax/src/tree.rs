@@ -26,8 +26,6 @@ macro_rules! tree {
             $(pub(crate) $field: Vec<$node>,)*
         }
 
-
-
         $(
             impl Index<Id<$node>> for Tree {
                 type Output = $node;

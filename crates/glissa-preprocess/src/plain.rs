@@ -1,0 +1,112 @@
+//! A short cut for nearly all of a shader: names that are no macros, operators and everyday numbers go straight from
+//! the file to the parser.
+
+use glissa_source::ExpansionId;
+
+use crate::define::Meaning;
+use crate::lexer::LONGEST_TOKEN;
+use crate::literal::FLOAT_SUFFIX;
+use crate::preprocessor::{MOST_TOKENS, Preprocessor};
+use crate::{Literal, Token, TokenKind, scan};
+
+/// So many digits, and as large a power of ten, are exact in an `f64`, and so their quotient is rounded correctly.
+const MOST_DIGITS: usize = 15;
+
+impl Preprocessor<'_> {
+    /// Hands on tokens, up to the first that needs more thought.
+    #[inline(never)]
+    pub(crate) fn emit_plain_tokens(&mut self) {
+        let (file, start) = (self.reader.text.clone(), self.reader.at);
+        if self.reader.backslash <= start {
+            self.reader.backslash = memchr::memchr(b'\\', &file[start..]).map_or(file.len(), |length| start + length);
+        }
+        // Each token takes at least a byte, so these cannot be too many.
+        let text = &file[..self.reader.backslash.min(start + MOST_TOKENS.saturating_sub(self.tokens.len()))];
+        let allows_suffix = self.allows(&FLOAT_SUFFIX);
+        let (mut at, mut end) = (start, start);
+        while let rest @ &[first, second, ..] = &text[at..] {
+            let (kind, length, value) = if first <= b' ' {
+                if !matches!(first, b' ' | b'\t' | b'\n' | b'\r') {
+                    break;
+                }
+                at += 1;
+                continue;
+            } else if let Some(kind) = scan::single_operator(first, second) {
+                (kind, 1, 0)
+            } else if first.is_ascii_digit() {
+                let Some((literal, length)) = plain_number(rest, allows_suffix) else { break };
+                self.literals.push(literal);
+                (TokenKind::Literal, length, self.literals.len() - 1)
+            } else if scan::is_word(first) {
+                let length = scan::word(rest);
+                if length > LONGEST_TOKEN || length == rest.len() {
+                    break;
+                }
+                let name = self.names.intern_prefix(rest, length);
+                if self.meaning(name) != Meaning::Plain {
+                    break;
+                }
+                (TokenKind::Identifier, length, name.index())
+            } else {
+                match scan::token(rest) {
+                    (TokenKind::Hash | TokenKind::HashHash, _) => break,
+                    (kind, length) if kind.is_punctuator() && length + 1 < rest.len() => (kind, length, 0),
+                    _ => break,
+                }
+            };
+            end = at + length;
+            let position = self.sources.mark(at as u32, end as u32, ExpansionId::NONE).position();
+            self.tokens.push(Token { kind, value: value as u32, position });
+            at = end;
+        }
+        self.reader.at_line_start &= end == start;
+        self.reader.at = end;
+    }
+}
+
+/// The value and length of a number such as `12`, `0.5` or `0.5f`, if the text goes on after it.
+#[inline]
+fn plain_number(text: &[u8], allows_suffix: bool) -> Option<(Literal, usize)> {
+    let (mut value, mut length, mut scale) = (0u64, 0, None);
+    loop {
+        match *text.get(length).filter(|_| length <= MOST_DIGITS)? {
+            digit @ b'0'..=b'9' => {
+                value = value * 10 + u64::from(digit - b'0');
+                scale = scale.map(|scale: u64| scale * 10);
+            }
+            b'.' if scale.is_none() => scale = Some(1),
+            _ => break,
+        }
+        length += 1;
+    }
+    let literal = match scale {
+        Some(scale) => Literal::Float(value as f64 / scale as f64),
+        None if length > 1 && text[0] == b'0' => return None,
+        None => Literal::Int(i32::try_from(value).ok()?),
+    };
+    length += usize::from(scale.is_some() && allows_suffix && text[length] == b'f');
+    (!scan::is_word(*text.get(length)?)).then_some((literal, length))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_number_has_the_value_that_the_general_path_gives() {
+        for text in ["0", "2147483647", "0.1", "1.", "007.5", "3.1415926535897", "0.0000000000001", "0.3f"] {
+            let general = crate::literal::number(text).ok().map(|literal| (literal, text.len()));
+            assert_eq!(plain_number(format!("{text};").as_bytes(), true), general, "{text}");
+        }
+    }
+
+    #[test]
+    fn any_other_number_is_left_to_it() {
+        for text in
+            ["010;", "2147483648;", "1u;", "1e3;", "1.0lf;", "1f;", "0x1;", "0.1234567890123456;", "1.5fe2m1;", "1"]
+        {
+            assert_eq!(plain_number(text.as_bytes(), true), None, "{text}");
+        }
+        assert_eq!(plain_number(b"1.0f;", false), None);
+    }
+}

@@ -1,0 +1,114 @@
+//! Joins a builder's buffers into the binary module.
+
+use std::collections::BTreeMap;
+
+use super::{BlockId, Builder, CODE, Function, HEADS, Header, LONGEST, Section, TooLong, first_word, string_words};
+use crate::control_flow::Reach;
+use crate::runs::Strand;
+use crate::{MAGIC, Op};
+
+/// Instructions to put in, by the offset in the code that each goes before.
+type Repeats = BTreeMap<usize, Vec<u32>>;
+
+impl Builder {
+    /// The binary module. Capabilities, extensions and decorations come out sorted.
+    pub fn finish(mut self, header: Header) -> Result<Vec<u32>, TooLong> {
+        if let Some(error) = self.too_long {
+            return Err(error);
+        }
+        let repeats = self.make_repeats();
+        let mut order = Vec::with_capacity(self.blocks.len());
+        self.functions.iter().filter_map(|function| function.entry).for_each(|it| self.graph.walk(it, &mut order));
+        self.decorations.sort_unstable();
+        self.decorations.dedup();
+
+        let written: usize = self.buffers.iter().map(Vec::len).sum();
+        let mut out = Vec::with_capacity(64 + written + 5 * (self.decorations.len() + order.len()));
+        out.extend([MAGIC, header.version, header.generator, self.bound(), 0]);
+        self.write_requirements(&mut out);
+        self.buffers[..Section::Globals as usize].iter().for_each(|words| out.extend_from_slice(words));
+        self.write_decorations(&mut out)?;
+        out.extend_from_slice(&self.buffers[Section::Globals as usize]);
+        let mut rest = &order[..];
+        for (index, function) in self.functions.iter().enumerate() {
+            let next_entry = self.functions[index + 1..].iter().find_map(|next| next.entry);
+            let count = rest.iter().take_while(|block| Some(block.0) != next_entry).count();
+            self.write_function(function, rest.split_off(..count).unwrap_or_default(), &repeats, &mut out);
+        }
+        Ok(out)
+    }
+
+    /// The repeats take the last ids.
+    fn make_repeats(&mut self) -> Repeats {
+        let mut repeats = Repeats::new();
+        for user in std::mem::take(&mut self.repeats) {
+            let (original, copy) = (self.operand(user, 0), self.new_id());
+            let operands = self.operands(original);
+            let mut words = vec![first_word(self.op(original), operands.len() + 3), self.type_of(original), copy];
+            words.extend_from_slice(operands);
+            self.set_operand(user, 0, copy);
+            repeats.insert(self.definitions[user as usize].first_operand as usize - 3, words);
+        }
+        repeats
+    }
+
+    fn write_requirements(&self, out: &mut Vec<u32>) {
+        out.extend(self.capabilities.iter().flat_map(|&capability| [first_word(Op::Capability, 2), capability]));
+        for extension in &self.extensions {
+            out.push(first_word(Op::Extension, extension.len() / 4 + 2));
+            string_words(out, extension.as_bytes());
+        }
+    }
+
+    /// Leaves out those whose target is in a block that is not written.
+    fn write_decorations(&self, out: &mut Vec<u32>) -> Result<(), TooLong> {
+        for (op, target, operands) in self.decorations() {
+            if operands.len() + 2 > LONGEST {
+                return Err(TooLong(op));
+            }
+            let block = self.definitions[target as usize].owner.checked_sub(CODE as u32);
+            if block.is_none_or(|block| self.graph.is_live(BlockId(block))) {
+                out.extend([first_word(op, operands.len() + 2), target]);
+                operands.iter().for_each(|&word| out.push(word));
+            }
+        }
+        Ok(())
+    }
+
+    fn write_function(&self, function: &Function, blocks: &[(BlockId, Reach)], repeats: &Repeats, out: &mut Vec<u32>) {
+        if let Some(line) = function.line {
+            out.push(first_word(Op::Line, 4));
+            out.extend(line);
+        }
+        self.write_head(function.head, out);
+        for &(block, reach) in blocks {
+            out.extend([first_word(Op::Label, 2), self.label(block)]);
+            if Some(block) == function.entry {
+                self.write_head(function.locals, out);
+            }
+            match reach {
+                Reach::Live => self.write_code(block, repeats, out),
+                Reach::DeadMerge => out.push(first_word(Op::Unreachable, 1)),
+                Reach::DeadContinue { header } => out.extend([first_word(Op::Branch, 2), self.label(header)]),
+            }
+        }
+        out.push(first_word(Op::FunctionEnd, 1));
+    }
+
+    fn write_head(&self, strand: Strand, out: &mut Vec<u32>) {
+        let words = &self.buffers[HEADS];
+        self.head_runs.ranges(strand, words.len()).for_each(|range| out.extend_from_slice(&words[range]));
+    }
+
+    fn write_code(&self, block: BlockId, repeats: &Repeats, out: &mut Vec<u32>) {
+        let words = &self.buffers[CODE];
+        for mut range in self.code_runs.ranges(self.blocks[block.0 as usize].code, words.len()) {
+            for (&at, repeat) in repeats.range(range.clone()) {
+                out.extend_from_slice(&words[range.start..at]);
+                out.extend_from_slice(repeat);
+                range.start = at;
+            }
+            out.extend_from_slice(&words[range]);
+        }
+    }
+}
