@@ -1,8 +1,8 @@
 //! Sizes, alignments and strides in memory, and the locations that a type takes.
 
-use glissa_language::Scalar;
+use glissa_language::{Scalar, Stage};
 
-use crate::{MatrixOrder, Member, Packing, Type, TypeId, Types};
+use crate::{Flags, MatrixOrder, Member, Packing, Qualifiers, Storage, Type, TypeId, Types};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub struct Extent {
@@ -74,7 +74,15 @@ pub enum WideVectors {
     TakeOne,
 }
 
-/// The locations of a stage input or output. The caller strips a per-vertex dimension.
+/// The locations of a stage input or output, for one vertex and one view.
+pub fn interface_locations(types: &Types, ty: TypeId, qualifiers: &Qualifiers, stage: Stage) -> u32 {
+    let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
+    let one = (0..stripped).fold(ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
+    let is_attribute = qualifiers.storage == Storage::In && stage == Stage::Vertex;
+    locations(types, one, if is_attribute { WideVectors::TakeOne } else { WideVectors::TakeTwo })
+}
+
+/// The locations that a whole type takes between stages.
 pub fn locations(types: &Types, ty: TypeId, wide: WideVectors) -> u32 {
     let vector =
         |scalar, size: u8| if scalar == Scalar::F64 && size > 2 && wide == WideVectors::TakeTwo { 2 } else { 1 };
@@ -85,7 +93,7 @@ pub fn locations(types: &Types, ty: TypeId, wide: WideVectors) -> u32 {
             locations(types, element, wide).saturating_mul(types.count_of(length).unwrap_or(1))
         }
         Type::Struct(id) => types[id].members.iter().fold(0, |sum: u32, member| {
-            let per_view = member.qualifiers.flags.contains(crate::Flags::PER_VIEW);
+            let per_view = member.qualifiers.flags.contains(Flags::PER_VIEW);
             let ty = types.element(member.ty).filter(|_| per_view && types.is_array(member.ty)).unwrap_or(member.ty);
             sum.saturating_add(locations(types, ty, wide))
         }),

@@ -163,18 +163,32 @@ pub struct Types {
     pub declared_members: FxHashMap<(StructId, Name), TypeId>,
 }
 
+/// The types whose ids are the same in every compile.
+static FIXED: [Type; FIRST_INTERNED as usize] = {
+    let mut types = [Type::Error; _];
+    types[TypeId::VOID.index()] = Type::Void;
+    types[TypeId::STRING.index()] = Type::String;
+    types[TypeId::FUNCTION.index()] = Type::Function;
+    let mut index = 0;
+    while index < FIRST_INTERNED - FIRST_NUMERIC {
+        let scalar = Scalar::nth((index / SHAPES) as usize);
+        types[(FIRST_NUMERIC + index) as usize] = match (index % SHAPES) as u8 {
+            0 => Type::Scalar(scalar),
+            shape @ 1..4 => Type::Vector(scalar, shape + 1),
+            shape => Type::Matrix(scalar, 2 + (shape - 4) / 3, 2 + (shape - 4) % 3),
+        };
+        index += 1;
+    }
+    types
+};
+
 impl Default for Types {
     fn default() -> Self {
         let mut types = Vec::with_capacity(FIRST_INTERNED as usize + 64);
-        types.extend([Type::Error, Type::Void, Type::String, Type::Function]);
-        for scalar in Scalar::all() {
-            types.push(Type::Scalar(scalar));
-            types.extend((2..=4).map(|size| Type::Vector(scalar, size)));
-            types.extend((0..9).map(|shape| Type::Matrix(scalar, 2 + shape / 3, 2 + shape % 3)));
-        }
+        types.extend_from_slice(&FIXED);
         Types {
             types,
-            ids: FxHashMap::default(),
+            ids: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             structs: Arena::default(),
             implicit: Arena::default(),
             coop_matrices: Arena::default(),
@@ -186,6 +200,7 @@ impl Default for Types {
 }
 
 impl Types {
+    #[inline]
     pub fn intern(&mut self, ty: Type) -> TypeId {
         match ty {
             Type::Error => TypeId::ERROR,
@@ -195,11 +210,16 @@ impl Types {
             Type::Scalar(scalar) => TypeId::scalar(scalar),
             Type::Vector(scalar, size) => TypeId::vector(scalar, size),
             Type::Matrix(scalar, columns, rows) => TypeId::matrix(scalar, columns, rows),
-            _ => *self.ids.entry(ty).or_insert_with(|| {
-                self.types.push(ty);
-                TypeId(self.types.len() as u32 - 1)
-            }),
+            _ => self.intern_other(ty),
         }
+    }
+
+    #[inline(never)]
+    fn intern_other(&mut self, ty: Type) -> TypeId {
+        *self.ids.entry(ty).or_insert_with(|| {
+            self.types.push(ty);
+            TypeId(self.types.len() as u32 - 1)
+        })
     }
 
     /// How many types there are; every [`TypeId::index`] is below it.

@@ -71,8 +71,13 @@ impl ExtensionSet {
 
     /// The members, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = Extension> + use<> {
-        let set = *self;
-        Extension::ALL.iter().copied().filter(move |&extension| set.contains(extension))
+        let mut rest = *self;
+        std::iter::from_fn(move || {
+            let word = rest.0.iter().position(|&word| word != 0)?;
+            let first = Extension::ALL[64 * word + rest.0[word].trailing_zeros() as usize];
+            rest.remove(first);
+            Some(first)
+        })
     }
 }
 

@@ -66,6 +66,11 @@ impl Scalar {
         SCALARS.iter().map(|row| row.0)
     }
 
+    /// The one whose number is `index`.
+    pub const fn nth(index: usize) -> Scalar {
+        SCALARS[index].0
+    }
+
     pub fn name(self) -> &'static str {
         SCALARS[self as usize].1
     }

@@ -1,7 +1,7 @@
 //! Gives locations to the inputs, outputs and loose uniforms that have none.
 
-use glissa_ir::layout::{self, WideVectors};
-use glissa_ir::{Flags, Slot, Storage, Type, Unit, VariableId};
+use glissa_ir::layout;
+use glissa_ir::{Slot, Storage, Type, Unit, VariableId};
 use glissa_language::{Client, Opaque, Stage};
 
 use crate::linker::{Linker, is_builtin};
@@ -36,13 +36,7 @@ impl Linker<'_> {
 
     /// The locations that an input or output takes for one vertex and view.
     pub(crate) fn interface_locations(&self, id: VariableId, stage: Stage) -> u32 {
-        let (types, variable) = (&self.ir.types, &self.ir[id]);
-        let qualifiers = &variable.qualifiers;
-        let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
-        let ty =
-            (0..stripped).fold(variable.ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
-        let is_attribute = qualifiers.storage == Storage::In && stage == Stage::Vertex;
-        layout::locations(types, ty, if is_attribute { WideVectors::TakeOne } else { WideVectors::TakeTwo })
+        layout::interface_locations(&self.ir.types, self.ir[id].ty, &self.ir[id].qualifiers, stage)
     }
 
     pub(crate) fn takes_uniform_location(&self, id: VariableId) -> bool {

@@ -39,6 +39,11 @@ impl Place {
         self.indices.len()
     }
 
+    /// Whether an access has no memory operands.
+    pub fn is_plain(&self) -> bool {
+        self.flags.is_empty() && self.alignment == 0
+    }
+
     /// One lane of the vector.
     pub fn lane(&self, lane: u32) -> Place {
         Place { lanes: SmallVec::from_slice(&[lane]), chain: None, ..self.clone() }
@@ -110,6 +115,7 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline(never)]
     fn make_chain(&mut self, place: &mut Place) -> Id {
         if let Some(component) = place.component.take_if(|_| place.lanes.is_empty()) {
             self.push_index(place, component);
@@ -162,9 +168,14 @@ impl Lowerer<'_> {
         } else {
             let pointer = self.collapse(place);
             self.mark_nonuniform(pointer, place.nonuniform);
-            let id = self.module.new_id();
-            let operands = self.memory_operands(pointer, place, Access::Read, expr.ty);
-            self.append(Op::Load, place.ty, id, &joined(&[pointer], &operands));
+            let id = if place.is_plain() {
+                self.op(Op::Load, place.ty, &[pointer])
+            } else {
+                let id = self.module.new_id();
+                let operands = self.memory_operands(pointer, place, Access::Read, expr.ty);
+                self.append(Op::Load, place.ty, id, &joined(&[pointer], &operands));
+                id
+            };
             self.mark_nonuniform(id, nonuniform);
             self.relax(id, precision)
         };

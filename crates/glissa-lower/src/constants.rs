@@ -2,17 +2,17 @@
 
 use glissa_ir::{List, Modes, Type, TypeId, Value};
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, Id, Op, Words, joined};
+use glissa_spirv::{Capability, Id, Op, Words};
 
 use crate::{Lowerer, small_floats};
 
 /// The scalars in a constant from which on finding it is cheaper than building it again.
 const LARGE: usize = 16;
 
-/// The literal operands for a number.
 #[inline]
-pub fn literal(scalar: Scalar, value: Value) -> Words {
-    let bits = match scalar {
+fn bits(scalar: Scalar, value: Value) -> u64 {
+    match scalar {
+        Scalar::F32 => (value.as_f64() as f32).to_bits().into(),
         Scalar::Bool => value.as_bool().into(),
         Scalar::F64 => value.as_f64().to_bits(),
         Scalar::U8 => u64::from(value.as_i64() as u8),
@@ -21,8 +21,13 @@ pub fn literal(scalar: Scalar, value: Value) -> Words {
         Scalar::I16 => value.as_i64() as i16 as u64,
         _ if scalar.is_float() => small_floats::encode(scalar, value.as_f64() as f32).into(),
         _ => value.as_i64() as u64,
-    };
-    if scalar.bits() == 64 { joined(&[bits as u32, (bits >> 32) as u32], &[]) } else { joined(&[bits as u32], &[]) }
+    }
+}
+
+/// The literal operands for a number.
+pub fn literal(scalar: Scalar, value: Value) -> Words {
+    let bits = bits(scalar, value);
+    Words::from_slice(&[bits as u32, (bits >> 32) as u32][..if scalar.bits() == 64 { 2 } else { 1 }])
 }
 
 impl Lowerer<'_> {
@@ -35,6 +40,7 @@ impl Lowerer<'_> {
             Scalar::Bool => {
                 self.module.intern(if value.as_bool() { Op::ConstantTrue } else { Op::ConstantFalse }, ty, &[])
             }
+            _ if scalar.bits() <= 32 => self.module.intern(Op::Constant, ty, &[bits(scalar, value) as u32]),
             _ => self.module.intern(Op::Constant, ty, &literal(scalar, value)),
         }
     }

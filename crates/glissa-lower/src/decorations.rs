@@ -65,6 +65,11 @@ impl Lowerer<'_> {
     }
 
     pub fn decorate_interpolation(&mut self, target: Target, qualifiers: &Qualifiers) {
+        if !qualifiers
+            .has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::PER_PRIMITIVE | Flags::PER_VIEW | Flags::PER_TASK)
+        {
+            return;
+        }
         let first =
             |choices: &[(Flags, u32)]| choices.iter().find(|choice| qualifiers.has(choice.0)).map(|choice| choice.1);
         let interpolation = first(&[

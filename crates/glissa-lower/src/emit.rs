@@ -47,6 +47,9 @@ impl<'a> Lowerer<'a> {
 
     /// An instruction with a result.
     pub fn op(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        if !self.debug.is_stale {
+            return self.module.append_value(self.block, op, ty, operands);
+        }
         let id = self.module.new_id();
         self.append(op, ty, id, operands);
         id

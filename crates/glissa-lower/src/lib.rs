@@ -51,6 +51,7 @@ use glissa_language::SpirvVersion;
 use glissa_source::{Diagnostic, Diagnostics, Names, Sources, Span};
 use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// How much the module says about its source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,7 +113,7 @@ pub fn lower(
         needs_constant: false,
         error: None,
         is_exhausted: Cell::new(false),
-        imports: Vec::new(),
+        imports: SmallVec::new(),
         large_constants: FxHashMap::default(),
         types: types::Known::new(ir),
         variables: variables::Known::new(ir),
@@ -149,7 +150,7 @@ struct Lowerer<'a> {
     error: Option<Diagnostic>,
     /// Whether the ids have run out. From then on aggregates count as empty, so that the walk soon ends.
     is_exhausted: Cell<bool>,
-    imports: Vec<(&'a str, Id)>,
+    imports: SmallVec<[(&'a str, Id); 2]>,
     /// The large constants that were made, by their type and the address of their scalars.
     large_constants: FxHashMap<(glissa_ir::TypeId, *const glissa_ir::Value), Id>,
     types: types::Known,

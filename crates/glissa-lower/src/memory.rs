@@ -64,9 +64,8 @@ impl Lowerer<'_> {
     }
 
     /// The optional operands of a load or a store of the GLSL type `ty`.
-    #[inline]
     pub fn memory_operands(&mut self, pointer: Id, place: &Place, access: Access, ty: TypeId) -> Words {
-        if place.flags.is_empty() && place.alignment == 0 || self.ir.types.sampler_of(ty).is_some() {
+        if place.is_plain() || self.ir.types.sampler_of(ty).is_some() {
             return Words::new();
         }
         let alignment = if place.alignment == 0 { 0 } else { self.alignment(pointer, place) };

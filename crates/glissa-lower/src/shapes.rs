@@ -7,6 +7,7 @@ use crate::Lowerer;
 
 impl Lowerer<'_> {
     /// The id of a type that is the same wherever its operands are.
+    #[inline]
     pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let next = self.module.bound();
         let id = self.module.intern(op, 0, operands);
@@ -24,13 +25,20 @@ impl Lowerer<'_> {
         self.scalar_type(Scalar::Bool)
     }
 
+    #[inline]
     pub fn scalar_type(&mut self, scalar: Scalar) -> Id {
-        if self.types.scalars[scalar as usize] == 0 {
-            let id = self.new_scalar_type(scalar);
-            self.types.scalars[scalar as usize] = id;
-            self.debug_type(id);
+        match self.types.scalars[scalar as usize] {
+            0 => self.first_scalar_type(scalar),
+            known => known,
         }
-        self.types.scalars[scalar as usize]
+    }
+
+    #[cold]
+    fn first_scalar_type(&mut self, scalar: Scalar) -> Id {
+        let id = self.new_scalar_type(scalar);
+        self.types.scalars[scalar as usize] = id;
+        self.debug_type(id);
+        id
     }
 
     fn new_scalar_type(&mut self, scalar: Scalar) -> Id {

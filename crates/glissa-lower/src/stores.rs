@@ -75,6 +75,9 @@ impl Lowerer<'_> {
 
     fn store_through(&mut self, pointer: Id, place: &Place, ty: TypeId, value: Id) {
         self.mark_nonuniform(pointer, place.nonuniform);
+        if place.is_plain() {
+            return self.effect(Op::Store, &[pointer, value]);
+        }
         let operands = self.memory_operands(pointer, place, Access::Write, ty);
         self.effect(Op::Store, &joined(&[pointer, value], &operands));
     }

@@ -139,8 +139,7 @@ impl Lowerer<'_> {
     }
 
     fn has_implicit_level(&self) -> bool {
-        self.unit.env.stage == Stage::Fragment
-            || self.has_mode(Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR)
+        self.unit.env.stage == Stage::Fragment || self.has_mode(Modes::DERIVATIVE_GROUPS)
     }
 
     pub fn sample(&mut self, call: Call) -> Id {

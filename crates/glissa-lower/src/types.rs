@@ -129,6 +129,9 @@ impl Lowerer<'_> {
     /// The type of a variable or parameter.
     pub fn declared_type(&mut self, variable: &Variable) -> Id {
         let Variable { ty, ref qualifiers, span, .. } = *variable;
+        if let known @ 1.. = self.types.plain[ty.index()] {
+            return known;
+        }
         let context = if self.ir.types.is_block(ty) { Context::of_block(qualifiers) } else { Context::of(qualifiers) };
         self.type_in(ty, Context { written: Some(span), ..context })
     }

@@ -52,11 +52,12 @@ impl Preprocessor<'_> {
     /// Predefined macros come to be when they are first named, so that start-up defines nothing.
     #[inline(never)]
     fn first_meaning(&mut self, name: Name) -> Meaning {
-        let meaning = match self.names.text(name) {
-            "__LINE__" => Meaning::Line,
-            "__FILE__" => Meaning::File,
-            "__VERSION__" => Meaning::Version,
-            text => match predefined::value(text, &self.environment) {
+        let meaning = match self.names.bytes(name) {
+            [b'a'..=b'z', ..] => Meaning::Plain,
+            b"__LINE__" => Meaning::Line,
+            b"__FILE__" => Meaning::File,
+            b"__VERSION__" => Meaning::Version,
+            _ => match predefined::value(self.names.text(name), &self.environment) {
                 Some(value) => {
                     let body = vec![Lexeme::made(TokenKind::Number, self.names.intern(value))];
                     self.add_macro(name, Span::NONE, None, body)
@@ -65,7 +66,7 @@ impl Preprocessor<'_> {
             },
         };
         if self.macros.meanings.len() <= name.index() {
-            self.macros.meanings.resize((name.index() + 1).next_power_of_two().max(256), Meaning::Unknown);
+            self.macros.meanings.resize((name.index() + 1).next_power_of_two().max(128), Meaning::Unknown);
         }
         self.macros.meanings[name.index()] = meaning;
         meaning

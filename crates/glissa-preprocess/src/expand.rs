@@ -172,7 +172,11 @@ impl Preprocessor<'_> {
     pub(crate) fn check_size(&mut self, more: usize) {
         if self.expander.produced + more > MOST_TOKENS {
             let span = self.mark_last(Lexeme::END);
-            self.abort(Diagnostic::error("limit", span, format!("macros expand to more than {MOST_TOKENS} tokens")));
+            self.exceed_limit(Diagnostic::error(
+                "limit",
+                span,
+                format!("macros expand to more than {MOST_TOKENS} tokens"),
+            ));
         }
     }
 
@@ -278,7 +282,7 @@ impl Preprocessor<'_> {
             if self.expander.argument_depth == DEEPEST_ARGUMENT {
                 let span = self.mark_last(Lexeme::END);
                 let message = format!("macro arguments nest more than {DEEPEST_ARGUMENT} deep");
-                self.abort(Diagnostic::error("limit", span, message));
+                self.exceed_limit(Diagnostic::error("limit", span, message));
                 return range;
             }
             self.expander.push(&arguments.tokens[start..end], None);

@@ -24,7 +24,7 @@ impl Preprocessor<'_> {
         }
         if self.suspended.len() == DEEPEST || self.included_bytes > LARGEST_FILE {
             let error = Diagnostic::error("limit", span, "includes nest too deep or bring in too much text");
-            return self.abort(error.help("if a file includes itself, give it an `#ifndef` guard"));
+            return self.exceed_limit(error.help("if a file includes itself, give it an `#ifndef` guard"));
         }
         let readers = self.suspended.iter().chain([&self.reader]);
         let includers: Vec<&str> = readers.map(|reader| self.sources.file(reader.segment.file).name.as_str()).collect();

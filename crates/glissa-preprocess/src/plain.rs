@@ -24,14 +24,12 @@ impl Preprocessor<'_> {
         let text = &file[..self.reader.backslash.min(start + MOST_TOKENS.saturating_sub(self.tokens.len()))];
         let allows_suffix = self.allows(&FLOAT_SUFFIX);
         let (mut at, mut end) = (start, start);
-        while let rest @ &[first, second, ..] = &text[at..] {
-            let (kind, length, value) = if first <= b' ' {
-                if !matches!(first, b' ' | b'\t' | b'\n' | b'\r') {
-                    break;
-                }
+        loop {
+            while text.get(at).is_some_and(|&byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')) {
                 at += 1;
-                continue;
-            } else if let Some(kind) = scan::single_operator(first, second) {
+            }
+            let Some(rest @ &[first, second, ..]) = text.get(at..) else { break };
+            let (kind, length, value) = if let Some(kind) = scan::single_operator(first, second) {
                 (kind, 1, 0)
             } else if first.is_ascii_digit() {
                 let Some((literal, length)) = plain_number(rest, allows_suffix) else { break };

@@ -125,17 +125,17 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether the current file can be read at all.
     pub fn check_encoding(&mut self) -> bool {
-        let error = match *self.reader.text {
+        match *self.reader.text {
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
-                Diagnostic::error("encoding", self.mark(0, 0), "this file is encoded as UTF-16")
-                    .help("save it as UTF-8")
+                let error = Diagnostic::error("encoding", self.mark(0, 0), "this file is encoded as UTF-16");
+                self.abort(error.help("save it as UTF-8"));
             }
             ref text if text.len() > LARGEST_FILE => {
-                Diagnostic::error("limit", Span::NONE, format!("a file may have at most {} MiB", LARGEST_FILE >> 20))
+                let message = format!("a file may have at most {} MiB", LARGEST_FILE >> 20);
+                self.exceed_limit(Diagnostic::error("limit", Span::NONE, message));
             }
             _ => return true,
-        };
-        self.abort(error);
+        }
         false
     }
 
@@ -166,7 +166,11 @@ impl<'a> Preprocessor<'a> {
                 _ if self.truncated => return,
                 _ if self.tokens.len() == MOST_TOKENS => {
                     let span = self.mark_last(lexeme);
-                    self.abort(Diagnostic::error("limit", span, format!("a shader has at most {MOST_TOKENS} tokens")));
+                    self.exceed_limit(Diagnostic::error(
+                        "limit",
+                        span,
+                        format!("a shader has at most {MOST_TOKENS} tokens"),
+                    ));
                 }
                 TokenKind::End if self.suspended.is_empty() => return,
                 TokenKind::End => self.leave_include(),
@@ -335,12 +339,14 @@ impl<'a> Preprocessor<'a> {
         self.diagnostics.push(Diagnostic::warning(code, span, message));
     }
 
+    /// Reports a limit, and drops what has been read, which may be too much to analyze.
+    pub fn exceed_limit(&mut self, error: Diagnostic) {
+        self.tokens.clear();
+        self.abort(error);
+    }
+
     /// Reports an error after which nothing more is read.
     pub fn abort(&mut self, error: Diagnostic) {
-        // What has been read may be too much to analyze.
-        if error.code == "limit" {
-            self.tokens.clear();
-        }
         if !self.truncated {
             self.diagnostics.push(error);
         }

@@ -24,11 +24,13 @@ pub fn is_word(byte: u8) -> bool {
 #[inline(always)]
 pub fn word(text: &[u8]) -> usize {
     let mut length = 0;
-    while let Some(chunk) = text[length..].first_chunk::<16>() {
-        let others = u128::from_le_bytes(std::array::from_fn(|at| if is_word(chunk[at]) { 0 } else { 0xff }));
-        length += others.trailing_zeros() as usize / 8;
-        if others != 0 {
-            return length;
+    while let Some(&(mut others)) = text[length..].first_chunk::<16>() {
+        for byte in &mut others {
+            *byte = if is_word(*byte) { 0 } else { 0xff };
+        }
+        match u128::from_le_bytes(others) {
+            0 => length += 16,
+            others => return length + others.trailing_zeros() as usize / 8,
         }
     }
     run(text, length, is_word)

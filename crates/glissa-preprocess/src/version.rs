@@ -111,7 +111,9 @@ impl Preprocessor<'_> {
     fn fit_stage(&mut self) {
         let stage = self.environment.stage;
         let (desktop, es) = first_versions(stage);
-        self.raise_version(desktop, es, &format!("a {} shader", stage.name()));
+        if !self.environment.at_least(desktop, es) {
+            self.raise_version(desktop, es, &format!("a {} shader", stage.name()));
+        }
     }
 
     fn fit_target(&mut self) {

@@ -28,7 +28,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn builtin(&mut self, name: Name) -> Option<Symbol> {
-        if !self.text(name).starts_with("gl_") {
+        if !self.is_prefixed(name) {
             return None;
         }
         if let Some(&symbol) = self.builtins.symbols.get(&name) {

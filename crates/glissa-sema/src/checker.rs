@@ -42,6 +42,8 @@ pub(crate) struct Checker<'a> {
     pub specialization_depths: FxHashMap<VariableId, u32>,
     /// Whether anything is `precise`.
     pub has_precise: bool,
+    /// Room for a layout qualifier in lower case.
+    pub scratch: String,
 }
 
 impl Checker<'_> {
@@ -64,12 +66,23 @@ impl Checker<'_> {
         self.names.text(name)
     }
 
+    /// Whether a name starts as those of built-in variables do.
+    #[inline]
+    pub fn is_prefixed(&self, name: Name) -> bool {
+        self.names.bytes(name).starts_with(b"gl_")
+    }
+
     pub fn spell(&self, ty: TypeId) -> String {
         self.ir.types.spell(ty, self.names)
     }
 
     pub fn limit(&self, limit: Limit) -> i64 {
         self.options.limits.get(limit).into()
+    }
+
+    /// The length of `gl_SampleMask`.
+    pub fn sample_mask_words(&self) -> i64 {
+        (self.limit(Limit::MaxSamples) + 31) / 32
     }
 
     pub fn shape(&self, ty: TypeId) -> Type {
@@ -143,8 +156,8 @@ impl Checker<'_> {
     }
 
     pub fn check_reserved(&mut self, name: Ident) {
-        let text = self.names.text(name.name);
-        let (prefixed, doubled) = (text.starts_with("gl_"), text.as_bytes().windows(2).any(|pair| pair == b"__"));
+        let text = self.names.bytes(name.name);
+        let (prefixed, doubled) = (self.is_prefixed(name.name), text.array_windows().any(|pair| pair == b"__"));
         if !(prefixed || doubled) || self.is_on(glissa_language::Extension::EXT_spirv_intrinsics, name.span) {
             return;
         }

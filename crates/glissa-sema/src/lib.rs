@@ -56,13 +56,13 @@ pub fn analyze(
     let (env, name_count) = (directives.environment, names.count());
     ir.exprs.reserve(tree.expression_count() * 3 / 2);
     ir.values.reserve(tree.expression_count() / 2);
-    ir.arguments.reserve(tree.expression_count() / 4);
-    ir.variables.reserve(32 + tree.expression_count() / 16);
+    ir.arguments.reserve(tree.expression_count() / 2);
+    ir.variables.reserve(16 + tree.expression_count() / 6);
     let unit = Unit {
         env,
         extensions: directives.extensions.requested,
         layout: initial_layout(directives),
-        globals: Vec::new(),
+        globals: Vec::with_capacity(16),
         builtins: Vec::new(),
         initializers: Vec::new(),
         initializer_calls: Vec::new(),
@@ -92,6 +92,7 @@ pub fn analyze(
         struct_weights: Default::default(),
         specialization_depths: Default::default(),
         has_precise: false,
+        scratch: String::new(),
     };
     let mut initializers = Vec::new();
     for item in &tree.items {

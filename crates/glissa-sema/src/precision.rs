@@ -164,6 +164,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn spread_precision(&mut self, expr: ExprId, precision: Precision) {
         let mut pending = SmallVec::<[ExprId; 8]>::new();
         let mut next = Some(expr);

@@ -59,7 +59,7 @@ impl Entry {
 }
 
 impl Interner {
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: Key) -> Option<Id> {
         let (head, tail) = split(key);
         let is_same = |entry: &Entry| entry.head == head && (tail.is_empty() || entry.tail(&self.tails) == tail);
@@ -67,6 +67,7 @@ impl Interner {
     }
 
     /// For a key that `find` has no answer for.
+    #[inline]
     pub fn insert(&mut self, key: Key, id: Id) {
         let (head, tail) = split(key);
         let entry = Entry { head, tail: self.tails.len() as u32, id };

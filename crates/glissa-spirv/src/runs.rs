@@ -52,6 +52,10 @@ impl Runs {
             Some(run.start as usize..end)
         })
     }
+
+    pub fn copy(&self, strand: Strand, buffer: &[u32], out: &mut Vec<u32>) {
+        self.ranges(strand, buffer.len()).for_each(|range| out.extend_from_slice(&buffer[range]));
+    }
 }
 
 #[cfg(test)]

@@ -3,59 +3,75 @@
 use glissa_language::{BasicType, Environment, Extension, QualifierWord};
 use glissa_preprocess::{Preprocessed, Token, TokenKind};
 use glissa_source::{Diagnostic, Diagnostics, Name, Names};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::keywords::{self, Keyword, Status};
 
 /// What a name is, as far as that is the same throughout the shader.
 #[derive(Clone, Copy)]
 enum Word {
-    Unseen,
     /// A keyword, or else a name.
     Settled(Option<Keyword>),
     /// It depends on the extensions, or it is an error.
     Unsettled,
 }
 
-pub struct Classified {
-    /// For each token.
-    pub keywords: Vec<Option<Keyword>>,
-    /// The names that a structure or block has, in any scope.
-    pub type_names: FxHashSet<Name>,
+pub struct Keywords {
+    /// By name.
+    words: Vec<Word>,
+    /// The unsettled words that are keywords, by the index of their token.
+    found: FxHashMap<usize, Keyword>,
 }
 
-pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> Classified {
-    let environment = &input.directives.environment;
-    let mut words = vec![Word::Unseen; names.count()];
-    words[Name::EMPTY.index()] = Word::Settled(None);
-    let (tokens, mut type_names) = (&input.tokens[..], FxHashSet::default());
-    let mut keywords: Vec<Option<Keyword>> = vec![None; tokens.len()];
-    for (index, (&token, &next)) in tokens.iter().zip(&tokens[1..]).enumerate() {
-        // Other tokens go by the empty name, which spares a branch that cannot be predicted.
-        let is_word = token.kind == TokenKind::Identifier;
-        let name = std::hint::select_unpredictable(is_word, token.name(), Name::EMPTY);
-        let word = &mut words[name.index()];
-        if let Word::Unseen = word {
-            *word = first_sight(names.text(name), environment);
+impl Keywords {
+    /// What the token at `index` is.
+    #[inline]
+    pub fn of(&self, token: Token, index: usize) -> Option<Keyword> {
+        if token.kind != TokenKind::Identifier {
+            return None;
         }
-        keywords[index] = match *word {
+        match self.words[token.name().index()] {
             Word::Settled(keyword) => keyword,
-            _ if type_names.contains(&name) => None,
-            _ => unsettled(token, next, input, names, diagnostics),
-        };
-        let after_buffer = matches!(keywords[index.saturating_sub(1)], Some(Keyword::Qualifier(QualifierWord::Buffer)));
-        if (next.kind == TokenKind::LeftBrace || after_buffer && next.kind == TokenKind::Semicolon)
-            && is_word
-            && keywords[index].is_none()
-        {
-            type_names.insert(name);
+            Word::Unsettled => self.found_at(index),
         }
     }
-    Classified { keywords, type_names }
+
+    #[inline(never)]
+    fn found_at(&self, index: usize) -> Option<Keyword> {
+        self.found.get(&index).copied()
+    }
 }
 
-#[inline(never)]
-fn first_sight(text: &str, environment: &Environment) -> Word {
+/// Also gives the names that a structure or block has, in any scope.
+pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> (Keywords, FxHashSet<Name>) {
+    let (tokens, environment) = (&input.tokens[..], &input.directives.environment);
+    let words: Vec<_> =
+        (0..names.count()).map(|index| word(names.text(Name::from_index(index)), environment)).collect();
+    let has_unsettled = words.iter().any(|word| matches!(word, Word::Unsettled));
+    let (mut keywords, mut type_names) = (Keywords { words, found: FxHashMap::default() }, FxHashSet::default());
+    for (index, (&token, &next)) in tokens.iter().zip(&tokens[1..]).enumerate() {
+        if has_unsettled
+            && token.kind == TokenKind::Identifier
+            && matches!(keywords.words[token.name().index()], Word::Unsettled)
+            && !type_names.contains(&token.name())
+        {
+            keywords.found.extend(unsettled(token, next, input, names, diagnostics).map(|keyword| (index, keyword)));
+        }
+        if !matches!(next.kind, TokenKind::LeftBrace | TokenKind::Semicolon) || token.kind != TokenKind::Identifier {
+            continue;
+        }
+        let is_buffer =
+            |index| matches!(keywords.of(tokens[index], index), Some(Keyword::Qualifier(QualifierWord::Buffer)));
+        if (next.kind == TokenKind::LeftBrace || index > 0 && is_buffer(index - 1))
+            && keywords.of(token, index).is_none()
+        {
+            type_names.insert(token.name());
+        }
+    }
+    (keywords, type_names)
+}
+
+fn word(text: &str, environment: &Environment) -> Word {
     match keywords::keyword(text, environment) {
         Some((keyword, rule)) if rule.is_settled(environment) => Word::Settled(Some(keyword)),
         None if !keywords::is_reserved(text, environment) => Word::Settled(None),

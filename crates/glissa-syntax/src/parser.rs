@@ -6,7 +6,7 @@ use glissa_source::{Diagnostic, Diagnostics, Edit, Name, Names, Severity, Span};
 use rustc_hash::FxHashSet;
 
 use crate::arena::{Id, List, Store};
-use crate::classify::classify;
+use crate::classify::{Keywords, classify};
 use crate::keywords::Keyword;
 use crate::tree::{Ident, Tree};
 
@@ -18,12 +18,13 @@ pub struct Parsed {
 
 /// Parses a whole shader. No expression, statement or type in the result nests deeper than `deepest`.
 pub fn parse(input: &Preprocessed, names: &Names, deepest: u32, diagnostics: &mut Diagnostics) -> Parsed {
-    let classified = classify(input, names, diagnostics);
+    let (keywords, type_names) = classify(input, names, diagnostics);
     let tree = Tree::for_tokens(input.tokens.len());
     let mut parser = Parser {
         input,
-        keywords: classified.keywords,
-        type_names: classified.type_names,
+        tokens: &input.tokens,
+        keywords,
+        type_names,
         names,
         diagnostics,
         tree,
@@ -45,7 +46,8 @@ pub type Parse<T> = Result<T, Reported>;
 
 pub struct Parser<'a> {
     pub input: &'a Preprocessed,
-    keywords: Vec<Option<Keyword>>,
+    tokens: &'a [Token],
+    keywords: Keywords,
     pub type_names: FxHashSet<Name>,
     pub names: &'a Names,
     diagnostics: &'a mut Diagnostics,
@@ -61,7 +63,7 @@ pub struct Parser<'a> {
 impl Parser<'_> {
     #[inline]
     pub fn token(&self) -> Token {
-        self.input.tokens[self.at]
+        self.tokens[self.at]
     }
 
     #[inline]
@@ -70,20 +72,20 @@ impl Parser<'_> {
     }
 
     pub fn kind_at(&self, index: usize) -> TokenKind {
-        self.input.tokens.get(index).map_or(TokenKind::End, |token| token.kind)
+        self.tokens.get(index).map_or(TokenKind::End, |token| token.kind)
     }
 
     #[inline]
     pub fn keyword(&self) -> Option<Keyword> {
-        self.keywords[self.at]
+        self.keywords.of(self.token(), self.at)
     }
 
     pub fn keyword_at(&self, index: usize) -> Option<Keyword> {
-        self.keywords.get(index).copied().flatten()
+        self.keywords.of(*self.tokens.get(index)?, index)
     }
 
     pub fn is_name_at(&self, index: usize) -> bool {
-        self.kind_at(index) == TokenKind::Identifier && self.keywords[index].is_none()
+        self.kind_at(index) == TokenKind::Identifier && self.keyword_at(index).is_none()
     }
 
     #[inline]
@@ -94,14 +96,14 @@ impl Parser<'_> {
     /// From `start` to the last token taken.
     #[inline]
     pub fn since(&self, start: Span) -> Span {
-        start.to(self.input.tokens[self.at.saturating_sub(1)].span())
+        start.to(self.tokens[self.at.saturating_sub(1)].span())
     }
 
     /// Takes the current token, which is not the end.
     #[inline]
     pub fn bump(&mut self) -> Span {
         let span = self.span();
-        self.at = (self.at + 1).min(self.input.tokens.len() - 1);
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
         span
     }
 
@@ -143,8 +145,13 @@ impl Parser<'_> {
     {
         let mut items = smallvec::SmallVec::<[T; 4]>::new();
         loop {
-            items.push(item(self)?);
-            if self.eat(TokenKind::Comma).is_none() {
+            let next = item(self)?;
+            let is_last = self.eat(TokenKind::Comma).is_none();
+            if is_last && items.is_empty() {
+                return Ok(self.list(&[next]));
+            }
+            items.push(next);
+            if is_last {
                 return Ok(self.list(&items));
             }
         }
@@ -160,6 +167,7 @@ impl Parser<'_> {
         Id::new(nodes.len() - 1)
     }
 
+    #[inline]
     pub fn list<T: Copy>(&mut self, items: &[T]) -> List<T>
     where
         Tree: Store<T>,
@@ -189,7 +197,7 @@ impl Parser<'_> {
         let message = format!("this nests more than {} deep", self.deepest);
         self.syntax_error(Diagnostic::error("limit", self.span(), message));
         self.too_deep = true;
-        self.at = self.input.tokens.len() - 1;
+        self.at = self.tokens.len() - 1;
         Reported
     }
 
@@ -216,7 +224,8 @@ impl Parser<'_> {
             Stage::Task | Stage::Mesh => Gate::extensions(&[EXT_mesh_shader, NV_mesh_shader]),
             _ => return,
         };
-        if self.last_error.is_none() && !self.input.truncated {
+        let is_core = self.input.directives.environment.at_least(gate.desktop, gate.es);
+        if !is_core && self.last_error.is_none() && !self.input.truncated {
             self.require(gate, self.input.directives.end, &format!("a {} shader", stage.name()));
         }
     }
@@ -279,7 +288,7 @@ impl Parser<'_> {
     /// Skips the rest of the statement or declaration that began at `start`.
     pub fn recover(&mut self, start: usize) {
         let mut open = self.open_braces(start);
-        let mut in_for = self.keywords[start] == Some(Keyword::For);
+        let mut in_for = self.keyword_at(start) == Some(Keyword::For);
         loop {
             let kind = self.kind();
             if kind == TokenKind::End || kind == TokenKind::RightBrace && open == 0 && self.at > start {
@@ -308,7 +317,7 @@ impl Parser<'_> {
     }
 
     fn open_braces(&self, start: usize) -> usize {
-        self.input.tokens[start..self.at].iter().fold(0, |open: usize, token| match token.kind {
+        self.tokens[start..self.at].iter().fold(0, |open: usize, token| match token.kind {
             TokenKind::LeftBrace => open + 1,
             TokenKind::RightBrace => open.saturating_sub(1),
             _ => open,

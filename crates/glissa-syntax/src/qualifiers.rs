@@ -10,6 +10,7 @@ use crate::parser::{Parse, Parser};
 use crate::tree::{Attribute, Ident, LayoutItem, Qualifier, QualifierKind};
 
 impl Parser<'_> {
+    #[inline]
     pub(crate) fn at_qualifier(&self) -> bool {
         use Keyword::*;
         match self.keyword() {
@@ -25,6 +26,7 @@ impl Parser<'_> {
         if self.at_qualifier() { self.some_qualifiers() } else { Ok(List::EMPTY) }
     }
 
+    #[inline(never)]
     fn some_qualifiers(&mut self) -> Parse<List<Qualifier>> {
         let mut qualifiers = SmallVec::<[_; 4]>::new();
         while self.at_qualifier() {

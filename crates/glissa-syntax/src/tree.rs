@@ -77,20 +77,17 @@ tree! {
 impl Tree {
     /// A tree with room for about as many nodes as real shaders make of so many tokens.
     pub(crate) fn for_tokens(count: usize) -> Tree {
-        fn room<T>(count: usize) -> Vec<T> {
-            Vec::with_capacity((count / 8).min(256))
-        }
         Tree {
             items: Vec::with_capacity(16),
             exprs: Vec::with_capacity(count / 2),
-            expr_ids: room(count),
-            stmts: room(count),
-            stmt_ids: room(count),
-            types: room(count),
-            qualifiers: room(count),
-            layout_items: room(count / 2),
-            declarations: room(count / 2),
-            declarators: room(count),
+            expr_ids: Vec::with_capacity(count / 6),
+            stmts: Vec::with_capacity(count / 10),
+            stmt_ids: Vec::with_capacity(count / 10),
+            types: Vec::with_capacity(count / 7),
+            qualifiers: Vec::with_capacity(count / 8),
+            layout_items: Vec::with_capacity((count / 8).min(32)),
+            declarations: Vec::with_capacity(8 + count / 16),
+            declarators: Vec::with_capacity(count / 8),
             ..Tree::default()
         }
     }

@@ -79,7 +79,7 @@ impl Parser<'_> {
     /// `{ member … }`
     fn members(&mut self) -> Parse<List<Member>> {
         self.expect(TokenKind::LeftBrace)?;
-        let mut members = Vec::new();
+        let mut members = SmallVec::<[_; 8]>::new();
         loop {
             let start = self.at;
             match self.nested(Self::member) {

@@ -345,6 +345,11 @@ impl Compiler {
         self.has(Switch::Legacy) && self.target != Target::Glsl
     }
 
+    /// Whether modules say where their code comes from.
+    pub(crate) fn has_source_info(&self) -> bool {
+        !matches!(self.debug_info, DebugInfo::Stripped | DebugInfo::Names)
+    }
+
     pub(crate) fn changes_backings(&self) -> bool {
         self.language_target().relaxed_vulkan && !self.relaxed_blocks.backings.is_empty()
     }

@@ -232,7 +232,7 @@ impl<'a> Job<'a> {
                     ),
                     non_semantic_source: compiler.debug_info == DebugInfo::NonSemanticWithSource,
                 },
-                files: &self.files_of(unit.env.stage),
+                files: &if compiler.has_source_info() { self.files_of(unit.env.stage) } else { Vec::new() },
                 processes: &processes,
                 command_line: &compiler.invocation.0,
                 working_folder: &compiler.invocation.1,

@@ -1,7 +1,7 @@
 //! The options that debug information records, worded and ordered as glslang has them.
 
 use crate::compiler::Preamble;
-use crate::{Compiler, DebugInfo, ResourceKind, SpirvVersion, Stage, Switch, Target};
+use crate::{Compiler, ResourceKind, SpirvVersion, Stage, Switch, Target};
 
 const SHIFTS: [(ResourceKind, &str); 8] = [
     (ResourceKind::Sampler, "sampler"),
@@ -16,7 +16,7 @@ const SHIFTS: [(ResourceKind, &str); 8] = [
 
 /// The operands of `OpModuleProcessed`.
 pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
-    if matches!(compiler.debug_info, DebugInfo::Stripped | DebugInfo::Names) {
+    if !compiler.has_source_info() {
         return Vec::new();
     }
     let switches = |rows: &[(Switch, &str)]| -> Vec<String> {

@@ -4,6 +4,7 @@ mod batch;
 mod flags;
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use flags::{Flags, Format, Input, Product};
@@ -43,7 +44,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let work = |input: &Input| {
         let mut outcome = Outcome::default();
         outcome.failure = compile(&flags, input, &mut outcome).err();
-        if outcome.failure.is_none() && !contested.contains(&own_name(&flags, input)) {
+        if outcome.failure.is_none() && (contested.is_empty() || !contested.contains(&own_name(&flags, input))) {
             outcome.failure = files::write_all(&std::mem::take(&mut outcome.files)).err();
         }
         outcome
@@ -58,7 +59,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
 
 /// `a/x.vert` and `b/x.vert` both give `x.vert.spv`. Such files are written in input order, so that the last stays.
 fn contested_names(flags: &Flags) -> HashSet<String> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(flags.inputs.len());
     flags.inputs.iter().filter_map(|input| seen.replace(own_name(flags, input))).collect()
 }
 
@@ -175,7 +176,7 @@ fn own_name(flags: &Flags, input: &Input) -> String {
     let path = Path::new(&input.path);
     let base = if named_stage(path).is_some() { path.file_name() } else { path.file_stem() };
     let suffix = if flags.product == Product::Assembly { "spvasm" } else { "spv" };
-    format!("{}.{suffix}", base.unwrap_or_default().display())
+    [base.and_then(OsStr::to_str).unwrap_or_default(), ".", suffix].concat()
 }
 
 fn named_stage(path: &Path) -> Option<Stage> {

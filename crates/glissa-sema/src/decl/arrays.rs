@@ -28,8 +28,14 @@ impl Checker<'_> {
         self.with_dimensions(ty, outer)
     }
 
+    #[inline]
     pub(super) fn with_dimensions(&mut self, element: TypeId, dimensions: List<Dimension>) -> TypeId {
-        let Some(first) = self.tree[dimensions].first() else { return element };
+        if dimensions.is_empty() { element } else { self.array_of(element, dimensions) }
+    }
+
+    #[inline(never)]
+    fn array_of(&mut self, element: TypeId, dimensions: List<Dimension>) -> TypeId {
+        let first = self.tree[dimensions][0];
         if dimensions.len() > MAX_TYPE_DEPTH as usize {
             error!(self, LimitExceeded, first.span, "types nest at most {MAX_TYPE_DEPTH} deep");
             return TypeId::ERROR;

@@ -14,10 +14,18 @@ use crate::features::{self};
 
 impl Checker<'_> {
     pub(super) fn layout_item(&mut self, item: &LayoutItem, declared: &mut Declared) {
-        let (name, span) = (self.text(item.name.name).to_ascii_lowercase(), item.name.span);
-        let Some((sets, stages, needs)) = find(&name) else {
+        let mut name = std::mem::take(&mut self.scratch);
+        self.text(item.name.name).clone_into(&mut name);
+        name.make_ascii_lowercase();
+        self.named_layout_item(&name, item, declared);
+        self.scratch = name;
+    }
+
+    fn named_layout_item(&mut self, name: &str, item: &LayoutItem, declared: &mut Declared) {
+        let span = item.name.span;
+        let Some((sets, stages, needs)) = find(name) else {
             let problem = problem!(UnknownLayout, span, "there is no layout qualifier `{}`", self.text(item.name.name));
-            let near = self.diagnostics.nearest(&name, NAMES.split(' ').chain(Format::names()));
+            let near = self.diagnostics.nearest(name, NAMES.split(' ').chain(Format::names()));
             return self.report(problem.did_you_mean(span, near));
         };
         let what = || format!("`{name}`");
@@ -46,7 +54,7 @@ impl Checker<'_> {
             }
             (Sets::Slot(slot, end), Some(value)) => {
                 if let Some(value) = self.layout_value(value, slot == Slot::SecondaryViewOffset) {
-                    self.set_slot(slot, value, end, &name, span, declared);
+                    self.set_slot(slot, value, end, name, span, declared);
                 }
             }
             (Sets::Count(count), Some(value)) => declared
@@ -56,7 +64,7 @@ impl Checker<'_> {
                 error!(self, BadLayout, span, "`{name}` needs a value, as in `{name} = 1`")
             }
             (_, Some(_)) => error!(self, BadLayout, span, "`{name}` takes no value"),
-            (_, None) => self.set_word(sets, &name, span, declared),
+            (_, None) => self.set_word(sets, name, span, declared),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glissa_ir::layout::{self, WideVectors};
+use glissa_ir::layout;
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
 use glissa_language::{Limit, Opaque, Stage};
 use glissa_source::{Name, Span};
@@ -73,12 +73,10 @@ impl Checker<'_> {
 
     fn claim_of(&self, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) -> Claim {
         let (types, stage) = (&self.ir.types, self.env.stage);
-        let is_vertex_input = stage == Stage::Vertex && qualifiers.storage == Storage::In;
-        let wide = if is_vertex_input { WideVectors::TakeOne } else { WideVectors::TakeTwo };
-        let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
-        let one = (0..stripped).fold(ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
         let (storage, count) = match qualifiers.storage {
-            Storage::In | Storage::Out => (qualifiers.storage, layout::locations(types, one, wide)),
+            Storage::In | Storage::Out => {
+                (qualifiers.storage, layout::interface_locations(types, ty, qualifiers, stage))
+            }
             Storage::Uniform | Storage::Buffer | Storage::TileImage => (qualifiers.storage, types.total_elements(ty)),
             Storage::RayPayloadIn => (Storage::RayPayload, 1),
             Storage::CallableDataIn => (Storage::CallableData, 1),

@@ -190,7 +190,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn check_sample_mask_size(&mut self, count: u32, span: Span) {
-        let words = (self.limit(Limit::MaxSamples) + 31) / 32;
+        let words = self.sample_mask_words();
         rules!(self, LimitExceeded, span;
             i64::from(count) > words => "a sample mask has one bit for each of gl_MaxSamples samples";
         );

@@ -157,7 +157,7 @@ impl Checker<'_> {
         if modes == Modes::POST_DEPTH_COVERAGE && self.is_on(Extension::ARB_post_depth_coverage, span) {
             modes |= Modes::EARLY_FRAGMENT_TESTS;
         }
-        let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
+        let groups = Modes::DERIVATIVE_GROUPS;
         rules!(self, LayoutConflict, span;
             groups.contains(modes) && (self.unit.layout.modes | modes).contains(groups)
                 => "derivatives are grouped in quads or linearly, not both";
@@ -256,7 +256,7 @@ impl Checker<'_> {
             layout.output_primitive.get_or_insert(output);
             layout.vertices.get_or_insert(vertices);
         }
-        let groups = layout.modes & (Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR);
+        let groups = layout.modes & Modes::DERIVATIVE_GROUPS;
         self.check_derivative_group(groups, end);
         let wants_group =
             self.env.stage == Stage::Compute && self.is_on(Extension::KHR_compute_shader_derivatives, end);

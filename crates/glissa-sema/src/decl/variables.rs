@@ -55,8 +55,7 @@ impl Checker<'_> {
         // The initializer still sees what the name meant before.
         let initializer =
             declarator.initializer.map(|initializer| (self.initial_value(initializer.value), initializer.equals));
-        let redeclared =
-            self.text(name.name).starts_with("gl_").then(|| self.redeclare_builtin(name, ty, declared)).flatten();
+        let redeclared = self.is_prefixed(name.name).then(|| self.redeclare_builtin(name, ty, declared)).flatten();
         if let Some(id) = redeclared {
             initializer.and_then(|(value, at)| self.initialize(id, value, at));
             return;

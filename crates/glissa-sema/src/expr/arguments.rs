@@ -49,6 +49,9 @@ impl Checker<'_> {
         list: glissa_ir::List<ExprId>,
         signature: &[(TypeId, Direction)],
     ) -> ExprId {
+        if signature.iter().all(|parameter| parameter.1 == Direction::In) {
+            return call;
+        }
         let span = self.span_of(call);
         let mut copies = Arguments::new();
         for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {

@@ -8,7 +8,7 @@ use glissa_syntax::tree::Ident;
 use smallvec::SmallVec;
 
 use super::Arguments;
-use super::overloads::Signature;
+use super::calls::builtin_signature;
 use crate::checker::Checker;
 use crate::fold;
 
@@ -25,8 +25,7 @@ impl Checker<'_> {
         for needs in further.into_iter().chain([overload.requires]).filter(|needs| !needs.is_empty()) {
             self.require_extension(needs, &format!("this form of `{name}`"), callee.span);
         }
-        let signature: Signature =
-            overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect();
+        let signature = builtin_signature(overload);
         // Arguments that become a type's parameters keep their own types.
         if !name.starts_with("createTensor") {
             self.pass(&signature, &mut arguments);

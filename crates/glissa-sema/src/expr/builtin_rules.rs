@@ -97,8 +97,7 @@ impl Checker<'_> {
     fn check_derivative(&mut self, name: &str, at: Span) {
         let needs_group = matches!(self.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
             && self.is_on(Extension::KHR_compute_shader_derivatives, at);
-        let has_group =
-            self.unit.layout.modes.intersects(Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR);
+        let has_group = self.unit.layout.modes.intersects(Modes::DERIVATIVE_GROUPS);
         rules!(self, MissingLayout, at; needs_group && !has_group => "`{name}` needs a `derivative_group_…` layout";);
     }
 

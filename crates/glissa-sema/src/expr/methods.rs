@@ -57,7 +57,7 @@ impl Checker<'_> {
                 if matches!(self.qualifiers_of(base).builtin, Some("gl_SampleMask" | "gl_SampleMaskIn"))
                     && self.env.is_es() =>
             {
-                let words = (self.limit(glissa_language::Limit::MaxSamples) + 31) / 32;
+                let words = self.sample_mask_words();
                 self.constant(result, &[Value::Int(words)], span)
             }
             Length::Implicit(_) => {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{BlockId, Builder, CODE, Function, HEADS, Header, LONGEST, Section, TooLong, first_word, string_words};
+use super::{
+    BlockId, Builder, CODE, Function, GLOBALS, HEADS, Header, LONGEST, NAMES, PREFACE, Section, TooLong, first_word,
+    string_words,
+};
 use crate::control_flow::Reach;
-use crate::runs::Strand;
 use crate::{MAGIC, Op};
 
 /// Instructions to put in, by the offset in the code that each goes before.
@@ -26,9 +28,14 @@ impl Builder {
         let mut out = Vec::with_capacity(64 + written + 5 * (self.decorations.len() + order.len()));
         out.extend([MAGIC, header.version, header.generator, self.bound(), 0]);
         self.write_requirements(&mut out);
-        self.buffers[..Section::Globals as usize].iter().for_each(|words| out.extend_from_slice(words));
+        for (index, &section) in self.sections.iter().enumerate() {
+            if index == Section::Names as usize {
+                out.extend_from_slice(&self.buffers[NAMES]);
+            }
+            self.section_runs.copy(section, &self.buffers[PREFACE], &mut out);
+        }
         self.write_decorations(&mut out)?;
-        out.extend_from_slice(&self.buffers[Section::Globals as usize]);
+        out.extend_from_slice(&self.buffers[GLOBALS]);
         let mut rest = &order[..];
         for (index, function) in self.functions.iter().enumerate() {
             let next_entry = self.functions[index + 1..].iter().find_map(|next| next.entry);
@@ -80,11 +87,11 @@ impl Builder {
             out.push(first_word(Op::Line, 4));
             out.extend(line);
         }
-        self.write_head(function.head, out);
+        self.head_runs.copy(function.head, &self.buffers[HEADS], out);
         for &(block, reach) in blocks {
             out.extend([first_word(Op::Label, 2), self.label(block)]);
             if Some(block) == function.entry {
-                self.write_head(function.locals, out);
+                self.head_runs.copy(function.locals, &self.buffers[HEADS], out);
             }
             match reach {
                 Reach::Live => self.write_code(block, repeats, out),
@@ -93,11 +100,6 @@ impl Builder {
             }
         }
         out.push(first_word(Op::FunctionEnd, 1));
-    }
-
-    fn write_head(&self, strand: Strand, out: &mut Vec<u32>) {
-        let words = &self.buffers[HEADS];
-        self.head_runs.ranges(strand, words.len()).for_each(|range| out.extend_from_slice(&words[range]));
     }
 
     fn write_code(&self, block: BlockId, repeats: &Repeats, out: &mut Vec<u32>) {

@@ -1,4 +1,4 @@
-//! Collects instructions in any order: one word buffer for each section, and two that all functions share.
+//! Collects instructions in any order, into a few word buffers that sections, functions and blocks share.
 
 mod finish;
 
@@ -27,10 +27,14 @@ pub enum Section {
     Globals,
 }
 
-/// After the sections' buffers comes that of each `OpFunction`, its parameters and its local variables.
-const HEADS: usize = Section::Globals as usize + 1;
-/// The last buffer holds the instructions of all blocks.
-const CODE: usize = HEADS + 1;
+/// The buffer that the sections without one of their own share.
+const PREFACE: usize = 0;
+const NAMES: usize = 1;
+const GLOBALS: usize = 2;
+/// The buffer of each `OpFunction`, its parameters and its local variables.
+const HEADS: usize = 3;
+/// The buffer of the instructions of all blocks.
+const CODE: usize = 4;
 
 /// The default is a block that belongs to no function, and so is never written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -86,6 +90,8 @@ struct Function {
 /// A module under construction.
 pub struct Builder {
     buffers: [Vec<u32>; CODE + 1],
+    sections: [Strand; Section::Globals as usize],
+    section_runs: Runs,
     head_runs: Runs,
     code_runs: Runs,
     blocks: Vec<Block>,
@@ -126,14 +132,13 @@ impl Default for Builder {
 impl Builder {
     /// An empty module, with room for about so many ids and their instructions.
     pub fn for_ids(count: usize) -> Builder {
-        let mut buffers: [Vec<u32>; _] = Default::default();
-        let room =
-            [(Section::Names as usize, count), (Section::Globals as usize, 250), (HEADS, count), (CODE, 4 * count)];
-        room.into_iter().for_each(|(buffer, words)| buffers[buffer] = Vec::with_capacity(250 + words));
+        let buffers = [0, count, count / 4, count / 2, 4 * count].map(|words| Vec::with_capacity(200 + words));
         let mut definitions = Vec::with_capacity(128 + count);
         definitions.push(Definition::default());
         let mut builder = Builder {
             buffers,
+            sections: Default::default(),
+            section_runs: Runs::with_capacity(8),
             head_runs: Runs::with_capacity(16),
             code_runs: Runs::with_capacity(16 + count / 8),
             blocks: Vec::with_capacity(8 + count / 8),
@@ -193,7 +198,7 @@ impl Builder {
 
     /// Whether an id is defined among the types, constants and global variables.
     pub fn is_global(&self, id: Id) -> bool {
-        self.definitions.get(id as usize).is_some_and(|definition| definition.owner == Section::Globals as u32)
+        self.definitions.get(id as usize).is_some_and(|definition| definition.owner == GLOBALS as u32)
     }
 
     #[inline(always)]
@@ -223,14 +228,29 @@ impl Builder {
 
     /// Appends an instruction to a section. `ty` and `id` are zero where it has none.
     pub fn add(&mut self, section: Section, op: Op, ty: Id, id: Id, operands: &[u32]) {
-        self.write(section as usize, op, ty, id, operands);
+        let buffer = self.buffer_for(section);
+        self.write(buffer, op, ty, id, operands);
+    }
+
+    /// Where the next instruction of a section goes.
+    #[inline]
+    fn buffer_for(&mut self, section: Section) -> usize {
+        match section {
+            Section::Names => NAMES,
+            Section::Globals => GLOBALS,
+            _ => {
+                self.section_runs.resume(&mut self.sections[section as usize], self.buffers[PREFACE].len());
+                PREFACE
+            }
+        }
     }
 
     /// Appends an instruction whose last operand is a string. [`Self::operands`] leaves the string out.
     pub fn add_text(&mut self, section: Section, op: Op, id: Id, before: &[u32], text: impl AsRef<[u8]>) {
-        let start = self.buffers[section as usize].len();
-        self.add(section, op, 0, id, before);
-        let words = &mut self.buffers[section as usize];
+        let buffer = self.buffer_for(section);
+        let start = self.buffers[buffer].len();
+        self.write(buffer, op, 0, id, before);
+        let words = &mut self.buffers[buffer];
         string_words(words, text);
         let length = words.len() - start;
         words[start] = first_word(op, length);
@@ -259,7 +279,7 @@ impl Builder {
     }
 
     /// The id of a type or constant, which is defined at its first use.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         self.interned.find((op, ty, operands)).unwrap_or_else(|| self.first_use(op, ty, operands))
     }
@@ -341,6 +361,26 @@ impl Builder {
         *last = op;
         self.code_runs.resume(code, self.buffers[CODE].len());
         self.write(CODE + block.0 as usize, op, ty, id, operands);
+    }
+
+    /// [`Self::append`] under a new id, by a shorter way for the most common instructions.
+    #[inline]
+    pub fn append_value(&mut self, block: BlockId, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.bound();
+        let (1.., &[first] | &[first, _]) = (ty, operands) else {
+            self.new_id();
+            self.append(block, op, ty, id, operands);
+            return id;
+        };
+        let (words, Block { code, last, .. }) = (&mut self.buffers[CODE], &mut self.blocks[block.0 as usize]);
+        let (count, first_operand) = (operands.len(), words.len() + 3);
+        *last = op;
+        self.code_runs.resume(code, words.len());
+        words.extend_from_slice(&[first_word(op, 3 + count), ty, id, first, operands[count - 1]]);
+        words.truncate(first_operand + count);
+        let (operand_count, first_operand) = (count as u16, first_operand as u32);
+        self.definitions.push(Definition { op, operand_count, ty, owner: CODE as u32 + block.0, first_operand });
+        id
     }
 
     /// If an `op` in another block defines the first operand of `id`, the finished module repeats it before `id`.
