@@ -8,7 +8,7 @@ use glissa_syntax::tree::Attribute;
 use crate::checker::Checker;
 
 impl Checker<'_> {
-    fn ignore_attribute(&mut self, attribute: &Attribute, place: &str) {
+    fn ignore_attribute(&mut self, attribute: Attribute, place: &str) {
         warning!(
             self,
             BadAttribute,
@@ -20,7 +20,8 @@ impl Checker<'_> {
 
     pub(crate) fn selection_control(&mut self, attributes: List<Attribute>) -> SelectionControl {
         let mut control = SelectionControl::None;
-        for attribute in &self.tree[attributes] {
+        for attribute in attributes.ids() {
+            let attribute = self.tree[attribute];
             match (self.text(attribute.name.name), attribute.arguments.len()) {
                 ("flatten", 0) => control = SelectionControl::Flatten,
                 ("branch" | "dont_flatten", 0) => control = SelectionControl::DontFlatten,
@@ -32,7 +33,8 @@ impl Checker<'_> {
 
     pub(crate) fn loop_control(&mut self, attributes: List<Attribute>) -> LoopControl {
         let mut control = LoopControl::default();
-        for attribute in &self.tree[attributes] {
+        for attribute in attributes.ids() {
+            let attribute = self.tree[attribute];
             // Where the number goes, its least value, and whether it came with SPIR-V 1.4.
             let (slot, least, is_recent) = match (self.text(attribute.name.name), attribute.arguments.len()) {
                 (flag @ ("unroll" | "loop" | "dont_unroll" | "dependency_infinite"), 0) => {
@@ -71,7 +73,8 @@ impl Checker<'_> {
     }
 
     pub(crate) fn function_attributes(&mut self, attributes: List<Attribute>, function: FunctionId) {
-        for attribute in &self.tree[attributes] {
+        for attribute in attributes.ids() {
+            let attribute = self.tree[attribute];
             let (span, before) = (attribute.name.span, self.ir[function].inlining);
             let (extension, modes, inlining) = match (self.text(attribute.name.name), attribute.arguments.len()) {
                 ("subgroup_uniform_control_flow", 0) => {

@@ -15,7 +15,8 @@ use crate::scopes::{Scopes, Symbol};
 use crate::statements::Flow;
 
 pub(crate) struct Checker<'a> {
-    pub tree: &'a Tree,
+    /// The part of the shader that is being read. Nothing may keep its ids for a later one.
+    pub tree: Tree,
     pub directives: &'a Directives,
     pub options: &'a Options<'a>,
     pub env: Environment,

@@ -24,8 +24,8 @@ use checker::Checker;
 use glissa_ir::{Ir, Modes, StageLayout, Unit};
 use glissa_language::Limits;
 use glissa_source::{Diagnostics, Names};
-use glissa_syntax::tree::{Item, Tree};
-use glissa_syntax::{Directives, PragmaKind};
+use glissa_syntax::tree::Item;
+use glissa_syntax::{Directives, PragmaKind, Reader};
 pub use report::CODES;
 
 #[derive(Clone, Copy, Debug)]
@@ -46,18 +46,18 @@ pub struct Options<'a> {
 }
 
 pub fn analyze(
-    tree: &Tree,
-    directives: &Directives,
+    reader: &mut Reader,
     options: &Options,
     names: &mut Names,
     ir: &mut Ir,
     diagnostics: &mut Diagnostics,
 ) -> Unit {
+    let (directives, tokens) = (reader.directives(), reader.token_count());
     let (env, name_count) = (directives.environment, names.count());
-    ir.exprs.reserve(tree.expression_count() * 3 / 2);
-    ir.values.reserve(tree.expression_count() / 2);
-    ir.arguments.reserve(tree.expression_count() / 2);
-    ir.variables.reserve(16 + tree.expression_count() / 6);
+    ir.exprs.reserve(tokens / 2);
+    ir.values.reserve(tokens / 6);
+    ir.arguments.reserve(tokens / 6);
+    ir.variables.reserve(12 + tokens / 20);
     let unit = Unit {
         env,
         extensions: directives.extensions.requested,
@@ -71,7 +71,7 @@ pub fn analyze(
         exprs: ir.exprs.len()..ir.exprs.len(),
     };
     let mut checker = Checker {
-        tree,
+        tree: reader.new_tree(),
         directives,
         options,
         env,
@@ -95,11 +95,13 @@ pub fn analyze(
         scratch: String::new(),
     };
     let mut initializers = Vec::new();
-    for item in &tree.items {
-        match *item {
-            Item::Declaration(declaration) => checker.declaration(declaration, &mut initializers),
-            Item::Function { ref prototype, body } => checker.function_definition(prototype, body),
-            Item::Empty(span) => checker.require(&features::EMPTY_DECLARATION, span),
+    while reader.read(&mut checker.tree, checker.names, checker.diagnostics) {
+        for index in 0..checker.tree.items.len() {
+            match checker.tree.items[index] {
+                Item::Declaration(declaration) => checker.declaration(declaration, &mut initializers),
+                Item::Function { prototype, body } => checker.function_definition(&prototype, body),
+                Item::Empty(span) => checker.require(&features::EMPTY_DECLARATION, span),
+            }
         }
     }
     checker.unit.initializers = initializers;

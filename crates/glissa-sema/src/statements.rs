@@ -55,7 +55,7 @@ impl Checker<'_> {
             tree::StmtKind::Block(list) => {
                 let defaults = self.precisions.numeric;
                 out.reserve(list.len());
-                self.tree[list].iter().for_each(|&statement| self.statement(statement, out));
+                list.ids().for_each(|statement| self.statement(self.tree[statement], out));
                 self.precisions.numeric = defaults;
             }
             _ => self.statement(id, out),
@@ -122,7 +122,8 @@ impl Checker<'_> {
 
     fn if_ladder(&mut self, branches: List<tree::Branch>, otherwise: Option<tree::StmtId>) -> StmtKind {
         let (mut typed, depth) = (Vec::with_capacity(branches.len()), self.flow.depth);
-        for branch in &self.tree[branches] {
+        for branch in branches.ids() {
+            let branch = self.tree[branch];
             let (control, condition) = (self.selection_control(branch.attributes), self.test(branch.condition));
             self.flow.depth = depth + 1;
             typed.push(Branch { span: branch.keyword, condition, body: self.scoped(branch.body), control });
@@ -149,7 +150,8 @@ impl Checker<'_> {
         let (mut body, mut seen) = (Vec::<Stmt>::new(), FxHashMap::default());
         self.scopes.open();
         (self.flow.switches, self.flow.depth) = (self.flow.switches + 1, self.flow.depth + 1);
-        for &id in &self.tree[list] {
+        for id in list.ids() {
+            let id = self.tree[id];
             let tree::Stmt { kind, span } = self.tree[id];
             let value = match kind {
                 tree::StmtKind::Case(value) => Some(self.expression(value)),

@@ -38,6 +38,11 @@ impl<T> List<T> {
         self.start == self.end
     }
 
+    /// Unlike a slice, these do not borrow the tree.
+    pub fn ids(self) -> impl DoubleEndedIterator<Item = Id<T>> + ExactSizeIterator {
+        self.range().map(Id::new)
+    }
+
     pub(crate) fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -13,8 +13,9 @@ use crate::tree::{
 };
 
 impl Parser<'_> {
-    pub(crate) fn translation_unit(&mut self) {
-        while self.kind() != TokenKind::End {
+    /// The declarations at file scope that start before the token at `end`.
+    pub(crate) fn items(&mut self, end: usize) {
+        while self.kind() != TokenKind::End && self.at < end {
             let start = self.at;
             match self.item() {
                 Ok(item) => self.tree.items.push(item),

@@ -7,6 +7,7 @@ mod expressions;
 mod keywords;
 mod parser;
 mod qualifiers;
+mod reader;
 mod spirv;
 mod statements;
 #[cfg(test)]
@@ -17,4 +18,4 @@ mod types;
 pub use arena::{Id, List};
 pub use glissa_preprocess::{Directives, ExtensionState, Extensions, Gate, Pragma, PragmaKind};
 pub use keywords::unavailable_keyword;
-pub use parser::{Parsed, parse};
+pub use reader::Reader;

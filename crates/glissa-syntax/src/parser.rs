@@ -6,38 +6,9 @@ use glissa_source::{Diagnostic, Diagnostics, Edit, Name, Names, Severity, Span};
 use rustc_hash::FxHashSet;
 
 use crate::arena::{Id, List, Store};
-use crate::classify::{Keywords, classify};
+use crate::classify::Keywords;
 use crate::keywords::Keyword;
 use crate::tree::{Ident, Tree};
-
-pub struct Parsed {
-    pub tree: Tree,
-    /// Something nests deeper than allowed. That has been reported, and the tree ends there.
-    pub too_deep: bool,
-}
-
-/// Parses a whole shader. No expression, statement or type in the result nests deeper than `deepest`.
-pub fn parse(input: &Preprocessed, names: &Names, deepest: u32, diagnostics: &mut Diagnostics) -> Parsed {
-    let (keywords, type_names) = classify(input, names, diagnostics);
-    let tree = Tree::for_tokens(input.tokens.len());
-    let mut parser = Parser {
-        input,
-        tokens: &input.tokens,
-        keywords,
-        type_names,
-        names,
-        diagnostics,
-        tree,
-        at: 0,
-        depth: 0,
-        deepest,
-        too_deep: false,
-        last_error: None,
-    };
-    parser.translation_unit();
-    parser.require_stage();
-    Parsed { tree: parser.tree, too_deep: parser.too_deep }
-}
 
 /// An error that has been reported, and that unwinds to the nearest place that can recover.
 pub struct Reported;
@@ -46,18 +17,18 @@ pub type Parse<T> = Result<T, Reported>;
 
 pub struct Parser<'a> {
     pub input: &'a Preprocessed,
-    tokens: &'a [Token],
-    keywords: Keywords,
-    pub type_names: FxHashSet<Name>,
+    pub tokens: &'a [Token],
+    pub keywords: &'a Keywords,
+    pub type_names: &'a FxHashSet<Name>,
     pub names: &'a Names,
-    diagnostics: &'a mut Diagnostics,
-    pub tree: Tree,
+    pub diagnostics: &'a mut Diagnostics,
+    pub tree: &'a mut Tree,
     pub at: usize,
     pub depth: u32,
-    deepest: u32,
-    too_deep: bool,
+    pub deepest: u32,
+    pub too_deep: bool,
     /// The token of the last syntax error.
-    last_error: Option<usize>,
+    pub last_error: Option<usize>,
 }
 
 impl Parser<'_> {
@@ -125,6 +96,11 @@ impl Parser<'_> {
     pub fn semicolon(&mut self) -> Parse<()> {
         match self.expect(TokenKind::Semicolon) {
             Err(Reported) if !matches!(self.kind(), TokenKind::Identifier | TokenKind::RightBrace) => Err(Reported),
+            // The `c;` of `float b c;` is a stray word, and no statement to find more faults in.
+            Err(Reported) if self.is_name_at(self.at) && self.kind_at(self.at + 1) == TokenKind::Semicolon => {
+                self.at += 2;
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
@@ -212,7 +188,7 @@ impl Parser<'_> {
     }
 
     /// Only at the end is it known whether the shader has asked for the extension that brings its stage.
-    fn require_stage(&mut self) {
+    pub fn require_stage(&mut self) {
         use Extension::*;
         let stage = self.input.directives.environment.stage;
         let gate = match stage {

@@ -12,7 +12,8 @@ fn parse(text: &str) -> (Tree, Names, String) {
     let root = sources.add_file("main.vert", text.as_bytes().into());
     let options = Options::new(Stage::Vertex, Target::default());
     let input = preprocess(root, &options, &mut |_| Err(String::new()), &mut sources, &mut names, &mut diagnostics);
-    let tree = crate::parse(&input, &names, 64, &mut diagnostics).tree;
+    let (mut reader, mut tree) = (crate::Reader::new(&input, &names, 64, &mut diagnostics), Tree::default());
+    while reader.read(&mut tree, &names, &mut diagnostics) {}
     let messages =
         diagnostics.into_sorted().into_iter().map(|it| format!("{}: {}\n", sources.line(it.span), it.message));
     (tree, names, messages.collect())

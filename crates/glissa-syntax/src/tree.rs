@@ -21,9 +21,16 @@ macro_rules! tree {
     ($($field:ident: $node:ty,)*) => {
         #[derive(Debug, Default)]
         pub struct Tree {
-            /// The declarations at file scope, in order.
+            /// Neighbouring declarations at file scope, in order.
             pub items: Vec<Item>,
             $(pub(crate) $field: Vec<$node>,)*
+        }
+
+        impl Tree {
+            pub(crate) fn clear(&mut self) {
+                self.items.clear();
+                $(self.$field.clear();)*
+            }
         }
 
         $(
@@ -90,11 +97,6 @@ impl Tree {
             declarators: Vec::with_capacity(count / 8),
             ..Tree::default()
         }
-    }
-
-    /// For sizing what is built from the tree.
-    pub fn expression_count(&self) -> usize {
-        self.exprs.len()
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glissa_ir::{Ir, Unit};
 use glissa_preprocess::Preprocessed;
 use glissa_source::{Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
+use glissa_syntax::Reader;
 
 use crate::includes::Resolver;
 use crate::message::Context;
@@ -65,7 +66,7 @@ fn attempt(mut job: Job, sources: &[Source]) -> Result<Output, Error> {
     }
     let preprocessed = job.diagnostics.clone();
     if let Some(inputs) = job.translate(inputs, SHALLOW) {
-        job.diagnostics = preprocessed;
+        (job.diagnostics, job.ir) = (preprocessed, Ir::default());
         let started = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(DEEP_STACK);
             thread.spawn_scoped(scope, || job.translate(inputs, DEEPEST)).map(drop)
@@ -134,17 +135,15 @@ impl<'a> Job<'a> {
 
     /// Everything after preprocessing. Hands the inputs back if they need more than `deepest` and can have it.
     fn translate(&mut self, inputs: Vec<Preprocessed>, deepest: u32) -> Option<Vec<Preprocessed>> {
-        let parse = |input| glissa_syntax::parse(input, &self.names, deepest, &mut self.diagnostics);
-        let parsed: Vec<_> = inputs.iter().map(parse).collect();
-        if deepest < DEEPEST && parsed.iter().any(|parsed| parsed.too_deep) {
-            return Some(inputs);
+        let mut units = Vec::with_capacity(inputs.len());
+        for input in &inputs {
+            let mut reader = Reader::new(input, &self.names, deepest, &mut self.diagnostics);
+            units.push(self.analyze(&mut reader));
+            if deepest < DEEPEST && reader.is_too_deep() {
+                return Some(inputs);
+            }
         }
-        let directives: Vec<_> = inputs.into_iter().map(|input| input.directives).collect();
-        let units = parsed
-            .into_iter()
-            .zip(&directives)
-            .map(|(parsed, directives)| self.analyze(&parsed.tree, directives))
-            .collect();
+        drop(inputs);
         if self.goal == Goal::Program && !self.diagnostics.has_errors() {
             self.link(units);
         }
@@ -154,7 +153,7 @@ impl<'a> Job<'a> {
         None
     }
 
-    fn analyze(&mut self, tree: &glissa_syntax::tree::Tree, directives: &glissa_syntax::Directives) -> Unit {
+    fn analyze(&mut self, reader: &mut Reader) -> Unit {
         let compiler = self.compiler;
         let options = glissa_sema::Options {
             limits: &compiler.limits.0,
@@ -166,7 +165,7 @@ impl<'a> Job<'a> {
             legacy: compiler.is_legacy(),
             relaxed_binding_limits: compiler.has(Switch::RelaxedBindingLimits),
         };
-        glissa_sema::analyze(tree, directives, &options, &mut self.names, &mut self.ir, &mut self.diagnostics)
+        glissa_sema::analyze(reader, &options, &mut self.names, &mut self.ir, &mut self.diagnostics)
     }
 
     fn link(&mut self, units: Vec<Unit>) {

@@ -41,6 +41,20 @@ fn deep_nesting_compiles() {
 }
 
 #[test]
+fn a_long_shader_that_nests_deep_at_its_end_reports_each_problem_once() {
+    let (functions, deep) = (ladder("float f$(float a) { return a * $.0; }", 2000), nest("(", "f7(late)", ")", 200));
+    let text = format!("#version 450\nfloat a = early;\nfloat b c;\n{functions}void main() {{ {deep}; }}");
+    let error = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap_err();
+    let messages: Vec<_> =
+        error.messages().iter().map(|it| it.render(Style { short: true, ..Style::default() })).collect();
+    expect![[r#"
+        ERROR: a.comp:2: `early` is not declared here
+        ERROR: a.comp:3: expected `;`, found `c`
+        ERROR: a.comp:2004: `late` is not declared here"#]]
+    .assert_eq(&messages.join("\n"));
+}
+
+#[test]
 fn expressions_and_statements_nest_only_so_deep() {
     let all = [
         nest("(", "x", ")", FAR),

@@ -21,7 +21,7 @@ pub(super) enum Place {
 impl Checker<'_> {
     /// The type of `x` in `T[inner] x[outer]`.
     pub(super) fn declared_type(&mut self, element: TypeId, inner: List<Dimension>, outer: List<Dimension>) -> TypeId {
-        if let Some(first) = self.tree[inner].first() {
+        if let Some(first) = self.tree[inner].first().copied() {
             self.require(&features::ARRAY_OBJECTS, first.span);
         }
         let ty = self.with_dimensions(element, inner);
@@ -43,7 +43,8 @@ impl Checker<'_> {
         if dimensions.len() > 1 || self.is_array(element) {
             self.require(&features::ARRAYS_OF_ARRAYS, first.span);
         }
-        let ty = self.tree[dimensions].iter().rev().fold(element, |ty, dimension| {
+        let ty = dimensions.ids().rev().fold(element, |ty, dimension| {
+            let dimension = self.tree[dimension];
             let length = match dimension.size {
                 Some(size) => {
                     let size = self.expression(size);

@@ -123,9 +123,9 @@ impl Checker<'_> {
     fn function_header(&mut self, prototype: &Prototype) -> (FunctionId, Function) {
         let (name, span) = (prototype.name, prototype.name.span);
         let (result, result_qualifiers) = self.result_type(prototype);
-        let list = &self.tree[prototype.parameters];
+        let list = prototype.parameters;
         let parameters: Vec<VariableId> =
-            list.iter().filter_map(|parameter| self.parameter(parameter, list.len())).collect();
+            list.ids().filter_map(|parameter| self.parameter(self.tree[parameter], list.len())).collect();
         let has_default = |id: &VariableId| self.ir[*id].value.is_some();
         let has_gap = !parameters.iter().skip_while(|id| !has_default(id)).all(has_default);
         rules!(self, BadFunction, span;
@@ -233,7 +233,7 @@ impl Checker<'_> {
     }
 
     /// Gives nothing for the `void` of an empty list.
-    fn parameter(&mut self, parameter: &Parameter, count: usize) -> Option<VariableId> {
+    fn parameter(&mut self, parameter: Parameter, count: usize) -> Option<VariableId> {
         let Ident { name, span } = parameter.name.unwrap_or(Ident { name: Name::EMPTY, span: parameter.span });
         let declared = self.qualifiers(parameter.ty.qualifiers);
         self.forbid_stage_items(&declared);

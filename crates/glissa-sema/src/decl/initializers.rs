@@ -31,7 +31,7 @@ impl Checker<'_> {
             return Initial::Value(value);
         };
         self.require(if items.is_empty() { &features::NULL_INITIALIZER } else { &features::INITIALIZER_LIST }, span);
-        Initial::List(self.tree[items].iter().map(|&item| self.initial_value(item)).collect(), span)
+        Initial::List(items.ids().map(|item| self.initial_value(self.tree[item])).collect(), span)
     }
 
     /// Gives the assignment, unless the value is known at compile time.

@@ -15,7 +15,8 @@ impl Checker<'_> {
     pub(super) fn spirv_number(&mut self, arguments: Id<Spirv>) -> u32 {
         let Spirv { extensions, capabilities, id, span, .. } = self.tree[arguments];
         self.unit.layout.spirv_extensions.extend(self.tree[extensions].iter().map(|extension| extension.name));
-        for &capability in &self.tree[capabilities] {
+        for capability in capabilities.ids() {
+            let capability = self.tree[capability];
             let capability = self.spirv_word(capability);
             self.unit.layout.spirv_capabilities.push(capability);
         }
@@ -34,8 +35,9 @@ impl Checker<'_> {
 
     fn spirv_annotation(&mut self, kind: SpirvOperands, arguments: Id<Spirv>) -> SpirvAnnotation {
         let (number, mut operands) = (self.spirv_number(arguments), Vec::new());
-        for operand in &self.tree[self.tree[arguments].operands] {
-            match *operand {
+        for operand in self.tree[arguments].operands.ids() {
+            let operand = self.tree[operand];
+            match operand {
                 TypeArgument::Value(value) => operands.push(self.spirv_constant(value, kind)),
                 TypeArgument::Type(ty) => {
                     error!(self, BadIntrinsic, self.tree[ty].span, "this operand must be a value, not a type")
@@ -78,7 +80,7 @@ impl Checker<'_> {
 
     pub(super) fn spirv_type(&mut self, arguments: Id<Spirv>) -> TypeId {
         let instruction = self.spirv_instruction(arguments);
-        let operands = self.tree[self.tree[arguments].operands].iter().map(|&operand| self.spirv_type_operand(operand));
+        let operands = self.tree[arguments].operands.ids().map(|operand| self.spirv_type_operand(self.tree[operand]));
         let new = SpirvType { instruction, operands: operands.collect() };
         let same = |(a, b): (&SpirvTypeOperand, &SpirvTypeOperand)| match (*a, *b) {
             (SpirvTypeOperand::Type(a), SpirvTypeOperand::Type(b)) => a == b,

@@ -13,7 +13,7 @@ use crate::checker::Checker;
 use crate::features::{self};
 
 impl Checker<'_> {
-    pub(super) fn layout_item(&mut self, item: &LayoutItem, declared: &mut Declared) {
+    pub(super) fn layout_item(&mut self, item: LayoutItem, declared: &mut Declared) {
         let mut name = std::mem::take(&mut self.scratch);
         self.text(item.name.name).clone_into(&mut name);
         name.make_ascii_lowercase();
@@ -21,7 +21,7 @@ impl Checker<'_> {
         self.scratch = name;
     }
 
-    fn named_layout_item(&mut self, name: &str, item: &LayoutItem, declared: &mut Declared) {
+    fn named_layout_item(&mut self, name: &str, item: LayoutItem, declared: &mut Declared) {
         let span = item.name.span;
         let Some((sets, stages, needs)) = find(name) else {
             let problem = problem!(UnknownLayout, span, "there is no layout qualifier `{}`", self.text(item.name.name));

@@ -43,8 +43,8 @@ pub(crate) struct Declared {
 impl Checker<'_> {
     /// Appends a `Declare` to `out` for each local variable, and for each global with a run-time initializer.
     pub(crate) fn declaration(&mut self, id: DeclarationId, out: &mut Vec<Stmt>) {
-        let Declaration { ref kind, span } = self.tree[id];
-        match *kind {
+        let Declaration { kind, span } = self.tree[id];
+        match kind {
             DeclarationKind::Variables { ty, declarators } => self.variables(ty, declarators, span, out),
             DeclarationKind::Prototype(ref prototype) => self.function_prototype(prototype),
             DeclarationKind::Precision { precision, ty } => self.precision_statement(precision, ty, span),
@@ -59,7 +59,7 @@ impl Checker<'_> {
                     self.standalone_qualifiers(&declared, span);
                 } else {
                     self.forbid_stage_items(&declared);
-                    self.tree[names].iter().for_each(|&name| self.requalify(&declared.qualifiers, name));
+                    names.ids().for_each(|name| self.requalify(&declared.qualifiers, self.tree[name]));
                 }
             }
             DeclarationKind::SpirvExecutionMode { by_id, arguments } => self.spirv_execution_mode(by_id, arguments),

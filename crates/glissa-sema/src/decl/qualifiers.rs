@@ -91,7 +91,8 @@ fn rank(kind: QualifierKind, stage: Stage) -> Option<u8> {
 impl Checker<'_> {
     pub(super) fn qualifiers(&mut self, list: List<Qualifier>) -> Declared {
         let mut declared = Declared::default();
-        for &Qualifier { kind, span } in &self.tree[list] {
+        for qualifier in list.ids() {
+            let Qualifier { kind, span } = self.tree[qualifier];
             let qualifiers = &mut declared.qualifiers;
             match kind {
                 QualifierKind::Word(word) => self.qualifier_word(word, qualifiers, span),
@@ -102,7 +103,7 @@ impl Checker<'_> {
                     qualifiers.precision = self.precision_qualifier(precision, span);
                 }
                 QualifierKind::Layout(items) => {
-                    self.tree[items].iter().for_each(|item| self.layout_item(item, &mut declared))
+                    items.ids().for_each(|item| self.layout_item(self.tree[item], &mut declared))
                 }
                 QualifierKind::Subroutine(_) => error!(self, Unavailable, span, "subroutines are not supported"),
                 QualifierKind::SpirvDecorate(arguments) => {
@@ -120,12 +121,13 @@ impl Checker<'_> {
             }
         }
         if list.len() > 1 && !self.env.at_least(420, 310) {
-            self.check_qualifier_order(&self.tree[list]);
+            self.check_qualifier_order(list);
         }
         declared
     }
 
-    fn check_qualifier_order(&mut self, list: &[Qualifier]) {
+    fn check_qualifier_order(&mut self, list: List<Qualifier>) {
+        let list = &self.tree[list];
         let span = list[0].span;
         let mut last = 0;
         let ranks = list.iter().filter_map(|qualifier| {

@@ -128,8 +128,9 @@ impl Checker<'_> {
     /// The members of a structure or block, with the qualifiers that they state.
     pub(super) fn members(&mut self, list: List<tree::Member>) -> Vec<Member> {
         let mut members = Vec::with_capacity(list.len());
-        for line in &self.tree[list] {
-            let (full, declarators) = match *line {
+        for line in list.ids() {
+            let line = self.tree[line];
+            let (full, declarators) = match line {
                 tree::Member::Fields { ty, declarators } => (ty, declarators),
                 tree::Member::Block(ref block) => {
                     members.extend(self.inline_block(block));
@@ -147,7 +148,8 @@ impl Checker<'_> {
                 element == TypeId::VOID => "a member cannot be `void`";
                 declared.qualifiers.has(Flags::NONUNIFORM) => "a member cannot be `nonuniformEXT`";
             );
-            for declarator in &self.tree[declarators] {
+            for declarator in declarators.ids() {
+                let declarator = self.tree[declarator];
                 let ty = self.declared_type(element, specifier.dimensions, declarator.dimensions);
                 let Ident { name, span } = declarator.name;
                 members.push(Member { name, span, ty, qualifiers: declared.qualifiers, hidden: false });

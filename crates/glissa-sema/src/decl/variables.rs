@@ -30,9 +30,10 @@ impl Checker<'_> {
                 self.check_qualified_type(ty, &declared.qualifiers, span);
             }
         }
-        for declarator in &self.tree[declarators] {
+        for declarator in declarators.ids() {
+            let declarator = self.tree[declarator];
             let ty = self.declared_type(element, specifier.dimensions, declarator.dimensions);
-            self.variable_declarator(ty, &declared, declarator, out);
+            self.variable_declarator(ty, &declared, &declarator, out);
         }
     }
 

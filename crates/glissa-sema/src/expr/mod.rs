@@ -125,7 +125,9 @@ impl Checker<'_> {
     }
 
     fn arguments(&mut self, list: glissa_syntax::List<tree::ExprId>) -> Arguments {
-        self.tree[list].iter().map(|&argument| self.expression(argument)).collect()
+        let mut arguments = Arguments::new();
+        list.ids().for_each(|argument| arguments.push(self.expression(self.tree[argument])));
+        arguments
     }
 
     fn literal(&mut self, literal: Literal, span: Span) -> ExprId {

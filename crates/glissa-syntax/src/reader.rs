@@ -1,0 +1,77 @@
+//! Parses a shader a part at a time, so that the tree of a long one stays small enough for the cache.
+
+use glissa_preprocess::{Directives, Preprocessed, TokenKind};
+use glissa_source::{Diagnostics, Name, Names};
+use rustc_hash::FxHashSet;
+
+use crate::classify::{Keywords, classify};
+use crate::parser::Parser;
+use crate::tree::Tree;
+
+/// A part ends with the declaration in which it reaches so many tokens.
+const PART: usize = 4096;
+
+pub struct Reader<'a> {
+    input: &'a Preprocessed,
+    keywords: Keywords,
+    type_names: FxHashSet<Name>,
+    deepest: u32,
+    /// The first token of the next part, if there is one.
+    next: Option<usize>,
+    last_error: Option<usize>,
+    too_deep: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// No expression, statement or type that it gives nests deeper than `deepest`.
+    pub fn new(input: &'a Preprocessed, names: &Names, deepest: u32, diagnostics: &mut Diagnostics) -> Reader<'a> {
+        let (keywords, type_names) = classify(input, names, diagnostics);
+        Reader { input, keywords, type_names, deepest, next: Some(0), last_error: None, too_deep: false }
+    }
+
+    pub fn directives(&self) -> &'a Directives {
+        &self.input.directives
+    }
+
+    /// For sizing what is built from the shader.
+    pub fn token_count(&self) -> usize {
+        self.input.tokens.len()
+    }
+
+    /// An empty tree with room for a part.
+    pub fn new_tree(&self) -> Tree {
+        Tree::for_tokens(self.token_count().min(PART))
+    }
+
+    /// Whether something nested deeper than allowed. That has been reported, and the shader ends there.
+    pub fn is_too_deep(&self) -> bool {
+        self.too_deep
+    }
+
+    /// Replaces all that `tree` holds with the next part. Gives `false` if there is none.
+    pub fn read(&mut self, tree: &mut Tree, names: &Names, diagnostics: &mut Diagnostics) -> bool {
+        let Some(at) = self.next else { return false };
+        tree.clear();
+        let mut parser = Parser {
+            input: self.input,
+            tokens: &self.input.tokens,
+            keywords: &self.keywords,
+            type_names: &self.type_names,
+            names,
+            diagnostics,
+            tree,
+            at,
+            depth: 0,
+            deepest: self.deepest,
+            too_deep: false,
+            last_error: self.last_error,
+        };
+        parser.items(at + PART);
+        self.next = (parser.kind() != TokenKind::End).then_some(parser.at);
+        if self.next.is_none() {
+            parser.require_stage();
+        }
+        (self.last_error, self.too_deep) = (parser.last_error, parser.too_deep);
+        true
+    }
+}
