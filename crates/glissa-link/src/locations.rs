@@ -5,16 +5,19 @@ use glissa_ir::{Slot, Storage, Type, Unit, VariableId};
 use glissa_language::{Client, Opaque, Stage};
 
 use crate::linker::{Linker, is_builtin};
+use crate::taken::Taken;
 
 impl Linker<'_> {
-    /// Counts up in the order of declaration, used or not, so that two stages with the same list agree.
+    /// Counts up in the order of declaration, used or not, so that two stages with the same list agree. An input or
+    /// output steps over the locations that the shader states, where glslang gives them out again.
     pub(crate) fn map_locations(&mut self, unit: &Unit) {
         let mapping = self.options.mapping;
         if !mapping.auto_locations {
             return;
         }
-        let stage = unit.env.stage;
+        let (stage, is_vulkan) = (unit.env.stage, unit.env.is_vulkan());
         let (mut next_input, mut next_output, mut next_uniform) = (0u32, 0u32, mapping.uniform_base);
+        let [inputs, outputs] = [Storage::In, Storage::Out].map(|storage| self.stated_locations(unit, storage));
         for &id in &unit.globals {
             let (types, variable) = (&self.ir.types, &self.ir[id]);
             let qualifiers = &variable.qualifiers;
@@ -22,9 +25,16 @@ impl Linker<'_> {
                 continue;
             }
             let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
+            let take_free = |next: &mut u32, stated: &Taken| {
+                let count = self.interface_locations(id, stage);
+                *next = stated.first_gap(*next, count);
+                take(next, count)
+            };
             let location = match qualifiers.storage {
-                Storage::In => take(&mut next_input, self.interface_locations(id, stage)),
-                Storage::Out => take(&mut next_output, self.interface_locations(id, stage)),
+                // Vulkan forbids a location on both a block and its members.
+                Storage::In | Storage::Out if is_vulkan && self.member_locations(id).next().is_some() => continue,
+                Storage::In => take_free(&mut next_input, &inputs),
+                Storage::Out => take_free(&mut next_output, &outputs),
                 Storage::Uniform if self.takes_uniform_location(id) => mapping
                     .uniform_location(self.names.text(variable.name))
                     .unwrap_or_else(|| take(&mut next_uniform, layout::uniform_locations(types, variable.ty))),
@@ -32,6 +42,29 @@ impl Linker<'_> {
             };
             self.ir[id].qualifiers.layout.set(Slot::Location, location);
         }
+    }
+
+    fn stated_locations(&self, unit: &Unit, storage: Storage) -> Taken {
+        let mut taken = Taken::default();
+        for &id in &unit.globals {
+            let qualifiers = &self.ir[id].qualifiers;
+            // The second source of a blend shares its location with the first.
+            if qualifiers.storage == storage && qualifiers.layout.get(Slot::Index) != Some(1) {
+                let own = qualifiers.layout.get(Slot::Location);
+                let own = own.map(|start| (start, self.interface_locations(id, unit.env.stage)));
+                own.into_iter().chain(self.member_locations(id)).for_each(|(start, count)| taken.reserve(start, count));
+            }
+        }
+        taken
+    }
+
+    /// The first location and the count, for each member of a block that has its own.
+    fn member_locations(&self, id: VariableId) -> impl Iterator<Item = (u32, u32)> {
+        let types = &self.ir.types;
+        types.struct_of(self.ir[id].ty).into_iter().flat_map(|block| &block.members).filter_map(|member| {
+            let start = member.qualifiers.layout.get(Slot::Location)?;
+            Some((start, layout::locations(types, member.ty, layout::WideVectors::TakeTwo)))
+        })
     }
 
     /// The locations that an input or output takes for one vertex and view.

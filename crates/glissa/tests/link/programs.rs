@@ -135,6 +135,27 @@ fn the_shaders_of_a_stage_share_globals_and_types() {
 }
 
 #[test]
+fn a_location_that_the_shader_states_is_not_given_out() {
+    let shader = "in vec2 a; in mat2 b; layout(location = 2) in vec2 stated; in Block { layout(location = 5) vec2 m; }; in vec2 c;
+        layout(location = 0, index = 1) out vec4 second; out vec4 first;
+        void main() { first = second = vec4(a * b, stated + m + c); }";
+    gives(
+        Compiler::new().enable(Switch::AutoLocations),
+        &[(FRAGMENT, shader)],
+        &["Location"],
+        expect![[r#"
+        OpDecorate %first Location 0
+        OpDecorate %second Location 0
+        OpDecorate %a Location 0
+        OpDecorate %b Location 3
+        OpDecorate %stated Location 2
+        OpMemberDecorate %Block 0 Location 5
+        OpDecorate %c Location 6
+    "#]],
+    );
+}
+
+#[test]
 fn missing_bindings_and_locations_are_given_out() {
     let shader = "uniform sampler2D unused; layout(binding = 0) uniform sampler2D fixed_; uniform U { vec4 u; }; uniform sampler2D map;
         in mat2 a; in vec2 b; out vec4 c;
