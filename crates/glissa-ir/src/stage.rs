@@ -117,6 +117,8 @@ bitflags::bitflags! {
         const INVARIANT_ALL = 1 << 30;
         /// `gl_FragStencilRefARB` is written.
         const STENCIL_REPLACING = 1 << 31;
+        /// Something that is `workgroupcoherent`, `nonprivate` or the like is used.
+        const SCOPED_COHERENCE = 1 << 32;
     }
 }
 

@@ -85,7 +85,7 @@ impl Lowerer<'_> {
     fn declare_scope(&mut self, scope: Id) {
         match self.known_value(scope) {
             Scope::QueueFamily => self.module.capability(Capability::VulkanMemoryModel),
-            Scope::Device if self.uses_vulkan_memory_model() => {
+            Scope::Device if !self.relies_on_glsl_model() => {
                 self.module.capability(Capability::VulkanMemoryModelDeviceScope)
             }
             _ => {}
@@ -107,7 +107,7 @@ impl Lowerer<'_> {
 
     pub fn barrier(&mut self, call: Call) -> Id {
         let [scope, memory, ..] = call.lowering.codes;
-        let scope = if scope == Scope::Device { self.default_scope() } else { scope };
+        let scope = if scope == Scope::Device && !self.relies_on_glsl_model() { Scope::QueueFamily } else { scope };
 
         let (op, operands): (Op, &[u32]) = match () {
             // Without the Vulkan model, the outputs of a tessellation control shader need no semantics.

@@ -249,7 +249,7 @@ impl Lowerer<'_> {
         if mention == Mention::Variable || !waits_for_use {
             self.declare_builtin(name);
         }
-        if self.is_volatile_builtin(name) && !self.uses_vulkan_memory_model() {
+        if self.is_volatile_builtin(name) && self.relies_on_glsl_model() {
             self.annotate(target, &[Decoration::Volatile]);
         }
         if builtin == BuiltIn::SampleMask

@@ -7,6 +7,7 @@ use glissa_spirv::{Capability, Decoration, Id, Op, joined};
 use crate::Lowerer;
 use crate::builtin_variables::Mention;
 use crate::emit::is_relaxed;
+use crate::memory::COHERENT;
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -107,12 +108,14 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Under the Vulkan memory model, coherence is said at each access instead.
+    /// Under the Vulkan memory model, coherence is said at each access instead. GLSL's model has no scopes, so
+    /// `Coherent` stands for `workgroupcoherent` and its like too, which glslang drops.
     pub fn decorate_memory(&mut self, target: Target, flags: Flags) {
-        let is_old_model = !self.has_mode(Modes::USE_VULKAN_MEMORY_MODEL);
+        let scoped = if self.has_mode(Modes::SCOPED_COHERENCE) { COHERENT | Flags::NONPRIVATE } else { Flags::empty() };
+        let is_coherent = flags.intersects(Flags::COHERENT | Flags::VOLATILE | scoped) && self.relies_on_glsl_model();
         for (applies, flag, decoration) in [
-            (is_old_model, Flags::COHERENT | Flags::VOLATILE, Decoration::Coherent),
-            (is_old_model, Flags::VOLATILE, Decoration::Volatile),
+            (is_coherent, flags, Decoration::Coherent),
+            (is_coherent, Flags::VOLATILE, Decoration::Volatile),
             (true, Flags::RESTRICT, Decoration::Restrict),
             (true, Flags::READONLY, Decoration::NonWritable),
             (true, Flags::WRITEONLY, Decoration::NonReadable),

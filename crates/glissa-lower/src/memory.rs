@@ -1,6 +1,6 @@
 //! The operands that say how memory is accessed: coherence under the Vulkan memory model, and alignment.
 
-use glissa_ir::{Flags, Modes, Slot, StructId, TypeId};
+use glissa_ir::{Flags, Slot, StructId, TypeId};
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
 
@@ -11,6 +11,15 @@ use crate::access::Place;
 pub enum Access {
     Read,
     Write,
+}
+
+/// The memory model that the code so far is written for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Model {
+    /// GLSL's, but all of it is valid under the Vulkan one too.
+    Open,
+    Glsl,
+    Vulkan,
 }
 
 /// Where a member lies, and the stride of a matrix or an array.
@@ -34,7 +43,15 @@ pub const COHERENT: Flags = Flags::ANY_COHERENT.union(Flags::VOLATILE);
 
 impl Lowerer<'_> {
     pub fn uses_vulkan_memory_model(&self) -> bool {
-        self.has_mode(Modes::USE_VULKAN_MEMORY_MODEL)
+        self.memory_model == Model::Vulkan
+    }
+
+    /// For what only GLSL's memory model allows. Gives `false` under the Vulkan one.
+    pub fn relies_on_glsl_model(&mut self) -> bool {
+        if self.memory_model == Model::Open {
+            self.memory_model = Model::Glsl;
+        }
+        self.memory_model == Model::Glsl
     }
 
     /// The scope that stands for "the whole device" when the source names none.

@@ -62,13 +62,36 @@ fn an_atomic_on_a_nonuniform_buffer_is_marked() {
 }
 
 #[test]
-fn scoped_coherence_turns_the_vulkan_memory_model_on() {
-    let text = "devicecoherent buffer B { int n; }; void main() { n = 1; }";
+fn scoped_coherence_is_plain_coherence_without_the_vulkan_memory_model() {
+    let text = "buffer B { workgroupcoherent int n; nonprivate int m; int plain; }; void main() { n = m; }";
     shader(Stage::Compute, MEMORY_MODEL, text).vulkan_1_3().only(
-        "OpMemoryModel OpStore",
+        "OpMemoryModel Coherent",
+        expect![[r#"
+        OpMemoryModel Logical GLSL450
+        OpMemberDecorate %B 0 Coherent
+        OpMemberDecorate %B 1 Coherent
+    "#]],
+    );
+}
+
+#[test]
+fn semantics_of_the_vulkan_memory_model_put_the_whole_shader_under_it() {
+    let fence = "memoryBarrier(gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsRelease);";
+    let text = format!("coherent buffer B {{ int n; }}; void main() {{ n = 1; {fence} }}");
+    shader(Stage::Compute, MEMORY_MODEL, &text).vulkan_1_3().only(
+        "OpMemoryModel Coherent OpStore",
         expect![[r#"
         OpMemoryModel Logical Vulkan
-        OpStore %13 %int_1 MakePointerAvailable|NonPrivatePointer %uint_1
+        OpStore %13 %int_1 MakePointerAvailable|NonPrivatePointer %uint_5
+    "#]],
+    );
+    let text = format!("buffer B {{ int n; }}; void main() {{ atomicAdd(n, 1); memoryBarrierBuffer(); {fence} }}");
+    shader(Stage::Compute, MEMORY_MODEL, &text).vulkan_1_3().only(
+        "OpAtomicIAdd OpMemoryBarrier",
+        expect![[r#"
+        %17 = OpAtomicIAdd %int %12 %uint_5 %uint_0 %int_1
+        OpMemoryBarrier %uint_5 %uint_72
+        OpMemoryBarrier %uint_5 %uint_68
     "#]],
     );
 }

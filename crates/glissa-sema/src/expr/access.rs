@@ -106,7 +106,7 @@ impl Checker<'_> {
             self.check_builtin_use(block, Some(index), at);
         }
         if flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
-            self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
+            self.unit.layout.modes |= glissa_ir::Modes::SCOPED_COHERENCE;
         }
         let ty = self.settled(ty);
         let folded = self.ir.constant(base).is_some().then(|| {

@@ -66,8 +66,7 @@ impl Checker<'_> {
         if flags.intersects(scoped) && matches!(self.shape(self.ir[variable].ty), Type::Reference(_)) {
             self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
         } else if flags.intersects(scoped - Flags::COHERENT) {
-            // Only this model can say `devicecoherent`. Without the pragma, glslang drops the qualifier.
-            self.unit.layout.modes |= glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL;
+            self.unit.layout.modes |= glissa_ir::Modes::SCOPED_COHERENCE;
         }
         if self.ir[variable].span.is_none() || self.ir[variable].qualifiers.builtin.is_some() {
             self.check_builtin_use(variable, None, span);
