@@ -164,6 +164,7 @@ impl<'a> Preprocessor<'a> {
             let lexeme = self.next_expanded();
             match lexeme.kind {
                 _ if self.truncated => return,
+                _ if self.diagnostics.is_full() => return self.tokens.clear(),
                 _ if self.tokens.len() == MOST_TOKENS => {
                     let span = self.mark_last(lexeme);
                     self.exceed_limit(Diagnostic::error(

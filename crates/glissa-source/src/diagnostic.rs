@@ -3,7 +3,7 @@
 use crate::Span;
 
 /// Each takes some hundred bytes, and two bytes of input can cause one.
-const MOST_DIAGNOSTICS: usize = 500_000;
+const MOST_DIAGNOSTICS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
@@ -139,6 +139,11 @@ impl Diagnostics {
 
     pub fn error_count(&self) -> usize {
         self.errors
+    }
+
+    /// Whether nothing more will be kept, so that reading on is of no use. The compile has then failed.
+    pub fn is_full(&self) -> bool {
+        self.list.len() > MOST_DIAGNOSTICS
     }
 
     /// Suggestions cost a pass over every name, so only the first messages get one.

@@ -50,7 +50,7 @@ impl<'a> Reader<'a> {
 
     /// Replaces all that `tree` holds with the next part. Gives `false` if there is none.
     pub fn read(&mut self, tree: &mut Tree, names: &Names, diagnostics: &mut Diagnostics) -> bool {
-        let Some(at) = self.next else { return false };
+        let Some(at) = self.next.filter(|_| !diagnostics.is_full()) else { return false };
         tree.clear();
         let mut parser = Parser {
             input: self.input,

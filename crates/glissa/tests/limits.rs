@@ -99,6 +99,17 @@ fn types_and_constants_grow_only_so_large() {
 }
 
 #[test]
+fn reading_stops_when_the_messages_run_out() {
+    for fault in ["$", "int a = b;"] {
+        let macros = ladder("#define M@ M$ M$", 19);
+        let text = format!("#version 450\n#define M0 {fault}\n{macros}M19");
+        let error = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap_err();
+        assert!(error.messages().len() <= 100_001);
+        assert_eq!(error.messages().last().unwrap().code(), "limit", "{fault}");
+    }
+}
+
+#[test]
 fn the_preprocessor_expands_only_so_much() {
     refuses(
         &("#define M0\n".to_owned() + &ladder("#define M@ M$ M$", 60)),
