@@ -24,15 +24,18 @@ impl Linker<'_> {
             if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(self.ir, id) {
                 continue;
             }
+            let is_placed = self.member_locations(id).next().is_some();
             let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
             let take_free = |next: &mut u32, stated: &Taken| {
                 let count = self.interface_locations(id, stage);
-                *next = stated.first_gap(*next, count);
+                if !is_placed {
+                    *next = stated.first_gap(*next, count);
+                }
                 take(next, count)
             };
             let location = match qualifiers.storage {
-                // Vulkan forbids a location on both a block and its members.
-                Storage::In | Storage::Out if is_vulkan && self.member_locations(id).next().is_some() => continue,
+                // Vulkan forbids a location on both a block and its members. Elsewhere the members' win.
+                Storage::In | Storage::Out if is_placed && is_vulkan => continue,
                 Storage::In => take_free(&mut next_input, &inputs),
                 Storage::Out => take_free(&mut next_output, &outputs),
                 Storage::Uniform if self.takes_uniform_location(id) => mapping
@@ -75,7 +78,7 @@ impl Linker<'_> {
     pub(crate) fn takes_uniform_location(&self, id: VariableId) -> bool {
         let (types, ty) = (&self.ir.types, self.ir[id].ty);
         !types.is_block(ty)
-            && types[types.innermost(ty)] != Type::Opaque(Opaque::AtomicUint)
+            && !matches!(types[types.innermost(ty)], Type::Opaque(Opaque::AtomicUint) | Type::Spirv(_))
             && (self.options.target.client == Some(Client::OpenGl) || !types.contains_opaque(ty))
     }
 }

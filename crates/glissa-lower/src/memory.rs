@@ -98,11 +98,11 @@ impl Lowerer<'_> {
             operands[0] |= MemoryAccess::Aligned;
             operands.push(alignment);
         }
-        if flags.contains(Flags::NONTEMPORAL) {
-            operands[0] |= MemoryAccess::Nontemporal;
-        }
         if !self.uses_vulkan_memory_model() {
             return operands;
+        }
+        if flags.contains(Flags::NONTEMPORAL) {
+            operands[0] |= MemoryAccess::Nontemporal;
         }
         if flags.contains(Flags::VOLATILE) {
             operands[0] |= MemoryAccess::Volatile;
@@ -181,11 +181,11 @@ impl Lowerer<'_> {
     /// The image operands for an image's memory qualifiers, and the scope that goes with them.
     pub fn texel_operands(&mut self, flags: Flags, access: Option<Access>) -> (u32, Option<Id>) {
         let (mut mask, mut scope) = (0, None);
-        if flags.contains(Flags::NONTEMPORAL) && self.version >= SpirvVersion::V1_6 {
-            mask |= ImageOperands::Nontemporal;
-        }
         if !self.uses_vulkan_memory_model() {
             return (mask, scope);
+        }
+        if flags.contains(Flags::NONTEMPORAL) && self.version >= SpirvVersion::V1_6 {
+            mask |= ImageOperands::Nontemporal;
         }
         if let Some(access) = access.filter(|_| flags.intersects(COHERENT)) {
             mask |= ImageOperands::NonPrivateTexel;

@@ -191,7 +191,7 @@ pub fn keyword(word: &str, environment: &Environment) -> Option<(Keyword, Rule)>
         "spirv_storage_class" => (SpirvStorageClass, intrinsics),
         "spirv_type" => (SpirvType, intrinsics),
         _ => match QualifierWord::from_name(word) {
-            Some(qualifier) => (Qualifier(qualifier), qualifier_rule(qualifier, environment)),
+            Some(qualifier) => (Qualifier(qualifier), qualifier_rule(qualifier)),
             None => BasicType::from_name(word).map(|ty| (Type(ty), type_rule(ty, word, environment)))?,
         },
     })
@@ -211,11 +211,10 @@ pub fn is_reserved(word: &str, environment: &Environment) -> bool {
     }
 }
 
-fn qualifier_rule(word: QualifierWord, environment: &Environment) -> Rule {
+fn qualifier_rule(word: QualifierWord) -> Rule {
     use QualifierWord::*;
     let memory = since(420, 310).reserved(0, 300).or(&[ARB_shader_image_load_store]);
     match word {
-        Attribute | Varying if environment.at_least(0, 300) => since(110, 0).reserved(0, 300),
         Const | In | Out | InOut | Uniform | Attribute | Varying | TileImageEXT => ALWAYS,
         Invariant => since(120, 100),
         Centroid => since(120, 300),

@@ -256,3 +256,47 @@ fn qualifying_a_member_does_not_declare_its_block() {
     "#]],
     );
 }
+
+#[test]
+fn nontemporal_counts_only_under_the_vulkan_memory_model() {
+    let text = "nontemporal buffer B { int n; }; void main() { n = 1; }";
+    shader(Stage::Compute, "EXT_nontemporal_keyword", text).only(
+        "OpStore",
+        expect![[r#"
+        OpStore %13 %int_1
+    "#]],
+    );
+    let text = format!("#pragma use_vulkan_memory_model\n{text}");
+    shader(Stage::Compute, "EXT_nontemporal_keyword", &text).only(
+        "OpStore",
+        expect![[r#"
+        OpStore %13 %int_1 Nontemporal
+    "#]],
+    );
+}
+
+#[test]
+fn a_long_vector_variable_brings_the_storage_buffer_class() {
+    let text = "buffer B { float x; }; void main() { vector<float, 5> v; x = v[1]; }";
+    shader(Stage::Compute, "EXT_long_vector", text).only(
+        "Block StorageBuffer",
+        expect![[r#"
+        OpDecorate %B Block
+        %_ptr_StorageBuffer_B = OpTypePointer StorageBuffer %B
+        %_ = OpVariable %_ptr_StorageBuffer_B StorageBuffer
+        %_ptr_StorageBuffer_float = OpTypePointer StorageBuffer %float
+        %20 = OpAccessChain %_ptr_StorageBuffer_float %_ %int_0
+    "#]],
+    );
+}
+
+#[test]
+fn a_uniform_of_a_spirv_type_gets_no_location() {
+    let text = "uniform spirv_type(id = 26) state; void main() {}";
+    shader(Stage::Compute, "EXT_spirv_intrinsics", text).only(
+        "OpDecorate",
+        expect![[r#"
+        OpDecorate %state DescriptorSet 0
+    "#]],
+    );
+}

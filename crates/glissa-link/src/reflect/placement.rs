@@ -34,6 +34,15 @@ impl Rules {
         };
         (members.iter().map(place).collect(), end)
     }
+
+    /// The size of a block in glslang's listing. A run-time array counts one element, but none in the scalar layout.
+    pub fn listed_size(self, types: &Types, members: &[Member]) -> u32 {
+        let (offsets, end) = self.offsets(types, members);
+        match members.last().zip(offsets.last()) {
+            Some((last, &start)) if self.packing == Packing::Scalar && types.is_unsized(last.ty) => start,
+            _ => end,
+        }
+    }
 }
 
 /// The extent of a uniform outside any block, where an opaque value is the number of a unit.

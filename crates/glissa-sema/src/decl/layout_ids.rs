@@ -36,8 +36,9 @@ impl Checker<'_> {
             Has(_) if self.env.is_spirv() && matches!(sets, Sets::Slot(Slot::Offset | Slot::Align, _)) => {}
 
             Has(feature) => self.require_as(feature, what, span),
-            Any(extensions) => self.require_extension(extensions, &what(), span),
-            Needs::Vulkan => self.require_vulkan(&what(), span),
+            Needs::Vulkan(_) if !self.env.is_vulkan() => self.require_vulkan(&what(), span),
+            Needs::Vulkan([]) => {}
+            Any(extensions) | Needs::Vulkan(extensions) => self.require_extension(extensions, &what(), span),
             Needs::Spirv => self.require_spirv(&what(), span),
             Nothing => {}
         }

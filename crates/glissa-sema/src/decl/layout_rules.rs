@@ -183,6 +183,9 @@ impl Checker<'_> {
             return;
         };
         let units = binding + i64::from(types.total_elements(ty));
+        if types.sampler_of(ty).is_some() && types.is_unsized(ty) && !self.env.is_vulkan() {
+            self.warn(problem!(BadLayout, span, "only the first binding of an array without a size can be checked"));
+        }
         rules!(self, BadLayout, span;
             !is_descriptor && !matches!(self.innermost(ty), Type::Spirv(_))
                 => "`binding` is for blocks and opaque types";

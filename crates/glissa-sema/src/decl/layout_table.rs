@@ -60,7 +60,8 @@ pub(super) enum Needs {
     Nothing,
     Feature(&'static Feature),
     Any(&'static [Extension]),
-    Vulkan,
+    /// Vulkan, and any of these if there are some.
+    Vulkan(&'static [Extension]),
     Spirv,
 }
 
@@ -102,7 +103,7 @@ const fn interlock(interlock: Interlock) -> Sets {
     Sets::Stage(StageItem::Interlock(interlock))
 }
 
-use Needs::{Any, Feature as Has, Nothing};
+use Needs::{Any, Feature as Has, Nothing, Vulkan};
 
 #[rustfmt::skip]
 layouts! {
@@ -117,26 +118,26 @@ layouts! {
     "xfb_buffer": Sets::Slot(Slot::XfbBuffer, 0xf), PRE_RASTER, Has(&features::ENHANCED_LAYOUTS);
     "xfb_offset": Sets::Slot(Slot::XfbOffset, 0x1fff), PRE_RASTER, Has(&features::ENHANCED_LAYOUTS);
     "xfb_stride": Sets::Slot(Slot::XfbStride, 0x3fff), PRE_RASTER, Has(&features::ENHANCED_LAYOUTS);
-    "input_attachment_index": Sets::Slot(Slot::InputAttachmentIndex, 0xff), &[], Needs::Vulkan;
+    "input_attachment_index": Sets::Slot(Slot::InputAttachmentIndex, 0xff), &[], Vulkan(&[]);
     "constant_id": Sets::Slot(Slot::ConstantId, 0x7ff), &[], Needs::Spirv;
     "buffer_reference_align": Sets::Slot(Slot::BufferReferenceAlign, ANY), &[], Any(&[EXT_buffer_reference]);
     "secondary_view_offset": Sets::Slot(Slot::SecondaryViewOffset, ANY), PRE_RASTER, Any(&[NV_stereo_view_rendering]);
     "bank": Sets::Slot(Slot::Bank, ANY), &[], Any(&[NV_push_constant_bank]);
     "member_offset": Sets::Slot(Slot::MemberOffset, ANY), &[], Any(&[NV_push_constant_bank]);
-    "descriptor_stride": Sets::Slot(Slot::DescriptorStride, ANY), &[], Any(&[EXT_descriptor_heap]);
-    "descriptor_size": Sets::Slot(Slot::DescriptorSize, ANY), &[], Any(&[EXT_structured_descriptor_heap]);
-    "heap_offset": Sets::HeapOffset, &[], Any(&[EXT_structured_descriptor_heap]);
+    "descriptor_stride": Sets::Slot(Slot::DescriptorStride, ANY), &[], Vulkan(&[EXT_descriptor_heap]);
+    "descriptor_size": Sets::Slot(Slot::DescriptorSize, ANY), &[], Vulkan(&[EXT_structured_descriptor_heap]);
+    "heap_offset": Sets::HeapOffset, &[], Vulkan(&[EXT_structured_descriptor_heap]);
     "column_major": Sets::Order(MatrixOrder::ColumnMajor), &[], Nothing;
     "row_major": Sets::Order(MatrixOrder::RowMajor), &[], Nothing;
     "packed": Sets::Packing(Packing::Packed), &[], Nothing;
     "shared": Sets::Packing(Packing::Shared), &[], Nothing;
     "std140": Sets::Packing(Packing::Std140), &[], Nothing;
     "std430": Sets::Packing(Packing::Std430), &[], Has(&features::STD430);
-    "scalar": Sets::Packing(Packing::Scalar), &[], Any(&[EXT_scalar_block_layout]);
-    "push_constant": Sets::Flag(Flags::PUSH_CONSTANT), &[], Needs::Vulkan;
-    "buffer_reference": Sets::Flag(Flags::BUFFER_REFERENCE), &[], Any(&[EXT_buffer_reference]);
-    "buffer_type": Sets::Flag(Flags::BUFFER_TYPE), &[], Any(&[EXT_structured_descriptor_heap]);
-    "descriptor_heap": Sets::Flag(Flags::DESCRIPTOR_HEAP), &[], Any(&[EXT_descriptor_heap]);
+    "scalar": Sets::Packing(Packing::Scalar), &[], Vulkan(&[EXT_scalar_block_layout]);
+    "push_constant": Sets::Flag(Flags::PUSH_CONSTANT), &[], Vulkan(&[]);
+    "buffer_reference": Sets::Flag(Flags::BUFFER_REFERENCE), &[], Vulkan(&[EXT_buffer_reference]);
+    "buffer_type": Sets::Flag(Flags::BUFFER_TYPE), &[], Vulkan(&[EXT_structured_descriptor_heap]);
+    "descriptor_heap": Sets::Flag(Flags::DESCRIPTOR_HEAP), &[], Vulkan(&[EXT_descriptor_heap]);
     "shaderrecordnv": Sets::Flag(Flags::SHADER_RECORD), &[RayGen, Intersect, AnyHit, ClosestHit, Miss, Callable], Any(&[NV_ray_tracing]);
     "shaderrecordext": Sets::Flag(Flags::SHADER_RECORD), &[RayGen, Intersect, AnyHit, ClosestHit, Miss, Callable], Any(&[EXT_ray_tracing]);
     "passthrough": Sets::Flag(Flags::PASSTHROUGH), &[Geometry], Any(&[NV_geometry_shader_passthrough]);

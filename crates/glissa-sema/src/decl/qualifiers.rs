@@ -1,6 +1,6 @@
 //! Reads a list of qualifiers: what each word means, where it exists, and how words combine.
 
-use glissa_ir::{Direction, Flags, Precision, Qualifiers, SpirvOperands, Storage};
+use glissa_ir::{Direction, Flags, Modes, Precision, Qualifiers, SpirvOperands, Storage};
 use glissa_language::{Extension, QualifierWord, Stage};
 use glissa_source::Span;
 use glissa_syntax::List;
@@ -200,6 +200,12 @@ impl Checker<'_> {
         );
         if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
             self.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
+        }
+        let has_model =
+            self.env.target.spirv.is_some() && self.unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL);
+        if flag == Flags::NONTEMPORAL && !has_model {
+            let problem = problem!(NoEffect, span, "`nontemporal` does nothing outside the Vulkan memory model");
+            self.warn(problem.help("add `#pragma use_vulkan_memory_model`"));
         }
         qualifiers.flags |= flag;
     }

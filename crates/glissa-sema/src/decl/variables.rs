@@ -1,6 +1,6 @@
 //! Variable declarations.
 
-use glissa_ir::{Length, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Length, Modes, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::List;
 use glissa_syntax::tree::{Declarator, FullType, Ident};
@@ -65,8 +65,10 @@ impl Checker<'_> {
         self.forbid_builtin_items(declared);
         self.check_reserved(name);
         self.check_storage(ty, &qualifiers, name.span);
-        if matches!(self.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..)) {
-            self.unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
+        match self.innermost(ty) {
+            Type::CoopMatrix(_) | Type::CoopVector(..) => self.unit.layout.request(Modes::USE_VULKAN_MEMORY_MODEL),
+            Type::LongVector(..) => self.unit.layout.modes |= Modes::USE_STORAGE_BUFFER,
+            _ => {}
         }
         if initializer.is_none() {
             self.check_open_dimensions(ty, &qualifiers, Place::Variable, name.span);

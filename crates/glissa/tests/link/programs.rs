@@ -249,6 +249,23 @@ fn textures_can_become_combined_samplers() {
 }
 
 #[test]
+fn the_listed_size_of_a_block_follows_its_last_member() {
+    let shader = "#extension GL_EXT_scalar_block_layout : require
+        layout(std430) buffer Tail { vec3 a; float b[]; };
+        layout(scalar) buffer ScalarTail { vec3 c; float d[]; };
+        layout(std430) buffer Rows { layout(row_major) mat2x3 e; };
+        void main() { gl_Position = vec4(a + c + e[0], 1); }";
+    let output = Compiler::new().enable(Switch::AutoBindings).link(&sources(&[(VERTEX, shader)])).unwrap();
+    let listing = output.active_resources(&[glissa::reflect::ListingOption::StrictArraySuffix]);
+    let blocks: Vec<_> = listing.lines().filter(|line| line.contains("numMembers")).collect();
+    expect![[r#"
+        Tail: offset -1, type ffffffff, size 16, index 0, binding 0, stages 1, numMembers 2
+        ScalarTail: offset -1, type ffffffff, size 12, index 1, binding 1, stages 1, numMembers 2
+        Rows: offset -1, type ffffffff, size 24, index 2, binding 2, stages 1, numMembers 1"#]]
+    .assert_eq(&blocks.join("\n"));
+}
+
+#[test]
 fn active_resources_are_those_that_the_code_reads() {
     let shader = "struct Light { vec3 place; float power; };
         layout(std140) uniform Scene { mat4 view; Light lights[2]; float unused; } scene;

@@ -143,7 +143,7 @@ impl Lister<'_> {
         let stages = self.stage_bit() * u32::from(is_active);
         let new = || Entry {
             gl_type: u32::MAX,
-            size: types.struct_of(ty).map_or(0, |block| Rules::of(qualifiers).offsets(types, &block.members).1),
+            size: types.struct_of(ty).map_or(0, |block| Rules::of(qualifiers).listed_size(types, &block.members)),
             index: Some(index),
             binding: qualifiers.layout.get(Slot::Binding),
             members: Some(count_members(types, ty, first_elements_only)),
