@@ -133,6 +133,8 @@ pub struct Struct {
     /// Empty text for an anonymous structure.
     pub name: Name,
     pub span: Span,
+    /// For a block, its first qualifier or layout name, where debug information places it. Otherwise nowhere.
+    pub start: Span,
     pub members: Vec<Member>,
     /// For a block: its storage, packing and the rest, as declared. A `buffer_reference` block has them nowhere else.
     pub block: Option<Qualifiers>,

@@ -18,10 +18,10 @@ impl Lowerer<'_> {
         while values.len() < arguments.len() {
             values.push(self.next_argument(arguments, &values));
         }
+        let (ty, marks) = (self.result_type(expr), Marks::of(expr));
         if self.debug.is_tracking {
             self.at(self.expression_place(expr));
         }
-        let (ty, marks) = (self.result_type(expr), Marks::of(expr));
         let Some(&first) = values.first() else { return self.module.intern(Op::ConstantNull, ty, &[]) };
         let id = match self.ir.types[expr.ty] {
             Type::Struct(_) | Type::Array(..) => self.aggregate(ty, values),

@@ -205,7 +205,7 @@ impl Lowerer<'_> {
     pub fn statement_place(&self, statement: &Stmt) -> Span {
         match &statement.kind {
             &StmtKind::Expr(expr) => self.expression_place(&self.ir[expr]),
-            &StmtKind::Declare(variable, _) => self.ir[variable].span,
+            StmtKind::Declare(..) => statement.span.end(),
             StmtKind::Block(body) => match &body[..] {
                 [first, ..] if body.last().is_some_and(|last| last.span.start() != statement.span.start()) => {
                     self.statement_place(first)

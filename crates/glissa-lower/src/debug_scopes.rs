@@ -29,7 +29,7 @@ impl Lowerer<'_> {
 
     /// Describes a variable or constant that was just made.
     pub fn debug_variable(&mut self, id: Id, variable: &Variable) {
-        if self.debug.set == 0 {
+        if self.debug.set == 0 || variable.qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT") {
             return;
         }
         let is_pointer = self.module.op(id) == Op::Variable;
@@ -85,7 +85,8 @@ impl Lowerer<'_> {
     /// With debug information, a variable is made where it is declared rather than where it is first used.
     pub fn debug_declaration(&mut self, variable: VariableId) {
         if self.debug.set != 0 && !self.is_computed(&self.ir[variable]) {
-            self.at(self.ir[variable].span);
+            let start = self.ir.types.struct_of(self.ir[variable].ty).map(|block| block.start);
+            self.at(start.filter(|start| !start.is_none()).unwrap_or(self.ir[variable].span));
             self.outside_functions(|this| this.variable_id(variable));
         }
     }

@@ -151,6 +151,7 @@ impl Lowerer<'_> {
                     let size = self.size(length, None);
                     self.module.global(Op::TypeArray, 0, &[element_type, size])
                 };
+                self.debug_type(array);
                 self.module.decorate(Op::DecorateId, array, &[Decoration::ArrayStrideIdEXT, stride]);
                 array
             }

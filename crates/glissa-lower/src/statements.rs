@@ -136,7 +136,7 @@ impl Lowerer<'_> {
     }
 
     /// Without debug information, `else { int unused; }` is no `else`, and such a `case` shares the next one's block.
-    fn is_code(&self, statement: &Stmt) -> bool {
+    pub fn is_code(&self, statement: &Stmt) -> bool {
         !matches!(statement.kind, StmtKind::Label(_)) && (self.options.debug.non_semantic || !statement.only_declares())
     }
 

@@ -163,7 +163,10 @@ impl Checker<'_> {
             }
         }
         let name = self.names.intern(block);
-        self.ir.types.new_struct(Struct { name, span: Span::NONE, members, block: Some(qualifiers) }).1
+        self.ir
+            .types
+            .new_struct(Struct { name, span: Span::NONE, start: Span::NONE, members, block: Some(qualifiers) })
+            .1
     }
 
     fn builtin_struct(&mut self, name: Name, rows: &[BuiltinVariable]) -> TypeId {
@@ -177,7 +180,7 @@ impl Checker<'_> {
             hidden: false,
         };
         let members = rows.iter().map(member).collect();
-        self.ir.types.new_struct(Struct { name, span: Span::NONE, members, block: None }).1
+        self.ir.types.new_struct(Struct { name, span: Span::NONE, start: Span::NONE, members, block: None }).1
     }
 
     fn builtin_type(&mut self, row: &BuiltinVariable) -> TypeId {

@@ -97,3 +97,62 @@ fn braces_are_on_the_line_of_their_declaration() {
     "#]],
     );
 }
+
+#[test]
+fn a_block_is_described_at_its_first_qualifier() {
+    let text = "layout(
+        binding = 0)
+        uniform Scene { float time; } scene;
+        void main() {}";
+    let case = shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::NonSemantic));
+    case.only(
+        "DebugTypeComposite DebugGlobalVariable",
+        expect![[r#"
+        %34 = OpExtInst %void %1 DebugTypeComposite %35 %uint_1 %18 %uint_3 %uint_0 %20 %35 %uint_0 %uint_3 %31
+        %39 = OpExtInst %void %1 DebugGlobalVariable %40 %34 %18 %uint_3 %uint_0 %20 %40 %scene %uint_8
+    "#]],
+    );
+}
+
+#[test]
+fn braces_that_start_with_several_declarators_are_at_the_last() {
+    let text = "void main() { {
+        float a,
+        b
+        = 1.0; } }";
+    let case = shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::NonSemantic));
+    case.only(
+        "DebugLexicalBlock",
+        expect![[r#"
+        %29 = OpExtInst %void %1 DebugLexicalBlock %18 %uint_5 %uint_9 %17
+    "#]],
+    );
+}
+
+#[test]
+fn a_function_that_only_declares_returns_on_its_first_line() {
+    let text = "void main() {
+        int unused;
+        }";
+    let case = shader(Stage::Compute, "", text).with(|compiler| compiler.debug_info(glissa::DebugInfo::Lines));
+    case.only(
+        "OpLine OpReturn",
+        expect![[r#"
+        OpLine %1 2 11
+        OpLine %1 2 0
+        OpReturn
+    "#]],
+    );
+}
+
+#[test]
+fn an_array_in_a_heap_is_described() {
+    let text = "layout(descriptor_heap) uniform texture2D maps[]; void main() { textureSize(maps[1], 0); }";
+    let case = shader(Stage::Compute, "EXT_descriptor_heap EXT_samplerless_texture_functions", text).vulkan_1_3();
+    case.with(|compiler| compiler.debug_info(glissa::DebugInfo::NonSemantic)).only(
+        "DebugTypeArray",
+        expect![[r#"
+        %41 = OpExtInst %void %1 DebugTypeArray %35 %uint_0
+    "#]],
+    );
+}

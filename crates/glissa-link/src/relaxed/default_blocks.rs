@@ -111,7 +111,8 @@ impl Linker<'_> {
         set.into_iter().for_each(|set| qualifiers.layout.set(Slot::Set, set));
         binding.into_iter().for_each(|binding| qualifiers.layout.set(Slot::Binding, binding));
         let (name, span) = (self.names.intern(&name), self.ir[first].span);
-        let (id, ty) = self.ir.types.new_struct(Struct { name, span, members: Vec::new(), block: Some(qualifiers) });
+        let (id, ty) =
+            self.ir.types.new_struct(Struct { name, span, start: span, members: Vec::new(), block: Some(qualifiers) });
         Block { id, ty, qualifiers, places: FxHashMap::default() }
     }
 

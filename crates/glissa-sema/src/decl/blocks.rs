@@ -3,7 +3,7 @@
 use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId};
 use glissa_language::{Extension, Scalar, Stage};
 use glissa_source::{Diagnostic, Name, Span};
-use glissa_syntax::tree::{Block, Ident};
+use glissa_syntax::tree::{Block, Ident, QualifierKind};
 
 use super::arrays::Place;
 use crate::checker::Checker;
@@ -38,7 +38,7 @@ impl Checker<'_> {
             .chain(block.instance.map(|instance| Ident { span, ..instance }))
             .for_each(|name| self.check_reserved(name));
         self.lay_out_block(&mut qualifiers, &mut members, span);
-        let definition = Struct { name: block.name.name, span, members, block: Some(qualifiers) };
+        let definition = self.block_definition(block, members, qualifiers);
         if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
             self.check_layout_storage(&qualifiers, span);
             let ty = self.block_type(definition);
@@ -61,6 +61,14 @@ impl Checker<'_> {
             self.declare(block.name, Symbol::Block(id));
         }
         self.block_instance(block, block.instance.unwrap_or(Ident { name: Name::EMPTY, span }), ty, qualifiers);
+    }
+
+    fn block_definition(&self, block: &Block, members: Vec<Member>, qualifiers: Qualifiers) -> Struct {
+        let start = self.tree[block.qualifiers].first().map_or(block.name.span, |first| match first.kind {
+            QualifierKind::Layout(items) if let Some(item) = self.tree[items].first() => item.name.span,
+            _ => first.span,
+        });
+        Struct { name: block.name.name, span: block.name.span, start, members, block: Some(qualifiers) }
     }
 
     fn block_instance(&mut self, block: &Block, instance: Ident, ty: TypeId, qualifiers: Qualifiers) {
@@ -139,7 +147,13 @@ impl Checker<'_> {
                 problem!(BadLayout, name.span, "packing and alignment have no effect on a forward declaration");
             self.warn(problem.help("state them where the block has its members"));
         }
-        self.block_type(Struct { name: name.name, span: name.span, members: Vec::new(), block: Some(*qualifiers) });
+        self.block_type(Struct {
+            name: name.name,
+            span: name.span,
+            start: Span::NONE,
+            members: Vec::new(),
+            block: Some(*qualifiers),
+        });
     }
 
     /// A block that is declared as a member of a heap block.
@@ -153,7 +167,7 @@ impl Checker<'_> {
             return None;
         }
         self.lay_out_block(&mut qualifiers, &mut members, span);
-        let ty = self.block_type(Struct { name: block.name.name, span, members, block: Some(qualifiers) });
+        let ty = self.block_type(self.block_definition(block, members, qualifiers));
         Some(Member {
             name,
             span,

@@ -98,6 +98,7 @@ impl Checker<'_> {
         let (id, ty) = self.ir.types.new_struct(Struct {
             name: name.map_or(Name::EMPTY, |name| name.name),
             span: name.map_or(span.start(), |name| name.span),
+            start: Span::NONE,
             members,
             block: None,
         });

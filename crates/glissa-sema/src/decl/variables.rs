@@ -30,10 +30,15 @@ impl Checker<'_> {
                 self.check_qualified_type(ty, &declared.qualifiers, span);
             }
         }
+        let first = out.len();
         for declarator in declarators.ids() {
             let declarator = self.tree[declarator];
             let ty = self.declared_type(element, specifier.dimensions, declarator.dimensions);
             self.variable_declarator(ty, &declared, &declarator, out);
+        }
+        // Debug information places `float a, b = 1.0;` at the last name, or its `=`.
+        if let (Some(statement), [_, .., last]) = (out.get_mut(first), &self.tree[declarators]) {
+            statement.span = statement.span.to(last.initializer.map_or(last.name.span, |it| it.equals));
         }
     }
 
