@@ -15,7 +15,7 @@ impl Preprocessor<'_> {
             ["optimize", "(", state @ ("on" | "off"), ")"] => PragmaKind::Optimize(state == "on"),
             ["debug", "(", state @ ("on" | "off"), ")"] => PragmaKind::Debug(state == "on"),
             ["optimize" | "debug", "(", unknown, _] if !matches!(unknown, "on" | "off") => return,
-            [name @ ("optimize" | "debug"), ..] => {
+            [name @ ("optimize" | "debug"), ..] if self.text.is_none() => {
                 let message = format!("write `#pragma {name}(on)` or `#pragma {name}(off)`");
                 return self.error(span, "pragma-syntax", message);
             }

@@ -12,6 +12,7 @@ fn run(text: &[u8], as_text: bool) -> (Preprocessed, String) {
     let mut includer = |request: IncludeRequest| {
         let text = match request.name {
             "guarded.h" => "#ifndef GUARD\n#define GUARD\nint line = __LINE__;\n#endif\n",
+            "unended.h" => "#if 1\n#endif",
             "itself.h" => "#include \"itself.h\"\n#include \"itself.h\"\n",
             _ => return Err("no such file".to_owned()),
         };
@@ -260,6 +261,23 @@ fn runaway_input_ends_in_an_error() {
         &format!("#define F(x) {wide}\nF(F(F(F(1))))"),
         expect![[r#"
         2: Error: macros expand to more than 16777216 tokens
+    "#]],
+    );
+}
+
+#[test]
+fn text_keeps_the_last_line_of_an_include_that_has_no_line_end() {
+    let text = "#version 450\n#extension GL_GOOGLE_include_directive : enable\n#include \"unended.h\"\n";
+    let output = run(text.as_bytes(), true).0.text;
+    assert!(output.contains("#line 1 \"unended.h\"\n\n\n#line 4"), "{output}");
+}
+
+#[test]
+fn text_passes_a_malformed_pragma_on() {
+    expands(
+        "#pragma optimize off",
+        expect![[r#"
+        #pragma optimize off
     "#]],
     );
 }

@@ -110,10 +110,11 @@ impl Preprocessor<'_> {
         text.output.push_str(&format!("#line {}{source}\n", next_line.wrapping_sub(bias)));
     }
 
-    /// The blank lines that end an included file are kept.
+    /// The blank lines that end an included file are kept, and so is a last line without a line end.
     pub(crate) fn write_end_of_file(&mut self) {
         if let Some(mut text) = self.text.take() {
-            text.move_to(self.line_at(self.reader.at));
+            let is_open = !matches!(self.reader.text.last(), None | Some(b'\n' | b'\r'));
+            text.move_to(self.line_at(self.reader.at).saturating_add(is_open.into()));
             self.text = Some(text);
         }
     }
