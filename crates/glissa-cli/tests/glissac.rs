@@ -26,6 +26,12 @@ fn outputs_are_named_after_their_inputs() {
     "#]],
     );
     check(
+        &["-c", "--target-env=vulkan1.2", "sky.rmiss"],
+        expect![[r#"
+        status 0, wrote ["sky.spv"]
+    "#]],
+    );
+    check(
         &["-S", "-fshader-stage=vertex", "staged.glsl"],
         expect![[r#"
         status 0, wrote ["staged.spvasm"]

@@ -171,10 +171,13 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
     Ok(flags.compiler.compile(&source))
 }
 
-/// `dir/a.vert` gives `a.vert.spv`, and `a.glsl` gives `a.spv`, both in the working directory.
+/// `dir/a.vert` gives `a.vert.spv`, and `a.glsl` gives `a.spv`, both in the working directory. glslc keeps
+/// the suffix only of the six older stages, so `a.rgen` and `a.mesh` give `a.spv` too.
 fn own_name(flags: &Flags, input: &Input) -> String {
     let path = Path::new(&input.path);
-    let base = if named_stage(path).is_some() { path.file_name() } else { path.file_stem() };
+    let keeps_suffix =
+        matches!(path.extension().and_then(OsStr::to_str), Some("vert" | "tesc" | "tese" | "geom" | "frag" | "comp"));
+    let base = if keeps_suffix { path.file_name() } else { path.file_stem() };
     let suffix = if flags.product == Product::Assembly { "spvasm" } else { "spv" };
     [base.and_then(OsStr::to_str).unwrap_or_default(), ".", suffix].concat()
 }

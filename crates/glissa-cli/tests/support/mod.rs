@@ -5,9 +5,10 @@ use std::process::Command;
 
 use expect_test::Expect;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
     ("ok.frag", "#version 450\nvoid main() {}\n"),
     ("bad.frag", "#version 450\nvoid main() { int x = ; }\n"),
+    ("sky.rmiss", "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}\n"),
     ("empty.vert", "#version 450\n"),
     ("staged.glsl", "#version 450\n#pragma shader_stage(compute)\nvoid main() {}\n"),
     (
