@@ -44,6 +44,8 @@ pub struct Function {
     pub result: TypeId,
     pub result_qualifiers: Qualifiers,
     pub parameters: Vec<VariableId>,
+    /// The parameters' types as written, which name the function, if linking has combined textures and samplers.
+    pub written_types: Option<Box<[TypeId]>>,
     pub variadic: bool,
     pub body: Option<Vec<Stmt>>,
     /// The closing brace of the body.

@@ -1,6 +1,6 @@
 //! Turns separate textures and samplers into combined samplers.
 
-use glissa_ir::{ExprId, ExprKind, Type, TypeId, Types, Unit, VariableId};
+use glissa_ir::{Expr, ExprId, ExprKind, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::{Sampler, SamplerKind};
 
 use crate::linker::Linker;
@@ -23,6 +23,7 @@ impl Linker<'_> {
         let is_sampler = |types: &Types, ty| types.sampler_of(ty).is_some_and(|it| it.kind == SamplerKind::Sampler);
         unit.globals.retain(|&id| !is_sampler(&ir.types, ir[id].ty));
         for &function in &unit.functions {
+            ir[function].written_types = Some(ir[function].parameters.iter().map(|&id| ir[id].ty).collect());
             let parameters: Vec<VariableId> =
                 ir[function].parameters.iter().copied().filter(|&id| !is_sampler(&ir.types, ir[id].ty)).collect();
             ir[function].parameters = parameters;
@@ -32,7 +33,10 @@ impl Linker<'_> {
             let is_combining = ir.types.sampler_of(ir[id].ty).is_some_and(Sampler::is_combined);
             ir.exprs[id].ty = combined(&mut ir.types, ir.exprs[id].ty);
             match ir[id].kind {
-                ExprKind::Construct(parts) if is_combining && parts.len() == 2 => ir[id] = ir[ir.arguments[parts][0]],
+                // The constructor's type stays, because it alone says whether a lookup compares depths.
+                ExprKind::Construct(parts) if is_combining && parts.len() == 2 => {
+                    ir[id] = Expr { ty: ir[id].ty, ..ir[ir.arguments[parts][0]] }
+                }
                 ExprKind::Call(function, arguments) => {
                     let kept: Vec<ExprId> = ir.arguments[arguments]
                         .iter()

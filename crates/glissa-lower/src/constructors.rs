@@ -13,7 +13,7 @@ impl Lowerer<'_> {
         if let (Type::Sampler(_), &[texture, sampler]) = (self.ir.types[expr.ty], arguments)
             && self.ir.types.sampler_of(self.ir[sampler].ty).is_some_and(|sampler| sampler.shadow)
         {
-            values.push(self.depth_texture(texture));
+            self.declare_depth_texture(texture);
         }
         while values.len() < arguments.len() {
             values.push(self.next_argument(arguments, &values));

@@ -83,7 +83,7 @@ impl Lowerer<'_> {
 
     /// The texture of `sampler2DShadow(t, s)`, where `s` is a `samplerShadow`. If that is the first mention of `t`, it
     /// is declared as a depth image. glslang does so even if a function takes `t`, whose parameter then does not fit.
-    pub fn depth_texture(&mut self, texture: ExprId) -> Id {
+    pub fn declare_depth_texture(&mut self, texture: ExprId) {
         let expr = &self.ir[texture];
         if let ExprKind::Variable(id) = expr.kind
             && !self.is_passed_to_function(id)
@@ -91,7 +91,6 @@ impl Lowerer<'_> {
             self.at(expr.at);
             self.variable_in(id, Context { is_depth: true, ..Context::default() });
         }
-        self.value(texture)
     }
 
     pub fn image_access(&mut self, call: Call) -> Id {

@@ -50,9 +50,13 @@ impl Lowerer<'_> {
     pub fn signature(&self, function: &Function) -> String {
         let mut out = String::with_capacity(64);
         out.extend([self.names.text(function.name), "("]);
-        for &parameter in &function.parameters {
-            self.type_code(self.ir[parameter].ty, &mut out);
+        let mut add = |ty| {
+            self.type_code(ty, &mut out);
             out.push(';');
+        };
+        match &function.written_types {
+            Some(types) => types.iter().copied().for_each(add),
+            None => function.parameters.iter().for_each(|&parameter| add(self.ir[parameter].ty)),
         }
         out
     }

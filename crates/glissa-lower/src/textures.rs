@@ -1,7 +1,7 @@
 //! Sampling, fetching and querying textures.
 
 use glissa_builtins::{Form, Traits};
-use glissa_ir::{ExprId, Flags, Modes, Precision, Type};
+use glissa_ir::{ExprId, ExprKind, Flags, Modes, Precision, Type};
 use glissa_language::{Dim, Extension, Sampler, SamplerKind, Scalar, SpirvVersion, Stage};
 use glissa_spirv::{Capability, Decoration, Id, ImageOperands, Op, Words, joined};
 
@@ -58,6 +58,10 @@ impl Lowerer<'_> {
         let first = &self.ir[call.arguments[0]];
         let sampler = self.ir.types.sampler_of(first.ty).unwrap_or(Sampler::plain(SamplerKind::Combined));
         let mut operands = Operands::default();
+        // All that is left of `sampler2DShadow(t, s)`, once textures and samplers are combined.
+        if matches!(first.kind, ExprKind::Variable(id) if sampler.shadow && self.ir[id].ty != first.ty) {
+            self.declare_depth_texture(call.arguments[0]);
+        }
         let mut place = self.place(call.arguments[0]);
         operands.ids.push(if output == Some(0) {
             let pointer = self.pointer(&mut place);

@@ -133,6 +133,7 @@ impl Checker<'_> {
             prototype.variadic.is_some() && prototype.instruction.is_none() => "only a `spirv_instruction` takes `...`";
         );
         let header = Function {
+            written_types: None,
             name: name.name,
             span,
             result,

@@ -249,6 +249,23 @@ fn textures_can_become_combined_samplers() {
 }
 
 #[test]
+fn a_combined_texture_still_compares_depths_and_names_its_function_as_written() {
+    let shader = "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform samplerShadow s;
+        layout(location = 0) out float c;
+        float lit(texture2D t, samplerShadow s) { return texture(sampler2DShadow(t, s), vec3(0)); }
+        void main() { c = lit(t, s); }";
+    gives(
+        Compiler::new().enable(Switch::AutoSampledTextures),
+        &[(FRAGMENT, shader)],
+        &["OpImageSample", "lit("],
+        expect![[r#"
+            OpName %lit_t21_pS1_ "lit(t21;pS1;"
+            %19 = OpImageSampleDrefImplicitLod %float %14 %17 %18
+        "#]],
+    );
+}
+
+#[test]
 fn the_listed_size_of_a_block_follows_its_last_member() {
     let shader = "#extension GL_EXT_scalar_block_layout : require
         layout(std430) buffer Tail { vec3 a; float b[]; };
