@@ -342,3 +342,17 @@ fn arrays_are_selected_by_a_branch_before_spirv_1_4() {
     "#]],
     );
 }
+
+#[test]
+fn a_redeclared_vertex_block_keeps_its_stream() {
+    let text = "layout(points) in; layout(points, max_vertices = 1) out;
+        layout(stream = 1) out gl_PerVertex { vec4 gl_Position; };
+        void main() { gl_Position = vec4(1); EmitStreamVertex(1); }";
+    shader(Stage::Geometry, "", text).with(|compiler| compiler.target(glissa::Target::OpenGl)).only(
+        "OpDecorate",
+        expect![[r#"
+        OpDecorate %gl_PerVertex Block
+        OpDecorate %_ Stream 1
+    "#]],
+    );
+}
