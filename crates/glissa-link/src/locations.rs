@@ -1,11 +1,19 @@
 //! Gives locations to the inputs, outputs and loose uniforms that have none.
 
 use glissa_ir::layout;
-use glissa_ir::{Slot, Storage, Type, Unit, VariableId};
+use glissa_ir::{Slot, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::{Client, Opaque, Stage};
 
 use crate::linker::{Linker, is_builtin};
 use crate::taken::Taken;
+
+/// The start and the count of locations, for each member of a block that states its own `slot`.
+pub(crate) fn member_runs(types: &Types, ty: TypeId, slot: Slot) -> impl Iterator<Item = (u32, u32)> {
+    types.struct_of(ty).into_iter().flat_map(|block| &block.members).filter_map(move |member| {
+        let start = member.qualifiers.layout.get(slot)?;
+        Some((start, layout::locations(types, member.ty, layout::WideVectors::TakeTwo)))
+    })
+}
 
 impl Linker<'_> {
     /// Counts up in the order of declaration, used or not, so that two stages with the same list agree. An input or
@@ -24,7 +32,7 @@ impl Linker<'_> {
             if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(self.ir, id) {
                 continue;
             }
-            let is_placed = self.member_locations(id).next().is_some();
+            let is_placed = member_runs(types, variable.ty, Slot::Location).next().is_some();
             let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
             let take_free = |next: &mut u32, stated: &Taken| {
                 let count = self.interface_locations(id, stage);
@@ -55,19 +63,11 @@ impl Linker<'_> {
             if qualifiers.storage == storage && qualifiers.layout.get(Slot::Index) != Some(1) {
                 let own = qualifiers.layout.get(Slot::Location);
                 let own = own.map(|start| (start, self.interface_locations(id, unit.env.stage)));
-                own.into_iter().chain(self.member_locations(id)).for_each(|(start, count)| taken.reserve(start, count));
+                let members = member_runs(&self.ir.types, self.ir[id].ty, Slot::Location);
+                own.into_iter().chain(members).for_each(|(start, count)| taken.reserve(start, count));
             }
         }
         taken
-    }
-
-    /// The first location and the count, for each member of a block that has its own.
-    fn member_locations(&self, id: VariableId) -> impl Iterator<Item = (u32, u32)> {
-        let types = &self.ir.types;
-        types.struct_of(self.ir[id].ty).into_iter().flat_map(|block| &block.members).filter_map(|member| {
-            let start = member.qualifiers.layout.get(Slot::Location)?;
-            Some((start, layout::locations(types, member.ty, layout::WideVectors::TakeTwo)))
-        })
     }
 
     /// The locations that an input or output takes for one vertex and view.

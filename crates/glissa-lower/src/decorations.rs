@@ -112,15 +112,18 @@ impl Lowerer<'_> {
     /// `Coherent` stands for `workgroupcoherent` and its like too, which glslang drops.
     pub fn decorate_memory(&mut self, target: Target, flags: Flags) {
         let scoped = if self.has_mode(Modes::SCOPED_COHERENCE) { COHERENT | Flags::NONPRIVATE } else { Flags::empty() };
-        let is_coherent = flags.intersects(Flags::COHERENT | Flags::VOLATILE | scoped) && self.relies_on_glsl_model();
-        for (applies, flag, decoration) in [
-            (is_coherent, flags, Decoration::Coherent),
-            (is_coherent, Flags::VOLATILE, Decoration::Volatile),
-            (true, Flags::RESTRICT, Decoration::Restrict),
-            (true, Flags::READONLY, Decoration::NonWritable),
-            (true, Flags::WRITEONLY, Decoration::NonReadable),
+        if flags.intersects(Flags::COHERENT | Flags::VOLATILE | scoped) && self.relies_on_glsl_model() {
+            self.annotate(target, &[Decoration::Coherent]);
+            if flags.contains(Flags::VOLATILE) {
+                self.annotate(target, &[Decoration::Volatile]);
+            }
+        }
+        for (flag, decoration) in [
+            (Flags::RESTRICT, Decoration::Restrict),
+            (Flags::READONLY, Decoration::NonWritable),
+            (Flags::WRITEONLY, Decoration::NonReadable),
         ] {
-            if applies && flags.intersects(flag) {
+            if flags.contains(flag) {
                 self.annotate(target, &[decoration]);
             }
         }

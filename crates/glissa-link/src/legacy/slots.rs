@@ -1,11 +1,12 @@
 //! Gives out locations and bindings by name over the whole program, as an OpenGL driver's linker does.
 
-use glissa_ir::layout::{self, WideVectors};
+use glissa_ir::layout;
 use glissa_ir::{Flags, Slot, Storage, Unit, VariableId};
 use glissa_language::Stage;
 use rustc_hash::FxHashMap;
 
 use crate::linker::{Linker, is_builtin};
+use crate::locations::member_runs;
 use crate::sizes;
 use crate::taken::Taken;
 
@@ -110,13 +111,8 @@ impl Linker<'_> {
         let mut runs: FxHashMap<&str, (Option<u32>, u32)> = FxHashMap::default();
         let mut open = Vec::new();
         for request in requests {
-            let types = &self.ir.types;
-            let members = types.struct_of(self.ir[request.id].ty).map_or(&[][..], |block| &block.members);
-            let placed: Vec<_> =
-                members.iter().filter_map(|it| Some((it.qualifiers.layout.get(slot)?, it.ty))).collect();
-            placed
-                .iter()
-                .for_each(|&(start, ty)| taken.reserve(start, layout::locations(types, ty, WideVectors::TakeTwo)));
+            let placed: Vec<_> = member_runs(&self.ir.types, self.ir[request.id].ty, slot).collect();
+            placed.iter().for_each(|&(start, count)| taken.reserve(start, count));
             open.extend(placed.is_empty().then_some(request));
             let stated = self.ir[request.id].qualifiers.layout.get(slot);
             stated.into_iter().for_each(|start| taken.reserve(start, request.count));

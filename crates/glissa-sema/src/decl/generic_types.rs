@@ -15,8 +15,7 @@ impl Checker<'_> {
     pub(super) fn generic_type(&mut self, generic: Generic, arguments: List<TypeArgument>, span: Span) -> TypeId {
         let (mut scalar, mut numbers, errors) = (None, Vec::new(), self.diagnostics.error_count());
         for (index, argument) in arguments.ids().enumerate() {
-            let argument = self.tree[argument];
-            match argument {
+            match self.tree[argument] {
                 TypeArgument::Type(ty) => {
                     let ty = self.type_specifier(ty);
                     scalar = self.component(ty).filter(|_| index == 0);

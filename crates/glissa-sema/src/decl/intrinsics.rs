@@ -16,8 +16,7 @@ impl Checker<'_> {
         let Spirv { extensions, capabilities, id, span, .. } = self.tree[arguments];
         self.unit.layout.spirv_extensions.extend(self.tree[extensions].iter().map(|extension| extension.name));
         for capability in capabilities.ids() {
-            let capability = self.tree[capability];
-            let capability = self.spirv_word(capability);
+            let capability = self.spirv_word(self.tree[capability]);
             self.unit.layout.spirv_capabilities.push(capability);
         }
         rules!(self, BadIntrinsic, span; id.is_none() => "this needs the number of what it stands for";);
@@ -36,8 +35,7 @@ impl Checker<'_> {
     fn spirv_annotation(&mut self, kind: SpirvOperands, arguments: Id<Spirv>) -> SpirvAnnotation {
         let (number, mut operands) = (self.spirv_number(arguments), Vec::new());
         for operand in self.tree[arguments].operands.ids() {
-            let operand = self.tree[operand];
-            match operand {
+            match self.tree[operand] {
                 TypeArgument::Value(value) => operands.push(self.spirv_constant(value, kind)),
                 TypeArgument::Type(ty) => {
                     error!(self, BadIntrinsic, self.tree[ty].span, "this operand must be a value, not a type")

@@ -201,9 +201,9 @@ impl Checker<'_> {
         if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
             self.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
         }
-        let has_model =
-            self.env.target.spirv.is_some() && self.unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL);
-        if flag == Flags::NONTEMPORAL && !has_model {
+        if flag == Flags::NONTEMPORAL
+            && !(self.env.is_spirv() && self.unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL))
+        {
             let problem = problem!(NoEffect, span, "`nontemporal` does nothing outside the Vulkan memory model");
             self.warn(problem.help("add `#pragma use_vulkan_memory_model`"));
         }
