@@ -209,3 +209,33 @@ fn of_two_inputs_with_one_output_the_last_stays() {
     assert!(folder.command(GLISSAC, &["-S", "my shaders/ok.frag", "ok.frag"]).status().unwrap().success());
     assert!(folder.read("ok.frag.spvasm").contains("; Bound: 6\n"));
 }
+
+#[test]
+fn assembly_is_assembled() {
+    let folder = Folder::new();
+    assert!(folder.command(GLISSAC, &["-S", "ok.frag"]).status().unwrap().success());
+    folder.check(
+        GLISSAC,
+        &["-c", "-MD", "ok.frag.spvasm"],
+        expect![[r#"
+        status 0, wrote ["ok.frag.spv", "ok.frag.spv.d"]
+    "#]],
+    );
+    let module = glissa::Module::from_bytes(&std::fs::read(folder.path().join("ok.frag.spv")).unwrap()).unwrap();
+    assert!(module.assembly().unwrap().contains("OpEntryPoint Fragment %main \"main\""));
+    std::fs::write(folder.path().join("bad.spvasm"), "OpCapability Shader\nOpMemoryModel Logical GLSL\n").unwrap();
+    folder.check(
+        GLISSAC,
+        &["-c", "bad.spvasm"],
+        expect![[r#"
+        status 1, wrote []
+        err: bad.spvasm:2: error: expected an enumerant of `MemoryModel`, found `GLSL`
+        err:  --> bad.spvasm:2:23
+        err:   |
+        err: 2 | OpMemoryModel Logical GLSL
+        err:   |                       ^^^^
+        err:
+        err: 1 error generated.
+    "#]],
+    );
+}

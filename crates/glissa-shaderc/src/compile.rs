@@ -9,7 +9,6 @@ use crate::result::Status;
 use crate::{CompileResult, Options, bytes, terminated_text};
 
 const ASSEMBLY_KIND: c_int = 13;
-const NO_ASSEMBLER: &str = "glissa compiles only GLSL, and has no SPIR-V assembler";
 
 /// A compiler has no state. The byte gives each handle an address of its own.
 pub struct CompilerHandle(#[expect(dead_code)] u8);
@@ -77,13 +76,13 @@ compile_functions! {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn shaderc_assemble_into_spv(
+pub unsafe extern "C" fn shaderc_assemble_into_spv(
     _: Option<&CompilerHandle>,
-    _text: *const c_char,
-    _length: usize,
-    _: Option<&Options>,
+    text: *const c_char,
+    length: usize,
+    options: Option<&Options>,
 ) -> Box<CompileResult> {
-    Box::new(CompileResult::failure(Status::InvalidAssembly, "shaderc", NO_ASSEMBLER))
+    Box::new(guarded(Product::Module, unsafe { bytes(text, length) }, ASSEMBLY_KIND, "assembly", options))
 }
 
 /// A panic is a bug in glissa, and must not take the caller's process with it.
@@ -103,8 +102,8 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
     let failure = |status, message| Ok(CompileResult::failure(status, file, message));
     match options.refusal {
         Some(reason) => return failure(Status::ConfigurationError, reason),
+        None if kind == ASSEMBLY_KIND => return Ok(assemble(product, text, file, options)),
         None if options.is_hlsl => return failure(Status::CompilationError, "glissa compiles only GLSL, and not HLSL"),
-        None if kind == ASSEMBLY_KIND => return failure(Status::InvalidAssembly, NO_ASSEMBLER),
         None => {}
     }
     let compiler = &options.compiler;
@@ -126,6 +125,18 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
     let output = compiler.compile(&source)?;
     Ok(deliver(product, &output, file, options)
         .unwrap_or_else(|(status, text)| CompileResult::failure(status, file, &text)))
+}
+
+/// As in libshaderc, an assembled module is not optimised.
+fn assemble(product: Product, text: &[u8], file: &str, options: &Options) -> CompileResult {
+    match options.compiler.assemble(file, text) {
+        Err(error) => CompileResult::new(Status::InvalidAssembly, &[], error.messages()),
+        Ok(module) if product == Product::Module => {
+            let content: Vec<u8> = module.words().iter().flat_map(|word| word.to_ne_bytes()).collect();
+            CompileResult::new(Status::Success, &content, &[])
+        }
+        Ok(_) => CompileResult::new(Status::Success, text, &[]),
+    }
 }
 
 /// Optimises the module of `output`, and gives it in the form that was asked for.

@@ -76,6 +76,16 @@ int main(void) {
   CHECK(strstr(shaderc_result_get_bytes(result), "tint * 2.0 * 0.5"));
   shaderc_result_release(result);
 
+  result = shaderc_assemble_into_spv(compiler, "OpCapability Shader", 19, NULL);
+  CHECK(shaderc_result_get_length(result) == 28);
+  CHECK(((const uint32_t *)shaderc_result_get_bytes(result))[5] == 0x00020011);
+  shaderc_result_release(result);
+
+  result = shaderc_assemble_into_spv(compiler, "OpCapability Shady", 18, NULL);
+  CHECK(shaderc_result_get_compilation_status(result) == shaderc_compilation_status_invalid_assembly);
+  CHECK(strstr(shaderc_result_get_error_message(result), "Shady"));
+  shaderc_result_release(result);
+
   expect_failure(compiler, options, "#version 450\n#include <absent.glsl>\nvoid main() {}", shaderc_vertex_shader,
                  shaderc_compilation_status_compilation_error, "it is not in the archive");
   expect_failure(compiler, NULL, "#version 450\nvoid main() { x; }", shaderc_vertex_shader,

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
+use crate::floats::FloatFormat;
 use crate::grammar::Kind;
 use crate::reader::{Instruction, Operand, ReadError, bits, read};
 use crate::{BuiltIn, Decoration, FPEncoding, Id, Op};
@@ -114,17 +115,9 @@ impl Writer<'_> {
             Some((Op::TypeFloat, [64])) if f64::from_bits(bits).is_normal() || bits << 1 == 0 => {
                 decimal(f64::from_bits(bits), 17)
             }
-            Some((Op::TypeFloat, format)) => match *format {
-                [64] => hexadecimal(bits, 11, 52),
-                [32] => hexadecimal(bits, 8, 23),
-                [16] => hexadecimal(bits, 5, 10),
-                [16, _] => hexadecimal(bits, 8, 7),
-                [8, FPEncoding::Float8E4M3EXT] => hexadecimal(bits, 4, 3),
-                [8, FPEncoding::Float8E5M2EXT] => hexadecimal(bits, 5, 2),
-                [6, FPEncoding::Float6E2M3EXT] => hexadecimal(bits, 2, 3),
-                [6, FPEncoding::Float6E3M2EXT] => hexadecimal(bits, 3, 2),
-                [4, _] => hexadecimal(bits, 2, 1),
-                _ => bits.to_string(),
+            Some((Op::TypeFloat, format)) => match FloatFormat::of(format) {
+                Some(format) => format.hexadecimal(bits),
+                None => bits.to_string(),
             },
             _ => bits.to_string(),
         }
@@ -184,26 +177,6 @@ fn decimal(value: f64, digits: usize) -> String {
         }
         exponent => format!("{}e{exponent:+03}", trimmed(mantissa)),
     }
-}
-
-/// As C's `%a`, with subnormal numbers normalized.
-fn hexadecimal(bits: u64, exponent_bits: u32, fraction_bits: u32) -> String {
-    let sign = if bits >> (exponent_bits + fraction_bits) & 1 != 0 { "-" } else { "" };
-    let mut exponent = (bits >> fraction_bits & ((1 << exponent_bits) - 1)) as i32;
-    let mut fraction = bits << (64 - fraction_bits);
-    if exponent == 0 {
-        if fraction == 0 {
-            return format!("{sign}0x0p+0");
-        }
-        exponent = -(fraction.leading_zeros() as i32);
-        fraction = fraction << fraction.leading_zeros() << 1;
-    }
-    let digits = format!(".{fraction:016x}");
-    format!(
-        "{sign}0x1{}p{:+}",
-        digits.trim_end_matches('0').trim_end_matches('.'),
-        exponent - (1 << (exponent_bits - 1)) + 1
-    )
 }
 
 fn integer_name(bits: u32, is_signed: bool) -> String {

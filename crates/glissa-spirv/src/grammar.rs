@@ -9,6 +9,15 @@ pub(crate) enum Category {
     Composite,
 }
 
+/// How often an operand occurs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Count {
+    One,
+    Optional,
+    /// Any number, to the end of the instruction.
+    Many,
+}
+
 macro_rules! kinds {
     ($($name:ident,)*) => {
         /// An operand kind or an instruction set.
@@ -19,7 +28,8 @@ macro_rules! kinds {
 }
 
 // KINDS: a category and a range of ENTRIES. ENTRIES: a number, and where its name and operands start; they end
-// where the next entry's start. OPERANDS: a kind, with the top bit set if the operand repeats.
+// where the next entry's start. OPERANDS: a kind, and its count in the high byte. ALIASED: the entry for each name in
+// ALIASES.
 include!("generated/tables.rs");
 
 /// An instruction or an enumerant.
@@ -35,6 +45,15 @@ impl Kind {
         let (_, first, count) = KINDS[self as usize];
         let entries = &ENTRIES[first.into()..][..count.into()];
         entries.binary_search_by_key(&number, |entry| entry.0).ok().map(|index| Entry(usize::from(first) + index))
+    }
+
+    /// The entry that has this name, or had it in an extension.
+    pub fn named(self, name: &str) -> Option<Entry> {
+        let (_, first, count) = KINDS[self as usize];
+        let range = first..first + count;
+        let alias = || ALIASES.split(',').zip(ALIASED).find(|row| range.contains(&row.1) && row.0 == name);
+        let index = range.clone().find(|&index| Entry(index.into()).name() == name);
+        index.or_else(|| alias().map(|row| row.1)).map(|index| Entry(index.into()))
     }
 
     /// The instruction set that `OpExtInstImport` names.
@@ -58,9 +77,13 @@ impl Entry {
         &NAMES[ENTRIES[self.0].1.into()..ENTRIES[self.0 + 1].1.into()]
     }
 
-    /// Each operand's kind, and whether it repeats to the end of the instruction.
-    pub fn operands(self) -> impl Iterator<Item = (Kind, bool)> {
+    pub fn number(self) -> u32 {
+        ENTRIES[self.0].0
+    }
+
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = (Kind, Count)> {
+        const COUNTS: [Count; 3] = [Count::One, Count::Optional, Count::Many];
         let operands = &OPERANDS[ENTRIES[self.0].2.into()..ENTRIES[self.0 + 1].2.into()];
-        operands.iter().map(|&operand| (ALL_KINDS[usize::from(operand & 0x7f)], operand & 0x80 != 0))
+        operands.iter().map(|&operand| (ALL_KINDS[usize::from(operand & 0xff)], COUNTS[usize::from(operand >> 8)]))
     }
 }

@@ -1,8 +1,11 @@
-//! SPIR-V itself: its numbers, a module builder, a reader and two text forms. It knows nothing of GLSL.
+//! SPIR-V itself: its numbers, a module builder, a reader, two text forms and an assembler. It knows nothing
+//! of GLSL.
 
+mod assembler;
 mod assembly;
 mod builder;
 mod control_flow;
+mod floats;
 mod grammar;
 mod interner;
 mod listing;
@@ -11,6 +14,7 @@ mod reader;
 mod runs;
 mod spellings;
 
+pub use assembler::{AssemblyError, assemble};
 pub use assembly::assembly;
 pub use builder::{BlockId, Builder, FunctionId, Header, Section, TooLong, string_words};
 pub use listing::listing;

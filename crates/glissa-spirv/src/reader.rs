@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::grammar::{Category, Entry, Kind};
+use crate::grammar::{Category, Count, Entry, Kind};
 use crate::{Id, MAGIC, Op};
 
 /// Why a binary is not a SPIR-V module.
@@ -124,9 +124,9 @@ impl<'a> Instruction<'a> {
     pub fn leading_ids(&self) -> &'a [Id] {
         let kinds = Kind::Op.entry(self.op.0.into()).into_iter().flat_map(Entry::operands);
         let mut count = 0;
-        for (kind, repeats) in kinds.filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
+        for (kind, often) in kinds.filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
             match kind.category() {
-                Category::Id if repeats => return self.operands,
+                Category::Id if often == Count::Many => return self.operands,
                 Category::Id => count += 1,
                 _ => break,
             }
@@ -154,10 +154,9 @@ struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     fn operands(&mut self, entry: Entry) {
-        for (kind, repeats) in entry.operands().filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType))
-        {
+        for (kind, count) in entry.operands().filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
             self.operand(kind);
-            while repeats && !self.words.is_empty() {
+            while count == Count::Many && !self.words.is_empty() {
                 self.operand(kind);
             }
         }

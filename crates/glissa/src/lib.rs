@@ -14,6 +14,7 @@
 //! # Ok::<(), glissa::Error>(())
 //! ```
 
+mod assemble;
 mod compiler;
 mod includes;
 mod limits;

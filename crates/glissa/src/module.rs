@@ -37,7 +37,7 @@ impl Module {
         Ok(Module { stage: None, words: glissa_spirv::words_from_bytes(bytes).map_err(InvalidModule)? })
     }
 
-    /// The stage that it was compiled for. A module read from bytes has none.
+    /// The stage that it was compiled for. A module read from bytes or assembled has none.
     pub fn stage(&self) -> Option<Stage> {
         self.stage
     }

@@ -103,6 +103,9 @@ fn summary(warnings: usize, errors: usize) -> String {
 }
 
 fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Failure> {
+    if input.stage.is_none() && input.path.ends_with(".spvasm") {
+        return assemble(flags, input, outcome);
+    }
     let output = match translate(flags, input)? {
         Ok(output) => output,
         Err(error) => {
@@ -111,21 +114,54 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         }
     };
     outcome.messages = output.warnings().to_vec();
-    let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
-    let path = flags.output.clone().unwrap_or_else(usual);
     match (flags.product, output.modules()) {
         (Product::Dependencies, _) => {}
         (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
         (_, [module, ..]) => {
             let optimized = optimize(flags, input, module, outcome)?;
-            let bytes = encode(flags, optimized.as_ref().unwrap_or(module))?;
-            if path == "-" { outcome.printed = bytes } else { outcome.files.push((path, bytes)) }
+            add_module(flags, input, optimized.as_ref().unwrap_or(module), outcome)?;
         }
     }
+    add_dependencies(flags, input, output.files(), outcome)
+}
+
+/// As in glslc, a module that is assembled is not optimised, and `-S`, `-E` and `-M` have nothing to do.
+fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Failure> {
+    let text = files::read(&input.path)?;
+    if flags.product >= Product::Assembly {
+        return Ok(());
+    }
+    match flags.compiler.assemble(&input.path, text) {
+        Ok(module) => add_module(flags, input, &module, outcome)?,
+        Err(error) => {
+            outcome.messages = error.messages().to_vec();
+            return Ok(());
+        }
+    }
+    add_dependencies(flags, input, std::iter::once(input.path.as_str()), outcome)
+}
+
+fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {
+    let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
+    let (path, bytes) = (flags.output.clone().unwrap_or_else(usual), encode(flags, module)?);
+    if path == "-" {
+        outcome.printed = bytes;
+    } else {
+        outcome.files.push((path, bytes));
+    }
+    Ok(())
+}
+
+fn add_dependencies<'a>(
+    flags: &Flags,
+    input: &Input,
+    read: impl Iterator<Item = &'a str>,
+    outcome: &mut Outcome,
+) -> Result<(), Failure> {
     if flags.writes_dependencies || flags.product == Product::Dependencies {
         let target = flags.output.clone().filter(|_| flags.writes_dependencies);
         let target = target.unwrap_or_else(|| own_name(flags, input));
-        let rule = dependencies(flags, &target, &output)?.into_bytes();
+        let rule = dependencies(flags, &target, read.collect())?.into_bytes();
         let file = flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d")));
         outcome.files.extend(file.map(|file| (file, rule.clone())));
         if !flags.writes_dependencies {
@@ -135,8 +171,7 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
     Ok(())
 }
 
-fn dependencies(flags: &Flags, target: &str, output: &Output) -> Result<String, Failure> {
-    let mut prerequisites: Vec<&str> = output.files().collect();
+fn dependencies(flags: &Flags, target: &str, mut prerequisites: Vec<&str>) -> Result<String, Failure> {
     // glslc mostly lists the last include first.
     prerequisites[1..].reverse();
     let escaped = flags.dependency_target.clone().map_or_else(|| files::escape_for_make(target), Ok)?;
@@ -146,7 +181,7 @@ fn dependencies(flags: &Flags, target: &str, output: &Output) -> Result<String, 
 /// The stage comes from `-fshader-stage`, else from `#pragma shader_stage`, else from the file's name.
 fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Failure> {
     let path = input.path.as_str();
-    if path.ends_with(".hlsl") || path.ends_with(".spvasm") {
+    if path.ends_with(".hlsl") {
         return Err(format!("`{path}` is not GLSL, which is all that glissa compiles").into());
     }
     let (name, text) = if path == "-" { ("<stdin>", files::read_stdin()?) } else { (path, files::read(path)?) };

@@ -323,7 +323,7 @@ shaderc_compilation_result_t shaderc_compile_into_spv_assembly(
 shaderc_compilation_result_t shaderc_compile_into_preprocessed_text(
     const shaderc_compiler_t compiler, const char *text, size_t length, shaderc_shader_kind kind,
     const char *file_name, const char *entry_point, const shaderc_compile_options_t options);
-/* Always gives the status invalid_assembly. */
+/* Assembles SPIR-V text. A mistake in it gives the status invalid_assembly. */
 shaderc_compilation_result_t shaderc_assemble_into_spv(
     const shaderc_compiler_t compiler, const char *text, size_t length, const shaderc_compile_options_t options);
 

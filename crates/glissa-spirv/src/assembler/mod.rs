@@ -1,0 +1,267 @@
+//! Turns the standard assembly text into a module, by the grammar. It does not validate.
+
+mod literals;
+mod tokens;
+
+use std::fmt;
+use std::ops::Range;
+
+use literals::NumberType;
+use rustc_hash::FxHashMap;
+use tokens::{Token, Tokens};
+
+use crate::grammar::{Category, Count, Entry, Kind};
+use crate::{Id, Instructions, MAGIC, Op};
+
+/// The first mistake in an assembly text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AssemblyError {
+    pub bytes: Range<usize>,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in bytes.
+    pub column: usize,
+    pub problem: String,
+}
+
+impl fmt::Display for AssemblyError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.line, self.column, self.problem)
+    }
+}
+
+impl std::error::Error for AssemblyError {}
+
+/// The module that `text` spells. Ids are numbered from 1, in the order in which the module first holds them.
+///
+/// `version` is the header's version word, unless a comment such as `; Version: 1.3` precedes the first instruction.
+pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, AssemblyError> {
+    let text = text.as_ref();
+    let tokens = Tokens::new(text);
+    let version = stated_version(&text[..tokens.peek().range().start]).unwrap_or(version);
+    let mut assembler = Assembler {
+        tokens,
+        words: vec![MAGIC, version, 0, 0, 0],
+        start: 0,
+        expected: Vec::new(),
+        ids: FxHashMap::default(),
+        numbers: FxHashMap::default(),
+        sets: FxHashMap::default(),
+        entries: FxHashMap::default(),
+    };
+    while !assembler.tokens.peek().bytes.is_empty() {
+        assembler.instruction().map_err(|(token, problem)| {
+            let lines = text[..token.range().start].split(|&byte| byte == b'\n');
+            let (line, column) = lines.fold((0, 0), |(count, _), line| (count + 1, line.len() + 1));
+            AssemblyError { bytes: token.range(), line, column, problem }
+        })?;
+    }
+    assembler.words[3] = assembler.ids.len() as u32 + 1;
+    Ok(assembler.words)
+}
+
+fn stated_version(comments: &[u8]) -> Option<u32> {
+    let comments = String::from_utf8_lossy(comments);
+    let minor = comments.lines().find_map(|line| line.split_once("; Version: 1."))?.1;
+    Some(0x0001_0000 | u32::from(minor.trim_end().parse::<u8>().ok()?) << 8)
+}
+
+type Outcome<'a, T = ()> = Result<T, (Token<'a>, String)>;
+
+fn not<'a>(token: Token<'a>, wanted: impl fmt::Display) -> (Token<'a>, String) {
+    match token.bytes {
+        [] => (token, format!("expected {wanted}, found the end of the text")),
+        _ => (token, format!("expected {wanted}, found `{:.40}`", token.text().lines().next().unwrap_or_default())),
+    }
+}
+
+fn description(kind: Kind) -> String {
+    match (kind, kind.category()) {
+        (Kind::LiteralString, _) => "a string in quotes".into(),
+        (Kind::LiteralExtInstInteger, _) => "an extended instruction".into(),
+        (Kind::LiteralSpecConstantOpInteger, _) => "an opcode without its `Op`".into(),
+        (_, Category::Id | Category::Composite) => "an id, such as `%name`".into(),
+        (_, Category::Literal) => "a number".into(),
+        (_, Category::ValueEnum | Category::BitEnum) => format!("an enumerant of `{kind:?}`"),
+    }
+}
+
+struct Assembler<'a> {
+    tokens: Tokens<'a>,
+    words: Vec<u32>,
+    /// Where the current instruction starts.
+    start: usize,
+    /// The operands that it may still have, the next one last.
+    expected: Vec<(Kind, Count)>,
+    ids: FxHashMap<&'a [u8], Id>,
+    /// Scalar types, and the values of those types.
+    numbers: FxHashMap<Id, NumberType>,
+    /// The imports that the grammar knows.
+    sets: FxHashMap<Id, Kind>,
+    /// The names looked up so far, as the grammar is sorted by number.
+    entries: FxHashMap<(u8, &'a str), Option<Entry>>,
+}
+
+impl<'a> Assembler<'a> {
+    /// `("%" name "=")? "Op" name operand*`, or `"!" word raw*`
+    fn instruction(&mut self) -> Outcome<'a> {
+        if self.tokens.peek().bytes.starts_with(b"!") {
+            return self.raw_operands(None);
+        }
+        let mut result = self.tokens.at_result().then(|| [self.tokens.take(), self.tokens.take()][0]);
+        let opcode = self.tokens.take();
+        let entry = opcode.text().strip_prefix("Op").and_then(|name| self.entry(Kind::Op, name));
+        let entry = entry.ok_or_else(|| not(opcode, "an opcode"))?;
+        match (result, entry.operands().any(|(kind, _)| kind == Kind::IdResult)) {
+            (None, true) => return Err((opcode, format!("`{}` needs `%name =` before it", opcode.text()))),
+            (Some(result), false) => return Err((result, format!("`{}` has no result", opcode.text()))),
+            _ => {}
+        }
+        self.start = self.words.len();
+        self.words.push(entry.number());
+        self.expected.extend(entry.operands().rev());
+        while let Some((kind, count)) = self.expected.pop() {
+            if let Some(result) = result.take_if(|_| kind == Kind::IdResult) {
+                self.id(result)?;
+            } else if !self.tokens.at_operand() {
+                if count == Count::One {
+                    return Err((opcode, format!("`{}` lacks an operand: {}", opcode.text(), description(kind))));
+                }
+            } else if self.tokens.peek().bytes.starts_with(b"!") {
+                self.expected.clear();
+                self.raw_operands(result)?;
+            } else {
+                self.expected.extend((count == Count::Many).then_some((kind, count)));
+                let token = self.tokens.take();
+                self.operand(kind, token)?;
+            }
+        }
+        if self.tokens.at_operand() && !self.tokens.peek().bytes.starts_with(b"!") {
+            return Err(not(self.tokens.peek(), format_args!("the end of `{}`", opcode.text())));
+        }
+        let length = u16::try_from(self.words.len() - self.start);
+        let length = length.map_err(|_| (opcode, "an instruction cannot be longer than 65535 words".into()))?;
+        self.words[self.start] |= u32::from(length) << 16;
+        self.remember();
+        Ok(())
+    }
+
+    /// Notes what later literals depend on.
+    fn remember(&mut self) {
+        let Some(made) = Instructions::new(&self.words[self.start..]).next() else { return };
+        let number = NumberType::declared_by(made.op, made.operands).or_else(|| self.numbers.get(&made.ty).copied());
+        self.numbers.extend(number.map(|number| (made.id, number)));
+        if made.op == Op::ExtInstImport {
+            self.sets.extend(Kind::of_import(&made.text(0)).map(|set| (made.id, set)));
+        }
+    }
+
+    /// After `!word` the grammar no longer applies. A result that is still due follows that word.
+    fn raw_operands(&mut self, mut result: Option<Token<'a>>) -> Outcome<'a> {
+        while self.tokens.at_operand() {
+            let token = self.tokens.take();
+            match token.bytes {
+                [b'%', ..] => self.id(token)?,
+                [b'"', ..] => self.string(token)?,
+                _ => {
+                    let word = match token.text().strip_prefix('!') {
+                        Some(digits) => NumberType::WORD.words(digits).and_then(|mut words| words.next()),
+                        None => literals::untyped(token.text()),
+                    };
+                    self.words.push(word.ok_or_else(|| not(token, "a number of 32 bits, a string or an id"))?);
+                }
+            }
+            result.take().map_or(Ok(()), |result| self.id(result))?;
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, kind: Kind, token: Token<'a>) -> Outcome<'a> {
+        let wrong = || not(token, description(kind));
+        let first = self.words.get(self.start + 1).and_then(|id| self.numbers.get(id)).copied();
+        match (kind, kind.category()) {
+            (Kind::LiteralString, _) => self.string(token)?,
+            (Kind::LiteralFloat, _) => self.words.push(literals::float(token.text()).ok_or_else(wrong)?),
+            (Kind::LiteralContextDependentNumber, _) => {
+                let problem = "the type of this constant is not an integer or float type declared above";
+                self.number(first.ok_or_else(|| (token, problem.into()))?, token)?;
+            }
+            (Kind::PairLiteralIntegerIdRef, _) => {
+                let selector = first.filter(|ty| !matches!(ty, NumberType::Float(..)));
+                let problem = "the selector of this `OpSwitch` is not an integer defined above";
+                self.number(selector.ok_or_else(|| (token, problem.into()))?, token)?;
+                self.expected.push((Kind::IdRef, Count::One));
+            }
+            (Kind::PairIdRefIdRef | Kind::PairIdRefLiteralInteger, _) => {
+                self.id(token)?;
+                let second = if kind == Kind::PairIdRefIdRef { Kind::IdRef } else { Kind::LiteralInteger };
+                self.expected.push((second, Count::One));
+            }
+            (Kind::LiteralExtInstInteger, _) => self.extended_instruction(token)?,
+            (Kind::LiteralSpecConstantOpInteger, _) => {
+                let entry = self.entry(Kind::Op, token.text()).ok_or_else(wrong)?;
+                self.words.push(entry.number());
+                let is_result = |kind| matches!(kind, Kind::IdResultType | Kind::IdResult);
+                self.expected.extend(entry.operands().rev().filter(|operand| !is_result(operand.0)));
+            }
+            (_, Category::Id) => self.id(token)?,
+            (_, Category::Literal | Category::Composite) => self.number(NumberType::WORD, token)?,
+            (_, category @ (Category::ValueEnum | Category::BitEnum)) => {
+                let names = token.text().split(|sign| sign == '|' && category == Category::BitEnum);
+                let mut entries: Vec<Entry> =
+                    names.map(|name| self.entry(kind, name)).collect::<Option<_>>().ok_or_else(wrong)?;
+                // The parameters of a mask follow in the order of its bits.
+                entries.sort_by_key(|entry| entry.number());
+                entries.dedup_by_key(|entry| entry.number());
+                self.words.push(entries.iter().fold(0, |mask, entry| mask | entry.number()));
+                self.expected.extend(entries.iter().flat_map(|entry| entry.operands()).rev());
+            }
+        }
+        Ok(())
+    }
+
+    fn extended_instruction(&mut self, token: Token<'a>) -> Outcome<'a> {
+        if token.bytes.first().is_some_and(u8::is_ascii_digit) {
+            return self.number(NumberType::WORD, token);
+        }
+        let set = self.words.last().and_then(|import| self.sets.get(import)).copied();
+        let set = set.ok_or_else(|| not(token, "a number, as the names of this instruction set are not known"))?;
+        let entry = self.entry(set, token.text()).ok_or_else(|| not(token, "an instruction of this set"))?;
+        self.words.push(entry.number());
+        // Each version of the debug information may add operands.
+        self.expected.retain(|_| set == Kind::DebugInfo);
+        self.expected.extend(entry.operands().rev());
+        Ok(())
+    }
+
+    fn entry(&mut self, kind: Kind, name: &'a str) -> Option<Entry> {
+        *self.entries.entry((kind as u8, name)).or_insert_with(|| kind.named(name))
+    }
+
+    fn id(&mut self, token: Token<'a>) -> Outcome<'a> {
+        let is_name = |name: &&[u8]| !name.is_empty() && name.iter().all(|&c| c == b'_' || c.is_ascii_alphanumeric());
+        let name =
+            token.bytes.strip_prefix(b"%").filter(is_name).ok_or_else(|| not(token, description(Kind::IdRef)))?;
+        let next = self.ids.len() as Id + 1;
+        self.words.push(*self.ids.entry(name).or_insert(next));
+        Ok(())
+    }
+
+    fn number(&mut self, ty: NumberType, token: Token<'a>) -> Outcome<'a> {
+        self.words.extend(ty.words(token.text()).ok_or_else(|| not(token, ty))?);
+        Ok(())
+    }
+
+    fn string(&mut self, token: Token<'a>) -> Outcome<'a> {
+        let mut bytes = token.unquoted().ok_or_else(|| match token.bytes {
+            [b'"', ..] => (token, "this string has no closing quote".into()),
+            _ => not(token, description(Kind::LiteralString)),
+        })?;
+        if bytes.contains(&0) {
+            return Err((token, "a string cannot hold a zero byte".into()));
+        }
+        bytes.resize((bytes.len() / 4 + 1) * 4, 0);
+        self.words.extend(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+        Ok(())
+    }
+}
