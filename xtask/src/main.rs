@@ -3,6 +3,7 @@
 mod compare;
 mod generate;
 mod grammar;
+mod hashes;
 mod scale;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ const USAGE: &str = "\
 usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR with glissa, and with the glslang and glslc
                                             on the PATH; the flags are glslang's (default: -V --target-env vulkan1.3)
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
+       cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
        cargo xtask scale                    measure how time and memory grow with the input
        cargo xtask grammar SPIRV_HEADERS    regenerate glissa-spirv's tables from a checkout of SPIRV-Headers";
 
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         Some((chore, [folder, count, seed @ ..])) if chore == "generate" && seed.len() < 2 => {
             generate::generate(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
+        Some((chore, [])) if chore == "hashes" => hashes::renew(),
         Some((chore, [])) if chore == "scale" => scale::scale(),
         _ => Err(USAGE.into()),
     };
