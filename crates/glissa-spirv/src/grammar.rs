@@ -72,6 +72,13 @@ impl Kind {
     }
 }
 
+impl crate::Op {
+    /// Its name without the `Op`, if the grammar has it.
+    pub fn name(self) -> Option<&'static str> {
+        Kind::Op.entry(self.0.into()).map(Entry::name)
+    }
+}
+
 impl Entry {
     pub fn name(self) -> &'static str {
         &NAMES[ENTRIES[self.0].1.into()..ENTRIES[self.0 + 1].1.into()]

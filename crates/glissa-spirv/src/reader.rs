@@ -134,8 +134,22 @@ impl<'a> Instruction<'a> {
         &self.operands[..count.min(self.operands.len())]
     }
 
+    /// The places in `operands` that hold ids. The cases of an `OpSwitch` are taken to have 32 bits.
+    pub fn id_places(&self) -> Vec<usize> {
+        let (mut places, mut place) = (Vec::new(), 0);
+        for operand in self.decode(1) {
+            places.extend(matches!(operand, Operand::Id(_)).then_some(place));
+            place += match operand {
+                Operand::Typed(words) => words.len(),
+                Operand::Text(_) => text(&self.operands[place..]).1,
+                _ => 1,
+            };
+        }
+        places
+    }
+
     /// The string that starts at an operand.
-    pub(crate) fn text(&self, operand: usize) -> String {
+    pub fn text(&self, operand: usize) -> String {
         text(self.operands.get(operand..).unwrap_or_default()).0
     }
 }

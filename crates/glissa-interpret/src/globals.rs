@@ -1,0 +1,180 @@
+//! Sets up a run: types, constants, and the memory behind each global variable.
+//!
+//! Ids and names change in optimising, so a variable is known by its decorations. One that has none, as in
+//! workgroup memory, is known by its type and its rank among the variables in use that have that type.
+
+use glissa_spirv::{BuiltIn, Decoration, ExecutionModel, Id, Instruction, Op, StorageClass};
+
+use crate::inputs::{hash, mix};
+use crate::machine::{Machine, Step};
+use crate::memory::{PHYSICAL, Sharing};
+use crate::pointers::Pointer;
+use crate::program::Program;
+use crate::scalar::{Scalar, Value};
+
+const NAMING: [u32; 7] = [
+    Decoration::DescriptorSet,
+    Decoration::Binding,
+    Decoration::Location,
+    Decoration::Component,
+    Decoration::Index,
+    Decoration::Patch,
+    Decoration::BuiltIn,
+];
+
+fn is_variable(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Variable | Op::UntypedVariableKHR) && !instruction.operands.is_empty()
+}
+
+/// The variables that a function uses and no decoration names, each with a hash of its type.
+pub fn nameless(program: &Program) -> Vec<(Id, u64)> {
+    let (globals, code) = program.instructions.split_at(program.globals);
+    let is_nameless = |variable: &&Instruction| {
+        is_variable(variable)
+            && !matches!(variable.operands[0], StorageClass::Private | StorageClass::Input | StorageClass::Output)
+            && !NAMING.iter().any(|&decoration| program.has(variable.id, decoration))
+    };
+    let is_used = |variable: &&Instruction| {
+        let mut users = code.iter().filter(|user| user.operands.contains(&variable.id));
+        users.any(|user| user.id_places().iter().any(|&place| user.operands[place] == variable.id))
+    };
+    let outline = |variable: &Instruction| match variable.operands[0] {
+        // These are laid out by offsets, and may lose members.
+        class @ (StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR) => hash([class]),
+        _ => outline(program, variable.ty, 6),
+    };
+    globals.iter().filter(is_nameless).filter(is_used).map(|variable| (variable.id, outline(variable))).collect()
+}
+
+fn outline(program: &Program, id: Id, depth: usize) -> u64 {
+    let Some(definition) = program.definition(id).filter(|it| depth > 0 && it.op != Op::SpecConstantOp) else {
+        return 0;
+    };
+    let ids = definition.id_places();
+    let word = |(place, &word): (usize, &u32)| match ids.contains(&place) {
+        true => outline(program, word, depth - 1),
+        false => word.into(),
+    };
+    mix(definition.op.0.into(), hash(definition.operands.iter().enumerate().map(word)))
+}
+
+/// The types of nameless variables whose ranks cannot be trusted, as the modules have different numbers of them.
+pub fn unmatched(before: &Program, after: &Program) -> Vec<u64> {
+    let count = |program: &Program, outline| program.nameless.iter().filter(|row| row.1 == outline).count();
+    let outlines = before.nameless.iter().chain(&after.nameless).map(|row| row.1);
+    outlines.filter(|&outline| count(before, outline) != count(after, outline)).collect()
+}
+
+impl Machine<'_> {
+    pub fn set_up(&mut self) -> Step {
+        let program = self.program;
+        for instruction in &program.instructions[..program.globals] {
+            if instruction.op == Op::TypeForwardPointer
+                || instruction.op.name().is_some_and(|it| it.starts_with("Type"))
+            {
+                let length = instruction.operands.get(1).and_then(|&id| self.bits(id).ok().flatten());
+                self.types.declare(program, instruction, length.unwrap_or(0) as usize);
+            } else if is_variable(instruction) && instruction.operands[0] != StorageClass::Private {
+                self.outer_variable(instruction)?;
+            } else if instruction.ty != 0 {
+                let value = self.constant(instruction)?;
+                self.define(instruction, &value)?;
+            }
+        }
+        // A specialization constant may divide by zero where nothing uses it.
+        self.trace.fault = None;
+        Ok(())
+    }
+
+    fn constant(&mut self, instruction: &Instruction) -> Step<Value> {
+        let format = self.types[instruction.ty].format;
+        let default = match (instruction.op, instruction.operands) {
+            (Op::ConstantTrue | Op::SpecConstantTrue, _) => 1,
+            (Op::ConstantFalse | Op::SpecConstantFalse, _) => 0,
+            (Op::Constant | Op::SpecConstant, words) => {
+                format.fit(words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word)))
+            }
+            (Op::ConstantNull, _) => return self.filled(instruction.ty, Scalar::Bits(0)),
+            (Op::SpecConstantOp, [op, operands @ ..]) => {
+                return self.evaluate(&Instruction { op: Op(*op as u16), operands, ..*instruction });
+            }
+            _ => return self.evaluate(instruction),
+        };
+        let number = self.program.decoration(instruction.id, None, Decoration::SpecId);
+        let bits = number.map_or(default, |number| self.setting.inputs.specialized(number, default, format));
+        Ok(Value::from_elem(Scalar::Bits(bits), 1))
+    }
+
+    fn outer_variable(&mut self, variable: &Instruction) -> Step {
+        let program = self.program;
+        let (ty, initializer) = self.contents(variable);
+        let mut block = ty;
+        while let Some(array) =
+            program.definition(block).filter(|it| matches!(it.op, Op::TypeArray | Op::TypeRuntimeArray))
+        {
+            block = array.operands[0];
+        }
+        let class = match variable.operands[0] {
+            StorageClass::Uniform if program.has(block, Decoration::BufferBlock) => StorageClass::StorageBuffer,
+            class => class,
+        };
+        let is_explicit = match class {
+            StorageClass::Workgroup => program.has(block, Decoration::Block),
+            StorageClass::Input | StorageClass::Output => false,
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => true,
+            _ => class == StorageClass::ShaderRecordBufferKHR,
+        };
+        let is_restricted = program.has(variable.id, Decoration::Restrict)
+            || program.decoration(block, Some(0), Decoration::Restrict).is_some();
+        let sharing = self.sharing(variable.id, class);
+        let names = NAMING.map(|decoration| program.decoration(variable.id, None, decoration).map_or(0, |n| n + 1));
+        let invocation = if class == StorageClass::Input { self.setting.inputs.invocation } else { 0 };
+        let key = hash([class.into(), hash(names), invocation]);
+        let nameless = program.nameless.iter().position(|row| row.0 == variable.id).filter(|_| !is_explicit);
+        let space = match nameless.map(|index| (index, program.nameless[index].1)) {
+            None if class == StorageClass::StorageBuffer && !is_restricted && self.setting.inputs.buffers_alias() => {
+                PHYSICAL
+            }
+            None => self.memory.matched(key, sharing, variable.id),
+            Some((_, outline)) if self.setting.unmatched.contains(&outline) => {
+                self.memory.unmatched(outline, sharing, variable.id)
+            }
+            Some((index, outline)) => {
+                let rank = program.nameless[..index].iter().filter(|row| row.1 == outline).count();
+                self.memory.matched(mix(outline, rank as u64), sharing, variable.id)
+            }
+        };
+        let is_volatile = program.has(variable.id, Decoration::Volatile);
+        let pointer = Pointer { is_explicit, is_volatile, ..Pointer::outer(space, 0) };
+        if let Some(initializer) = initializer.filter(|_| nameless.is_some() || class == StorageClass::Output) {
+            self.write(pointer, ty, &self.copy(initializer)?);
+        }
+        self.define(variable, &[Scalar::Pointer(pointer)])
+    }
+
+    fn sharing(&self, variable: Id, class: u32) -> Sharing {
+        let builtin = self.program.decoration(variable, None, Decoration::BuiltIn);
+        let shares_outputs = matches!(
+            self.setting.entry.model,
+            ExecutionModel::TessellationControl
+                | ExecutionModel::MeshEXT
+                | ExecutionModel::MeshNV
+                | ExecutionModel::TaskNV
+        );
+        match class {
+            StorageClass::Input => match builtin {
+                Some(BuiltIn::WorkgroupId..=BuiltIn::LocalInvocationIndex) => Sharing::Index,
+                Some(BuiltIn::SubgroupId | BuiltIn::SubgroupLocalInvocationId | BuiltIn::InvocationId) => {
+                    Sharing::Index
+                }
+                _ => Sharing::Constant,
+            },
+            StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::PushConstant => Sharing::Constant,
+            StorageClass::ShaderRecordBufferKHR => Sharing::Constant,
+            StorageClass::Output if shares_outputs => Sharing::Shared,
+            StorageClass::StorageBuffer | StorageClass::Workgroup | StorageClass::AtomicCounter => Sharing::Shared,
+            StorageClass::TaskPayloadWorkgroupEXT => Sharing::Shared,
+            _ => Sharing::Handed,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Runs two SPIR-V modules on the same made-up inputs, and compares what they do. It is for tests of the optimiser,
+//! and shares no code with it. `docs/optimiser-checks.md` says what is modelled.
+
+mod arithmetic;
+mod composites;
+mod floats;
+mod globals;
+mod inputs;
+mod machine;
+mod memory;
+mod opaque;
+mod pointers;
+mod program;
+mod scalar;
+mod trace;
+mod types;
+
+use inputs::Inputs;
+use machine::{Machine, Setting};
+use program::{EntryPoint, Program};
+use trace::Trace;
+
+/// How many instructions the first module may run. The second gets several times as many.
+const STEPS: usize = 200_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// At least one run of each entry point came to its end, and no run showed a difference.
+    Same,
+    /// The modules agreed for as long as the first could be run. It holds the reason why that was not to the end.
+    Inconclusive(String),
+    Different(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub verdict: Verdict,
+    /// The blocks of the first module.
+    pub blocks: usize,
+    /// Those that were entered in a run that came to its end.
+    pub blocks_reached: usize,
+}
+
+/// Whether `after` does what `before` does, on the inputs that each of the seeds stands for. Where `before` leaves a
+/// value undefined, `after` may have any.
+pub fn compare(before: &[u32], after: &[u32], seeds: impl IntoIterator<Item = u64> + Clone) -> Comparison {
+    let (before, after) = (Program::new(before), Program::new(after));
+    let mut pair = Pair {
+        unmatched: globals::unmatched(&before, &after),
+        reached: vec![false; before.instructions.len()],
+        programs: [&before, &after],
+    };
+    let mut verdict = match before.entry_points.is_empty() {
+        true => Verdict::Inconclusive("there is no entry point".into()),
+        false => Verdict::Same,
+    };
+    for entry in &before.entry_points {
+        match pair.entry_point(entry, seeds.clone()) {
+            Verdict::Same => {}
+            _ if matches!(verdict, Verdict::Different(_)) => {}
+            other => verdict = other,
+        }
+    }
+    Comparison { verdict, blocks: before.blocks(), blocks_reached: pair.reached.iter().filter(|&&is| is).count() }
+}
+
+struct Pair<'a> {
+    programs: [&'a Program<'a>; 2],
+    unmatched: Vec<u64>,
+    /// By instruction of the first program.
+    reached: Vec<bool>,
+}
+
+impl Pair<'_> {
+    fn entry_point(&mut self, entry: &EntryPoint, seeds: impl IntoIterator<Item = u64>) -> Verdict {
+        let is_counterpart = |other: &&EntryPoint| other.model == entry.model && other.name == entry.name;
+        let Some(counterpart) = self.programs[1].entry_points.iter().find(is_counterpart) else {
+            return Verdict::Different(format!("the entry point `{}` is gone", entry.name));
+        };
+        let mut verdict = Verdict::Inconclusive("there is no seed".into());
+        for seed in seeds {
+            match self.seed([entry, counterpart], seed) {
+                Verdict::Different(how) => return Verdict::Different(format!("with seed {seed}, {how}")),
+                _ if verdict == Verdict::Same => {}
+                other => verdict = other,
+            }
+        }
+        verdict
+    }
+
+    /// An operation that depends on its neighbours is tried with one: a second invocation learns from the first
+    /// which of these operations they run together.
+    fn seed(&mut self, entries: [&EntryPoint; 2], seed: u64) -> Verdict {
+        let first = self.run(entries, Inputs { seed, invocation: 0 }, None);
+        match self.judge(&first) {
+            Verdict::Same if first.iter().any(|trace| !trace.meetings.is_empty()) => {
+                let second = self.run(entries, Inputs { seed, invocation: 1 }, Some(&first));
+                Some(self.judge(&second)).filter(|it| matches!(it, Verdict::Different(_))).unwrap_or(Verdict::Same)
+            }
+            other => other,
+        }
+    }
+
+    fn run(&self, entries: [&EntryPoint; 2], inputs: Inputs, neighbours: Option<&[Trace; 2]>) -> [Trace; 2] {
+        [0, 1].map(|side| {
+            let setting = Setting {
+                entry: entries[side],
+                inputs,
+                neighbour: neighbours.map(|traces| &traces[side].meetings),
+                unmatched: &self.unmatched,
+                steps: STEPS * (1 + 3 * side),
+            };
+            Machine::run(self.programs[side], setting)
+        })
+    }
+
+    fn judge(&mut self, [before, after]: &[Trace; 2]) -> Verdict {
+        let verdict = before.judge(after);
+        if verdict == Verdict::Same {
+            self.reached.iter_mut().zip(&before.reached).for_each(|(ever, now)| *ever |= now);
+        }
+        verdict
+    }
+}
