@@ -1,9 +1,11 @@
 //! Chores, run as `cargo xtask <chore>`.
 
 mod compare;
+mod equivalence;
 mod generate;
 mod grammar;
 mod hashes;
+mod programs;
 mod scale;
 
 use std::path::{Path, PathBuf};
@@ -16,13 +18,19 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
                                             on the PATH; the flags are glslang's (default: -V --target-env vulkan1.3)
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
        cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
+       cargo xtask programs DIR COUNT [SEED]  write random compute shaders that a driver can run
+       cargo xtask equivalence [--validate] [--runs N] [--steps N] [--through COMMAND] [--save DIR] WHAT
+                                            interpret modules before and after optimising; WHAT is one of
+                                              programs COUNT [SEED]   random programs
+                                              folder DIR [FLAG…]      modules and shaders, with glslc's flags
+                                              list FILE ROOT          glslc command lines
        cargo xtask scale                    measure how time and memory grow with the input
        cargo xtask grammar SPIRV_HEADERS    regenerate glissa-spirv's tables from a checkout of SPIRV-Headers";
 
 /// Builds the release programs, and gives their folder.
 fn release_programs() -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    if !cargo.args(["build", "--release", "--package", "glissa-cli"]).status()?.success() {
+    if !cargo.args(["build", "--quiet", "--release", "--package", "glissa-cli"]).status()?.success() {
         return Err("glissa did not build".into());
     }
     Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.join("release"))
@@ -37,6 +45,10 @@ fn main() -> ExitCode {
             generate::generate(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
         Some((chore, [])) if chore == "hashes" => hashes::renew(),
+        Some((chore, [folder, count, seed @ ..])) if chore == "programs" && seed.len() < 2 => {
+            programs::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))
+        }
+        Some((chore, rest)) if chore == "equivalence" => equivalence::run(rest),
         Some((chore, [])) if chore == "scale" => scale::scale(),
         _ => Err(USAGE.into()),
     };

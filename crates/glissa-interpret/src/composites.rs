@@ -108,7 +108,7 @@ impl Machine<'_> {
     fn product(&self, left: Id, right: Id, inner: usize) -> Step<Value> {
         let width = self.format_of(left).width();
         let (left, right) = (self.value(left)?, self.value(right)?);
-        let rows = left.len() / inner;
+        let rows = left.len().checked_div(inner).ok_or(Stop::Undefined("multiplies vectors of no length"))?;
         let rounded = |value| decode(encode(value, width), width);
         let element = |column: &[Scalar], row: usize| {
             let term = |k: usize| {

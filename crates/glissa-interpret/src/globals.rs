@@ -145,7 +145,8 @@ impl Machine<'_> {
             }
         };
         let is_volatile = program.has(variable.id, Decoration::Volatile);
-        let pointer = Pointer { is_explicit, is_volatile, ..Pointer::outer(space, 0) };
+        let is_in_descriptor_array = block != ty && program.has(variable.id, Decoration::Binding);
+        let pointer = Pointer { is_explicit, is_volatile, is_in_descriptor_array, ..Pointer::outer(space, 0) };
         if let Some(initializer) = initializer.filter(|_| nameless.is_some() || class == StorageClass::Output) {
             self.write(pointer, ty, &self.copy(initializer)?);
         }

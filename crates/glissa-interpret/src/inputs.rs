@@ -56,7 +56,7 @@ impl Inputs {
             // Not round, so that a change in the order of operations changes the last bits.
             Format::Float(width) => floats::encode((rest % 4001) as f64 / 1000.0 - 1.5, width),
             Format::Address if self.buffers_alias() => rest % 2 * 16,
-            Format::Address => rest % 1024 << 20,
+            Format::Address => (rest % 1024) << 20,
             Format::Bool | Format::Encoded(_) | Format::Handle => random,
         })
     }

@@ -7,6 +7,7 @@ mod floats;
 mod globals;
 mod inputs;
 mod machine;
+mod marks;
 mod memory;
 mod opaque;
 mod pointers;
@@ -20,8 +21,20 @@ use machine::{Machine, Setting};
 use program::{EntryPoint, Program};
 use trace::Trace;
 
-/// How many instructions the first module may run. The second gets several times as many.
-const STEPS: usize = 200_000;
+/// How hard to look for a difference.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// How many sets of inputs are tried.
+    pub runs: u64,
+    /// How many instructions the first module may run on each. The second gets four times as many.
+    pub steps: usize,
+}
+
+impl Default for Effort {
+    fn default() -> Effort {
+        Effort { runs: 8, steps: 200_000 }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -41,13 +54,14 @@ pub struct Comparison {
     pub blocks_reached: usize,
 }
 
-/// Whether `after` does what `before` does, on the inputs that each of the seeds stands for. Where `before` leaves a
-/// value undefined, `after` may have any.
-pub fn compare(before: &[u32], after: &[u32], seeds: impl IntoIterator<Item = u64> + Clone) -> Comparison {
+/// Whether `after` does what `before` does. Where `before` leaves a value undefined, `after` may have any.
+pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
     let (before, after) = (Program::new(before), Program::new(after));
     let mut pair = Pair {
         unmatched: globals::unmatched(&before, &after),
         reached: vec![false; before.instructions.len()],
+        has_marks: marks::MARKS.iter().any(|mark| before.uses(mark.0) || after.uses(mark.0)),
+        effort,
         programs: [&before, &after],
     };
     let mut verdict = match before.entry_points.is_empty() {
@@ -55,7 +69,7 @@ pub fn compare(before: &[u32], after: &[u32], seeds: impl IntoIterator<Item = u6
         false => Verdict::Same,
     };
     for entry in &before.entry_points {
-        match pair.entry_point(entry, seeds.clone()) {
+        match pair.entry_point(entry) {
             Verdict::Same => {}
             _ if matches!(verdict, Verdict::Different(_)) => {}
             other => verdict = other,
@@ -66,19 +80,21 @@ pub fn compare(before: &[u32], after: &[u32], seeds: impl IntoIterator<Item = u6
 
 struct Pair<'a> {
     programs: [&'a Program<'a>; 2],
+    effort: Effort,
     unmatched: Vec<u64>,
+    has_marks: bool,
     /// By instruction of the first program.
     reached: Vec<bool>,
 }
 
 impl Pair<'_> {
-    fn entry_point(&mut self, entry: &EntryPoint, seeds: impl IntoIterator<Item = u64>) -> Verdict {
+    fn entry_point(&mut self, entry: &EntryPoint) -> Verdict {
         let is_counterpart = |other: &&EntryPoint| other.model == entry.model && other.name == entry.name;
         let Some(counterpart) = self.programs[1].entry_points.iter().find(is_counterpart) else {
             return Verdict::Different(format!("the entry point `{}` is gone", entry.name));
         };
-        let mut verdict = Verdict::Inconclusive("there is no seed".into());
-        for seed in seeds {
+        let mut verdict = Verdict::Inconclusive("there was no run".into());
+        for seed in 0..self.effort.runs {
             match self.seed([entry, counterpart], seed) {
                 Verdict::Different(how) => return Verdict::Different(format!("with seed {seed}, {how}")),
                 _ if verdict == Verdict::Same => {}
@@ -102,16 +118,20 @@ impl Pair<'_> {
     }
 
     fn run(&self, entries: [&EntryPoint; 2], inputs: Inputs, neighbours: Option<&[Trace; 2]>) -> [Trace; 2] {
-        [0, 1].map(|side| {
+        let run = |side: usize, steps| {
             let setting = Setting {
                 entry: entries[side],
                 inputs,
                 neighbour: neighbours.map(|traces| &traces[side].meetings),
                 unmatched: &self.unmatched,
-                steps: STEPS * (1 + 3 * side),
+                has_marks: self.has_marks,
+                steps,
             };
             Machine::run(self.programs[side], setting)
-        })
+        };
+        let before = run(0, self.effort.steps);
+        let after = run(1, if before.stop.is_some() { before.steps } else { 4 * self.effort.steps });
+        [before, after]
     }
 
     fn judge(&mut self, [before, after]: &[Trace; 2]) -> Verdict {

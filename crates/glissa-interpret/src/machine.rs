@@ -25,6 +25,8 @@ pub struct Setting<'a> {
     pub neighbour: Option<&'a FxHashSet<u64>>,
     /// See [`crate::globals::unmatched`].
     pub unmatched: &'a [u64],
+    /// Whether either module has any of the decorations of [`crate::marks`].
+    pub has_marks: bool,
     pub steps: usize,
 }
 
@@ -106,8 +108,8 @@ impl<'a> Machine<'a> {
     }
 
     fn spend(&mut self, steps: usize) -> Step {
-        self.setting.steps = self.setting.steps.checked_sub(steps).ok_or(Stop::Limit("steps"))?;
-        Ok(())
+        self.trace.steps += steps;
+        if self.trace.steps > self.setting.steps { Err(Stop::Limit("steps")) } else { Ok(()) }
     }
 
     /// Where the value of `instruction` starts, with room for `extra` scalars after it.
@@ -205,6 +207,9 @@ impl<'a> Machine<'a> {
                     self.define(instruction, &result)?;
                 }
                 _ => {
+                    if self.setting.has_marks {
+                        self.note_marks(instruction);
+                    }
                     let result = self.evaluate(instruction)?;
                     if instruction.id != 0 {
                         self.define(instruction, &result)?;

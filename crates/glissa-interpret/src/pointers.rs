@@ -22,6 +22,7 @@ pub struct Pointer {
     pub is_volatile: bool,
     /// An index of a variable that others can see was out of bounds. Such memory is taken to have no end.
     pub is_astray: bool,
+    pub is_in_descriptor_array: bool,
     /// Of the matrix that it points to or into.
     pub matrix_stride: u16,
     pub is_row_major: bool,

@@ -134,6 +134,10 @@ impl<'a> Program<'a> {
         self.decoration(id, None, decoration).is_some()
     }
 
+    pub fn uses(&self, decoration: u32) -> bool {
+        self.decorations.values().flatten().any(|words| words.first() == Some(&decoration))
+    }
+
     /// Whether a conversion is told how to round.
     pub fn rounds_specially(&self, id: Id) -> bool {
         self.has(id, Decoration::FPRoundingMode) || self.has(id, Decoration::SaturatedConversion)

@@ -6,16 +6,19 @@ use glissa_spirv::{Id, Op};
 use rustc_hash::FxHashSet;
 
 use crate::Verdict;
+use crate::marks::Marks;
 
 #[derive(Default)]
 pub struct Trace {
     pub events: Vec<Event>,
+    pub steps: usize,
     /// Why the run did not come to its end.
     pub stop: Option<Stop>,
     /// The first division by zero or load out of bounds, whether its result was used or not.
     pub fault: Option<&'static str>,
     /// Each time that it ran an operation that depends on its neighbours: where, and in which round of each loop.
     pub meetings: FxHashSet<u64>,
+    pub marks: Marks,
     /// By instruction, whether it is the label of a block that was entered.
     pub reached: Vec<bool>,
 }
@@ -70,7 +73,7 @@ impl Trace {
             (Some(stop), ..) => Verdict::Inconclusive(format!("it {stop}")),
             (_, Some(stop), ..) => Verdict::Different(format!("only the second module {stop}")),
             (_, _, None, Some(fault)) => Verdict::Different(format!("only the second module {fault}")),
-            _ => Verdict::Same,
+            _ => self.marks.difference(&after.marks).map_or(Verdict::Same, Verdict::Different),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Pairs of shaders that mean the same, and pairs that a wrong optimiser would take to mean the same.
 
 use glissa::{Compiler, Source, Stage, Target, VulkanVersion};
-use glissa_interpret::{Verdict, compare};
+use glissa_interpret::{Effort, Verdict, compare};
 
 const HEAD: &str = "#version 460
     #extension GL_EXT_shader_explicit_arithmetic_types : require
     #extension GL_EXT_buffer_reference : require
+    #extension GL_EXT_nonuniform_qualifier : require
     #extension GL_EXT_debug_printf : require
     #extension GL_KHR_shader_subgroup_arithmetic : require
     layout(binding = 0) uniform In { int i, j; uint u; float x, y, z; layout(row_major) mat2x3 m; };
@@ -14,6 +15,8 @@ const HEAD: &str = "#version 460
     layout(binding = 3) volatile buffer V { int flag; };
     layout(binding = 4, r32i) uniform iimage2D image;
     layout(binding = 5) uniform sampler2D map;
+    layout(binding = 6) uniform sampler2D maps[4];
+    layout(binding = 7) buffer Many { int one; } many[4];
     layout(buffer_reference) buffer Far { int far; };
     layout(push_constant) uniform Push { Far near; };
     layout(constant_id = 3) const int N = 2;\n";
@@ -29,7 +32,7 @@ fn module(stage: Stage, body: &str) -> Vec<u32> {
 }
 
 fn verdict(stage: Stage, before: &str, after: &str) -> Verdict {
-    compare(&module(stage, before), &module(stage, after), 0..64).verdict
+    compare(&module(stage, before), &module(stage, after), Effort { runs: 64, steps: 5000 }).verdict
 }
 
 fn assert_different(stage: Stage, pairs: &[(&str, &str)]) {
@@ -153,10 +156,22 @@ fn lost_effects_and_values_show() {
 }
 
 #[test]
+fn changed_decorations_show() {
+    let pairs = [
+        ("o = texture(maps[nonuniformEXT(i)], vec2(v)).x;", "o = texture(maps[i], vec2(v)).x;"),
+        ("many[nonuniformEXT(i)].one = 1;", "many[i].one = 1;"),
+        ("precise float sum = x * y + z; o = sum;", "o = x * y + z;"),
+        ("o = x * y;", "mediump float p = x, q = y; o = p * q;"),
+    ];
+    assert_different(Stage::Fragment, &pairs);
+    assert_eq!(verdict(Stage::Fragment, pairs[2].1, pairs[2].0), Verdict::Same);
+}
+
+#[test]
 fn a_run_that_cannot_go_on_proves_nothing() {
     for body in ["bool never; if (never) a = 1;", "int w[2]; w[2 + (i & 1)] = 1;", "while (true) {}"] {
         let module = module(Stage::Compute, body);
-        assert!(matches!(compare(&module, &module, 0..1).verdict, Verdict::Inconclusive(_)), "{body}");
+        assert!(matches!(compare(&module, &module, Effort::default()).verdict, Verdict::Inconclusive(_)), "{body}");
     }
 }
 
@@ -175,6 +190,6 @@ fn phis_take_their_values_at_once() {
         );
         glissa_spirv::assemble(text, 0x0001_0000).unwrap()
     };
-    assert_eq!(compare(&module("%b"), &module("%one"), 0..1).verdict, Verdict::Same);
-    assert_ne!(compare(&module("%b"), &module("%two"), 0..1).verdict, Verdict::Same);
+    assert_eq!(compare(&module("%b"), &module("%one"), Effort::default()).verdict, Verdict::Same);
+    assert_ne!(compare(&module("%b"), &module("%two"), Effort::default()).verdict, Verdict::Same);
 }

@@ -14,6 +14,8 @@ pub struct Gpu {
     memory: vk::PhysicalDeviceMemoryProperties,
     family: u32,
     destructors: Vec<Destructor>,
+    /// What shaders are optimised for, on their way into a pipeline.
+    pub optimization: Option<glissa::Optimization>,
 }
 
 /// Memory that shaders and the host both see.
@@ -49,7 +51,7 @@ impl Gpu {
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
             let device = instance.create_device(physical, &info, None)?;
             let memory = instance.get_physical_device_memory_properties(physical);
-            Ok(Gpu { _library: library, instance, device, memory, family, destructors: Vec::new() })
+            Ok(Gpu { _library: library, instance, device, memory, family, destructors: Vec::new(), optimization: None })
         }
     }
 

@@ -1,11 +1,12 @@
-//! `cargo run -- picture.png` compiles the three shaders in `shaders/` and draws with them.
+//! `cargo run -- picture.png` compiles the three shaders in `shaders/` and draws with them. A further `-O`
+//! or `-Os` optimises them first.
 
 use std::error::Error;
 use std::fs::File;
 use std::path::Path;
 
 use draw::{Descriptor, Gpu};
-use glissa::{Compiler, Source};
+use glissa::{Compiler, Optimization, Source};
 
 const SIZE: u32 = 384;
 const WORKGROUPS: u32 = 8;
@@ -19,6 +20,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let graphics = compiler.link(&[shader("ribbon.vert")?, shader("ribbon.frag")?])?;
 
     let mut gpu = Gpu::new()?;
+    gpu.optimization = match std::env::args().nth(2).as_deref() {
+        None => None,
+        Some("-O") => Some(Optimization::Speed),
+        Some("-Os") => Some(Optimization::Size),
+        Some(other) => return Err(format!("`{other}` is not `-O` or `-Os`").into()),
+    };
     let vertices = gpu.buffer(&[0.0; VERTICES as usize * 4])?;
     gpu.dispatch(&compute, &[Descriptor::Buffer(vertices)], WORKGROUPS)?;
     let pixels = gpu.draw(&graphics, &[], vertices, SIZE)?;

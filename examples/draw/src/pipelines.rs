@@ -2,7 +2,7 @@
 
 use ash::vk;
 use glissa::reflect::DescriptorKind;
-use glissa::{Output, Stage};
+use glissa::{Compiler, Output, Stage};
 
 use crate::images::{FORMAT, whole};
 use crate::{Buffer, Gpu, Result, Texture};
@@ -64,6 +64,8 @@ impl Gpu {
 
     fn stages(&mut self, program: &Output) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
         let stage = |module: &glissa::Module| {
+            let optimized = self.optimization.map(|goal| Compiler::new().optimize(module, goal)).transpose()?;
+            let module = optimized.as_ref().unwrap_or(module);
             let created = unsafe {
                 self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(module.words()), None)?
             };

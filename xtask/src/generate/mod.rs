@@ -7,7 +7,7 @@ mod declarations;
 mod expressions;
 mod operations;
 mod statements;
-mod types;
+pub mod types;
 
 use std::path::Path;
 

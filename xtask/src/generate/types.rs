@@ -46,7 +46,7 @@ impl Base {
     }
 
     /// Some of the types that become this one implicitly.
-    pub fn sources(self, dialect: Dialect) -> &'static [Base] {
+    pub(super) fn sources(self, dialect: Dialect) -> &'static [Base] {
         match (dialect, self) {
             (Dialect::Desktop, Uint) => &[Int],
             (Dialect::Desktop, Float) => &[Int, Uint],

@@ -1,0 +1,66 @@
+//! Decorations that change no value here, but do on a GPU. An operation must not come to lack or have one where the
+//! first module always ran it, on the same operands, the other way.
+
+use glissa_spirv::{Decoration, Id, Instruction, Op};
+use rustc_hash::FxHashMap;
+
+use crate::inputs::{hash, mix};
+use crate::machine::Machine;
+use crate::pointers::Pointer;
+use crate::scalar::Format;
+
+/// Each with whether it is having it that does harm, and what to say.
+pub const MARKS: [(u32, bool, &str); 3] = [
+    (Decoration::NonUniform, false, "has lost NonUniform"),
+    (Decoration::NoContraction, false, "has lost NoContraction"),
+    (Decoration::RelaxedPrecision, true, "has gained RelaxedPrecision"),
+];
+
+/// By a row of [`MARKS`] and a hash of an operation and its operands: an id that ran it the harmful way, if any did.
+#[derive(Default)]
+pub struct Marks(FxHashMap<(usize, u64), Option<Id>>);
+
+impl Marks {
+    pub fn difference(&self, after: &Marks) -> Option<String> {
+        let harmed =
+            after.0.iter().filter_map(|(key, id)| Some((key.0, id.filter(|_| self.0.get(key) == Some(&None))?)));
+        harmed.min().map(|(row, id)| format!("%{id} of the second module {}", MARKS[row].2))
+    }
+}
+
+impl Machine<'_> {
+    pub fn note_marks(&mut self, instruction: &Instruction) {
+        let is_access = |name: &str| name.starts_with("Image") || name.starts_with("Atomic");
+        let (rows, id, key) = match (instruction.op, instruction.operands) {
+            (
+                Op::FAdd | Op::FSub | Op::FMul | Op::Dot | Op::VectorTimesScalar | Op::MatrixTimesVector,
+                &[left, right],
+            ) => (1..3, instruction.id, self.hashed(left).zip(self.hashed(right)).map(|pair| mix(pair.0, pair.1))),
+            // What counts is the use of a descriptor, and not its load.
+            (Op::Load, _) if self.types[instruction.ty].format == Format::Handle => return,
+            (Op::Image | Op::ImageTexelPointer | Op::ImageSparseTexelsResident, _) => return,
+            (op, &[resource, ..]) if matches!(op, Op::Load | Op::Store) || op.name().is_some_and(is_access) => {
+                let key = match self.format_of(resource) {
+                    Format::Address => {
+                        let pointer = self.scalar(resource).ok().and_then(Pointer::of);
+                        pointer.filter(|pointer| pointer.is_in_descriptor_array).map(|pointer| self.key(pointer))
+                    }
+                    _ => self.hashed(resource),
+                };
+                (0..1, resource, key)
+            }
+            _ => return,
+        };
+        let Some(key) = key else { return };
+        for row in rows {
+            let harmful = (self.program.has(id, MARKS[row].0) == MARKS[row].1).then_some(id);
+            let entry = self.trace.marks.0.entry((row, mix(key, instruction.op.0.into()))).or_default();
+            *entry = entry.or(harmful);
+        }
+    }
+
+    fn hashed(&self, id: Id) -> Option<u64> {
+        let bits: Option<Vec<u64>> = self.value(id).ok()?.iter().map(|scalar| scalar.bits()).collect();
+        bits.map(hash)
+    }
+}

@@ -1,0 +1,232 @@
+//! Checks with the interpreter that optimising does not change what modules compute.
+
+mod shrink;
+mod trial;
+
+use std::collections::BTreeMap;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use glissa::{Compiler, DebugInfo, Module, Source, SpirvVersion, Stage, Target, ToolError, VulkanVersion};
+use glissa_interpret::{Comparison, Effort, Verdict};
+use trial::{Failure, Trial};
+
+use crate::Result;
+use crate::programs::{Runner, program};
+
+const DEFAULT_FLAGS: &str = "--target-env=vulkan1.3 -fauto-bind-uniforms -fauto-map-locations";
+
+/// Later failures are only counted.
+const MOST_SAVED: usize = 20;
+
+struct Check {
+    trial: Trial,
+    /// A command that each module is piped through first, to give it the shapes of another producer.
+    through: Option<String>,
+    /// Where failures are saved.
+    folder: PathBuf,
+    same: usize,
+    /// By reason.
+    inconclusive: BTreeMap<String, usize>,
+    failed: usize,
+    /// Those that do not compile, or that the command refuses.
+    skipped: usize,
+    blocks: usize,
+    blocks_reached: usize,
+}
+
+/// `arguments` are options, and then what to check.
+pub fn run(arguments: &[String]) -> Result<()> {
+    let mut check = Check::new();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let mut rest = arguments.as_slice();
+    loop {
+        match rest {
+            ["--validate", more @ ..] => (check.trial.validates, rest) = (true, more),
+            ["--runs", runs, more @ ..] => (check.trial.effort.runs, rest) = (runs.parse()?, more),
+            ["--steps", steps, more @ ..] => (check.trial.effort.steps, rest) = (steps.parse()?, more),
+            ["--through", command, more @ ..] => (check.through, rest) = (Some(command.to_string()), more),
+            ["--save", folder, more @ ..] => (check.folder, rest) = (folder.into(), more),
+            _ => break,
+        };
+    }
+    if check.trial.validates {
+        let compiler = Compiler::new();
+        let nothing = compiler.assemble("nothing", "")?;
+        if let Err(error @ (ToolError::Missing(_) | ToolError::Broken(_))) = compiler.validate_module(&nothing) {
+            return Err(error.into());
+        }
+    }
+    // A panic is reported as a failure, and shrinking repeats it many times.
+    std::panic::set_hook(Box::new(|panic| {
+        if panic.location().is_none_or(|at| !at.file().contains("glissa-opt")) {
+            eprintln!("{panic}");
+        }
+    }));
+    match rest {
+        ["programs", count] => check.programs(0, count.parse()?)?,
+        ["programs", count, seed] => check.programs(seed.parse()?, count.parse()?)?,
+        ["folder", folder, flags @ ..] => check.folder(Path::new(folder), flags)?,
+        ["list", list, root] => check.list(Path::new(list), root)?,
+        _ => return Err(crate::USAGE.into()),
+    }
+    check.report()
+}
+
+impl Check {
+    fn new() -> Check {
+        Check {
+            trial: Trial { effort: Effort::default(), validates: false },
+            through: None,
+            folder: "target/failures".into(),
+            same: 0,
+            inconclusive: BTreeMap::new(),
+            failed: 0,
+            skipped: 0,
+            blocks: 0,
+            blocks_reached: 0,
+        }
+    }
+
+    fn programs(&mut self, first: u64, count: usize) -> Result<()> {
+        for seed in (first..).take(count) {
+            let program = program(seed, Runner::Interpreter);
+            let versions = [VulkanVersion::V1_0, VulkanVersion::V1_2, VulkanVersion::V1_3];
+            let least = if program.has_subgroups { VulkanVersion::V1_1 } else { VulkanVersion::V1_0 };
+            let version = versions[seed as usize % 3].max(least);
+            let (debug_info, flag) = match seed % 8 {
+                0 => (DebugInfo::Lines, " -g"),
+                1 => (DebugInfo::NonSemantic, " -gV"),
+                _ => (DebugInfo::Names, ""),
+            };
+            let compiler = Compiler::new().target(Target::Vulkan(version)).debug_info(debug_info);
+            let suffix = if program.stage == Stage::Fragment { "frag" } else { "comp" };
+            let compile = |text: &str| {
+                let output = compiler.compile(&Source::new(format!("{seed}.{suffix}"), program.stage, text));
+                output.map(|output| self.prepared(&output.modules()[0]))
+            };
+            let Some(module) = compile(&program.text)?? else {
+                self.skipped += 1;
+                continue;
+            };
+            let mut outcome = self.trial.all(&compiler, &module);
+            if let Some(first) = outcome.as_mut().err().filter(|_| self.failed < MOST_SAVED) {
+                let (fault, levels) = (first.fault, first.levels.clone());
+                let trial = Trial { validates: fault == trial::Fault::Invalid, ..self.trial };
+                let text = shrink::shrink(&program.text, |text| {
+                    let module = compile(text).ok().and_then(|module| module.ok().flatten());
+                    let failure = module.and_then(|module| trial.chain(&compiler, &module, &levels).err());
+                    failure.filter(|failure| failure.fault == fault).map(|failure| *first = failure).is_some()
+                });
+                let flags = format!("// glissa -V --target-env vulkan1.{}{flag}\n", version as u8);
+                self.save(&format!("{seed}.{suffix}"), (text + &flags).as_bytes())?;
+                self.save(&format!("{seed}.whole.{suffix}"), program.text.as_bytes())?;
+            }
+            self.count(&seed.to_string(), &format!("program {seed}"), outcome)?;
+        }
+        Ok(())
+    }
+
+    /// Modules are taken as they are, and shaders are compiled with the flags of glslc.
+    fn folder(&mut self, folder: &Path, flags: &[&str]) -> Result<()> {
+        let flags = if flags.is_empty() { DEFAULT_FLAGS.split(' ').collect() } else { flags.to_vec() };
+        for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+            let path = entry?.into_path();
+            if path.extension().is_some_and(|suffix| suffix == "spv") {
+                self.module(&path.to_string_lossy(), &std::fs::read(&path)?)?;
+            }
+        }
+        let shaders = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+        let shaders = shaders.map(|entry| entry.path().to_string_lossy().into_owned());
+        let shaders: Vec<String> = shaders.filter(|path| Source::stage_of(path).is_some()).collect();
+        self.command_lines(shaders.iter().map(|path| [flags.as_slice(), &[path]].concat()).collect())
+    }
+
+    /// Each line is `glslc`, a tab and its arguments, in which a path that starts with `src/` is below `root`.
+    fn list(&mut self, list: &Path, root: &str) -> Result<()> {
+        let list = std::fs::read_to_string(list)?.replace(" src/", &format!(" {root}/"));
+        let lines = list.lines().filter_map(|line| line.strip_prefix("glslc\t"));
+        self.command_lines(lines.map(|line| line.split(' ').map(|word| word.trim_matches('\'')).collect()).collect())
+    }
+
+    fn command_lines(&mut self, lines: Vec<Vec<&str>>) -> Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let glissac = crate::release_programs()?.join("glissac");
+        for words in lines {
+            let output = Command::new(&glissac).args(&words).args(["-O0", "-o", "-"]).stderr(Stdio::null()).output()?;
+            match output.status.success() {
+                true => self.module(&words.join(" "), &output.stdout)?,
+                false => self.skipped += 1,
+            }
+        }
+        Ok(())
+    }
+
+    fn module(&mut self, title: &str, bytes: &[u8]) -> Result<()> {
+        let module = Module::from_bytes(bytes).map_err(|error| format!("{title}: {error}"))?;
+        let Some(module) = self.prepared(&module)? else {
+            self.skipped += 1;
+            return Ok(());
+        };
+        let spirv = SpirvVersion::ALL.into_iter().find(|version| module.words().get(1) == Some(&version.word()));
+        let versions = [VulkanVersion::V1_0, VulkanVersion::V1_1, VulkanVersion::V1_2];
+        let vulkan = versions.into_iter().find(|vulkan| Some(vulkan.spirv()) >= spirv).unwrap_or(VulkanVersion::V1_3);
+        let outcome = self.trial.all(&Compiler::new().target(Target::Vulkan(vulkan)), &module);
+        self.count(&format!("module-{}", self.failed), title, outcome)
+    }
+
+    /// `None` if the command refuses the module.
+    fn prepared(&self, module: &Module) -> Result<Option<Module>> {
+        let Some(command) = &self.through else { return Ok(Some(module.clone())) };
+        let mut input = tempfile::tempfile()?;
+        input.write_all(&module.to_bytes()).and_then(|()| input.rewind())?;
+        let mut words = command.split(' ');
+        let output = Command::new(words.next().unwrap_or_default()).args(words).stdin(input).output()?;
+        Ok(output.status.success().then(|| Module::from_bytes(&output.stdout)).transpose()?)
+    }
+
+    fn count(&mut self, name: &str, title: &str, outcome: std::result::Result<Comparison, Box<Failure>>) -> Result<()> {
+        match outcome {
+            Ok(Comparison { verdict, blocks, blocks_reached }) => {
+                (self.blocks, self.blocks_reached) = (self.blocks + blocks, self.blocks_reached + blocks_reached);
+                match verdict {
+                    Verdict::Inconclusive(reason) => *self.inconclusive.entry(reason).or_default() += 1,
+                    _ => self.same += 1,
+                }
+            }
+            Err(failure) => {
+                let Failure { fault, levels, detail, before, after } = *failure;
+                let message = format!("{fault:?} after {levels:?}: {title}: {detail}\n");
+                println!("{name}: {}", message.lines().next().unwrap_or_default());
+                if self.failed < MOST_SAVED {
+                    self.save(&format!("{name}.txt"), message.as_bytes())?;
+                    self.save(&format!("{name}.before.spv"), &before.to_bytes())?;
+                    after.map_or(Ok(()), |after| self.save(&format!("{name}.after.spv"), &after.to_bytes()))?;
+                }
+                self.failed += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        std::fs::create_dir_all(&self.folder)?;
+        Ok(std::fs::write(self.folder.join(name), bytes)?)
+    }
+
+    fn report(&self) -> Result<()> {
+        self.inconclusive.iter().for_each(|(reason, count)| println!("{count} inconclusive, as {reason}"));
+        let Check { same, failed, skipped, blocks, blocks_reached, .. } = self;
+        let inconclusive: usize = self.inconclusive.values().sum();
+        println!("{same} same, {inconclusive} inconclusive, {failed} failed, {skipped} gave no module");
+        println!("runs that ended reached {blocks_reached} of {blocks} blocks");
+        match (same, failed) {
+            (_, 1..) => Err(format!("the first failures are saved in {}", self.folder.display()).into()),
+            (0, _) => Err("nothing was compared".into()),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Optimises one module in several ways, and compares each result with what went in.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use glissa::{Compiler, Module, Optimization};
+use glissa_interpret::{Comparison, Effort, Verdict, compare};
+
+/// The levels that are applied in turn. The second meets phis and the other shapes that only an optimiser writes.
+pub const CHAINS: [[Optimization; 2]; 2] =
+    [[Optimization::Speed, Optimization::Size], [Optimization::Size, Optimization::Speed]];
+
+#[derive(Clone, Copy)]
+pub struct Trial {
+    pub effort: Effort,
+    /// Whether `spirv-val` checks each result.
+    pub validates: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Different,
+    Invalid,
+    Refused,
+    Panicked,
+}
+
+pub struct Failure {
+    pub fault: Fault,
+    /// The levels up to the one that failed.
+    pub levels: Vec<Optimization>,
+    pub detail: String,
+    pub before: Module,
+    pub after: Option<Module>,
+}
+
+impl Trial {
+    /// Gives the comparison that says least, among those of the module itself with a result.
+    pub fn all(self, compiler: &Compiler, module: &Module) -> Result<Comparison, Box<Failure>> {
+        let [first, second] = [self.chain(compiler, module, &CHAINS[0])?, self.chain(compiler, module, &CHAINS[1])?];
+        Ok(if first.verdict == Verdict::Same { second } else { first })
+    }
+
+    /// Gives the comparison for the first level.
+    pub fn chain(
+        self,
+        compiler: &Compiler,
+        module: &Module,
+        levels: &[Optimization],
+    ) -> Result<Comparison, Box<Failure>> {
+        let (after, comparison) = self.level(compiler, module, levels[0])?;
+        if levels.len() > 1 {
+            self.chain(compiler, &after, &levels[1..]).map_err(|mut failure| {
+                failure.levels.insert(0, levels[0]);
+                failure
+            })?;
+        }
+        Ok(comparison)
+    }
+
+    fn level(
+        self,
+        compiler: &Compiler,
+        before: &Module,
+        level: Optimization,
+    ) -> Result<(Module, Comparison), Box<Failure>> {
+        let failure = |fault, detail, after| {
+            Box::new(Failure { fault, levels: vec![level], detail, before: before.clone(), after })
+        };
+        let after = match catch_unwind(AssertUnwindSafe(|| compiler.optimize(before, level))) {
+            Ok(outcome) => outcome.map_err(|error| failure(Fault::Refused, error.to_string(), None))?,
+            Err(panic) => {
+                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                return Err(failure(Fault::Panicked, message.unwrap_or_default().into(), None));
+            }
+        };
+        let is_valid = |module| compiler.validate_module(module).is_ok();
+        if let Some(error) = self.validates.then(|| compiler.validate_module(&after).err()).flatten()
+            && is_valid(before)
+        {
+            return Err(failure(Fault::Invalid, error.to_string(), Some(after)));
+        }
+        match compare(before.words(), after.words(), self.effort) {
+            Comparison { verdict: Verdict::Different(how), .. } => Err(failure(Fault::Different, how, Some(after))),
+            comparison => Ok((after, comparison)),
+        }
+    }
+}

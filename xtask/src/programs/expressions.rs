@@ -1,0 +1,272 @@
+//! Expressions, from tables of forms that are separated by semicolons. In a form:
+//!
+//! | Sign | Stands for |
+//! | --- | --- |
+//! | `$T`, `$S`, `$w` | The type, its scalar type, and the bits of that |
+//! | `$e`, `$s` | An expression of the type, and of the scalar type |
+//! | `$x`, `$y` | An expression of the type that changes nothing, and is the same each time |
+//! | `$k`, `$n` | A literal of the type, and a number below its bits |
+//! | `$b`, `$B`, `$i`, `$f` | A `bool`, as many as the type has components, an `int` and a `float` |
+
+use glissa::Stage;
+
+use super::{Function, Generator, Runner};
+use crate::generate::types::{BOOL, Base, FLOAT, INT, Type};
+
+/// About how many statements one call may add to a run.
+const DEAREST_CALL: usize = 1500;
+
+const ANY: &str = "($b ? $e : $e); ($b ? $x : $y); ($b ? $x : $x); ($b ? $k : $k)";
+const INTEGERS: &str = "($e + $e); ($e + $e); ($e - $e); ($e * $e); ($e & $e); ($e | $e); ($e ^ $e); (-($e)); (~$e); \
+    ($e + $k); ($k - $e); ($e * $s); ($e * $k); ($e & $k); ($e / (($e & $T(7)) + $T(1))); ($e / $T($n + 1)); \
+    ($e / $T(4)); (($e & $T(63)) % $T($n + 1)); ($e << $n); ($e >> $n); ($e << ($i & $w - 1)); ($e >> ($i & $w - 1)); \
+    min($e, $e); max($e, $e); clamp($e, $T(1), $T(9)); mix($e, $e, $B); $T($B)";
+const INTEGER_IDENTITIES: &str = "($e * $T(1)); ($e + $T(0)); ($e * $T(0)); ($T(0) - $e); ($e / $T(1)); ($x - $x); \
+    ($x ^ $x); ($x & $x); ($x | ~$x); ($e & $T(-1)); ($e | $T(0)); ($e * $T(-1)); ($e * $T(8)); (-(-($e))); (~(~$e)); \
+    (($x + $y) - $y); (($x - $y) + $y); ($x - ($x - $y)); ($y - ($x + $y)); (($x ^ $y) ^ $x); (($x & $y) | $x); \
+    (($e + $k) + $k); (($e - $k) + $k); ($k - ($e + $k)); (($k - $e) - $k); (($e * $k) * $k); (($e + $k) * $k); \
+    (($e & $k) & $k); (($e | $k) & $k); (($e ^ $k) ^ $k); (($e << $n) << $n); (($e >> $n) >> $n); (($e << $n) >> $n); \
+    (($e >> $n) << $n); (($e >> $n) & $k); (($e * $T(4)) / $T(4)); (($e / $T(3)) / $T($n + 1)); ($x + -($y)); \
+    (($x * $y) + ($y * $x)); (($x - $y) * ($y - $x)); (($x * $k) + ($x * $k)); min($x, $x); ($e << 0)";
+const SIGNED: &str = "abs($e); sign($e); abs(-($e)); ($e / $T(-2))";
+const UNSIGNED: &str = "($e % $T(8)); ($e % $T(1)); ($e % ($e | $T(1)))";
+/// Only the interpreter gives a negative remainder a meaning.
+const REMAINDERS: &str = "($e % $T(4)); ($e % $T(-3)); ($e % (($e & $T(7)) + $T(1)))";
+const WORDS: &str = "$T(bitCount($e)); $T(findLSB($e)); $T(findMSB($e)); bitfieldReverse($e); \
+    bitfieldExtract($e, $n / 2, $n / 2); bitfieldInsert($e, $e, $n / 2, $n / 2)";
+const GUARDED: &str = "($y > $T(0) ? $x / $y : $x); ($x >= $T(0) && $x < $T(4) ? $T(a.n[$x]) : $y); \
+    ($x >= $T(0) && $x < $T($w) ? $y << $x : $y)";
+const FLOATS: &str = "($e + $e); ($e - $e); ($e * $e); ($e * $s); ($e / $k); ($e / $e); (-($e)); abs($e); floor($e); \
+    ceil($e); trunc($e); roundEven($e); fract($e); sign($e); sqrt(abs($e)); min($e, $e); max($e, $s); step($e, $e); \
+    clamp($e, $S(-1), $S(2)); fma($e, $e, $e); mix($e, $e, $B); mix($e, $e, $k); mod($e, $T(2)); (($e * $e) + $e); \
+    ($e * $T(1)); ($e * $T(0)); ($e * $T(-1)); ($e + $T(0)); ($e - $T(0)); ($T(0) - $e); ($e / $T(1)); ($e / $T(4)); \
+    ($x - $x); ($x / $x); (($x + $y) - $y); (-(-($e))); (($e + $k) + $k); (($e * $k) * $k); (-($x) * -($y)); \
+    ($x + -($y)); (-($x - $y)); abs(-($e)); $T(dot($e, $e)); $T(dot($e, $k)); $T($B); $T(sin($f))";
+const EXACT_FLOATS: &str = "clamp($e + $e, -99.0, 99.0); clamp($e - $e, -99.0, 99.0); clamp($e * $s, -99.0, 99.0); \
+    floor($e * 0.5); (-($e)); abs($e); min($e, $e); max($e, $e); step($e, $e); mix($e, $e, $B); ($e * 1.0); \
+    ($e + 0.0); ($x - $x); clamp($T(dot($e, $e)), -99.0, 99.0); $T($B)";
+const BOOLS: &str = "($e && $e); ($e && $e); ($e || $e); ($e || $e); ($e ^^ $e); (!$e); (!(!$e)); ($e == $e); \
+    ($x && !$x); ($x || ($x && $y)); ($e && true); ($e || true); (false && $e); ($e == false); ($e != true); \
+    ($e ? true : false); ($e ? false : $e); ($e ? $e : true); (!($e && $e)); (($i & 1) == 0); (($i & 2) != 0)";
+/// Most other conditions go the same way in every run.
+const EVEN_ODDS: &str = "(($e + i[$n & 3]) & 1) == 0; (($e ^ j[$n & 3]) & 2) != 0; ($e & 3) < i[$n & 3]; \
+    u[$n & 3] < 3u && ($e & 4) == 0; j[$n & 3] > 2 || $b";
+const BOOL_VECTORS: &str = "not($e); equal($e, $e); mix($e, $e, $e); $T($s)";
+const COMPARISONS: &str = "($e < $e); ($e <= $e); ($e > $e); ($e >= $e); ($e == $e); ($e != $e); ($e < $k); \
+    ($k < $e); ($e >= $T(0)); ($e > $T(1)); ($x == $x); ($x < $x); ($x <= $x); (!($e < $e)); (!($e >= $e)); \
+    ($x + $T(1) > $x); ($e + $k == $k); ($e + $k < $k); ($x < $y || $x >= $y); (($b ? $k : $k) == $k); bool($e)";
+const VECTOR_COMPARISONS: &str = "lessThan($e, $e); greaterThanEqual($e, $k); equal($e, $e); notEqual($x, $x)";
+const MATRICES: &str =
+    "($e + $e); ($e - $e); ($e * $f); (-($e)); matrixCompMult($e, $e); transpose(transpose($e)); $T($f)";
+const INT_EFFECTS: &str = "atomicAdd(a.n[$i & 3], $e); atomicMax(b.n[1], $e); atomicExchange(a.n[0], $e)";
+const INT_NEIGHBOURS: &str =
+    "subgroupAdd($e); subgroupMax(i.x); int(subgroupElect()); imageLoad(picture, ivec2($e & 1)).x";
+const FLOAT_NEIGHBOURS: &str = "look(maps[$n & 1], vec2($e)).x; texture(maps[0], f.xy).y; subgroupAdd($e); \
+    textureLod(maps[nonuniformEXT($i & 1)], vec2($e), 0.0).z; look(maps[nonuniformEXT(j.x & 1)], f.zw).x";
+const DERIVATIVES: &str = "dFdx($e); fwidth($T(f.x))";
+
+fn bits(base: Base) -> usize {
+    match base {
+        Base::Int8 | Base::Uint8 => 8,
+        Base::Int16 | Base::Uint16 | Base::Half => 16,
+        Base::Int64 | Base::Uint64 | Base::Double => 64,
+        _ => 32,
+    }
+}
+
+impl Generator {
+    pub(super) fn expression(&mut self, ty: &Type, depth: usize) -> String {
+        if depth == 0 || self.one_in(6) {
+            return self.operand(ty, depth);
+        }
+        let repeats: Vec<usize> = (0..self.earlier.len()).filter(|&index| self.earlier[index].0 == *ty).collect();
+        if !repeats.is_empty() && self.one_in(8) {
+            let index = self.pick(&repeats);
+            return self.earlier[index].1.clone();
+        }
+        if !self.is_pure && self.one_in(4) {
+            return self.effect(ty, depth - 1).unwrap_or_else(|| self.operation(ty, depth - 1));
+        }
+        let cost = self.cost;
+        let text = self.operation(ty, depth - 1);
+        if cost == self.cost {
+            self.earlier.push((ty.clone(), text.clone()));
+        }
+        text
+    }
+
+    pub(super) fn condition(&mut self) -> String {
+        let depth = 1 + self.below(2);
+        if self.one_in(2) { self.form(EVEN_ODDS, &INT, depth - 1) } else { self.expression(&BOOL, depth) }
+    }
+
+    fn operand(&mut self, ty: &Type, depth: usize) -> String {
+        if self.one_in(self.literal_odds * if *ty == BOOL { 3 } else { 1 }) {
+            return self.literal(ty);
+        }
+        self.readable(ty, depth).unwrap_or_else(|| match *ty {
+            Type::Vector(Base::Bool, 1) => self.form("(i[$n & 3] > j[$n & 3]); (u[$n & 3] < 3u)", ty, 0),
+            Type::Vector(..) => self.form("$T(i[$n & 3] & 15)", ty, 0),
+            _ => self.constructed(ty, 0),
+        })
+    }
+
+    pub(super) fn literal(&mut self, ty: &Type) -> String {
+        let number = match *ty {
+            Type::Vector(Base::Bool, 1) => return self.word("true false").into(),
+            Type::Vector(base, 1) if base.is_float() && self.runner == Runner::Interpreter => {
+                self.word("0.0 1.0 1.0 2.0 -1.0 0.5 3.0 0.1 -2.5 -0.0 1000.0 0.001")
+            }
+            Type::Vector(base, 1) if base.is_float() || !self.one_in(6) => self.word("0 0 1 1 2 2 3 4 5 7 -1 -3"),
+            Type::Vector(_, 1) => self.word("8 16 31 127 128 255 65535 0x7fffffff 0x80000000 0xfffffff0"),
+            Type::Vector(base, _) if self.one_in(2) => {
+                return format!("{ty}({})", self.literal(&Type::Vector(base, 1)));
+            }
+            _ => {
+                let parts: Vec<String> = self.parts(ty).iter().map(|part| self.literal(part)).collect();
+                return format!("{ty}({})", parts.join(", "));
+            }
+        };
+        if *ty == INT && !number.starts_with('-') { number.into() } else { format!("{ty}({number})") }
+    }
+
+    fn constructed(&mut self, ty: &Type, depth: usize) -> String {
+        let mut parts = self.parts(ty);
+        if let Type::Vector(base, size @ 3..) = *ty
+            && self.one_in(2)
+        {
+            let first = 1 + self.below(size - 1);
+            parts = vec![Type::Vector(base, first), Type::Vector(base, size - first)];
+        }
+        let parts: Vec<String> = parts.iter().map(|part| self.expression(part, depth / 2)).collect();
+        format!("{ty}({})", parts.join(", "))
+    }
+
+    fn operation(&mut self, ty: &Type, depth: usize) -> String {
+        let is_interpreted = self.runner == Runner::Interpreter;
+        let forms = match (ty, self.below(16)) {
+            (_, 0) => ANY,
+            (Type::Matrix(..), 1..=5) if is_interpreted => MATRICES,
+            (&Type::Vector(Base::Float, rows @ 2..), 1) if is_interpreted => {
+                let [matrix, vector] = [Type::Matrix(2, rows), Type::Vector(Base::Float, 2)];
+                return format!("({} * {})", self.expression(&matrix, depth), self.expression(&vector, depth));
+            }
+            (Type::Matrix(..) | Type::Struct(_) | Type::Array(..), 1..4) => ANY,
+            (Type::Matrix(..) | Type::Struct(_) | Type::Array(..), _) | (Type::Vector(_, 2..), 1..=3) => {
+                return self.constructed(ty, depth);
+            }
+            (&Type::Vector(base, size @ ..4), 4) => {
+                let whole = Type::Vector(base, size + 1 + self.below(4 - size));
+                return self.expression(&whole, depth) + &self.path(&whole, ty, depth);
+            }
+            (&Type::Vector(Base::Bool, 1), 5) => {
+                let (compared, vector) = (self.ty(), Type::Vector(Base::Bool, 2 + self.below(3)));
+                return match self.one_in(2) {
+                    true => self.form("($e == $e); ($e != $k)", &compared, depth),
+                    false => self.form("any($e); all($e)", &vector, depth),
+                };
+            }
+            (&Type::Vector(Base::Bool, size), 1..11) => {
+                let compared =
+                    Type::Vector(Some(self.base()).filter(|&it| it != Base::Bool).unwrap_or(Base::Int), size);
+                return self.form(if size == 1 { COMPARISONS } else { VECTOR_COMPARISONS }, &compared, depth);
+            }
+            (Type::Vector(Base::Bool, 1), _) => BOOLS,
+            (Type::Vector(Base::Bool, _), _) => BOOL_VECTORS,
+            (&Type::Vector(base, size), 5) => return self.converted(base, size, depth),
+            (Type::Vector(Base::Int, 1), 1) if self.has_effects => INT_NEIGHBOURS,
+            (Type::Vector(Base::Float, 1), 1) if self.has_effects => FLOAT_NEIGHBOURS,
+            (Type::Vector(Base::Float, _), 6) if self.stage == Stage::Fragment => DERIVATIVES,
+            (Type::Vector(base, _), _) if base.is_float() && is_interpreted => FLOATS,
+            (Type::Vector(base, _), _) if base.is_float() => EXACT_FLOATS,
+            (Type::Vector(Base::Int | Base::Uint, 1), 2) => GUARDED,
+            (Type::Vector(Base::Int, _), 6) if is_interpreted && self.one_in(2) => REMAINDERS,
+            (Type::Vector(Base::Int | Base::Uint, _), 6) => WORDS,
+            (Type::Vector(Base::Int | Base::Int8 | Base::Int16 | Base::Int64, _), 7) => SIGNED,
+            (_, 7) => UNSIGNED,
+            (_, 8..12) => INTEGER_IDENTITIES,
+            _ => INTEGERS,
+        };
+        self.form(forms, ty, depth)
+    }
+
+    fn converted(&mut self, base: Base, size: usize, depth: usize) -> String {
+        let (from, ty) = (self.base(), Type::Vector(base, size));
+        let forms = match (from.is_float(), base.is_float()) {
+            (true, false) => "clamp($e, $S(0), $S(99))",
+            (false, true) if self.runner == Runner::Driver && from != Base::Bool => "$e & $T(63)",
+            _ => "$e",
+        };
+        format!("{ty}({})", self.form(forms, &Type::Vector(from, size), depth))
+    }
+
+    /// An expression that changes something. It is not repeated, as it has a cost.
+    fn effect(&mut self, ty: &Type, depth: usize) -> Option<String> {
+        self.cost += 1;
+        let callable = |function: &&Function| function.result.as_ref() == Some(ty);
+        let functions: Vec<Function> = self.functions.iter().filter(callable).cloned().collect();
+        if !functions.is_empty() && !self.one_in(4) {
+            let function = self.pick(&functions);
+            return self.call(&function, depth);
+        }
+        let forms = match (ty, self.below(8)) {
+            (Type::Vector(Base::Int, 1), 0) => return Some(self.form(INT_EFFECTS, ty, depth)),
+            (Type::Vector(Base::Int | Base::Uint, _), 1..3) => "(@++); (--@); (@ += $e)",
+            (_, 3) => "(@ = $e)",
+            _ => return None,
+        };
+        let place = self.writable(ty, depth)?;
+        Some(self.form(forms, ty, depth).replace('@', &place))
+    }
+
+    /// `None` if it would take too long, or there is nothing to pass for an `out` parameter.
+    pub(super) fn call(&mut self, function: &Function, depth: usize) -> Option<String> {
+        self.cost += Some(function.cost * self.position.rounds).filter(|&cost| cost < DEAREST_CALL)?;
+        let argument = |(qualifier, ty): &(&str, Type)| match qualifier.ends_with("out") {
+            true => self.writable(ty, depth),
+            false => Some(self.expression(ty, depth)),
+        };
+        let arguments: Vec<String> = function.parameters.iter().map(argument).collect::<Option<_>>()?;
+        Some(format!("{}({})", function.name, arguments.join(", ")))
+    }
+
+    /// One of the forms, filled in.
+    pub(super) fn form(&mut self, forms: &str, ty: &Type, depth: usize) -> String {
+        let form = self.pick(&forms.split("; ").collect::<Vec<_>>());
+        self.fill(form, ty, depth)
+    }
+
+    pub(super) fn fill(&mut self, form: &str, ty: &Type, depth: usize) -> String {
+        let mut pieces = form.split('$');
+        let (base, size) = if let Type::Vector(base, size) = *ty { (base, size) } else { (Base::Float, 1) };
+        let mut repeated = [None, None];
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (sign, rest) = piece.split_at(1);
+            text += &match sign {
+                "T" => ty.to_string(),
+                "S" => Type::Vector(base, 1).to_string(),
+                "w" => bits(base).to_string(),
+                "n" => self.below(bits(base)).min(self.below(2 * bits(base))).to_string(),
+                "k" => self.literal(ty),
+                "x" | "y" => repeated[usize::from(sign == "y")].get_or_insert_with(|| self.pure(ty, depth)).clone(),
+                "s" => self.expression(&Type::Vector(base, 1), depth),
+                "b" => self.expression(&BOOL, depth),
+                "B" => self.expression(&Type::Vector(Base::Bool, size), depth),
+                "i" => self.expression(&INT, depth),
+                "f" => self.expression(&FLOAT, depth),
+                _ => self.expression(ty, depth),
+            };
+            text += rest;
+        }
+        text
+    }
+
+    /// It reads a variable, so the compiler cannot fold it and find an index or a divisor wrong.
+    fn pure(&mut self, ty: &Type, depth: usize) -> String {
+        let was_pure = std::mem::replace(&mut self.is_pure, true);
+        let text = self.readable(ty, depth).unwrap_or_else(|| self.operand(ty, 0));
+        self.is_pure = was_pure;
+        text
+    }
+}

@@ -1,0 +1,137 @@
+//! Declarations, assignments, calls, and the stores that let values be seen.
+
+use glissa::Stage;
+
+use super::places::part_of;
+use super::{Access, Function, Generator, Runner, Variable};
+use crate::generate::types::{Base, INT, Type};
+
+/// The words of the buffer `seen`.
+const OBSERVATIONS: usize = 256;
+
+impl Generator {
+    pub(super) fn statements(&mut self, depth: usize) {
+        (0..1 + self.below(2 + depth)).for_each(|_| self.statement(depth));
+    }
+
+    fn statement(&mut self, depth: usize) {
+        self.cost += self.position.rounds;
+        match self.below(if depth == 0 { 14 } else { 24 }) {
+            0..3 => self.local(),
+            3 | 4 if !self.functions.is_empty() => {
+                let function = self.pick(&self.functions.clone());
+                self.call_statement(&function);
+            }
+            5 | 6 => {
+                let (place, ty) = self.target();
+                let copy = self.name("v");
+                self.line(format!("{ty} {copy} = {place};"));
+                self.observe(&copy, &ty);
+            }
+            7 if self.has_effects => self.effect_statement(),
+            8 | 9 => self.guarded_jump(),
+            3..14 => self.assignment(),
+            14..18 => self.selection(depth - 1),
+            18..22 => self.repetition(depth - 1),
+            _ => self.switch(depth - 1),
+        }
+    }
+
+    pub(super) fn local(&mut self) {
+        let variable = self.variable();
+        let (Variable { name, ty, .. }, parts) = (&variable, self.parts(&variable.ty));
+        match self.below(12) {
+            0 => {
+                let (condition, yes, no) = (self.condition(), self.expression(ty, 2), self.expression(ty, 1));
+                self.line(format!("{ty} {name};\nif ({condition}) {name} = {yes}; else {name} = {no};"));
+            }
+            1 if !parts.is_empty() => {
+                self.line(format!("{ty} {name};"));
+                for (index, part) in parts.iter().enumerate().rev() {
+                    let value = self.expression(part, 1);
+                    self.line(format!("{} = {value};", part_of(name, ty, index)));
+                }
+            }
+            // It has a value on some paths only, and is read on those.
+            2 => {
+                let (flag, condition, value) = (self.name("has"), self.condition(), self.expression(ty, 1));
+                let (other, maybe) = (self.expression(ty, 1), self.name("maybe"));
+                self.line(format!("bool {flag} = {condition};\n{ty} {maybe};\nif ({flag}) {maybe} = {value};"));
+                self.assignment();
+                self.line(format!("{ty} {name} = {flag} ? {maybe} : {other};"));
+            }
+            choice => {
+                let value = if choice < 6 { self.literal(ty) } else { self.expression(ty, 3) };
+                let is_qualified = self.runner == Runner::Interpreter && matches!(ty, Type::Vector(Base::Float, _));
+                let qualifier = if is_qualified && self.one_in(4) { self.word("precise mediump") } else { "" };
+                self.line(format!("{qualifier} {ty} {name} = {value};"));
+            }
+        }
+        self.variables.push(variable);
+    }
+
+    fn assignment(&mut self) {
+        let text = self.assigned();
+        self.line(text + ";");
+    }
+
+    pub(super) fn assigned(&mut self) -> String {
+        let (place, ty) = self.target();
+        let operator = match ty {
+            Type::Vector(Base::Bool, _) | Type::Struct(_) | Type::Array(..) => "=",
+            Type::Vector(base, _) if !base.is_float() => self.word("= = = += += -= *= ^= |= &="),
+            _ if self.runner == Runner::Driver => "=",
+            _ => self.word("= = = += -="),
+        };
+        let depth = self.below(4);
+        format!("{place} {operator} {}", self.expression(&ty, depth))
+    }
+
+    pub(super) fn call_statement(&mut self, function: &Function) {
+        for (_, ty) in function.parameters.iter().filter(|parameter| parameter.0.ends_with("out")) {
+            if self.writable(ty, 0).is_none() {
+                let value = self.expression(ty, 1);
+                self.declare(ty, &value);
+            }
+        }
+        match (self.call(function, 1), &function.result) {
+            (Some(call), Some(ty)) if !self.one_in(6) => self.declare(ty, &call),
+            (Some(call), _) => self.line(call + ";"),
+            (None, _) => {}
+        }
+    }
+
+    fn declare(&mut self, ty: &Type, value: &str) {
+        let name = self.name("v");
+        self.line(format!("{ty} {name} = {value};"));
+        self.add_all(&name, ty, Access::Own);
+    }
+
+    fn effect_statement(&mut self) {
+        let forms = match (self.one_in(2), self.stage) {
+            (true, _) => "imageStore(picture, ivec2($e & 1), ivec4($e)); memoryBarrier(); atomicOr(far.n[2], $e)",
+            (_, Stage::Compute) => "barrier()",
+            _ => "if ($b && i.x == 2) demote",
+        };
+        let text = self.form(forms, &INT, 1);
+        self.line(text + ";");
+    }
+
+    /// Mixes some scalars of a variable into the results. Each has a word of its own, so that an undefined one
+    /// hides no other.
+    pub(super) fn observe(&mut self, name: &str, ty: &Type) {
+        let leaves = self.leaves(name, ty);
+        let step = 1 + self.below(1 + leaves.len() / 3);
+        for (leaf, base) in leaves.into_iter().step_by(step) {
+            let bits = match base {
+                Base::Float if self.runner == Runner::Driver => format!("uint(int({leaf}))"),
+                Base::Float | Base::Half | Base::Double => format!("floatBitsToUint(float({leaf}))"),
+                Base::Int64 | Base::Uint64 => format!("uint({leaf} ^ {leaf} >> 32)"),
+                _ => format!("uint({leaf})"),
+            };
+            let word = format!("seen[{}]", self.observations % OBSERVATIONS);
+            self.observations += 1;
+            self.line(format!("{word} = {word} * 31u + {bits};"));
+        }
+    }
+}
