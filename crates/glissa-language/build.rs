@@ -1,4 +1,4 @@
-//! Turns the rows in `data/` into the static tables that `src/variables.rs` includes.
+//! Turns the rows in `data/` into the static tables that `src/variables.rs` and `src/builtin.rs` include.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -10,6 +10,8 @@ struct Tables {
     items: BTreeMap<&'static str, Vec<String>>,
     /// The members of each block.
     blocks: BTreeMap<String, String>,
+    /// Every name that starts with `gl_`, and the last column of the one row that has it.
+    facts: BTreeMap<String, String>,
 }
 
 const TABLES: [(&str, &str); 6] = [
@@ -32,15 +34,25 @@ fn main() {
     }
     let mut rows: Vec<&str> = include_str!("data/variables.txt").lines().collect();
     rows.sort_by_key(|row| row.split(' ').next());
-    let rows = rows.iter().map(|row| tables.row(row)).collect();
-    tables.run("VARIABLES", rows);
+    let items = rows.iter().map(|row| tables.row(row)).collect();
+    tables.run("VARIABLES", items);
+    write("builtin.rs", &tables.builtins(&rows));
 
     let mut text = format!("static NAMES: &str = {:?};\n", tables.names);
     for (table, item) in TABLES {
         let items = &tables.items[table];
         writeln!(text, "static {table}: [{item}; {}] = [{}];", items.len(), items.join(",\n")).unwrap();
     }
-    std::fs::write(std::path::Path::new(&std::env::var_os("OUT_DIR").unwrap()).join("variables.rs"), text).unwrap();
+    write("variables.rs", &text);
+}
+
+fn write(file: &str, text: &str) {
+    std::fs::write(std::path::Path::new(&std::env::var_os("OUT_DIR").unwrap()).join(file), text).unwrap();
+}
+
+/// The name in `Builtin`. The member of a structure has none.
+fn variant(name: &str) -> Option<String> {
+    name.strip_prefix("gl_").map(|rest| rest[..1].to_uppercase() + &rest[1..])
 }
 
 impl Tables {
@@ -62,31 +74,45 @@ impl Tables {
 
     fn row(&mut self, row: &str) -> String {
         let columns: Vec<&str> = row.split('|').map(str::trim).collect();
-        let &[name, declaration, stages, versions, ref extensions @ ..] = &columns[..] else { panic!("{row}") };
+        let &[name, declaration, stages, versions, ref rest @ ..] = &columns[..] else { panic!("{row}") };
+        let [extensions, facts] = [0, 1].map(|column| rest.get(column).copied().unwrap_or_default());
+        if variant(name).is_some() {
+            let known = self.facts.entry(name.into()).or_default();
+            assert!(known.is_empty() || facts.is_empty(), "two rows have the facts of {name}");
+            *known += facts;
+        }
         let each = |text: &str, item: fn(&str) -> String| text.split_whitespace().map(item).collect::<Vec<_>>();
         format!(
-            "BuiltinVariable {{ name: {}, {}, stages: StageSet::EMPTY{}, clauses: {}, extensions: {} }}",
+            "BuiltinVariable {{ name: {}, builtin: {}, {}, stages: StageSet::EMPTY{}, clauses: {}, extensions: {} }}",
             self.name(name),
-            self.declaration(declaration),
+            variant(name).map_or("None".into(), |variant| format!("Some(Builtin::{variant})")),
+            self.declaration(name, declaration),
             each(stages, stage).concat(),
             self.run("CLAUSES", each(versions, clause)),
-            self.run("EXTENSIONS", each(&extensions.concat(), |name| format!("Extension::{name}"))),
+            self.run("EXTENSIONS", each(extensions, |name| format!("Extension::{name}"))),
         )
     }
 
-    fn declaration(&mut self, text: &str) -> String {
+    fn declaration(&mut self, name: &str, text: &str) -> String {
         let (text, fields) = text.split_once('{').unwrap_or((text, ""));
         let (text, values) = text.split_once('=').unwrap_or((text, ""));
         let (text, dimensions) = text.split_once('[').unwrap_or((text, ""));
         let mut words: Vec<&str> = text.split_whitespace().collect();
-        let base = match (words.pop().expect("a type"), words.pop_if(|word| *word == "block")) {
-            (block, Some(_)) => format!("Base::Block({}, {})", self.name(block), self.blocks[block]),
+        let base = match (words.pop().expect("a type"), words.pop_if(|word| ["block", "alias"].contains(word))) {
+            (other, Some("alias")) => format!("Base::Alias(Builtin::{})", variant(other).expect("a built-in name")),
+            (block, Some(_)) => {
+                let (has_instance, block_name) = (block != name, self.name(block));
+                format!(
+                    "Base::Block {{ name: {block_name}, members: {}, has_instance: {has_instance} }}",
+                    self.blocks[block]
+                )
+            }
             ("struct", _) => {
                 let fields = fields.split(';').filter_map(|field| field.trim().split_once(' '));
                 let rows = fields.map(|(ty, name)| self.row(&format!("{name} | {ty} | * | gl es"))).collect();
                 format!("Base::Definition({})", self.run("MEMBERS", rows))
             }
-            (name, _) if name.starts_with("gl_") => format!("Base::Named({})", self.name(name)),
+            (name, _) if let Some(definition) = variant(name) => format!("Base::Named(Builtin::{definition})"),
             (keyword, _) => format!("Base::Basic(BasicType::{})", basic_type(keyword)),
         };
         let word = |word: &&str| format!("BuiltinWord::{}{}", word[..1].to_uppercase(), &word[1..]);
@@ -97,6 +123,34 @@ impl Tables {
             self.run("NUMBERS", dimensions.map(number).collect()),
             self.run("NUMBERS", values.split_whitespace().map(number).collect()),
         )
+    }
+
+    /// The enum `Builtin` and its table. `rows` are those of `VARIABLES`, which are sorted by name.
+    fn builtins(&mut self, rows: &[&str]) -> String {
+        let (mut variants, mut table) = (String::new(), String::new());
+        let all = std::mem::take(&mut self.facts);
+        for (name, facts) in &all {
+            let words = |test: fn(&&str) -> bool| facts.split_whitespace().filter(test);
+            let traits: String = words(|word| word.starts_with(char::is_lowercase))
+                .map(|word| format!(".union(BuiltinTraits::{})", word.to_uppercase()))
+                .collect();
+            let extension = self.name(words(|word| word.starts_with("SPV_")).next().unwrap_or_default());
+            let mut numbers = words(|word| word.starts_with(char::is_uppercase) && !word.starts_with("SPV_"));
+            let [decoration, capability] = ["BuiltIn", "Capability"]
+                .map(|kind| numbers.next().map_or("None".into(), |word| format!("Some(glissa_spirv::{kind}::{word})")));
+            let first = rows.partition_point(|row| row.split(' ').next() < Some(name));
+            let end = rows.partition_point(|row| row.split(' ').next() <= Some(name));
+            write!(variants, "{}, ", variant(name).unwrap()).unwrap();
+            writeln!(
+                table,
+                "Facts {{ builtin: Builtin::{}, name: {}, rows: Run({first}, {end}), decoration: {decoration}, \
+                 capability: {capability}, extension: {extension}, traits: BuiltinTraits::empty(){traits} }},",
+                variant(name).unwrap(),
+                self.name(name),
+            )
+            .unwrap();
+        }
+        format!("builtins! {{ {variants} }}\nstatic FACTS: [Facts; {}] = [{table}];", all.len())
     }
 }
 

@@ -98,31 +98,34 @@ impl Tables {
         let needs = self.extensions.run(&needs);
         let visible = self.conditions.index(notation::condition(paragraph.visible));
         let needed_in = self.conditions.index(notation::condition(needed_in));
-        let lowering = self.lowering(lowering, paragraph.with);
+        let lowering = self.lowering(lowering, signature, paragraph.with);
         let lowering = self.lowerings.index(lowering);
         let signature = self.signature(signature);
-        let family = self.text(name);
+        let function = variant(name);
         self.families.entry(name.into()).or_default().push(format!(
-            "Row {{ name: {family}, visible: {visible}, needs: {needs}, needed_in: {needed_in}, lowering: {lowering}, {signature} }}"
+            "Row {{ function: BuiltinFunction::{function}, visible: {visible}, needs: {needs}, needed_in: {needed_in}, lowering: {lowering}, {signature} }}"
         ));
     }
 
     fn source(mut self) -> String {
         let (mut rows, mut families) = (Table::default(), Table::default());
         // An open-addressed hash table of family numbers, plus one.
-        let mut slots = vec![0; 2048];
+        let (mut slots, mut variants) = (vec![0; 2048], String::new());
         for (name, family) in std::mem::take(&mut self.families) {
             let mut slot = hash(&name) % slots.len();
             while slots[slot] != 0 {
                 slot = (slot + 1) % slots.len();
             }
-            families.0.push(format!("Run({}, {})", rows.0.len(), family.len()));
+            let (text, own_rows) = (self.text(&name), format!("Run({}, {})", rows.0.len(), family.len()));
+            families.0.push(format!("Family {{ name: {text}, rows: {own_rows} }}"));
+            variants += &(variant(&name) + ", ");
             slots[slot] = families.0.len();
             rows.0.extend(family);
         }
         let mut out = format!("const TEXT: &str = {:?};\npub static SLOTS: [u16; 2048] = {slots:?};\n", self.text);
+        let _ = writeln!(out, "functions! {{ {variants} }}");
         for (table, name, ty) in [
-            (&families, "FAMILIES", "Run"),
+            (&families, "FAMILIES", "Family"),
             (&rows, "ROWS", "Row"),
             (&self.conditions, "CONDITIONS", "[Clause; 2]"),
             (&self.extensions, "EXTENSIONS", "Extension"),
@@ -133,6 +136,11 @@ impl Tables {
         }
         out
     }
+}
+
+/// The name in `BuiltinFunction`.
+fn variant(name: &str) -> String {
+    name[..1].to_uppercase() + &name[1..]
 }
 
 include!("../src/hash.rs");

@@ -55,6 +55,8 @@ fn size(text: &str) -> String {
     if matches!(text, "N" | "M") { format!("Size::{text}") } else { format!("Size::Fixed({text})") }
 }
 
+const EFFECTS: [&str; 4] = ["reads", "writes", "orders", "convergent"];
+
 impl Tables {
     /// The fields of a `Row` that come from its signature.
     pub fn signature(&mut self, text: &str) -> String {
@@ -121,7 +123,7 @@ impl Tables {
         )
     }
 
-    pub fn lowering(&mut self, text: &str, with: &str) -> String {
+    pub fn lowering(&mut self, text: &str, signature: &str, with: &str) -> String {
         let (form, rest) = text.split_once(' ').unwrap_or((text, ""));
         let (traits, codes): (Vec<&str>, Vec<&str>) =
             rest.split_whitespace().partition(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
@@ -139,13 +141,24 @@ impl Tables {
             codes
         };
         let codes = [0, 1, 2, 3].map(|class| codes.get(class).or(codes.last()).map_or("0".into(), |word| code(word)));
-        let traits: String = traits.iter().map(|word| format!(".union(Traits::{})", word.to_uppercase())).collect();
+        let has_outputs = signature.contains("out ")
+            || traits.iter().any(|word| *word == "stores" || *word == "sparse")
+            || form == "Footprint";
+        let (effects, traits): (Vec<&str>, Vec<&str>) = traits.into_iter().partition(|word| EFFECTS.contains(word));
+        let flags = |ty: &str, words: &[&str]| {
+            words
+                .iter()
+                .fold(format!("{ty}::empty()"), |all, word| format!("{all}.union({ty}::{})", word.to_uppercase()))
+        };
+        let effects = flags("Effects", &[&effects, has_outputs.then_some("outputs").as_slice()].concat());
+        let traits = flags("Traits", &traits);
         let (extensions, capabilities): (Vec<&str>, Vec<&str>) =
             with.split_whitespace().partition(|word| word.starts_with("SPV_"));
         let capabilities =
             [0, 1].map(|index| capabilities.get(index).map_or("0".into(), |name| format!("Capability::{name}")));
         format!(
-            "Lowering {{ form: Form::{form}, codes: [{}], traits: Traits::empty(){traits}, capabilities: [{}], extensions: {} }}",
+            "Lowering {{ form: Form::{form}, codes: [{}], effects: {effects}, traits: {traits}, \
+             capabilities: [{}], extensions: {} }}",
             codes.join(", "),
             capabilities.join(", "),
             self.text(&extensions.join(" "))

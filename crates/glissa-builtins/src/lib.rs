@@ -12,16 +12,15 @@ mod tables;
 mod tests;
 mod textures;
 
+use std::fmt;
+
 use glissa_ir::{BuiltinId, Direction, Precision, Type, TypeId, Types};
 use glissa_language::{Environment, Extension};
-pub use lowering::{Form, Lowering, Memory, Traits};
+pub use lowering::{Effects, Form, Lowering, Memory, Traits};
 pub use requirements::further_requirements;
 use smallvec::SmallVec;
-use tables::{Arity, FAMILIES, ROWS, Row, SLOTS};
-
-/// All overloads of one name.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Family(u16);
+pub use tables::BuiltinFunction;
+use tables::{Arity, FAMILIES, Family, ROWS, Row, SLOTS};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
@@ -55,13 +54,43 @@ impl Overload {
 }
 
 impl Family {
-    fn visible_rows(self, env: &Environment) -> impl Iterator<Item = (BuiltinId, &'static Row)> {
-        let rows = FAMILIES[usize::from(self.0)].range().map(|index| (BuiltinId(index as u32), &ROWS[index]));
-        rows.filter(|(_, row)| row.is_visible(env))
+    fn function(&self) -> BuiltinFunction {
+        ROWS[self.rows.range().start].function
+    }
+}
+
+impl BuiltinFunction {
+    /// The function of this name in any version.
+    pub fn from_name(name: &str) -> Option<BuiltinFunction> {
+        let probes = (hash::hash(name)..).map_while(|slot| SLOTS[slot % SLOTS.len()].checked_sub(1));
+        probes
+            .map(|index| &FAMILIES[usize::from(index)])
+            .find(|family| family.name.text() == name)
+            .map(Family::function)
+    }
+
+    /// The function that an overload belongs to.
+    pub fn of(overload: BuiltinId) -> BuiltinFunction {
+        row(overload).function
     }
 
     pub fn name(self) -> &'static str {
-        ROWS[FAMILIES[usize::from(self.0)].range().start].name.text()
+        FAMILIES[self as usize].name.text()
+    }
+
+    fn visible_rows(self, env: &Environment) -> impl Iterator<Item = (BuiltinId, &'static Row)> {
+        let rows = FAMILIES[self as usize].rows.range().map(|index| (BuiltinId(index as u32), &ROWS[index]));
+        rows.filter(|(_, row)| row.is_visible(env))
+    }
+
+    fn is_visible(self, env: &Environment) -> bool {
+        self.visible_rows(env).next().is_some()
+    }
+}
+
+impl fmt::Display for BuiltinFunction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 
@@ -69,26 +98,27 @@ fn row(id: BuiltinId) -> &'static Row {
     &ROWS[id.0 as usize]
 }
 
-fn probe(name: &str) -> Option<Family> {
-    let probes = (hash::hash(name)..).map_while(|slot| SLOTS[slot % SLOTS.len()].checked_sub(1));
-    probes.map(Family).find(|family| family.name() == name)
-}
-
-/// The functions of this name, if any is visible.
-pub fn find(name: &str, env: &Environment) -> Option<Family> {
-    probe(name).filter(|family| family.visible_rows(env).next().is_some())
+/// The function of this name, if any of its overloads is visible.
+pub fn find(name: &str, env: &Environment) -> Option<BuiltinFunction> {
+    BuiltinFunction::from_name(name).filter(|function| function.is_visible(env))
 }
 
 /// The names of all visible functions, sorted.
 pub fn names(env: &Environment) -> impl Iterator<Item = &'static str> {
-    (0..FAMILIES.len() as u16).map(Family).filter(|family| family.visible_rows(env).next().is_some()).map(Family::name)
+    FAMILIES.iter().map(Family::function).filter(|function| function.is_visible(env)).map(BuiltinFunction::name)
 }
 
 /// Appends the overload that takes exactly these arguments, or else all that might take them after conversions.
-pub fn overloads(family: Family, env: &Environment, args: &[TypeId], types: &mut Types, out: &mut Vec<Overload>) {
+pub fn overloads(
+    function: BuiltinFunction,
+    env: &Environment,
+    args: &[TypeId],
+    types: &mut Types,
+    out: &mut Vec<Overload>,
+) {
     let start = out.len();
     for search in [generic::Search::Exact, generic::Search::Convertible] {
-        for (id, row) in family.visible_rows(env) {
+        for (id, row) in function.visible_rows(env) {
             match (row.arity, args.first().map(|&first| types[first])) {
                 (Arity::Shaped, Some(Type::Sampler(sampler))) => {
                     textures::overloads(id, env, sampler, types, &mut |overload| {
@@ -112,8 +142,8 @@ pub fn overloads(family: Family, env: &Environment, args: &[TypeId], types: &mut
 }
 
 /// Appends every visible overload, except those that take their types from the arguments.
-pub fn all_overloads(family: Family, env: &Environment, types: &mut Types, out: &mut Vec<Overload>) {
-    for (id, row) in family.visible_rows(env) {
+pub fn all_overloads(function: BuiltinFunction, env: &Environment, types: &mut Types, out: &mut Vec<Overload>) {
+    for (id, row) in function.visible_rows(env) {
         if row.arity == Arity::Shaped {
             textures::samplers()
                 .for_each(|sampler| textures::overloads(id, env, sampler, types, &mut |one| out.push(one)));
@@ -121,10 +151,6 @@ pub fn all_overloads(family: Family, env: &Environment, types: &mut Types, out: 
             generic::expand(id, env, types, out);
         }
     }
-}
-
-pub fn name(id: BuiltinId) -> &'static str {
-    row(id).name.text()
 }
 
 pub fn lowering(id: BuiltinId) -> &'static Lowering {
@@ -171,24 +197,9 @@ pub fn precision_rule(id: BuiltinId) -> PrecisionRule {
     }
 }
 
-/// What a texture or image function does.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Texturing {
-    /// `Sample`, `Query`, `Image`, `ImageAtomic` and the like.
-    pub form: Form,
-    pub traits: Traits,
-    /// Whether it reads texels, and whether it writes them.
-    pub reads: bool,
-    pub writes: bool,
-}
-
-pub fn texturing(id: BuiltinId) -> Option<Texturing> {
-    use glissa_spirv::Op;
-    let &Lowering { form, traits, codes, .. } = lowering(id);
-    let op = Op(codes[1] as u16);
-    let reads = form != Form::Query && op != Op::ImageWrite && op != Op::AtomicStore;
-    let writes = op == Op::ImageWrite || form == Form::ImageAtomic && op != Op::AtomicLoad;
-    (row(id).arity == Arity::Shaped || form == Form::Sample).then_some(Texturing { form, traits, reads, writes })
+/// Whether it is a texture or image function.
+pub fn is_texturing(id: BuiltinId) -> bool {
+    row(id).arity == Arity::Shaped || lowering(id).form == Form::Sample
 }
 
 /// Precision qualifiers on signatures mean nothing in desktop GLSL outside Vulkan.

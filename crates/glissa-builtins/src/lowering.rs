@@ -1,4 +1,4 @@
-//! How a built-in function becomes SPIR-V.
+//! What a built-in function does, and how it becomes SPIR-V.
 
 use glissa_language::Scalar;
 use glissa_spirv::{MemorySemantics, Op};
@@ -51,8 +51,25 @@ pub enum Form {
 }
 
 bitflags::bitflags! {
+    /// What a call does besides computing a result from the values of its arguments.
     #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-    pub struct Traits: u32 {
+    pub struct Effects: u8 {
+        /// It reads memory, or the state of an object or of the invocation.
+        const READS = 1;
+        /// It changes them.
+        const WRITES = 1 << 1;
+        /// Other operations must stay on their side of it.
+        const ORDERS = 1 << 2;
+        /// What it does depends on which other invocations make the call.
+        const CONVERGENT = 1 << 3;
+        /// It assigns to an argument.
+        const OUTPUTS = 1 << 4;
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+    pub struct Traits: u64 {
         const PROJ = 1;
         const LOD = 1 << 1;
         const GRAD = 1 << 2;
@@ -91,6 +108,13 @@ bitflags::bitflags! {
         const NO_PRECISION = 1 << 25;
         const FIRST_PRECISION = 1 << 26;
         const FIRST_TWO_PRECISIONS = 1 << 27;
+        /// An atomic operation that has semantics for the equal and for the unequal case.
+        const COMPARES = 1 << 28;
+        const DERIVATIVE = 1 << 29;
+        /// Its first argument is an input, which it interpolates anew.
+        const INTERPOLATES = 1 << 30;
+        /// Older versions of SPIR-V lack it.
+        const SPIRV_1_3 = 1 << 31;
     }
 }
 
@@ -111,6 +135,7 @@ pub struct Lowering {
     pub form: Form,
     /// For most forms: the instruction for floats, signed integers, unsigned integers and booleans.
     pub codes: [u32; 4],
+    pub effects: Effects,
     pub traits: Traits,
     pub(crate) capabilities: [u32; 2],
     pub(crate) extensions: Run,

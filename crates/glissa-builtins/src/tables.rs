@@ -4,7 +4,7 @@ use glissa_ir::{Direction, Precision};
 use glissa_language::{Client, Environment, Extension, Profile, Scalar};
 use glissa_spirv::{Capability, Glsl, Op, Scope};
 
-use crate::lowering::{Form, Lowering, Memory, Traits};
+use crate::lowering::{Effects, Form, Lowering, Memory, Traits};
 
 /// A start and a length in one of the tables.
 #[derive(Clone, Copy, Debug)]
@@ -90,9 +90,15 @@ pub enum Arity {
     Shaped,
 }
 
+/// All overloads of one name, by `BuiltinFunction`.
+pub struct Family {
+    pub name: Run,
+    pub rows: Run,
+}
+
 /// One generic signature of one function.
 pub struct Row {
-    pub name: Run,
+    pub function: BuiltinFunction,
     visible: u8,
     needs: Run,
     needed_in: u8,
@@ -148,6 +154,16 @@ impl Row {
     pub fn parameters(&self) -> &'static [Pattern] {
         &PATTERNS[self.patterns.range()][1..]
     }
+}
+
+macro_rules! functions {
+    ($($variant:ident,)*) => {
+        /// A built-in function with all its overloads, spelt as its name with a capital.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        pub enum BuiltinFunction {
+            $($variant),*
+        }
+    };
 }
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));

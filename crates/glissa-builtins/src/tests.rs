@@ -119,8 +119,8 @@ fn texture_signatures_follow_from_the_sampler() {
 #[test]
 fn every_name_is_found_and_every_type_keyword_exists() {
     for (index, family) in FAMILIES.iter().enumerate() {
-        let name = ROWS[family.range().start].name.text();
-        assert_eq!(probe(name), Some(Family(index as u16)), "{name}");
+        let name = family.name.text();
+        assert_eq!(BuiltinFunction::from_name(name).map(|function| function as usize), Some(index), "{name}");
     }
     for pattern in &tables::PATTERNS {
         if let tables::Shape::Named(keyword) = pattern.shape {
@@ -138,11 +138,20 @@ fn the_manual_lists_every_extension() {
     );
     for &extension in Extension::ALL {
         let mut names: Vec<_> =
-            ROWS.iter().filter(|row| row.extensions().contains(&extension)).map(|row| row.name.text()).collect();
+            ROWS.iter().filter(|row| row.extensions().contains(&extension)).map(|row| row.function.name()).collect();
         names.dedup();
         let listed = names.iter().take(4).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         let more = if names.len() > 4 { format!(" and {} more", names.len() - 4) } else { String::new() };
         page += &format!("| {} | {listed}{more} |\n", extension.name());
     }
     expect_test::expect_file!["../../../docs/extensions.md"].assert_eq(&page);
+}
+
+#[test]
+fn a_function_without_a_result_has_an_effect() {
+    for row in ROWS.iter().filter(|row| row.arity != Arity::Shaped && matches!(row.result().shape, tables::Shape::Void))
+    {
+        let lasting = Effects::WRITES | Effects::ORDERS | Effects::OUTPUTS;
+        assert!(row.lowering().effects.intersects(lasting), "{}", row.function);
+    }
 }

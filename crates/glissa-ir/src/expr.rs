@@ -53,6 +53,13 @@ pub enum UnaryOp {
     PostDecrement,
 }
 
+impl UnaryOp {
+    /// Whether it assigns to its operand.
+    pub fn writes(self) -> bool {
+        !matches!(self, UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement)
+    }
+}
+
 /// Both operands have one component type, except in shifts. One may be a scalar, and `Multiply` is the product of
 /// linear algebra if one is a matrix.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

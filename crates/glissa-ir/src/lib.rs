@@ -12,6 +12,7 @@ mod type_names;
 mod type_queries;
 mod types;
 mod unit;
+pub mod walk;
 
 pub use arena::{Arena, Id, List};
 pub use expr::*;

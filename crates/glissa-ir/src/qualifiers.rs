@@ -1,5 +1,6 @@
 //! The qualifiers of a variable, parameter or member.
 
+use glissa_language::{Builtin, Format};
 use glissa_source::Name;
 
 use crate::{ExprId, Id};
@@ -242,28 +243,6 @@ impl Layout {
     }
 }
 
-/// An image format qualifier, numbered as SPIR-V's `ImageFormat`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Format(pub u8);
-
-const FORMATS: &str = "rgba32f rgba16f r32f rgba8 rgba8_snorm rg32f rg16f r11f_g11f_b10f r16f rgba16 rgb10_a2 rg16 rg8 \
-    r16 r8 rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i r8i \
-    rgba32ui rgba16ui rgba8ui r32ui rgb10_a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i";
-
-impl Format {
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        FORMATS.split(' ')
-    }
-
-    pub fn from_name(name: &str) -> Option<Format> {
-        Self::names().position(|known| known == name).map(|index| Format(index as u8 + 1))
-    }
-
-    pub fn name(self) -> &'static str {
-        Self::names().nth(usize::from(self.0) - 1).unwrap_or_default()
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum SpirvOperands {
     /// `spirv_decorate`, `spirv_execution_mode`
@@ -299,8 +278,8 @@ pub struct Qualifiers {
     pub order: Option<MatrixOrder>,
     pub format: Option<Format>,
     pub layout: Layout,
-    /// The GLSL name of the built-in variable or member that this is, as `gl_Position`.
-    pub builtin: Option<&'static str>,
+    /// The built-in variable or member that this is.
+    pub builtin: Option<Builtin>,
     /// Its `spirv_decorate` qualifiers, in [`crate::Ir::decorations`], in source order.
     pub decorations: Option<Id<Vec<SpirvAnnotation>>>,
     pub heap_offset: Option<ExprId>,

@@ -56,6 +56,13 @@ pub struct Function {
     pub inlining: Inlining,
 }
 
+impl Function {
+    /// The statements of the body. A prototype has none.
+    pub fn statements(&self) -> &[Stmt] {
+        self.body.as_deref().unwrap_or_default()
+    }
+}
+
 /// The storage behind all units of one compile.
 #[derive(Clone, Default, Debug)]
 pub struct Ir {
@@ -96,21 +103,6 @@ impl Ir {
             ExprKind::Variable(id) => Some(id),
             _ => None,
         }
-    }
-
-    /// The direct operands of `expr`, left to right.
-    pub fn operands(&self, expr: ExprId) -> impl DoubleEndedIterator<Item = ExprId> {
-        use ExprKind::*;
-        let (few, many): ([Option<ExprId>; 3], &[ExprId]) = match self[expr].kind {
-            Error | Constant(_) | String(_) | Variable(_) | Function(_) => ([None; 3], &[]),
-            Member(a, _) | Swizzle(a, _) | Length(a) | Unary(_, a) | Convert(a) | CopyObject(a) => {
-                ([Some(a), None, None], &[])
-            }
-            Index(a, b) | Binary(_, a, b) | Assign(_, a, b) | Comma(a, b) => ([Some(a), Some(b), None], &[]),
-            Select(a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
-            Construct(list) | Call(_, list) | Builtin(_, list) => ([None; 3], &self.arguments[list]),
-        };
-        few.into_iter().flatten().chain(many.iter().copied())
     }
 }
 

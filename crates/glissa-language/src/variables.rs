@@ -2,20 +2,20 @@
 //!
 //! The tables refer to each other by index. They hold no pointers, so start-up costs nothing.
 
-use crate::{BasicType, Environment, Extension, Limit, Profile, Scalar, Stage, StageSet};
+use crate::{BasicType, Builtin, Environment, Extension, Limit, Profile, Scalar, Stage, StageSet};
 
 include!(concat!(env!("OUT_DIR"), "/variables.rs"));
 
 /// Where some items of a table start and end.
 #[derive(Clone, Copy)]
-struct Run(u16, u16);
+pub(crate) struct Run(pub u16, pub u16);
 
 impl Run {
     fn of<T>(self, table: &[T]) -> &[T] {
         &table[self.0.into()..self.1.into()]
     }
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         &NAMES[self.0.into()..self.1.into()]
     }
 }
@@ -49,20 +49,27 @@ pub enum BuiltinNumber {
 #[derive(Clone, Copy)]
 enum Base {
     Basic(BasicType),
-    Named(Run),
+    Named(Builtin),
+    Alias(Builtin),
     Definition(Run),
-    Block(Run, Run),
+    Block { name: Run, members: Run, has_instance: bool },
 }
 
 /// The type of a built-in variable, without its dimensions.
 pub enum BuiltinType {
     Basic(BasicType),
     /// A structure that another row defines.
-    Named(&'static str),
+    Named(Builtin),
+    /// The row is a second name of this variable.
+    Alias(Builtin),
     /// The row is no variable, but defines a structure of these members.
     Definition(&'static [BuiltinVariable]),
-    /// The block's name, and its members in all versions and stages.
-    Block(&'static str, &'static [BuiltinVariable]),
+    /// The members are those of all versions and stages.
+    Block {
+        name: &'static str,
+        members: &'static [BuiltinVariable],
+        has_instance: bool,
+    },
 }
 
 /// Some versions of some profiles, and whether the target must or must not be Vulkan or SPIR-V.
@@ -92,6 +99,7 @@ impl Clause {
 
 pub struct BuiltinVariable {
     name: Run,
+    builtin: Option<Builtin>,
     words: Run,
     base: Base,
     dimensions: Run,
@@ -102,22 +110,17 @@ pub struct BuiltinVariable {
 }
 
 impl BuiltinVariable {
-    pub fn find(name: &str, env: &Environment) -> Option<&'static BuiltinVariable> {
-        Self::named(name).find(|row| row.is_visible(env))
+    pub fn find(builtin: Builtin, env: &Environment) -> Option<&'static BuiltinVariable> {
+        builtin.rows().of(&VARIABLES).iter().find(|row| row.is_visible(env))
     }
 
-    /// Whether some version or stage has a variable of this name.
-    pub fn exists_anywhere(name: &str) -> bool {
-        Self::named(name).next().is_some()
+    /// Whether some version or stage has it outside a block.
+    pub fn exists_anywhere(builtin: Builtin) -> bool {
+        !builtin.rows().of(&VARIABLES).is_empty()
     }
 
     pub fn all(env: &Environment) -> impl Iterator<Item = &'static BuiltinVariable> {
         VARIABLES.iter().filter(|row| row.is_visible(env))
-    }
-
-    fn named(name: &str) -> impl Iterator<Item = &'static BuiltinVariable> {
-        let first = VARIABLES.partition_point(|row| row.name() < name);
-        VARIABLES[first..].iter().take_while(move |row| row.name() == name)
     }
 
     pub fn is_visible(&self, env: &Environment) -> bool {
@@ -128,6 +131,11 @@ impl BuiltinVariable {
         self.name.name()
     }
 
+    /// The member of a structure is none.
+    pub fn builtin(&self) -> Option<Builtin> {
+        self.builtin
+    }
+
     pub fn words(&self) -> &'static [BuiltinWord] {
         self.words.of(&WORDS)
     }
@@ -135,9 +143,12 @@ impl BuiltinVariable {
     pub fn ty(&self) -> BuiltinType {
         match self.base {
             Base::Basic(basic) => BuiltinType::Basic(basic),
-            Base::Named(name) => BuiltinType::Named(name.name()),
+            Base::Named(name) => BuiltinType::Named(name),
+            Base::Alias(other) => BuiltinType::Alias(other),
             Base::Definition(members) => BuiltinType::Definition(members.of(&MEMBERS)),
-            Base::Block(name, members) => BuiltinType::Block(name.name(), members.of(&MEMBERS)),
+            Base::Block { name, members, has_instance } => {
+                BuiltinType::Block { name: name.name(), members: members.of(&MEMBERS), has_instance }
+            }
         }
     }
 
@@ -167,11 +178,11 @@ mod tests {
         let finds = |name, stage, version, profile| {
             BuiltinVariable::find(name, &Environment { version, profile, stage, target: Target::default() }).is_some()
         };
-        assert!(finds("gl_BaseVertex", Stage::Vertex, 460, Profile::Core));
-        assert!(!finds("gl_BaseVertex", Stage::Vertex, 450, Profile::Core));
-        assert!(!finds("gl_BaseVertex", Stage::Fragment, 460, Profile::Core));
-        assert!(finds("gl_MeshVerticesEXT", Stage::Mesh, 320, Profile::Es));
-        assert!(finds("gl_Vertex", Stage::Vertex, 450, Profile::Compatibility));
-        assert!(!finds("gl_Vertex", Stage::Vertex, 450, Profile::Core));
+        assert!(finds(Builtin::BaseVertex, Stage::Vertex, 460, Profile::Core));
+        assert!(!finds(Builtin::BaseVertex, Stage::Vertex, 450, Profile::Core));
+        assert!(!finds(Builtin::BaseVertex, Stage::Fragment, 460, Profile::Core));
+        assert!(finds(Builtin::MeshVerticesEXT, Stage::Mesh, 320, Profile::Es));
+        assert!(finds(Builtin::Vertex, Stage::Vertex, 450, Profile::Compatibility));
+        assert!(!finds(Builtin::Vertex, Stage::Vertex, 450, Profile::Core));
     }
 }

@@ -1,10 +1,11 @@
 //! Negates the `y` of the position that a stage puts out.
 
+use glissa_builtins::BuiltinFunction;
 use glissa_ir::{
     BinaryOp, ExprFlags, ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, Unit, Value,
     VariableId,
 };
-use glissa_language::Stage;
+use glissa_language::{Builtin, Stage};
 use glissa_source::Name;
 
 use crate::edit::{expr_like, mention, new_variable};
@@ -45,7 +46,7 @@ fn is_position(ir: &Ir, unit: &Unit, expr: ExprId) -> bool {
         }
         _ => return false,
     };
-    qualifiers.is_some_and(|it| it.builtin == Some("gl_Position") && it.storage == Storage::Out)
+    qualifiers.is_some_and(|it| it.builtin == Some(Builtin::Position) && it.storage == Storage::Out)
         && variable.is_some_and(|id| unit.builtins.contains(&id) || unit.globals.contains(&id))
 }
 
@@ -108,7 +109,10 @@ fn negate_on_leaving(ir: &mut Ir, unit: &Unit, position: ExprId) {
     if unit.env.stage == Stage::Geometry {
         for id in unit.exprs.clone().map(ExprId::new) {
             if let ExprKind::Builtin(builtin, _) = ir[id].kind
-                && matches!(glissa_builtins::name(builtin), "EmitVertex" | "EmitStreamVertex")
+                && matches!(
+                    BuiltinFunction::of(builtin),
+                    BuiltinFunction::EmitVertex | BuiltinFunction::EmitStreamVertex
+                )
             {
                 // Drivers keep the outputs after emitting, and shaders rely on it, so the value is put back.
                 let emit = ir.exprs.push(ir[id]);

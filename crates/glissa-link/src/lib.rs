@@ -21,7 +21,7 @@ mod walk;
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
 use glissa_ir::{Ir, Unit};
-use glissa_language::{Client, Limits, Stage, Target};
+use glissa_language::{Builtin, Client, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
 use linker::Linker;
 pub use relaxed::{Backing, RelaxedBlocks};
@@ -113,7 +113,8 @@ impl Linker<'_> {
     fn rewrite(&mut self, stages: &mut [Unit], is_legacy: bool) {
         for stage in stages.iter_mut() {
             // glslang takes `gl_FragData` in GLSL 3.30 but gives it no location, which Vulkan does not allow.
-            let has_frag_data = stage.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some("gl_FragData"));
+            let has_frag_data =
+                stage.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some(Builtin::FragData));
             if is_legacy || has_frag_data && (self.is_vulkan() || self.options.legacy) {
                 self.replace_old_builtins(stage);
             }

@@ -2,7 +2,7 @@
 
 use glissa_ir::layout::round_up;
 use glissa_ir::{Flags, Modes, Slot, Spacing, Storage, Unit, Variable, VariableId, Winding};
-use glissa_language::{Limit, Stage};
+use glissa_language::{Builtin, Limit, Stage};
 
 use crate::linker::{Linker, error};
 
@@ -101,18 +101,18 @@ impl Linker<'_> {
     }
 
     fn check_rival_outputs(&mut self, unit: &Unit) {
-        let used = |name: &str| {
+        let used = |builtin: Builtin| {
             let mut candidates = unit.builtins.iter().chain(&unit.globals).map(|&id| &self.ir[id]);
             candidates
-                .find(|it| it.qualifiers.builtin == Some(name) && it.used)
-                .map(|it| (it.span, format!("`{name}`")))
+                .find(|it| it.qualifiers.builtin == Some(builtin) && it.used)
+                .map(|it| (it.span, format!("`{builtin}`")))
         };
         let outputs = || self.find(unit, |it| it.qualifiers.storage == Storage::Out && it.qualifiers.builtin.is_none());
         let mut problems = Vec::new();
         if unit.env.stage == Stage::Fragment {
             let own =
                 outputs().map(|id| &self.ir[id]).find(|it| it.used).map(|it| (it.span, "an `out` variable".to_owned()));
-            let (color, data) = (used("gl_FragColor"), used("gl_FragData"));
+            let (color, data) = (used(Builtin::FragColor), used(Builtin::FragData));
             if let [first, second, ..] = &[color, data, own].into_iter().flatten().collect::<Vec<_>>()[..] {
                 let message = format!("a fragment shader cannot use both {} and {}", first.1, second.1);
                 problems.push(error("rival-outputs", message).label(second.0, "declared here"));
@@ -122,9 +122,10 @@ impl Linker<'_> {
                 let problem = error("missing-location", "with several fragment outputs, each needs a location");
                 problems.push(problem.label(self.ir[unplaced].span, "this one has none"));
             }
-        } else if !unit.env.is_spirv() && self.names_builtin(unit, "gl_ClipVertex") {
-            for rival in
-                ["gl_ClipDistance", "gl_CullDistance"].into_iter().filter(|rival| self.names_builtin(unit, rival))
+        } else if !unit.env.is_spirv() && self.names_builtin(unit, Builtin::ClipVertex) {
+            for rival in [Builtin::ClipDistance, Builtin::CullDistance]
+                .into_iter()
+                .filter(|&rival| self.names_builtin(unit, rival))
             {
                 problems
                     .push(error("rival-outputs", format!("a shader cannot use both `gl_ClipVertex` and `{rival}`")));
@@ -134,15 +135,15 @@ impl Linker<'_> {
     }
 
     /// Whether an expression names a built-in variable, or that member of an unnamed block.
-    fn names_builtin(&self, unit: &Unit, name: &str) -> bool {
+    fn names_builtin(&self, unit: &Unit, builtin: Builtin) -> bool {
         use glissa_ir::ExprKind;
         let ir = &*self.ir;
         ir.exprs.as_slice()[unit.exprs.clone()].iter().any(|expr| match expr.kind {
-            ExprKind::Variable(id) => ir[id].qualifiers.builtin == Some(name),
+            ExprKind::Variable(id) => ir[id].qualifiers.builtin == Some(builtin),
             ExprKind::Member(base, index) => {
                 let member = ir.types.struct_of(ir[base].ty).and_then(|block| block.members.get(index as usize));
                 matches!(ir[base].kind, ExprKind::Variable(_))
-                    && member.is_some_and(|it| it.qualifiers.builtin == Some(name))
+                    && member.is_some_and(|it| it.qualifiers.builtin == Some(builtin))
             }
             _ => false,
         })

@@ -89,17 +89,6 @@ pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
 
 /// Calls `visit` on `statements` and on each list within them, the inner ones first.
 pub fn each_list(statements: &mut Vec<Stmt>, visit: &mut impl FnMut(&mut Vec<Stmt>)) {
-    for statement in statements.iter_mut() {
-        match &mut statement.kind {
-            StmtKind::Block(body) => each_list(body, visit),
-            StmtKind::If(branches, otherwise) => {
-                let bodies = branches.iter_mut().map(|branch| &mut branch.body).chain(otherwise);
-                bodies.for_each(|body| each_list(body, visit));
-            }
-            StmtKind::Switch(switch) => each_list(&mut switch.body, visit),
-            StmtKind::Loop(repeat) => each_list(&mut repeat.body, visit),
-            _ => {}
-        }
-    }
+    statements.iter_mut().flat_map(Stmt::bodies_mut).for_each(|body| each_list(body, visit));
     visit(statements);
 }

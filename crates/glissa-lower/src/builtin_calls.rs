@@ -1,6 +1,6 @@
 //! Calls of built-in functions: the choice of procedure, and the procedures that need no file of their own.
 
-use glissa_builtins::{Form, Lowering, Passing, Traits};
+use glissa_builtins::{BuiltinFunction, Form, Lowering, Passing, Traits};
 use glissa_ir::{BuiltinId, Expr, ExprId, ExprKind, Precision, Storage, Type, TypeId, VariableId};
 use glissa_language::{Opaque, Scalar};
 use glissa_spirv::{
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
         lowering.capabilities().for_each(|capability| self.module.capability(capability));
         lowering.extensions().for_each(|extension| self.module.extension(extension));
         match lowering.form {
-            Form::Unavailable => self.unsupported(expr.span, &format!("`{}`", glissa_builtins::name(builtin))),
+            Form::Unavailable => self.unsupported(expr.span, &format!("`{}`", BuiltinFunction::of(builtin))),
             Form::Glsl if glissa_builtins::passing(builtin, 0) == Passing::Pointer => self.interpolate(call, GLSL),
             Form::AmdVertexParameter => self.interpolate(call, "SPV_AMD_shader_explicit_vertex_parameter"),
             Form::Sample | Form::ModalGather | Form::Footprint => self.sample(call),

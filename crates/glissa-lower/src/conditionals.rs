@@ -1,5 +1,6 @@
 //! The operators that may branch: `&&`, `||` and `?:`.
 
+use glissa_builtins::BuiltinFunction;
 use glissa_ir::{
     BinaryOp, Constness, Direction, Expr, ExprId, ExprKind, Member, Precision, SelectionControl, Storage, Type, TypeId,
     UnaryOp,
@@ -38,7 +39,9 @@ impl Lowerer<'_> {
                 matches!(op, Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual | Xor)
             }
             ExprKind::Index(_, index) => self.ir.constant(index).is_some(),
-            ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "any" | "all"),
+            ExprKind::Builtin(builtin, _) => {
+                matches!(BuiltinFunction::of(builtin), BuiltinFunction::Any | BuiltinFunction::All)
+            }
             _ => return !is_leaf(right),
         };
         !(is_cheap && self.ir.operands(right).all(is_leaf))

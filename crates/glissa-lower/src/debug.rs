@@ -168,7 +168,7 @@ impl Lowerer<'_> {
     /// Whether the position moves to an expression only after its operands, as for `mix(a, b, c)`.
     pub fn is_placed_late(&self, expr: &Expr) -> bool {
         let ExprKind::Builtin(builtin, arguments) = expr.kind else { return false };
-        arguments.len() > 1 && glissa_builtins::texturing(builtin).is_none()
+        arguments.len() > 1 && !glissa_builtins::is_texturing(builtin)
     }
 
     /// The declaration or constructor that spells the type of an expression.

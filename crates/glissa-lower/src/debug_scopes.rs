@@ -1,7 +1,7 @@
 //! NonSemantic.Shader.DebugInfo's descriptions of functions, scopes and variables.
 
 use glissa_ir::{FunctionId, Stmt, Storage, Variable, VariableId};
-use glissa_language::Stage;
+use glissa_language::{Builtin, Stage};
 use glissa_spirv::{DebugInfo, Id, Op, Words, joined};
 
 use crate::Lowerer;
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
 
     /// Describes a variable or constant that was just made.
     pub fn debug_variable(&mut self, id: Id, variable: &Variable) {
-        if self.debug.set == 0 || variable.qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT") {
+        if self.debug.set == 0 || variable.qualifiers.builtin == Some(Builtin::EnableOpacityMicromapEXT) {
             return;
         }
         let is_pointer = self.module.op(id) == Op::Variable;
@@ -43,11 +43,15 @@ impl Lowerer<'_> {
         if self.module.is_global(id) {
             self.debug_global(id, self.names.text(variable.name));
         }
-        if matches!(self.unit.env.stage, Stage::AnyHit | Stage::ClosestHit)
-            && let Some(suffix) = variable.qualifiers.builtin.and_then(|name| name.strip_prefix("gl_RayTmax"))
-        {
-            // The variable has a second name in these stages.
-            self.debug_global(id, &format!("gl_HitT{suffix}"));
+        // The variable has a second name in these stages.
+        match (self.unit.env.stage, variable.qualifiers.builtin) {
+            (Stage::AnyHit | Stage::ClosestHit, Some(Builtin::RayTmaxEXT)) => {
+                self.debug_global(id, Builtin::HitTEXT.name())
+            }
+            (Stage::AnyHit | Stage::ClosestHit, Some(Builtin::RayTmaxNV)) => {
+                self.debug_global(id, Builtin::HitTNV.name())
+            }
+            _ => {}
         }
     }
 

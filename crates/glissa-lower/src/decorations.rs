@@ -1,7 +1,7 @@
 //! Qualifiers into decorations, for variables and members alike.
 
 use glissa_ir::{Flags, MatrixOrder, Modes, Qualifiers, Slot, Storage, Type, Variable};
-use glissa_language::{Extension, Opaque, Stage};
+use glissa_language::{Builtin, Extension, Opaque, Stage};
 use glissa_spirv::{Capability, Decoration, Id, Op, joined};
 
 use crate::Lowerer;
@@ -50,7 +50,7 @@ impl Lowerer<'_> {
             self.require(Capability::GeometryShaderPassthroughNV, "SPV_NV_geometry_shader_passthrough");
             self.annotate(target, &[Decoration::PassthroughNV]);
         }
-        if qualifiers.builtin == Some("gl_Layer") {
+        if qualifiers.builtin == Some(Builtin::Layer) {
             if qualifiers.has(Flags::VIEWPORT_RELATIVE) {
                 self.require(Capability::ShaderViewportMaskNV, "SPV_NV_viewport_array2");
                 self.annotate(target, &[Decoration::ViewportRelativeNV]);
@@ -162,7 +162,7 @@ impl Lowerer<'_> {
             self.module.capability(Capability::GeometryStreams);
             self.decorate_slots(target, qualifiers, &[(Slot::Stream, Decoration::Stream)]);
         }
-        if qualifiers.builtin == Some("gl_FragColor") {
+        if qualifiers.builtin == Some(Builtin::FragColor) {
             self.decorate(id, &[Decoration::Location, 0]);
         }
         self.decorate_resource(id, variable);

@@ -1,54 +1,52 @@
 //! Whether evaluating an expression a second time would change anything.
 
-use glissa_ir::{Direction, ExprId, ExprKind, FunctionId, Ir, Stmt, StmtKind, Storage, TypeId, UnaryOp};
+use glissa_builtins::{Effects, Passing};
+use glissa_ir::{Direction, ExprId, ExprKind, Flags, FunctionId, Ir, Storage, TypeId};
 use rustc_hash::FxHashSet;
 
 pub fn has_effect(ir: &Ir, root: ExprId) -> bool {
-    // Each expression comes with whether it is within a callee, whose locals do not outlast the call.
-    let mut expressions = vec![(root, false)];
-    let mut statements: Vec<&Stmt> = Vec::new();
-    let mut entered = FxHashSet::<FunctionId>::default();
-    loop {
-        while let Some(statement) = statements.pop() {
-            let (tests, bodies) = parts(statement);
-            expressions.extend(tests.into_iter().map(|test| (test, true)));
-            statements.extend(bodies.into_iter().flatten());
-        }
-        let Some((expr, is_within)) = expressions.pop() else { return false };
-        let is_local = |target| {
-            let storage = ir.base_variable(target).map(|variable| ir[variable].qualifiers.storage);
-            is_within
-                && matches!(storage, Some(Storage::Temporary | Storage::ReadOnly | Storage::Parameter(Direction::In)))
-        };
-        match ir[expr].kind {
-            ExprKind::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement, _) => {}
-            ExprKind::Assign(_, target, _) | ExprKind::Unary(_, target) if !is_local(target) => return true,
-            ExprKind::Builtin(builtin, _)
-                if ir[expr].ty == TypeId::VOID || glissa_builtins::name(builtin).contains("tomic") =>
-            {
-                return true;
-            }
-            ExprKind::Call(function, _) if entered.insert(function) => {
-                statements.extend(ir[function].body.iter().flatten())
-            }
-            _ => {}
-        }
-        expressions.extend(ir.operands(expr).map(|operand| (operand, is_within)));
+    let mut callees = Vec::new();
+    if ir.subexpressions(root).any(|expr| changes(ir, expr, |_| true, &mut callees)) {
+        return true;
     }
+    // The locals of a callee do not outlast the call.
+    let outlasts = |target| {
+        let storage = ir.base_variable(target).map(|variable| ir[variable].qualifiers.storage);
+        !matches!(storage, Some(Storage::Temporary | Storage::ReadOnly | Storage::Parameter(Direction::In)))
+    };
+    let mut entered = FxHashSet::default();
+    while let Some(callee) = callees.pop() {
+        if entered.insert(callee)
+            && ir.expressions_in(ir[callee].statements()).any(|expr| changes(ir, expr, outlasts, &mut callees))
+        {
+            return true;
+        }
+    }
+    false
 }
 
-/// A statement's own expressions, and the statements within it.
-fn parts(statement: &Stmt) -> (Vec<ExprId>, Vec<&[Stmt]>) {
-    match &statement.kind {
-        &StmtKind::Expr(expr) => (vec![expr], Vec::new()),
-        StmtKind::Declare(_, expr) | StmtKind::Return(expr) => (expr.iter().copied().collect(), Vec::new()),
-        StmtKind::Block(body) => (Vec::new(), vec![body]),
-        StmtKind::If(branches, otherwise) => {
-            let bodies = branches.iter().map(|branch| &branch.body).chain(otherwise);
-            (branches.iter().map(|branch| branch.condition).collect(), bodies.map(Vec::as_slice).collect())
+/// Whether the operation of `expr` itself changes something that `counts`. What it calls is added to `callees`.
+fn changes(ir: &Ir, expr: ExprId, counts: impl Fn(ExprId) -> bool, callees: &mut Vec<FunctionId>) -> bool {
+    match ir[expr].kind {
+        ExprKind::Builtin(builtin, arguments) => {
+            let effects = glissa_builtins::lowering(builtin).effects;
+            // The signatures of texture functions are not in their rows.
+            let is_output = |index| {
+                glissa_builtins::is_texturing(builtin) || glissa_builtins::passing(builtin, index) == Passing::Pointer
+            };
+            let mut outputs = ir.arguments[arguments].iter().enumerate().filter(|&(index, _)| is_output(index));
+            effects.intersects(Effects::WRITES | Effects::ORDERS)
+                || effects.contains(Effects::OUTPUTS) && outputs.any(|(_, &argument)| counts(argument))
         }
-        StmtKind::Switch(switch) => (vec![switch.selector], vec![&switch.body]),
-        StmtKind::Loop(repeated) => (repeated.test.into_iter().chain(repeated.step).collect(), vec![&repeated.body]),
-        StmtKind::Label(_) | StmtKind::Jump(_) => (Vec::new(), Vec::new()),
+        // An instruction that is given by number is taken for pure if it only turns values into a value.
+        ExprKind::Call(function, _) if ir[function].instruction.is_some() => {
+            let mut parameters = ir[function].parameters.iter();
+            ir[expr].ty == TypeId::VOID || parameters.any(|&it| ir[it].qualifiers.has(Flags::SPIRV_BY_REFERENCE))
+        }
+        ExprKind::Call(function, _) => {
+            callees.push(function);
+            false
+        }
+        _ => ir.assigned(expr).is_some_and(counts),
     }
 }

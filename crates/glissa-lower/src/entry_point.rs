@@ -1,7 +1,7 @@
 //! The order of the whole walk, and the entry point with its interface.
 
 use glissa_ir::{Modes, Slot, Storage};
-use glissa_language::{Extension, SpirvVersion, Stage};
+use glissa_language::{Builtin, Extension, SpirvVersion, Stage};
 use glissa_source::Span;
 use glissa_spirv::{
     AddressingModel, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Id, MemoryModel, Op, Section,
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
     fn remaining_globals(&mut self) {
         let mut switch = None;
         for &variable in &self.unit.globals {
-            if self.ir[variable].qualifiers.builtin == Some("gl_EnableOpacityMicromapEXT") {
+            if self.ir[variable].qualifiers.builtin == Some(Builtin::EnableOpacityMicromapEXT) {
                 switch = Some(variable);
             } else if self.ir[variable].qualifiers.storage != Storage::Const {
                 self.variable_id(variable);

@@ -128,8 +128,8 @@ impl Lowerer<'_> {
         let function = &self.ir[id];
         self.resume_function(id);
         self.debug_enter_function(id);
-        self.body(function.body.as_deref().unwrap_or_default());
-        if function.body.as_ref().is_some_and(|body| body.iter().any(|statement| self.is_code(statement))) {
+        self.body(function.statements());
+        if function.statements().iter().any(|statement| self.is_code(statement)) {
             self.at(function.end);
         }
         if self.flow.result_type == self.void_type() {

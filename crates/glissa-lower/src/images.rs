@@ -2,7 +2,7 @@
 
 use glissa_builtins::{Form, Traits};
 use glissa_ir::{ExprId, ExprKind};
-use glissa_language::{Dim, Sampler, SamplerKind, Scalar, SpirvVersion};
+use glissa_language::{Dim, Format, Sampler, SamplerKind, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageFormat, ImageOperands, Op, StorageClass, Words};
 
 use crate::Lowerer;
@@ -22,7 +22,7 @@ impl Lowerer<'_> {
             return ty;
         }
         let is_sampled = sampler.is_combined() || kind == SamplerKind::Texture;
-        let format = context.format.map_or(ImageFormat::Unknown, |format| format.0.into());
+        let format = context.format.map_or(ImageFormat::Unknown, Format::number);
         let shape = self.declare_image(sampler, format);
         let texel = self.scalar_type(scalar);
         self.debug.described.sampler = Some(sampler);

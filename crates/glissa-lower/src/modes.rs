@@ -1,7 +1,7 @@
 //! Execution modes, and the capabilities that a stage needs as a whole.
 
 use glissa_ir::{Depth, Interlock, Modes, Primitive, Spacing, Stencil, Winding};
-use glissa_language::{Extension, SpirvVersion, Stage};
+use glissa_language::{Builtin, Extension, SpirvVersion, Stage};
 use glissa_spirv::{Capability, ExecutionMode as Mode, Op, Section, joined};
 
 use crate::Lowerer;
@@ -85,7 +85,7 @@ impl Lowerer<'_> {
             self.module.capability(Capability::RayTraversalPrimitiveCullingKHR);
         }
 
-        if self.uses_builtin("gl_RayFlagsForceOpacityMicromap2StateEXT") {
+        if self.uses_builtin(Builtin::RayFlagsForceOpacityMicromap2StateEXT) {
             self.require(Capability::RayTracingOpacityMicromapKHR, "SPV_EXT_opacity_micromap");
         }
         // The other stages' own capabilities imply this one.
@@ -138,8 +138,8 @@ impl Lowerer<'_> {
         }
     }
 
-    fn uses_builtin(&self, name: &str) -> bool {
-        self.unit.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some(name) && self.ir[id].used)
+    fn uses_builtin(&self, builtin: Builtin) -> bool {
+        self.unit.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some(builtin) && self.ir[id].used)
     }
 
     fn tessellation_modes(&mut self) {

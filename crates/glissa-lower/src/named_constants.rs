@@ -1,7 +1,7 @@
 //! Constants that have a name, specialization constants among them.
 
-use glissa_ir::{ExprKind, Flags, Type, Value, Variable};
-use glissa_language::Scalar;
+use glissa_ir::{ExprId, ExprKind, Flags, Type, Value, Variable};
+use glissa_language::{Builtin, Scalar};
 use glissa_spirv::{Decoration, Id};
 
 use crate::Lowerer;
@@ -10,7 +10,7 @@ use crate::variables::Known;
 impl Lowerer<'_> {
     pub fn named_constant(&mut self, variable: &Variable) -> Id {
         let qualifiers = &variable.qualifiers;
-        if qualifiers.builtin == Some("gl_WorkGroupSize") && self.unit.layout.local_size_ids != [None; 3] {
+        if qualifiers.builtin == Some(Builtin::WorkGroupSize) && self.unit.layout.local_size_ids != [None; 3] {
             let sizes = self.local_size_constants();
             let ty = self.vector_of(Scalar::U32, 3);
             let id = self.composite_constant(ty, &sizes);
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
         };
         self.declare_arithmetic_on(self.module.type_of(id));
         self.debug_variable(id, variable);
-        if variable.used || qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+        if variable.used || qualifiers.builtin != Some(Builtin::EnableOpacityMicromapEXT) {
             self.name(id, self.names.text(variable.name));
         }
         id
@@ -48,14 +48,10 @@ impl Lowerer<'_> {
 
     /// Whether only instructions in a function can give a constant's value.
     pub fn is_computed(&self, variable: &Variable) -> bool {
-        let mut pending = Vec::from_iter(variable.value.filter(|_| variable.qualifiers.has(Flags::SPECIALIZATION)));
-        while let Some(expr) = pending.pop() {
-            if matches!(self.ir[expr].kind, ExprKind::Index(_, index) if self.ir.constant(index).is_none()) {
-                return true;
-            }
-            pending.extend(self.ir.operands(expr));
-        }
-        false
+        let value = variable.value.filter(|_| variable.qualifiers.has(Flags::SPECIALIZATION));
+        let is_lookup =
+            |expr: ExprId| matches!(self.ir[expr].kind, ExprKind::Index(_, index) if self.ir.constant(index).is_none());
+        value.is_some_and(|value| self.ir.subexpressions(value).any(is_lookup))
     }
 
     /// After a branch, forgets the constants that were computed within it; `kept` is how many there were before.

@@ -3,7 +3,7 @@
 use glissa_ir::{
     Flags, MatrixOrder, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout,
 };
-use glissa_language::{Extension, SpirvVersion, Stage};
+use glissa_language::{Builtin, Extension, SpirvVersion, Stage};
 use glissa_spirv::{Decoration, Id, Op, Section, StorageClass, Words};
 
 use crate::Lowerer;
@@ -28,12 +28,12 @@ impl<'a> Lowerer<'a> {
         let is_mesh = self.unit.env.stage == Stage::Mesh;
         member.hidden
             || match member.qualifiers.builtin {
-                Some("gl_SecondaryViewportMaskNV" | "gl_SecondaryPositionNV") => {
+                Some(Builtin::SecondaryViewportMaskNV | Builtin::SecondaryPositionNV) => {
                     lacks(Extension::NV_stereo_view_rendering)
                 }
-                Some("gl_PrimitiveShadingRateEXT") => is_mesh && lacks(Extension::EXT_fragment_shading_rate),
-                Some("gl_ViewportMask") => !is_mesh && lacks(Extension::NV_viewport_array2),
-                Some("gl_PositionPerViewNV" | "gl_ViewportMaskPerViewNV") => {
+                Some(Builtin::PrimitiveShadingRateEXT) => is_mesh && lacks(Extension::EXT_fragment_shading_rate),
+                Some(Builtin::ViewportMask) => !is_mesh && lacks(Extension::NV_viewport_array2),
+                Some(Builtin::PositionPerViewNV | Builtin::ViewportMaskPerViewNV) => {
                     !is_mesh && lacks(Extension::NVX_multiview_per_view_attributes)
                 }
                 _ => false,

@@ -1,10 +1,10 @@
 //! GLSL types into SPIR-V types.
 
 use glissa_ir::{
-    CoopMatrix, Expr, ExprKind, Flags, Format, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct,
-    StructId, Type, TypeId, Types, Variable, layout,
+    CoopMatrix, Expr, ExprKind, Flags, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct, StructId,
+    Type, TypeId, Types, Variable, layout,
 };
-use glissa_language::{Opaque, Scalar, SpirvVersion};
+use glissa_language::{Format, Opaque, Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -7,55 +7,8 @@ use glissa_source::{Diagnostic, Severity, Span};
 use crate::preprocessor::Preprocessor;
 use crate::{ExtensionState, Gate, TokenKind};
 
-/// The extensions whose behaviour changes along with that of `extension`.
-fn implied(extension: Extension) -> &'static [Extension] {
-    match extension {
-        ANDROID_extension_pack_es31a => &[
-            EXT_geometry_shader,
-            EXT_gpu_shader5,
-            EXT_primitive_bounding_box,
-            EXT_tessellation_shader,
-            EXT_texture_buffer,
-            EXT_texture_cube_map_array,
-            KHR_blend_equation_advanced,
-            OES_sample_variables,
-            OES_shader_image_atomic,
-            OES_shader_multisample_interpolation,
-            OES_texture_storage_multisample_2d_array,
-        ],
-        ARB_shading_language_include | GOOGLE_include_directive => &[GOOGLE_cpp_style_line_directive],
-        EXT_buffer_reference2 | EXT_buffer_reference_uvec2 => &[EXT_buffer_reference],
-        EXT_geometry_shader | EXT_tessellation_shader => &[EXT_shader_io_blocks],
-        OES_geometry_shader | OES_tessellation_shader => &[OES_shader_io_blocks],
-        EXT_shader_subgroup_extended_types_float16 => &[EXT_shader_explicit_arithmetic_types_float16],
-        EXT_shader_subgroup_extended_types_int8 => &[EXT_shader_explicit_arithmetic_types_int8],
-        EXT_shader_subgroup_extended_types_int16 => &[EXT_shader_explicit_arithmetic_types_int16],
-        EXT_shader_subgroup_extended_types_int64 => &[EXT_shader_explicit_arithmetic_types_int64],
-        KHR_shader_subgroup_arithmetic
-        | KHR_shader_subgroup_ballot
-        | KHR_shader_subgroup_clustered
-        | KHR_shader_subgroup_quad
-        | KHR_shader_subgroup_shuffle
-        | KHR_shader_subgroup_shuffle_relative
-        | KHR_shader_subgroup_vote
-        | NV_shader_subgroup_partitioned => &[KHR_shader_subgroup_basic],
-        NV_cooperative_matrix2 => &[KHR_cooperative_matrix],
-        NV_integer_cooperative_matrix => &[NV_cooperative_matrix],
-        _ => &[],
-    }
-}
-
-fn oldest_spirv(extension: Extension) -> Option<SpirvVersion> {
-    match extension {
-        EXT_cooperative_matrix_maintenance1 => Some(SpirvVersion::V1_3),
-        EXT_mesh_shader | EXT_ray_tracing | NV_ray_tracing_motion_blur => Some(SpirvVersion::V1_4),
-        NV_cooperative_matrix2 | NV_cooperative_matrix_decode_vector => Some(SpirvVersion::V1_6),
-        _ => None,
-    }
-}
-
 fn with_implied(extension: Extension) -> ExtensionSet {
-    implied(extension).iter().fold(ExtensionSet::of(&[extension]), |set, &each| set.union(&with_implied(each)))
+    extension.implied().iter().fold(ExtensionSet::of(&[extension]), |set, &each| set.union(&with_implied(each)))
 }
 
 impl Preprocessor<'_> {
@@ -130,7 +83,7 @@ impl Preprocessor<'_> {
         if self.text.is_some() {
             return;
         }
-        if let Some(needed) = oldest_spirv(extension)
+        if let Some(needed) = extension.oldest_spirv()
             && behavior != Behavior::Disable
             && !self.environment.spirv_at_least(needed)
         {

@@ -4,7 +4,7 @@ use glissa_ir::{
     Flags, Length, Member, Precision, Primitive, Qualifiers, Slot, Storage, Struct, Type, TypeId, Value, Variable,
     VariableId,
 };
-use glissa_language::{BuiltinNumber, BuiltinType, BuiltinVariable, BuiltinWord, Extension, Stage};
+use glissa_language::{Builtin, BuiltinNumber, BuiltinType, BuiltinVariable, BuiltinWord, Extension, Stage};
 use glissa_source::{Name, Span};
 use glissa_syntax::PragmaKind;
 use rustc_hash::FxHashMap;
@@ -34,34 +34,35 @@ impl Checker<'_> {
         if let Some(&symbol) = self.builtins.symbols.get(&name) {
             return Some(symbol);
         }
-        if let Some(other) = self.alias(name) {
-            let other = self.names.intern(other);
-            return self.builtin(other);
+        let builtin = Builtin::from_name(self.text(name))?;
+        if let Some(other) = self.relaxed_alias(builtin) {
+            return self.builtin_symbol(other);
         }
-        let symbol = match BuiltinVariable::find(self.text(name), &self.env) {
-            Some(row) => self.make_builtin(row),
+        let symbol = match BuiltinVariable::find(builtin, &self.env) {
+            Some(row) => self.make_builtin(row)?,
             None => self.unnamed_block_member(name)?,
         };
         self.builtins.symbols.insert(name, symbol);
         Some(symbol)
     }
 
-    /// The variable that `name` is a second name of. Relaxed Vulkan rules take OpenGL's vertex and instance numbers.
-    fn alias(&self, name: Name) -> Option<&'static str> {
-        let (is_relaxed, is_hit) =
-            (self.env.target.relaxed_vulkan, matches!(self.env.stage, Stage::AnyHit | Stage::ClosestHit));
-        match self.text(name) {
-            "gl_VertexID" if is_relaxed => Some("gl_VertexIndex"),
-            "gl_InstanceID" if is_relaxed && self.env.stage == Stage::Vertex => Some("gl_InstanceIndex"),
-            "gl_HitTEXT" if is_hit => Some("gl_RayTmaxEXT"),
-            "gl_HitTNV" if is_hit => Some("gl_RayTmaxNV"),
+    /// Relaxed Vulkan rules take OpenGL's vertex and instance numbers for Vulkan's.
+    fn relaxed_alias(&self, builtin: Builtin) -> Option<Builtin> {
+        match builtin {
+            _ if !self.env.target.relaxed_vulkan => None,
+            Builtin::VertexID => Some(Builtin::VertexIndex),
+            Builtin::InstanceID if self.env.stage == Stage::Vertex => Some(Builtin::InstanceIndex),
             _ => None,
         }
     }
 
-    pub(crate) fn builtin_named(&mut self, name: &str) -> Option<VariableId> {
-        let name = self.names.intern(name);
-        match self.builtin(name)? {
+    fn builtin_symbol(&mut self, builtin: Builtin) -> Option<Symbol> {
+        let name = self.names.intern(builtin.name());
+        self.builtin(name)
+    }
+
+    pub(crate) fn builtin_named(&mut self, builtin: Builtin) -> Option<VariableId> {
+        match self.builtin_symbol(builtin)? {
             Symbol::Variable(id) => Some(id),
             _ => None,
         }
@@ -74,23 +75,24 @@ impl Checker<'_> {
     }
 
     fn builtin_named_block(&mut self) -> Option<VariableId> {
-        let block = if self.env.stage == Stage::Fragment { "gl_PerFragment" } else { "gl_PerVertex" };
+        let block = if self.env.stage == Stage::Fragment { Builtin::PerFragment } else { Builtin::PerVertex };
         BuiltinVariable::find(block, &self.env).and_then(|_| self.builtin_named(block))
     }
 
-    fn make_builtin(&mut self, row: &'static BuiltinVariable) -> Symbol {
+    fn make_builtin(&mut self, row: &'static BuiltinVariable) -> Option<Symbol> {
         let mut name = self.names.intern(row.name());
         let mut qualifiers = self.builtin_qualifiers(row, Qualifiers::default());
         let id = VariableId::new(self.ir.variables.len());
         let ty = match row.ty() {
-            BuiltinType::Definition(members) => return Symbol::Type(self.builtin_struct(name, members)),
-            BuiltinType::Block(block, members) => {
-                name = if block == row.name() { Name::EMPTY } else { name };
+            BuiltinType::Definition(members) => return Some(Symbol::Type(self.builtin_struct(name, members))),
+            BuiltinType::Alias(other) => return self.builtin_symbol(other),
+            BuiltinType::Block { name: block, members, has_instance } => {
+                name = if has_instance { name } else { Name::EMPTY };
                 let ty = self.builtin_block(id, block, members, qualifiers);
                 self.with_builtin_dimensions(ty, row)
             }
             _ => {
-                qualifiers.builtin = Some(row.name());
+                qualifiers.builtin = row.builtin();
                 qualifiers.flags.set(Flags::INVARIANT, self.invariant_by_pragma(qualifiers.storage, Span::NONE));
                 self.builtin_type(row)
             }
@@ -105,11 +107,11 @@ impl Checker<'_> {
         self.builtins.made.push(id);
         if self.is_resizable_io_array(ty, &qualifiers) {
             self.track_io_array(id, Span::NONE);
-            if matches!(row.name(), "gl_in" | "gl_out") {
+            if matches!(row.builtin(), Some(Builtin::In | Builtin::Out)) {
                 self.interface.only_measured = Some(id);
             }
         }
-        Symbol::Variable(id)
+        Some(Symbol::Variable(id))
     }
 
     /// Whether `#pragma STDGL invariant(all)` stands before `span`, for an output.
@@ -154,7 +156,7 @@ impl Checker<'_> {
         let (env, mut members) = (self.env, Vec::with_capacity(12));
         self.builtins.needs.reserve(12);
         for row in rows.iter().filter(|row| row.is_visible(&env)) {
-            let mut own = self.builtin_qualifiers(row, Qualifiers { builtin: Some(row.name()), ..qualifiers });
+            let mut own = self.builtin_qualifiers(row, Qualifiers { builtin: row.builtin(), ..qualifiers });
             if own.storage == qualifiers.storage {
                 own.flags.set(Flags::INVARIANT, self.invariant_by_pragma(own.storage, Span::NONE));
                 self.builtins.needs.insert((variable, Some(members.len() as u32)), row.extensions());
@@ -186,11 +188,14 @@ impl Checker<'_> {
     fn builtin_type(&mut self, row: &BuiltinVariable) -> TypeId {
         let ty = match row.ty() {
             BuiltinType::Basic(basic) => self.basic_type(basic),
-            BuiltinType::Named(name) => {
-                let name = self.names.intern(name);
-                if let Some(Symbol::Type(ty)) = self.builtin(name) { ty } else { TypeId::ERROR }
+            BuiltinType::Named(definition) => {
+                if let Some(Symbol::Type(ty)) = self.builtin_symbol(definition) {
+                    ty
+                } else {
+                    TypeId::ERROR
+                }
             }
-            BuiltinType::Definition(_) | BuiltinType::Block(..) => TypeId::ERROR,
+            BuiltinType::Alias(_) | BuiltinType::Definition(_) | BuiltinType::Block { .. } => TypeId::ERROR,
         };
         self.with_builtin_dimensions(ty, row)
     }
@@ -216,9 +221,9 @@ impl Checker<'_> {
     /// Checks the extension of a built-in variable or member that is being used.
     pub(crate) fn check_builtin_use(&mut self, variable: VariableId, member: Option<u32>, span: Span) {
         let indexed = match self.ir[variable].qualifiers.builtin {
-            Some("gl_PrimitivePointIndicesEXT") => Some(Primitive::Points),
-            Some("gl_PrimitiveLineIndicesEXT") => Some(Primitive::Lines),
-            Some("gl_PrimitiveTriangleIndicesEXT") => Some(Primitive::Triangles),
+            Some(Builtin::PrimitivePointIndicesEXT) => Some(Primitive::Points),
+            Some(Builtin::PrimitiveLineIndicesEXT) => Some(Primitive::Lines),
+            Some(Builtin::PrimitiveTriangleIndicesEXT) => Some(Primitive::Triangles),
             _ => None,
         };
         let is_foreign = indexed.is_some() && indexed != self.unit.layout.output_primitive;
@@ -252,14 +257,14 @@ impl Checker<'_> {
         }
         // OpenGL counts these two as inputs of every vertex shader, used or not.
         if self.env.stage == Stage::Vertex && (!self.env.is_vulkan() || self.env.target.relaxed_vulkan) {
-            for (name, since) in [("gl_VertexID", 130), ("gl_InstanceID", 140)] {
-                if let Some(id) = self.builtin_named(name).filter(|_| self.env.version >= since) {
+            for (builtin, since) in [(Builtin::VertexID, 130), (Builtin::InstanceID, 140)] {
+                if let Some(id) = self.builtin_named(builtin).filter(|_| self.env.version >= since) {
                     self.adopt_builtin(id);
                 }
             }
         }
         if self.unit.extensions.contains(Extension::EXT_opacity_micromap_ray_query_mode)
-            && let Some(id) = self.builtin_named("gl_EnableOpacityMicromapEXT")
+            && let Some(id) = self.builtin_named(Builtin::EnableOpacityMicromapEXT)
         {
             self.adopt_builtin(id);
         }
@@ -268,7 +273,7 @@ impl Checker<'_> {
             let (Some(index), Some(block)) = (member, self.ir.types.struct_id(self.ir[variable].ty)) else { continue };
             let member = &mut self.ir.types.structs[block].members[index as usize];
             let wanted = needs.is_empty() || needs.iter().any(|&extension| self.unit.extensions.contains(extension));
-            member.hidden |= !wanted && member.qualifiers.builtin != Some("gl_PointSize");
+            member.hidden |= !wanted && member.qualifiers.builtin != Some(Builtin::PointSize);
         }
         self.unit.builtins = self.builtins.made.iter().copied().filter(|&id| self.ir[id].used).collect();
     }

@@ -1,5 +1,6 @@
 //! Marks the arithmetic that feeds a `precise` variable, backwards through assignments and across statements.
 
+use glissa_builtins::BuiltinFunction as F;
 use glissa_ir::{BinaryOp, ExprFlags, ExprId, ExprKind, Flags, Ir, Stmt, StmtKind, Type, UnaryOp, Unit, VariableId};
 use glissa_language::Scalar;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +21,7 @@ pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
         if inherits_precise(walk.ir, expr) {
             walk.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
         }
-        let Some((object, is_precise)) = written(walk.ir, expr).and_then(|target| object(walk.ir, target)) else {
+        let Some((object, is_precise)) = walk.ir.assigned(expr).and_then(|target| object(walk.ir, target)) else {
             continue;
         };
         definitions.entry(object.0).or_default().push((expr, object.1.clone()));
@@ -30,8 +31,9 @@ pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
     }
     for &function in &unit.functions {
         if walk.ir[function].result_qualifiers.has(Flags::PRECISE) {
-            let mut values = Vec::new();
-            returned(walk.ir[function].body.as_deref().unwrap_or_default(), &mut values);
+            let all = glissa_ir::walk::statements(walk.ir[function].statements());
+            let returns = all.filter(|statement| matches!(statement.kind, StmtKind::Return(_)));
+            let values: Vec<ExprId> = returns.flat_map(Stmt::expressions).collect();
             values.into_iter().for_each(|value| walk.mark(value, &[]));
         }
     }
@@ -103,14 +105,6 @@ fn inherits_precise(ir: &Ir, expr: ExprId) -> bool {
     }
 }
 
-fn written(ir: &Ir, expr: ExprId) -> Option<ExprId> {
-    match ir[expr].kind {
-        ExprKind::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement, _) => None,
-        ExprKind::Assign(_, target, _) | ExprKind::Unary(_, target) => Some(target),
-        _ => None,
-    }
-}
-
 /// The object that `expr` reads or writes, and whether it was declared `precise`.
 fn object(ir: &Ir, mut expr: ExprId) -> Option<(Object, bool)> {
     let (mut path, mut is_precise) = (Vec::new(), false);
@@ -138,23 +132,8 @@ fn is_arithmetic(kind: ExprKind) -> bool {
         ExprKind::Binary(op, ..) | ExprKind::Assign(Some(op), ..) => {
             matches!(op, Add | Subtract | Multiply | Divide | Remainder)
         }
-        ExprKind::Builtin(builtin, _) => matches!(glissa_builtins::name(builtin), "dot" | "mod" | "matrixCompMult"),
+        ExprKind::Builtin(builtin, _) => matches!(F::of(builtin), F::Dot | F::Mod | F::MatrixCompMult),
         ExprKind::Unary(op, _) => !matches!(op, UnaryOp::Not | UnaryOp::Complement),
         _ => false,
-    }
-}
-
-fn returned(body: &[Stmt], values: &mut Vec<ExprId>) {
-    for statement in body {
-        match &statement.kind {
-            StmtKind::Return(value) => values.extend(value),
-            StmtKind::Block(inner) => returned(inner, values),
-            StmtKind::If(branches, otherwise) => {
-                branches.iter().map(|branch| &branch.body).chain(otherwise).for_each(|inner| returned(inner, values));
-            }
-            StmtKind::Switch(switch) => returned(&switch.body, values),
-            StmtKind::Loop(repeated) => returned(&repeated.body, values),
-            _ => {}
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The loops and indices that appendix A of ESSL 1.00 lets a device refuse. The resource limits turn these rules on.
 
 use glissa_ir::{
-    BinaryOp, Direction, ExprId, ExprKind, Loop, LoopKind, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, VariableId,
+    BinaryOp, Direction, ExprId, ExprKind, Loop, LoopKind, Stmt, StmtKind, Storage, Type, TypeId, VariableId,
 };
 use glissa_language::{Limit, Stage};
 use glissa_source::Span;
@@ -56,9 +56,7 @@ impl Checker<'_> {
             _ => return Err("compare its counter with a constant"),
         }
         let step = repeated.step.filter(|&step| match self.ir[step].kind {
-            ExprKind::Unary(op, target) => {
-                is_counter(target) && !matches!(op, UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement)
-            }
+            ExprKind::Unary(op, target) => is_counter(target) && op.writes(),
             ExprKind::Assign(Some(BinaryOp::Add | BinaryOp::Subtract), target, by) => {
                 is_counter(target) && is_constant(self.ir, by)
             }
@@ -69,13 +67,11 @@ impl Checker<'_> {
             matches!(self.ir[parameter].qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut))
         };
         let writes = |expr: &ExprId| match self.ir[*expr].kind {
-            ExprKind::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement, _) => false,
-            ExprKind::Assign(_, target, _) | ExprKind::Unary(_, target) => is_counter(target),
             ExprKind::Call(function, arguments) => {
                 let mut pairs = self.ir[function].parameters.iter().zip(&self.ir.arguments[arguments]);
                 pairs.any(|(parameter, &argument)| is_counter(argument) && is_output(parameter))
             }
-            _ => false,
+            _ => self.ir.assigned(*expr).is_some_and(is_counter),
         };
         if let Some(write) = body.map(ExprId::new).rfind(writes) {
             error!(
@@ -113,14 +109,10 @@ impl Checker<'_> {
 
     pub(crate) fn check_restricted_indices(&mut self) {
         for index in std::mem::take(&mut self.flow.restrictions.indices) {
-            let (mut pending, mut is_general) = (vec![index], false);
-            while let Some(expr) = pending.pop() {
-                is_general |= match self.ir[expr].kind {
-                    ExprKind::Variable(id) => !self.flow.restrictions.counters.contains(&id),
-                    kind => matches!(kind, ExprKind::Call(..)),
-                };
-                pending.extend(self.ir.operands(expr));
-            }
+            let is_general = self.ir.subexpressions(index).any(|expr| match self.ir[expr].kind {
+                ExprKind::Variable(id) => !self.flow.restrictions.counters.contains(&id),
+                kind => matches!(kind, ExprKind::Call(..)),
+            });
             rules!(self, RestrictedLoop, self.span_of(index);
                 is_general => "under the resource limits, this index must be made of constants and loop counters";
             );

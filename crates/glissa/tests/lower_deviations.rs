@@ -356,3 +356,28 @@ fn a_redeclared_vertex_block_keeps_its_stream() {
     "#]],
     );
 }
+
+#[test]
+fn the_element_of_a_cooperative_load_is_evaluated_once() {
+    let calls = [
+        ("uaddCarry(c, 0xffffffffu, c)", "OpIAddCarry"),
+        ("uint(modf(f, f))", "ModfStruct"),
+        ("uint(frexp(f, e))", "FrexpStruct"),
+        ("borrow()", "OpFunctionCall"),
+        ("uint(rayQueryProceedEXT(q))", "OpRayQueryProceedKHR"),
+        ("atomicAdd(n, 1u)", "OpAtomicIAdd"),
+    ];
+    for (element, instruction) in calls {
+        let body = format!(
+            "buffer B {{ uint n; float d[]; }}; uint c; float f; int e; rayQueryEXT q;
+            uint borrow() {{ return usubBorrow(c, 1u, c); }}
+            void main() {{
+                coopmat<float, gl_ScopeSubgroup, 8, 8, gl_MatrixUseA> m;
+                coopMatLoad(m, d, {element}, 16, 0);
+            }}"
+        );
+        let extensions = "KHR_cooperative_matrix KHR_memory_scope_semantics EXT_ray_query";
+        let output = shader(Stage::Compute, extensions, &body).vulkan_1_3().compile().unwrap();
+        assert_eq!(output.modules()[0].assembly().unwrap().matches(instruction).count(), 1, "{element}");
+    }
+}

@@ -1,28 +1,26 @@
 //! Turns the built-in variables that SPIR-V lacks into ordinary inputs, outputs and uniforms of the same names.
 
 use glissa_ir::{ExprId, ExprKind, Slot, Storage, Unit, VariableId};
+use glissa_language::{Builtin, BuiltinTraits};
 use glissa_source::{Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
 use crate::edit::new_variable;
 use crate::linker::{Linker, is_builtin};
 
-const FIXED_FUNCTION: &str = "gl_Vertex gl_Normal gl_Color gl_SecondaryColor gl_FogCoord gl_FrontColor gl_BackColor \
-    gl_FrontSecondaryColor gl_BackSecondaryColor gl_TexCoord gl_FogFragCoord gl_ClipVertex";
-
 /// The fragment outputs at location 0, each with its index for blending.
-const COLORS: [(&str, Option<u32>); 4] = [
-    ("gl_FragColor", None),
-    ("gl_FragData", None),
-    ("gl_SecondaryFragColorEXT", Some(1)),
-    ("gl_SecondaryFragDataEXT", Some(1)),
+const COLORS: [(Builtin, Option<u32>); 4] = [
+    (Builtin::FragColor, None),
+    (Builtin::FragData, None),
+    (Builtin::SecondaryFragColorEXT, Some(1)),
+    (Builtin::SecondaryFragDataEXT, Some(1)),
 ];
 
 /// The colour attachments that nearly every device has.
 const USUAL_DRAW_BUFFERS: u32 = 8;
 
-fn is_fixed_function(name: &str) -> bool {
-    name.starts_with("gl_MultiTexCoord") || FIXED_FUNCTION.split(' ').any(|known| known == name)
+fn is_fixed_function(builtin: Builtin) -> bool {
+    builtin.has(BuiltinTraits::FIXED_FUNCTION)
 }
 
 impl Linker<'_> {
@@ -38,7 +36,7 @@ impl Linker<'_> {
         }
         let is_needless = |id: VariableId| {
             let (variable, block) = (&self.ir[id], self.ir.types.struct_of(self.ir[id].ty));
-            let is_number = matches!(variable.qualifiers.builtin, Some("gl_VertexIndex" | "gl_InstanceIndex"));
+            let is_number = matches!(variable.qualifiers.builtin, Some(Builtin::VertexIndex | Builtin::InstanceIndex));
             is_number && !variable.used || block.is_some_and(|it| it.members.iter().all(|member| member.hidden))
         };
         unit.globals.retain(|&id| !is_needless(id));
@@ -47,23 +45,23 @@ impl Linker<'_> {
     /// Gives whether `id` has become an ordinary variable.
     fn replace_builtin(&mut self, unit: &mut Unit, id: VariableId) -> bool {
         let qualifiers = &mut self.ir[id].qualifiers;
-        let Some(name) = qualifiers.builtin else {
+        let Some(builtin) = qualifiers.builtin else {
             self.take_out_old_members(unit, id);
             return false;
         };
-        qualifiers.builtin = match name {
-            "gl_VertexID" if unit.env.is_vulkan() => Some("gl_VertexIndex"),
-            "gl_InstanceID" if unit.env.is_vulkan() => Some("gl_InstanceIndex"),
-            "gl_SubGroupSizeARB" => Some(name),
-            _ if qualifiers.storage == Storage::Uniform || is_fixed_function(name) => None,
+        qualifiers.builtin = match builtin {
+            Builtin::VertexID if unit.env.is_vulkan() => Some(Builtin::VertexIndex),
+            Builtin::InstanceID if unit.env.is_vulkan() => Some(Builtin::InstanceIndex),
+            Builtin::SubGroupSizeARB => Some(builtin),
+            _ if qualifiers.storage == Storage::Uniform || is_fixed_function(builtin) => None,
             _ => {
-                let Some(&(_, index)) = COLORS.iter().find(|row| row.0 == name) else { return false };
+                let Some(&(_, index)) = COLORS.iter().find(|row| row.0 == builtin) else { return false };
                 qualifiers.layout.set(Slot::Location, 0);
                 index.into_iter().for_each(|index| qualifiers.layout.set(Slot::Index, index));
                 None
             }
         };
-        if name == "gl_FragData" {
+        if builtin == Builtin::FragData {
             self.trim_frag_data(unit, id);
         }
         self.ir[id].qualifiers.builtin.is_none()

@@ -1,8 +1,7 @@
 //! Gives out locations and bindings by name over the whole program, as an OpenGL driver's linker does.
 
-use glissa_ir::layout;
-use glissa_ir::{Flags, Slot, Storage, Unit, VariableId};
-use glissa_language::Stage;
+use glissa_ir::{Flags, Slot, Storage, Unit, VariableId, layout};
+use glissa_language::{Builtin, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::linker::{Linker, is_builtin};
@@ -19,10 +18,10 @@ struct Request {
 
 /// The output that feeds an input.
 fn feeder(input: &str) -> &str {
-    match input {
-        "gl_Color" => "gl_FrontColor",
-        "gl_SecondaryColor" => "gl_FrontSecondaryColor",
-        same => same,
+    match Builtin::from_name(input) {
+        Some(Builtin::Color) => Builtin::FrontColor.name(),
+        Some(Builtin::SecondaryColor) => Builtin::FrontSecondaryColor.name(),
+        _ => input,
     }
 }
 
@@ -41,7 +40,8 @@ impl Linker<'_> {
             let is_outermost = consumer.is_some_and(|unit| unit.env.stage == Stage::Vertex)
                 || producer.is_some_and(|unit| unit.env.stage == Stage::Fragment);
             if !is_outermost {
-                requests.sort_by_cached_key(|request| (request.name.starts_with("gl_"), request.name.clone()));
+                requests
+                    .sort_by_cached_key(|request| (Builtin::from_name(&request.name).is_some(), request.name.clone()));
             }
             self.assign(&requests, Slot::Location, 0);
         }

@@ -28,7 +28,7 @@ impl Checker<'_> {
         rules!(self, BadBlock, span; !self.scopes.is_global() => "a block belongs at file scope";);
         self.interface.has_block = true;
         let (mut qualifiers, mut members) = self.block_body(block);
-        if self.text(block.name.name).starts_with("gl_") {
+        if self.is_prefixed(block.name.name) {
             let dimensions = self.with_dimensions(TypeId::VOID, block.dimensions);
             return self.redeclare_builtin_block(block, qualifiers, members, dimensions);
         }
@@ -199,7 +199,7 @@ impl Checker<'_> {
         let holds = |test: &dyn Fn(Type) -> bool| members.iter().any(|member| self.ir.types.contains(member.ty, test));
         let has_bool = holds(&|part| matches!(part, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _)));
         let has_reference = holds(&|part| matches!(part, Type::Reference(_)));
-        let is_own = !self.text(block.name.name).starts_with("gl_") && !qualifiers.has(Flags::PER_TASK);
+        let is_own = !self.is_prefixed(block.name.name) && !qualifiers.has(Flags::PER_TASK);
         rules!(self, BadInterface, span;
             has_bool && is_own && qualifiers.storage.is_interface() => "an input or output cannot hold a `bool`";
             has_reference && qualifiers.storage.is_interface() => "an input or output cannot hold a buffer reference";

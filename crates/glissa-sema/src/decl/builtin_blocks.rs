@@ -1,7 +1,7 @@
 //! Redeclaring `gl_PerVertex` and the other built-in blocks.
 
 use glissa_ir::{Flags, Length, Member, Modes, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
-use glissa_language::Stage;
+use glissa_language::{Builtin, Stage};
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::Block;
 
@@ -13,7 +13,7 @@ impl Checker<'_> {
     fn builtin_block_named(&mut self, block: &Block, storage: Storage) -> Option<VariableId> {
         let is_passed_through = self.unit.layout.modes.contains(Modes::GEOMETRY_PASSTHROUGH) && storage == Storage::In;
         let name = match block.instance {
-            None if is_passed_through => self.names.intern("gl_in"),
+            None if is_passed_through => self.names.intern(Builtin::In.name()),
             instance => instance.unwrap_or(block.name).name,
         };
         let Symbol::Variable(id) = self.builtin(name)? else { return None };
@@ -104,7 +104,7 @@ impl Checker<'_> {
     }
 
     fn redeclare_member(&mut self, old: &mut Member, new: &Member, block: &Qualifiers, block_span: Span) {
-        let (builtin, own) = (old.qualifiers.builtin.unwrap_or_default(), &new.qualifiers);
+        let (Some(builtin), own) = (old.qualifiers.builtin, &new.qualifiers) else { return };
         let is_per_view = old.qualifiers.has(Flags::PER_VIEW);
         let [old_type, new_type] = [old.ty, new.ty]
             .map(|ty| self.ir.types.element(ty).filter(|_| is_per_view && self.is_array(ty)).unwrap_or(ty));

@@ -185,9 +185,9 @@ impl Checker<'_> {
     }
 
     fn is_builtin_signature(&mut self, name: Name, types: &[TypeId]) -> bool {
-        let Some(family) = glissa_builtins::find(self.text(name), &self.env) else { return false };
+        let Some(builtin) = glissa_builtins::find(self.text(name), &self.env) else { return false };
         let mut overloads = Vec::new();
-        glissa_builtins::overloads(family, &self.env, types, &mut self.ir.types, &mut overloads);
+        glissa_builtins::overloads(builtin, &self.env, types, &mut self.ir.types, &mut overloads);
         overloads.iter().any(|overload| overload.params.iter().map(|parameter| parameter.ty).eq(types.iter().copied()))
     }
 

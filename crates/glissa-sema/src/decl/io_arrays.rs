@@ -1,7 +1,7 @@
 //! Inputs and outputs with one element for each vertex or primitive, whose size the stage's layout gives.
 
 use glissa_ir::{Flags, Length, Primitive, Qualifiers, Storage, Type, TypeId, VariableId};
-use glissa_language::{Limit, Stage};
+use glissa_language::{Builtin, Limit, Stage};
 use glissa_source::Span;
 
 use crate::checker::Checker;
@@ -82,7 +82,7 @@ impl Checker<'_> {
         let wanted = match (self.env.stage, qualifiers.builtin) {
             (Stage::Geometry, _) => layout.input_primitive.and_then(Primitive::vertices),
             (Stage::Fragment, _) => Some(3),
-            (Stage::Mesh, Some("gl_PrimitiveIndicesNV")) => layout
+            (Stage::Mesh, Some(Builtin::PrimitiveIndicesNV)) => layout
                 .primitives
                 .zip(layout.output_primitive.and_then(Primitive::vertices))
                 .map(|(a, b)| a.saturating_mul(b)),

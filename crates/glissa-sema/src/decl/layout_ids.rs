@@ -1,14 +1,14 @@
 //! Reads the items of `layout(…)` into qualifiers.
 
-use glissa_ir::{Flags, Format, Modes, Packing, Slot};
+use glissa_ir::{Flags, Modes, Packing, Slot};
 use glissa_language::Extension::*;
-use glissa_language::Limit;
+use glissa_language::{Format, Limit};
 use glissa_source::Span;
 use glissa_syntax::tree::{self, LayoutItem};
 
 use super::Declared;
 use super::layout_table::Needs::{self, Any, Feature as Has, Nothing};
-use super::layout_table::{ANY, ES_FORMATS, NAMES, Sets, StageItem, find};
+use super::layout_table::{ANY, NAMES, Sets, StageItem, find};
 use crate::checker::Checker;
 use crate::features::{self};
 
@@ -25,7 +25,8 @@ impl Checker<'_> {
         let span = item.name.span;
         let Some((sets, stages, needs)) = find(name) else {
             let problem = problem!(UnknownLayout, span, "there is no layout qualifier `{}`", self.text(item.name.name));
-            let near = self.diagnostics.nearest(name, NAMES.split(' ').chain(Format::names()));
+            let near =
+                self.diagnostics.nearest(name, NAMES.split(' ').chain(Format::all().map(|format| format.name())));
             return self.report(problem.did_you_mean(span, near));
         };
         let what = || format!("`{name}`");
@@ -78,7 +79,7 @@ impl Checker<'_> {
             Sets::Packing(packing) => qualifiers.packing = Some(packing),
             Sets::Order(order) => qualifiers.order = Some(order),
             Sets::Format(format) => {
-                if !ES_FORMATS.split(' ').any(|known| known == name) {
+                if !format.is_in_essl() {
                     self.require(&features::DESKTOP_FORMAT, span);
                 }
                 qualifiers.format = Some(format);

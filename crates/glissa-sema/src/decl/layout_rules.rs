@@ -1,7 +1,7 @@
 //! Which declarations each layout qualifier fits.
 
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
-use glissa_language::{Extension, Limit, Opaque, SamplerKind, Stage};
+use glissa_language::{Extension, Limit, Opaque, SamplerKind, Scalar, Stage};
 use glissa_source::Span;
 
 use crate::checker::Checker;
@@ -200,17 +200,14 @@ impl Checker<'_> {
 
     fn check_format(&mut self, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
         let image = self.ir.types.sampler_of(ty).filter(|sampler| sampler.kind == SamplerKind::Image);
-        match (qualifiers.format.map(|format| format.name()), image) {
+        match (qualifiers.format, image) {
             (Some(_), None) => error!(self, BadLayout, span, "a format is only for images"),
             (Some(format), Some(image)) => {
-                let kind = (format.ends_with('i'), format.ends_with("ui"), format.contains("64"));
-                let is_shared = self.env.is_es()
-                    && !format.starts_with("r32")
-                    && !format.starts_with("r64")
-                    && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY);
+                let kind = |scalar: Scalar| (scalar.is_integer(), scalar.is_unsigned(), scalar.bits() == 64);
+                let is_shared =
+                    self.env.is_es() && !format.is_one_word() && !qualifiers.has(Flags::READONLY | Flags::WRITEONLY);
                 rules!(self, BadLayout, span;
-                    kind != (image.scalar.is_integer(), image.scalar.is_unsigned(), image.scalar.bits() == 64)
-                        => "`{format}` is not a format of `{image}`";
+                    kind(format.component()) != kind(image.scalar) => "`{}` is not a format of `{image}`", format.name();
                     is_shared => "in ESSL, an image of this format is `readonly` or `writeonly`";
                 );
             }

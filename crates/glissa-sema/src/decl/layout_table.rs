@@ -1,9 +1,8 @@
 //! Every layout qualifier: what it sets, the stages that have it, and what it needs.
 
-use glissa_ir::{
-    Depth, Flags, Format, Interlock, MatrixOrder, Modes, Packing, Primitive, Slot, Spacing, Stencil, Winding,
-};
+use glissa_ir::{Depth, Flags, Interlock, MatrixOrder, Modes, Packing, Primitive, Slot, Spacing, Stencil, Winding};
 use glissa_language::Extension::{self, *};
+use glissa_language::Format;
 use glissa_language::Stage::{self, *};
 
 use crate::features::{self, Feature};
@@ -70,8 +69,6 @@ const PRE_RASTER: &[Stage] = &[Vertex, TessControl, TessEvaluation, Geometry];
 const WORKGROUP: &[Stage] = &[Compute, Task, Mesh];
 const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight softlight difference \
     exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity all_equations";
-pub(super) const ES_FORMATS: &str =
-    "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui r32ui";
 
 macro_rules! layouts {
     ($($name:literal: $sets:expr, $stages:expr, $needs:expr;)*) => {

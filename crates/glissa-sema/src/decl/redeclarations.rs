@@ -1,7 +1,7 @@
 //! Declaring again a variable that exists: a built-in one, or `invariant x;`.
 
 use glissa_ir::{Flags, Length, Modes, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
-use glissa_language::{Extension, Limit, Stage};
+use glissa_language::{Builtin, BuiltinTraits, Extension, Limit, Stage};
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::Ident;
 
@@ -11,52 +11,31 @@ use super::stage_layout::settle;
 use crate::checker::Checker;
 use crate::scopes::Symbol;
 
-const COLORS: [&str; 6] = [
-    "gl_FrontColor",
-    "gl_BackColor",
-    "gl_FrontSecondaryColor",
-    "gl_BackSecondaryColor",
-    "gl_SecondaryColor",
-    "gl_Color",
-];
-
 impl Checker<'_> {
-    fn is_redeclarable(&self, name: &str, span: Span) -> bool {
+    fn is_redeclarable(&self, builtin: Builtin, span: Span) -> bool {
         let is_modern = if self.env.is_es() {
             self.env.version >= 320
                 || self.any_on(&[Extension::EXT_shader_io_blocks, Extension::OES_shader_io_blocks], span)
         } else {
             self.env.version >= 130
         };
-        match name {
-            "gl_TexCoord" => !self.env.is_es(),
-            "gl_Position" | "gl_PointSize" | "gl_ClipVertex" | "gl_FogFragCoord" => {
+        match builtin {
+            Builtin::TexCoord => !self.env.is_es(),
+            Builtin::Position | Builtin::PointSize | Builtin::ClipVertex | Builtin::FogFragCoord => {
                 !self.env.is_es()
                     && (130..=140).contains(&self.env.version)
                     && self.is_on(Extension::ARB_separate_shader_objects, span)
             }
-            "gl_FragDepth" if self.env.is_es() => is_modern || self.is_on(Extension::EXT_conservative_depth, span),
-            "gl_FragDepth" => self.env.version >= 420 || self.is_on(Extension::ARB_conservative_depth, span),
-            "gl_FragCoord" => {
+            Builtin::FragDepth if self.env.is_es() => is_modern || self.is_on(Extension::EXT_conservative_depth, span),
+            Builtin::FragDepth => self.env.version >= 420 || self.is_on(Extension::ARB_conservative_depth, span),
+            Builtin::FragCoord => {
                 is_modern
                     && (self.env.is_es()
                         || self.env.version >= 140
                         || self.is_on(Extension::ARB_fragment_coord_conventions, span))
             }
-            "gl_Color" => is_modern && self.env.stage == Stage::Fragment,
-            "gl_ClipDistance"
-            | "gl_CullDistance"
-            | "gl_ShadingRateEXT"
-            | "gl_PrimitiveShadingRateEXT"
-            | "gl_FragStencilRefARB"
-            | "gl_SampleMask"
-            | "gl_Layer"
-            | "gl_PrimitiveIndicesNV"
-            | "gl_PrimitivePointIndicesEXT"
-            | "gl_PrimitiveLineIndicesEXT"
-            | "gl_PrimitiveTriangleIndicesEXT"
-            | "gl_EnableOpacityMicromapEXT" => is_modern,
-            _ => is_modern && COLORS.contains(&name),
+            Builtin::Color => is_modern && self.env.stage == Stage::Fragment,
+            _ => is_modern && builtin.has(BuiltinTraits::REDECLARABLE),
         }
     }
 
@@ -76,11 +55,11 @@ impl Checker<'_> {
     /// Gives nothing if `name` is not a built-in variable that can be redeclared here.
     pub(super) fn redeclare_builtin(&mut self, name: Ident, ty: TypeId, declared: &Declared) -> Option<VariableId> {
         let (span, new) = (name.span, &declared.qualifiers);
-        let symbol = (self.scopes.is_global() && self.is_redeclarable(self.text(name.name), span))
-            .then(|| self.builtin(name.name))??;
+        let builtin = Builtin::from_name(self.text(name.name))?;
+        let symbol =
+            (self.scopes.is_global() && self.is_redeclarable(builtin, span)).then(|| self.builtin(name.name))??;
         let (id, old_type, qualifiers) = self.parts_of(symbol)?;
-        let (old, builtin) = (*qualifiers, qualifiers.builtin.unwrap_or_default());
-        let is_color = COLORS.contains(&builtin);
+        let (old, is_color) = (*qualifiers, builtin.has(BuiltinTraits::COLOR));
         qualifiers.flags |=
             new.flags & (Flags::VIEWPORT_RELATIVE | if is_color { Flags::INTERPOLATION } else { Flags::empty() });
         new.layout
@@ -93,32 +72,23 @@ impl Checker<'_> {
         let is_first = !self.interface.adopted.contains(&id);
         self.adopt_builtin(id);
         let changes_interpolation = !is_color
-            && builtin != "gl_Layer"
+            && builtin != Builtin::Layer
             && (new.flags ^ old.flags).intersects(Flags::FLAT | Flags::NOPERSPECTIVE);
-        let is_positional = matches!(
-            builtin,
-            "gl_FragCoord"
-                | "gl_FragDepth"
-                | "gl_FragStencilRefARB"
-                | "gl_Position"
-                | "gl_PointSize"
-                | "gl_ClipVertex"
-                | "gl_FogFragCoord"
-        );
+
         rules!(self, BadRedeclaration, span;
             new.storage != old.storage
                 || changes_interpolation
                 || new.has(Flags::MEMORY | Flags::AUXILIARY) && self.env.stage != Stage::Mesh
                 || new.layout.has_any(&[Slot::Location, Slot::ConstantId])
                 => "a redeclaration cannot give `{builtin}` these qualifiers";
-            is_positional
-                && (if builtin == "gl_FragDepth" { !declared.stage.is_empty() } else { is_first })
+            builtin.has(BuiltinTraits::BEFORE_USE)
+                && (if builtin == Builtin::FragDepth { !declared.stage.is_empty() } else { is_first })
                 && self.ir[id].used
                 && symbol == Symbol::Variable(id)
                 => "`{builtin}` is redeclared after it was used";
-            builtin == "gl_Layer" && !new.has(Flags::VIEWPORT_RELATIVE) && !new.layout.has(Slot::SecondaryViewOffset)
+            builtin == Builtin::Layer && !new.has(Flags::VIEWPORT_RELATIVE) && !new.layout.has(Slot::SecondaryViewOffset)
                 => "`gl_Layer` is redeclared only to give it a layout";
-            builtin == "gl_SampleMask" && declared.stage.is_empty()
+            builtin == Builtin::SampleMask && declared.stage.is_empty()
                 => "`gl_SampleMask` is redeclared only to give it a layout";
         );
         self.resize_builtin(builtin, old_type, ty, span);
@@ -126,20 +96,22 @@ impl Checker<'_> {
         Some(id)
     }
 
-    fn builtin_stage_items(&mut self, builtin: &str, declared: &Declared, span: Span) {
+    fn builtin_stage_items(&mut self, builtin: Builtin, declared: &Declared, span: Span) {
         let (conventions, layout) = (Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER, &mut self.unit.layout);
         let (before, mut stated, mut agrees, mut fits) = (layout.modes, Modes::empty(), true, true);
         for &(item, _) in &declared.stage {
             match (builtin, item) {
-                ("gl_FragCoord", StageItem::Mode(modes)) if conventions.contains(modes) => stated |= modes,
-                ("gl_SampleMask", StageItem::Mode(Modes::OVERRIDE_COVERAGE)) => stated |= Modes::OVERRIDE_COVERAGE,
-                ("gl_FragDepth", StageItem::Depth(depth)) => agrees &= settle(&mut layout.depth, depth),
-                ("gl_FragStencilRefARB", StageItem::Stencil(stencil)) => agrees &= settle(&mut layout.stencil, stencil),
+                (Builtin::FragCoord, StageItem::Mode(modes)) if conventions.contains(modes) => stated |= modes,
+                (Builtin::SampleMask, StageItem::Mode(Modes::OVERRIDE_COVERAGE)) => stated |= Modes::OVERRIDE_COVERAGE,
+                (Builtin::FragDepth, StageItem::Depth(depth)) => agrees &= settle(&mut layout.depth, depth),
+                (Builtin::FragStencilRefARB, StageItem::Stencil(stencil)) => {
+                    agrees &= settle(&mut layout.stencil, stencil)
+                }
                 _ => fits = false,
             }
         }
         layout.modes |= stated;
-        if builtin == "gl_FragCoord" {
+        if builtin == Builtin::FragCoord {
             layout.modes |= Modes::FRAG_COORD_REDECLARED;
             agrees &= !before.contains(Modes::FRAG_COORD_REDECLARED)
                 || before & conventions == stated
@@ -151,7 +123,7 @@ impl Checker<'_> {
         );
     }
 
-    pub(super) fn resize_builtin(&mut self, builtin: &str, old: TypeId, new: TypeId, span: Span) {
+    pub(super) fn resize_builtin(&mut self, builtin: Builtin, old: TypeId, new: TypeId, span: Span) {
         let (Type::Array(element, Length::Implicit(open)), Type::Array(new_element, length)) =
             (self.shape(old), self.shape(new))
         else {
@@ -176,12 +148,14 @@ impl Checker<'_> {
         self.ir.types.implicit[open].settled.get_or_insert(length);
     }
 
-    pub(crate) fn check_builtin_size(&mut self, builtin: &str, count: u32, span: Span) {
+    pub(crate) fn check_builtin_size(&mut self, builtin: Builtin, count: u32, span: Span) {
         let limit = match builtin {
-            "gl_SampleMask" | "gl_SampleMaskIn" if self.env.is_es() => return self.check_sample_mask_size(count, span),
-            "gl_TexCoord" => Limit::MaxTextureCoords,
-            "gl_ClipDistance" => Limit::MaxClipDistances,
-            "gl_CullDistance" => Limit::MaxCullDistances,
+            Builtin::SampleMask | Builtin::SampleMaskIn if self.env.is_es() => {
+                return self.check_sample_mask_size(count, span);
+            }
+            Builtin::TexCoord => Limit::MaxTextureCoords,
+            Builtin::ClipDistance => Limit::MaxClipDistances,
+            Builtin::CullDistance => Limit::MaxCullDistances,
             _ => return,
         };
         rules!(self, LimitExceeded, span;
@@ -229,7 +203,7 @@ impl Checker<'_> {
         qualifiers.flags |= new.flags;
         qualifiers.layout.overlay(&new.layout);
         // A limit such as `gl_MaxImageUnits` is in the module only if the shader reads it.
-        if new.layout.has(Slot::ConstantId) && qualifiers.builtin != Some("gl_EnableOpacityMicromapEXT") {
+        if new.layout.has(Slot::ConstantId) && qualifiers.builtin != Some(Builtin::EnableOpacityMicromapEXT) {
             return;
         }
         let qualifiers = *qualifiers;

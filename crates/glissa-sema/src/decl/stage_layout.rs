@@ -1,7 +1,7 @@
 //! Qualifiers that stand alone: the layout of the stage, and the defaults of later declarations.
 
 use glissa_ir::{Flags, MatrixOrder, Modes, Packing, Primitive, Qualifiers, Slot, Storage, TypeId, Value};
-use glissa_language::{Environment, Extension, Limit, Stage};
+use glissa_language::{Builtin, Environment, Extension, Limit, Stage};
 use glissa_source::Span;
 
 use super::Declared;
@@ -224,7 +224,7 @@ impl Checker<'_> {
     }
 
     fn update_workgroup_size(&mut self, span: Span) {
-        let Some(id) = self.builtin_named("gl_WorkGroupSize") else { return };
+        let Some(id) = self.builtin_named(Builtin::WorkGroupSize) else { return };
         let sizes = self.unit.layout.local_size.map(|size| Value::Uint(size.unwrap_or(1).into()));
         self.ir[id].value = Some(self.constant(TypeId::vector(glissa_language::Scalar::U32, 3), &sizes, span));
         self.ir[id]

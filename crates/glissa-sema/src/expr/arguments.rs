@@ -1,5 +1,6 @@
 //! Passes arguments: what each direction asks of them, and the temporaries of converted outputs.
 
+use glissa_builtins::BuiltinFunction as F;
 use glissa_ir::{Direction, ExprId, ExprKind, Flags, Qualifiers, Storage, Type, TypeId};
 use glissa_source::Span;
 
@@ -59,7 +60,7 @@ impl Checker<'_> {
             // To glslang, a built-in function's long vector is never quite the argument's type.
             let is_generic = match (self.ir[call].kind, self.shape(ty)) {
                 (ExprKind::Builtin(id, _), Type::LongVector(..) | Type::CoopVector(..)) => {
-                    !matches!(glissa_builtins::name(id), "frexp" | "saturatedConvertEXT")
+                    !matches!(F::of(id), F::Frexp | F::SaturatedConvertEXT)
                 }
                 _ => false,
             };

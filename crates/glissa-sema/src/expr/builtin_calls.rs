@@ -1,6 +1,6 @@
 //! The call of a built-in function whose overload has been chosen: its value, type and precision.
 
-use glissa_builtins::Overload;
+use glissa_builtins::{BuiltinFunction as F, Overload};
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Precision, Type, TypeId, Value};
 use glissa_language::Scalar;
 use glissa_source::Span;
@@ -20,20 +20,20 @@ impl Checker<'_> {
         callee: Ident,
         span: Span,
     ) -> ExprId {
-        let name = glissa_builtins::name(overload.id);
+        let function = F::of(overload.id);
         let further = glissa_builtins::further_requirements(overload, &self.ir.types);
         for needs in further.into_iter().chain([overload.requires]).filter(|needs| !needs.is_empty()) {
-            self.require_extension(needs, &format!("this form of `{name}`"), callee.span);
+            self.require_extension(needs, &format!("this form of `{function}`"), callee.span);
         }
         let signature = builtin_signature(overload);
         // Arguments that become a type's parameters keep their own types.
-        if !name.starts_with("createTensor") {
+        if !matches!(function, F::CreateTensorLayoutNV | F::CreateTensorViewNV) {
             self.pass(&signature, &mut arguments);
         }
         for (parameter, &argument) in overload.params.iter().zip(&arguments) {
             let is_late = parameter.constant && self.ir[argument].constness == Constness::Runtime;
             rules!(self, NotConstant, self.span_of(argument);
-                is_late => "this argument of `{name}` must be a constant";
+                is_late => "this argument of `{function}` must be a constant";
             );
             if self.scalar(parameter.ty).is_some() && overload.requires.is_empty() {
                 self.require_arithmetic(parameter.ty, "calling a built-in function", callee.span);
@@ -41,7 +41,7 @@ impl Checker<'_> {
         }
         self.check_builtin_arguments(overload, &arguments, callee.span);
         let ty = self.builtin_result(overload, &arguments);
-        if let Some(values) = self.fold_builtin(name, &arguments, ty) {
+        if let Some(values) = self.fold_builtin(function, &arguments, ty) {
             let node = self.constant(ty, &values, span);
             self.ir[node].precision = overload.result_precision;
             return node;
@@ -55,10 +55,10 @@ impl Checker<'_> {
         self.convert_outputs(node, list, &signature)
     }
 
-    fn fold_builtin(&self, name: &str, arguments: &[ExprId], ty: TypeId) -> Option<fold::Values> {
+    fn fold_builtin(&self, function: F, arguments: &[ExprId], ty: TypeId) -> Option<fold::Values> {
         let values: SmallVec<[&[Value]; 4]> =
             arguments.iter().map(|&argument| self.ir.constant(argument)).collect::<Option<_>>()?;
-        fold::call(name, &values, self.scalar(ty).filter(|_| !values.is_empty())?, self.ir.types.components(ty))
+        fold::call(function, &values, self.scalar(ty).filter(|_| !values.is_empty())?, self.ir.types.components(ty))
     }
 
     /// The functions that create a tensor layout or view take its type's parameters as arguments.

@@ -1,6 +1,6 @@
 //! What built-in functions ask of their arguments, beyond their types.
 
-use glissa_builtins::{Form, Overload, Traits};
+use glissa_builtins::{BuiltinFunction as F, Form, Overload, Traits};
 use glissa_ir::{Constness, ExprId, ExprKind, Flags, Interlock, Modes, Slot, Storage, Type};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
 use glissa_source::Span;
@@ -17,10 +17,10 @@ const LOCATED: [(Traits, [Storage; 2]); 3] = [
 
 impl Checker<'_> {
     pub(super) fn check_builtin_arguments(&mut self, overload: &Overload, arguments: &[ExprId], at: Span) {
-        let (lowering, name) = (glissa_builtins::lowering(overload.id), glissa_builtins::name(overload.id));
+        let (lowering, function) = (glissa_builtins::lowering(overload.id), F::of(overload.id));
         let sampler = arguments.first().and_then(|&first| self.ir.types.sampler_of(self.type_of(first)));
-        if let (Some(texturing), Some(sampler)) = (glissa_builtins::texturing(overload.id), sampler) {
-            self.check_texturing(texturing, sampler, name, arguments, at);
+        if let Some(sampler) = sampler.filter(|_| glissa_builtins::is_texturing(overload.id)) {
+            self.check_texturing(overload.id, sampler, arguments, at);
         }
         if overload.requires.is_empty() && self.scalar(overload.result).is_some() {
             self.require_arithmetic(overload.result, "calling a built-in function", at);
@@ -35,44 +35,44 @@ impl Checker<'_> {
             let location = overload.params.iter().zip(arguments).rfind(|pair| pair.0.constant);
             location.into_iter().for_each(|(_, &location)| self.check_declared_at(storages, location, at));
         }
-        if self.env.is_spirv() && !self.env.spirv_at_least(SpirvVersion::V1_3) && name.starts_with("subgroup") {
-            let problem = problem!(WrongTarget, at, "`{name}` needs SPIR-V 1.3");
+        if self.env.is_spirv() && !self.env.spirv_at_least(SpirvVersion::V1_3) && lowering.has(Traits::SPIRV_1_3) {
+            let problem = problem!(WrongTarget, at, "`{function}` needs SPIR-V 1.3");
             self.report(problem.help("compile with `--target-env vulkan1.1`"));
         }
         self.check_particular_function(overload, arguments, at);
     }
 
     fn check_particular_function(&mut self, overload: &Overload, arguments: &[ExprId], at: Span) {
-        let (lowering, name) = (glissa_builtins::lowering(overload.id), glissa_builtins::name(overload.id));
-        match (lowering.form, name) {
-            (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, "tensorSizeARM") => {
-                self.check_cooperative(name, arguments, at)
+        let (lowering, function) = (glissa_builtins::lowering(overload.id), F::of(overload.id));
+        match (lowering.form, function) {
+            (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, F::TensorSizeARM) => {
+                self.check_cooperative(overload.id, arguments, at)
             }
             (Form::Printf, _) => {
                 let has_format =
                     arguments.first().is_some_and(|&first| matches!(self.ir[first].kind, ExprKind::String(_)));
-                rules!(self, BadArgument, at; !has_format => "`{name}` takes a string first";);
+                rules!(self, BadArgument, at; !has_format => "`{function}` takes a string first";);
             }
-            _ if lowering.has(Traits::STORES) => self.check_array_conversion(name, arguments, at),
-            (Form::Atomic, _) => self.check_atomic(name, arguments, at),
-            (Form::ScopedBarrier, _) if !arguments.is_empty() => self.check_semantics(name, arguments, at),
-            (_, "barrier") if self.env.stage == Stage::TessControl => self.check_unconditional(name, at),
-            (_, "beginInvocationInterlockARB" | "endInvocationInterlockARB") => self.check_interlock(name, at),
-            (_, "subgroupBroadcast" | "subgroupQuadBroadcast") if !self.env.spirv_at_least(SpirvVersion::V1_5) => {
+            _ if lowering.has(Traits::STORES) => self.check_array_conversion(function, arguments, at),
+            (Form::Atomic, _) => self.check_atomic(overload.id, arguments, at),
+            (Form::ScopedBarrier, _) if !arguments.is_empty() => self.check_semantics(overload.id, arguments, at),
+            (_, F::Barrier) if self.env.stage == Stage::TessControl => self.check_unconditional(function, at),
+            (_, F::BeginInvocationInterlockARB | F::EndInvocationInterlockARB) => self.check_interlock(function, at),
+            (_, F::SubgroupBroadcast | F::SubgroupQuadBroadcast) if !self.env.spirv_at_least(SpirvVersion::V1_5) => {
                 rules!(self, NotConstant, at;
                     self.ir[arguments[1]].constness == Constness::Runtime
                         => "before SPIR-V 1.5, the invocation must be a constant";
                 );
             }
-            (_, "EmitStreamVertex" | "EndStreamPrimitive") => self.unit.layout.modes |= Modes::MULTI_STREAM,
-            (_, "textureSamples" | "imageSamples") => self.require(&features::SAMPLE_COUNT, at),
-            (_, "fma" | "frexp" | "ldexp")
+            (_, F::EmitStreamVertex | F::EndStreamPrimitive) => self.unit.layout.modes |= Modes::MULTI_STREAM,
+            (_, F::TextureSamples | F::ImageSamples) => self.require(&features::SAMPLE_COUNT, at),
+            (_, F::Fma | F::Frexp | F::Ldexp)
                 if overload.params.iter().all(|it| self.scalar(it.ty) != Some(Scalar::F64)) =>
             {
-                self.require_as(&features::FLOAT_PARTS, || format!("`{name}`"), at)
+                self.require_as(&features::FLOAT_PARTS, || format!("`{function}`"), at)
             }
-            _ if name.starts_with("dFd") || name.starts_with("fwidth") => self.check_derivative(name, at),
-            _ if name.starts_with("interpolateAt") => self.check_interpolant(name, arguments[0], at),
+            _ if lowering.has(Traits::DERIVATIVE) => self.check_derivative(function, at),
+            _ if lowering.has(Traits::INTERPOLATES) => self.check_interpolant(function, arguments[0], at),
             _ => {}
         }
     }
@@ -86,29 +86,29 @@ impl Checker<'_> {
         rules!(self, BadArgument, at; !is_declared => "no `{}` is declared at this location", storages[0].keyword(););
     }
 
-    fn check_interlock(&mut self, name: &str, at: Span) {
-        self.check_unconditional(name, at);
-        let (calls, due) = (self.flow.interlock_calls, u32::from(name.starts_with("end")));
+    fn check_interlock(&mut self, function: F, at: Span) {
+        self.check_unconditional(function, at);
+        let (calls, due) = (self.flow.interlock_calls, u32::from(function == F::EndInvocationInterlockARB));
         self.flow.interlock_calls = calls.max(due + 1);
         rules!(self, MisplacedCall, at; calls != due => "an interlock begins once and then ends once";);
         self.unit.layout.interlock.get_or_insert(Interlock::PixelOrdered);
     }
 
-    fn check_derivative(&mut self, name: &str, at: Span) {
+    fn check_derivative(&mut self, function: F, at: Span) {
         let needs_group = matches!(self.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
             && self.is_on(Extension::KHR_compute_shader_derivatives, at);
         let has_group = self.unit.layout.modes.intersects(Modes::DERIVATIVE_GROUPS);
-        rules!(self, MissingLayout, at; needs_group && !has_group => "`{name}` needs a `derivative_group_…` layout";);
+        rules!(self, MissingLayout, at; needs_group && !has_group => "`{function}` needs a `derivative_group_…` layout";);
     }
 
-    fn check_unconditional(&mut self, name: &str, at: Span) {
+    fn check_unconditional(&mut self, function: F, at: Span) {
         let is_misplaced = self.flow.depth > 0 || self.flow.has_returned || self.function != self.unit.entry_point;
         rules!(self, MisplacedCall, at;
-            is_misplaced => "`{name}` belongs in `main`, outside all control flow and before any `return`";
+            is_misplaced => "`{function}` belongs in `main`, outside all control flow and before any `return`";
         );
     }
 
-    fn check_interpolant(&mut self, name: &str, interpolant: ExprId, at: Span) {
+    fn check_interpolant(&mut self, function: F, interpolant: ExprId, at: Span) {
         let qualifiers = self.qualifiers_of(interpolant);
         let is_lane = match self.ir[interpolant].kind {
             ExprKind::Index(base, _) => {
@@ -119,9 +119,9 @@ impl Checker<'_> {
         };
         rules!(self, BadArgument, at;
             qualifiers.storage != Storage::In || is_lane && !self.env.at_least(440, 0)
-                => "`{name}` takes an input, or an element of one";
-            name.ends_with("AMD") && !qualifiers.has(Flags::EXPLICIT_INTERPOLATION)
-                => "`{name}` takes an `__explicitInterpAMD` input";
+                => "`{function}` takes an input, or an element of one";
+            function == F::InterpolateAtVertexAMD && !qualifiers.has(Flags::EXPLICIT_INTERPOLATION)
+                => "`{function}` takes an `__explicitInterpAMD` input";
         );
     }
 }

@@ -71,12 +71,12 @@ impl Checker<'_> {
 
     /// Leaves out the built-in overloads of extensions that are off, and of rare types that the call does not use.
     fn overloads_worth_showing(&mut self, callee: Ident, types: &[TypeId]) -> Vec<Signature> {
-        let family = glissa_builtins::find(self.text(callee.name), &self.env);
-        let Some(family) = family.filter(|_| !self.has_own_overloads(callee.name)) else {
+        let builtin = glissa_builtins::find(self.text(callee.name), &self.env);
+        let Some(builtin) = builtin.filter(|_| !self.has_own_overloads(callee.name)) else {
             return self.functions.named(callee.name).iter().map(|&function| self.signature(function, types)).collect();
         };
         let mut overloads = Vec::new();
-        glissa_builtins::all_overloads(family, &self.env, &mut self.ir.types, &mut overloads);
+        glissa_builtins::all_overloads(builtin, &self.env, &mut self.ir.types, &mut overloads);
         overloads.retain(|overload| overload.requires.is_empty() || self.any_on(overload.requires, callee.span));
         let is_familiar = |&(ty, _): &(TypeId, _)| {
             matches!(self.scalar(ty), None | Some(Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32))

@@ -47,8 +47,8 @@ impl Checker<'_> {
         }
         let mut builtins = std::mem::take(&mut self.functions.scratch);
         builtins.clear();
-        if let Some(family) = glissa_builtins::find(self.names.text(callee.name), &self.env) {
-            glissa_builtins::overloads(family, &self.env, &types, &mut self.ir.types, &mut builtins);
+        if let Some(builtin) = glissa_builtins::find(self.names.text(callee.name), &self.env) {
+            glissa_builtins::overloads(builtin, &self.env, &types, &mut self.ir.types, &mut builtins);
         }
         let exact = builtins
             .iter()

@@ -1,6 +1,7 @@
 //! What the functions on cooperative matrices, cooperative vectors and tensors ask of their arguments.
 
-use glissa_ir::{Constness, CoopMatrix, ExprId, ExprKind, Flags, Length, Storage, Type, TypeId};
+use glissa_builtins::{BuiltinFunction as F, Form};
+use glissa_ir::{BuiltinId, Constness, CoopMatrix, ExprId, ExprKind, Flags, Length, Storage, Type, TypeId};
 use glissa_language::Scalar;
 use glissa_source::Span;
 
@@ -10,62 +11,63 @@ use crate::checker::Checker;
 const OUT_OF_BOUNDS_VALUE: i64 = 2;
 
 impl Checker<'_> {
-    pub(super) fn check_cooperative(&mut self, name: &str, arguments: &[ExprId], at: Span) {
-        match (name, arguments) {
-            ("coopMatMulAdd", &[a, b, c, ..]) => self.check_product([a, b, c], at),
-            ("coopMatReduceNV" | "coopMatReduceEXT", &[_, source, _, combine]) => {
+    pub(super) fn check_cooperative(&mut self, overload: BuiltinId, arguments: &[ExprId], at: Span) {
+        let callee = F::of(overload);
+        match (callee, arguments) {
+            (F::CoopMatMulAdd, &[a, b, c, ..]) => self.check_product([a, b, c], at),
+            (F::CoopMatReduceNV | F::CoopMatReduceEXT, &[_, source, _, combine]) => {
                 let component = self.component_type(source);
                 self.check_callback(combine, &[Some(component); 2], Some(component), at);
             }
-            ("coopMatPerElementNV" | "coopMatPerElementEXT", &[result, source, function, ref extra @ ..]) => {
+            (F::CoopMatPerElementNV | F::CoopMatPerElementEXT, &[result, source, function, ref extra @ ..]) => {
                 let (ty, component) = (self.type_of(source), self.component_type(source));
                 let is_matrix = |ty| matches!(self.shape(ty), Type::CoopMatrix(_));
                 let extra = extra.iter().map(|&argument| self.type_of(argument));
                 let agrees = self.type_of(result) == ty && extra.clone().all(|other| !is_matrix(other) || other == ty);
                 let mut parameters = vec![Some(TypeId::UINT), Some(TypeId::UINT), Some(component)];
                 parameters.extend(extra.map(|other| Some(if is_matrix(other) { component } else { other })));
-                rules!(self, BadArgument, at; !agrees => "all matrices of `{name}` have one type";);
+                rules!(self, BadArgument, at; !agrees => "all matrices of `{callee}` have one type";);
                 self.check_callback(function, &parameters, Some(component), at);
             }
-            ("coopVecOuterProductAccumulateNV", &[a, b, ..]) => {
+            (F::CoopVecOuterProductAccumulateNV, &[a, b, ..]) => {
                 rules!(self, BadArgument, at;
                     self.component_type(a) != self.component_type(b) => "both vectors have one component type";
                 );
             }
-            ("coopVecMatMulNV" | "coopVecMatMulAddNV", &[_, _, interpretation, ..]) => {
+            (F::CoopVecMatMulNV | F::CoopVecMatMulAddNV, &[_, _, interpretation, ..]) => {
                 rules!(self, NotConstant, at;
                     self.ir[interpretation].constness == Constness::Runtime => "an interpretation must be a constant";
                 );
             }
-            ("tensorReadARM" | "tensorWriteARM" | "tensorSizeARM", _) => self.check_tensor(name, arguments, at),
-            ("saturatedConvertEXT", &[result, source]) => {
+            (F::TensorReadARM | F::TensorWriteARM | F::TensorSizeARM, _) => self.check_tensor(callee, arguments, at),
+            (F::SaturatedConvertEXT, &[result, source]) => {
                 let is_small = |expr| matches!(self.scalar(self.type_of(expr)), Some(Scalar::E5M2 | Scalar::E4M3));
                 let [to, from] = [result, source].map(|expr| self.ir.types.components(self.type_of(expr)));
                 rules!(self, BadArgument, at;
                     !is_small(result) || is_small(source) || to != from
-                        => "`{name}` converts a wider value to an 8-bit float of the same shape";
+                        => "`{callee}` converts a wider value to an 8-bit float of the same shape";
                 );
             }
             _ => {}
         }
-        if !name.starts_with("coop") {
+        if glissa_builtins::lowering(overload).form != Form::Cooperative {
             return;
         }
         for &argument in arguments {
             let is_memory =
                 matches!(self.qualifiers_of(argument).storage, Storage::Buffer | Storage::Shared | Storage::Uniform);
             rules!(self, BadArgument, at;
-                self.is_array(self.type_of(argument)) && !is_memory && !name.contains("QCOM")
-                    => "`{name}` works on an array in a buffer block or in `shared` memory";
+                self.is_array(self.type_of(argument)) && !is_memory
+                    => "`{callee}` works on an array in a buffer block or in `shared` memory";
             );
         }
-        if let ("coopMatLoadTensorNV", &[matrix, _, _, layout, ref rest @ ..]) = (name, arguments) {
+        if let (F::CoopMatLoadTensorNV, &[matrix, _, _, layout, ref rest @ ..]) = (callee, arguments) {
             self.check_decoders(matrix, layout, rest, at);
         }
     }
 
     /// The functions of GL_QCOM_cooperative_matrix_conversion.
-    pub(super) fn check_array_conversion(&mut self, name: &str, arguments: &[ExprId], at: Span) {
+    pub(super) fn check_array_conversion(&mut self, callee: F, arguments: &[ExprId], at: Span) {
         let &[source, target] = arguments else { return };
         let [from, to] = [source, target].map(|expr| self.innermost_scalar(self.type_of(expr)));
         let bits = |expr| match self.shape(self.type_of(expr)) {
@@ -74,10 +76,11 @@ impl Checker<'_> {
             }
             _ => None,
         };
-        let is_resized = name == "bitcastQCOM" && bits(source).zip(bits(target)).is_some_and(|(from, to)| from != to);
-        let array = match name {
-            "vectorToCoopmatQCOM" => from,
-            "coopmatToVectorQCOM" => to,
+        let is_resized =
+            callee == F::BitcastQCOM && bits(source).zip(bits(target)).is_some_and(|(from, to)| from != to);
+        let array = match callee {
+            F::VectorToCoopmatQCOM => from,
+            F::CoopmatToVectorQCOM => to,
             _ => None,
         };
         rules!(self, BadArgument, at;
@@ -152,7 +155,7 @@ impl Checker<'_> {
         );
     }
 
-    fn check_tensor(&mut self, name: &str, arguments: &[ExprId], at: Span) {
+    fn check_tensor(&mut self, callee: F, arguments: &[ExprId], at: Span) {
         let Type::Tensor(scalar, rank) = self.shape(self.type_of(arguments[0])) else { return };
         let &[tensor, coordinates, data, ref operands @ ..] = arguments else {
             let dimension = self.ir.constant_integer(arguments[1]);
@@ -161,7 +164,7 @@ impl Checker<'_> {
                     => "the dimension is a constant below {rank}, the tensor's rank";
             );
         };
-        let is_read = name == "tensorReadARM";
+        let is_read = callee == F::TensorReadARM;
         let has_fallback = operands
             .first()
             .and_then(|&mask| self.ir.constant_integer(mask))
@@ -172,7 +175,7 @@ impl Checker<'_> {
         let has_bad_fallback = has_fallback && !(is_read && operands.get(1).is_some_and(is_fallback));
         rules!(self, BadArgument, at;
             self.qualifiers_of(tensor).has(if is_read { Flags::WRITEONLY } else { Flags::READONLY })
-                => "the tensor's memory qualifier rules out `{name}`";
+                => "the tensor's memory qualifier rules out `{callee}`";
             self.ir.types.total_elements(self.type_of(coordinates)) != rank => "this tensor takes {rank} coordinates";
             self.innermost_scalar(self.type_of(data)) != Some(scalar)
                 => "the data must be `{}`, like the tensor's elements", scalar.name();

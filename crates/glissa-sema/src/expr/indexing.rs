@@ -1,7 +1,7 @@
 //! Indexing, and the run-time sizes and features that it needs.
 
 use glissa_ir::{ExprId, ExprKind, Flags, Length, Qualifiers, Storage, Type, TypeId};
-use glissa_language::{Extension, Opaque, Stage};
+use glissa_language::{Builtin, Extension, Opaque, Stage};
 use glissa_source::Span;
 
 use crate::checker::Checker;
@@ -40,7 +40,7 @@ impl Checker<'_> {
                 {
                     let count = position.min(i32::MAX as usize) as u32 + 1;
                     self.check_builtin_size(builtin, count, at);
-                    if builtin.starts_with("gl_SampleMask") && !self.env.is_es() {
+                    if matches!(builtin, Builtin::SampleMask | Builtin::SampleMaskIn) && !self.env.is_es() {
                         self.check_sample_mask_size(count, at);
                     }
                 }
@@ -107,7 +107,7 @@ impl Checker<'_> {
             }
         } else if self.env.stage == Stage::Fragment
             && qualifiers.storage == Storage::Out
-            && qualifiers.builtin != Some("gl_SampleMask")
+            && qualifiers.builtin != Some(Builtin::SampleMask)
             && matches!(self.ir[base].kind, ExprKind::Variable(_))
         {
             self.require(&features::VARIABLE_OUTPUT_INDEX, at);
@@ -121,7 +121,7 @@ impl Checker<'_> {
         let is_heap = qualifiers.has(Flags::DESCRIPTOR_HEAP) || qualifiers.storage.is_heap();
         if self.is_runtime_array(base)
             || is_heap
-            || matches!(qualifiers.builtin, Some("gl_SampleMask" | "gl_SampleMaskIn"))
+            || matches!(qualifiers.builtin, Some(Builtin::SampleMask | Builtin::SampleMaskIn))
         {
             return;
         }

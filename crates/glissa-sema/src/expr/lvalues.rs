@@ -1,7 +1,7 @@
 //! What may be written, and what may be read.
 
 use glissa_ir::{Constness, ExprId, ExprKind, Flags, Modes, Storage, Type, VariableId};
-use glissa_language::{Extension, Stage};
+use glissa_language::{Builtin, Extension, Stage};
 use glissa_source::{Name, Span};
 
 use crate::checker::Checker;
@@ -93,11 +93,11 @@ impl Checker<'_> {
                 Some("only an intersection shader sets hit attributes")
             }
             Storage::TaskPayloadShared if self.env.stage == Stage::Mesh => Some("only a task shader sets the payload"),
-            Storage::Out if qualifiers.builtin == Some("gl_FragStencilRefARB") => {
+            Storage::Out if qualifiers.builtin == Some(Builtin::FragStencilRefARB) => {
                 *modes |= Modes::STENCIL_REPLACING;
                 None
             }
-            Storage::Out if matches!(qualifiers.builtin, Some("gl_FragDepth" | "gl_FragDepthEXT")) => {
+            Storage::Out if matches!(qualifiers.builtin, Some(Builtin::FragDepth | Builtin::FragDepthEXT)) => {
                 *modes |= Modes::DEPTH_REPLACING;
                 (self.env.is_es() && modes.contains(Modes::EARLY_FRAGMENT_TESTS))
                     .then_some("the depth test has already run")
@@ -111,7 +111,7 @@ impl Checker<'_> {
         let ExprKind::Variable(array) = self.ir[base].kind else { return };
         let qualifiers = &self.ir[array].qualifiers;
         if self.env.stage == Stage::TessControl && qualifiers.storage == Storage::Out && !qualifiers.has(Flags::PATCH) {
-            let is_invocation = |id: VariableId| self.ir[id].qualifiers.builtin == Some("gl_InvocationID");
+            let is_invocation = |id: VariableId| self.ir[id].qualifiers.builtin == Some(Builtin::InvocationID);
             let is_own = matches!(self.ir[index].kind, ExprKind::Variable(id) if is_invocation(id));
             rules!(self, NotAssignable, self.span_of(index);
                 !is_own => "a per-vertex output is written only at `[gl_InvocationID]`";

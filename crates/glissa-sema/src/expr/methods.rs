@@ -1,7 +1,7 @@
 //! `length()`, the only method.
 
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Type, TypeId, Value};
-use glissa_language::{Extension, Scalar};
+use glissa_language::{Builtin, Extension, Scalar};
 use glissa_source::Span;
 use glissa_syntax::tree::Ident;
 
@@ -54,7 +54,7 @@ impl Checker<'_> {
                 self.node(ExprKind::Length(base), result, span)
             }
             Length::Implicit(_)
-                if matches!(self.qualifiers_of(base).builtin, Some("gl_SampleMask" | "gl_SampleMaskIn"))
+                if matches!(self.qualifiers_of(base).builtin, Some(Builtin::SampleMask | Builtin::SampleMaskIn))
                     && self.env.is_es() =>
             {
                 let words = self.sample_mask_words();

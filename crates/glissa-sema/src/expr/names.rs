@@ -3,7 +3,7 @@
 use glissa_ir::{
     Constness, ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, Type, TypeId, Variable, VariableId,
 };
-use glissa_language::{BuiltinVariable, Extension};
+use glissa_language::{Builtin, BuiltinVariable, Extension};
 use glissa_source::{Name, Span};
 
 use crate::checker::Checker;
@@ -15,7 +15,7 @@ impl Checker<'_> {
             Some(Symbol::Variable(variable)) => {
                 self.note_use(variable, span);
                 let node = self.variable(variable, span);
-                if self.ir[variable].qualifiers.builtin == Some("gl_WorkGroupSize") {
+                if self.ir[variable].qualifiers.builtin == Some(Builtin::WorkGroupSize) {
                     let layout = &self.unit.layout;
                     let is_declared = layout.local_size.iter().chain(&layout.local_size_ids).any(Option::is_some);
                     self.flow.early_workgroup_size = (!is_declared).then_some(node);
@@ -54,7 +54,9 @@ impl Checker<'_> {
 
     fn note_use(&mut self, variable: VariableId, span: Span) {
         // For SPIR-V, it is declared at its first use, as if by the shader.
-        if self.ir[variable].qualifiers.builtin == Some("gl_FragColor") && !self.ir[variable].used && !self.env.is_es()
+        if self.ir[variable].qualifiers.builtin == Some(Builtin::FragColor)
+            && !self.ir[variable].used
+            && !self.env.is_es()
         {
             let Variable { ty, mut qualifiers, .. } = self.ir[variable];
             qualifiers.precision = glissa_ir::Precision::None;
@@ -116,16 +118,17 @@ impl Checker<'_> {
     fn report_undeclared(&mut self, name: Name, span: Span) {
         let text = self.text(name);
         let mut problem = problem!(Undeclared, span, "`{text}` is not declared here");
-        let renamed = match text {
-            "gl_VertexID" => Some("gl_VertexIndex"),
-            "gl_InstanceID" => Some("gl_InstanceIndex"),
+        let builtin = Builtin::from_name(text);
+        let renamed = match builtin {
+            Some(Builtin::VertexID) => Some(Builtin::VertexIndex.name()),
+            Some(Builtin::InstanceID) => Some(Builtin::InstanceIndex.name()),
             _ => None,
         };
         if let Some(refusal) = glissa_syntax::unavailable_keyword(text, &self.env, span) {
             problem = refusal;
         } else if renamed.is_some() && self.env.is_vulkan() {
             problem = problem.did_you_mean(span, renamed);
-        } else if BuiltinVariable::exists_anywhere(text) {
+        } else if builtin.is_some_and(BuiltinVariable::exists_anywhere) {
             problem = problem.note("it is built in, but not for this stage, version and target");
         } else {
             let builtins = BuiltinVariable::all(&self.env).map(|row| row.name() as &str);

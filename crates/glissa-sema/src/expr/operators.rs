@@ -9,6 +9,13 @@ use super::operands::{self, is_shift, symbol};
 use crate::checker::Checker;
 use crate::{features, fold};
 
+/// What can be done with a whole structure or array.
+#[derive(Clone, Copy, PartialEq)]
+enum WholeUse {
+    Assignment,
+    Comparison,
+}
+
 impl Checker<'_> {
     pub(super) fn unary_expression(&mut self, op: tree::UnaryOp, operand: ExprId, at: Span, span: Span) -> ExprId {
         let (op, text) = match op {
@@ -23,7 +30,7 @@ impl Checker<'_> {
         };
         let ty = self.type_of(operand);
         let Some(op) = op.filter(|_| ty != TypeId::ERROR) else { return operand };
-        let writes = text.len() == 2;
+        let writes = op.writes();
         if op == UnaryOp::Complement {
             self.require(&features::INTEGER_OPERATORS, at);
         }
@@ -67,7 +74,8 @@ impl Checker<'_> {
             self.check_readable(operand, at);
             self.require_arithmetic(self.type_of(operand), "arithmetic", at);
         }
-        if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && !self.check_whole_value(left, "compared", at) {
+        if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && !self.check_whole_value(left, WholeUse::Comparison, at)
+        {
             return self.invalid(span);
         }
         self.binary(op, left, right, at).unwrap_or_else(|| {
@@ -89,12 +97,13 @@ impl Checker<'_> {
     }
 
     /// Whether `expr` can be assigned or compared as a whole.
-    fn check_whole_value(&mut self, expr: ExprId, verb: &str, at: Span) -> bool {
+    fn check_whole_value(&mut self, expr: ExprId, whole: WholeUse, at: Span) -> bool {
         let ty = self.type_of(expr);
         if self.scalar(ty).is_some() {
             return true;
         }
         let (types, errors) = (&self.ir.types, self.diagnostics.error_count());
+        let verb = if whole == WholeUse::Comparison { "compared" } else { "assigned" };
         let has_array = types.contains(ty, |part| matches!(part, Type::Array(..)));
         let has_handle = types.contains_opaque(ty) && !self.is_on(Extension::ARB_bindless_texture, at);
         let is_specialized =
@@ -105,7 +114,7 @@ impl Checker<'_> {
         rules!(self, BadOperands, at;
             has_handle => "`{}` is or holds an opaque type, and cannot be {verb}", self.spell(ty);
             is_specialized => "an array whose size is a specialization constant cannot be {verb} as a whole";
-            verb == "compared" && matches!(self.shape(ty), Type::Reference(_))
+            whole == WholeUse::Comparison && matches!(self.shape(ty), Type::Reference(_))
                 => "buffer references cannot be compared";
         );
         self.diagnostics.error_count() == errors
@@ -221,7 +230,7 @@ impl Checker<'_> {
         if self.scalar(ty).is_none() {
             self.require_arithmetic(ty, "assigning a whole structure or array", at);
         }
-        let is_sound = self.check_whole_value(target, "assigned", at) && self.check_writable(target, at);
+        let is_sound = self.check_whole_value(target, WholeUse::Assignment, at) && self.check_writable(target, at);
         self.check_readable(value, at);
         if !is_sound || self.is_error(target) || self.is_error(value) {
             return target;

@@ -1,23 +1,18 @@
 //! What the texture and image functions ask of their arguments.
 
-use glissa_builtins::{Form, Texturing, Traits};
-use glissa_ir::{Constness, ExprId, Flags, Type};
-use glissa_language::{Dim, Extension, Limit, Sampler, SamplerKind, Scalar};
+use glissa_builtins::{BuiltinFunction, Effects, Form, Lowering, Traits};
+use glissa_ir::{BuiltinId, Constness, ExprId, Flags, Type};
+use glissa_language::{Dim, Extension, Format, Limit, Sampler, SamplerKind, Scalar};
 use glissa_source::Span;
 
 use crate::checker::Checker;
 use crate::features;
 
 impl Checker<'_> {
-    pub(super) fn check_texturing(
-        &mut self,
-        texturing: Texturing,
-        sampler: Sampler,
-        name: &str,
-        arguments: &[ExprId],
-        at: Span,
-    ) {
-        let Texturing { form, traits, reads, writes } = texturing;
+    pub(super) fn check_texturing(&mut self, overload: BuiltinId, sampler: Sampler, arguments: &[ExprId], at: Span) {
+        let (name, &Lowering { form, traits, effects, .. }) =
+            (BuiltinFunction::of(overload), glissa_builtins::lowering(overload));
+        let (reads, writes) = (effects.contains(Effects::READS), effects.contains(Effects::WRITES));
         if sampler.kind == SamplerKind::Texture
             && (form == Form::Query || form == Form::Sample && sampler.dim != Dim::Buffer)
         {
@@ -34,7 +29,7 @@ impl Checker<'_> {
                 writes && qualifiers.has(Flags::READONLY) => "`{name}` writes, and this image is `readonly`";
             );
             if form == Form::ImageAtomic {
-                self.check_image_atomic(sampler, name, arguments, at);
+                self.check_image_atomic(sampler, overload, arguments, at);
             }
         }
         if form != Form::Sample {
@@ -60,10 +55,10 @@ impl Checker<'_> {
         }
     }
 
-    fn check_image_atomic(&mut self, image: Sampler, name: &str, arguments: &[ExprId], at: Span) {
-        let format = self.qualifiers_of(arguments[0]).format.map(|format| format.name());
+    fn check_image_atomic(&mut self, image: Sampler, overload: BuiltinId, arguments: &[ExprId], at: Span) {
+        let format = self.qualifiers_of(arguments[0]).format;
         let is_word = image.scalar == Scalar::F16
-            || matches!(format, Some("r32i" | "r32ui" | "r64i" | "r64ui" | "r32f" | "rg16f" | "rgba16f"));
+            || format.is_some_and(|format| format.is_one_word() || matches!(format, Format::rg16f | Format::rgba16f));
         let has_half_vector =
             arguments.iter().any(|&it| matches!(self.shape(self.type_of(it)), Type::Vector(Scalar::F16, _)));
         rules!(self, BadArgument, at;
@@ -73,7 +68,7 @@ impl Checker<'_> {
                 => "atomic operations on this image take an `f16vec2` or an `f16vec4`";
         );
         if arguments.len() > 4 + usize::from(image.multisample) {
-            self.check_semantics(name, arguments, at);
+            self.check_semantics(overload, arguments, at);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The entries for inputs and outputs.
 
 use glissa_ir::{Slot, Storage, TypeId, VariableId};
+use glissa_language::Builtin;
 
 use super::table::{Entry, Section};
 use super::{Lister, ListingOption, MOST_VISITS};
@@ -49,11 +50,13 @@ impl Lister<'_> {
             // `gl_in` and `gl_out` are listed with the members of every extension, unless they are redeclared.
             let is_whole = !name.is_empty() && types.struct_of(ty).is_some_and(|it| it.span.is_none());
             for member in types.struct_of(ty).into_iter().flat_map(|it| &it.members) {
-                let own = self.names.text(member.name);
-                let name = [&name, dot, own].concat();
+                let name = [&name, dot, self.names.text(member.name)].concat();
                 if !member.hidden || is_whole {
                     self.unwrap(section, name, member.ty);
-                } else if matches!(own, "gl_Position" | "gl_PointSize" | "gl_ClipDistance" | "gl_CullDistance") {
+                } else if matches!(
+                    member.qualifiers.builtin,
+                    Some(Builtin::Position | Builtin::PointSize | Builtin::ClipDistance | Builtin::CullDistance)
+                ) {
                     // What a redeclaration of `gl_PerVertex` leaves out is still listed, without a type.
                     self.interface_entry(section, name + self.suffix(member.ty), TypeId::VOID, None);
                 }

@@ -7,7 +7,7 @@ mod table;
 use std::fmt::Write;
 
 use glissa_ir::{ExprId, ExprKind, Ir, Packing, Storage, TypeId, Unit, VariableId};
-use glissa_language::Stage;
+use glissa_language::{Builtin, Stage};
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
 use table::{Section, Table};
@@ -114,8 +114,9 @@ impl Lister<'_> {
         }
         if self.has(ListingOption::AllIoVariables) && self.stage == Stage::Vertex && !unit.env.is_vulkan() {
             // OpenGL's vertex shaders have these inputs whether they name them or not.
-            for name in ["gl_VertexID", "gl_InstanceID"].into_iter().filter(|_| unit.env.at_least(140, 300)) {
-                self.interface_entry(Section::Inputs, name.into(), TypeId::INT, None);
+            for builtin in [Builtin::VertexID, Builtin::InstanceID].into_iter().filter(|_| unit.env.at_least(140, 300))
+            {
+                self.interface_entry(Section::Inputs, builtin.name().into(), TypeId::INT, None);
             }
         }
     }
