@@ -1,8 +1,8 @@
-//! Sizes, alignments and strides in memory, and the locations that a type takes.
+//! Sizes, alignments, strides and offsets in memory, and the locations that a type takes.
 
 use glissa_language::{Scalar, Stage};
 
-use crate::{Flags, MatrixOrder, Member, Packing, Qualifiers, Storage, Type, TypeId, Types};
+use crate::{Flags, MatrixOrder, Member, Packing, Qualifiers, Slot, Storage, Type, TypeId, Types};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub struct Extent {
@@ -46,16 +46,12 @@ pub fn extent(types: &Types, ty: TypeId, packing: Packing, order: Option<MatrixO
             repeated(extent(types, element, packing, order), types.count_of(length).unwrap_or(1))
         }
         Type::Struct(id) => {
-            let mut whole = Extent { size: 0, alignment: floor, stride: 0 };
+            let (mut placer, mut alignment) = (Placer::new(packing, order), floor);
             for member in &types[id].members {
-                let part = member_extent(types, member, packing, order);
-                whole.alignment = whole.alignment.max(part.alignment);
-                whole.size = round_up(whole.size, part.alignment).saturating_add(part.size);
+                alignment = alignment.max(placer.next(member_extent(types, member, packing, order)).extent.alignment);
             }
-            if packing != Packing::Scalar {
-                whole.size = round_up(whole.size, whole.alignment);
-            }
-            whole
+            let size = if packing == Packing::Scalar { placer.end() } else { round_up(placer.end(), alignment) };
+            Extent { size, alignment, stride: 0 }
         }
         Type::Reference(_) | Type::Sampler(_) => vector(Scalar::U64, 1),
         _ => vector(types.scalar_of(ty).unwrap_or(Scalar::U32), 1),
@@ -65,6 +61,66 @@ pub fn extent(types: &Types, ty: TypeId, packing: Packing, order: Option<MatrixO
 /// The extent of a member, whose own matrix order overrides the one around it.
 pub fn member_extent(types: &Types, member: &Member, packing: Packing, order: Option<MatrixOrder>) -> Extent {
     extent(types, member.ty, packing, member.qualifiers.order.or(order))
+}
+
+/// Where a member is asked to lie.
+#[derive(Clone, Copy)]
+pub enum Start {
+    /// At the first aligned offset after the members before it.
+    Next,
+    /// At the first aligned offset from this one on.
+    From(u32),
+    /// As for `Next`, but not below this offset.
+    AtLeast(u32),
+    At(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub offset: u32,
+    pub extent: Extent,
+}
+
+/// Gives the members of a structure or block their offsets, one after another.
+#[derive(Clone, Copy)]
+pub struct Placer {
+    packing: Packing,
+    order: Option<MatrixOrder>,
+    end: u32,
+}
+
+impl Placer {
+    pub fn new(packing: Packing, order: Option<MatrixOrder>) -> Placer {
+        Placer { packing, order, end: 0 }
+    }
+
+    /// Where the member that was placed last ends.
+    pub fn end(&self) -> u32 {
+        self.end
+    }
+
+    /// Places a member, which is aligned for its type and for its `align` qualifier.
+    pub fn member(&mut self, types: &Types, member: &Member, start: Start) -> Placement {
+        let extent = member_extent(types, member, self.packing, self.order);
+        let alignment = extent.alignment.max(member.qualifiers.layout.get(Slot::Align).unwrap_or(1));
+        self.place(extent, alignment, start)
+    }
+
+    /// Places something that has no qualifiers.
+    pub fn next(&mut self, extent: Extent) -> Placement {
+        self.place(extent, extent.alignment, Start::Next)
+    }
+
+    fn place(&mut self, extent: Extent, alignment: u32, start: Start) -> Placement {
+        let offset = match start {
+            Start::Next => round_up(self.end, alignment),
+            Start::From(offset) => round_up(offset, alignment),
+            Start::AtLeast(offset) => round_up(self.end, alignment).max(offset),
+            Start::At(offset) => offset,
+        };
+        self.end = offset.saturating_add(extent.size);
+        Placement { offset, extent }
+    }
 }
 
 /// Whether `dvec3` and `dvec4` take two locations. Only vertex inputs fit them in one.

@@ -2,7 +2,6 @@
 //!
 //! All units of one compile share one [`Ir`], so ids and types of different units compare directly.
 
-mod arena;
 mod expr;
 pub mod layout;
 mod qualifiers;
@@ -14,8 +13,8 @@ mod types;
 mod unit;
 pub mod walk;
 
-pub use arena::{Arena, Id, List};
 pub use expr::*;
+pub use glissa_source::{Arena, Id, List};
 pub use qualifiers::*;
 pub use stage::*;
 pub use stmt::*;

@@ -295,6 +295,11 @@ impl Qualifiers {
         self.flags.intersects(flags)
     }
 
+    /// The `offset` that the source gave a member of a block.
+    pub fn stated_offset(&self) -> Option<u32> {
+        self.layout.get(Slot::Offset).filter(|_| self.has(Flags::EXPLICIT_OFFSET))
+    }
+
     /// Whether `layout(…)` holds anything that concerns this declaration.
     pub fn has_layout(&self) -> bool {
         !self.layout.is_empty() || self.has_layout_word()

@@ -114,13 +114,18 @@ impl BuiltinVariable {
         builtin.rows().of(&VARIABLES).iter().find(|row| row.is_visible(env))
     }
 
-    /// Whether some version or stage has it outside a block.
+    /// Whether some version or stage declares it outside a block.
     pub fn exists_anywhere(builtin: Builtin) -> bool {
-        !builtin.rows().of(&VARIABLES).is_empty()
+        builtin.rows().of(&VARIABLES).iter().any(|row| !row.is_alias())
     }
 
+    /// What a version and stage declare outside blocks.
     pub fn all(env: &Environment) -> impl Iterator<Item = &'static BuiltinVariable> {
-        VARIABLES.iter().filter(|row| row.is_visible(env))
+        VARIABLES.iter().filter(|row| row.is_visible(env) && !row.is_alias())
+    }
+
+    fn is_alias(&self) -> bool {
+        matches!(self.base, Base::Alias(_))
     }
 
     pub fn is_visible(&self, env: &Environment) -> bool {

@@ -1,9 +1,8 @@
 //! Small changes to the typed tree, for the options that rewrite a stage.
 
-use glissa_ir::layout::{member_extent, round_up};
+use glissa_ir::layout::{Placer, Start};
 use glissa_ir::{
-    Constness, Expr, ExprId, ExprKind, Flags, Ir, Packing, Qualifiers, Slot, StructId, TypeId, Types, Variable,
-    VariableId,
+    Constness, Expr, ExprId, ExprKind, Ir, Packing, Qualifiers, Slot, StructId, TypeId, Types, Variable, VariableId,
 };
 use glissa_source::{Name, Span};
 
@@ -26,15 +25,12 @@ pub fn new_variable(ir: &mut Ir, name: Name, span: Span, ty: TypeId, qualifiers:
 /// Gives a block new qualifiers, and its members the storage, packing and offsets that follow from them.
 pub fn requalify_block(types: &mut Types, block: StructId, qualifiers: Qualifiers) {
     types.structs[block].block = Some(qualifiers);
-    let mut end = 0;
+    let mut placer = Placer::new(qualifiers.packing.unwrap_or(Packing::Std140), None);
     for index in 0..types[block].members.len() {
         let member = &types[block].members[index];
-        let extent = member_extent(types, member, qualifiers.packing.unwrap_or(Packing::Std140), None);
+        let placed = placer.member(types, member, member.qualifiers.stated_offset().map_or(Start::Next, Start::From));
         let own = &mut types.structs[block].members[index].qualifiers;
-        let start = own.layout.get(Slot::Offset).filter(|_| own.has(Flags::EXPLICIT_OFFSET)).unwrap_or(end);
-        let offset = round_up(start, extent.alignment.max(own.layout.get(Slot::Align).unwrap_or(1)));
         (own.storage, own.packing) = (qualifiers.storage, qualifiers.packing);
-        own.layout.set(Slot::Offset, offset);
-        end = offset.saturating_add(extent.size);
+        own.layout.set(Slot::Offset, placed.offset);
     }
 }

@@ -74,16 +74,18 @@ pub fn link(
         return Linked { stages, is_mismatched: true };
     }
     linker.rewrite(&mut stages, is_legacy);
-    if linker.diagnostics.has_errors() {
-        return Linked { stages, is_mismatched: false };
-    }
+    Linked { stages, is_mismatched: false }
+}
+
+/// Gives out the bindings and locations of linked stages, as far as `options.mapping` asks for that.
+pub fn map(stages: &[Unit], options: &Options, ir: &mut Ir, names: &mut Names, diagnostics: &mut Diagnostics) {
+    let mut linker = Linker { options, ir, names, diagnostics };
     if options.mapping.is_needed() && options.target.spirv.is_some() && !options.library {
-        for stage in &stages {
+        for stage in stages {
             linker.map_locations(stage);
             linker.map_bindings(stage);
         }
     }
-    Linked { stages, is_mismatched: linker.diagnostics.has_errors() }
 }
 
 impl Linker<'_> {

@@ -7,6 +7,7 @@ use glissa_spirv::{Capability, Id, MemorySemantics, Op, Scope, Words};
 
 use crate::Lowerer;
 use crate::builtin_calls::Call;
+use crate::memory_model::VULKAN_SEMANTICS;
 
 impl Lowerer<'_> {
     pub fn atomic_call(&mut self, call: Call) -> Id {
@@ -85,7 +86,7 @@ impl Lowerer<'_> {
     fn declare_scope(&mut self, scope: Id) {
         match self.known_value(scope) {
             Scope::QueueFamily => self.module.capability(Capability::VulkanMemoryModel),
-            Scope::Device if !self.relies_on_glsl_model() => {
+            Scope::Device if self.uses_vulkan_memory_model() => {
                 self.module.capability(Capability::VulkanMemoryModelDeviceScope)
             }
             _ => {}
@@ -95,11 +96,8 @@ impl Lowerer<'_> {
     /// The one operand for the constants that GLSL gives apart: storage classes and semantics.
     fn semantics(&mut self, constants: &[Id]) -> Id {
         let semantics = constants.iter().fold(0, |bits, &id| bits | self.known_value(id));
-        let of_vulkan_model = MemorySemantics::MakeAvailable
-            | MemorySemantics::MakeVisible
-            | MemorySemantics::OutputMemory
-            | MemorySemantics::Volatile;
-        if semantics & of_vulkan_model != 0 {
+
+        if semantics & VULKAN_SEMANTICS != 0 {
             self.module.capability(Capability::VulkanMemoryModel);
         }
         self.uint(semantics)
@@ -107,7 +105,7 @@ impl Lowerer<'_> {
 
     pub fn barrier(&mut self, call: Call) -> Id {
         let [scope, memory, ..] = call.lowering.codes;
-        let scope = if scope == Scope::Device && !self.relies_on_glsl_model() { Scope::QueueFamily } else { scope };
+        let scope = if scope == Scope::Device && self.uses_vulkan_memory_model() { Scope::QueueFamily } else { scope };
 
         let (op, operands): (Op, &[u32]) = match () {
             // Without the Vulkan model, the outputs of a tessellation control shader need no semantics.

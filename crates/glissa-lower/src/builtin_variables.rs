@@ -4,9 +4,9 @@ use glissa_ir::{Modes, Qualifiers, Storage, TypeId, Variable, VariableId};
 use glissa_language::{Builtin, BuiltinTraits, Scalar, SpirvVersion, Stage};
 use glissa_spirv::{BuiltIn, Capability, Decoration, Id, Op};
 
-use crate::Lowerer;
 use crate::access::Place;
 use crate::decorations::Target;
+use crate::{Lowerer, memory_model};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mention {
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
         if mention == Mention::Variable || !builtin.has(BuiltinTraits::DECLARED_ON_USE) {
             self.declare_builtin(builtin);
         }
-        if self.is_volatile_builtin(builtin) && self.relies_on_glsl_model() {
+        if memory_model::is_volatile(builtin, &self.unit.env) && !self.uses_vulkan_memory_model() {
             self.annotate(target, &[Decoration::Volatile]);
         }
         if decoration == BuiltIn::SampleMask
@@ -38,16 +38,6 @@ impl Lowerer<'_> {
         {
             self.require(Capability::SampleMaskOverrideCoverageNV, "SPV_NV_sample_mask_override_coverage");
             self.annotate(target, &[Decoration::OverrideCoverageNV]);
-        }
-    }
-
-    /// Whether the value can change while an invocation runs.
-    pub fn is_volatile_builtin(&self, builtin: Builtin) -> bool {
-        let stage = self.unit.env.stage;
-        match builtin {
-            Builtin::HelperInvocation => self.version >= SpirvVersion::V1_6,
-            Builtin::RayTmaxEXT => stage == Stage::Intersect,
-            _ => builtin.has(BuiltinTraits::REPACKED) && stage.is_ray_tracing() && stage != Stage::AnyHit,
         }
     }
 

@@ -4,10 +4,9 @@ use glissa_ir::{Flags, MatrixOrder, Modes, Qualifiers, Slot, Storage, Type, Vari
 use glissa_language::{Builtin, Extension, Opaque, Stage};
 use glissa_spirv::{Capability, Decoration, Id, Op, joined};
 
-use crate::Lowerer;
 use crate::builtin_variables::Mention;
 use crate::emit::is_relaxed;
-use crate::memory::COHERENT;
+use crate::{Lowerer, memory_model};
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -108,11 +107,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Under the Vulkan memory model, coherence is said at each access instead. GLSL's model has no scopes, so
-    /// `Coherent` stands for `workgroupcoherent` and its like too, which glslang drops.
+    /// Under the Vulkan memory model, coherence is said at each access  instead.
     pub fn decorate_memory(&mut self, target: Target, flags: Flags) {
-        let scoped = if self.has_mode(Modes::SCOPED_COHERENCE) { COHERENT | Flags::NONPRIVATE } else { Flags::empty() };
-        if flags.intersects(Flags::COHERENT | Flags::VOLATILE | scoped) && self.relies_on_glsl_model() {
+        if flags.intersects(memory_model::coherent_flags(self.unit)) && !self.uses_vulkan_memory_model() {
             self.annotate(target, &[Decoration::Coherent]);
             if flags.contains(Flags::VOLATILE) {
                 self.annotate(target, &[Decoration::Volatile]);

@@ -198,8 +198,7 @@ impl Lowerer<'_> {
     fn heap_offsets(&mut self, members: &[Member]) -> Words {
         let mut offsets = Words::new();
         for (index, member) in members.iter().enumerate() {
-            let explicit =
-                member.qualifiers.layout.get(Slot::Offset).filter(|_| member.qualifiers.has(Flags::EXPLICIT_OFFSET));
+            let explicit = member.qualifiers.stated_offset();
             offsets.push(match (explicit, offsets.last()) {
                 (None, Some(&previous)) => {
                     let before = &members[index - 1];

@@ -27,6 +27,7 @@ mod heaps;
 mod images;
 mod intrinsics;
 mod memory;
+mod memory_model;
 mod messages;
 mod modes;
 mod named_constants;
@@ -49,8 +50,8 @@ use std::cell::Cell;
 use glissa_ir::{Ir, Modes, Unit};
 use glissa_language::SpirvVersion;
 use glissa_source::{Diagnostic, Diagnostics, Names, Sources, Span};
-use glissa_spirv::{BlockId, Builder, Capability, FunctionId, Header, Id};
-use memory::Model;
+use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id};
+use memory_model::Model;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -100,14 +101,14 @@ pub fn lower(
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<u32>> {
     let version = unit.env.target.spirv.unwrap_or(SpirvVersion::V1_0);
-    let start = |memory_model| Lowerer {
+    let mut lowerer = Lowerer {
         ir,
         unit,
         names,
         sources,
         options,
         version,
-        memory_model,
+        memory_model: memory_model::choose(ir, unit),
         module: Builder::for_ids(unit.exprs.len() * 5 / 4),
         function: FunctionId::default(),
         block: BlockId::default(),
@@ -124,14 +125,7 @@ pub fn lower(
         heaps: heaps::Heaps::default(),
         debug: debug::State::default(),
     };
-    let is_vulkan = unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL);
-    let mut lowerer = start(if is_vulkan { Model::Vulkan } else { Model::Open });
     lowerer.stage();
-    // Only the walk tells whether live code has `gl_SemanticsMakeAvailable` or the like, which needs the Vulkan model.
-    if lowerer.memory_model == Model::Glsl && lowerer.module.has_capability(Capability::VulkanMemoryModel) {
-        lowerer = start(Model::Vulkan);
-        lowerer.stage();
-    }
     if let Some(span) = lowerer.flow.too_deep {
         let warning = Diagnostic::warning("deep-control-flow", span, "control flow is nested more than 1,023 deep");
         let note = "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module";

@@ -6,20 +6,12 @@ use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, Stora
 
 use crate::Lowerer;
 use crate::access::Place;
+use crate::memory_model::Model;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
     Write,
-}
-
-/// The memory model that the code so far is written for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Model {
-    /// GLSL's, but all of it is valid under the Vulkan one too.
-    Open,
-    Glsl,
-    Vulkan,
 }
 
 /// Where a member lies, and the stride of a matrix or an array.
@@ -44,14 +36,6 @@ pub const COHERENT: Flags = Flags::ANY_COHERENT.union(Flags::VOLATILE);
 impl Lowerer<'_> {
     pub fn uses_vulkan_memory_model(&self) -> bool {
         self.memory_model == Model::Vulkan
-    }
-
-    /// For what only GLSL's memory model allows. Gives `false` under the Vulkan one.
-    pub fn relies_on_glsl_model(&mut self) -> bool {
-        if self.memory_model == Model::Open {
-            self.memory_model = Model::Glsl;
-        }
-        self.memory_model == Model::Glsl
     }
 
     /// The scope that stands for "the whole device" when the source names none.

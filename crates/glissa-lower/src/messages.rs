@@ -1,5 +1,6 @@
 //! `abortEXT`, which hands the host a format string and values in one structure.
 
+use glissa_ir::layout::{Extent, Placer};
 use glissa_ir::{ExprKind, Packing, layout};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words, joined, string_words};
@@ -18,8 +19,8 @@ impl Lowerer<'_> {
         };
         let mut text = Words::new();
         string_words(&mut text, format);
-        let mut end = 4 * text.len() as u32;
-        let operands = [self.scalar_type(Scalar::I8), self.uint(end)];
+        let size = 4 * text.len() as u32;
+        let operands = [self.scalar_type(Scalar::I8), self.uint(size)];
         let (plain, strided) =
             (self.shared_type(Op::TypeArray, &operands), self.module.global(Op::TypeArray, 0, &operands));
         self.decorate(plain, &[Decoration::UTFEncodedKHR]);
@@ -30,12 +31,10 @@ impl Lowerer<'_> {
         let types: Words = values.iter().map(|&value| self.module.type_of(value)).collect();
         let value_type = self.struct_type(&types, "abortMessageValueType");
         let laid_out = self.struct_type(&joined(&[strided], &types[1..]), "abortMessageLoadType");
-        self.annotate(Target::Member(laid_out, 0), &[Decoration::Offset, 0]);
-        for (index, &argument) in (1..).zip(arguments) {
-            let extent = layout::extent(&self.ir.types, self.ir[argument].ty, Packing::Scalar, None);
-            let offset = layout::round_up(end, extent.alignment);
-            self.annotate(Target::Member(laid_out, index), &[Decoration::Offset, offset]);
-            end = offset.saturating_add(extent.size);
+        let extents = arguments.iter().map(|&it| layout::extent(&self.ir.types, self.ir[it].ty, Packing::Scalar, None));
+        let mut placer = Placer::new(Packing::Scalar, None);
+        for (index, extent) in (0..).zip([Extent { size, alignment: 1, stride: 1 }].into_iter().chain(extents)) {
+            self.annotate(Target::Member(laid_out, index), &[Decoration::Offset, placer.next(extent).offset]);
         }
         let message = self.op(Op::CompositeConstruct, value_type, &values);
         self.terminate(Op::AbortKHR, &[laid_out, message]);

@@ -1,8 +1,7 @@
 //! Structures, blocks and references to blocks, with the decorations of their members.
 
-use glissa_ir::{
-    Flags, MatrixOrder, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout,
-};
+use glissa_ir::layout::{Placer, Start};
+use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout};
 use glissa_language::{Builtin, Extension, SpirvVersion, Stage};
 use glissa_spirv::{Decoration, Id, Op, Section, StorageClass, Words};
 
@@ -154,7 +153,7 @@ impl<'a> Lowerer<'a> {
     fn decorate_members(&mut self, ty: Id, definition: &Struct, members: &[&'a Member], context: Context) {
         let types = &self.ir.types;
         let is_block = definition.block.is_some();
-        let mut end = 0;
+        let mut layout = context.packing.map(|packing| (packing, Placer::new(packing, context.order)));
         for (index, member) in (0..).zip(members) {
             let target = Target::Member(ty, index);
             let qualifiers =
@@ -181,35 +180,22 @@ impl<'a> Lowerer<'a> {
             );
             if let Some(offset) = qualifiers.layout.get(Slot::XfbOffset) {
                 self.annotate(target, &[Decoration::Offset, offset]);
-            } else if let Some(packing) = context.packing {
-                end = self.place_member((ty, index), member, packing, order, end);
+            } else if let Some((packing, placer)) = &mut layout {
+                // An array before the member may have grown since the block was laid out: `float a[]; float b;`
+                let earlier = qualifiers.layout.get(Slot::Offset).map_or(Start::Next, Start::AtLeast);
+                let offset = placer.member(types, member, qualifiers.stated_offset().map_or(earlier, Start::At)).offset;
+                let stride = is_matrix.then(|| layout::extent(types, innermost, *packing, order).stride);
+                self.decorate_offset((ty, index), offset, stride);
             }
             self.decorate_builtin(target, &qualifiers, Mention::Member);
         }
     }
 
-    /// Decorates a member with its offset and matrix stride. It starts at `start` or later; the result is its end.
-    fn place_member(
-        &mut self,
-        (ty, index): (Id, u32),
-        member: &Member,
-        packing: Packing,
-        order: Option<MatrixOrder>,
-        start: u32,
-    ) -> u32 {
-        let (types, qualifiers, target) = (&self.ir.types, &member.qualifiers, Target::Member(ty, index));
-        let extent = layout::member_extent(types, member, packing, order);
-        // An array before the member may have grown since the block was laid out: `float a[]; float b;`
-        let alignment = extent.alignment.max(qualifiers.layout.get(Slot::Align).unwrap_or(1));
-        let least = if qualifiers.has(Flags::EXPLICIT_OFFSET) { 0 } else { layout::round_up(start, alignment) };
-        let mut spacing = Spacing { offset: qualifiers.layout.get(Slot::Offset).unwrap_or(0).max(least), stride: 0 };
-        self.annotate(target, &[Decoration::Offset, spacing.offset]);
-        let innermost = types.innermost(member.ty);
-        if matches!(types[innermost], Type::Matrix(..)) {
-            spacing.stride = layout::extent(types, innermost, packing, order).stride;
-            self.annotate(target, &[Decoration::MatrixStride, spacing.stride]);
+    fn decorate_offset(&mut self, (ty, index): (Id, u32), offset: u32, matrix_stride: Option<u32>) {
+        self.annotate(Target::Member(ty, index), &[Decoration::Offset, offset]);
+        if let Some(stride) = matrix_stride {
+            self.annotate(Target::Member(ty, index), &[Decoration::MatrixStride, stride]);
         }
-        self.types.spacings.insert((ty, index), spacing);
-        spacing.offset.saturating_add(extent.size)
+        self.types.spacings.insert((ty, index), Spacing { offset, stride: matrix_stride.unwrap_or(0) });
     }
 }

@@ -6,10 +6,10 @@ use glissa_source::Name;
 use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Lowerer;
 use crate::access::Place;
 use crate::heaps::is_in_heap;
 use crate::types::Context;
+use crate::{Lowerer, memory_model};
 
 pub struct Known {
     /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
             place = self.adapt_builtin(variable, place);
         }
         place.flags = variable.qualifiers.flags & Flags::MEMORY;
-        if variable.qualifiers.builtin.is_some_and(|name| self.is_volatile_builtin(name)) {
+        if variable.qualifiers.builtin.is_some_and(|builtin| memory_model::is_volatile(builtin, &self.unit.env)) {
             place.flags |= Flags::VOLATILE;
         }
         if variable.qualifiers.storage == Storage::Shared {

@@ -144,7 +144,7 @@ impl Evaluator<'_, '_> {
     fn nested(&mut self, operand: impl FnOnce(&mut Self) -> Option<i32>) -> Option<i32> {
         if self.depth == DEEPEST {
             let span = self.input.mark_last(self.current);
-            self.input.error(span, "limit", format!("this expression nests more than {DEEPEST} deep"));
+            self.input.error(span, "limit-exceeded", format!("this expression nests more than {DEEPEST} deep"));
             return None;
         }
         self.depth += 1;

@@ -173,7 +173,7 @@ impl Preprocessor<'_> {
         if self.expander.produced + more > MOST_TOKENS {
             let span = self.mark_last(Lexeme::END);
             self.exceed_limit(Diagnostic::error(
-                "limit",
+                "limit-exceeded",
                 span,
                 format!("macros expand to more than {MOST_TOKENS} tokens"),
             ));
@@ -282,7 +282,7 @@ impl Preprocessor<'_> {
             if self.expander.argument_depth == DEEPEST_ARGUMENT {
                 let span = self.mark_last(Lexeme::END);
                 let message = format!("macro arguments nest more than {DEEPEST_ARGUMENT} deep");
-                self.exceed_limit(Diagnostic::error("limit", span, message));
+                self.exceed_limit(Diagnostic::error("limit-exceeded", span, message));
                 return range;
             }
             self.expander.push(&arguments.tokens[start..end], None);

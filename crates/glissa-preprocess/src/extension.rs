@@ -56,6 +56,13 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// As if the preamble ended with `#extension GL_GOOGLE_include_directive : enable`.
+    pub(crate) fn enable_includes(&mut self) {
+        let (affected, start) = (with_implied(GOOGLE_include_directive), self.mark(self.reader.at, self.reader.at));
+        self.set_behavior(affected, Behavior::Enable, start);
+        self.extensions.requested = self.extensions.requested.union(&affected);
+    }
+
     fn set_behavior(&mut self, affected: ExtensionSet, behavior: Behavior, span: Span) {
         let ExtensionState { on, warn } = *self.extension_state();
         let set = |old: ExtensionSet, member| if member { old.union(&affected) } else { old.without(&affected) };

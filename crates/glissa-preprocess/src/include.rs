@@ -23,7 +23,7 @@ impl Preprocessor<'_> {
             return self.expected("the end of the line", next);
         }
         if self.suspended.len() == DEEPEST || self.included_bytes > LARGEST_FILE {
-            let error = Diagnostic::error("limit", span, "includes nest too deep or bring in too much text");
+            let error = Diagnostic::error("limit-exceeded", span, "includes nest too deep or bring in too much text");
             return self.exceed_limit(error.help("if a file includes itself, give it an `#ifndef` guard"));
         }
         let readers = self.suspended.iter().chain([&self.reader]);

@@ -30,6 +30,7 @@ pub use gate::Gate;
 use glissa_language::{Profile, Stage, Target};
 use glissa_source::{Diagnostics, FileId, Name, Names, Sources, Span};
 pub use literal::Literal;
+pub use text::Text;
 pub use token::{Token, TokenKind};
 
 /// The file name that [`Options::preamble`] goes by.
@@ -49,11 +50,25 @@ pub struct Options<'a> {
     pub named: bool,
     /// Some errors become warnings.
     pub relaxed_errors: bool,
-    /// Reads desktop versions up to this one with no target, as an OpenGL driver would, and so any version or profile
-    /// that the target cannot take.
-    pub legacy: Option<u16>,
+    pub reading: Reading,
+    /// Whether `#include` works without an `#extension`.
+    pub enable_includes: bool,
     /// Whether to make [`Preprocessed::text`] in place of tokens.
     pub text: bool,
+}
+
+/// The last version in which a desktop shader may be meant for an OpenGL driver under [`Reading::Driver`].
+pub const LAST_DRIVER_VERSION: u16 = 330;
+
+/// Which shaders are read with no target, as an OpenGL driver reads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// None.
+    Target,
+    /// Those of a version or profile that the target cannot take.
+    ByVersion,
+    /// Those, and every desktop version up to [`LAST_DRIVER_VERSION`].
+    Driver,
 }
 
 impl Options<'_> {
@@ -66,7 +81,8 @@ impl Options<'_> {
             preamble: "",
             named: true,
             relaxed_errors: false,
-            legacy: None,
+            reading: Reading::Target,
+            enable_includes: false,
             text: false,
         }
     }
@@ -81,7 +97,7 @@ pub struct Preprocessed {
     pub directives: Directives,
     /// The word in each `#pragma shader_stage(…)`.
     pub stage_pragmas: Vec<(Name, Span)>,
-    pub text: String,
+    pub text: Text,
     /// An error stopped reading before the end of the input.
     pub truncated: bool,
     pub relaxed_errors: bool,

@@ -99,6 +99,9 @@ impl<'a> Preprocessor<'a> {
         if self.check_encoding() {
             self.settle_version();
             self.read_preamble();
+            if self.options.enable_includes {
+                self.enable_includes();
+            }
             self.read_to_end();
         }
         let end = self.mark(self.reader.at, self.reader.at);
@@ -132,7 +135,7 @@ impl<'a> Preprocessor<'a> {
             }
             ref text if text.len() > LARGEST_FILE => {
                 let message = format!("a file may have at most {} MiB", LARGEST_FILE >> 20);
-                self.exceed_limit(Diagnostic::error("limit", Span::NONE, message));
+                self.exceed_limit(Diagnostic::error("limit-exceeded", Span::NONE, message));
             }
             _ => return true,
         }
@@ -152,7 +155,7 @@ impl<'a> Preprocessor<'a> {
         self.reader = root;
         self.sources.begin_segment(self.reader.segment);
         if let Some(text) = &mut self.text {
-            text.restart_at(1);
+            text.end_preamble();
         }
     }
 
@@ -168,7 +171,7 @@ impl<'a> Preprocessor<'a> {
                 _ if self.tokens.len() == MOST_TOKENS => {
                     let span = self.mark_last(lexeme);
                     self.exceed_limit(Diagnostic::error(
-                        "limit",
+                        "limit-exceeded",
                         span,
                         format!("a shader has at most {MOST_TOKENS} tokens"),
                     ));

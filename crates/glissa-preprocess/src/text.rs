@@ -1,5 +1,7 @@
 //! Preprocessed text, as `-E` prints it. Each token stays on the line that it came from.
 
+use std::ops::Range;
+
 use glissa_source::Span;
 
 use crate::TokenKind::{self, *};
@@ -9,8 +11,36 @@ use crate::token::Lexeme;
 /// `#line` can open a gap of any size.
 const LONGEST_GAP: i32 = 1 << 20;
 
+/// The text of one shader, which knows where its parts are.
+#[derive(Debug, Default)]
+pub struct Text {
+    all: std::string::String,
+    preamble_end: usize,
+    /// The `#version` line, without its line end.
+    version: Option<Range<usize>>,
+}
+
+impl Text {
+    /// What the preamble gave. It stands above `#version`.
+    pub fn preamble(&self) -> &str {
+        &self.all[..self.preamble_end]
+    }
+
+    /// The shader's own text: what stands before the `#version` line, that line, and what follows it.
+    pub fn around_version(&self) -> [&str; 3] {
+        let version = self.version.clone().unwrap_or(self.preamble_end..self.preamble_end);
+        [self.preamble_end..version.start, version.clone(), version.end..self.all.len()].map(|range| &self.all[range])
+    }
+
+    pub fn into_string(self) -> std::string::String {
+        self.all
+    }
+}
+
 pub struct TextWriter {
     output: std::string::String,
+    preamble_end: usize,
+    version: Option<Range<usize>>,
     /// The source line that the end of the output stands for.
     line: i32,
     /// The last token on that line.
@@ -19,7 +49,7 @@ pub struct TextWriter {
 
 impl Default for TextWriter {
     fn default() -> TextWriter {
-        TextWriter { output: Default::default(), line: 1, previous: None }
+        TextWriter { output: Default::default(), preamble_end: 0, version: None, line: 1, previous: None }
     }
 }
 
@@ -32,16 +62,21 @@ impl TextWriter {
     }
 
     /// Starts a fresh line, which stands for `line`.
-    pub fn restart_at(&mut self, line: i32) {
+    fn restart_at(&mut self, line: i32) {
         if !self.output.is_empty() && !self.output.ends_with('\n') {
             self.output.push('\n');
         }
         (self.line, self.previous) = (line, None);
     }
 
-    pub fn finish(mut self) -> std::string::String {
+    pub fn end_preamble(&mut self) {
+        self.restart_at(1);
+        (self.preamble_end, self.version) = (self.output.len(), None);
+    }
+
+    pub fn finish(mut self) -> Text {
         self.output.push('\n');
-        self.output
+        Text { all: self.output, preamble_end: self.preamble_end, version: self.version }
     }
 }
 
@@ -82,6 +117,13 @@ impl Preprocessor<'_> {
         let Some(text) = &mut self.text else { return };
         text.move_to(self.sources.line(span));
         text.output.push_str(directive);
+    }
+
+    pub(crate) fn write_version(&mut self, span: Span, directive: &str) {
+        self.write_directive(span, directive);
+        if let Some(TextWriter { output, version, .. }) = &mut self.text {
+            version.get_or_insert(output.len() - directive.len()..output.len());
+        }
     }
 
     pub(crate) fn write_pragma(&mut self, span: Span, lexemes: &[Lexeme]) {

@@ -5,7 +5,7 @@ use glissa_source::{Diagnostic, Edit, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::token::Lexeme;
-use crate::{TokenKind, scan};
+use crate::{LAST_DRIVER_VERSION, Reading, TokenKind, scan};
 
 const ES_VERSIONS: [u16; 4] = [100, 300, 310, 320];
 const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
@@ -124,11 +124,12 @@ impl Preprocessor<'_> {
             None => (110, "SPIR-V"),
         };
         let is_compatibility = self.environment.profile == Profile::Compatibility;
-        if self
-            .options
-            .legacy
-            .is_some_and(|last| is_compatibility || !self.environment.at_least(desktop.max(last + 1), 310))
-        {
+        let is_for_driver = match self.options.reading {
+            Reading::Target => false,
+            Reading::ByVersion => is_compatibility || !self.environment.at_least(desktop, 310),
+            Reading::Driver => is_compatibility || !self.environment.at_least(LAST_DRIVER_VERSION + 1, 310),
+        };
+        if is_for_driver {
             return self.environment.target = Default::default();
         }
         if is_compatibility {
@@ -179,7 +180,7 @@ impl Preprocessor<'_> {
         let profile = profile_named(self.word(next).as_bytes());
         if self.text.is_some() {
             let line = format!("#version {} {}", self.spelling(number), profile.map_or("", Profile::name));
-            self.write_directive(directive, line.trim_end());
+            self.write_version(directive, line.trim_end());
         }
         if profile.is_some() {
             next = self.lex();

@@ -23,7 +23,7 @@ mod statements;
 use checker::Checker;
 use glissa_ir::{Ir, Modes, StageLayout, Unit};
 use glissa_language::Limits;
-use glissa_source::{Diagnostics, Names};
+use glissa_source::{Depth, Diagnostics, Names};
 use glissa_syntax::tree::Item;
 use glissa_syntax::{Directives, PragmaKind, Reader};
 pub use report::CODES;
@@ -45,6 +45,7 @@ pub struct Options<'a> {
     pub legacy: bool,
 }
 
+/// The typed unit. After errors it is still whole, with the error type in the place of what was reported.
 pub fn analyze(
     reader: &mut Reader,
     options: &Options,
@@ -94,17 +95,12 @@ pub fn analyze(
         has_precise: false,
         scratch: String::new(),
     };
-    let mut initializers = Vec::new();
-    while reader.read(&mut checker.tree, checker.names, checker.diagnostics) {
-        for index in 0..checker.tree.items.len() {
-            match checker.tree.items[index] {
-                Item::Declaration(declaration) => checker.declaration(declaration, &mut initializers),
-                Item::Function { prototype, body } => checker.function_definition(&prototype, body),
-                Item::Empty(span) => checker.require(&features::EMPTY_DECLARATION, span),
-            }
-        }
+    checker.read_parts(reader);
+    if reader.depth() == Depth::Deep
+        && let Err(problem) = Depth::Deep.run(|| checker.read_parts(reader))
+    {
+        checker.report(problem);
     }
-    checker.unit.initializers = initializers;
     checker.finish_stage();
     checker.finish_builtins();
     checker.check_restricted_indices();
@@ -114,6 +110,23 @@ pub fn analyze(
         precise::propagate(ir, &unit);
     }
     unit
+}
+
+impl Checker<'_> {
+    /// Analyses the parts that the reader gives on this stack.
+    fn read_parts(&mut self, reader: &mut Reader) {
+        let mut initializers = Vec::new();
+        while reader.read(&mut self.tree, self.names, self.diagnostics) {
+            for index in 0..self.tree.items.len() {
+                match self.tree.items[index] {
+                    Item::Declaration(declaration) => self.declaration(declaration, &mut initializers),
+                    Item::Function { prototype, body } => self.function_definition(&prototype, body),
+                    Item::Empty(span) => self.require(&features::EMPTY_DECLARATION, span),
+                }
+            }
+        }
+        self.unit.initializers.append(&mut initializers);
+    }
 }
 
 fn initial_layout(directives: &Directives) -> StageLayout {

@@ -131,7 +131,7 @@ impl Diagnostics {
             MOST_DIAGNOSTICS => {
                 let message = format!("there are more than {MOST_DIAGNOSTICS} messages; the rest are left out");
                 self.errors += 1;
-                self.list.push(Diagnostic::error("limit", Span::NONE, message));
+                self.list.push(Diagnostic::error("limit-exceeded", Span::NONE, message));
             }
             _ => {}
         }
@@ -167,6 +167,11 @@ impl Diagnostics {
     /// What was reported after the first `count`.
     pub fn since(&mut self, count: usize) -> &mut [Diagnostic] {
         &mut self.list[count..]
+    }
+
+    /// Takes back what was reported after the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.errors -= self.list.drain(count..).filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     }
 
     /// Everything reported, in reading order. Diagnostics without a span come last.

@@ -1,13 +1,18 @@
-//! Files, spans, interned names and diagnostics as data. Nothing here knows GLSL.
+//! Files, spans, interned names, arenas, diagnostics as data, and the stack that a phase runs on.  Nothing here
+//! knows GLSL.
 
+mod arena;
 mod diagnostic;
 mod names;
 mod nearest;
 mod sources;
 mod span;
+mod stack;
 
+pub use arena::{Arena, Id, List};
 pub use diagnostic::{Diagnostic, Diagnostics, Edit, Label, Severity};
 pub use names::{Name, Names};
 pub use nearest::nearest;
 pub use sources::{Expansion, ExpansionId, File, FileId, Location, Region, Segment, Sources};
 pub use span::Span;
+pub use stack::Depth;

@@ -14,7 +14,7 @@ impl FileId {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct File {
     pub name: String,
     pub text: Arc<[u8]>,
@@ -102,7 +102,7 @@ struct Place {
     expansion: ExpansionId,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sources {
     files: Vec<File>,
     /// Indexed by token position. Position 0 is nowhere.

@@ -1,6 +1,5 @@
 //! Turns tokens into a syntax tree, by recursive descent with recovery. Nothing here knows of types or scopes.
 
-mod arena;
 mod classify;
 mod declarations;
 mod expressions;
@@ -15,7 +14,7 @@ mod tests;
 pub mod tree;
 mod types;
 
-pub use arena::{Id, List};
 pub use glissa_preprocess::{Directives, ExtensionState, Extensions, Gate, Pragma, PragmaKind};
+pub use glissa_source::{Id, List};
 pub use keywords::unavailable_keyword;
 pub use reader::Reader;

@@ -2,13 +2,12 @@
 
 use glissa_language::{Extension, Stage};
 use glissa_preprocess::{Gate, Preprocessed, Token, TokenKind};
-use glissa_source::{Diagnostic, Diagnostics, Edit, Name, Names, Severity, Span};
+use glissa_source::{Diagnostic, Diagnostics, Edit, Id, List, Name, Names, Severity, Span};
 use rustc_hash::FxHashSet;
 
-use crate::arena::{Id, List, Store};
 use crate::classify::Keywords;
 use crate::keywords::Keyword;
-use crate::tree::{Ident, Tree};
+use crate::tree::{Ident, Store, Tree};
 
 /// An error that has been reported, and that unwinds to the nearest place that can recover.
 pub struct Reported;
@@ -138,9 +137,7 @@ impl Parser<'_> {
     where
         Tree: Store<T>,
     {
-        let nodes = self.tree.nodes();
-        nodes.push(node);
-        Id::new(nodes.len() - 1)
+        self.tree.nodes().push(node)
     }
 
     #[inline]
@@ -148,9 +145,7 @@ impl Parser<'_> {
     where
         Tree: Store<T>,
     {
-        let nodes = self.tree.nodes();
-        nodes.extend_from_slice(items);
-        List::new(nodes.len() - items.len(), nodes.len())
+        self.tree.nodes().extend(items.iter().copied())
     }
 
     /// Parses something one level further in.
@@ -171,7 +166,7 @@ impl Parser<'_> {
     #[cold]
     fn give_up(&mut self) -> Reported {
         let message = format!("this nests more than {} deep", self.deepest);
-        self.syntax_error(Diagnostic::error("limit", self.span(), message));
+        self.syntax_error(Diagnostic::error("limit-exceeded", self.span(), message));
         self.too_deep = true;
         self.at = self.tokens.len() - 1;
         Reported

@@ -56,7 +56,7 @@ impl Parser<'_> {
     /// `( item , … )`
     fn in_parentheses<T: Copy>(&mut self, item: impl FnMut(&mut Self) -> Parse<T>) -> Parse<List<T>>
     where
-        crate::tree::Tree: crate::arena::Store<T>,
+        crate::tree::Tree: crate::tree::Store<T>,
     {
         self.expect(TokenKind::LeftParen)?;
         let items = self.comma_separated(item)?;

@@ -1,7 +1,7 @@
 //! Parses a shader a part at a time, so that the tree of a long one stays small enough for the cache.
 
 use glissa_preprocess::{Directives, Preprocessed, TokenKind};
-use glissa_source::{Diagnostics, Name, Names};
+use glissa_source::{Depth, Diagnostics, Name, Names};
 use rustc_hash::FxHashSet;
 
 use crate::classify::{Keywords, classify};
@@ -15,18 +15,16 @@ pub struct Reader<'a> {
     input: &'a Preprocessed,
     keywords: Keywords,
     type_names: FxHashSet<Name>,
-    deepest: u32,
+    depth: Depth,
     /// The first token of the next part, if there is one.
     next: Option<usize>,
     last_error: Option<usize>,
-    too_deep: bool,
 }
 
 impl<'a> Reader<'a> {
-    /// No expression, statement or type that it gives nests deeper than `deepest`.
-    pub fn new(input: &'a Preprocessed, names: &Names, deepest: u32, diagnostics: &mut Diagnostics) -> Reader<'a> {
+    pub fn new(input: &'a Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> Reader<'a> {
         let (keywords, type_names) = classify(input, names, diagnostics);
-        Reader { input, keywords, type_names, deepest, next: Some(0), last_error: None, too_deep: false }
+        Reader { input, keywords, type_names, depth: Depth::Shallow, next: Some(0), last_error: None }
     }
 
     pub fn directives(&self) -> &'a Directives {
@@ -43,14 +41,16 @@ impl<'a> Reader<'a> {
         Tree::for_tokens(self.token_count().min(PART))
     }
 
-    /// Whether something nested deeper than allowed. That has been reported, and the shader ends there.
-    pub fn is_too_deep(&self) -> bool {
-        self.too_deep
+    /// The stack that the parts need, from the next one on.
+    pub fn depth(&self) -> Depth {
+        self.depth
     }
 
-    /// Replaces all that `tree` holds with the next part. Gives `false` if there is none.
+    /// Replaces all that `tree` holds with the next part. Gives `false` if there is none, or if it nests
+    /// too deep for this stack: then [`Self::depth`] has changed, and the same part is next.
     pub fn read(&mut self, tree: &mut Tree, names: &Names, diagnostics: &mut Diagnostics) -> bool {
         let Some(at) = self.next.filter(|_| !diagnostics.is_full()) else { return false };
+        let reported = diagnostics.iter().len();
         tree.clear();
         let mut parser = Parser {
             input: self.input,
@@ -62,16 +62,21 @@ impl<'a> Reader<'a> {
             tree,
             at,
             depth: 0,
-            deepest: self.deepest,
+            deepest: self.depth.limit(),
             too_deep: false,
             last_error: self.last_error,
         };
         parser.items(at + PART);
+        if parser.too_deep && self.depth == Depth::Shallow {
+            self.depth = Depth::Deep;
+            diagnostics.truncate(reported);
+            return false;
+        }
         self.next = (parser.kind() != TokenKind::End).then_some(parser.at);
         if self.next.is_none() {
             parser.require_stage();
         }
-        (self.last_error, self.too_deep) = (parser.last_error, parser.too_deep);
+        self.last_error = parser.last_error;
         true
     }
 }

@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use glissa_language::{Stage, Target};
 use glissa_preprocess::{Options, preprocess};
-use glissa_source::{Diagnostics, Names, Sources};
+use glissa_source::{Depth, Diagnostics, Names, Sources};
 
 use crate::tree::*;
 
@@ -12,8 +12,10 @@ fn parse(text: &str) -> (Tree, Names, String) {
     let root = sources.add_file("main.vert", text.as_bytes().into());
     let options = Options::new(Stage::Vertex, Target::default());
     let input = preprocess(root, &options, &mut |_| Err(String::new()), &mut sources, &mut names, &mut diagnostics);
-    let (mut reader, mut tree) = (crate::Reader::new(&input, &names, 64, &mut diagnostics), Tree::default());
-    while reader.read(&mut tree, &names, &mut diagnostics) {}
+    let (mut reader, mut tree) = (crate::Reader::new(&input, &names, &mut diagnostics), Tree::default());
+    for depth in [Depth::Shallow, Depth::Deep] {
+        depth.run(|| while reader.read(&mut tree, &names, &mut diagnostics) {}).unwrap();
+    }
     let messages =
         diagnostics.into_sorted().into_iter().map(|it| format!("{}: {}\n", sources.line(it.span), it.message));
     (tree, names, messages.collect())
@@ -107,9 +109,9 @@ fn long_chains_do_not_nest() {
     );
     reports(&format!("int a = 1{};", " + 1".repeat(1000)), expect![[""]]);
     reports(
-        &format!("int a = {}1{};", "(".repeat(100), ")".repeat(100)),
+        &format!("int a = {}1{};", "(".repeat(5000), ")".repeat(5000)),
         expect![[r#"
-        1: this nests more than 64 deep
+        1: this nests more than 4000 deep
     "#]],
     );
 }

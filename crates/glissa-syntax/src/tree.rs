@@ -8,9 +8,7 @@ use std::ops::Index;
 use glissa_language::BasicType;
 pub use glissa_language::QualifierWord;
 pub use glissa_preprocess::Literal;
-use glissa_source::{Name, Span};
-
-use crate::arena::{Id, List, Store};
+use glissa_source::{Arena, Id, List, Name, Span};
 
 pub type ExprId = Id<Expr>;
 pub type StmtId = Id<Stmt>;
@@ -23,7 +21,7 @@ macro_rules! tree {
         pub struct Tree {
             /// Neighbouring declarations at file scope, in order.
             pub items: Vec<Item>,
-            $(pub(crate) $field: Vec<$node>,)*
+            $(pub(crate) $field: Arena<$node>,)*
         }
 
         impl Tree {
@@ -39,7 +37,7 @@ macro_rules! tree {
 
                 #[inline]
                 fn index(&self, id: Id<$node>) -> &$node {
-                    &self.$field[id.index()]
+                    &self.$field[id]
                 }
             }
 
@@ -48,12 +46,12 @@ macro_rules! tree {
 
                 #[inline]
                 fn index(&self, list: List<$node>) -> &[$node] {
-                    &self.$field[list.range()]
+                    &self.$field[list]
                 }
             }
 
             impl Store<$node> for Tree {
-                fn nodes(&mut self) -> &mut Vec<$node> {
+                fn nodes(&mut self) -> &mut Arena<$node> {
                     &mut self.$field
                 }
             }
@@ -81,20 +79,25 @@ tree! {
     spirvs: Spirv,
 }
 
+/// Gives access to the arena that holds nodes of type `T`.
+pub(crate) trait Store<T> {
+    fn nodes(&mut self) -> &mut Arena<T>;
+}
+
 impl Tree {
     /// A tree with room for about as many nodes as real shaders make of so many tokens.
     pub(crate) fn for_tokens(count: usize) -> Tree {
         Tree {
             items: Vec::with_capacity(16),
-            exprs: Vec::with_capacity(count / 2),
-            expr_ids: Vec::with_capacity(count / 6),
-            stmts: Vec::with_capacity(count / 10),
-            stmt_ids: Vec::with_capacity(count / 10),
-            types: Vec::with_capacity(count / 7),
-            qualifiers: Vec::with_capacity(count / 8),
-            layout_items: Vec::with_capacity((count / 8).min(32)),
-            declarations: Vec::with_capacity(8 + count / 16),
-            declarators: Vec::with_capacity(count / 8),
+            exprs: Arena::with_capacity(count / 2),
+            expr_ids: Arena::with_capacity(count / 6),
+            stmts: Arena::with_capacity(count / 10),
+            stmt_ids: Arena::with_capacity(count / 10),
+            types: Arena::with_capacity(count / 7),
+            qualifiers: Arena::with_capacity(count / 8),
+            layout_items: Arena::with_capacity((count / 8).min(32)),
+            declarations: Arena::with_capacity(8 + count / 16),
+            declarators: Arena::with_capacity(count / 8),
             ..Tree::default()
         }
     }

@@ -7,9 +7,9 @@ use glissa_language::Client;
 use glissa_link::{Backing, BindingShift, Mapping, RelaxedBlocks};
 
 use crate::includes::Includes;
-use crate::pipeline::{self, Goal};
 use crate::{
     Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion,
+    pipeline,
 };
 
 /// The API that will run the shader.
@@ -313,17 +313,17 @@ impl Compiler {
 
     /// Compiles a program. Shaders of one stage are joined, and the stages are checked against each other.
     pub fn link(&self, sources: &[Source]) -> Result<Output, Error> {
-        pipeline::run(self, sources, Goal::Program)
+        pipeline::compile(self, sources)
     }
 
     /// Checks one shader alone, as `glCompileShader` does: it needs no `main`, and gives no module.
     pub fn validate(&self, source: &Source) -> Result<Output, Error> {
-        pipeline::run(self, std::slice::from_ref(source), Goal::Validation)
+        pipeline::validate(self, source)
     }
 
     /// Runs only the preprocessor, for [`Output::text`].
     pub fn preprocess(&self, source: &Source) -> Result<Output, Error> {
-        pipeline::run(self, std::slice::from_ref(source), Goal::Text)
+        pipeline::preprocess(self, source)
     }
 
     /// The stage that `#pragma shader_stage(…)` names, if the shader has one.
@@ -367,9 +367,7 @@ impl Compiler {
                 Preamble::Text(line) => format!("{line}\n"),
             };
         }
-        if self.is_shaderc {
-            text += crate::shaderc::PREAMBLE;
-        }
+
         text
     }
 }

@@ -26,6 +26,8 @@ mod processes;
 mod render;
 mod shaderc;
 mod source;
+#[doc(hidden)]
+pub mod steps;
 mod tools;
 
 pub use compiler::{Compiler, DebugInfo, Switch, Target};

@@ -5,11 +5,25 @@ use std::fmt;
 use glissa_language::Limit;
 
 /// Where glslc's defaults are lower than glslang's.
-const SHADERC: &str = "MaxLights 8 MaxTextureUnits 2 MaxTextureCoords 8 MaxVertexAttribs 16 MaxVaryingFloats 60 \
-    MaxVertexTextureImageUnits 16 MaxTextureImageUnits 16 MaxFragmentUniformComponents 1024 MaxDrawBuffers 8 \
-    MaxVertexUniformVectors 256 MaxVaryingVectors 15 MaxFragmentUniformVectors 256 MaxComputeUniformComponents 512 \
-    MaxGeometryUniformComponents 512 MaxGeometryVaryingComponents 60 MaxFragmentAtomicCounterBuffers 0 \
-    MaxAtomicCounterBufferSize 32";
+const SHADERC: [(Limit, i32); 17] = [
+    (Limit::MaxLights, 8),
+    (Limit::MaxTextureUnits, 2),
+    (Limit::MaxTextureCoords, 8),
+    (Limit::MaxVertexAttribs, 16),
+    (Limit::MaxVaryingFloats, 60),
+    (Limit::MaxVertexTextureImageUnits, 16),
+    (Limit::MaxTextureImageUnits, 16),
+    (Limit::MaxFragmentUniformComponents, 1024),
+    (Limit::MaxDrawBuffers, 8),
+    (Limit::MaxVertexUniformVectors, 256),
+    (Limit::MaxVaryingVectors, 15),
+    (Limit::MaxFragmentUniformVectors, 256),
+    (Limit::MaxComputeUniformComponents, 512),
+    (Limit::MaxGeometryUniformComponents, 512),
+    (Limit::MaxGeometryVaryingComponents, 60),
+    (Limit::MaxFragmentAtomicCounterBuffers, 0),
+    (Limit::MaxAtomicCounterBufferSize, 32),
+];
 
 /// The values of `gl_MaxDrawBuffers` and its kin. They print as a `.conf` file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,8 +33,7 @@ impl Limits {
     /// The defaults of glslc and libshaderc. [`Limits::default`] gives those of glslang.
     pub fn shaderc() -> Limits {
         let mut limits = Limits::default();
-        let applied = limits.apply(SHADERC);
-        debug_assert_eq!(applied, Ok(()));
+        SHADERC.iter().for_each(|&(limit, value)| limits.0.set(limit, value));
         limits
     }
 
@@ -35,16 +48,31 @@ impl Limits {
     pub fn apply(&mut self, text: &str) -> Result<(), String> {
         let mut words = text.trim_start_matches('\u{feff}').split_whitespace();
         while let Some(name) = words.next() {
-            let limit = Limit::from_name(name).ok_or_else(|| format!("there is no limit `{name}`"))?;
+            let limit = named(name)?;
             let value = words.next().and_then(|value| value.parse().ok());
             self.0.set(limit, value.ok_or_else(|| format!("the limit `{name}` needs a whole number after it"))?);
         }
         Ok(())
     }
+
+    /// Each name and value, in the order of a `.conf` file.
+    pub fn iter(&self) -> impl Iterator<Item = (String, i32)> {
+        Limit::ALL.iter().map(|&limit| (limit.name(), self.0.get(limit)))
+    }
+
+    /// Sets one limit. The error says that there is none of this name.
+    pub fn set(&mut self, name: &str, value: i32) -> Result<(), String> {
+        self.0.set(named(name)?, value);
+        Ok(())
+    }
+}
+
+fn named(name: &str) -> Result<Limit, String> {
+    Limit::from_name(name).ok_or_else(|| format!("there is no limit `{name}`"))
 }
 
 impl fmt::Display for Limits {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Limit::ALL.iter().try_for_each(|&limit| writeln!(f, "{} {}", limit.name(), self.0.get(limit)))
+        self.iter().try_for_each(|(name, value)| writeln!(f, "{name} {value}"))
     }
 }

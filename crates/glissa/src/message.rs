@@ -9,6 +9,7 @@ use glissa_source::{Diagnostic, FileId, Names, Region, Sources, Span};
 use crate::{Severity, Stage, Style};
 
 /// What is needed to say where a span is.
+#[derive(Clone)]
 pub(crate) struct Context {
     pub sources: Sources,
     pub names: Names,

@@ -5,25 +5,20 @@ use glissa_source::{Diagnostic, Diagnostics, Name, Names, Sources, Span};
 
 use crate::Stage;
 
-pub const PREAMBLE: &str = "#extension GL_GOOGLE_include_directive : enable\n";
-
 /// In the order of [`Stage::ALL`].
 const STAGE_NAMES: &str =
     "vertex tesscontrol tesseval geometry fragment compute raygen intersect anyhit closest miss callable task mesh";
 
-/// The preamble would stand before `#version`. It goes, or moves below if `#line` names files.
-pub fn text(input: Preprocessed, sources: &Sources) -> String {
-    let Some((before, text)) = input.text.split_once(PREAMBLE) else { return input.text };
-    let before = before.trim_start();
-    let has_includes = sources.files().count() > 2;
-    if !has_includes {
-        return [before, text].concat();
+/// The text as `glslc -E` prints it. Where its `#line`s name files, it needs the extension, which follows `#version`.
+pub fn text(input: &Preprocessed, sources: &Sources) -> String {
+    let (preamble, [above, version, below]) = (input.text.preamble().trim_start(), input.text.around_version());
+    let root = input.directives.file;
+    if sources.files().all(|(id, file)| id <= root || file.name == glissa_preprocess::PREAMBLE_NAME) {
+        return [preamble, above, version, below].concat();
     }
-    let version = text.lines().find(|line| line.starts_with("#version")).unwrap_or("");
-    let first_line = u8::from(input.directives.environment.at_least(330, 100));
-    let name = &sources.file(input.directives.file).name;
-    let heading = format!("{version}\n{PREAMBLE}{before}#line {first_line} \"{name}\"\n");
-    heading.trim_start().to_owned() + &text.replacen(version, "", 1)
+    let (first_line, name) = (u8::from(input.directives.environment.at_least(330, 100)), &sources.file(root).name);
+    let heading = format!("{version}\n#extension GL_GOOGLE_include_directive : enable\n{preamble}");
+    format!("{}#line {first_line} \"{name}\"\n{above}{below}", heading.trim_start())
 }
 
 pub fn declared_stage(pragmas: &[(Name, Span)], names: &Names, diagnostics: &mut Diagnostics) -> Option<Stage> {

@@ -108,7 +108,7 @@ fn nesting_never_overflows_a_small_stack() {
             for depth in [22, 45, 1500] {
                 compile(depth).unwrap();
             }
-            assert_eq!(compile(50_000).unwrap_err().messages()[0].code(), "limit");
+            assert_eq!(compile(50_000).unwrap_err().messages()[0].code(), "limit-exceeded");
         }
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(check).unwrap().join().unwrap();

@@ -105,7 +105,7 @@ fn reading_stops_when_the_messages_run_out() {
         let text = format!("#version 450\n#define M0 {fault}\n{macros}M19");
         let error = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap_err();
         assert!(error.messages().len() <= 100_001);
-        assert_eq!(error.messages().last().unwrap().code(), "limit", "{fault}");
+        assert_eq!(error.messages().last().unwrap().code(), "limit-exceeded", "{fault}");
     }
 }
 
@@ -163,4 +163,13 @@ fn control_flow_past_the_limit_of_spirv_gets_a_warning() {
 
     "#]]
     .assert_eq(&Style::default().render_all(output.warnings()));
+}
+
+#[test]
+fn limits_are_set_and_listed_by_name() {
+    let mut limits = glissa::Limits::shaderc();
+    assert_eq!(limits.iter().next(), Some(("MaxLights".into(), 8)));
+    assert_eq!(limits.set("MaxLights", 3), Ok(()));
+    assert_eq!(limits.iter().next(), Some(("MaxLights".into(), 3)));
+    assert_eq!(limits.set("MaxLamps", 3), Err("there is no limit `MaxLamps`".into()));
 }

@@ -381,3 +381,27 @@ fn the_element_of_a_cooperative_load_is_evaluated_once() {
         assert_eq!(output.modules()[0].assembly().unwrap().matches(instruction).count(), 1, "{element}");
     }
 }
+
+#[test]
+fn whatever_needs_glsl_s_model_gives_way_to_the_vulkan_one() {
+    let shaders = [
+        ("coherent buffer B { int n; };", ""),
+        ("buffer B { volatile int n; };", ""),
+        ("layout(buffer_reference) buffer R { coherent int m; }; buffer B { R r; int n; };", ""),
+        ("buffer B { int n; };", "atomicAdd(n, 1);"),
+        ("buffer B { int n; };", "memoryBarrier();"),
+        ("layout(r32i) uniform iimage2DMS m; shared int n;", "imageAtomicCompSwap(m, ivec2(0), 0, 1, 2);"),
+    ];
+    let asks = [
+        "atomicLoad(n, gl_ScopeQueueFamily, 0, 0);",
+        "memoryBarrier(gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease | gl_SemanticsMakeAvailable);",
+    ];
+    for ((globals, statement), ask) in shaders.into_iter().flat_map(|case| asks.map(|ask| (case, ask))) {
+        let words = |pragma| {
+            let body = format!("{pragma}\n{globals} void main() {{ {statement} {ask} }}");
+            let extensions = format!("{MEMORY_MODEL} {REFERENCES}");
+            shader(Stage::Compute, &extensions, &body).vulkan_1_3().compile().unwrap().words().to_vec()
+        };
+        assert_eq!(words(""), words("#pragma use_vulkan_memory_model"), "{globals} {statement} {ask}");
+    }
+}

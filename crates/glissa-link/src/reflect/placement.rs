@@ -1,6 +1,6 @@
 //! Where the parts of a block lie in memory.
 
-use glissa_ir::layout::{Extent, extent, member_extent, round_up};
+use glissa_ir::layout::{Extent, Placer, Start, extent, round_up};
 use glissa_ir::{MatrixOrder, Member, Packing, Qualifiers, Slot, Type, TypeId, Types};
 
 /// The layout rules in force at some depth of a block.
@@ -25,14 +25,13 @@ impl Rules {
 
     /// The offset of each member, and the end of the last.
     pub fn offsets(self, types: &Types, members: &[Member]) -> (Vec<u32>, u32) {
-        let mut end = 0;
+        let mut placer = Placer::new(self.packing, self.order);
         let place = |member: &Member| {
-            let extent = member_extent(types, member, self.packing, self.order);
-            let offset = member.qualifiers.layout.get(Slot::Offset).unwrap_or_else(|| round_up(end, extent.alignment));
-            end = offset.saturating_add(extent.size);
-            offset
+            placer
+                .member(types, member, member.qualifiers.layout.get(Slot::Offset).map_or(Start::Next, Start::At))
+                .offset
         };
-        (members.iter().map(place).collect(), end)
+        (members.iter().map(place).collect(), placer.end())
     }
 
     /// The size of a block in glslang's listing. A run-time array counts one element, but none in the scalar layout.
@@ -54,11 +53,10 @@ pub fn loose_extent(types: &Types, ty: TypeId) -> Extent {
             Extent { size: size.saturating_mul(types.count_of(length).unwrap_or(1)), alignment, stride: size }
         }
         Type::Struct(id) => {
-            let parts = types[id].members.iter().map(|member| loose_extent(types, member.ty));
-            let (size, alignment) = parts.fold((0, 1), |(end, widest), part| {
-                (round_up(end, part.alignment).saturating_add(part.size), part.alignment.max(widest))
-            });
-            Extent { size: round_up(size, alignment), alignment, stride: 0 }
+            let mut placer = Placer::new(Packing::Std430, None);
+            let placed = types[id].members.iter().map(|member| placer.next(loose_extent(types, member.ty)));
+            let alignment = placed.fold(1, |widest, member| member.extent.alignment.max(widest));
+            Extent { size: round_up(placer.end(), alignment), alignment, stride: 0 }
         }
         _ => extent(types, TypeId::INT, Packing::Std430, None),
     }

@@ -1,6 +1,6 @@
 //! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
 
-use glissa_ir::layout::{self, WideVectors, round_up};
+use glissa_ir::layout::{self, Placement, Placer, Start, WideVectors, round_up};
 use glissa_ir::{Flags, Member, Packing, Qualifiers, Slot, Storage};
 use glissa_source::Span;
 
@@ -100,21 +100,21 @@ impl Checker<'_> {
         let has_offsets =
             matches!(block.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) || block.has(Flags::PER_TASK);
         let Some(packing) = block.packing.filter(|_| has_offsets && is_explicit(block.packing)) else { return };
-        let mut next = 0;
+        let mut placer = Placer::new(packing, block.order);
         for member in members {
-            let extent = layout::member_extent(&self.ir.types, member, packing, block.order);
-            if let Some(offset) = member.qualifiers.layout.get(Slot::Offset) {
+            let (stated, next) = (member.qualifiers.layout.get(Slot::Offset), placer.end());
+            // SPIR-V lets offsets go back.
+            let start = stated.filter(|&offset| offset >= next || self.env.is_spirv()).map_or(Start::Next, Start::From);
+            let Placement { offset, extent } = placer.member(&self.ir.types, member, start);
+            member.qualifiers.layout.set(Slot::Offset, offset);
+            if let Some(offset) = stated {
                 rules!(self, BadLayout, member.span;
                     offset % extent.alignment.max(1) != 0
                         => "the offset must be a multiple of {}, the alignment of this member", extent.alignment;
                     offset < next && !self.env.is_spirv()
                         => "offset {offset} lies within the members before, which end at {next}";
                 );
-                next = if self.env.is_spirv() { offset } else { offset.max(next) };
             }
-            let offset = round_up(next, extent.alignment.max(member.qualifiers.layout.get(Slot::Align).unwrap_or(1)));
-            member.qualifiers.layout.set(Slot::Offset, offset);
-            next = offset.saturating_add(extent.size);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Flat storage addressed by 32-bit indices.
+//! Flat storage addressed by 32-bit indices, for the syntax tree and the typed one.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -47,7 +47,6 @@ impl<T> fmt::Debug for Id<T> {
 }
 
 /// A run of neighbouring `T`s in an [`Arena`].
-#[derive(Debug)]
 pub struct List<T> {
     start: Id<T>,
     len: u32,
@@ -62,6 +61,11 @@ impl<T> List<T> {
 
     pub fn is_empty(self) -> bool {
         self.len == 0
+    }
+
+    /// Unlike a slice, these do not borrow the arena.
+    pub fn ids(self) -> impl DoubleEndedIterator<Item = Id<T>> + ExactSizeIterator {
+        (self.start.index()..self.start.index() + self.len()).map(Id::new)
     }
 
     /// The part of at most `len` items from `offset` on.
@@ -79,6 +83,12 @@ impl<T> Clone for List<T> {
 
 impl<T> Copy for List<T> {}
 
+impl<T> fmt::Debug for List<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} from {:?}", self.len, self.start)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Arena<T>(Vec<T>);
 
@@ -89,11 +99,22 @@ impl<T> Default for Arena<T> {
 }
 
 impl<T> Arena<T> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Arena(Vec::with_capacity(capacity))
+    }
+
+    /// Earlier ids then mean nothing.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
     pub fn push(&mut self, item: T) -> Id<T> {
         self.0.push(item);
         Id::new(self.0.len() - 1)
     }
 
+    #[inline]
     pub fn extend(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.0.len();
         self.0.extend(items);

@@ -1,0 +1,253 @@
+//! A compile one step at a time: analyse shaders, link them, map bindings, lower a stage.
+//!
+//! This is for the crates of this project that hold results between steps, and may change in any release.
+//!
+//! ```
+//! use glissa::steps::{Reading, Session};
+//! use glissa::{Compiler, Source, Stage};
+//!
+//! let (compiler, mut session) = (Compiler::new(), Session::new());
+//! let source = Source::new("idle.comp", Stage::Compute, "#version 450\nvoid main() {}");
+//! let shader = session.analyze(&compiler, &source, Reading::Target);
+//! let linked = session.link(&compiler, vec![shader]).unwrap();
+//! let program = session.map(&compiler, linked).unwrap();
+//! let module = session.lower(&compiler, &program, &program.stages()[0]).unwrap();
+//! assert_eq!(module.words(), compiler.compile(&source).unwrap().words());
+//! ```
+
+mod options;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glissa_ir::{Ir, Unit};
+use glissa_preprocess::Preprocessed;
+pub use glissa_preprocess::Reading;
+use glissa_source::{Depth, Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
+use glissa_syntax::Reader;
+
+use crate::includes::Resolver;
+use crate::message::Context;
+use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
+
+/// The files, names, types and messages that the steps of one compile share. Their results mean nothing in another
+/// session, unless that is a later clone of it.
+#[derive(Clone)]
+pub struct Session {
+    /// Messages that were handed out keep it as it was; a later step then changes a copy.
+    context: Arc<Context>,
+    ir: Ir,
+    diagnostics: Diagnostics,
+    /// See [`glissa_preprocess::Options::named`].
+    names_files: bool,
+}
+
+/// One analysed shader. It has its types and names even if it has errors.
+#[derive(Clone)]
+pub struct Shader {
+    unit: Unit,
+    depth: Depth,
+    has_errors: bool,
+}
+
+/// The stages of a program, before bindings and locations are given out.
+#[derive(Clone)]
+pub struct Linked(Program);
+
+/// The stages of a program, ready to be lowered and reflected.
+#[derive(Clone)]
+pub struct Program {
+    stages: Vec<Unit>,
+    depth: Depth,
+}
+
+impl Shader {
+    pub fn unit(&self) -> &Unit {
+        &self.unit
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.has_errors
+    }
+}
+
+impl Program {
+    /// In pipeline order.
+    pub fn stages(&self) -> &[Unit] {
+        &self.stages
+    }
+
+    pub(crate) fn into_stages(self) -> Vec<Unit> {
+        self.stages
+    }
+}
+
+impl Default for Session {
+    fn default() -> Session {
+        Session::new()
+    }
+}
+
+/// A step that fails gives the phase that is to blame. [`Session::messages`] says why.
+impl Session {
+    pub fn new() -> Session {
+        let context = Arc::new(Context { sources: Sources::new(), names: Names::new(), roots: Vec::new() });
+        Session { context, ir: Ir::default(), diagnostics: Diagnostics::new(), names_files: true }
+    }
+
+    /// A session in which `__FILE__` and messages call a shader 0, as an OpenGL driver does.
+    pub fn without_file_names() -> Session {
+        Session { names_files: false, ..Session::new() }
+    }
+
+    pub fn ir(&self) -> &Ir {
+        &self.ir
+    }
+
+    pub fn names(&self) -> &Names {
+        &self.context.names
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.context.sources
+    }
+
+    pub fn analyze(&mut self, compiler: &Compiler, source: &Source, reading: Reading) -> Shader {
+        let errors = self.diagnostics.error_count();
+        let input = self.preprocess(compiler, source, reading, Product::Tokens);
+        let (names, options) = (&mut Arc::make_mut(&mut self.context).names, options::of_analysis(compiler));
+        let mut reader = Reader::new(&input, names, &mut self.diagnostics);
+        let unit = glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics);
+        Shader { unit, depth: reader.depth(), has_errors: self.diagnostics.error_count() > errors }
+    }
+
+    /// Joins the shaders of each stage, and checks the stages against each other. No step may have failed before.
+    pub fn link(&mut self, compiler: &Compiler, shaders: Vec<Shader>) -> Result<Linked, Phase> {
+        self.unless_failed((), Phase::Compile)?;
+        if let Some(name) = compiler.source_entry_point.as_ref().filter(|name| *name != "main") {
+            let message = format!("the entry point of a GLSL shader is always `main`, and cannot be `{name}`");
+            self.diagnostics.push(Diagnostic::error("missing-entry-point", Span::NONE, message));
+            return Err(Phase::Link);
+        }
+        let depth = shaders.iter().fold(Depth::Shallow, |depth, shader| depth.max(shader.depth));
+        let (units, options) = (shaders.into_iter().map(|shader| shader.unit).collect(), options::of_linking(compiler));
+        let linked =
+            self.change(depth, |ir, names, diagnostics| glissa_link::link(units, &options, ir, names, diagnostics))?;
+        let blamed = if linked.is_mismatched { Phase::Link } else { Phase::Compile };
+        self.unless_failed(Linked(Program { stages: linked.stages, depth }), blamed)
+    }
+
+    /// Shifts bindings, and gives out those and the locations that are missing, as the compiler's options say.
+    pub fn map(&mut self, compiler: &Compiler, Linked(program): Linked) -> Result<Program, Phase> {
+        let (stages, options) = (&program.stages, options::of_linking(compiler));
+        self.change(program.depth, |ir, names, diagnostics| {
+            glissa_link::map(stages, &options, ir, names, diagnostics)
+        })?;
+        self.unless_failed(program, Phase::Link)
+    }
+
+    /// The module of one of the program's stages.
+    pub fn lower(&mut self, compiler: &Compiler, program: &Program, stage: &Unit) -> Result<Module, Phase> {
+        let files = if compiler.has_source_info() { self.files_of(stage.env.stage) } else { Vec::new() };
+        let processes = crate::processes::processes(compiler, stage.env.stage);
+        let options = options::of_lowering(compiler, &files, &processes);
+        let (Context { names, sources, .. }, ir) = (&*self.context, &self.ir);
+        let words =
+            program.depth.run(|| glissa_lower::lower(ir, stage, names, sources, &options, &mut self.diagnostics));
+        let module = Module::of_stage(stage.env.stage, self.reported(words)?.ok_or(Phase::Compile)?);
+        Ok(if compiler.debug_info == DebugInfo::Stripped { module.stripped() } else { module })
+    }
+
+    /// All errors and warnings so far, in reading order, with the compiler's options for warnings applied.
+    pub fn messages(&self, compiler: &Compiler) -> Vec<Message> {
+        let message = |mut diagnostic: Diagnostic| {
+            if diagnostic.severity == Severity::Warning {
+                if compiler.has(Switch::NoWarnings) && diagnostic.code != "extension-used" {
+                    return None;
+                }
+                if compiler.has(Switch::WarningsAreErrors) {
+                    diagnostic.severity = Severity::Error;
+                }
+            }
+            Some(Message::new(diagnostic, self.context.clone()))
+        };
+        self.diagnostics.clone().into_sorted().into_iter().filter_map(message).collect()
+    }
+
+    pub(crate) fn preprocess(
+        &mut self,
+        compiler: &Compiler,
+        source: &Source,
+        reading: Reading,
+        product: Product,
+    ) -> Preprocessed {
+        let Context { sources, names, roots } = Arc::make_mut(&mut self.context);
+        let root = sources.add_file(source.name.clone(), source.text.clone());
+        roots.push((source.stage, root));
+        let options = glissa_preprocess::Options {
+            stage: source.stage,
+            target: compiler.language_target(),
+            default_version: compiler.default_version,
+            forced_version: compiler.forced_version,
+            preamble: &compiler.preamble_text(source),
+            named: self.names_files,
+            relaxed_errors: compiler.has(Switch::RelaxedErrors),
+            reading,
+            enable_includes: compiler.is_shaderc,
+            text: product == Product::Text,
+        };
+        let mut resolver = Resolver::new(compiler);
+        let includer = &mut |request: crate::IncludeRequest| resolver.resolve(request);
+        glissa_preprocess::preprocess(root, &options, includer, sources, names, &mut self.diagnostics)
+    }
+
+    /// Puts other messages in the place of those so far.
+    pub(crate) fn replace_messages(&mut self, diagnostics: Diagnostics) {
+        self.diagnostics = diagnostics;
+    }
+
+    pub(crate) fn into_storage(self) -> (Arc<Context>, Ir) {
+        (self.context, self.ir)
+    }
+
+    /// Runs a phase that changes the typed tree, on the stack that it needs.
+    fn change<T: Send>(
+        &mut self,
+        depth: Depth,
+        phase: impl FnOnce(&mut Ir, &mut Names, &mut Diagnostics) -> T + Send,
+    ) -> Result<T, Phase> {
+        let names = &mut Arc::make_mut(&mut self.context).names;
+        let result = depth.run(|| phase(&mut self.ir, names, &mut self.diagnostics));
+        self.reported(result)
+    }
+
+    fn reported<T>(&mut self, result: Result<T, Diagnostic>) -> Result<T, Phase> {
+        result.map_err(|problem| {
+            self.diagnostics.push(problem);
+            Phase::Compile
+        })
+    }
+
+    fn unless_failed<T>(&self, result: T, blamed: Phase) -> Result<T, Phase> {
+        if self.diagnostics.has_errors() { Err(blamed) } else { Ok(result) }
+    }
+
+    /// A stage's first file, then the files that its sources include, sorted by name.
+    fn files_of(&self, stage: Stage) -> Vec<FileId> {
+        let Context { sources, roots, .. } = &*self.context;
+        let root_of = |file| roots.iter().rfind(|root| root.1 <= file).filter(|root| root.0 == stage);
+        let is_included =
+            |id, name: &str| name != glissa_preprocess::PREAMBLE_NAME && root_of(id).is_some_and(|root| root.1 != id);
+        let included = sources.files().filter(|(id, file)| is_included(*id, &file.name));
+        let by_name: BTreeMap<_, _> = included.map(|(id, file)| (&file.name, id)).collect();
+        let first = roots.iter().find(|root| root.0 == stage).map(|root| root.1);
+        first.into_iter().chain(by_name.into_values()).collect()
+    }
+}
+
+/// What preprocessing is to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Product {
+    Tokens,
+    Text,
+}
