@@ -1,4 +1,4 @@
-//! The two command lines: flags, files, threads and the printing of messages. All else is the `glissa` crate.
+//! The three command lines: flags, files, threads and the printing of messages. All else is the `glissa` crate.
 
 mod arguments;
 mod files;
@@ -6,6 +6,7 @@ mod glslang;
 mod glslc;
 mod reflection;
 mod report;
+mod spirv_opt;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -19,7 +20,7 @@ pub enum Dialect {
     Glslc,
 }
 
-/// A wrong command line, or a file that cannot be read or written. Both programs exit with 1 for it.
+/// A wrong command line, or a file that cannot be read or written. Every program exits with 1 for it.
 struct Failure(String);
 
 impl<T: Into<String>> From<T> for Failure {
@@ -42,6 +43,15 @@ pub fn main(dialect: Dialect) -> ExitCode {
         Dialect::Glslang => glslang::run(arguments),
         Dialect::Glslc => glslc::run(arguments),
     });
+    exit_code(&name, status)
+}
+
+/// Runs `glissa-opt`.
+pub fn optimizer_main() -> ExitCode {
+    exit_code("glissa-opt", Arguments::new(std::env::args_os().skip(1)).and_then(spirv_opt::run))
+}
+
+fn exit_code(name: &str, status: Result<u8, Failure>) -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|Failure(message)| {
         files::eprint(&format!("{name}: error: {message}\n"));
         1

@@ -109,7 +109,7 @@ fn a_missing_optimiser_costs_one_warning() {
         &["-V", "--quiet", "-Os", "ok.frag", "my shaders/lit.vert"],
         expect![[r#"
             status 0, wrote ["frag.spv", "vert.spv"]
-            err: WARNING: nothing is optimised, as spirv-opt was not found; install SPIRV-Tools, which the Vulkan SDK has too, or set GLISSA_SPIRV_OPT
+            err: WARNING: nothing is optimised, as spirv-opt was not found; correct GLISSA_SPIRV_OPT, or unset it to use glissa's own optimiser
         "#]],
     );
 }

@@ -3,7 +3,7 @@
 use crate::FPEncoding;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FloatFormat {
+pub enum FloatFormat {
     /// A sign, an exponent and a fraction. `largest` is the bits of the largest finite number.
     Binary { exponent_bits: u32, fraction_bits: u32, largest: u64 },
     /// Eight bits of exponent, and nothing else.

@@ -37,7 +37,7 @@ include!("generated/tables.rs");
 pub(crate) struct Entry(usize);
 
 impl Kind {
-    pub fn category(self) -> Category {
+    pub const fn category(self) -> Category {
         KINDS[self as usize].0
     }
 
@@ -84,13 +84,26 @@ impl Entry {
         &NAMES[ENTRIES[self.0].1.into()..ENTRIES[self.0 + 1].1.into()]
     }
 
-    pub fn number(self) -> u32 {
+    pub const fn number(self) -> u32 {
         ENTRIES[self.0].0
     }
 
     pub fn operands(self) -> impl DoubleEndedIterator<Item = (Kind, Count)> {
-        const COUNTS: [Count; 3] = [Count::One, Count::Optional, Count::Many];
-        let operands = &OPERANDS[ENTRIES[self.0].2.into()..ENTRIES[self.0 + 1].2.into()];
-        operands.iter().map(|&operand| (ALL_KINDS[usize::from(operand & 0xff)], COUNTS[usize::from(operand >> 8)]))
+        OPERANDS[ENTRIES[self.0].2.into()..ENTRIES[self.0 + 1].2.into()].iter().map(|&operand| unpacked(operand))
     }
+
+    /// As `operands().nth(index)`, for tables that are built at compile time.
+    pub const fn operand(self, index: usize) -> Option<(Kind, Count)> {
+        let at = ENTRIES[self.0].2 as usize + index;
+        if at < ENTRIES[self.0 + 1].2 as usize { Some(unpacked(OPERANDS[at])) } else { None }
+    }
+
+    /// The instruction at an index, in the order of the opcodes.
+    pub const fn opcode(index: usize) -> Entry {
+        Entry(KINDS[Kind::Op as usize].1 as usize + index)
+    }
+}
+
+const fn unpacked(operand: u16) -> (Kind, Count) {
+    (ALL_KINDS[operand as usize & 0xff], [Count::One, Count::Optional, Count::Many][operand as usize >> 8])
 }

@@ -12,14 +12,16 @@ mod listing;
 mod numbers;
 mod reader;
 mod runs;
+mod shape;
 mod spellings;
 
-pub use assembler::{AssemblyError, assemble};
+pub use assembler::{AssemblyError, NumberType, assemble};
 pub use assembly::assembly;
 pub use builder::{BlockId, Builder, FunctionId, Header, Section, TooLong, string_words};
 pub use listing::listing;
 pub use numbers::*;
 pub use reader::{Instruction, Instructions, ReadError, words_from_bytes};
+pub use shape::{Literals, Misfit, Shape};
 
 /// A result id. Zero stands for "none".
 pub type Id = u32;

@@ -20,6 +20,7 @@ mod includes;
 mod limits;
 mod message;
 mod module;
+mod optimize;
 mod output;
 mod pipeline;
 mod processes;
@@ -38,10 +39,11 @@ pub use glissa_source::Severity;
 pub use limits::Limits;
 pub use message::{Edit, Error, Label, Location, Message, Phase};
 pub use module::{InvalidModule, Module};
+pub use optimize::{Optimization, OptimizeError, Optimized, OptimizerOptions};
 pub use output::Output;
 pub use render::{Heading, Style};
 pub use source::Source;
-pub use tools::{Optimization, ToolError};
+pub use tools::ToolError;
 
 /// The interface of a program: see [`Output::reflection`].
 pub mod reflect {

@@ -1,22 +1,18 @@
-//! Runs the optimiser and the validator of SPIRV-Tools, where they are installed.
+//! Runs the optimiser and the validator of SPIRV-Tools, for those who ask for them.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use crate::{Compiler, DebugInfo, Module, SpirvVersion, Switch, Target, VulkanVersion};
+use crate::{Compiler, Module, Optimization, OptimizerOptions, SpirvVersion, Target, VulkanVersion};
 
-/// What `spirv-opt` aims for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Optimization {
-    Speed,
-    Size,
-}
+pub const OPTIMIZER_VARIABLE: &str = "GLISSA_SPIRV_OPT";
 
-/// Why a program of SPIRV-Tools gave no result. Each variant holds the whole message.
+/// Why the optimiser or the validator gave no result. Each variant holds the whole message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ToolError {
-    /// It is not installed.
+    /// It is a program of SPIRV-Tools, and is not installed.
     Missing(String),
     /// It could not be run.
     Broken(String),
@@ -34,25 +30,33 @@ impl fmt::Display for ToolError {
 impl std::error::Error for ToolError {}
 
 impl Compiler {
-    /// Runs `spirv-opt`, from `GLISSA_SPIRV_OPT` or else the `PATH`, on a module that this compiler made.
-    ///
-    /// After [`Compiler::shaderc`] it also strips names, unless there is debug information.
-    pub fn optimize(&self, module: &Module, goal: Optimization) -> Result<Module, ToolError> {
+    pub(crate) fn run_spirv_opt(
+        &self,
+        program: OsString,
+        module: &Module,
+        options: &OptimizerOptions,
+    ) -> Result<Module, ToolError> {
         // glslc refuses a module that is invalid in any way but these.
         let checks: &[&str] = match self.is_shaderc {
             true => &["--skip-block-layout", "--relax-logical-pointer", "--before-hlsl-legalization"],
             false => &["--skip-validation"],
         };
         let passes = [
-            (self.is_shaderc && self.debug_info == DebugInfo::Names, "--strip-debug"),
-            (self.has(Switch::PreserveBindings), "--preserve-bindings"),
-            (goal == Optimization::Speed, "-O"),
-            (goal == Optimization::Size, "-Os"),
+            (options.strip_debug, "--strip-debug"),
+            (options.preserve_bindings, "--preserve-bindings"),
+            (options.goal == Some(Optimization::Speed), "-O"),
+            (options.goal == Some(Optimization::Size), "-Os"),
         ];
         let environment = format!("--target-env={}", self.tools_environment());
         let passes: Vec<&str> = passes.iter().filter(|row| row.0).map(|row| row.1).collect();
         let flags = [&[environment.as_str()], checks, &passes, &["-", "-o", "-"]].concat();
-        let bytes = pipe("spirv-opt", "GLISSA_SPIRV_OPT", &flags, module)?;
+        let bytes = pipe(
+            "spirv-opt",
+            program,
+            "correct GLISSA_SPIRV_OPT, or unset it to use glissa's own optimiser",
+            &flags,
+            module,
+        )?;
         let optimized = Module::from_bytes(&bytes);
         let optimized = optimized.map_err(|error| ToolError::Broken(format!("spirv-opt gave no module: {error}")))?;
         Ok(Module { stage: module.stage, ..optimized })
@@ -61,7 +65,9 @@ impl Compiler {
     /// Runs `spirv-val`, from `GLISSA_SPIRV_VAL` or else the `PATH`, on a module that this compiler made.
     pub fn validate_module(&self, module: &Module) -> Result<(), ToolError> {
         let flags = ["--target-env", &self.tools_environment(), "--scalar-block-layout", "-"];
-        pipe("spirv-val", "GLISSA_SPIRV_VAL", &flags, module).map(drop)
+        let program = std::env::var_os("GLISSA_SPIRV_VAL").unwrap_or("spirv-val".into());
+        let cure = "install SPIRV-Tools, which the Vulkan SDK has too, or set GLISSA_SPIRV_VAL";
+        pipe("spirv-val", program, cure, &flags, module).map(drop)
     }
 
     /// The tools' name for the target.
@@ -75,15 +81,13 @@ impl Compiler {
     }
 }
 
-/// Gives what `tool` prints when it reads `module`.
-fn pipe(tool: &str, variable: &str, flags: &[&str], module: &Module) -> Result<Vec<u8>, ToolError> {
+/// Gives what `tool` prints when it reads `module`. `cure` is what to do if the program is missing.
+fn pipe(tool: &str, program: OsString, cure: &str, flags: &[&str], module: &Module) -> Result<Vec<u8>, ToolError> {
     let failure = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => ToolError::Missing(format!(
-            "{tool} was not found; install SPIRV-Tools, which the Vulkan SDK has too, or set {variable}"
-        )),
+        io::ErrorKind::NotFound => ToolError::Missing(format!("{tool} was not found; {cure}")),
         _ => ToolError::Broken(format!("cannot run {tool}: {error}")),
     };
-    let mut command = Command::new(std::env::var_os(variable).unwrap_or_else(|| tool.into()));
+    let mut command = Command::new(program);
     command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(failure)?;
     let (stdin, bytes) = (child.stdin.take(), module.to_bytes());

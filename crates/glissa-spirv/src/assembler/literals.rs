@@ -6,7 +6,7 @@ use crate::Op;
 use crate::floats::FloatFormat;
 
 #[derive(Clone, Copy)]
-pub(super) enum NumberType {
+pub enum NumberType {
     Unsigned(u32),
     Signed(u32),
     Float(u32, FloatFormat),

@@ -6,7 +6,7 @@ mod tokens;
 use std::fmt;
 use std::ops::Range;
 
-use literals::NumberType;
+pub use literals::NumberType;
 use rustc_hash::FxHashMap;
 use tokens::{Token, Tokens};
 

@@ -1,0 +1,37 @@
+//! The command line of spirv-opt.
+
+mod flags;
+
+use glissa::Module;
+
+use self::flags::Flags;
+use crate::arguments::Arguments;
+use crate::{Failure, files};
+
+pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+    let flags = Flags::parse(arguments)?;
+    if let Some(notice) = flags.notice {
+        return files::print(notice).map(|()| 0);
+    }
+    let output = flags.output.ok_or("there is no output; name one with `-o`, or `-o -` for standard output")?;
+    let (name, bytes) = match flags.input.as_deref() {
+        None | Some("-") => ("<stdin>", files::read_stdin()?),
+        Some(path) => (path, files::read(path)?),
+    };
+    let module = Module::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?;
+    drop(bytes);
+    let optimized = module.optimize(&flags.options).map_err(|error| format!("{name}: {error}"))?;
+    let words = optimized.module.words();
+    let (version, bound) = (words[1] >> 8 & 0xff, words[3]);
+    if let Some((environment, last)) = flags.environment.filter(|row| row.1 < version) {
+        return Err(format!("{name} is SPIR-V 1.{version}, and {environment} takes none after 1.{last}").into());
+    }
+    if let Some(most) = flags.id_bound.filter(|&most| most < bound) {
+        return Err(format!("{name}: the ids need a bound of {bound}, and `--max-id-bound` allows {most}").into());
+    }
+    if let Some(hindrance) = optimized.hindrance {
+        files::eprint(&format!("glissa-opt: warning: {name} is not optimised, as {hindrance}\n"));
+    }
+    let bytes = optimized.module.to_bytes();
+    if output == "-" { files::print(bytes) } else { files::write_all(&[(output, bytes)]) }.map(|()| 0)
+}

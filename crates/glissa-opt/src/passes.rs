@@ -1,0 +1,54 @@
+//! Rebuilds and sweeps a body, for as long as that pays.
+
+use crate::Goal;
+use crate::ir::{Code, Module};
+use crate::rebuild::{self, Privates, Prospect};
+use crate::sweep::Sweep;
+use crate::verify::{Stage, verify};
+
+/// Into values, unrolled, the unrolled arrays into values, and once more.
+const MOST_ROUNDS: usize = 4;
+/// Inlining and unrolling may add this many instructions to any module, and so many for each that it has.
+const FREE_GROWTH: usize = 1 << 16;
+const GROWTH_FACTOR: usize = 8;
+
+pub struct Passes {
+    pub goal: Goal,
+    budget: usize,
+    /// Whether to verify after each step. The input has passed, so a failure is ours.
+    is_checked: bool,
+    scratch: rebuild::Scratch,
+    sweep: Sweep,
+}
+
+impl Passes {
+    pub fn new(goal: Goal, instructions: usize, is_checked: bool) -> Passes {
+        let budget = FREE_GROWTH + GROWTH_FACTOR * instructions;
+        Passes { goal, budget, is_checked, scratch: rebuild::Scratch::default(), sweep: Sweep::default() }
+    }
+
+    /// Whether the module may grow by so many instructions.
+    pub fn spend(&mut self, instructions: usize) -> bool {
+        self.budget.checked_sub(instructions).map(|left| self.budget = left).is_some()
+    }
+
+    pub fn run(&mut self, module: &mut Module, body: &mut Code, privates: Privates) {
+        self.check(module, body, Stage::Read, "inlining");
+        for round in 0..MOST_ROUNDS {
+            let options = rebuild::Options { goal: self.goal, privates, budget: &mut self.budget };
+            let prospect = rebuild::rebuild(module, body, &mut self.scratch, options);
+            self.check(module, body, Stage::Rebuilt, "rebuilding");
+            let has_thinned = self.sweep.run(module, body, privates);
+            self.check(module, body, Stage::Rebuilt, "sweeping");
+            if prospect < Prospect::Much && (round > 0 || prospect == Prospect::Nothing && !has_thinned) {
+                break;
+            }
+        }
+    }
+
+    fn check(&self, module: &Module, body: &Code, stage: Stage, step: &str) {
+        if self.is_checked {
+            debug_assert_eq!(verify(module, body, stage), Ok(()), "after {step}");
+        }
+    }
+}

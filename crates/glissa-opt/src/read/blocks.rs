@@ -1,0 +1,162 @@
+//! Finds a function's blocks, and gives each phi a variable. Whatever comes before a block stores into its variables.
+
+use std::ops::Range;
+
+use glissa_spirv::{DebugInfo, Id, Op};
+
+use super::globals::DEBUG_SET;
+use super::{LABEL, Outline, Reader};
+use crate::error::{Result, Stop};
+use crate::ir::{Marks, NoteId, Value, effects};
+
+#[derive(Default)]
+pub struct Blocks {
+    pub list: Vec<Block>,
+    pub phis: Vec<Value>,
+    /// Sorted by block.
+    feeds: Vec<Feed>,
+    /// The ids that mean nothing outside the function.
+    pub defined: Vec<Id>,
+}
+
+#[derive(Clone, Default)]
+pub struct Block {
+    /// From after its label to its terminator.
+    pub words: Range<usize>,
+    /// The offset of its merge instruction, or zero.
+    pub merge: usize,
+    pub phis: Range<usize>,
+    pub is_loop: bool,
+    /// How often an `OpBranch` or an `OpBranchConditional` names it.
+    pub branches_to_it: u32,
+    pub is_read: bool,
+    pub role: Role,
+}
+
+/// What a branch to a block means, for the open construct at a depth.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    None,
+    Merge(usize),
+    Continue(usize),
+    Header(usize),
+    Case(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Feed {
+    from: u32,
+    pub variable: Value,
+    pub value: Id,
+}
+
+impl Blocks {
+    /// Gives the offset where the parameters end.
+    pub(super) fn find(&mut self, reader: &mut Reader, outline: &Outline) -> Result<usize> {
+        self.list.clear();
+        self.phis.clear();
+        self.feeds.clear();
+        self.defined.drain(..).for_each(|id| reader.module.by_id[id as usize] = 0);
+        let (mut parameters_end, mut open) = (outline.words.end, None::<Block>);
+        let mut next = outline.words.start;
+        while next < outline.words.end {
+            reader.at = next;
+            let (op, words) = reader.module.input_at(next);
+            next += 1 + words.len();
+            match (op, &mut open) {
+                (Op::Label, None) => {
+                    let &[id] = words else { return Err(reader.too_short()) };
+                    reader.annotations_of(id)?;
+                    reader.define(id, LABEL | self.list.len() as u32)?;
+                    self.defined.push(id);
+                    parameters_end = parameters_end.min(reader.at);
+                    let phis = self.phis.len()..self.phis.len();
+                    open = Some(Block { words: next..next, phis, ..Block::default() });
+                }
+                (Op::Label, Some(_)) => return Err(reader.damaged("a block has no terminator")),
+                (Op::Line | Op::NoLine, None) => {}
+                (Op::ExtInst, None)
+                    if let [_, _, set, number, ..] = *words
+                        && reader.set(set)? == DEBUG_SET =>
+                {
+                    let places =
+                        [DebugInfo::DebugScope, DebugInfo::DebugNoScope, DebugInfo::DebugLine, DebugInfo::DebugNoLine];
+                    places
+                        .contains(&number)
+                        .then_some(())
+                        .ok_or(Stop::Beyond("has debug information between blocks"))?;
+                }
+                (Op::FunctionParameter, None) if self.list.is_empty() => {}
+                (_, None) => {
+                    reader.shape(op)?;
+                    return Err(reader.damaged("an instruction is outside any block"));
+                }
+                (Op::Phi, Some(block)) => {
+                    self.phi(reader, words)?;
+                    block.phis.end += 1;
+                }
+                (Op::LoopMerge | Op::SelectionMerge, Some(block)) => {
+                    (block.merge, block.is_loop) = (reader.at, op == Op::LoopMerge)
+                }
+                (_, Some(block)) if (Op::Branch..=Op::Switch).contains(&op) || effects::leaves(op) => {
+                    block.words.end = reader.at;
+                    self.list.extend(open.take());
+                }
+                _ => drop(reader.shape(op)?),
+            }
+        }
+        if open.is_some() {
+            return Err(reader.damaged("a block has no terminator"));
+        }
+        self.link(reader)?;
+        Ok(parameters_end)
+    }
+
+    fn phi(&mut self, reader: &mut Reader, words: &[u32]) -> Result<()> {
+        let &[ty, id, ref pairs @ ..] = words else { return Err(reader.too_short()) };
+        let marks = reader.annotations_of(id)?.0.of_copy().with(Marks::PINNED);
+        let variable = reader.module.local_variable(reader.ty(ty)?, marks, NoteId::NONE);
+        self.phis.push(variable);
+        self.feeds.extend(pairs.as_chunks().0.iter().map(|&[value, from]| Feed { from, variable, value }));
+        Ok(())
+    }
+
+    /// What needs every label to be known.
+    fn link(&mut self, reader: &mut Reader) -> Result<()> {
+        for feed in &mut self.feeds {
+            feed.from = block(reader, feed.from)? as u32;
+        }
+        self.feeds.sort_by_key(|feed| feed.from);
+        for index in 0..self.list.len() {
+            reader.at = self.list[index].words.end;
+            let targets = match reader.module.input_at(reader.at) {
+                (Op::Branch, targets @ [_]) => targets,
+                (Op::BranchConditional, words @ [_, _, _, ..]) => &words[1..3],
+                (Op::Branch | Op::BranchConditional, _) => return Err(reader.too_short()),
+                _ => &[],
+            };
+            for &target in targets {
+                self.list[block(reader, target)?].branches_to_it += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the phis of the next blocks take from this one.
+    pub fn feeds(&self, block: usize) -> Range<usize> {
+        let start = self.feeds.partition_point(|feed| (feed.from as usize) < block);
+        start..start + self.feeds[start..].partition_point(|feed| feed.from as usize == block)
+    }
+
+    pub fn feed(&self, index: usize) -> Feed {
+        self.feeds[index]
+    }
+}
+
+pub(super) fn block(reader: &Reader, label: Id) -> Result<usize> {
+    match reader.module.by_id.get(label as usize) {
+        Some(&bits) if bits >= LABEL => Ok((bits - LABEL) as usize),
+        _ => Err(reader.damaged("a label is not one of this function")),
+    }
+}

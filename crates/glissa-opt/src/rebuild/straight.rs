@@ -1,0 +1,201 @@
+//! Rebuilds the instructions that are not control flow.
+
+use glissa_spirv::{DebugInfo, ImageOperands, Op};
+
+use super::locals::{self, Place};
+use super::survey::Home;
+use super::{Prospect, Walk};
+use crate::ir::annotations::Annotations;
+use crate::ir::{Effect, Inst, Marks, Note, Operands, Value, effects, flow};
+
+impl Walk<'_, '_> {
+    #[inline]
+    pub(super) fn instruction(&mut self, position: usize) {
+        let (inst, old) = self.old.get(position);
+        self.state.map[position] = match inst.op {
+            Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject
+                if let Some(variable) = self.state.survey.root(old[0]) =>
+            {
+                self.access(variable, inst, old)
+            }
+            flow::DECLARE => return old.iter().for_each(|&variable| self.declare(variable)),
+            flow::DESCRIBE => return self.describe(position),
+            Op::Nop => return,
+            _ => {
+                let mut operands = Operands::new();
+                self.map_operands(inst, old, &mut operands);
+                self.build(inst, &mut operands)
+            }
+        };
+    }
+
+    #[inline]
+    fn map_operands(&self, inst: Inst, old: &[Value], operands: &mut Operands) {
+        operands.extend(
+            old.iter().enumerate().map(|(index, &it)| if inst.is_literal(index) { it } else { self.mapped(it) }),
+        );
+    }
+
+    #[inline]
+    fn build(&mut self, mut inst: Inst, operands: &mut [Value]) -> Value {
+        let effect = effects::effect(inst.op);
+        if self.b.module.features.has_sampled_images && effect != Effect::Cheap {
+            self.bring_sampled_images(inst, operands);
+        }
+        let (b, clocks) = (&mut self.b, &mut self.state.clocks);
+        match (inst.op, effect) {
+            (Op::Load, _) => return clocks.load(b, &self.state.survey, inst, operands),
+            (Op::Store, _) => {
+                clocks.store(b, &self.state.survey, inst, operands);
+                return Value::NONE;
+            }
+            (Op::SampledImage, _) => return b.emit(inst, operands, clocks.block()),
+            (Op::ImageRead | Op::ImageSparseRead, _) => {
+                let is_volatile = operands.get(2).is_some_and(|mask| mask.0 & ImageOperands::VolatileTexel != 0);
+                if is_volatile || b.module.features.has_volatile {
+                    inst.marks = inst.marks.with(Marks::PINNED);
+                }
+            }
+            (_, Effect::Cheap | Effect::Pure) => return b.make(inst, operands),
+            (_, Effect::Samples) => return b.emit(inst, operands, clocks.images()),
+            (_, Effect::Derivative) => return b.emit(inst, operands, clocks.images().max(clocks.block())),
+            (Op::Return | Op::ReturnValue, _) | (_, Effect::Ends) => self.is_reachable = false,
+            (_, Effect::Anything) => clocks.write_anywhere(),
+            (_, Effect::Observes) => {}
+        }
+        b.code.push(inst, operands)
+    }
+
+    /// An `OpSampledImage` must be in the block that uses it, which inlining may have changed.
+    fn bring_sampled_images(&mut self, user: Inst, operands: &mut [Value]) {
+        for (_, operand) in operands.iter_mut().enumerate().filter(|row| !user.is_literal(row.0)) {
+            if let (inst @ Inst { op: Op::SampledImage, .. }, &[image, sampler]) = self.b.definition(*operand) {
+                *operand = self.b.emit(inst, &[image, sampler], self.state.clocks.block());
+            }
+        }
+    }
+
+    /// A load, a store or a chain, within a variable that the function has to itself.
+    #[inline]
+    fn access(&mut self, index: usize, mut inst: Inst, old: &[Value]) -> Value {
+        let variable = &self.state.survey.variables[index];
+        let is_chain = !matches!(inst.op, Op::Load | Op::Store);
+        match variable.home {
+            Home::Slots { .. } if is_chain => return Value::NONE,
+            Home::Slots { .. } => return self.access_slots(index, inst, old),
+            Home::Table(_) if inst.op == Op::Store => return Value::NONE,
+            _ => {}
+        }
+        let mut operands = Operands::new();
+        self.map_operands(inst, old, &mut operands);
+        let module = &mut *self.b.module;
+        match variable.home {
+            Home::Table(constant) if is_chain => {
+                inst.ty = module.local_pointer(module.pointee(inst.ty));
+                if !operands[0].is_local() {
+                    operands[0] = module.table(constant);
+                }
+            }
+            Home::Table(constant) => {
+                let indices = locals::indices(&self.b.code, operands[0]);
+                let member = |composite, &index| module.member(composite, module.index(index)?);
+                if let Some(constant) = indices.iter().try_fold(constant, member) {
+                    return constant;
+                }
+            }
+            Home::Memory if is_chain => {
+                let are_constant = |indices: &[Value]| indices.iter().all(|&index| module.is_constant(index));
+                if are_constant(&operands[1..]) && !are_constant(&old[1..]) {
+                    self.expect(Prospect::Much);
+                }
+            }
+            _ => {}
+        }
+        self.build(inst, &mut operands)
+    }
+
+    #[inline]
+    fn access_slots(&mut self, index: usize, mut inst: Inst, old: &[Value]) -> Value {
+        let variable = &self.state.survey.variables[index];
+        let indices = locals::indices(self.old, old[0]);
+        let Some(place) = Place::of(self.b.module, variable, &indices) else { return Value::NONE };
+        let component = place.component.map_or(Value::NONE, |old| self.mapped(old));
+        let declared = self.b.module.global(variable.global).0;
+        inst.marks = inst.marks.with(declared.marks.of_copy());
+        if inst.op == Op::Load {
+            let value = place.load(&mut self.b, &self.state.slots, inst, component);
+            return self.b.keep_non_uniform(inst, value);
+        }
+        let value = self.mapped(old[1]);
+        place.store(&mut self.b, &mut self.state.slots, inst, value, component);
+        if self.b.module.features.has_lines && !component.is_some() {
+            if indices.is_empty() {
+                self.name(value, declared);
+            }
+            self.describe_value(index, value, &indices);
+        }
+        Value::NONE
+    }
+
+    fn declare(&mut self, global: Value) {
+        let variable = self.state.survey.root(global).map(|index| &self.state.survey.variables[index]);
+        if let Some(place) = variable.and_then(|variable| Place::of(self.b.module, variable, &[])) {
+            for slot in place.slots(self.b.module) {
+                if self.state.slots.list[slot].value.is_some() {
+                    self.state.slots.set(slot, Value::NONE);
+                }
+            }
+        }
+    }
+
+    /// A value takes the name of the first variable that it is stored in.
+    fn name(&mut self, value: Value, variable: Inst) {
+        let names = self.b.module.note(variable.note).names;
+        let note = self.b.module.note(self.b.definition(value).0.note);
+        if value.is_local() && names != Annotations::NONE && note.names == Annotations::NONE {
+            self.b.code.insts[value.index()].note = self.b.module.add_note(Note { names, ..note });
+        }
+    }
+
+    /// A `DebugDeclare` of a variable that becomes values turns into a `DebugValue` for each of them.
+    fn describe(&mut self, position: usize) {
+        let (inst, old) = self.old.get(position);
+        let mut operands = Operands::new();
+        self.map_operands(inst, old, &mut operands);
+        let described = operands[flow::DESCRIBED];
+        let Some(index) = self.state.survey.root(old[flow::DESCRIBED]) else {
+            let is_object = !described.is_local() || self.b.definition(described).0.op == Op::FunctionParameter;
+            if is_object || old[1].0 == DebugInfo::DebugValue {
+                self.b.code.push(inst, &operands);
+            }
+            return;
+        };
+        let variable = &self.state.survey.variables[index];
+        match Place::of(self.b.module, variable, &[]) {
+            _ if old[flow::DESCRIBED].is_local() || old[1].0 == DebugInfo::DebugValue => {}
+            Some(place) => {
+                self.state.descriptions.resize(self.state.survey.variables.len(), 0);
+                self.state.descriptions[index] = position as u32;
+                let value = place.load(&mut self.b, &self.state.slots, inst, Value::NONE);
+                self.describe_value(index, value, &[]);
+            }
+            None => {
+                if let Home::Table(constant) = variable.home {
+                    operands[flow::DESCRIBED] = self.b.module.table(constant);
+                }
+                self.b.code.push(inst, &operands);
+            }
+        }
+    }
+
+    fn describe_value(&mut self, variable: usize, value: Value, indices: &[Value]) {
+        let Some(&position @ 1..) = self.state.descriptions.get(variable) else { return };
+        let (inst, old) = self.old.get(position as usize);
+        let is_joinable = self.b.module.facts(self.b.type_of(value)).layout.is_joinable;
+        if is_joinable && !self.b.module.is_undefined(value) && !old[2..].iter().any(|operand| operand.is_local()) {
+            let mut operands: Operands = old.iter().chain(indices).copied().collect();
+            (operands[1], operands[flow::DESCRIBED]) = (Value(DebugInfo::DebugValue), value);
+            self.b.code.push(inst, &operands);
+        }
+    }
+}
