@@ -6,8 +6,8 @@ use crate::rebuild::{self, Privates, Prospect};
 use crate::sweep::Sweep;
 use crate::verify::{Stage, verify};
 
-/// Into values, unrolled, the unrolled arrays into values, and once more.
-const MOST_ROUNDS: usize = 4;
+/// One turns variables into values, one unrolls, and one turns the unrolled arrays into values. Few bodies need more.
+const MOST_ROUNDS: usize = 6;
 /// Inlining and unrolling may add this many instructions to any module, and so many for each that it has.
 const FREE_GROWTH: usize = 1 << 16;
 const GROWTH_FACTOR: usize = 8;

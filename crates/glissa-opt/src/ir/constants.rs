@@ -110,6 +110,11 @@ impl Module<'_> {
         self.intern(Inst::new(op, ty).literals_from(0), &[Value(bits as u32), Value((bits >> 32) as u32)][..words])
     }
 
+    pub fn index_constant(&mut self, index: u32) -> Value {
+        let ty = self.index_type();
+        self.constant(ty, index.into())
+    }
+
     pub fn composite(&mut self, ty: Value, members: &[Value]) -> Value {
         self.intern(Inst::new(Op::ConstantComposite, ty), members)
     }

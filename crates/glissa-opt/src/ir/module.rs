@@ -36,6 +36,7 @@ pub struct Features {
     pub has_lines: bool,
     /// The import of `GLSL.std.450`.
     pub glsl: Value,
+    pub(super) index_type: Value,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -231,14 +232,14 @@ impl<'a> Module<'a> {
 
     /// A new variable of a function.
     pub fn local_variable(&mut self, ty: Value, marks: Marks, note: NoteId) -> Value {
-        let pointer = self.local_pointer(ty);
+        let pointer = self.pointer_type(StorageClass::Function, ty);
         let inst = Inst::new(Op::Variable, pointer).with_literals(1).with_marks(marks).with_note(note);
         self.add(inst, &[Value(StorageClass::Function)])
     }
 
     /// The variable that holds a constant in any function, and is never written.
     pub fn table(&mut self, constant: Value) -> Value {
-        let pointer = self.local_pointer(self.global(constant).0.ty);
+        let pointer = self.pointer_type(StorageClass::Function, self.global(constant).0.ty);
         self.template(Inst::new(Op::Variable, pointer).with_literals(1), &[Value(StorageClass::Function), constant])
     }
 

@@ -195,8 +195,8 @@ impl Module<'_> {
         if self.lanes(ty) > 1 { self.global(ty).1[0] } else { ty }
     }
 
-    pub fn local_pointer(&mut self, pointee: Value) -> Value {
-        self.intern(Inst::new(Op::TypePointer, Value::NONE).with_literals(1), &[Value(StorageClass::Function), pointee])
+    pub fn pointer_type(&mut self, class: u32, pointee: Value) -> Value {
+        self.intern(Inst::new(Op::TypePointer, Value::NONE).with_literals(1), &[Value(class), pointee])
     }
 
     pub fn bool_type(&mut self) -> Value {
@@ -207,10 +207,13 @@ impl Module<'_> {
         self.intern(Inst::new(Op::TypeVector, Value::NONE).literals_from(1), &[component, Value(lanes as u32)])
     }
 
-    /// A 32-bit integer type, with the sign that the module already has a type for.
-    pub fn any_integer_type(&mut self) -> Value {
-        let inst = Inst::new(Op::TypeInt, Value::NONE).literals_from(0);
-        self.find(inst, &[Value(32), Value(1)]).unwrap_or_else(|| self.unsigned_type())
+    /// The type of constant indices: a 32-bit integer, with a sign that the module has a type for.
+    pub fn index_type(&mut self) -> Value {
+        if !self.features.index_type.is_some() {
+            let signed = self.find(Inst::new(Op::TypeInt, Value::NONE), &[Value(32), Value(1)]);
+            self.features.index_type = signed.unwrap_or_else(|| self.unsigned_type());
+        }
+        self.features.index_type
     }
 
     pub fn unsigned_type(&mut self) -> Value {

@@ -5,6 +5,7 @@
 
 use glissa_spirv::{MemoryAccess, Op, StorageClass};
 
+use super::components::{Component, Pending};
 use super::survey::{Home, Survey};
 use crate::builder::Builder;
 use crate::ir::{Code, Inst, Marks, Memory, Module, Value, effects, hash};
@@ -20,6 +21,7 @@ pub struct Clocks {
     last_loop: u32,
     anywhere: u32,
     regions: Vec<Region>,
+    pending: Pending,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -112,59 +114,111 @@ impl Clocks {
         }
     }
 
+    /// The same until something may have written where a pointer points.
+    pub fn moment_of(&self, b: &Builder, survey: &Survey, pointer: Value) -> u32 {
+        Clocks::locate(b, survey, pointer).1.map_or(0, |region| self.moment(region))
+    }
+
+    /// That of a value's pointer, if the value is a plain load that would still give the same.
+    pub fn moment_if_current(&self, b: &Builder, survey: &Survey, load: Value) -> Option<u32> {
+        let (Op::Load, &[pointer]) = b.view(load) else { return None };
+        let moment = self.moment_of(b, survey, pointer);
+        let is_plain = b.definition(pointer).0.marks.of_copy().is_plain();
+        (is_plain && known_access(b, b.definition(load).0, pointer, moment) == Some(load)).then_some(moment)
+    }
+
     pub fn load(&mut self, b: &mut Builder, survey: &Survey, inst: Inst, operands: &[Value]) -> Value {
         let (pointer, (memory, region)) = (operands[0], Clocks::locate(b, survey, operands[0]));
-        let is_volatile =
-            memory == Memory::Volatile || operands.get(1).is_some_and(|it| it.0 & MemoryAccess::Volatile != 0);
         if !is_ordinary(&operands[1..]) || matches!(memory, Memory::Coherent | Memory::Volatile) {
             // It may wait for another invocation, after which other memory has changed too.
             self.write_anywhere();
+            let is_volatile =
+                memory == Memory::Volatile || operands.get(1).is_some_and(|it| it.0 & MemoryAccess::Volatile != 0);
             return b
                 .code
                 .push(if is_volatile { inst.with_marks(inst.marks.with(Marks::PINNED)) } else { inst }, operands);
         }
         let moment = region.map_or(0, |region| self.moment(region));
-        let hash = hash(Op::Load, Value::NONE, &[pointer]) as u32 ^ moment;
-        let is_same = |at: Value| match b.code.get(at.index()) {
-            (Inst { op: Op::Store, .. }, theirs) => theirs[0] == pointer,
-            (other, theirs) => {
-                (other.op, other.ty, other.marks) == (Op::Load, inst.ty, inst.marks) && theirs[0] == pointer
-            }
-        };
-        match b.known.find(hash, moment, is_same).map(|at| (at, b.code.get(at.index()))) {
-            Some((_, (Inst { op: Op::Store, .. }, &[_, stored, ..]))) => b.keep_non_uniform(inst, stored),
-            Some((load, _)) => load,
-            None => {
-                region.into_iter().for_each(|region| self.regions[region].unseen = Value::NONE);
-                let load = b.code.push(inst, operands);
-                b.known.insert(hash, moment, load);
-                load
+        if let Some(access) = known_access(b, inst, pointer, moment) {
+            let value = content(b, access);
+            return b.keep_non_uniform(inst, value);
+        }
+        let is_input =
+            memory == Memory::Constant && b.module.storage_class(b.type_of(pointer)) == Some(StorageClass::Input);
+        if (memory == Memory::Output || is_input && b.view(pointer).1.len() == 2)
+            && operands.len() == 1
+            && let Some(component) = Component::of(b, pointer)
+        {
+            let whole = Inst { ty: component.ty, ..inst };
+            let vector = match known_access(b, whole, component.vector, moment) {
+                None if is_input => Some(self.load(b, survey, whole, &[component.vector])),
+                access => access.map(|access| content(b, access)),
+            };
+            if let Some(vector) = vector {
+                return component.extract(b, inst, vector);
             }
         }
+        region.into_iter().for_each(|region| self.regions[region].unseen = Value::NONE);
+        let load = b.code.push(inst, operands);
+        b.known.insert(access_hash(pointer, moment), moment, load);
+        load
     }
 
     pub fn store(&mut self, b: &mut Builder, survey: &Survey, inst: Inst, operands: &[Value]) {
         let (pointer, (memory, region)) = (operands[0], Clocks::locate(b, survey, operands[0]));
-        let store = b.code.push(inst, operands);
-        let Some(index) = region else { return self.write_anywhere() };
-        let (last, now) = (self.regions[index], self.tick());
-        self.regions[index] = Region { written: now, unseen: Value::NONE };
         // A buffer may drop a store that is out of bounds. `FPRoundingMode` allows a value no use but its store.
-        if matches!(memory, Memory::Buffer | Memory::Other)
-            || !is_ordinary(&operands[2..])
-            || b.definition(operands[1]).0.marks.has_others()
-        {
-            return;
+        let is_transparent = !matches!(memory, Memory::Buffer | Memory::Other)
+            && is_ordinary(&operands[2..])
+            && !b.definition(operands[1]).0.marks.has_others();
+        let Some(index) = region.filter(|_| is_transparent) else {
+            b.code.push(inst, operands);
+            let written = self.tick();
+            return match region {
+                Some(index) => self.regions[index] = Region { written, unseen: Value::NONE },
+                None => self.anywhere = written,
+            };
+        };
+        let last = self.regions[index];
+        let unseen = if last.written > self.block.max(self.anywhere) { last.unseen } else { Value::NONE };
+        let component = if memory == Memory::Output && operands.len() == 2 { Component::of(b, pointer) } else { None };
+        match (b.definition(unseen).1, component) {
+            (&[earlier, ..], _) if earlier == pointer => b.code.erase(unseen.index()),
+            (&[earlier, vector], Some(component)) if earlier == component.vector => {
+                let insertion = Inst::new(Op::CompositeInsert, component.ty).literals_from(2).with_note(inst.note);
+                let vector = b.make(insertion, &[operands[1], vector, Value(component.index)]);
+                return self.store(b, survey, inst, &[earlier, vector]);
+            }
+            _ => {}
         }
-        b.known.insert(hash(Op::Load, Value::NONE, &[pointer]) as u32 ^ now, now, store);
-        if last.unseen.is_some()
-            && last.written > self.block.max(self.anywhere)
-            && b.definition(last.unseen).1[0] == pointer
-        {
-            b.code.erase(last.unseen.index());
+        let (store, written) = (b.code.push(inst, operands), self.tick());
+        self.regions[index] = Region { written, unseen: if memory == Memory::Workgroup { Value::NONE } else { store } };
+        if memory == Memory::Output && (!unseen.is_some() || component.is_none()) {
+            self.pending = Pending::default();
         }
-        if memory != Memory::Workgroup {
-            self.regions[index].unseen = store;
+        match component.and_then(|component| Some([component.vector, self.pending.add(b, component, store)?])) {
+            Some(whole) => self.store(b, survey, inst, &whole),
+            None => b.known.insert(access_hash(pointer, written), written, store),
         }
+    }
+}
+
+fn access_hash(pointer: Value, moment: u32) -> u32 {
+    hash(Op::Load, Value::NONE, &[pointer]) as u32 ^ moment
+}
+
+/// A load like this one, or a store, that has the pointer and dominates at this moment.
+#[inline]
+fn known_access(b: &Builder, load: Inst, pointer: Value, moment: u32) -> Option<Value> {
+    b.known.find(access_hash(pointer, moment), moment, |at| match b.code.get(at.index()) {
+        (Inst { op: Op::Store, .. }, theirs) => theirs[0] == pointer,
+        (other, theirs) => (other.op, other.ty, other.marks) == (Op::Load, load.ty, load.marks) && theirs[0] == pointer,
+    })
+}
+
+/// What a load loaded, or a store stored.
+fn content(b: &Builder, access: Value) -> Value {
+    match b.definition(access) {
+        (Inst { op: Op::Store, .. }, &[_, stored, ..]) => stored,
+        _ => access,
     }
 }

@@ -1,6 +1,8 @@
 //! Walks a body once and builds a better one. Variables become values, instructions go through the builder's rules, a
 //! branch on a constant walks one side, and an unrolled loop walks its body again.
 
+mod arrays;
+mod components;
 mod control;
 mod joins;
 mod locals;
@@ -34,8 +36,16 @@ struct State {
     clocks: Clocks,
     frames: Vec<Frame>,
     joins: Joins,
-    /// For each variable, the position of its `DebugDeclare`, or zero.
-    descriptions: Vec<u32>,
+    /// For each variable of the survey.
+    extras: Vec<Extra>,
+}
+
+#[derive(Clone, Default)]
+struct Extra {
+    /// The position of its `DebugDeclare`.
+    description: Option<usize>,
+    members: Vec<Value>,
+    content: arrays::Content,
 }
 
 /// What another walk would gain.
@@ -71,7 +81,8 @@ pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, opti
     state.map.resize(body.len(), Value::NONE);
     state.slots.clear();
     state.clocks.reset(state.survey.variables.len());
-    state.descriptions.clear();
+    state.extras.clear();
+    state.extras.resize(state.survey.variables.len(), Extra::default());
     known.truncate(0);
     spare.clear();
     spare.reserve(body.len() / 2);

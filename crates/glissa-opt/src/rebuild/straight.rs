@@ -2,9 +2,9 @@
 
 use glissa_spirv::{DebugInfo, ImageOperands, Op};
 
+use super::Walk;
 use super::locals::{self, Place};
 use super::survey::Home;
-use super::{Prospect, Walk};
 use crate::ir::annotations::Annotations;
 use crate::ir::{Effect, Inst, Marks, Note, Operands, Value, effects, flow};
 
@@ -37,7 +37,7 @@ impl Walk<'_, '_> {
     }
 
     #[inline]
-    fn build(&mut self, mut inst: Inst, operands: &mut [Value]) -> Value {
+    pub(super) fn build(&mut self, mut inst: Inst, operands: &mut [Value]) -> Value {
         let effect = effects::effect(inst.op);
         if self.b.module.features.has_sampled_images && effect != Effect::Cheap {
             self.bring_sampled_images(inst, operands);
@@ -77,41 +77,16 @@ impl Walk<'_, '_> {
 
     /// A load, a store or a chain, within a variable that the function has to itself.
     #[inline]
-    fn access(&mut self, index: usize, mut inst: Inst, old: &[Value]) -> Value {
-        let variable = &self.state.survey.variables[index];
-        let is_chain = !matches!(inst.op, Op::Load | Op::Store);
-        match variable.home {
-            Home::Slots { .. } if is_chain => return Value::NONE,
-            Home::Slots { .. } => return self.access_slots(index, inst, old),
-            Home::Table(_) if inst.op == Op::Store => return Value::NONE,
-            _ => {}
+    fn access(&mut self, index: usize, inst: Inst, old: &[Value]) -> Value {
+        match (self.state.survey.variables[index].home, inst.op) {
+            (Home::Slots { .. }, Op::Load | Op::Store) => self.access_slots(index, inst, old),
+            (Home::Slots { .. }, _) => Value::NONE,
+            _ => {
+                let mut operands = Operands::new();
+                self.map_operands(inst, old, &mut operands);
+                self.access_array(index, inst, old, &mut operands)
+            }
         }
-        let mut operands = Operands::new();
-        self.map_operands(inst, old, &mut operands);
-        let module = &mut *self.b.module;
-        match variable.home {
-            Home::Table(constant) if is_chain => {
-                inst.ty = module.local_pointer(module.pointee(inst.ty));
-                if !operands[0].is_local() {
-                    operands[0] = module.table(constant);
-                }
-            }
-            Home::Table(constant) => {
-                let indices = locals::indices(&self.b.code, operands[0]);
-                let member = |composite, &index| module.member(composite, module.index(index)?);
-                if let Some(constant) = indices.iter().try_fold(constant, member) {
-                    return constant;
-                }
-            }
-            Home::Memory if is_chain => {
-                let are_constant = |indices: &[Value]| indices.iter().all(|&index| module.is_constant(index));
-                if are_constant(&operands[1..]) && !are_constant(&old[1..]) {
-                    self.expect(Prospect::Much);
-                }
-            }
-            _ => {}
-        }
-        self.build(inst, &mut operands)
     }
 
     #[inline]
@@ -174,8 +149,7 @@ impl Walk<'_, '_> {
         match Place::of(self.b.module, variable, &[]) {
             _ if old[flow::DESCRIBED].is_local() || old[1].0 == DebugInfo::DebugValue => {}
             Some(place) => {
-                self.state.descriptions.resize(self.state.survey.variables.len(), 0);
-                self.state.descriptions[index] = position as u32;
+                self.state.extras[index].description = Some(position);
                 let value = place.load(&mut self.b, &self.state.slots, inst, Value::NONE);
                 self.describe_value(index, value, &[]);
             }
@@ -189,8 +163,8 @@ impl Walk<'_, '_> {
     }
 
     fn describe_value(&mut self, variable: usize, value: Value, indices: &[Value]) {
-        let Some(&position @ 1..) = self.state.descriptions.get(variable) else { return };
-        let (inst, old) = self.old.get(position as usize);
+        let Some(position) = self.state.extras[variable].description else { return };
+        let (inst, old) = self.old.get(position);
         let is_joinable = self.b.module.facts(self.b.type_of(value)).layout.is_joinable;
         if is_joinable && !self.b.module.is_undefined(value) && !old[2..].iter().any(|operand| operand.is_local()) {
             let mut operands: Operands = old.iter().chain(indices).copied().collect();

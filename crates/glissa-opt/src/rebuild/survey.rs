@@ -19,6 +19,8 @@ pub enum Home {
     Slots { first: u32, is_split: bool },
     /// It only ever holds one constant, which is indexed at run time.
     Table(Value),
+    /// It is a structure, and each member gets a variable of its own.
+    Members,
     /// In memory that only its own loads and stores reach.
     Memory,
     /// In memory, and its address goes elsewhere.
@@ -32,7 +34,11 @@ pub struct Variable {
     pub home: Home,
     /// Outside these positions, its content does not matter.
     pub life: Range<usize>,
+    /// Its only store stores all of it, and comes before every load.
+    pub is_stored_once: bool,
     is_indexed: bool,
+    /// A pointer is made from it that does not start with a known member.
+    is_copied: bool,
     has_parts: bool,
     has_partial_store: bool,
     is_accessed: bool,
@@ -139,6 +145,8 @@ impl Survey {
                         self.of_local[position] = index as u32 + 1;
                         let variable = &mut self.variables[index];
                         variable.has_parts = true;
+                        variable.is_copied |= !base.is_local()
+                            && !is_known_part(module, variable.ty, indices.get(..1).unwrap_or(&[Value::NONE]));
                         variable.is_indexed |=
                             !is_known_part(module, module.pointee(module.type_of(code, base)), indices);
                     }
@@ -189,7 +197,9 @@ impl Survey {
             ty: module.pointee(module.global(global).0.ty),
             home: Home::Memory,
             life: 0..0,
+            is_stored_once: false,
             is_indexed: false,
+            is_copied: false,
             has_parts: false,
             has_partial_store: false,
             is_accessed: false,
@@ -220,6 +230,9 @@ impl Survey {
             self.variables[index].scopes[2] = self.scope(position);
         }
         let variable = &mut self.variables[index];
+        if is_store {
+            variable.is_stored_once = is_whole && !variable.is_accessed;
+        }
         variable.is_accessed = true;
         if operands.get(1 + usize::from(is_store)).is_some_and(|mask| mask.0 & MemoryAccess::Volatile != 0) {
             variable.home = Home::Escaped;
@@ -251,6 +264,7 @@ impl Survey {
             let scope = variable.scopes.into_iter().rfind(|scope| scope.holds).unwrap_or_default();
             let last_loop = (scope.last_loop as usize).checked_sub(1).map(|index| self.loops[index].end);
             variable.life = scope.start as usize..last_loop.unwrap_or(variable.last_load as usize) + 1;
+            variable.is_stored_once &= variable.scopes[2].holds;
             let layout = module.facts(variable.ty).layout;
             let needs_no_phi = !(scope.has_nested_store || layout.is_storage_only && variable.has_parts);
             let is_phi = module.global(variable.global).0.marks.has(Marks::PINNED);
@@ -263,6 +277,9 @@ impl Survey {
             variable.home = match variable.constant {
                 _ if variable.home == Home::Escaped => Home::Escaped,
                 Some(constant) if variable.is_indexed && module.is_constant(constant) => Home::Table(constant),
+                _ if variable.is_indexed && layout.is_joinable && has_separable_members(module, variable) => {
+                    Home::Members
+                }
                 _ if variable.is_indexed || !(layout.is_joinable || needs_no_phi || is_phi) => Home::Memory,
                 _ => Home::Slots { first: slots, is_split },
             };
@@ -271,6 +288,14 @@ impl Survey {
             }
         }
     }
+}
+
+fn has_separable_members(module: &Module, variable: &Variable) -> bool {
+    let (ty, members) = module.global(variable.ty);
+    ty.op == Op::TypeStruct
+        && members.len() <= MOST_LEAVES_UNSTORED.into()
+        && !variable.is_copied
+        && module.initializer(variable.global).is_none()
 }
 
 /// Whether indices lead to a part that a value can stand for: all are constant, but perhaps that of a component.

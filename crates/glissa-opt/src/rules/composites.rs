@@ -11,15 +11,23 @@ const MOST_STEPS: usize = 64;
 /// A composite with at most this many members is built anew in place of an insertion.
 const MOST_REBUILT: u32 = 4;
 
+/// Chains of chains are joined, and constant indices all get one type.
 pub fn access_chain(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
-    match (operands, b.view(*operands.first()?)) {
-        (&[base], _) => Some(base).filter(|&base| b.type_of(base) == inst.ty),
-        ([_, indices @ ..], (op, inner)) if effects::is_access_chain(op) && inner.len() < MOST_STEPS => {
-            let joined: Operands = inner.iter().chain(indices).copied().collect();
-            Some(b.emit(inst.becomes(if op == inst.op { op } else { Op::AccessChain }), &joined, 0))
-        }
-        _ => None,
+    let (&base, indices) = operands.split_first()?;
+    if indices.is_empty() {
+        return Some(base).filter(|&base| b.type_of(base) == inst.ty);
     }
+    let (op, mut chain) = match b.view(base) {
+        (op, inner) if effects::is_access_chain(op) && inner.len() < MOST_STEPS => (op, joined(inner, &[])),
+        _ => (inst.op, joined(&[base], &[])),
+    };
+    for &index in indices {
+        chain.push(match b.module.index(index) {
+            Some(number) if b.type_of(index) != b.module.index_type() => b.module.index_constant(number),
+            _ => index,
+        });
+    }
+    Some(b.emit(inst.becomes(if op == inst.op { op } else { Op::AccessChain }), &chain, 0))
 }
 
 pub fn copy(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {

@@ -291,8 +291,7 @@ impl Body<'_, '_, '_> {
         let (merge, operands) = (self.push(head), self.code.get(head).1);
         let module = &mut *self.writer.module;
         let &[selector, control] = operands else {
-            let ty = module.any_integer_type();
-            let zero = module.zero(ty);
+            let zero = module.index_constant(0);
             let words = [self.id_of(zero), self.writer.new_id()];
             self.out.push(Op::SelectionMerge, &[merge, 0]);
             self.out.push(Op::Switch, &words);
