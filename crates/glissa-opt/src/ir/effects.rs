@@ -135,6 +135,13 @@ pub fn is_access_chain(op: Op) -> bool {
     matches!(op, Op::AccessChain | Op::InBoundsAccessChain)
 }
 
+/// Whether it is an access chain of any kind.
+pub fn has_indices(op: Op) -> bool {
+    (Op::AccessChain..=Op::PtrAccessChain).contains(&op)
+        || (Op::UntypedAccessChainKHR..=Op::UntypedInBoundsPtrAccessChainKHR).contains(&op)
+            && effect(op) == Effect::Pure
+}
+
 /// Whether it leaves the function.
 pub fn leaves(op: Op) -> bool {
     matches!(op, Op::Return | Op::ReturnValue) || effect(op) == Effect::Ends

@@ -54,7 +54,7 @@ impl Walk<'_, '_> {
                 }
             }
             (Home::Memory, _) if is_chain => {
-                let are_constant = |indices: &[Value]| indices.iter().all(|&index| module.is_constant(index));
+                let are_constant = |indices: &[Value]| indices.iter().all(|&index| module.index(index).is_some());
                 if are_constant(&operands[1..]) && !are_constant(&old[1..]) {
                     self.expect(Prospect::Much);
                 }

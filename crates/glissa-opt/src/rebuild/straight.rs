@@ -42,6 +42,9 @@ impl Walk<'_, '_> {
         if self.b.module.features.has_sampled_images && effect != Effect::Cheap {
             self.bring_sampled_images(inst, operands);
         }
+        if effects::has_indices(inst.op) {
+            self.hide_negative_indices(operands);
+        }
         let (b, clocks) = (&mut self.b, &mut self.state.clocks);
         match (inst.op, effect) {
             (Op::Load, _) => return clocks.load(b, &self.state.survey, inst, operands),
@@ -64,6 +67,15 @@ impl Walk<'_, '_> {
             (_, Effect::Observes) => {}
         }
         b.code.push(inst, operands)
+    }
+
+    /// A negative index may stand behind a test, as in an unrolled `if (i + n > 0) a[i - 1]`, but not as a constant.
+    fn hide_negative_indices(&mut self, operands: &mut [Value]) {
+        for operand in operands {
+            if self.b.module.splat(*operand).is_some() && self.b.module.index(*operand).is_none() {
+                *operand = self.b.emit(Inst::new(Op::CopyObject, self.b.type_of(*operand)), &[*operand], 0);
+            }
+        }
     }
 
     /// An `OpSampledImage` must be in the block that uses it, which inlining may have changed.
