@@ -33,12 +33,12 @@ impl Module<'_> {
 
     #[inline]
     pub fn is_constant(&self, value: Value) -> bool {
-        !value.is_local() && self.facts(value).constancy != Constancy::Unknown
+        self.facts(value).constancy != Constancy::Unknown
     }
 
     #[inline]
     pub fn is_undefined(&self, value: Value) -> bool {
-        !value.is_local() && self.global(value).0.op == Op::Undef
+        self.global(value).0.op == Op::Undef
     }
 
     /// The bits of a constant scalar, or of each component of a vector whose components are all the same.

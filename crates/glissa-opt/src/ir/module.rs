@@ -3,7 +3,7 @@
 use glissa_spirv::{Op, StorageClass};
 use hashbrown::HashTable;
 
-use super::types::{Layout, Scalar};
+use super::types::{Kind, Layout, Scalar};
 use super::{Code, Inst, Marks, NoteId, Value, annotations, hash};
 
 pub struct Module<'a> {
@@ -53,7 +53,25 @@ pub struct Facts {
     pub bits: u64,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+impl Facts {
+    const NONE: Facts = Facts {
+        scalar: Scalar { kind: Kind::Other, width: 0 },
+        lanes: 0,
+        layout: Layout {
+            is_joinable: false,
+            is_storage_only: false,
+            is_volatile: false,
+            is_coherent: false,
+            depth: 0,
+            leaves: 1,
+        },
+        memory: Memory::Coherent,
+        constancy: Constancy::Unknown,
+        bits: 0,
+    };
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Constancy {
     /// Also a specialization constant, whose value comes later.
     #[default]
@@ -144,12 +162,12 @@ impl<'a> Module<'a> {
     /// For a value that is not a global, an `OpNop`.
     #[inline]
     pub fn global(&self, value: Value) -> (Inst, &[Value]) {
-        self.globals.get(if value.is_local() { 0 } else { value.index() })
+        self.globals.get(if (value.0 as usize) < self.globals.len() { value.0 as usize } else { 0 })
     }
 
     #[inline]
     pub fn facts(&self, value: Value) -> &Facts {
-        &self.facts[if value.is_local() { 0 } else { value.index() }]
+        self.facts.get(value.0 as usize).unwrap_or(&Facts::NONE)
     }
 
     pub fn facts_mut(&mut self, global: Value) -> &mut Facts {

@@ -16,7 +16,7 @@ impl Walk<'_, '_> {
             Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject
                 if let Some(variable) = self.state.survey.root(old[0]) =>
             {
-                self.access(variable, inst, old)
+                self.access(variable, position)
             }
             flow::DECLARE => return old.iter().for_each(|&variable| self.declare(variable)),
             flow::DESCRIBE => return self.describe(position),
@@ -89,9 +89,10 @@ impl Walk<'_, '_> {
 
     /// A load, a store or a chain, within a variable that the function has to itself.
     #[inline]
-    fn access(&mut self, index: usize, inst: Inst, old: &[Value]) -> Value {
+    fn access(&mut self, index: usize, position: usize) -> Value {
+        let (inst, old) = self.old.get(position);
         match (self.state.survey.variables[index].home, inst.op) {
-            (Home::Slots { .. }, Op::Load | Op::Store) => self.access_slots(index, inst, old),
+            (Home::Slots { .. }, Op::Load | Op::Store) => self.access_slots(index, position),
             (Home::Slots { .. }, _) => Value::NONE,
             _ => {
                 let mut operands = Operands::new();
@@ -102,7 +103,8 @@ impl Walk<'_, '_> {
     }
 
     #[inline]
-    fn access_slots(&mut self, index: usize, mut inst: Inst, old: &[Value]) -> Value {
+    fn access_slots(&mut self, index: usize, position: usize) -> Value {
+        let (mut inst, old) = self.old.get(position);
         let variable = &self.state.survey.variables[index];
         let indices = locals::indices(self.old, old[0]);
         let Some(place) = Place::of(self.b.module, variable, &indices) else { return Value::NONE };
@@ -114,7 +116,9 @@ impl Walk<'_, '_> {
             return self.b.keep_non_uniform(inst, value);
         }
         let value = self.mapped(old[1]);
-        place.store(&mut self.b, &mut self.state.slots, inst, value, component);
+        if position < variable.life.end {
+            place.store(&mut self.b, &mut self.state.slots, inst, value, component);
+        }
         if self.b.module.features.has_lines && !component.is_some() {
             if indices.is_empty() {
                 self.name(value, declared);
@@ -162,8 +166,10 @@ impl Walk<'_, '_> {
             _ if old[flow::DESCRIBED].is_local() || old[1].0 == DebugInfo::DebugValue => {}
             Some(place) => {
                 self.state.extras[index].description = Some(position);
-                let value = place.load(&mut self.b, &self.state.slots, inst, Value::NONE);
-                self.describe_value(index, value, &[]);
+                if variable.life.contains(&position) {
+                    let value = place.load(&mut self.b, &self.state.slots, inst, Value::NONE);
+                    self.describe_value(index, value, &[]);
+                }
             }
             None => {
                 if let Home::Table(constant) = variable.home {

@@ -19,7 +19,9 @@ pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value
 }
 
 fn unary(b: &mut Builder, inst: Inst, x: Value) -> Option<Value> {
-    let (inner, &[y]) = b.view(x) else { return None };
+    let (inner @ (Op::Not | Op::SNegate | Op::Bitcast | Op::UConvert | Op::SConvert), &[y]) = b.view(x) else {
+        return None;
+    };
     let [from, through] = [y, x].map(|value| b.module.scalar(b.type_of(value)));
     let to = b.module.scalar(inst.ty);
     if from.kind == Kind::Other || to.kind == Kind::Other {
@@ -83,6 +85,9 @@ fn with_constant(b: &mut Builder, inst: Inst, x: Value, y: Value, bits: u64) -> 
 /// `(x + 1) + 2`
 fn regroup(b: &mut Builder, inst: Inst, x: Value, outer: u64) -> Option<Value> {
     let (op, &[left, right]) = b.view(x) else { return None };
+    if !(Op::IAdd..=Op::BitwiseAnd).contains(&op) {
+        return None;
+    }
     let (x, inner) = match b.module.splat(right) {
         Some(bits) => (left, bits),
         None => (right, b.module.splat(left).filter(|_| super::commutes(op))?),
