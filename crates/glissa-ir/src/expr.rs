@@ -154,6 +154,8 @@ bitflags::bitflags! {
         const LITERAL = 1 << 2;
         /// A conversion that needs no instruction, because the narrowing one around it takes the operand as it is.
         const ELIDED = 1 << 3;
+        /// `gl_WorkGroupSize`, named before a layout has given it its value.
+        const TOO_EARLY = 1 << 4;
     }
 }
 

@@ -119,6 +119,8 @@ bitflags::bitflags! {
         const STENCIL_REPLACING = 1 << 31;
         /// Something that is `workgroupcoherent`, `nonprivate` or the like is used.
         const SCOPED_COHERENCE = 1 << 32;
+        /// Something is `precise`.
+        const PRECISE = 1 << 33;
     }
 }
 

@@ -53,7 +53,7 @@ impl Types {
         ty
     }
 
-    /// The array dimensions, outermost first, with implicit ones as far as they are settled.
+    /// The array dimensions, outermost first, with implicit ones as far as they have been given.
     pub fn dimensions(&self, mut ty: TypeId) -> impl Iterator<Item = Length> {
         std::iter::from_fn(move || {
             let Type::Array(element, length) = self[ty] else { return None };

@@ -68,7 +68,7 @@ pub struct ImplicitLength {
     pub used: u32,
     pub variably_indexed: bool,
     /// The size that a redeclaration, a layout or the end of linking gave it. `None` after linking is a run-time array.
-    pub settled: Option<Length>,
+    pub given: Option<Length>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -253,10 +253,10 @@ impl Types {
         known.map_or_else(|| self.parameters.push(parameters), Id::new)
     }
 
-    /// `length`, or what an implicit one has been settled to. It stays `Implicit` while the array has no size.
+    /// `length`, or what an implicit one has been given. It stays `Implicit` while the array has no size.
     pub fn length(&self, length: Length) -> Length {
         match length {
-            Length::Implicit(id) => self.implicit[id].settled.unwrap_or(length),
+            Length::Implicit(id) => self.implicit[id].given.unwrap_or(length),
             _ => length,
         }
     }

@@ -125,7 +125,7 @@ impl Linker<'_> {
                         places: None,
                     });
                 }
-                types.implicit[open].settled = Some(sized);
+                types.implicit[open].given = Some(sized);
             }
             (a, b) => return Ok(types.count_of(a) == types.count_of(b)),
         }

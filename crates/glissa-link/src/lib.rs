@@ -12,6 +12,7 @@ mod linker;
 mod locations;
 mod merge;
 mod merge_layout;
+mod quirks;
 pub mod reflect;
 mod relaxed;
 mod sizes;
@@ -69,7 +70,7 @@ pub fn link(
         return Linked { stages: units, is_mismatched: false };
     }
     let mut stages = if options.library { units } else { linker.join(units) };
-    sizes::settle(linker.ir);
+    sizes::fix_sizes(linker.ir);
     if linker.diagnostics.has_errors() {
         return Linked { stages, is_mismatched: true };
     }

@@ -4,10 +4,11 @@ use glissa_ir::{Ir, Length, Primitive, Storage, Type, TypeId, Types, Unit, Varia
 use glissa_language::Stage;
 
 use crate::linker::{Linker, error};
+use crate::quirks;
 
 /// An array gets the size that its constant indices need. It stays a run-time array if it is indexed by a variable,
 /// or ends a buffer block.
-pub fn settle(ir: &mut Ir) {
+pub fn fix_sizes(ir: &mut Ir) {
     let types = &mut ir.types;
     if types.implicit.is_empty() {
         return;
@@ -21,8 +22,8 @@ pub fn settle(ir: &mut Ir) {
         }
     }
     for (length, ends_buffer) in types.implicit.as_mut_slice().iter_mut().zip(ends_buffer) {
-        if length.settled.is_none() && !length.variably_indexed && !ends_buffer {
-            length.settled = Some(Length::Fixed(length.used.max(1)));
+        if length.given.is_none() && !length.variably_indexed && !ends_buffer {
+            length.given = Some(Length::Fixed(length.used.max(1)));
         }
     }
 }
@@ -33,7 +34,7 @@ pub fn equalize(types: &mut Types, arrays: [TypeId; 2]) {
     let larger = types.count_of(first).max(types.count_of(second));
     for length in [first, second] {
         if let Length::Implicit(open) = length {
-            types.implicit[open].settled = larger.map(Length::Fixed);
+            types.implicit[open].given = larger.map(Length::Fixed);
         }
     }
 }
@@ -57,13 +58,11 @@ impl Linker<'_> {
         unit.globals.iter().filter_map(length).collect()
     }
 
-    /// After `layout(triangles) in;`, glslang wants a later unit's `in float g[];` to be indexed at 2.
+    /// The inputs of a later unit must fit the primitive that the stage has so far.
     pub(crate) fn check_vertex_counts(&mut self, stage: &Unit, later: &Unit) {
         let Some((Storage::In, count)) = vertex_count(stage) else { return };
         for (id, length) in self.vertex_arrays(later, Storage::In) {
-            let types = &self.ir.types;
-            let own = if let Length::Implicit(open) = length { Some(types.implicit[open].used) } else { None };
-            if own.or(types.count_of(length)) != Some(count) {
+            if quirks::elements_so_far(&self.ir.types, length) != Some(count) {
                 let message = format!("`{}` does not have the {count} elements of the input primitive", self.title(id));
                 let problem = error("link-mismatch", message).label(self.ir[id].span, "declared here");
                 self.diagnostics.push(problem.help("declare the input primitive in this shader too"));
@@ -77,7 +76,7 @@ impl Linker<'_> {
         for (_, length) in self.vertex_arrays(stage, storage) {
             if let Length::Implicit(open) = length {
                 let open = &mut self.ir.types.implicit[open];
-                open.settled = Some(Length::Fixed(count.max(open.used)));
+                open.given = Some(Length::Fixed(count.max(open.used)));
             }
         }
     }

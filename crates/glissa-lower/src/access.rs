@@ -2,7 +2,7 @@
 
 use glissa_ir::{Expr, ExprFlags, Flags, Precision};
 use glissa_language::{Scalar, SpirvVersion};
-use glissa_spirv::{Decoration, Id, Op, Words, joined};
+use glissa_spirv::{Decoration, Gives, Id, Op, Words, joined};
 use smallvec::SmallVec;
 
 use crate::Lowerer;
@@ -11,7 +11,7 @@ use crate::memory::Access;
 use crate::shapes::BOOL;
 
 /// A part of a variable, or of a value.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Place {
     pub base: Id,
     is_value: bool,
@@ -35,6 +35,23 @@ pub struct Place {
 }
 
 impl Place {
+    fn whole(base: Id, ty: Id, is_value: bool) -> Place {
+        Place {
+            base,
+            is_value,
+            indices: SmallVec::new(),
+            ty,
+            lanes: SmallVec::new(),
+            component: None,
+            chain: None,
+            flags: Flags::empty(),
+            nonuniform: false,
+            alignment: 0,
+            is_piece: false,
+            heap: None,
+        }
+    }
+
     pub fn depth(&self) -> usize {
         self.indices.len()
     }
@@ -52,15 +69,15 @@ impl Place {
 
 impl Lowerer<'_> {
     pub fn value_place(&self, value: Id) -> Place {
-        Place { base: value, is_value: true, ty: self.module.type_of(value), ..Place::default() }
+        Place::whole(value, self.type_of(value), true)
     }
 
     pub fn pointer_place(&self, pointer: Id) -> Place {
-        Place { base: pointer, ty: self.pointee_of(pointer), ..Place::default() }
+        Place::whole(pointer, self.pointee_of(pointer), false)
     }
 
     pub fn push_index(&self, place: &mut Place, index: Id) {
-        place.ty = self.contained(place.ty, self.module.operand(index, 0));
+        place.ty = self.indexed(place.ty, index);
         place.indices.push(index);
         place.chain = None;
     }
@@ -158,8 +175,7 @@ impl Lowerer<'_> {
     /// Reads the place that `expr` stands for.
     pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
         if place.lanes.len() > 1 && place.component.is_none() && place.heap.is_none() {
-            // The swizzle's type comes before the load.
-            self.vector_type(self.innermost(place.ty), place.lanes.len() as u32);
+            self.make_swizzle_type_early(place);
         }
         let (precision, nonuniform) = (expr.precision, expr.flags.contains(ExprFlags::NONUNIFORM));
         self.fold_lanes(place);
@@ -173,7 +189,7 @@ impl Lowerer<'_> {
             } else {
                 let id = self.module.new_id();
                 let operands = self.memory_operands(pointer, place, Access::Read, expr.ty);
-                self.append(Op::Load, place.ty, id, &joined(&[pointer], &operands));
+                self.append(Op::Load, Gives::Value { ty: place.ty, id }, &joined(&[pointer], &operands));
                 id
             };
             self.mark_nonuniform(id, nonuniform);
@@ -208,7 +224,7 @@ impl Lowerer<'_> {
             return place.base;
         }
         if place.indices.iter().all(|&index| self.module.op(index) == Op::Constant) {
-            let indices: Words = place.indices.iter().map(|&index| self.module.operand(index, 0)).collect();
+            let indices: Words = place.indices.iter().map(|&index| self.operand_of(index, 0)).collect();
             let id = self.extract(place.base, place.ty, &indices);
             return self.relax(id, precision);
         }
@@ -216,7 +232,7 @@ impl Lowerer<'_> {
             return self.op(Op::VectorExtractDynamic, place.ty, &[place.base, index]);
         }
         // Only memory can be indexed at run time.
-        let (value, ty) = (place.base, self.module.type_of(place.base));
+        let (value, ty) = (place.base, self.type_of(place.base));
         if self.version >= SpirvVersion::V1_4 && self.is_constant(value) {
             place.base = self.local(ty, Some("indexable"), Precision::None, Some(value));
             self.decorate(place.base, &[Decoration::NonWritable]);
@@ -230,7 +246,7 @@ impl Lowerer<'_> {
     }
 
     pub fn swizzle(&mut self, vector: Id, lanes: &[u32], precision: Precision) -> Id {
-        let ty = self.vector_type(self.innermost(self.module.type_of(vector)), lanes.len() as u32);
+        let ty = self.vector_type(self.innermost(self.type_of(vector)), lanes.len() as u32);
         let id = match lanes {
             [_] => self.extract(vector, ty, lanes),
             _ => self.compute(Op::VectorShuffle, ty, &joined(&[vector, vector], lanes)),
@@ -244,13 +260,13 @@ impl Lowerer<'_> {
             let element = self.contained(ty, 0);
             let elements: Words = (0..self.constituents(ty))
                 .map(|index| {
-                    let part = self.part(stored, index);
+                    let part = self.constituent(stored, index);
                     self.stored_to_bool(part, element)
                 })
                 .collect();
             return self.composite(ty, &elements);
         }
-        if self.module.type_of(stored) == ty {
+        if self.type_of(stored) == ty {
             return stored;
         }
         let zero = self.uint(0);

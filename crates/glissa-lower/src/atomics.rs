@@ -10,7 +10,7 @@ use crate::builtin_calls::Call;
 use crate::memory_model::VULKAN_SEMANTICS;
 
 impl Lowerer<'_> {
-    pub fn atomic_call(&mut self, call: Call) -> Id {
+    pub fn atomic_call(&mut self, call: Call) -> Option<Id> {
         let mut place = self.place(call.arguments[0]);
         let pointer = self.pointer(&mut place);
         // glslang never marks this pointer. Vulkan demands it where the index chooses among descriptors.
@@ -28,8 +28,8 @@ impl Lowerer<'_> {
     }
 
     /// `rest` is the values, then perhaps a scope and pairs of storage classes and semantics.
-    pub fn atomic(&mut self, call: Call, pointer: Id, ty: Id, rest: &[Id], flags: Flags) -> Id {
-        let scalar = self.scalar_of(ty).unwrap_or(Scalar::U32);
+    pub fn atomic(&mut self, call: Call, pointer: Id, ty: Id, rest: &[Id], flags: Flags) -> Option<Id> {
+        let scalar = self.sure_or(self.scalar_of(ty), Scalar::U32);
         let op = call.lowering.op(scalar);
         self.declare_atomic(op, ty, scalar);
         let is_volatile = flags.contains(Flags::VOLATILE) && self.uses_vulkan_memory_model();
@@ -51,15 +51,15 @@ impl Lowerer<'_> {
         operands.extend(values.iter().rev().copied());
         if op == Op::AtomicStore {
             self.effect(op, &operands);
-            return 0;
+            return None;
         }
         let old = self.op(op, ty, &operands);
         if op != Op::AtomicIDecrement {
-            return old;
+            return Some(old);
         }
         // atomicCounterDecrement gives the new value.
         let one = self.int(1);
-        self.op(Op::ISub, ty, &[old, one])
+        Some(self.op(Op::ISub, ty, &[old, one]))
     }
 
     fn declare_atomic(&mut self, op: Op, ty: Id, scalar: Scalar) {
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
         self.uint(semantics)
     }
 
-    pub fn barrier(&mut self, call: Call) -> Id {
+    pub fn barrier(&mut self, call: Call) {
         let [scope, memory, ..] = call.lowering.codes;
         let scope = if scope == Scope::Device && self.uses_vulkan_memory_model() { Scope::QueueFamily } else { scope };
 
@@ -119,11 +119,10 @@ impl Lowerer<'_> {
         };
         let operands: Words = operands.iter().map(|&operand| self.uint(operand)).collect();
         self.effect(op, &operands);
-        0
     }
 
     /// `ids` is one or two scopes, storage classes and semantics; or nothing, for the halves of a plain `barrier()`.
-    pub fn scoped_barrier(&mut self, op: Op, ids: &[Id]) -> Id {
+    pub fn scoped_barrier(&mut self, op: Op, ids: &[Id]) {
         let (scopes, semantics) = ids.split_at(ids.len().saturating_sub(2));
         let mut operands: Words = scopes.iter().map(|&scope| self.uint(self.known_value(scope))).collect();
         operands.iter().for_each(|&scope| self.declare_scope(scope));
@@ -136,6 +135,5 @@ impl Lowerer<'_> {
             operands.push(self.semantics(semantics));
         }
         self.effect(op, &operands);
-        0
     }
 }

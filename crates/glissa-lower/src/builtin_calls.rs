@@ -47,7 +47,8 @@ pub struct Operands {
 }
 
 impl Lowerer<'_> {
-    pub fn builtin_call(&mut self, expr: &Expr, builtin: BuiltinId, arguments: &[ExprId]) -> Id {
+    /// Gives the result, if the function has one.
+    pub fn builtin_call(&mut self, expr: &Expr, builtin: BuiltinId, arguments: &[ExprId]) -> Option<Id> {
         let (lowering, types) = (glissa_builtins::lowering(builtin), &self.ir.types);
         let first = arguments.first().map_or(TypeId::VOID, |&first| self.ir[first].ty);
         let scalar =
@@ -56,21 +57,33 @@ impl Lowerer<'_> {
         lowering.capabilities().for_each(|capability| self.module.capability(capability));
         lowering.extensions().for_each(|extension| self.module.extension(extension));
         match lowering.form {
-            Form::Unavailable => self.unsupported(expr.span, &format!("`{}`", BuiltinFunction::of(builtin))),
-            Form::Glsl if glissa_builtins::passing(builtin, 0) == Passing::Pointer => self.interpolate(call, GLSL),
-            Form::AmdVertexParameter => self.interpolate(call, "SPV_AMD_shader_explicit_vertex_parameter"),
-            Form::Sample | Form::ModalGather | Form::Footprint => self.sample(call),
-            Form::Query => self.query(call),
+            Form::Unavailable => Some(self.unsupported(expr.span, &format!("`{}`", BuiltinFunction::of(builtin)))),
+            Form::Glsl if glissa_builtins::passing(builtin, 0) == Passing::Pointer => {
+                Some(self.interpolate(call, GLSL))
+            }
+            Form::AmdVertexParameter => Some(self.interpolate(call, "SPV_AMD_shader_explicit_vertex_parameter")),
+            Form::Sample | Form::ModalGather | Form::Footprint => Some(self.sample(call)),
+            Form::Query => Some(self.query(call)),
             Form::Image | Form::Subpass | Form::Attachment | Form::FragmentMask => self.image_access(call),
             Form::ImageAtomic => self.image_atomic(call),
-            Form::ImageProcessing => self.image_processing(call),
+            Form::ImageProcessing => Some(self.image_processing(call)),
             Form::Atomic => self.atomic_call(call),
             Form::Cooperative => self.cooperative(call),
-            Form::Tensor => self.tensor_access(call),
-            Form::Abort => self.abort(call),
+            Form::Tensor => {
+                self.tensor_access(call);
+                None
+            }
+            Form::Abort => {
+                self.abort(call);
+                None
+            }
             _ => {
                 let mut operands = self.operands(call);
-                let result = self.on_operands(call, std::mem::take(&mut operands.ids));
+                let ty = self.result_type(expr);
+                if call.op() == Op::EmitMeshTasksEXT && lowering.form == Form::Op {
+                    operands.ids.extend(self.task_payload());
+                }
+                let result = self.on_operands(call, ty, std::mem::take(&mut operands.ids));
                 self.write_back(operands);
                 result
             }
@@ -102,7 +115,8 @@ impl Lowerer<'_> {
 
     /// The value of an argument. Among several, each is read on the line where the call ends.
     pub fn operand(&mut self, call: Call, argument: ExprId) -> Id {
-        if !self.debug.is_tracking
+        if !self.debug.is_tracking()
+            || self.ir[argument].ty == TypeId::STRING
             || call.arguments.len() == 1
             || matches!(call.lowering.form, Form::Operator | Form::Dot)
             || call.lowering.form == Form::Op && call.op() == Op::OuterProduct
@@ -135,8 +149,8 @@ impl Lowerer<'_> {
                     continue;
                 }
                 Passing::Constant if call.has(Traits::COMMITTED) => {
-                    self.value(argument);
-                    self.int(self.ir.constant_integer(argument).unwrap_or(0) as i32)
+                    let is_committed = self.literal_argument(argument);
+                    self.int(is_committed as i32)
                 }
                 Passing::Constant if call.has(Traits::PAYLOAD | Traits::CALLABLE | Traits::ATTRIBUTE) => {
                     self.located(call, argument)
@@ -158,16 +172,32 @@ impl Lowerer<'_> {
             _ if call.has(Traits::CALLABLE) => Storage::CallableData,
             _ => Storage::HitObjectAttributeEXT,
         };
-        self.value(location);
-        let number = self.ir.constant_integer(location).unwrap_or(0) as u32;
-        match self.variables.located.get(&(kind, number)) {
-            Some(&variable) => self.variable_id(variable),
+        let number = self.literal_argument(location) as u32;
+        match self.variables.located(kind, number) {
+            Some(variable) => self.variable_id(variable),
             None => self.unsupported(self.ir[location].span, "a location that no variable has"),
         }
     }
 
-    fn on_operands(&mut self, call: Call, mut ids: Words) -> Id {
-        let (ty, code) = (self.result_type(call.expr), call.lowering.code(call.scalar));
+    /// The value of an argument that chooses an operand, and so must be known now. Its constant is made too.
+    fn literal_argument(&mut self, argument: ExprId) -> i64 {
+        self.value(argument);
+        self.ir.constant_integer(argument).unwrap_or_else(|| {
+            self.unsupported(self.ir[argument].span, "a specialization constant as this argument");
+            0
+        })
+    }
+
+    /// The operand that `EmitMeshTasksEXT` has beyond its arguments.
+    fn task_payload(&mut self) -> Option<Id> {
+        let is_payload =
+            |id: &VariableId| self.ir[*id].qualifiers.storage == Storage::TaskPayloadShared && self.ir[*id].used;
+        let payload = self.unit.globals.iter().copied().find(is_payload)?;
+        Some(self.variable_id(payload))
+    }
+
+    fn on_operands(&mut self, call: Call, ty: Id, mut ids: Words) -> Option<Id> {
+        let code = call.lowering.code(call.scalar);
         // Only operators and the functions of one operand are kept from being contracted.
         let marks = if ids.len() == 1 {
             Marks::of(call.expr)
@@ -175,13 +205,13 @@ impl Lowerer<'_> {
             Marks { precision: call.expr.working_precision(), ..Marks::default() }
         };
         let id = match call.lowering.form {
-            Form::Operator => return self.componentwise(call.op(), ty, [ids[0], ids[1]], Marks::of(call.expr)),
+            Form::Operator => return Some(self.componentwise(call.op(), ty, [ids[0], ids[1]], Marks::of(call.expr))),
             Form::Dot => {
                 if call.scalar == Scalar::BF16 {
                     self.module.capability(Capability::BFloat16DotProductKHR);
                 }
                 let id = self.op(if self.is_scalar(ids[0]) { Op::FMul } else { Op::Dot }, ty, &ids);
-                return self.mark(id, Marks::of(call.expr));
+                return Some(self.mark(id, Marks::of(call.expr)));
             }
             Form::Glsl => {
                 if call.has(Traits::BROADCAST) {
@@ -199,14 +229,23 @@ impl Lowerer<'_> {
             Form::AmdGcn => self.extended("SPV_AMD_gcn_shader", code, ty, &ids),
             Form::AmdBallot => self.extended("SPV_AMD_shader_ballot", code, ty, &ids),
             Form::Select => self.op(Op::Select, ty, &[ids[2], ids[1], ids[0]]),
-            Form::Split => self.split(code, &ids),
-            Form::IntegerDot => return self.integer_dot(ty, ids),
-            Form::Saturate => self.saturate(ids[0], ids[1]),
+            Form::Split => self.split(code, &ids)?,
+            Form::IntegerDot => return Some(self.integer_dot(ty, ids)),
+            Form::Saturate => {
+                self.saturate(ids[0], ids[1]);
+                return None;
+            }
             Form::Subgroup if call.op() == Op::GroupNonUniformPartitionEXT => self.subgroup(call, ty, ids),
-            Form::Subgroup => return self.subgroup(call, ty, ids),
-            Form::Invocations => return self.invocations(call, ty, &ids),
-            Form::Barrier => self.barrier(call),
-            Form::ScopedBarrier => self.scoped_barrier(call.op(), &ids),
+            Form::Subgroup => return Some(self.subgroup(call, ty, ids)),
+            Form::Invocations => return Some(self.invocations(call, ty, &ids)),
+            Form::Barrier => {
+                self.barrier(call);
+                return None;
+            }
+            Form::ScopedBarrier => {
+                self.scoped_barrier(call.op(), &ids);
+                return None;
+            }
             Form::Clock => {
                 let scope = self.uint(code);
                 self.op(Op::ReadClockKHR, ty, &[scope])
@@ -215,12 +254,12 @@ impl Lowerer<'_> {
                 self.module.extension("SPV_KHR_non_semantic_info");
                 self.extended("NonSemantic.DebugPrintf", DebugPrintf::DebugPrintf, ty, &ids)
             }
-            _ => self.plain_instruction(call, ty, ids),
+            _ => self.plain_instruction(call, ty, ids)?,
         };
-        self.mark(id, marks)
+        Some(self.mark(id, marks))
     }
 
-    fn plain_instruction(&mut self, call: Call, ty: Id, mut ids: Words) -> Id {
+    fn plain_instruction(&mut self, call: Call, ty: Id, mut ids: Words) -> Option<Id> {
         let op = call.op();
         if call.scalar == Scalar::F16 && (Op::DPdx..=Op::FwidthCoarse).contains(&op) {
             self.module.extension("SPV_AMD_gpu_shader_half_float");
@@ -232,26 +271,19 @@ impl Lowerer<'_> {
         if let Some((&target, operands)) = ids.split_last().filter(|_| call.has(Traits::STORES)) {
             let value = self.op(op, self.pointee_of(target), operands);
             self.effect(Op::Store, &[target, value]);
-            return 0;
-        }
-        if op == Op::EmitMeshTasksEXT {
-            // glslang leaves the payload out of a call that comes before its first use.
-            let is_payload =
-                |id: &VariableId| self.ir[*id].qualifiers.storage == Storage::TaskPayloadShared && self.ir[*id].used;
-            let payload = self.unit.globals.iter().copied().find(is_payload);
-            ids.extend(payload.map(|payload| self.variable_id(payload)));
+        } else if op == Op::EmitMeshTasksEXT {
             self.terminate(op, &ids);
         } else if call.expr.ty == TypeId::VOID {
             self.effect(op, &ids);
         } else {
-            return self.op(op, ty, &ids);
+            return Some(self.op(op, ty, &ids));
         }
-        0
+        None
     }
 
     /// An instruction that gives two results, of which `out` arguments take one or both.
-    fn split(&mut self, code: u32, ids: &[Id]) -> Id {
-        let first = self.module.type_of(ids[0]);
+    fn split(&mut self, code: u32, ids: &[Id]) -> Option<Id> {
+        let first = self.type_of(ids[0]);
         let target = ids[ids.len() - 1];
         let pair = if ids.len() > 2 {
             let ty = self.pair_type(first, first);
@@ -267,14 +299,14 @@ impl Lowerer<'_> {
         // The extended products give their low half first, and take its variable last.
         let stores: &[(u32, Id)] = if ids.len() == 4 { &[(0, target), (1, ids[2])] } else { &[(1, target)] };
         for &(index, pointer) in stores {
-            let part = self.part(pair, index);
+            let part = self.constituent(pair, index);
             self.effect(Op::Store, &[pointer, part]);
         }
-        if ids.len() == 4 { 0 } else { self.part(pair, 0) }
+        (ids.len() != 4).then(|| self.constituent(pair, 0))
     }
 
     fn integer_dot(&mut self, ty: Id, mut ids: Words) -> Id {
-        let [left, right] = [0, 1].map(|index| self.scalar_of(self.module.type_of(ids[index])).unwrap_or(Scalar::U32));
+        let [left, right] = [0, 1].map(|index| self.sure_or(self.scalar_of(self.type_of(ids[index])), Scalar::U32));
         let ops = match (left.is_signed(), right.is_signed()) {
             (true, true) => [Op::SDot, Op::SDotAccSat],
             (false, false) => [Op::UDot, Op::UDotAccSat],
@@ -295,9 +327,9 @@ impl Lowerer<'_> {
         self.op(op, ty, &ids)
     }
 
-    fn saturate(&mut self, target: Id, value: Id) -> Id {
+    fn saturate(&mut self, target: Id, value: Id) {
         let ty = self.pointee_of(target);
-        if let (Some(from), Some(to)) = (self.scalar_of(self.module.type_of(value)), self.scalar_of(ty)) {
+        if let (Some(from), Some(to)) = (self.scalar_of(self.type_of(value)), self.scalar_of(ty)) {
             let converted = match self.is_cooperative_matrix(ty) {
                 true => self.convert_cooperative_matrix(value, ty, Marks::default()),
                 false => self.convert(value, from, to, ty, Marks::default()),
@@ -305,7 +337,6 @@ impl Lowerer<'_> {
             self.decorate(converted, &[Decoration::SaturatedToLargestFloat8NormalConversionEXT]);
             self.effect(Op::Store, &[target, converted]);
         }
-        0
     }
 
     /// The instruction takes a pointer, so `interpolateAtCentroid(v.zy)` interpolates all of `v` and swizzles that.

@@ -81,7 +81,7 @@ impl Lowerer<'_> {
             builtin if builtin.has(BuiltinTraits::TRANSPOSED) => self.ty(TypeId::matrix(Scalar::F32, 4, 3)),
             _ => return None,
         };
-        self.ty(variable.ty);
+        self.make_unused_type(variable.ty);
         Some(ty)
     }
 
@@ -89,8 +89,7 @@ impl Lowerer<'_> {
     pub fn builtin_twin(&mut self, id: VariableId) -> Option<Id> {
         let decoration =
             self.ir[id].qualifiers.builtin.filter(|it| it.has(BuiltinTraits::SHARES_VARIABLE))?.decoration()?;
-        let first = *self.variables.ray_builtins.entry(decoration).or_insert(id);
-        (first != id).then(|| self.variables.ids[first.index()])
+        self.variables.twin(decoration, id)
     }
 
     /// Reads such a built-in as its GLSL type.

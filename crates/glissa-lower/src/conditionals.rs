@@ -2,22 +2,20 @@
 
 use glissa_builtins::BuiltinFunction;
 use glissa_ir::{
-    BinaryOp, Constness, Direction, Expr, ExprId, ExprKind, Member, Precision, SelectionControl, Storage, Type, TypeId,
-    UnaryOp,
+    BinaryOp, Constness, Direction, Expr, ExprId, ExprKind, Precision, SelectionControl, Storage, Type, TypeId, UnaryOp,
 };
 use glissa_language::SpirvVersion;
 use glissa_spirv::{Id, Op};
 
 use crate::Lowerer;
 use crate::access::Place;
-use crate::types::Context;
 
 impl Lowerer<'_> {
     /// Whether `&&` or `||` branches. It does not around a right operand that is cheap and has no effect. It does
     /// even among specialization constants: `const bool X = A && (B || C);` is computed where `X` is first used.
     pub fn short_circuits(&self, op: BinaryOp, right: ExprId) -> bool {
         use BinaryOp::*;
-        if !matches!(op, And | Or) || self.needs_constant {
+        if !matches!(op, And | Or) || self.needs_constant() {
             return false;
         }
         let is_leaf = |id: ExprId| match self.ir[id].kind {
@@ -48,15 +46,15 @@ impl Lowerer<'_> {
     }
 
     pub fn short_circuit(&mut self, op: BinaryOp, left: Id, right: ExprId) -> Id {
-        let (ty, left_block) = (self.bool_type(), self.module.label(self.block));
+        let (ty, left_block) = (self.bool_type(), self.label());
         let condition = if op == BinaryOp::Or { self.compute(Op::LogicalNot, ty, &[left]) } else { left };
         let selection = self.begin_if(condition, SelectionControl::None);
-        let (right, right_block) = (self.value(right), self.module.label(self.block));
+        let (right, right_block) = (self.value(right), self.label());
         self.end_if(selection);
         self.op(Op::Phi, ty, &[left, left_block, right, right_block])
     }
 
-    pub fn select(&mut self, expr: &Expr, condition: ExprId, sides: [ExprId; 2]) -> Place {
+    pub fn select(&mut self, expr: &Expr, condition: ExprId, sides: [ExprId; 2]) -> Option<Place> {
         let condition = self.value(condition);
         let is_selectable = match self.ir.types[expr.ty] {
             Type::Void | Type::CoopMatrix(_) => false,
@@ -68,7 +66,7 @@ impl Lowerer<'_> {
         };
         if is_selectable && sides.iter().all(is_free) {
             let value = self.within(expr, |this| this.select_without_branch(expr, condition, sides));
-            return self.value_place(value);
+            return Some(self.value_place(value));
         }
         let result = (expr.ty != TypeId::VOID).then(|| {
             let ty = self.selected_type(expr, sides[0]);
@@ -79,14 +77,13 @@ impl Lowerer<'_> {
             if index == 1 {
                 self.begin_else(&mut selection);
             }
-            let mut place = self.place(side);
-            if let Some(result) = result {
+            if let (Some(mut place), Some(result)) = (self.evaluate(side), result) {
                 let value = self.load(&mut place, &self.ir[side]);
                 self.store(&mut self.pointer_place(result), expr.ty, value);
             }
         }
         self.end_if(selection);
-        result.map_or_else(Place::default, |result| self.pointer_place(result))
+        result.map(|result| self.pointer_place(result))
     }
 
     fn select_without_branch(&mut self, expr: &Expr, mut condition: Id, sides: [ExprId; 2]) -> Id {
@@ -98,34 +95,5 @@ impl Lowerer<'_> {
         }
         let [yes, no] = values.map(|value| self.relayout(value, ty));
         self.compute(Op::Select, ty, &[condition, yes, no])
-    }
-
-    /// The type of `c ? block.s : t`. It has no offsets, and yet is a structure of its own if the block is a reference
-    /// block, or gives `S` a packing or a matrix order. From SPIR-V 1.4 on, a local variable cannot have an order.
-    fn selected_type(&mut self, expr: &Expr, first: ExprId) -> Id {
-        let (ir, types) = (self.ir, &self.ir.types);
-        let Some(definition) = types.struct_of(expr.ty) else { return self.result_type(expr) };
-        let (mut context, mut part) = (Context::default(), first);
-        while context.referent.is_none() {
-            part = match ir[part].kind {
-                ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
-                    context.order = context.order.or(types[id].members[index as usize].qualifiers.order);
-                    context.explicit_packing =
-                        types[id].block.and_then(|block| Context::of_block(&block).explicit_packing);
-                    context.referent = (types[ir[base].ty] == Type::Reference(id)).then_some(id);
-                    base
-                }
-                ExprKind::Index(base, _)
-                | ExprKind::Select(_, base, _)
-                | ExprKind::Comma(_, base)
-                | ExprKind::Assign(_, base, _) => base,
-                _ => break,
-            };
-        }
-        let takes_order =
-            |member: &Member| matches!(types[types.innermost(member.ty)], Type::Matrix(..) | Type::Struct(_));
-        context.shows_order =
-            context.order.is_some() && self.version < SpirvVersion::V1_4 && definition.members.iter().any(takes_order);
-        self.type_in(expr.ty, context)
     }
 }

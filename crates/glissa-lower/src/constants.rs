@@ -9,6 +9,9 @@ use crate::{Lowerer, small_floats};
 /// The scalars in a constant from which on finding it is cheaper than building it again.
 const LARGE: usize = 16;
 
+/// The large constants that were made, by their type and the address of their scalars.
+pub type LargeConstants = rustc_hash::FxHashMap<(TypeId, *const Value), Id>;
+
 #[inline]
 fn bits(scalar: Scalar, value: Value) -> u64 {
     match scalar {
@@ -76,7 +79,7 @@ impl Lowerer<'_> {
 
     /// A constant in every lane of the shape of `like`.
     pub fn splat_constant(&mut self, constant: Id, like: Id) -> Id {
-        let ty = self.reshaped(like, self.module.type_of(constant));
+        let ty = self.reshaped(like, self.type_of(constant));
         match self.module.op(ty) {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => constant,
             _ => self.composite_constant(ty, &Words::from_elem(constant, self.constituents(ty) as usize)),
@@ -125,12 +128,12 @@ impl Lowerer<'_> {
         if scalars.len() <= LARGE {
             return self.constant(ty, &mut &*scalars);
         }
-        if let Some(&known) = self.large_constants.get(&(ty, scalars.as_ptr())) {
+        if let Some(&known) = self.types.large_constants.get(&(ty, scalars.as_ptr())) {
             return known;
         }
         let id = self.constant(ty, &mut &*scalars);
         if self.is_constant(id) {
-            self.large_constants.insert((ty, scalars.as_ptr()), id);
+            self.types.large_constants.insert((ty, scalars.as_ptr()), id);
         }
         id
     }
@@ -138,9 +141,9 @@ impl Lowerer<'_> {
     /// A constant of any type, from the front of its flattened scalars.
     pub fn constant(&mut self, ty: TypeId, values: &mut &[Value]) -> Id {
         let types = &self.ir.types;
-        let mut next = || values.split_off_first().copied().unwrap_or(Value::Int(0));
+
         if let Type::Scalar(scalar) = types[ty] {
-            return self.scalar_constant(scalar, next());
+            return self.next_scalar(scalar, values);
         }
         let id = self.ty(ty);
         let (element, count) = match types[ty] {
@@ -150,7 +153,7 @@ impl Lowerer<'_> {
                 return self.composite_constant(id, &members);
             }
             Type::Reference(_) => {
-                let address = self.scalar_constant(Scalar::U64, next());
+                let address = self.next_scalar(Scalar::U64, values);
                 return self.op(Op::Bitcast, id, &[address]);
             }
             Type::CoopMatrix(matrix) => (TypeId::scalar(types.coop_matrices[matrix].scalar), 1),
@@ -163,5 +166,10 @@ impl Lowerer<'_> {
         let count = if self.module.op(id) == Op::TypeVectorIdEXT && values.len() == 1 { 1 } else { count };
         let constituents: Words = (0..count).map(|_| self.constant(element, values)).collect();
         self.composite_constant(id, &constituents)
+    }
+
+    fn next_scalar(&mut self, scalar: Scalar, values: &mut &[Value]) -> Id {
+        let value = self.sure_or(values.split_off_first().copied(), Value::Int(0));
+        self.scalar_constant(scalar, value)
     }
 }

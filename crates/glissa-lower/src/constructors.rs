@@ -19,7 +19,7 @@ impl Lowerer<'_> {
             values.push(self.next_argument(arguments, &values));
         }
         let (ty, marks) = (self.result_type(expr), Marks::of(expr));
-        if self.debug.is_tracking {
+        if self.debug.is_tracking() {
             self.at(self.expression_place(expr));
         }
         let Some(&first) = values.first() else { return self.module.intern(Op::ConstantNull, ty, &[]) };
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
     }
 
     pub fn composite(&mut self, ty: Id, constituents: &[Id]) -> Id {
-        if self.specializing && constituents.iter().all(|&id| self.is_constant(id)) {
+        if self.is_specializing() && constituents.iter().all(|&id| self.is_constant(id)) {
             self.composite_constant(ty, constituents)
         } else if self.replicates(ty, constituents) {
             self.op(Op::CompositeConstructReplicateEXT, ty, &constituents[..1])
@@ -60,7 +60,7 @@ impl Lowerer<'_> {
         if !matches!(self.module.op(like), Op::TypeVector | Op::TypeVectorIdEXT) || !self.is_scalar(value) {
             return value;
         }
-        let ty = self.reshaped(like, self.module.type_of(value));
+        let ty = self.reshaped(like, self.type_of(value));
         let count = if self.module.op(ty) == Op::TypeVectorIdEXT { 1 } else { self.constituents(ty) };
         let id = self.composite(ty, &Words::from_elem(value, count as usize));
         self.relax(id, precision)
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
                 scalars.push(value);
                 continue;
             }
-            let ty = self.module.type_of(value);
+            let ty = self.type_of(value);
             let (component, is_matrix) = (self.innermost(ty), self.module.op(ty) == Op::TypeMatrix);
             let rows = if is_matrix { self.constituents(self.contained(ty, 0)) } else { 1 };
             for index in (0..self.constituents(ty) * rows).take(count.saturating_sub(scalars.len())) {
@@ -91,7 +91,7 @@ impl Lowerer<'_> {
     fn vector(&mut self, ty: Id, values: &[Id], precision: Precision) -> Id {
         match *values {
             [only] if self.is_scalar(only) => return self.widen(only, ty, precision),
-            [only] if self.module.type_of(only) == ty => return only,
+            [only] if self.type_of(only) == ty => return only,
             // Between a cooperative vector and a long one.
             [only]
                 if self.is_vector(only)
@@ -113,13 +113,13 @@ impl Lowerer<'_> {
     fn matrix(&mut self, ty: Id, scalar: Scalar, values: &[Id], precision: Precision) -> Id {
         let column_type = self.contained(ty, 0);
         let (columns, rows) = (self.constituents(ty), self.constituents(column_type));
-        let (first, source) = (values[0], self.module.type_of(values[0]));
+        let (first, source) = (values[0], self.type_of(values[0]));
         let from_matrix = self.module.op(source) == Op::TypeMatrix;
         let (source_columns, source_rows) = (self.constituents(source), self.constituents(self.contained(source, 0)));
         let mut parts = Words::new();
         if from_matrix && source_columns >= columns && source_rows >= rows {
             for index in 0..columns {
-                let column = self.part(first, index);
+                let column = self.constituent(first, index);
                 self.relax(column, precision);
                 parts.push(if source_rows == rows {
                     column

@@ -41,14 +41,14 @@ impl Lowerer<'_> {
         if operand.flags.contains(ExprFlags::ELIDED) {
             self.ir.types.scalar_of(operand.ty)
         } else {
-            self.scalar_of(self.module.type_of(value))
+            self.scalar_of(self.type_of(value))
         }
     }
 
     /// Converts the components, and the use as well if the types differ in that.
     pub fn convert_cooperative_matrix(&mut self, value: Id, ty: Id, marks: Marks) -> Id {
-        let source = self.module.type_of(value);
-        let changes_use = self.module.operand(source, 4) != self.module.operand(ty, 4);
+        let source = self.type_of(value);
+        let changes_use = self.module.find_operand(source, 4) != self.module.find_operand(ty, 4);
         if changes_use {
             if self.unit.extensions.contains(glissa_language::Extension::EXT_cooperative_matrix_maintenance1) {
                 self.require(Capability::CooperativeMatrixConversionsEXT, "SPV_EXT_cooperative_matrix_maintenance1");
@@ -71,7 +71,7 @@ impl Lowerer<'_> {
         if self.module.op(ty) == Op::TypeArray {
             let (element, count) = (self.contained(ty, 0), self.constituents(ty));
             let convert = |index| {
-                let part = self.part(value, index);
+                let part = self.constituent(value, index);
                 self.convert(part, from, to, element, marks)
             };
             let elements: glissa_spirv::Words = (0..count).map(convert).collect();
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
                         let resized = self.reshaped(ty, component);
                         value = self.compute(resize, resized, &[value]);
                     }
-                    if self.specializing {
+                    if self.is_specializing() {
                         // Shaders have no bit cast among the operations on specialization constants.
                         return self.with_zero(Op::IAdd, value, integer(to.bits(), Scalar::U32), ty, Marks::default());
                     }

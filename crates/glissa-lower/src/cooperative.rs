@@ -9,7 +9,6 @@ use glissa_spirv::{
 use crate::Lowerer;
 use crate::access::Place;
 use crate::builtin_calls::Call;
-use crate::effects::has_effect;
 use crate::memory::{Access, COHERENT};
 
 impl Lowerer<'_> {
@@ -56,38 +55,40 @@ impl Lowerer<'_> {
                 memory =
                     self.access_operands(pointer, place.flags, if reads { Access::Read } else { Access::Write }, 16);
             }
-            // glslang evaluates the index once more, and drops it. That is followed where it does no harm.
-            if let Some(element) = element.filter(|&element| !has_effect(self.ir, element)) {
-                self.place(element);
-            }
+            element.into_iter().for_each(|element| self.evaluate_element_again(element));
         }
         self.at(call.expr.span.end());
         (ids, memory)
     }
 
-    pub fn cooperative(&mut self, call: Call) -> Id {
+    pub fn cooperative(&mut self, call: Call) -> Option<Id> {
         let op = call.op();
         if matches!(op, Op::CreateTensorLayoutNV | Op::CreateTensorViewNV) {
             self.operands(call);
             let ty = self.result_type(call.expr);
-            return self.op(op, ty, &[]);
+            return Some(self.op(op, ty, &[]));
         }
         let (ids, memory) = self.cooperative_operands(call);
-        let type_of = |index: usize| self.module.type_of(ids[index]);
+        self.cooperative_instruction(call, &ids, &memory)
+    }
+
+    fn cooperative_instruction(&mut self, call: Call, ids: &[Id], memory: &[u32]) -> Option<Id> {
+        let op = call.op();
+        let type_of = |index: usize| self.type_of(ids[index]);
         let operands = match op {
-            Op::CooperativeMatrixMulAddNV => return self.op(op, type_of(2), &ids),
-            Op::CooperativeMatrixMulAddKHR => return self.multiply_add(&ids),
-            Op::CooperativeMatrixLoadKHR => joined(&[ids[1], self.matrix_layout(ids[3]), ids[2]], &memory),
-            Op::CooperativeMatrixStoreKHR => joined(&[ids[1], ids[0], self.matrix_layout(ids[3]), ids[2]], &memory),
-            Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV => joined(&ids[1..], &memory),
-            Op::CooperativeMatrixStoreNV => joined(&[ids[1], ids[0], ids[2], ids[3]], &memory),
-            Op::CooperativeVectorStoreNV => joined(&[ids[1], ids[2], ids[0]], &memory),
+            Op::CooperativeMatrixMulAddNV => return Some(self.op(op, type_of(2), ids)),
+            Op::CooperativeMatrixMulAddKHR => return Some(self.multiply_add(ids)),
+            Op::CooperativeMatrixLoadKHR => joined(&[ids[1], self.matrix_layout(ids[3]), ids[2]], memory),
+            Op::CooperativeMatrixStoreKHR => joined(&[ids[1], ids[0], self.matrix_layout(ids[3]), ids[2]], memory),
+            Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV => joined(&ids[1..], memory),
+            Op::CooperativeMatrixStoreNV => joined(&[ids[1], ids[0], ids[2], ids[3]], memory),
+            Op::CooperativeVectorStoreNV => joined(&[ids[1], ids[2], ids[0]], memory),
             Op::CooperativeMatrixLoadTensorNV => {
                 let old = self.load_pointer(ids[0], Precision::None);
-                joined(&joined(&[ids[1], old, ids[2]], &memory), &self.tensor_addressing(&ids[3..]))
+                joined(&joined(&[ids[1], old, ids[2]], memory), &self.tensor_addressing(&ids[3..]))
             }
             Op::CooperativeMatrixStoreTensorNV => {
-                joined(&joined(&[ids[1], ids[0], ids[2]], &memory), &self.tensor_addressing(&ids[3..]))
+                joined(&joined(&[ids[1], ids[0], ids[2]], memory), &self.tensor_addressing(&ids[3..]))
             }
             Op::CooperativeMatrixReduceEXT => Words::from_slice(&[ids[1], self.known_value(ids[2]), ids[3]]),
             Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV => {
@@ -113,12 +114,12 @@ impl Lowerer<'_> {
         } else {
             self.effect(op, &operands);
         }
-        0
+        None
     }
 
     /// `ids` is three matrices, and perhaps a mask of operands.
     fn multiply_add(&mut self, ids: &[Id]) -> Id {
-        let [a, b, c] = [0, 1, 2].map(|index| self.module.type_of(ids[index]));
+        let [a, b, c] = [0, 1, 2].map(|index| self.type_of(ids[index]));
         let given = ids.get(3).map_or(0, |&mask| self.known_value(mask));
         let signed = self.signedness(&[
             (a, Signed::MatrixASignedComponentsKHR),
@@ -157,7 +158,7 @@ impl Lowerer<'_> {
         joined(&[mask], ids)
     }
 
-    pub fn tensor_access(&mut self, call: Call) -> Id {
+    pub fn tensor_access(&mut self, call: Call) {
         let reads = call.op() == Op::TensorReadARM;
         let (mut operands, mut target) = (Words::new(), None);
         for (index, &argument) in call.arguments.iter().enumerate() {
@@ -171,8 +172,7 @@ impl Lowerer<'_> {
             }
         }
         if reads && call.arguments.len() == 3 {
-            // The operands that are left out count as a constant zero.
-            self.uint(0);
+            self.make_absent_tensor_operands();
         }
         self.at(call.expr.span.end());
         if let Some((mut place, ty)) = target {
@@ -182,6 +182,5 @@ impl Lowerer<'_> {
         } else {
             self.effect(call.op(), &operands);
         }
-        0
     }
 }

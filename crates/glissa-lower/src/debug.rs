@@ -1,41 +1,64 @@
 //! Source text and line numbers: `OpSource`, `OpLine`, and their counterparts in NonSemantic.Shader.DebugInfo.
 
-use glissa_ir::{Expr, ExprKind, Function, LoopKind, Modes, Stmt, StmtKind};
+use glissa_ir::{Expr, ExprKind, Function, FunctionId, LoopKind, Modes, Stmt, StmtKind};
 use glissa_language::SpirvVersion;
 use glissa_source::Span;
-use glissa_spirv::{BlockId, DebugInfo, Id, Op, Section, SourceLanguage, joined};
+use glissa_spirv::{BlockId, DebugInfo, Gives, Id, Op, Section, SourceLanguage, joined};
 use rustc_hash::FxHashMap;
 
 use crate::Lowerer;
-use crate::debug_types::Described;
 
 /// The most bytes of text that one instruction is given.
 const LONGEST_TEXT: usize = 4 * (0xffff - 4) - 1;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Position {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Position {
     /// The `OpString` of the file's name.
-    pub file: Id,
-    pub line: u32,
+    pub(crate) file: Id,
+    pub(crate) line: u32,
 }
 
+/// Where in the source the walk is, and what the module has said about that source so far.
 #[derive(Default)]
-pub struct State {
+pub struct DebugState {
+    /// There is one from the start, if the module states lines at all.
+    pub(crate) position: Option<Position>,
     /// Whether the next instruction may need a line or a scope before it.
-    pub is_stale: bool,
-    pub is_tracking: bool,
-    pub position: Position,
+    pub(crate) is_stale: bool,
     /// The scope and the position that each block last stated.
-    stated: FxHashMap<BlockId, (Id, Position)>,
+    stated: FxHashMap<BlockId, (Option<Id>, Position)>,
     strings: FxHashMap<Vec<u8>, Id>,
-    main_file: Id,
-    /// The NonSemantic.Shader.DebugInfo import, or zero.
-    pub set: Id,
+    main_file: Option<Id>,
+    /// The import of NonSemantic.Shader.DebugInfo.
+    pub(crate) set: Option<Id>,
     sources: FxHashMap<Id, Id>,
-    compilation_unit: Id,
+    compilation_unit: Option<Id>,
+    pub(crate) scopes: Vec<Id>,
+    /// The description of each type and function.
+    pub(crate) descriptions: FxHashMap<Id, Id>,
+    pub(crate) none: Option<Id>,
+    pub(crate) empty_expression: Option<Id>,
+}
 
-    pub scopes: Vec<Id>,
-    pub described: Described,
+impl DebugState {
+    /// Whether the module states lines.
+    pub fn is_tracking(&self) -> bool {
+        self.position.is_some()
+    }
+
+    /// Whether it also describes types, functions and variables.
+    pub fn is_describing(&self) -> bool {
+        self.set.is_some()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
+    }
+
+    /// Has the next instruction state its position again.
+    pub fn forget_position(&mut self) {
+        self.is_stale = self.is_tracking();
+    }
 }
 
 impl Lowerer<'_> {
@@ -45,7 +68,7 @@ impl Lowerer<'_> {
             return id;
         }
         let id = self.module.new_id();
-        self.module.add_text(Section::Strings, Op::String, id, &[], text);
+        self.module.add_text(Section::Strings, Op::String, Gives::Id(id), &[], text);
         self.debug.strings.insert(text.into(), id);
         id
     }
@@ -54,18 +77,18 @@ impl Lowerer<'_> {
     pub fn debug_sources(&mut self) {
         let (env, level) = (&self.unit.env, self.options.debug);
         let language = [if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL }, env.version.into()];
-        self.debug.is_tracking = level.lines || level.non_semantic;
+
         if level.non_semantic {
             self.module.extension("SPV_KHR_non_semantic_info");
-            self.debug.set = self.import("NonSemantic.Shader.DebugInfo.102");
+            self.debug.set = Some(self.import("NonSemantic.Shader.DebugInfo.102"));
         }
-        if self.debug.is_tracking {
+        if level.lines || level.non_semantic {
             self.source_files(language);
         } else {
-            self.module.add(Section::Sources, Op::Source, 0, 0, &language);
+            self.module.add(Section::Sources, Op::Source, Gives::Nothing, &language);
         }
         for extension in self.unit.extensions.iter() {
-            self.module.add_text(Section::Sources, Op::SourceExtension, 0, &[], extension.name());
+            self.module.add_text(Section::Sources, Op::SourceExtension, Gives::Nothing, &[], extension.name());
         }
     }
 
@@ -80,7 +103,7 @@ impl Lowerer<'_> {
             if self.version == SpirvVersion::V1_0 {
                 preface += &format!("// OpModuleProcessed {process}\n");
             } else {
-                self.module.add_text(Section::Processes, Op::ModuleProcessed, 0, &[], process);
+                self.module.add_text(Section::Processes, Op::ModuleProcessed, Gives::Nothing, &[], process);
             }
         }
         if !preface.is_empty() {
@@ -90,8 +113,8 @@ impl Lowerer<'_> {
             let file = self.sources.file(file);
             let name = self.string(&file.name);
             if index == 0 {
-                self.debug.main_file = name;
-                self.debug.position.file = name;
+                self.debug.main_file = Some(name);
+                self.debug.position = Some(Position { file: name, line: 0 });
             }
             if !self.options.debug.non_semantic {
                 let text = [std::mem::take(&mut preface).as_bytes(), &file.text].concat();
@@ -99,11 +122,13 @@ impl Lowerer<'_> {
                 self.module.add_text(
                     Section::Sources,
                     Op::Source,
-                    0,
+                    Gives::Nothing,
                     &joined(&language, &[name]),
                     pieces.next().unwrap_or_default(),
                 );
-                pieces.for_each(|piece| self.module.add_text(Section::Sources, Op::SourceContinued, 0, &[], piece));
+                pieces.for_each(|piece| {
+                    self.module.add_text(Section::Sources, Op::SourceContinued, Gives::Nothing, &[], piece)
+                });
             }
         }
     }
@@ -111,7 +136,7 @@ impl Lowerer<'_> {
     /// Says that the instructions to come stand for this part of the source.
     #[inline]
     pub fn at(&mut self, span: Span) {
-        if self.debug.is_tracking {
+        if self.debug.is_tracking() {
             self.move_to(span);
         }
     }
@@ -119,8 +144,13 @@ impl Lowerer<'_> {
     fn move_to(&mut self, span: Span) {
         let Some(location) = self.sources.locate(span).filter(|location| location.line != 0) else { return };
         let name = location.name.map_or(self.sources.file(location.file).name.as_str(), |name| self.names.text(name));
-        self.debug.position = Position { file: self.string(name), line: location.line as u32 };
+        self.debug.position = Some(Position { file: self.string(name), line: location.line as u32 });
         self.debug.is_stale = true;
+    }
+
+    #[track_caller]
+    pub(crate) fn position(&self) -> Position {
+        self.sure_or(self.debug.position, Position { file: Id::default(), line: 0 })
     }
 
     pub fn column(&self, span: Span) -> u32 {
@@ -174,9 +204,6 @@ impl Lowerer<'_> {
     /// The declaration or constructor that spells the type of an expression.
     pub fn type_place<'e>(&'e self, mut expr: &'e Expr) -> Option<Span> {
         let ir = self.ir;
-        if !self.debug.is_tracking {
-            return None;
-        }
         loop {
             let next = match expr.kind {
                 ExprKind::Variable(id) => return Some(ir[id].span),
@@ -221,46 +248,51 @@ impl Lowerer<'_> {
     }
 
     pub fn at_header(&mut self, function: &Function) {
-        if self.debug.is_tracking {
+        if self.debug.is_tracking() {
             self.move_to(self.header_end(function));
         }
     }
 
-    /// Where a function is declared. The entry point comes first, and in the first file, whatever `#line` says.
-    pub fn at_declaration(&mut self, function: &Function) {
-        if self.debug.is_tracking && self.functions.is_empty() && !self.options.library {
-            self.debug.position.line = self.sources.line(self.header_end(function)) as u32;
-        } else {
-            self.at_header(function);
+    /// Where a function is declared. The entry point is in the first file, whatever `#line` says.
+    pub fn at_declaration(&mut self, id: FunctionId) {
+        let function = &self.ir[id];
+        match self.debug.position.filter(|_| Some(id) == self.entry_function()) {
+            Some(first) => {
+                self.debug.position =
+                    Some(Position { line: self.sources.line(self.header_end(function)) as u32, ..first });
+            }
+            None => self.at_header(function),
         }
     }
 
     /// States the current position in an `OpLine` before the current `OpFunction`.
     pub fn debug_function_line(&mut self, function: &Function) {
-        if self.debug.is_tracking && !self.options.debug.non_semantic {
-            let (Position { file, line }, column) = (self.debug.position, self.column(self.header_end(function)));
-            self.module.set_line(self.function, [file, line, column]);
+        if self.debug.is_tracking() && !self.options.debug.non_semantic {
+            let (Position { file, line }, column) = (self.position(), self.column(self.header_end(function)));
+            self.set_function_line([file, line, column]);
         }
-    }
-
-    pub fn debug_new_block(&mut self) {
-        self.debug.is_stale = self.debug.is_tracking;
     }
 
     /// States the scope and the line, if the block has not yet.
-    pub fn debug_position(&mut self) {
+    #[inline]
+    pub fn state_position(&mut self) {
+        if self.debug.is_stale {
+            self.restate_position();
+        }
+    }
+
+    fn restate_position(&mut self) {
         self.debug.is_stale = false;
-        let (scope, position) =
-            (self.debug.scopes.last().copied().unwrap_or(self.debug.compilation_unit), self.debug.position);
-        let (old_scope, old_position) = self.debug.stated.insert(self.block, (scope, position)).unwrap_or_default();
-        if scope != old_scope {
+        let (scope, position) = (self.debug.scopes.last().copied().or(self.debug.compilation_unit), self.position());
+        let old = self.debug.stated.insert(self.block(), (scope, position));
+        if let Some(scope) = scope.filter(|_| scope != old.and_then(|old| old.0)) {
             let id = self.module.new_id();
             self.debug_statement(id, DebugInfo::DebugScope, &[scope]);
         }
-        if position == old_position {
+        if old.is_some_and(|old| old.1 == position) {
             return;
         }
-        if self.debug.set == 0 {
+        if !self.debug.is_describing() {
             return self.effect(Op::Line, &[position.file, position.line, 0]);
         }
         let id = self.module.new_id();
@@ -271,7 +303,11 @@ impl Lowerer<'_> {
     /// A debug instruction within a function.
     pub fn debug_statement(&mut self, id: Id, instruction: u32, operands: &[Id]) {
         let void = self.void_type();
-        self.append(Op::ExtInst, void, id, &joined(&[self.debug.set, instruction], operands));
+        self.append(
+            Op::ExtInst,
+            Gives::Value { ty: void, id },
+            &joined(&[self.sure(self.debug.set), instruction], operands),
+        );
     }
 
     /// A debug instruction among the globals. It takes its id before its operands take theirs.
@@ -282,7 +318,12 @@ impl Lowerer<'_> {
     ) -> Id {
         let id = self.module.new_id();
         let (void, operands) = (self.void_type(), operands(self));
-        self.module.add(Section::Globals, Op::ExtInst, void, id, &joined(&[self.debug.set, instruction], &operands));
+        self.module.add(
+            Section::Globals,
+            Op::ExtInst,
+            Gives::Value { ty: void, id },
+            &joined(&[self.sure(self.debug.set), instruction], &operands),
+        );
         id
     }
 
@@ -321,21 +362,17 @@ impl Lowerer<'_> {
     pub fn compilation_unit(&mut self) -> Id {
         const VERSION: u32 = 1;
         const DWARF_VERSION: u32 = 4;
-        if self.debug.compilation_unit == 0 {
-            let language = if self.unit.env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
-            self.debug.compilation_unit = self.debug_definition(DebugInfo::DebugCompilationUnit, |this| {
-                [
-                    this.uint(VERSION),
-                    this.uint(DWARF_VERSION),
-                    this.debug_source(this.debug.main_file),
-                    this.uint(language),
-                ]
-                .into_iter()
-                .collect()
-            });
-            self.debug_included_sources();
+        if let Some(known) = self.debug.compilation_unit {
+            return known;
         }
-        self.debug.compilation_unit
+        let language = if self.unit.env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
+        let main_file = self.sure(self.debug.main_file);
+        let id = self.debug_definition(DebugInfo::DebugCompilationUnit, |this| {
+            joined(&this.uints(&[VERSION, DWARF_VERSION]), &[this.debug_source(main_file), this.uint(language)])
+        });
+        self.debug.compilation_unit = Some(id);
+        self.debug_included_sources();
+        id
     }
 }
 

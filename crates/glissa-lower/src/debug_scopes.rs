@@ -6,6 +6,7 @@ use glissa_spirv::{DebugInfo, Id, Op, Words, joined};
 
 use crate::Lowerer;
 use crate::debug_types::PUBLIC;
+use crate::functions::Declared;
 
 /// `FlagIsLocal` and `FlagIsDefinition`
 const LOCAL: u32 = 4;
@@ -18,18 +19,18 @@ impl Lowerer<'_> {
 
     /// The source, line and column operands for the current position.
     fn here(&mut self, column: u32) -> [Id; 3] {
-        let position = self.debug.position;
+        let position = self.position();
         [self.debug_source(position.file), self.uint(position.line), self.uint(column)]
     }
 
     /// The description of what a variable or parameter holds.
     fn held_type(&mut self, id: Id, is_pointer: bool) -> Id {
-        self.description(if is_pointer { self.pointee_of(id) } else { self.module.type_of(id) })
+        self.description(if is_pointer { self.pointee_of(id) } else { self.type_of(id) })
     }
 
     /// Describes a variable or constant that was just made.
     pub fn debug_variable(&mut self, id: Id, variable: &Variable) {
-        if self.debug.set == 0 || variable.qualifiers.builtin == Some(Builtin::EnableOpacityMicromapEXT) {
+        if !self.debug.is_describing() || variable.qualifiers.builtin == Some(Builtin::EnableOpacityMicromapEXT) {
             return;
         }
         let is_pointer = self.module.op(id) == Op::Variable;
@@ -69,7 +70,7 @@ impl Lowerer<'_> {
 
     fn debug_local(&mut self, id: Id, variable: &Variable, is_pointer: bool, argument: Option<u32>) {
         let ty = match argument {
-            Some(_) => self.parameter_description(self.module.type_of(id)),
+            Some(_) => self.parameter_description(self.type_of(id)),
             None => self.held_type(id, is_pointer),
         };
         let local = self.debug_definition(DebugInfo::DebugLocalVariable, |this| {
@@ -79,24 +80,29 @@ impl Lowerer<'_> {
             operands
         });
         let statement = self.module.new_id();
-        if self.debug.described.empty_expression == 0 {
-            self.debug.described.empty_expression = self.debug_definition(DebugInfo::DebugExpression, |_| Words::new());
-        }
+        let empty = self
+            .debug
+            .empty_expression
+            .unwrap_or_else(|| self.debug_definition(DebugInfo::DebugExpression, |_| Words::new()));
+        self.debug.empty_expression = Some(empty);
         let instruction = if is_pointer { DebugInfo::DebugDeclare } else { DebugInfo::DebugValue };
-        self.debug_statement(statement, instruction, &[local, id, self.debug.described.empty_expression]);
+        self.debug_statement(statement, instruction, &[local, id, empty]);
     }
 
     /// With debug information, a variable is made where it is declared rather than where it is first used.
     pub fn debug_declaration(&mut self, variable: VariableId) {
-        if self.debug.set != 0 && !self.is_computed(&self.ir[variable]) {
+        if self.debug.is_describing() && !self.is_computed(&self.ir[variable]) {
             let start = self.ir.types.struct_of(self.ir[variable].ty).map(|block| block.start);
             self.at(start.filter(|start| !start.is_none()).unwrap_or(self.ir[variable].span));
             self.outside_functions(|this| this.variable_id(variable));
         }
     }
 
-    pub fn debug_function(&mut self, id: FunctionId, name: &str) {
-        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
+    /// `declared` is what the module has for the function `id`.
+    pub fn debug_function(&mut self, id: FunctionId, declared: &Declared, name: &str) {
+        if !self.debug.is_describing() {
+            return;
+        }
         let function = &self.ir[id];
 
         let (name, ty) = (self.string(name), self.description(declared.ty));
@@ -104,32 +110,32 @@ impl Lowerer<'_> {
             let here = this.here(0);
             joined(&joined(&[name, ty], &here), &[this.compilation_unit(), name, this.uint(PUBLIC), here[1]])
         });
-        self.debug.described.insert(declared.id, description);
+        self.debug.descriptions.insert(declared.id, description);
         self.debug.scopes.push(description);
-        for (number, &parameter) in (1..).zip(&function.parameters) {
+        for ((number, &parameter), &id) in (1..).zip(&function.parameters).zip(&declared.parameters) {
             let variable = &self.ir[parameter];
-            let id = self.variables.ids[parameter.index()];
-            self.debug_local(id, variable, self.is_indirect(self.module.type_of(id)), Some(number));
+            self.debug_local(id, variable, self.is_indirect(self.type_of(id)), Some(number));
         }
         self.debug.scopes.pop();
     }
 
-    pub fn debug_entry_point(&mut self, id: FunctionId, name: &str) {
+    pub fn debug_entry_point(&mut self, id: FunctionId, declared: &Declared, name: &str) {
         self.at_header(&self.ir[id]);
-        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
-        self.debug_function(id, name);
+        if !self.debug.is_describing() {
+            return;
+        }
+        self.debug_function(id, declared, name);
         self.debug_definition(DebugInfo::DebugEntryPoint, |this| {
             let strings =
                 ["glissa", this.options.command_line, this.options.working_folder].map(|text| this.string(text));
-            joined(&[this.debug.described.of(declared.id), this.compilation_unit()], &strings)
+            joined(&[this.description(declared.id), this.compilation_unit()], &strings)
         });
     }
 
-    pub fn debug_enter_function(&mut self, id: FunctionId) {
+    pub fn debug_enter_function(&mut self, id: FunctionId, declared: &Declared) {
         self.at_header(&self.ir[id]);
         self.debug_function_line(&self.ir[id]);
-        let Some(&declared) = self.functions.get(&id).filter(|_| self.debug.set != 0) else { return };
-        let description = self.debug.described.of(declared.id);
+        let Some(&description) = self.debug.descriptions.get(&declared.id) else { return };
         self.debug.scopes.push(description);
         let statement = self.module.new_id();
         self.debug_statement(statement, DebugInfo::DebugFunctionDefinition, &[description, declared.id]);
@@ -137,12 +143,12 @@ impl Lowerer<'_> {
 
     /// Opens a lexical block for braces or a loop.
     pub fn debug_enter_scope(&mut self, statement: &Stmt) {
-        if self.debug.set == 0 {
+        if !self.debug.is_describing() {
             return;
         }
         let span = self.statement_place(statement);
         let block = self.debug_definition(DebugInfo::DebugLexicalBlock, |this| {
-            let source = this.debug_source(this.debug.position.file);
+            let source = this.debug_source(this.position().file);
             joined(
                 &joined(&[source], &this.uints(&[this.sources.line(span) as u32, this.column(span)])),
                 &[this.scope()],

@@ -1,9 +1,8 @@
 //! NonSemantic.Shader.DebugInfo's descriptions of types. Each is made right after the type that it describes.
 
 use glissa_ir::{Member, Struct, Type, TypeId};
-use glissa_language::{Sampler, SamplerKind, Scalar};
-use glissa_spirv::{DebugInfo, FPEncoding, Id, Op, Section, StorageClass, Words, joined};
-use rustc_hash::FxHashMap;
+use glissa_language::{Sampler, Scalar};
+use glissa_spirv::{DebugInfo, Gives, Id, Op, Section, StorageClass, Words, joined};
 
 use crate::Lowerer;
 use crate::shapes::BOOL;
@@ -13,43 +12,13 @@ pub const PUBLIC: u32 = 3;
 /// The tag of a composite that is a structure.
 const STRUCTURE: u32 = 1;
 
-const ENCODINGS: [u32; 7] = [
-    FPEncoding::BFloat16KHR,
-    FPEncoding::Float8E4M3EXT,
-    FPEncoding::Float8E5M2EXT,
-    FPEncoding::Float4E2M1EXT,
-    FPEncoding::Float6E3M2EXT,
-    FPEncoding::Float6E2M3EXT,
-    FPEncoding::Float8UnsignedE8M0EXT,
-];
-
-#[derive(Default)]
-pub struct Described {
-    /// The description of each type and function.
-    by_id: FxHashMap<Id, Id>,
-    /// The shape whose image type is being made.
-    pub sampler: Option<Sampler>,
-    none: Id,
-    pub empty_expression: Id,
-}
-
-impl Described {
-    pub fn of(&self, id: Id) -> Id {
-        self.by_id.get(&id).copied().unwrap_or(0)
-    }
-
-    pub fn insert(&mut self, id: Id, description: Id) {
-        self.by_id.insert(id, description);
-    }
-}
-
 impl Lowerer<'_> {
     /// A type's description, or the instruction that says that there is none.
     pub fn description(&mut self, ty: Id) -> Id {
-        match self.debug.described.of(ty) {
-            0 if self.module.op(ty) == Op::TypeVoid => ty,
-            0 => self.debug_none(),
-            known => known,
+        match self.debug.descriptions.get(&ty) {
+            Some(&known) => known,
+            None if self.module.op(ty) == Op::TypeVoid => ty,
+            None => self.debug_none(),
         }
     }
 
@@ -64,10 +33,8 @@ impl Lowerer<'_> {
     }
 
     pub fn debug_none(&mut self) -> Id {
-        if self.debug.described.none == 0 {
-            self.debug.described.none = self.debug_definition(DebugInfo::DebugInfoNone, |_| Words::new());
-        }
-        self.debug.described.none
+        let none = self.debug.none.unwrap_or_else(|| self.debug_definition(DebugInfo::DebugInfoNone, |_| Words::new()));
+        *self.debug.none.insert(none)
     }
 
     pub fn uints(&mut self, numbers: &[u32]) -> Words {
@@ -75,7 +42,7 @@ impl Lowerer<'_> {
     }
 
     pub fn debug_type(&mut self, ty: Id) {
-        if self.debug.set == 0 {
+        if !self.debug.is_describing() {
             return;
         }
         let operands = Words::from_slice(self.module.operands(ty));
@@ -99,7 +66,7 @@ impl Lowerer<'_> {
             Op::TypeCooperativeMatrixKHR => {
                 self.describe_with(DebugInfo::DebugTypeCooperativeMatrixKHR, operands[0], |_| operands[1..].into())
             }
-            Op::TypePointer if self.debug.described.of(operands[1]) == 0 => self.debug_none(),
+            Op::TypePointer if !self.debug.descriptions.contains_key(&operands[1]) => self.debug_none(),
             Op::TypePointer => {
                 let class = self.uint(operands[0]);
                 self.describe_with(DebugInfo::DebugTypePointer, operands[1], |this| joined(&[class], &this.uints(&[0])))
@@ -109,13 +76,7 @@ impl Lowerer<'_> {
                 described.extend(operands[1..].iter().map(|&parameter| this.parameter_description(parameter)));
                 described
             }),
-            op @ (Op::TypeImage | Op::TypeSampledImage) => {
-                let Some(mut sampler) = self.debug.described.sampler else { return };
-                if op == Op::TypeImage && sampler.is_combined() {
-                    sampler.kind = SamplerKind::Texture;
-                }
-                self.describe_opaque(&sampler.to_string())
-            }
+
             Op::TypeSampler => self.describe_opaque("sampler"),
             Op::TypeAccelerationStructureKHR => self.describe_opaque("accelerationStructure"),
             Op::TypeRayQueryKHR => self.describe_opaque("rayQuery"),
@@ -123,7 +84,15 @@ impl Lowerer<'_> {
             Op::TypeHitObjectEXT => self.describe_opaque("hitObjectEXT"),
             _ => return,
         };
-        self.debug.described.insert(ty, description);
+        self.debug.descriptions.insert(ty, description);
+    }
+
+    /// Describes an image or sampled image type, whose instruction does not tell its name in GLSL.
+    pub fn debug_image_type(&mut self, ty: Id, sampler: Sampler) {
+        if self.debug.is_describing() {
+            let description = self.describe_opaque(&sampler.to_string());
+            self.debug.descriptions.insert(ty, description);
+        }
     }
 
     fn describe_with(&mut self, instruction: u32, base: Id, rest: impl FnOnce(&mut Self) -> Words) -> Id {
@@ -140,16 +109,13 @@ impl Lowerer<'_> {
             _ => 6,
         };
         if scalar.is_storage_float() {
-            // The encodings that glslang tries before it comes to this one are left behind as constants.
-            let own = self.module.operand(ty, 1);
-            self.uint(own);
-            self.uints(ENCODINGS.split(|&tried| tried == own).next().unwrap_or_default());
+            self.make_tried_encodings(self.operand_of(ty, 1));
         }
         let name = self.string(scalar.name());
         self.debug_definition(DebugInfo::DebugTypeBasic, |this| {
             let mut operands = joined(&[name], &this.uints(&[scalar.bits(), encoding, 0]));
             if scalar.is_storage_float() {
-                operands.push(this.uint(this.module.operand(ty, 1)));
+                operands.push(this.uint(this.operand_of(ty, 1)));
             }
             operands
         })
@@ -157,7 +123,7 @@ impl Lowerer<'_> {
 
     /// The operands of `DebugTypeComposite` up to its parent scope.
     fn composite_head(&mut self, name: &str) -> Words {
-        let position = self.debug.position;
+        let position = self.position();
         let (name, tag, source) = (self.string(name), self.uint(STRUCTURE), self.debug_source(position.file));
         Words::from_slice(&[name, tag, source, self.uint(position.line), self.uint(0), self.compilation_unit()])
     }
@@ -172,7 +138,7 @@ impl Lowerer<'_> {
     pub fn described_member(&mut self, ty: TypeId, held: Id) -> Id {
         let types = &self.ir.types;
         match types[ty] {
-            _ if self.debug.set == 0
+            _ if !self.debug.is_describing()
                 || types.scalar_of(types.innermost(ty)) != Some(Scalar::Bool)
                 || self.scalars_in(held) == BOOL =>
             {
@@ -189,7 +155,7 @@ impl Lowerer<'_> {
     }
 
     pub fn debug_struct(&mut self, ty: Id, definition: &Struct, members: &[&Member], member_types: &[Id]) {
-        if self.debug.set == 0 {
+        if !self.debug.is_describing() {
             return;
         }
         let mut described = Words::new();
@@ -198,7 +164,7 @@ impl Lowerer<'_> {
             let span = if member.qualifiers.builtin.is_some() { glissa_source::Span::NONE } else { member.span };
             described.push(self.debug_definition(DebugInfo::DebugTypeMember, |this| {
                 let (name, source) =
-                    (this.string(this.names.text(member.name)), this.debug_source(this.debug.position.file));
+                    (this.string(this.names.text(member.name)), this.debug_source(this.position().file));
                 joined(
                     &[name, member_type, source],
                     &this.uints(&[this.sources.line(span) as u32, this.column(span), 0, 0, PUBLIC]),
@@ -209,25 +175,24 @@ impl Lowerer<'_> {
             let head = this.composite_head(this.names.text(definition.name));
             joined(&joined(&head, &[head[0], this.uint(0), this.uint(PUBLIC)]), &described)
         });
-        self.debug.described.insert(ty, description);
+        self.debug.descriptions.insert(ty, description);
     }
 
     /// Describes a reference whose block has no description yet.
     pub fn debug_forward_pointer(&mut self, pointer: Id) {
-        if self.debug.set == 0 {
-            return;
-        }
+        let Some(set) = self.debug.set else { return };
         self.module.extension("SPV_KHR_relaxed_extended_instruction");
         let class = self.uint(StorageClass::PhysicalStorageBuffer);
         let (id, void, flags) = (self.module.new_id(), self.void_type(), self.uint(0));
-        let operands = [self.debug.set, DebugInfo::DebugTypePointer, 0, class, flags];
-        self.module.add(Section::Globals, Op::ExtInstWithForwardRefsKHR, void, id, &operands);
-        self.debug.described.insert(pointer, id);
+        // `void` holds the place of the block.
+        let operands = [set, DebugInfo::DebugTypePointer, void, class, flags];
+        self.module.add(Section::Globals, Op::ExtInstWithForwardRefsKHR, Gives::Value { ty: void, id }, &operands);
+        self.debug.descriptions.insert(pointer, id);
     }
 
     pub fn debug_complete_pointer(&mut self, pointer: Id, block: Id) {
-        if self.debug.set != 0 {
-            self.module.set_operand(self.debug.described.of(pointer), 2, self.debug.described.of(block));
+        if let [Some(&pointer), Some(&block)] = [pointer, block].map(|ty| self.debug.descriptions.get(&ty)) {
+            self.module.set_operand(pointer, 2, block);
         }
     }
 }

@@ -18,7 +18,9 @@ impl Lowerer<'_> {
     pub fn annotate(&mut self, target: Target, operands: &[u32]) {
         match target {
             Target::Id(id) => self.decorate(id, operands),
-            Target::Member(ty, index) => self.module.decorate(Op::MemberDecorate, ty, &joined(&[index], operands)),
+            Target::Member(ty, index) => {
+                self.module.add_decoration(Op::MemberDecorate, ty, &joined(&[index], operands))
+            }
         }
     }
 

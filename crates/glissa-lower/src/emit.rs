@@ -1,13 +1,10 @@
 //! Appends single instructions to the current block.
 
-use glissa_ir::{Expr, ExprFlags, Precision};
+use glissa_ir::{Constness, Expr, ExprFlags, Precision};
 use glissa_language::SpirvVersion;
-use glissa_spirv::{BlockId, Capability, Decoration, Id, Op, Section, joined};
+use glissa_spirv::{BlockId, Capability, Decoration, FunctionId, Gives, Id, Op, Section, joined};
 
 use crate::Lowerer;
-
-/// In tables, no capability.
-pub const NONE: u32 = u32::MAX;
 
 /// The decorations that an operation's result takes from its expression.
 #[derive(Clone, Copy, Default)]
@@ -32,39 +29,55 @@ impl Marks {
     }
 }
 
+/// What operations become.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evaluation {
+    Instructions,
+    /// Specialization constants, where their operands allow it.
+    Specialization,
+    /// Only a constant will do, as for the size of a type.
+    Constants,
+}
+
+impl Evaluation {
+    pub fn of(expr: &Expr) -> Evaluation {
+        if expr.constness == Constness::Specialization { Evaluation::Specialization } else { Evaluation::Instructions }
+    }
+}
+
 pub fn is_relaxed(precision: Precision) -> bool {
     matches!(precision, Precision::Low | Precision::Medium)
 }
 
 impl<'a> Lowerer<'a> {
     /// Appends an instruction whose id, if it has one, is already taken.
-    pub fn append(&mut self, op: Op, ty: Id, id: Id, operands: &[u32]) {
-        if self.debug.is_stale && op != Op::Phi {
-            self.debug_position();
+    pub fn append(&mut self, op: Op, gives: Gives, operands: &[u32]) {
+        if op != Op::Phi {
+            self.state_position();
         }
-        self.module.append(self.block, op, ty, id, operands);
+        self.module.append(self.block, op, gives, operands);
     }
 
     /// An instruction with a result.
     pub fn op(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        if !self.debug.is_stale {
+        if !self.debug.is_stale() {
             return self.module.append_value(self.block, op, ty, operands);
         }
         let id = self.module.new_id();
-        self.append(op, ty, id, operands);
+        self.append(op, Gives::Value { ty, id }, operands);
         id
     }
 
     /// An instruction without a result.
     pub fn effect(&mut self, op: Op, operands: &[u32]) {
-        self.append(op, 0, 0, operands);
+        self.append(op, Gives::Nothing, operands);
     }
 
     /// An instruction that is also an operation on specialization constants.
     pub fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         // An element that a specialization constant chooses, as in `table[N] + 1`, is read at run time.
         let ids = if matches!(op, Op::CompositeExtract | Op::VectorShuffle) { &operands[..1] } else { operands };
-        if !self.specializing || !ids.iter().all(|&id| self.module.is_global(id)) {
+        if !self.is_specializing() || !ids.iter().all(|&id| self.module.is_global(id)) {
             return self.op(op, ty, operands);
         }
         self.declare_arithmetic_on(ty);
@@ -76,7 +89,7 @@ impl<'a> Lowerer<'a> {
             return id;
         }
         let id = self.module.new_id();
-        self.module.add_text(Section::Imports, Op::ExtInstImport, id, &[], name);
+        self.module.add_text(Section::Imports, Op::ExtInstImport, Gives::Id(id), &[], name);
         self.imports.push((name, id));
         id
     }
@@ -92,28 +105,28 @@ impl<'a> Lowerer<'a> {
     }
 
     /// One constituent of a composite.
-    pub fn part(&mut self, composite: Id, index: u32) -> Id {
-        let ty = self.contained(self.module.type_of(composite), index);
+    pub fn constituent(&mut self, composite: Id, index: u32) -> Id {
+        let ty = self.contained(self.type_of(composite), index);
         self.extract(composite, ty, &[index])
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
-        self.module.add_text(Section::Names, Op::Name, 0, &[id], name);
+        self.module.add_text(Section::Names, Op::Name, Gives::Nothing, &[id], name);
     }
 
     pub fn decorate(&mut self, id: Id, operands: &[u32]) {
-        self.module.decorate(Op::Decorate, id, operands);
+        self.module.add_decoration(Op::Decorate, id, operands);
     }
 
     pub fn relax(&mut self, id: Id, precision: Precision) -> Id {
-        if is_relaxed(precision) && id != 0 {
+        if is_relaxed(precision) {
             self.decorate(id, &[Decoration::RelaxedPrecision]);
         }
         id
     }
 
     pub fn mark_nonuniform(&mut self, id: Id, nonuniform: bool) -> Id {
-        if nonuniform && id != 0 {
+        if nonuniform {
             self.require_until(SpirvVersion::V1_5, Capability::ShaderNonUniform, "SPV_EXT_descriptor_indexing");
             // With descriptor heaps, every access counts as non-uniform.
             if !self.unit.extensions.contains(glissa_language::Extension::EXT_descriptor_heap) {
@@ -124,21 +137,16 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn mark(&mut self, id: Id, marks: Marks) -> Id {
-        if marks.no_contraction && id != 0 {
+        if marks.no_contraction {
             self.decorate(id, &[Decoration::NoContraction]);
         }
         self.mark_nonuniform(id, marks.nonuniform);
         self.relax(id, marks.precision)
     }
 
-    /// Declares a capability, unless it is [`NONE`], and an extension, unless its name is empty.
     pub fn require(&mut self, capability: u32, extension: &'static str) {
-        if capability != NONE {
-            self.module.capability(capability);
-        }
-        if !extension.is_empty() {
-            self.module.extension(extension);
-        }
+        self.module.capability(capability);
+        self.module.extension(extension);
     }
 
     /// Declares an extension, unless the target is the version that took it in, or a later one.
@@ -153,14 +161,53 @@ impl<'a> Lowerer<'a> {
         self.extension_until(version, extension);
     }
 
+    /// Goes on with `evaluation`, unless a stricter one holds. Gives what is to be restored afterwards.
+    pub fn raise_evaluation(&mut self, evaluation: Evaluation) -> Evaluation {
+        let outer = self.evaluation;
+        self.evaluation = outer.max(evaluation);
+        outer
+    }
+
+    pub fn restore_evaluation(&mut self, outer: Evaluation) {
+        self.evaluation = outer;
+    }
+
+    pub fn is_specializing(&self) -> bool {
+        self.evaluation != Evaluation::Instructions
+    }
+
+    pub fn needs_constant(&self) -> bool {
+        self.evaluation == Evaluation::Constants
+    }
+
+    pub fn block(&self) -> BlockId {
+        self.block
+    }
+
+    /// The label of the current block.
+    pub fn label(&self) -> Id {
+        self.module.label(self.block)
+    }
+
+    /// Goes on in a block of a function.
+    pub fn resume(&mut self, function: FunctionId, block: BlockId) {
+        self.function = function;
+        self.enter(block);
+    }
+
+    /// Puts an `OpLine` before the current function.
+    pub fn set_function_line(&mut self, line: [u32; 3]) {
+        self.module.set_line(self.function, line);
+    }
+
     pub fn enter(&mut self, block: BlockId) {
         self.block = block;
-        self.debug_new_block();
+        self.debug.forget_position();
     }
 
     /// A branch that no statement of the source stands for.
     pub fn branch(&mut self, target: BlockId) {
-        self.module.append(self.block, Op::Branch, 0, 0, &[self.module.label(target)]);
+        self.module.append(self.block, Op::Branch, Gives::Nothing, &[self.module.label(target)]);
         self.module.add_edge(self.block, target);
     }
 

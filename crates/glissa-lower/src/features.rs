@@ -2,16 +2,13 @@
 //!
 //! Merely loading, storing and converting them is covered by the storage capabilities.
 
-use glissa_language::{Scalar, SpirvVersion};
+use glissa_language::SpirvVersion;
 use glissa_spirv::{Capability, Id, Instruction, Op, StorageClass};
 
-use crate::Lowerer;
-use crate::shapes::{FLOAT16, INT8, INT16};
+use crate::shapes::{BFLOAT16, FLOAT8, FLOAT16, INT8, INT16};
+use crate::{Lowerer, quirks};
 
 const NARROW: u32 = INT8 | INT16 | FLOAT16 | BFLOAT16 | FLOAT8;
-const BFLOAT16: u32 = 1 << Scalar::BF16 as u32;
-const FLOAT8: u32 =
-    1 << Scalar::E5M2 as u32 | 1 << Scalar::E4M3 as u32 | 1 << Scalar::UE8M0 as u32 | 1 << Scalar::MxInt8 as u32;
 
 impl Lowerer<'_> {
     pub fn declare_arithmetic(&mut self, scalars: u32) {
@@ -28,14 +25,11 @@ impl Lowerer<'_> {
     }
 
     pub fn declare_features(&mut self) {
-        if !Scalar::all().any(|scalar| NARROW >> scalar as u32 & 1 != 0 && self.types.scalars[scalar as usize] != 0) {
+        if !self.has_any_scalar(NARROW) {
             return;
         }
-        let referenced = self
-            .types
-            .references
-            .values()
-            .fold(0, |scalars, &pointer| scalars | self.scalars_in(self.contained(pointer, 0)));
+        let referenced =
+            self.reference_types().fold(0, |scalars, pointer| scalars | self.scalars_in(self.contained(pointer, 0)));
         if referenced & INT8 != 0 {
             self.require_until(SpirvVersion::V1_5, Capability::StorageBuffer8BitAccess, "SPV_KHR_8bit_storage");
         }
@@ -58,17 +52,16 @@ impl Lowerer<'_> {
         let convertible = if stores_8 { INT8 } else { 0 } | if stores_16 { INT16 | FLOAT16 } else { 0 } | BFLOAT16;
         let computed =
             self.module.code().fold(0, |scalars, instruction| scalars | self.computed_with(&instruction, convertible));
-        // Any 16-bit float counts here, whatever its encoding.
-        self.declare_arithmetic(if computed & BFLOAT16 != 0 { computed | FLOAT16 } else { computed });
+        self.declare_arithmetic(quirks::with_bfloat16_as_half(computed));
     }
 
     /// The component types that an instruction needs arithmetic for.
     fn computed_with(&self, instruction: &Instruction, convertible: u32) -> u32 {
         let types = || {
-            [instruction.ty]
+            [instruction.id]
                 .into_iter()
-                .chain(instruction.leading_ids().iter().map(|&id| self.module.type_of(id)))
-                .filter(|&ty| ty != 0)
+                .chain(instruction.leading_ids().iter().copied())
+                .filter_map(|id| self.module.result_type(id))
         };
         let numbers = |ty: Id| self.scalar_of(ty).map_or(0, |scalar| 1 << scalar as u32);
         let all = || types().fold(0, |scalars, ty| scalars | numbers(ty));
@@ -84,14 +77,13 @@ impl Lowerer<'_> {
                     StorageClass::Input | StorageClass::Output => INT16 | FLOAT16,
                     _ => 0,
                 };
-                // Outside buffers, glslang takes an 8-bit float for an 8-bit integer.
-                let scalars = self.scalars_in(self.pointee_of(pointer));
-                (if scalars & FLOAT8 != 0 { scalars | INT8 } else { scalars }) & !stored
+                quirks::with_float8_as_int8(self.scalars_in(self.pointee_of(pointer))) & !stored
             }
             Op::CopyObject => 0,
-            Op::ExtInst => {
-                instruction.operands[2..].iter().fold(all(), |scalars, &id| scalars | numbers(self.module.type_of(id)))
-            }
+            Op::ExtInst => instruction.operands[2..]
+                .iter()
+                .filter_map(|&id| self.module.result_type(id))
+                .fold(all(), |scalars, ty| scalars | numbers(ty)),
             Op::FConvert | Op::SConvert | Op::UConvert => all() & !convertible,
             Op::AccessChain => {
                 types().filter(|&ty| self.module.op(ty) != Op::TypePointer).fold(0, |scalars, ty| scalars | numbers(ty))

@@ -4,6 +4,7 @@ use glissa_ir::{Direction, Expr, ExprId, Flags, FunctionId, Inlining, Precision,
 use glissa_spirv::{
     BlockId, Capability, Decoration, FunctionControl, Id, LinkageType, Op, StorageClass, Words, joined, string_words,
 };
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Lowerer;
@@ -12,13 +13,32 @@ use crate::decorations::Target;
 use crate::emit::{Marks, is_relaxed};
 use crate::types::Context;
 
-#[derive(Clone, Copy)]
+/// What the module has for a function.
+#[derive(Clone, Default)]
 pub struct Declared {
     pub id: Id,
     pub ty: Id,
-    pub function: glissa_spirv::FunctionId,
+    pub parameters: Words,
+    function: glissa_spirv::FunctionId,
     /// Where the body goes on.
-    pub block: BlockId,
+    block: BlockId,
+}
+
+/// The functions that have their ids.
+#[derive(Default)]
+pub struct Functions {
+    declared: FxHashMap<FunctionId, Declared>,
+}
+
+impl Functions {
+    pub fn get(&self, id: FunctionId) -> Option<&Declared> {
+        self.declared.get(&id)
+    }
+
+    /// Says where the body of a function is to go on.
+    pub fn pause(&mut self, id: FunctionId, block: BlockId) {
+        self.declared.entry(id).and_modify(|declared| declared.block = block);
+    }
 }
 
 /// How an argument reaches a parameter.
@@ -55,9 +75,9 @@ impl Lowerer<'_> {
     }
 
     /// Gives a function its ids, ahead of all bodies.
-    pub fn declare_function(&mut self, id: FunctionId, name: &str) {
+    pub fn declare_function(&mut self, id: FunctionId, name: &str) -> Id {
         let function = &self.ir[id];
-        self.at_declaration(function);
+        self.at_declaration(id);
         let types: Words =
             function.parameters.iter().map(|&parameter| self.parameter_type(&self.ir[parameter])).collect();
         let result = self.type_in(function.result, Context { written: Some(function.span), ..Context::default() });
@@ -69,15 +89,13 @@ impl Lowerer<'_> {
             Inlining::Inline => FunctionControl::Inline,
             Inlining::DontInline => FunctionControl::DontInline,
         };
-        self.function = self.module.function();
+        let head = self.module.function();
 
-        self.module.add_to_head(self.function, Op::Function, result, made, &[control, ty]);
-        parameters
-            .iter()
-            .for_each(|&(ty, id)| self.module.add_to_head(self.function, Op::FunctionParameter, ty, id, &[]));
+        self.module.add_to_head(head, Op::Function, result, made, &[control, ty]);
+        parameters.iter().for_each(|&(ty, id)| self.module.add_to_head(head, Op::FunctionParameter, ty, id, &[]));
         let block = self.module.new_block();
-        self.module.set_entry_block(self.function, block);
-        self.enter(block);
+        self.module.set_entry_block(head, block);
+        self.resume(head, block);
         self.name(made, name);
         self.relax(made, function.result_qualifiers.precision);
         if self.options.library {
@@ -88,13 +106,21 @@ impl Lowerer<'_> {
             self.decorate(made, &operands);
         }
         for (&parameter, &(_, made)) in function.parameters.iter().zip(&parameters) {
-            self.variables.ids[parameter.index()] = made;
+            self.variables.bind(parameter, made);
             self.decorate_parameter(made, &self.ir[parameter]);
         }
-        self.functions.insert(id, Declared { id: made, ty, function: self.function, block });
-        if Some(id) != self.unit.entry_point || self.options.library {
-            self.debug_function(id, self.names.text(function.name));
+        let declared =
+            Declared { id: made, ty, parameters: parameters.iter().map(|it| it.1).collect(), function: head, block };
+        if Some(id) != self.entry_function() {
+            self.debug_function(id, &declared, self.names.text(function.name));
         }
+        self.functions.declared.insert(id, declared);
+        made
+    }
+
+    #[track_caller]
+    pub fn declared(&self, id: FunctionId) -> Declared {
+        self.sure(self.functions.get(id).cloned())
     }
 
     fn decorate_parameter(&mut self, id: Id, parameter: &Variable) {
@@ -116,39 +142,40 @@ impl Lowerer<'_> {
         self.decorate_memory(Target::Id(id), qualifiers.flags);
     }
 
-    pub fn resume_function(&mut self, id: FunctionId) {
-        let Some(&Declared { function, block, ty, .. }) = self.functions.get(&id) else { return };
-        self.function = function;
-        self.enter(block);
-        self.flow.result_type = self.module.operand(ty, 0);
-        self.flow.result_precision = self.ir[id].result_qualifiers.precision;
+    /// Goes on with the body of a function.
+    pub fn resume_function(&mut self, id: FunctionId) -> Declared {
+        let declared = self.declared(id);
+        self.resume(declared.function, declared.block);
+        declared
     }
 
     pub fn define_function(&mut self, id: FunctionId) {
         let function = &self.ir[id];
-        self.resume_function(id);
-        self.debug_enter_function(id);
+        let declared = self.resume_function(id);
+        let result = self.operand_of(declared.ty, 0);
+        self.flow.expect_result(result, function.result_qualifiers.precision);
+        self.debug_enter_function(id, &declared);
         self.body(function.statements());
         if function.statements().iter().any(|statement| self.is_code(statement)) {
             self.at(function.end);
         }
-        if self.flow.result_type == self.void_type() {
+        if result == self.void_type() {
             self.effect(Op::Return, &[]);
         } else {
-            let undefined = self.op(Op::Undef, self.flow.result_type, &[]);
+            let undefined = self.op(Op::Undef, result, &[]);
             self.effect(Op::ReturnValue, &[undefined]);
         }
         self.debug_leave_scope();
     }
 
     /// All arguments are evaluated before any is copied, so `f(i, i++)` passes the new `i` first.
-    pub fn call(&mut self, expr: &Expr, id: FunctionId, arguments: &[ExprId]) -> Id {
+    pub fn call(&mut self, expr: &Expr, id: FunctionId, arguments: &[ExprId]) -> Option<Id> {
         let function = &self.ir[id];
         if let Some(instruction) = function.instruction {
             return self.intrinsic_call(expr, function, instruction, arguments);
         }
-        let Some(&declared) = self.functions.get(&id) else {
-            return self.unsupported(expr.span, "a call of a function without a body");
+        let Some(&Declared { id: callee, ty: callee_type, .. }) = self.functions.get(id) else {
+            return Some(self.unsupported(expr.span, "a call of a function without a body"));
         };
         let mut passed = SmallVec::<[(Place, &Expr, &Variable); 4]>::new();
         for (&argument, &parameter) in arguments.iter().zip(&function.parameters) {
@@ -161,12 +188,12 @@ impl Lowerer<'_> {
             passed.push((place, &self.ir[argument], &self.ir[parameter]));
         }
         self.at(expr.span.end());
-        let mut operands = Words::from_slice(&[declared.id]);
+        let mut operands = Words::from_slice(&[callee]);
         for (index, (place, argument, parameter)) in passed.iter().enumerate() {
-            let ty = self.module.operand(declared.ty, index + 1);
+            let ty = self.operand_of(callee_type, index + 1);
             operands.push(self.argument(place.clone(), argument, parameter, ty));
         }
-        let result = self.op(Op::FunctionCall, self.module.operand(declared.ty, 0), &operands);
+        let result = self.op(Op::FunctionCall, self.operand_of(callee_type, 0), &operands);
         self.mark(result, Marks { precision: expr.precision, ..Marks::of(expr).without_contraction() });
         for ((mut place, argument, parameter), &copy) in passed.into_iter().zip(&operands[1..]) {
             if matches!(self.passing(parameter), Passing::Copy(Direction::Out | Direction::InOut)) {
@@ -175,7 +202,7 @@ impl Lowerer<'_> {
                 self.store(&mut place, argument.ty, value);
             }
         }
-        result
+        Some(result)
     }
 
     /// The operand for one argument, where `ty` is the parameter's SPIR-V type.
@@ -191,7 +218,7 @@ impl Lowerer<'_> {
                 if direction != Direction::Out {
                     let (value, mut target) = (self.load(&mut place, argument), self.pointer_place(copy));
                     // The pieces of a copy are marked as their source is.
-                    let source = self.module.type_of(value);
+                    let source = self.type_of(value);
                     target.nonuniform = Marks::of(argument).nonuniform
                         && source != target.ty
                         && !self.can_copy_logically(source, target.ty);

@@ -7,7 +7,7 @@ use glissa_ir::{
     VariableId, layout,
 };
 use glissa_language::{SamplerKind, Scalar};
-use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Id, Op, Section, StorageClass, Words, joined};
+use glissa_spirv::{BlockId, BuiltIn, Capability, Decoration, Gives, Id, Op, Section, StorageClass, Words, joined};
 use rustc_hash::FxHashMap;
 
 use crate::Lowerer;
@@ -18,15 +18,28 @@ use crate::types::Context;
 #[derive(Default)]
 pub struct Heaps {
     /// The resource heap and the sampler heap, in the order in which they were made.
-    pub variables: Vec<(u32, Id)>,
+    variables: Vec<(u32, Id)>,
     /// The type through which each declaration sees its heap.
     views: FxHashMap<VariableId, Id>,
     structs: FxHashMap<StructId, Id>,
     /// For each structure that holds descriptors, the offset of its last member.
     last_offsets: FxHashMap<StructId, Id>,
     alignments: FxHashMap<(Id, Id), Id>,
-    bytes: Id,
-    starts: FxHashMap<(VariableId, BlockId), Id>,
+}
+
+impl Heaps {
+    /// The heaps that have been made.
+    pub fn variables(&self) -> impl Iterator<Item = Id> {
+        self.variables.iter().map(|heap| heap.1)
+    }
+}
+
+/// Where the declarations with a `heap_offset` start.
+#[derive(Default)]
+pub struct HeapStarts {
+    /// The type through which a heap is stepped.
+    bytes: Option<Id>,
+    by_block: FxHashMap<(VariableId, BlockId), Id>,
 }
 
 /// The part of a place that lies in a heap.
@@ -83,9 +96,15 @@ impl Lowerer<'_> {
             }
             let zero = self.uint(0);
             let wrapper = self.struct_type(&[view], &format!("{}_heap", self.names.text(variable.name)));
-            self.module.add_text(Section::Names, Op::MemberName, 0, &[wrapper, 0], self.names.text(variable.name));
+            self.module.add_text(
+                Section::Names,
+                Op::MemberName,
+                Gives::Nothing,
+                &[wrapper, 0],
+                self.names.text(variable.name),
+            );
             self.decorate(wrapper, &[Decoration::Block]);
-            self.module.decorate(Op::MemberDecorateIdEXT, wrapper, &[0, Decoration::OffsetIdEXT, zero]);
+            self.module.add_decoration(Op::MemberDecorateIdEXT, wrapper, &[0, Decoration::OffsetIdEXT, zero]);
             self.decorate_memory(Target::Member(wrapper, 0), access);
             wrapper
         });
@@ -146,13 +165,13 @@ impl Lowerer<'_> {
                     None => self.heap_size(element, qualifiers),
                 };
                 let array = if matches!(length, Length::Implicit(_)) {
-                    self.module.global(Op::TypeRuntimeArray, 0, &[element_type])
+                    self.module.new_type(Op::TypeRuntimeArray, &[element_type])
                 } else {
                     let size = self.size(length, None);
-                    self.module.global(Op::TypeArray, 0, &[element_type, size])
+                    self.module.new_type(Op::TypeArray, &[element_type, size])
                 };
                 self.debug_type(array);
-                self.module.decorate(Op::DecorateId, array, &[Decoration::ArrayStrideIdEXT, stride]);
+                self.module.add_decoration(Op::DecorateId, array, &[Decoration::ArrayStrideIdEXT, stride]);
                 array
             }
             Type::Struct(block) if self.is_heap_buffer(ty) => {
@@ -174,7 +193,7 @@ impl Lowerer<'_> {
         let offsets = self.heap_offsets(&definition.members);
         let ty = self.struct_type(&members, self.names.text(definition.name));
         for ((index, member), &offset) in (0..).zip(&definition.members).zip(&offsets) {
-            self.module.decorate(Op::MemberDecorateIdEXT, ty, &[index, Decoration::OffsetIdEXT, offset]);
+            self.module.add_decoration(Op::MemberDecorateIdEXT, ty, &[index, Decoration::OffsetIdEXT, offset]);
             let (target, order) = (Target::Member(ty, index), member.qualifiers.order);
             match types[types.innermost(member.ty)] {
                 Type::Matrix(..) => {
@@ -259,33 +278,33 @@ impl Lowerer<'_> {
             _ if !self.holds_descriptors(ty) => {
                 self.uint(layout::extent(types, ty, Packing::Scalar, qualifiers.order).alignment)
             }
-            Type::Struct(id) if !self.is_heap_buffer(ty) => types[id].members.iter().fold(0, |largest, member| {
-                let alignment = self.heap_alignment(member.ty, &member.qualifiers);
-                self.larger(largest, alignment)
-            }),
+            Type::Struct(id) if !self.is_heap_buffer(ty) => {
+                let largest = types[id].members.iter().fold(None, |largest, member| {
+                    let alignment = self.heap_alignment(member.ty, &member.qualifiers);
+                    Some(largest.map_or(alignment, |largest| self.larger(largest, alignment)))
+                });
+                self.sure(largest)
+            }
             _ => self.heap_size(ty, qualifiers),
         }
     }
 
     fn larger(&mut self, left: Id, right: Id) -> Id {
-        if left == 0 || left == right {
+        if left == right {
             return right;
         }
         if let Some(&known) = self.heaps.alignments.get(&(left, right)) {
             return known;
         }
         let is_left = self.offset_arithmetic(Op::UGreaterThan, left, right);
-        let larger = self.module.global(
-            Op::SpecConstantOp,
-            self.module.type_of(left),
-            &[Op::Select.0.into(), is_left, left, right],
-        );
+        let larger =
+            self.module.global(Op::SpecConstantOp, self.type_of(left), &[Op::Select.0.into(), is_left, left, right]);
         self.heaps.alignments.insert((left, right), larger);
         larger
     }
 
     pub fn heap_buffer_type(&mut self, block: StructId) -> Id {
-        self.structure(block, Context::of_block(&self.ir.types[block].block.unwrap_or_default()))
+        self.structure(block, Context::of_block(&self.sure(self.ir.types[block].block)))
     }
 
     /// Goes from a buffer's descriptor to its contents.
@@ -300,20 +319,16 @@ impl Lowerer<'_> {
 
     /// Follows a path as far as the heap goes. Gives the pointer, and the number of indices that it took.
     pub fn follow_heap(&mut self, path: &Path, heap: Id, indices: &[Id], flags: Flags) -> (Id, usize) {
-        let ty = self.module.type_of(heap);
-        let start = match (path.offset, self.heaps.starts.get(&(path.variable, self.block))) {
+        let ty = self.type_of(heap);
+        let start = match (path.offset, self.heap_starts.by_block.get(&(path.variable, self.block()))) {
             (None, _) => heap,
             (_, Some(&start)) => start,
             (Some(offset), None) => {
                 let start = self.module.new_id();
-                if self.heaps.bytes == 0 {
-                    let byte = self.scalar_type(Scalar::U8);
-                    self.heaps.bytes = self.module.global(Op::TypeRuntimeArray, 0, &[byte]);
-                    self.decorate(self.heaps.bytes, &[Decoration::ArrayStride, 1]);
-                    self.module.capability(Capability::Int8);
-                }
-                self.append(Op::UntypedAccessChainKHR, ty, start, &[self.heaps.bytes, heap, offset]);
-                self.heaps.starts.insert((path.variable, self.block), start);
+                let bytes = self.heap_starts.bytes.unwrap_or_else(|| self.byte_array_type());
+                self.heap_starts.bytes = Some(bytes);
+                self.append(Op::UntypedAccessChainKHR, Gives::Value { ty, id: start }, &[bytes, heap, offset]);
+                self.heap_starts.by_block.insert((path.variable, self.block()), start);
                 start
             }
         };
@@ -324,6 +339,14 @@ impl Lowerer<'_> {
         let buffer = self.op(Op::BufferPointerEXT, ty, &[descriptor]);
         self.decorate_memory(Target::Id(buffer), flags & (Flags::READONLY | Flags::WRITEONLY));
         (buffer, depth)
+    }
+
+    fn byte_array_type(&mut self) -> Id {
+        let byte = self.scalar_type(Scalar::U8);
+        let bytes = self.module.new_type(Op::TypeRuntimeArray, &[byte]);
+        self.decorate(bytes, &[Decoration::ArrayStride, 1]);
+        self.module.capability(Capability::Int8);
+        bytes
     }
 
     /// The pointer to a texel of an image in a heap.

@@ -1,7 +1,6 @@
 //! Image types, and the reading and writing of images and attachments.
 
 use glissa_builtins::{Form, Traits};
-use glissa_ir::{ExprId, ExprKind};
 use glissa_language::{Dim, Format, Sampler, SamplerKind, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageFormat, ImageOperands, Op, StorageClass, Words};
 
@@ -16,16 +15,13 @@ impl Lowerer<'_> {
     pub fn sampler_type(&mut self, sampler: Sampler, context: Context) -> Id {
         let Sampler { kind, scalar, dim, arrayed, shadow, multisample } = sampler;
         if kind == SamplerKind::Sampler {
-            // Unlike other types, it is described anew at each mention.
-            let ty = self.module.intern(Op::TypeSampler, 0, &[]);
-            self.debug_type(ty);
-            return ty;
+            return self.sampler_type_described_anew();
         }
         let is_sampled = sampler.is_combined() || kind == SamplerKind::Texture;
         let format = context.format.map_or(ImageFormat::Unknown, Format::number);
         let shape = self.declare_image(sampler, format);
         let texel = self.scalar_type(scalar);
-        self.debug.described.sampler = Some(sampler);
+
         let operands = [
             texel,
             shape,
@@ -35,10 +31,19 @@ impl Lowerer<'_> {
             if is_sampled { 1 } else { 2 },
             format,
         ];
-        let image = self.shared_type(Op::TypeImage, &operands);
+        let texture = if sampler.is_combined() { Sampler { kind: SamplerKind::Texture, ..sampler } } else { sampler };
+        let image = self.image_type(Op::TypeImage, &operands, texture);
         // SPIR-V 1.6 has no sampled buffers.
         let stays_image = !sampler.is_combined() || dim == Dim::Buffer && self.version >= SpirvVersion::V1_6;
-        if stays_image { image } else { self.shared_type(Op::TypeSampledImage, &[image]) }
+        if stays_image { image } else { self.image_type(Op::TypeSampledImage, &[image], sampler) }
+    }
+
+    fn image_type(&mut self, op: Op, operands: &[u32], described: Sampler) -> Id {
+        self.module.find_type(op, operands).unwrap_or_else(|| {
+            let id = self.module.intern_type(op, operands);
+            self.debug_image_type(id, described);
+            id
+        })
     }
 
     /// Declares what an image type needs, and gives its `Dim`.
@@ -81,19 +86,7 @@ impl Lowerer<'_> {
         shape
     }
 
-    /// The texture of `sampler2DShadow(t, s)`, where `s` is a `samplerShadow`. If that is the first mention of `t`, it
-    /// is declared as a depth image. glslang does so even if a function takes `t`, whose parameter then does not fit.
-    pub fn declare_depth_texture(&mut self, texture: ExprId) {
-        let expr = &self.ir[texture];
-        if let ExprKind::Variable(id) = expr.kind
-            && !self.is_passed_to_function(id)
-        {
-            self.at(expr.at);
-            self.variable_in(id, Context { is_depth: true, ..Context::default() });
-        }
-    }
-
-    pub fn image_access(&mut self, call: Call) -> Id {
+    pub fn image_access(&mut self, call: Call) -> Option<Id> {
         let output = call.has(Traits::SPARSE).then(|| call.arguments.len() - 1);
         let Arguments { sampler, flags, operands, .. } = self.texture_arguments(call, output);
         let mut rest = operands.ids[1..].iter().copied();
@@ -119,7 +112,7 @@ impl Lowerer<'_> {
         let is_write = op == Op::ImageWrite;
         if call.lowering.form == Form::Image {
             optional.add_memory(self.texel_operands(flags, Some(if is_write { Access::Write } else { Access::Read })));
-            if self.module.operand(self.module.type_of(required[0]), 6) == ImageFormat::Unknown {
+            if self.operand_of(self.type_of(required[0]), 6) == ImageFormat::Unknown {
                 self.module.capability(if is_write {
                     Capability::StorageImageWriteWithoutFormat
                 } else {
@@ -130,23 +123,22 @@ impl Lowerer<'_> {
         required.extend(take(output.is_none()));
         let (words, ty) = (optional.after(&required), self.result_type(call.expr));
         let result = match output {
-            Some(index) => self.sparse(op, ty, &words, operands.ids[index]),
+            Some(index) => Some(self.sparse(op, ty, &words, operands.ids[index])),
             None if is_write => {
                 self.effect(op, &words);
-                0
+                None
             }
-            None => self.op(op, ty, &words),
+            None => Some(self.op(op, ty, &words)),
         };
         self.write_back(operands);
-        self.relax(result, call.expr.precision)
+        result.map(|result| self.relax(result, call.expr.precision))
     }
 
-    pub fn image_atomic(&mut self, call: Call) -> Id {
+    pub fn image_atomic(&mut self, call: Call) -> Option<Id> {
         let Arguments { sampler, flags, ty: image_type, operands } = self.texture_arguments(call, Some(0));
         let ids = &operands.ids;
         let (sample, rest) = if sampler.multisample { (ids[2], &ids[3..]) } else { (self.uint(0), &ids[2..]) };
-        let texel =
-            if call.op() == Op::AtomicStore { self.module.type_of(rest[0]) } else { self.result_type(call.expr) };
+        let texel = if call.op() == Op::AtomicStore { self.type_of(rest[0]) } else { self.result_type(call.expr) };
         let ty = self.pointer_type(StorageClass::Image, texel);
         let pointer = match self.class_of(ids[0]) {
             Op::TypeUntypedPointerKHR => self.heap_texel_pointer(image_type, &[ids[0], ids[1], sample]),

@@ -39,17 +39,17 @@ impl Lowerer<'_> {
         let operands = self.annotation_operands(annotation);
         match (annotation.kind, target) {
             (SpirvOperands::Literals, _) => self.annotate(target, &operands),
-            (SpirvOperands::Ids, Target::Id(id)) => self.module.decorate(Op::DecorateId, id, &operands),
-            (SpirvOperands::Strings, Target::Id(id)) => self.module.decorate(Op::DecorateString, id, &operands),
+            (SpirvOperands::Ids, Target::Id(id)) => self.module.add_decoration(Op::DecorateId, id, &operands),
+            (SpirvOperands::Strings, Target::Id(id)) => self.module.add_decoration(Op::DecorateString, id, &operands),
             (kind, Target::Member(ty, index)) => {
                 let op = if kind == SpirvOperands::Ids { Op::MemberDecorateIdEXT } else { Op::MemberDecorateString };
-                self.module.decorate(op, ty, &joined(&[index], &operands));
+                self.module.add_decoration(op, ty, &joined(&[index], &operands));
             }
         }
     }
 
     /// The modes come sorted by number, those with literals first.
-    pub fn intrinsic_requirements(&mut self) {
+    pub fn intrinsic_requirements(&mut self, entry: Option<Id>) {
         let layout = &self.unit.layout;
         layout.spirv_extensions.iter().for_each(|&name| self.module.extension(self.names.text(name).to_owned()));
         layout.spirv_capabilities.iter().for_each(|&capability| self.module.capability(capability));
@@ -57,7 +57,8 @@ impl Lowerer<'_> {
         modes.sort_by_key(|mode| (mode.kind == SpirvOperands::Ids, mode.number));
         for mode in modes {
             let operands = self.annotation_operands(mode);
-            self.mode_with(
+            self.add_mode(
+                entry,
                 if mode.kind == SpirvOperands::Ids { Op::ExecutionModeId } else { Op::ExecutionMode },
                 &operands,
             );
@@ -75,7 +76,7 @@ impl Lowerer<'_> {
                 SpirvTypeOperand::Type(ty) => operands.push(self.ty(ty)),
             }
         }
-        self.module.intern(Op(ty.instruction.id as u16), 0, &operands)
+        self.module.intern_type(Op(ty.instruction.id as u16), &operands)
     }
 
     pub fn intrinsic_call(
@@ -84,7 +85,7 @@ impl Lowerer<'_> {
         function: &Function,
         instruction: SpirvInstruction,
         arguments: &[ExprId],
-    ) -> Id {
+    ) -> Option<Id> {
         let mut operands = Words::new();
         for (index, &argument) in arguments.iter().enumerate() {
             let flags =
@@ -101,12 +102,12 @@ impl Lowerer<'_> {
         self.at(expr.span.end());
         let ty = self.result_type(expr);
         match instruction.set {
-            Some(set) => self.extended(self.names.text(set), instruction.id, ty, &operands),
+            Some(set) => Some(self.extended(self.names.text(set), instruction.id, ty, &operands)),
             None if expr.ty == TypeId::VOID => {
                 self.effect(Op(instruction.id as u16), &operands);
-                0
+                None
             }
-            None => self.op(Op(instruction.id as u16), ty, &operands),
+            None => Some(self.op(Op(instruction.id as u16), ty, &operands)),
         }
     }
 }

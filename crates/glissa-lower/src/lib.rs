@@ -33,6 +33,7 @@ mod modes;
 mod named_constants;
 mod operators;
 mod parts;
+mod quirks;
 mod shapes;
 mod signature;
 mod small_floats;
@@ -45,14 +46,14 @@ mod textures;
 mod types;
 mod variables;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
+use emit::Evaluation;
 use glissa_ir::{Ir, Modes, Unit};
-use glissa_language::SpirvVersion;
+use glissa_language::{Extension, SpirvVersion};
 use glissa_source::{Diagnostic, Diagnostics, Names, Sources, Span};
-use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id};
+use glissa_spirv::{BlockId, Builder, FunctionId, Header, Id, Op};
 use memory_model::Model;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// How much the module says about its source.
@@ -112,21 +113,24 @@ pub fn lower(
         module: Builder::for_ids(unit.exprs.len() * 5 / 4),
         function: FunctionId::default(),
         block: BlockId::default(),
-        specializing: false,
-        needs_constant: false,
-        error: None,
+        evaluation: Evaluation::Instructions,
+        error: OnceCell::new(),
+        statement: Span::NONE,
+        shapes: Default::default(),
+        heap_starts: Default::default(),
+        uses: Default::default(),
         is_exhausted: Cell::new(false),
         imports: SmallVec::new(),
-        large_constants: FxHashMap::default(),
-        types: types::Known::new(ir),
-        variables: variables::Known::new(ir),
-        functions: FxHashMap::default(),
+
+        types: types::TypeCache::new(ir),
+        variables: variables::Variables::new(ir, unit),
+        functions: Default::default(),
         flow: statements::Flow::default(),
         heaps: heaps::Heaps::default(),
-        debug: debug::State::default(),
+        debug: debug::DebugState::default(),
     };
     lowerer.stage();
-    if let Some(span) = lowerer.flow.too_deep {
+    if let Some(span) = lowerer.flow.too_deep() {
         let warning = Diagnostic::warning("deep-control-flow", span, "control flow is nested more than 1,023 deep");
         let note = "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module";
         diagnostics.push(warning.note(note));
@@ -146,23 +150,22 @@ struct Lowerer<'a> {
     /// Where instructions go.
     function: FunctionId,
     block: BlockId,
-    /// Whether operations become specialization constants instead.
-    specializing: bool,
-    /// Whether only a constant will do, as for the size of a type.
-    needs_constant: bool,
-    /// The first thing that could not be lowered. The walk goes on with the id 0.
-    error: Option<Diagnostic>,
+    evaluation: Evaluation,
+    error: OnceCell<Diagnostic>,
+    statement: Span,
+    shapes: shapes::Shapes,
+    heap_starts: heaps::HeapStarts,
+    uses: quirks::Uses,
     /// Whether the ids have run out. From then on aggregates count as empty, so that the walk soon ends.
     is_exhausted: Cell<bool>,
     imports: SmallVec<[(&'a str, Id); 2]>,
-    /// The large constants that were made, by their type and the address of their scalars.
-    large_constants: FxHashMap<(glissa_ir::TypeId, *const glissa_ir::Value), Id>,
-    types: types::Known,
-    variables: variables::Known,
-    functions: FxHashMap<glissa_ir::FunctionId, functions::Declared>,
+
+    types: types::TypeCache,
+    variables: variables::Variables,
+    functions: functions::Functions,
     flow: statements::Flow,
     heaps: heaps::Heaps,
-    debug: debug::State,
+    debug: debug::DebugState,
 }
 
 impl Lowerer<'_> {
@@ -175,10 +178,13 @@ impl Lowerer<'_> {
                 "the shader needs more than the 4,194,303 ids that SPIR-V allows",
             )
             .note("comparing large arrays, or copying them between layouts, takes ids for each element")
-        } else if let Some(error) = self.error {
+        } else if let Some(error) = self.error.into_inner() {
             error
         } else if let Ok(words) = self.module.finish(header) {
-            return Some(words);
+            // Instructions that a shader gives by number can be anything.
+            let is_checked = cfg!(debug_assertions) && !self.unit.extensions.contains(Extension::EXT_spirv_intrinsics);
+            let Some(Err(flaw)) = is_checked.then(|| glissa_spirv::check(&words)) else { return Some(words) };
+            Diagnostic::internal(Span::NONE, &format!("the module is malformed: {flaw}"))
         } else {
             Diagnostic::error(
                 "instruction-too-long",
@@ -201,10 +207,60 @@ impl Lowerer<'_> {
         !self.is_exhausted.get()
     }
 
+    /// The function that the module starts in. A library has none.
+    fn entry_function(&self) -> Option<glissa_ir::FunctionId> {
+        self.unit.entry_point.filter(|_| !self.options.library)
+    }
+
+    /// Reports what SPIR-V cannot express, and gives an undefined value for the walk to go on with.
+    #[cold]
     fn unsupported(&mut self, span: Span, what: &str) -> Id {
-        self.error.get_or_insert_with(|| {
-            Diagnostic::error("not-in-spirv", span, format!("{what} cannot be compiled to SPIR-V"))
-        });
-        0
+        self.error
+            .get_or_init(|| Diagnostic::error("not-in-spirv", span, format!("{what} cannot be compiled to SPIR-V")));
+        let ty = self.bool_type();
+        self.module.intern(Op::Undef, ty, &[])
+    }
+
+    /// Says where an internal error would be.
+    fn note_statement(&mut self, span: Span) {
+        self.statement = span;
+    }
+
+    /// What an earlier phase promises. If it is missing, that is an internal error, and the module is dropped.
+    #[inline]
+    #[track_caller]
+    fn sure_or<T>(&self, promised: Option<T>, stand_in: T) -> T {
+        let Some(value) = promised else {
+            self.report_broken_promise();
+            return stand_in;
+        };
+        value
+    }
+
+    /// [`Self::sure_or`], for a type with a default to go on with.
+    #[inline]
+    #[track_caller]
+    fn sure<T: Default>(&self, promised: Option<T>) -> T {
+        self.sure_or(promised, T::default())
+    }
+
+    #[cold]
+    #[track_caller]
+    fn report_broken_promise(&self) {
+        let _ = self.error.set(Diagnostic::internal(self.statement, "lowering lacks something that it relies on"));
+    }
+
+    /// The type of a value.
+    #[inline]
+    #[track_caller]
+    fn type_of(&self, value: Id) -> Id {
+        self.sure(self.module.result_type(value))
+    }
+
+    /// An operand that the instruction of `id` must have.
+    #[inline]
+    #[track_caller]
+    fn operand_of(&self, id: Id, index: usize) -> u32 {
+        self.sure(self.module.find_operand(id, index))
     }
 }

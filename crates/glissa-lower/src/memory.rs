@@ -4,21 +4,15 @@ use glissa_ir::{Flags, Slot, StructId, TypeId};
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
 
-use crate::Lowerer;
 use crate::access::Place;
 use crate::memory_model::Model;
+use crate::shapes::Spacing;
+use crate::{Lowerer, quirks};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
     Write,
-}
-
-/// Where a member lies, and the stride of a matrix or an array.
-#[derive(Clone, Copy, Default)]
-pub struct Spacing {
-    pub offset: u32,
-    pub stride: u32,
 }
 
 /// What one access chain adds to an address.
@@ -129,14 +123,13 @@ impl Lowerer<'_> {
         if !place.is_piece {
             return lowest(place.alignment | last.spacings).max(least);
         }
-        // For the pieces of a copy, glslang looks at the last step alone. That is followed only as far as it is true.
         let (mut offset, mut strides, mut chain) = (0u32, place.alignment, pointer);
         while self.module.op(chain) == Op::AccessChain {
             let step = self.step(chain);
             (offset, strides, chain) =
-                (offset.wrapping_add(step.offset), strides | step.strides, self.module.operand(chain, 0));
+                (offset.wrapping_add(step.offset), strides | step.strides, self.operand_of(chain, 0));
         }
-        lowest(last.spacings).min(lowest(offset | strides)).max(least)
+        quirks::alignment_of_piece(lowest(last.spacings), lowest(offset | strides)).max(least)
     }
 
     fn step(&self, pointer: Id) -> Step {
@@ -147,14 +140,12 @@ impl Lowerer<'_> {
         let mut ty = self.pointee_of(*base);
         for &index in indices {
             let is_struct = self.module.op(ty) == Op::TypeStruct;
-            let member = if is_struct { self.module.operand(index, 0) } else { 0 };
-            let Spacing { offset, stride } = self.types.spacings.get(&(ty, member)).copied().unwrap_or_default();
+            let member = if is_struct { self.operand_of(index, 0) } else { 0 };
+            let Spacing { offset, stride } = self.spacing(ty, member);
             step.spacings |= offset | stride;
             match self.module.op(index) {
                 _ if is_struct => step.offset = step.offset.wrapping_add(offset),
-                Op::Constant => {
-                    step.offset = step.offset.wrapping_add(stride.wrapping_mul(self.module.operand(index, 0)))
-                }
+                Op::Constant => step.offset = step.offset.wrapping_add(stride.wrapping_mul(self.operand_of(index, 0))),
                 _ => step.strides |= stride,
             }
             ty = self.contained(ty, member);

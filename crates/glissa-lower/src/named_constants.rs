@@ -5,7 +5,7 @@ use glissa_language::{Builtin, Scalar};
 use glissa_spirv::{Decoration, Id};
 
 use crate::Lowerer;
-use crate::variables::Known;
+use crate::emit::Evaluation;
 
 impl Lowerer<'_> {
     pub fn named_constant(&mut self, variable: &Variable) -> Id {
@@ -19,15 +19,15 @@ impl Lowerer<'_> {
         }
         let Some(value) = variable.value else { return self.unsupported(variable.span, "a constant without a value") };
         if !qualifiers.has(Flags::SPECIALIZATION) {
-            let id = self.constant(variable.ty, &mut self.ir.constant(value).unwrap_or_default());
+            let id = self.constant(variable.ty, &mut self.sure(self.ir.constant(value)));
             self.debug_variable(id, variable);
             return id;
         }
         let id = match (self.ir.constant(value), self.ir.types[variable.ty]) {
             (Some(&[default]), Type::Scalar(scalar)) => self.specialization_constant(scalar, default),
-            _ => self.specialize(|this| this.value(value)),
+            _ => self.evaluated_as(Evaluation::Specialization, |this| this.value(value)),
         };
-        self.declare_arithmetic_on(self.module.type_of(id));
+        self.declare_arithmetic_on(self.type_of(id));
         self.debug_variable(id, variable);
         if variable.used || qualifiers.builtin != Some(Builtin::EnableOpacityMicromapEXT) {
             self.name(id, self.names.text(variable.name));
@@ -54,25 +54,17 @@ impl Lowerer<'_> {
         value.is_some_and(|value| self.ir.subexpressions(value).any(is_lookup))
     }
 
-    /// After a branch, forgets the constants that were computed within it; `kept` is how many there were before.
-    pub fn forget_computed(&mut self, kept: usize) {
-        let Known { ids, computed, .. } = &mut self.variables;
-        computed.drain(kept.min(computed.len())..).for_each(|constant| ids[constant.index()] = 0);
-    }
-
-    /// Runs `lower` with its operations turned into specialization constants.
-    pub fn specialize<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.specializing, true);
+    /// Runs `lower` with its operations turned into what `evaluation` says, at least.
+    #[inline]
+    pub fn evaluated_as<T>(&mut self, evaluation: Evaluation, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.raise_evaluation(evaluation);
         let result = lower(self);
-        self.specializing = outer;
+        self.restore_evaluation(outer);
         result
     }
 
     /// Runs `lower` where no instruction of a function may stand in for a constant.
     pub fn outside_functions<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.needs_constant, true);
-        let result = self.specialize(lower);
-        self.needs_constant = outer;
-        result
+        self.evaluated_as(Evaluation::Constants, lower)
     }
 }

@@ -50,7 +50,7 @@ impl Lowerer<'_> {
         }
         let scalar = self.ir.types.scalar_of(left_type).unwrap_or(Scalar::U64);
         let is_matrix = |this: &Self, value| {
-            this.class_of(value) == Op::TypeMatrix || this.is_cooperative_matrix(this.module.type_of(value))
+            this.class_of(value) == Op::TypeMatrix || this.is_cooperative_matrix(this.type_of(value))
         };
         let (left_matrix, right_matrix) = (is_matrix(self, left), is_matrix(self, right));
         let (left_scalar, right_scalar) = (self.is_scalar(left), self.is_scalar(right));
@@ -71,7 +71,7 @@ impl Lowerer<'_> {
             }
             BinaryOp::Divide if left_matrix && right_scalar => {
                 let one = self.number(scalar, 1);
-                (Op::MatrixTimesScalar, [left, self.compute(Op::FDiv, self.module.type_of(right), &[one, right])])
+                (Op::MatrixTimesScalar, [left, self.compute(Op::FDiv, self.type_of(right), &[one, right])])
             }
             _ => return self.componentwise(instruction(op, scalar), ty, [left, right], marks),
         };
@@ -91,8 +91,8 @@ impl Lowerer<'_> {
             return self.mark(id, marks);
         }
         self.by_columns(ty, marks, |this, column| {
-            let columns =
-                operands.map(|operand| if this.is_vector(operand) { operand } else { this.part(operand, column) });
+            let columns = operands
+                .map(|operand| if this.is_vector(operand) { operand } else { this.constituent(operand, column) });
             this.compute(op, lanes, &columns)
         })
     }
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             return self.mark(id, marks);
         }
         self.by_columns(ty, marks, |this, column| {
-            let column = this.part(operand, column);
+            let column = this.constituent(operand, column);
             this.compute(op, this.contained(ty, 0), &[column])
         })
     }
@@ -121,7 +121,7 @@ impl Lowerer<'_> {
 
     /// `==` or `!=` over whole composites.
     fn compare(&mut self, op: BinaryOp, left: Id, right: Id, mut precision: Precision) -> Id {
-        let (ty, boolean) = (self.module.type_of(left), self.bool_type());
+        let (ty, boolean) = (self.type_of(left), self.bool_type());
         let (all, both) = if op == BinaryOp::Equal { (Op::All, Op::LogicalAnd) } else { (Op::Any, Op::LogicalOr) };
         if self.module.op(ty) == Op::TypePointer {
             let address = self.scalar_type(Scalar::U64);
@@ -129,14 +129,14 @@ impl Lowerer<'_> {
             return self.op(instruction(op, Scalar::U64), boolean, &addresses);
         }
         // Specialization constants have no `OpAll`, so their vectors go lane by lane.
-        if self.is_scalar(left) || self.is_vector(left) && !self.specializing {
+        if self.is_scalar(left) || self.is_vector(left) && !self.is_specializing() {
             // One side may be a boolean that a block holds as an integer.
             let (left, right) = if self.scalars_in(ty) == BOOL {
                 (left, self.relayout(right, ty))
             } else {
-                (self.relayout(left, self.module.type_of(right)), right)
+                (self.relayout(left, self.type_of(right)), right)
             };
-            let scalar = self.scalar_of(self.module.type_of(left)).unwrap_or(Scalar::I32);
+            let scalar = self.scalar_of(self.type_of(left)).unwrap_or(Scalar::I32);
             if scalar == Scalar::Bool {
                 precision = Precision::None;
             }
@@ -150,7 +150,7 @@ impl Lowerer<'_> {
         }
         let mut result = None;
         for index in 0..self.constituents(ty) {
-            let (left, right) = (self.part(left, index), self.part(right, index));
+            let (left, right) = (self.constituent(left, index), self.constituent(right, index));
             let mut id = self.compare(op, left, right, precision);
             if let Some(earlier) = result {
                 id = self.compute(both, boolean, &[earlier, id]);

@@ -1,6 +1,6 @@
 //! Parts of values: elements, members and lengths.
 
-use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Storage, Type};
+use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Storage, Type, TypeId};
 use glissa_language::{Dim, SamplerKind, Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Op};
 
@@ -18,7 +18,7 @@ impl Lowerer<'_> {
         place.nonuniform |= self.ir[index].flags.contains(ExprFlags::NONUNIFORM);
         match self.ir.constant_integer(index) {
             Some(lane) if is_vector => {
-                self.ty(base.ty);
+                self.make_unused_type(base.ty);
                 self.push_lanes(&mut place, [lane as u32].into_iter());
             }
             Some(number) => {
@@ -31,7 +31,7 @@ impl Lowerer<'_> {
                 let value = self.index_value(index);
                 self.declare_indexing(base, &self.ir[index]);
                 if is_vector {
-                    self.ty(base.ty);
+                    self.make_unused_type(base.ty);
                     self.push_component(&mut place, value);
                 } else {
                     self.push_index(&mut place, value);
@@ -47,7 +47,7 @@ impl Lowerer<'_> {
         let wide = match self.ir.types.scalar_of(self.ir[index].ty) {
             Some(Scalar::U8 | Scalar::U16) => self.scalar_type(Scalar::U32),
             Some(Scalar::U32) if self.has_mode(Modes::PROMOTE_UINT32_INDICES) => {
-                self.scalar_type(Scalar::I64);
+                self.make_unused_type(TypeId::scalar(Scalar::I64));
                 self.scalar_type(Scalar::U64)
             }
             _ => return value,
@@ -123,7 +123,7 @@ impl Lowerer<'_> {
 
     pub fn length(&mut self, expr: &Expr, operand: ExprId) -> Id {
         let types = &self.ir.types;
-        let (operand_type, result) = (self.ir[operand].ty, types.scalar_of(expr.ty).unwrap_or(Scalar::I32));
+        let (operand_type, result) = (self.ir[operand].ty, self.sure_or(types.scalar_of(expr.ty), Scalar::I32));
         let unsigned = if result.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
         let length = match (types[operand_type], self.ir[operand].kind) {
             (Type::CoopMatrix(matrix), _) => {
@@ -143,7 +143,7 @@ impl Lowerer<'_> {
                 self.op(Op::ArrayLength, uint, &[pointer, index])
             }
             (Type::LongVector(_, length), _) => {
-                self.ty(operand_type);
+                self.make_unused_type(operand_type);
                 let length = match length {
                     Length::Fixed(count) => self.int(count as i32),
                     _ => self.size(length, None),
@@ -153,7 +153,7 @@ impl Lowerer<'_> {
             }
             (Type::CoopVector(..), _) => {
                 let ty = self.ty(operand_type);
-                self.module.operand(ty, 1)
+                self.operand_of(ty, 1)
             }
             (Type::Array(_, length), _) => match types.length(length) {
                 Length::Fixed(count) => return self.number(result, count.into()),
@@ -164,7 +164,7 @@ impl Lowerer<'_> {
             },
             _ => return self.unsupported(expr.span, "this length"),
         };
-        let from = self.scalar_of(self.module.type_of(length)).unwrap_or(unsigned);
+        let from = self.sure_or(self.scalar_of(self.type_of(length)), unsigned);
         let ty = self.result_type(expr);
         self.convert(length, from, result, ty, Marks::default())
     }

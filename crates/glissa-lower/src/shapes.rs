@@ -1,16 +1,37 @@
 //! Makes the plain SPIR-V types, and answers questions about types by their ids.
 
 use glissa_language::Scalar;
-use glissa_spirv::{Capability, FPEncoding, Id, Op, joined};
+use glissa_spirv::{Capability, FPEncoding, Gives, Id, Op, Section, StorageClass, joined};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Lowerer;
+
+/// What is known of SPIR-V types and sizes beyond their instructions.
+#[derive(Default)]
+pub struct Shapes {
+    scalars: [Option<Id>; Scalar::COUNT],
+    /// The buffer references, and the structures with one in them.
+    reference_holders: FxHashSet<Id>,
+    /// For each structure, the component types in it.
+    struct_scalars: FxHashMap<Id, u32>,
+    spacings: FxHashMap<(Id, u32), Spacing>,
+    /// The default values of the specialization constants that size a type.
+    default_sizes: FxHashMap<Id, u32>,
+}
+
+/// Where a member lies, and the stride of a matrix or an array.
+#[derive(Clone, Copy, Default)]
+pub struct Spacing {
+    pub offset: u32,
+    pub stride: u32,
+}
 
 impl Lowerer<'_> {
     /// The id of a type that is the same wherever its operands are.
     #[inline]
     pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let next = self.module.bound();
-        let id = self.module.intern(op, 0, operands);
+        let id = self.module.intern_type(op, operands);
         if id == next {
             self.debug_type(id);
         }
@@ -27,16 +48,13 @@ impl Lowerer<'_> {
 
     #[inline]
     pub fn scalar_type(&mut self, scalar: Scalar) -> Id {
-        match self.types.scalars[scalar as usize] {
-            0 => self.first_scalar_type(scalar),
-            known => known,
-        }
+        self.shapes.scalars[scalar as usize].unwrap_or_else(|| self.first_scalar_type(scalar))
     }
 
     #[cold]
     fn first_scalar_type(&mut self, scalar: Scalar) -> Id {
         let id = self.new_scalar_type(scalar);
-        self.types.scalars[scalar as usize] = id;
+        self.shapes.scalars[scalar as usize] = Some(id);
         self.debug_type(id);
         id
     }
@@ -44,7 +62,7 @@ impl Lowerer<'_> {
     fn new_scalar_type(&mut self, scalar: Scalar) -> Id {
         const MICROSCALING: &str = "SPV_EXT_ocp_microscaling_types";
         let (encoding, capability, extension) = match scalar {
-            Scalar::Bool => return self.module.intern(Op::TypeBool, 0, &[]),
+            Scalar::Bool => return self.module.intern_type(Op::TypeBool, &[]),
             Scalar::BF16 => (FPEncoding::BFloat16KHR, Capability::BFloat16TypeKHR, "SPV_KHR_bfloat16"),
             Scalar::E5M2 => (FPEncoding::Float8E5M2EXT, Capability::Float8EXT, "SPV_EXT_float8"),
             Scalar::E4M3 => (FPEncoding::Float8E4M3EXT, Capability::Float8EXT, "SPV_EXT_float8"),
@@ -58,13 +76,13 @@ impl Lowerer<'_> {
                     self.module.capability(if scalar.is_float() { Capability::Float64 } else { Capability::Int64 });
                 }
                 return match scalar.is_float() {
-                    true => self.module.intern(Op::TypeFloat, 0, &[scalar.bits()]),
-                    false => self.module.intern(Op::TypeInt, 0, &[scalar.bits(), scalar.is_signed().into()]),
+                    true => self.module.intern_type(Op::TypeFloat, &[scalar.bits()]),
+                    false => self.module.intern_type(Op::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),
                 };
             }
         };
         self.require(capability, extension);
-        self.module.intern(Op::TypeFloat, 0, &[scalar.bits(), encoding])
+        self.module.intern_type(Op::TypeFloat, &[scalar.bits(), encoding])
     }
 
     /// A vector type, or the component type itself for a count of 1.
@@ -96,14 +114,14 @@ impl Lowerer<'_> {
     /// The structure in which an instruction gives two results. Any structure of these two members will do.
     pub fn pair_type(&mut self, first: Id, second: Id) -> Id {
         self.module
-            .find(Op::TypeStruct, 0, &[first, second])
+            .find_type(Op::TypeStruct, &[first, second])
             .unwrap_or_else(|| self.struct_type(&[first, second], "ResType"))
     }
 
     pub fn struct_type(&mut self, members: &[Id], name: &str) -> Id {
-        let id = self.module.global(Op::TypeStruct, 0, members);
+        let id = self.module.new_type(Op::TypeStruct, members);
         if members.len() == 2 {
-            self.module.remember(Op::TypeStruct, 0, members, id);
+            self.module.remember_type(Op::TypeStruct, members, id);
         }
         self.name(id, name);
         id
@@ -112,11 +130,17 @@ impl Lowerer<'_> {
     /// The type of a constituent, or what a pointer points at.
     pub fn contained(&self, ty: Id, index: u32) -> Id {
         match self.module.op(ty) {
-            Op::TypeStruct => self.module.operand(ty, index as usize),
-            Op::TypePointer => self.module.operand(ty, 1),
-            Op::TypeBool | Op::TypeInt | Op::TypeFloat => ty,
-            _ => self.module.operand(ty, 0),
+            Op::TypeStruct => self.operand_of(ty, index as usize),
+            Op::TypePointer => self.operand_of(ty, 1),
+            // A pointer that is only declared so far has no opcode.
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::Nop => ty,
+            _ => self.operand_of(ty, 0),
         }
+    }
+
+    /// The type that one index of an access chain leads to.
+    pub fn indexed(&self, ty: Id, index: Id) -> Id {
+        self.contained(ty, if self.module.op(ty) == Op::TypeStruct { self.operand_of(index, 0) } else { 0 })
     }
 
     /// What is left of a type without its pointers, arrays, columns and lanes.
@@ -140,14 +164,14 @@ impl Lowerer<'_> {
     /// The component type of a numeric type, as GLSL names it.
     pub fn scalar_of(&self, ty: Id) -> Option<Scalar> {
         let component = self.innermost(ty);
-        Scalar::all().find(|&scalar| self.types.scalars[scalar as usize] == component && component != 0)
+        Scalar::all().find(|&scalar| self.shapes.scalars[scalar as usize] == Some(component))
     }
 
     /// How many constituents a value of the type is constructed from.
     pub fn constituents(&self, ty: Id) -> u32 {
         let count = match self.module.op(ty) {
-            Op::TypeVector | Op::TypeMatrix => self.module.operand(ty, 1),
-            Op::TypeArray | Op::TypeVectorIdEXT => self.known_value(self.module.operand(ty, 1)),
+            Op::TypeVector | Op::TypeMatrix => self.operand_of(ty, 1),
+            Op::TypeArray | Op::TypeVectorIdEXT => self.known_value(self.operand_of(ty, 1)),
             Op::TypeStruct => self.module.operands(ty).len() as u32,
             _ => return 1,
         };
@@ -155,14 +179,57 @@ impl Lowerer<'_> {
         if is_small_vector || self.has_ids_for(count) { count } else { 0 }
     }
 
-    /// The value of an integer constant, or the default of a size.
+    /// The value of an integer constant, or the default of a size. GLSL lets scopes and masks be run-time values,
+    /// which then count as their first operand, or as 0.
     pub fn known_value(&self, constant: Id) -> u32 {
-        self.types.default_sizes.get(&constant).copied().unwrap_or_else(|| self.module.operand(constant, 0))
+        self.shapes.default_sizes.get(&constant).copied().or_else(|| self.module.find_operand(constant, 0)).unwrap_or(0)
+    }
+
+    pub fn note_default_size(&mut self, constant: Id, default: u32) {
+        self.shapes.default_sizes.insert(constant, default);
+    }
+
+    /// Records what a structure holds, for [`Self::scalars_in`] and [`Self::holds_references`].
+    pub fn note_members(&mut self, ty: Id, members: &[Id]) {
+        let scalars = members.iter().fold(0, |scalars, &member| scalars | self.scalars_in(member));
+        self.shapes.struct_scalars.insert(ty, scalars);
+        if members.iter().any(|&member| self.holds_references(member)) {
+            self.shapes.reference_holders.insert(ty);
+        }
+    }
+
+    /// Declares a buffer reference ahead of its block.
+    pub fn forward_pointer(&mut self) -> Id {
+        let pointer = self.module.new_id();
+        let operands = [pointer, StorageClass::PhysicalStorageBuffer];
+        self.module.add(Section::Globals, Op::TypeForwardPointer, Gives::Nothing, &operands);
+        self.shapes.reference_holders.insert(pointer);
+        self.debug_forward_pointer(pointer);
+        pointer
+    }
+
+    /// The types of the buffer references.
+    pub fn reference_types(&self) -> impl Iterator<Item = Id> {
+        self.shapes.reference_holders.iter().copied().filter(|&ty| self.module.op(ty) != Op::TypeStruct)
+    }
+
+    /// Whether any of these component types has been made.
+    pub fn has_any_scalar(&self, scalars: u32) -> bool {
+        Scalar::all().any(|scalar| scalars >> scalar as u32 & 1 != 0 && self.shapes.scalars[scalar as usize].is_some())
+    }
+
+    /// The elements of an array count as its member 0. What is not laid out has neither offset nor stride.
+    pub fn spacing(&self, ty: Id, member: u32) -> Spacing {
+        self.shapes.spacings.get(&(ty, member)).copied().unwrap_or_default()
+    }
+
+    pub fn note_spacing(&mut self, ty: Id, member: u32, spacing: Spacing) {
+        self.shapes.spacings.insert((ty, member), spacing);
     }
 
     /// The opcode of a value's type.
     pub fn class_of(&self, value: Id) -> Op {
-        self.module.op(self.module.type_of(value))
+        self.module.op(self.type_of(value))
     }
 
     pub fn is_scalar(&self, value: Id) -> bool {
@@ -178,15 +245,15 @@ impl Lowerer<'_> {
     }
 
     pub fn width_of(&self, value: Id) -> u32 {
-        self.constituents(self.module.type_of(value))
+        self.constituents(self.type_of(value))
     }
 
     pub fn storage_class_of(&self, pointer: Id) -> u32 {
-        self.module.operand(self.module.type_of(pointer), 0)
+        self.operand_of(self.type_of(pointer), 0)
     }
 
     pub fn pointee_of(&self, pointer: Id) -> Id {
-        self.contained(self.module.type_of(pointer), 0)
+        self.contained(self.type_of(pointer), 0)
     }
 
     /// Whether it is a buffer reference, or has one among its elements and members.
@@ -194,7 +261,7 @@ impl Lowerer<'_> {
         while self.module.op(ty) == Op::TypeArray {
             ty = self.contained(ty, 0);
         }
-        self.types.reference_holders.contains(&ty)
+        self.shapes.reference_holders.contains(&ty)
     }
 
     /// One bit for each `Scalar` that a type holds. Pointers are not followed.
@@ -203,7 +270,7 @@ impl Lowerer<'_> {
             ty = self.contained(ty, 0);
         }
         match self.module.op(ty) {
-            Op::TypeStruct => self.types.struct_scalars.get(&ty).copied().unwrap_or(0),
+            Op::TypeStruct => self.shapes.struct_scalars.get(&ty).copied().unwrap_or(0),
             Op::TypePointer => 0,
             _ => self.scalar_of(ty).map_or(0, |scalar| 1 << scalar as u32),
         }
@@ -215,3 +282,7 @@ pub const BOOL: u32 = 1 << Scalar::Bool as u32;
 pub const INT8: u32 = 1 << Scalar::I8 as u32 | 1 << Scalar::U8 as u32;
 pub const INT16: u32 = 1 << Scalar::I16 as u32 | 1 << Scalar::U16 as u32;
 pub const FLOAT16: u32 = 1 << Scalar::F16 as u32;
+
+pub const BFLOAT16: u32 = 1 << Scalar::BF16 as u32;
+pub const FLOAT8: u32 =
+    1 << Scalar::E5M2 as u32 | 1 << Scalar::E4M3 as u32 | 1 << Scalar::UE8M0 as u32 | 1 << Scalar::MxInt8 as u32;

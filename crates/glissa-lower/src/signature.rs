@@ -7,6 +7,10 @@ use glissa_language::{Dim, Opaque, Sampler, SamplerKind, Scalar};
 
 use crate::Lowerer;
 
+/// glslang writes the leading digits of its number for a specialization constant, which are the same for all:
+/// `void f(float a[N])` is `f(f1[s216172782];`.
+const SYMBOL_DIGITS: &str = "216172782";
+
 fn scalar_code(scalar: Scalar) -> &'static str {
     if scalar == Scalar::F32 { "f" } else { scalar.prefix() }
 }
@@ -64,9 +68,9 @@ impl Lowerer<'_> {
     fn length_code(&self, length: Length, [open, close]: [char; 2], out: &mut String) {
         let _ = match self.ir.types.length(length) {
             Length::Fixed(count) => write!(out, "{open}{count}{close}"),
-            // glslang writes the leading digits of its number for the symbol, which are the same for all.
+
             Length::Specialized { expr, .. } if matches!(self.ir[expr].kind, ExprKind::Variable(_)) => {
-                write!(out, "{open}s216172782{close}")
+                write!(out, "{open}s{SYMBOL_DIGITS}{close}")
             }
             Length::Specialized { .. } => write!(out, "{open}s{close}"),
             Length::Implicit(_) => write!(out, "{open}0{close}"),

@@ -5,7 +5,7 @@ use glissa_ir::{
 };
 use glissa_language::{Scalar, SpirvVersion};
 use glissa_source::Span;
-use glissa_spirv::{BlockId, Capability, Id, Op, Words, joined};
+use glissa_spirv::{BlockId, Capability, Gives, Id, Op, Words, joined};
 
 use crate::emit::is_relaxed;
 use crate::{Lowerer, constants};
@@ -16,13 +16,47 @@ const DEEPEST: usize = 1023;
 /// Where the jumps of the current function lead.
 #[derive(Default)]
 pub struct Flow {
-    breaks: Vec<BlockId>,
-    continues: Vec<BlockId>,
-    pub result_type: Id,
-    pub result_precision: Precision,
+    /// The open loops and switches.
+    targets: Vec<(BlockId, Option<BlockId>)>,
+    /// The type and precision of what the function returns.
+    result: Option<(Id, Precision)>,
     depth: usize,
     /// The first statement that lies deeper than SPIR-V allows.
-    pub too_deep: Option<Span>,
+    too_deep: Option<Span>,
+}
+
+impl Flow {
+    pub fn expect_result(&mut self, ty: Id, precision: Precision) {
+        self.result = Some((ty, precision));
+    }
+
+    pub fn result(&self) -> Option<(Id, Precision)> {
+        self.result
+    }
+
+    /// Starts a loop or a switch. `next` is where `continue` leads in a loop.
+    pub fn open(&mut self, merge: BlockId, next: Option<BlockId>) {
+        self.targets.push((merge, next));
+    }
+
+    pub fn close(&mut self) {
+        self.targets.pop();
+    }
+
+    /// Where `break` or `continue` leads.
+    pub fn target(&self, jump: Jump) -> Option<BlockId> {
+        self.targets.iter().rev().find_map(|&(merge, next)| if jump == Jump::Break { Some(merge) } else { next })
+    }
+
+    pub fn note_statement(&mut self, span: Span) {
+        if self.depth + self.targets.len() > DEEPEST {
+            self.too_deep.get_or_insert(span);
+        }
+    }
+
+    pub fn too_deep(&self) -> Option<Span> {
+        self.too_deep
+    }
 }
 
 /// An `if` whose header is completed once its sides are known.
@@ -52,15 +86,14 @@ impl Lowerer<'_> {
 
     /// Statements that control may pass by.
     pub fn body(&mut self, statements: &[Stmt]) {
-        let kept = self.variables.computed.len();
+        let kept = self.variables.computed_count();
         self.statements(statements);
-        self.forget_computed(kept);
+        self.variables.forget_computed(kept);
     }
 
     fn statement(&mut self, statement: &Stmt) {
-        if self.flow.depth + self.flow.breaks.len() > DEEPEST {
-            self.flow.too_deep.get_or_insert(statement.span);
-        }
+        self.flow.note_statement(statement.span);
+        self.note_statement(statement.span);
         match &statement.kind {
             StmtKind::Expr(expr) => self.discard(*expr),
             StmtKind::Declare(variable, initializer) => {
@@ -92,24 +125,30 @@ impl Lowerer<'_> {
 
     pub fn begin_if(&mut self, condition: Id, control: SelectionControl) -> Selection {
         let (header, then, merge) = (self.block, self.module.new_block(), self.module.new_block());
-        if self.debug.is_stale {
-            self.debug_position();
-        }
+        self.state_position();
         self.enter(then);
         self.flow.depth += 1;
-        Selection { header, condition, control, then, otherwise: merge, merge, computed: self.variables.computed.len() }
+        Selection {
+            header,
+            condition,
+            control,
+            then,
+            otherwise: merge,
+            merge,
+            computed: self.variables.computed_count(),
+        }
     }
 
     pub fn begin_else(&mut self, selection: &mut Selection) {
         self.branch(selection.merge);
-        self.forget_computed(selection.computed);
+        self.variables.forget_computed(selection.computed);
         selection.otherwise = self.module.new_block();
         self.enter(selection.otherwise);
     }
 
     pub fn end_if(&mut self, selection: Selection) {
         let Selection { header, condition, control, then, otherwise, merge, computed } = selection;
-        self.forget_computed(computed);
+        self.variables.forget_computed(computed);
         self.branch(merge);
         self.flow.depth -= 1;
         self.block = header;
@@ -119,7 +158,12 @@ impl Lowerer<'_> {
     }
 
     fn selection_merge(&mut self, merge: BlockId, control: SelectionControl) {
-        self.module.append(self.block, Op::SelectionMerge, 0, 0, &[self.module.label(merge), selection_mask(control)]);
+        self.module.append(
+            self.block,
+            Op::SelectionMerge,
+            Gives::Nothing,
+            &[self.module.label(merge), selection_mask(control)],
+        );
         self.module.set_merge(self.block, merge, None);
     }
 
@@ -127,8 +171,7 @@ impl Lowerer<'_> {
         self.module.append(
             self.block,
             Op::BranchConditional,
-            0,
-            0,
+            Gives::Nothing,
             &[condition, self.module.label(yes), self.module.label(no)],
         );
         self.module.add_edge(self.block, yes);
@@ -172,9 +215,9 @@ impl Lowerer<'_> {
         let segments: Vec<_> = segments.into_iter().map(|segment| (segment, self.module.new_block())).collect();
         let merge = self.module.new_block();
         self.dispatch(switch, selector, &segments, merge);
-        self.flow.breaks.push(merge);
+        self.flow.open(merge, None);
         for (segment, block) in segments {
-            if !self.module.is_terminated(self.block) {
+            if !self.module.is_terminated(self.block()) {
                 self.branch(block);
             }
             self.enter(block);
@@ -184,7 +227,7 @@ impl Lowerer<'_> {
                 self.enter_unreachable();
             }
         }
-        self.flow.breaks.pop();
+        self.flow.close();
         self.branch(merge);
         self.enter_unreachable();
         self.enter(merge);
@@ -192,15 +235,15 @@ impl Lowerer<'_> {
 
     /// The `OpSwitch` that leads to the segments.
     fn dispatch(&mut self, switch: &Switch, selector: Id, segments: &[(&[Stmt], BlockId)], merge: BlockId) {
-        let scalar = self.ir.types.scalar_of(self.ir[switch.selector].ty).unwrap_or(Scalar::I32);
-        let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector, 0]), Vec::new());
+        let scalar = self.sure_or(self.ir.types.scalar_of(self.ir[switch.selector].ty), Scalar::I32);
+        let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector]), Vec::new());
         for &(segment, block) in segments {
             for statement in segment {
                 match statement.kind {
                     StmtKind::Label(None) => default = block,
                     StmtKind::Label(Some(case)) => {
                         let value = self.ir.constant(case).and_then(|values| values.first().copied());
-                        operands.extend(constants::literal(scalar, value.unwrap_or(glissa_ir::Value::Int(0))));
+                        operands.extend(constants::literal(scalar, self.sure_or(value, glissa_ir::Value::Int(0))));
                         operands.push(self.module.label(block));
                         targets.push(block);
                     }
@@ -208,12 +251,10 @@ impl Lowerer<'_> {
                 }
             }
         }
-        operands[1] = self.module.label(default);
-        if self.debug.is_stale {
-            self.debug_position();
-        }
+        operands.insert(1, self.module.label(default));
+        self.state_position();
         self.selection_merge(merge, switch.control);
-        self.module.append(self.block, Op::Switch, 0, 0, &operands);
+        self.module.append(self.block, Op::Switch, Gives::Nothing, &operands);
         [default].into_iter().chain(targets).for_each(|target| self.module.add_edge(self.block, target));
     }
 
@@ -250,7 +291,7 @@ impl Lowerer<'_> {
         let [head, body, merge, next] = [(); 4].map(|()| self.module.new_block());
         self.branch(head);
         self.enter(head);
-        if self.debug.is_tracking {
+        if self.debug.is_tracking() {
             self.at(self.statement_place(statement));
         }
         let control = self.loop_control(&repeated.control);
@@ -267,15 +308,13 @@ impl Lowerer<'_> {
             self.branch(body);
         }
         self.enter(body);
-        self.flow.breaks.push(merge);
-        self.flow.continues.push(next);
+        self.flow.open(merge, Some(next));
         self.body(&repeated.body);
-        self.flow.breaks.pop();
-        self.flow.continues.pop();
+        self.flow.close();
         self.branch(next);
         self.enter(next);
         if let Some(step) = repeated.step {
-            self.place(step);
+            self.evaluate(step);
         }
         if let Some(test) = repeated.test.filter(|_| !tests_first) {
             let condition = self.value(test);
@@ -287,15 +326,15 @@ impl Lowerer<'_> {
     }
 
     fn leave(&mut self, value: Option<ExprId>, span: Span) {
-        let place = value.map(|value| (self.place(value), &self.ir[value]));
+        let place = value.and_then(|value| self.evaluate(value).zip(Some(&self.ir[value])));
         self.at(span);
         let Some((mut place, expr)) = place.filter(|(_, expr)| expr.ty != TypeId::VOID) else {
             return self.terminate(Op::Return, &[]);
         };
         let mut value = self.load(&mut place, expr);
-        let Flow { result_type, result_precision, .. } = self.flow;
+        let (result_type, result_precision) = self.sure(self.flow.result());
         // A value of another layout or precision passes through a variable of the result's.
-        if self.module.type_of(value) != result_type || is_relaxed(expr.precision) != is_relaxed(result_precision) {
+        if self.type_of(value) != result_type || is_relaxed(expr.precision) != is_relaxed(result_precision) {
             let copy = self.temporary(result_type, None, result_precision);
             self.store(&mut self.pointer_place(copy), expr.ty, value);
             value = self.load_pointer(copy, result_precision);
@@ -307,8 +346,7 @@ impl Lowerer<'_> {
         self.at(span);
         let op = match jump {
             Jump::Break | Jump::Continue => {
-                let targets = if jump == Jump::Break { &self.flow.breaks } else { &self.flow.continues };
-                let Some(&target) = targets.last() else { return };
+                let target = self.sure(self.flow.target(jump));
                 self.module.add_edge(self.block, target);
                 return self.terminate(Op::Branch, &[self.module.label(target)]);
             }

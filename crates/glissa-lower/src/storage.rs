@@ -1,8 +1,6 @@
 //! Storage classes, and what it takes to keep narrow numbers in them.
 
-use std::collections::BTreeMap;
-
-use glissa_ir::{ExprKind, Flags, Qualifiers, Storage, Type, TypeId, Variable};
+use glissa_ir::{Flags, Qualifiers, Storage, Type, TypeId, Variable};
 use glissa_language::{Opaque, SamplerKind, SpirvVersion};
 use glissa_spirv::{Capability, Id, StorageClass};
 
@@ -62,30 +60,6 @@ impl Lowerer<'_> {
             (Storage::TaskPayloadShared, _) => StorageClass::TaskPayloadWorkgroupEXT,
             _ => StorageClass::Function,
         }
-    }
-
-    /// glslang takes a global such as `precise float x;` or `restrict Ref r;` for a local of the first function that
-    /// names it. That is sound, and so followed, only if no function but the entry point does.
-    pub fn stays_in_entry_point(&mut self, variable: &Variable) -> bool {
-        let qualifiers = &variable.qualifiers;
-        let is_mistaken = qualifiers
-            .has(Flags::PRECISE | Flags::MEMORY | Flags::NONUNIFORM | Flags::INTERPOLATION | Flags::AUXILIARY)
-            || qualifiers.decorations.is_some();
-        if qualifiers.storage != Storage::Global || !is_mistaken || self.options.library {
-            return false;
-        }
-        let (ir, unit) = (self.ir, self.unit);
-        let shared = self.variables.named_by_callees.get_or_insert_with(|| {
-            let callees = unit.functions.iter().filter(|&&id| Some(id) != unit.entry_point);
-            let bodies: BTreeMap<u32, u32> =
-                callees.map(|&id| (ir[id].span.position(), ir[id].end.position())).collect();
-            let is_inside = |position| bodies.range(..=position).next_back().is_some_and(|(_, &end)| position <= end);
-            let named = ir.exprs.as_slice().iter().filter(|expr| is_inside(expr.at.position()));
-            named
-                .filter_map(|expr| if let ExprKind::Variable(id) = expr.kind { Some(ir[id].name) } else { None })
-                .collect()
-        });
-        !shared.contains(&variable.name)
     }
 
     /// Declares what it takes to keep 8-bit and 16-bit numbers in a storage class.

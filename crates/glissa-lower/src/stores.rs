@@ -2,7 +2,7 @@
 
 use glissa_ir::{Type, TypeId};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
-use glissa_spirv::{Id, Op, StorageClass, Words, joined};
+use glissa_spirv::{Id, Op, Words, joined};
 
 use crate::Lowerer;
 use crate::access::Place;
@@ -16,7 +16,7 @@ impl Lowerer<'_> {
         if !matches!(types[ty], Type::Struct(_) | Type::Array(..)) {
             return self.store_alike(place, ty, value);
         }
-        let (pointer, source) = (self.pointer(place), self.module.type_of(value));
+        let (pointer, source) = (self.pointer(place), self.type_of(value));
         if place.ty == source {
             return self.store_alike(place, ty, value);
         }
@@ -27,14 +27,12 @@ impl Lowerer<'_> {
         for index in 0..self.constituents(source) {
             let part_type = match types[ty] {
                 Type::Struct(id) => types[id].members[index as usize].ty,
-                _ => types.element(ty).unwrap_or(ty),
+                _ => self.sure_or(types.element(ty), ty),
             };
-            let part = self.part(value, index);
+            let part = self.constituent(value, index);
             let mut target = self.pointer_place(pointer);
             (target.flags, target.alignment, target.is_piece) = (place.flags, place.alignment, true);
-            // glslang marks only the outermost pieces, which is enough where the target is no buffer.
-            target.nonuniform =
-                place.nonuniform && !(place.is_piece && self.storage_class_of(pointer) == StorageClass::Function);
+            target.nonuniform = place.nonuniform && !self.leaves_piece_unmarked(place, pointer);
             let index = self.int(index as i32);
             self.push_index(&mut target, index);
             self.store(&mut target, part_type, part);
@@ -56,7 +54,7 @@ impl Lowerer<'_> {
             for (index, &lane) in (0..).zip(&place.lanes) {
                 let mut part = place.lane(lane);
                 let pointer = self.pointer(&mut part);
-                let source = self.part(value, index);
+                let source = self.constituent(value, index);
                 self.store_through(pointer, &part, ty, source);
             }
             return;
@@ -84,7 +82,7 @@ impl Lowerer<'_> {
 
     /// Turns a boolean into what the place holds, whichever of the two is an unsigned integer.
     fn fit_bool(&mut self, value: Id, place: &Place) -> Id {
-        let ty = self.module.type_of(value);
+        let ty = self.type_of(value);
         let held = self.innermost(place.ty);
         if self.module.op(held) == Op::TypeBool {
             let wanted = self.reshaped(ty, held);
@@ -108,14 +106,14 @@ impl Lowerer<'_> {
 
     /// The same value as another layout of its type.
     pub fn relayout(&mut self, value: Id, ty: Id) -> Id {
-        let source = self.module.type_of(value);
+        let source = self.type_of(value);
         match self.module.op(ty) {
             _ if source == ty => value,
             Op::TypeStruct | Op::TypeArray if self.can_copy_logically(source, ty) => {
                 self.op(Op::CopyLogical, ty, &[value])
             }
             Op::TypeStruct | Op::TypeArray => {
-                let parts: Words = (0..self.constituents(source)).map(|index| self.part(value, index)).collect();
+                let parts: Words = (0..self.constituents(source)).map(|index| self.constituent(value, index)).collect();
                 self.aggregate(ty, parts)
             }
             _ if self.scalars_in(ty) == BOOL => self.stored_to_bool(value, ty),

@@ -3,12 +3,12 @@
 use glissa_ir::layout::{Placer, Start};
 use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout};
 use glissa_language::{Builtin, Extension, SpirvVersion, Stage};
-use glissa_spirv::{Decoration, Id, Op, Section, StorageClass, Words};
+use glissa_spirv::{Decoration, Gives, Id, Op, Section, StorageClass, Words};
 
 use crate::Lowerer;
 use crate::builtin_variables::Mention;
 use crate::decorations::Target;
-use crate::memory::Spacing;
+use crate::shapes::Spacing;
 use crate::types::Context;
 
 /// What a member takes from the variable or member that holds its structure.
@@ -57,7 +57,7 @@ impl<'a> Lowerer<'a> {
             return known;
         }
         if !self.has_ids_for(1) {
-            return 0;
+            return self.void_type();
         }
         let members: Vec<&Member> = definition.members.iter().filter(|member| !self.is_omitted(member)).collect();
         let (mut member_types, mut described, mut declared) = (Words::new(), Words::new(), Vec::new());
@@ -82,11 +82,7 @@ impl<'a> Lowerer<'a> {
             described.push(self.described_member(member.ty, held));
         }
         let ty = self.struct_type(&member_types, self.names.text(definition.name));
-        let scalars = member_types.iter().fold(0, |scalars, &member| scalars | self.scalars_in(member));
-        self.types.struct_scalars.insert(ty, scalars);
-        if member_types.iter().any(|&member| self.holds_references(member)) {
-            self.types.reference_holders.insert(ty);
-        }
+        self.note_members(ty, &member_types);
         self.debug_struct(ty, definition, &members, &described);
         if is_shared {
             self.types.structs.insert(key, ty);
@@ -105,26 +101,17 @@ impl<'a> Lowerer<'a> {
     /// A reference is declared ahead of its block, which may hold references to itself.
     pub fn reference_type(&mut self, id: StructId, forward: bool) -> Id {
         let pointer = self.types.references.get(&id).copied().unwrap_or_else(|| {
-            let pointer = self.module.new_id();
-            self.module.add(
-                Section::Globals,
-                Op::TypeForwardPointer,
-                0,
-                0,
-                &[pointer, StorageClass::PhysicalStorageBuffer],
-            );
+            let pointer = self.forward_pointer();
             self.types.references.insert(id, pointer);
-            self.types.reference_holders.insert(pointer);
-            self.debug_forward_pointer(pointer);
             pointer
         });
         if !forward && self.module.op(pointer) != Op::TypePointer {
-            let context = Context::of_block(&self.ir.types[id].block.unwrap_or_default());
+            let context = Context::of_block(&self.sure(self.ir.types[id].block));
             let block = self.structure(id, Context { referent: Some(id), ..context });
             if self.module.op(pointer) != Op::TypePointer {
                 let operands = [StorageClass::PhysicalStorageBuffer, block];
-                self.module.add(Section::Globals, Op::TypePointer, 0, pointer, &operands);
-                self.module.remember(Op::TypePointer, 0, &operands, pointer);
+                self.module.add(Section::Globals, Op::TypePointer, Gives::Id(pointer), &operands);
+                self.module.remember_type(Op::TypePointer, &operands, pointer);
                 self.debug_complete_pointer(pointer, block);
             }
         }
@@ -158,7 +145,13 @@ impl<'a> Lowerer<'a> {
             let target = Target::Member(ty, index);
             let qualifiers =
                 Qualifiers { flags: member.qualifiers.flags | context.flags & INHERITED, ..member.qualifiers };
-            self.module.add_text(Section::Names, Op::MemberName, 0, &[ty, index], self.names.text(member.name));
+            self.module.add_text(
+                Section::Names,
+                Op::MemberName,
+                Gives::Nothing,
+                &[ty, index],
+                self.names.text(member.name),
+            );
             let innermost = types.innermost(member.ty);
             let (is_matrix, order) = (matches!(types[innermost], Type::Matrix(..)), qualifiers.order.or(context.order));
             if let Some(order) =
@@ -196,6 +189,6 @@ impl<'a> Lowerer<'a> {
         if let Some(stride) = matrix_stride {
             self.annotate(Target::Member(ty, index), &[Decoration::MatrixStride, stride]);
         }
-        self.types.spacings.insert((ty, index), Spacing { offset, stride: matrix_stride.unwrap_or(0) });
+        self.note_spacing(ty, index, Spacing { offset, stride: matrix_stride.unwrap_or(0) });
     }
 }

@@ -25,9 +25,7 @@ impl Lowerer<'_> {
             self.module.capability(Capability::GroupNonUniform);
         }
         if call.has(Traits::UNSCOPED) && call.op() != Op::GroupNonUniformPartitionEXT {
-            // The quad votes declare what other votes do, and make the scope that they do not name.
-            self.module.capability(Capability::GroupNonUniformVote);
-            self.uint(Scope::Subgroup);
+            self.declare_quad_vote();
         }
         let is_swap = Op(call.lowering.codes[0] as u16) == Op::GroupNonUniformQuadSwap;
         let mut operands = Words::new();
@@ -44,7 +42,7 @@ impl Lowerer<'_> {
 
     /// The first two lanes of a `uvec4` as one number of the type `ty`.
     pub fn low_64_bits(&mut self, mask: Id, ty: Id) -> Id {
-        let halves = [0, 1].map(|index| self.part(mask, index));
+        let halves = [0, 1].map(|index| self.constituent(mask, index));
         let pair = self.vector_of(Scalar::U32, 2);
         let pair = self.op(Op::CompositeConstruct, pair, &halves);
         self.op(Op::Bitcast, ty, &[pair])
@@ -66,7 +64,7 @@ impl Lowerer<'_> {
         }
         let lanes: Words = (0..self.constituents(ty))
             .map(|index| {
-                let lane = self.part(ids[0], index);
+                let lane = self.constituent(ids[0], index);
                 self.op(call.op(), self.contained(ty, 0), &joined(&before, &joined(&[lane], &ids[1..])))
             })
             .collect();

@@ -56,7 +56,7 @@ impl Lowerer<'_> {
     /// Evaluates the arguments; that at `output`, if any, becomes a pointer.
     pub fn texture_arguments(&mut self, call: Call, output: Option<usize>) -> Arguments {
         let first = &self.ir[call.arguments[0]];
-        let sampler = self.ir.types.sampler_of(first.ty).unwrap_or(Sampler::plain(SamplerKind::Combined));
+        let sampler = self.sure_or(self.ir.types.sampler_of(first.ty), Sampler::plain(SamplerKind::Combined));
         let mut operands = Operands::default();
         // All that is left of `sampler2DShadow(t, s)`, once textures and samplers are combined.
         if matches!(first.kind, ExprKind::Variable(id) if sampler.shadow && self.ir[id].ty != first.ty) {
@@ -93,7 +93,7 @@ impl Lowerer<'_> {
         if self.class_of(sampler) != Op::TypeSampledImage {
             return sampler;
         }
-        let image = self.op(Op::Image, self.contained(self.module.type_of(sampler), 0), &[sampler]);
+        let image = self.op(Op::Image, self.contained(self.type_of(sampler), 0), &[sampler]);
         self.module.keep_beside_operand(image, Op::SampledImage);
         self.mark_nonuniform(image, Marks::of(&self.ir[argument]).nonuniform)
     }
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
         self.module.capability(Capability::ImageQuery);
         let op = if call.op() == Op::ImageQuerySizeLod && ids.len() == 1 { Op::ImageQuerySize } else { call.op() };
         let ty = if op == Op::ImageQueryLod {
-            self.vector_type(self.innermost(self.module.type_of(ids[1])), 2)
+            self.vector_type(self.innermost(self.type_of(ids[1])), 2)
         } else {
             ids[0] = self.image_of(ids[0], call.arguments[0]);
             self.result_type(call.expr)
@@ -208,18 +208,12 @@ impl Lowerer<'_> {
         }
     }
 
-    /// glslang loses the bias of a cube array shadow sampler. That is followed where the bias is zero.
-    fn is_dropped_bias(&self, sampler: Sampler, bias: Id) -> bool {
-        let is_zero = self.module.op(bias) == Op::Constant && self.known_value(bias) == 0;
-        is_zero && sampler.shadow && sampler.arrayed && sampler.dim == Dim::Cube
-    }
-
     /// The coordinates as SPIR-V wants them, and for a shadow sampler the value to compare with.
     fn coordinates(&mut self, call: Call, sampler: Sampler, mut coordinates: Id, reference: Option<Id>) -> Words {
         let last = self.width_of(coordinates) - 1;
         let projects = call.has(Traits::PROJ);
-        let reference =
-            reference.or_else(|| sampler.shadow.then(|| self.part(coordinates, if projects { 2 } else { last })));
+        let reference = reference
+            .or_else(|| sampler.shadow.then(|| self.constituent(coordinates, if projects { 2 } else { last })));
         // The divisor must directly follow the coordinates that are used.
         let divisor = match sampler.dim {
             Dim::D1 => 1,
@@ -227,9 +221,8 @@ impl Lowerer<'_> {
             _ => last,
         };
         if projects && divisor != last {
-            let value = self.part(coordinates, last);
-            coordinates =
-                self.op(Op::CompositeInsert, self.module.type_of(coordinates), &[value, coordinates, divisor]);
+            let value = self.constituent(coordinates, last);
+            coordinates = self.op(Op::CompositeInsert, self.type_of(coordinates), &[value, coordinates, divisor]);
         }
         [coordinates].into_iter().chain(reference).collect()
     }
@@ -251,9 +244,9 @@ impl Lowerer<'_> {
         self.module.capability(Capability::SparseResidency);
         let ty = self.pair_type(code_type, self.pointee_of(output));
         let pair = self.sampling(op, ty, operands);
-        let texel = self.part(pair, 1);
+        let texel = self.constituent(pair, 1);
         self.effect(Op::Store, &[output, texel]);
-        self.part(pair, 0)
+        self.constituent(pair, 0)
     }
 
     /// The instruction's result is the call's, followed by the members of the footprint.
@@ -265,10 +258,10 @@ impl Lowerer<'_> {
         for index in 1..members.len() as u32 {
             let (mut place, member) = (self.pointer_place(output), self.int(index as i32 - 1));
             self.push_index(&mut place, member);
-            let (value, pointer) = (self.part(result, index), self.pointer(&mut place));
+            let (value, pointer) = (self.constituent(result, index), self.pointer(&mut place));
             self.effect(Op::Store, &[pointer, value]);
         }
-        self.part(result, 0)
+        self.constituent(result, 0)
     }
 
     pub fn image_processing(&mut self, call: Call) -> Id {
@@ -285,7 +278,7 @@ impl Lowerer<'_> {
             };
             let is_joined = self.module.op(ids[index]) == Op::SampledImage;
             let [texture, sampler] =
-                [0, 1].map(|part| if is_joined { self.module.operand(ids[index], part) } else { ids[index] });
+                [0, 1].map(|part| if is_joined { self.operand_of(ids[index], part) } else { ids[index] });
             self.decorate_loaded(texture, decoration);
             if is_window {
                 self.decorate_loaded(sampler, Decoration::BlockMatchSamplerQCOM);
@@ -297,7 +290,7 @@ impl Lowerer<'_> {
     /// Decorates what a handle was loaded from.
     fn decorate_loaded(&mut self, handle: Id, decoration: u32) {
         if self.module.op(handle) == Op::Load {
-            self.decorate(self.module.operand(handle, 0), &[decoration]);
+            self.decorate(self.operand_of(handle, 0), &[decoration]);
         }
     }
 }

@@ -1,16 +1,16 @@
 //! GLSL types into SPIR-V types.
 
 use glissa_ir::{
-    CoopMatrix, Expr, ExprKind, Flags, Ir, Length, MatrixOrder, Member, Packing, Qualifiers, Storage, Struct, StructId,
-    Type, TypeId, Types, Variable, layout,
+    CoopMatrix, Expr, ExprKind, Flags, Ir, Length, MatrixOrder, Packing, Qualifiers, Storage, Struct, StructId, Type,
+    TypeId, Types, Variable, layout,
 };
 use glissa_language::{Format, Opaque, Scalar, SpirvVersion};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Decoration, Id, Op, Words};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::Lowerer;
-use crate::memory::Spacing;
+use crate::shapes::Spacing;
+use crate::{Lowerer, quirks};
 
 /// What tells the SPIR-V types of one structure apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,39 +18,27 @@ pub struct Variant {
     packing: Option<Packing>,
     order: Option<MatrixOrder>,
     referent: Option<StructId>,
-    /// A structure that holds more than scalars and vectors has one type in `uniform A { S s; }`, and another in
-    /// `layout(std140) uniform B { S s; }`.
+
     explicit_packing: Option<Packing>,
     is_member_with_order: bool,
 }
 
-pub struct Known {
-    pub scalars: [Id; Scalar::COUNT],
-    /// By `TypeId`, the vectors and matrices, which are the same in every context.
-    plain: Vec<Id>,
-    pub structs: FxHashMap<(StructId, Variant), Id>,
-    pub references: FxHashMap<StructId, Id>,
-    /// Those pointer types, and the structures with one in them.
-    pub reference_holders: FxHashSet<Id>,
-    /// For each structure, the component types in it.
-    pub struct_scalars: FxHashMap<Id, u32>,
-    /// For each strided array (as member 0), and each member of a laid-out structure.
-    pub spacings: FxHashMap<(Id, u32), Spacing>,
-    /// The default values of the specialization constants that size a type.
-    pub default_sizes: FxHashMap<Id, u32>,
+/// The SPIR-V types that GLSL types have become.
+pub struct TypeCache {
+    /// By `TypeId`, the types that are the same in every context.
+    plain: Vec<Option<Id>>,
+    pub(crate) structs: FxHashMap<(StructId, Variant), Id>,
+    pub(crate) references: FxHashMap<StructId, Id>,
+    pub(crate) large_constants: crate::constants::LargeConstants,
 }
 
-impl Known {
-    pub fn new(ir: &Ir) -> Known {
-        Known {
-            scalars: [0; Scalar::COUNT],
-            plain: vec![0; ir.types.count()],
+impl TypeCache {
+    pub fn new(ir: &Ir) -> TypeCache {
+        TypeCache {
+            plain: vec![None; ir.types.count()],
             structs: FxHashMap::default(),
             references: FxHashMap::default(),
-            reference_holders: FxHashSet::default(),
-            struct_scalars: FxHashMap::default(),
-            spacings: FxHashMap::default(),
-            default_sizes: FxHashMap::default(),
+            large_constants: FxHashMap::default(),
         }
     }
 }
@@ -87,13 +75,11 @@ impl Context {
     }
 
     pub fn variant(&self, types: &Types, definition: &Struct) -> Variant {
-        let is_composite =
-            |member: &Member| matches!(types[member.ty], Type::Matrix(..) | Type::Array(..) | Type::Struct(_));
         Variant {
             packing: self.packing,
             order: self.order.filter(|_| self.packing.is_some() || self.shows_order),
             referent: self.referent,
-            explicit_packing: self.explicit_packing.filter(|_| definition.members.iter().any(is_composite)),
+            explicit_packing: self.explicit_packing.filter(|_| quirks::is_split_by_stated_packing(types, definition)),
             is_member_with_order: self.shows_order && self.forward,
         }
     }
@@ -113,23 +99,29 @@ impl Lowerer<'_> {
     /// The type of a value.
     pub fn ty(&mut self, ty: TypeId) -> Id {
         match self.types.plain[ty.index()] {
-            0 => self.type_in(ty, Context::default()),
-            known => known,
+            None => self.type_in(ty, Context::default()),
+            Some(known) => known,
         }
     }
 
     /// The type of an expression's value.
     pub fn result_type(&mut self, expr: &Expr) -> Id {
         match self.types.plain[expr.ty.index()] {
-            0 => self.type_in(expr.ty, Context { written: self.type_place(expr), ..Context::default() }),
-            known => known,
+            None => self.type_in(
+                expr.ty,
+                Context {
+                    written: self.debug.is_tracking().then(|| self.type_place(expr)).flatten(),
+                    ..Context::default()
+                },
+            ),
+            Some(known) => known,
         }
     }
 
     /// The type of a variable or parameter.
     pub fn declared_type(&mut self, variable: &Variable) -> Id {
         let Variable { ty, ref qualifiers, span, .. } = *variable;
-        if let known @ 1.. = self.types.plain[ty.index()] {
+        if let Some(known) = self.types.plain[ty.index()] {
             return known;
         }
         let context = if self.ir.types.is_block(ty) { Context::of_block(qualifiers) } else { Context::of(qualifiers) };
@@ -174,7 +166,7 @@ impl Lowerer<'_> {
             Type::Spirv(id) => return self.intrinsic_type(&types.spirv[id]),
         };
         if context.packing.is_none() {
-            self.types.plain[ty.index()] = id;
+            self.types.plain[ty.index()] = Some(id);
         }
         id
     }
@@ -192,7 +184,7 @@ impl Lowerer<'_> {
                     _ => self.outside_functions(|this| this.value(expr)),
                 };
 
-                self.types.default_sizes.insert(id, default);
+                self.note_default_size(id, default);
                 id
             }
             length => self.uint(self.ir.types.count_of(length).unwrap_or(1)),
@@ -213,18 +205,18 @@ impl Lowerer<'_> {
                     "SPV_EXT_descriptor_indexing",
                 );
             }
-            self.module.global(Op::TypeRuntimeArray, 0, &[element])
+            self.module.new_type(Op::TypeRuntimeArray, &[element])
         } else {
             let size = self.size(length, context.written);
             if stride.is_none() {
                 return self.shared_type(Op::TypeArray, &[element, size]);
             }
-            self.module.global(Op::TypeArray, 0, &[element, size])
+            self.module.new_type(Op::TypeArray, &[element, size])
         };
         self.debug_type(id);
         if let Some(stride) = stride.filter(|&stride| stride != 0) {
             self.decorate(id, &[Decoration::ArrayStride, stride]);
-            self.types.spacings.insert((id, 0), Spacing { offset: 0, stride });
+            self.note_spacing(id, 0, Spacing { offset: 0, stride });
         }
         id
     }

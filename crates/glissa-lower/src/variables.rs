@@ -1,9 +1,8 @@
 //! Variables, each made at its first mention.
 
-use glissa_ir::{Expr, ExprFlags, ExprKind, Flags, Ir, Precision, Storage, Variable, VariableId};
-use glissa_language::{Extension, SpirvVersion};
-use glissa_source::Name;
-use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
+use glissa_ir::{Expr, ExprFlags, Flags, Ir, Precision, Slot, Storage, Unit, Variable, VariableId};
+use glissa_language::SpirvVersion;
+use glissa_spirv::{Decoration, Id, Op, StorageClass, joined};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::access::Place;
@@ -11,37 +10,79 @@ use crate::heaps::is_in_heap;
 use crate::types::Context;
 use crate::{Lowerer, memory_model};
 
-pub struct Known {
+/// The ids that variables and named constants have got.
+pub struct Variables {
     /// By `VariableId`: a pointer, or the value of a constant or a `const` parameter.
-    pub ids: Vec<Id>,
+    ids: Vec<Option<Id>>,
     /// In ascending order.
-    pub interface: Vec<Id>,
-    /// The variables that functions other than the entry point name, once that is asked for.
-    pub named_by_callees: Option<FxHashSet<Name>>,
-    /// The variables that are arguments of the shader's own functions, once that is asked for.
-    passed: Option<FxHashSet<VariableId>>,
+    interface: Vec<Id>,
     /// The constants whose values instructions compute, such as `table[N]` for a specialization constant `N`.
-    pub computed: Vec<VariableId>,
+    computed: Vec<VariableId>,
     /// Those, and the ones that have been forgotten.
-    pub was_computed: FxHashSet<VariableId>,
-    /// The variable for each ray tracing built-in, which may have several names.
-    pub ray_builtins: FxHashMap<u32, VariableId>,
+    was_computed: FxHashSet<VariableId>,
+    /// The variable for each `BuiltIn` that has several names.
+    shared_builtins: FxHashMap<u32, VariableId>,
     /// Payloads, callable data and hit object attributes, by storage and location.
-    pub located: FxHashMap<(Storage, u32), VariableId>,
+    located: FxHashMap<(Storage, u32), VariableId>,
 }
 
-impl Known {
-    pub fn new(ir: &Ir) -> Known {
-        Known {
-            ids: vec![0; ir.variables.len()],
+impl Variables {
+    pub fn new(ir: &Ir, unit: &Unit) -> Variables {
+        let place = |&id: &VariableId| {
+            let kind = match ir[id].qualifiers.storage {
+                Storage::RayPayload | Storage::RayPayloadIn => Storage::RayPayload,
+                Storage::CallableData | Storage::CallableDataIn => Storage::CallableData,
+                Storage::HitObjectAttributeNV | Storage::HitObjectAttributeEXT => Storage::HitObjectAttributeEXT,
+                _ => return None,
+            };
+            Some(((kind, ir[id].qualifiers.layout.get(Slot::Location)?), id))
+        };
+        Variables {
+            ids: vec![None; ir.variables.len()],
             interface: Vec::with_capacity(16),
-            named_by_callees: None,
-            passed: None,
             computed: Vec::new(),
             was_computed: FxHashSet::default(),
-            ray_builtins: FxHashMap::default(),
-            located: FxHashMap::default(),
+            shared_builtins: FxHashMap::default(),
+            // Of two at one location, the first counts.
+            located: unit.globals.iter().rev().filter_map(place).collect(),
         }
+    }
+
+    pub fn id(&self, variable: VariableId) -> Option<Id> {
+        self.ids[variable.index()]
+    }
+
+    pub fn bind(&mut self, variable: VariableId, id: Id) {
+        self.ids[variable.index()] = Some(id);
+    }
+
+    /// What `OpEntryPoint` lists.
+    pub fn interface(&self) -> impl Iterator<Item = Id> {
+        self.interface.iter().copied()
+    }
+
+    /// The variable that a ray tracing function names by its location.
+    pub fn located(&self, kind: Storage, location: u32) -> Option<VariableId> {
+        self.located.get(&(kind, location)).copied()
+    }
+
+    /// The id of another variable that came first with this `BuiltIn`.
+    pub fn twin(&mut self, decoration: u32, variable: VariableId) -> Option<Id> {
+        let first = *self.shared_builtins.entry(decoration).or_insert(variable);
+        self.id(first).filter(|_| first != variable)
+    }
+
+    pub fn was_computed(&self, constant: VariableId) -> bool {
+        self.was_computed.contains(&constant)
+    }
+
+    pub fn computed_count(&self) -> usize {
+        self.computed.len()
+    }
+
+    /// After a branch, forgets the constants that were computed within it; `kept` is how many there were before.
+    pub fn forget_computed(&mut self, kept: usize) {
+        self.computed.drain(kept.min(self.computed.len())..).for_each(|constant| self.ids[constant.index()] = None);
     }
 }
 
@@ -50,13 +91,12 @@ impl Lowerer<'_> {
     pub fn local(&mut self, ty: Id, name: Option<&str>, precision: Precision, initializer: Option<Id>) -> Id {
         let pointer = self.pointer_type(StorageClass::Function, ty);
         let id = self.module.new_id();
-        let operands = [StorageClass::Function, initializer.unwrap_or(0)];
         self.module.local(
             self.function,
             Op::Variable,
             pointer,
             id,
-            &operands[..1 + usize::from(initializer.is_some())],
+            &joined(&[StorageClass::Function], initializer.as_slice()),
         );
         if let Some(name) = name {
             self.name(id, name);
@@ -77,44 +117,40 @@ impl Lowerer<'_> {
     #[inline]
     pub fn variable_id(&mut self, id: VariableId) -> Id {
         match self.variables.ids[id.index()] {
-            known if known != 0 && !self.needs_constant => known,
+            Some(known) if !self.needs_constant() => known,
             _ => self.variable_in(id, Context::default()),
         }
     }
 
     /// The same, with what the mention says about the variable's type.
     pub fn variable_in(&mut self, id: VariableId, mention: Context) -> Id {
-        let known = self.variables.ids[id.index()];
-        if known == 0
-            || self.needs_constant && self.ir[id].qualifiers.storage == Storage::Const && !self.is_constant(known)
-        {
-            let variable = &self.ir[id];
-            if is_in_heap(&variable.qualifiers) {
-                return self.heap_variable(variable);
-            }
-            if let Some(twin) = self.builtin_twin(id) {
-                self.variables.ids[id.index()] = twin;
-                return twin;
-            }
-            let made = if variable.qualifiers.storage == Storage::Const {
-                self.named_constant(variable)
-            } else {
-                self.new_variable(variable, mention)
-            };
-            if variable.qualifiers.storage == Storage::Const && !self.is_constant(made) {
-                self.variables.computed.push(id);
-                self.variables.was_computed.insert(id);
-            }
-            self.decorate_variable(made, variable);
-            self.variables.ids[id.index()] = made;
+        let variable = &self.ir[id];
+        let is_const = variable.qualifiers.storage == Storage::Const;
+        let will_do = |&known: &Id| !(is_const && self.needs_constant()) || self.is_constant(known);
+        if let Some(known) = self.variables.id(id).filter(will_do) {
+            return known;
         }
-        self.variables.ids[id.index()]
+        if is_in_heap(&variable.qualifiers) {
+            return self.heap_variable(variable);
+        }
+        if let Some(twin) = self.builtin_twin(id) {
+            self.variables.bind(id, twin);
+            return twin;
+        }
+        let made = if is_const { self.named_constant(variable) } else { self.new_variable(variable, mention) };
+        if is_const && !self.is_constant(made) {
+            self.variables.computed.push(id);
+            self.variables.was_computed.insert(id);
+        }
+        self.decorate_variable(made, variable);
+        self.variables.bind(id, made);
+        made
     }
 
     /// The pointer of a variable that is made already, if a bare `OpLoad` gives the value of its `mention`.
     #[inline]
     pub fn plain_pointer(&self, id: VariableId, mention: &Expr) -> Option<Id> {
-        let (pointer, qualifiers) = (self.variables.ids[id.index()], &self.ir[id].qualifiers);
+        let (pointer, qualifiers) = (self.variables.id(id)?, &self.ir[id].qualifiers);
         let is_plain =
             matches!(qualifiers.storage, Storage::Temporary | Storage::Global | Storage::In | Storage::Parameter(_))
                 && qualifiers.builtin.is_none()
@@ -148,25 +184,9 @@ impl Lowerer<'_> {
         place
     }
 
-    pub fn is_passed_to_function(&mut self, id: VariableId) -> bool {
-        let ir = self.ir;
-        let passed = self.variables.passed.get_or_insert_with(|| {
-            let lists = ir
-                .exprs
-                .as_slice()
-                .iter()
-                .filter_map(|expr| if let ExprKind::Call(_, list) = expr.kind { Some(list) } else { None });
-            lists.flat_map(|list| &ir.arguments[list]).filter_map(|&argument| ir.base_variable(argument)).collect()
-        });
-        passed.contains(&id)
-    }
-
     fn new_variable(&mut self, variable: &Variable, mention: Context) -> Id {
         let qualifiers = &variable.qualifiers;
-        // With the extension on, any resource asks for heaps, even one that lies outside them.
-        if qualifiers.storage.is_uniform_or_buffer() && self.unit.extensions.contains(Extension::EXT_descriptor_heap) {
-            self.require(Capability::DescriptorHeapEXT, "SPV_EXT_descriptor_heap");
-        }
+        self.ask_for_heaps(qualifiers);
         let class = if self.stays_in_entry_point(variable) {
             StorageClass::Function
         } else {
@@ -190,11 +210,7 @@ impl Lowerer<'_> {
             return id;
         }
         let pointer = self.pointer_type(class, ty);
-        let id = self.module.global(
-            Op::Variable,
-            pointer,
-            &[class, initializer.unwrap_or(0)][..1 + usize::from(initializer.is_some())],
-        );
+        let id = self.module.global(Op::Variable, pointer, &joined(&[class], initializer.as_slice()));
         self.debug_variable(id, variable);
         self.name(id, name);
         let is_empty = self.module.op(ty) == Op::TypeStruct && self.module.operands(ty).is_empty();

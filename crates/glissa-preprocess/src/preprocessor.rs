@@ -97,7 +97,7 @@ impl<'a> Preprocessor<'a> {
 
     pub fn run(mut self) -> Preprocessed {
         if self.check_encoding() {
-            self.settle_version();
+            self.choose_version();
             self.read_preamble();
             if self.options.enable_includes {
                 self.enable_includes();

@@ -60,8 +60,8 @@ fn first_versions(stage: Stage) -> (u16, u16) {
 }
 
 impl Preprocessor<'_> {
-    /// Settles the version and profile. After an error they are the nearest that work, so that reading can go on.
-    pub(crate) fn settle_version(&mut self) {
+    /// Chooses the version and profile. After an error they are the nearest that work, so that reading can go on.
+    pub(crate) fn choose_version(&mut self) {
         let text = self.reader.text.clone();
         let (mut version, default_profile) = self.options.default_version;
         let mut profile = Some(default_profile).filter(|&profile| profile != Profile::None && version >= 150);
@@ -82,12 +82,12 @@ impl Preprocessor<'_> {
             version = forced;
             profile = forced_profile.map_or(profile, |forced| Some(forced).filter(|&it| it != Profile::None));
         }
-        self.settle_profile(version, profile);
+        self.choose_profile(version, profile);
         self.fit_stage();
         self.fit_target();
     }
 
-    fn settle_profile(&mut self, version: u16, written: Option<Profile>) {
+    fn choose_profile(&mut self, version: u16, written: Option<Profile>) {
         let natural = match version {
             _ if ES_VERSIONS.contains(&version) => Profile::Es,
             150.. => Profile::Core,

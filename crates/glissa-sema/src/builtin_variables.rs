@@ -7,18 +7,23 @@ use glissa_ir::{
 use glissa_language::{Builtin, BuiltinNumber, BuiltinType, BuiltinVariable, BuiltinWord, Extension, Stage};
 use glissa_source::{Name, Span};
 use glissa_syntax::PragmaKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::Checker;
 use crate::fold;
 use crate::scopes::Symbol;
 
+/// The built-in variables that the shader has named so far.
 #[derive(Default)]
 pub(crate) struct Builtins {
     symbols: FxHashMap<Name, Symbol>,
     /// The extensions that a variable, or one of its members, needs.
     needs: FxHashMap<(VariableId, Option<u32>), &'static [Extension]>,
     made: Vec<VariableId>,
+    /// Those that are among the unit's globals.
+    pub(crate) adopted: FxHashSet<VariableId>,
+    /// The blocks that have been redeclared.
+    pub(crate) redeclared: FxHashSet<VariableId>,
 }
 
 impl Checker<'_> {
@@ -108,7 +113,7 @@ impl Checker<'_> {
         if self.is_resizable_io_array(ty, &qualifiers) {
             self.track_io_array(id, Span::NONE);
             if matches!(row.builtin(), Some(Builtin::In | Builtin::Out)) {
-                self.interface.only_measured = Some(id);
+                self.interface.note_vertex_array(id);
             }
         }
         Some(Symbol::Variable(id))
@@ -134,7 +139,7 @@ impl Checker<'_> {
                 Volatile => qualifiers.flags |= Flags::VOLATILE,
                 Perprimitive => qualifiers.flags |= Flags::PER_PRIMITIVE,
                 Perview => qualifiers.flags |= Flags::PER_VIEW,
-                Lowp | Mediump | Highp if !self.precisions.matter => {}
+                Lowp | Mediump | Highp if !self.has_precision() => {}
                 Lowp => qualifiers.precision = Precision::Low,
                 Mediump => qualifiers.precision = Precision::Medium,
                 Highp => qualifiers.precision = Precision::High,
@@ -244,16 +249,14 @@ impl Checker<'_> {
 
     /// Lists a built-in variable among the unit's own globals, as a redeclaration does.
     pub(crate) fn adopt_builtin(&mut self, variable: VariableId) {
-        if self.interface.adopted.insert(variable) {
+        if self.builtins.adopted.insert(variable) {
             self.unit.globals.push(variable);
         }
     }
 
     pub(crate) fn finish_builtins(&mut self) {
-        if let Some(id) = self.interface.only_measured
-            && let glissa_ir::Type::Array(_, Length::Implicit(open)) = self.ir.types[self.ir[id].ty]
-        {
-            self.ir.types.implicit[open].settled = None;
+        if let Some(id) = self.interface.only_measured() {
+            self.shrink_measured_array(id);
         }
         // OpenGL counts these two as inputs of every vertex shader, used or not.
         if self.env.stage == Stage::Vertex && (!self.env.is_vulkan() || self.env.target.relaxed_vulkan) {

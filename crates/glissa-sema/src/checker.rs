@@ -1,18 +1,19 @@
 //! The state of one unit's analysis, and the small queries that every rule uses.
 
-use glissa_ir::{ExprId, FunctionId, Ir, Member, Type, TypeId, Unit, VariableId};
+use std::cell::RefCell;
+
+use glissa_ir::{ExprId, Ir, Member, Type, TypeId, Unit};
 use glissa_language::{Environment, Limit, Scalar};
 use glissa_source::{Diagnostic, Diagnostics, Name, Names, Severity, Span};
 use glissa_syntax::Directives;
 use glissa_syntax::tree::{Ident, Tree};
-use rustc_hash::FxHashMap;
 
 use crate::Options;
 use crate::builtin_variables::Builtins;
-use crate::decl::{Defaults, Functions, Interface};
+use crate::decl::{Functions, Interface, Specializations, Structs};
 use crate::precision::DefaultPrecisions;
 use crate::scopes::{Scopes, Symbol};
-use crate::statements::Flow;
+use crate::statements::Body;
 
 pub(crate) struct Checker<'a> {
     /// The part of the shader that is being read. Nothing may keep its ids for a later one.
@@ -22,45 +23,73 @@ pub(crate) struct Checker<'a> {
     pub env: Environment,
     pub names: &'a mut Names,
     pub ir: &'a mut Ir,
-    pub diagnostics: &'a mut Diagnostics,
+    pub diagnostics: RefCell<&'a mut Diagnostics>,
     pub unit: Unit,
     pub scopes: Scopes,
     pub builtins: Builtins,
     pub functions: Functions,
     pub precisions: DefaultPrecisions,
-    pub defaults: Defaults,
+
     pub interface: Interface,
-    pub flow: Flow,
-    /// The function whose body is being read.
-    pub function: Option<FunctionId>,
-    /// The one expression that stands for each specialization constant in types.
-    pub length_exprs: FxHashMap<VariableId, ExprId>,
-    /// The place of each member, for structures too long to search.
-    pub member_places: FxHashMap<(glissa_ir::StructId, Name), u32>,
-    /// How deep each structure nests, and how many parts it has when written out.
-    pub struct_weights: FxHashMap<glissa_ir::StructId, (u32, u64)>,
-    /// How deep the value of each derived specialization constant nests.
-    pub specialization_depths: FxHashMap<VariableId, u32>,
-    /// Whether anything is `precise`.
-    pub has_precise: bool,
-    /// Room for a layout qualifier in lower case.
-    pub scratch: String,
+    pub body: Body,
+    pub structs: Structs,
+    pub constants: Specializations,
 }
 
 impl Checker<'_> {
     #[cold]
-    pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.diagnostics.borrow_mut().push(diagnostic);
     }
 
     #[cold]
-    pub fn warn(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+    pub fn warn(&self, diagnostic: Diagnostic) {
+        self.diagnostics.borrow_mut().push(Diagnostic { severity: Severity::Warning, ..diagnostic });
     }
 
     /// An error that relaxed checking turns into a warning.
-    pub fn lenient(&mut self, diagnostic: Diagnostic) {
+    pub fn lenient(&self, diagnostic: Diagnostic) {
         if self.options.relaxed_errors { self.warn(diagnostic) } else { self.report(diagnostic) }
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.diagnostics.borrow().error_count()
+    }
+
+    /// How many errors and warnings there are so far, for [`Self::report_on_line_of`].
+    pub fn report_count(&self) -> usize {
+        self.diagnostics.borrow().iter().len()
+    }
+
+    /// Moves those of the reports after the first `count` that `concerns` to the line of `place`. Their marks stay.
+    pub fn report_on_line_of(&self, place: Span, count: usize, concerns: impl Fn(&Diagnostic) -> bool) {
+        let mut diagnostics = self.diagnostics.borrow_mut();
+        diagnostics.since(count).iter_mut().filter(|it| concerns(it)).for_each(|it| it.reported_at = place);
+    }
+
+    pub fn wants_suggestions(&self) -> bool {
+        self.diagnostics.borrow().wants_suggestions()
+    }
+
+    /// The name that a misspelt one was meant to be.
+    pub fn nearest<'n>(&self, wanted: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+        self.diagnostics.borrow().nearest(wanted, candidates)
+    }
+
+    /// What an earlier rule promises of a shader without errors. If it is missing there, that is an internal error.
+    #[inline]
+    #[track_caller]
+    pub fn sure_or<T>(&self, promised: Option<T>, stand_in: T, span: Span) -> T {
+        if promised.is_none() && self.error_count() == 0 {
+            self.report(Diagnostic::internal(span, "analysis lacks something that it relies on"));
+        }
+        promised.unwrap_or(stand_in)
+    }
+
+    /// Desktop GLSL ignores precision, except for Vulkan.
+    #[inline]
+    pub fn has_precision(&self) -> bool {
+        self.env.is_es() || self.env.is_vulkan()
     }
 
     pub fn text(&self, name: Name) -> &str {

@@ -16,6 +16,7 @@ mod features;
 mod fold;
 mod precise;
 mod precision;
+mod quirks;
 mod restricted_loops;
 mod scopes;
 mod statements;
@@ -78,22 +79,16 @@ pub fn analyze(
         env,
         names,
         ir,
-        diagnostics,
+        diagnostics: diagnostics.into(),
         unit,
         scopes: scopes::Scopes::for_names(name_count),
         builtins: Default::default(),
         functions: Default::default(),
         precisions: precision::DefaultPrecisions::new(&env),
-        defaults: decl::Defaults::new(&env),
-        interface: Default::default(),
-        flow: Default::default(),
-        function: None,
-        length_exprs: Default::default(),
-        member_places: Default::default(),
-        struct_weights: Default::default(),
-        specialization_depths: Default::default(),
-        has_precise: false,
-        scratch: String::new(),
+        interface: decl::Interface::new(&env),
+        body: Default::default(),
+        structs: Default::default(),
+        constants: Default::default(),
     };
     checker.read_parts(reader);
     if reader.depth() == Depth::Deep
@@ -104,9 +99,9 @@ pub fn analyze(
     checker.finish_stage();
     checker.finish_builtins();
     checker.check_restricted_indices();
-    let Checker { mut unit, ir, has_precise, .. } = checker;
+    let Checker { mut unit, ir, .. } = checker;
     unit.exprs.end = ir.exprs.len();
-    if has_precise {
+    if unit.layout.modes.contains(Modes::PRECISE) {
         precise::propagate(ir, &unit);
     }
     unit
@@ -116,7 +111,7 @@ impl Checker<'_> {
     /// Analyses the parts that the reader gives on this stack.
     fn read_parts(&mut self, reader: &mut Reader) {
         let mut initializers = Vec::new();
-        while reader.read(&mut self.tree, self.names, self.diagnostics) {
+        while reader.read(&mut self.tree, self.names, self.diagnostics.get_mut()) {
             for index in 0..self.tree.items.len() {
                 match self.tree.items[index] {
                     Item::Declaration(declaration) => self.declaration(declaration, &mut initializers),

@@ -17,10 +17,8 @@ pub(crate) struct NumericDefaults {
 }
 
 pub(crate) struct DefaultPrecisions {
-    /// Desktop GLSL ignores precision, except for Vulkan.
-    pub matter: bool,
     /// Braces restore these. Defaults for samplers outlive their scope.
-    pub numeric: NumericDefaults,
+    numeric: NumericDefaults,
     samplers: Vec<(Sampler, Precision)>,
     other_samplers: Precision,
     /// Whether to warn that `float` and `int` default to `highp`: until a statement has set each, and only once.
@@ -36,12 +34,20 @@ impl DefaultPrecisions {
         let flat = Sampler::plain(SamplerKind::Combined);
         let low = [flat, Sampler { dim: Dim::Cube, ..flat }, Sampler::plain(SamplerKind::External)];
         DefaultPrecisions {
-            matter,
             numeric: NumericDefaults { float, int },
             samplers: if env.is_es() { low.map(|sampler| (sampler, Precision::Low)).to_vec() } else { Vec::new() },
             other_samplers: if env.is_es() { Precision::None } else { high },
             unstated: [is_fragment && env.is_vulkan() && !env.is_es(); 2],
         }
+    }
+
+    /// What is to be restored at a closing brace.
+    pub fn numeric(&self) -> NumericDefaults {
+        self.numeric
+    }
+
+    pub fn restore(&mut self, numeric: NumericDefaults) {
+        self.numeric = numeric;
     }
 
     /// A texture shares its default with the combined sampler of its shape.
@@ -74,12 +80,12 @@ impl Checker<'_> {
             self.warn(problem.help("state the defaults, as in `precision mediump int; precision highp float;`"));
         }
         let precision = self.stated_precision(precision, span);
-        if self.precisions.matter { precision } else { Precision::None }
+        if self.has_precision() { precision } else { Precision::None }
     }
 
     pub(crate) fn precision_statement(&mut self, precision: tree::Precision, ty: tree::TypeId, span: Span) {
         let stated = self.stated_precision(precision, span);
-        let precision = if self.precisions.matter { stated } else { Precision::None };
+        let precision = if self.has_precision() { stated } else { Precision::None };
         let ty = self.type_specifier(ty);
         match self.shape(ty) {
             Type::Error => {}
@@ -121,8 +127,8 @@ impl Checker<'_> {
     }
 
     /// Gives a declaration its default precision, and checks the one that it has.
-    pub(crate) fn settle_precision(&mut self, ty: TypeId, qualifiers: &mut Qualifiers, span: Span) {
-        if !self.precisions.matter || ty == TypeId::ERROR {
+    pub(crate) fn apply_default_precision(&mut self, ty: TypeId, qualifiers: &mut Qualifiers, span: Span) {
+        if !self.has_precision() || ty == TypeId::ERROR {
             return;
         }
         let stated = qualifiers.precision;
@@ -185,7 +191,7 @@ impl Checker<'_> {
 
     /// Gives an operation the highest precision of its operands, and shares it among them.
     pub(crate) fn join_precision(&mut self, expr: ExprId, operands: &[ExprId]) {
-        if self.precisions.matter && self.takes_precision(expr) {
+        if self.has_precision() && self.takes_precision(expr) {
             let highest = operands.iter().map(|&operand| self.ir[operand].precision).max().unwrap_or_default();
             self.ir[expr].precision = highest;
             operands.iter().for_each(|&operand| self.push_precision(operand, highest));

@@ -47,7 +47,7 @@ impl Checker<'_> {
         {
             return Err(start);
         }
-        self.flow.restrictions.counters.insert(counter);
+        self.body.restrictions.counters.insert(counter);
         let is_counter = |expr: ExprId| matches!(self.ir[expr].kind, ExprKind::Variable(id) if id == counter);
         let compares = |op| (BinaryOp::Less as u8..=BinaryOp::NotEqual as u8).contains(&(op as u8));
         match repeated.test.map(|test| self.ir[test].kind) {
@@ -103,14 +103,14 @@ impl Checker<'_> {
             (Limit::GeneralVaryingIndexing, storage.is_interface()),
         ];
         if applies.into_iter().any(|(limit, applies)| applies && self.forbids(limit)) {
-            self.flow.restrictions.indices.push(index);
+            self.body.restrictions.indices.push(index);
         }
     }
 
     pub(crate) fn check_restricted_indices(&mut self) {
-        for index in std::mem::take(&mut self.flow.restrictions.indices) {
+        for index in std::mem::take(&mut self.body.restrictions.indices) {
             let is_general = self.ir.subexpressions(index).any(|expr| match self.ir[expr].kind {
-                ExprKind::Variable(id) => !self.flow.restrictions.counters.contains(&id),
+                ExprKind::Variable(id) => !self.body.restrictions.counters.contains(&id),
                 kind => matches!(kind, ExprKind::Call(..)),
             });
             rules!(self, RestrictedLoop, self.span_of(index);

@@ -1,6 +1,6 @@
 //! Statements.
 
-use glissa_ir::{Branch, ExprId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, TypeId};
+use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, TypeId};
 use glissa_language::Stage;
 use glissa_source::Span;
 use glissa_syntax::List;
@@ -12,31 +12,94 @@ use crate::features;
 use crate::restricted_loops::Restrictions;
 use crate::scopes::Symbol;
 
-/// Where in a function's control flow the walk is.
+/// The function that is being read, and where in its control flow the walk is.
 #[derive(Default)]
-pub(crate) struct Flow {
+pub(crate) struct Body {
+    function: Option<FunctionId>,
     loops: u32,
     switches: u32,
-    /// The `if`s, loops and switches around this point.
-    pub depth: u32,
-    pub has_returned: bool,
-    /// 1 after the interlock has begun, and 2 after it has ended.
-    pub interlock_calls: u32,
+    /// The `if`s, `?:`s, loops and switches around this point.
+    depth: u32,
+    has_returned: bool,
     returns_value: bool,
-    /// The last use of `gl_WorkGroupSize`, if that came before the size was declared.
-    pub early_workgroup_size: Option<ExprId>,
-    pub restrictions: Restrictions,
+    /// 1 after the interlock has begun, and 2 after it has ended.
+    interlock_calls: u32,
+    pub(crate) restrictions: Restrictions,
+}
+
+/// A construct that control may pass by.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Construct {
+    Selection,
+    Switch,
+    Loop,
+}
+
+impl Body {
+    /// There is none at file scope.
+    pub fn function(&self) -> Option<FunctionId> {
+        self.function
+    }
+
+    pub fn begin(&mut self, function: FunctionId) {
+        (self.function, self.has_returned, self.returns_value) = (Some(function), false, false);
+    }
+
+    /// Gives whether some `return` had a value.
+    pub fn end(&mut self) -> bool {
+        self.function = None;
+        self.returns_value
+    }
+
+    pub fn enter(&mut self, construct: Construct) {
+        self.depth += 1;
+        self.loops += u32::from(construct == Construct::Loop);
+        self.switches += u32::from(construct == Construct::Switch);
+    }
+
+    pub fn leave(&mut self, construct: Construct) {
+        self.depth -= 1;
+        self.loops -= u32::from(construct == Construct::Loop);
+        self.switches -= u32::from(construct == Construct::Switch);
+    }
+
+    pub fn can_break(&self) -> bool {
+        self.loops + self.switches > 0
+    }
+
+    pub fn can_continue(&self) -> bool {
+        self.loops > 0
+    }
+
+    pub fn note_return(&mut self) {
+        self.has_returned = true;
+    }
+
+    pub fn note_returned_value(&mut self) {
+        self.returns_value = true;
+    }
+
+    /// Whether every call of the function gets to this point, and once.
+    pub fn is_unconditional(&self) -> bool {
+        self.depth == 0 && !self.has_returned
+    }
+
+    /// Counts a call that should follow `due` others of the interlock, and tells whether it does.
+    pub fn note_interlock_call(&mut self, due: u32) -> bool {
+        let calls = self.interlock_calls;
+        self.interlock_calls = calls.max(due + 1);
+        calls == due
+    }
 }
 
 impl Checker<'_> {
     /// The body shares its scope with the parameters.
-    pub(crate) fn function_body(&mut self, body: tree::StmtId) -> Vec<Stmt> {
-        (self.flow.has_returned, self.flow.returns_value) = (false, false);
+    pub(crate) fn function_body(&mut self, id: FunctionId, body: tree::StmtId) -> Vec<Stmt> {
+        self.body.begin(id);
         let mut out = Vec::new();
         self.unscoped(body, &mut out);
-        if let Some(function) = self.function.map(|id| &self.ir[id]).filter(|_| !self.flow.returns_value)
-            && !self.same_type(function.result, TypeId::VOID)
-        {
+        let function = &self.ir[id];
+        if !self.body.end() && !self.same_type(function.result, TypeId::VOID) {
             error!(
                 self,
                 BadReturn,
@@ -53,10 +116,10 @@ impl Checker<'_> {
     fn unscoped(&mut self, id: tree::StmtId, out: &mut Vec<Stmt>) {
         match self.tree[id].kind {
             tree::StmtKind::Block(list) => {
-                let defaults = self.precisions.numeric;
+                let defaults = self.precisions.numeric();
                 out.reserve(list.len());
                 list.ids().for_each(|statement| self.statement(self.tree[statement], out));
-                self.precisions.numeric = defaults;
+                self.precisions.restore(defaults);
             }
             _ => self.statement(id, out),
         }
@@ -75,7 +138,7 @@ impl Checker<'_> {
         let tree::Stmt { kind, span } = self.tree[id];
         let kind = match kind {
             Syntax::Empty => return,
-            Syntax::Error => return self.flow.returns_value = true,
+            Syntax::Error => return self.body.note_returned_value(),
             Syntax::Declaration(declaration) => return self.declaration(declaration, out),
             // `S;` is a declaration of nothing.
             Syntax::Expression(expr) if self.names_type(expr) => return,
@@ -97,9 +160,9 @@ impl Checker<'_> {
             }
             Syntax::While { .. } | Syntax::DoWhile { .. } | Syntax::For { .. } => {
                 self.scopes.open();
-                (self.flow.loops, self.flow.depth) = (self.flow.loops + 1, self.flow.depth + 1);
+                self.body.enter(Construct::Loop);
                 let kind = self.repetition(kind, span);
-                (self.flow.loops, self.flow.depth) = (self.flow.loops - 1, self.flow.depth - 1);
+                self.body.leave(Construct::Loop);
                 self.scopes.close();
                 kind
             }
@@ -121,15 +184,18 @@ impl Checker<'_> {
     }
 
     fn if_ladder(&mut self, branches: List<tree::Branch>, otherwise: Option<tree::StmtId>) -> StmtKind {
-        let (mut typed, depth) = (Vec::with_capacity(branches.len()), self.flow.depth);
+        let mut typed = Vec::with_capacity(branches.len());
         for branch in branches.ids() {
             let branch = self.tree[branch];
             let (control, condition) = (self.selection_control(branch.attributes), self.test(branch.condition));
-            self.flow.depth = depth + 1;
+            // Only the first condition is always evaluated.
+            if typed.is_empty() {
+                self.body.enter(Construct::Selection);
+            }
             typed.push(Branch { span: branch.keyword, condition, body: self.scoped(branch.body), control });
         }
         let otherwise = otherwise.map(|body| self.scoped(body)).filter(|body| !body.is_empty());
-        self.flow.depth = depth;
+        self.body.leave(Construct::Selection);
         StmtKind::If(typed, otherwise)
     }
 
@@ -149,7 +215,7 @@ impl Checker<'_> {
         );
         let (mut body, mut seen) = (Vec::<Stmt>::new(), FxHashMap::default());
         self.scopes.open();
-        (self.flow.switches, self.flow.depth) = (self.flow.switches + 1, self.flow.depth + 1);
+        self.body.enter(Construct::Switch);
         for id in list.ids() {
             let id = self.tree[id];
             let tree::Stmt { kind, span } = self.tree[id];
@@ -174,7 +240,7 @@ impl Checker<'_> {
             }
             body.push(Stmt { kind: StmtKind::Label(value), span });
         }
-        (self.flow.switches, self.flow.depth) = (self.flow.switches - 1, self.flow.depth - 1);
+        self.body.leave(Construct::Switch);
         self.scopes.close();
         match body.iter().rfind(|last| !last.only_declares()).map(|last| &last.kind) {
             None => return StmtKind::Expr(selector),
@@ -239,16 +305,16 @@ impl Checker<'_> {
     }
 
     fn return_statement(&mut self, value: Option<tree::ExprId>, span: Span) -> StmtKind {
-        let Some(function) = self.function.map(|id| &self.ir[id]) else { return StmtKind::Return(None) };
+        let Some(function) = self.body.function().map(|id| &self.ir[id]) else { return StmtKind::Return(None) };
         let (result, precision) = (function.result, function.result_qualifiers.precision);
-        self.flow.has_returned = true;
+        self.body.note_return();
         let Some(value) = value.map(|value| self.expression(value)) else {
             rules!(self, BadReturn, span;
                 !self.same_type(result, TypeId::VOID) => "this `return` needs a `{}`", self.spell(result);
             );
             return StmtKind::Return(None);
         };
-        self.flow.returns_value = true;
+        self.body.note_returned_value();
         if result == TypeId::VOID {
             error!(self, BadReturn, span, "a `void` function returns no value");
             return StmtKind::Return(None);
@@ -271,12 +337,12 @@ impl Checker<'_> {
         let (jump, word, stage) = match jump {
             tree::Jump::Break => {
                 rules!(self, MisplacedJump, span;
-                    self.flow.loops + self.flow.switches == 0 => "`break` needs a loop or a `switch` around it";
+                    !self.body.can_break() => "`break` needs a loop or a `switch` around it";
                 );
                 return Jump::Break;
             }
             tree::Jump::Continue => {
-                rules!(self, MisplacedJump, span; self.flow.loops == 0 => "`continue` needs a loop around it";);
+                rules!(self, MisplacedJump, span; !self.body.can_continue() => "`continue` needs a loop around it";);
                 return Jump::Continue;
             }
             tree::Jump::Discard => (Jump::Discard, "`discard`", Stage::Fragment),

@@ -70,6 +70,15 @@ impl Diagnostic {
         Diagnostic::new(Severity::Warning, code, span, message)
     }
 
+    /// Says that the compiler broke a rule of its own at the caller's line, while it worked on `span`.
+    #[cold]
+    #[track_caller]
+    pub fn internal(span: Span, what: &str) -> Diagnostic {
+        let place = std::panic::Location::caller();
+        Diagnostic::error("internal", span, format!("internal error at {}:{}: {what}", place.file(), place.line()))
+            .help("this is a fault of glissa, not of the shader; please report it")
+    }
+
     pub fn reported_at(self, reported_at: Span) -> Diagnostic {
         Diagnostic { reported_at, ..self }
     }

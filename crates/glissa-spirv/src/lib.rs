@@ -17,13 +17,13 @@ mod spellings;
 
 pub use assembler::{AssemblyError, NumberType, assemble};
 pub use assembly::assembly;
-pub use builder::{BlockId, Builder, FunctionId, Header, Section, TooLong, string_words};
+pub use builder::{BlockId, Builder, FunctionId, Gives, Header, Section, TooLong, check, string_words};
 pub use listing::listing;
 pub use numbers::*;
 pub use reader::{Instruction, Instructions, ReadError, words_from_bytes};
 pub use shape::{Literals, Misfit, Shape};
 
-/// A result id. Zero stands for "none".
+/// A result id, which is never zero.
 pub type Id = u32;
 
 /// The operands of one instruction, on the stack when they are few.

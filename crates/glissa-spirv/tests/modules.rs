@@ -1,31 +1,31 @@
 //! Builds small modules, and reads them back as text.
 
 use expect_test::expect;
-use glissa_spirv::{Builder, Capability, Decoration, Header, Op, Section, assembly, listing, words_from_bytes};
+use glissa_spirv::{Builder, Capability, Decoration, Gives, Header, Op, Section, assembly, listing, words_from_bytes};
 
 /// A loop whose body returns at once, so that nothing reaches its continue target or its merge block.
 fn module() -> Vec<u32> {
     let mut module = Builder::default();
     module.capability(Capability::Float16);
     module.capability(Capability::Shader);
-    let void = module.intern(Op::TypeVoid, 0, &[]);
-    let float = module.intern(Op::TypeFloat, 0, &[32]);
+    let void = module.intern_type(Op::TypeVoid, &[]);
+    let float = module.intern_type(Op::TypeFloat, &[32]);
     let tenth = module.intern(Op::Constant, float, &[0.1f32.to_bits()]);
-    assert_eq!(module.intern(Op::TypeFloat, 0, &[32]), float);
-    let (ty, id, function) = (module.intern(Op::TypeFunction, 0, &[void]), module.new_id(), module.function());
+    assert_eq!(module.intern_type(Op::TypeFloat, &[32]), float);
+    let (ty, id, function) = (module.intern_type(Op::TypeFunction, &[void]), module.new_id(), module.function());
     module.add_to_head(function, Op::Function, void, id, &[0, ty]);
-    module.add_text(Section::Names, Op::Name, 0, &[id], "run");
+    module.add_text(Section::Names, Op::Name, Gives::Nothing, &[id], "run");
     let [head, body, merge, next] = [(); 4].map(|()| module.new_block());
     module.set_entry_block(function, head);
-    module.append(head, Op::LoopMerge, 0, 0, &[module.label(merge), module.label(next), 0]);
+    module.append(head, Op::LoopMerge, Gives::Nothing, &[module.label(merge), module.label(next), 0]);
     module.set_merge(head, merge, Some(next));
-    module.append(head, Op::Branch, 0, 0, &[module.label(body)]);
+    module.append(head, Op::Branch, Gives::Nothing, &[module.label(body)]);
     module.add_edge(head, body);
     for block in [next, body] {
         let negated = module.new_id();
-        module.append(block, Op::FNegate, float, negated, &[tenth]);
-        module.decorate(Op::Decorate, negated, &[Decoration::RelaxedPrecision]);
-        module.append(block, Op::Return, 0, 0, &[]);
+        module.append(block, Op::FNegate, Gives::Value { ty: float, id: negated }, &[tenth]);
+        module.add_decoration(Op::Decorate, negated, &[Decoration::RelaxedPrecision]);
+        module.append(block, Op::Return, Gives::Nothing, &[]);
     }
     module.finish(Header { version: 0x1_0000, generator: 0 }).unwrap()
 }
@@ -114,6 +114,23 @@ fn no_damaged_word_makes_the_readers_panic() {
 #[test]
 fn an_overlong_instruction_is_refused() {
     let mut module = Builder::default();
-    module.global(Op::TypeStruct, 0, &vec![1; 70_000]);
+    module.new_type(Op::TypeStruct, &vec![1; 70_000]);
     assert!(module.finish(Header { version: 0x1_0000, generator: 0 }).is_err());
+}
+
+#[test]
+fn the_structure_is_checked() {
+    let problem = |text: &str| {
+        let head = "%void = OpTypeVoid %int = OpTypeInt 32 1 %one = OpConstant %int 1 %ty = OpTypeFunction %void";
+        let text = format!("{head} %f = OpFunction %void None %ty %entry = OpLabel {text}");
+        glissa_spirv::check(&glissa_spirv::assemble(text, 0x1_0000).unwrap()).err().map(|error| error.problem)
+    };
+    assert_eq!(problem("%a = OpSNegate %int %one OpReturn OpFunctionEnd"), None);
+    assert_eq!(
+        problem("%a = OpSNegate %int %b OpReturn OpFunctionEnd"),
+        Some("an operand is an id that nothing defines")
+    );
+    assert_eq!(problem("%a = OpSNegate %one %one OpReturn OpFunctionEnd"), Some("a result type is no type"));
+    assert_eq!(problem("OpFunctionEnd"), Some("an instruction stands outside its block or function"));
+    assert_eq!(problem("OpReturn"), Some("a function has no end"));
 }

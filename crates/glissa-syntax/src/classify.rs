@@ -11,15 +11,15 @@ use crate::keywords::{self, Keyword, Status};
 #[derive(Clone, Copy)]
 enum Word {
     /// A keyword, or else a name.
-    Settled(Option<Keyword>),
+    Fixed(Option<Keyword>),
     /// It depends on the extensions, or it is an error.
-    Unsettled,
+    Conditional,
 }
 
 pub struct Keywords {
     /// By name.
     words: Vec<Word>,
-    /// The unsettled words that are keywords, by the index of their token.
+    /// The conditional words that are keywords, by the index of their token.
     found: FxHashMap<usize, Keyword>,
 }
 
@@ -31,8 +31,8 @@ impl Keywords {
             return None;
         }
         match self.words[token.name().index()] {
-            Word::Settled(keyword) => keyword,
-            Word::Unsettled => self.found_at(index),
+            Word::Fixed(keyword) => keyword,
+            Word::Conditional => self.found_at(index),
         }
     }
 
@@ -47,15 +47,15 @@ pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnosti
     let (tokens, environment) = (&input.tokens[..], &input.directives.environment);
     let words: Vec<_> =
         (0..names.count()).map(|index| word(names.text(Name::from_index(index)), environment)).collect();
-    let has_unsettled = words.iter().any(|word| matches!(word, Word::Unsettled));
+    let has_conditional = words.iter().any(|word| matches!(word, Word::Conditional));
     let (mut keywords, mut type_names) = (Keywords { words, found: FxHashMap::default() }, FxHashSet::default());
     for (index, (&token, &next)) in tokens.iter().zip(&tokens[1..]).enumerate() {
-        if has_unsettled
+        if has_conditional
             && token.kind == TokenKind::Identifier
-            && matches!(keywords.words[token.name().index()], Word::Unsettled)
+            && matches!(keywords.words[token.name().index()], Word::Conditional)
             && !type_names.contains(&token.name())
         {
-            keywords.found.extend(unsettled(token, next, input, names, diagnostics).map(|keyword| (index, keyword)));
+            keywords.found.extend(conditional(token, next, input, names, diagnostics).map(|keyword| (index, keyword)));
         }
         if !matches!(next.kind, TokenKind::LeftBrace | TokenKind::Semicolon) || token.kind != TokenKind::Identifier {
             continue;
@@ -73,14 +73,14 @@ pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnosti
 
 fn word(text: &str, environment: &Environment) -> Word {
     match keywords::keyword(text, environment) {
-        Some((keyword, rule)) if rule.is_settled(environment) => Word::Settled(Some(keyword)),
-        None if !keywords::is_reserved(text, environment) => Word::Settled(None),
-        _ => Word::Unsettled,
+        Some((keyword, rule)) if rule.is_unconditional(environment) => Word::Fixed(Some(keyword)),
+        None if !keywords::is_reserved(text, environment) => Word::Fixed(None),
+        _ => Word::Conditional,
     }
 }
 
 #[cold]
-fn unsettled(
+fn conditional(
     token: Token,
     next: Token,
     input: &Preprocessed,

@@ -96,7 +96,7 @@ impl Rule {
     }
 
     /// Whether the word is a keyword throughout the shader.
-    pub fn is_settled(&self, environment: &Environment) -> bool {
+    pub fn is_unconditional(&self, environment: &Environment) -> bool {
         environment.at_least(self.keyword.0, self.keyword.1) || self.in_vulkan && environment.is_vulkan()
     }
 
@@ -105,7 +105,7 @@ impl Rule {
         // An ARB extension does nothing for the words of ESSL.
         let counts =
             |each: &Extension| state.on.contains(*each) && !(environment.is_es() && each.name().starts_with("GL_ARB"));
-        if self.is_settled(environment) || reaches(self.extensions_from) && self.extensions.iter().any(counts) {
+        if self.is_unconditional(environment) || reaches(self.extensions_from) && self.extensions.iter().any(counts) {
             // GL_NV_gpu_shader5 brings its types to every version that has it.
             let is_early = self.extensions.contains(&NV_gpu_shader5) && state.on.contains(NV_gpu_shader5);
             if reaches(self.usable) || is_early { Status::Keyword } else { Status::Reserved }

@@ -44,3 +44,17 @@ fn a_large_table_can_be_indexed_many_times() {
     let output = shader(Stage::Compute, "", &text).compile().unwrap();
     assert!(output.words().len() < 40 * 20_000);
 }
+
+#[test]
+fn what_has_no_value_gets_a_message_and_no_module() {
+    let statements = [
+        ("EXT_debug_printf", "debugPrintfEXT(\"%d\", barrier());"),
+        ("EXT_nonuniform_qualifier", "nonuniformEXT(barrier());"),
+        ("EXT_ray_query", "rayQueryEXT q; rayQueryGetIntersectionTEXT(q, COMMITTED);"),
+    ];
+    for (extension, statement) in statements {
+        let body = format!("layout(constant_id = 0) const bool COMMITTED = true; void main() {{ {statement} }}");
+        let error = shader(Stage::Compute, extension, &body).vulkan_1_3().compile().unwrap_err();
+        assert_eq!(error.messages()[0].code(), "not-in-spirv", "{error}");
+    }
+}

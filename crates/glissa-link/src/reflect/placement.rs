@@ -3,6 +3,8 @@
 use glissa_ir::layout::{Extent, Placer, Start, extent, round_up};
 use glissa_ir::{MatrixOrder, Member, Packing, Qualifiers, Slot, Type, TypeId, Types};
 
+use crate::quirks;
+
 /// The layout rules in force at some depth of a block.
 #[derive(Clone, Copy)]
 pub struct Rules {
@@ -34,11 +36,11 @@ impl Rules {
         (members.iter().map(place).collect(), placer.end())
     }
 
-    /// The size of a block in glslang's listing. A run-time array counts one element, but none in the scalar layout.
+    /// The size of a block in glslang's listing.
     pub fn listed_size(self, types: &Types, members: &[Member]) -> u32 {
         let (offsets, end) = self.offsets(types, members);
         match members.last().zip(offsets.last()) {
-            Some((last, &start)) if self.packing == Packing::Scalar && types.is_unsized(last.ty) => start,
+            Some((last, &start)) if quirks::lists_last_member_as_empty(types, self.packing, last) => start,
             _ => end,
         }
     }

@@ -1,7 +1,7 @@
 //! Takes samplers and images out of structures, where Vulkan cannot have them.
 //!
 //! With `struct S { float f; sampler2D t[2]; }`, a uniform or parameter `S s` gets the companions `s.t[0]` and
-//! `s.t[1]`. The member stays in the structure as `int /*t*/[2]`, as it does in glslang.
+//! `s.t[1]`. The member stays in the structure as an `int` of the same dimensions.
 
 use glissa_ir::{ExprId, ExprKind, Precision, Qualifiers, Storage, StructId, Type, TypeId, Types, Unit, VariableId};
 use glissa_source::{Diagnostic, Names};
@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit::{mention, new_variable};
 use crate::linker::Linker;
+use crate::quirks;
 
 /// Far more than any device binds.
 const MOST_COMPANIONS: usize = 1 << 16;
@@ -179,7 +180,8 @@ impl Linker<'_> {
             }
             let replacement = placeholder(&mut self.ir.types, ty);
             let member = &mut self.ir.types.structs[id].members[index];
-            (member.name, member.ty) = (self.names.intern(&format!("/*{}*/", self.names.text(name))), replacement);
+            (member.name, member.ty) =
+                (self.names.intern(&quirks::name_of_placeholder(self.names.text(name))), replacement);
             self.ir.types.declared_members.insert((id, member.name), ty);
         }
     }

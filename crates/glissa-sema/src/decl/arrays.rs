@@ -8,7 +8,7 @@ use glissa_syntax::tree::Dimension;
 
 use super::MAX_TYPE_DEPTH;
 use crate::checker::Checker;
-use crate::features;
+use crate::{features, quirks};
 
 /// What an array is declared as.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,9 +62,7 @@ impl Checker<'_> {
         let glissa_ir::Expr { ty, span, kind, constness, .. } = self.ir[expr];
         let is_integer = match self.shape(ty) {
             Type::Scalar(Scalar::I32 | Scalar::U32) => true,
-            // glslang takes the first component: `float a[ivec2(3)]`.
-            Type::Vector(Scalar::I32 | Scalar::U32, _) => constness == Constness::Constant,
-            _ => ty == TypeId::BOOL && least == 0,
+            shape => ty == TypeId::BOOL && least == 0 || quirks::is_vector_taken_as_size(shape, constness),
         };
         let is_matrix_length =
             matches!(kind, ExprKind::Length(of) if matches!(self.shape(self.type_of(of)), Type::CoopMatrix(_)));
@@ -72,7 +70,7 @@ impl Checker<'_> {
             _ if !is_integer => (None, None),
             ExprKind::Variable(id) if constness == Constness::Specialization => {
                 let default = self.ir[id].value.and_then(|value| self.ir.constant_integer(value));
-                (Some(default.unwrap_or(1)), Some(*self.length_exprs.entry(id).or_insert(expr)))
+                (Some(default.unwrap_or(1)), Some(self.constants.in_types(id, expr)))
             }
             _ if constness == Constness::Specialization || is_matrix_length => (Some(1), Some(expr)),
             _ => (self.ir.constant(expr).and_then(<[_]>::first).map(|value| value.as_i64()), None),

@@ -13,7 +13,7 @@ fn is_explicit(packing: Option<Packing>) -> bool {
 
 impl Checker<'_> {
     pub(super) fn lay_out_block(&mut self, block: &mut Qualifiers, members: &mut [Member], span: Span) {
-        let defaults = self.default_qualifiers(block.storage);
+        let defaults = self.interface.defaults(block.storage);
         let is_tight = block.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::PER_TASK);
         let usual = if block.storage.is_heap() { Some(Packing::Scalar) } else { defaults.packing };
         block.flags.set(Flags::EXPLICIT_PACKING, block.packing.is_some() || is_tight);

@@ -2,13 +2,12 @@
 
 use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId};
 use glissa_language::{Extension, Scalar, Stage};
-use glissa_source::{Diagnostic, Name, Span};
+use glissa_source::{Name, Span};
 use glissa_syntax::tree::{Block, Ident, QualifierKind};
 
 use super::arrays::Place;
 use crate::checker::Checker;
 use crate::features;
-use crate::report::Code;
 use crate::scopes::Symbol;
 
 /// What a member takes from its block, besides storage and layout.
@@ -26,7 +25,7 @@ impl Checker<'_> {
     pub(super) fn block(&mut self, block: &Block) {
         let span = block.name.span;
         rules!(self, BadBlock, span; !self.scopes.is_global() => "a block belongs at file scope";);
-        self.interface.has_block = true;
+        self.interface.note_block();
         let (mut qualifiers, mut members) = self.block_body(block);
         if self.is_prefixed(block.name.name) {
             let dimensions = self.with_dimensions(TypeId::VOID, block.dimensions);
@@ -51,7 +50,7 @@ impl Checker<'_> {
             return;
         }
         let (id, ty) = self.ir.types.new_struct(definition);
-        self.weigh(id);
+        self.check_weight(id);
         // Each kind of interface has names of its own: `in Data { … };` can go with `out Data { … };`.
         let taken_by = match self.scopes.get_here(block.name.name).map(|first| first.symbol) {
             Some(Symbol::Block(other)) => self.ir.types[other].block.map(|other| other.storage),
@@ -72,10 +71,9 @@ impl Checker<'_> {
     }
 
     fn block_instance(&mut self, block: &Block, instance: Ident, ty: TypeId, qualifiers: Qualifiers) {
-        let reported = self.diagnostics.iter().len();
+        let reported = self.report_count();
         let whole = self.with_dimensions(ty, block.dimensions);
-        let is_gate = |problem: &&mut Diagnostic| problem.code == Code::Unavailable.text();
-        self.diagnostics.since(reported).iter_mut().filter(is_gate).for_each(|it| it.reported_at = block.name.span);
+        self.report_gates_at_block_name(block.name.span, reported);
         let instance = Ident { span: block.name.span, ..instance };
         self.check_open_dimensions(whole, &qualifiers, Place::Variable, instance.span);
         let located = self
@@ -186,7 +184,7 @@ impl Checker<'_> {
         rules!(self, BadQualifier, span;
             qualifiers.has(banned) => "interpolation qualifiers and `invariant` go on the members, not on the block";
         );
-        self.globalize(&mut qualifiers, span);
+        self.read_as_stage_storage(&mut qualifiers, span);
         qualifiers.flags -= Flags::INVARIANT;
         self.check_block_storage(&qualifiers, block.name);
         let mut members = self.members(block.members);
@@ -269,7 +267,7 @@ impl Checker<'_> {
         let has_storage_float = block.storage.is_interface()
             && types.contains_scalar(member.ty, Scalar::is_storage_float)
             || types.contains_scalar(member.ty, |scalar| scalar.bits() < 8);
-        self.globalize(own, span);
+        self.read_as_stage_storage(own, span);
         let is_foreign =
             !matches!(own.storage, Storage::Temporary) && own.storage != block.storage && !block.storage.is_heap();
         own.storage = block.storage;

@@ -41,18 +41,18 @@ impl Checker<'_> {
                 qualifiers.storage.keyword()
             );
         };
-        if !self.interface.redeclared.insert(id)
+        if !self.builtins.redeclared.insert(id)
             || self.ir[id].used
-                && self.interface.adopted.contains(&id)
+                && self.builtins.adopted.contains(&id)
                 && (block.instance.is_none()
                     || !matches!(self.env.stage, Stage::TessControl | Stage::TessEvaluation)
                     || qualifiers.storage == Storage::Out)
         {
             return error!(self, BadRedeclaration, span, "a built-in block is redeclared once, before any use");
         }
-        self.interface.only_measured.take_if(|array| *array == id);
+        self.interface.note_elements_matter(id);
         self.adopt_builtin(id);
-        let mut layout = self.default_qualifiers(qualifiers.storage).layout;
+        let mut layout = self.interface.defaults(qualifiers.storage).layout;
         layout.overlay(&qualifiers.layout);
         qualifiers.layout = layout;
         self.assign_xfb_offsets(&mut qualifiers, &mut members);
@@ -81,7 +81,7 @@ impl Checker<'_> {
             self.resize_builtin_block(id, dimensions, span);
         } else if self.is_array(self.ir[id].ty) {
             // `layout(passthrough) in gl_PerVertex { … };` is one vertex, without a name.
-            self.interface.io_arrays.retain(|&array| array != id);
+            self.interface.forget_io_array(id);
             (self.ir[id].name, self.ir[id].ty) = (Name::EMPTY, self.ir.types.innermost(self.ir[id].ty));
         }
     }
@@ -91,7 +91,7 @@ impl Checker<'_> {
         match (old, new) {
             (Some(Length::Implicit(_)), Some(Length::Implicit(_))) | (None, None) => {}
             (Some(Length::Implicit(open)), Some(length)) => {
-                self.ir.types.implicit[open].settled = Some(length);
+                self.ir.types.implicit[open].given = Some(length);
                 self.size_io_array(id, span);
             }
             (Some(_), Some(Length::Implicit(_))) => {}

@@ -15,20 +15,21 @@ use crate::features;
 use crate::scopes::Symbol;
 
 type ParameterTypes = SmallVec<[TypeId; 4]>;
-type Known = (Name, ParameterTypes, FunctionId);
+/// A function with its name and the types of its parameters.
+type Overloaded = (Name, ParameterTypes, FunctionId);
 
 #[derive(Default)]
 pub(crate) struct Functions {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
     /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
-    by_signature: FxHashMap<u64, SmallVec<[Known; 1]>>,
+    by_signature: FxHashMap<u64, SmallVec<[Overloaded; 1]>>,
     /// Keyed by [`Checker::outline`], so that a call with conversions need not try every overload of its name.
     by_outline: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
     /// Those with default values or `...`, which calls of many outlines fit.
     flexible: FxHashMap<Name, Vec<FunctionId>>,
     prototyped: rustc_hash::FxHashSet<FunctionId>,
-    /// Room for the built-in overloads of one call.
-    pub scratch: Vec<Overload>,
+
+    spare_overloads: Vec<Overload>,
 }
 
 impl Functions {
@@ -39,6 +40,16 @@ impl Functions {
     pub fn exact(&self, name: Name, types: &[TypeId]) -> Option<FunctionId> {
         let similar = self.by_signature.get(&FxBuildHasher.hash_one((name, types)))?;
         similar.iter().find(|known| known.0 == name && known.1[..] == *types).map(|known| known.2)
+    }
+
+    /// An empty list for the built-in overloads of one call. Giving it back saves the next call an allocation.
+    pub fn lend_overloads(&mut self) -> Vec<Overload> {
+        self.spare_overloads.clear();
+        std::mem::take(&mut self.spare_overloads)
+    }
+
+    pub fn take_back(&mut self, overloads: Vec<Overload>) {
+        self.spare_overloads = overloads;
     }
 
     fn add(&mut self, name: Name, types: ParameterTypes, id: FunctionId) {
@@ -104,17 +115,17 @@ impl Checker<'_> {
         let function = &mut self.ir[id];
         (function.span, function.parameters, function.end) = (name.span, header.parameters, self.tree[body].span.end());
         (function.result, function.result_qualifiers) = (header.result, header.result_qualifiers);
-        self.function = Some(id);
+
         // Only ESSL 1.00 lets the body hide a parameter.
         let is_nested = self.env.is_es() && self.env.version == 100;
         if is_nested {
             self.scopes.open();
         }
-        self.ir[id].body = Some(self.function_body(body));
+        self.ir[id].body = Some(self.function_body(id, body));
         if is_nested {
             self.scopes.close();
         }
-        self.function = None;
+
         self.scopes.close();
         self.unit.functions.push(id);
     }
@@ -216,7 +227,7 @@ impl Checker<'_> {
         let declared = self.qualifiers(prototype.result.qualifiers);
         self.forbid_stage_items(&declared);
         let (ty, mut qualifiers) = (self.type_specifier(prototype.result.specifier), declared.qualifiers);
-        self.settle_precision(ty, &mut qualifiers, span);
+        self.apply_default_precision(ty, &mut qualifiers, span);
         self.require_sized(ty, span);
         if self.scalar(ty).is_some() {
             self.require_arithmetic(ty, "a result", span);
@@ -252,7 +263,7 @@ impl Checker<'_> {
         }
         parameter.name.into_iter().for_each(|name| self.check_reserved(name));
         let mut qualifiers = declared.qualifiers;
-        self.settle_precision(ty, &mut qualifiers, span);
+        self.apply_default_precision(ty, &mut qualifiers, span);
         self.require_sized(ty, span);
         self.require_arithmetic(ty, "a parameter", span);
         self.check_parameter_qualifiers(ty, &mut qualifiers, span);

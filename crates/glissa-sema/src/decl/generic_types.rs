@@ -13,7 +13,7 @@ const MATRIX_USES: u32 = 3;
 
 impl Checker<'_> {
     pub(super) fn generic_type(&mut self, generic: Generic, arguments: List<TypeArgument>, span: Span) -> TypeId {
-        let (mut scalar, mut numbers, errors) = (None, Vec::new(), self.diagnostics.error_count());
+        let (mut scalar, mut numbers, errors) = (None, Vec::new(), self.error_count());
         for (index, argument) in arguments.ids().enumerate() {
             match self.tree[argument] {
                 TypeArgument::Type(ty) => {
@@ -38,7 +38,7 @@ impl Checker<'_> {
                 .for_each(|row| self.require_extension(&[row.1], "a tensor of this type", span));
         }
         match self.instantiate(generic, scalar, numbers) {
-            _ if self.diagnostics.error_count() > errors => TypeId::ERROR,
+            _ if self.error_count() > errors => TypeId::ERROR,
             Ok(ty) => {
                 if matches!(generic, Generic::CoopMatrix | Generic::CoopMatrixNV(_) | Generic::CoopVector) {
                     self.unit.layout.modes |= Modes::USE_VULKAN_MEMORY_MODEL | Modes::USE_STORAGE_BUFFER;

@@ -1,14 +1,47 @@
 //! Initializers, in braces or not.
 
-use glissa_ir::{Constness, ExprId, ExprKind, Flags, Length, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Constness, ExprId, ExprKind, Flags, Ir, Length, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::tree;
+use rustc_hash::FxHashMap;
 
 use crate::checker::Checker;
 use crate::features;
 
 /// Operators within one another, counted through the specialization constants that they name.
 const MAX_SPECIALIZATION_DEPTH: u32 = 255;
+
+/// What is kept about specialization constants.
+#[derive(Default)]
+pub(crate) struct Specializations {
+    /// The one expression that stands for each in types.
+    in_types: FxHashMap<VariableId, ExprId>,
+    /// How deep the value of each derived one nests.
+    depths: FxHashMap<VariableId, u32>,
+}
+
+impl Specializations {
+    /// The first `mention` of a constant in a type stands for all, so that such types are equal.
+    pub fn in_types(&mut self, constant: VariableId, mention: ExprId) -> ExprId {
+        *self.in_types.entry(constant).or_insert(mention)
+    }
+
+    /// Finds and keeps how deep the `value` of a constant nests. A chain of operators counts once.
+    pub fn measure(&mut self, ir: &Ir, constant: VariableId, value: ExprId) -> u32 {
+        let (mut deepest, mut pending) = (0, vec![(value, 1)]);
+        while let Some((expr, depth)) = pending.pop() {
+            let (below, chained) = match ir[expr].kind {
+                ExprKind::Variable(other) => (self.depths.get(&other).copied().unwrap_or(0), None),
+                ExprKind::Binary(_, left, _) if matches!(ir[left].kind, ExprKind::Binary(..)) => (0, Some(left)),
+                _ => (0, None),
+            };
+            deepest = deepest.max(depth + below);
+            pending.extend(ir.operands(expr).map(|next| (next, depth + u32::from(Some(next) != chained))));
+        }
+        self.depths.insert(constant, deepest);
+        deepest
+    }
+}
 
 /// An initializer whose expressions are typed, and whose braces wait for the type that they build.
 pub(super) enum Initial {
@@ -36,7 +69,7 @@ impl Checker<'_> {
 
     /// Gives the assignment, unless the value is known at compile time.
     pub(super) fn initialize(&mut self, id: VariableId, initial: Initial, at: Span) -> Option<ExprId> {
-        let (declared, storage) = (self.settled(self.ir[id].ty), self.ir[id].qualifiers.storage);
+        let (declared, storage) = (self.with_current_size(self.ir[id].ty), self.ir[id].qualifiers.storage);
         let is_null = matches!(&initial, Initial::List(items, _) if items.is_empty());
         match storage {
             Storage::Temporary | Storage::Global | Storage::Const => {}
@@ -65,7 +98,7 @@ impl Checker<'_> {
         if let (Type::Array(_, Length::Implicit(open)), Type::Array(_, length @ Length::Fixed(_))) =
             (self.shape(declared), self.shape(self.ir[id].ty))
         {
-            self.ir.types.implicit[open].settled = Some(length);
+            self.ir.types.implicit[open].given = Some(length);
         }
         let Some(value) = self.fit_initializer(self.ir[id].ty, value, at).filter(|_| declared != TypeId::ERROR) else {
             // Without a value, its uses would be reported as not constant.
@@ -85,7 +118,7 @@ impl Checker<'_> {
 
     /// `= {}`
     fn initialize_with_zeros(&mut self, id: VariableId, at: Span) {
-        let ty = self.settled(self.ir[id].ty);
+        let ty = self.with_current_size(self.ir[id].ty);
         if self.contains_unsized(ty) || self.ir.types.contains_opaque(ty) {
             error!(self, BadInitializer, at, "`{{}}` cannot initialize an opaque type, or an array without a size");
         } else if self.ir[id].qualifiers.storage == Storage::Const {
@@ -144,17 +177,7 @@ impl Checker<'_> {
 
     /// Lowering makes a specialization constant at its first use, and so recurses through those that it is made of.
     fn check_specialization_depth(&mut self, id: VariableId, value: ExprId) {
-        let (mut deepest, mut pending) = (0, vec![(value, 1)]);
-        while let Some((expr, depth)) = pending.pop() {
-            let (below, chained) = match self.ir[expr].kind {
-                ExprKind::Variable(other) => (self.specialization_depths.get(&other).copied().unwrap_or(0), None),
-                ExprKind::Binary(_, left, _) if matches!(self.ir[left].kind, ExprKind::Binary(..)) => (0, Some(left)),
-                _ => (0, None),
-            };
-            deepest = deepest.max(depth + below);
-            pending.extend(self.ir.operands(expr).map(|next| (next, depth + u32::from(Some(next) != chained))));
-        }
-        if deepest > MAX_SPECIALIZATION_DEPTH {
+        if self.constants.measure(self.ir, id, value) > MAX_SPECIALIZATION_DEPTH {
             error!(
                 self,
                 LimitExceeded,
@@ -163,7 +186,6 @@ impl Checker<'_> {
             );
             self.ir[id].ty = TypeId::ERROR;
         }
-        self.specialization_depths.insert(id, deepest);
     }
 
     /// Turns braces into the constructor of `ty`.
@@ -192,16 +214,16 @@ impl Checker<'_> {
             }
             return self.invalid(span);
         }
-        // glslang takes whatever the constructor would: `mat2 m = {vec2(0), vec3(1)}`.
-        if let Type::Matrix(_, _, rows) = self.shape(ty)
+        if matches!(self.shape(ty), Type::Matrix(..))
             && let Some(columns) = items.iter().map(Initial::value).collect::<Option<Vec<_>>>()
-            && columns.iter().any(|&column| self.ir.types.components(self.type_of(column)) != rows.into())
+            && self.braces_count_as_constructor(ty, &columns)
         {
             return self.constructor_call(ty, &columns, span);
         }
         let (mut parts, mut element) = (Vec::with_capacity(items.len()), self.ir.types.element(ty));
         for (item, index) in items.into_iter().zip(0..) {
-            let wanted = element.or_else(|| Some(self.member(ty, index)?.ty)).unwrap_or(TypeId::ERROR);
+            let wanted = element.or_else(|| Some(self.member(ty, index)?.ty));
+            let wanted = self.sure_or(wanted, TypeId::ERROR, span);
             let part = self.build(wanted, item, name, equals);
             let wanted = self.sized_like(wanted, self.type_of(part));
             element = element.map(|_| wanted);

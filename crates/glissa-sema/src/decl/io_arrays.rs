@@ -56,7 +56,7 @@ impl Checker<'_> {
         let count = Length::Fixed(self.limit(Limit::MaxMeshViewCountNV) as u32);
         for (length, span) in views {
             match length {
-                Some(Length::Implicit(open)) => self.ir.types.implicit[open].settled = Some(count),
+                Some(Length::Implicit(open)) => self.ir.types.implicit[open].given = Some(count),
                 _ => {
                     rules!(self, BadArraySize, span;
                         length != Some(count)
@@ -77,7 +77,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn size_io_array(&mut self, id: VariableId, span: Span) {
-        self.interface.only_measured.take_if(|array| *array == id);
+        self.interface.note_elements_matter(id);
         let (layout, qualifiers) = (&self.unit.layout, &self.ir[id].qualifiers);
         let wanted = match (self.env.stage, qualifiers.builtin) {
             (Stage::Geometry, _) => layout.input_primitive.and_then(Primitive::vertices),
@@ -94,7 +94,7 @@ impl Checker<'_> {
             return;
         };
         match length {
-            Length::Implicit(open) => self.ir.types.implicit[open].settled = Some(Length::Fixed(wanted)),
+            Length::Implicit(open) => self.ir.types.implicit[open].given = Some(Length::Fixed(wanted)),
             Length::Fixed(count) if count == wanted || self.env.stage == Stage::Fragment && count < wanted => {}
             _ => error!(
                 self,

@@ -5,6 +5,7 @@ use glissa_language::Extension::*;
 use glissa_language::{Format, Limit};
 use glissa_source::Span;
 use glissa_syntax::tree::{self, LayoutItem};
+use smallvec::SmallVec;
 
 use super::Declared;
 use super::layout_table::Needs::{self, Any, Feature as Has, Nothing};
@@ -14,19 +15,16 @@ use crate::features::{self};
 
 impl Checker<'_> {
     pub(super) fn layout_item(&mut self, item: LayoutItem, declared: &mut Declared) {
-        let mut name = std::mem::take(&mut self.scratch);
-        self.text(item.name.name).clone_into(&mut name);
+        let mut name = SmallVec::<[u8; 64]>::from_slice(self.names.bytes(item.name.name));
         name.make_ascii_lowercase();
-        self.named_layout_item(&name, item, declared);
-        self.scratch = name;
+        self.named_layout_item(&String::from_utf8_lossy(&name), item, declared);
     }
 
     fn named_layout_item(&mut self, name: &str, item: LayoutItem, declared: &mut Declared) {
         let span = item.name.span;
         let Some((sets, stages, needs)) = find(name) else {
             let problem = problem!(UnknownLayout, span, "there is no layout qualifier `{}`", self.text(item.name.name));
-            let near =
-                self.diagnostics.nearest(name, NAMES.split(' ').chain(Format::all().map(|format| format.name())));
+            let near = self.nearest(name, NAMES.split(' ').chain(Format::all().map(|format| format.name())));
             return self.report(problem.did_you_mean(span, near));
         };
         let what = || format!("`{name}`");

@@ -25,10 +25,10 @@ pub(crate) use functions::Functions;
 use glissa_ir::{Qualifiers, Stmt};
 use glissa_source::Span;
 use glissa_syntax::tree::{Declaration, DeclarationId, DeclarationKind};
+pub(crate) use initializers::Specializations;
 use layout_table::StageItem;
 pub(crate) use placement::Interface;
-pub(crate) use stage_layout::Defaults;
-pub(crate) use types::MAX_TYPE_DEPTH;
+pub(crate) use types::{MAX_TYPE_DEPTH, Structs};
 
 use crate::checker::Checker;
 
@@ -55,7 +55,7 @@ impl Checker<'_> {
                     rules!(self, BadQualifier, span;
                         !self.scopes.is_global() => "qualifiers that stand alone belong at file scope";
                     );
-                    self.globalize(&mut declared.qualifiers, span);
+                    self.read_as_stage_storage(&mut declared.qualifiers, span);
                     self.standalone_qualifiers(&declared, span);
                 } else {
                     self.forbid_stage_items(&declared);

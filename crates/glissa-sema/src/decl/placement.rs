@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glissa_ir::layout;
-use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId};
-use glissa_language::{Limit, Opaque, Stage};
+use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, VariableId, layout};
+use glissa_language::{Environment, Limit, Opaque, Stage};
 use glissa_source::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stage_layout::settle;
+use super::stage_layout::{Defaults, set_once};
 use crate::checker::Checker;
 
 /// The locations that one declaration takes.
@@ -41,23 +40,72 @@ impl Claim {
     }
 }
 
-/// What the declarations so far have taken.
-#[derive(Default)]
+/// What the declarations of inputs, outputs and resources so far have taken, and have left open.
 pub(crate) struct Interface {
-    /// The built-in variables that are among the unit's globals.
-    pub adopted: FxHashSet<VariableId>,
-    pub(super) redeclared: FxHashSet<VariableId>,
+    pub(crate) defaults: Defaults,
+    pub(crate) has_block: bool,
     /// The arrays whose size the stage's layout gives.
-    pub(super) io_arrays: Vec<VariableId>,
-    /// `gl_in` or `gl_out`, while only its length has been asked for. glslang then declares it with one element.
-    pub(crate) only_measured: Option<VariableId>,
+    pub(crate) io_arrays: Vec<VariableId>,
+    /// `gl_in` or `gl_out`, while only its length has been asked for.
+    only_measured: Option<VariableId>,
     /// The members of unnamed input and output blocks that have been used.
-    pub(crate) used_members: FxHashSet<Name>,
-    pub(super) has_block: bool,
+    used_members: FxHashSet<Name>,
     claims: Vec<Claim>,
     constant_ids: FxHashMap<u32, Span>,
     /// For each binding of atomic counters: the next offset, and the offsets taken.
     counters: BTreeMap<u32, (u32, Vec<Range<u32>>)>,
+}
+
+impl Interface {
+    pub fn new(env: &Environment) -> Interface {
+        Interface {
+            defaults: Defaults::new(env),
+            has_block: false,
+            io_arrays: Vec::new(),
+            only_measured: None,
+            used_members: FxHashSet::default(),
+            claims: Vec::new(),
+            constant_ids: FxHashMap::default(),
+            counters: BTreeMap::new(),
+        }
+    }
+
+    /// What a declaration with this storage has unless it says otherwise.
+    pub fn defaults(&self, storage: Storage) -> Qualifiers {
+        self.defaults.of(storage)
+    }
+
+    pub fn note_block(&mut self) {
+        self.has_block = true;
+    }
+
+    pub fn note_member_use(&mut self, member: Name) {
+        self.used_members.insert(member);
+    }
+
+    pub fn is_member_used(&self, member: Name) -> bool {
+        self.used_members.contains(&member)
+    }
+
+    /// For a variable that is no array any more.
+    pub fn forget_io_array(&mut self, id: VariableId) {
+        self.io_arrays.retain(|&array| array != id);
+    }
+
+    /// `gl_in` or `gl_out` has been named for the first time.
+    pub fn note_vertex_array(&mut self, id: VariableId) {
+        self.only_measured = Some(id);
+    }
+
+    /// An array is indexed, redeclared or sized anew.
+    pub fn note_elements_matter(&mut self, id: VariableId) {
+        self.only_measured.take_if(|array| *array == id);
+    }
+
+    /// `gl_in` or `gl_out`, if only its length has been asked for.
+    pub fn only_measured(&self) -> Option<VariableId> {
+        self.only_measured
+    }
 }
 
 fn overlap(a: &Range<u32>, b: &Range<u32>) -> bool {
@@ -137,7 +185,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn set_xfb_stride(&mut self, buffer: u32, stride: u32, span: Span) {
-        let agrees = settle(&mut self.unit.layout.xfb_buffers.entry(buffer).or_default().stride, stride);
+        let agrees = set_once(&mut self.unit.layout.xfb_buffers.entry(buffer).or_default().stride, stride);
         rules!(self, LayoutConflict, span; !agrees => "buffer {buffer} already has another `xfb_stride`";);
     }
 

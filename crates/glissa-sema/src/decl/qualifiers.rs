@@ -133,7 +133,7 @@ impl Checker<'_> {
         let ranks = list.iter().filter_map(|qualifier| {
             last = match qualifier.kind {
                 // Where precision means nothing, it may also stand before the storage.
-                QualifierKind::Precision(_) if !self.precisions.matter => last.max(4),
+                QualifierKind::Precision(_) if !self.has_precision() => last.max(4),
                 kind => rank(kind, self.env.stage)?,
             };
             Some(last)
@@ -158,7 +158,7 @@ impl Checker<'_> {
         }
         match word {
             QualifierWord::Attribute | QualifierWord::Varying => self.check_retired(word.name(), span),
-            QualifierWord::Precise => self.has_precise = true,
+            QualifierWord::Precise => self.unit.layout.modes |= Modes::PRECISE,
             _ => {}
         }
         let is_global_only = match meaning {
@@ -211,7 +211,7 @@ impl Checker<'_> {
     }
 
     /// Gives `in` and `out` the meaning that they have outside a parameter list.
-    pub(super) fn globalize(&mut self, qualifiers: &mut Qualifiers, span: Span) {
+    pub(super) fn read_as_stage_storage(&mut self, qualifiers: &mut Qualifiers, span: Span) {
         if let Storage::Parameter(direction) = qualifiers.storage {
             self.require(&features::STAGE_IN_OUT, span);
             rules!(self, BadQualifier, span; direction == Direction::InOut => "`inout` is only for parameters";);

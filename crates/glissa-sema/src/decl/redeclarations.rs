@@ -7,7 +7,7 @@ use glissa_syntax::tree::Ident;
 
 use super::Declared;
 use super::layout_table::StageItem;
-use super::stage_layout::settle;
+use super::stage_layout::set_once;
 use crate::checker::Checker;
 use crate::scopes::Symbol;
 
@@ -40,7 +40,7 @@ impl Checker<'_> {
     }
 
     /// The type and qualifiers of a variable, or of a member of an unnamed block.
-    fn parts_of(&mut self, symbol: Symbol) -> Option<(VariableId, TypeId, &mut Qualifiers)> {
+    fn type_and_qualifiers(&mut self, symbol: Symbol) -> Option<(VariableId, TypeId, &mut Qualifiers)> {
         match symbol {
             Symbol::Variable(id) => Some((id, self.ir[id].ty, &mut self.ir[id].qualifiers)),
             Symbol::Member(id, index) => {
@@ -58,7 +58,7 @@ impl Checker<'_> {
         let builtin = Builtin::from_name(self.text(name.name))?;
         let symbol =
             (self.scopes.is_global() && self.is_redeclarable(builtin, span)).then(|| self.builtin(name.name))??;
-        let (id, old_type, qualifiers) = self.parts_of(symbol)?;
+        let (id, old_type, qualifiers) = self.type_and_qualifiers(symbol)?;
         let (old, is_color) = (*qualifiers, builtin.has(BuiltinTraits::COLOR));
         qualifiers.flags |=
             new.flags & (Flags::VIEWPORT_RELATIVE | if is_color { Flags::INTERPOLATION } else { Flags::empty() });
@@ -69,7 +69,7 @@ impl Checker<'_> {
         if symbol == Symbol::Variable(id) {
             self.ir[id].span = span;
         }
-        let is_first = !self.interface.adopted.contains(&id);
+        let is_first = !self.builtins.adopted.contains(&id);
         self.adopt_builtin(id);
         let changes_interpolation = !is_color
             && builtin != Builtin::Layer
@@ -103,9 +103,9 @@ impl Checker<'_> {
             match (builtin, item) {
                 (Builtin::FragCoord, StageItem::Mode(modes)) if conventions.contains(modes) => stated |= modes,
                 (Builtin::SampleMask, StageItem::Mode(Modes::OVERRIDE_COVERAGE)) => stated |= Modes::OVERRIDE_COVERAGE,
-                (Builtin::FragDepth, StageItem::Depth(depth)) => agrees &= settle(&mut layout.depth, depth),
+                (Builtin::FragDepth, StageItem::Depth(depth)) => agrees &= set_once(&mut layout.depth, depth),
                 (Builtin::FragStencilRefARB, StageItem::Stencil(stencil)) => {
-                    agrees &= settle(&mut layout.stencil, stencil)
+                    agrees &= set_once(&mut layout.stencil, stencil)
                 }
                 _ => fits = false,
             }
@@ -141,11 +141,11 @@ impl Checker<'_> {
         rules!(self, BadRedeclaration, span;
             !self.same_type(element, new_element)
                 => "`{builtin}` is `{}`, and a redeclaration cannot change that", self.spell(old);
-            count < known.used || known.settled.is_some_and(|settled| settled != length)
+            count < known.used || known.given.is_some_and(|given| given != length)
                 => "this size does not fit how `{builtin}` is already sized or used";
         );
         self.check_builtin_size(builtin, count, span);
-        self.ir.types.implicit[open].settled.get_or_insert(length);
+        self.ir.types.implicit[open].given.get_or_insert(length);
     }
 
     pub(crate) fn check_builtin_size(&mut self, builtin: Builtin, count: u32, span: Span) {
@@ -185,9 +185,9 @@ impl Checker<'_> {
             && new.packing.is_none()
             && new.order.is_none()
             && new.precision == glissa_ir::Precision::None;
-        let Some((id, _, qualifiers)) = symbol.and_then(|symbol| self.parts_of(symbol)) else {
+        let Some((id, _, qualifiers)) = symbol.and_then(|symbol| self.type_and_qualifiers(symbol)) else {
             let text = self.text(name.name);
-            let near = self.diagnostics.nearest(text, self.scopes.names().map(|name| self.text(name)));
+            let near = self.nearest(text, self.scopes.names().map(|name| self.text(name)));
             let problem = problem!(Undeclared, span, "there is no variable `{text}` to qualify");
             return self.report(problem.did_you_mean(span, near));
         };
@@ -209,7 +209,7 @@ impl Checker<'_> {
         let qualifiers = *qualifiers;
         self.check_invariant(&qualifiers, span);
         let is_late = match self.ir[id].name {
-            Name::EMPTY => self.interface.used_members.contains(&name.name),
+            Name::EMPTY => self.interface.is_member_used(name.name),
             _ => self.ir[id].used && qualifiers.storage.is_interface(),
         };
         rules!(self, BadRedeclaration, span; is_late => "`{}` is qualified after it was used", self.text(name.name););

@@ -7,6 +7,7 @@ use glissa_source::Span;
 use super::Declared;
 use super::layout_table::{Count, StageItem};
 use crate::checker::Checker;
+use crate::quirks;
 
 pub(crate) struct Defaults {
     uniform: Qualifiers,
@@ -34,7 +35,17 @@ impl Defaults {
         Defaults { uniform: packed(uniform), buffer: packed(buffer), shared: packed(Packing::Std430), output }
     }
 
-    fn of(&mut self, storage: Storage) -> Option<&mut Qualifiers> {
+    pub fn of(&self, storage: Storage) -> Qualifiers {
+        match storage {
+            Storage::Uniform => self.uniform,
+            Storage::Buffer => self.buffer,
+            Storage::Shared => self.shared,
+            Storage::Out => self.output,
+            _ => Qualifiers::default(),
+        }
+    }
+
+    fn of_mut(&mut self, storage: Storage) -> Option<&mut Qualifiers> {
         match storage {
             Storage::Uniform => Some(&mut self.uniform),
             Storage::Buffer => Some(&mut self.buffer),
@@ -46,15 +57,11 @@ impl Defaults {
 }
 
 /// Sets what may be set only once, and tells whether it now has this value.
-pub(super) fn settle<T: PartialEq + Copy>(slot: &mut Option<T>, value: T) -> bool {
+pub(super) fn set_once<T: PartialEq + Copy>(slot: &mut Option<T>, value: T) -> bool {
     *slot.get_or_insert(value) == value
 }
 
 impl Checker<'_> {
-    pub(super) fn default_qualifiers(&mut self, storage: Storage) -> Qualifiers {
-        self.defaults.of(storage).copied().unwrap_or_default()
-    }
-
     pub(super) fn standalone_qualifiers(&mut self, declared: &Declared, span: Span) {
         let qualifiers = &declared.qualifiers;
         let (storage, layout) = (qualifiers.storage, qualifiers.layout);
@@ -96,15 +103,14 @@ impl Checker<'_> {
                 => "this qualifier needs a declaration, and cannot be a default";
         );
         self.check_layout_storage(qualifiers, span);
-        // glslang checks `layout(std430) uniform;` only before the first block.
-        if !self.interface.has_block {
+        if quirks::checks_default_packing(self.interface.has_block) {
             self.check_packing(qualifiers, span);
         }
         if storage == Storage::Shared {
             self.require(&crate::features::SHARED_BLOCK, span);
         }
         self.check_invariant(qualifiers, span);
-        let Some(defaults) = self.defaults.of(storage) else { return };
+        let Some(defaults) = self.interface.defaults.of_mut(storage) else { return };
         (defaults.packing, defaults.order) =
             (qualifiers.packing.or(defaults.packing), qualifiers.order.or(defaults.order));
         for slot in [Slot::Stream, Slot::XfbBuffer] {
@@ -135,11 +141,11 @@ impl Checker<'_> {
             _ if side != storage => {
                 return error!(self, BadLayout, span, "this qualifier cannot go with `{}`", storage.keyword());
             }
-            StageItem::Primitive(primitive) if side == Storage::In => settle(&mut layout.input_primitive, primitive),
-            StageItem::Primitive(primitive) => settle(&mut layout.output_primitive, primitive),
-            StageItem::Spacing(spacing) => settle(&mut layout.spacing, spacing),
-            StageItem::Winding(winding) => settle(&mut layout.winding, winding),
-            StageItem::Interlock(interlock) => settle(&mut layout.interlock, interlock),
+            StageItem::Primitive(primitive) if side == Storage::In => set_once(&mut layout.input_primitive, primitive),
+            StageItem::Primitive(primitive) => set_once(&mut layout.output_primitive, primitive),
+            StageItem::Spacing(spacing) => set_once(&mut layout.spacing, spacing),
+            StageItem::Winding(winding) => set_once(&mut layout.winding, winding),
+            StageItem::Interlock(interlock) => set_once(&mut layout.interlock, interlock),
             StageItem::Depth(_) | StageItem::Stencil(_) => true,
             StageItem::Blend(bit) => return layout.blend_equations |= bit,
             StageItem::Mode(modes) => return self.stage_mode(modes, span),
@@ -216,7 +222,7 @@ impl Checker<'_> {
             Count::LocalSizeId(axis) => &mut layout.local_size_ids[axis],
             Count::TileRate(axis) => &mut layout.tile_shading_rate[axis],
         };
-        let agrees = settle(slot, value);
+        let agrees = set_once(slot, value);
         if matches!(count, Count::LocalSize(_) | Count::LocalSizeId(_)) {
             self.update_workgroup_size(span);
         }

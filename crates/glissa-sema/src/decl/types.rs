@@ -1,6 +1,6 @@
 //! Type specifiers and structures.
 
-use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, Type, TypeId};
+use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, Type, TypeId, Types};
 use glissa_language::{BasicType, Opaque};
 use glissa_source::{Name, Span};
 use glissa_syntax::List;
@@ -13,7 +13,51 @@ use crate::scopes::Symbol;
 /// Structures and arrays within one another. SPIR-V allows no more, and every walk over a type recurses.
 pub(crate) const MAX_TYPE_DEPTH: u32 = 255;
 /// The members of a structure with those of its members written out, which can double at every line.
-const MAX_TYPE_PARTS: u64 = 1 << 20;
+const MAX_TYPE_MEMBERS: u64 = 1 << 20;
+
+/// Structures with more members than this are searched through a map.
+const SHORT_STRUCT: usize = 16;
+
+/// What is kept about structures, so that no use of one has to go through all its members.
+#[derive(Default)]
+pub(crate) struct Structs {
+    /// The index of each member, for structures too long to search.
+    member_indices: FxHashMap<(StructId, Name), u32>,
+    weights: FxHashMap<StructId, Weight>,
+}
+
+/// How deep a type nests, and how many members it has when those of its members are written out.
+#[derive(Clone, Copy)]
+pub(crate) struct Weight {
+    pub depth: u32,
+    pub members: u64,
+}
+
+impl Structs {
+    pub fn member_index(&mut self, types: &Types, id: StructId, name: Name) -> Option<u32> {
+        let members = &types[id].members;
+        if members.len() <= SHORT_STRUCT {
+            return members.iter().position(|member| member.name == name).map(|index| index as u32);
+        }
+        if !self.member_indices.contains_key(&(id, members[0].name)) {
+            self.member_indices.extend(members.iter().zip(0..).map(|(member, index)| ((id, member.name), index)));
+        }
+        self.member_indices.get(&(id, name)).copied()
+    }
+
+    /// Finds and keeps the weight of a structure that was just defined.
+    pub fn weigh(&mut self, types: &Types, id: StructId) -> Weight {
+        let mut whole = Weight { depth: 1, members: 1 };
+        for member in &types[id].members {
+            let inner = types.struct_id(member.ty).and_then(|inner| self.weights.get(&inner));
+            let inner = inner.copied().unwrap_or(Weight { depth: 0, members: 1 });
+            whole.depth = whole.depth.max(1 + inner.depth + types.dimensions(member.ty).count() as u32);
+            whole.members += inner.members;
+        }
+        self.weights.insert(id, whole);
+        whole
+    }
+}
 
 impl Checker<'_> {
     pub(crate) fn basic_type(&mut self, basic: BasicType) -> TypeId {
@@ -73,7 +117,7 @@ impl Checker<'_> {
                 let types = self.scopes.names().filter(|&name| matches!(self.scopes.get(name), Some(Symbol::Type(_))));
                 let common =
                     "float int uint bool vec2 vec3 vec4 ivec2 uvec2 mat3 mat4 sampler2D samplerCube image2D".split(' ');
-                let near = self.diagnostics.nearest(self.text(name), types.map(|name| self.text(name)).chain(common));
+                let near = self.nearest(self.text(name), types.map(|name| self.text(name)).chain(common));
                 problem!(Undeclared, span, "there is no type `{}` here", self.text(name)).did_you_mean(span, near)
             }),
         };
@@ -102,7 +146,7 @@ impl Checker<'_> {
             members,
             block: None,
         });
-        let ty = if self.weigh(id) { ty } else { TypeId::ERROR };
+        let ty = if self.check_weight(id) { ty } else { TypeId::ERROR };
         if let Some(name) = name {
             self.declare(name, Symbol::Type(ty));
         }
@@ -110,20 +154,13 @@ impl Checker<'_> {
     }
 
     /// Records how big a structure is, and reports one that is too big.
-    pub(super) fn weigh(&mut self, id: StructId) -> bool {
-        let (mut depth, mut parts) = (1, 1);
-        for member in &self.ir.types[id].members {
-            let inner =
-                self.ir.types.struct_id(member.ty).and_then(|inner| self.struct_weights.get(&inner)).unwrap_or(&(0, 1));
-            depth = depth.max(1 + inner.0 + self.ir.types.dimensions(member.ty).count() as u32);
-            parts += inner.1;
-        }
-        self.struct_weights.insert(id, (depth, parts));
+    pub(super) fn check_weight(&mut self, id: StructId) -> bool {
+        let Weight { depth, members } = self.structs.weigh(&self.ir.types, id);
         rules!(self, LimitExceeded, self.ir.types[id].span;
             depth > MAX_TYPE_DEPTH => "types nest at most {MAX_TYPE_DEPTH} deep";
-            parts > MAX_TYPE_PARTS => "a structure has at most {MAX_TYPE_PARTS} members, counting those of its members";
+            members > MAX_TYPE_MEMBERS => "a structure has at most {MAX_TYPE_MEMBERS} members, counting those of its members";
         );
-        depth <= MAX_TYPE_DEPTH && parts <= MAX_TYPE_PARTS
+        depth <= MAX_TYPE_DEPTH && members <= MAX_TYPE_MEMBERS
     }
 
     /// The members of a structure or block, with the qualifiers that they state.
@@ -142,7 +179,7 @@ impl Checker<'_> {
             let mut declared = self.qualifiers(full.qualifiers);
             let element = self.element_type(full.specifier);
             self.forbid_stage_items(&declared);
-            self.settle_precision(element, &mut declared.qualifiers, specifier.span);
+            self.apply_default_precision(element, &mut declared.qualifiers, specifier.span);
             let is_nested = matches!(specifier.kind, TypeKind::Struct { .. });
             rules!(self, BadType, specifier.span;
                 is_nested => "a structure cannot be defined inside another, or inside a block";

@@ -8,6 +8,7 @@ use glissa_syntax::tree::{Declarator, FullType, Ident};
 use super::Declared;
 use super::arrays::Place;
 use crate::checker::Checker;
+use crate::quirks;
 use crate::scopes::Symbol;
 
 impl Checker<'_> {
@@ -15,7 +16,7 @@ impl Checker<'_> {
         let mut declared = self.qualifiers(full.qualifiers);
         let specifier = self.tree[full.specifier];
         let element = self.element_type(full.specifier);
-        self.settle_precision(element, &mut declared.qualifiers, specifier.span);
+        self.apply_default_precision(element, &mut declared.qualifiers, specifier.span);
         if !full.qualifiers.is_empty() {
             self.complete_qualifiers(&mut declared.qualifiers, span);
         }
@@ -47,10 +48,10 @@ impl Checker<'_> {
             error!(self, BadQualifier, span, "a local variable cannot be `{}`", qualifiers.storage.keyword());
             qualifiers.storage = Storage::Temporary;
         }
-        self.globalize(qualifiers, span);
+        self.read_as_stage_storage(qualifiers, span);
         self.check_invariant(qualifiers, span);
         if qualifiers.storage == Storage::Out {
-            let mut layout = self.default_qualifiers(Storage::Out).layout;
+            let mut layout = self.interface.defaults(Storage::Out).layout;
             layout.overlay(&qualifiers.layout);
             qualifiers.layout = layout;
         }
@@ -126,16 +127,15 @@ impl Checker<'_> {
         let Type::Array(first_element, Length::Implicit(open)) = self.shape(self.ir[id].ty) else { return None };
         let known = self.ir.types.implicit[open];
         if !self.same_type(element, first_element)
-            || known.settled.is_some() && !self.is_resizable_io_array(self.ir[id].ty, &self.ir[id].qualifiers.clone())
+            || known.given.is_some() && !self.is_resizable_io_array(self.ir[id].ty, &self.ir[id].qualifiers.clone())
         {
             return None;
         }
         if let Some(count) = self.ir.types.count_of(length) {
-            // The reference lets the size equal the largest index so far.
-            let is_short =
-                count.saturating_add(1) < known.used || known.settled.is_some_and(|settled| settled != length);
+            let is_short = quirks::most_elements_used_within(count) < known.used
+                || known.given.is_some_and(|given| given != length);
             rules!(self, BadArraySize, name.span; is_short => "this size does not fit how the array is already used";);
-            self.ir.types.implicit[open].settled = Some(length);
+            self.ir.types.implicit[open].given = Some(length);
         }
         Some(id)
     }

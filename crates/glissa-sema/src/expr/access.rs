@@ -1,15 +1,12 @@
 //! The parts of a value: members and swizzles.
 
-use glissa_ir::{ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, StructId, Swizzle, Type, TypeId, Value};
+use glissa_ir::{ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Storage, Swizzle, Type, TypeId, Value};
 use glissa_language::Scalar;
-use glissa_source::{Name, Span};
+use glissa_source::Span;
 use glissa_syntax::tree::Ident;
 
 use crate::checker::Checker;
 use crate::{features, fold};
-
-/// Structures with more members than this are searched through a map.
-const SHORT_STRUCT: usize = 16;
 
 impl Checker<'_> {
     /// The qualifiers of the variable or block member that `expr` is a part of.
@@ -20,8 +17,8 @@ impl Checker<'_> {
                 ExprKind::Variable(id) => break self.ir[id].qualifiers,
                 ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => base,
                 ExprKind::Member(base, index) => {
-                    let member =
-                        self.member(self.type_of(base), index).map(|member| member.qualifiers).unwrap_or_default();
+                    let member = self.member(self.type_of(base), index).map(|member| member.qualifiers);
+                    let member = self.sure_or(member, Qualifiers::default(), self.span_of(expr));
                     flags |= member.flags;
                     innermost.get_or_insert(member);
                     if matches!(self.shape(self.type_of(base)), Type::Reference(_)) {
@@ -35,16 +32,16 @@ impl Checker<'_> {
         Qualifiers { storage: outer.storage, flags: flags | outer.flags, ..innermost.unwrap_or(outer) }
     }
 
-    pub(super) fn part(&mut self, kind: ExprKind, base: ExprId, ty: TypeId, span: Span) -> ExprId {
+    pub(super) fn selection(&mut self, kind: ExprKind, base: ExprId, ty: TypeId, span: Span) -> ExprId {
         let node = self.node(kind, ty, span);
         self.ir[node].precision = self.ir[base].precision;
         self.inherit_nonuniform(node, base);
         node
     }
 
-    pub(super) fn constant_part(&mut self, base: ExprId, ty: TypeId, offset: usize, span: Span) -> Option<ExprId> {
+    pub(super) fn constant_selection(&mut self, base: ExprId, ty: TypeId, offset: usize, span: Span) -> Option<ExprId> {
         let ExprKind::Constant(values) = self.ir[base].kind else { return None };
-        Some(self.part(ExprKind::Constant(values.slice(offset, self.ir.types.components(ty))), base, ty, span))
+        Some(self.selection(ExprKind::Constant(values.slice(offset, self.ir.types.components(ty))), base, ty, span))
     }
 
     pub(super) fn field(&mut self, base: ExprId, field: Ident, span: Span) -> ExprId {
@@ -52,7 +49,7 @@ impl Checker<'_> {
         let ty = self.type_of(base);
         match self.shape(ty) {
             Type::Error => {}
-            _ if self.text(field.name) == "length" => {
+            _ if self.is_always_the_method(field.name) => {
                 let problem = problem!(BadMethod, field.span, "`length` is a method, and needs `()`");
                 let is_member = self.ir.types.struct_of(ty).is_some();
                 self.report(if is_member {
@@ -61,11 +58,11 @@ impl Checker<'_> {
                     problem
                 });
             }
-            Type::Struct(id) | Type::Reference(id) => match self.member_place(id, field.name) {
+            Type::Struct(id) | Type::Reference(id) => match self.structs.member_index(&self.ir.types, id, field.name) {
                 Some(index) => return self.member_access(base, index, field.span, span),
                 None => {
                     let members = self.ir.types[id].members.iter().map(|member| self.text(member.name));
-                    let near = self.diagnostics.nearest(self.text(field.name), members);
+                    let near = self.nearest(self.text(field.name), members);
                     let problem = problem!(
                         NoSuchMember,
                         field.span,
@@ -84,17 +81,6 @@ impl Checker<'_> {
         self.invalid(span)
     }
 
-    fn member_place(&mut self, id: StructId, name: Name) -> Option<u32> {
-        let members = &self.ir.types[id].members;
-        if members.len() <= SHORT_STRUCT {
-            return members.iter().position(|member| member.name == name).map(|index| index as u32);
-        }
-        if !self.member_places.contains_key(&(id, members[0].name)) {
-            self.member_places.extend(members.iter().zip(0..).map(|(member, index)| ((id, member.name), index)));
-        }
-        self.member_places.get(&(id, name)).copied()
-    }
-
     pub(super) fn member_access(&mut self, base: ExprId, index: u32, at: Span, span: Span) -> ExprId {
         let whole = self.type_of(base);
         let Some(member) = self.member(whole, index) else { return self.invalid(span) };
@@ -108,15 +94,15 @@ impl Checker<'_> {
         if flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
             self.unit.layout.modes |= glissa_ir::Modes::SCOPED_COHERENCE;
         }
-        let ty = self.settled(ty);
+        let ty = self.with_current_size(ty);
         let folded = self.ir.constant(base).is_some().then(|| {
             (0..index)
                 .filter_map(|before| self.member(whole, before))
                 .map(|member| self.ir.types.components(member.ty))
                 .sum()
         });
-        let node = folded.and_then(|offset| self.constant_part(base, ty, offset, span));
-        let node = node.unwrap_or_else(|| self.part(ExprKind::Member(base, index), base, ty, span));
+        let node = folded.and_then(|offset| self.constant_selection(base, ty, offset, span));
+        let node = node.unwrap_or_else(|| self.selection(ExprKind::Member(base, index), base, ty, span));
         let expr = &mut self.ir[node];
         (expr.precision, expr.at) = (precision, at);
         if flags.contains(Flags::NONUNIFORM) {
@@ -157,9 +143,9 @@ impl Checker<'_> {
             }
             (_, &[lane], None) => {
                 let index = self.constant(TypeId::INT, &[Value::Int(lane.into())], field.span);
-                self.part(ExprKind::Index(base, index), base, ty, span)
+                self.selection(ExprKind::Index(base, index), base, ty, span)
             }
-            _ => self.part(ExprKind::Swizzle(base, swizzle), base, ty, span),
+            _ => self.selection(ExprKind::Swizzle(base, swizzle), base, ty, span),
         };
         self.ir[node].constness = self.ir[base].constness;
         self.ir[node].at = field.span;

@@ -1,11 +1,11 @@
 //! Passes arguments: what each direction asks of them, and the temporaries of converted outputs.
 
-use glissa_builtins::BuiltinFunction as F;
-use glissa_ir::{Direction, ExprId, ExprKind, Flags, Qualifiers, Storage, Type, TypeId};
+use glissa_ir::{Direction, ExprId, ExprKind, Flags, Qualifiers, Type, TypeId};
 use glissa_source::Span;
 
 use super::Arguments;
 use crate::checker::Checker;
+use crate::quirks;
 
 impl Checker<'_> {
     pub(super) fn check_user_argument(&mut self, argument: ExprId, parameter: &Qualifiers) {
@@ -57,13 +57,7 @@ impl Checker<'_> {
         let mut copies = Arguments::new();
         for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {
             let argument = self.ir.arguments[list][index];
-            // To glslang, a built-in function's long vector is never quite the argument's type.
-            let is_generic = match (self.ir[call].kind, self.shape(ty)) {
-                (ExprKind::Builtin(id, _), Type::LongVector(..) | Type::CoopVector(..)) => {
-                    !matches!(F::of(id), F::Frexp | F::SaturatedConvertEXT)
-                }
-                _ => false,
-            };
+            let is_generic = self.always_passes_through_temporary(call, ty);
             if direction != Direction::In && (is_generic || !self.same_type(self.type_of(argument), ty)) {
                 let temporary = self.temporary("tempArg", ty, glissa_ir::Precision::None, span);
                 self.ir.arguments[list][index] = self.variable(temporary, span);
@@ -77,12 +71,10 @@ impl Checker<'_> {
         let mut first = call;
         if self.type_of(call) != TypeId::VOID {
             let result = self.temporary("tempReturn", self.type_of(call), self.ir[call].precision, span);
-            // glslang gives it the storage of a function's result.
-            if !matches!(self.shape(self.type_of(call)), Type::LongVector(..)) {
-                self.ir[result].qualifiers.storage = Storage::Global;
-            }
+            self.ir[result].qualifiers.storage = quirks::storage_of_saved_result(self.shape(self.type_of(call)));
             let target = self.variable(result, span);
-            first = self.assign(None, target, call, span).unwrap_or(call);
+            let saved = self.assign(None, target, call, span);
+            first = self.sure_or(saved, call, span);
             copies.push(self.variable(result, span));
         }
         let whole = copies.into_iter().fold(first, |done, next| self.comma(done, next, span));

@@ -49,7 +49,7 @@ impl Checker<'_> {
         let list = self.argument_list(&arguments);
         let node = self.node(ExprKind::Builtin(overload.id, list), ty, span);
         self.ir[node].at = callee.span;
-        if self.precisions.matter {
+        if self.has_precision() {
             self.builtin_precision(node, overload, &arguments);
         }
         self.convert_outputs(node, list, &signature)

@@ -88,9 +88,8 @@ impl Checker<'_> {
 
     fn check_interlock(&mut self, function: F, at: Span) {
         self.check_unconditional(function, at);
-        let (calls, due) = (self.flow.interlock_calls, u32::from(function == F::EndInvocationInterlockARB));
-        self.flow.interlock_calls = calls.max(due + 1);
-        rules!(self, MisplacedCall, at; calls != due => "an interlock begins once and then ends once";);
+        let is_due = self.body.note_interlock_call(u32::from(function == F::EndInvocationInterlockARB));
+        rules!(self, MisplacedCall, at; !is_due => "an interlock begins once and then ends once";);
         self.unit.layout.interlock.get_or_insert(Interlock::PixelOrdered);
     }
 
@@ -102,7 +101,7 @@ impl Checker<'_> {
     }
 
     fn check_unconditional(&mut self, function: F, at: Span) {
-        let is_misplaced = self.flow.depth > 0 || self.flow.has_returned || self.function != self.unit.entry_point;
+        let is_misplaced = !self.body.is_unconditional() || self.body.function() != self.unit.entry_point;
         rules!(self, MisplacedCall, at;
             is_misplaced => "`{function}` belongs in `main`, outside all control flow and before any `return`";
         );

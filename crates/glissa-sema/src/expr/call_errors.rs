@@ -36,7 +36,7 @@ impl Checker<'_> {
         }
         let call = self.spell_call(callee.name, types.iter().copied());
         let mut problem = problem!(NoOverload, callee.span, "no overload fits `{call}`");
-        if !self.diagnostics.wants_suggestions() {
+        if !self.wants_suggestions() {
             return problem;
         }
         // The nearest come first: the right number of parameters, then the most leading arguments that fit.
@@ -65,7 +65,7 @@ impl Checker<'_> {
         let name = self.text(callee.name);
         let builtins = glissa_builtins::names(&self.env).map(|name| name as &str);
         let known = self.scopes.names().map(|name| self.text(name)).chain(builtins);
-        let near = self.diagnostics.nearest(name, known);
+        let near = self.nearest(name, known);
         problem!(Undeclared, callee.span, "there is no function `{name}` here").did_you_mean(callee.span, near)
     }
 

@@ -45,8 +45,7 @@ impl Checker<'_> {
         if let Some(stand_in) = self.stand_in(callee, &arguments, span) {
             return stand_in;
         }
-        let mut builtins = std::mem::take(&mut self.functions.scratch);
-        builtins.clear();
+        let mut builtins = self.functions.lend_overloads();
         if let Some(builtin) = glissa_builtins::find(self.names.text(callee.name), &self.env) {
             glissa_builtins::overloads(builtin, &self.env, &types, &mut self.ir.types, &mut builtins);
         }
@@ -57,7 +56,7 @@ impl Checker<'_> {
             Some(overload) => self.call_builtin(overload, arguments, callee, span),
             None => self.call_with_conversions(callee, &builtins, arguments, &types, span),
         };
-        self.functions.scratch = builtins;
+        self.functions.take_back(builtins);
         result
     }
 
@@ -113,7 +112,7 @@ impl Checker<'_> {
     }
 
     fn note_call(&mut self, callee: FunctionId, span: Span) {
-        match self.function {
+        match self.body.function() {
             _ if self.ir[callee].instruction.is_some() => {}
             Some(caller) => self.ir[caller].calls.push((callee, span)),
             None => {

@@ -126,7 +126,8 @@ impl Checker<'_> {
 
     fn check_components(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> Result<(), &'static str> {
         let (wanted, mut given) = (self.ir.types.components(ty), 0usize);
-        let (is_matrix, to) = (matches!(self.shape(ty), Type::Matrix(..)), self.scalar(ty).unwrap_or(Scalar::F32));
+        let (is_matrix, to) =
+            (matches!(self.shape(ty), Type::Matrix(..)), self.sure_or(self.scalar(ty), Scalar::F32, span));
         for &argument in arguments {
             let source = self.type_of(argument);
             match self.shape(source) {

@@ -18,7 +18,7 @@ impl Checker<'_> {
         let constness = self.constructor_constness(ty, arguments, span);
         let source = arguments.first().map_or(TypeId::ERROR, |&first| self.type_of(first));
         let converted: Option<Arguments> = match (self.shape(ty), self.shape(source), self.scalar(ty)) {
-            (Type::Array(..) | Type::Struct(_), ..) => self.convert_parts(ty, arguments, span),
+            (Type::Array(..) | Type::Struct(_), ..) => self.convert_constituents(ty, arguments, span),
             (Type::Reference(_) | Type::Scalar(Scalar::U64), Type::Reference(_), _)
             | (Type::Reference(_), Type::Scalar(Scalar::U64), _)
                 if self.ir.constant(arguments[0]).is_some() =>
@@ -81,11 +81,8 @@ impl Checker<'_> {
         let converted = self.convert(argument, scalar);
         if converted != argument && self.ir.constant(converted).is_none() {
             self.join_precision(converted, &[argument]);
-        } else if let ExprKind::Builtin(_, list) = self.ir[converted].kind
-            && let [operand] = self.ir.arguments[list]
-        {
-            // So does a built-in function of one operand: in `vec3(unpackHalf2x16(u), x)` it is no longer `mediump`.
-            self.ir[converted].precision = self.ir[converted].precision.max(self.ir[operand].precision);
+        } else {
+            self.raise_precision_of_unary_builtin(converted);
         }
         converted
     }
@@ -105,7 +102,7 @@ impl Checker<'_> {
         self.convert(argument, scalar)
     }
 
-    fn convert_parts(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> Option<Arguments> {
+    fn convert_constituents(&mut self, ty: TypeId, arguments: &[ExprId], span: Span) -> Option<Arguments> {
         let mut converted = Arguments::with_capacity(arguments.len());
         for (&argument, index) in arguments.iter().zip(0..) {
             let (wanted, place) = match self.shape(ty) {
@@ -158,7 +155,7 @@ impl Checker<'_> {
             match types[part] {
                 Type::Struct(id) => pending.extend(types[id].members.iter().rev().map(|member| member.ty)),
                 Type::Array(element, length) => {
-                    pending.extend(repeat_n(element, types.count_of(length).unwrap_or(1) as usize))
+                    pending.extend(repeat_n(element, self.sure_or(types.count_of(length), 1, span) as usize))
                 }
                 _ => {
                     let zero = fold::convert(Value::Int(0), types.scalar_of(part).unwrap_or(Scalar::U64));
@@ -174,7 +171,7 @@ impl Checker<'_> {
         if !self.has_room_for(size, span) {
             return self.invalid(span);
         }
-        let parts = arguments.iter().flat_map(|&argument| self.ir.constant(argument).unwrap_or_default());
+        let parts = arguments.iter().flat_map(|&argument| self.sure_or(self.ir.constant(argument), &[], span));
         let mut values: fold::Values = parts.copied().collect();
         let unit = |on_diagonal| Value::Float(f64::from(u8::from(on_diagonal)));
         match (self.shape(ty), self.shape(self.type_of(arguments[0])), &values[..]) {

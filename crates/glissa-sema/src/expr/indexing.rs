@@ -26,9 +26,9 @@ impl Checker<'_> {
             );
             return self.invalid(span);
         };
-        let element = self.settled(element);
+        let element = self.with_current_size(element);
         if let ExprKind::Variable(id) = self.ir[base].kind {
-            self.interface.only_measured.take_if(|array| *array == id);
+            self.interface.note_elements_matter(id);
         }
         if matches!(self.shape(ty), Type::Vector(..)) {
             self.require_arithmetic(ty, "indexing a vector", at);
@@ -46,13 +46,13 @@ impl Checker<'_> {
                 }
                 let size = if self.ir.constant(base).is_some() { self.ir.types.components(element) } else { 0 };
                 let each = if matches!(self.shape(ty), Type::CoopMatrix(_)) { 0 } else { size };
-                if let Some(part) = self.constant_part(base, element, position.saturating_mul(each), span) {
+                if let Some(part) = self.constant_selection(base, element, position.saturating_mul(each), span) {
                     return part;
                 }
             }
             None => self.check_variable_index(base, index, at),
         }
-        let node = self.part(ExprKind::Index(base, index), base, element, span);
+        let node = self.selection(ExprKind::Index(base, index), base, element, span);
         self.ir[node].at = at;
         self.ir[node].constness = self.constness(&[base, index]);
         self.inherit_nonuniform(node, index);

@@ -1,6 +1,6 @@
 //! What may be written, and what may be read.
 
-use glissa_ir::{Constness, ExprId, ExprKind, Flags, Modes, Storage, Type, VariableId};
+use glissa_ir::{Constness, ExprFlags, ExprId, ExprKind, Flags, Modes, Storage, Type, VariableId};
 use glissa_language::{Builtin, Extension, Stage};
 use glissa_source::{Name, Span};
 
@@ -64,8 +64,7 @@ impl Checker<'_> {
                 }
                 ExprKind::Member(base, index) => {
                     flags |= self.member(self.type_of(base), index)?.qualifiers.flags;
-                    // glslang lets a shader write through a reference to a `readonly` block, and real shaders do.
-                    if matches!(self.shape(self.type_of(base)), Type::Reference(_)) {
+                    if self.ignores_readonly(base) {
                         return None;
                     } else if flags.contains(Flags::READONLY) {
                         return Some("it is `readonly`");
@@ -121,7 +120,7 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn check_workgroup_size_is_known(&mut self, value: ExprId) {
-        if self.flow.early_workgroup_size == Some(value) {
+        if self.ir[value].flags.contains(ExprFlags::TOO_EARLY) {
             let problem = problem!(NotReadable, self.span_of(value), "`gl_WorkGroupSize` has no value yet");
             self.report(problem.help("declare `layout(local_size_x = …) in;` above this"));
         }

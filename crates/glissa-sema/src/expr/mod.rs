@@ -31,7 +31,7 @@ use smallvec::SmallVec;
 
 use crate::checker::Checker;
 use crate::features;
-use crate::report::Code;
+use crate::statements::Construct;
 
 pub(crate) type Arguments = SmallVec<[ExprId; 4]>;
 
@@ -53,9 +53,9 @@ impl Checker<'_> {
             }
             Syntax::Conditional { at, condition, then, otherwise } => {
                 let condition = self.expression(condition);
-                self.flow.depth += 1;
+                self.body.enter(Construct::Selection);
                 let operands = [condition, self.expression(then), self.expression(otherwise)];
-                self.flow.depth -= 1;
+                self.body.leave(Construct::Selection);
                 self.conditional(operands, at)
             }
             Syntax::Index { at, base, index } => {
@@ -72,13 +72,17 @@ impl Checker<'_> {
             }
             Syntax::Call { callee, arguments } => {
                 let arguments = self.arguments(arguments);
-                // `max(gl_WorkGroupSize, 1u)` is the one read that glslang lets come before the size.
-                self.flow.early_workgroup_size = None;
-                self.reporting_at_close(span, |checker| checker.call(callee, arguments, span))
+                let count = self.report_count();
+                let call = self.call(callee, arguments, span);
+                self.report_call_at_its_end(span, count);
+                call
             }
             Syntax::Construct { ty, arguments } => {
                 let (ty, arguments) = (self.type_specifier(ty), self.arguments(arguments));
-                self.reporting_at_close(span, |checker| checker.constructor_call(ty, &arguments, span))
+                let count = self.report_count();
+                let value = self.constructor_call(ty, &arguments, span);
+                self.report_call_at_its_end(span, count);
+                value
             }
             Syntax::Cast { ty, operand } => {
                 let (ty, operand) = (self.type_specifier(ty), self.expression(operand));
@@ -86,19 +90,6 @@ impl Checker<'_> {
             }
             Syntax::InitializerList(_) | Syntax::Error => self.invalid(span),
         }
-    }
-
-    /// What is wrong with a call as a whole is reported on the line of its `)`.
-    #[inline]
-    fn reporting_at_close(&mut self, call: Span, check: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
-        let before = self.diagnostics.iter().len();
-        let result = check(self);
-        for problem in self.diagnostics.since(before) {
-            if problem.span.start() == call.start() || problem.code == Code::TypeMismatch.text() {
-                problem.reported_at = call.end();
-            }
-        }
-        result
     }
 
     /// Chains that lean left are as long as the source, so they are walked without recursion.

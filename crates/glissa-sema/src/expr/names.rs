@@ -18,14 +18,14 @@ impl Checker<'_> {
                 if self.ir[variable].qualifiers.builtin == Some(Builtin::WorkGroupSize) {
                     let layout = &self.unit.layout;
                     let is_declared = layout.local_size.iter().chain(&layout.local_size_ids).any(Option::is_some);
-                    self.flow.early_workgroup_size = (!is_declared).then_some(node);
+                    self.ir[node].flags.set(ExprFlags::TOO_EARLY, !is_declared);
                 }
                 return node;
             }
             Some(Symbol::Member(block, index)) => {
                 self.note_use(block, span);
                 if self.ir[block].qualifiers.storage.is_interface() {
-                    self.interface.used_members.insert(name);
+                    self.interface.note_member_use(name);
                 }
                 let base = self.variable(block, span);
                 return self.member_access(base, index, span, span);
@@ -60,7 +60,7 @@ impl Checker<'_> {
         {
             let Variable { ty, mut qualifiers, .. } = self.ir[variable];
             qualifiers.precision = glissa_ir::Precision::None;
-            self.settle_precision(ty, &mut qualifiers, span);
+            self.apply_default_precision(ty, &mut qualifiers, span);
             self.ir[variable].qualifiers = qualifiers;
         }
         self.ir[variable].used = true;
@@ -90,7 +90,7 @@ impl Checker<'_> {
             Some(value) if storage == Storage::Const && !is_specialized => self.ir[value].kind,
             _ => ExprKind::Variable(id),
         };
-        let ty = self.settled(ty);
+        let ty = self.with_current_size(ty);
         let node = self.node(kind, ty, span);
         let expr = &mut self.ir[node];
         expr.precision = precision;
@@ -102,7 +102,7 @@ impl Checker<'_> {
     }
 
     /// `ty` with the size that its outer dimension has been given since it was declared.
-    pub(crate) fn settled(&mut self, ty: TypeId) -> TypeId {
+    pub(crate) fn with_current_size(&mut self, ty: TypeId) -> TypeId {
         match self.shape(ty) {
             Type::Array(element, length) if self.ir.types.length(length) != length => {
                 self.ir.types.intern(Type::Array(element, self.ir.types.length(length)))
@@ -133,7 +133,7 @@ impl Checker<'_> {
         } else {
             let builtins = BuiltinVariable::all(&self.env).map(|row| row.name() as &str);
             let known = self.scopes.names().map(|name| self.text(name)).chain(builtins);
-            problem = problem.did_you_mean(span, self.diagnostics.nearest(text, known));
+            problem = problem.did_you_mean(span, self.nearest(text, known));
         }
         self.report(problem);
         // Later uses in this scope are the same mistake.

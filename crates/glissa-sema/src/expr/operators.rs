@@ -102,7 +102,7 @@ impl Checker<'_> {
         if self.scalar(ty).is_some() {
             return true;
         }
-        let (types, errors) = (&self.ir.types, self.diagnostics.error_count());
+        let (types, errors) = (&self.ir.types, self.error_count());
         let verb = if whole == WholeUse::Comparison { "compared" } else { "assigned" };
         let has_array = types.contains(ty, |part| matches!(part, Type::Array(..)));
         let has_handle = types.contains_opaque(ty) && !self.is_on(Extension::ARB_bindless_texture, at);
@@ -117,7 +117,7 @@ impl Checker<'_> {
             whole == WholeUse::Comparison && matches!(self.shape(ty), Type::Reference(_))
                 => "buffer references cannot be compared";
         );
-        self.diagnostics.error_count() == errors
+        self.error_count() == errors
     }
 
     /// Gives both operands one component type.

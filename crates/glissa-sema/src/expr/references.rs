@@ -72,7 +72,7 @@ impl Checker<'_> {
             qualifiers.packing.unwrap_or(Packing::Std430),
             qualifiers.order,
         );
-        let size = last.qualifiers.layout.get(Slot::Offset).unwrap_or(0).saturating_add(extent.size);
+        let size = self.sure_or(last.qualifiers.layout.get(Slot::Offset), 0, at).saturating_add(extent.size);
         let stride =
             layout::round_up(size, qualifiers.layout.get(Slot::BufferReferenceAlign).unwrap_or(DEFAULT_ALIGNMENT));
         Some(self.constant(TypeId::scalar(scalar), &[fold::convert(Value::Uint(stride.into()), scalar)], at))

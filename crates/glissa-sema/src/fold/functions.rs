@@ -9,6 +9,7 @@ use glissa_language::Scalar;
 
 use super::operators::compare;
 use super::{Values, binary, convert};
+use crate::quirks;
 
 /// The result of `function(arguments)`, which has `size` components of type `scalar`.
 pub(crate) fn call(function: F, arguments: &[&[Value]], scalar: Scalar, size: usize) -> Option<Values> {
@@ -100,9 +101,7 @@ fn of_one(function: F, x: f64) -> Option<f64> {
         F::Ceil => x.ceil(),
         F::Trunc => x.trunc(),
         F::Round => (x + 0.5).floor(),
-        // Small positive numbers become a negative zero.
-        F::RoundEven if x.floor() % 2.0 == 0.0 => (x - 0.5).ceil(),
-        F::RoundEven => (x + 0.5).floor(),
+        F::RoundEven => quirks::round_even(x),
         F::Fract => x - x.floor(),
         F::DFdx
         | F::DFdy

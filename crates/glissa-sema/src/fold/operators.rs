@@ -6,6 +6,7 @@ use glissa_ir::{BinaryOp, UnaryOp, Value};
 use glissa_language::Scalar;
 
 use super::Values;
+use crate::quirks;
 
 /// `bits` cut to the width of an integer type.
 fn integer(bits: i64, scalar: Scalar) -> Value {
@@ -13,23 +14,11 @@ fn integer(bits: i64, scalar: Scalar) -> Value {
     if scalar.is_signed() { Value::Int(bits << spare >> spare) } else { Value::Uint((bits as u64) << spare >> spare) }
 }
 
-/// A float without its fraction. Out of range the result is undefined, and here it is what glslang gives on x86-64:
-/// the least 32-bit or 64-bit integer, which is then cut to the width of `to`.
-fn truncate(real: f64, to: Scalar) -> i64 {
-    let least = if to.bits() == 64 || to == Scalar::U32 { i64::MIN } else { i32::MIN.into() };
-    let limit = -(least as f64);
-    match real.trunc() {
-        whole if to == Scalar::U64 && whole >= limit => truncate(whole - limit, Scalar::I64) ^ i64::MIN,
-        whole if (-limit..limit).contains(&whole) => whole as i64,
-        _ => least,
-    }
-}
-
 pub(crate) fn convert(value: Value, to: Scalar) -> Value {
     match value {
         _ if to == Scalar::Bool => Value::Bool(value.as_bool()),
         _ if to.is_float() => Value::Float(value.as_f64()),
-        Value::Float(real) => integer(truncate(real, to), to),
+        Value::Float(real) => integer(quirks::truncate(real, to), to),
         _ => integer(value.as_i64(), to),
     }
 }
@@ -89,9 +78,8 @@ fn integer_arithmetic(op: BinaryOp, a: i64, b: i64, scalar: Scalar) -> i64 {
         BinaryOp::Add => a.wrapping_add(b),
         BinaryOp::Subtract => a.wrapping_sub(b),
         BinaryOp::Multiply => a.wrapping_mul(b),
-        // The result is undefined. The reference gives the largest value, and the dividend for `%`.
-        BinaryOp::Divide if b == 0 => (u64::MAX >> (64 - scalar.bits() + u32::from(signed))) as i64,
-        BinaryOp::Remainder if b == 0 => a,
+        BinaryOp::Divide if b == 0 => quirks::quotient_by_zero(scalar),
+        BinaryOp::Remainder if b == 0 => quirks::remainder_by_zero(a),
         BinaryOp::Divide if signed => a.wrapping_div(b),
         BinaryOp::Divide => (a as u64 / b as u64) as i64,
         BinaryOp::Remainder if signed => a.wrapping_rem(b),

@@ -48,11 +48,12 @@ impl Builder {
     /// The repeats take the last ids.
     fn make_repeats(&mut self) -> Repeats {
         let mut repeats = Repeats::new();
-        for user in std::mem::take(&mut self.repeats) {
-            let (original, copy) = (self.operand(user, 0), self.new_id());
+        for (user, original) in std::mem::take(&mut self.repeats) {
+            let copy = self.new_id();
             let operands = self.operands(original);
-            let mut words = vec![first_word(self.op(original), operands.len() + 3), self.type_of(original), copy];
-            words.extend_from_slice(operands);
+            let head =
+                [first_word(self.op(original), operands.len() + 3)].into_iter().chain(self.result_type(original));
+            let words = head.chain([copy]).chain(operands.iter().copied()).collect();
             self.set_operand(user, 0, copy);
             repeats.insert(self.definitions[user as usize].first_operand as usize - 3, words);
         }

@@ -1,10 +1,13 @@
 //! Collects instructions in any order, into a few word buffers that sections, functions and blocks share.
 
+mod check;
 mod finish;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::num::NonZero;
 
+pub use check::check;
 use smallvec::SmallVec;
 
 use crate::control_flow::Graph;
@@ -53,12 +56,24 @@ pub struct Header {
 #[derive(Clone, Copy, Debug)]
 pub struct TooLong(pub Op);
 
+/// What stands between an instruction's opcode and its operands.
+#[derive(Clone, Copy)]
+pub enum Gives {
+    Nothing,
+    /// An id without a type, as a type or a string has.
+    Id(Id),
+    Value {
+        ty: Id,
+        id: Id,
+    },
+}
+
 /// Where an id is defined.
 #[derive(Clone, Copy, Default)]
 struct Definition {
     op: Op,
     operand_count: u16,
-    ty: Id,
+    ty: Option<NonZero<Id>>,
     /// The index of a buffer, to which the index of the block is added for `CODE`.
     owner: u32,
     first_operand: u32,
@@ -104,10 +119,13 @@ pub struct Builder {
     extensions: BTreeSet<Cow<'static, str>>,
     /// The target, the opcode, then the other operands: the order by which decorations are sorted.
     decorations: Vec<Words>,
-    /// The instructions whose first operand is to be computed again right before them.
-    repeats: Vec<Id>,
+    /// The instructions whose first operand is to be computed again right before them, each with that operand.
+    repeats: Vec<(Id, Id)>,
     too_long: Option<TooLong>,
 }
+
+/// In the keys of the interner, the type of a type.
+const UNTYPED: u32 = 0;
 
 /// The most words that an instruction can have.
 const LONGEST: usize = 0xffff;
@@ -121,6 +139,24 @@ pub fn string_words(out: &mut impl Extend<u32>, text: impl AsRef<[u8]>) {
 
 fn first_word(op: Op, length: usize) -> u32 {
     (length as u32) << 16 | u32::from(op.0)
+}
+
+fn ends_block(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Branch
+            | Op::BranchConditional
+            | Op::Switch
+            | Op::Kill
+            | Op::Return
+            | Op::ReturnValue
+            | Op::Unreachable
+            | Op::TerminateInvocation
+            | Op::TerminateRayKHR
+            | Op::IgnoreIntersectionKHR
+            | Op::EmitMeshTasksEXT
+            | Op::AbortKHR
+    )
 }
 
 impl Default for Builder {
@@ -171,9 +207,10 @@ impl Builder {
         self.definitions.get(id as usize).map_or(Op::Nop, |definition| definition.op)
     }
 
-    /// The result type of an id, or zero.
-    pub fn type_of(&self, id: Id) -> Id {
-        self.definitions.get(id as usize).map_or(0, |definition| definition.ty)
+    /// The result type of an id. Types, labels and strings have none.
+    #[inline]
+    pub fn result_type(&self, id: Id) -> Option<Id> {
+        self.definitions.get(id as usize)?.ty.map(NonZero::get)
     }
 
     /// The operands that follow the result in an id's definition.
@@ -182,10 +219,11 @@ impl Builder {
         &self.buffers[definition.buffer()][definition.first_operand as usize..][..definition.operand_count.into()]
     }
 
-    /// One of [`Self::operands`], or zero.
-    pub fn operand(&self, id: Id, index: usize) -> u32 {
-        let definition = self.definitions.get(id as usize).filter(|it| index < it.operand_count.into());
-        definition.map_or(0, |definition| self.buffers[definition.buffer()][definition.first_operand as usize + index])
+    /// One of [`Self::operands`].
+    #[inline]
+    pub fn find_operand(&self, id: Id, index: usize) -> Option<u32> {
+        let definition = self.definitions.get(id as usize).filter(|it| index < it.operand_count.into())?;
+        Some(self.buffers[definition.buffer()][definition.first_operand as usize + index])
     }
 
     /// Fills in an operand that was not known when its instruction was added.
@@ -202,8 +240,12 @@ impl Builder {
     }
 
     #[inline(always)]
-    fn write(&mut self, owner: usize, op: Op, ty: Id, id: Id, operands: &[u32]) {
-        let lead = 1 + usize::from(ty != 0) + usize::from(id != 0);
+    fn write(&mut self, owner: usize, op: Op, gives: Gives, operands: &[u32]) {
+        let (lead, [second, third], ty, id) = match gives {
+            Gives::Nothing => (1, [0; 2], None, None),
+            Gives::Id(id) => (2, [id, 0], None, Some(id)),
+            Gives::Value { ty, id } => (3, [ty, id], NonZero::new(ty), Some(id)),
+        };
         let mut operands = operands;
         if lead + operands.len() > LONGEST {
             self.too_long.get_or_insert(TooLong(op));
@@ -211,7 +253,7 @@ impl Builder {
         }
         let words = &mut self.buffers[owner.min(CODE)];
         let first_operand = words.len() + lead;
-        words.extend_from_slice(&[first_word(op, lead + operands.len()), if ty != 0 { ty } else { id }, id]);
+        words.extend_from_slice(&[first_word(op, lead + operands.len()), second, third]);
         words.truncate(first_operand);
         // Most instructions are too short for a call of `memcpy` to pay.
         match *operands {
@@ -220,16 +262,16 @@ impl Builder {
             [a, b] => words.extend_from_slice(&[a, b]),
             _ => words.extend_from_slice(operands),
         }
-        if id != 0 {
+        if let Some(id) = id {
             let (operand_count, first_operand) = (operands.len() as u16, first_operand as u32);
             self.definitions[id as usize] = Definition { op, operand_count, ty, owner: owner as u32, first_operand };
         }
     }
 
-    /// Appends an instruction to a section. `ty` and `id` are zero where it has none.
-    pub fn add(&mut self, section: Section, op: Op, ty: Id, id: Id, operands: &[u32]) {
+    /// Appends an instruction to a section.
+    pub fn add(&mut self, section: Section, op: Op, gives: Gives, operands: &[u32]) {
         let buffer = self.buffer_for(section);
-        self.write(buffer, op, ty, id, operands);
+        self.write(buffer, op, gives, operands);
     }
 
     /// Where the next instruction of a section goes.
@@ -246,10 +288,10 @@ impl Builder {
     }
 
     /// Appends an instruction whose last operand is a string. [`Self::operands`] leaves the string out.
-    pub fn add_text(&mut self, section: Section, op: Op, id: Id, before: &[u32], text: impl AsRef<[u8]>) {
+    pub fn add_text(&mut self, section: Section, op: Op, gives: Gives, before: &[u32], text: impl AsRef<[u8]>) {
         let buffer = self.buffer_for(section);
         let start = self.buffers[buffer].len();
-        self.write(buffer, op, 0, id, before);
+        self.write(buffer, op, gives, before);
         let words = &mut self.buffers[buffer];
         string_words(words, text);
         let length = words.len() - start;
@@ -259,35 +301,51 @@ impl Builder {
         }
     }
 
-    /// Defines a type, constant or variable under a new id.
+    /// Defines a constant or a variable under a new id.
     pub fn global(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.new_id();
-        self.add(Section::Globals, op, ty, id, operands);
+        self.add(Section::Globals, op, Gives::Value { ty, id }, operands);
         id
     }
 
-    /// The id remembered for an instruction.
-    pub fn find(&self, op: Op, ty: Id, operands: &[u32]) -> Option<Id> {
-        self.interned.find((op, ty, operands))
+    /// Defines a type under a new id.
+    pub fn new_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let id = self.new_id();
+        self.add(Section::Globals, op, Gives::Id(id), operands);
+        id
     }
 
-    /// Makes `find` answer with `id`, unless it has an answer already.
-    pub fn remember(&mut self, op: Op, ty: Id, operands: &[u32], id: Id) {
-        if self.find(op, ty, operands).is_none() {
-            self.interned.insert((op, ty, operands), id);
+    /// The id that was interned or remembered for a type.
+    pub fn find_type(&self, op: Op, operands: &[u32]) -> Option<Id> {
+        self.interned.find((op, UNTYPED, operands))
+    }
+
+    /// Makes `find_type` answer with `id`, unless it has an answer already.
+    pub fn remember_type(&mut self, op: Op, operands: &[u32], id: Id) {
+        if self.find_type(op, operands).is_none() {
+            self.interned.insert((op, UNTYPED, operands), id);
         }
     }
 
-    /// The id of a type or constant, which is defined at its first use.
+    /// The id of a type, which is defined at its first use.
+    #[inline(always)]
+    pub fn intern_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        self.find_type(op, operands).unwrap_or_else(|| self.first_use(op, None, operands))
+    }
+
+    /// The id of a constant, which is defined at its first use.
     #[inline(always)]
     pub fn intern(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        self.interned.find((op, ty, operands)).unwrap_or_else(|| self.first_use(op, ty, operands))
+        self.interned.find((op, ty, operands)).unwrap_or_else(|| self.first_use(op, Some(ty), operands))
     }
 
     #[inline(never)]
-    fn first_use(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        self.interned.insert((op, ty, operands), self.bound());
-        self.global(op, ty, operands)
+    fn first_use(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
+        self.interned.insert((op, ty.unwrap_or(UNTYPED), operands), self.bound());
+        match ty {
+            Some(ty) => self.global(op, ty, operands),
+            None => self.new_type(op, operands),
+        }
     }
 
     pub fn capability(&mut self, capability: u32) {
@@ -305,7 +363,7 @@ impl Builder {
     }
 
     /// Adds a decoration; a repeated one counts once.
-    pub fn decorate(&mut self, op: Op, target: Id, operands: &[u32]) {
+    pub fn add_decoration(&mut self, op: Op, target: Id, operands: &[u32]) {
         self.decorations.push(crate::joined(&[target, op.0.into()], operands));
     }
 
@@ -332,13 +390,13 @@ impl Builder {
     /// Adds an instruction to those that open a function's first block.
     pub fn local(&mut self, function: FunctionId, op: Op, ty: Id, id: Id, operands: &[u32]) {
         self.head_runs.resume(&mut self.functions[function.0 as usize].locals, self.buffers[HEADS].len());
-        self.write(HEADS, op, ty, id, operands);
+        self.write(HEADS, op, Gives::Value { ty, id }, operands);
     }
 
     /// Adds an instruction ahead of a function's first block.
     pub fn add_to_head(&mut self, function: FunctionId, op: Op, ty: Id, id: Id, operands: &[u32]) {
         self.head_runs.resume(&mut self.functions[function.0 as usize].head, self.buffers[HEADS].len());
-        self.write(HEADS, op, ty, id, operands);
+        self.write(HEADS, op, Gives::Value { ty, id }, operands);
     }
 
     /// A block with a new label. It is written only if control can reach it, or a construct needs it.
@@ -356,20 +414,20 @@ impl Builder {
         self.blocks[block.0 as usize].label
     }
 
-    pub fn append(&mut self, block: BlockId, op: Op, ty: Id, id: Id, operands: &[u32]) {
+    pub fn append(&mut self, block: BlockId, op: Op, gives: Gives, operands: &[u32]) {
         let Block { code, last, .. } = &mut self.blocks[block.0 as usize];
         *last = op;
         self.code_runs.resume(code, self.buffers[CODE].len());
-        self.write(CODE + block.0 as usize, op, ty, id, operands);
+        self.write(CODE + block.0 as usize, op, gives, operands);
     }
 
     /// [`Self::append`] under a new id, by a shorter way for the most common instructions.
     #[inline]
     pub fn append_value(&mut self, block: BlockId, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.bound();
-        let (1.., &[first] | &[first, _]) = (ty, operands) else {
+        let (&[first] | &[first, _]) = operands else {
             self.new_id();
-            self.append(block, op, ty, id, operands);
+            self.append(block, op, Gives::Value { ty, id }, operands);
             return id;
         };
         let (words, Block { code, last, .. }) = (&mut self.buffers[CODE], &mut self.blocks[block.0 as usize]);
@@ -378,16 +436,16 @@ impl Builder {
         self.code_runs.resume(code, words.len());
         words.extend_from_slice(&[first_word(op, 3 + count), ty, id, first, operands[count - 1]]);
         words.truncate(first_operand + count);
-        let (operand_count, first_operand) = (count as u16, first_operand as u32);
+        let (operand_count, first_operand, ty) = (count as u16, first_operand as u32, NonZero::new(ty));
         self.definitions.push(Definition { op, operand_count, ty, owner: CODE as u32 + block.0, first_operand });
         id
     }
 
     /// If an `op` in another block defines the first operand of `id`, the finished module repeats it before `id`.
     pub fn keep_beside_operand(&mut self, id: Id, op: Op) {
-        let operand = self.operand(id, 0);
+        let Some(operand) = self.find_operand(id, 0) else { return };
         if self.op(operand) == op && self.definitions[operand as usize].owner != self.definitions[id as usize].owner {
-            self.repeats.push(id);
+            self.repeats.push((id, operand));
         }
     }
 
@@ -406,21 +464,7 @@ impl Builder {
     }
 
     pub fn is_terminated(&self, block: BlockId) -> bool {
-        matches!(
-            self.blocks[block.0 as usize].last,
-            Op::Branch
-                | Op::BranchConditional
-                | Op::Switch
-                | Op::Kill
-                | Op::Return
-                | Op::ReturnValue
-                | Op::Unreachable
-                | Op::TerminateInvocation
-                | Op::TerminateRayKHR
-                | Op::IgnoreIntersectionKHR
-                | Op::EmitMeshTasksEXT
-                | Op::AbortKHR
-        )
+        ends_block(self.blocks[block.0 as usize].last)
     }
 
     /// The instructions of every block, reachable or not, and of the local variables.

@@ -1,10 +1,10 @@
 //! The entries for inputs and outputs.
 
 use glissa_ir::{Slot, Storage, TypeId, VariableId};
-use glissa_language::Builtin;
 
 use super::table::{Entry, Section};
 use super::{Lister, ListingOption, MOST_VISITS};
+use crate::quirks;
 use crate::reflect::gl_types::gl_type;
 
 impl Lister<'_> {
@@ -53,11 +53,7 @@ impl Lister<'_> {
                 let name = [&name, dot, self.names.text(member.name)].concat();
                 if !member.hidden || is_whole {
                     self.unwrap(section, name, member.ty);
-                } else if matches!(
-                    member.qualifiers.builtin,
-                    Some(Builtin::Position | Builtin::PointSize | Builtin::ClipDistance | Builtin::CullDistance)
-                ) {
-                    // What a redeclaration of `gl_PerVertex` leaves out is still listed, without a type.
+                } else if quirks::is_listed_though_left_out(member) {
                     self.interface_entry(section, name + self.suffix(member.ty), TypeId::VOID, None);
                 }
             }

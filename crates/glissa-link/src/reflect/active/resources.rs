@@ -7,6 +7,7 @@ use glissa_source::Name;
 
 use super::table::{Entry, Section};
 use super::{Lister, ListingOption, MOST_VISITS};
+use crate::quirks;
 use crate::reflect::gl_types::gl_type;
 use crate::reflect::placement::{Rules, loose_extent};
 
@@ -227,8 +228,7 @@ impl Lister<'_> {
                 }
             };
         }
-        // glslang does not count the use of a whole structure, as in `S s = buffer.s;`, under these two options.
-        let is_structure = matches!(self.ir.types[part.ty], Type::Struct(_)) && part.top_level_stride == 0;
+        let is_structure = quirks::overlooks_whole_use(&self.ir.types, part.ty, part.top_level_stride);
         let is_overlooked = is_strict_buffer && is_structure && self.has(ListingOption::AllBlockVariables);
         self.expand(part, Use { is_active: usage.is_active && !is_overlooked, ..usage });
     }

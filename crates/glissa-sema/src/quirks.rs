@@ -1,0 +1,110 @@
+//! What is accepted, built or reported in a certain way only because glslang does so. The tests in
+//! `glissa-cli/tests/identical/quirks.txt` hold those that show in a module to the reference.
+
+use glissa_builtins::BuiltinFunction as F;
+use glissa_ir::{Constness, ExprId, ExprKind, Length, Storage, Type, TypeId, VariableId};
+use glissa_language::Scalar;
+use glissa_source::{Name, Span};
+
+use crate::checker::Checker;
+use crate::report::Code;
+
+/// `float a[ivec2(3)];` has three elements.
+pub(crate) fn is_vector_taken_as_size(shape: Type, constness: Constness) -> bool {
+    matches!(shape, Type::Vector(Scalar::I32 | Scalar::U32, _)) && constness == Constness::Constant
+}
+
+/// `float a[]; … a[4] …; float a[4];` is accepted, though the index is one too large for that size.
+pub(crate) fn most_elements_used_within(size: u32) -> u32 {
+    size.saturating_add(1)
+}
+
+/// `layout(std430) uniform;` needs its extension only above the first block.
+pub(crate) fn checks_default_packing(is_below_a_block: bool) -> bool {
+    !is_below_a_block
+}
+
+/// In `x = f(d)`, where `d` is converted from an `out` parameter, the result waits in a global variable.
+pub(crate) fn storage_of_saved_result(shape: Type) -> Storage {
+    if matches!(shape, Type::LongVector(..)) { Storage::Temporary } else { Storage::Global }
+}
+
+/// `5 / 0` is undefined, and folds to the largest value of the type.
+pub(crate) fn quotient_by_zero(scalar: Scalar) -> i64 {
+    (u64::MAX >> (64 - scalar.bits() + u32::from(scalar.is_signed()))) as i64
+}
+
+/// `5 % 0` is undefined, and folds to 5.
+pub(crate) fn remainder_by_zero(dividend: i64) -> i64 {
+    dividend
+}
+
+/// `roundEven(0.25)` folds to a negative zero.
+pub(crate) fn round_even(x: f64) -> f64 {
+    if x.floor() % 2.0 == 0.0 { (x - 0.5).ceil() } else { (x + 0.5).floor() }
+}
+
+/// A float without its fraction. `int(1e20)` is undefined, and folds to what glslang gives on x86-64:
+/// the least 32-bit or 64-bit integer, which is then cut to the width of `to`.
+pub(crate) fn truncate(real: f64, to: Scalar) -> i64 {
+    let least = if to.bits() == 64 || to == Scalar::U32 { i64::MIN } else { i32::MIN.into() };
+    let limit = -(least as f64);
+    match real.trunc() {
+        whole if to == Scalar::U64 && whole >= limit => truncate(whole - limit, Scalar::I64) ^ i64::MIN,
+        whole if (-limit..limit).contains(&whole) => whole as i64,
+        _ => least,
+    }
+}
+
+impl Checker<'_> {
+    /// `mat2 m = {vec2(0), vec3(1)};` takes whatever the constructor would.
+    pub(crate) fn braces_count_as_constructor(&self, matrix: TypeId, columns: &[ExprId]) -> bool {
+        let size = |ty| self.ir.types.components(ty);
+        columns.iter().any(|&column| Some(size(self.type_of(column))) != self.ir.types.element(matrix).map(size))
+    }
+
+    /// `s.length` is never a member, even if the structure has one of this name.
+    pub(crate) fn is_always_the_method(&self, member: Name) -> bool {
+        self.names.bytes(member) == b"length"
+    }
+
+    /// `r.x = 1;` is accepted where `r` refers to a `readonly` block, and real shaders do that.
+    pub(crate) fn ignores_readonly(&self, base: ExprId) -> bool {
+        matches!(self.shape(self.type_of(base)), Type::Reference(_))
+    }
+
+    /// `modf(a, b)` on long vectors writes `b` through a temporary, as if that had another type.
+    pub(crate) fn always_passes_through_temporary(&self, call: ExprId, parameter: TypeId) -> bool {
+        matches!(self.shape(parameter), Type::LongVector(..) | Type::CoopVector(..))
+            && matches!(self.ir[call].kind, ExprKind::Builtin(id, _) if !matches!(F::of(id), F::Frexp | F::SaturatedConvertEXT))
+    }
+
+    /// In `vec3(unpackHalf2x16(u), x)`, the call is no longer `mediump`: as an argument of a constructor, a built-in
+    /// function of one operand takes that operand's precision.
+    pub(crate) fn raise_precision_of_unary_builtin(&mut self, argument: ExprId) {
+        if let ExprKind::Builtin(_, list) = self.ir[argument].kind
+            && let [operand] = self.ir.arguments[list]
+        {
+            self.ir[argument].precision = self.ir[argument].precision.max(self.ir[operand].precision);
+        }
+    }
+
+    /// A shader that only has `gl_in.length()` declares `gl_in` with one element.
+    pub(crate) fn shrink_measured_array(&mut self, id: VariableId) {
+        if let Type::Array(_, Length::Implicit(open)) = self.shape(self.ir[id].ty) {
+            self.ir.types.implicit[open].given = None;
+        }
+    }
+
+    /// What is wrong with `f(a,⏎b)` as a whole is reported on the line of its `)`. `count` reports came before it.
+    pub(crate) fn report_call_at_its_end(&self, call: Span, count: usize) {
+        self.report_on_line_of(call.end(), count, |it| {
+            it.span.start() == call.start() || it.code == Code::TypeMismatch.text()
+        });
+    }
+
+    /// That a version lacks the dimensions of `uniform B {⏎…⏎} b[2][2];` is reported on the line of `B`.
+    pub(crate) fn report_gates_at_block_name(&self, name: Span, count: usize) {
+        self.report_on_line_of(name, count, |it| it.code == Code::Unavailable.text());
+    }
+}
