@@ -35,7 +35,11 @@ impl Machine<'_> {
             (
                 Op::FAdd | Op::FSub | Op::FMul | Op::Dot | Op::VectorTimesScalar | Op::MatrixTimesVector,
                 &[left, right],
-            ) => (1..3, instruction.id, self.hashed(left).zip(self.hashed(right)).map(|pair| mix(pair.0, pair.1))),
+            ) => (
+                1..3,
+                instruction.id,
+                self.hashed(left).zip(self.hashed(right)).map(|pair| pair.0.wrapping_add(pair.1)),
+            ),
             // What counts is the use of a descriptor, and not its load.
             (Op::Load, _) if self.types[instruction.ty].format == Format::Handle => return,
             (Op::Image | Op::ImageTexelPointer | Op::ImageSparseTexelsResident, _) => return,
@@ -52,15 +56,18 @@ impl Machine<'_> {
             _ => return,
         };
         let Some(key) = key else { return };
+        let op = if instruction.op == Op::FSub { Op::FAdd } else { instruction.op };
         for row in rows {
             let harmful = (self.program.has(id, MARKS[row].0) == MARKS[row].1).then_some(id);
-            let entry = self.trace.marks.0.entry((row, mix(key, instruction.op.0.into()))).or_default();
+            let entry = self.trace.marks.0.entry((row, mix(key, op.0.into()))).or_default();
             *entry = entry.or(harmful);
         }
     }
 
+    /// Without signs, as `x - -y` may become `x + y`.
     fn hashed(&self, id: Id) -> Option<u64> {
-        let bits: Option<Vec<u64>> = self.value(id).ok()?.iter().map(|scalar| scalar.bits()).collect();
+        let unsigned = |bits: u64| bits << (65 - self.format_of(id).width().max(2));
+        let bits: Option<Vec<u64>> = self.value(id).ok()?.iter().map(|scalar| scalar.bits().map(unsigned)).collect();
         bits.map(hash)
     }
 }

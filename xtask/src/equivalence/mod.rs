@@ -17,8 +17,8 @@ use crate::programs::{Runner, program};
 
 const DEFAULT_FLAGS: &str = "--target-env=vulkan1.3 -fauto-bind-uniforms -fauto-map-locations";
 
-/// Later failures are only counted.
-const MOST_SAVED: usize = 20;
+/// Of each kind of failure. Later ones are only counted.
+const MOST_SAVED: usize = 5;
 
 struct Check {
     trial: Trial,
@@ -30,7 +30,9 @@ struct Check {
     /// By reason.
     inconclusive: BTreeMap<String, usize>,
     failed: usize,
-    /// Those that do not compile, or that the command refuses.
+    /// By [`Failure::kind`].
+    saved: BTreeMap<String, usize>,
+    /// Those that do not compile, are damaged, or that the command refuses.
     skipped: usize,
     blocks: usize,
     blocks_reached: usize,
@@ -83,6 +85,7 @@ impl Check {
             same: 0,
             inconclusive: BTreeMap::new(),
             failed: 0,
+            saved: BTreeMap::new(),
             skipped: 0,
             blocks: 0,
             blocks_reached: 0,
@@ -111,13 +114,13 @@ impl Check {
                 continue;
             };
             let mut outcome = self.trial.all(&compiler, &module);
-            if let Some(first) = outcome.as_mut().err().filter(|_| self.failed < MOST_SAVED) {
-                let (fault, levels) = (first.fault, first.levels.clone());
+            if let Some(first) = outcome.as_mut().err().filter(|failure| self.has_room_for(failure)) {
+                let (fault, kind, levels) = (first.fault, first.kind(), first.levels.clone());
                 let trial = Trial { validates: fault == trial::Fault::Invalid, ..self.trial };
                 let text = shrink::shrink(&program.text, |text| {
                     let module = compile(text).ok().and_then(|module| module.ok().flatten());
                     let failure = module.and_then(|module| trial.chain(&compiler, &module, &levels).err());
-                    failure.filter(|failure| failure.fault == fault).map(|failure| *first = failure).is_some()
+                    failure.filter(|failure| failure.kind() == kind).map(|failure| *first = failure).is_some()
                 });
                 let flags = format!("// glissa -V --target-env vulkan1.{}{flag}\n", version as u8);
                 self.save(&format!("{seed}.{suffix}"), (text + &flags).as_bytes())?;
@@ -166,8 +169,8 @@ impl Check {
     }
 
     fn module(&mut self, title: &str, bytes: &[u8]) -> Result<()> {
-        let module = Module::from_bytes(bytes).map_err(|error| format!("{title}: {error}"))?;
-        let Some(module) = self.prepared(&module)? else {
+        let whole = Module::from_bytes(bytes).ok().filter(|module| module.listing().is_ok());
+        let Some(module) = whole.map_or(Ok(None), |module| self.prepared(&module))? else {
             self.skipped += 1;
             return Ok(());
         };
@@ -198,10 +201,12 @@ impl Check {
                 }
             }
             Err(failure) => {
+                let (is_saved, kind) = (self.has_room_for(&failure), failure.kind());
                 let Failure { fault, levels, detail, before, after } = *failure;
                 let message = format!("{fault:?} after {levels:?}: {title}: {detail}\n");
                 println!("{name}: {}", message.lines().next().unwrap_or_default());
-                if self.failed < MOST_SAVED {
+                if is_saved {
+                    *self.saved.entry(kind).or_default() += 1;
                     self.save(&format!("{name}.txt"), message.as_bytes())?;
                     self.save(&format!("{name}.before.spv"), &before.to_bytes())?;
                     after.map_or(Ok(()), |after| self.save(&format!("{name}.after.spv"), &after.to_bytes()))?;
@@ -210,6 +215,10 @@ impl Check {
             }
         }
         Ok(())
+    }
+
+    fn has_room_for(&self, failure: &Failure) -> bool {
+        self.saved.get(&failure.kind()).is_none_or(|&count| count < MOST_SAVED)
     }
 
     fn save(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -228,5 +237,17 @@ impl Check {
             (0, _) => Err("nothing was compared".into()),
             _ => Ok(()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn optimising_keeps_the_meaning_of_random_programs() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut check = super::Check { folder: folder.path().into(), ..super::Check::new() };
+        check.trial.effort.runs = 4;
+        check.programs(0, 40).unwrap();
+        assert_eq!((check.same, check.failed), (40, 0), "`cargo xtask equivalence programs 40` saves the failures");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::{Compiler, Module, Optimization};
+use glissa::{Compiler, Module, Optimization, OptimizerOptions};
 use glissa_interpret::{Comparison, Effort, Verdict, compare};
 
 /// The levels that are applied in turn. The second meets phis and the other shapes that only an optimiser writes.
@@ -21,6 +21,8 @@ pub enum Fault {
     Different,
     Invalid,
     Refused,
+    /// The optimiser gave up, and left the code as it was.
+    Hindered,
     Panicked,
 }
 
@@ -31,6 +33,14 @@ pub struct Failure {
     pub detail: String,
     pub before: Module,
     pub after: Option<Module>,
+}
+
+impl Failure {
+    /// Its message without the numbers and names, which tells one cause from another fairly well.
+    pub fn kind(&self) -> String {
+        let words = self.detail.split_whitespace().take(24).filter(|word| word.chars().all(char::is_alphabetic));
+        format!("{:?} {}", self.fault, words.collect::<Vec<_>>().join(" "))
+    }
 }
 
 impl Trial {
@@ -73,6 +83,9 @@ impl Trial {
                 return Err(failure(Fault::Panicked, message.unwrap_or_default().into(), None));
             }
         };
+        if let Some(reason) = (after == *before).then(|| hindrance(before, level)).flatten() {
+            return Err(failure(Fault::Hindered, reason, None));
+        }
         let is_valid = |module| compiler.validate_module(module).is_ok();
         if let Some(error) = self.validates.then(|| compiler.validate_module(&after).err()).flatten()
             && is_valid(before)
@@ -84,4 +97,10 @@ impl Trial {
             comparison => Ok((after, comparison)),
         }
     }
+}
+
+fn hindrance(module: &Module, level: Optimization) -> Option<String> {
+    let mut options = OptimizerOptions::default();
+    options.goal = Some(level);
+    module.optimize(&options).ok()?.hindrance
 }
