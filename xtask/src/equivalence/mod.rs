@@ -178,6 +178,11 @@ impl Check {
         let versions = [VulkanVersion::V1_0, VulkanVersion::V1_1, VulkanVersion::V1_2];
         let vulkan = versions.into_iter().find(|vulkan| Some(vulkan.spirv()) >= spirv).unwrap_or(VulkanVersion::V1_3);
         let outcome = self.trial.all(&Compiler::new().target(Target::Vulkan(vulkan)), &module);
+        // It may leave a module alone that holds what it does not know.
+        if let Some(failure) = outcome.as_ref().err().filter(|failure| failure.fault == trial::Fault::Hindered) {
+            *self.inconclusive.entry(failure.detail.clone()).or_default() += 1;
+            return Ok(());
+        }
         self.count(&format!("module-{}", self.failed), title, outcome)
     }
 
