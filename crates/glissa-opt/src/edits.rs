@@ -2,7 +2,7 @@
 
 use glissa_spirv::{Decoration, Id, NumberType, Op};
 
-use crate::read::{HEADER_WORDS, starts_with};
+use crate::read::{HEADER_WORDS, is_debug, starts_with};
 use crate::{Error, Options};
 
 /// Each instruction's opcode and all its words.
@@ -37,10 +37,6 @@ fn sorted(ids: impl Iterator<Item = Id>) -> Vec<Id> {
     let mut ids: Vec<Id> = ids.collect();
     ids.sort_unstable();
     ids
-}
-
-fn is_debug(op: Op) -> bool {
-    (Op::SourceContinued..=Op::Line).contains(&op) || matches!(op, Op::NoLine | Op::ModuleProcessed)
 }
 
 /// A string stays if anything else may name it, as the format of a `debugPrintfEXT` does.

@@ -65,9 +65,6 @@ pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
         if options.strip_nonsemantic {
             words = edits::strip_nonsemantic(&words).into();
         }
-        if options.strip_debug {
-            words = edits::strip_debug(&words).into();
-        }
         if options.freeze_spec_constants || !options.default_values.is_empty() {
             words = edits::specialize(&words, options)?.into();
         }
@@ -77,20 +74,20 @@ pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
     if let (Err(Stop::Damaged(..)), Cow::Owned(_)) = (&result, &words) {
         result = transform(input, options).and(result);
     }
-    match result {
-        Ok(optimized) => Ok(Outcome { words: optimized.unwrap_or_else(|| words.into()), hindrance: None }),
-        Err(Stop::Beyond(reason)) => {
-            Ok(Outcome { words: words.into(), hindrance: options.goal.map(|_| format!("the module {reason}")) })
-        }
-        Err(Stop::Damaged(offset, problem)) => Err(Error::Damaged { offset, problem }),
-    }
+    let hindrance = match result {
+        Ok(Some(words)) => return Ok(Outcome { words, hindrance: None }),
+        Ok(None) => None,
+        Err(Stop::Beyond(reason)) => options.goal.map(|_| format!("the module {reason}")),
+        Err(Stop::Damaged(offset, problem)) => return Err(Error::Damaged { offset, problem }),
+    };
+    Ok(Outcome { words: if options.strip_debug { edits::strip_debug(&words) } else { words.into() }, hindrance })
 }
 
 fn transform(words: &[u32], options: &Options) -> error::Result<Option<Vec<u32>>> {
     if options.goal.is_none() && options.skip_validation {
         return Ok(None);
     }
-    let (mut module, mut functions) = read::read(words)?;
+    let (mut module, mut functions) = read::read(words, options.strip_debug)?;
     let mut is_sound = cfg!(debug_assertions) || !options.skip_validation;
     for function in functions.iter().filter(|function| function.is_defined).take_while(move |_| is_sound) {
         match verify::verify(&module, &function.body, verify::Stage::Read) {

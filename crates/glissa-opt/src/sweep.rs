@@ -16,6 +16,8 @@ pub struct Sweep {
     variables: Vec<Variable>,
     /// Tells this sweep's `variables` from those of earlier ones.
     round: u32,
+    /// The sweep goes backwards, and has come this far. What it has passed and then finds a need for waits in `work`.
+    reached: usize,
     work: Vec<u32>,
 }
 
@@ -41,15 +43,26 @@ impl Sweep {
     pub fn run(&mut self, module: &mut Module, code: &mut Code, privates: Privates) -> bool {
         self.round += 1;
         self.variables.resize(module.global_count(), Variable::default());
+        self.reached = code.len();
         self.find_roots(module, code, privates);
-        while let Some(position) = self.work.pop() {
-            self.visit(module, code, position as usize);
+        while self.reached > 0 || !self.work.is_empty() {
+            let position = self.work.pop().map_or_else(
+                || {
+                    self.reached -= 1;
+                    self.reached
+                },
+                |position| position as usize,
+            );
+            if self.nodes[position].need != 0 {
+                self.visit(module, code, position);
+            }
         }
         self.compact(module, code)
     }
 
     fn find_roots(&mut self, module: &Module, code: &Code, privates: Privates) {
         self.nodes.clear();
+        self.nodes.reserve(code.len());
         // The construct around each instruction, the one that ended last, and whether each open one has a way out.
         let (mut parent, mut ended, mut open) = (NOWHERE, NOWHERE, Vec::new());
         for (position, inst) in code.insts.iter().enumerate() {
@@ -105,24 +118,27 @@ impl Sweep {
         variable
     }
 
-    #[inline]
+    #[inline(always)]
     fn need(&mut self, position: usize, lanes: u8) {
         let need = &mut self.nodes[position].need;
         if lanes & !*need != 0 {
             *need |= lanes;
-            self.work.push(position as u32);
+            if position >= self.reached {
+                self.work.push(position as u32);
+            }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn need_value(&mut self, value: Value, lanes: u8) {
         if value.is_local() {
             return self.need(value.index(), lanes);
         }
-        let variable = self.variable(value);
-        variable.is_read = true;
-        let stores = std::mem::replace(&mut variable.stores, NOWHERE);
-        self.need_list(stores);
+        let read = Variable { round: self.round, stores: NOWHERE, is_read: true };
+        let earlier = std::mem::replace(&mut self.variables[value.index()], read);
+        if earlier.round == self.round {
+            self.need_list(earlier.stores);
+        }
     }
 
     #[inline]
@@ -215,28 +231,23 @@ impl Sweep {
                     continue;
                 }
             };
-            self.nodes[position] = Node { parent, link: self.renamed(module, code, same).0, need: 0 };
+            self.nodes[position] = Node { parent, link: self.renamed(module, &code.insts, same).0, need: 0 };
+        }
+        if count == code.len() {
+            return false;
         }
         // An operand that was not needed becomes undefined, by a type that only its old instruction knows.
-        for position in (0..code.len()).filter(|&position| self.nodes[position].need != 0) {
-            let inst = code.insts[position];
-            for index in 0..code.operands(&inst).len() {
-                let operand = code.operands(&inst)[index];
-                if operand.is_local() && !inst.is_literal(index) {
-                    code.operands_mut(position)[index] = self.renamed(module, code, operand);
-                }
-            }
-        }
+        code.rename(|position| self.nodes[position].need != 0, |old, value| self.renamed(module, old, value));
         let mut nodes = self.nodes.iter();
         code.insts.retain(|_: &Inst| nodes.next().is_some_and(|node| node.need != 0));
         has_thinned
     }
 
     #[inline]
-    fn renamed(&self, module: &mut Module, code: &Code, value: Value) -> Value {
+    fn renamed(&self, module: &mut Module, old: &[Inst], value: Value) -> Value {
         match self.nodes.get(value.index()).filter(|_| value.is_local()) {
             None => value,
-            Some(Node { link: NOWHERE, .. }) => module.undefined(code.insts[value.index()].ty),
+            Some(Node { link: NOWHERE, .. }) => module.undefined(old[value.index()].ty),
             Some(node) => Value(node.link),
         }
     }

@@ -3,7 +3,7 @@
 use glissa_spirv::{Decoration, Op};
 
 use crate::error::{Result, Stop};
-use crate::ir::{Effect, Function, Module, Value, effects, flow};
+use crate::ir::{Function, Module, Value, effects};
 
 pub struct Graph {
     /// The entry points, and the functions that are linked.
@@ -69,8 +69,7 @@ impl Graph {
                 return Err(damaged("a function calls itself, or calls one that does"));
             } else if !std::mem::replace(&mut node.is_entered, true) {
                 work.push((index, true));
-                let may_call = |op| effects::effect(op) == Effect::Anything && op != Op::Store && op < flow::IF;
-                for &inst in function.body.insts.iter().filter(|inst| may_call(inst.op)) {
+                for &inst in function.body.insts.iter().filter(|inst| effects::may_call(inst.op)) {
                     let operands = function.body.operands(&inst);
                     if inst.op == Op::FunctionCall && !fits(module, functions, operands) {
                         return Err(damaged("a call does not match the function that it names"));

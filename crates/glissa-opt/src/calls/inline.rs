@@ -25,13 +25,18 @@ impl Inlinable {
         for &inst in &body.insts {
             depth = depth + usize::from(flow::opens(inst.op)) - usize::from(inst.op == flow::END);
             deepest = depth.max(deepest);
-            may_end |= effects::effect(inst.op) == Effect::Ends;
-            let is_variable =
-                |&it: &Value| module.facts(it).memory == Memory::Function && module.initializer(it).is_none();
-            variables.extend(body.uses(inst).filter(is_variable));
+            if effects::may_take_pointer(inst.op) {
+                may_end |= effects::effect(inst.op) == Effect::Ends;
+                for operand in body.uses(inst) {
+                    if module.facts(operand).memory == Memory::Function && variables.last() != Some(&operand) {
+                        variables.push(operand);
+                    }
+                }
+            }
         }
         variables.sort_unstable_by_key(|variable| variable.0);
         variables.dedup();
+        variables.retain(|&variable| module.initializer(variable).is_none());
         Inlinable { body, variables, depth: deepest + 1, may_end, is_shared }
     }
 
@@ -128,8 +133,10 @@ impl Inliner {
 
     #[inline]
     fn mapped(&self, frame: &Frame, value: Value) -> Value {
+        if value.is_local() {
+            return self.map[frame.base + value.index()];
+        }
         match self.copies.get(value.index()) {
-            _ if value.is_local() => self.map[frame.base + value.index()],
             Some(&copy) if frame.has_copies && copy.is_some() => copy,
             _ => value,
         }

@@ -14,7 +14,7 @@ use self::graph::{Graph, function_index};
 use self::inline::{Inlinable, Inliner};
 use crate::Goal;
 use crate::error::Result;
-use crate::ir::{Code, Function, Memory, Module, Value, flow};
+use crate::ir::{Code, Function, Memory, Module, Value, effects, flow};
 use crate::passes::Passes;
 use crate::rebuild::Privates;
 
@@ -54,10 +54,12 @@ pub fn optimize(module: &mut Module, functions: &mut [Function], passes: &mut Pa
             plan.share_privates(&function.body);
         }
         if graph.has_calls(index) {
-            let globals = function.body.insts.iter().flat_map(|&inst| function.body.uses(inst));
+            let calls = function.body.insts.iter().filter(|inst| effects::may_call(inst.op));
+            let globals = calls.flat_map(|&inst| function.body.uses(inst));
             work.extend(globals.filter_map(|global| function_index(plan.module, global)));
         }
     }
+    drop((plan.inliner, plan.inlinable));
     for index in entry_points {
         plan.passes.run(plan.module, &mut functions[index].body, Privates::Own);
     }

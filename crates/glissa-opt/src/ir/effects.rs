@@ -135,6 +135,22 @@ pub fn is_access_chain(op: Op) -> bool {
     matches!(op, Op::AccessChain | Op::InBoundsAccessChain)
 }
 
+/// A quick test that rules out arithmetic and control flow.
+#[inline]
+pub fn may_take_pointer(op: Op) -> bool {
+    !((Op::ConvertFToU..=Op::FConvert).contains(&op)
+        || (Op::SNegate..=Op::LogicalNot).contains(&op)
+        || (Op::IEqual..=Op::BitCount).contains(&op)
+        || op == Op::CompositeExtract
+        || flow::is_control(op))
+}
+
+/// Whether it may name a function: it is a call, or takes a function to call back.
+#[inline]
+pub fn may_call(op: Op) -> bool {
+    op == Op::FunctionCall || op > Op::PtrDiff && flow::as_glsl(op).is_none() && op < flow::IF || op == Op::ExtInst
+}
+
 /// Whether it is an access chain of any kind.
 pub fn has_indices(op: Op) -> bool {
     (Op::AccessChain..=Op::PtrAccessChain).contains(&op)

@@ -159,6 +159,9 @@ impl Code {
     /// Adds an instruction whose operands, apart from literals, go through `map`.
     #[inline]
     pub fn push_mapped(&mut self, inst: Inst, operands: &[Value], mut map: impl FnMut(Value) -> Value) -> Value {
+        if inst.literals == 0 {
+            return self.push_each(inst, operands.iter().map(|&operand| map(operand)));
+        }
         let mapped = |(index, &operand)| if inst.is_literal(index) { operand } else { map(operand) };
         self.push_each(inst, operands.iter().enumerate().map(mapped))
     }
@@ -170,6 +173,18 @@ impl Code {
 
     pub fn erase(&mut self, position: usize) {
         self.insts[position] = Inst::default();
+    }
+
+    /// Replaces the local values among the operands of some instructions.
+    #[inline]
+    pub fn rename(&mut self, is_wanted: impl Fn(usize) -> bool, mut rename: impl FnMut(&[Inst], Value) -> Value) {
+        for (_, inst) in self.insts.iter().enumerate().filter(|row| is_wanted(row.0)) {
+            for (index, operand) in self.operands[inst.start as usize..][..inst.count as usize].iter_mut().enumerate() {
+                if operand.is_local() && !inst.is_literal(index) {
+                    *operand = rename(&self.insts, *operand);
+                }
+            }
+        }
     }
 
     /// Drops what was erased at the end.

@@ -136,7 +136,7 @@ impl<'a> Module<'a> {
             order: Vec::with_capacity(expected),
             globals: Code::with_capacity(expected),
             facts: Vec::with_capacity(expected),
-            interned: HashTable::with_capacity(112),
+            interned: HashTable::with_capacity(expected),
             store: annotations::Store::default(),
         };
         module.add(Inst::default(), &[]);
@@ -172,10 +172,6 @@ impl<'a> Module<'a> {
 
     pub fn facts_mut(&mut self, global: Value) -> &mut Facts {
         &mut self.facts[global.index()]
-    }
-
-    pub fn uses(&self, global: Value) -> impl Iterator<Item = Value> {
-        self.globals.uses(self.global(global).0)
     }
 
     /// The instruction behind a value of `code`.

@@ -2,7 +2,7 @@
 
 use glissa_spirv::{Capability, ExecutionMode, Id, Op};
 
-use super::{Outline, Parts, Reader, interface_start, starts_with};
+use super::{Outline, Parts, Reader, interface_start, is_debug, starts_with};
 use crate::error::{Result, Stop};
 use crate::ir::annotations::Annotations;
 use crate::ir::{Inst, Marks, Memory, Note, Operands, Value};
@@ -13,6 +13,8 @@ pub const GLSL_SET: u64 = 1;
 pub const DEBUG_SET: u64 = 2;
 /// All that we know is that the operands are ids.
 const OTHER_SET: u64 = 3;
+
+const NAMES_FUNCTION: Stop = Stop::Beyond("names a function in one of its declarations");
 
 impl<'a> Reader<'a> {
     pub(super) fn globals(&mut self) -> Result<Vec<Outline>> {
@@ -27,6 +29,7 @@ impl<'a> Reader<'a> {
             has_model |= op == Op::MemoryModel;
             match op {
                 Op::Nop => {}
+                _ if self.strips_debug && is_debug(op) && op != Op::String => {}
                 Op::Line => line = self.line(words)?,
                 Op::NoLine => line = Value::NONE,
                 Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate | Op::DecorateId => self.annotation()?,
@@ -49,7 +52,7 @@ impl<'a> Reader<'a> {
             self.at = next;
         }
         if promised != 0 {
-            return Err(Stop::Beyond("names an id before the functions that only they could define"));
+            return Err(self.damaged("the module ends, and an id that it uses has not been defined"));
         }
         if !has_model || !is_shader {
             return Err(self.damaged("the module ends without a memory model or a capability"));
@@ -142,6 +145,10 @@ impl<'a> Reader<'a> {
         let note = self.module.add_note(Note { line, names, ..Note::default() });
         let global = self.module.add(inst.with_note(note), &[Value(operands[0]), self.ty(operands[1])?]);
         self.module.facts_mut(global).bits = index as u64;
+        let earlier = self.module.named_by(result.unwrap_or(0));
+        if earlier.is_some() && self.module.global(earlier).0.op == Op::Nop {
+            return Err(NAMES_FUNCTION);
+        }
         result.map_or(Ok(()), |id| self.define(id, global.0))?;
         let start = self.at + 1 + words.len();
         let (mut end, mut instructions) = (start, 0);
@@ -168,6 +175,10 @@ impl<'a> Reader<'a> {
                 *promised += 1;
             }
             operands.push(if inst.is_literal(index) { Value(word) } else { self.value(word)? });
+        }
+        let is_function = |(index, &it)| !inst.is_literal(index) && self.module.global(it).0.op == Op::Function;
+        if is_extended && operands.iter().enumerate().any(is_function) {
+            return Err(NAMES_FUNCTION);
         }
         if !matches!(inst.op, Op::TypeForwardPointer) && result.is_none() {
             return Err(Stop::Beyond("has an instruction outside its functions that glissa does not expect there"));

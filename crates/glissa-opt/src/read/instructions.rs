@@ -59,6 +59,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
             next += 1 + words.len();
             match op {
                 Op::Nop | Op::LoopMerge | Op::SelectionMerge => {}
+                Op::Line | Op::NoLine if self.reader.strips_debug => {}
                 Op::Line => {
                     let line = self.reader.line(words)?;
                     self.move_to(Note { line, ..self.place });

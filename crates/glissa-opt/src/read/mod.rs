@@ -37,9 +37,10 @@ pub fn check_framing(words: &[u32]) -> Result<()> {
     Ok(())
 }
 
-pub fn read(words: &[u32]) -> Result<(Module<'_>, Vec<Function>)> {
+pub fn read(words: &[u32], strips_debug: bool) -> Result<(Module<'_>, Vec<Function>)> {
     let bound = words[3] as usize;
-    let mut reader = Reader { module: Module::new(words), annotated: vec![[0; 2]; bound], at: HEADER_WORDS };
+    let mut reader =
+        Reader { module: Module::new(words), annotated: vec![[0; 2]; bound], at: HEADER_WORDS, strips_debug };
     reader.module.by_id = vec![0; bound];
     let outlines = reader.globals()?;
     let mut scratch = blocks::Blocks::default();
@@ -63,6 +64,7 @@ struct Reader<'a> {
     annotated: Vec<[u32; 2]>,
     /// Where the instruction starts that is being read.
     at: usize,
+    strips_debug: bool,
 }
 
 /// An instruction of the input, with its result type known.
@@ -142,6 +144,11 @@ impl<'a> Reader<'a> {
             _ => Err(self.damaged("an id is defined twice")),
         }
     }
+}
+
+/// Whether `--strip-debug` removes it, unless it is a string that something else names.
+pub fn is_debug(op: Op) -> bool {
+    (Op::SourceContinued..=Op::Line).contains(&op) || matches!(op, Op::NoLine | Op::ModuleProcessed)
 }
 
 /// The bytes of a string operand.

@@ -8,6 +8,9 @@ use super::survey::Home;
 use crate::ir::annotations::Annotations;
 use crate::ir::{Effect, Inst, Marks, Note, Operands, Value, effects, flow};
 
+/// Nearly every instruction has at most this many operands.
+const FEW: usize = 6;
+
 impl Walk<'_, '_> {
     #[inline]
     pub(super) fn instruction(&mut self, position: usize) {
@@ -21,19 +24,19 @@ impl Walk<'_, '_> {
             flow::DECLARE => return old.iter().for_each(|&variable| self.declare(variable)),
             flow::DESCRIBE => return self.describe(position),
             Op::Nop => return,
-            _ => {
-                let mut operands = Operands::new();
-                self.map_operands(inst, old, &mut operands);
-                self.build(inst, &mut operands)
+            _ if old.len() <= FEW => {
+                let mut operands = [Value::NONE; FEW];
+                for (index, (new, &old)) in operands.iter_mut().zip(old).enumerate() {
+                    *new = if old.is_local() && !inst.is_literal(index) { self.mapped(old) } else { old };
+                }
+                self.build(inst, &mut operands[..old.len()])
             }
+            _ => self.build(inst, &mut self.mapped_operands(inst, old)),
         };
     }
 
-    #[inline]
-    fn map_operands(&self, inst: Inst, old: &[Value], operands: &mut Operands) {
-        operands.extend(
-            old.iter().enumerate().map(|(index, &it)| if inst.is_literal(index) { it } else { self.mapped(it) }),
-        );
+    fn mapped_operands(&self, inst: Inst, old: &[Value]) -> Operands {
+        old.iter().enumerate().map(|(index, &it)| if inst.is_literal(index) { it } else { self.mapped(it) }).collect()
     }
 
     #[inline]
@@ -94,11 +97,7 @@ impl Walk<'_, '_> {
         match (self.state.survey.variables[index].home, inst.op) {
             (Home::Slots { .. }, Op::Load | Op::Store) => self.access_slots(index, position),
             (Home::Slots { .. }, _) => Value::NONE,
-            _ => {
-                let mut operands = Operands::new();
-                self.map_operands(inst, old, &mut operands);
-                self.access_array(index, inst, old, &mut operands)
-            }
+            _ => self.access_array(index, inst, old, &mut self.mapped_operands(inst, old)),
         }
     }
 
@@ -106,6 +105,17 @@ impl Walk<'_, '_> {
     fn access_slots(&mut self, index: usize, position: usize) -> Value {
         let (mut inst, old) = self.old.get(position);
         let variable = &self.state.survey.variables[index];
+        // The common case: all of a variable that has one slot.
+        if let Home::Slots { first, is_split: false } = variable.home
+            && !old[0].is_local()
+            && !(self.b.module.features.has_lines || inst.marks.with(variable.marks).has(Marks::NON_UNIFORM))
+        {
+            if inst.op == Op::Load {
+                return locals::current(&mut self.b, &self.state.slots, first as usize);
+            }
+            self.state.slots.set(first as usize, self.mapped(old[1]));
+            return Value::NONE;
+        }
         let indices = locals::indices(self.old, old[0]);
         let Some(place) = Place::of(self.b.module, variable, &indices) else { return Value::NONE };
         let component = place.component.map_or(Value::NONE, |old| self.mapped(old));
@@ -151,8 +161,7 @@ impl Walk<'_, '_> {
     /// A `DebugDeclare` of a variable that becomes values turns into a `DebugValue` for each of them.
     fn describe(&mut self, position: usize) {
         let (inst, old) = self.old.get(position);
-        let mut operands = Operands::new();
-        self.map_operands(inst, old, &mut operands);
+        let mut operands = self.mapped_operands(inst, old);
         let described = operands[flow::DESCRIBED];
         let Some(index) = self.state.survey.root(old[flow::DESCRIBED]) else {
             let is_object = !described.is_local() || self.b.definition(described).0.op == Op::FunctionParameter;

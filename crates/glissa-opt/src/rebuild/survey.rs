@@ -31,6 +31,7 @@ pub struct Variable {
     pub global: Value,
     /// That of its content.
     pub ty: Value,
+    pub marks: Marks,
     pub home: Home,
     /// Outside these positions, its content does not matter.
     pub life: Range<usize>,
@@ -122,7 +123,10 @@ impl Survey {
             let (inst, operands) = code.get(position);
             let mut others = 0;
             match (inst.op, operands) {
-                (op, _) if flow::is_control(op) => self.control(op, position),
+                (op, _) if flow::is_control(op) => {
+                    self.control(op, position);
+                    continue;
+                }
                 (flow::DESCRIBE, _) => continue,
                 (flow::DECLARE, variables) => {
                     for &global in variables {
@@ -152,8 +156,7 @@ impl Survey {
                     }
                     continue;
                 }
-                // Nothing else that is pure and common takes a pointer.
-                (op, _) if (Op::SNegate..=Op::LogicalNot).contains(&op) || op == Op::CompositeExtract => continue,
+                (op, _) if !effects::may_take_pointer(op) => continue,
                 _ => {}
             }
             for operand in code.uses(inst).skip(others) {
@@ -185,9 +188,12 @@ impl Survey {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, module: &Module, pointer: Value, privates: Privates) -> Option<usize> {
-        self.root(pointer).or_else(|| privates.owns(module, pointer).then(|| self.add(module, pointer)))
+        match self.root(pointer) {
+            None if privates.owns(module, pointer) => Some(self.add(module, pointer)),
+            root => root,
+        }
     }
 
     fn add(&mut self, module: &Module, global: Value) -> usize {
@@ -195,6 +201,7 @@ impl Survey {
         self.variables.push(Variable {
             global,
             ty: module.pointee(module.global(global).0.ty),
+            marks: module.global(global).0.marks,
             home: Home::Memory,
             life: 0..0,
             is_stored_once: false,
@@ -267,7 +274,7 @@ impl Survey {
             variable.is_stored_once &= variable.scopes[2].holds;
             let layout = module.facts(variable.ty).layout;
             let needs_no_phi = !(scope.has_nested_store || layout.is_storage_only && variable.has_parts);
-            let is_phi = module.global(variable.global).0.marks.has(Marks::PINNED);
+            let is_phi = variable.marks.has(Marks::PINNED);
             let most_leaves = match module.global(variable.ty).0.op {
                 _ if variable.has_partial_store => MOST_LEAVES,
                 Op::TypeStruct if variable.has_parts && layout.is_joinable => MOST_LEAVES_UNSTORED,

@@ -133,8 +133,10 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn name_operands(&mut self, global: Value) {
-        let operands: crate::ir::Operands = self.module.uses(global).collect();
-        operands.into_iter().for_each(|operand| _ = self.id_of(operand));
+        let (inst, operands) = self.module.global(global);
+        for index in (0..operands.len()).filter(|&index| !inst.is_literal(index)) {
+            self.id_of(self.module.global(global).1[index]);
+        }
     }
 
     /// Writes the decorations and the names of a result.
