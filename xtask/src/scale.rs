@@ -52,22 +52,61 @@ const DIMENSIONS: &[Dimension] = &[
     row("errors reported", 5000, NONE, each("sum += missing#;")),
 ];
 
+/// For these, the optimiser is timed, on the compiled module.
+const OPTIMISED: &[Dimension] = &[
+    row("statements in a function", 10_000, NONE, each("sum = sum * x + #.5;")),
+    row("branches", 4000, NONE, ["float t = x;", "if (i > #) { t += sin(t); } else { sum += t; }", ""]),
+    row("loops", 2000, NONE, ["float t = x;", "for (int k = 0; k < i; k++) t += sin(t + #.5);", "sum = t;"]),
+    row("locals", 4000, NONE, each("float t# = x; if (i > #) t# = sin(sum); sum += t#;")),
+    row("private variables", 3000, each("float g# = 1.0;"), each("if (i > #) g# = sin(sum); sum += g#;")),
+    row(
+        "exits from one loop",
+        3000,
+        NONE,
+        ["float t = x; for (;;) {", "float u# = i > # ? sin(t) : x; if (u# > t) break; t += u#;", "} sum = t;"],
+    ),
+    row("`switch` cases", 1600, NONE, ["float t = x; switch (i) {", "case #: t = sin(t + #.5); break;", "} sum = t;"]),
+    row("functions", 3000, each("float f#(float a) { return sin(a) + #.5; }"), each("sum += f#(sum);")),
+    row(
+        "calls of one function",
+        3000,
+        ["float f(float a) { if (a < x) return x; return sin(a); }", "", ""],
+        each("sum += f(sum);"),
+    ),
+    row(
+        "unrolled loops",
+        1000,
+        NONE,
+        each("{ float a[4]; [[unroll]] for (int k = 0; k < 4; k++) a[k] = sin(sum + k); sum = a[1] * a[3]; }"),
+    ),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Work {
+    Compile,
+    Optimise,
+}
+
 struct Cost {
     time: Duration,
     kilobytes: f64,
 }
 
 pub fn scale() -> Result<()> {
-    let glissa = crate::release_programs()?.join("glissa");
+    let programs = crate::release_programs()?;
     let scratch = tempfile::tempdir()?;
     let mut is_linear = true;
-    println!("| Ten times the | From | Time | Memory |\n| --- | --- | --- | --- |");
-    for dimension in DIMENSIONS {
-        let small = cost(&glissa, scratch.path(), dimension, dimension.count)?;
-        let large = cost(&glissa, scratch.path(), dimension, dimension.count * 10)?;
-        let (time, memory) = (large.time.div_duration_f64(small.time), large.kilobytes / small.kilobytes);
-        println!("| {} | {} | {time:.1}× | {memory:.1}× |", dimension.name, dimension.count);
-        is_linear &= time.max(memory) <= BOUND;
+    for (title, work, dimensions) in
+        [("Compiling", Work::Compile, DIMENSIONS), ("Optimising", Work::Optimise, OPTIMISED)]
+    {
+        println!("\n| {title} ten times the | From | Time | Memory |\n| --- | --- | --- | --- |");
+        for dimension in dimensions {
+            let small = cost(&programs, scratch.path(), work, dimension, dimension.count)?;
+            let large = cost(&programs, scratch.path(), work, dimension, dimension.count * 10)?;
+            let (time, memory) = (large.time.div_duration_f64(small.time), large.kilobytes / small.kilobytes);
+            println!("| {} | {} | {time:.1}× | {memory:.1}× |", dimension.name, dimension.count);
+            is_linear &= time.max(memory) <= BOUND;
+        }
     }
     if is_linear { Ok(()) } else { Err(format!("something grew more than {BOUND} times").into()) }
 }
@@ -78,10 +117,11 @@ fn repeat([before, line, after]: Repeated, count: usize) -> String {
 }
 
 /// The shortest of several runs, since noise only adds.
-fn cost(glissa: &Path, folder: &Path, dimension: &Dimension, count: usize) -> Result<Cost> {
+fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count: usize) -> Result<Cost> {
     let shader = format!(
         "#version 450
          #extension GL_GOOGLE_include_directive : require
+         #extension GL_EXT_control_flow_attributes : require
          layout(location = 0) in float x;
          layout(location = 1) flat in int i;
          layout(location = 0) out float sum;
@@ -94,7 +134,15 @@ fn cost(glissa: &Path, folder: &Path, dimension: &Dimension, count: usize) -> Re
     }
     std::fs::write(folder.join("shader.frag"), shader)?;
     let mut command = Command::new("time");
-    command.args(["--quiet", "--format=%M", "--output=peak"]).arg(glissa).args(["-V", "shader.frag"]);
+    command.args(["--quiet", "--format=%M", "--output=peak"]);
+    let (compiler, flags) = (programs.join("glissa"), ["-V", "--quiet", "shader.frag"]);
+    match work {
+        Work::Compile => command.arg(compiler).args(flags),
+        Work::Optimise => {
+            Command::new(compiler).args(flags).current_dir(folder).status()?;
+            command.arg(programs.join("glissa-opt")).args(["-O", "frag.spv", "-o", "optimised.spv"])
+        }
+    };
     command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
     let mut time = Duration::MAX;
     for _ in 0..RUNS {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glissa::{Compiler, DebugInfo, Source, SpirvVersion, Stage, Target, VulkanVersion};
+use glissa::{Compiler, DebugInfo, Optimization, Source, SpirvVersion, Stage, Target, VulkanVersion};
 use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
 
 /// Compiles a GLSL file to SPIR-V, as a `&'static [u32]`.
@@ -26,6 +26,7 @@ use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
 /// | `define` | `"NAME"` or `"NAME=value"`; may be repeated |
 /// | `include` | A folder to search for included files; may be repeated |
 /// | `debug` | `"stripped"`, `"names"` (the default), `"lines"` or `"source"` |
+/// | `optimize` | `"none"` (the default), `"speed"` or `"size"`. Names are then stripped, unless `debug` asks for more |
 #[proc_macro]
 pub fn include_glsl(input: TokenStream) -> TokenStream {
     parse(input).and_then(|(path, options)| expand(&path, &options)).unwrap_or_else(|(span, message)| {
@@ -38,6 +39,9 @@ pub fn include_glsl(input: TokenStream) -> TokenStream {
             .collect()
     })
 }
+
+const GOALS: [(&str, Option<Optimization>); 3] =
+    [("none", None), ("speed", Some(Optimization::Speed)), ("size", Some(Optimization::Size))];
 
 type Problem = (Span, String);
 
@@ -83,11 +87,12 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let mut compiler = Compiler::shaderc();
     let mut stage = Source::stage_of(&path.value);
-    let mut directories = Vec::new();
+    let (mut directories, mut goal) = (Vec::new(), None);
     for (name, Text { value, span }) in options {
         let unknown = || (*span, format!("`{name} = {value:?}` is not an option of `include_glsl!`"));
         match name.as_str() {
             "stage" => stage = Some(Stage::from_suffix(value).ok_or_else(unknown)?),
+            "optimize" => goal = GOALS.iter().find(|row| row.0 == value).ok_or_else(unknown)?.1,
             "include" => directories.push(root.join(value)),
             _ => compiler = configure(compiler, name, value).ok_or_else(unknown)?,
         }
@@ -98,14 +103,18 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let file = root.join(&path.value);
     let bytes = std::fs::read(&file).map_err(|error| problem(format!("cannot read {}: {error}", file.display())))?;
     let source = Source::new(file.to_string_lossy(), stage, bytes);
-    let output = compiler.include_files(directories).compile(&source);
+    let compiler = compiler.include_files(directories);
+    let output = compiler.compile(&source);
     let output = output.map_err(|error| problem(format!("the shader does not compile\n\n{error}")))?;
     // Cargo rebuilds a crate when a file that `include_bytes!` names has changed.
     let watch = |file: &str| {
         format!("const _: &[u8] = include_bytes!({});", Literal::string(&Path::new(&root).join(file).to_string_lossy()))
     };
     let watched: String = output.files().map(watch).collect();
-    let words: String = output.words().iter().map(|word| format!("{word},")).collect();
+    let optimized = goal.zip(output.modules().first()).map(|(goal, module)| compiler.optimize(module, goal));
+    let optimized = optimized.transpose().map_err(|error| problem(error.to_string()))?;
+    let words = optimized.as_ref().map_or(output.words(), |module| module.words());
+    let words: String = words.iter().map(|word| format!("{word},")).collect();
     Ok(rust(&format!("{{ {watched} const WORDS: &[u32] = &[{words}]; WORDS }}")))
 }
 

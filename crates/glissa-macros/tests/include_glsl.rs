@@ -1,6 +1,6 @@
 //! The macro gives what the library gives at run time.
 
-use glissa::{Compiler, Source, Target, VulkanVersion};
+use glissa::{Compiler, Optimization, Source, Target, VulkanVersion};
 use glissa_macros::include_glsl;
 
 #[test]
@@ -9,6 +9,15 @@ fn the_words_are_those_of_the_library() {
     let compiler = Compiler::shaderc().define("GAIN", "2.0").target(Target::Vulkan(VulkanVersion::V1_2));
     let source = Source::from_file("tests/shaders/tint.frag").unwrap();
     assert_eq!(WORDS, compiler.include_files(["."]).compile(&source).unwrap().words());
+}
+
+#[test]
+fn it_can_optimise() {
+    let compiler = Compiler::shaderc().define("GAIN", "2.0").include_files(["."]);
+    let output = compiler.compile(&Source::from_file("tests/shaders/tint.frag").unwrap()).unwrap();
+    let optimized = compiler.optimize(&output.modules()[0], Optimization::Size).unwrap();
+    assert_eq!(include_glsl!("tests/shaders/tint.frag", define = "GAIN=2.0", optimize = "size"), optimized.words());
+    assert!(optimized.words().len() < output.words().len());
 }
 
 #[test]

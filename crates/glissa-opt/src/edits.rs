@@ -43,9 +43,9 @@ fn sorted(ids: impl Iterator<Item = Id>) -> Vec<Id> {
 pub fn strip_debug(words: &[u32]) -> Vec<u32> {
     let is_string_user = |op: Op| op.shape().is_none() || matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
     let before_names = instructions(words).take_while(|row| !matches!(row.0, Op::Name | Op::Decorate | Op::Function));
-    let has_strings = before_names.into_iter().any(|row| row.0 == Op::String);
+    let has_strings = { before_names }.any(|row| row.0 == Op::String);
     let users = instructions(words).take_while(|_| has_strings).filter(|row| is_string_user(row.0));
-    let named = sorted(users.flat_map(|row| row.1[1..].iter().copied()));
+    let named = sorted(users.flat_map(|(op, words)| words.iter().skip(if op == Op::ExtInst { 5 } else { 1 }).copied()));
     retain(words, |op, operands| match (op, operands) {
         (Op::String, [id, ..]) => named.binary_search(id).is_ok(),
         _ => !is_debug(op),

@@ -78,6 +78,7 @@ pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
         Ok(Some(words)) => return Ok(Outcome { words, hindrance: None }),
         Ok(None) => None,
         Err(Stop::Beyond(reason)) => options.goal.map(|_| format!("the module {reason}")),
+        Err(Stop::Inconsistent(offset, problem)) => return Err(Error::Inconsistent { offset, problem }),
         Err(Stop::Damaged(offset, problem)) => return Err(Error::Damaged { offset, problem }),
     };
     Ok(Outcome { words: if options.strip_debug { edits::strip_debug(&words) } else { words.into() }, hindrance })

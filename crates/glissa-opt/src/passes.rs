@@ -1,6 +1,7 @@
 //! Rebuilds and sweeps a body, for as long as that pays.
 
 use crate::Goal;
+use crate::error::{Result, Stop};
 use crate::ir::{Code, Module};
 use crate::rebuild::{self, Privates, Prospect};
 use crate::sweep::Sweep;
@@ -15,7 +16,7 @@ const GROWTH_FACTOR: usize = 8;
 pub struct Passes {
     pub goal: Goal,
     budget: usize,
-    /// Whether to verify after each step. The input has passed, so a failure is ours.
+    /// The input has passed the verifier, so each result must too. A debug build verifies after every step.
     is_checked: bool,
     scratch: rebuild::Scratch,
     sweep: Sweep,
@@ -32,23 +33,25 @@ impl Passes {
         self.budget.checked_sub(instructions).map(|left| self.budget = left).is_some()
     }
 
-    pub fn run(&mut self, module: &mut Module, body: &mut Code, privates: Privates) {
-        self.check(module, body, Stage::Read, "inlining");
+    /// `offset` is where the function starts in the input.
+    pub fn run(&mut self, module: &mut Module, body: &mut Code, privates: Privates, offset: usize) -> Result<()> {
+        let check = |module: &Module, body: &Code, stage, is_due: bool| match is_due {
+            true => verify(module, body, stage).map_err(|problem| Stop::Inconsistent(offset, problem)),
+            false => Ok(()),
+        };
+        let checks_steps = self.is_checked && cfg!(debug_assertions);
+        check(module, body, Stage::Read, checks_steps)?;
         for round in 0..MOST_ROUNDS {
             let options = rebuild::Options { goal: self.goal, privates, budget: &mut self.budget };
             let prospect = rebuild::rebuild(module, body, &mut self.scratch, options);
-            self.check(module, body, Stage::Rebuilt, "rebuilding");
+            check(module, body, Stage::Rebuilt, checks_steps)?;
             let has_thinned = self.sweep.run(module, body, privates);
-            self.check(module, body, Stage::Rebuilt, "sweeping");
-            if prospect < Prospect::Much && (round > 0 || prospect == Prospect::Nothing && !has_thinned) {
+            let is_last = prospect < Prospect::Much && (round > 0 || prospect == Prospect::Nothing && !has_thinned);
+            check(module, body, Stage::Rebuilt, checks_steps || self.is_checked && is_last)?;
+            if is_last {
                 break;
             }
         }
-    }
-
-    fn check(&self, module: &Module, body: &Code, stage: Stage, step: &str) {
-        if self.is_checked {
-            debug_assert_eq!(verify(module, body, stage), Ok(()), "after {step}");
-        }
+        Ok(())
     }
 }

@@ -29,7 +29,7 @@ pub fn optimize(module: &mut Module, functions: &mut [Function], passes: &mut Pa
     };
     plan.inlinable.resize_with(functions.len(), || None);
     for &index in &graph.callees_first {
-        plan.prepare(index, &mut functions[index], &graph);
+        plan.prepare(index, &mut functions[index], &graph)?;
     }
     let mut work: Vec<usize> = graph.roots.clone();
     let mut is_seen = vec![false; functions.len()];
@@ -45,7 +45,7 @@ pub fn optimize(module: &mut Module, functions: &mut [Function], passes: &mut Pa
             function.body =
                 plan.expand(read.unwrap_or_else(|| std::mem::take(&mut function.body)), graph.has_calls(index));
             if !is_entry_point {
-                plan.passes.run(plan.module, &mut function.body, Privates::Shared);
+                plan.passes.run(plan.module, &mut function.body, Privates::Shared, function.offset)?;
             }
         }
         if is_entry_point {
@@ -61,7 +61,8 @@ pub fn optimize(module: &mut Module, functions: &mut [Function], passes: &mut Pa
     }
     drop((plan.inliner, plan.inlinable));
     for index in entry_points {
-        plan.passes.run(plan.module, &mut functions[index].body, Privates::Own);
+        let function = &mut functions[index];
+        plan.passes.run(plan.module, &mut function.body, Privates::Own, function.offset)?;
     }
     Ok(graph.roots.iter().map(|&index| functions[index].global).collect())
 }
@@ -82,11 +83,11 @@ impl Plan<'_, '_> {
 
     /// The function keeps the body that it was read with, in case a call of it stays, unless it is no different from the
     /// one that is inlined.
-    fn prepare(&mut self, index: usize, function: &mut Function, graph: &Graph) {
+    fn prepare(&mut self, index: usize, function: &mut Function, graph: &Graph) -> Result<()> {
         let (declaration, operands) = self.module.global(function.global);
         let (control, calls) = (operands[0].0, graph.calls_of(index));
         if calls == 0 || !function.is_defined || control & FunctionControl::DontInline != 0 {
-            return;
+            return Ok(());
         }
         let has_early_return = returns::has_early_return(&function.body);
         let is_single = calls == 1 && !graph.is_named(index);
@@ -95,18 +96,19 @@ impl Plan<'_, '_> {
             false if is_single => Some(std::mem::take(&mut function.body)),
             false => Some(function.body.clone()),
         };
-        let Some(mut body) = body else { return };
+        let Some(mut body) = body else { return Ok(()) };
         if !is_single {
             body = self.expand(body, graph.has_calls(index));
-            self.passes.run(self.module, &mut body, Privates::Shared);
+            self.passes.run(self.module, &mut body, Privates::Shared, function.offset)?;
             if !self.is_worth_inlining(&body, calls, control) {
                 if !has_early_return && !graph.is_only_entry_point(index) {
                     (function.body, self.is_final[index]) = (body, true);
                 }
-                return;
+                return Ok(());
             }
         }
         self.inlinable[index] = Some(Inlinable::new(self.module, body, !is_single));
+        Ok(())
     }
 
     fn is_worth_inlining(&mut self, body: &Code, calls: usize, control: u32) -> bool {

@@ -1,13 +1,13 @@
 //! Where exits meet: makes the phis, or does without the construct.
 
-use glissa_spirv::{Op, SelectionControl};
+use glissa_spirv::{Op, SelectionControl, StorageClass};
 use smallvec::SmallVec;
 
 use super::control::{Frame, Kind};
 use super::{Prospect, Walk};
 use crate::Goal;
 use crate::ir::flow::{self, Condition};
-use crate::ir::{Effect, Inst, Marks, Note, NoteId, Value, effects};
+use crate::ir::{Effect, Inst, Marks, Memory, Note, NoteId, Value, effects};
 
 /// The first version in which one boolean can choose between vectors or matrices.
 const WIDE_SELECT: u32 = 0x1_0400;
@@ -212,6 +212,14 @@ impl Walk<'_, '_> {
         let most = MOST_SPECULATED.iter().find(|row| row.0 == self.options.goal).map_or(0, |row| row.1);
         let rest = &code.insts[branches[0].index()..];
         let (mut speculated, mut ifs) = (0, 0);
+        // Of all loads, only that of a whole input is sure to be in bounds.
+        let is_input = |inst: &Inst| match (inst.op, code.operands(inst)) {
+            (Op::Load, &[variable]) => {
+                module.facts(variable).memory == Memory::Constant
+                    && module.global(variable).1[0].0 == StorageClass::Input
+            }
+            _ => false,
+        };
         let is_harmless = |inst: &Inst| match inst.op {
             flow::IF => {
                 ifs += 1;
@@ -220,7 +228,9 @@ impl Walk<'_, '_> {
             flow::ELSE | flow::BREAK | flow::END | Op::Nop => true,
             op => {
                 speculated += 1;
-                effects::effect(op) == Effect::Cheap && module.lanes(inst.ty) > 0 && speculated <= most
+                (effects::effect(op) == Effect::Cheap || is_input(inst))
+                    && module.lanes(inst.ty) > 0
+                    && speculated <= most
             }
         };
         let is_selectable = |&(target, phi): &(Target, Inst)| {

@@ -164,8 +164,11 @@ impl Walk<'_, '_> {
         let mut operands = self.mapped_operands(inst, old);
         let described = operands[flow::DESCRIBED];
         let Some(index) = self.state.survey.root(old[flow::DESCRIBED]) else {
-            let is_object = !described.is_local() || self.b.definition(described).0.op == Op::FunctionParameter;
-            if is_object || old[1].0 == DebugInfo::DebugValue {
+            // What was a parameter may now be any value or pointer.
+            if !matches!(self.b.definition(described).0.op, Op::Variable | Op::FunctionParameter) {
+                operands[1] = Value(DebugInfo::DebugValue);
+            }
+            if operands[1].0 == DebugInfo::DebugDeclare || self.can_be_described(described) {
                 self.b.code.push(inst, &operands);
             }
             return;
@@ -189,11 +192,14 @@ impl Walk<'_, '_> {
         }
     }
 
+    fn can_be_described(&self, value: Value) -> bool {
+        self.b.module.facts(self.b.type_of(value)).layout.is_joinable && !self.b.module.is_undefined(value)
+    }
+
     fn describe_value(&mut self, variable: usize, value: Value, indices: &[Value]) {
         let Some(position) = self.state.extras[variable].description else { return };
         let (inst, old) = self.old.get(position);
-        let is_joinable = self.b.module.facts(self.b.type_of(value)).layout.is_joinable;
-        if is_joinable && !self.b.module.is_undefined(value) && !old[2..].iter().any(|operand| operand.is_local()) {
+        if self.can_be_described(value) && !old[2..].iter().any(|operand| operand.is_local()) {
             let mut operands: Operands = old.iter().chain(indices).copied().collect();
             (operands[1], operands[flow::DESCRIBED]) = (Value(DebugInfo::DebugValue), value);
             self.b.code.push(inst, &operands);

@@ -78,8 +78,7 @@ typedef enum {
   shaderc_profile_es,
 } shaderc_profile;
 
-/* Any level but zero runs spirv-opt, from GLISSA_SPIRV_OPT or else the PATH. Without it there is a warning, and the
- * module is not optimised. */
+/* Any level but zero runs glissa's optimiser, or the spirv-opt that GLISSA_SPIRV_OPT names. */
 typedef enum {
   shaderc_optimization_level_zero,
   shaderc_optimization_level_size,

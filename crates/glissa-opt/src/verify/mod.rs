@@ -1,9 +1,11 @@
 //! Checks a body: that its constructs nest and are left as `flow` says, that each value dominates its uses, and that the
 //! types which rules rely on agree.
 
+mod types;
+
 use glissa_spirv::Op;
 
-use crate::ir::{Code, Inst, Module, Value, effects, flow};
+use crate::ir::{Code, Module, Value, effects, flow};
 
 type Verdict = Result<(), &'static str>;
 
@@ -119,7 +121,7 @@ impl Verifier<'_, '_> {
             }
         }
         self.block_of.push(block);
-        check(self.types_agree(inst, operands), "an operand has the wrong type")?;
+        check(types::agree(self.module, self.code, inst, operands), "an operand has the wrong type")?;
         if flow::opens(inst.op) {
             check((inst.op == flow::SWITCH) == (self.code.op(position + 1) == flow::CASE), "a case is out of place")?;
             self.open.push(Construct {
@@ -184,47 +186,5 @@ impl Verifier<'_, '_> {
         let expected = list.len() + usize::from(inst.op == flow::FALL);
         list.push(block);
         check(self.stage == Stage::Read || number.0 as usize == expected, "an exit has the wrong number")
-    }
-
-    fn types_agree(&self, inst: Inst, operands: &[Value]) -> bool {
-        let module = self.module;
-        let ty = |value: Value| module.type_of(self.code, value);
-        let points_to = |pointer, content| [Value::NONE, content].contains(&module.pointee(ty(pointer)));
-        let is_like = |value| {
-            let [a, b] = [ty(value), inst.ty].map(|ty| (module.lanes(ty), module.scalar(ty).width));
-            a == b
-        };
-        match (inst.op, operands) {
-            (Op::Load, &[pointer, ..]) => module.storage_class(ty(pointer)).is_some() && points_to(pointer, inst.ty),
-            (Op::Store, &[pointer, value, ..]) => {
-                module.storage_class(ty(pointer)).is_some() && points_to(pointer, ty(value))
-            }
-            (flow::IF, &[condition, ..]) => module.global(ty(condition)).0.op == Op::TypeBool,
-            (flow::SWITCH, &[selector, ..]) => module.global(ty(selector)).0.op == Op::TypeInt,
-            (
-                Op::Phi | Op::CopyObject | flow::ALIAS | Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv,
-                same,
-            )
-            | (Op::Select, [_, same @ ..]) => same.iter().all(|&value| ty(value) == inst.ty),
-            (Op::IAdd | Op::ISub | Op::IMul | Op::SDiv | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor, alike) => {
-                alike.iter().all(|&value| is_like(value))
-            }
-            (Op::CompositeExtract, [composite, path @ ..]) => self.leads_to(ty(*composite), path, inst.ty),
-            (Op::CompositeInsert, [part, composite, path @ ..]) => {
-                ty(*composite) == inst.ty && self.leads_to(inst.ty, path, ty(*part))
-            }
-            _ => true,
-        }
-    }
-
-    /// A length that is not known yet allows any index.
-    fn leads_to(&self, mut ty: Value, path: &[Value], part: Value) -> bool {
-        for index in path {
-            match self.module.member_type(ty, index.0) {
-                Some(member) => ty = member,
-                None => return self.module.member_count(ty).is_none() && self.module.lanes(ty) == 0,
-            }
-        }
-        ty == part
     }
 }

@@ -1,0 +1,186 @@
+//! Shapes that other compilers write, and modules that are strange or damaged.
+
+use expect_test::{Expect, expect};
+use glissa::{Compiler, Module, Optimization, OptimizerOptions};
+
+use super::{code, compiled, count, optimized_with, options};
+
+fn assembled(modes: &str, body: &str) -> Module {
+    let text = format!(
+        r#"OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main "main" %i %x %n %f
+        OpExecutionMode %main OriginUpperLeft {modes}
+        OpName %main "main" OpName %i "i" OpName %x "x" OpName %n "n" OpName %f "f"
+        OpDecorate %i Location 0 OpDecorate %i Flat OpDecorate %x Location 1
+        OpDecorate %n Location 0 OpDecorate %f Location 1
+        %void = OpTypeVoid %bool = OpTypeBool %int = OpTypeInt 32 1 %float = OpTypeFloat 32
+        %procedure = OpTypeFunction %void %function = OpTypeFunction %int
+        %in_int = OpTypePointer Input %int %in_float = OpTypePointer Input %float
+        %out_int = OpTypePointer Output %int %out_float = OpTypePointer Output %float
+        %i = OpVariable %in_int Input %x = OpVariable %in_float Input
+        %n = OpVariable %out_int Output %f = OpVariable %out_float Output
+        %zero = OpConstant %int 0 %one = OpConstant %int 1 %unit = OpConstant %float 1
+        %main = OpFunction %void None %procedure %entry = OpLabel
+        %a = OpLoad %int %i %p = OpSLessThan %bool %a %one
+        {body} OpFunctionEnd"#
+    );
+    Compiler::new().assemble("test.spvasm", text).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn check(body: &str, expected: Expect) {
+    expected.assert_eq(&code(&optimized_with(&assembled("", body), &options(Optimization::Speed))));
+}
+
+#[test]
+fn a_loop_of_one_block_swaps_its_phis() {
+    check(
+        "OpBranch %loop
+         %loop = OpLabel %b = OpPhi %int %a %entry %c %loop %c = OpPhi %int %zero %entry %d %loop
+         %d = OpIAdd %int %b %one %q = OpSLessThan %bool %c %a OpLoopMerge %end %loop None OpBranchConditional %q %loop %end
+         %end = OpLabel OpStore %n %b OpReturn",
+        expect![[r#"
+            function main
+            L0: Branch(L1)
+            L1: t1=Phi(i L0 t2 L2) t2=Phi(0 L0 t3 L2) t3=IAdd(t1 1) LoopMerge(L3 L2) Branch(L2)
+            L2: BranchConditional(SLessThan(t2 i) L1 L3)
+            L3: Store(n t1) Return
+        "#]],
+    );
+}
+
+#[test]
+fn a_branch_needs_no_merge_to_end_its_selection() {
+    check(
+        "OpSelectionMerge %end None OpBranchConditional %p %then %end
+         %then = OpLabel %q = OpIEqual %bool %a %zero OpBranchConditional %q %end %rest
+         %rest = OpLabel OpStore %f %unit OpBranch %end
+         %unused = OpLabel OpBranch %end
+         %end = OpLabel %b = OpPhi %int %a %entry %one %then %zero %rest %a %unused OpStore %n %b OpReturn",
+        expect![[r#"
+            function main
+            L0: SelectionMerge(L4) BranchConditional(SLessThan(i 1) L1 L4)
+            L1: SelectionMerge(L3) BranchConditional(IEqual(i 0) L3 L2)
+            L2: Store(f 1) Branch(L3)
+            L3: t1=Phi(1 L1 0 L2) Branch(L4)
+            L4: t2=Phi(t1 L3 i L0) Store(n t2) Return
+        "#]],
+    );
+}
+
+#[test]
+fn a_value_from_a_loop_outlives_an_early_return() {
+    check(
+        "%b = OpFunctionCall %int %find OpStore %n %b OpReturn OpFunctionEnd
+         %find = OpFunction %int None %function %start = OpLabel %limit = OpLoad %int %i OpBranch %loop
+         %loop = OpLabel %k = OpPhi %int %zero %start %next %again %found = OpIEqual %bool %k %limit
+         OpLoopMerge %end %again None OpBranchConditional %found %early %again
+         %early = OpLabel OpReturnValue %zero
+         %again = OpLabel %next = OpIAdd %int %k %one %square = OpIMul %int %next %next
+         %more = OpSLessThan %bool %k %one OpBranchConditional %more %loop %end
+         %end = OpLabel OpReturnValue %square",
+        expect![[r#"
+            function main
+            L0: Branch(L1)
+            L1: t0=Phi(undef L0 t3 L3) t1=Phi(0 L0 t2 L3) LoopMerge(L4 L3) BranchConditional(IEqual(t1 i) L2 L3)
+            L2: Branch(L4)
+            L3: t2=IAdd(t1 1) t3=IMul(t2 t2) BranchConditional(SLessThan(t1 1) L1 L4)
+            L4: t4=Phi(true L2 false L3) t5=Phi(t0 L2 t3 L3) Store(n Select(t4 0 t5)) Return
+        "#]],
+    );
+}
+
+#[test]
+fn float_modes_stop_float_rules() {
+    let body = "%b = OpLoad %float %x %c = OpFMul %float %b %unit %d = OpFAdd %float %unit %unit
+                %e = OpFSub %float %c %d OpStore %f %e OpReturn";
+    let operations = |modes| {
+        let module = optimized_with(&assembled(modes, body), &options(Optimization::Speed));
+        count(&module, "OpFMul") + count(&module, "OpFAdd")
+    };
+    let modes = ["", "OpExecutionMode %main DenormFlushToZero 32", "OpExecutionMode %main RoundingModeRTZ 32"];
+    assert_eq!(modes.map(operations), [0, 2, 2]);
+}
+
+#[test]
+fn an_unknown_capability_is_no_hindrance() {
+    let mut bytes = assembled("", "%b = OpIAdd %int %a %zero OpStore %n %b OpReturn").to_bytes();
+    bytes.splice(20..20, [2 << 16 | 17, 64_999].into_iter().flat_map(u32::to_le_bytes));
+    let module = optimized_with(&Module::from_bytes(&bytes).unwrap(), &options(Optimization::Speed));
+    assert_eq!([count(&module, "64999"), count(&module, "OpIAdd")], [1, 0]);
+}
+
+#[test]
+fn what_is_not_understood_stays_as_it_is() {
+    let cases = [
+        ("!0x0002fde8 %p OpReturn", "has an instruction that glissa does not know"),
+        ("OpStore %n %a !0x8000 OpReturn", "has an operand that glissa does not know"),
+        (
+            "OpBranchConditional %p %left %right %left = OpLabel OpBranch %right %right = OpLabel OpReturn",
+            "has control flow that is not structured",
+        ),
+    ];
+    for (body, reason) in cases {
+        let module = assembled("", body);
+        let optimized = module.optimize(&options(Optimization::Speed)).unwrap();
+        assert_eq!((optimized.module, optimized.hindrance), (module, Some(format!("the module {reason}"))));
+    }
+}
+
+#[test]
+fn damage_is_named() {
+    let bodies = [
+        "OpStore %n %missing OpReturn",
+        "OpStore %n %a",
+        "OpBranch %a",
+        "OpStore %n %unit OpReturn",
+        "%b = OpFunctionCall %void %main OpReturn",
+        "%b = OpFunctionCall %void %main %a OpReturn",
+        "OpSelectionMerge %end None OpBranchConditional %p %then %end
+         %then = OpLabel %b = OpIAdd %int %a %a OpBranch %end %end = OpLabel OpStore %n %b OpReturn",
+    ];
+    let error = |body| assembled("", body).optimize(&options(Optimization::Speed)).unwrap_err().to_string() + "\n";
+    expect![[r#"
+        an id is used where it is not defined (word 134)
+        a block has no terminator (word 134)
+        a label is not one of this function (word 134)
+        an operand has the wrong type (word 118)
+        a function calls itself, or calls one that does (word 118)
+        an operand has the wrong type (word 118)
+        a value is used where its definition does not dominate (word 118)
+    "#]]
+    .assert_eq(&bodies.map(error).concat());
+}
+
+#[test]
+fn no_changed_word_causes_a_panic() {
+    let module = compiled(
+        "int find(inout vec4 c) { for (int k = 0; k < 2; k++) switch (i) { case 1: return k; default: c.y++; } return 1; }
+         void main() { vec4 c[2]; c[j] = v; color.x = x > y ? find(c[1]) : c[0].z; }",
+    );
+    let (mut options, mut refused) = (options(Optimization::Speed), 0);
+    for (index, &word) in module.words().iter().enumerate() {
+        for changed in [0, word + 1, word.wrapping_sub(2), word ^ 1 << 16, u32::MAX] {
+            let mut bytes = module.to_bytes();
+            bytes[index * 4..][..4].copy_from_slice(&changed.to_le_bytes());
+            options.skip_validation ^= true;
+            refused += usize::from(Module::from_bytes(&bytes).unwrap().optimize(&options).is_err());
+        }
+    }
+    assert!(refused > module.words().len());
+}
+
+#[test]
+fn specialization_waits_until_it_is_frozen() {
+    let module = compiled("void main() { o.n = COUNT * 2 > 5 ? COUNT + 1 : i; }");
+    let frozen = |goal, value: &str| {
+        let mut options = OptimizerOptions::default();
+        (options.goal, options.freeze_spec_constants, options.default_values) = (goal, true, vec![(0, value.into())]);
+        module.optimize(&options).map(|optimized| optimized.module).map_err(|error| error.to_string())
+    };
+    assert_eq!(count(&optimized_with(&module, &options(Optimization::Speed)), "OpSelect"), 1);
+    assert_eq!(
+        ["%COUNT", "OpSpecConstant", "SpecId"].map(|it| count(&frozen(None, "7").unwrap(), it) > 0),
+        [true, false, false]
+    );
+    assert_eq!(code(&frozen(Some(Optimization::Size), "0x10").unwrap()), "function main\nL0: Store(o.0 17) Return\n");
+    assert_eq!(frozen(None, "1.5").unwrap_err(), "`1.5` is not a value of the type of specialization constant 0");
+}
