@@ -98,7 +98,8 @@ fn what_cannot_be_done_is_refused() {
         glissa-opt: error: in.spv: `true` is not a value of the type of specialization constant 4
         glissa-opt: error: short.spv: a function has no end (word 206)
         glissa-opt: error: ok.frag: the SPIR-V magic number is missing (word 0)
-    "#]].assert_eq(&lines.map(refusal).concat());
+    "#]]
+    .assert_eq(&lines.map(refusal).concat());
 }
 
 #[test]
@@ -107,9 +108,13 @@ fn a_module_that_is_left_alone_gets_a_warning() {
     let mut bytes = std::fs::read(folder.path().join("in.spv")).unwrap();
     bytes.splice(bytes.len() - 4..bytes.len() - 4, (1u32 << 16 | 65_000).to_le_bytes());
     std::fs::write(folder.path().join("new.spv"), &bytes).unwrap();
-    folder.check(GLISSA_OPT, &["-O", "new.spv", "-o", "out.spv"], expect![[r#"
+    folder.check(
+        GLISSA_OPT,
+        &["-O", "new.spv", "-o", "out.spv"],
+        expect![[r#"
         status 0, wrote ["out.spv"]
         err: glissa-opt: warning: new.spv is not optimised, as the module has an instruction that glissa does not know
-    "#]]);
+    "#]],
+    );
     assert_eq!(std::fs::read(folder.path().join("out.spv")).unwrap(), bytes);
 }
