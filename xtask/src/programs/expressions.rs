@@ -6,6 +6,7 @@
 //! | `$e`, `$s` | An expression of the type, and of the scalar type |
 //! | `$x`, `$y` | An expression of the type that changes nothing, and is the same each time |
 //! | `$k`, `$n` | A literal of the type, and a number below its bits |
+//! | `$o` | An arithmetic operator |
 //! | `$b`, `$B`, `$i`, `$f` | A `bool`, as many as the type has components, an `int` and a `float` |
 
 use glissa::Stage;
@@ -28,6 +29,10 @@ const INTEGER_IDENTITIES: &str = "($e * $T(1)); ($e + $T(0)); ($e * $T(0)); ($T(
     (($e & $k) & $k); (($e | $k) & $k); (($e ^ $k) ^ $k); (($e << $n) << $n); (($e >> $n) >> $n); (($e << $n) >> $n); \
     (($e >> $n) << $n); (($e >> $n) & $k); (($e * $T(4)) / $T(4)); (($e / $T(3)) / $T($n + 1)); ($x + -($y)); \
     (($x * $y) + ($y * $x)); (($x - $y) * ($y - $x)); (($x * $k) + ($x * $k)); min($x, $x); ($e << 0)";
+/// Few of these are identities, and all look like one.
+const NEAR_IDENTITIES: &str = "(($x $o $y) $o $y); (($x $o $y) $o $x); ($x $o ($x $o $y)); ($y $o ($x $o $y)); \
+    (($e $o $k) $o $k); (($k $o $e) $o $k); ($k $o ($e $o $k)); ($k $o ($k $o $e)); ($e $o -($e)); (-($e) $o $k); \
+    (-($e) $o $e); ($x $o $x); ($e $o $k); ($k $o $e); (($x $o $y) $o ($y $o $x))";
 const SIGNED: &str = "abs($e); sign($e); abs(-($e)); ($e / $T(-2))";
 const UNSIGNED: &str = "($e % $T(8)); ($e % $T(1)); ($e % ($e | $T(1)))";
 /// Only the interpreter gives a negative remainder a meaning.
@@ -41,7 +46,8 @@ const FLOATS: &str = "($e + $e); ($e - $e); ($e * $e); ($e * $s); ($e / $k); ($e
     clamp($e, $S(-1), $S(2)); fma($e, $e, $e); mix($e, $e, $B); mix($e, $e, $k); mod($e, $T(2)); (($e * $e) + $e); \
     ($e * $T(1)); ($e * $T(0)); ($e * $T(-1)); ($e + $T(0)); ($e - $T(0)); ($T(0) - $e); ($e / $T(1)); ($e / $T(4)); \
     ($x - $x); ($x / $x); (($x + $y) - $y); (-(-($e))); (($e + $k) + $k); (($e * $k) * $k); (-($x) * -($y)); \
-    ($x + -($y)); (-($x - $y)); abs(-($e)); $T(dot($e, $e)); $T(dot($e, $k)); $T($B); $T(sin($f))";
+    ($x + -($y)); (-($x - $y)); abs(-($e)); $T(dot($e, $e)); $T(dot($e, $k)); $T($B); $T(sin($f)); \
+    $T(isnan($e)); $T(isinf($e / $k))";
 const EXACT_FLOATS: &str = "clamp($e + $e, -99.0, 99.0); clamp($e - $e, -99.0, 99.0); clamp($e * $s, -99.0, 99.0); \
     floor($e * 0.5); (-($e)); abs($e); min($e, $e); max($e, $e); step($e, $e); mix($e, $e, $B); ($e * 1.0); \
     ($e + 0.0); ($x - $x); clamp($T(dot($e, $e)), -99.0, 99.0); $T($B)";
@@ -62,7 +68,8 @@ const INT_EFFECTS: &str = "atomicAdd(a.n[$i & 3], $e); atomicMax(b.n[1], $e); at
 const INT_NEIGHBOURS: &str =
     "subgroupAdd($e); subgroupMax(i.x); int(subgroupElect()); imageLoad(picture, ivec2($e & 1)).x";
 const FLOAT_NEIGHBOURS: &str = "look(maps[$n & 1], vec2($e)).x; texture(maps[0], f.xy).y; subgroupAdd($e); \
-    textureLod(maps[nonuniformEXT($i & 1)], vec2($e), 0.0).z; look(maps[nonuniformEXT(j.x & 1)], f.zw).x";
+    textureLod(maps[nonuniformEXT($i & 1)], vec2($e), 0.0).z; look(maps[nonuniformEXT(j.x & 1)], f.zw).x; \
+    apart(plain, filtering, $e); texture(sampler2D(plain, filtering), vec2(folded($x))).x";
 const DERIVATIVES: &str = "dFdx($e); fwidth($T(f.x))";
 
 fn bits(base: Base) -> usize {
@@ -177,6 +184,7 @@ impl Generator {
             (Type::Vector(Base::Int, 1), 1) if self.has_effects => INT_NEIGHBOURS,
             (Type::Vector(Base::Float, 1), 1) if self.has_effects => FLOAT_NEIGHBOURS,
             (Type::Vector(Base::Float, _), 6) if self.stage == Stage::Fragment => DERIVATIVES,
+            (Type::Vector(base, _), 12..=13) if !base.is_float() || is_interpreted => NEAR_IDENTITIES,
             (Type::Vector(base, _), _) if base.is_float() && is_interpreted => FLOATS,
             (Type::Vector(base, _), _) if base.is_float() => EXACT_FLOATS,
             (Type::Vector(Base::Int | Base::Uint, 1), 2) => GUARDED,
@@ -184,7 +192,7 @@ impl Generator {
             (Type::Vector(Base::Int | Base::Uint, _), 6) => WORDS,
             (Type::Vector(Base::Int | Base::Int8 | Base::Int16 | Base::Int64, _), 7) => SIGNED,
             (_, 7) => UNSIGNED,
-            (_, 8..12) => INTEGER_IDENTITIES,
+            (_, 8..=10) => INTEGER_IDENTITIES,
             _ => INTEGERS,
         };
         self.form(forms, ty, depth)
@@ -197,6 +205,9 @@ impl Generator {
             (false, true) if self.runner == Runner::Driver && from != Base::Bool => "$e & $T(63)",
             _ => "$e",
         };
+        if forms == "$e" && from.is_float() == base.is_float() && self.one_in(2) {
+            return format!("{ty}({}({}))", Type::Vector(from, size), self.expression(&ty, depth));
+        }
         format!("{ty}({})", self.form(forms, &Type::Vector(from, size), depth))
     }
 
@@ -212,6 +223,8 @@ impl Generator {
         let forms = match (ty, self.below(8)) {
             (Type::Vector(Base::Int, 1), 0) => return Some(self.form(INT_EFFECTS, ty, depth)),
             (Type::Vector(Base::Int | Base::Uint, _), 1..3) => "(@++); (--@); (@ += $e)",
+            (Type::Vector(Base::Uint, _), 4) => "uaddCarry($e, $e, @); usubBorrow($e, $k, @)",
+            (Type::Vector(Base::Float, _), 4) if self.runner == Runner::Interpreter => "modf($e, @)",
             (_, 3) => "(@ = $e)",
             _ => return None,
         };
@@ -248,6 +261,7 @@ impl Generator {
                 "S" => Type::Vector(base, 1).to_string(),
                 "w" => bits(base).to_string(),
                 "n" => self.below(bits(base)).min(self.below(2 * bits(base))).to_string(),
+                "o" => self.word(if base.is_float() { "+ - * /" } else { "+ + - - * & | ^" }).into(),
                 "k" => self.literal(ty),
                 "x" | "y" => repeated[usize::from(sign == "y")].get_or_insert_with(|| self.pure(ty, depth)).clone(),
                 "s" => self.expression(&Type::Vector(base, 1), depth),

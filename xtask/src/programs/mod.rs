@@ -98,6 +98,10 @@ const EXTENSIONS: &str = "GL_EXT_control_flow_attributes GL_EXT_shader_explicit_
 const RESOURCES: &str = "\
 layout(binding = 4, r32i) uniform iimage2D picture;
 layout(binding = 5) uniform sampler2D maps[2];
+layout(binding = 6) uniform texture2D plain;
+layout(binding = 7) uniform sampler filtering;
+float folded(float x) { if (x < 0.0) return -x; return x * 0.5; }
+float apart(texture2D t, sampler s, float x) { return textureLod(sampler2D(t, s), vec2(x), folded(x)).y; }
 layout(buffer_reference) buffer Far { int n[4]; };
 layout(push_constant) uniform Push { Far far; };
 vec4 look(sampler2D map, vec2 at) { return at.x < 0.0 ? textureLod(map, at, 0.0) : texture(map, at); }";

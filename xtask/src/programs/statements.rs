@@ -60,6 +60,13 @@ impl Generator {
                 self.assignment();
                 self.line(format!("{ty} {name} = {flag} ? {maybe} : {other};"));
             }
+            // Only one part of it ever has a value, and it is copied whole.
+            3 if !parts.is_empty() => {
+                let (index, copy) = (self.below(parts.len()), self.name("v"));
+                let (value, part) = (self.expression(&parts[index], 1), part_of(name, ty, index));
+                self.line(format!("{ty} {name};\n{part} = {value};\n{ty} {copy} = {name};"));
+                return self.add_all(&part_of(&copy, ty, index), &parts[index], Access::Own);
+            }
             choice => {
                 let value = if choice < 6 { self.literal(ty) } else { self.expression(ty, 3) };
                 let is_qualified = self.runner == Runner::Interpreter && matches!(ty, Type::Vector(Base::Float, _));
