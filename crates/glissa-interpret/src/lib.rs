@@ -18,6 +18,7 @@ mod types;
 
 use inputs::Inputs;
 use machine::{Machine, Setting};
+use marks::Suspicions;
 use program::{EntryPoint, Program};
 use trace::Trace;
 
@@ -61,6 +62,7 @@ pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
         unmatched: globals::unmatched(&before, &after),
         reached: vec![false; before.instructions.len()],
         has_marks: marks::MARKS.iter().any(|mark| before.uses(mark.0) || after.uses(mark.0)),
+        suspicions: Suspicions::default(),
         effort,
         programs: [&before, &after],
     };
@@ -75,6 +77,9 @@ pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
             other => verdict = other,
         }
     }
+    if verdict == Verdict::Same {
+        verdict = pair.suspicions.difference().map_or(verdict, Verdict::Different);
+    }
     Comparison { verdict, blocks: before.blocks(), blocks_reached: pair.reached.iter().filter(|&&is| is).count() }
 }
 
@@ -83,6 +88,7 @@ struct Pair<'a> {
     effort: Effort,
     unmatched: Vec<u64>,
     has_marks: bool,
+    suspicions: Suspicions,
     /// By instruction of the first program.
     reached: Vec<bool>,
 }
@@ -137,6 +143,7 @@ impl Pair<'_> {
     fn judge(&mut self, [before, after]: &[Trace; 2]) -> Verdict {
         let verdict = before.judge(after);
         if verdict == Verdict::Same {
+            self.suspicions.add(&before.marks, &after.marks);
             self.reached.iter_mut().zip(&before.reached).for_each(|(ever, now)| *ever |= now);
         }
         verdict

@@ -1,8 +1,10 @@
 //! Decorations that change no value here, but do on a GPU. An operation must not come to lack or have one where the
 //! first module always ran it, on the same operands, the other way.
 
+use std::collections::BTreeMap;
+
 use glissa_spirv::{Decoration, Id, Instruction, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::{hash, mix};
 use crate::machine::Machine;
@@ -16,15 +18,31 @@ pub const MARKS: [(u32, bool, &str); 3] = [
     (Decoration::RelaxedPrecision, true, "has gained RelaxedPrecision"),
 ];
 
-/// By a row of [`MARKS`] and a hash of an operation and its operands: an id that ran it the harmful way, if any did.
+/// What one run did, by a row of [`MARKS`] and a hash of an operation and its operands.
 #[derive(Default)]
-pub struct Marks(FxHashMap<(usize, u64), Option<Id>>);
+pub struct Marks {
+    /// Whether it was ever run the harmful way.
+    operations: FxHashMap<(usize, u64), bool>,
+    /// Those that were, each with its id.
+    harmful: FxHashSet<(usize, u64, Id)>,
+}
 
-impl Marks {
-    pub fn difference(&self, after: &Marks) -> Option<String> {
-        let harmed =
-            after.0.iter().filter_map(|(key, id)| Some((key.0, id.filter(|_| self.0.get(key) == Some(&None))?)));
-        harmed.min().map(|(row, id)| format!("%{id} of the second module {}", MARKS[row].2))
+/// By a row and an id of the second module: how much more often than not it seemed harmed. An operation that was
+/// taken out of a branch may meet the operands of another by chance, but not most of the time.
+#[derive(Default)]
+pub struct Suspicions(BTreeMap<(usize, Id), i64>);
+
+impl Suspicions {
+    pub fn add(&mut self, before: &Marks, after: &Marks) {
+        for &(row, key, id) in &after.harmful {
+            *self.0.entry((row, id)).or_default() +=
+                if before.operations.get(&(row, key)) == Some(&false) { 1 } else { -1 };
+        }
+    }
+
+    pub fn difference(&self) -> Option<String> {
+        let (&(row, id), _) = self.0.iter().find(|(_, lead)| **lead > 1)?;
+        Some(format!("%{id} of the second module {}", MARKS[row].2))
     }
 }
 
@@ -58,9 +76,9 @@ impl Machine<'_> {
         let Some(key) = key else { return };
         let op = if instruction.op == Op::FSub { Op::FAdd } else { instruction.op };
         for row in rows {
-            let harmful = (self.program.has(id, MARKS[row].0) == MARKS[row].1).then_some(id);
-            let entry = self.trace.marks.0.entry((row, mix(key, op.0.into()))).or_default();
-            *entry = entry.or(harmful);
+            let (is_harmful, key) = (self.program.has(id, MARKS[row].0) == MARKS[row].1, mix(key, op.0.into()));
+            *self.trace.marks.operations.entry((row, key)).or_default() |= is_harmful;
+            self.trace.marks.harmful.extend(is_harmful.then_some((row, key, id)));
         }
     }
 

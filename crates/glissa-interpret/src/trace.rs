@@ -73,7 +73,7 @@ impl Trace {
             (Some(stop), ..) => Verdict::Inconclusive(format!("it {stop}")),
             (_, Some(stop), ..) => Verdict::Different(format!("only the second module {stop}")),
             (_, _, None, Some(fault)) => Verdict::Different(format!("only the second module {fault}")),
-            _ => self.marks.difference(&after.marks).map_or(Verdict::Same, Verdict::Different),
+            _ => Verdict::Same,
         }
     }
 }

@@ -173,7 +173,7 @@ impl Generator {
                     false => self.form("any($e); all($e)", &vector, depth),
                 };
             }
-            (&Type::Vector(Base::Bool, size), 1..11) => {
+            (&Type::Vector(Base::Bool, size), 1..=10) => {
                 let compared =
                     Type::Vector(Some(self.base()).filter(|&it| it != Base::Bool).unwrap_or(Base::Int), size);
                 return self.form(if size == 1 { COMPARISONS } else { VECTOR_COMPARISONS }, &compared, depth);
