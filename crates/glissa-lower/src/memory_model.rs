@@ -6,7 +6,7 @@ use glissa_language::{Builtin, BuiltinTraits, Environment, SpirvVersion, Stage};
 use glissa_spirv::{Capability, MemorySemantics, Scope};
 use rustc_hash::FxHashSet;
 
-use crate::memory::COHERENT;
+use crate::code::memory::COHERENT;
 
 /// The semantics that only the Vulkan model has.
 pub const VULKAN_SEMANTICS: u32 = MemorySemantics::MakeAvailable

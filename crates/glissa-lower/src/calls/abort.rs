@@ -1,0 +1,41 @@
+//! `abortEXT`, which hands the host a format string and values in one structure.
+
+use glissa_ir::layout::{Extent, Placer};
+use glissa_ir::{ExprKind, Packing, layout};
+use glissa_language::Scalar;
+use glissa_spirv::{Capability, Decoration, Op, Words, joined, string_words};
+
+use crate::calls::Call;
+use crate::module::marks::Target;
+use crate::walk::Walk;
+
+pub(super) fn abort(walk: &mut Walk, call: Call) {
+    let ir = walk.input.ir;
+    walk.code.module.require(Capability::ConstantDataKHR, "SPV_KHR_constant_data");
+    walk.code.module.capability(Capability::Int8);
+    let (format, arguments) = match call.arguments.split_first().map(|(&first, rest)| (ir[first].kind, rest)) {
+        Some((ExprKind::String(text), rest)) => (walk.input.names.text(text), rest),
+        _ => ("", call.arguments),
+    };
+    let mut text = Words::new();
+    string_words(&mut text, format);
+    let size = 4 * text.len() as u32;
+    let operands = [walk.code.module.scalar_type(Scalar::I8), walk.code.module.uint(size)];
+    let (plain, strided) =
+        (walk.code.module.shared_type(Op::TypeArray, &operands), walk.code.module.new_type(Op::TypeArray, &operands));
+    walk.code.module.decorate(plain, &[Decoration::UTFEncodedKHR]);
+    walk.code.module.decorate(strided, &[Decoration::UTFEncodedKHR]);
+    walk.code.module.decorate(strided, &[Decoration::ArrayStride, 1]);
+    let mut values = Words::from_slice(&[walk.code.module.global(Op::ConstantDataKHR, plain, &text)]);
+    values.extend(arguments.iter().map(|&argument| walk.value(argument)));
+    let types: Words = values.iter().map(|&value| walk.code.module.type_of(value)).collect();
+    let value_type = walk.code.module.struct_type(&types, "abortMessageValueType");
+    let laid_out = walk.code.module.struct_type(&joined(&[strided], &types[1..]), "abortMessageLoadType");
+    let extents = arguments.iter().map(|&it| layout::extent(&ir.types, ir[it].ty, Packing::Scalar, None));
+    let mut placer = Placer::new(Packing::Scalar, None);
+    for (index, extent) in (0..).zip([Extent { size, alignment: 1, stride: 1 }].into_iter().chain(extents)) {
+        walk.code.module.annotate(Target::Member(laid_out, index), &[Decoration::Offset, placer.next(extent).offset]);
+    }
+    let message = walk.code.op(Op::CompositeConstruct, value_type, &values);
+    walk.code.terminate(Op::AbortKHR, &[laid_out, message]);
+}

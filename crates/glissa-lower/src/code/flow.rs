@@ -1,0 +1,208 @@
+//! The blocks and branches of structured control flow.
+
+use glissa_ir::{Jump, LoopControl, Precision, SelectionControl, Stmt, StmtKind, Switch};
+use glissa_language::{Scalar, SpirvVersion};
+use glissa_source::Span;
+use glissa_spirv::{BlockId, Capability, Gives, Id, Op, Words};
+
+use crate::code::Code;
+use crate::input::Input;
+use crate::interface::variables::Variables;
+use crate::module::constants;
+
+/// SPIR-V's limit on nested constructs.
+const DEEPEST: usize = 1023;
+
+/// Where the jumps of the current function lead.
+#[derive(Default)]
+pub struct Flow {
+    /// The open loops and switches.
+    targets: Vec<(BlockId, Option<BlockId>)>,
+    /// The type and precision of what the function returns.
+    result: Option<(Id, Precision)>,
+    depth: usize,
+    /// The first statement that lies deeper than SPIR-V allows.
+    too_deep: Option<Span>,
+}
+
+impl Flow {
+    pub fn expect_result(&mut self, ty: Id, precision: Precision) {
+        self.result = Some((ty, precision));
+    }
+
+    pub fn result(&self) -> Option<(Id, Precision)> {
+        self.result
+    }
+
+    /// Starts a loop or a switch. `next` is where `continue` leads in a loop.
+    pub fn open(&mut self, merge: BlockId, next: Option<BlockId>) {
+        self.targets.push((merge, next));
+    }
+
+    pub fn close(&mut self) {
+        self.targets.pop();
+    }
+
+    /// Where `break` or `continue` leads.
+    pub fn target(&self, jump: Jump) -> Option<BlockId> {
+        self.targets.iter().rev().find_map(|&(merge, next)| if jump == Jump::Break { Some(merge) } else { next })
+    }
+
+    pub fn note_depth(&mut self, span: Span) {
+        if self.depth + self.targets.len() > DEEPEST {
+            self.too_deep.get_or_insert(span);
+        }
+    }
+
+    pub fn too_deep(&self) -> Option<Span> {
+        self.too_deep
+    }
+}
+
+/// An `if` whose header is completed once its sides are known.
+pub struct Selection {
+    header: BlockId,
+    condition: Id,
+    control: SelectionControl,
+    then: BlockId,
+    otherwise: BlockId,
+    merge: BlockId,
+    /// How many constants had been computed before it.
+    computed: usize,
+}
+
+fn selection_mask(control: SelectionControl) -> u32 {
+    match control {
+        SelectionControl::None => 0,
+        SelectionControl::Flatten => glissa_spirv::SelectionControl::Flatten,
+        SelectionControl::DontFlatten => glissa_spirv::SelectionControl::DontFlatten,
+    }
+}
+
+/// Keeps what messages about the statement at `span` need.
+pub fn begin_statement(code: &mut Code, span: Span) {
+    code.flow.note_depth(span);
+    code.module.note_statement(span);
+}
+
+pub fn begin_if(code: &mut Code, variables: &Variables, condition: Id, control: SelectionControl) -> Selection {
+    let (header, then, merge) = (code.block, code.module.new_block(), code.module.new_block());
+    code.state_position();
+    code.enter(then);
+    code.flow.depth += 1;
+    Selection { header, condition, control, then, otherwise: merge, merge, computed: variables.computed_count() }
+}
+
+pub fn begin_else(code: &mut Code, variables: &mut Variables, selection: &mut Selection) {
+    code.branch(selection.merge);
+    variables.forget_computed(selection.computed);
+    selection.otherwise = code.module.new_block();
+    code.enter(selection.otherwise);
+}
+
+pub fn end_if(code: &mut Code, variables: &mut Variables, selection: Selection) {
+    let Selection { header, condition, control, then, otherwise, merge, computed } = selection;
+    variables.forget_computed(computed);
+    code.branch(merge);
+    code.flow.depth -= 1;
+    code.block = header;
+    selection_merge(code, merge, control);
+    branch_on(code, condition, then, otherwise);
+    code.enter(merge);
+}
+
+fn selection_merge(code: &mut Code, merge: BlockId, control: SelectionControl) {
+    let operands = [code.module.label(merge), selection_mask(control)];
+    code.module.append(code.block, Op::SelectionMerge, Gives::Nothing, &operands);
+    code.module.set_merge(code.block, merge, None);
+}
+
+pub fn branch_on(code: &mut Code, condition: Id, yes: BlockId, no: BlockId) {
+    let operands = [condition, code.module.label(yes), code.module.label(no)];
+    code.module.append(code.block, Op::BranchConditional, Gives::Nothing, &operands);
+    code.module.add_edge(code.block, yes);
+    code.module.add_edge(code.block, no);
+}
+
+/// The `OpSwitch` that leads to the segments.
+pub fn dispatch(code: &mut Code, switch: &Switch, selector: Id, segments: &[(&[Stmt], BlockId)], merge: BlockId) {
+    let ir = code.input.ir;
+    let scalar = code.module.sure_or(ir.types.scalar_of(ir[switch.selector].ty), Scalar::I32);
+    let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector]), Vec::new());
+    for &(segment, block) in segments {
+        for statement in segment {
+            match statement.kind {
+                StmtKind::Label(None) => default = block,
+                StmtKind::Label(Some(case)) => {
+                    let value = ir.constant(case).and_then(|values| values.first().copied());
+                    operands.extend(constants::literal(scalar, code.module.sure_or(value, glissa_ir::Value::Int(0))));
+                    operands.push(code.module.label(block));
+                    targets.push(block);
+                }
+                _ => {}
+            }
+        }
+    }
+    operands.insert(1, code.module.label(default));
+    code.state_position();
+    selection_merge(code, merge, switch.control);
+    code.module.append(code.block, Op::Switch, Gives::Nothing, &operands);
+    [default].into_iter().chain(targets).for_each(|target| code.module.add_edge(code.block, target));
+}
+
+pub fn loop_control(input: &Input, control: &LoopControl) -> Words {
+    use glissa_spirv::LoopControl as Mask;
+    let mut operands = Words::from_slice(&[0]);
+    for (present, bit) in [
+        (control.unroll, Mask::Unroll),
+        (control.dont_unroll, Mask::DontUnroll),
+        (control.dependency_infinite, Mask::DependencyInfinite),
+    ] {
+        operands[0] |= if present { bit } else { 0 };
+    }
+    let recent = |value: Option<u32>| value.filter(|_| input.version >= SpirvVersion::V1_4);
+    for (value, bit) in [
+        (control.dependency_length.filter(|_| !control.dependency_infinite), Mask::DependencyLength),
+        (recent(control.min_iterations).filter(|&count| count > 0), Mask::MinIterations),
+        (recent(control.max_iterations), Mask::MaxIterations),
+        (recent(control.iteration_multiple).filter(|&count| count > 1), Mask::IterationMultiple),
+        (recent(control.peel_count).filter(|&count| count > 0), Mask::PeelCount),
+        (recent(control.partial_count).filter(|&count| count > 0), Mask::PartialCount),
+        (control.multiple_wait_queues, Mask::MultipleWaitQueuesQCOM),
+    ] {
+        if let Some(value) = value {
+            operands[0] |= bit;
+            operands.push(value);
+        }
+    }
+
+    operands
+}
+
+pub fn jump_statement(code: &mut Code, jump: Jump, span: Span) {
+    code.module.at(span);
+    let op = match jump {
+        Jump::Break | Jump::Continue => {
+            let target = code.module.sure(code.flow.target(jump));
+            code.module.add_edge(code.block, target);
+            return code.terminate(Op::Branch, &[code.module.label(target)]);
+        }
+        Jump::Demote => {
+            code.module.require(Capability::DemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation");
+            return code.effect(Op::DemoteToHelperInvocation, &[]);
+        }
+        Jump::Discard if code.input.version < SpirvVersion::V1_6 => Op::Kill,
+        Jump::Discard if code.input.options.discard_is_terminate => Op::TerminateInvocation,
+        Jump::Discard => {
+            code.module.capability(Capability::DemoteToHelperInvocation);
+            return code.effect(Op::DemoteToHelperInvocation, &[]);
+        }
+        Jump::TerminateInvocation => {
+            code.module.extension("SPV_KHR_terminate_invocation");
+            Op::TerminateInvocation
+        }
+        Jump::TerminateRay => Op::TerminateRayKHR,
+        Jump::IgnoreIntersection => Op::IgnoreIntersectionKHR,
+    };
+    code.terminate(op, &[]);
+}

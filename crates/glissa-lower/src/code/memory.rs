@@ -1,0 +1,165 @@
+//! The operands that say how memory is accessed: coherence under the Vulkan memory model, and alignment.
+
+use glissa_ir::{Flags, Slot, StructId, TypeId};
+use glissa_language::{Scalar, SpirvVersion};
+use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
+
+use crate::code::places::Place;
+use crate::input::Input;
+use crate::module::Module;
+use crate::module::shapes::Spacing;
+use crate::quirks;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+/// What one access chain adds to an address.
+#[derive(Default)]
+struct Step {
+    /// All offsets and strides on the way, or-ed.
+    spacings: u32,
+    /// The sum of the parts that are known, and the or-ed strides of the others.
+    offset: u32,
+    strides: u32,
+}
+
+pub const COHERENT: Flags = Flags::ANY_COHERENT.union(Flags::VOLATILE);
+
+/// The constant for the scope within which accesses are coherent.
+pub fn coherence_scope(module: &mut Module, flags: Flags) -> Id {
+    let scopes = [
+        (Flags::VOLATILE | Flags::COHERENT, module.input.default_scope()),
+        (Flags::DEVICE_COHERENT, Scope::Device),
+        (Flags::QUEUE_FAMILY_COHERENT, Scope::QueueFamily),
+        (Flags::WORKGROUP_COHERENT, Scope::Workgroup),
+        (Flags::SUBGROUP_COHERENT, Scope::Subgroup),
+    ];
+    let scope = scopes.iter().find(|scope| flags.intersects(scope.0)).map_or(Scope::ShaderCallKHR, |scope| scope.1);
+    if scope == Scope::Device {
+        module.capability(Capability::VulkanMemoryModelDeviceScope);
+    }
+    module.uint(scope)
+}
+
+/// The alignment that a reference to this block promises.
+pub fn reference_alignment(input: &Input, block: StructId) -> u32 {
+    input.ir.types[block].block.and_then(|block| block.layout.get(Slot::BufferReferenceAlign)).unwrap_or(16)
+}
+
+/// The optional operands of a load or a store of the GLSL type `ty`.
+pub(super) fn memory_operands(module: &mut Module, pointer: Id, place: &Place, access: Access, ty: TypeId) -> Words {
+    if place.is_plain() || module.input.ir.types.sampler_of(ty).is_some() {
+        return Words::new();
+    }
+    let alignment = if place.alignment == 0 { 0 } else { stated_alignment(module, pointer, place) };
+    let operands = access_operands(module, pointer, place.flags, access, alignment);
+    if operands[0] == 0 { Words::new() } else { operands }
+}
+
+/// A memory access mask, and its parameters.
+pub fn access_operands(module: &mut Module, pointer: Id, flags: Flags, access: Access, alignment: u32) -> Words {
+    let class = module.storage_class_of(pointer);
+    let mut operands = Words::from_slice(&[0]);
+    if class == StorageClass::PhysicalStorageBuffer {
+        operands[0] |= MemoryAccess::Aligned;
+        operands.push(alignment);
+    }
+    if !module.input.uses_vulkan_memory_model() {
+        return operands;
+    }
+    if flags.contains(Flags::NONTEMPORAL) {
+        operands[0] |= MemoryAccess::Nontemporal;
+    }
+    if flags.contains(Flags::VOLATILE) {
+        operands[0] |= MemoryAccess::Volatile;
+    }
+    let is_shared = matches!(
+        class,
+        StorageClass::Uniform
+            | StorageClass::Workgroup
+            | StorageClass::StorageBuffer
+            | StorageClass::PhysicalStorageBuffer
+    );
+    if is_shared && flags.intersects(COHERENT | Flags::NONPRIVATE) {
+        operands[0] |= MemoryAccess::NonPrivatePointer;
+    }
+    if is_shared && flags.intersects(COHERENT) {
+        operands[0] |=
+            if access == Access::Read { MemoryAccess::MakePointerVisible } else { MemoryAccess::MakePointerAvailable };
+        operands.push(coherence_scope(module, flags));
+    }
+    operands
+}
+
+/// The alignment to state for an access through a buffer reference.
+fn stated_alignment(module: &Module, pointer: Id, place: &Place) -> u32 {
+    let lowest = |bits: u32| bits & bits.wrapping_neg();
+    let pointee = module.pointee_of(pointer);
+    if module.op(pointee) == Op::TypePointer {
+        return 8;
+    }
+    let scalars = module.scalars_in(pointee);
+    let least = Scalar::all()
+        .filter(|&scalar| scalars >> scalar as u32 & 1 != 0)
+        .map(|scalar| scalar.bits() / 8)
+        .max()
+        .unwrap_or(1);
+    let last = step_of(module, pointer);
+    if !place.is_piece {
+        return lowest(place.alignment | last.spacings).max(least);
+    }
+    let (mut offset, mut strides, mut chain) = (0u32, place.alignment, pointer);
+    while module.op(chain) == Op::AccessChain {
+        let step = step_of(module, chain);
+        (offset, strides, chain) = (offset.wrapping_add(step.offset), strides | step.strides, module.operand(chain, 0));
+    }
+    quirks::alignment_of_piece(lowest(last.spacings), lowest(offset | strides)).max(least)
+}
+
+fn step_of(module: &Module, pointer: Id) -> Step {
+    let mut step = Step::default();
+    let (Op::AccessChain, [base, indices @ ..]) = (module.op(pointer), module.operands(pointer)) else {
+        return step;
+    };
+    let mut ty = module.pointee_of(*base);
+    for &index in indices {
+        let is_struct = module.op(ty) == Op::TypeStruct;
+        let member = if is_struct { module.operand(index, 0) } else { 0 };
+        let Spacing { offset, stride } = module.spacing(ty, member);
+        step.spacings |= offset | stride;
+        match module.op(index) {
+            _ if is_struct => step.offset = step.offset.wrapping_add(offset),
+            Op::Constant => step.offset = step.offset.wrapping_add(stride.wrapping_mul(module.operand(index, 0))),
+            _ => step.strides |= stride,
+        }
+        ty = module.contained(ty, member);
+    }
+    step
+}
+
+/// The image operands for an image's memory qualifiers, and the scope that goes with them.
+pub fn texel_operands(module: &mut Module, flags: Flags, access: Option<Access>) -> (u32, Option<Id>) {
+    let (mut mask, mut scope) = (0, None);
+    if !module.input.uses_vulkan_memory_model() {
+        return (mask, scope);
+    }
+    if flags.contains(Flags::NONTEMPORAL) && module.input.version >= SpirvVersion::V1_6 {
+        mask |= ImageOperands::Nontemporal;
+    }
+    if let Some(access) = access.filter(|_| flags.intersects(COHERENT)) {
+        mask |= ImageOperands::NonPrivateTexel;
+        mask |=
+            if access == Access::Read { ImageOperands::MakeTexelVisible } else { ImageOperands::MakeTexelAvailable };
+        scope = Some(coherence_scope(module, flags));
+    }
+    if flags.contains(Flags::NONPRIVATE) {
+        mask |= ImageOperands::NonPrivateTexel;
+    }
+    if flags.contains(Flags::VOLATILE) {
+        mask |= ImageOperands::VolatileTexel;
+    }
+    (mask, scope)
+}

@@ -1,0 +1,265 @@
+//! Source text and line numbers: `OpSource`, `OpLine`, and their counterparts in NonSemantic.Shader.DebugInfo.
+
+pub mod descriptions;
+pub mod positions;
+pub mod scopes;
+
+use glissa_ir::Modes;
+use glissa_language::SpirvVersion;
+use glissa_source::Span;
+use glissa_spirv::{BlockId, DebugInfo, Gives, Id, Op, Section, SourceLanguage, joined};
+use rustc_hash::FxHashMap;
+
+use crate::code::Code;
+use crate::module::Module;
+
+/// The most bytes of text that one instruction is given.
+const LONGEST_TEXT: usize = 4 * (0xffff - 4) - 1;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Position {
+    /// The `OpString` of the file's name.
+    file: Id,
+    line: u32,
+}
+
+/// Where in the source the walk is, and what the module has said about that source so far.
+#[derive(Default)]
+pub struct DebugState {
+    /// There is one from the start, if the module states lines at all.
+    position: Option<Position>,
+    /// Whether the next instruction may need a line or a scope before it.
+    is_stale: bool,
+    /// The scope and the position that each block last stated.
+    stated: FxHashMap<BlockId, (Option<Id>, Position)>,
+    strings: FxHashMap<Vec<u8>, Id>,
+    main_file: Option<Id>,
+    /// The import of NonSemantic.Shader.DebugInfo.
+    set: Option<Id>,
+    sources: FxHashMap<Id, Id>,
+    compilation_unit: Option<Id>,
+    scopes: Vec<Id>,
+    /// The description of each type and function.
+    descriptions: FxHashMap<Id, Id>,
+    none: Option<Id>,
+    empty_expression: Option<Id>,
+}
+
+impl DebugState {
+    /// Whether the module states lines.
+    pub fn is_tracking(&self) -> bool {
+        self.position.is_some()
+    }
+
+    /// Whether it also describes types, functions and variables.
+    pub fn is_describing(&self) -> bool {
+        self.set.is_some()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
+    }
+
+    /// Has the next instruction state its position again.
+    pub fn forget_position(&mut self) {
+        self.is_stale = self.is_tracking();
+    }
+}
+
+/// A file's text in parts that each fit an instruction. A string ends at a zero byte, so the text must too.
+fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == 0).next().unwrap_or_default().chunks(LONGEST_TEXT)
+}
+
+impl Module<'_> {
+    pub fn string(&mut self, text: impl AsRef<[u8]>) -> Id {
+        let text = text.as_ref();
+        if let Some(&id) = self.debug.strings.get(text) {
+            return id;
+        }
+        let id = self.new_id();
+        self.add_text(Section::Strings, Op::String, Gives::Id(id), &[], text);
+        self.debug.strings.insert(text.into(), id);
+        id
+    }
+
+    /// Says that the instructions to come stand for this part of the source.
+    #[inline]
+    pub fn at(&mut self, span: Span) {
+        if self.debug.is_tracking() {
+            self.move_to(span);
+        }
+    }
+
+    fn move_to(&mut self, span: Span) {
+        let Some(location) = self.input.sources.locate(span).filter(|location| location.line != 0) else { return };
+        let name = location
+            .name
+            .map_or(self.input.sources.file(location.file).name.as_str(), |name| self.input.names.text(name));
+        self.debug.position = Some(Position { file: self.string(name), line: location.line as u32 });
+        self.debug.is_stale = true;
+    }
+
+    #[track_caller]
+    fn position(&self) -> Position {
+        self.sure_or(self.debug.position, Position { file: Id::default(), line: 0 })
+    }
+}
+
+/// Opens the module with its language, and the files that it was made from.
+pub fn open_module(module: &mut Module) {
+    let unit = module.input.unit;
+    let (env, level) = (&unit.env, module.input.options.debug);
+    let language = [if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL }, env.version.into()];
+
+    if level.non_semantic {
+        module.extension("SPV_KHR_non_semantic_info");
+        module.debug.set = Some(module.import("NonSemantic.Shader.DebugInfo.102"));
+    }
+    if level.lines || level.non_semantic {
+        source_files(module, language);
+    } else {
+        module.add(Section::Sources, Op::Source, Gives::Nothing, &language);
+    }
+    for extension in unit.extensions.iter() {
+        module.add_text(Section::Sources, Op::SourceExtension, Gives::Nothing, &[], extension.name());
+    }
+}
+
+fn source_files(module: &mut Module, language: [u32; 2]) {
+    let mut preface = String::new();
+    let requests = module.input.unit.layout.requests.iter().filter_map(|&mode| match mode {
+        Modes::USE_VULKAN_MEMORY_MODEL => Some("use-vulkan-memory-model"),
+        Modes::USE_VARIABLE_POINTERS => Some("use-variable-pointers"),
+        _ => None,
+    });
+    for process in module.input.options.processes.iter().map(String::as_str).chain(requests) {
+        if module.input.version == SpirvVersion::V1_0 {
+            preface += &format!("// OpModuleProcessed {process}\n");
+        } else {
+            module.add_text(Section::Processes, Op::ModuleProcessed, Gives::Nothing, &[], process);
+        }
+    }
+    if !preface.is_empty() {
+        preface += "#line 1\n";
+    }
+    for (index, &file) in module.input.options.files.iter().enumerate() {
+        let file = module.input.sources.file(file);
+        let name = module.string(&file.name);
+        if index == 0 {
+            module.debug.main_file = Some(name);
+            module.debug.position = Some(Position { file: name, line: 0 });
+        }
+        if !module.input.options.debug.non_semantic {
+            let text = [std::mem::take(&mut preface).as_bytes(), &file.text].concat();
+            let mut pieces = pieces(&text);
+            module.add_text(
+                Section::Sources,
+                Op::Source,
+                Gives::Nothing,
+                &joined(&language, &[name]),
+                pieces.next().unwrap_or_default(),
+            );
+            pieces.for_each(|piece| module.add_text(Section::Sources, Op::SourceContinued, Gives::Nothing, &[], piece));
+        }
+    }
+}
+
+impl Code<'_> {
+    /// States the scope and the line, if the block has not yet.
+    #[inline]
+    pub fn state_position(&mut self) {
+        if self.module.debug.is_stale {
+            self.restate_position();
+        }
+    }
+
+    fn restate_position(&mut self) {
+        self.module.debug.is_stale = false;
+        let (scope, position) =
+            (self.module.debug.scopes.last().copied().or(self.module.debug.compilation_unit), self.module.position());
+        let old = self.module.debug.stated.insert(self.block(), (scope, position));
+        if let Some(scope) = scope.filter(|_| scope != old.and_then(|old| old.0)) {
+            let id = self.module.new_id();
+            statement(self, id, DebugInfo::DebugScope, &[scope]);
+        }
+        if old.is_some_and(|old| old.1 == position) {
+            return;
+        }
+        if !self.module.debug.is_describing() {
+            return self.effect(Op::Line, &[position.file, position.line, 0]);
+        }
+        let id = self.module.new_id();
+        let (source, line, column) =
+            (source_of(&mut self.module, position.file), self.module.uint(position.line), self.module.uint(0));
+        statement(self, id, DebugInfo::DebugLine, &[source, line, line, column, column]);
+    }
+}
+
+/// A debug instruction within a function.
+fn statement(code: &mut Code, id: Id, instruction: u32, operands: &[Id]) {
+    let void = code.module.void_type();
+    code.append(
+        Op::ExtInst,
+        Gives::Value { ty: void, id },
+        &joined(&[code.module.sure(code.module.debug.set), instruction], operands),
+    );
+}
+
+/// A debug instruction among the globals. It takes its id before its operands take theirs.
+fn definition(module: &mut Module, instruction: u32, operands: impl FnOnce(&mut Module) -> glissa_spirv::Words) -> Id {
+    let id = module.new_id();
+    let (void, operands) = (module.void_type(), operands(module));
+    let operands = joined(&[module.sure(module.debug.set), instruction], &operands);
+    module.add(Section::Globals, Op::ExtInst, Gives::Value { ty: void, id }, &operands);
+    id
+}
+
+fn source_of(module: &mut Module, name: Id) -> Id {
+    if let Some(&known) = module.debug.sources.get(&name) {
+        return known;
+    }
+    let sources = module.input.sources;
+    let mut files = module
+        .input
+        .options
+        .files
+        .iter()
+        .map(|&file| sources.file(file))
+        .filter(|_| module.input.options.debug.non_semantic_source);
+    let file = files.find(|file| module.debug.strings.get(file.name.as_bytes()) == Some(&name));
+    let mut pieces = pieces(file.map_or(&[], |file| &file.text));
+    let id = definition(module, DebugInfo::DebugSource, |module| {
+        [name].into_iter().chain(pieces.next().map(|text| module.string(text))).collect()
+    });
+    for piece in pieces {
+        let piece = module.string(piece);
+        definition(module, DebugInfo::DebugSourceContinued, |_| [piece].into_iter().collect());
+    }
+    module.debug.sources.insert(name, id);
+    id
+}
+
+/// With their text, the included files are described whether or not any code comes from them.
+fn describe_included_sources(module: &mut Module) {
+    for &file in module.input.options.files.iter().filter(|_| module.input.options.debug.non_semantic_source) {
+        let name = module.string(&module.input.sources.file(file).name);
+        source_of(module, name);
+    }
+}
+
+fn compilation_unit(module: &mut Module) -> Id {
+    const VERSION: u32 = 1;
+    const DWARF_VERSION: u32 = 4;
+    if let Some(known) = module.debug.compilation_unit {
+        return known;
+    }
+    let language = if module.input.unit.env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
+    let main_file = module.sure(module.debug.main_file);
+    let id = definition(module, DebugInfo::DebugCompilationUnit, |module| {
+        joined(&module.uints(&[VERSION, DWARF_VERSION]), &[source_of(module, main_file), module.uint(language)])
+    });
+    module.debug.compilation_unit = Some(id);
+    describe_included_sources(module);
+    id
+}

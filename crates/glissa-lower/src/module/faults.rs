@@ -1,0 +1,97 @@
+//! What keeps a module from being written: what SPIR-V lacks, too many ids, and promises that were broken.
+
+use glissa_language::Extension;
+use glissa_source::{Diagnostic, Diagnostics, Span};
+use glissa_spirv::{Header, Id, Op};
+
+use crate::input::Input;
+use crate::module::Module;
+
+impl Module<'_> {
+    /// The module's words, or `None` after reporting what kept it from being written.
+    pub fn finish(self, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
+        let Input { unit, options, version, .. } = self.input;
+        let header = Header { version: version.word(), generator: options.generator };
+        let error = if self.is_exhausted.get() || self.bound() > MOST_IDS {
+            let message = "the shader needs more than the 4,194,303 ids that SPIR-V allows";
+            let note = "comparing large arrays, or copying them between layouts, takes ids for each element";
+            Diagnostic::error("too-many-ids", Span::NONE, message).note(note)
+        } else if let Some(error) = self.error.into_inner() {
+            error
+        } else if let Ok(words) = self.builder.finish(header) {
+            // Instructions that a shader gives by number can be anything.
+            let is_checked = cfg!(debug_assertions) && !unit.extensions.contains(Extension::EXT_spirv_intrinsics);
+            let Some(Err(flaw)) = is_checked.then(|| glissa_spirv::check(&words)) else { return Some(words) };
+            Diagnostic::internal(Span::NONE, &format!("the module is malformed: {flaw}"))
+        } else {
+            let message = "the shader needs an instruction of more than 65,535 words";
+            let note = "SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long";
+            Diagnostic::error("instruction-too-long", Span::NONE, message).note(note)
+        };
+        diagnostics.push(error);
+        None
+    }
+}
+
+/// The most ids that every SPIR-V consumer must take.
+pub const MOST_IDS: u32 = 0x3f_ffff;
+
+impl Module<'_> {
+    /// Whether `count` more ids can be had.
+    pub fn has_ids_for(&self, count: u32) -> bool {
+        self.is_exhausted.set(self.is_exhausted.get() || self.bound().saturating_add(count) > MOST_IDS);
+        !self.is_exhausted.get()
+    }
+
+    /// Reports what SPIR-V cannot express, and gives an undefined value for the walk to go on with.
+    #[cold]
+    pub fn unsupported(&mut self, span: Span, what: &str) -> Id {
+        self.error
+            .get_or_init(|| Diagnostic::error("not-in-spirv", span, format!("{what} cannot be compiled to SPIR-V")));
+        let ty = self.bool_type();
+        self.intern(Op::Undef, ty, &[])
+    }
+
+    /// Says where an internal error would be.
+    pub fn note_statement(&mut self, span: Span) {
+        self.statement = span;
+    }
+
+    /// What an earlier phase promises. If it is missing, that is an internal error, and the module is dropped.
+    #[inline]
+    #[track_caller]
+    pub fn sure_or<T>(&self, promised: Option<T>, stand_in: T) -> T {
+        let Some(value) = promised else {
+            self.report_broken_promise();
+            return stand_in;
+        };
+        value
+    }
+
+    /// [`Self::sure_or`], for a type with a default to go on with.
+    #[inline]
+    #[track_caller]
+    pub fn sure<T: Default>(&self, promised: Option<T>) -> T {
+        self.sure_or(promised, T::default())
+    }
+
+    #[cold]
+    #[track_caller]
+    fn report_broken_promise(&self) {
+        let _ = self.error.set(Diagnostic::internal(self.statement, "lowering lacks something that it relies on"));
+    }
+
+    /// The type of a value.
+    #[inline]
+    #[track_caller]
+    pub fn type_of(&self, value: Id) -> Id {
+        self.sure(self.result_type(value))
+    }
+
+    /// An operand that the instruction of `id` must have.
+    #[inline]
+    #[track_caller]
+    pub fn operand(&self, id: Id, index: usize) -> u32 {
+        self.sure(self.find_operand(id, index))
+    }
+}

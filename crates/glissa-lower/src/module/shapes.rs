@@ -1,0 +1,302 @@
+//! Makes the plain SPIR-V types, and answers questions about types by their ids.
+
+use glissa_ir::TypeId;
+use glissa_language::Scalar;
+use glissa_spirv::{Capability, FPEncoding, Gives, Id, Op, Section, StorageClass, joined};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::debug::descriptions;
+use crate::module::Module;
+
+/// What is known of SPIR-V types and sizes beyond their instructions.
+#[derive(Default)]
+pub struct Shapes {
+    scalars: [Option<Id>; Scalar::COUNT],
+    /// The buffer references, and the structures with one in them.
+    reference_holders: FxHashSet<Id>,
+    /// For each structure, the component types in it.
+    struct_scalars: FxHashMap<Id, u32>,
+    spacings: FxHashMap<(Id, u32), Spacing>,
+    /// The default values of the specialization constants that size a type.
+    default_sizes: FxHashMap<Id, u32>,
+}
+
+/// Where a member lies, and the stride of a matrix or an array.
+#[derive(Clone, Copy, Default)]
+pub struct Spacing {
+    pub offset: u32,
+    pub stride: u32,
+}
+
+/// Masks for [`Lowerer::scalars_in`].
+pub const BOOL: u32 = 1 << Scalar::Bool as u32;
+
+pub const INT8: u32 = 1 << Scalar::I8 as u32 | 1 << Scalar::U8 as u32;
+
+pub const INT16: u32 = 1 << Scalar::I16 as u32 | 1 << Scalar::U16 as u32;
+
+pub const FLOAT16: u32 = 1 << Scalar::F16 as u32;
+
+pub const BFLOAT16: u32 = 1 << Scalar::BF16 as u32;
+
+pub const FLOAT8: u32 =
+    1 << Scalar::E5M2 as u32 | 1 << Scalar::E4M3 as u32 | 1 << Scalar::UE8M0 as u32 | 1 << Scalar::MxInt8 as u32;
+
+impl Module<'_> {
+    /// The id of a type that is the same wherever its operands are.
+    #[inline]
+    pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let next = self.bound();
+        let id = self.intern_type(op, operands);
+        if id == next {
+            descriptions::describe_type(self, id);
+        }
+        id
+    }
+
+    pub fn void_type(&mut self) -> Id {
+        self.shared_type(Op::TypeVoid, &[])
+    }
+
+    pub fn bool_type(&mut self) -> Id {
+        self.scalar_type(Scalar::Bool)
+    }
+
+    #[inline]
+    pub fn scalar_type(&mut self, scalar: Scalar) -> Id {
+        self.shapes.scalars[scalar as usize].unwrap_or_else(|| self.first_scalar_type(scalar))
+    }
+
+    #[cold]
+    fn first_scalar_type(&mut self, scalar: Scalar) -> Id {
+        let id = self.new_scalar_type(scalar);
+        self.shapes.scalars[scalar as usize] = Some(id);
+        descriptions::describe_type(self, id);
+        id
+    }
+
+    fn new_scalar_type(&mut self, scalar: Scalar) -> Id {
+        const MICROSCALING: &str = "SPV_EXT_ocp_microscaling_types";
+        let (encoding, capability, extension) = match scalar {
+            Scalar::Bool => return self.intern_type(Op::TypeBool, &[]),
+            Scalar::BF16 => (FPEncoding::BFloat16KHR, Capability::BFloat16TypeKHR, "SPV_KHR_bfloat16"),
+            Scalar::E5M2 => (FPEncoding::Float8E5M2EXT, Capability::Float8EXT, "SPV_EXT_float8"),
+            Scalar::E4M3 => (FPEncoding::Float8E4M3EXT, Capability::Float8EXT, "SPV_EXT_float8"),
+            Scalar::E2M1 => (FPEncoding::Float4E2M1EXT, Capability::Float4EXT, MICROSCALING),
+            Scalar::E2M3 => (FPEncoding::Float6E2M3EXT, Capability::Float6EXT, MICROSCALING),
+            Scalar::E3M2 => (FPEncoding::Float6E3M2EXT, Capability::Float6EXT, MICROSCALING),
+            Scalar::UE8M0 => (FPEncoding::Float8UnsignedE8M0EXT, Capability::Float8UnsignedE8M0EXT, MICROSCALING),
+            Scalar::MxInt8 => (FPEncoding::MXInt8EXT, Capability::MXInt8EXT, MICROSCALING),
+            _ => {
+                if scalar.bits() == 64 {
+                    self.capability(if scalar.is_float() { Capability::Float64 } else { Capability::Int64 });
+                }
+                return match scalar.is_float() {
+                    true => self.intern_type(Op::TypeFloat, &[scalar.bits()]),
+                    false => self.intern_type(Op::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),
+                };
+            }
+        };
+        self.require(capability, extension);
+        self.intern_type(Op::TypeFloat, &[scalar.bits(), encoding])
+    }
+
+    /// A vector type, or the component type itself for a count of 1.
+    pub fn vector_type(&mut self, component: Id, count: u32) -> Id {
+        if count == 1 { component } else { self.shared_type(Op::TypeVector, &[component, count]) }
+    }
+
+    pub fn vector_of(&mut self, scalar: Scalar, count: u32) -> Id {
+        let component = self.scalar_type(scalar);
+        self.vector_type(component, count)
+    }
+
+    /// The type of a scalar or a vector, or `void`: all that a texture or image function can give.
+    pub fn texel_type(&mut self, ty: TypeId) -> Id {
+        let ir = self.input.ir;
+        match ir.types.scalar_of(ty) {
+            Some(scalar) => self.vector_of(scalar, ir.types.components(ty) as u32),
+            None => self.void_type(),
+        }
+    }
+
+    /// A scalar, vector or cooperative type of the same shape as `ty`, with other components.
+    pub fn reshaped(&mut self, ty: Id, component: Id) -> Id {
+        match self.op(ty) {
+            op
+            @ (Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => {
+                let operands = joined(&[component], &self.operands(ty)[1..]);
+                self.shared_type(op, &operands)
+            }
+            _ => component,
+        }
+    }
+
+    pub fn pointer_type(&mut self, class: u32, pointee: Id) -> Id {
+        self.shared_type(Op::TypePointer, &[class, pointee])
+    }
+
+    /// The structure in which an instruction gives two results. Any structure of these two members will do.
+    pub fn pair_type(&mut self, first: Id, second: Id) -> Id {
+        self.find_type(Op::TypeStruct, &[first, second])
+            .unwrap_or_else(|| self.struct_type(&[first, second], "ResType"))
+    }
+
+    pub fn struct_type(&mut self, members: &[Id], name: &str) -> Id {
+        let id = self.new_type(Op::TypeStruct, members);
+        if members.len() == 2 {
+            self.remember_type(Op::TypeStruct, members, id);
+        }
+        self.name(id, name);
+        id
+    }
+
+    /// The type of a constituent, or what a pointer points at.
+    pub fn contained(&self, ty: Id, index: u32) -> Id {
+        match self.op(ty) {
+            Op::TypeStruct => self.operand(ty, index as usize),
+            Op::TypePointer => self.operand(ty, 1),
+            // A pointer that is only declared so far has no opcode.
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::Nop => ty,
+            _ => self.operand(ty, 0),
+        }
+    }
+
+    /// The type that one index of an access chain leads to.
+    pub fn indexed(&self, ty: Id, index: Id) -> Id {
+        self.contained(ty, if self.op(ty) == Op::TypeStruct { self.operand(index, 0) } else { 0 })
+    }
+
+    /// What is left of a type without its pointers, arrays, columns and lanes.
+    pub fn innermost(&self, mut ty: Id) -> Id {
+        while matches!(
+            self.op(ty),
+            Op::TypeVector
+                | Op::TypeVectorIdEXT
+                | Op::TypeMatrix
+                | Op::TypeArray
+                | Op::TypeRuntimeArray
+                | Op::TypePointer
+                | Op::TypeCooperativeMatrixKHR
+                | Op::TypeCooperativeMatrixNV
+        ) {
+            ty = self.contained(ty, 0);
+        }
+        ty
+    }
+
+    /// The component type of a numeric type, as GLSL names it.
+    pub fn scalar_of(&self, ty: Id) -> Option<Scalar> {
+        let component = self.innermost(ty);
+        Scalar::all().find(|&scalar| self.shapes.scalars[scalar as usize] == Some(component))
+    }
+
+    /// How many constituents a value of the type is constructed from.
+    pub fn constituents(&self, ty: Id) -> u32 {
+        let count = match self.op(ty) {
+            Op::TypeVector | Op::TypeMatrix => self.operand(ty, 1),
+            Op::TypeArray | Op::TypeVectorIdEXT => self.known_value(self.operand(ty, 1)),
+            Op::TypeStruct => self.operands(ty).len() as u32,
+            _ => return 1,
+        };
+        let is_small_vector = count <= 4 && matches!(self.op(ty), Op::TypeVector | Op::TypeMatrix);
+        if is_small_vector || self.has_ids_for(count) { count } else { 0 }
+    }
+
+    /// The value of an integer constant, or the default of a size. GLSL lets scopes and masks be run-time values,
+    /// which then count as their first operand, or as 0.
+    pub fn known_value(&self, constant: Id) -> u32 {
+        self.shapes.default_sizes.get(&constant).copied().or_else(|| self.find_operand(constant, 0)).unwrap_or(0)
+    }
+
+    pub fn note_default_size(&mut self, constant: Id, default: u32) {
+        self.shapes.default_sizes.insert(constant, default);
+    }
+
+    /// Records what a structure holds, for [`Self::scalars_in`] and [`Self::holds_references`].
+    pub fn note_members(&mut self, ty: Id, members: &[Id]) {
+        let scalars = members.iter().fold(0, |scalars, &member| scalars | self.scalars_in(member));
+        self.shapes.struct_scalars.insert(ty, scalars);
+        if members.iter().any(|&member| self.holds_references(member)) {
+            self.shapes.reference_holders.insert(ty);
+        }
+    }
+
+    /// Declares a buffer reference ahead of its block.
+    pub fn forward_pointer(&mut self) -> Id {
+        let pointer = self.new_id();
+        let operands = [pointer, StorageClass::PhysicalStorageBuffer];
+        self.add(Section::Globals, Op::TypeForwardPointer, Gives::Nothing, &operands);
+        self.shapes.reference_holders.insert(pointer);
+        descriptions::describe_forward_pointer(self, pointer);
+        pointer
+    }
+
+    /// The types of the buffer references.
+    pub fn reference_types(&self) -> impl Iterator<Item = Id> {
+        self.shapes.reference_holders.iter().copied().filter(|&ty| self.op(ty) != Op::TypeStruct)
+    }
+
+    /// Whether any of these component types has been made.
+    pub(super) fn has_any_scalar(&self, scalars: u32) -> bool {
+        Scalar::all().any(|scalar| scalars >> scalar as u32 & 1 != 0 && self.shapes.scalars[scalar as usize].is_some())
+    }
+
+    /// The elements of an array count as its member 0. What is not laid out has neither offset nor stride.
+    pub fn spacing(&self, ty: Id, member: u32) -> Spacing {
+        self.shapes.spacings.get(&(ty, member)).copied().unwrap_or_default()
+    }
+
+    pub fn note_spacing(&mut self, ty: Id, member: u32, spacing: Spacing) {
+        self.shapes.spacings.insert((ty, member), spacing);
+    }
+
+    /// The opcode of a value's type.
+    pub fn class_of(&self, value: Id) -> Op {
+        self.op(self.type_of(value))
+    }
+
+    pub fn is_scalar(&self, value: Id) -> bool {
+        matches!(self.class_of(value), Op::TypeBool | Op::TypeInt | Op::TypeFloat)
+    }
+
+    pub fn is_vector(&self, value: Id) -> bool {
+        matches!(self.class_of(value), Op::TypeVector | Op::TypeVectorIdEXT)
+    }
+
+    pub fn is_cooperative_matrix(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
+    }
+
+    pub fn width_of(&self, value: Id) -> u32 {
+        self.constituents(self.type_of(value))
+    }
+
+    pub fn storage_class_of(&self, pointer: Id) -> u32 {
+        self.operand(self.type_of(pointer), 0)
+    }
+
+    pub fn pointee_of(&self, pointer: Id) -> Id {
+        self.contained(self.type_of(pointer), 0)
+    }
+
+    /// Whether it is a buffer reference, or has one among its elements and members.
+    pub fn holds_references(&self, mut ty: Id) -> bool {
+        while self.op(ty) == Op::TypeArray {
+            ty = self.contained(ty, 0);
+        }
+        self.shapes.reference_holders.contains(&ty)
+    }
+
+    /// One bit for each `Scalar` that a type holds. Pointers are not followed.
+    pub fn scalars_in(&self, mut ty: Id) -> u32 {
+        while matches!(self.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
+            ty = self.contained(ty, 0);
+        }
+        match self.op(ty) {
+            Op::TypeStruct => self.shapes.struct_scalars.get(&ty).copied().unwrap_or(0),
+            Op::TypePointer => 0,
+            _ => self.scalar_of(ty).map_or(0, |scalar| 1 << scalar as u32),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Conversions between component types, and between references and addresses.
+
+use glissa_language::Scalar;
+use glissa_spirv::{Capability, Id, Op};
+
+use crate::code::Code;
+use crate::module::marks::Marks;
+use crate::values::{composites, operators};
+
+/// The integer type of a width that has the signedness of `like`.
+pub fn integer(bits: u32, like: Scalar) -> Scalar {
+    Scalar::all()
+        .find(|scalar| scalar.is_integer() && scalar.bits() == bits && scalar.is_signed() == like.is_signed())
+        .unwrap_or(like)
+}
+
+/// Converts the components, and the use as well if the types differ in that.
+pub fn convert_cooperative_matrix(code: &mut Code, value: Id, ty: Id, marks: Marks) -> Id {
+    let source = code.module.type_of(value);
+    let changes_use = code.module.find_operand(source, 4) != code.module.find_operand(ty, 4);
+    if changes_use {
+        if code.input.unit.extensions.contains(glissa_language::Extension::EXT_cooperative_matrix_maintenance1) {
+            code.module.require(Capability::CooperativeMatrixConversionsEXT, "SPV_EXT_cooperative_matrix_maintenance1");
+        } else {
+            code.module.require(Capability::CooperativeMatrixConversionsNV, "SPV_NV_cooperative_matrix2");
+        }
+    }
+    match (code.module.scalar_of(source), code.module.scalar_of(ty)) {
+        (Some(from), Some(to)) if from != to => convert(code, value, from, to, ty, marks),
+        _ if changes_use => code.op(Op::CooperativeMatrixConvertUseEXT, ty, &[value]),
+        _ => value,
+    }
+}
+
+/// `value` with its components turned from one type to another; `ty` is the result's type.
+pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id, marks: Marks) -> Id {
+    if from == to {
+        return value;
+    }
+    if code.module.op(ty) == Op::TypeArray {
+        let (element, count) = (code.module.contained(ty, 0), code.module.constituents(ty));
+        let convert = |index| {
+            let part = code.constituent(value, index);
+            convert(code, part, from, to, element, marks)
+        };
+        let elements: glissa_spirv::Words = (0..count).map(convert).collect();
+        return composites::composite(code, ty, &elements);
+    }
+    let op = match (from.is_float(), to.is_float()) {
+        _ if from == Scalar::Bool => {
+            let numbers = [0, 1].map(|number| code.module.number(to, number));
+            let [zero, one] = numbers.map(|number| code.module.splat_constant(number, ty));
+            let id = code.compute(Op::Select, ty, &[value, one, zero]);
+            return code.module.mark(id, marks);
+        }
+        (true, _) if to == Scalar::Bool => return with_zero(code, Op::FUnordNotEqual, value, from, ty, marks),
+        _ if to == Scalar::Bool => {
+            return with_zero(code, Op::INotEqual, value, integer(from.bits(), Scalar::U32), ty, marks);
+        }
+        (true, true) => Op::FConvert,
+        (true, false) if to.is_signed() => Op::ConvertFToS,
+        (true, false) => Op::ConvertFToU,
+        (false, true) if from.is_signed() => Op::ConvertSToF,
+        (false, true) => Op::ConvertUToF,
+        (false, false) => {
+            let resize = if from.is_signed() { Op::SConvert } else { Op::UConvert };
+            if from.is_signed() == to.is_signed() {
+                resize
+            } else {
+                if from.bits() != to.bits() {
+                    let component = code.module.scalar_type(integer(to.bits(), from));
+                    let resized = code.module.reshaped(ty, component);
+                    value = code.compute(resize, resized, &[value]);
+                }
+                if code.is_specializing() {
+                    // Shaders have no bit cast among the operations on specialization constants.
+                    return with_zero(code, Op::IAdd, value, integer(to.bits(), Scalar::U32), ty, Marks::default());
+                }
+                Op::Bitcast
+            }
+        }
+    };
+    operators::componentwise_unary(code, op, ty, value, marks)
+}
+
+fn with_zero(code: &mut Code, op: Op, value: Id, scalar: Scalar, ty: Id, marks: Marks) -> Id {
+    let zero = code.module.number(scalar, 0);
+    let zero = code.module.splat_constant(zero, ty);
+    let id = code.compute(op, ty, &[value, zero]);
+    code.module.mark(id, marks)
+}

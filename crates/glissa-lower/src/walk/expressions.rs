@@ -1,0 +1,322 @@
+//! The walk over expressions: places, assignments and chains of operators.
+
+use glissa_ir::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, Type, UnaryOp};
+use glissa_language::Scalar;
+use glissa_spirv::{Id, Op, Words};
+use smallvec::SmallVec;
+
+use crate::code::places::Place;
+use crate::code::{Evaluation, places};
+use crate::debug::positions;
+use crate::interface::variables;
+use crate::module::Module;
+use crate::module::marks::Marks;
+use crate::module::shapes::BOOL;
+use crate::types::folded;
+use crate::values::{composites, conversions, operators};
+use crate::walk::{Walk, conditionals, functions, selections};
+use crate::{calls, quirks};
+
+impl Walk<'_> {
+    /// The value of the place that `expr` stands for.
+    #[inline]
+    pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
+        let read = self.code.read(place, expr);
+        unstored(self, read, place.ty, expr)
+    }
+
+    /// Runs `lower` with operations turned into specialization constants, if `expr` is one.
+    pub(super) fn within<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.evaluated_as(Evaluation::of(expr), lower)
+    }
+
+    pub fn value(&mut self, id: ExprId) -> Id {
+        let expr = &self.input.ir[id];
+        match expr.kind {
+            ExprKind::Constant(values) => folded::folded(self, expr.ty, values),
+            ExprKind::Binary(..) => chain(self, id),
+            ExprKind::String(text) => self.code.module.string(self.input.names.text(text)),
+            ExprKind::Function(function) => match self.functions.get(function) {
+                Some(declared) => declared.id,
+                None => self.code.module.unsupported(expr.span, "a function without a body, as an argument,"),
+            },
+            ExprKind::Variable(variable)
+                if let Some(pointer) = variables::plain_pointer(&self.code.module, &self.variables, variable, expr) =>
+            {
+                self.code.module.at(expr.at);
+                let value = self.code.load_pointer(pointer, expr.precision);
+                unstored(self, value, self.code.module.type_of(value), expr)
+            }
+            ExprKind::Variable(_)
+            | ExprKind::Index(..)
+            | ExprKind::Member(..)
+            | ExprKind::Swizzle(..)
+            | ExprKind::Comma(..)
+            | ExprKind::Select(..) => {
+                let mut place = self.place(id);
+                self.load(&mut place, expr)
+            }
+            _ => {
+                let Some(value) = self.within(expr, |walk| operation(walk, expr)) else {
+                    return no_value(&mut self.code.module, expr);
+                };
+                unstored(self, value, self.code.module.type_of(value), expr)
+            }
+        }
+    }
+
+    /// [`Self::evaluate`] for an expression that has a value.
+    #[inline]
+    pub fn place(&mut self, id: ExprId) -> Place {
+        self.evaluate(id).unwrap_or_else(|| {
+            let stand_in = no_value(&mut self.code.module, &self.input.ir[id]);
+            places::value_place(&self.code.module, stand_in)
+        })
+    }
+
+    /// Evaluates an expression, short of reading the variable that it may end in. A string has no place, and neither
+    /// has most of what is `void`.
+    pub fn evaluate(&mut self, id: ExprId) -> Option<Place> {
+        let ir = self.input.ir;
+        let expr = &ir[id];
+        let value = match expr.kind {
+            ExprKind::Constant(_) | ExprKind::Binary(..) | ExprKind::Function(_) => self.value(id),
+            ExprKind::String(_) => {
+                self.value(id);
+                return None;
+            }
+            ExprKind::Variable(variable) => {
+                self.code.module.at(expr.at);
+                let is_new = self.variables.id(variable).is_none();
+                let place = variables::variable_place(self, variable);
+                if let Some(made) = self.variables.id(variable).filter(|_| is_new) {
+                    quirks::take_precision_of_first_use(&mut self.code.module, made, &ir[variable], expr);
+                }
+                return Some(place);
+            }
+            ExprKind::Index(base, index) => {
+                return Some(self.within(expr, |walk| selections::element_of(walk, expr, base, index)));
+            }
+            ExprKind::Member(base, index) => return Some(selections::member_of(self, expr, base, index)),
+            ExprKind::Swizzle(base, swizzle) => {
+                self.code.module.at(expr.at);
+                let mut place = self.place(base);
+                quirks::make_unused_type(self, ir[base].ty);
+                places::push_lanes(&self.code.module, &mut place, swizzle.lanes().iter().map(|&lane| lane.into()));
+                return Some(place);
+            }
+            ExprKind::Comma(..) => return sequence(self, id),
+            ExprKind::Select(condition, yes, no) => return conditionals::conditional(self, expr, condition, [yes, no]),
+            _ => self.within(expr, |walk| operation(walk, expr))?,
+        };
+        Some(places::value_place(&self.code.module, value))
+    }
+
+    /// Runs `lower` with its operations turned into what `evaluation` says, at least.
+    #[inline]
+    pub fn evaluated_as<T>(&mut self, evaluation: Evaluation, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.code.raise_evaluation(evaluation);
+        let result = lower(self);
+        self.code.restore_evaluation(outer);
+        result
+    }
+
+    /// Runs `lower` where no instruction of a function may stand in for a constant.
+    pub fn outside_functions<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.evaluated_as(Evaluation::Constants, lower)
+    }
+}
+
+/// The value of `expr`, from what was read out of something of the type `held`.
+#[inline]
+fn unstored(walk: &mut Walk, read: Id, held: Id, expr: &Expr) -> Id {
+    let types = &walk.input.ir.types;
+    if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) && walk.code.module.scalars_in(held) != BOOL {
+        let ty = walk.result_type(expr);
+        return walk.code.stored_to_bool(read, ty);
+    }
+    read
+}
+
+fn constructor(walk: &mut Walk, expr: &Expr, arguments: &[ExprId]) -> Id {
+    let ir = walk.input.ir;
+    let mut values = Words::new();
+    if let (Type::Sampler(_), &[texture, sampler]) = (ir.types[expr.ty], arguments)
+        && ir.types.sampler_of(ir[sampler].ty).is_some_and(|sampler| sampler.shadow)
+    {
+        quirks::declare_depth_texture(walk, texture);
+    }
+    while values.len() < arguments.len() {
+        values.push(quirks::next_argument(walk, arguments, &values));
+    }
+    let (ty, marks) = (walk.result_type(expr), Marks::of(expr));
+    if walk.code.module.debug.is_tracking() {
+        walk.code.module.at(positions::expression_place(walk.input, expr));
+    }
+    let Some(&first) = values.first() else { return walk.code.module.intern(Op::ConstantNull, ty, &[]) };
+    let id = match ir.types[expr.ty] {
+        Type::Struct(_) | Type::Array(..) => composites::aggregate(&mut walk.code, ty, values),
+        Type::Matrix(scalar, ..) => composites::matrix(&mut walk.code, ty, scalar, &values, marks.precision),
+        Type::Sampler(_) if walk.code.module.op(ty) == Op::TypeImage => first,
+        Type::Sampler(_) if values.len() == 2 => walk.code.op(Op::SampledImage, ty, &values),
+        Type::Sampler(_) => walk.code.module.unsupported(expr.span, "a bindless handle"),
+        Type::Reference(_) => walk.code.op(Op::Bitcast, ty, &[first]),
+        Type::CoopMatrix(_) if walk.code.module.is_scalar(first) => composites::composite(&mut walk.code, ty, &[first]),
+        Type::CoopMatrix(_) => conversions::convert_cooperative_matrix(&mut walk.code, first, ty, Marks::default()),
+        _ => composites::vector(&mut walk.code, ty, &values, marks.precision),
+    };
+    walk.code.module.mark_nonuniform(id, marks.nonuniform)
+}
+
+fn conversion(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
+    let ir = walk.input.ir;
+    let (types, marks) = (&ir.types, Marks::of(expr).without_contraction());
+    let from = ir[operand].ty;
+    let (value, ty) = (walk.value(operand), walk.result_type(expr));
+    let op = match (types[from], types[expr.ty]) {
+        (Type::Reference(_), Type::Scalar(_)) => Op::ConvertPtrToU,
+        (Type::Scalar(_), Type::Reference(_)) => Op::ConvertUToPtr,
+        (Type::Reference(_), _) | (_, Type::Reference(_)) => Op::Bitcast,
+        (_, Type::Opaque(_)) => Op::ConvertUToAccelerationStructureKHR,
+        (Type::CoopMatrix(_), Type::CoopMatrix(_)) => {
+            return conversions::convert_cooperative_matrix(&mut walk.code, value, ty, marks);
+        }
+        _ if expr.flags.contains(ExprFlags::ELIDED) => return value,
+        _ => match (source_scalar(&walk.code.module, operand, value), walk.code.module.scalar_of(ty)) {
+            (Some(from), Some(to)) => return conversions::convert(&mut walk.code, value, from, to, ty, marks),
+            _ => return walk.code.module.unsupported(expr.span, "this conversion"),
+        },
+    };
+    let id = walk.code.op(op, ty, &[value]);
+    walk.code.module.mark(id, marks)
+}
+
+/// The component type that a conversion starts from.
+fn source_scalar(module: &Module, operand: ExprId, value: Id) -> Option<Scalar> {
+    let ir = module.input.ir;
+    let operand = &ir[operand];
+    if operand.flags.contains(ExprFlags::ELIDED) {
+        ir.types.scalar_of(operand.ty)
+    } else {
+        module.scalar_of(module.type_of(value))
+    }
+}
+
+/// Evaluates an expression whose value nothing needs.
+pub(super) fn discard(walk: &mut Walk, id: ExprId) {
+    match &walk.input.ir[id] {
+        expr @ Expr { kind: ExprKind::Assign(..), .. } => _ = walk.within(expr, |walk| operation(walk, expr)),
+        _ => drop(walk.evaluate(id)),
+    }
+}
+
+#[cold]
+fn no_value(module: &mut Module, expr: &Expr) -> Id {
+    module.unsupported(
+        expr.span,
+        &format!("a value of type `{}`", module.input.ir.types.spell(expr.ty, module.input.names)),
+    )
+}
+
+fn operation(walk: &mut Walk, expr: &Expr) -> Option<Id> {
+    let ir = walk.input.ir;
+    if walk.code.module.debug.is_tracking() && !positions::is_placed_late(expr) {
+        walk.code.module.at(positions::expression_place(walk.input, expr));
+    }
+    Some(match expr.kind {
+        ExprKind::Assign(op, target, source) => assign(walk, expr, op, target, source),
+        ExprKind::Unary(op, operand) => unary(walk, expr, op, operand),
+        ExprKind::Convert(operand) => conversion(walk, expr, operand),
+        ExprKind::Construct(arguments) => constructor(walk, expr, &ir.arguments[arguments]),
+        ExprKind::Call(function, arguments) => {
+            functions::call_function(walk, expr, function, &ir.arguments[arguments])?
+        }
+        ExprKind::Builtin(builtin, arguments) => calls::builtin_call(walk, expr, builtin, &ir.arguments[arguments])?,
+        ExprKind::Length(array) => selections::length_of(walk, expr, array),
+        ExprKind::CopyObject(operand) => {
+            let operand = walk.value(operand);
+            let copy = walk.code.op(Op::CopyObject, walk.code.module.type_of(operand), &[operand]);
+            walk.code.module.mark(copy, Marks::of(expr).without_contraction())
+        }
+        _ => walk.code.module.unsupported(expr.span, "this expression"),
+    })
+}
+
+fn sequence(walk: &mut Walk, mut id: ExprId) -> Option<Place> {
+    let mut rights = SmallVec::<[ExprId; 4]>::new();
+    while let ExprKind::Comma(left, right) = walk.input.ir[id].kind {
+        rights.push(right);
+        id = left;
+    }
+    let first = walk.evaluate(id);
+    rights.into_iter().rev().fold(first, |_, right| walk.evaluate(right))
+}
+
+fn assign(walk: &mut Walk, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Id {
+    let mut place = walk.place(target);
+    let mut value = walk.value(source);
+    let target = &walk.input.ir[target];
+    walk.code.module.at(expr.at);
+    if let Some(op) = op {
+        // The chain that the load makes is not kept for the store.
+        let old = walk.load(&mut place.clone(), target);
+        let ty = walk.result_type(expr);
+        value = operators::binary(&mut walk.code, op, expr, ty, target.ty, [old, value]);
+    }
+    walk.code.store(&mut place, target.ty, value);
+    value
+}
+
+fn unary(walk: &mut Walk, expr: &Expr, op: UnaryOp, operand: ExprId) -> Id {
+    let ir = walk.input.ir;
+    let scalar = walk.code.module.sure_or(ir.types.scalar_of(expr.ty), Scalar::I32);
+    let step = match op {
+        UnaryOp::PreIncrement | UnaryOp::PostIncrement => BinaryOp::Add,
+        UnaryOp::PreDecrement | UnaryOp::PostDecrement => BinaryOp::Subtract,
+        UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement => {
+            let (operand, ty) = (walk.value(operand), walk.result_type(expr));
+            let op = match op {
+                UnaryOp::Negate if scalar.is_float() => Op::FNegate,
+                UnaryOp::Negate => Op::SNegate,
+                UnaryOp::Not => Op::LogicalNot,
+                _ => Op::Not,
+            };
+            return operators::componentwise_unary(&mut walk.code, op, ty, operand, Marks::of(expr));
+        }
+    };
+    let mut place = walk.place(operand);
+    let old = walk.load(&mut place, &ir[operand]);
+    let one = walk.code.module.number(quirks::type_of_step(scalar), 1);
+    let ty = walk.result_type(expr);
+    let new = operators::binary(&mut walk.code, step, expr, ty, expr.ty, [old, one]);
+    place.is_piece = true;
+    walk.code.store(&mut place, expr.ty, new);
+    if matches!(op, UnaryOp::PreIncrement | UnaryOp::PreDecrement) { new } else { old }
+}
+
+/// `a + b + c + …` leans to the left, and is walked without recursion however long it is.
+fn chain(walk: &mut Walk, mut id: ExprId) -> Id {
+    let ir = walk.input.ir;
+    let mut links = SmallVec::<[(&Expr, Evaluation, bool); 8]>::new();
+    while let expr @ &Expr { kind: ExprKind::Binary(op, left, right), .. } = &ir[id] {
+        let branches = conditionals::short_circuits(&walk.code, op, right);
+        links.push((expr, walk.code.raise_evaluation(Evaluation::of(expr)), branches));
+        walk.code.module.at(expr.at);
+        if branches {
+            walk.code.module.bool_type();
+        }
+        id = left;
+    }
+    let mut value = walk.value(id);
+    for (expr, outer, branches) in links.into_iter().rev() {
+        let ExprKind::Binary(op, left, right) = expr.kind else { continue };
+        value = if branches {
+            conditionals::short_circuit(walk, op, value, right)
+        } else {
+            let (right, ty) = (walk.value(right), walk.result_type(expr));
+            operators::binary(&mut walk.code, op, expr, ty, ir[left].ty, [value, right])
+        };
+        walk.code.restore_evaluation(outer);
+    }
+    value
+}

@@ -1,0 +1,243 @@
+//! The shader's own functions: their declarations, their bodies, and calls of them.
+
+use glissa_ir::{Direction, Expr, ExprId, Flags, FunctionId, Inlining, Precision, Storage, Variable};
+use glissa_spirv::{
+    BlockId, Capability, Decoration, FunctionControl, Id, LinkageType, Op, StorageClass, Words, joined, string_words,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::code::places::Place;
+use crate::code::{Code, places, stores};
+use crate::debug::{positions, scopes};
+use crate::input::Input;
+use crate::interface::{decorations, storage};
+use crate::module::Module;
+use crate::module::marks::{Marks, Target, is_relaxed};
+use crate::types;
+use crate::types::Context;
+use crate::walk::{Walk, intrinsics, statements};
+
+/// What the module has for a function.
+#[derive(Clone, Default)]
+pub struct Declared {
+    pub id: Id,
+    pub ty: Id,
+    pub parameters: Words,
+    function: glissa_spirv::FunctionId,
+    /// Where the body goes on.
+    block: BlockId,
+}
+
+/// The functions that have their ids.
+#[derive(Default)]
+pub struct Functions {
+    declared: FxHashMap<FunctionId, Declared>,
+}
+
+impl Functions {
+    pub fn get(&self, id: FunctionId) -> Option<&Declared> {
+        self.declared.get(&id)
+    }
+
+    /// Says where the body of a function is to go on.
+    pub fn pause(&mut self, id: FunctionId, block: BlockId) {
+        self.declared.entry(id).and_modify(|declared| declared.block = block);
+    }
+}
+
+/// How an argument reaches a parameter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    /// A pointer to the argument itself.
+    Original,
+    /// A pointer to a copy.
+    Copy(Direction),
+    Value,
+}
+
+fn passing_of(input: &Input, parameter: &Variable) -> Passing {
+    match parameter.qualifiers.storage {
+        _ if input.ir.types.contains_opaque(parameter.ty) => Passing::Original,
+        Storage::Parameter(direction) => Passing::Copy(direction),
+        _ => Passing::Value,
+    }
+}
+
+pub fn is_passed_by_pointer(input: &Input, parameter: &Variable) -> bool {
+    passing_of(input, parameter) != Passing::Value
+}
+
+fn parameter_type(walk: &mut Walk, parameter: &Variable) -> Id {
+    let ty = types::declared_type(walk, parameter);
+    let class = match passing_of(walk.input, parameter) {
+        Passing::Original => storage::storage_class(&mut walk.code.module, parameter.ty, &parameter.qualifiers),
+        Passing::Copy(_) => StorageClass::Function,
+        Passing::Value => return ty,
+    };
+    walk.code.module.pointer_type(class, ty)
+}
+
+/// Gives a function its ids, ahead of all bodies.
+pub(super) fn declare_function(walk: &mut Walk, id: FunctionId, name: &str) -> Id {
+    let ir = walk.input.ir;
+    let function = &ir[id];
+    positions::at_declaration(&mut walk.code.module, id);
+    let types: Words = function.parameters.iter().map(|&parameter| parameter_type(walk, &ir[parameter])).collect();
+    let result = types::type_in(walk, function.result, Context { written: Some(function.span), ..Context::default() });
+    let ty = walk.code.module.shared_type(Op::TypeFunction, &joined(&[result], &types));
+    let parameters: SmallVec<[(Id, Id); 8]> = types.iter().map(|&ty| (ty, walk.code.module.new_id())).collect();
+    let made = walk.code.module.new_id();
+    let control = match function.inlining {
+        Inlining::Unspecified => FunctionControl::None,
+        Inlining::Inline => FunctionControl::Inline,
+        Inlining::DontInline => FunctionControl::DontInline,
+    };
+    let head = walk.code.module.function();
+
+    walk.code.module.add_to_head(head, Op::Function, result, made, &[control, ty]);
+    parameters.iter().for_each(|&(ty, id)| walk.code.module.add_to_head(head, Op::FunctionParameter, ty, id, &[]));
+    let block = walk.code.module.new_block();
+    walk.code.module.set_entry_block(head, block);
+    walk.code.resume(head, block);
+    walk.code.module.name(made, name);
+    walk.code.module.relax(made, function.result_qualifiers.precision);
+    if walk.input.options.library {
+        let mut operands = Words::from_slice(&[Decoration::LinkageAttributes]);
+        string_words(&mut operands, walk.input.names.text(function.name));
+        operands.push(LinkageType::Export);
+        walk.code.module.capability(Capability::Linkage);
+        walk.code.module.decorate(made, &operands);
+    }
+    for (&parameter, &(_, made)) in function.parameters.iter().zip(&parameters) {
+        walk.variables.bind(parameter, made);
+        decorate_parameter(&mut walk.code.module, made, &ir[parameter]);
+    }
+    let declared =
+        Declared { id: made, ty, parameters: parameters.iter().map(|it| it.1).collect(), function: head, block };
+    if Some(id) != walk.input.entry_function() {
+        scopes::describe_function(&mut walk.code, id, &declared, walk.input.names.text(function.name));
+    }
+    walk.functions.declared.insert(id, declared);
+    made
+}
+
+#[track_caller]
+pub(super) fn declaration_of(module: &Module, functions: &Functions, id: FunctionId) -> Declared {
+    module.sure(functions.get(id).cloned())
+}
+
+fn decorate_parameter(module: &mut Module, id: Id, parameter: &Variable) {
+    let ir = module.input.ir;
+    let qualifiers = &parameter.qualifiers;
+    module.name(id, module.input.names.text(parameter.name));
+    module.relax(id, qualifiers.precision);
+    // An array that is passed by value is no pointer, and cannot say anything about aliasing.
+    let ty =
+        if is_passed_by_pointer(module.input, parameter) { ir.types.innermost(parameter.ty) } else { parameter.ty };
+    if matches!(ir.types[ty], glissa_ir::Type::Reference(_)) {
+        let decoration = match (passing_of(module.input, parameter), qualifiers.has(Flags::RESTRICT)) {
+            (Passing::Copy(_), true) => Decoration::RestrictPointer,
+            (Passing::Copy(_), false) => Decoration::AliasedPointer,
+            (_, true) => Decoration::Restrict,
+            (_, false) => Decoration::Aliased,
+        };
+        module.decorate(id, &[decoration]);
+    }
+    decorations::decorate_memory(module, Target::Id(id), qualifiers.flags);
+}
+
+/// Goes on with the body of a function.
+pub(super) fn resume_function(code: &mut Code, functions: &Functions, id: FunctionId) -> Declared {
+    let declared = declaration_of(&code.module, functions, id);
+    code.resume(declared.function, declared.block);
+    declared
+}
+
+pub(super) fn define_function(walk: &mut Walk, id: FunctionId) {
+    let function = &walk.input.ir[id];
+    let declared = resume_function(&mut walk.code, &walk.functions, id);
+    let result = walk.code.module.operand(declared.ty, 0);
+    walk.code.flow.expect_result(result, function.result_qualifiers.precision);
+    scopes::enter_function(&mut walk.code, id, &declared);
+    statements::optional_statements(walk, function.statements());
+    if function.statements().iter().any(|statement| statements::is_code(walk.input, statement)) {
+        walk.code.module.at(function.end);
+    }
+    if result == walk.code.module.void_type() {
+        walk.code.effect(Op::Return, &[]);
+    } else {
+        let undefined = walk.code.op(Op::Undef, result, &[]);
+        walk.code.effect(Op::ReturnValue, &[undefined]);
+    }
+    scopes::leave_scope(&mut walk.code.module);
+}
+
+/// All arguments are evaluated before any is copied, so `f(i, i++)` passes the new `i` first.
+pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, arguments: &[ExprId]) -> Option<Id> {
+    let ir = walk.input.ir;
+    let function = &ir[id];
+    if let Some(instruction) = function.instruction {
+        return intrinsics::intrinsic_call(walk, expr, function, instruction, arguments);
+    }
+    let Some(&Declared { id: callee, ty: callee_type, .. }) = walk.functions.get(id) else {
+        return Some(walk.code.module.unsupported(expr.span, "a call of a function without a body"));
+    };
+    let mut passed = SmallVec::<[(Place, &Expr, &Variable); 4]>::new();
+    for (&argument, &parameter) in arguments.iter().zip(&function.parameters) {
+        let place = if passing_of(walk.input, &ir[parameter]) == Passing::Value {
+            let value = walk.value(argument);
+            places::value_place(&walk.code.module, value)
+        } else {
+            walk.place(argument)
+        };
+        passed.push((place, &ir[argument], &ir[parameter]));
+    }
+    walk.code.module.at(expr.span.end());
+    let mut operands = Words::from_slice(&[callee]);
+    for (index, (place, argument, parameter)) in passed.iter().enumerate() {
+        let ty = walk.code.module.operand(callee_type, index + 1);
+        operands.push(pass_argument(walk, place.clone(), argument, parameter, ty));
+    }
+    let result = walk.code.op(Op::FunctionCall, walk.code.module.operand(callee_type, 0), &operands);
+    walk.code.module.mark(result, Marks { precision: expr.precision, ..Marks::of(expr).without_contraction() });
+    for ((mut place, argument, parameter), &copy) in passed.into_iter().zip(&operands[1..]) {
+        if matches!(passing_of(walk.input, parameter), Passing::Copy(Direction::Out | Direction::InOut)) {
+            let value = walk.code.load_pointer(copy, Precision::None);
+            walk.code.module.mark_nonuniform(value, Marks::of(argument).nonuniform);
+            walk.code.store(&mut place, argument.ty, value);
+        }
+    }
+    Some(result)
+}
+
+/// The operand for one argument, where `ty` is the parameter's SPIR-V type.
+fn pass_argument(walk: &mut Walk, mut place: Place, argument: &Expr, parameter: &Variable, ty: Id) -> Id {
+    let precision = parameter.qualifiers.precision;
+    match passing_of(walk.input, parameter) {
+        Passing::Original if places::is_scattered(&place) => {
+            walk.code.module.unsupported(argument.span, "a handle that is no variable, as an argument,")
+        }
+        Passing::Original => walk.code.pointer(&mut place),
+        Passing::Copy(direction) => {
+            let copy = walk.code.temporary(walk.code.module.contained(ty, 0), Some("param"), precision);
+            if direction != Direction::Out {
+                let (value, mut target) =
+                    (walk.load(&mut place, argument), places::pointer_place(&walk.code.module, copy));
+                // The pieces of a copy are marked as their source is.
+                let source = walk.code.module.type_of(value);
+                target.nonuniform = Marks::of(argument).nonuniform
+                    && source != target.ty
+                    && !stores::can_copy_logically(&walk.code.module, source, target.ty);
+                walk.code.store(&mut target, argument.ty, value);
+            }
+            copy
+        }
+        Passing::Value if place.ty == ty && is_relaxed(precision) == is_relaxed(argument.precision) => place.base,
+        Passing::Value => {
+            let copy = walk.code.temporary(ty, Some("arg"), precision);
+            walk.code.store(&mut places::pointer_place(&walk.code.module, copy), argument.ty, place.base);
+            walk.code.load_pointer(copy, precision)
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The walk over a stage's tree, in the order that gives the ids.
+
+mod conditionals;
+mod expressions;
+pub mod functions;
+pub mod intrinsics;
+mod selections;
+mod statements;
+
+use glissa_ir::Storage;
+use glissa_language::Builtin;
+use glissa_source::Span;
+use glissa_spirv::{Capability, ExecutionMode as Mode, Id, Op};
+
+use crate::code::Code;
+use crate::debug;
+use crate::debug::scopes;
+use crate::input::Input;
+use crate::interface::heaps::Heaps;
+use crate::interface::variables::Variables;
+use crate::interface::{entry_point, modes, named_constants};
+use crate::module::narrow_numbers;
+use crate::quirks::{Uses, signature};
+use crate::types::TypeCache;
+use crate::walk::functions::Functions;
+
+/// The code so far, and what has been made of the tree's types, variables and functions.
+///
+/// Only what may come to evaluate an expression takes all of it; a type is such a thing, for the size of an array.
+pub struct Walk<'a> {
+    pub input: &'a Input<'a>,
+    pub code: Code<'a>,
+    pub type_cache: TypeCache,
+    pub variables: Variables,
+    pub functions: Functions,
+    pub heaps: Heaps,
+    pub uses: Uses,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(input: &'a Input<'a>) -> Self {
+        Walk {
+            input,
+            code: Code::new(input),
+            type_cache: TypeCache::new(input.ir),
+            variables: Variables::new(input.ir, input.unit),
+            functions: Functions::default(),
+            heaps: Heaps::default(),
+            uses: Uses::default(),
+        }
+    }
+}
+
+pub fn stage(walk: &mut Walk) {
+    let unit = walk.input.unit;
+    let entry = walk.input.entry_function();
+    let name = walk.input.options.entry_point.unwrap_or("main");
+
+    debug::open_module(&mut walk.code.module);
+    walk.code.module.import("GLSL.std.450");
+
+    if entry.is_none() && !walk.input.options.library {
+        walk.code.module.unsupported(Span::NONE, "a stage without an entry point");
+        return;
+    }
+    let entry_id = entry.map(|entry| functions::declare_function(walk, entry, name));
+    modes::execution_modes(walk, entry_id);
+    for &function in &unit.functions {
+        if Some(function) == entry {
+            let declared = functions::declaration_of(&walk.code.module, &walk.functions, function);
+            scopes::describe_entry_point(&mut walk.code, function, &declared, name);
+        } else {
+            functions::declare_function(
+                walk,
+                function,
+                &signature::function_name(walk.input, &walk.input.ir[function]),
+            );
+        }
+    }
+
+    if let Some(entry) = entry {
+        functions::resume_function(&mut walk.code, &walk.functions, entry);
+        global_initializers(walk);
+        walk.functions.pause(entry, walk.code.block());
+    }
+    unit.functions.iter().for_each(|&function| functions::define_function(walk, function));
+
+    remaining_globals(walk, entry_id);
+
+    narrow_numbers::declare_capabilities(&mut walk.code.module);
+    entry_point::declare_memory_model(&mut walk.code.module);
+    if let Some(id) = entry_id {
+        entry_point::declare_entry_point(&mut walk.code.module, &walk.variables, &walk.heaps, id, name);
+    }
+}
+
+/// With debug information, every global that the shader declares is made here too, in source order.
+fn global_initializers(walk: &mut Walk) {
+    let (ir, unit) = (walk.input.ir, walk.input.unit);
+    let is_described = walk.code.module.debug.is_describing();
+    let mut declared = unit.globals.iter().filter(|&&global| is_described && !ir[global].span.is_none()).peekable();
+    for initializer in &unit.initializers {
+        while let Some(&global) = declared.next_if(|&&global| ir[global].span.position() < initializer.span.position())
+        {
+            scopes::declare(walk, global);
+        }
+        statements::statement_list(walk, std::slice::from_ref(initializer));
+    }
+    declared.for_each(|&global| scopes::declare(walk, global));
+}
+
+/// Makes the globals that no code has named. The switch for opacity micromaps comes last, with its mode.
+fn remaining_globals(walk: &mut Walk, entry: Option<Id>) {
+    let ir = walk.input.ir;
+    let mut switch = None;
+    for &variable in &walk.input.unit.globals {
+        if ir[variable].qualifiers.builtin == Some(Builtin::EnableOpacityMicromapEXT) {
+            switch = Some(variable);
+        } else if ir[variable].qualifiers.storage != Storage::Const {
+            walk.variable_id(variable);
+        } else if !walk.variables.was_computed(variable) && !named_constants::is_computed(walk.input, &ir[variable]) {
+            walk.outside_functions(|walk| walk.variable_id(variable));
+        }
+    }
+    if let Some(switch) = switch {
+        walk.code.module.require(Capability::RayTracingOpacityMicromapExecutionModeKHR, "SPV_KHR_opacity_micromap");
+        let switch = walk.variable_id(switch);
+        modes::add_mode(&mut walk.code.module, entry, Op::ExecutionModeId, &[Mode::OpacityMicromapIdKHR, switch]);
+    }
+}

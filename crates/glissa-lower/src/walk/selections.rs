@@ -1,0 +1,180 @@
+//! Parts of values: elements, members and lengths.
+
+use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Storage, Type, TypeId};
+use glissa_language::{Dim, SamplerKind, Scalar, SpirvVersion};
+use glissa_spirv::{Capability, Id, Op};
+
+use crate::code::places::Place;
+use crate::code::{memory, places};
+use crate::interface::{builtin_variables, heaps};
+use crate::module::Module;
+use crate::module::marks::Marks;
+use crate::types::structs;
+use crate::values::conversions;
+use crate::walk::Walk;
+use crate::{quirks, types};
+
+pub(super) fn element_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: ExprId) -> Place {
+    let ir = walk.input.ir;
+    walk.code.module.at(expr.at);
+    let mut place = walk.place(base);
+
+    let (base, types) = (&ir[base], &ir.types);
+    let is_vector = matches!(types[base.ty], Type::Vector(..));
+    place.nonuniform |= ir[index].flags.contains(ExprFlags::NONUNIFORM);
+    match ir.constant_integer(index) {
+        Some(lane) if is_vector => {
+            quirks::make_unused_type(walk, base.ty);
+            places::push_lanes(&walk.code.module, &mut place, [lane as u32].into_iter());
+        }
+        Some(number) => {
+            let is_wide =
+                number > i32::MAX.into() || types.scalar_of(ir[index].ty).is_some_and(|scalar| scalar.bits() == 64);
+            let index = walk.code.module.number(if is_wide { Scalar::I64 } else { Scalar::I32 }, number);
+            places::push_index(&walk.code.module, &mut place, index);
+        }
+        None => {
+            let value = index_value(walk, index);
+            declare_indexing(&mut walk.code.module, base, &ir[index]);
+            if is_vector {
+                quirks::make_unused_type(walk, base.ty);
+                places::push_component(&walk.code.module, &mut place, value);
+            } else {
+                places::push_index(&walk.code.module, &mut place, value);
+            }
+        }
+    }
+    place
+}
+
+/// An index counts as signed, so an unsigned one that may have its top bit set is widened.
+fn index_value(walk: &mut Walk, index: ExprId) -> Id {
+    let ir = walk.input.ir;
+    let value = walk.value(index);
+    let wide = match ir.types.scalar_of(ir[index].ty) {
+        Some(Scalar::U8 | Scalar::U16) => walk.code.module.scalar_type(Scalar::U32),
+        Some(Scalar::U32) if walk.input.has_mode(Modes::PROMOTE_UINT32_INDICES) => {
+            quirks::make_unused_type(walk, TypeId::scalar(Scalar::I64));
+            walk.code.module.scalar_type(Scalar::U64)
+        }
+        _ => return value,
+    };
+    walk.code.op(Op::UConvert, wide, &[value])
+}
+
+/// Declares what it takes to choose a descriptor at run time.
+fn declare_indexing(module: &mut Module, array: &Expr, index: &Expr) {
+    use Capability as C;
+    let types = &module.input.ir.types;
+    let (nonuniform, dynamic) = match types[types.innermost(array.ty)] {
+        Type::Sampler(sampler) => match (sampler.kind, sampler.dim) {
+            (SamplerKind::Subpass, _) => {
+                (C::InputAttachmentArrayNonUniformIndexing, Some(C::InputAttachmentArrayDynamicIndexing))
+            }
+            (SamplerKind::Image, Dim::Buffer) => {
+                (C::StorageTexelBufferArrayNonUniformIndexing, Some(C::StorageTexelBufferArrayDynamicIndexing))
+            }
+            (_, Dim::Buffer) => {
+                (C::UniformTexelBufferArrayNonUniformIndexing, Some(C::UniformTexelBufferArrayDynamicIndexing))
+            }
+            (SamplerKind::Image, _) => (C::StorageImageArrayNonUniformIndexing, None),
+            (SamplerKind::Sampler | SamplerKind::Attachment, _) => return,
+            _ => (C::SampledImageArrayNonUniformIndexing, None),
+        },
+        Type::Struct(id) => match types[id].block.map(|block| block.storage) {
+            Some(Storage::Buffer) => (C::StorageBufferArrayNonUniformIndexing, None),
+            Some(Storage::Uniform) => (C::UniformBufferArrayNonUniformIndexing, None),
+            _ => return,
+        },
+        _ => return,
+    };
+    if let Some(capability) = if index.flags.contains(ExprFlags::NONUNIFORM) { Some(nonuniform) } else { dynamic } {
+        module.require_until(SpirvVersion::V1_5, capability, "SPV_EXT_descriptor_indexing");
+    }
+}
+
+/// The place of a structure, or of the block that a reference points at.
+fn structure_place(walk: &mut Walk, id: ExprId) -> Place {
+    let ir = walk.input.ir;
+    let (mut place, expr) = (walk.place(id), &ir[id]);
+    if let Type::Reference(block) = ir.types[expr.ty] {
+        let (pointer, flags) = (walk.load(&mut place, expr), place.flags);
+        place = places::pointer_place(&walk.code.module, pointer);
+        (place.flags, place.alignment) = (flags, memory::reference_alignment(walk.input, block));
+    }
+    if let (Type::Struct(block), Some(_)) = (ir.types[expr.ty], &place.heap) {
+        heaps::enter_heap_buffer(walk, &mut place, block);
+    }
+
+    place
+}
+
+pub(super) fn member_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: u32) -> Place {
+    let ir = walk.input.ir;
+    walk.code.module.at(expr.at);
+    let mut place = structure_place(walk, base);
+    let (Type::Struct(id) | Type::Reference(id)) = ir.types[ir[base].ty] else { return place };
+    let definition = &ir.types[id];
+    let qualifiers = &definition.members[index as usize].qualifiers;
+    let number = walk.code.module.int(structs::member_number(walk.input, definition, index) as i32);
+    places::push_index(&walk.code.module, &mut place, number);
+    place.flags |= qualifiers.flags & Flags::MEMORY;
+    if let Some(block) =
+        ir.types.struct_id(expr.ty).filter(|_| place.heap.is_some() && heaps::is_heap_buffer(walk.input, expr.ty))
+    {
+        heaps::heap_buffer_type(walk, block);
+    }
+    if let Some(name) = qualifiers.builtin {
+        builtin_variables::declare_builtin(&mut walk.code.module, name);
+    }
+    place
+}
+
+pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
+    let ir = walk.input.ir;
+    let types = &ir.types;
+    let (operand_type, result) = (ir[operand].ty, walk.code.module.sure_or(types.scalar_of(expr.ty), Scalar::I32));
+    let unsigned = if result.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
+    let length = match (types[operand_type], ir[operand].kind) {
+        (Type::CoopMatrix(matrix), _) => {
+            let ty = walk.result_type(&ir[operand]);
+            let uint = walk.code.module.scalar_type(Scalar::U32);
+            if types.coop_matrices[matrix].usage.is_none() {
+                let length =
+                    walk.code.module.global(Op::SpecConstantOp, uint, &[Op::CooperativeMatrixLengthNV.0.into(), ty]);
+                let (int, zero) = (walk.result_type(expr), walk.code.module.int(0));
+                return walk.code.module.global(Op::SpecConstantOp, int, &[Op::IAdd.0.into(), length, zero]);
+            }
+            walk.code.compute(Op::CooperativeMatrixLengthKHR, uint, &[ty])
+        }
+        (Type::Array(..), ExprKind::Member(block, index)) if types.is_unsized(operand_type) => {
+            let mut place = structure_place(walk, block);
+            let (pointer, uint) = (walk.code.pointer(&mut place), walk.code.module.scalar_type(unsigned));
+            walk.code.op(Op::ArrayLength, uint, &[pointer, index])
+        }
+        (Type::LongVector(_, length), _) => {
+            quirks::make_unused_type(walk, operand_type);
+            let length = match length {
+                Length::Fixed(count) => walk.code.module.int(count as i32),
+                _ => types::size_constant(walk, length, None),
+            };
+            let ty = walk.result_type(expr);
+            return walk.code.op(Op::Bitcast, ty, &[length]);
+        }
+        (Type::CoopVector(..), _) => {
+            let ty = walk.ty(operand_type);
+            walk.code.module.operand(ty, 1)
+        }
+        (Type::Array(_, length), _) => match types.length(length) {
+            Length::Fixed(count) => return walk.code.module.number(result, count.into()),
+            Length::Implicit(_) => {
+                return walk.code.module.unsupported(expr.span, "the length of an array of descriptors");
+            }
+            length => types::size_constant(walk, length, None),
+        },
+        _ => return walk.code.module.unsupported(expr.span, "this length"),
+    };
+    let from = walk.code.module.sure_or(walk.code.module.scalar_of(walk.code.module.type_of(length)), unsigned);
+    let ty = walk.result_type(expr);
+    conversions::convert(&mut walk.code, length, from, result, ty, Marks::default())
+}
