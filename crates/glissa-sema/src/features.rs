@@ -1,11 +1,10 @@
 //! Which versions and extensions allow each feature, and the one check that asks.
 
-use glissa_language::Extension::{self, *};
-use glissa_language::{Profile, Stage};
+use glissa_language::Extension;
+use glissa_language::Extension::*;
 use glissa_source::Span;
-use glissa_syntax::Gate;
 
-use crate::checker::Checker;
+use crate::context::Context;
 
 /// The first desktop and ES versions that have a feature (0 for none), and the extensions that bring it earlier.
 pub(crate) struct Feature {
@@ -112,73 +111,17 @@ pub(crate) const EXPLICIT_TYPES: &[Extension] = &[
     NV_gpu_shader5,
 ];
 
-impl Checker<'_> {
-    pub(crate) fn is_on(&self, extension: Extension, span: Span) -> bool {
-        self.directives.extensions.is_on(extension, span)
-    }
-
-    pub(crate) fn any_on(&self, extensions: &[Extension], span: Span) -> bool {
-        self.directives.extensions.any_on(extensions, span)
-    }
-
-    pub(crate) fn require(&mut self, feature: &Feature, span: Span) {
+impl Context<'_> {
+    pub(crate) fn require(&self, feature: &Feature, span: Span) {
         self.require_as(feature, || feature.name.into(), span);
     }
 
     /// Like `require`, with a more exact name for what needs the feature.
-    pub(crate) fn require_as(&mut self, feature: &Feature, what: impl FnOnce() -> String, span: Span) {
+    pub(crate) fn require_as(&self, feature: &Feature, what: impl FnOnce() -> String, span: Span) {
         let (version, extensions) = if self.env.is_es() { feature.es } else { feature.desktop };
         if version == 0 || self.env.version < version {
             let is_too_old = !self.env.is_es() && self.env.version < feature.extensions_from;
             self.require_extension_or(version, if is_too_old { &[] } else { extensions }, &what(), span);
-        }
-    }
-
-    /// Any one of `extensions` will do.
-    pub(crate) fn require_extension(&mut self, extensions: &[Extension], what: &str, span: Span) {
-        self.require_extension_or(0, extensions, what, span);
-    }
-
-    fn require_extension_or(&mut self, version: u16, extensions: &[Extension], what: &str, span: Span) {
-        let state = self.directives.extensions.at(span);
-        match Gate::new(version, version, extensions).check(&self.env, state, span, what) {
-            None => {}
-            Some(problem) if extensions.is_empty() => self.report(problem),
-            Some(problem) => self.lenient(problem),
-        }
-    }
-
-    pub(crate) fn require_stage(&mut self, stages: &[Stage], what: &str, span: Span) {
-        if !stages.contains(&self.env.stage) {
-            let allowed = stages.iter().map(|stage| stage.name()).collect::<Vec<_>>().join(", ");
-            let problem = problem!(WrongStage, span, "{what} has no meaning in the {} stage", self.env.stage.name());
-            self.report(problem.note(format!("it belongs to: {allowed}")));
-        }
-    }
-
-    pub(crate) fn require_vulkan(&mut self, what: &str, span: Span) {
-        if !self.env.is_vulkan() {
-            self.report(problem!(WrongTarget, span, "{what} exists only in GLSL for Vulkan").help("compile with `-V`"));
-        }
-    }
-
-    pub(crate) fn require_spirv(&mut self, what: &str, span: Span) {
-        if !self.env.is_spirv() {
-            self.report(
-                problem!(WrongTarget, span, "{what} exists only when compiling to SPIR-V")
-                    .help("compile with `-V` or `-G`"),
-            );
-        }
-    }
-
-    /// For `attribute` and `varying`.
-    pub(crate) fn check_retired(&mut self, word: &str, span: Span) {
-        let (profile, version) = (self.env.profile, self.env.version);
-        let help = "write `in` or `out`";
-        if profile == Profile::Core && version >= 420 || profile == Profile::Es && version >= 300 {
-            self.report(problem!(Deprecated, span, "`{word}` is no longer part of this version").help(help));
-        } else if matches!(profile, Profile::Core | Profile::None) && version >= 130 {
-            self.warn(problem!(Deprecated, span, "`{word}` is deprecated since version 130").help(help));
         }
     }
 }

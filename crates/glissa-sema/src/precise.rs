@@ -67,7 +67,7 @@ impl Walk<'_> {
                 (ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Member(..) | ExprKind::Swizzle(..), _) => {
                     if let Some(((variable, mut path), _)) = object(self.ir, expr) {
                         path.extend(within);
-                        path.truncate(crate::decl::MAX_TYPE_DEPTH as usize);
+                        path.truncate(crate::decl::structs::MAX_TYPE_DEPTH as usize);
                         self.add((variable, path));
                     } else {
                         pending.push((self.ir.base(expr), &[]));

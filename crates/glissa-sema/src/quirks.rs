@@ -6,7 +6,7 @@ use glissa_ir::{Constness, ExprId, ExprKind, Length, Storage, Type, TypeId, Vari
 use glissa_language::Scalar;
 use glissa_source::{Name, Span};
 
-use crate::checker::Checker;
+use crate::context::Context;
 use crate::report::Code;
 
 /// `float a[ivec2(3)];` has three elements.
@@ -56,55 +56,53 @@ pub(crate) fn truncate(real: f64, to: Scalar) -> i64 {
     }
 }
 
-impl Checker<'_> {
-    /// `mat2 m = {vec2(0), vec3(1)};` takes whatever the constructor would.
-    pub(crate) fn braces_count_as_constructor(&self, matrix: TypeId, columns: &[ExprId]) -> bool {
-        let size = |ty| self.ir.types.components(ty);
-        columns.iter().any(|&column| Some(size(self.type_of(column))) != self.ir.types.element(matrix).map(size))
-    }
+/// `mat2 m = {vec2(0), vec3(1)};` takes whatever the constructor would.
+pub(crate) fn braces_count_as_constructor(cx: &Context, matrix: TypeId, columns: &[ExprId]) -> bool {
+    let size = |ty| cx.ir.types.components(ty);
+    columns.iter().any(|&column| Some(size(cx.type_of(column))) != cx.ir.types.element(matrix).map(size))
+}
 
-    /// `s.length` is never a member, even if the structure has one of this name.
-    pub(crate) fn is_always_the_method(&self, member: Name) -> bool {
-        self.names.bytes(member) == b"length"
-    }
+/// `s.length` is never a member, even if the structure has one of this name.
+pub(crate) fn is_always_the_method(cx: &Context, member: Name) -> bool {
+    cx.names.bytes(member) == b"length"
+}
 
-    /// `r.x = 1;` is accepted where `r` refers to a `readonly` block, and real shaders do that.
-    pub(crate) fn ignores_readonly(&self, base: ExprId) -> bool {
-        matches!(self.shape(self.type_of(base)), Type::Reference(_))
-    }
+/// `r.x = 1;` is accepted where `r` refers to a `readonly` block, and real shaders do that.
+pub(crate) fn ignores_readonly(cx: &Context, base: ExprId) -> bool {
+    matches!(cx.shape(cx.type_of(base)), Type::Reference(_))
+}
 
-    /// `modf(a, b)` on long vectors writes `b` through a temporary, as if that had another type.
-    pub(crate) fn always_passes_through_temporary(&self, call: ExprId, parameter: TypeId) -> bool {
-        matches!(self.shape(parameter), Type::LongVector(..) | Type::CoopVector(..))
-            && matches!(self.ir[call].kind, ExprKind::Builtin(id, _) if !matches!(F::of(id), F::Frexp | F::SaturatedConvertEXT))
-    }
+/// `modf(a, b)` on long vectors writes `b` through a temporary, as if that had another type.
+pub(crate) fn always_passes_through_temporary(cx: &Context, call: ExprId, parameter: TypeId) -> bool {
+    matches!(cx.shape(parameter), Type::LongVector(..) | Type::CoopVector(..))
+        && matches!(cx.ir[call].kind, ExprKind::Builtin(id, _) if !matches!(F::of(id), F::Frexp | F::SaturatedConvertEXT))
+}
 
-    /// In `vec3(unpackHalf2x16(u), x)`, the call is no longer `mediump`: as an argument of a constructor, a built-in
-    /// function of one operand takes that operand's precision.
-    pub(crate) fn raise_precision_of_unary_builtin(&mut self, argument: ExprId) {
-        if let ExprKind::Builtin(_, list) = self.ir[argument].kind
-            && let [operand] = self.ir.arguments[list]
-        {
-            self.ir[argument].precision = self.ir[argument].precision.max(self.ir[operand].precision);
-        }
+/// In `vec3(unpackHalf2x16(u), x)`, the call is no longer `mediump`: as an argument of a constructor, a built-in
+/// function of one operand takes that operand's precision.
+pub(crate) fn raise_precision_of_unary_builtin(cx: &mut Context, argument: ExprId) {
+    if let ExprKind::Builtin(_, list) = cx.ir[argument].kind
+        && let [operand] = cx.ir.arguments[list]
+    {
+        cx.ir[argument].precision = cx.ir[argument].precision.max(cx.ir[operand].precision);
     }
+}
 
-    /// A shader that only has `gl_in.length()` declares `gl_in` with one element.
-    pub(crate) fn shrink_measured_array(&mut self, id: VariableId) {
-        if let Type::Array(_, Length::Implicit(open)) = self.shape(self.ir[id].ty) {
-            self.ir.types.implicit[open].given = None;
-        }
+/// A shader that only has `gl_in.length()` declares `gl_in` with one element.
+pub(crate) fn shrink_measured_array(cx: &mut Context, id: VariableId) {
+    if let Type::Array(_, Length::Implicit(open)) = cx.shape(cx.ir[id].ty) {
+        cx.ir.types.implicit[open].given = None;
     }
+}
 
-    /// What is wrong with `f(a,⏎b)` as a whole is reported on the line of its `)`. `count` reports came before it.
-    pub(crate) fn report_call_at_its_end(&self, call: Span, count: usize) {
-        self.report_on_line_of(call.end(), count, |it| {
-            it.span.start() == call.start() || it.code == Code::TypeMismatch.text()
-        });
-    }
+/// What is wrong with `f(a,⏎b)` as a whole is reported on the line of its `)`. `count` reports came before it.
+pub(crate) fn report_call_at_its_end(cx: &Context, call: Span, count: usize) {
+    cx.report_on_line_of(call.end(), count, |it| {
+        it.span.start() == call.start() || it.code == Code::TypeMismatch.text()
+    });
+}
 
-    /// That a version lacks the dimensions of `uniform B {⏎…⏎} b[2][2];` is reported on the line of `B`.
-    pub(crate) fn report_gates_at_block_name(&self, name: Span, count: usize) {
-        self.report_on_line_of(name, count, |it| it.code == Code::Unavailable.text());
-    }
+/// That a version lacks the dimensions of `uniform B {⏎…⏎} b[2][2];` is reported on the line of `B`.
+pub(crate) fn report_gates_at_block_name(cx: &Context, name: Span, count: usize) {
+    cx.report_on_line_of(name, count, |it| it.code == Code::Unavailable.text());
 }

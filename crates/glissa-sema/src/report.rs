@@ -73,28 +73,28 @@ macro_rules! problem {
     };
 }
 
-/// `error!(checker, Code, span, "format", arguments)` reports an error.
+/// `error!(cx, Code, span, "format", arguments)` reports an error.
 macro_rules! error {
-    ($checker:expr, $($problem:tt)*) => {{
+    ($cx:expr, $($problem:tt)*) => {{
         let problem = problem!($($problem)*);
-        $checker.report(problem)
+        $cx.report(problem)
     }};
 }
 
 /// Like `error!`, for a warning.
 macro_rules! warning {
-    ($checker:expr, $($problem:tt)*) => {{
+    ($cx:expr, $($problem:tt)*) => {{
         let problem = problem!($($problem)*);
-        $checker.warn(problem)
+        $cx.warn(problem)
     }};
 }
 
-/// Reports each rule whose condition holds: `rules!(checker, Code, span; broken => "format"; …)`.
+/// Reports each rule whose condition holds: `rules!(cx, Code, span; broken => "format"; …)`.
 macro_rules! rules {
-    ($checker:expr, $code:ident, $span:expr; $($broken:expr => $message:literal $(, $argument:expr)*;)*) => {{
+    ($cx:expr, $code:ident, $span:expr; $($broken:expr => $message:literal $(, $argument:expr)*;)*) => {{
         $(let broken: bool = $broken;
         if broken {
-            error!($checker, $code, $span, $message $(, $argument)*);
+            error!($cx, $code, $span, $message $(, $argument)*);
         })*
     }};
 }

@@ -2,6 +2,9 @@
 
 use glissa_ir::{StructId, TypeId, VariableId};
 use glissa_source::{Name, Span};
+use glissa_syntax::tree::Ident;
+
+use crate::context::Context;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Symbol {
@@ -77,5 +80,50 @@ impl Scopes {
     /// The names bound last come first.
     pub fn names(&self) -> impl Iterator<Item = Name> {
         self.bindings.iter().rev().map(|binding| binding.name)
+    }
+}
+
+/// Binds a name in the innermost scope, unless it is taken there.
+pub(crate) fn declare(cx: &Context, scopes: &mut Scopes, name: Ident, symbol: Symbol) -> bool {
+    // GLSL 1.10 keeps functions and variables apart.
+    let shares = |taken| cx.env.version == 110 && (taken == Symbol::Function) != (symbol == Symbol::Function);
+    if let Some(first) = scopes.get_here(name.name).filter(|first| !shares(first.symbol))
+        && !matches!(first.symbol, Symbol::Variable(id) if cx.ir[id].span.is_none())
+    {
+        report_redefinition(cx, name, first.span);
+        return false;
+    }
+    let is_closed = cx.env.is_es() && cx.env.version >= 300 && scopes.is_global();
+    if is_closed && glissa_builtins::find(cx.text(name.name), &cx.env).is_some() {
+        error!(
+            cx,
+            Redefinition,
+            name.span,
+            "`{}` is a built-in function, which ESSL does not let a shader replace",
+            cx.text(name.name)
+        );
+        return false;
+    }
+    scopes.bind(name.name, symbol, name.span);
+    true
+}
+
+pub(crate) fn report_redefinition(cx: &Context, name: Ident, first: Span) {
+    let problem = problem!(Redefinition, name.span, "`{}` is already declared in this scope", cx.text(name.name));
+    cx.report(problem.label(first, "first declared here"));
+}
+
+pub(crate) fn check_reserved(cx: &Context, name: Ident) {
+    let text = cx.names.bytes(name.name);
+    let (prefixed, doubled) = (cx.is_prefixed(name.name), text.array_windows().any(|pair| pair == b"__"));
+    if !(prefixed || doubled) || cx.is_on(glissa_language::Extension::EXT_spirv_intrinsics, name.span) {
+        return;
+    }
+    if prefixed {
+        error!(cx, ReservedName, name.span, "names that start with `gl_` belong to the language");
+    }
+    if doubled {
+        let problem = problem!(ReservedName, name.span, "names with `__` in them are reserved");
+        if cx.env.is_es() && cx.env.version < 300 { cx.report(problem) } else { cx.warn(problem) }
     }
 }

@@ -6,15 +6,21 @@ use glissa_builtins::Overload;
 use glissa_ir::{Direction, Flags, Function, FunctionId, Qualifiers, Storage, Type, TypeId, VariableId};
 use glissa_language::Extension;
 use glissa_source::{Name, Span};
-use glissa_syntax::tree::{self, Ident, Parameter, Prototype};
+use glissa_syntax::tree;
+use glissa_syntax::tree::{Ident, Parameter, Prototype};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use crate::body::{attributes, statements};
 use crate::checker::Checker;
-use crate::features;
+use crate::context::Context;
+use crate::decl::{arrays, intrinsics, layout_ids, qualifier_rules, qualifiers, types};
+use crate::expr::{conversions, narrow_types};
 use crate::scopes::Symbol;
+use crate::{expr, features, precision, scopes};
 
 type ParameterTypes = SmallVec<[TypeId; 4]>;
+
 /// A function with its name and the types of its parameters.
 type Overloaded = (Name, ParameterTypes, FunctionId);
 
@@ -58,250 +64,249 @@ impl Functions {
     }
 }
 
-impl Checker<'_> {
-    /// A hash of the name and of what no implicit conversion changes about the types.
-    fn outline(&self, name: Name, types: &[TypeId]) -> u64 {
-        let all = &self.ir.types;
-        let of = |&ty: &TypeId| {
-            let kind = all.struct_of(ty).map_or_else(|| all.components(all.innermost(ty)), |of| of.name.index());
-            (kind, all.total_elements(ty))
-        };
-        FxBuildHasher.hash_one((name, types.iter().map(of).collect::<SmallVec<[_; 4]>>()))
+/// A hash of the name and of what no implicit conversion changes about the types.
+fn outline(cx: &Context, name: Name, types: &[TypeId]) -> u64 {
+    let all = &cx.ir.types;
+    let of = |&ty: &TypeId| {
+        let kind = all.struct_of(ty).map_or_else(|| all.components(all.innermost(ty)), |of| of.name.index());
+        (kind, all.total_elements(ty))
+    };
+    FxBuildHasher.hash_one((name, types.iter().map(of).collect::<SmallVec<[_; 4]>>()))
+}
+
+/// The shader's own overloads that might take these arguments, in the order of their declaration.
+pub(crate) fn likely_overloads(cx: &Context, functions: &Functions, name: Name, types: &[TypeId]) -> Vec<FunctionId> {
+    let similar = functions.by_outline.get(&outline(cx, name, types)).into_iter().flatten();
+    let all = similar.chain(functions.flexible.get(&name).into_iter().flatten());
+    let mut found: Vec<_> = all.copied().filter(|&id| cx.ir[id].name == name).collect();
+    found.sort_unstable_by_key(|id| id.index());
+    found
+}
+
+pub(super) fn function_prototype(checker: &mut Checker, prototype: &Prototype) {
+    if !checker.scopes.is_global() {
+        checker.cx.require(&features::LOCAL_PROTOTYPE, prototype.name.span);
     }
-
-    /// The shader's own overloads that might take these arguments, in the order of their declaration.
-    pub(crate) fn likely_overloads(&self, name: Name, types: &[TypeId]) -> Vec<FunctionId> {
-        let similar = self.functions.by_outline.get(&self.outline(name, types)).into_iter().flatten();
-        let all = similar.chain(self.functions.flexible.get(&name).into_iter().flatten());
-        let mut found: Vec<_> = all.copied().filter(|&id| self.ir[id].name == name).collect();
-        found.sort_unstable_by_key(|id| id.index());
-        found
+    let (id, _) = function_header(checker, prototype);
+    if !checker.functions.prototyped.insert(id) {
+        checker.cx.require(&features::REPEATED_PROTOTYPE, prototype.name.span);
     }
-    pub(super) fn function_prototype(&mut self, prototype: &Prototype) {
-        if !self.scopes.is_global() {
-            self.require(&features::LOCAL_PROTOTYPE, prototype.name.span);
-        }
-        let (id, _) = self.function_header(prototype);
-        if !self.functions.prototyped.insert(id) {
-            self.require(&features::REPEATED_PROTOTYPE, prototype.name.span);
-        }
+}
+
+pub(crate) fn function_definition(checker: &mut Checker, prototype: &Prototype, body: tree::StmtId) {
+    let (mut id, header) = function_header(checker, prototype);
+    let name = prototype.name;
+    if checker.cx.ir[id].body.is_some() {
+        let problem = problem!(Redefinition, name.span, "`{}` already has a body", checker.cx.text(name.name));
+        checker.cx.report(problem.label(checker.cx.ir[id].span, "first defined here"));
+        id = checker.cx.ir.functions.push(header.clone());
     }
-
-    pub(crate) fn function_definition(&mut self, prototype: &Prototype, body: tree::StmtId) {
-        let (mut id, header) = self.function_header(prototype);
-        let name = prototype.name;
-        if self.ir[id].body.is_some() {
-            let problem = problem!(Redefinition, name.span, "`{}` already has a body", self.text(name.name));
-            self.report(problem.label(self.ir[id].span, "first defined here"));
-            id = self.ir.functions.push(header.clone());
-        }
-        for (&parameter, first) in header.parameters.iter().zip(self.ir[id].parameters.clone()) {
-            self.ir[parameter].value = self.ir[parameter].value.or(self.ir[first].value);
-        }
-        if self.text(name.name) == self.options.entry_point {
-            rules!(self, BadFunction, name.span;
-                !header.parameters.is_empty() => "the entry point takes no parameters";
-                !self.same_type(header.result, TypeId::VOID) => "the entry point returns `void`";
-            );
-            self.unit.entry_point = Some(id);
-        }
-        self.scopes.open();
-        for &parameter in &header.parameters {
-            let name = Ident { name: self.ir[parameter].name, span: self.ir[parameter].span };
-            if name.name != Name::EMPTY {
-                self.declare(name, Symbol::Variable(parameter));
-            }
-        }
-        let function = &mut self.ir[id];
-        (function.span, function.parameters, function.end) = (name.span, header.parameters, self.tree[body].span.end());
-        (function.result, function.result_qualifiers) = (header.result, header.result_qualifiers);
-
-        // Only ESSL 1.00 lets the body hide a parameter.
-        let is_nested = self.env.is_es() && self.env.version == 100;
-        if is_nested {
-            self.scopes.open();
-        }
-        self.ir[id].body = Some(self.function_body(id, body));
-        if is_nested {
-            self.scopes.close();
-        }
-
-        self.scopes.close();
-        self.unit.functions.push(id);
+    for (&parameter, first) in header.parameters.iter().zip(checker.cx.ir[id].parameters.clone()) {
+        checker.cx.ir[parameter].value = checker.cx.ir[parameter].value.or(checker.cx.ir[first].value);
     }
-
-    /// The function that the prototype declares or repeats, and the prototype as it is written here.
-    fn function_header(&mut self, prototype: &Prototype) -> (FunctionId, Function) {
-        let (name, span) = (prototype.name, prototype.name.span);
-        let (result, result_qualifiers) = self.result_type(prototype);
-        let list = prototype.parameters;
-        let parameters: Vec<VariableId> =
-            list.ids().filter_map(|parameter| self.parameter(self.tree[parameter], list.len())).collect();
-        let has_default = |id: &VariableId| self.ir[*id].value.is_some();
-        let has_gap = !parameters.iter().skip_while(|id| !has_default(id)).all(has_default);
-        rules!(self, BadFunction, span;
-            has_gap => "parameters with a default value come last";
-            prototype.variadic.is_some() && prototype.instruction.is_none() => "only a `spirv_instruction` takes `...`";
+    if checker.cx.text(name.name) == checker.cx.options.entry_point {
+        rules!(checker.cx, BadFunction, name.span;
+            !header.parameters.is_empty() => "the entry point takes no parameters";
+            !conversions::same_type(&checker.cx, header.result, TypeId::VOID) => "the entry point returns `void`";
         );
-        let header = Function {
-            written_types: None,
-            name: name.name,
+        checker.unit.entry_point = Some(id);
+    }
+    checker.scopes.open();
+    for &parameter in &header.parameters {
+        let name = Ident { name: checker.cx.ir[parameter].name, span: checker.cx.ir[parameter].span };
+        if name.name != Name::EMPTY {
+            scopes::declare(&checker.cx, &mut checker.scopes, name, Symbol::Variable(parameter));
+        }
+    }
+    let function = &mut checker.cx.ir[id];
+    (function.span, function.parameters, function.end) = (name.span, header.parameters, checker.tree[body].span.end());
+    (function.result, function.result_qualifiers) = (header.result, header.result_qualifiers);
+
+    // Only ESSL 1.00 lets the body hide a parameter.
+    let is_nested = checker.cx.env.is_es() && checker.cx.env.version == 100;
+    if is_nested {
+        checker.scopes.open();
+    }
+    checker.cx.ir[id].body = Some(statements::function_body(checker, id, body));
+    if is_nested {
+        checker.scopes.close();
+    }
+
+    checker.scopes.close();
+    checker.unit.functions.push(id);
+}
+
+/// The function that the prototype declares or repeats, and the prototype as it is written here.
+fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId, Function) {
+    let (name, span) = (prototype.name, prototype.name.span);
+    let (result, result_qualifiers) = result_type(checker, prototype);
+    let list = prototype.parameters;
+    let parameters: Vec<VariableId> =
+        list.ids().filter_map(|parameter| declared_parameter(checker, checker.tree[parameter], list.len())).collect();
+    let has_default = |id: &VariableId| checker.cx.ir[*id].value.is_some();
+    let has_gap = !parameters.iter().skip_while(|id| !has_default(id)).all(has_default);
+    rules!(checker.cx, BadFunction, span;
+        has_gap => "parameters with a default value come last";
+        prototype.variadic.is_some() && prototype.instruction.is_none() => "only a `spirv_instruction` takes `...`";
+    );
+    let header = Function {
+        written_types: None,
+        name: name.name,
+        span,
+        result,
+        result_qualifiers,
+        parameters,
+        variadic: prototype.variadic.is_some() && prototype.instruction.is_some(),
+        body: None,
+        end: span,
+        calls: Vec::new(),
+        instruction: prototype.instruction.map(|arguments| intrinsics::spirv_instruction(checker, arguments)),
+        inlining: Default::default(),
+    };
+    let types: ParameterTypes = header.parameters.iter().map(|&parameter| checker.cx.ir[parameter].ty).collect();
+    if checker.cx.env.is_es()
+        && checker.cx.env.version < 300
+        && is_builtin_signature(&mut checker.cx, name.name, &types)
+    {
+        error!(
+            checker.cx,
+            Redefinition,
             span,
-            result,
-            result_qualifiers,
-            parameters,
-            variadic: prototype.variadic.is_some() && prototype.instruction.is_some(),
-            body: None,
-            end: span,
-            calls: Vec::new(),
-            instruction: prototype.instruction.map(|arguments| self.spirv_instruction(arguments)),
-            inlining: Default::default(),
-        };
-        let types: ParameterTypes = header.parameters.iter().map(|&parameter| self.ir[parameter].ty).collect();
-        if self.env.is_es() && self.env.version < 300 && self.is_builtin_signature(name.name, &types) {
-            error!(
-                self,
-                Redefinition,
-                span,
-                "ESSL does not let a shader replace the built-in `{}`",
-                self.text(name.name)
-            );
-        }
-        if self.scopes.get_here(name.name).is_none_or(|first| first.symbol != Symbol::Function) {
-            if header.instruction.is_none() {
-                self.check_reserved(name);
-            }
-            self.declare(name, Symbol::Function);
-        }
-        let id = match self.functions.exact(name.name, &types) {
-            Some(first) => {
-                self.check_repetition(first, &header);
-                first
-            }
-            None => {
-                let id = self.ir.functions.push(header.clone());
-                let is_flexible = header.variadic
-                    || types.contains(&TypeId::ERROR)
-                    || header.parameters.iter().any(|&parameter| self.ir[parameter].value.is_some());
-                match self.outline(name.name, &types) {
-                    _ if is_flexible => self.functions.flexible.entry(name.name).or_default().push(id),
-                    outline => self.functions.by_outline.entry(outline).or_default().push(id),
-                }
-                self.functions.add(name.name, types, id);
-                id
-            }
-        };
-        self.function_attributes(prototype.attributes, id);
-        (id, header)
-    }
-
-    fn is_builtin_signature(&mut self, name: Name, types: &[TypeId]) -> bool {
-        let Some(builtin) = glissa_builtins::find(self.text(name), &self.env) else { return false };
-        let mut overloads = Vec::new();
-        glissa_builtins::overloads(builtin, &self.env, types, &mut self.ir.types, &mut overloads);
-        overloads.iter().any(|overload| overload.params.iter().map(|parameter| parameter.ty).eq(types.iter().copied()))
-    }
-
-    fn check_repetition(&mut self, first: FunctionId, header: &Function) {
-        let first = &self.ir[first];
-        let manner = |id: &VariableId| (self.ir[*id].qualifiers.storage, self.ir[*id].qualifiers.precision);
-        let what = match () {
-            _ if !self.same_type(first.result, header.result) => "result type",
-            _ if first.instruction != header.instruction => "`spirv_instruction`",
-            _ if !first.parameters.iter().map(manner).eq(header.parameters.iter().map(manner)) => {
-                "parameter qualifiers"
-            }
-            _ => return,
-        };
-        let problem = problem!(
-            BadFunction,
-            header.span,
-            "`{}` was declared with the same parameter types and other {what}",
-            self.text(header.name)
+            "ESSL does not let a shader replace the built-in `{}`",
+            checker.cx.text(name.name)
         );
-        self.report(problem.label(first.span, "first declared here"));
     }
-
-    fn result_type(&mut self, prototype: &Prototype) -> (TypeId, Qualifiers) {
-        let span = self.tree[prototype.result.specifier].span;
-        let declared = self.qualifiers(prototype.result.qualifiers);
-        self.forbid_stage_items(&declared);
-        let (ty, mut qualifiers) = (self.type_specifier(prototype.result.specifier), declared.qualifiers);
-        self.apply_default_precision(ty, &mut qualifiers, span);
-        self.require_sized(ty, span);
-        if self.scalar(ty).is_some() {
-            self.require_arithmetic(ty, "a result", span);
+    if checker.scopes.get_here(name.name).is_none_or(|first| first.symbol != Symbol::Function) {
+        if header.instruction.is_none() {
+            scopes::check_reserved(&checker.cx, name);
         }
-        if self.ir.types.contains(ty, |part| matches!(part, Type::Array(..))) {
-            self.require(&features::ARRAY_OBJECTS, span);
-        }
-        if qualifiers.storage != Storage::Temporary {
-            error!(self, BadQualifier, span, "a result cannot be `{}`", qualifiers.storage.keyword());
-        } else if !qualifiers.flags.is_empty() {
-            self.check_invariant(&qualifiers, span);
-            self.check_qualified_type(ty, &qualifiers, span);
-        }
-        (ty, qualifiers)
+        scopes::declare(&checker.cx, &mut checker.scopes, name, Symbol::Function);
     }
-
-    /// Gives nothing for the `void` of an empty list.
-    fn parameter(&mut self, parameter: Parameter, count: usize) -> Option<VariableId> {
-        let Ident { name, span } = parameter.name.unwrap_or(Ident { name: Name::EMPTY, span: parameter.span });
-        let declared = self.qualifiers(parameter.ty.qualifiers);
-        self.forbid_stage_items(&declared);
-        let element = self.element_type(parameter.ty.specifier);
-        let inner = self.tree[parameter.ty.specifier].dimensions;
-        let ty = match parameter.name {
-            Some(_) => self.declared_type(element, inner, parameter.dimensions),
-            None => self.with_dimensions(element, inner),
-        };
-        if element == TypeId::VOID {
-            rules!(self, BadFunction, span;
-                count > 1 || parameter.name.is_some() || ty != element => "a parameter cannot be `void`";
-            );
-            return None;
+    let id = match checker.functions.exact(name.name, &types) {
+        Some(first) => {
+            check_repetition(&checker.cx, first, &header);
+            first
         }
-        parameter.name.into_iter().for_each(|name| self.check_reserved(name));
-        let mut qualifiers = declared.qualifiers;
-        self.apply_default_precision(ty, &mut qualifiers, span);
-        self.require_sized(ty, span);
-        self.require_arithmetic(ty, "a parameter", span);
-        self.check_parameter_qualifiers(ty, &mut qualifiers, span);
-        let id = self.new_variable(name, span, ty, qualifiers);
-        if let Some(default) = parameter.default {
-            self.require_extension(&[Extension::EXT_spirv_intrinsics], "a default value", default.equals);
-            let value = self.expression(default.value);
-            let value = self
-                .coerce_or_report(value, ty, "as this default", default.equals)
-                .filter(|&value| !self.is_error(value));
-            let is_constant = value.is_none_or(|value| self.ir.constant(value).is_some());
-            rules!(self, NotConstant, span; !is_constant => "a default value must be known at compile time";);
-            self.ir[id].value = value.filter(|_| self.is_on(Extension::EXT_spirv_intrinsics, span));
-        }
-        Some(id)
-    }
-
-    fn check_parameter_qualifiers(&mut self, ty: TypeId, qualifiers: &mut Qualifiers, span: Span) {
-        qualifiers.storage = match qualifiers.storage {
-            Storage::Const | Storage::ReadOnly => Storage::ReadOnly,
-            Storage::Temporary => Storage::Parameter(Direction::In),
-            storage @ (Storage::Parameter(_) | Storage::TileImage) => storage,
-            other => {
-                error!(self, BadQualifier, span, "a parameter cannot be `{}`", other.keyword());
-                Storage::Parameter(Direction::In)
+        None => {
+            let id = checker.cx.ir.functions.push(header.clone());
+            let is_flexible = header.variadic
+                || types.contains(&TypeId::ERROR)
+                || header.parameters.iter().any(|&parameter| checker.cx.ir[parameter].value.is_some());
+            match outline(&checker.cx, name.name, &types) {
+                _ if is_flexible => checker.functions.flexible.entry(name.name).or_default().push(id),
+                outline => checker.functions.by_outline.entry(outline).or_default().push(id),
             }
-        };
-        let is_written = matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut));
-        let is_handle = self.ir.types.is_opaque(ty);
-
-        rules!(self, BadQualifier, span;
-            qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
-                => "a parameter takes no layout, interpolation or `invariant` qualifier";
-            is_written && is_handle => "an opaque parameter cannot be `out` or `inout`";
-        );
-        if qualifiers.has(Flags::PRECISE) && !is_written {
-            warning!(self, NoEffect, span, "`precise` does nothing on a parameter that is only read");
-            qualifiers.flags -= Flags::PRECISE;
+            checker.functions.add(name.name, types, id);
+            id
         }
+    };
+    attributes::function_attributes(&mut checker.cx, &checker.tree, &mut checker.unit, prototype.attributes, id);
+    (id, header)
+}
+
+fn is_builtin_signature(cx: &mut Context, name: Name, types: &[TypeId]) -> bool {
+    let Some(builtin) = glissa_builtins::find(cx.text(name), &cx.env) else { return false };
+    let mut overloads = Vec::new();
+    glissa_builtins::overloads(builtin, &cx.env, types, &mut cx.ir.types, &mut overloads);
+    overloads.iter().any(|overload| overload.params.iter().map(|parameter| parameter.ty).eq(types.iter().copied()))
+}
+
+fn check_repetition(cx: &Context, first: FunctionId, header: &Function) {
+    let first = &cx.ir[first];
+    let manner = |id: &VariableId| (cx.ir[*id].qualifiers.storage, cx.ir[*id].qualifiers.precision);
+    let what = match () {
+        _ if !conversions::same_type(cx, first.result, header.result) => "result type",
+        _ if first.instruction != header.instruction => "`spirv_instruction`",
+        _ if !first.parameters.iter().map(manner).eq(header.parameters.iter().map(manner)) => "parameter qualifiers",
+        _ => return,
+    };
+    let problem = problem!(
+        BadFunction,
+        header.span,
+        "`{}` was declared with the same parameter types and other {what}",
+        cx.text(header.name)
+    );
+    cx.report(problem.label(first.span, "first declared here"));
+}
+
+fn result_type(checker: &mut Checker, prototype: &Prototype) -> (TypeId, Qualifiers) {
+    let span = checker.tree[prototype.result.specifier].span;
+    let declared = qualifiers::qualifiers(checker, prototype.result.qualifiers);
+    layout_ids::forbid_stage_items(&checker.cx, &declared);
+    let (ty, mut qualifiers) = (types::type_specifier(checker, prototype.result.specifier), declared.qualifiers);
+    precision::apply_default_precision(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
+    arrays::require_sized(&checker.cx, ty, span);
+    if checker.cx.scalar(ty).is_some() {
+        narrow_types::require_arithmetic(&checker.cx, ty, "a result", span);
+    }
+    if checker.cx.ir.types.contains(ty, |part| matches!(part, Type::Array(..))) {
+        checker.cx.require(&features::ARRAY_OBJECTS, span);
+    }
+    if qualifiers.storage != Storage::Temporary {
+        error!(checker.cx, BadQualifier, span, "a result cannot be `{}`", qualifiers.storage.keyword());
+    } else if !qualifiers.flags.is_empty() {
+        qualifiers::check_invariant(&checker.cx, &qualifiers, span);
+        qualifier_rules::check_qualified_type(&checker.cx, ty, &qualifiers, span);
+    }
+    (ty, qualifiers)
+}
+
+/// Gives nothing for the `void` of an empty list.
+fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize) -> Option<VariableId> {
+    let Ident { name, span } = parameter.name.unwrap_or(Ident { name: Name::EMPTY, span: parameter.span });
+    let declared = qualifiers::qualifiers(checker, parameter.ty.qualifiers);
+    layout_ids::forbid_stage_items(&checker.cx, &declared);
+    let element = types::element_type(checker, parameter.ty.specifier);
+    let inner = checker.tree[parameter.ty.specifier].dimensions;
+    let ty = match parameter.name {
+        Some(_) => arrays::declared_type(checker, element, inner, parameter.dimensions),
+        None => arrays::with_dimensions(checker, element, inner),
+    };
+    if element == TypeId::VOID {
+        rules!(checker.cx, BadFunction, span;
+            count > 1 || parameter.name.is_some() || ty != element => "a parameter cannot be `void`";
+        );
+        return None;
+    }
+    parameter.name.into_iter().for_each(|name| scopes::check_reserved(&checker.cx, name));
+    let mut qualifiers = declared.qualifiers;
+    precision::apply_default_precision(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
+    arrays::require_sized(&checker.cx, ty, span);
+    narrow_types::require_arithmetic(&checker.cx, ty, "a parameter", span);
+    check_parameter_qualifiers(&checker.cx, ty, &mut qualifiers, span);
+    let id = checker.cx.new_variable(name, span, ty, qualifiers);
+    if let Some(default) = parameter.default {
+        checker.cx.require_extension(&[Extension::EXT_spirv_intrinsics], "a default value", default.equals);
+        let value = expr::expression(checker, default.value);
+        let value = conversions::coerce_or_report(&mut checker.cx, value, ty, "as this default", default.equals)
+            .filter(|&value| !checker.cx.is_error(value));
+        let is_constant = value.is_none_or(|value| checker.cx.ir.constant(value).is_some());
+        rules!(checker.cx, NotConstant, span; !is_constant => "a default value must be known at compile time";);
+        checker.cx.ir[id].value = value.filter(|_| checker.cx.is_on(Extension::EXT_spirv_intrinsics, span));
+    }
+    Some(id)
+}
+
+fn check_parameter_qualifiers(cx: &Context, ty: TypeId, qualifiers: &mut Qualifiers, span: Span) {
+    qualifiers.storage = match qualifiers.storage {
+        Storage::Const | Storage::ReadOnly => Storage::ReadOnly,
+        Storage::Temporary => Storage::Parameter(Direction::In),
+        storage @ (Storage::Parameter(_) | Storage::TileImage) => storage,
+        other => {
+            error!(cx, BadQualifier, span, "a parameter cannot be `{}`", other.keyword());
+            Storage::Parameter(Direction::In)
+        }
+    };
+    let is_written = matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut));
+    let is_handle = cx.ir.types.is_opaque(ty);
+
+    rules!(cx, BadQualifier, span;
+        qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)
+            => "a parameter takes no layout, interpolation or `invariant` qualifier";
+        is_written && is_handle => "an opaque parameter cannot be `out` or `inout`";
+    );
+    if qualifiers.has(Flags::PRECISE) && !is_written {
+        warning!(cx, NoEffect, span, "`precise` does nothing on a parameter that is only read");
+        qualifiers.flags -= Flags::PRECISE;
     }
 }

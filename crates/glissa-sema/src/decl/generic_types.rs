@@ -7,125 +7,129 @@ use glissa_syntax::List;
 use glissa_syntax::tree::TypeArgument;
 
 use crate::checker::Checker;
+use crate::context::Context;
+use crate::decl::{arrays, types};
+use crate::expr;
 
 const MAX_TENSOR_DIMENSIONS: u32 = 5;
+
 const MATRIX_USES: u32 = 3;
 
-impl Checker<'_> {
-    pub(super) fn generic_type(&mut self, generic: Generic, arguments: List<TypeArgument>, span: Span) -> TypeId {
-        let (mut scalar, mut numbers, errors) = (None, Vec::new(), self.error_count());
-        for (index, argument) in arguments.ids().enumerate() {
-            match self.tree[argument] {
-                TypeArgument::Type(ty) => {
-                    let ty = self.type_specifier(ty);
-                    scalar = self.component(ty).filter(|_| index == 0);
-                }
-                TypeArgument::Value(value) => {
-                    let value = self.expression(value);
-                    numbers.push(self.length(value, "a type parameter", 0));
-                }
+pub(super) fn generic_type(
+    checker: &mut Checker,
+    generic: Generic,
+    arguments: List<TypeArgument>,
+    span: Span,
+) -> TypeId {
+    let (mut scalar, mut numbers, errors) = (None, Vec::new(), checker.cx.error_count());
+    for (index, argument) in arguments.ids().enumerate() {
+        match checker.tree[argument] {
+            TypeArgument::Type(ty) => {
+                let ty = types::type_specifier(checker, ty);
+                scalar = component(&checker.cx, ty).filter(|_| index == 0);
             }
-        }
-        if let (Generic::Tensor, Some(scalar)) = (generic, scalar) {
-            let needs = [
-                (Scalar::BF16, Extension::ARM_tensors_bfloat16),
-                (Scalar::E5M2, Extension::ARM_tensors_float_e5m2),
-                (Scalar::E4M3, Extension::ARM_tensors_float_e4m3),
-            ];
-            needs
-                .iter()
-                .filter(|row| row.0 == scalar)
-                .for_each(|row| self.require_extension(&[row.1], "a tensor of this type", span));
-        }
-        match self.instantiate(generic, scalar, numbers) {
-            _ if self.error_count() > errors => TypeId::ERROR,
-            Ok(ty) => {
-                if matches!(generic, Generic::CoopMatrix | Generic::CoopMatrixNV(_) | Generic::CoopVector) {
-                    self.unit.layout.modes |= Modes::USE_VULKAN_MEMORY_MODEL | Modes::USE_STORAGE_BUFFER;
-                }
-                ty
-            }
-            Err(usage) => {
-                error!(self, BadTypeParameter, span, "the parameters must be {usage}");
-                TypeId::ERROR
+            TypeArgument::Value(value) => {
+                let value = expr::expression(checker, value);
+                numbers.push(arrays::length(&checker.cx, &mut checker.constants, value, "a type parameter", 0));
             }
         }
     }
-
-    fn instantiate(
-        &mut self,
-        generic: Generic,
-        scalar: Option<Scalar>,
-        mut numbers: Vec<Length>,
-    ) -> Result<TypeId, &'static str> {
-        let types = &mut self.ir.types;
-        let number = scalar.filter(|&scalar| scalar != Scalar::Bool);
-        let below = |length, end| !matches!(length, Length::Fixed(value) if value >= end);
-        let has_dimensions = |length| below(length, MAX_TENSOR_DIMENSIONS + 1) && length != Length::Fixed(0);
-        let ty = match (generic, scalar, number, &numbers[..]) {
-            (Generic::LongVector, Some(scalar), _, &[length]) if length != Length::Fixed(0) => {
-                Type::LongVector(scalar, length)
-            }
-            (Generic::LongVector, ..) => return Err("`<scalar type, components>`"),
-            (Generic::CoopVector, _, Some(scalar), &[length]) if length != Length::Fixed(0) => {
-                Type::CoopVector(scalar, length)
-            }
-            (Generic::CoopVector, ..) => return Err("`<numeric type, components>`"),
-            (Generic::Tensor, Some(scalar), _, &[Length::Fixed(rank @ 1..)]) => Type::Tensor(scalar, rank),
-            (Generic::Tensor, ..) => return Err("`<scalar type, rank>`, with a rank of 1 or more"),
-            (Generic::CoopMatrix, _, Some(scalar), &[scope, rows, columns, usage]) if below(usage, MATRIX_USES) => {
-                return Ok(types.coop_matrix(CoopMatrix { scalar, scope, rows, columns, usage: Some(usage) }));
-            }
-            (Generic::CoopMatrix, ..) => return Err("`<numeric type, scope, rows, columns, use>`"),
-            (Generic::CoopMatrixNV(family), None, _, &[Length::Fixed(bits), scope, rows, columns]) => {
-                let kin = |scalar: &Scalar| {
-                    (scalar.is_float(), scalar.is_signed()) == (family.is_float(), family.is_signed())
-                };
-                let widths = Scalar::all().filter(|scalar| {
-                    (Scalar::I8..=Scalar::F64).contains(scalar) && !matches!(scalar, Scalar::I64 | Scalar::U64)
-                });
-                let scalar = widths
-                    .filter(kin)
-                    .find(|scalar| scalar.bits() == bits)
-                    .ok_or("led by a width that the component type has")?;
-                return Ok(types.coop_matrix(CoopMatrix { scalar, scope, rows, columns, usage: None }));
-            }
-            (Generic::CoopMatrixNV(_), ..) => return Err("`<bits, scope, rows, columns>`"),
-            (Generic::TensorLayout, None, _, &[dimensions, ref rest @ ..])
-                if rest.len() <= 1 && has_dimensions(dimensions) =>
-            {
-                numbers.resize(2, Length::Fixed(0));
-                Type::TensorLayout(types.intern_parameters(numbers))
-            }
-            (Generic::TensorLayout, ..) => return Err("`<dimensions, clamp mode>`, with 1 to 5 dimensions"),
-            (Generic::TensorView, None, _, &[dimensions, ref rest @ ..])
-                if rest.len() <= 6 && has_dimensions(dimensions) =>
-            {
-                let given = numbers.len() as u32;
-                numbers.extend((given..2 + MAX_TENSOR_DIMENSIONS).map(|place| Length::Fixed(place.saturating_sub(2))));
-                Type::TensorView(types.intern_parameters(numbers))
-            }
-            (Generic::TensorView, ..) => {
-                return Err("`<dimensions, has dimensions, permutation…>`, with 1 to 5 dimensions");
-            }
-        };
-        Ok(types.intern(ty))
+    if let (Generic::Tensor, Some(scalar)) = (generic, scalar) {
+        let needs = [
+            (Scalar::BF16, Extension::ARM_tensors_bfloat16),
+            (Scalar::E5M2, Extension::ARM_tensors_float_e5m2),
+            (Scalar::E4M3, Extension::ARM_tensors_float_e4m3),
+        ];
+        needs
+            .iter()
+            .filter(|row| row.0 == scalar)
+            .for_each(|row| checker.cx.require_extension(&[row.1], "a tensor of this type", span));
     }
+    match instantiate(&mut checker.cx, generic, scalar, numbers) {
+        _ if checker.cx.error_count() > errors => TypeId::ERROR,
+        Ok(ty) => {
+            if matches!(generic, Generic::CoopMatrix | Generic::CoopMatrixNV(_) | Generic::CoopVector) {
+                checker.unit.layout.modes |= Modes::USE_VULKAN_MEMORY_MODEL | Modes::USE_STORAGE_BUFFER;
+            }
+            ty
+        }
+        Err(usage) => {
+            error!(checker.cx, BadTypeParameter, span, "the parameters must be {usage}");
+            TypeId::ERROR
+        }
+    }
+}
 
-    /// A scalar type, or a `spirv_type` that spells one out.
-    fn component(&self, ty: TypeId) -> Option<Scalar> {
-        const OP_TYPE_FLOAT: u32 = 22;
-        match self.shape(ty) {
-            Type::Scalar(scalar) => Some(scalar),
-            Type::Spirv(id) => match (self.ir.types.spirv[id].instruction.id, &self.ir.types.spirv[id].operands[..]) {
-                (OP_TYPE_FLOAT, &[glissa_ir::SpirvTypeOperand::Constant(bits)]) => {
-                    [Scalar::F16, Scalar::F32, Scalar::F64]
-                        .into_iter()
-                        .find(|scalar| self.ir.constant_integer(bits) == Some(scalar.bits().into()))
-                }
-                _ => None,
-            },
+fn instantiate(
+    cx: &mut Context,
+    generic: Generic,
+    scalar: Option<Scalar>,
+    mut numbers: Vec<Length>,
+) -> Result<TypeId, &'static str> {
+    let types = &mut cx.ir.types;
+    let number = scalar.filter(|&scalar| scalar != Scalar::Bool);
+    let below = |length, end| !matches!(length, Length::Fixed(value) if value >= end);
+    let has_dimensions = |length| below(length, MAX_TENSOR_DIMENSIONS + 1) && length != Length::Fixed(0);
+    let ty = match (generic, scalar, number, &numbers[..]) {
+        (Generic::LongVector, Some(scalar), _, &[length]) if length != Length::Fixed(0) => {
+            Type::LongVector(scalar, length)
+        }
+        (Generic::LongVector, ..) => return Err("`<scalar type, components>`"),
+        (Generic::CoopVector, _, Some(scalar), &[length]) if length != Length::Fixed(0) => {
+            Type::CoopVector(scalar, length)
+        }
+        (Generic::CoopVector, ..) => return Err("`<numeric type, components>`"),
+        (Generic::Tensor, Some(scalar), _, &[Length::Fixed(rank @ 1..)]) => Type::Tensor(scalar, rank),
+        (Generic::Tensor, ..) => return Err("`<scalar type, rank>`, with a rank of 1 or more"),
+        (Generic::CoopMatrix, _, Some(scalar), &[scope, rows, columns, usage]) if below(usage, MATRIX_USES) => {
+            return Ok(types.coop_matrix(CoopMatrix { scalar, scope, rows, columns, usage: Some(usage) }));
+        }
+        (Generic::CoopMatrix, ..) => return Err("`<numeric type, scope, rows, columns, use>`"),
+        (Generic::CoopMatrixNV(family), None, _, &[Length::Fixed(bits), scope, rows, columns]) => {
+            let kin =
+                |scalar: &Scalar| (scalar.is_float(), scalar.is_signed()) == (family.is_float(), family.is_signed());
+            let widths = Scalar::all().filter(|scalar| {
+                (Scalar::I8..=Scalar::F64).contains(scalar) && !matches!(scalar, Scalar::I64 | Scalar::U64)
+            });
+            let scalar = widths
+                .filter(kin)
+                .find(|scalar| scalar.bits() == bits)
+                .ok_or("led by a width that the component type has")?;
+            return Ok(types.coop_matrix(CoopMatrix { scalar, scope, rows, columns, usage: None }));
+        }
+        (Generic::CoopMatrixNV(_), ..) => return Err("`<bits, scope, rows, columns>`"),
+        (Generic::TensorLayout, None, _, &[dimensions, ref rest @ ..])
+            if rest.len() <= 1 && has_dimensions(dimensions) =>
+        {
+            numbers.resize(2, Length::Fixed(0));
+            Type::TensorLayout(types.intern_parameters(numbers))
+        }
+        (Generic::TensorLayout, ..) => return Err("`<dimensions, clamp mode>`, with 1 to 5 dimensions"),
+        (Generic::TensorView, None, _, &[dimensions, ref rest @ ..])
+            if rest.len() <= 6 && has_dimensions(dimensions) =>
+        {
+            let given = numbers.len() as u32;
+            numbers.extend((given..2 + MAX_TENSOR_DIMENSIONS).map(|place| Length::Fixed(place.saturating_sub(2))));
+            Type::TensorView(types.intern_parameters(numbers))
+        }
+        (Generic::TensorView, ..) => {
+            return Err("`<dimensions, has dimensions, permutation…>`, with 1 to 5 dimensions");
+        }
+    };
+    Ok(types.intern(ty))
+}
+
+/// A scalar type, or a `spirv_type` that spells one out.
+fn component(cx: &Context, ty: TypeId) -> Option<Scalar> {
+    const OP_TYPE_FLOAT: u32 = 22;
+    match cx.shape(ty) {
+        Type::Scalar(scalar) => Some(scalar),
+        Type::Spirv(id) => match (cx.ir.types.spirv[id].instruction.id, &cx.ir.types.spirv[id].operands[..]) {
+            (OP_TYPE_FLOAT, &[glissa_ir::SpirvTypeOperand::Constant(bits)]) => [Scalar::F16, Scalar::F32, Scalar::F64]
+                .into_iter()
+                .find(|scalar| cx.ir.constant_integer(bits) == Some(scalar.bits().into())),
             _ => None,
-        }
+        },
+        _ => None,
     }
 }

@@ -1,14 +1,17 @@
 //! Reads a list of qualifiers: what each word means, where it exists, and how words combine.
 
-use glissa_ir::{Direction, Flags, Modes, Precision, Qualifiers, SpirvOperands, Storage};
-use glissa_language::{Extension, QualifierWord, Stage};
+use glissa_ir::{Direction, Flags, Modes, Precision, Qualifiers, SpirvOperands, Storage, Unit};
+use glissa_language::{Extension, Profile, QualifierWord, Stage};
 use glissa_source::Span;
 use glissa_syntax::List;
-use glissa_syntax::tree::{Qualifier, QualifierKind};
+use glissa_syntax::tree::{Qualifier, QualifierKind, Tree};
 
-use super::Declared;
 use crate::checker::Checker;
-use crate::features::{self, Feature};
+use crate::context::Context;
+use crate::decl::{Declared, intrinsics, layout_ids};
+use crate::features::Feature;
+use crate::scopes::Scopes;
+use crate::{builtins, features, precision};
 
 enum Meaning {
     Storage(Storage),
@@ -88,151 +91,167 @@ fn rank(kind: QualifierKind, stage: Stage) -> Option<u8> {
     }
 }
 
-impl Checker<'_> {
-    pub(super) fn qualifiers(&mut self, list: List<Qualifier>) -> Declared {
-        let mut declared = Declared::default();
-        for qualifier in list.ids() {
-            let Qualifier { kind, span } = self.tree[qualifier];
-            let qualifiers = &mut declared.qualifiers;
-            match kind {
-                QualifierKind::Word(word) => self.qualifier_word(word, qualifiers, span),
-                QualifierKind::Precision(precision) => {
-                    rules!(self, BadQualifier, span;
-                        qualifiers.precision != Precision::None => "there can be only one precision qualifier";
-                    );
-                    qualifiers.precision = self.precision_qualifier(precision, span);
-                }
-                QualifierKind::Layout(items) => {
-                    items.ids().for_each(|item| self.layout_item(self.tree[item], &mut declared))
-                }
-                QualifierKind::Subroutine(_) => error!(self, Unavailable, span, "subroutines are not supported"),
-                QualifierKind::SpirvDecorate(arguments) => {
-                    self.spirv_decorate(SpirvOperands::Literals, arguments, qualifiers)
-                }
-                QualifierKind::SpirvDecorateId(arguments) => {
-                    self.spirv_decorate(SpirvOperands::Ids, arguments, qualifiers)
-                }
-                QualifierKind::SpirvDecorateString(arguments) => {
-                    self.spirv_decorate(SpirvOperands::Strings, arguments, qualifiers)
-                }
-                QualifierKind::SpirvStorageClass(arguments) => {
-                    qualifiers.storage = Storage::Spirv(self.spirv_number(arguments))
-                }
+pub(super) fn qualifiers(checker: &mut Checker, list: List<Qualifier>) -> Declared {
+    let mut declared = Declared::default();
+    for qualifier in list.ids() {
+        let Qualifier { kind, span } = checker.tree[qualifier];
+        let qualifiers = &mut declared.qualifiers;
+        match kind {
+            QualifierKind::Word(word) => {
+                qualifier_word(&checker.cx, &checker.scopes, &mut checker.unit, word, qualifiers, span)
             }
-        }
-        if list.len() > 1 && !self.env.at_least(420, 310) {
-            self.check_qualifier_order(list);
-        }
-        declared
-    }
-
-    fn check_qualifier_order(&mut self, list: List<Qualifier>) {
-        let list = &self.tree[list];
-        let span = list[0].span;
-        let mut last = 0;
-        let ranks = list.iter().filter_map(|qualifier| {
-            last = match qualifier.kind {
-                // Where precision means nothing, it may also stand before the storage.
-                QualifierKind::Precision(_) if !self.has_precision() => last.max(4),
-                kind => rank(kind, self.env.stage)?,
-            };
-            Some(last)
-        });
-        if !ranks.is_sorted() && !self.is_on(Extension::ARB_shading_language_420pack, span) {
-            let problem = problem!(BadQualifier, span, "this version fixes the order of qualifiers");
-            self.report(
-                problem.note(
-                    "the order is `precise`, `invariant`, interpolation, `centroid` or `patch`, storage, precision",
-                ),
-            );
+            QualifierKind::Precision(precision) => {
+                rules!(checker.cx, BadQualifier, span;
+                    qualifiers.precision != Precision::None => "there can be only one precision qualifier";
+                );
+                qualifiers.precision =
+                    precision::precision_qualifier(&checker.cx, &mut checker.precisions, precision, span);
+            }
+            QualifierKind::Layout(items) => {
+                items.ids().for_each(|item| layout_ids::layout_item(checker, checker.tree[item], &mut declared))
+            }
+            QualifierKind::Subroutine(_) => error!(checker.cx, Unavailable, span, "subroutines are not supported"),
+            QualifierKind::SpirvDecorate(arguments) => {
+                intrinsics::spirv_decorate(checker, SpirvOperands::Literals, arguments, qualifiers)
+            }
+            QualifierKind::SpirvDecorateId(arguments) => {
+                intrinsics::spirv_decorate(checker, SpirvOperands::Ids, arguments, qualifiers)
+            }
+            QualifierKind::SpirvDecorateString(arguments) => {
+                intrinsics::spirv_decorate(checker, SpirvOperands::Strings, arguments, qualifiers)
+            }
+            QualifierKind::SpirvStorageClass(arguments) => {
+                qualifiers.storage = Storage::Spirv(intrinsics::spirv_number(checker, arguments))
+            }
         }
     }
+    if list.len() > 1 && !checker.cx.env.at_least(420, 310) {
+        check_qualifier_order(&checker.cx, &checker.tree, list);
+    }
+    declared
+}
 
-    fn qualifier_word(&mut self, word: QualifierWord, qualifiers: &mut Qualifiers, span: Span) {
-        let (meaning, stages, feature) = meaning(word, self.env.stage);
-        if !stages.is_empty() && !stages.contains(&self.env.stage) {
-            self.require_stage(stages, &format!("`{}`", word.name()), span);
-        }
-        if let Some(feature) = feature {
-            self.require(feature, span);
-        }
-        match word {
-            QualifierWord::Attribute | QualifierWord::Varying => self.check_retired(word.name(), span),
-            QualifierWord::Precise => self.unit.layout.modes |= Modes::PRECISE,
-            _ => {}
-        }
-        let is_global_only = match meaning {
-            Meaning::Storage(storage) => {
-                self.add_storage(storage, qualifiers, span);
-                !matches!(storage, Storage::Const | Storage::Parameter(_))
-            }
-            Meaning::Flag(flag) => {
-                self.add_flag(flag, word, qualifiers, span);
-                (Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT).contains(flag)
-            }
+fn check_qualifier_order(cx: &Context, tree: &Tree, list: List<Qualifier>) {
+    let list = &tree[list];
+    let span = list[0].span;
+    let mut last = 0;
+    let ranks = list.iter().filter_map(|qualifier| {
+        last = match qualifier.kind {
+            // Where precision means nothing, it may also stand before the storage.
+            QualifierKind::Precision(_) if !cx.has_precision() => last.max(4),
+            kind => rank(kind, cx.env.stage)?,
         };
-        rules!(self, BadQualifier, span;
-            is_global_only && !self.scopes.is_global() => "`{}` belongs at file scope", word.name();
+        Some(last)
+    });
+    if !ranks.is_sorted() && !cx.is_on(Extension::ARB_shading_language_420pack, span) {
+        let problem = problem!(BadQualifier, span, "this version fixes the order of qualifiers");
+        cx.report(
+            problem
+                .note("the order is `precise`, `invariant`, interpolation, `centroid` or `patch`, storage, precision"),
         );
     }
+}
 
-    fn add_storage(&mut self, storage: Storage, qualifiers: &mut Qualifiers, span: Span) {
-        use Direction::*;
-        qualifiers.storage = match (qualifiers.storage, storage) {
-            (Storage::Temporary, _) => storage,
-            (Storage::Parameter(In), Storage::Parameter(Out)) | (Storage::Parameter(Out), Storage::Parameter(In)) => {
-                Storage::Parameter(InOut)
-            }
-            (Storage::Parameter(In), Storage::Const) | (Storage::Const, Storage::Parameter(In)) => Storage::ReadOnly,
-            (first, _) => {
-                error!(self, BadQualifier, span, "`{}` cannot go with `{}`", storage.keyword(), first.keyword());
-                first
-            }
-        };
+fn qualifier_word(
+    cx: &Context,
+    scopes: &Scopes,
+    unit: &mut Unit,
+    word: QualifierWord,
+    qualifiers: &mut Qualifiers,
+    span: Span,
+) {
+    let (meaning, stages, feature) = meaning(word, cx.env.stage);
+    if !stages.is_empty() && !stages.contains(&cx.env.stage) {
+        cx.require_stage(stages, &format!("`{}`", word.name()), span);
     }
-
-    fn add_flag(&mut self, flag: Flags, word: QualifierWord, qualifiers: &mut Qualifiers, span: Span) {
-        let auxiliary = Flags::CENTROID | Flags::PATCH | Flags::SAMPLE | Flags::PER_VERTEX | Flags::PER_VERTEX_NV;
-        let rivals =
-            [Flags::INTERPOLATION, auxiliary, Flags::ANY_COHERENT].into_iter().find(|group| group.contains(flag));
-        rules!(self, BadQualifier, span;
-            qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name();
-        );
-        if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
-            self.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
+    if let Some(feature) = feature {
+        cx.require(feature, span);
+    }
+    match word {
+        QualifierWord::Attribute | QualifierWord::Varying => check_retired(cx, word.name(), span),
+        QualifierWord::Precise => unit.layout.modes |= Modes::PRECISE,
+        _ => {}
+    }
+    let is_global_only = match meaning {
+        Meaning::Storage(storage) => {
+            add_storage(cx, storage, qualifiers, span);
+            !matches!(storage, Storage::Const | Storage::Parameter(_))
         }
-        if flag == Flags::NONTEMPORAL
-            && !(self.env.is_spirv() && self.unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL))
-        {
-            let problem = problem!(NoEffect, span, "`nontemporal` does nothing outside the Vulkan memory model");
-            self.warn(problem.help("add `#pragma use_vulkan_memory_model`"));
+        Meaning::Flag(flag) => {
+            add_flag(cx, unit, flag, word, qualifiers, span);
+            (Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT).contains(flag)
         }
-        qualifiers.flags |= flag;
-    }
+    };
+    rules!(cx, BadQualifier, span;
+        is_global_only && !scopes.is_global() => "`{}` belongs at file scope", word.name();
+    );
+}
 
-    /// Gives `in` and `out` the meaning that they have outside a parameter list.
-    pub(super) fn read_as_stage_storage(&mut self, qualifiers: &mut Qualifiers, span: Span) {
-        if let Storage::Parameter(direction) = qualifiers.storage {
-            self.require(&features::STAGE_IN_OUT, span);
-            rules!(self, BadQualifier, span; direction == Direction::InOut => "`inout` is only for parameters";);
-            qualifiers.storage = if direction == Direction::Out { Storage::Out } else { Storage::In };
-            if self.invariant_by_pragma(qualifiers.storage, span) {
-                qualifiers.flags |= Flags::INVARIANT;
-            }
+fn add_storage(cx: &Context, storage: Storage, qualifiers: &mut Qualifiers, span: Span) {
+    use Direction::*;
+    qualifiers.storage = match (qualifiers.storage, storage) {
+        (Storage::Temporary, _) => storage,
+        (Storage::Parameter(In), Storage::Parameter(Out)) | (Storage::Parameter(Out), Storage::Parameter(In)) => {
+            Storage::Parameter(InOut)
         }
-        let may_vary = matches!(qualifiers.storage, Storage::In | Storage::Global | Storage::Temporary);
-        rules!(self, BadQualifier, span;
-            qualifiers.has(Flags::NONUNIFORM) && !may_vary
-                => "`nonuniformEXT` cannot go with `{}`", qualifiers.storage.keyword();
-            qualifiers.has(Flags::SPIRV_BY_REFERENCE | Flags::SPIRV_LITERAL) => "this qualifier is only for parameters";
-        );
-    }
+        (Storage::Parameter(In), Storage::Const) | (Storage::Const, Storage::Parameter(In)) => Storage::ReadOnly,
+        (first, _) => {
+            error!(cx, BadQualifier, span, "`{}` cannot go with `{}`", storage.keyword(), first.keyword());
+            first
+        }
+    };
+}
 
-    pub(crate) fn check_invariant(&mut self, qualifiers: &Qualifiers, span: Span) {
-        let takes_inputs = !self.env.at_least(420, 300) && self.env.stage != Stage::Vertex;
-        let fits = qualifiers.storage == Storage::Out || qualifiers.storage == Storage::In && takes_inputs;
-        rules!(self, BadQualifier, span;
-            qualifiers.has(Flags::INVARIANT) && !fits => "`invariant` is for the outputs of a stage";
-        );
+fn add_flag(cx: &Context, unit: &Unit, flag: Flags, word: QualifierWord, qualifiers: &mut Qualifiers, span: Span) {
+    let auxiliary = Flags::CENTROID | Flags::PATCH | Flags::SAMPLE | Flags::PER_VERTEX | Flags::PER_VERTEX_NV;
+    let rivals = [Flags::INTERPOLATION, auxiliary, Flags::ANY_COHERENT].into_iter().find(|group| group.contains(flag));
+    rules!(cx, BadQualifier, span;
+        qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name();
+    );
+    if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
+        cx.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
+    }
+    if flag == Flags::NONTEMPORAL && !(cx.env.is_spirv() && unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL))
+    {
+        let problem = problem!(NoEffect, span, "`nontemporal` does nothing outside the Vulkan memory model");
+        cx.warn(problem.help("add `#pragma use_vulkan_memory_model`"));
+    }
+    qualifiers.flags |= flag;
+}
+
+/// Gives `in` and `out` the meaning that they have outside a parameter list.
+pub(super) fn read_as_stage_storage(cx: &Context, qualifiers: &mut Qualifiers, span: Span) {
+    if let Storage::Parameter(direction) = qualifiers.storage {
+        cx.require(&features::STAGE_IN_OUT, span);
+        rules!(cx, BadQualifier, span; direction == Direction::InOut => "`inout` is only for parameters";);
+        qualifiers.storage = if direction == Direction::Out { Storage::Out } else { Storage::In };
+        if builtins::invariant_by_pragma(cx, qualifiers.storage, span) {
+            qualifiers.flags |= Flags::INVARIANT;
+        }
+    }
+    let may_vary = matches!(qualifiers.storage, Storage::In | Storage::Global | Storage::Temporary);
+    rules!(cx, BadQualifier, span;
+        qualifiers.has(Flags::NONUNIFORM) && !may_vary
+            => "`nonuniformEXT` cannot go with `{}`", qualifiers.storage.keyword();
+        qualifiers.has(Flags::SPIRV_BY_REFERENCE | Flags::SPIRV_LITERAL) => "this qualifier is only for parameters";
+    );
+}
+
+pub(crate) fn check_invariant(cx: &Context, qualifiers: &Qualifiers, span: Span) {
+    let takes_inputs = !cx.env.at_least(420, 300) && cx.env.stage != Stage::Vertex;
+    let fits = qualifiers.storage == Storage::Out || qualifiers.storage == Storage::In && takes_inputs;
+    rules!(cx, BadQualifier, span;
+        qualifiers.has(Flags::INVARIANT) && !fits => "`invariant` is for the outputs of a stage";
+    );
+}
+
+/// For `attribute` and `varying`.
+fn check_retired(cx: &Context, word: &str, span: Span) {
+    let (profile, version) = (cx.env.profile, cx.env.version);
+    let help = "write `in` or `out`";
+    if profile == Profile::Core && version >= 420 || profile == Profile::Es && version >= 300 {
+        cx.report(problem!(Deprecated, span, "`{word}` is no longer part of this version").help(help));
+    } else if matches!(profile, Profile::Core | Profile::None) && version >= 130 {
+        cx.warn(problem!(Deprecated, span, "`{word}` is deprecated since version 130").help(help));
     }
 }

@@ -1,17 +1,24 @@
 //! Calls: finding the function that is meant.
 
 use glissa_builtins::Overload;
-use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Qualifiers, Storage, TypeId};
+use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Qualifiers, Storage, TypeId, Unit};
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::Ident;
 use smallvec::SmallVec;
 
-use super::Arguments;
-use super::overloads::{Choice, Signature};
+use crate::body::CurrentFunction;
+use crate::builtins;
 use crate::checker::Checker;
-use crate::scopes::Symbol;
+use crate::context::Context;
+use crate::decl::functions;
+use crate::decl::functions::Functions;
+use crate::expr::overloads::{Choice, Signature};
+use crate::expr::{
+    Arguments, arguments, builtin_calls, call_errors, constructor_rules, constructors, overloads, stand_ins,
+};
+use crate::scopes::{Scopes, Symbol};
 
-pub(super) fn direction(storage: Storage) -> Direction {
+fn direction(storage: Storage) -> Direction {
     if let Storage::Parameter(direction) = storage { direction } else { Direction::In }
 }
 
@@ -19,153 +26,186 @@ pub(super) fn builtin_signature(overload: &Overload) -> Signature {
     overload.params.iter().map(|parameter| (parameter.ty, parameter.direction)).collect()
 }
 
-impl Checker<'_> {
-    pub(super) fn call(&mut self, callee: Ident, arguments: Arguments, span: Span) -> ExprId {
-        if self.is_on(glissa_language::Extension::EXT_nonuniform_qualifier, span)
-            && self.text(callee.name) == "nonuniformEXT"
-        {
-            return self.nonuniform(&arguments, span);
-        }
-        let symbol = self.lookup(callee.name);
-        match symbol {
-            Some(Symbol::Type(ty)) => return self.constructor_call(ty, &arguments, span),
-            Some(Symbol::Variable(id)) if self.ir[id].ty == TypeId::ERROR => return self.invalid(span),
-            Some(Symbol::Variable(_) | Symbol::Member(..) | Symbol::Block(_)) if self.env.version != 110 => {
-                error!(self, WrongKindOfName, callee.span, "`{}` is not a function here", self.text(callee.name));
-                return self.invalid(span);
-            }
-            _ if arguments.iter().any(|&argument| self.is_error(argument)) => return self.invalid(span),
-
-            _ => {}
-        }
-        let types: SmallVec<[TypeId; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        if let Some(function) = symbol.and_then(|_| self.functions.exact(callee.name, &types)) {
-            return self.call_function(function, arguments, callee, span);
-        }
-        if let Some(stand_in) = self.stand_in(callee, &arguments, span) {
-            return stand_in;
-        }
-        let mut builtins = self.functions.lend_overloads();
-        if let Some(builtin) = glissa_builtins::find(self.names.text(callee.name), &self.env) {
-            glissa_builtins::overloads(builtin, &self.env, &types, &mut self.ir.types, &mut builtins);
-        }
-        let exact = builtins
-            .iter()
-            .find(|overload| overload.params.iter().map(|parameter| parameter.ty).eq(types.iter().copied()));
-        let result = match exact {
-            Some(overload) => self.call_builtin(overload, arguments, callee, span),
-            None => self.call_with_conversions(callee, &builtins, arguments, &types, span),
-        };
-        self.functions.take_back(builtins);
-        result
+pub(super) fn call(checker: &mut Checker, callee: Ident, arguments: Arguments, span: Span) -> ExprId {
+    if checker.cx.is_on(glissa_language::Extension::EXT_nonuniform_qualifier, span)
+        && checker.cx.text(callee.name) == "nonuniformEXT"
+    {
+        return constructors::nonuniform(&mut checker.cx, &arguments, span);
     }
-
-    pub(super) fn has_own_overloads(&self, name: Name) -> bool {
-        self.scopes.get(name).is_some() && !self.functions.named(name).is_empty()
-    }
-
-    fn call_with_conversions(
-        &mut self,
-        callee: Ident,
-        builtins: &[Overload],
-        arguments: Arguments,
-        types: &[TypeId],
-        span: Span,
-    ) -> ExprId {
-        // A shader's own overloads hide the built-in ones, exact matches apart.
-        let has_own = self.has_own_overloads(callee.name);
-        let own = if has_own { self.likely_overloads(callee.name, types) } else { Vec::new() };
-        let candidates: Vec<Signature> = if has_own {
-            own.iter().map(|&function| self.signature(function, types)).collect()
-        } else {
-            builtins.iter().map(builtin_signature).collect()
-        };
-        let chosen = match self.choose(&candidates, types, span) {
-            Choice::Found(chosen) => chosen,
-            Choice::Ambiguous(chosen, rival) => {
-                self.report(self.ambiguity(callee, types, [&candidates[chosen], &candidates[rival]]));
-                chosen
-            }
-            Choice::Nothing => {
-                let problem = self.no_overload(callee, &arguments, types);
-                self.report(problem);
-                return self.invalid(span);
-            }
-        };
-        match own.get(chosen) {
-            Some(&function) => self.call_function(function, arguments, callee, span),
-            None => self.call_builtin(&builtins[chosen], arguments, callee, span),
-        }
-    }
-
-    /// The parameters that a call with these arguments uses: without trailing defaults, and with the variadic tail.
-    pub(super) fn signature(&self, function: FunctionId, arguments: &[TypeId]) -> Signature {
-        let function = &self.ir[function];
-        let parameters = function.parameters.iter().map(|&parameter| &self.ir[parameter]).enumerate();
-        let used = parameters.filter(|(index, parameter)| *index < arguments.len() || parameter.value.is_none());
-        let tail = arguments
-            .iter()
-            .skip(function.parameters.len())
-            .filter(|_| function.variadic)
-            .map(|&ty| (ty, Direction::In));
-        used.map(|(_, parameter)| (parameter.ty, direction(parameter.qualifiers.storage))).chain(tail).collect()
-    }
-
-    fn note_call(&mut self, callee: FunctionId, span: Span) {
-        match self.body.function() {
-            _ if self.ir[callee].instruction.is_some() => {}
-            Some(caller) => self.ir[caller].calls.push((callee, span)),
-            None => {
-                rules!(self, MisplacedCall, span;
-                    self.env.is_es() => "ESSL has no calls of a shader's own functions at file scope";
-                );
-                self.unit.initializer_calls.push((callee, span));
-            }
-        }
-    }
-
-    /// A function named as an argument.
-    pub(super) fn function_value(&mut self, name: Name, span: Span) -> ExprId {
-        let &[function] = self.functions.named(name) else {
+    let symbol = builtins::lookup(checker, callee.name);
+    match symbol {
+        Some(Symbol::Type(ty)) => return constructor_rules::constructor_call(&mut checker.cx, ty, &arguments, span),
+        Some(Symbol::Variable(id)) if checker.cx.ir[id].ty == TypeId::ERROR => return checker.cx.invalid(span),
+        Some(Symbol::Variable(_) | Symbol::Member(..) | Symbol::Block(_)) if checker.cx.env.version != 110 => {
             error!(
-                self,
-                AmbiguousCall,
-                span,
-                "`{}` is overloaded, so its name alone does not say which is meant",
-                self.text(name)
+                checker.cx,
+                WrongKindOfName,
+                callee.span,
+                "`{}` is not a function here",
+                checker.cx.text(callee.name)
             );
-            return self.invalid(span);
-        };
-        self.note_call(function, span);
-        self.node(ExprKind::Function(function), TypeId::FUNCTION, span)
-    }
+            return checker.cx.invalid(span);
+        }
+        _ if arguments.iter().any(|&argument| checker.cx.is_error(argument)) => return checker.cx.invalid(span),
 
-    fn call_function(&mut self, function: FunctionId, mut arguments: Arguments, callee: Ident, span: Span) -> ExprId {
-        let mut signature = Signature::new();
-        for index in 0..self.ir[function].parameters.len() {
-            let parameter = &self.ir[self.ir[function].parameters[index]];
-            let (ty, qualifiers, default) = (parameter.ty, parameter.qualifiers, parameter.value);
-            signature.push((ty, direction(qualifiers.storage)));
-            match arguments.get(index) {
-                Some(&argument) => self.check_user_argument(argument, &qualifiers),
-                None => arguments.extend(default.map(|default| self.ir.exprs.push(self.ir[default]))),
-            }
-        }
-        self.note_call(function, callee.span);
-        self.pass(&signature, &mut arguments);
-        for (index, &argument) in arguments.iter().enumerate().take(signature.len()) {
-            let is_literal = self.ir[self.ir[function].parameters[index]].qualifiers.has(Flags::SPIRV_LITERAL);
-            self.ir[argument].flags.set(ExprFlags::LITERAL, is_literal);
-            rules!(self, NotConstant, span;
-                is_literal && self.ir.constant(argument).is_none() => "a `spirv_literal` argument must be a constant";
-            );
-        }
-        let list = self.argument_list(&arguments);
-        let node = self.node(ExprKind::Call(function, list), self.ir[function].result, span);
-        let Qualifiers { precision, flags, .. } = self.ir[function].result_qualifiers;
-        let expr = &mut self.ir[node];
-        (expr.precision, expr.at) = (precision, callee.span);
-        expr.flags.set(ExprFlags::NONUNIFORM, flags.contains(Flags::NONUNIFORM));
-        self.convert_outputs(node, list, &signature)
+        _ => {}
     }
+    let types: SmallVec<[TypeId; 4]> = arguments.iter().map(|&argument| checker.cx.type_of(argument)).collect();
+    if let Some(function) = symbol.and_then(|_| checker.functions.exact(callee.name, &types)) {
+        return call_function(&mut checker.cx, &mut checker.unit, &checker.current, function, arguments, callee, span);
+    }
+    if let Some(stand_in) = stand_ins::stand_in(checker, callee, &arguments, span) {
+        return stand_in;
+    }
+    let mut builtins = checker.functions.lend_overloads();
+    if let Some(builtin) = glissa_builtins::find(checker.cx.names.text(callee.name), &checker.cx.env) {
+        glissa_builtins::overloads(builtin, &checker.cx.env, &types, &mut checker.cx.ir.types, &mut builtins);
+    }
+    let exact =
+        builtins.iter().find(|overload| overload.params.iter().map(|parameter| parameter.ty).eq(types.iter().copied()));
+    let result = match exact {
+        Some(overload) => builtin_calls::call_builtin(checker, overload, arguments, callee, span),
+        None => call_with_conversions(checker, callee, &builtins, arguments, &types, span),
+    };
+    checker.functions.take_back(builtins);
+    result
+}
+
+pub(super) fn has_own_overloads(scopes: &Scopes, functions: &Functions, name: Name) -> bool {
+    scopes.get(name).is_some() && !functions.named(name).is_empty()
+}
+
+fn call_with_conversions(
+    checker: &mut Checker,
+    callee: Ident,
+    builtins: &[Overload],
+    arguments: Arguments,
+    types: &[TypeId],
+    span: Span,
+) -> ExprId {
+    // A shader's own overloads hide the built-in ones, exact matches apart.
+    let has_own = has_own_overloads(&checker.scopes, &checker.functions, callee.name);
+    let own = if has_own {
+        functions::likely_overloads(&checker.cx, &checker.functions, callee.name, types)
+    } else {
+        Vec::new()
+    };
+    let candidates: Vec<Signature> = if has_own {
+        own.iter().map(|&function| signature(&checker.cx, function, types)).collect()
+    } else {
+        builtins.iter().map(builtin_signature).collect()
+    };
+    let chosen = match overloads::choose(&mut checker.cx, &candidates, types, span) {
+        Choice::Found(chosen) => chosen,
+        Choice::Ambiguous(chosen, rival) => {
+            checker.cx.report(call_errors::ambiguity(
+                &checker.cx,
+                callee,
+                types,
+                [&candidates[chosen], &candidates[rival]],
+            ));
+            chosen
+        }
+        Choice::Nothing => {
+            let problem = call_errors::no_overload(
+                &mut checker.cx,
+                &checker.scopes,
+                &checker.functions,
+                callee,
+                &arguments,
+                types,
+            );
+            checker.cx.report(problem);
+            return checker.cx.invalid(span);
+        }
+    };
+    match own.get(chosen) {
+        Some(&function) => {
+            call_function(&mut checker.cx, &mut checker.unit, &checker.current, function, arguments, callee, span)
+        }
+        None => builtin_calls::call_builtin(checker, &builtins[chosen], arguments, callee, span),
+    }
+}
+
+/// The parameters that a call with these arguments uses: without trailing defaults, and with the variadic tail.
+pub(super) fn signature(cx: &Context, function: FunctionId, arguments: &[TypeId]) -> Signature {
+    let function = &cx.ir[function];
+    let parameters = function.parameters.iter().map(|&parameter| &cx.ir[parameter]).enumerate();
+    let used = parameters.filter(|(index, parameter)| *index < arguments.len() || parameter.value.is_none());
+    let tail =
+        arguments.iter().skip(function.parameters.len()).filter(|_| function.variadic).map(|&ty| (ty, Direction::In));
+    used.map(|(_, parameter)| (parameter.ty, direction(parameter.qualifiers.storage))).chain(tail).collect()
+}
+
+fn note_call(cx: &mut Context, unit: &mut Unit, current: &CurrentFunction, callee: FunctionId, span: Span) {
+    match current.function() {
+        _ if cx.ir[callee].instruction.is_some() => {}
+        Some(caller) => cx.ir[caller].calls.push((callee, span)),
+        None => {
+            rules!(cx, MisplacedCall, span;
+                cx.env.is_es() => "ESSL has no calls of a shader's own functions at file scope";
+            );
+            unit.initializer_calls.push((callee, span));
+        }
+    }
+}
+
+/// A function named as an argument.
+pub(super) fn function_value(
+    cx: &mut Context,
+    functions: &Functions,
+    unit: &mut Unit,
+    current: &CurrentFunction,
+    name: Name,
+    span: Span,
+) -> ExprId {
+    let &[function] = functions.named(name) else {
+        error!(
+            cx,
+            AmbiguousCall,
+            span,
+            "`{}` is overloaded, so its name alone does not say which is meant",
+            cx.text(name)
+        );
+        return cx.invalid(span);
+    };
+    note_call(cx, unit, current, function, span);
+    cx.node(ExprKind::Function(function), TypeId::FUNCTION, span)
+}
+
+fn call_function(
+    cx: &mut Context,
+    unit: &mut Unit,
+    current: &CurrentFunction,
+    function: FunctionId,
+    mut arguments: Arguments,
+    callee: Ident,
+    span: Span,
+) -> ExprId {
+    let mut signature = Signature::new();
+    for index in 0..cx.ir[function].parameters.len() {
+        let parameter = &cx.ir[cx.ir[function].parameters[index]];
+        let (ty, qualifiers, default) = (parameter.ty, parameter.qualifiers, parameter.value);
+        signature.push((ty, direction(qualifiers.storage)));
+        match arguments.get(index) {
+            Some(&argument) => arguments::check_user_argument(cx, argument, &qualifiers),
+            None => arguments.extend(default.map(|default| cx.ir.exprs.push(cx.ir[default]))),
+        }
+    }
+    note_call(cx, unit, current, function, callee.span);
+    arguments::pass(cx, unit, &signature, &mut arguments);
+    for (index, &argument) in arguments.iter().enumerate().take(signature.len()) {
+        let is_literal = cx.ir[cx.ir[function].parameters[index]].qualifiers.has(Flags::SPIRV_LITERAL);
+        cx.ir[argument].flags.set(ExprFlags::LITERAL, is_literal);
+        rules!(cx, NotConstant, span;
+            is_literal && cx.ir.constant(argument).is_none() => "a `spirv_literal` argument must be a constant";
+        );
+    }
+    let list = cx.argument_list(&arguments);
+    let node = cx.node(ExprKind::Call(function, list), cx.ir[function].result, span);
+    let Qualifiers { precision, flags, .. } = cx.ir[function].result_qualifiers;
+    let expr = &mut cx.ir[node];
+    (expr.precision, expr.at) = (precision, callee.span);
+    expr.flags.set(ExprFlags::NONUNIFORM, flags.contains(Flags::NONUNIFORM));
+    arguments::convert_outputs(cx, node, list, &signature)
 }

@@ -1,11 +1,12 @@
 //! Implicit conversions, and when two types are the same.
 
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Type, TypeId};
-use glissa_language::Extension;
-use glissa_language::Scalar::{self, *};
+use glissa_language::Scalar::*;
+use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 
-use crate::checker::Checker;
+use crate::context::Context;
+use crate::expr::narrow_types;
 use crate::features::EXPLICIT_TYPES;
 use crate::fold;
 
@@ -25,132 +26,130 @@ pub(super) fn is_conversion(from: Scalar, to: Scalar) -> bool {
     }
 }
 
-impl Checker<'_> {
-    pub(crate) fn scalar_converts(&self, from: Scalar, to: Scalar, span: Span) -> bool {
-        let (version, is_es) = (self.env.version, self.env.is_es());
-        let on = |extension| self.is_on(extension, span);
-        if from == to || version == 110 || is_es && version < 310 {
-            return from == to;
-        }
-        let is_explicit =
-            is_promotion(from, to) || is_conversion(from, to) && ((from, to) != (I32, U32) || version >= 400);
-        if is_explicit && self.any_on(EXPLICIT_TYPES, span) {
-            return true;
-        }
-        if is_es {
-            return matches!((from, to), (I32, U32 | F32) | (U32, F32))
-                && on(Extension::EXT_shader_implicit_conversions);
-        }
-        let has_doubles = || to != F64 || version >= 400 || on(Extension::ARB_gpu_shader_fp64);
-        match (from, to) {
-            (I32 | U32, F32 | U64) | (I32, I64) | (I64, U64) => true,
-            (I32 | U32 | I64 | U64 | F32, F64) => has_doubles(),
-            (I32, U32) => version >= 400 || on(Extension::ARB_gpu_shader5) || on(Extension::NV_gpu_shader5),
-            (I16 | U16, F16 | F32 | F64 | U32 | U64) | (I16, U16 | I32 | I64) => {
-                on(Extension::AMD_gpu_shader_int16) && has_doubles()
-            }
-            (F16, F32 | F64) => on(Extension::AMD_gpu_shader_half_float) && has_doubles(),
-            (_, F32 | F64) => from.is_storage_float() && !matches!(from, UE8M0 | MxInt8),
-            (E5M2 | E4M3 | E2M1 | E2M3 | E3M2, F16 | BF16) => true,
-            _ => false,
-        }
+pub(super) fn scalar_converts(cx: &Context, from: Scalar, to: Scalar, span: Span) -> bool {
+    let (version, is_es) = (cx.env.version, cx.env.is_es());
+    let on = |extension| cx.is_on(extension, span);
+    if from == to || version == 110 || is_es && version < 310 {
+        return from == to;
     }
-
-    /// The type that both operands of an operator take.
-    pub(super) fn common_scalar(&self, a: Scalar, b: Scalar, span: Span) -> Option<Scalar> {
-        if a == b {
-            return Some(a);
-        }
-        if self.env.is_es() && !self.is_on(Extension::EXT_shader_implicit_conversions, span) {
-            return None;
-        }
-        [(a, b), (b, a)].into_iter().find(|&(from, to)| self.scalar_converts(from, to, span)).map(|pair| pair.1)
+    let is_explicit = is_promotion(from, to) || is_conversion(from, to) && ((from, to) != (I32, U32) || version >= 400);
+    if is_explicit && cx.any_on(EXPLICIT_TYPES, span) {
+        return true;
     }
-
-    pub(crate) fn same_type(&self, a: TypeId, b: TypeId) -> bool {
-        if a == b || a == TypeId::ERROR || b == TypeId::ERROR {
-            return true;
-        }
-        let types = &self.ir.types;
-        match (types[a], types[b]) {
-            (Type::Array(a, m), Type::Array(b, n)) => {
-                let (m, n) = (types.length(m), types.length(n));
-                (m == n || matches!((m, n), (Length::Implicit(_), Length::Implicit(_)))) && self.same_type(a, b)
-            }
-            // A structure that is declared again in an inner scope, word for word, is still the same.
-            (Type::Struct(a), Type::Struct(b)) => {
-                let (a, b) = (&types[a], &types[b]);
-                let same =
-                    |(a, b): (&glissa_ir::Member, &glissa_ir::Member)| a.name == b.name && self.same_type(a.ty, b.ty);
-                a.name == b.name && a.members.len() == b.members.len() && a.members.iter().zip(&b.members).all(same)
-            }
-            (Type::Vector(s, size), Type::LongVector(t, length))
-            | (Type::LongVector(t, length), Type::Vector(s, size)) => s == t && length == Length::Fixed(size.into()),
-            _ => false,
-        }
+    if is_es {
+        return matches!((from, to), (I32, U32 | F32) | (U32, F32)) && on(Extension::EXT_shader_implicit_conversions);
     }
-
-    /// Whether a value of type `from` can stand where `to` is wanted.
-    pub(crate) fn converts(&mut self, from: TypeId, to: TypeId, span: Span) -> bool {
-        if self.same_type(from, to) {
-            return true;
+    let has_doubles = || to != F64 || version >= 400 || on(Extension::ARB_gpu_shader_fp64);
+    match (from, to) {
+        (I32 | U32, F32 | U64) | (I32, I64) | (I64, U64) => true,
+        (I32 | U32 | I64 | U64 | F32, F64) => has_doubles(),
+        (I32, U32) => version >= 400 || on(Extension::ARB_gpu_shader5) || on(Extension::NV_gpu_shader5),
+        (I16 | U16, F16 | F32 | F64 | U32 | U64) | (I16, U16 | I32 | I64) => {
+            on(Extension::AMD_gpu_shader_int16) && has_doubles()
         }
-        let (Some(have), Some(want)) = (self.scalar(from), self.scalar(to)) else { return false };
-        let is_cooperative = matches!(self.shape(from), Type::CoopMatrix(_) | Type::CoopVector(..));
-        !is_cooperative && self.scalar_converts(have, want, span) && {
-            let converted = self.ir.types.with_scalar(from, want);
-            self.same_type(converted, to)
-        }
+        (F16, F32 | F64) => on(Extension::AMD_gpu_shader_half_float) && has_doubles(),
+        (_, F32 | F64) => from.is_storage_float() && !matches!(from, UE8M0 | MxInt8),
+        (E5M2 | E4M3 | E2M1 | E2M3 | E3M2, F16 | BF16) => true,
+        _ => false,
     }
+}
 
-    /// `expr` as a value of type `to`, if it converts implicitly.
-    pub(crate) fn coerce(&mut self, expr: ExprId, to: TypeId) -> Option<ExprId> {
-        let (from, span) = (self.type_of(expr), self.span_of(expr));
-        if from == to {
-            return Some(expr);
-        }
-        match (self.converts(from, to, span), self.scalar(from), self.scalar(to)) {
-            (false, ..) => None,
-            (true, Some(have), Some(want)) => self.storage_converts(have, want, span).then(|| self.convert(expr, want)),
-            _ => Some(expr),
-        }
+/// The type that both operands of an operator take.
+pub(super) fn common_scalar(cx: &Context, a: Scalar, b: Scalar, span: Span) -> Option<Scalar> {
+    if a == b {
+        return Some(a);
     }
-
-    /// Like `coerce`, but reports a failure. `place` ends the sentence "expected `T` …".
-    pub(crate) fn coerce_or_report(&mut self, expr: ExprId, to: TypeId, place: &str, at: Span) -> Option<ExprId> {
-        let converted = self.coerce(expr, to);
-        if converted.is_none() {
-            self.report_mismatch(expr, to, place, at);
-        }
-        converted
+    if cx.env.is_es() && !cx.is_on(Extension::EXT_shader_implicit_conversions, span) {
+        return None;
     }
+    [(a, b), (b, a)].into_iter().find(|&(from, to)| scalar_converts(cx, from, to, span)).map(|pair| pair.1)
+}
 
-    pub(crate) fn report_mismatch(&mut self, expr: ExprId, to: TypeId, place: &str, at: Span) {
-        let from = self.type_of(expr);
-        let (have, want) = (self.spell(from), self.spell(to));
-        let problem = problem!(TypeMismatch, at, "expected `{want}` {place}, found `{have}`");
-        let problem = problem.label(self.span_of(expr), format!("this is `{have}`"));
-        let constructs = self.scalar(from).is_some() && self.scalar(to).is_some();
-        let fits = constructs
-            && (self.ir.types.components(from) == 1 || self.ir.types.components(from) >= self.ir.types.components(to));
-        self.report(if fits { problem.help(format!("convert it with `{want}(…)`")) } else { problem });
+pub(crate) fn same_type(cx: &Context, a: TypeId, b: TypeId) -> bool {
+    if a == b || a == TypeId::ERROR || b == TypeId::ERROR {
+        return true;
     }
-
-    /// `expr` with components of type `to`, whether or not the conversion is implicit.
-    pub(crate) fn convert(&mut self, expr: ExprId, to: Scalar) -> ExprId {
-        let glissa_ir::Expr { ty, span, constness, .. } = self.ir[expr];
-        let Some(from) = self.scalar(ty).filter(|&from| from != to) else { return expr };
-        let ty = self.ir.types.with_scalar(ty, to);
-        // The storage extensions have no constants of their narrow types.
-        if let Some(values) = self.ir.constant(expr).filter(|_| self.has_arithmetic(to, span)) {
-            let values: fold::Values = values.iter().map(|&value| fold::convert(value, to)).collect();
-            return self.constant(ty, &values, span);
+    let types = &cx.ir.types;
+    match (types[a], types[b]) {
+        (Type::Array(a, m), Type::Array(b, n)) => {
+            let (m, n) = (types.length(m), types.length(n));
+            (m == n || matches!((m, n), (Length::Implicit(_), Length::Implicit(_)))) && same_type(cx, a, b)
         }
-        let node = self.node(ExprKind::Convert(expr), ty, span);
-
-        if constness == Constness::Specialization && from.is_float() == to.is_float() {
-            self.ir[node].constness = constness;
+        // A structure that is declared again in an inner scope, word for word, is still the same.
+        (Type::Struct(a), Type::Struct(b)) => {
+            let (a, b) = (&types[a], &types[b]);
+            let same = |(a, b): (&glissa_ir::Member, &glissa_ir::Member)| a.name == b.name && same_type(cx, a.ty, b.ty);
+            a.name == b.name && a.members.len() == b.members.len() && a.members.iter().zip(&b.members).all(same)
         }
-        node
+        (Type::Vector(s, size), Type::LongVector(t, length)) | (Type::LongVector(t, length), Type::Vector(s, size)) => {
+            s == t && length == Length::Fixed(size.into())
+        }
+        _ => false,
     }
+}
+
+/// Whether a value of type `from` can stand where `to` is wanted.
+pub(super) fn converts(cx: &mut Context, from: TypeId, to: TypeId, span: Span) -> bool {
+    if same_type(cx, from, to) {
+        return true;
+    }
+    let (Some(have), Some(want)) = (cx.scalar(from), cx.scalar(to)) else { return false };
+    let is_cooperative = matches!(cx.shape(from), Type::CoopMatrix(_) | Type::CoopVector(..));
+    !is_cooperative && scalar_converts(cx, have, want, span) && {
+        let converted = cx.ir.types.with_scalar(from, want);
+        same_type(cx, converted, to)
+    }
+}
+
+/// `expr` as a value of type `to`, if it converts implicitly.
+pub(super) fn coerce(cx: &mut Context, expr: ExprId, to: TypeId) -> Option<ExprId> {
+    let (from, span) = (cx.type_of(expr), cx.span_of(expr));
+    if from == to {
+        return Some(expr);
+    }
+    match (converts(cx, from, to, span), cx.scalar(from), cx.scalar(to)) {
+        (false, ..) => None,
+        (true, Some(have), Some(want)) => {
+            narrow_types::storage_converts(cx, have, want, span).then(|| convert(cx, expr, want))
+        }
+        _ => Some(expr),
+    }
+}
+
+/// Like `coerce`, but reports a failure. `place` ends the sentence "expected `T` …".
+pub(crate) fn coerce_or_report(cx: &mut Context, expr: ExprId, to: TypeId, place: &str, at: Span) -> Option<ExprId> {
+    let converted = coerce(cx, expr, to);
+    if converted.is_none() {
+        report_mismatch(cx, expr, to, place, at);
+    }
+    converted
+}
+
+pub(super) fn report_mismatch(cx: &Context, expr: ExprId, to: TypeId, place: &str, at: Span) {
+    let from = cx.type_of(expr);
+    let (have, want) = (cx.spell(from), cx.spell(to));
+    let problem = problem!(TypeMismatch, at, "expected `{want}` {place}, found `{have}`");
+    let problem = problem.label(cx.span_of(expr), format!("this is `{have}`"));
+    let constructs = cx.scalar(from).is_some() && cx.scalar(to).is_some();
+    let fits =
+        constructs && (cx.ir.types.components(from) == 1 || cx.ir.types.components(from) >= cx.ir.types.components(to));
+    cx.report(if fits { problem.help(format!("convert it with `{want}(…)`")) } else { problem });
+}
+
+/// `expr` with components of type `to`, whether or not the conversion is implicit.
+pub(super) fn convert(cx: &mut Context, expr: ExprId, to: Scalar) -> ExprId {
+    let glissa_ir::Expr { ty, span, constness, .. } = cx.ir[expr];
+    let Some(from) = cx.scalar(ty).filter(|&from| from != to) else { return expr };
+    let ty = cx.ir.types.with_scalar(ty, to);
+    // The storage extensions have no constants of their narrow types.
+    if let Some(values) = cx.ir.constant(expr).filter(|_| narrow_types::has_arithmetic(cx, to, span)) {
+        let values: fold::Values = values.iter().map(|&value| fold::convert(value, to)).collect();
+        return cx.constant(ty, &values, span);
+    }
+    let node = cx.node(ExprKind::Convert(expr), ty, span);
+
+    if constness == Constness::Specialization && from.is_float() == to.is_float() {
+        cx.ir[node].constness = constness;
+    }
+    node
 }

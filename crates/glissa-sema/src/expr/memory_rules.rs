@@ -5,72 +5,77 @@ use glissa_ir::{BuiltinId, ExprId, Storage};
 use glissa_language::Extension;
 use glissa_source::Span;
 
-use crate::checker::Checker;
+use crate::context::Context;
+use crate::expr::access;
 
 /// The bits of `gl_Semantics…`.
 const ACQUIRE: i64 = 0x2;
+
 const RELEASE: i64 = 0x4;
+
 const ACQUIRE_RELEASE: i64 = 0x8;
+
 const MAKE_AVAILABLE: i64 = 0x2000;
+
 const MAKE_VISIBLE: i64 = 0x4000;
+
 const VOLATILE: i64 = 0x8000;
+
 const ORDERINGS: i64 = ACQUIRE | RELEASE | ACQUIRE_RELEASE;
+
 /// The bits of `gl_StorageSemantics…`.
 const STORAGE_CLASSES: i64 = 0x40 | 0x100 | 0x800 | 0x1000;
 
-impl Checker<'_> {
-    pub(super) fn check_atomic(&mut self, overload: BuiltinId, arguments: &[ExprId], at: Span) {
-        if self.scalar(self.type_of(arguments[0])).is_none() {
-            return;
-        }
-        let storage = self.qualifiers_of(arguments[0]).storage;
-        let is_memory = matches!(
-            storage,
-            Storage::Buffer | Storage::Shared | Storage::TaskPayloadShared | Storage::ResourceHeap | Storage::Spirv(_)
-        );
-        rules!(self, BadArgument, at;
-            !is_memory => "`{}` works on a member of a buffer block, or on a `shared` variable", F::of(overload);
-        );
-        if arguments.len() > 3 {
-            self.check_semantics(overload, arguments, at);
-        }
+pub(super) fn check_atomic(cx: &Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
+    if cx.scalar(cx.type_of(arguments[0])).is_none() {
+        return;
     }
+    let storage = access::qualifiers_of(cx, arguments[0]).storage;
+    let is_memory = matches!(
+        storage,
+        Storage::Buffer | Storage::Shared | Storage::TaskPayloadShared | Storage::ResourceHeap | Storage::Spirv(_)
+    );
+    rules!(cx, BadArgument, at;
+        !is_memory => "`{}` works on a member of a buffer block, or on a `shared` variable", F::of(overload);
+    );
+    if arguments.len() > 3 {
+        check_semantics(cx, overload, arguments, at);
+    }
+}
 
-    /// The last arguments are pairs of storage classes and semantics.
-    pub(super) fn check_semantics(&mut self, overload: BuiltinId, arguments: &[ExprId], at: Span) {
-        self.require_extension(&[Extension::KHR_memory_scope_semantics], "an explicit scope", at);
-        let (function, lowering) = (F::of(overload), glissa_builtins::lowering(overload));
-        let pairs = if lowering.has(Traits::COMPARES) { 2 } else { 1 };
-        let numbers: Vec<i64> =
-            arguments.iter().map(|&argument| self.ir.constant_integer(argument).unwrap_or(0)).collect();
-        let (is_barrier, access) =
-            (lowering.form == Form::ScopedBarrier, lowering.effects & (Effects::READS | Effects::WRITES));
-        for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
-            let (storage, semantics, last) = (pair[0], pair[1], &numbers[numbers.len() - 2..]);
-            let unequal_asks_more = last[0] & !storage != 0
-                || last[1] & MAKE_VISIBLE & !semantics != 0
-                || last[1] & ACQUIRE != 0 && semantics & (ACQUIRE | ACQUIRE_RELEASE) == 0;
-            let (ordering, only_reads) = (semantics & ORDERINGS, access == Effects::READS || pairs == 2 && place == 0);
-            rules!(self, BadArgument, at;
-                semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0
-                    || storage & !STORAGE_CLASSES != 0
-                    => "these are not `gl_StorageSemantics…` and `gl_Semantics…` bits";
-                ordering.count_ones() > 1 || ordering == 0 && function == F::MemoryBarrier
-                    => "the semantics need one of acquire, release and acquire-release";
-                only_reads && ordering & !ACQUIRE != 0 || access == Effects::WRITES && ordering & !RELEASE != 0
-                    => "a load cannot release, and a store cannot acquire";
-                (storage == 0) != (ordering == 0)
-                    => "storage classes and an ordering are given together, or not at all";
-                function == F::ControlBarrierArrive && ordering & !RELEASE != 0
-                    || function == F::ControlBarrierWait && ordering & !ACQUIRE != 0
-                    => "arriving only releases, and waiting only acquires";
-                place == 1 && unequal_asks_more => "the unequal case cannot ask for more than the equal one";
-                semantics & MAKE_AVAILABLE != 0 && ordering & !ACQUIRE == 0
-                    || semantics & MAKE_VISIBLE != 0 && ordering & !RELEASE == 0
-                    => "making available needs release, and making visible needs acquire";
-                is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
-                place == 1 && (semantics ^ last[1]) & VOLATILE != 0 => "both semantics are volatile, or neither";
-            );
-        }
+/// The last arguments are pairs of storage classes and semantics.
+pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
+    cx.require_extension(&[Extension::KHR_memory_scope_semantics], "an explicit scope", at);
+    let (function, lowering) = (F::of(overload), glissa_builtins::lowering(overload));
+    let pairs = if lowering.has(Traits::COMPARES) { 2 } else { 1 };
+    let numbers: Vec<i64> = arguments.iter().map(|&argument| cx.ir.constant_integer(argument).unwrap_or(0)).collect();
+    let (is_barrier, access) =
+        (lowering.form == Form::ScopedBarrier, lowering.effects & (Effects::READS | Effects::WRITES));
+    for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
+        let (storage, semantics, last) = (pair[0], pair[1], &numbers[numbers.len() - 2..]);
+        let unequal_asks_more = last[0] & !storage != 0
+            || last[1] & MAKE_VISIBLE & !semantics != 0
+            || last[1] & ACQUIRE != 0 && semantics & (ACQUIRE | ACQUIRE_RELEASE) == 0;
+        let (ordering, only_reads) = (semantics & ORDERINGS, access == Effects::READS || pairs == 2 && place == 0);
+        rules!(cx, BadArgument, at;
+            semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0
+                || storage & !STORAGE_CLASSES != 0
+                => "these are not `gl_StorageSemantics…` and `gl_Semantics…` bits";
+            ordering.count_ones() > 1 || ordering == 0 && function == F::MemoryBarrier
+                => "the semantics need one of acquire, release and acquire-release";
+            only_reads && ordering & !ACQUIRE != 0 || access == Effects::WRITES && ordering & !RELEASE != 0
+                => "a load cannot release, and a store cannot acquire";
+            (storage == 0) != (ordering == 0)
+                => "storage classes and an ordering are given together, or not at all";
+            function == F::ControlBarrierArrive && ordering & !RELEASE != 0
+                || function == F::ControlBarrierWait && ordering & !ACQUIRE != 0
+                => "arriving only releases, and waiting only acquires";
+            place == 1 && unequal_asks_more => "the unequal case cannot ask for more than the equal one";
+            semantics & MAKE_AVAILABLE != 0 && ordering & !ACQUIRE == 0
+                || semantics & MAKE_VISIBLE != 0 && ordering & !RELEASE == 0
+                => "making available needs release, and making visible needs acquire";
+            is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
+            place == 1 && (semantics ^ last[1]) & VOLATILE != 0 => "both semantics are volatile, or neither";
+        );
     }
 }

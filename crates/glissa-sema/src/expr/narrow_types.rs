@@ -1,11 +1,11 @@
 //! The 8-bit and 16-bit types, which the storage extensions let a shader load, store and widen, and nothing more.
 
 use glissa_ir::TypeId;
-use glissa_language::Extension::{self, *};
-use glissa_language::Scalar;
+use glissa_language::Extension::*;
+use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 
-use crate::checker::Checker;
+use crate::context::Context;
 
 /// The extensions that give a type its arithmetic. Empty if it needs none.
 fn arithmetic_extensions(scalar: Scalar) -> &'static [Extension] {
@@ -29,45 +29,37 @@ fn arithmetic_extensions(scalar: Scalar) -> &'static [Extension] {
     }
 }
 
-impl Checker<'_> {
-    pub(crate) fn has_arithmetic(&self, scalar: Scalar, span: Span) -> bool {
-        let extensions = arithmetic_extensions(scalar);
-        extensions.is_empty() || self.any_on(extensions, span)
-    }
+pub(super) fn has_arithmetic(cx: &Context, scalar: Scalar, span: Span) -> bool {
+    let extensions = arithmetic_extensions(scalar);
+    extensions.is_empty() || cx.any_on(extensions, span)
+}
 
-    /// Without arithmetic, a narrow integer converts only to and from integers, and a narrow float only floats.
-    pub(super) fn storage_converts(&self, from: Scalar, to: Scalar, span: Span) -> bool {
-        let same_family = from.is_integer() == to.is_integer() && from.is_float() == to.is_float();
-        same_family || self.has_arithmetic(from, span) && self.has_arithmetic(to, span)
-    }
+/// Without arithmetic, a narrow integer converts only to and from integers, and a narrow float only floats.
+pub(super) fn storage_converts(cx: &Context, from: Scalar, to: Scalar, span: Span) -> bool {
+    let same_family = from.is_integer() == to.is_integer() && from.is_float() == to.is_float();
+    same_family || has_arithmetic(cx, from, span) && has_arithmetic(cx, to, span)
+}
 
-    /// Reports `what` if `ty` holds a narrow type that has no arithmetic here.
-    #[inline]
-    pub(crate) fn require_arithmetic(&mut self, ty: TypeId, what: &str, span: Span) {
-        if self.scalar(ty).is_none_or(|scalar| scalar.bits() < 32) {
-            self.require_arithmetic_of(
-                &[Scalar::F16, Scalar::I16, Scalar::U16, Scalar::I8, Scalar::U8],
-                ty,
-                what,
+/// Reports `what` if `ty` holds a narrow type that has no arithmetic here.
+#[inline]
+pub(crate) fn require_arithmetic(cx: &Context, ty: TypeId, what: &str, span: Span) {
+    if cx.scalar(ty).is_none_or(|scalar| scalar.bits() < 32) {
+        require_arithmetic_of(cx, &[Scalar::F16, Scalar::I16, Scalar::U16, Scalar::I8, Scalar::U8], ty, what, span);
+    }
+}
+
+pub(crate) fn require_arithmetic_of(cx: &Context, scalars: &[Scalar], ty: TypeId, what: &str, span: Span) {
+    let lacking = |scalar| scalars.contains(&scalar) && !has_arithmetic(cx, scalar, span);
+    if cx.ir.types.contains_scalar(ty, lacking) {
+        let is_cooperative =
+            matches!(cx.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..));
+        let found = scalars.iter().find(|&&scalar| lacking(scalar) && cx.ir.types.contains_scalar(ty, |s| s == scalar));
+        if let Some(&scalar) = found.filter(|_| !is_cooperative) {
+            cx.require_extension(
+                &arithmetic_extensions(scalar)[..1],
+                &format!("{what} with `{}`", scalar.name()),
                 span,
             );
-        }
-    }
-
-    pub(crate) fn require_arithmetic_of(&mut self, scalars: &[Scalar], ty: TypeId, what: &str, span: Span) {
-        let lacking = |scalar| scalars.contains(&scalar) && !self.has_arithmetic(scalar, span);
-        if self.ir.types.contains_scalar(ty, lacking) {
-            let is_cooperative =
-                matches!(self.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..));
-            let found =
-                scalars.iter().find(|&&scalar| lacking(scalar) && self.ir.types.contains_scalar(ty, |s| s == scalar));
-            if let Some(&scalar) = found.filter(|_| !is_cooperative) {
-                self.require_extension(
-                    &arithmetic_extensions(scalar)[..1],
-                    &format!("{what} with `{}`", scalar.name()),
-                    span,
-                );
-            }
         }
     }
 }

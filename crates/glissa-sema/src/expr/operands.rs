@@ -1,7 +1,7 @@
 //! Which operands each operator takes, and the type that it gives.
 
-use glissa_ir::BinaryOp::{self, *};
-use glissa_ir::{CoopMatrix, Type, TypeId, Types};
+use glissa_ir::BinaryOp::*;
+use glissa_ir::{BinaryOp, CoopMatrix, Type, TypeId, Types};
 use glissa_language::Scalar;
 
 pub(super) fn symbol(op: BinaryOp) -> &'static str {

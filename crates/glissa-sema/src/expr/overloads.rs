@@ -5,8 +5,9 @@ use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 use smallvec::SmallVec;
 
-use super::conversions::{is_conversion, is_promotion};
-use crate::checker::Checker;
+use crate::context::Context;
+use crate::expr::conversions;
+use crate::expr::conversions::{is_conversion, is_promotion};
 use crate::features::EXPLICIT_TYPES;
 
 /// The parameters of one overload, as many as the call has arguments.
@@ -31,85 +32,80 @@ enum Ranking {
     SameKind,
 }
 
-impl Checker<'_> {
-    fn ranking(&self, span: Span) -> Ranking {
-        let explicit = self.any_on(EXPLICIT_TYPES, span);
-        match (self.env.is_es(), self.env.version) {
-            (false, _) if self.is_on(Extension::NV_gpu_shader5, span) => Ranking::SameKind,
-            (true, 310..) | (false, 400..) if explicit => Ranking::ExplicitTypes,
-            (true, _) if self.is_on(Extension::EXT_shader_implicit_conversions, span) => Ranking::Unranked,
-            (true, _) | (false, ..120) => Ranking::ExactOnly,
-            (false, 400..) => Ranking::Glsl400,
-            _ if self.any_on(
-                &[Extension::ARB_gpu_shader_fp64, Extension::ARB_gpu_shader5, Extension::NV_gpu_shader5],
-                span,
-            ) =>
-            {
-                Ranking::Glsl400
-            }
-            _ => Ranking::Unranked,
+fn ranking(cx: &Context, span: Span) -> Ranking {
+    let explicit = cx.any_on(EXPLICIT_TYPES, span);
+    match (cx.env.is_es(), cx.env.version) {
+        (false, _) if cx.is_on(Extension::NV_gpu_shader5, span) => Ranking::SameKind,
+        (true, 310..) | (false, 400..) if explicit => Ranking::ExplicitTypes,
+        (true, _) if cx.is_on(Extension::EXT_shader_implicit_conversions, span) => Ranking::Unranked,
+        (true, _) | (false, ..120) => Ranking::ExactOnly,
+        (false, 400..) => Ranking::Glsl400,
+        _ if cx
+            .any_on(&[Extension::ARB_gpu_shader_fp64, Extension::ARB_gpu_shader5, Extension::NV_gpu_shader5], span) =>
+        {
+            Ranking::Glsl400
         }
+        _ => Ranking::Unranked,
     }
+}
 
-    /// The first argument that cannot be passed to its parameter.
-    pub(super) fn misfit(&mut self, signature: &Signature, arguments: &[TypeId], span: Span) -> Option<usize> {
-        let exact_only = self.ranking(span) == Ranking::ExactOnly;
-        signature.iter().zip(arguments).position(|(&(parameter, direction), &argument)| {
-            !self.same_type(argument, parameter)
-                && (exact_only
-                    || direction != Direction::Out && !self.converts(argument, parameter, span)
-                    || direction != Direction::In && !self.converts(parameter, argument, span))
+/// The first argument that cannot be passed to its parameter.
+pub(super) fn misfit(cx: &mut Context, signature: &Signature, arguments: &[TypeId], span: Span) -> Option<usize> {
+    let exact_only = ranking(cx, span) == Ranking::ExactOnly;
+    signature.iter().zip(arguments).position(|(&(parameter, direction), &argument)| {
+        !conversions::same_type(cx, argument, parameter)
+            && (exact_only
+                || direction != Direction::Out && !conversions::converts(cx, argument, parameter, span)
+                || direction != Direction::In && !conversions::converts(cx, parameter, argument, span))
+    })
+}
+
+pub(super) fn choose(cx: &mut Context, candidates: &[Signature], arguments: &[TypeId], span: Span) -> Choice {
+    let fits = |index: &usize| candidates[*index].len() == arguments.len();
+    let viable: SmallVec<[usize; 8]> = (0..candidates.len())
+        .filter(fits)
+        .filter(|&index| misfit(cx, &candidates[index], arguments, span).is_none())
+        .collect();
+    let Some(&first) = viable.first() else { return Choice::Nothing };
+    let ranking = ranking(cx, span);
+    // The cooperative functions take 64-bit offsets only when they are given one.
+    let is_cooperative = arguments
+        .iter()
+        .any(|&ty| matches!(cx.shape(ty), Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..)));
+    // Whether some argument converts better for `a` than for `b`.
+    let beats = |a: usize, b: usize| {
+        let mut triples = arguments.iter().zip(&candidates[a]).zip(&candidates[b]);
+        triples.any(|((&from, a), b)| {
+            let narrows_offset = is_cooperative && (a.0, b.0) == (TypeId::UINT, TypeId::scalar(Scalar::U64));
+            narrows_offset || converts_better(cx, ranking, from, a.0, b.0)
         })
-    }
+    };
+    let best =
+        viable.iter().fold(first, |best, &next| if beats(next, best) && !beats(best, next) { next } else { best });
+    let rival = viable.iter().find(|&&other| other != best && (beats(other, best) || !beats(best, other)));
+    rival.map_or(Choice::Found(best), |&rival| Choice::Ambiguous(best, rival))
+}
 
-    pub(super) fn choose(&mut self, candidates: &[Signature], arguments: &[TypeId], span: Span) -> Choice {
-        let fits = |index: &usize| candidates[*index].len() == arguments.len();
-        let viable: SmallVec<[usize; 8]> = (0..candidates.len())
-            .filter(fits)
-            .filter(|&index| self.misfit(&candidates[index], arguments, span).is_none())
-            .collect();
-        let Some(&first) = viable.first() else { return Choice::Nothing };
-        let ranking = self.ranking(span);
-        // The cooperative functions take 64-bit offsets only when they are given one.
-        let is_cooperative = arguments
-            .iter()
-            .any(|&ty| matches!(self.shape(ty), Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..)));
-        // Whether some argument converts better for `a` than for `b`.
-        let beats = |a: usize, b: usize| {
-            let mut triples = arguments.iter().zip(&candidates[a]).zip(&candidates[b]);
-            triples.any(|((&from, a), b)| {
-                let narrows_offset = is_cooperative && (a.0, b.0) == (TypeId::UINT, TypeId::scalar(Scalar::U64));
-                narrows_offset || self.converts_better(ranking, from, a.0, b.0)
-            })
-        };
-        let best =
-            viable.iter().fold(first, |best, &next| if beats(next, best) && !beats(best, next) { next } else { best });
-        let rival = viable.iter().find(|&&other| other != best && (beats(other, best) || !beats(best, other)));
-        rival.map_or(Choice::Found(best), |&rival| Choice::Ambiguous(best, rival))
-    }
-
-    fn converts_better(&self, ranking: Ranking, from: TypeId, better: TypeId, worse: TypeId) -> bool {
-        let (is_exact, other_is_exact) = (self.same_type(from, better), self.same_type(from, worse));
-        let (Some(from), Some(better), Some(worse)) = (self.scalar(from), self.scalar(better), self.scalar(worse))
-        else {
-            return false;
-        };
-        match ranking {
-            Ranking::ExactOnly | Ranking::Unranked => false,
-            _ if is_exact || other_is_exact => !other_is_exact,
-            Ranking::Glsl400 if from == Scalar::F32 && better == Scalar::F64 => worse != Scalar::F64,
-            Ranking::SameKind => {
-                let is_kin = |to: Scalar| {
-                    (to.is_float(), to.is_signed()) == (from.is_float(), from.is_signed()) && to.bits() >= 32
-                };
-                let rank = |to: Scalar| (is_kin(to), (is_kin(to) || to.is_float()) && to.bits() == 32);
-                rank(better) > rank(worse)
-            }
-            Ranking::Glsl400 => better == Scalar::F32 && worse == Scalar::F64,
-            Ranking::ExplicitTypes => {
-                let rank = |to| (is_promotion(from, to), is_conversion(from, to));
-                rank(better) > rank(worse)
-            }
+fn converts_better(cx: &Context, ranking: Ranking, from: TypeId, better: TypeId, worse: TypeId) -> bool {
+    let (is_exact, other_is_exact) =
+        (conversions::same_type(cx, from, better), conversions::same_type(cx, from, worse));
+    let (Some(from), Some(better), Some(worse)) = (cx.scalar(from), cx.scalar(better), cx.scalar(worse)) else {
+        return false;
+    };
+    match ranking {
+        Ranking::ExactOnly | Ranking::Unranked => false,
+        _ if is_exact || other_is_exact => !other_is_exact,
+        Ranking::Glsl400 if from == Scalar::F32 && better == Scalar::F64 => worse != Scalar::F64,
+        Ranking::SameKind => {
+            let is_kin =
+                |to: Scalar| (to.is_float(), to.is_signed()) == (from.is_float(), from.is_signed()) && to.bits() >= 32;
+            let rank = |to: Scalar| (is_kin(to), (is_kin(to) || to.is_float()) && to.bits() == 32);
+            rank(better) > rank(worse)
+        }
+        Ranking::Glsl400 => better == Scalar::F32 && worse == Scalar::F64,
+        Ranking::ExplicitTypes => {
+            let rank = |to| (is_promotion(from, to), is_conversion(from, to));
+            rank(better) > rank(worse)
         }
     }
 }

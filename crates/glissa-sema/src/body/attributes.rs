@@ -1,0 +1,108 @@
+//! The `[[…]]` attributes of statements and functions. One that does not fit is ignored, with a warning.
+
+use glissa_ir::{FunctionId, Inlining, LoopControl, Modes, SelectionControl, Unit};
+use glissa_language::{Extension, SpirvVersion};
+use glissa_syntax::List;
+use glissa_syntax::tree::{Attribute, Tree};
+
+use crate::checker::Checker;
+use crate::context::Context;
+use crate::expr;
+
+fn ignore_attribute(cx: &Context, attribute: Attribute, place: &str) {
+    warning!(
+        cx,
+        BadAttribute,
+        attribute.name.span,
+        "`{}`, as written, means nothing on {place}, and is ignored",
+        cx.text(attribute.name.name)
+    );
+}
+
+pub(super) fn selection_control(cx: &Context, tree: &Tree, attributes: List<Attribute>) -> SelectionControl {
+    let mut control = SelectionControl::None;
+    for attribute in attributes.ids() {
+        let attribute = tree[attribute];
+        match (cx.text(attribute.name.name), attribute.arguments.len()) {
+            ("flatten", 0) => control = SelectionControl::Flatten,
+            ("branch" | "dont_flatten", 0) => control = SelectionControl::DontFlatten,
+            _ => ignore_attribute(cx, attribute, "a selection"),
+        }
+    }
+    control
+}
+
+pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -> LoopControl {
+    let mut control = LoopControl::default();
+    for attribute in attributes.ids() {
+        let attribute = checker.tree[attribute];
+        // Where the number goes, its least value, and whether it came with SPIR-V 1.4.
+        let (slot, least, is_recent) = match (checker.cx.text(attribute.name.name), attribute.arguments.len()) {
+            (flag @ ("unroll" | "loop" | "dont_unroll" | "dependency_infinite"), 0) => {
+                control.unroll |= flag == "unroll";
+                control.dont_unroll |= matches!(flag, "loop" | "dont_unroll");
+                control.dependency_infinite |= flag == "dependency_infinite";
+                continue;
+            }
+            ("multiple_wait_queuesQCOM", 0) => {
+                control.multiple_wait_queues = Some(0);
+                continue;
+            }
+            ("multiple_wait_queuesQCOM", 1) => (&mut control.multiple_wait_queues, 0, false),
+            ("dependency_length", 1) => (&mut control.dependency_length, 1, false),
+            ("min_iterations", 1) => (&mut control.min_iterations, i64::MIN, true),
+            ("max_iterations", 1) => (&mut control.max_iterations, i64::MIN, true),
+            ("iteration_multiple", 1) => (&mut control.iteration_multiple, 1, true),
+            ("peel_count", 1) => (&mut control.peel_count, i64::MIN, true),
+            ("partial_count", 1) => (&mut control.partial_count, i64::MIN, true),
+            _ => {
+                ignore_attribute(&checker.cx, attribute, "a loop");
+                continue;
+            }
+        };
+        let (value, span) = (expr::expression(checker, checker.tree[attribute.arguments][0]), attribute.name.span);
+        if is_recent && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_4) {
+            warning!(checker.cx, BadAttribute, span, "this attribute needs SPIR-V 1.4, and is ignored");
+        }
+        let value = expr::constant_integer(&checker.cx, value, "the argument of an attribute");
+        rules!(checker.cx, BadAttribute, span;
+            value.is_some_and(|value| value < least) => "the argument must be {least} or more";
+        );
+        *slot = value.map(|value| value as u32);
+    }
+    control
+}
+
+pub(crate) fn function_attributes(
+    cx: &mut Context,
+    tree: &Tree,
+    unit: &mut Unit,
+    attributes: List<Attribute>,
+    function: FunctionId,
+) {
+    for attribute in attributes.ids() {
+        let attribute = tree[attribute];
+        let (span, before) = (attribute.name.span, cx.ir[function].inlining);
+        let (extension, modes, inlining) = match (cx.text(attribute.name.name), attribute.arguments.len()) {
+            ("subgroup_uniform_control_flow", 0) => {
+                (Extension::EXT_subgroup_uniform_control_flow, Modes::SUBGROUP_UNIFORM_CONTROL_FLOW, before)
+            }
+            ("maximally_reconverges", 0) => {
+                (Extension::EXT_maximal_reconvergence, Modes::MAXIMALLY_RECONVERGES, before)
+            }
+            ("inline", 0) => (Extension::EXT_function_control_attributes, Modes::empty(), Inlining::Inline),
+            ("noinline", 0) => (Extension::EXT_function_control_attributes, Modes::empty(), Inlining::DontInline),
+            _ => {
+                ignore_attribute(cx, attribute, "a function");
+                continue;
+            }
+        };
+        cx.require_extension(&[extension], "this attribute", span);
+        rules!(cx, BadAttribute, span;
+            before != inlining && before != Inlining::Unspecified
+                => "a function cannot be both `inline` and `noinline`";
+        );
+        cx.ir[function].inlining = inlining;
+        unit.layout.modes |= modes;
+    }
+}

@@ -1,0 +1,286 @@
+//! Statements.
+
+use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, TypeId};
+use glissa_language::Stage;
+use glissa_source::Span;
+use glissa_syntax::tree::{Attribute, Condition};
+use glissa_syntax::{List, tree};
+use rustc_hash::FxHashMap;
+
+use crate::body::{Construct, CurrentFunction, attributes, restricted_loops};
+use crate::checker::Checker;
+use crate::context::Context;
+use crate::expr::{conversions, narrow_types};
+use crate::scopes::Symbol;
+use crate::{builtins, decl, expr, features, precision};
+
+/// The body shares its scope with the parameters.
+pub(crate) fn function_body(checker: &mut Checker, id: FunctionId, body: tree::StmtId) -> Vec<Stmt> {
+    checker.current.begin(id);
+    let mut out = Vec::new();
+    unscoped(checker, body, &mut out);
+    let function = &checker.cx.ir[id];
+    if !checker.current.end() && !conversions::same_type(&checker.cx, function.result, TypeId::VOID) {
+        error!(
+            checker.cx,
+            BadReturn,
+            function.span,
+            "`{}` must return a `{}`, and has no `return` with a value",
+            checker.cx.text(function.name),
+            checker.cx.spell(function.result)
+        );
+    }
+    out
+}
+
+/// Braces here open no scope of their own.
+fn unscoped(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
+    match checker.tree[id].kind {
+        tree::StmtKind::Block(list) => {
+            let defaults = checker.precisions.numeric();
+            out.reserve(list.len());
+            list.ids().for_each(|statement| one_statement(checker, checker.tree[statement], out));
+            checker.precisions.restore(defaults);
+        }
+        _ => one_statement(checker, id, out),
+    }
+}
+
+fn scoped(checker: &mut Checker, id: tree::StmtId) -> Vec<Stmt> {
+    let mut out = Vec::new();
+    checker.scopes.open();
+    one_statement(checker, id, &mut out);
+    checker.scopes.close();
+    out
+}
+
+fn one_statement(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
+    use tree::StmtKind as Syntax;
+    let tree::Stmt { kind, span } = checker.tree[id];
+    let kind = match kind {
+        Syntax::Empty => return,
+        Syntax::Error => return checker.current.note_returned_value(),
+        Syntax::Declaration(declaration) => return decl::declaration(checker, declaration, out),
+        // `S;` is a declaration of nothing.
+        Syntax::Expression(expr) if names_type(checker, expr) => return,
+        Syntax::Expression(expr) => StmtKind::Expr(expr::expression(checker, expr)),
+        Syntax::Block(_) => {
+            let mut inner = Vec::new();
+            checker.scopes.open();
+            unscoped(checker, id, &mut inner);
+            checker.scopes.close();
+            if inner.is_empty() {
+                return;
+            }
+            StmtKind::Block(inner)
+        }
+        Syntax::If { branches, otherwise } => if_ladder(checker, branches, otherwise),
+        Syntax::Switch { attributes, selector, body } => switch(checker, attributes, selector, body, span),
+        Syntax::Case(_) | Syntax::Default => {
+            return error!(checker.cx, BadSwitch, span, "a label stands directly in the body of a `switch`");
+        }
+        Syntax::While { .. } | Syntax::DoWhile { .. } | Syntax::For { .. } => {
+            checker.scopes.open();
+            checker.current.enter(Construct::Loop);
+            let kind = repetition(checker, kind, span);
+            checker.current.leave(Construct::Loop);
+            checker.scopes.close();
+            kind
+        }
+        Syntax::Return(value) => return_statement(checker, value, span),
+        Syntax::Jump(jump) => StmtKind::Jump(jump_statement(&checker.cx, &checker.current, jump, span)),
+    };
+    out.push(Stmt { kind, span });
+}
+
+fn names_type(checker: &mut Checker, expr: tree::ExprId) -> bool {
+    let tree::ExprKind::Name(name) = checker.tree[expr].kind else { return false };
+    matches!(builtins::lookup(checker, name), Some(Symbol::Type(_)))
+}
+
+fn test(checker: &mut Checker, condition: tree::ExprId) -> ExprId {
+    let condition = expr::expression(checker, condition);
+    expr::check_condition(&checker.cx, condition);
+    condition
+}
+
+fn if_ladder(checker: &mut Checker, branches: List<tree::Branch>, otherwise: Option<tree::StmtId>) -> StmtKind {
+    let mut typed = Vec::with_capacity(branches.len());
+    for branch in branches.ids() {
+        let branch = checker.tree[branch];
+        let (control, condition) = (
+            attributes::selection_control(&checker.cx, &checker.tree, branch.attributes),
+            test(checker, branch.condition),
+        );
+        // Only the first condition is always evaluated.
+        if typed.is_empty() {
+            checker.current.enter(Construct::Selection);
+        }
+        typed.push(Branch { span: branch.keyword, condition, body: scoped(checker, branch.body), control });
+    }
+    let otherwise = otherwise.map(|body| scoped(checker, body)).filter(|body| !body.is_empty());
+    checker.current.leave(Construct::Selection);
+    StmtKind::If(typed, otherwise)
+}
+
+fn switch(
+    checker: &mut Checker,
+    attributes: List<Attribute>,
+    selector: tree::ExprId,
+    list: List<tree::StmtId>,
+    span: Span,
+) -> StmtKind {
+    checker.cx.require(&features::SWITCH, span);
+    let (control, selector) =
+        (attributes::selection_control(&checker.cx, &checker.tree, attributes), expr::expression(checker, selector));
+    let ty = checker.cx.type_of(selector);
+    let is_integer = [TypeId::INT, TypeId::UINT, TypeId::ERROR].contains(&ty);
+    rules!(checker.cx, BadSwitch, span;
+        !is_integer => "a `switch` selects on an `int` or a `uint`, not `{}`", checker.cx.spell(ty);
+    );
+    let (mut body, mut seen) = (Vec::<Stmt>::new(), FxHashMap::default());
+    checker.scopes.open();
+    checker.current.enter(Construct::Switch);
+    for id in list.ids() {
+        let id = checker.tree[id];
+        let tree::Stmt { kind, span } = checker.tree[id];
+        let value = match kind {
+            tree::StmtKind::Case(value) => Some(expr::expression(checker, value)),
+            tree::StmtKind::Default => None,
+            _ => {
+                one_statement(checker, id, &mut body);
+                continue;
+            }
+        };
+        let is_code = |first: &&Stmt| !first.only_declares() && !matches!(first.kind, StmtKind::Label(_));
+        if let Some(early) = body.iter().take_while(|_| seen.is_empty()).find(is_code) {
+            error!(checker.cx, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
+        }
+
+        let key =
+            value.map_or(Some(None), |value| expr::constant_integer(&checker.cx, value, "a `case` label").map(Some));
+        if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
+            checker.cx.report(
+                problem!(BadSwitch, span, "this label is already in the `switch`").label(first, "first used here"),
+            );
+        }
+        body.push(Stmt { kind: StmtKind::Label(value), span });
+    }
+    checker.current.leave(Construct::Switch);
+    checker.scopes.close();
+    match body.iter().rfind(|last| !last.only_declares()).map(|last| &last.kind) {
+        None => return StmtKind::Expr(selector),
+        Some(StmtKind::Label(_)) => {
+            let problem =
+                problem!(BadSwitch, span, "the last label of this `switch` has no statement").help("add `break;`");
+            let is_allowed =
+                matches!((checker.cx.env.is_es(), checker.cx.env.version), (true, 310) | (false, 440 | 450));
+            if is_allowed {
+                checker.cx.warn(problem)
+            } else {
+                checker.cx.lenient(problem)
+            }
+            body.push(Stmt { kind: StmtKind::Jump(Jump::Break), span });
+        }
+        _ => {}
+    }
+    StmtKind::Switch(Box::new(Switch { selector, body, control }))
+}
+
+fn loop_test(checker: &mut Checker, condition: Condition) -> ExprId {
+    let declaration = match condition {
+        Condition::Expression(expr) => return test(checker, expr),
+        Condition::Declaration(declaration) => declaration,
+    };
+    let mut declared = Vec::new();
+    decl::declaration(checker, declaration, &mut declared);
+    let Some(&Stmt { kind: StmtKind::Declare(_, Some(test)), .. }) = declared.last() else {
+        return checker.cx.constant(TypeId::BOOL, &[glissa_ir::Value::Bool(true)], checker.tree[declaration].span);
+    };
+    expr::check_condition(&checker.cx, test);
+    test
+}
+
+fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> StmtKind {
+    let (mut prelude, mut body) = (Vec::new(), Vec::new());
+    let (kind, attributes, test, step) = match syntax {
+        tree::StmtKind::While { attributes, condition, body: inner } => {
+            let test = loop_test(checker, condition);
+            unscoped(checker, inner, &mut body);
+            (LoopKind::While, attributes, Some(test), None)
+        }
+        tree::StmtKind::DoWhile { attributes, body: inner, condition, .. } => {
+            body = scoped(checker, inner);
+            (LoopKind::DoWhile, attributes, Some(test(checker, condition)), None)
+        }
+        tree::StmtKind::For { attributes, init, condition, step, body: inner } => {
+            one_statement(checker, init, &mut prelude);
+            let (test, step) = (
+                condition.map(|condition| loop_test(checker, condition)),
+                step.map(|step| expr::expression(checker, step)),
+            );
+            unscoped(checker, inner, &mut body);
+            (LoopKind::For, attributes, test, step)
+        }
+        _ => return StmtKind::Block(body),
+    };
+    let repeated = Box::new(Loop { kind, test, step, body, control: attributes::loop_control(checker, attributes) });
+    restricted_loops::restrict_loop(&checker.cx, &mut checker.current, &prelude, &repeated, span);
+    if kind != LoopKind::For {
+        return StmtKind::Loop(repeated);
+    }
+    prelude.push(Stmt { kind: StmtKind::Loop(repeated), span });
+    StmtKind::Block(prelude)
+}
+
+fn return_statement(checker: &mut Checker, value: Option<tree::ExprId>, span: Span) -> StmtKind {
+    let Some(function) = checker.current.function().map(|id| &checker.cx.ir[id]) else { return StmtKind::Return(None) };
+    let (result, precision) = (function.result, function.result_qualifiers.precision);
+    checker.current.note_return();
+    let Some(value) = value.map(|value| expr::expression(checker, value)) else {
+        rules!(checker.cx, BadReturn, span;
+            !conversions::same_type(&checker.cx, result, TypeId::VOID) => "this `return` needs a `{}`", checker.cx.spell(result);
+        );
+        return StmtKind::Return(None);
+    };
+    checker.current.note_returned_value();
+    if result == TypeId::VOID {
+        error!(checker.cx, BadReturn, span, "a `void` function returns no value");
+        return StmtKind::Return(None);
+    }
+    if checker.cx.scalar(result).is_none() {
+        let is_handle = checker.cx.ir.types.sampler_of(result).is_some()
+            && !checker.cx.is_on(glissa_language::Extension::ARB_bindless_texture, span);
+        rules!(checker.cx, BadReturn, span; is_handle => "a function cannot return a sampler or an image";);
+        narrow_types::require_arithmetic(&checker.cx, result, "returning a structure or array", span);
+    }
+    let converted =
+        conversions::coerce_or_report(&mut checker.cx, value, result, "as the result", span).unwrap_or(value);
+    if converted != value && checker.cx.env.version < 420 {
+        warning!(checker.cx, Unavailable, span, "versions before 420 do not promise to convert a returned value");
+    }
+    precision::push_precision(&mut checker.cx, converted, precision);
+    StmtKind::Return(Some(converted))
+}
+
+fn jump_statement(cx: &Context, current: &CurrentFunction, jump: tree::Jump, span: Span) -> Jump {
+    let (jump, word, stage) = match jump {
+        tree::Jump::Break => {
+            rules!(cx, MisplacedJump, span;
+                !current.can_break() => "`break` needs a loop or a `switch` around it";
+            );
+            return Jump::Break;
+        }
+        tree::Jump::Continue => {
+            rules!(cx, MisplacedJump, span; !current.can_continue() => "`continue` needs a loop around it";);
+            return Jump::Continue;
+        }
+        tree::Jump::Discard => (Jump::Discard, "`discard`", Stage::Fragment),
+        tree::Jump::Demote => (Jump::Demote, "`demote`", Stage::Fragment),
+        tree::Jump::TerminateInvocation => (Jump::TerminateInvocation, "`terminateInvocation`", Stage::Fragment),
+        tree::Jump::TerminateRay => (Jump::TerminateRay, "`terminateRayEXT`", Stage::AnyHit),
+        tree::Jump::IgnoreIntersection => (Jump::IgnoreIntersection, "`ignoreIntersectionEXT`", Stage::AnyHit),
+    };
+    cx.require_stage(&[stage], word, span);
+    jump
+}

@@ -1,0 +1,57 @@
+//! How deep specialization constants are built on each other.
+
+use glissa_ir::{ExprId, ExprKind, Ir, TypeId, VariableId};
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+
+/// Operators within one another, counted through the specialization constants that they name.
+const MAX_SPECIALIZATION_DEPTH: u32 = 255;
+
+/// What is kept about specialization constants.
+#[derive(Default)]
+pub(crate) struct Specializations {
+    /// The one expression that stands for each in types.
+    in_types: FxHashMap<VariableId, ExprId>,
+    /// How deep the value of each derived one nests.
+    depths: FxHashMap<VariableId, u32>,
+}
+
+impl Specializations {
+    /// The first `mention` of a constant in a type stands for all, so that such types are equal.
+    pub fn in_types(&mut self, constant: VariableId, mention: ExprId) -> ExprId {
+        *self.in_types.entry(constant).or_insert(mention)
+    }
+
+    /// Finds and keeps how deep the `value` of a constant nests. A chain of operators counts once.
+    pub fn measure(&mut self, ir: &Ir, constant: VariableId, value: ExprId) -> u32 {
+        let (mut deepest, mut pending) = (0, vec![(value, 1)]);
+        while let Some((expr, depth)) = pending.pop() {
+            let (below, chained) = match ir[expr].kind {
+                ExprKind::Variable(other) => (self.depths.get(&other).copied().unwrap_or(0), None),
+                ExprKind::Binary(_, left, _) if matches!(ir[left].kind, ExprKind::Binary(..)) => (0, Some(left)),
+                _ => (0, None),
+            };
+            deepest = deepest.max(depth + below);
+            pending.extend(ir.operands(expr).map(|next| (next, depth + u32::from(Some(next) != chained))));
+        }
+        self.depths.insert(constant, deepest);
+        deepest
+    }
+}
+
+/// Lowering makes a specialization constant at its first use, and so recurses through those that it is made of.
+pub(super) fn check_specialization_depth(
+    cx: &mut Context,
+    constants: &mut Specializations,
+    id: VariableId,
+    value: ExprId,
+) {
+    if constants.measure(cx.ir, id, value) > MAX_SPECIALIZATION_DEPTH {
+        error!(
+            cx,
+            LimitExceeded, cx.ir[id].span, "specialization constants nest at most {MAX_SPECIALIZATION_DEPTH} deep"
+        );
+        cx.ir[id].ty = TypeId::ERROR;
+    }
+}

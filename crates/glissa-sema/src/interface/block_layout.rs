@@ -1,0 +1,124 @@
+//! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
+
+use glissa_ir::layout::{Placement, Placer, Start, WideVectors, round_up};
+use glissa_ir::{Flags, Member, Packing, Qualifiers, Slot, Storage, Unit, layout};
+use glissa_source::Span;
+
+use crate::context::Context;
+use crate::features;
+use crate::interface::{Interface, layout_rules};
+
+fn is_explicit(packing: Option<Packing>) -> bool {
+    matches!(packing, Some(Packing::Std140 | Packing::Std430 | Packing::Scalar))
+}
+
+pub(crate) fn lay_out_block(
+    cx: &Context,
+    interface: &mut Interface,
+    unit: &mut Unit,
+    block: &mut Qualifiers,
+    members: &mut [Member],
+    span: Span,
+) {
+    let defaults = interface.defaults(block.storage);
+    let is_tight = block.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::PER_TASK);
+    let usual = if block.storage.is_heap() { Some(Packing::Scalar) } else { defaults.packing };
+    block.flags.set(Flags::EXPLICIT_PACKING, block.packing.is_some() || is_tight);
+    block.packing = block.packing.or(if is_tight { Some(Packing::Std430) } else { usual });
+    block.order = block.order.or(defaults.order);
+    let mut layout = defaults.layout;
+    layout.overlay(&block.layout);
+    block.layout = layout;
+    rules!(cx, BadLayout, span;
+        layout.has(Slot::Align) && !is_explicit(block.packing) => "`align` needs `std140`, `std430` or `scalar`";
+    );
+    for member in members.iter_mut() {
+        inherit_layout(cx, member, block);
+    }
+    assign_member_locations(cx, block, members, span);
+    assign_xfb_offsets(cx, block, members);
+    assign_offsets(cx, block, members);
+    for member in members.iter() {
+        layout_rules::check_layout_of_type(cx, interface, unit, member.ty, &member.qualifiers, member.span);
+    }
+}
+
+fn inherit_layout(cx: &Context, member: &mut Member, block: &Qualifiers) {
+    let own = &mut member.qualifiers;
+    let differs = |slot| own.layout.has(slot) && own.layout.get(slot) != block.layout.get(slot);
+    rules!(cx, BadLayout, member.span;
+        differs(Slot::Stream) || differs(Slot::XfbBuffer)
+            => "a member cannot have another `stream` or `xfb_buffer` than its block";
+        own.packing.is_some() => "packing is set for a whole block, not for a member";
+        own.layout.has_any(&[Slot::Offset, Slot::Align]) && !is_explicit(block.packing)
+            => "`offset` and `align` need `std140`, `std430` or `scalar`";
+        own.layout.has(Slot::Location) && !block.storage.is_interface()
+            => "only members of input and output blocks have a `location`";
+    );
+    if own.layout.has(Slot::Location) && block.storage.is_interface() {
+        cx.require(&features::MEMBER_LOCATION, member.span);
+    }
+    (own.packing, own.order) = (block.packing, own.order.or(block.order));
+    for slot in [Slot::Stream, Slot::XfbBuffer, Slot::Align] {
+        if let Some(value) = own.layout.get(slot).or(block.layout.get(slot)) {
+            own.layout.set(slot, value);
+        }
+    }
+}
+
+/// Once one member has a location, every member gets its own, and the block has none.
+fn assign_member_locations(cx: &Context, block: &mut Qualifiers, members: &mut [Member], span: Span) {
+    let located = members.iter().filter(|member| member.qualifiers.layout.has(Slot::Location)).count();
+    if located == 0 || !block.storage.is_interface() {
+        return;
+    }
+    if located < members.len() && !block.layout.has(Slot::Location) {
+        return error!(cx, BadLayout, span, "give a `location` to the block, to all of its members, or to none");
+    }
+    let mut next = block.layout.get(Slot::Location).unwrap_or(0);
+    block.layout.clear(Slot::Location);
+    for member in members {
+        let location = member.qualifiers.layout.get(Slot::Location).unwrap_or(next);
+        member.qualifiers.layout.set(Slot::Location, location);
+        let types = &cx.ir.types;
+        let one_view =
+            types.element(member.ty).filter(|_| member.qualifiers.has(Flags::PER_VIEW) && types.is_array(member.ty));
+        next = location.saturating_add(layout::locations(types, one_view.unwrap_or(member.ty), WideVectors::TakeTwo));
+    }
+}
+
+/// An `xfb_offset` on the block moves to its members.
+pub(crate) fn assign_xfb_offsets(cx: &Context, block: &mut Qualifiers, members: &mut [Member]) {
+    let Some(mut next) = block.layout.get(Slot::XfbOffset).filter(|_| block.layout.has(Slot::XfbBuffer)) else {
+        return;
+    };
+    block.layout.clear(Slot::XfbOffset);
+    for member in members {
+        let extent = layout::xfb_extent(&cx.ir.types, member.ty);
+        let offset = member.qualifiers.layout.get(Slot::XfbOffset).unwrap_or(round_up(next, extent.alignment));
+        member.qualifiers.layout.set(Slot::XfbOffset, offset);
+        next = offset.saturating_add(extent.size);
+    }
+}
+
+fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
+    let has_offsets =
+        matches!(block.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) || block.has(Flags::PER_TASK);
+    let Some(packing) = block.packing.filter(|_| has_offsets && is_explicit(block.packing)) else { return };
+    let mut placer = Placer::new(packing, block.order);
+    for member in members {
+        let (stated, next) = (member.qualifiers.layout.get(Slot::Offset), placer.end());
+        // SPIR-V lets offsets go back.
+        let start = stated.filter(|&offset| offset >= next || cx.env.is_spirv()).map_or(Start::Next, Start::From);
+        let Placement { offset, extent } = placer.member(&cx.ir.types, member, start);
+        member.qualifiers.layout.set(Slot::Offset, offset);
+        if let Some(offset) = stated {
+            rules!(cx, BadLayout, member.span;
+                offset % extent.alignment.max(1) != 0
+                    => "the offset must be a multiple of {}, the alignment of this member", extent.alignment;
+                offset < next && !cx.env.is_spirv()
+                    => "offset {offset} lies within the members before, which end at {next}";
+            );
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Gives out locations, transform feedback offsets, counter offsets and constant ids, each only once.
+
+use std::ops::Range;
+
+use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, Unit, VariableId, layout};
+use glissa_language::{Limit, Opaque, Stage};
+use glissa_source::Span;
+
+use crate::context::Context;
+use crate::decl::arrays;
+use crate::interface::Interface;
+use crate::interface::stage_layout::set_once;
+
+/// The locations that one declaration takes.
+pub(super) struct Claim {
+    storage: Storage,
+    locations: Range<u32>,
+    components: Range<u32>,
+    index: u32,
+    /// Declarations that share a location must agree in this.
+    manner: (Option<(bool, u32)>, Flags),
+    span: Span,
+}
+
+impl Claim {
+    fn clashes_with(&self, earlier: &Claim) -> bool {
+        // A `dvec3` takes half of its second location.
+        let is_spill = earlier.components.end > 4
+            && earlier.locations.len() == 2
+            && self.locations.start == earlier.locations.start + 1;
+        let taken = if is_spill { 0..earlier.components.end - 4 } else { earlier.components.clone() };
+        let conflicts = match (earlier.storage, self.storage) {
+            (Storage::TileImage, Storage::Out) | (Storage::Out, Storage::TileImage) => {
+                earlier.manner.0 != self.manner.0
+            }
+            (first, second) if first != second => false,
+            _ => overlap(&taken, &self.components) && earlier.index == self.index || earlier.manner != self.manner,
+        };
+        conflicts && overlap(&earlier.locations, &self.locations)
+    }
+}
+
+fn overlap(a: &Range<u32>, b: &Range<u32>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+pub(crate) fn claim_constant_id(cx: &Context, interface: &mut Interface, id: u32, span: Span) {
+    if let Some(first) = interface.constant_ids.insert(id, span) {
+        cx.report(problem!(Overlap, span, "`constant_id` {id} is already taken").label(first, "taken here"));
+    }
+}
+
+fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) -> Claim {
+    let (types, stage) = (&cx.ir.types, cx.env.stage);
+    let (storage, count) = match qualifiers.storage {
+        Storage::In | Storage::Out => (qualifiers.storage, layout::interface_locations(types, ty, qualifiers, stage)),
+        Storage::Uniform | Storage::Buffer | Storage::TileImage => (qualifiers.storage, types.total_elements(ty)),
+        Storage::RayPayloadIn => (Storage::RayPayload, 1),
+        Storage::CallableDataIn => (Storage::CallableData, 1),
+        other => (other, 1),
+    };
+    let (scalar, first) = (cx.innermost_scalar(ty), qualifiers.layout.get(Slot::Component).unwrap_or(0));
+    let width = match cx.innermost(ty) {
+        Type::Scalar(scalar) => 1 << u32::from(scalar.bits() == 64),
+        Type::Vector(scalar, size) => u32::from(size) << u32::from(scalar.bits() == 64),
+        _ => 4,
+    };
+    // Signed and unsigned integers may share a location.
+    let scalar = scalar.or(types.sampler_of(ty).map(|sampler| sampler.scalar));
+    let manner = (
+        scalar.map(|scalar| (scalar.is_float(), scalar.bits())),
+        qualifiers.flags & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
+    );
+    let (locations, index) =
+        (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
+    Claim { storage, locations, components: first..first + width, index, manner, span }
+}
+
+pub(super) fn claim_locations(
+    cx: &Context,
+    interface: &mut Interface,
+    ty: TypeId,
+    qualifiers: &Qualifiers,
+    location: u32,
+    span: Span,
+) {
+    let (claim, side) = (claim_of(cx, ty, qualifiers, location, span), (cx.env.stage, qualifiers.storage));
+    rules!(cx, LimitExceeded, span;
+        side == (Stage::Fragment, Storage::Out) && i64::from(location) >= cx.limit(Limit::MaxDrawBuffers)
+            => "this output lies past gl_MaxDrawBuffers";
+    );
+    // Desktop OpenGL lets vertex inputs alias.
+    if side == (Stage::Vertex, Storage::In) && !cx.env.is_es() && !cx.env.is_vulkan() {
+        return;
+    }
+    match interface.claims.iter().find(|earlier| claim.clashes_with(earlier)) {
+        Some(earlier) => {
+            let shared = earlier.locations.start.max(location);
+            cx.report(problem!(Overlap, span, "location {shared} is already taken").label(earlier.span, "taken here"));
+        }
+        None => interface.claims.push(claim),
+    }
+}
+
+pub(super) fn capture(cx: &Context, unit: &mut Unit, ty: TypeId, buffer: u32, offset: u32, span: Span) {
+    let extent = layout::xfb_extent(&cx.ir.types, ty);
+    let (buffer, range) =
+        (unit.layout.xfb_buffers.entry(buffer).or_default(), offset..offset.saturating_add(extent.size));
+    let is_taken = buffer.captured.iter().any(|other| overlap(other, &range));
+    (buffer.implicit_stride, buffer.alignment) =
+        (buffer.implicit_stride.max(range.end), buffer.alignment.max(extent.alignment));
+    buffer.captured.push(range);
+    rules!(cx, Overlap, span; is_taken => "these bytes of the transform feedback buffer are already taken";);
+    rules!(cx, BadLayout, span;
+        !offset.is_multiple_of(extent.alignment) => "`xfb_offset` must be a multiple of {}", extent.alignment;
+        cx.ir.types.is_unsized(ty) => "an array needs a size to be captured";
+    );
+}
+
+pub(crate) fn set_xfb_stride(cx: &Context, unit: &mut Unit, buffer: u32, stride: u32, span: Span) {
+    let agrees = set_once(&mut unit.layout.xfb_buffers.entry(buffer).or_default().stride, stride);
+    rules!(cx, LayoutConflict, span; !agrees => "buffer {buffer} already has another `xfb_stride`";);
+}
+
+/// `layout(binding = 0, offset = 4) uniform atomic_uint;`
+pub(crate) fn atomic_counter_default(
+    cx: &Context,
+    interface: &mut Interface,
+    ty: TypeId,
+    qualifiers: &Qualifiers,
+    span: Span,
+) {
+    match (cx.shape(ty), qualifiers.layout.get(Slot::Binding), qualifiers.layout.get(Slot::Offset)) {
+        (Type::Opaque(Opaque::AtomicUint), Some(binding), _)
+            if i64::from(binding) >= cx.limit(Limit::MaxAtomicCounterBindings) =>
+        {
+            error!(cx, BadLayout, span, "this binding is past gl_MaxAtomicCounterBindings");
+        }
+        (Type::Opaque(Opaque::AtomicUint), Some(binding), Some(offset)) => {
+            interface.counters.entry(binding).or_default().0 = offset
+        }
+        (Type::Opaque(Opaque::AtomicUint), Some(_), None) => {}
+        (Type::Array(..), ..) => error!(cx, BadArraySize, span, "an array needs a name"),
+        _ if !qualifiers.layout.is_empty() && qualifiers.storage != Storage::Out
+            || qualifiers.layout.has_any(&[Slot::Location, Slot::Binding])
+            || qualifiers.has_layout_word() =>
+        {
+            warning!(cx, NoEffect, span, "a layout does nothing where nothing is declared");
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn place_counter(cx: &mut Context, interface: &mut Interface, id: VariableId) {
+    let glissa_ir::Variable { ty, qualifiers, span, .. } = cx.ir[id];
+    let Some(binding) = qualifiers.layout.get(Slot::Binding) else { return };
+    let (next, taken) = interface.counters.entry(binding).or_default();
+    let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(*next);
+    let range = offset..offset.saturating_add(cx.ir.types.total_elements(ty).saturating_mul(4));
+    let is_taken = taken.iter().any(|other| overlap(other, &range));
+    *next = range.end;
+    taken.push(range);
+    cx.ir[id].qualifiers.layout.set(Slot::Offset, offset);
+    arrays::require_sized(cx, ty, span);
+    rules!(cx, Overlap, span; is_taken => "another atomic counter is at offset {offset}";);
+    rules!(cx, BadLayout, span; offset % 4 != 0 => "the offset of an atomic counter is a multiple of 4";);
+}
