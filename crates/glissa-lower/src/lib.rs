@@ -3,6 +3,9 @@
 //! Ids follow from the order in which things are first needed, and that order is glslang's, so that the two
 //! compilers write the same bytes. Every type, constant and variable is therefore made at its first use, and the
 //! order of calls in this crate is part of its result.
+//!
+//! The state lies in layers, each within the next: `Input`, `Module`, `Code`, `Walk`. A function takes the innermost
+//! that will do.
 
 mod calls;
 mod code;

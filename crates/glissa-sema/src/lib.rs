@@ -3,6 +3,8 @@
 //!
 //! What was reported once gets the type [`glissa_ir::TypeId::ERROR`], which every rule accepts, so that one mistake
 //! gives one error.
+//!
+//! A function takes the `Context`, and those owners of state that it needs. Only the walk takes the whole `Checker`.
 
 #[macro_use]
 mod report;

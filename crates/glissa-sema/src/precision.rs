@@ -133,7 +133,7 @@ fn default_precision(cx: &Context, precisions: &DefaultPrecisions, ty: TypeId) -
 }
 
 /// Gives a declaration its default precision, and checks the one that it has.
-pub(crate) fn apply_default_precision(
+pub(crate) fn apply_default(
     cx: &Context,
     precisions: &mut DefaultPrecisions,
     ty: TypeId,

@@ -1,5 +1,5 @@
-//! What is accepted, built or reported in a certain way only because glslang does so. The tests in
-//! `glissa-cli/tests/identical/quirks.txt` hold those that show in a module to the reference.
+//! What is accepted, built or reported in a certain way only because glslang does so. Each that shows in a module
+//! has a shader in `glissa-cli/tests/identical/quirks.txt`, under the name of its function.
 
 use glissa_builtins::BuiltinFunction as F;
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Storage, Type, TypeId, VariableId};

@@ -9,7 +9,7 @@ use crate::calls::Call;
 use crate::module::marks::Target;
 use crate::walk::Walk;
 
-pub(super) fn abort(walk: &mut Walk, call: Call) {
+pub(super) fn call(walk: &mut Walk, call: Call) {
     let ir = walk.input.ir;
     walk.code.module.require(Capability::ConstantDataKHR, "SPV_KHR_constant_data");
     walk.code.module.capability(Capability::Int8);

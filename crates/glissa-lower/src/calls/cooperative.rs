@@ -55,13 +55,8 @@ fn cooperative_operands(walk: &mut Walk, call: Call) -> (Words, Words) {
         let pointer = walk.code.pointer(&mut place);
         ids.push(walk.code.module.mark_nonuniform(pointer, place.nonuniform));
         if is_buffer {
-            memory = memory::access_operands(
-                &mut walk.code.module,
-                pointer,
-                place.flags,
-                if reads { Access::Read } else { Access::Write },
-                16,
-            );
+            let access = if reads { Access::Read } else { Access::Write };
+            memory = memory::access_operands(&mut walk.code.module, pointer, place.flags, access, 16);
         }
         element.into_iter().for_each(|element| quirks::evaluate_element_again(walk, element));
     }
@@ -69,7 +64,7 @@ fn cooperative_operands(walk: &mut Walk, call: Call) -> (Words, Words) {
     (ids, memory)
 }
 
-pub(super) fn cooperative(walk: &mut Walk, call: Call) -> Option<Id> {
+pub(super) fn call(walk: &mut Walk, call: Call) -> Option<Id> {
     let op = call.op();
     if matches!(op, Op::CreateTensorLayoutNV | Op::CreateTensorViewNV) {
         arguments::evaluate_arguments(walk, call);

@@ -37,11 +37,8 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
     }
     let is_write = op == Op::ImageWrite;
     if call.lowering.form == Form::Image {
-        optional.add_memory(memory::texel_operands(
-            &mut code.module,
-            flags,
-            Some(if is_write { Access::Write } else { Access::Read }),
-        ));
+        let access = if is_write { Access::Write } else { Access::Read };
+        optional.add_memory(memory::texel_operands(&mut code.module, flags, Some(access)));
         if code.module.operand(code.module.type_of(required[0]), 6) == ImageFormat::Unknown {
             code.module.capability(if is_write {
                 Capability::StorageImageWriteWithoutFormat

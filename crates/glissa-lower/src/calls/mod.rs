@@ -81,13 +81,13 @@ pub fn builtin_call(walk: &mut Walk, expr: &Expr, builtin: BuiltinId, arguments:
             Some(textures::image_processing(&mut walk.code, call, &operands.ids))
         }
         Form::Atomic => atomics::atomic_call(walk, call),
-        Form::Cooperative => cooperative::cooperative(walk, call),
+        Form::Cooperative => cooperative::call(walk, call),
         Form::Tensor => {
             cooperative::tensor_access(walk, call);
             None
         }
         Form::Abort => {
-            abort::abort(walk, call);
+            abort::call(walk, call);
             None
         }
         _ => {
@@ -144,8 +144,8 @@ fn on_operands(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Option<Id
             saturate(code, ids[0], ids[1]);
             return None;
         }
-        Form::Subgroup if call.op() == Op::GroupNonUniformPartitionEXT => subgroups::subgroup(code, call, ty, ids),
-        Form::Subgroup => return Some(subgroups::subgroup(code, call, ty, ids)),
+        Form::Subgroup if call.op() == Op::GroupNonUniformPartitionEXT => subgroups::operation(code, call, ty, ids),
+        Form::Subgroup => return Some(subgroups::operation(code, call, ty, ids)),
         Form::Invocations => return Some(subgroups::invocations(code, call, ty, &ids)),
         Form::Barrier => {
             atomics::barrier(code, call);

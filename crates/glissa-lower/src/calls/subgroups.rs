@@ -19,7 +19,7 @@ fn group_operation(call: Call) -> Option<u32> {
     kinds.iter().find(|kind| call.has(kind.0)).map(|kind| if call.has(Traits::PARTITIONED) { kind.2 } else { kind.1 })
 }
 
-pub(super) fn subgroup(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Id {
+pub(super) fn operation(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Id {
     if !call.has(Traits::PARTITIONED)
         && !matches!(call.op(), Op::GroupNonUniformRotateKHR | Op::GroupNonUniformPartitionEXT)
     {

@@ -219,14 +219,8 @@ fn source_of(module: &mut Module, name: Id) -> Id {
     if let Some(&known) = module.debug.sources.get(&name) {
         return known;
     }
-    let sources = module.input.sources;
-    let mut files = module
-        .input
-        .options
-        .files
-        .iter()
-        .map(|&file| sources.file(file))
-        .filter(|_| module.input.options.debug.non_semantic_source);
+    let (sources, options) = (module.input.sources, module.input.options);
+    let mut files = options.files.iter().map(|&file| sources.file(file)).filter(|_| options.debug.non_semantic_source);
     let file = files.find(|file| module.debug.strings.get(file.name.as_bytes()) == Some(&name));
     let mut pieces = pieces(file.map_or(&[], |file| &file.text));
     let id = definition(module, DebugInfo::DebugSource, |module| {

@@ -90,11 +90,9 @@ fn describe_local(code: &mut Code, id: Id, variable: &Variable, is_pointer: bool
         operands
     });
     let statement = code.module.new_id();
-    let empty = code
-        .module
-        .debug
-        .empty_expression
-        .unwrap_or_else(|| debug::definition(&mut code.module, DebugInfo::DebugExpression, |_| Words::new()));
+    let known = code.module.debug.empty_expression;
+    let empty =
+        known.unwrap_or_else(|| debug::definition(&mut code.module, DebugInfo::DebugExpression, |_| Words::new()));
     code.module.debug.empty_expression = Some(empty);
     let instruction = if is_pointer { DebugInfo::DebugDeclare } else { DebugInfo::DebugValue };
     debug::statement(code, statement, instruction, &[local, id, empty]);

@@ -121,9 +121,8 @@ pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
         && (types.struct_id(variable.ty).is_none() || !walk.code.module.is_global(id))
     {
         let is_restrict = qualifiers.has(Flags::RESTRICT);
-        walk.code
-            .module
-            .decorate(id, &[if is_restrict { Decoration::RestrictPointer } else { Decoration::AliasedPointer }]);
+        let aliasing = if is_restrict { Decoration::RestrictPointer } else { Decoration::AliasedPointer };
+        walk.code.module.decorate(id, &[aliasing]);
     }
     if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
         return;

@@ -28,7 +28,7 @@ pub struct Spacing {
     pub stride: u32,
 }
 
-/// Masks for [`Lowerer::scalars_in`].
+/// Masks for [`Module::scalars_in`].
 pub const BOOL: u32 = 1 << Scalar::Bool as u32;
 
 pub const INT8: u32 = 1 << Scalar::I8 as u32 | 1 << Scalar::U8 as u32;

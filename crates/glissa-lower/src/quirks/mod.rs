@@ -1,4 +1,5 @@
-//! What is done only because glslang does it.
+//! What is done only because glslang does it. `glissa-cli/tests/identical/quirks.txt` has a shader for each, under
+//! the name of its function.
 
 mod effects;
 pub mod signature;

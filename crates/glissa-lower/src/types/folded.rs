@@ -14,7 +14,7 @@ const LARGE: usize = 16;
 pub type LargeConstants = rustc_hash::FxHashMap<(TypeId, *const Value), Id>;
 
 /// The constant that a folded expression stands for. A large one is made once, however often it is named.
-pub fn folded(walk: &mut Walk, ty: TypeId, values: List<Value>) -> Id {
+pub fn value(walk: &mut Walk, ty: TypeId, values: List<Value>) -> Id {
     let scalars = &walk.input.ir.values[values];
     if scalars.len() <= LARGE {
         return constant(walk, ty, &mut &*scalars);

@@ -1,4 +1,4 @@
-//! Vectors, matrices, aggregates and combined samplers, put together from values.
+//! Vectors, matrices and aggregates, put together from values.
 
 use glissa_ir::Precision;
 use glissa_language::Scalar;

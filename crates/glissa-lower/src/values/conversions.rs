@@ -1,4 +1,4 @@
-//! Conversions between component types, and between references and addresses.
+//! Conversions between component types.
 
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Id, Op};

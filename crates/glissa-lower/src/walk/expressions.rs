@@ -1,4 +1,4 @@
-//! The walk over expressions: places, assignments and chains of operators.
+//! The walk over expressions: places, constructors, assignments and chains of operators.
 
 use glissa_ir::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, Type, UnaryOp};
 use glissa_language::Scalar;
@@ -33,7 +33,7 @@ impl Walk<'_> {
     pub fn value(&mut self, id: ExprId) -> Id {
         let expr = &self.input.ir[id];
         match expr.kind {
-            ExprKind::Constant(values) => folded::folded(self, expr.ty, values),
+            ExprKind::Constant(values) => folded::value(self, expr.ty, values),
             ExprKind::Binary(..) => chain(self, id),
             ExprKind::String(text) => self.code.module.string(self.input.names.text(text)),
             ExprKind::Function(function) => match self.functions.get(function) {

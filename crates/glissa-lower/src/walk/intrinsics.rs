@@ -59,12 +59,8 @@ pub fn intrinsic_requirements(walk: &mut Walk, entry: Option<Id>) {
     modes.sort_by_key(|mode| (mode.kind == SpirvOperands::Ids, mode.number));
     for mode in modes {
         let operands = annotation_operands(walk, mode);
-        modes::add_mode(
-            &mut walk.code.module,
-            entry,
-            if mode.kind == SpirvOperands::Ids { Op::ExecutionModeId } else { Op::ExecutionMode },
-            &operands,
-        );
+        let op = if mode.kind == SpirvOperands::Ids { Op::ExecutionModeId } else { Op::ExecutionMode };
+        modes::add_mode(&mut walk.code.module, entry, op, &operands);
     }
 }
 

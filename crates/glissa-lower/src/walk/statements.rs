@@ -1,4 +1,4 @@
-//! Statements, and the structured control flow that they become.
+//! The walk over statements.
 
 use glissa_ir::{Branch, ExprId, Loop, LoopKind, Stmt, StmtKind, Switch, TypeId};
 use glissa_source::Span;

@@ -174,12 +174,8 @@ fn builtin_block(
         }
     }
     let name = checker.cx.names.intern(block);
-    checker
-        .cx
-        .ir
-        .types
-        .new_struct(Struct { name, span: Span::NONE, start: Span::NONE, members, block: Some(qualifiers) })
-        .1
+    let definition = Struct { name, span: Span::NONE, start: Span::NONE, members, block: Some(qualifiers) };
+    checker.cx.ir.types.new_struct(definition).1
 }
 
 fn builtin_struct(checker: &mut Checker, name: Name, rows: &[BuiltinVariable]) -> TypeId {

@@ -25,7 +25,7 @@ const INHERITED: Flags = Flags::READONLY
     .union(Flags::PER_VIEW)
     .union(Flags::PER_TASK);
 
-pub(super) fn block(checker: &mut Checker, block: &Block) {
+pub(super) fn declare(checker: &mut Checker, block: &Block) {
     let span = block.name.span;
     rules!(checker.cx, BadBlock, span; !checker.scopes.is_global() => "a block belongs at file scope";);
     checker.interface.note_block();
@@ -39,14 +39,7 @@ pub(super) fn block(checker: &mut Checker, block: &Block) {
         .chain([block.name])
         .chain(block.instance.map(|instance| Ident { span, ..instance }))
         .for_each(|name| scopes::check_reserved(&checker.cx, name));
-    block_layout::lay_out_block(
-        &checker.cx,
-        &mut checker.interface,
-        &mut checker.unit,
-        &mut qualifiers,
-        &mut members,
-        span,
-    );
+    block_layout::lay_out(&checker.cx, &mut checker.interface, &mut checker.unit, &mut qualifiers, &mut members, span);
     let definition = block_definition(&checker.tree, block, members, qualifiers);
     if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
         layout_rules::check_layout_storage(&checker.cx, &qualifiers, span);
@@ -89,12 +82,8 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
     quirks::report_gates_at_block_name(&checker.cx, block.name.span, reported);
     let instance = Ident { span: block.name.span, ..instance };
     arrays::check_open_dimensions(&checker.cx, whole, &qualifiers, Place::Variable, instance.span);
-    let located = checker
-        .cx
-        .ir
-        .types
-        .struct_of(ty)
-        .is_some_and(|of| of.members.iter().any(|member| member.qualifiers.layout.has(Slot::Location)));
+    let is_located = |member: &Member| member.qualifiers.layout.has(Slot::Location);
+    let located = checker.cx.ir.types.struct_of(ty).is_some_and(|of| of.members.iter().any(is_located));
     let dimensions = block.dimensions.len().saturating_sub(qualifiers.is_arrayed_io(checker.cx.env.stage).into());
     rules!(checker.cx, BadLayout, instance.span;
         located && dimensions > 0 => "the members of an array of blocks cannot have a `location`";
@@ -182,20 +171,9 @@ pub(super) fn inline_block(checker: &mut Checker, block: &Block) -> Option<Membe
         error!(checker.cx, BadBlock, span, "a block cannot be defined inside a structure or another block");
         return None;
     }
-    block_layout::lay_out_block(
-        &checker.cx,
-        &mut checker.interface,
-        &mut checker.unit,
-        &mut qualifiers,
-        &mut members,
-        span,
-    );
-    let ty = block_type(
-        &mut checker.cx,
-        &mut checker.scopes,
-        &mut checker.unit,
-        block_definition(&checker.tree, block, members, qualifiers),
-    );
+    block_layout::lay_out(&checker.cx, &mut checker.interface, &mut checker.unit, &mut qualifiers, &mut members, span);
+    let definition = block_definition(&checker.tree, block, members, qualifiers);
+    let ty = block_type(&mut checker.cx, &mut checker.scopes, &mut checker.unit, definition);
     Some(Member {
         name,
         span,
@@ -207,7 +185,7 @@ pub(super) fn inline_block(checker: &mut Checker, block: &Block) -> Option<Membe
 
 fn block_body(checker: &mut Checker, block: &Block) -> (Qualifiers, Vec<Member>) {
     let span = block.name.span;
-    let declared = qualifiers::qualifiers(checker, block.qualifiers);
+    let declared = qualifiers::read(checker, block.qualifiers);
     layout_ids::forbid_stage_items(&checker.cx, &declared);
     let mut qualifiers = declared.qualifiers;
     let banned = Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT;

@@ -29,7 +29,7 @@ pub(crate) struct Functions {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
     /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
     by_signature: FxHashMap<u64, SmallVec<[Overloaded; 1]>>,
-    /// Keyed by [`Checker::outline`], so that a call with conversions need not try every overload of its name.
+    /// Keyed by [`outline`], so that a call with conversions need not try every overload of its name.
     by_outline: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
     /// Those with default values or `...`, which calls of many outlines fit.
     flexible: FxHashMap<Name, Vec<FunctionId>>,
@@ -231,10 +231,10 @@ fn check_repetition(cx: &Context, first: FunctionId, header: &Function) {
 
 fn result_type(checker: &mut Checker, prototype: &Prototype) -> (TypeId, Qualifiers) {
     let span = checker.tree[prototype.result.specifier].span;
-    let declared = qualifiers::qualifiers(checker, prototype.result.qualifiers);
+    let declared = qualifiers::read(checker, prototype.result.qualifiers);
     layout_ids::forbid_stage_items(&checker.cx, &declared);
     let (ty, mut qualifiers) = (types::type_specifier(checker, prototype.result.specifier), declared.qualifiers);
-    precision::apply_default_precision(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
+    precision::apply_default(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
     arrays::require_sized(&checker.cx, ty, span);
     if checker.cx.scalar(ty).is_some() {
         narrow_types::require_arithmetic(&checker.cx, ty, "a result", span);
@@ -254,7 +254,7 @@ fn result_type(checker: &mut Checker, prototype: &Prototype) -> (TypeId, Qualifi
 /// Gives nothing for the `void` of an empty list.
 fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize) -> Option<VariableId> {
     let Ident { name, span } = parameter.name.unwrap_or(Ident { name: Name::EMPTY, span: parameter.span });
-    let declared = qualifiers::qualifiers(checker, parameter.ty.qualifiers);
+    let declared = qualifiers::read(checker, parameter.ty.qualifiers);
     layout_ids::forbid_stage_items(&checker.cx, &declared);
     let element = types::element_type(checker, parameter.ty.specifier);
     let inner = checker.tree[parameter.ty.specifier].dimensions;
@@ -270,7 +270,7 @@ fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize)
     }
     parameter.name.into_iter().for_each(|name| scopes::check_reserved(&checker.cx, name));
     let mut qualifiers = declared.qualifiers;
-    precision::apply_default_precision(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
+    precision::apply_default(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
     arrays::require_sized(&checker.cx, ty, span);
     narrow_types::require_arithmetic(&checker.cx, ty, "a parameter", span);
     check_parameter_qualifiers(&checker.cx, ty, &mut qualifiers, span);

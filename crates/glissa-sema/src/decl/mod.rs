@@ -38,12 +38,12 @@ pub(crate) struct Declared {
 pub(crate) fn declaration(checker: &mut Checker, id: DeclarationId, out: &mut Vec<Stmt>) {
     let Declaration { kind, span } = checker.tree[id];
     match kind {
-        DeclarationKind::Variables { ty, declarators } => variables::variables(checker, ty, declarators, span, out),
+        DeclarationKind::Variables { ty, declarators } => variables::declare(checker, ty, declarators, span, out),
         DeclarationKind::Prototype(ref prototype) => functions::function_prototype(checker, prototype),
         DeclarationKind::Precision { precision, ty } => precision::precision_statement(checker, precision, ty, span),
-        DeclarationKind::Block(ref block) => blocks::block(checker, block),
+        DeclarationKind::Block(ref block) => blocks::declare(checker, block),
         DeclarationKind::Qualifiers { qualifiers, names } => {
-            let mut declared = qualifiers::qualifiers(checker, qualifiers);
+            let mut declared = qualifiers::read(checker, qualifiers);
             if names.is_empty() {
                 rules!(checker.cx, BadQualifier, span;
                     !checker.scopes.is_global() => "qualifiers that stand alone belong at file scope";

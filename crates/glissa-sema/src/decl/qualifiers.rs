@@ -91,7 +91,7 @@ fn rank(kind: QualifierKind, stage: Stage) -> Option<u8> {
     }
 }
 
-pub(super) fn qualifiers(checker: &mut Checker, list: List<Qualifier>) -> Declared {
+pub(super) fn read(checker: &mut Checker, list: List<Qualifier>) -> Declared {
     let mut declared = Declared::default();
     for qualifier in list.ids() {
         let Qualifier { kind, span } = checker.tree[qualifier];

@@ -11,7 +11,7 @@ use crate::scopes::{Scopes, Symbol};
 
 /// Declares `uniform atomic_uint c;` as a `buffer uint`, which linking puts into a block. Gives whether the
 /// declaration is dealt with, as is one that only repeats a uniform.
-pub(super) fn relaxed_uniform(
+pub(super) fn declare(
     cx: &mut Context,
     scopes: &mut Scopes,
     unit: &mut Unit,

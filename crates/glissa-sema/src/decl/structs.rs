@@ -113,10 +113,10 @@ pub(super) fn member_list(checker: &mut Checker, list: List<tree::Member>) -> Ve
             }
         };
         let specifier = checker.tree[full.specifier];
-        let mut declared = qualifiers::qualifiers(checker, full.qualifiers);
+        let mut declared = qualifiers::read(checker, full.qualifiers);
         let element = types::element_type(checker, full.specifier);
         layout_ids::forbid_stage_items(&checker.cx, &declared);
-        precision::apply_default_precision(
+        precision::apply_default(
             &checker.cx,
             &mut checker.precisions,
             element,

@@ -15,23 +15,17 @@ use crate::interface::{Interface, claims, io_arrays, layout_rules};
 use crate::scopes::{Scopes, Symbol};
 use crate::{precision, quirks, scopes};
 
-pub(super) fn variables(
+pub(super) fn declare(
     checker: &mut Checker,
     full: FullType,
     declarators: List<Declarator>,
     span: Span,
     out: &mut Vec<Stmt>,
 ) {
-    let mut declared = qualifiers::qualifiers(checker, full.qualifiers);
+    let mut declared = qualifiers::read(checker, full.qualifiers);
     let specifier = checker.tree[full.specifier];
     let element = types::element_type(checker, full.specifier);
-    precision::apply_default_precision(
-        &checker.cx,
-        &mut checker.precisions,
-        element,
-        &mut declared.qualifiers,
-        specifier.span,
-    );
+    precision::apply_default(&checker.cx, &mut checker.precisions, element, &mut declared.qualifiers, specifier.span);
     if !full.qualifiers.is_empty() {
         complete_qualifiers(&checker.cx, &checker.scopes, &checker.interface, &mut declared.qualifiers, span);
     }
@@ -84,12 +78,9 @@ fn variable_declarator(
     let initializer = declarator
         .initializer
         .map(|initializer| (initializers::initial_value(checker, initializer.value), initializer.equals));
-    let redeclared = checker
-        .cx
-        .is_prefixed(name.name)
-        .then(|| redeclarations::redeclare_builtin(checker, name, ty, declared))
-        .flatten();
-    if let Some(id) = redeclared {
+    if checker.cx.is_prefixed(name.name)
+        && let Some(id) = redeclarations::redeclare_builtin(checker, name, ty, declared)
+    {
         initializer.and_then(|(value, at)| {
             initializers::initialize(&mut checker.cx, &checker.scopes, &mut checker.constants, id, value, at)
         });
@@ -112,14 +103,7 @@ fn variable_declarator(
         }
     }
     if initializer.is_none()
-        && relaxed_uniforms::relaxed_uniform(
-            &mut checker.cx,
-            &mut checker.scopes,
-            &mut checker.unit,
-            name,
-            ty,
-            qualifiers,
-        )
+        && relaxed_uniforms::declare(&mut checker.cx, &mut checker.scopes, &mut checker.unit, name, ty, qualifiers)
     {
         return;
     }
@@ -166,7 +150,7 @@ fn resize_array(cx: &mut Context, scopes: &Scopes, name: Ident, ty: TypeId) -> O
     let Type::Array(first_element, Length::Implicit(open)) = cx.shape(cx.ir[id].ty) else { return None };
     let known = cx.ir.types.implicit[open];
     if !conversions::same_type(cx, element, first_element)
-        || known.given.is_some() && !io_arrays::is_resizable_io_array(cx, cx.ir[id].ty, &cx.ir[id].qualifiers.clone())
+        || known.given.is_some() && !io_arrays::is_resizable_io_array(cx, cx.ir[id].ty, &cx.ir[id].qualifiers)
     {
         return None;
     }

@@ -41,7 +41,7 @@ pub(super) fn call_builtin(
             narrow_types::require_arithmetic(&checker.cx, parameter.ty, "calling a built-in function", callee.span);
         }
     }
-    builtin_rules::check_builtin_arguments(
+    builtin_rules::check_arguments(
         &mut checker.cx,
         &mut checker.unit,
         &mut checker.current,

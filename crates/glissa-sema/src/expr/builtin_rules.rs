@@ -17,7 +17,7 @@ const LOCATED: [(Traits, [Storage; 2]); 3] = [
     (Traits::ATTRIBUTE, [Storage::HitObjectAttributeNV, Storage::HitObjectAttributeEXT]),
 ];
 
-pub(super) fn check_builtin_arguments(
+pub(super) fn check_arguments(
     cx: &mut Context,
     unit: &mut Unit,
     current: &mut CurrentFunction,

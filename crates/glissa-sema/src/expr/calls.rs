@@ -98,12 +98,8 @@ fn call_with_conversions(
     let chosen = match overloads::choose(&mut checker.cx, &candidates, types, span) {
         Choice::Found(chosen) => chosen,
         Choice::Ambiguous(chosen, rival) => {
-            checker.cx.report(call_errors::ambiguity(
-                &checker.cx,
-                callee,
-                types,
-                [&candidates[chosen], &candidates[rival]],
-            ));
+            let tied = [&candidates[chosen], &candidates[rival]];
+            checker.cx.report(call_errors::ambiguity(&checker.cx, callee, types, tied));
             chosen
         }
         Choice::Nothing => {

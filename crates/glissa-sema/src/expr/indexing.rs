@@ -11,7 +11,7 @@ use crate::expr::{access, names, narrow_types, references};
 use crate::features;
 use crate::interface::Interface;
 
-pub(super) fn index_expression(
+pub(super) fn index(
     cx: &mut Context,
     interface: &mut Interface,
     current: &mut CurrentFunction,

@@ -49,7 +49,7 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
     let tree::Expr { kind, span } = checker.tree[id];
     match kind {
         Syntax::Literal(literal) => literals::literal(&mut checker.cx, literal, span),
-        Syntax::Name(name) => names::name(checker, name, span),
+        Syntax::Name(name) => names::resolve(checker, name, span),
         Syntax::Unary { op, at, operand } => {
             let operand = expression(checker, operand);
             operators::unary_expression(&mut checker.cx, &mut checker.unit, op, operand, at, span)
@@ -68,15 +68,7 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
         }
         Syntax::Index { at, base, index } => {
             let (base, index) = (expression(checker, base), expression(checker, index));
-            indexing::index_expression(
-                &mut checker.cx,
-                &mut checker.interface,
-                &mut checker.current,
-                base,
-                index,
-                at,
-                span,
-            )
+            indexing::index(&mut checker.cx, &mut checker.interface, &mut checker.current, base, index, at, span)
         }
         Syntax::Field { base, field } => {
             let base = expression(checker, base);

@@ -16,7 +16,7 @@ use crate::precision::DefaultPrecisions;
 use crate::scopes::{Scopes, Symbol};
 use crate::{builtins, precision};
 
-pub(super) fn name(checker: &mut Checker, name: Name, span: Span) -> ExprId {
+pub(super) fn resolve(checker: &mut Checker, name: Name, span: Span) -> ExprId {
     match builtins::lookup(checker, name) {
         Some(Symbol::Variable(variable)) => {
             note_use(
@@ -94,7 +94,7 @@ fn note_use(
     if cx.ir[variable].qualifiers.builtin == Some(Builtin::FragColor) && !cx.ir[variable].used && !cx.env.is_es() {
         let Variable { ty, mut qualifiers, .. } = cx.ir[variable];
         qualifiers.precision = glissa_ir::Precision::None;
-        precision::apply_default_precision(cx, precisions, ty, &mut qualifiers, span);
+        precision::apply_default(cx, precisions, ty, &mut qualifiers, span);
         cx.ir[variable].qualifiers = qualifiers;
     }
     cx.ir[variable].used = true;

@@ -12,7 +12,7 @@ fn is_explicit(packing: Option<Packing>) -> bool {
     matches!(packing, Some(Packing::Std140 | Packing::Std430 | Packing::Scalar))
 }
 
-pub(crate) fn lay_out_block(
+pub(crate) fn lay_out(
     cx: &Context,
     interface: &mut Interface,
     unit: &mut Unit,
