@@ -107,7 +107,7 @@ impl Generator {
         if self.one_in(2) { self.form(EVEN_ODDS, &INT, depth - 1) } else { self.expression(&BOOL, depth) }
     }
 
-    fn operand(&mut self, ty: &Type, depth: usize) -> String {
+    pub(super) fn operand(&mut self, ty: &Type, depth: usize) -> String {
         if self.one_in(self.literal_odds * if *ty == BOOL { 3 } else { 1 }) {
             return self.literal(ty);
         }

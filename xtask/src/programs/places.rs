@@ -49,10 +49,18 @@ impl Generator {
 
     /// A variable or a part of one that can be assigned to.
     pub(super) fn target(&mut self) -> (String, Type) {
-        let access = if self.one_in(5) { Access::Outer } else { Access::Own };
+        let variable = self.assignable(5);
+        self.part_of_any_depth(&variable)
+    }
+
+    /// One in `outer_odds` is memory that others can see.
+    pub(super) fn assignable(&mut self, outer_odds: usize) -> Variable {
+        let access = if self.one_in(outer_odds) { Access::Outer } else { Access::Own };
         let variable = self.among(|_, variable| variable.access == access);
-        let Variable { name, ty: whole, .. } =
-            variable.unwrap_or(Variable { name: "a.n[0]".into(), ty: INT, access: Access::Outer });
+        variable.unwrap_or(Variable { name: "a.n[0]".into(), ty: INT, access: Access::Outer })
+    }
+
+    pub(super) fn part_of_any_depth(&mut self, Variable { name, ty: whole, .. }: &Variable) -> (String, Type) {
         let mut ty = whole.clone();
         while !self.one_in(3) {
             ty = match (&ty, self.parts(&ty)) {
@@ -61,7 +69,7 @@ impl Generator {
                 (_, parts) => self.pick(&parts),
             };
         }
-        (name + &self.path(&whole, &ty, 2), ty)
+        (format!("{name}{}", self.path(whole, &ty, 2)), ty)
     }
 
     pub(super) fn path(&mut self, whole: &Type, wanted: &Type, depth: usize) -> String {

@@ -29,6 +29,7 @@ impl Generator {
                 self.observe(&copy, &ty);
             }
             7 if self.has_effects => self.effect_statement(),
+            10 if self.one_in(2) => self.burst(),
             8 | 9 => self.guarded_jump(),
             3..14 => self.assignment(),
             14..18 => self.selection(depth - 1),
@@ -76,6 +77,19 @@ impl Generator {
             }
         }
         self.variables.push(variable);
+    }
+
+    /// Stores to one variable in a row, with loads of it among them.
+    fn burst(&mut self) {
+        let variable = self.assignable(2);
+        for _ in 0..2 + self.below(4) {
+            let (place, ty) = self.part_of_any_depth(&variable);
+            let value = match self.one_in(4) {
+                true => format!("{}{}", variable.name, self.path(&variable.ty, &ty, 1)),
+                false => self.operand(&ty, 0),
+            };
+            self.line(format!("{place} = {value};"));
+        }
     }
 
     fn assignment(&mut self) {
