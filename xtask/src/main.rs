@@ -5,6 +5,7 @@ mod equivalence;
 mod generate;
 mod grammar;
 mod hashes;
+mod mistakes;
 mod programs;
 mod scale;
 
@@ -24,6 +25,8 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
                                               programs COUNT [SEED]   random programs
                                               folder DIR [FLAG…]      modules and shaders, with glslc's flags
                                               list FILE ROOT          glslc command lines
+       cargo xtask mistakes DIR COUNT [OUT]  change one token of a shader below DIR, COUNT times, and rate the messages;
+                                            the changed shaders are written to OUT
        cargo xtask scale                    measure how time and memory grow with the input
        cargo xtask grammar SPIRV_HEADERS    regenerate glissa-spirv's tables from a checkout of SPIRV-Headers";
 
@@ -49,6 +52,9 @@ fn main() -> ExitCode {
             programs::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
         Some((chore, rest)) if chore == "equivalence" => equivalence::run(rest),
+        Some((chore, [folder, count, keep @ ..])) if chore == "mistakes" && keep.len() < 2 => {
+            mistakes::run(Path::new(folder), count, keep.first().map(Path::new))
+        }
         Some((chore, [])) if chore == "scale" => scale::scale(),
         _ => Err(USAGE.into()),
     };
