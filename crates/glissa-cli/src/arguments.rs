@@ -8,11 +8,9 @@ use crate::Failure;
 pub struct Arguments(VecDeque<String>);
 
 impl Arguments {
-    pub fn new(words: impl Iterator<Item = OsString>) -> Result<Arguments, Failure> {
-        let text = |word: OsString| {
-            word.into_string().map_err(|word| format!("the argument `{}` is not Unicode", word.display()))
-        };
-        Ok(Arguments(words.map(text).collect::<Result<_, _>>()?))
+    /// Any word may be a path.
+    pub fn new(words: impl Iterator<Item = OsString>) -> Arguments {
+        Arguments(words.map(|word| glissa::Source::name_of(word.as_ref())).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -59,6 +57,14 @@ pub fn number(word: &str) -> Option<u32> {
     match word.strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => word.parse().ok(),
+    }
+}
+
+/// As C reads it: a leading 0 means octal.
+pub fn c_number(word: &str) -> Option<u32> {
+    match word.strip_prefix('0') {
+        Some(digits) if digits.starts_with(|first: char| first.is_ascii_digit()) => u32::from_str_radix(digits, 8).ok(),
+        _ => number(&word.to_ascii_lowercase()),
     }
 }
 

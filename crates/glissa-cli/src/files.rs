@@ -1,33 +1,36 @@
-//! Reading and writing files and the standard streams, and the text forms that both command lines write.
+//! Reading files, the standard streams, and the text forms that both command lines write.
 
 use std::io::{Read, Write};
 
+use glissa::Source;
+
 use crate::Failure;
 
-pub fn read(path: &str) -> Result<Vec<u8>, Failure> {
-    std::fs::read(path).map_err(|error| format!("cannot read `{path}`: {error}").into())
+/// More than any input may hold, so that reading an endless one ends, and the compiler can say that it is too large.
+pub const MOST_BYTES: u64 = (256 << 20) + 4;
+
+pub fn read(name: &str) -> Result<Vec<u8>, Failure> {
+    let read = |file: std::fs::File| {
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MOST_BYTES) as usize + 1);
+        file.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    std::fs::File::open(Source::path_of(name))
+        .and_then(read)
+        .map_err(|error| format!("cannot read `{name}`: {error}").into())
 }
 
 pub fn read_stdin() -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes).map_err(|error| format!("cannot read standard input: {error}"))?;
+    std::io::stdin()
+        .take(MOST_BYTES)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("cannot read standard input: {error}"))?;
     Ok(bytes)
 }
 
-/// Writes every file or none, so that no build takes a part for the result.
-pub fn write_all(files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
-    let mut created = Vec::new();
-    for (path, bytes) in files {
-        let written =
-            std::fs::File::create(path).inspect(|_| created.push(path)).and_then(|mut it| it.write_all(bytes));
-        if let Err(error) = written {
-            // A device or a link that was named as the output stays.
-            created.retain(|path| std::fs::symlink_metadata(path).is_ok_and(|it| it.is_file()));
-            created.iter().for_each(|path| drop(std::fs::remove_file(path)));
-            return Err(format!("cannot write `{path}`: {error}").into());
-        }
-    }
-    Ok(())
+/// Text that holds the names of files, with their paths in their place.
+pub fn with_paths(text: &str) -> Vec<u8> {
+    Source::path_of(text).as_os_str().as_encoded_bytes().into()
 }
 
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {

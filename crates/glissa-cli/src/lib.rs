@@ -4,6 +4,7 @@ mod arguments;
 mod files;
 mod glslang;
 mod glslc;
+mod output;
 mod reflection;
 mod report;
 mod spirv_opt;
@@ -12,6 +13,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::Arguments;
+use glissa::Severity;
+use report::Reporter;
 
 /// Whose command line is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,21 +42,24 @@ pub fn main(dialect: Dialect) -> ExitCode {
         "glslc" => Dialect::Glslc,
         _ => dialect,
     };
-    let status = Arguments::new(words).and_then(|arguments| match dialect {
+    let arguments = Arguments::new(words);
+    // The flags may be what is wrong, so this one is looked for on its own.
+    let json = arguments.rest().filter_map(|word| word.strip_prefix("--diagnostics=")).last() == Some("json");
+    let status = match dialect {
         Dialect::Glslang => glslang::run(arguments),
         Dialect::Glslc => glslc::run(arguments),
-    });
-    exit_code(&name, status)
+    };
+    exit_code(&name, Reporter { json, ..Reporter::default() }, status)
 }
 
 /// Runs `glissa-opt`.
 pub fn optimizer_main() -> ExitCode {
-    exit_code("glissa-opt", Arguments::new(std::env::args_os().skip(1)).and_then(spirv_opt::run))
+    exit_code("glissa-opt", Reporter::default(), spirv_opt::run(Arguments::new(std::env::args_os().skip(1))))
 }
 
-fn exit_code(name: &str, status: Result<u8, Failure>) -> ExitCode {
+fn exit_code(name: &str, reporter: Reporter, status: Result<u8, Failure>) -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|Failure(message)| {
-        files::eprint(&format!("{name}: error: {message}\n"));
+        reporter.remark(Severity::Error, &format!("{name}: error"), &message);
         1
     }))
 }

@@ -41,6 +41,8 @@ fn constant(it: &SpecializationConstant) -> Value {
         ConstantValue::Bool(value) => value.into(),
         ConstantValue::Int(value) => value.into(),
         ConstantValue::Uint(value) => value.into(),
+        // JSON has no such numbers. These are the words that JavaScript and Python read as them.
+        ConstantValue::Float(value) if !value.is_finite() => value.to_string().replace("inf", "Infinity").into(),
         ConstantValue::Float(value) => value.into(),
     };
     json!({"id": it.id, "name": it.name, "type": it.type_name, "default": default})

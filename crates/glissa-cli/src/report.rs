@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use glissa::{Location, Message, Severity, Style};
 use serde_json::{Value, json};
 
-use crate::Failure;
+use crate::{Failure, files};
 
 #[derive(Clone, Copy, Default)]
 pub struct Reporter {
@@ -38,10 +38,25 @@ impl Reporter {
         Style { color, ..self.style }.render_all(messages)
     }
 
+    /// Prints, on standard error, what concerns the command line or a file and no place in a shader.
+    pub fn remark(&self, severity: Severity, heading: &str, text: &str) {
+        let object = || {
+            json!({
+                "severity": severity_name(severity), "code": "command-line", "message": text, "location": null,
+                "labels": [], "notes": [], "helps": [], "edits": [],
+            })
+        };
+        files::eprint(&if self.json { format!("{}\n", object()) } else { format!("{heading}: {text}\n") });
+    }
+
     /// Whether anything beside messages may be printed among them.
     pub fn is_for_people(&self) -> bool {
         !self.json && !self.style.short
     }
+}
+
+fn severity_name(severity: Severity) -> &'static str {
+    if severity == Severity::Error { "error" } else { "warning" }
 }
 
 fn location(at: &Location) -> Value {
@@ -62,7 +77,7 @@ fn to_json(message: &Message) -> Value {
         json!({"file": edit.file, "start": edit.bytes.start, "end": edit.bytes.end, "replacement": edit.replacement})
     });
     json!({
-        "severity": if message.severity() == Severity::Error { "error" } else { "warning" },
+        "severity": severity_name(message.severity()),
         "code": message.code(),
         "message": message.text(),
         "location": message.location().as_ref().map(location),

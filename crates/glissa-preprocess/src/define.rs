@@ -73,7 +73,10 @@ impl Preprocessor<'_> {
     }
 
     fn add_macro(&mut self, name: Name, span: Span, parameters: Option<Vec<Name>>, body: Vec<Lexeme>) -> Meaning {
-        let expansion = self.sources.add_expansion(Expansion { name, definition: span });
+        let semicolon = body.last().filter(|last| last.kind == TokenKind::Semicolon && !span.is_none());
+        let semicolon =
+            semicolon.map_or(Span::NONE, |last| self.sources.mark(last.start, last.start + 1, ExpansionId::NONE));
+        let expansion = self.sources.add_expansion(Expansion { name, definition: span, semicolon });
         let pastes = body.iter().any(|lexeme| lexeme.kind == TokenKind::HashHash);
         self.macros.all.push(Macro { name, parameters, body, pastes, busy: false, span, expansion });
         Meaning::Macro(self.macros.all.len() as u32 - 1)

@@ -80,8 +80,8 @@ impl Preprocessor<'_> {
         };
         let name = self.names.text(name);
         let known = self.diagnostics.nearest(name, Extension::ALL.iter().map(|each| each.name()));
-        let problem =
-            Diagnostic::new(severity, "unknown-extension", span, format!("the extension {name} is not supported"));
+        // Build scripts look for these words, to learn what the compiler can do.
+        let problem = Diagnostic::new(severity, "unknown-extension", span, format!("extension not supported: {name}"));
         self.diagnostics.push(problem.did_you_mean(span, known));
     }
 

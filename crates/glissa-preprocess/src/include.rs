@@ -22,12 +22,11 @@ impl Preprocessor<'_> {
         if !next.ends_line() {
             return self.expected("the end of the line", next);
         }
-        if self.suspended.len() == DEEPEST || self.included_bytes > LARGEST_FILE {
-            let error = Diagnostic::error("limit-exceeded", span, "includes nest too deep or bring in too much text");
-            return self.exceed_limit(error.help("if a file includes itself, give it an `#ifndef` guard"));
-        }
         let readers = self.suspended.iter().chain([&self.reader]);
         let includers: Vec<&str> = readers.map(|reader| self.sources.file(reader.segment.file).name.as_str()).collect();
+        if let Some(error) = exhaustion(&includers, self.included_bytes, span) {
+            return self.exceed_limit(error);
+        }
         match (self.includer)(IncludeRequest { name: &name, system, includers: &includers }) {
             Ok(included) => self.enter_include(included, span),
             // Every name that the file would have declared would be one more error.
@@ -91,4 +90,24 @@ impl Preprocessor<'_> {
             self.write_file_change(self.line_at(self.reader.at).wrapping_add(1));
         }
     }
+}
+
+/// A file may include itself a few times on purpose, so a cycle is an error only when it does not end.
+fn exhaustion(includers: &[&str], bytes: usize, span: Span) -> Option<Diagnostic> {
+    let error = |message: String| Diagnostic::error("limit-exceeded", span, message);
+    if includers.len() <= DEEPEST {
+        return (bytes > LARGEST_FILE)
+            .then(|| error(format!("the includes bring in more than {} MiB of text", LARGEST_FILE >> 20)));
+    }
+    // `a/../a/b.h` grows with each turn.
+    let names: Vec<&str> = includers.iter().filter_map(|path| path.rsplit(['/', '\\']).next()).collect();
+    Some(
+        match (1..=DEEPEST / 4).find(|&period| names[DEEPEST / 2..].windows(period + 1).all(|it| it[0] == it[period])) {
+            Some(period) => {
+                error(format!("the includes form a cycle: {}", names[names.len() - period - 1..].join(" includes ")))
+                    .help("give each of these files an `#ifndef` guard")
+            }
+            None => error(format!("includes nest more than {DEEPEST} deep")),
+        },
+    )
 }

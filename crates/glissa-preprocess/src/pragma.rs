@@ -4,7 +4,7 @@ use glissa_source::Span;
 
 use crate::preprocessor::Preprocessor;
 use crate::token::Lexeme;
-use crate::{Pragma, PragmaKind, TokenKind};
+use crate::{Pragma, PragmaKind};
 
 impl Preprocessor<'_> {
     pub(crate) fn pragma(&mut self, span: Span) {
@@ -20,8 +20,10 @@ impl Preprocessor<'_> {
                 return self.error(span, "pragma-syntax", message);
             }
             ["STDGL", "invariant", "(", "all", ..] => PragmaKind::InvariantAll,
-            ["shader_stage", "(", _, ")"] if lexemes[2].kind == TokenKind::Identifier => {
-                return self.stage_pragmas.push((lexemes[2].name, span));
+            // As in glslc, the stage is all that follows, without the parentheses at its ends.
+            ["shader_stage", ref rest @ ..] => {
+                let stage = rest.concat();
+                return self.stage_pragmas.push((self.names.intern(stage.trim_matches(['(', ')'])), span));
             }
             ["once", ..] => {
                 return self.warn(span, "pragma-once", "`#pragma once` has no effect; use an `#ifndef` guard");

@@ -63,6 +63,11 @@ impl Token {
         Span::at(self.position)
     }
 
+    /// A token that was never written, in this one's place. If it is an identifier, its name is empty.
+    pub fn stand_in(self, kind: TokenKind) -> Token {
+        Token { kind, value: 0, ..self }
+    }
+
     /// The name of an identifier.
     pub fn name(self) -> Name {
         Name::from_index(self.value as usize)

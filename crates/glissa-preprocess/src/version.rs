@@ -79,6 +79,14 @@ impl Preprocessor<'_> {
             }
         }
         if let Some((forced, forced_profile)) = self.options.forced_version {
+            if let Some(forced_profile) = forced_profile
+                && !self.version_line.span.is_none()
+                && (version, profile.unwrap_or(Profile::None)) != (forced, forced_profile)
+            {
+                let message = format!("`-std={forced}{}` overrides the shader's own `#version`", forced_profile.name());
+                let warning = Diagnostic::warning("version", Span::NONE, message);
+                self.diagnostics.push(warning.label(self.version_line.span, "it is set here"));
+            }
             version = forced;
             profile = forced_profile.map_or(profile, |forced| Some(forced).filter(|&it| it != Profile::None));
         }

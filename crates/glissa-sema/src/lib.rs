@@ -18,6 +18,7 @@ mod expr;
 mod features;
 mod fold;
 mod interface;
+mod other_languages;
 mod precise;
 mod precision;
 mod quirks;

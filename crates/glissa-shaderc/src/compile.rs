@@ -148,13 +148,14 @@ fn deliver(
 ) -> Result<CompileResult, (Status, String)> {
     let internal = |message: String| (Status::InternalError, message);
     let module = output.modules().first().ok_or_else(|| internal("no module was made".into()))?;
-    if options.id_bound.is_some_and(|bound| module.words()[3] > bound) {
-        return Err((Status::CompilationError, "the module needs more ids than the bound that was set".into()));
-    }
     let (optimized, missing) = match options.optimization.map(|goal| options.compiler.optimize(module, goal)) {
         Some(Err(ToolError::Missing(reason))) => (None, Some(reason)),
         other => (other.transpose().map_err(|error| internal(error.to_string()))?, None),
     };
+    // The bound only keeps the optimiser from adding ids.
+    if optimized.as_ref().zip(options.id_bound).is_some_and(|(it, most)| it.words()[3] > most.max(module.words()[3])) {
+        return Err((Status::CompilationError, "optimising needs more ids than the bound that was set".into()));
+    }
     let module = optimized.as_ref().unwrap_or(module);
     let content = match product {
         Product::Assembly => module.assembly().map_err(|error| internal(error.to_string()))?.into_bytes(),

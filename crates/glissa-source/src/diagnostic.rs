@@ -183,6 +183,12 @@ impl Diagnostics {
         self.errors -= self.list.drain(count..).filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     }
 
+    /// Takes back those of the messages after the first `count` that `keep` refuses.
+    pub fn retain_since(&mut self, count: usize, mut keep: impl FnMut(&Diagnostic) -> bool) {
+        let removed = self.list.extract_if(count.., |diagnostic| !keep(diagnostic));
+        self.errors -= removed.filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+    }
+
     /// Everything reported, in reading order. Diagnostics without a span come last.
     ///
     /// One mistake often breaks several rules of a kind. Of those that mark the same tokens, the first stays.

@@ -70,6 +70,8 @@ pub struct Expansion {
     pub name: Name,
     /// The name in the `#define`. It points nowhere for a predefined macro.
     pub definition: Span,
+    /// The `;` that the macro ends in, which is often a mistake.
+    pub semicolon: Span,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

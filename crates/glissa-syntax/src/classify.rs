@@ -2,7 +2,7 @@
 
 use glissa_language::{BasicType, Environment, Extension, QualifierWord};
 use glissa_preprocess::{Preprocessed, Token, TokenKind};
-use glissa_source::{Diagnostic, Diagnostics, Name, Names};
+use glissa_source::{Diagnostic, Diagnostics, Edit, Name, Names, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::keywords::{self, Keyword, Status};
@@ -19,26 +19,25 @@ enum Word {
 pub struct Keywords {
     /// By name.
     words: Vec<Word>,
-    /// The conditional words that are keywords, by the index of their token.
-    found: FxHashMap<usize, Keyword>,
+    /// The conditional words that are keywords, by the span of their token.
+    found: FxHashMap<Span, Keyword>,
 }
 
 impl Keywords {
-    /// What the token at `index` is.
     #[inline]
-    pub fn of(&self, token: Token, index: usize) -> Option<Keyword> {
+    pub fn of(&self, token: Token) -> Option<Keyword> {
         if token.kind != TokenKind::Identifier {
             return None;
         }
         match self.words[token.name().index()] {
             Word::Fixed(keyword) => keyword,
-            Word::Conditional => self.found_at(index),
+            Word::Conditional => self.found_at(token.span()),
         }
     }
 
     #[inline(never)]
-    fn found_at(&self, index: usize) -> Option<Keyword> {
-        self.found.get(&index).copied()
+    fn found_at(&self, span: Span) -> Option<Keyword> {
+        self.found.get(&span).copied()
     }
 }
 
@@ -55,16 +54,16 @@ pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnosti
             && matches!(keywords.words[token.name().index()], Word::Conditional)
             && !type_names.contains(&token.name())
         {
-            keywords.found.extend(conditional(token, next, input, names, diagnostics).map(|keyword| (index, keyword)));
+            keywords
+                .found
+                .extend(conditional(token, next, input, names, diagnostics).map(|keyword| (token.span(), keyword)));
         }
         if !matches!(next.kind, TokenKind::LeftBrace | TokenKind::Semicolon) || token.kind != TokenKind::Identifier {
             continue;
         }
         let is_buffer =
-            |index| matches!(keywords.of(tokens[index], index), Some(Keyword::Qualifier(QualifierWord::Buffer)));
-        if (next.kind == TokenKind::LeftBrace || index > 0 && is_buffer(index - 1))
-            && keywords.of(token, index).is_none()
-        {
+            |index: usize| matches!(keywords.of(tokens[index]), Some(Keyword::Qualifier(QualifierWord::Buffer)));
+        if (next.kind == TokenKind::LeftBrace || index > 0 && is_buffer(index - 1)) && keywords.of(token).is_none() {
             type_names.insert(token.name());
         }
     }
@@ -92,7 +91,13 @@ fn conditional(
     let state = input.directives.extensions.at(span);
     let Some((keyword, rule)) = keywords::keyword(text, environment) else {
         if !(matches!(text, "inline" | "noinline") && state.on.contains(Extension::EXT_function_control_attributes)) {
-            diagnostics.push(Diagnostic::error("reserved-word", span, format!("`{text}` is a reserved word")));
+            let error = Diagnostic::error("reserved-word", span, format!("`{text}` is a reserved word"));
+            diagnostics.push(match text {
+                "static" | "inline" | "extern" if next.kind == TokenKind::Identifier => {
+                    error.help(format!("GLSL has no `{text}`: leave it out")).edit(Edit::Replace(span, String::new()))
+                }
+                _ => error,
+            });
         }
         return None;
     };

@@ -1,12 +1,12 @@
 //! Declarations and function definitions.
 
 use glissa_preprocess::TokenKind;
-use glissa_source::Span;
+use glissa_source::{Diagnostic, Edit, Span};
 use smallvec::SmallVec;
 
 use crate::List;
 use crate::keywords::Keyword;
-use crate::parser::{Parse, Parser, Reported};
+use crate::parser::{Parse, Parser, Reported, UnitKind};
 use crate::tree::{
     Declaration, DeclarationId, DeclarationKind, Declarator, ExprKind, FullType, Ident, Initializer, Item, Parameter,
     Prototype,
@@ -15,8 +15,18 @@ use crate::tree::{
 impl Parser<'_> {
     /// The declarations at file scope that start before the token at `end`.
     pub(crate) fn items(&mut self, end: usize) {
+        let mut last = self.at;
+        self.earlier_item = last;
         while self.kind() != TokenKind::End && self.at < end {
             let start = self.at;
+            // What follows a function that has closed too early may pass for a few declarations.
+            if self.tree.items.last().is_some_and(|item| matches!(item, Item::Function { .. }))
+                || self.at - self.earlier_item > 2000
+                || self.last_error.is_some()
+            {
+                self.earlier_item = last;
+            }
+            self.begin_unit(UnitKind::Item, &mut last);
             match self.item() {
                 Ok(item) => self.tree.items.push(item),
                 Err(Reported) => self.recover(start),
@@ -24,7 +34,7 @@ impl Parser<'_> {
         }
     }
 
-    fn item(&mut self) -> Parse<Item> {
+    pub(crate) fn item(&mut self) -> Parse<Item> {
         if let Some(span) = self.eat(TokenKind::Semicolon) {
             return Ok(Item::Empty(span));
         }
@@ -103,7 +113,7 @@ impl Parser<'_> {
         let start = self.at;
         // The variable is still declared after an error, so that its uses raise no more.
         let initializer = self.initializer().unwrap_or_else(|Reported| {
-            let equals = self.input.tokens[start].span();
+            let equals = self.tokens[start].span();
             self.skip_to_semicolon(start);
             Some(Initializer { equals, value: self.node(ExprKind::Error, equals) })
         });
@@ -143,10 +153,23 @@ impl Parser<'_> {
         Ok(Prototype { result, name, parameters, variadic, attributes: self.attributes()?, instruction: None, close })
     }
 
+    /// Reports the `&` of `vec3& c`, and goes on without it.
+    #[cold]
+    fn reference_parameter(&mut self, start: Span) {
+        let mark = self.bump();
+        let error = Diagnostic::error("syntax", mark, "GLSL has no references or pointers");
+        let error = error.help("write `inout` before the type, or `out` if the function only writes it");
+        self.diagnostics
+            .push(error.edit(Edit::InsertBefore(start, "inout ".into())).edit(Edit::Replace(mark, " ".into())));
+    }
+
     /// `qualifiers type name [ size ] = initializer`
     fn parameter(&mut self) -> Parse<Parameter> {
         let start = self.span();
         let ty = FullType { qualifiers: self.qualifiers()?, specifier: self.type_specifier()? };
+        if matches!(self.kind(), TokenKind::Ampersand | TokenKind::Star) && self.is_name_at(self.at + 1) {
+            self.reference_parameter(start);
+        }
         let name = self.eat_name();
         let (dimensions, default) =
             if name.is_some() { (self.dimensions()?, self.initializer()?) } else { (List::EMPTY, None) };

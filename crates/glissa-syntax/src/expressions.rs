@@ -2,7 +2,7 @@
 
 use glissa_language::{Extension, QualifierWord};
 use glissa_preprocess::{Gate, TokenKind};
-use glissa_source::Span;
+use glissa_source::{Edit, Severity, Span};
 
 use crate::List;
 use crate::keywords::Keyword;
@@ -244,12 +244,9 @@ impl Parser<'_> {
         let inner = if casts_to_name || matches!(self.keyword(), Some(Keyword::Type(_))) {
             let ty = self.type_specifier()?;
             if self.eat(TokenKind::RightParen).is_some() {
-                self.require(
-                    CASTS,
-                    self.since(open),
-                    "a cast in parentheses, rather than a constructor such as `float(x)`,",
-                );
+                let cast = self.since(open);
                 let operand = self.unary()?;
+                self.require_cast(cast, self.tree[ty].span, self.since(cast));
                 return Ok(self.node(ExprKind::Cast { ty, operand }, open));
             }
             self.expression_from_type(ty)?
@@ -258,6 +255,23 @@ impl Parser<'_> {
         };
         self.expect(TokenKind::RightParen)?;
         Ok(inner)
+    }
+
+    /// The cure for `(float)x` is nearly always `float(x)`, and not the extension.
+    #[cold]
+    fn require_cast(&mut self, cast: Span, ty: Span, whole: Span) {
+        let reported = self.diagnostics.iter().len();
+        self.require(CASTS, cast, "a cast in parentheses");
+        let first = self.tokens[..self.at].iter().rfind(|token| token.span() == ty.start());
+        let name = first.map_or("float", |token| self.names.text(token.name()));
+        for problem in self.diagnostics.since(reported).iter_mut().filter(|it| it.severity == Severity::Error) {
+            problem.helps = vec![format!("write it as a constructor: `{name}(…)`")];
+            problem.edits = vec![
+                Edit::Replace(cast.start(), String::new()),
+                Edit::Replace(cast.end(), "(".into()),
+                Edit::InsertAfter(whole.end(), ")".into()),
+            ];
+        }
     }
 
     /// `( )`, `( void )` and `( assignment , … )`

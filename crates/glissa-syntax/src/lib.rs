@@ -7,6 +7,7 @@ mod keywords;
 mod parser;
 mod qualifiers;
 mod reader;
+mod repair;
 mod spirv;
 mod statements;
 #[cfg(test)]

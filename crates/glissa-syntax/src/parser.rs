@@ -14,6 +14,37 @@ pub struct Reported;
 
 pub type Parse<T> = Result<T, Reported>;
 
+/// An item, a statement or a member, by its first token.
+#[derive(Clone, Copy, Default)]
+pub struct Unit {
+    pub start: usize,
+    pub kind: UnitKind,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum UnitKind {
+    #[default]
+    Item,
+    Statement,
+    Member,
+}
+
+/// A syntax error, with what is needed to parse its surroundings again.
+pub struct Fault {
+    pub at: usize,
+    pub error: Diagnostic,
+    /// The only token that could have come there, if there is one.
+    pub wanted: Option<TokenKind>,
+    /// The innermost unit around it, and the one before that in the same list, or else the same.
+    pub unit: Unit,
+    pub previous: Unit,
+    /// The first token of its item, or of the one before that.
+    pub item: usize,
+}
+
+/// More syntax errors than this in one part are not worth mending.
+const MOST_FAULTS: usize = 32;
+
 pub struct Parser<'a> {
     pub input: &'a Preprocessed,
     pub tokens: &'a [Token],
@@ -28,9 +59,67 @@ pub struct Parser<'a> {
     pub too_deep: bool,
     /// The token of the last syntax error.
     pub last_error: Option<usize>,
+    pub faults: Vec<Fault>,
+    /// The unit that is being parsed and the one before it, and the start of the item before the current one.
+    pub units: [Unit; 2],
+    pub earlier_item: usize,
+    /// It only tries a repair, and ends at the first error.
+    pub is_trial: bool,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    pub fn new(
+        input: &'a Preprocessed,
+        tokens: &'a [Token],
+        keywords: &'a Keywords,
+        type_names: &'a FxHashSet<Name>,
+        names: &'a Names,
+        diagnostics: &'a mut Diagnostics,
+        tree: &'a mut Tree,
+    ) -> Parser<'a> {
+        let (at, depth, deepest, too_deep, last_error, faults) = (0, 0, 0, false, None, Vec::new());
+        let (units, earlier_item, is_trial) = Default::default();
+        Parser {
+            input,
+            tokens,
+            keywords,
+            type_names,
+            names,
+            diagnostics,
+            tree,
+            at,
+            depth,
+            deepest,
+            too_deep,
+            last_error,
+            faults,
+            units,
+            earlier_item,
+            is_trial,
+        }
+    }
+
+    /// Notes that a unit starts here. `last` is the start of the one before it in its list.
+    #[inline]
+    pub fn begin_unit(&mut self, kind: UnitKind, last: &mut usize) {
+        self.units = [self.at, std::mem::replace(last, self.at)].map(|start| Unit { start, kind });
+    }
+
+    /// Parses units up to the end of their list, and gives the token of the first error.
+    pub fn try_units(&mut self, kind: UnitKind) -> Option<usize> {
+        while self.last_error.is_none()
+            && self.kind() != TokenKind::End
+            && (kind == UnitKind::Item || self.kind() != TokenKind::RightBrace)
+        {
+            let _ = match kind {
+                UnitKind::Item => self.item().map(drop),
+                UnitKind::Statement => self.statement().map(drop),
+                UnitKind::Member => self.member().map(drop),
+            };
+        }
+        self.last_error
+    }
+
     #[inline]
     pub fn token(&self) -> Token {
         self.tokens[self.at]
@@ -47,11 +136,11 @@ impl Parser<'_> {
 
     #[inline]
     pub fn keyword(&self) -> Option<Keyword> {
-        self.keywords.of(self.token(), self.at)
+        self.keywords.of(self.token())
     }
 
     pub fn keyword_at(&self, index: usize) -> Option<Keyword> {
-        self.keywords.of(*self.tokens.get(index)?, index)
+        self.keywords.of(*self.tokens.get(index)?)
     }
 
     pub fn is_name_at(&self, index: usize) -> bool {
@@ -227,14 +316,28 @@ impl Parser<'_> {
         let (wanted, previous) = (kind.spelling(), self.since(Span::NONE));
         let error = Diagnostic::error("syntax", self.span(), format!("expected `{wanted}`, found {}", self.describe()));
         let error = error.label(previous, format!("`{wanted}` belongs after this"));
-        self.syntax_error(error.edit(Edit::InsertAfter(previous, wanted.into())))
+        self.syntax_error(error.edit(Edit::InsertAfter(previous, wanted.into())));
+        self.faults
+            .last_mut()
+            .filter(|fault| fault.at == self.at)
+            .into_iter()
+            .for_each(|fault| fault.wanted = fault.wanted.or(Some(kind)));
+        Reported
     }
 
     /// Reports an error, unless it only follows from the last one.
     #[cold]
     pub fn syntax_error(&mut self, error: Diagnostic) -> Reported {
+        if self.is_trial {
+            self.last_error = self.last_error.or(Some(std::mem::replace(&mut self.at, self.tokens.len() - 1)));
+            return Reported;
+        }
         let cut_short = self.kind() == TokenKind::End && (self.input.truncated || self.last_error.is_some());
         if !cut_short && self.last_error.is_none_or(|last| self.at > last + 2) {
+            if self.faults.len() < MOST_FAULTS && error.code == "syntax" {
+                let ([unit, previous], item) = (self.units, self.earlier_item);
+                self.faults.push(Fault { at: self.at, error: error.clone(), wanted: None, unit, previous, item });
+            }
             self.diagnostics.push(error);
         }
         self.last_error = Some(self.at);

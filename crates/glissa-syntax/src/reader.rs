@@ -1,30 +1,63 @@
 //! Parses a shader a part at a time, so that the tree of a long one stays small enough for the cache.
 
-use glissa_preprocess::{Directives, Preprocessed, TokenKind};
-use glissa_source::{Depth, Diagnostics, Name, Names};
+use std::borrow::Cow;
+
+use glissa_preprocess::{Directives, Preprocessed, Token, TokenKind};
+use glissa_source::{Depth, Diagnostic, Diagnostics, Name, Names, Severity, Sources};
 use rustc_hash::FxHashSet;
 
 use crate::classify::{Keywords, classify};
-use crate::parser::Parser;
+use crate::parser::{Fault, Parser};
+use crate::repair::{Damage, Mender};
 use crate::tree::Tree;
 
 /// A part ends with the declaration in which it reaches so many tokens.
 const PART: usize = 4096;
+/// Each attempt at a repair parses its part again.
+const MOST_REPAIRS: usize = 24;
 
 pub struct Reader<'a> {
     input: &'a Preprocessed,
+    sources: &'a Sources,
+    /// Those of the input, until one is mended.
+    tokens: Cow<'a, [Token]>,
     keywords: Keywords,
     type_names: FxHashSet<Name>,
     depth: Depth,
     /// The first token of the next part, if there is one.
     next: Option<usize>,
     last_error: Option<usize>,
+    /// One for each syntax error so far, mended or not, and the index of the token of the last of those.
+    damage: Vec<Damage>,
+    last_fault: Option<usize>,
+    /// The last macro that a syntax error came from.
+    last_macro: Option<Name>,
+    /// How many messages there were before the parser's.
+    first_message: usize,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(input: &'a Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> Reader<'a> {
+    pub fn new(
+        input: &'a Preprocessed,
+        sources: &'a Sources,
+        names: &Names,
+        diagnostics: &mut Diagnostics,
+    ) -> Reader<'a> {
         let (keywords, type_names) = classify(input, names, diagnostics);
-        Reader { input, keywords, type_names, depth: Depth::Shallow, next: Some(0), last_error: None }
+        Reader {
+            input,
+            sources,
+            tokens: Cow::Borrowed(&input.tokens),
+            keywords,
+            type_names,
+            depth: Depth::Shallow,
+            next: Some(0),
+            last_error: None,
+            damage: Vec::new(),
+            last_fault: None,
+            last_macro: None,
+            first_message: diagnostics.iter().len(),
+        }
     }
 
     pub fn directives(&self) -> &'a Directives {
@@ -33,7 +66,7 @@ impl<'a> Reader<'a> {
 
     /// For sizing what is built from the shader.
     pub fn token_count(&self) -> usize {
-        self.input.tokens.len()
+        self.tokens.len()
     }
 
     /// An empty tree with room for a part.
@@ -49,34 +82,78 @@ impl<'a> Reader<'a> {
     /// Replaces all that `tree` holds with the next part. Gives `false` if there is none, or if it nests
     /// too deep for this stack: then [`Self::depth`] has changed, and the same part is next.
     pub fn read(&mut self, tree: &mut Tree, names: &Names, diagnostics: &mut Diagnostics) -> bool {
-        let Some(at) = self.next.filter(|_| !diagnostics.is_full()) else { return false };
-        let reported = diagnostics.iter().len();
-        tree.clear();
-        let mut parser = Parser {
-            input: self.input,
-            tokens: &self.input.tokens,
-            keywords: &self.keywords,
-            type_names: &self.type_names,
-            names,
-            diagnostics,
-            tree,
-            at,
-            depth: 0,
-            deepest: self.depth.limit(),
-            too_deep: false,
-            last_error: self.last_error,
-        };
-        parser.items(at + PART);
-        if parser.too_deep && self.depth == Depth::Shallow {
-            self.depth = Depth::Deep;
+        let Some(start) = self.next.filter(|_| !diagnostics.is_full()) else { return false };
+        loop {
+            let reported = diagnostics.iter().len();
+            tree.clear();
+            let mut parser =
+                Parser::new(self.input, &self.tokens, &self.keywords, &self.type_names, names, diagnostics, tree);
+            (parser.at, parser.deepest, parser.last_error) = (start, self.depth.limit(), self.last_error);
+            parser.items(start + PART);
+            let next = (parser.kind() != TokenKind::End).then_some(parser.at);
+            if next.is_none() && self.damage.is_empty() {
+                parser.require_stage();
+            }
+            let Parser { too_deep, last_error, faults, .. } = parser;
+            if too_deep && self.depth == Depth::Shallow {
+                self.depth = Depth::Deep;
+                diagnostics.truncate(reported);
+                return false;
+            }
+            let Some(error) = self.mend_first(faults, names, diagnostics) else {
+                (self.next, self.last_error) = (next, last_error);
+                return true;
+            };
             diagnostics.truncate(reported);
-            return false;
+            error.into_iter().for_each(|error| diagnostics.push(error));
         }
-        self.next = (parser.kind() != TokenKind::End).then_some(parser.at);
-        if self.next.is_none() {
-            parser.require_stage();
+    }
+
+    /// Mends the first new error that can be mended. Gives what to report for it, unless that has been said already.
+    fn mend_first(
+        &mut self,
+        faults: Vec<Fault>,
+        names: &Names,
+        diagnostics: &Diagnostics,
+    ) -> Option<Option<Diagnostic>> {
+        let last = self.last_fault;
+        for fault in
+            faults.iter().filter(|fault| Some(fault.at) > last).take(MOST_REPAIRS.saturating_sub(self.damage.len()))
+        {
+            let (input, sources, keywords, type_names) = (self.input, self.sources, &self.keywords, &self.type_names);
+            let (tokens, deepest) = (&self.tokens[..], self.depth.limit());
+            let mender = Mender { input, tokens, keywords, type_names, names, sources, earlier: diagnostics, deepest };
+            let Some(repair) = mender.mend(fault) else {
+                self.damage.push(mender.skipped(fault));
+                self.last_fault = Some(fault.at);
+                continue;
+            };
+            // A wrong macro is wrong at each use.
+            let (span, source) = (fault.error.span, sources.expansion(fault.error.span).map(|it| it.name));
+            let is_beside = |it: &Diagnostic| {
+                it.severity == Severity::Error
+                    && it.span.position().abs_diff(span.position()) < 3
+                    && sources.line(it.span) == sources.line(span)
+            };
+            let is_said = self.damage.iter().any(|damage| damage.touches(span, sources))
+                || source.is_some() && std::mem::replace(&mut self.last_macro, source) == source
+                || diagnostics.iter().take(self.first_message).any(is_beside);
+            repair.change.apply(self.tokens.to_mut(), 0);
+            self.damage.push(repair.damage);
+            return Some((!is_said).then_some(repair.error));
         }
-        self.last_error = parser.last_error;
-        true
+        None
+    }
+
+    /// Takes back the errors of the analysis that follow from syntax errors.
+    pub fn drop_consequences(&mut self, diagnostics: &mut Diagnostics) {
+        if self.damage.is_empty() {
+            return;
+        }
+        let (tokens, sources) = (&self.input.tokens, self.sources);
+        diagnostics.retain_since(self.first_message, |error| {
+            matches!(error.code, "syntax" | "limit-exceeded")
+                || !self.damage.iter_mut().any(|damage| damage.explains(error, tokens, sources))
+        });
     }
 }

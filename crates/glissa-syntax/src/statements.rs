@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::List;
 use crate::keywords::Keyword;
-use crate::parser::{Parse, Parser, Reported};
+use crate::parser::{Parse, Parser, Reported, UnitKind};
 use crate::tree::{
     Attribute, Branch, Condition, Declaration, DeclarationKind, ExprId, FullType, Stmt, StmtId, StmtKind,
 };
@@ -40,19 +40,22 @@ impl Parser<'_> {
     fn statement_list(&mut self) -> Parse<List<StmtId>> {
         self.expect(TokenKind::LeftBrace)?;
         let mut statements = SmallVec::<[_; 8]>::new();
+        let (outer, mut last) = (self.units, self.at);
         while !matches!(self.kind(), TokenKind::RightBrace | TokenKind::End) {
+            self.begin_unit(UnitKind::Statement, &mut last);
             let (start, span) = (self.at, self.span());
             statements.push(self.statement().unwrap_or_else(|Reported| {
                 self.recover(start);
                 self.statement_node(StmtKind::Error, span)
             }));
         }
+        self.units = outer;
         // What was read is still worth checking if the `}` is missing.
         let _ = self.expect(TokenKind::RightBrace);
         Ok(self.list(&statements))
     }
 
-    fn statement(&mut self) -> Parse<StmtId> {
+    pub(crate) fn statement(&mut self) -> Parse<StmtId> {
         self.nested(|this| {
             let attributes = this.statement_attributes()?;
             let start = this.span();

@@ -12,7 +12,7 @@ fn parse(text: &str) -> (Tree, Names, String) {
     let root = sources.add_file("main.vert", text.as_bytes().into());
     let options = Options::new(Stage::Vertex, Target::default());
     let input = preprocess(root, &options, &mut |_| Err(String::new()), &mut sources, &mut names, &mut diagnostics);
-    let (mut reader, mut tree) = (crate::Reader::new(&input, &names, &mut diagnostics), Tree::default());
+    let (mut reader, mut tree) = (crate::Reader::new(&input, &sources, &names, &mut diagnostics), Tree::default());
     for depth in [Depth::Shallow, Depth::Deep] {
         depth.run(|| while reader.read(&mut tree, &names, &mut diagnostics) {}).unwrap();
     }

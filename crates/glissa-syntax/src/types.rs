@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::List;
 use crate::keywords::Keyword;
-use crate::parser::{Parse, Parser, Reported};
+use crate::parser::{Parse, Parser, Reported, UnitKind};
 use crate::tree::{
     Block, Declarator, Dimension, ExprId, FullType, Ident, Member, Qualifier, TypeArgument, TypeId, TypeKind,
     TypeSpecifier,
@@ -80,8 +80,10 @@ impl Parser<'_> {
     fn members(&mut self) -> Parse<List<Member>> {
         self.expect(TokenKind::LeftBrace)?;
         let mut members = SmallVec::<[_; 8]>::new();
+        let (outer, mut last) = (self.units, self.at);
         loop {
             let start = self.at;
+            self.begin_unit(UnitKind::Member, &mut last);
             match self.nested(Self::member) {
                 Ok(member) => members.push(member),
                 Err(Reported) => {
@@ -90,6 +92,7 @@ impl Parser<'_> {
                 }
             }
             if matches!(self.kind(), TokenKind::RightBrace | TokenKind::End) {
+                self.units = outer;
                 self.expect(TokenKind::RightBrace)?;
                 return if members.is_empty() { Err(Reported) } else { Ok(self.list(&members)) };
             }
@@ -97,7 +100,7 @@ impl Parser<'_> {
     }
 
     /// `qualifiers type name [ size ] , … ;`
-    fn member(&mut self) -> Parse<Member> {
+    pub(crate) fn member(&mut self) -> Parse<Member> {
         let qualifiers = self.qualifiers()?;
         let opens_block = !qualifiers.is_empty()
             && self.kind_at(self.at + usize::from(self.is_name_at(self.at))) == TokenKind::LeftBrace

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::{IncludeRequest, Included};
+use crate::{IncludeRequest, Included, Source};
 
 type Resolve = dyn Fn(IncludeRequest) -> Result<Included, String> + Send + Sync;
 
@@ -63,10 +63,10 @@ impl<'a> Resolver<'a> {
             .take(beside)
             .map(|file| file.rfind(['/', '\\']).map_or(here, |at| &file[..at.max(1)]));
         let mut searched: Vec<String> = Vec::new();
+        // What has the name, and is not a file.
+        let mut other = None;
         let wanted = request.name.replace('\\', "/");
-        for directory in
-            local.map(String::from).chain(directories.iter().map(|path| path.to_string_lossy().into_owned()))
-        {
+        for directory in local.map(String::from).chain(directories.iter().map(|path| Source::name_of(path))) {
             let name = match directory.as_str() {
                 _ if Path::new(&wanted).is_absolute() => wanted.clone(),
                 "" => wanted.clone(),
@@ -75,12 +75,18 @@ impl<'a> Resolver<'a> {
             };
             match self.read(&name) {
                 Ok(text) => return Ok(Included { name, text }),
-                Err(error) if Path::new(&name).is_file() => return Err(format!("{name}: {error}")),
+                Err(error) if Source::path_of(&name).is_file() => return Err(format!("{name}: {error}")),
+                Err(_) if Source::path_of(&name).exists() => other = other.or(Some(name)),
                 Err(_) => searched.push(format!("`{}`", if directory.is_empty() { "." } else { &directory })),
             }
         }
         searched.dedup();
-        Err(if searched.is_empty() {
+        Err(if let Some(name) = other {
+            format!(
+                "`{name}` is {}, not a file",
+                if Source::path_of(&name).is_dir() { "a folder" } else { "a device or a pipe" }
+            )
+        } else if searched.is_empty() {
             "no include directory was given".into()
         } else {
             format!("there is no such file in {}", searched.join(" or "))
@@ -92,10 +98,10 @@ impl<'a> Resolver<'a> {
             return Ok(text.clone());
         }
         // A device such as `/dev/zero` would never end.
-        if !std::fs::metadata(name)?.is_file() {
+        if !std::fs::metadata(Source::path_of(name))?.is_file() {
             return Err(io::ErrorKind::NotFound.into());
         }
-        let text: Arc<[u8]> = std::fs::read(name)?.into();
+        let text: Arc<[u8]> = std::fs::read(Source::path_of(name))?.into();
         self.read.insert(name.into(), text.clone());
         Ok(text)
     }

@@ -22,6 +22,7 @@ mod message;
 mod module;
 mod optimize;
 mod output;
+mod paths;
 mod pipeline;
 mod processes;
 mod render;

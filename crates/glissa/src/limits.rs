@@ -55,6 +55,13 @@ impl Limits {
         Ok(())
     }
 
+    /// Allows all loops and all indexing again. glslc reads the settings for those, and ignores them.
+    pub fn without_language_settings(mut self) -> Limits {
+        let settings = Limit::ALL.iter().filter(|limit| !limit.name().starts_with("Max"));
+        settings.for_each(|&limit| self.0.set(limit, 1));
+        self
+    }
+
     /// Each name and value, in the order of a `.conf` file.
     pub fn iter(&self) -> impl Iterator<Item = (String, i32)> {
         Limit::ALL.iter().map(|&limit| (limit.name(), self.0.get(limit)))

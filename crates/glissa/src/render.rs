@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style as Ink};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use glissa_source::{Region, Sources, Span};
 
 use crate::{Message, Severity};
@@ -15,13 +15,15 @@ const MARGIN: usize = 200;
 /// Marks further apart than this many bytes get a snippet each.
 const NEAR: u32 = 2000;
 
+const LONGEST_TOKEN: usize = 64;
+
 /// The shape of a message's first line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Heading {
-    /// `ERROR: file:line: text`
+    /// `ERROR: file:line: 'token' : text`
     #[default]
     Glslang,
-    /// `file:line: error: text`
+    /// `file:line: error: 'token' : text`
     Glslc,
 }
 
@@ -59,6 +61,8 @@ struct Mark {
 /// Some lines of one file, with the marks on them.
 struct Excerpt<'a> {
     path: &'a str,
+    /// That of its first mark.
+    line: u32,
     first_line: usize,
     text: String,
     marks: Vec<(Range<usize>, &'a Mark)>,
@@ -79,12 +83,11 @@ impl Message {
             let annotations = excerpt.marks.iter().map(|(range, mark)| {
                 mark.kind.span(range.clone()).label(Some(mark.text.as_str()).filter(|text| !text.is_empty()))
             });
-            group = group.element(
-                Snippet::source(&excerpt.text)
-                    .path(excerpt.path)
-                    .line_start(excerpt.first_line)
-                    .annotations(annotations),
-            );
+            // Not `file:line:column`, which Vim would take for another error.
+            let place = format!("{}, line {}", excerpt.path, excerpt.line);
+            group = group
+                .element(Origin::path(place))
+                .element(Snippet::source(&excerpt.text).line_start(excerpt.first_line).annotations(annotations));
         }
         let notes = self.include_notes().into_iter().chain(self.notes().iter().cloned());
         group = group.elements(notes.map(|note| Level::NOTE.message(note)));
@@ -104,7 +107,8 @@ impl Message {
             let column = if style.column { format!(":{}", at.column) } else { String::new() };
             format!("{}:{}{column}: ", at.source, at.line)
         });
-        let text = self.text().replace(char::is_control, " ");
+        let token = if place.is_some() { format!("'{}' : ", self.first_token()) } else { String::new() };
+        let text = (token + self.text()).replace(char::is_control, " ");
         match style.heading {
             Heading::Glslang => format!(
                 "{ink}{}:{ink:#} {}{text}",
@@ -120,6 +124,18 @@ impl Message {
                 )
             }
         }
+    }
+
+    /// What editors expect in quotes before the text, and look for in the line. It is empty unless it is short and plain.
+    fn first_token(&self) -> &str {
+        let sources = &self.context.sources;
+        let bytes = sources
+            .region(self.diagnostic.span.start())
+            .map(|at| &sources.file(at.file).text[at.start as usize..at.end as usize]);
+        let is_plain = |bytes: &&[u8]| {
+            bytes.len() <= LONGEST_TOKEN && bytes.iter().all(|byte| byte.is_ascii_graphic() && !b"'\"".contains(byte))
+        };
+        bytes.filter(is_plain).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
     }
 
     /// The primary mark first.
@@ -176,8 +192,9 @@ fn excerpt<'a>(sources: &'a Sources, marks: Vec<&'a Mark>) -> Excerpt<'a> {
     let to = file.line_range(file.line_of(end as u32)).end.min(end + MARGIN);
     let text = same_length_text(&file.text[from..to]);
     let inside = |at: usize| text.floor_char_boundary((at - from).min(text.trim_end().len()));
+    let line = file.line_of(marks[0].region.start.min(file.text.len().saturating_sub(1) as u32));
     let marks = marks.into_iter().map(|mark| (inside(range(mark).start)..inside(range(mark).end), mark)).collect();
-    Excerpt { path: &file.name, first_line: first_line as usize, text, marks }
+    Excerpt { path: &file.name, line, first_line: first_line as usize, text, marks }
 }
 
 /// Text with the same offsets as `bytes`, and line ends that the renderer knows.

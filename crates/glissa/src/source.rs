@@ -25,7 +25,7 @@ impl Source {
     /// Reads a file whose name gives its stage, as `blur.comp` or `blur.comp.glsl` does.
     pub fn from_file(path: impl AsRef<Path>) -> io::Result<Source> {
         let path = path.as_ref();
-        let name = path.to_string_lossy();
+        let name = Source::name_of(path);
         let unknown =
             || io::Error::new(io::ErrorKind::InvalidInput, format!("the name `{name}` does not give a shader stage"));
         let stage = Source::stage_of(&name).ok_or_else(unknown)?;

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use flags::{Flags, Query};
-use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Source, Switch, Target, ToolError};
+use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Severity, Source, Switch, Target, ToolError};
 
 use crate::arguments::Arguments;
 use crate::{Failure, files};
@@ -15,6 +15,8 @@ const STAGES: &str =
     "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
 /// The release of glslang whose behaviour this is, as it numbers itself.
 const GLSLANG_VERSION: &str = "11:16.6.0";
+
+const SPIRV_MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
 
 const COMPILE_ERROR: u8 = 2;
 const LINK_ERROR: u8 = 3;
@@ -34,7 +36,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let limits = read_limits(&mut flags.files)?;
     let sources = as_each_stage(&flags, read_sources(&flags)?);
     if !flags.silent && !flags.compiler.has(Switch::NoWarnings) {
-        flags.idle.iter().for_each(|reason| files::eprint(&format!("WARNING: {reason}\n")));
+        flags.idle.iter().for_each(|reason| flags.reporter.remark(Severity::Warning, "WARNING", reason));
     }
     configure(&mut flags, limits, command_line);
     if flags.link {
@@ -89,11 +91,14 @@ fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
             return Err(format!("`{path}` is HLSL, and glissa compiles only GLSL").into());
         }
         let text = files::read(path)?;
+        if text.starts_with(&SPIRV_MAGIC) {
+            return Err(format!("`{path}` is SPIR-V, not GLSL; `--disassemble` lists it").into());
+        }
         let stage = flags.stage.or_else(|| Source::stage_of(path));
         let stage = stage
             .ok_or_else(|| format!("the name `{path}` does not end in a stage, so give one with `-S`; {STAGES}"))?;
-        let absolute = flags.absolute_paths.then(|| std::path::absolute(path).ok()).flatten();
-        Ok(Source::new(absolute.map_or_else(|| path.clone(), |path| path.display().to_string()), stage, text))
+        let absolute = flags.absolute_paths.then(|| std::path::absolute(Source::path_of(path)).ok()).flatten();
+        Ok(Source::new(absolute.map_or_else(|| path.clone(), |path| Source::name_of(&path)), stage, text))
     };
     flags.files.iter().map(read).collect()
 }
@@ -116,7 +121,7 @@ fn configure(flags: &mut Flags, limits: Limits, command_line: String) {
         compiler = compiler.invocation(command_line, std::env::current_dir().unwrap_or_default().display().to_string());
     }
     flags.compiler = if flags.link || flags.preprocess {
-        compiler.include_files(&flags.include_directories)
+        compiler.include_files(flags.include_directories.iter().map(|name| Source::path_of(name).into_owned()))
     } else {
         compiler.includer(|_| Err("files are read only with `-l`, `-E`, `-V` or `-G`".into()))
     };
@@ -140,7 +145,7 @@ fn report<'a>(
     let mut messages = messages(result);
     // Preprocessing ends at its first error, as the text after a failed directive means little.
     if let (true, Some(first)) =
-        (flags.preprocess && !flags.cascade, messages.iter().position(|it| it.severity() == glissa::Severity::Error))
+        (flags.preprocess && !flags.cascade, messages.iter().position(|it| it.severity() == Severity::Error))
     {
         messages = &messages[..=first];
     }
@@ -168,7 +173,7 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
     for module in modules.iter().filter(|_| flags.validate) {
         match flags.compiler.validate_module(module) {
             Err(ToolError::Rejected(complaint)) => {
-                files::eprint(&format!("ERROR: {complaint}\n"));
+                flags.reporter.remark(Severity::Error, "ERROR", &complaint);
                 return Ok(COMPILE_ERROR);
             }
             other => other.map_err(|error| error.to_string())?,
@@ -187,7 +192,7 @@ fn optimize<'a>(flags: &Flags, modules: &'a [Module]) -> Result<Cow<'a, [Module]
     let Some(goal) = flags.optimization else { return Ok(modules.into()) };
     match modules.iter().map(|module| flags.compiler.optimize(module, goal)).collect() {
         Err(ToolError::Missing(reason)) => {
-            files::eprint(&format!("WARNING: nothing is optimised, as {reason}\n"));
+            flags.reporter.remark(Severity::Warning, "WARNING", &format!("nothing is optimised, as {reason}"));
             Ok(modules.into())
         }
         other => Ok(other.map_err(|error| error.to_string())?),
@@ -202,8 +207,10 @@ fn write_outputs(flags: &Flags, sources: &[Source], output: &Output, modules: &[
         true => hexadecimal(module, flags.variable_name.as_deref()).into_bytes(),
         false => module.to_bytes(),
     };
-    let depfile = flags.depfile.clone().zip(rules.map(String::into_bytes));
-    files::write_all(&paths.into_iter().zip(modules.iter().map(encode)).chain(depfile).collect::<Vec<_>>())
+    let depfile = flags.depfile.clone().zip(rules.as_deref().map(files::with_paths));
+    let files: Vec<_> = paths.into_iter().zip(modules.iter().map(encode)).chain(depfile).collect();
+    crate::output::spare_inputs(&files, output.files())?;
+    crate::output::write_all(&files)
 }
 
 fn text_form(flags: &Flags, module: &Module) -> Result<String, glissa::InvalidModule> {

@@ -1,11 +1,11 @@
 //! Reads glslc's flags.
 
 use glissa::{
-    Compiler, DebugInfo, Heading, Limits, Optimization, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target,
-    VulkanVersion,
+    Compiler, DebugInfo, Heading, Limits, Optimization, Profile, ResourceKind, Source, SpirvVersion, Stage, Switch,
+    Target, VulkanVersion,
 };
 
-use crate::arguments::{Arguments, minor_version, number};
+use crate::arguments::{Arguments, c_number, minor_version, number};
 use crate::report::Reporter;
 use crate::{Failure, files};
 
@@ -47,6 +47,8 @@ pub struct Flags {
     pub dependency_file: Option<String>,
     pub dependency_target: Option<String>,
     pub optimization: Option<Optimization>,
+    pub id_bound: Option<u32>,
+    pub reflects: bool,
     pub reporter: Reporter,
     stage: Option<Stage>,
     limits: Limits,
@@ -95,14 +97,19 @@ impl Flags {
             } else if let Some(switch) = switch(&word) {
                 flags.change(|compiler| compiler.enable(switch));
             } else if let Some(kind) = shifted_kind(&word) {
-                let (stage, base) = (arguments.next_if(stage_named), arguments.number(&word)?);
+                let (stage, base) = (arguments.next_if(stage_named), arguments.value(&word)?);
+                let base = c_number(&base).ok_or_else(|| format!("`{word}` needs a number, not `{base}`"))?;
                 flags.change(|compiler| compiler.shift_bindings(kind, stage, None, base));
             } else {
                 flags.flag(&word, &mut arguments)?;
             }
         }
         let (limits, directories) = (std::mem::take(&mut flags.limits), std::mem::take(&mut flags.include_directories));
-        flags.change(|compiler| compiler.limits(limits).include_files(directories));
+        flags.change(|compiler| {
+            compiler
+                .limits(limits.without_language_settings())
+                .include_files(directories.iter().map(|name| Source::path_of(name).into_owned()))
+        });
         flags.check()?;
         Ok(flags)
     }
@@ -137,6 +144,11 @@ impl Flags {
             "-Os" => self.optimization = Some(Optimization::Size),
             "-O0" => self.optimization = None,
             "-g" => self.change(|compiler| compiler.debug_info(DebugInfo::Lines)),
+            "-gV" | "-gVS" => {
+                let level = if flag == "-gV" { DebugInfo::NonSemantic } else { DebugInfo::NonSemanticWithSource };
+                self.change(|compiler| compiler.debug_info(level));
+            }
+            "--reflect=json" => self.reflects = true,
             "-flimit-file" => self.limits.apply(&String::from_utf8_lossy(&files::read(&arguments.value(flag)?)?))?,
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
                 return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
@@ -175,6 +187,7 @@ impl Flags {
             "--diagnostics" => Some(self.reporter.set_format(value)?),
             // It names the entry point of HLSL. That of GLSL is `main` whatever it says.
             "-fentry-point" => Some(()),
+            "-fmax-id-bound" => c_number(value).map(|bound| self.id_bound = Some(bound)),
             "--generator" => number(value).map(|word| self.change(|compiler| compiler.generator(word))),
             "-fshader-stage" => stage_named(value).map(|stage| self.stage = Some(stage)),
             "-mfmt" => {
@@ -210,6 +223,14 @@ impl Flags {
             (
                 several && self.output.is_some() && self.product < Product::Text,
                 "`-o` cannot name the outputs of several files",
+            ),
+            (
+                self.reflects && self.output.as_deref() == Some("-"),
+                "`--reflect=json` and `-o -` cannot share standard output",
+            ),
+            (
+                self.reflects && self.product >= Product::Text,
+                "`--reflect=json` needs a compile, which `-E` and `-M` leave out",
             ),
             (names_dependencies && !lists_dependencies, "`-MF` and `-MT` need `-M` or `-MD`"),
             (names_dependencies && several, "`-MF` and `-MT` are for one input file"),

@@ -11,7 +11,7 @@ use flags::{Flags, Format, Input, Product};
 use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError};
 
 use crate::arguments::Arguments;
-use crate::{Failure, files};
+use crate::{Failure, files, output};
 
 /// What is left to do once a file is compiled.
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         let mut outcome = Outcome::default();
         outcome.failure = compile(&flags, input, &mut outcome).err();
         if outcome.failure.is_none() && (contested.is_empty() || !contested.contains(&own_name(&flags, input))) {
-            outcome.failure = files::write_all(&std::mem::take(&mut outcome.files)).err();
+            outcome.failure = output::write_all(&std::mem::take(&mut outcome.files)).err();
         }
         outcome
     };
@@ -73,9 +73,9 @@ impl Tally {
         if let Some((_, text)) = &mut self.gathered {
             text.append(&mut outcome.printed);
         }
-        let deliver = || files::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
+        let deliver = || output::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
         if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
-            files::eprint(&format!("glissac: error: {message}\n"));
+            flags.reporter.remark(Severity::Error, "glissac: error", &message);
             self.has_failed = true;
         }
     }
@@ -83,7 +83,7 @@ impl Tally {
     /// Gives the exit status.
     fn finish(self, flags: &Flags) -> Result<u8, Failure> {
         if let Some(reason) = self.missing_optimizer {
-            files::eprint(&format!("glissac: warning: nothing is optimised, as {reason}\n"));
+            flags.reporter.remark(Severity::Warning, "glissac: warning", &format!("nothing is optimised, as {reason}"));
         }
         if flags.reporter.is_for_people() {
             files::eprint(&summary(self.warnings, self.errors));
@@ -91,7 +91,8 @@ impl Tally {
         if self.has_failed || self.errors > 0 {
             return Ok(1);
         }
-        files::write_all(self.gathered.as_slice()).map(|()| 0)
+        output::spare_inputs(self.gathered.as_slice(), flags.inputs.iter().map(|input| input.path.as_str()))?;
+        output::write_all(self.gathered.as_slice()).map(|()| 0)
     }
 }
 
@@ -122,7 +123,11 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
             add_module(flags, input, optimized.as_ref().unwrap_or(module), outcome)?;
         }
     }
-    add_dependencies(flags, input, output.files(), outcome)
+    if flags.reflects {
+        outcome.printed.extend(crate::reflection::to_json(&output.reflection()).bytes());
+    }
+    add_dependencies(flags, input, output.files(), outcome)?;
+    output::spare_inputs(&outcome.files, output.files())
 }
 
 /// As in glslc, a module that is assembled is not optimised, and `-S`, `-E` and `-M` have nothing to do.
@@ -138,7 +143,8 @@ fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), F
             return Ok(());
         }
     }
-    add_dependencies(flags, input, std::iter::once(input.path.as_str()), outcome)
+    add_dependencies(flags, input, std::iter::once(input.path.as_str()), outcome)?;
+    output::spare_inputs(&outcome.files, std::iter::once(input.path.as_str()))
 }
 
 fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {
@@ -159,13 +165,12 @@ fn add_dependencies<'a>(
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
     if flags.writes_dependencies || flags.product == Product::Dependencies {
-        let target = flags.output.clone().filter(|_| flags.writes_dependencies);
+        let target = flags.output.clone().filter(|_| flags.product < Product::Text);
         let target = target.unwrap_or_else(|| own_name(flags, input));
-        let rule = dependencies(flags, &target, read.collect())?.into_bytes();
-        let file = flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d")));
-        outcome.files.extend(file.map(|file| (file, rule.clone())));
-        if !flags.writes_dependencies {
-            outcome.printed = rule;
+        let rule = files::with_paths(&dependencies(flags, &target, read.collect())?);
+        match flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d"))) {
+            Some(file) if file != "-" => outcome.files.push((file, rule)),
+            _ => outcome.printed.extend(rule),
         }
     }
     Ok(())
@@ -228,7 +233,14 @@ fn optimize(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome
             outcome.missing_optimizer = Some(reason);
             Ok(None)
         }
-        other => Ok(Some(other.map_err(|error| format!("{}: {error}", input.path))?)),
+        Err(error) => Err(format!("{}: {error}", input.path).into()),
+        // As in glslc, the bound only keeps the optimiser from adding ids.
+        Ok(optimized) => match flags.id_bound.filter(|&most| optimized.words()[3] > most.max(module.words()[3])) {
+            Some(most) => {
+                Err(format!("{}: optimising needs more ids than `-fmax-id-bound={most}` allows", input.path).into())
+            }
+            None => Ok(Some(optimized)),
+        },
     }
 }
 

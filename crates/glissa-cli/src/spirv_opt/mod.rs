@@ -18,6 +18,9 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         None | Some("-") => ("<stdin>", files::read_stdin()?),
         Some(path) => (path, files::read(path)?),
     };
+    if bytes.len() as u64 == files::MOST_BYTES {
+        return Err(format!("{name} is larger than 256 MiB").into());
+    }
     let module = Module::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?;
     drop(bytes);
     let optimized = module.optimize(&flags.options).map_err(|error| format!("{name}: {error}"))?;
@@ -33,5 +36,5 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         files::eprint(&format!("glissa-opt: warning: {name} is not optimised, as {hindrance}\n"));
     }
     let bytes = optimized.module.to_bytes();
-    if output == "-" { files::print(bytes) } else { files::write_all(&[(output, bytes)]) }.map(|()| 0)
+    if output == "-" { files::print(bytes) } else { crate::output::write_all(&[(output, bytes)]) }.map(|()| 0)
 }

@@ -69,7 +69,9 @@ fn named_type(checker: &mut Checker, name: Name, span: Span) -> TypeId {
                 checker.scopes.names().filter(|&name| matches!(checker.scopes.get(name), Some(Symbol::Type(_))));
             let common =
                 "float int uint bool vec2 vec3 vec4 ivec2 uvec2 mat3 mat4 sampler2D samplerCube image2D".split(' ');
-            let near = checker.cx.nearest(checker.cx.text(name), types.map(|name| checker.cx.text(name)).chain(common));
+            let translated = crate::other_languages::translated(checker.cx.text(name));
+            let known = types.map(|name| checker.cx.text(name)).chain(common);
+            let near = translated.as_deref().or_else(|| checker.cx.nearest(checker.cx.text(name), known));
             problem!(Undeclared, span, "there is no type `{}` here", checker.cx.text(name)).did_you_mean(span, near)
         }),
     };

@@ -12,6 +12,7 @@ use crate::decl::functions::Functions;
 use crate::expr::calls::builtin_signature;
 use crate::expr::overloads::Signature;
 use crate::expr::{calls, overloads};
+use crate::other_languages;
 use crate::scopes::Scopes;
 
 const CANDIDATES_SHOWN: usize = 6;
@@ -74,10 +75,17 @@ pub(super) fn no_overload(
 
 fn no_function(cx: &Context, scopes: &Scopes, callee: Ident) -> Diagnostic {
     let name = cx.text(callee.name);
+    if let Some(refusal) = glissa_syntax::unavailable_keyword(name, &cx.env, callee.span) {
+        return refusal;
+    }
+    let problem = problem!(Undeclared, callee.span, "there is no function `{name}` here");
+    if let Some(idiom) = other_languages::idiom(name) {
+        return problem.help(format!("in GLSL, write `{idiom}`"));
+    }
     let builtins = glissa_builtins::names(&cx.env).map(|name| name as &str);
-    let known = scopes.names().map(|name| cx.text(name)).chain(builtins);
-    let near = cx.nearest(name, known);
-    problem!(Undeclared, callee.span, "there is no function `{name}` here").did_you_mean(callee.span, near)
+    let (known, translated) =
+        (scopes.names().map(|name| cx.text(name)).chain(builtins), other_languages::translated(name));
+    problem.did_you_mean(callee.span, translated.as_deref().or_else(|| cx.nearest(name, known)))
 }
 
 /// Leaves out the built-in overloads of extensions that are off, and of rare types that the call does not use.

@@ -22,6 +22,16 @@ pub(crate) fn constructor_call(cx: &mut Context, ty: TypeId, arguments: &[ExprId
     }
     let ty = sized_by_arguments(cx, ty, arguments);
     if let Err(reason) = check_constructor(cx, ty, arguments, span) {
+        // Vulkan has made types of `texture2D` and its kin, which used to be functions.
+        let is_kind = |ty, kind| cx.ir.types.sampler_of(ty).is_some_and(|sampler| sampler.kind == kind);
+        if is_kind(ty, SamplerKind::Texture)
+            && arguments.first().is_some_and(|&it| is_kind(cx.type_of(it), SamplerKind::Combined))
+        {
+            let problem =
+                problem!(BadConstructor, span, "`{}` is a type in GLSL for Vulkan, and no function", cx.spell(ty));
+            cx.report(problem.did_you_mean(span.start(), Some("texture")));
+            return cx.invalid(span);
+        }
         let given = arguments.iter().map(|&argument| cx.spell(cx.type_of(argument))).collect::<Vec<_>>().join(", ");
         let given =
             if given.len() > 80 { format!("these {} arguments", arguments.len()) } else { format!("`({given})`") };

@@ -145,6 +145,18 @@ pub(crate) fn with_current_size(cx: &mut Context, ty: TypeId) -> TypeId {
     }
 }
 
+/// The only variable in sight that has a member of this name.
+fn owner_of_member(cx: &Context, scopes: &Scopes, member: Name) -> Option<Name> {
+    let has_member = |&name: &Name| match scopes.get(name) {
+        Some(Symbol::Variable(id)) => {
+            cx.ir.types.struct_of(cx.ir[id].ty).is_some_and(|it| it.members.iter().any(|it| it.name == member))
+        }
+        _ => false,
+    };
+    let mut owners = scopes.names().take_while(|_| cx.wants_suggestions()).filter(has_member);
+    owners.next().filter(|&first| owners.all(|other| other == first))
+}
+
 fn report_undeclared(cx: &mut Context, scopes: &mut Scopes, name: Name, span: Span) {
     let text = cx.text(name);
     let mut problem = problem!(Undeclared, span, "`{text}` is not declared here");
@@ -160,6 +172,8 @@ fn report_undeclared(cx: &mut Context, scopes: &mut Scopes, name: Name, span: Sp
         problem = problem.did_you_mean(span, renamed);
     } else if builtin.is_some_and(BuiltinVariable::exists_anywhere) {
         problem = problem.note("it is built in, but not for this stage, version and target");
+    } else if let Some(owner) = owner_of_member(cx, scopes, name) {
+        problem = problem.did_you_mean(span, Some(&format!("{}.{text}", cx.text(owner))));
     } else {
         let builtins = BuiltinVariable::all(&cx.env).map(|row| row.name() as &str);
         let known = scopes.names().map(|name| cx.text(name)).chain(builtins);

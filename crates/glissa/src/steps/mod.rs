@@ -15,6 +15,7 @@
 //! assert_eq!(module.words(), compiler.compile(&source).unwrap().words());
 //! ```
 
+mod advice;
 mod options;
 
 use std::collections::BTreeMap;
@@ -113,11 +114,16 @@ impl Session {
     }
 
     pub fn analyze(&mut self, compiler: &Compiler, source: &Source, reading: Reading) -> Shader {
-        let errors = self.diagnostics.error_count();
+        let (errors, first) = (self.diagnostics.error_count(), self.diagnostics.iter().len());
         let input = self.preprocess(compiler, source, reading, Product::Tokens);
-        let (names, options) = (&mut Arc::make_mut(&mut self.context).names, options::of_analysis(compiler));
-        let mut reader = Reader::new(&input, names, &mut self.diagnostics);
+        let (Context { sources, names, .. }, options) =
+            (Arc::make_mut(&mut self.context), options::of_analysis(compiler));
+        let mut reader = Reader::new(&input, sources, names, &mut self.diagnostics);
         let unit = glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics);
+        reader.drop_consequences(&mut self.diagnostics);
+        if compiler.forced_version.is_none() {
+            advice::blame_missing_version(&mut self.diagnostics, first, &input.directives, sources);
+        }
         Shader { unit, depth: reader.depth(), has_errors: self.diagnostics.error_count() > errors }
     }
 
@@ -168,6 +174,9 @@ impl Session {
                 if compiler.has(Switch::WarningsAreErrors) {
                     diagnostic.severity = Severity::Error;
                 }
+            }
+            if compiler.is_shaderc {
+                advice::name_glslc_flags(&mut diagnostic);
             }
             Some(Message::new(diagnostic, self.context.clone()))
         };

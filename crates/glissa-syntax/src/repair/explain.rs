@@ -1,0 +1,69 @@
+//! The error for a mistake that has been mended.
+
+use glissa_preprocess::TokenKind;
+use glissa_source::{Diagnostic, Edit, Span};
+
+use super::{Change, Mender};
+use crate::parser::Fault;
+
+pub fn brace(mender: &Mender, change: Change, brace: Span) -> Diagnostic {
+    let before = mender.tokens[change.index().saturating_sub(1)].span();
+    match change {
+        Change::Insert(_, TokenKind::RightBrace) => {
+            let error = Diagnostic::error("syntax", brace, "this `{` is never closed");
+            // The end of a long block is where the reader must go.
+            let is_long = mender.sources.line(before).abs_diff(mender.sources.line(brace)) > 1;
+            let error = if is_long { error.reported_at(before) } else { error };
+            error
+                .label(before, "by the indentation, `}` belongs after this")
+                .edit(Edit::InsertAfter(before, " }".into()))
+        }
+        Change::Insert(..) => Diagnostic::error("syntax", before, "`{` is missing after this")
+            .label(brace, "by the indentation, this closes it")
+            .edit(Edit::InsertAfter(before, " {".into())),
+        _ => Diagnostic::error("syntax", brace, "by the indentation, this `}` closes nothing")
+            .help("leave it out")
+            .edit(Edit::Replace(brace, String::new())),
+    }
+}
+
+/// The first line stays that of the token where parsing failed, which is the line that glslang names.
+pub fn change(mender: &Mender, fault: &Fault, change: Change, is_certain: bool) -> Diagnostic {
+    let span = |index: usize| mender.tokens[index].span();
+    let (at, before) = (span(change.index()), change.index().saturating_sub(1));
+    let token = mender.tokens[change.index()];
+    let error = Diagnostic { labels: Vec::new(), edits: Vec::new(), ..fault.error.clone() };
+    let defined =
+        mender.sources.expansion(at).filter(|it| token.kind == TokenKind::Semicolon && !it.semicolon.is_none());
+    match (change, defined) {
+        (Change::Delete(_) | Change::Replace(..), Some(expansion)) => {
+            let message =
+                format!("the macro `{}` ends in a `;`, which does not fit here", mender.names.text(expansion.name));
+            Diagnostic::error("syntax", expansion.semicolon, message)
+                .reported_at(span(fault.at))
+                .label(at, "it is used here")
+                .help("a `#define` needs no `;`: leave it out")
+                .edit(Edit::Replace(expansion.semicolon, String::new()))
+        }
+        (Change::Insert(_, TokenKind::Semicolon), _) if mender.tokens[before].kind == TokenKind::RightBrace => {
+            let message = format!("`;` is missing after the `}}` on line {}", mender.line(before));
+            Diagnostic::error("syntax", span(before), message)
+                .reported_at(span(fault.at))
+                .help("a structure, a block or a list of values ends in `};`")
+                .edit(Edit::InsertAfter(span(before), ";".into()))
+        }
+        _ if !is_certain => error,
+        (Change::Insert(_, TokenKind::Identifier) | Change::Replace(_, TokenKind::Identifier), _) => error,
+        (Change::Insert(_, kind), _) => {
+            let text = kind.spelling();
+            error
+                .label(span(before), format!("`{text}` belongs after this"))
+                .edit(Edit::InsertAfter(span(before), text.into()))
+        }
+        (Change::Delete(_), _) => error.label(at, "this is one too many").edit(Edit::Replace(at, String::new())),
+        (Change::Replace(_, kind), _) => error
+            .label(at, format!("`{}` belongs here", kind.spelling()))
+            .edit(Edit::Replace(at, kind.spelling().into())),
+        (Change::Swap(index), _) => error.label(at.to(span(index + 1)), "these two may be the wrong way round"),
+    }
+}

@@ -1,0 +1,45 @@
+//! Fits messages to the whole situation, which the rule that made them does not know.
+
+use glissa_preprocess::Directives;
+use glissa_source::{Diagnostic, Diagnostics, Edit, Severity, Sources};
+
+/// The phases name glslang's flags. The longer of two that begin alike comes first.
+const GLSLC_FLAGS: [(&str, &str); 6] = [
+    ("`--auto-map-locations`", "`-fauto-map-locations`"),
+    ("`--auto-map-bindings`", "`-fauto-bind-uniforms`"),
+    ("`--target-env vulkan", "`--target-env=vulkan"),
+    ("`--target-env spirv", "`--target-spv=spv"),
+    ("`-V` or `-G`", "`--target-env=vulkan`"),
+    ("`-V`", "`--target-env=vulkan`"),
+];
+
+pub fn name_glslc_flags(diagnostic: &mut Diagnostic) {
+    for text in diagnostic.helps.iter_mut().chain([&mut diagnostic.message]).filter(|text| text.contains("`-")) {
+        *text = GLSLC_FLAGS.iter().fold(std::mem::take(text), |text, row| text.replace(row.0, row.1));
+    }
+}
+
+/// A shader for SPIR-V that has errors and no usable `#version` gets one error for that, since nearly all the others
+/// follow from it. The messages from `first` on are the shader's.
+pub fn blame_missing_version(diagnostics: &mut Diagnostics, first: usize, directives: &Directives, sources: &Sources) {
+    let own = &diagnostics.since(first)[..];
+    let is_error = |it: &&Diagnostic| it.severity == Severity::Error;
+    let needs_version = own.iter().filter(is_error).any(|it| matches!(it.code, "unavailable" | "version"));
+    if !needs_version || !directives.version_span.is_none() || !directives.environment.is_spirv() {
+        return;
+    }
+    let placed = own.iter().filter(is_error).filter(|it| !it.span.is_none()).min_by_key(|it| it.span);
+    let is_on_version_line = |it: &&Diagnostic| {
+        let line = sources.region(it.span).map(|at| (sources.file(at.file), sources.file(at.file).line_of(at.start)));
+        let text = line.map_or(&[][..], |(file, line)| &file.text[file.line_range(line)]);
+        it.code == "unknown-directive" || text.windows(7).any(|word| word == b"version")
+    };
+    let error = placed.filter(is_on_version_line).cloned().unwrap_or_else(|| {
+        let error = Diagnostic::error("version", placed.map(|it| it.span).unwrap_or_default(), "`#version` is missing");
+        let error = error.note(format!("without it, the shader is read as version {}", directives.environment.version));
+        let error = placed.into_iter().fold(error, |error, it| error.label(it.span, it.message.clone()));
+        error.help("begin the file with `#version 450`").edit(Edit::AddDirective("#version 450".into()))
+    });
+    diagnostics.truncate(first);
+    diagnostics.push(error);
+}
