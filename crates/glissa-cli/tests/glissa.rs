@@ -28,22 +28,24 @@ fn the_exit_status_tells_the_kind_of_failure() {
     check(
         &["bad.frag"],
         expect![[r#"
-        status 2, wrote []
-        out: bad.frag
-        out: ERROR: 0:2: expected an expression, found `;`
-        out:  --> bad.frag:2:23
-        out:   |
-        out: 2 | void main() { int x = ; }
-        out:   |                       ^
-        out:
-    "#]],
+            status 2, wrote []
+            out: bad.frag
+            out: ERROR: 0:2: ';' : expected an expression, found `;`
+            out:  --> bad.frag, line 2
+            out:   |
+            out: 2 | void main() { int x = ; }
+            out:   |                     - ^
+            out:   |                     |
+            out:   |                     this is one too many
+            out:
+        "#]],
     );
     check(
         &["-V", "--quiet", "--error-column", "--diagnostics=short", "bad.frag"],
         expect![[r#"
-        status 2, wrote []
-        err: ERROR: bad.frag:2:23: expected an expression, found `;`
-    "#]],
+            status 2, wrote []
+            err: ERROR: bad.frag:2:23: ';' : expected an expression, found `;`
+        "#]],
     );
     check(
         &["-V", "--quiet", "empty.vert"],
@@ -238,7 +240,7 @@ fn every_way_of_saving_a_file_gives_the_same_module() {
     assert_eq!(compile("größe der Datei.frag", b"\xef\xbb\xbf#version 450\r\n// caf\xe9\r\nvoid main() {}"), clean);
     assert_eq!(compile("影.frag", b"#version 450\r// \x89\x65\rvoid main() {}\r"), clean);
     let wide: Vec<u8> = "\u{feff}#version 450\nvoid main() {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    expect!["ERROR: wide.frag:1: this file is encoded as UTF-16"]
+    expect!["ERROR: wide.frag:1: '' : this file is encoded as UTF-16"]
         .assert_eq(compile("wide.frag", &wide).lines().next().unwrap());
 }
 
@@ -264,9 +266,9 @@ fn a_conf_file_sets_every_limit() {
         GLISSA,
         &["--diagnostics=short", "small.conf", "size.frag"],
         expect![[r#"
-        status 2, wrote []
-        out: ERROR: 0:3: the size of an array must be a constant integer of 1 or more
-    "#]],
+            status 2, wrote []
+            out: ERROR: 0:3: 'gl_MaxVertexAttribs' : the size of an array must be a constant integer of 1 or more
+        "#]],
     );
 }
 

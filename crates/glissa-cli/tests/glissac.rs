@@ -44,11 +44,11 @@ fn a_batch_goes_on_after_a_failure_and_reports_in_order() {
     check(
         &["-c", "--diagnostics=short", "bad.frag", "ok.frag", "empty.vert", "bad.frag"],
         expect![[r#"
-        status 1, wrote ["ok.frag.spv"]
-        err: bad.frag:2: error: expected an expression, found `;`
-        err: empty.vert: error: the vertex stage has no function `main`
-        err: bad.frag:2: error: expected an expression, found `;`
-    "#]],
+            status 1, wrote ["ok.frag.spv"]
+            err: bad.frag:2: error: ';' : expected an expression, found `;`
+            err: empty.vert: error: the vertex stage has no function `main`
+            err: bad.frag:2: error: ';' : expected an expression, found `;`
+        "#]],
     );
 }
 
@@ -228,14 +228,211 @@ fn assembly_is_assembled() {
         GLISSAC,
         &["-c", "bad.spvasm"],
         expect![[r#"
+            status 1, wrote []
+            err: bad.spvasm:2: error: 'GLSL' : expected an enumerant of `MemoryModel`, found `GLSL`
+            err:  --> bad.spvasm, line 2
+            err:   |
+            err: 2 | OpMemoryModel Logical GLSL
+            err:   |                       ^^^^
+            err:
+            err: 1 error generated.
+        "#]],
+    );
+}
+
+#[test]
+fn a_missing_version_is_one_error_and_help_names_our_flags() {
+    let folder = Folder::new();
+    std::fs::write(
+        folder.path().join("a.frag"),
+        "layout(location = 0) in vec2 uv;\nlayout(binding = 0) uniform B { int b; };",
+    )
+    .unwrap();
+    std::fs::write(folder.path().join("b.frag"), "#version 450\n#extension GL_NEW_thing : require\nin vec2 uv;")
+        .unwrap();
+    folder.check(
+        GLISSAC,
+        &["-c", "a.frag", "b.frag"],
+        expect![[r#"
+            status 1, wrote []
+            err: a.frag:1: error: 'location' : `#version` is missing
+            err:  --> a.frag, line 1
+            err:   |
+            err: 1 | layout(location = 0) in vec2 uv;
+            err:   |        ^^^^^^^^ `location` needs `#version 330` or the extension GL_ARB_separate_shader_objects
+            err:   |
+            err:   = note: without it, the shader is read as version 140
+            err:   = help: begin the file with `#version 450`
+            err:
+            err: b.frag:2: error: 'GL_NEW_thing' : extension not supported: GL_NEW_thing
+            err:  --> b.frag, line 2
+            err:   |
+            err: 2 | #extension GL_NEW_thing : require
+            err:   |            ^^^^^^^^^^^^
+            err:
+            err: b.frag:3: error: 'uv' : SPIR-V needs a `location` for this input or output
+            err:  --> b.frag, line 3
+            err:   |
+            err: 3 | in vec2 uv;
+            err:   |         ^^
+            err:   |
+            err:   = help: add `layout(location = …)`, or compile with `-fauto-map-locations`
+            err:
+            err: 3 errors generated.
+        "#]],
+    );
+}
+
+#[test]
+fn an_input_is_never_replaced() {
+    let folder = Folder::new();
+    folder.check(
+        GLISSAC,
+        &["ok.frag", "-o", "./ok.frag"],
+        expect![[r#"
         status 1, wrote []
-        err: bad.spvasm:2: error: expected an enumerant of `MemoryModel`, found `GLSL`
-        err:  --> bad.spvasm:2:23
-        err:   |
-        err: 2 | OpMemoryModel Logical GLSL
-        err:   |                       ^^^^
-        err:
-        err: 1 error generated.
+        err: glissac: error: the output `./ok.frag` would replace the input `ok.frag`
     "#]],
+    );
+    folder.check(
+        GLISSAC,
+        &["my shaders/lit.vert", "-MD", "-MF", "my shaders/$cöst.h"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissac: error: the output `my shaders/$cöst.h` would replace the input `my shaders/$cöst.h`
+    "#]],
+    );
+    folder.check(
+        GLISSAC,
+        &["-E", "ok.frag", "-o", "ok.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissac: error: the output `ok.frag` would replace the input `ok.frag`
+    "#]],
+    );
+    assert!(folder.read("ok.frag").starts_with("#version"));
+}
+
+#[test]
+fn dependencies_go_where_glslc_puts_them() {
+    Folder::new().check(
+        GLISSAC,
+        &["-c", "-MD", "-MF", "-", "ok.frag"],
+        expect![[r#"
+        status 0, wrote ["ok.frag.spv"]
+        out: ok.frag.spv: ok.frag
+    "#]],
+    );
+    Folder::new().check(
+        GLISSAC,
+        &["-MD", "-E", "-o", "text", "ok.frag"],
+        expect![[r#"
+        status 0, wrote ["ok.frag.spv.d", "text"]
+    "#]],
+    );
+}
+
+#[test]
+fn settings_are_read_as_glslc_reads_them() {
+    let folder = Folder::new();
+    let shader = "#version 450\nuniform U { int u; };\nvoid main() { while (u > 0) {} }";
+    std::fs::write(folder.path().join("a.frag"), shader).unwrap();
+    std::fs::write(folder.path().join("b.frag"), "#version 450\n#pragma shader_stage(vertex) x\n").unwrap();
+    let flags =
+        ["-flimit=whileLoops 0", "-fmax-id-bound=2", "-fauto-bind-uniforms", "-fubo-binding-base", "010", "-std=460"];
+    folder.check(
+        GLISSAC,
+        &[&flags[..], &["--diagnostics=short", "-S", "a.frag", "b.frag"]].concat(),
+        expect![[r#"
+        status 1, wrote ["a.frag.spvasm"]
+        err: a.frag: warning: `-std=460` overrides the shader's own `#version`
+        err: b.frag:2: error: 'pragma' : there is no shader stage `vertex)x`
+    "#]],
+    );
+    assert!(folder.read("a.frag.spvasm").contains("Binding 8"));
+}
+
+#[test]
+fn with_json_everything_is_json() {
+    Folder::new().check(GLISSAC, &["--diagnostics=json", "-c", "absent.frag"], expect![[r#"
+        status 1, wrote []
+        err: {"code":"command-line","edits":[],"helps":[],"labels":[],"location":null,"message":"cannot read `absent.frag`: No such file or directory (os error 2)","notes":[],"severity":"error"}
+    "#]]);
+    Folder::new().check(GLISSAC, &["--wrong", "--diagnostics=json"], expect![[r#"
+        status 1, wrote []
+        err: {"code":"command-line","edits":[],"helps":[],"labels":[],"location":null,"message":"there is no option `--wrong`; `--help` lists them","notes":[],"severity":"error"}
+    "#]]);
+}
+
+#[test]
+fn it_reflects_and_writes_debug_information() {
+    let folder = Folder::new();
+    let shader = "#version 450\nlayout(constant_id = 0) const float FAR = -1.0 / 0.0;\nvoid main() {}";
+    std::fs::write(folder.path().join("a.frag"), shader).unwrap();
+    let output = folder.command(GLISSAC, &["-gVS", "--reflect=json", "-S", "a.frag"]).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains(r#""default": "-Infinity""#));
+    assert!(folder.read("a.frag.spvasm").contains("DebugCompilationUnit"));
+}
+
+#[test]
+fn an_include_that_is_a_folder_or_a_cycle_is_called_so() {
+    let folder = Folder::new();
+    let files = [("a.frag", "my shaders"), ("b.frag", "b.h"), ("b.h", "c.h"), ("c.h", "b.h")];
+    for (name, included) in files {
+        let version = if name.ends_with(".h") { "" } else { "#version 450" };
+        std::fs::write(folder.path().join(name), format!("{version}\n#include \"{included}\"\n")).unwrap();
+    }
+    folder.check(
+        GLISSAC,
+        &["--diagnostics=short", "-c", "a.frag", "b.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: a.frag:2: error: '' : cannot include `my shaders`: `my shaders` is a folder, not a file
+        err: c.h:2: error: '' : the includes form a cycle: c.h includes b.h includes c.h
+    "#]],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn paths_need_not_be_unicode() {
+    use std::os::unix::ffi::OsStrExt;
+    let (folder, odd) = (Folder::new(), std::path::Path::new(std::ffi::OsStr::from_bytes(b"caf\xe9")));
+    std::fs::rename(folder.path().join("my shaders"), folder.path().join(odd)).unwrap();
+    let mut command = folder.command(GLISSAC, &["-MD", "-o"]);
+    assert!(command.args([odd.join("out"), odd.join("lit.vert")]).status().unwrap().success());
+    assert!(
+        std::fs::read(folder.path().join(odd).join("out.d"))
+            .unwrap()
+            .starts_with(b"caf\xe9/out: caf\xe9/lit.vert caf\xe9/")
+    );
+}
+
+/// A reader that has the old file open never sees a part of the new one.
+#[cfg(unix)]
+#[test]
+fn an_output_is_replaced_whole_and_a_link_or_device_stays() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("real.spv"), "old").unwrap();
+    std::os::unix::fs::symlink("real.spv", folder.path().join("link.spv")).unwrap();
+    let old = std::fs::File::open(folder.path().join("real.spv")).unwrap();
+    folder.check(
+        GLISSAC,
+        &["ok.frag", "-o", "link.spv"],
+        expect![[r#"
+        status 0, wrote []
+    "#]],
+    );
+    folder.check(
+        GLISSAC,
+        &["ok.frag", "-o", "/dev/null"],
+        expect![[r#"
+        status 0, wrote []
+    "#]],
+    );
+    assert_eq!(std::io::read_to_string(old).unwrap(), "old");
+    assert!(folder.path().join("link.spv").is_symlink());
+    assert!(
+        glissa::Module::from_bytes(&std::fs::read(folder.path().join("real.spv")).unwrap()).unwrap().listing().is_ok()
     );
 }

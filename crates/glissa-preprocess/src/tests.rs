@@ -148,7 +148,7 @@ fn wrong_directives_are_reported_and_skipped() {
             7: Error: `B` is not a macro
             8: Error: unexpected `extra` after the end of `#endif`
             9: Error: this `#else` has no `#if`
-            10: Error: the extension GL_EXT_ray_quer is not supported
+            10: Error: extension not supported: GL_EXT_ray_quer
             11: Error: `all` can only be set to `warn` or `disable`
             12: Error: write `#pragma optimize(on)` or `#pragma optimize(off)`
             13: Error: this use of `F` has 0 arguments, but the macro takes 1
@@ -242,8 +242,8 @@ fn runaway_input_ends_in_an_error() {
     reports(
         "#version 450\n#extension GL_GOOGLE_include_directive : enable\n#include \"itself.h\"",
         expect![[r#"
-        1: Error: includes nest too deep or bring in too much text
-    "#]],
+            1: Error: the includes form a cycle: itself.h includes itself.h
+        "#]],
     );
     reports(
         &format!("#define F(x) x\n{}1{}", "F(".repeat(300), ")".repeat(300)),

@@ -64,9 +64,9 @@ impl<'a> Reader<'a> {
         &self.input.directives
     }
 
-    /// For sizing what is built from the shader.
+    /// For sizing what is built from the shader. Past a point the guess may cost more memory than there is.
     pub fn token_count(&self) -> usize {
-        self.tokens.len()
+        self.tokens.len().min(1 << 21)
     }
 
     /// An empty tree with room for a part.
@@ -116,13 +116,13 @@ impl<'a> Reader<'a> {
         names: &Names,
         diagnostics: &Diagnostics,
     ) -> Option<Option<Diagnostic>> {
-        let last = self.last_fault;
+        let (last, earlier) = (self.last_fault, &diagnostics.iter().as_slice()[..self.first_message]);
         for fault in
             faults.iter().filter(|fault| Some(fault.at) > last).take(MOST_REPAIRS.saturating_sub(self.damage.len()))
         {
             let (input, sources, keywords, type_names) = (self.input, self.sources, &self.keywords, &self.type_names);
             let (tokens, deepest) = (&self.tokens[..], self.depth.limit());
-            let mender = Mender { input, tokens, keywords, type_names, names, sources, earlier: diagnostics, deepest };
+            let mender = Mender { input, tokens, keywords, type_names, names, sources, earlier, deepest };
             let Some(repair) = mender.mend(fault) else {
                 self.damage.push(mender.skipped(fault));
                 self.last_fault = Some(fault.at);
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
             };
             let is_said = self.damage.iter().any(|damage| damage.touches(span, sources))
                 || source.is_some() && std::mem::replace(&mut self.last_macro, source) == source
-                || diagnostics.iter().take(self.first_message).any(is_beside);
+                || earlier.iter().any(is_beside);
             repair.change.apply(self.tokens.to_mut(), 0);
             self.damage.push(repair.damage);
             return Some((!is_said).then_some(repair.error));

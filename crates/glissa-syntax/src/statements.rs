@@ -42,6 +42,10 @@ impl Parser<'_> {
         let mut statements = SmallVec::<[_; 8]>::new();
         let (outer, mut last) = (self.units, self.at);
         while !matches!(self.kind(), TokenKind::RightBrace | TokenKind::End) {
+            // A run of empty statements needs only its last.
+            while self.kind() == TokenKind::Semicolon && self.kind_at(self.at + 1) == TokenKind::Semicolon {
+                self.bump();
+            }
             self.begin_unit(UnitKind::Statement, &mut last);
             let (start, span) = (self.at, self.span());
             statements.push(self.statement().unwrap_or_else(|Reported| {

@@ -135,7 +135,6 @@ fn one_mistake_gives_one_error() {
             2: expected `;`, found the keyword `int`
             3: expected the name of a member, found `;`
             6: expected `;`, found the keyword `int`
-            6: expected an expression, found `;`
             7: expected an expression, found `;`
             8: expected `)`, found `b`
             9: expected an expression, found `,`
@@ -164,7 +163,7 @@ fn keywords_depend_on_version_and_extensions() {
             8: `class` is a reserved word
             9: expected a name, found the keyword `buffer`
             10: an attribute on a statement needs the extension GL_EXT_control_flow_attributes
-            10: a cast in parentheses, rather than a constructor such as `float(x)`, needs the extension GL_NV_explicit_typecast
+            10: a cast in parentheses needs the extension GL_NV_explicit_typecast
         "#]],
     );
 }

@@ -1,9 +1,10 @@
 //! Messages as text: a first line that tools parse, then the source with its labels.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style as Ink};
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use glissa_source::{Region, Sources, Span};
 
 use crate::{Message, Severity};
@@ -61,8 +62,6 @@ struct Mark {
 /// Some lines of one file, with the marks on them.
 struct Excerpt<'a> {
     path: &'a str,
-    /// That of its first mark.
-    line: u32,
     first_line: usize,
     text: String,
     marks: Vec<(Range<usize>, &'a Mark)>,
@@ -83,11 +82,12 @@ impl Message {
             let annotations = excerpt.marks.iter().map(|(range, mark)| {
                 mark.kind.span(range.clone()).label(Some(mark.text.as_str()).filter(|text| !text.is_empty()))
             });
-            // Not `file:line:column`, which Vim would take for another error.
-            let place = format!("{}, line {}", excerpt.path, excerpt.line);
-            group = group
-                .element(Origin::path(place))
-                .element(Snippet::source(&excerpt.text).line_start(excerpt.first_line).annotations(annotations));
+            group = group.element(
+                Snippet::source(&excerpt.text)
+                    .path(excerpt.path)
+                    .line_start(excerpt.first_line)
+                    .annotations(annotations),
+            );
         }
         let notes = self.include_notes().into_iter().chain(self.notes().iter().cloned());
         group = group.elements(notes.map(|note| Level::NOTE.message(note)));
@@ -96,7 +96,7 @@ impl Message {
             return heading;
         }
         let renderer = if style.color { Renderer::styled() } else { Renderer::plain() };
-        format!("{heading}\n{}", renderer.render(&[group]))
+        renderer.render(&[group]).lines().fold(heading, |text, line| text + "\n" + &without_colons(line))
     }
 
     fn heading(&self, style: Style) -> String {
@@ -167,6 +167,17 @@ impl Message {
     }
 }
 
+/// The line above a snippet has `file:line:column`, which Vim would take for another error. It becomes `file, line N`.
+fn without_colons(line: &str) -> Cow<'_, str> {
+    let gutter = line.split(['|', '=']).next().unwrap_or_default();
+    match line.rsplitn(3, ':').collect::<Vec<_>>()[..] {
+        [_, number, path] if gutter.contains("--> ") || gutter.contains("::: ") => {
+            format!("{path}, line {number}").into()
+        }
+        _ => line.into(),
+    }
+}
+
 fn excerpts<'a>(sources: &'a Sources, marks: &'a [Mark]) -> Vec<Excerpt<'a>> {
     let mut groups: Vec<Vec<&Mark>> = Vec::new();
     for mark in marks {
@@ -192,9 +203,8 @@ fn excerpt<'a>(sources: &'a Sources, marks: Vec<&'a Mark>) -> Excerpt<'a> {
     let to = file.line_range(file.line_of(end as u32)).end.min(end + MARGIN);
     let text = same_length_text(&file.text[from..to]);
     let inside = |at: usize| text.floor_char_boundary((at - from).min(text.trim_end().len()));
-    let line = file.line_of(marks[0].region.start.min(file.text.len().saturating_sub(1) as u32));
     let marks = marks.into_iter().map(|mark| (inside(range(mark).start)..inside(range(mark).end), mark)).collect();
-    Excerpt { path: &file.name, line, first_line: first_line as usize, text, marks }
+    Excerpt { path: &file.name, first_line: first_line as usize, text, marks }
 }
 
 /// Text with the same offsets as `bytes`, and line ends that the renderer knows.

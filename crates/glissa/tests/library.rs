@@ -15,13 +15,15 @@ fn a_message_shows_the_macro_and_the_include_chain() {
     });
     let error = compiler.compile(&fragment("#include \"half.glsl\"\nvoid main() {}")).unwrap_err();
     expect![[r#"
-        ERROR: half.glsl:2: expected an expression, found `)`
-         --> half.glsl:2:11
+        ERROR: half.glsl:2: 'HALF(1.0)' : expected an expression, found `)`
+         --> half.glsl, line 2
           |
         1 | #define HALF(x) (x / )
           |         ---- the text comes from the macro `HALF`
         2 | float y = HALF(1.0);
           |           ^^^^^^^^^
+          |           |
+          |           this is one too many
           |
           = note: included from test.frag, line 2"#]]
     .assert_eq(&error.to_string());
@@ -42,8 +44,8 @@ fn applying_the_suggested_edits_cures_the_shader() {
 fn any_bytes_can_be_shown() {
     let source = Source::new("test.frag", Stage::Fragment, b"#version 450\r/* \xe9\xff */ int \xe2\x80\x9c;\r");
     expect![[r#"
-        ERROR: test.frag:2: `“` may only stand in a comment
-         --> test.frag:2:14
+        ERROR: test.frag:2: '' : `“` may only stand in a comment
+         --> test.frag, line 2
           |
         2 | /* ?? */ int “;
           |              ^"#]]

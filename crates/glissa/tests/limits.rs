@@ -48,9 +48,9 @@ fn a_long_shader_that_nests_deep_at_its_end_reports_each_problem_once() {
     let messages: Vec<_> =
         error.messages().iter().map(|it| it.render(Style { short: true, ..Style::default() })).collect();
     expect![[r#"
-        ERROR: a.comp:2: `early` is not declared here
-        ERROR: a.comp:3: expected `;`, found `c`
-        ERROR: a.comp:2004: `late` is not declared here"#]]
+        ERROR: a.comp:2: 'early' : `early` is not declared here
+        ERROR: a.comp:3: 'c' : expected `;`, found `c`
+        ERROR: a.comp:2004: 'late' : `late` is not declared here"#]]
     .assert_eq(&messages.join("\n"));
 }
 
@@ -67,34 +67,42 @@ fn expressions_and_statements_nest_only_so_deep() {
         nest("for (;;) ", "", "", FAR),
     ];
     for statement in all {
-        assert_eq!(first_message("", &(statement + ";")), "ERROR: a.comp:5: this nests more than 4000 deep");
+        let message = first_message("", &(statement + ";"));
+        assert!(
+            message.starts_with("ERROR: a.comp:5: ") && message.ends_with(" : this nests more than 4000 deep"),
+            "{message}"
+        );
     }
 }
 
 #[test]
 fn types_and_constants_grow_only_so_large() {
-    refuses(&format!("float a{};", "[1]".repeat(300)), "", expect!["ERROR: a.comp:4: types nest at most 255 deep"]);
+    refuses(
+        &format!("float a{};", "[1]".repeat(300)),
+        "",
+        expect!["ERROR: a.comp:4: '[' : types nest at most 255 deep"],
+    );
     refuses(
         &("struct S0 { float a; };".to_owned() + &ladder("struct S@ { S$ a; };", 300)),
         "",
-        expect!["ERROR: a.comp:258: types nest at most 255 deep"],
+        expect!["ERROR: a.comp:258: 'S255' : types nest at most 255 deep"],
     );
     refuses(
         &("struct S0 { float a; };".to_owned() + &ladder("struct S@ { S$ a, b; };", 60)),
         "",
-        expect!["ERROR: a.comp:22: a structure has at most 1048576 members, counting those of its members"],
+        expect!["ERROR: a.comp:22: 'S19' : a structure has at most 1048576 members, counting those of its members"],
     );
     let doubling = ladder("struct S@ { S$ a[2]; }; const S@ c@ = S@(S$[](c$, c$));", 40);
     refuses(
         &format!("struct S0 {{ float a; }}; const S0 c0 = S0(1.0); {doubling}"),
         "",
-        expect!["ERROR: a.comp:26: a constant holds at most 4194304 scalars, and all together four times that"],
+        expect!["ERROR: a.comp:26: 'S22' : a constant holds at most 4194304 scalars, and all together four times that"],
     );
     let constants = ladder("const int k@ = k$ + 1;", FAR);
     refuses(
         &format!("layout(constant_id = 0) const int k0 = 1; {constants}"),
         "x = k20000;",
-        expect!["ERROR: a.comp:131: specialization constants nest at most 255 deep"],
+        expect!["ERROR: a.comp:131: 'k128' : specialization constants nest at most 255 deep"],
     );
 }
 
@@ -114,29 +122,33 @@ fn the_preprocessor_expands_only_so_much() {
     refuses(
         &("#define M0\n".to_owned() + &ladder("#define M@ M$ M$", 60)),
         "M60",
-        expect!["ERROR: a.comp:66: macros expand to more than 16777216 tokens"],
+        expect!["ERROR: a.comp:66: 'M60' : macros expand to more than 16777216 tokens"],
     );
     refuses(
         "#define F(a) a",
         &nest("F(", "x", ")", 300),
-        expect!["ERROR: a.comp:5: macro arguments nest more than 256 deep"],
+        expect!["ERROR: a.comp:5: '' : macro arguments nest more than 256 deep"],
     );
     refuses(
         &format!("#if {}\n#endif", nest("(", "1", ")", FAR)),
         "",
-        expect!["ERROR: a.comp:4: this expression nests more than 256 deep"],
+        expect!["ERROR: a.comp:4: '(' : this expression nests more than 256 deep"],
     );
-    refuses("#include \"itself\"", "", expect!["ERROR: itself:1: includes nest too deep or bring in too much text"]);
-    refuses("", &"x".repeat(2000), expect!["ERROR: a.comp:5: a token may have at most 1024 characters"]);
+    refuses(
+        "#include \"itself\"",
+        "",
+        expect!["ERROR: itself:1: '' : the includes form a cycle: itself includes itself"],
+    );
+    refuses("", &"x".repeat(2000), expect!["ERROR: a.comp:5: '' : a token may have at most 1024 characters"]);
     refuses(
         "#define JOIN(a) a##a",
         &format!("JOIN({})", "x".repeat(1000)),
-        expect!["ERROR: a.comp:5: the result of `##` has more than 1024 characters"],
+        expect!["ERROR: a.comp:5: '' : the result of `##` has more than 1024 characters"],
     );
     refuses(
         "#define QUOTE(a) #a",
         &format!("QUOTE({})", "x ".repeat(1000)),
-        expect!["ERROR: a.comp:5: the result of `#` has more than 1024 characters"],
+        expect!["ERROR: a.comp:5: '' : the result of `#` has more than 1024 characters"],
     );
 }
 
@@ -153,8 +165,8 @@ fn control_flow_past_the_limit_of_spirv_gets_a_warning() {
     let text = format!("#version 450\nvoid main() {{ int i;\n{} }}", ["if (i == 0) i++;"; 1100].join("\nelse "));
     let output = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap();
     expect![[r#"
-        WARNING: a.comp:1026: control flow is nested more than 1,023 deep
-            --> a.comp:1026:18
+        WARNING: a.comp:1026: 'i' : control flow is nested more than 1,023 deep
+            --> a.comp, line 1026
              |
         1026 | else if (i == 0) i++;
              |                  ^^^^

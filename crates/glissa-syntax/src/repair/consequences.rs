@@ -56,12 +56,14 @@ impl Damage {
             return false;
         }
         if matches!(error.code, "undeclared-name" | "no-such-member" | "no-overload") {
+            let is_call = tokens.get(index(error.span.end()) + 1).is_some_and(|next| next.kind == TokenKind::LeftParen);
+            let is_plain_name = error.code == "undeclared-name" && !is_call;
             let unknown = names(marked).next().filter(|name| !self.names.contains(name));
-            if error.code != "no-overload" && unknown.is_some() && std::mem::take(&mut self.has_lost_name) {
+            if is_plain_name && unknown.is_some() && std::mem::take(&mut self.has_lost_name) {
                 self.names.extend(unknown);
                 return true;
             }
-            if unknown.is_none() {
+            if unknown.is_none() && names(marked).next().is_some() {
                 return true;
             }
         }

@@ -1,7 +1,7 @@
 //! The error for a mistake that has been mended.
 
 use glissa_preprocess::TokenKind;
-use glissa_source::{Diagnostic, Edit, Span};
+use glissa_source::{Diagnostic, Edit, Expansion, Span};
 
 use super::{Change, Mender};
 use crate::parser::Fault;
@@ -31,21 +31,9 @@ pub fn brace(mender: &Mender, change: Change, brace: Span) -> Diagnostic {
 pub fn change(mender: &Mender, fault: &Fault, change: Change, is_certain: bool) -> Diagnostic {
     let span = |index: usize| mender.tokens[index].span();
     let (at, before) = (span(change.index()), change.index().saturating_sub(1));
-    let token = mender.tokens[change.index()];
     let error = Diagnostic { labels: Vec::new(), edits: Vec::new(), ..fault.error.clone() };
-    let defined =
-        mender.sources.expansion(at).filter(|it| token.kind == TokenKind::Semicolon && !it.semicolon.is_none());
-    match (change, defined) {
-        (Change::Delete(_) | Change::Replace(..), Some(expansion)) => {
-            let message =
-                format!("the macro `{}` ends in a `;`, which does not fit here", mender.names.text(expansion.name));
-            Diagnostic::error("syntax", expansion.semicolon, message)
-                .reported_at(span(fault.at))
-                .label(at, "it is used here")
-                .help("a `#define` needs no `;`: leave it out")
-                .edit(Edit::Replace(expansion.semicolon, String::new()))
-        }
-        (Change::Insert(_, TokenKind::Semicolon), _) if mender.tokens[before].kind == TokenKind::RightBrace => {
+    match change {
+        Change::Insert(_, TokenKind::Semicolon) if mender.tokens[before].kind == TokenKind::RightBrace => {
             let message = format!("`;` is missing after the `}}` on line {}", mender.line(before));
             Diagnostic::error("syntax", span(before), message)
                 .reported_at(span(fault.at))
@@ -53,17 +41,28 @@ pub fn change(mender: &Mender, fault: &Fault, change: Change, is_certain: bool) 
                 .edit(Edit::InsertAfter(span(before), ";".into()))
         }
         _ if !is_certain => error,
-        (Change::Insert(_, TokenKind::Identifier) | Change::Replace(_, TokenKind::Identifier), _) => error,
-        (Change::Insert(_, kind), _) => {
+        Change::Insert(_, TokenKind::Identifier) | Change::Replace(..) => error,
+        Change::Insert(_, kind) => {
             let text = kind.spelling();
             error
                 .label(span(before), format!("`{text}` belongs after this"))
                 .edit(Edit::InsertAfter(span(before), text.into()))
         }
-        (Change::Delete(_), _) => error.label(at, "this is one too many").edit(Edit::Replace(at, String::new())),
-        (Change::Replace(_, kind), _) => error
-            .label(at, format!("`{}` belongs here", kind.spelling()))
-            .edit(Edit::Replace(at, kind.spelling().into())),
-        (Change::Swap(index), _) => error.label(at.to(span(index + 1)), "these two may be the wrong way round"),
+        Change::Delete(_) => error.label(at, "this is one too many").edit(Edit::Replace(at, String::new())),
+        Change::Swap(index) => error.label(at.to(span(index + 1)), "these two may be the wrong way round"),
     }
+}
+
+/// For an error at the `;` of `#define COUNT 8;`.
+pub fn macro_semicolon(mender: &Mender, fault: &Fault) -> Option<Diagnostic> {
+    let (token, next) = (mender.tokens[fault.at], mender.tokens.get(fault.at + 1)?);
+    let is_last =
+        token.kind == TokenKind::Semicolon && mender.sources.region(next.span()) != mender.sources.region(token.span());
+    let Expansion { name, semicolon, .. } =
+        mender.sources.expansion(token.span()).filter(|it| is_last && !it.semicolon.is_none())?;
+    let message = format!("the macro `{}` ends in a `;`, which does not fit here", mender.names.text(name));
+    let error = Diagnostic::error("syntax", semicolon, message)
+        .reported_at(token.span())
+        .label(token.span(), "it is used here");
+    Some(error.help("a `#define` needs no `;`: leave it out").edit(Edit::Replace(semicolon, String::new())))
 }

@@ -16,6 +16,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::consequences::Damage;
 use crate::classify::Keywords;
+use crate::keywords::Keyword;
 use crate::parser::{Fault, Parser, Unit, UnitKind};
 use crate::tree::Tree;
 
@@ -100,7 +101,7 @@ pub struct Mender<'a> {
     pub names: &'a Names,
     pub sources: &'a Sources,
     /// What was reported before parsing.
-    pub earlier: &'a Diagnostics,
+    pub earlier: &'a [Diagnostic],
     pub deepest: u32,
 }
 
@@ -115,6 +116,10 @@ impl Mender<'_> {
     pub fn mend(&self, fault: &Fault) -> Option<Repair> {
         if fault.at - fault.item > LONGEST && fault.at - fault.unit.start > LONGEST {
             return None;
+        }
+        if let Some(error) = explain::macro_semicolon(self, fault) {
+            let change = Change::Delete(fault.at);
+            return Some(Repair { change, error, damage: self.damage(change, fault.at..fault.at) });
         }
         let surplus: isize = self.tokens[fault.item..].iter().map(|token| braces::opens(Some(token.kind))).sum();
         let item = Unit { start: fault.item, kind: UnitKind::Item };
@@ -140,13 +145,14 @@ impl Mender<'_> {
         let &(best, change) = ranked.iter().min_by_key(|row| row.0)?;
         let is_certain =
             ranked.iter().filter(|row| row.0.shortfall == best.shortfall && row.0.cost <= best.cost + 2).count() == 1;
-        let error = explain::change(self, fault, change, is_certain);
-        let start = if change.index() < fault.unit.start { fault.previous.start } else { fault.unit.start };
-        Some(Repair {
+        let error = explain::change(
+            self,
+            fault,
             change,
-            error,
-            damage: self.damage(change, start.min(change.index())..fault.at.max(change.index() + 1)),
-        })
+            is_certain && !matches!(change, Change::Delete(at) if self.is_keyword(at)),
+        );
+        let start = if change.index() < fault.unit.start { fault.previous.start } else { fault.unit.start };
+        Some(Repair { change, error, damage: self.damage(change, start.min(change.index())..fault.at) })
     }
 
     /// What an error that cannot be mended spoils: its unit, up to the `;` or the body that ends that.
@@ -190,6 +196,8 @@ impl Mender<'_> {
         let order = |kind| INSERTIONS.iter().position(|&listed| listed == kind).unwrap_or(0);
         let (at, token) = (change.index(), self.tokens[change.index()]);
         let starts_line = at > 0 && self.line(at - 1) != self.line(at);
+        let ends_statement =
+            |at: usize| self.tokens[at].kind == TokenKind::Semicolon && self.line(at + 1) != self.line(at);
         let own = match change {
             Change::Delete(_) if self.earlier.iter().any(|it| it.span == token.span()) => return 0,
             Change::Insert(_, TokenKind::Semicolon) if starts_line || token.kind == TokenKind::RightBrace => return 1,
@@ -197,7 +205,9 @@ impl Mender<'_> {
             Change::Insert(_, kind) if at == fault.at && Some(kind) == fault.wanted && kind != TokenKind::Semicolon => {
                 4
             }
-            Change::Swap(_) => 8,
+            Change::Delete(_) if ends_statement(at) => 23,
+            Change::Swap(_) if ends_statement(at) || ends_statement(at + 1) && self.line(at) == self.line(at + 1) => 23,
+            Change::Swap(_) => 8 + 2 * usize::from(braces::opens(Some(self.tokens[at + 1].kind)) != 0),
             Change::Delete(_) if token.kind != TokenKind::Identifier => 10,
             Change::Delete(_) => 12,
             Change::Insert(_, kind) => 11 + order(kind),
@@ -234,8 +244,17 @@ impl Mender<'_> {
         let ends = |token: &Token| matches!(token.kind, TokenKind::Semicolon | TokenKind::LeftBrace | TokenKind::End);
         let from = near.end.min(self.tokens.len() - 1);
         let end = from + self.tokens[from..].iter().take(AHEAD).position(ends).unwrap_or(0);
-        let may_lose_name =
-            change.exchange(self.tokens).1 == Some(TokenKind::Identifier) || matches!(change, Change::Delete(_));
+        // Where a type or a block is followed by no name.
+        let wants_name = |at: usize| {
+            let (word, next) = (self.tokens[at], self.tokens[at + 1]);
+            let is_type =
+                matches!(self.keywords.of(word), Some(Keyword::Type(_))) || word.kind == TokenKind::RightBrace;
+            let is_named = next.kind == TokenKind::Identifier && !self.is_keyword(at + 1);
+            is_type && !is_named && (next.kind != TokenKind::LeftParen || at == near.start || at + 1 == from)
+        };
+        let follows_word = self.tokens[change.index().saturating_sub(1)].kind == TokenKind::Identifier;
+        let may_lose_name = follows_word && change.exchange(self.tokens).1 == Some(TokenKind::Identifier)
+            || !near.is_empty() && (from.saturating_sub(2)..from).any(wants_name);
         Damage::new(self.tokens, near.start.min(end)..=end, self.keywords, may_lose_name)
     }
 }

@@ -193,7 +193,7 @@ fn what_vulkan_lacks_is_an_error() {
         legacy(),
         &[(FRAGMENT, "#version 140\nuniform sampler2DRect map; void main() { texture2DRect(map, vec2(0)); }")],
         expect![[r#"
-            ERROR: 0.frag:2: Vulkan has no `sampler2DRect`
+            ERROR: 0.frag:2: 'map' : Vulkan has no `sampler2DRect`
         "#]],
     );
     let shader = "#version 150 compatibility
@@ -202,8 +202,8 @@ fn what_vulkan_lacks_is_an_error() {
         legacy(),
         &[(Stage::Geometry, shader)],
         expect![[r#"
-        ERROR: 0.geom:2: SPIR-V has no `gl_FrontColor` in an array of vertices
-    "#]],
+            ERROR: 0.geom:2: 'gl_in' : SPIR-V has no `gl_FrontColor` in an array of vertices
+        "#]],
     );
 }
 

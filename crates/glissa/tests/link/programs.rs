@@ -110,7 +110,7 @@ fn declarations_in_two_shaders_must_agree() {
     refuses(
         &[(VERTEX, "void main() {}"), (FRAGMENT, "in vec4 tint; out vec4 c; void main() { c = tint; }")],
         expect![[r#"
-            ERROR: 1.frag:2: the vertex stage has no output for `tint`
+            ERROR: 1.frag:2: 'tint' : the vertex stage has no output for `tint`
         "#]],
     );
 }
@@ -329,8 +329,8 @@ fn a_library_has_no_entry_point() {
         Compiler::new().enable(Switch::NoLink),
         &[(VERTEX, "void main() {}")],
         expect![[r#"
-        ERROR: 0.vert:2: a shader that is compiled without linking cannot have an entry point
-    "#]],
+            ERROR: 0.vert:2: 'main' : a shader that is compiled without linking cannot have an entry point
+        "#]],
     );
 }
 

@@ -45,8 +45,8 @@ fn a_loose_uniform_loses_its_initializer_and_location() {
         bound(),
         &[(VERTEX, "uniform float a = 1.0;\nlayout(location = 3) uniform float b; void main() {}")],
         expect![[r#"
-            WARNING: 0.vert:2: `a` goes into a block, where it has no initializer
-            WARNING: 0.vert:3: `b` goes into a block, where it has no `location`
+            WARNING: 0.vert:2: 'a' : `a` goes into a block, where it has no initializer
+            WARNING: 0.vert:3: 'b' : `b` goes into a block, where it has no `location`
         "#]],
     );
 }
@@ -58,8 +58,8 @@ fn the_block_needs_a_binding_unless_it_is_a_push_constant() {
         relaxed(),
         &shader,
         expect![[r#"
-        ERROR: 0.frag:2: `gl_DefaultUniformBlock` needs a `binding`
-    "#]],
+            ERROR: 0.frag:2: 'gain' : `gl_DefaultUniformBlock` needs a `binding`
+        "#]],
     );
     gives(
         relaxed().block_backing("gl_DefaultUniformBlock", Backing::PushConstant),
@@ -127,15 +127,15 @@ fn a_sampler_in_a_structure_takes_no_run_time_index() {
         bound().define("N", "2"),
         &[(FRAGMENT, &shader("s[i].t[0]"))],
         expect![[r#"
-        ERROR: 0.frag:2: under Vulkan, each opaque value in a structure is a variable of its own
-    "#]],
+            ERROR: 0.frag:2: 's' : under Vulkan, each opaque value in a structure is a variable of its own
+        "#]],
     );
     says(
         bound().define("N", "1000000"),
         &[(FRAGMENT, &shader("s[0].t[0]"))],
         expect![[r#"
-        ERROR: 0.frag:2: the structures of a program can hold at most 65536 opaque values
-    "#]],
+            ERROR: 0.frag:2: 's' : the structures of a program can hold at most 65536 opaque values
+        "#]],
     );
 }
 
@@ -159,7 +159,7 @@ fn an_array_of_blocks_is_no_push_constant() {
         bound().block_backing("Bone", Backing::PushConstant),
         &shader,
         expect![[r#"
-        ERROR: 0.vert:2: an array of blocks cannot become a push constant
-    "#]],
+            ERROR: 0.vert:2: 'Bone' : an array of blocks cannot become a push constant
+        "#]],
     );
 }
