@@ -335,7 +335,7 @@ fn dependencies_go_where_glslc_puts_them() {
 #[test]
 fn settings_are_read_as_glslc_reads_them() {
     let folder = Folder::new();
-    let shader = "#version 450\nuniform U { int u; };\nvoid main() { while (u > 0) {} }";
+    let shader = "#version 450\nuniform U { int u; };\nvoid main() { while (u > 0) {} const int k[gl_MinProgramTexelOffset == -8 ? 1 : 0] = {1}; }";
     std::fs::write(folder.path().join("a.frag"), shader).unwrap();
     std::fs::write(folder.path().join("b.frag"), "#version 450\n#pragma shader_stage(vertex) x\n").unwrap();
     let flags =

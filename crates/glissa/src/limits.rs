@@ -57,7 +57,7 @@ impl Limits {
 
     /// Allows all loops and all indexing again. glslc reads the settings for those, and ignores them.
     pub fn without_language_settings(mut self) -> Limits {
-        let settings = Limit::ALL.iter().filter(|limit| !limit.name().starts_with("Max"));
+        let settings = Limit::ALL.iter().filter(|limit| limit.name().starts_with(char::is_lowercase));
         settings.for_each(|&limit| self.0.set(limit, 1));
         self
     }
