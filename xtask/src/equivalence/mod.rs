@@ -116,7 +116,9 @@ impl Check {
             let mut outcome = self.trial.all(&compiler, &module);
             if let Some(first) = outcome.as_mut().err().filter(|failure| self.has_room_for(failure)) {
                 let (fault, kind, levels) = (first.fault, first.kind(), first.levels.clone());
-                let trial = Trial { validates: fault == trial::Fault::Invalid, ..self.trial };
+                // Many attempts have a loop that no longer ends.
+                let effort = Effort { steps: self.trial.effort.steps / 20, ..self.trial.effort };
+                let trial = Trial { validates: fault == trial::Fault::Invalid, effort };
                 let text = shrink::shrink(&program.text, |text| {
                     let module = compile(text).ok().and_then(|module| module.ok().flatten());
                     let failure = module.and_then(|module| trial.chain(&compiler, &module, &levels).err());

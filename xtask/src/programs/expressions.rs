@@ -39,6 +39,8 @@ const UNSIGNED: &str = "($e % $T(8)); ($e % $T(1)); ($e % ($e | $T(1)))";
 const REMAINDERS: &str = "($e % $T(4)); ($e % $T(-3)); ($e % (($e & $T(7)) + $T(1)))";
 const WORDS: &str = "$T(bitCount($e)); $T(findLSB($e)); $T(findMSB($e)); bitfieldReverse($e); \
     bitfieldExtract($e, $n / 2, $n / 2); bitfieldInsert($e, $e, $n / 2, $n / 2)";
+const NARROWED: &str = "$T(int8_t($e * $T(77))); $T(uint8_t($e - $T(2))); $T(uint16_t(-($e))); $T(int16_t($e)); \
+    $T(int64_t($e)); $T(uint64_t(-($e)) >> 8)";
 const GUARDED: &str = "($y > $T(0) ? $x / $y : $x); ($x >= $T(0) && $x < $T(4) ? $T(a.n[$x]) : $y); \
     ($x >= $T(0) && $x < $T($w) ? $y << $x : $y)";
 const FLOATS: &str = "($e + $e); ($e - $e); ($e * $e); ($e * $s); ($e / $k); ($e / $e); (-($e)); abs($e); floor($e); \
@@ -56,7 +58,7 @@ const BOOLS: &str = "($e && $e); ($e && $e); ($e || $e); ($e || $e); ($e ^^ $e);
     ($e ? true : false); ($e ? false : $e); ($e ? $e : true); (!($e && $e)); (($i & 1) == 0); (($i & 2) != 0)";
 /// Most other conditions go the same way in every run.
 const EVEN_ODDS: &str = "(($e + i[$n & 3]) & 1) == 0; (($e ^ j[$n & 3]) & 2) != 0; ($e & 3) < i[$n & 3]; \
-    u[$n & 3] < 3u && ($e & 4) == 0; j[$n & 3] > 2 || $b";
+    u[$n & 3] < 3u && ($e & 4) == 0; j[$n & 3] > 2 || $b; (($e + id) & 1) == 0; id > j[$n & 3] - 2";
 const BOOL_VECTORS: &str = "not($e); equal($e, $e); mix($e, $e, $e); $T($s)";
 const COMPARISONS: &str = "($e < $e); ($e <= $e); ($e > $e); ($e >= $e); ($e == $e); ($e != $e); ($e < $k); \
     ($k < $e); ($e >= $T(0)); ($e > $T(1)); ($x == $x); ($x < $x); ($x <= $x); (!($e < $e)); (!($e >= $e)); \
@@ -70,7 +72,7 @@ const INT_NEIGHBOURS: &str =
 const FLOAT_NEIGHBOURS: &str = "look(maps[$n & 1], vec2($e)).x; texture(maps[0], f.xy).y; subgroupAdd($e); \
     textureLod(maps[nonuniformEXT($i & 1)], vec2($e), 0.0).z; look(maps[nonuniformEXT(j.x & 1)], f.zw).x; \
     apart(plain, filtering, $e); texture(sampler2D(plain, filtering), vec2(folded($x))).x";
-const DERIVATIVES: &str = "dFdx($e); fwidth($T(f.x))";
+const DERIVATIVES: &str = "dFdx($e); fwidth($T(f.x)); $T(dFdy(place.x))";
 
 fn bits(base: Base) -> usize {
     match base {
@@ -188,6 +190,7 @@ impl Generator {
             (Type::Vector(base, _), _) if base.is_float() && is_interpreted => FLOATS,
             (Type::Vector(base, _), _) if base.is_float() => EXACT_FLOATS,
             (Type::Vector(Base::Int | Base::Uint, 1), 2) => GUARDED,
+            (Type::Vector(_, 1), 3) if self.has_widths => NARROWED,
             (Type::Vector(Base::Int, _), 6) if is_interpreted && self.one_in(2) => REMAINDERS,
             (Type::Vector(Base::Int | Base::Uint, _), 6) => WORDS,
             (Type::Vector(Base::Int | Base::Int8 | Base::Int16 | Base::Int64, _), 7) => SIGNED,

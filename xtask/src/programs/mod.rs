@@ -176,10 +176,11 @@ impl Generator {
         if self.stage == Stage::Fragment {
             self.line("layout(location = 0) in vec4 place;\nlayout(location = 0) out vec4 color;");
             self.add_all("place", &four(Base::Float), Access::Read);
-            self.line("layout(location = 1) out ivec2 extra[2];");
+            self.line("layout(location = 1) out ivec2 extra[2];\nlayout(location = 1) flat in int id;");
             self.add_all("extra", &Type::Array(Box::new(Type::Vector(Base::Int, 2)), 2), Access::Outer);
             self.add_all("color", &four(Base::Float), Access::Outer);
         } else {
+            self.line("int id = int(gl_GlobalInvocationID.x);");
             self.add_all("gl_GlobalInvocationID", &Type::Vector(Base::Uint, 3), Access::Read);
         }
         if self.has_effects {

@@ -4,7 +4,7 @@ use glissa::Stage;
 
 use super::places::part_of;
 use super::{Access, Function, Generator, Runner, Variable};
-use crate::generate::types::{Base, INT, Type};
+use crate::generate::types::{Base, FLOAT, INT, Type};
 
 /// The words of the buffer `seen`.
 const OBSERVATIONS: usize = 256;
@@ -29,6 +29,7 @@ impl Generator {
                 self.observe(&copy, &ty);
             }
             7 if self.has_effects => self.effect_statement(),
+            11 if self.has_effects || self.stage == Stage::Fragment => self.neighbourly(),
             10 if self.one_in(2) => self.burst(),
             8 | 9 => self.guarded_jump(),
             3..14 => self.assignment(),
@@ -77,6 +78,18 @@ impl Generator {
             }
         }
         self.variables.push(variable);
+    }
+
+    /// An operation on neighbouring invocations, and the same again where fewer may take part.
+    fn neighbourly(&mut self) {
+        let choices = match (self.stage, self.has_effects) {
+            (Stage::Fragment, true) => "dFdx(place.x) texture(maps[0],place.xy).x subgroupAdd(f.x)",
+            (Stage::Fragment, false) => "dFdx(place.x)",
+            _ => "subgroupAdd(f.x)",
+        };
+        let (value, name, condition) = (self.word(choices), self.name("v"), self.condition());
+        self.line(format!("float {name} = {value};\nif ({condition}) {name} += {value};"));
+        self.observe(&name, &FLOAT);
     }
 
     /// Stores to one variable in a row, with loads of it among them.
