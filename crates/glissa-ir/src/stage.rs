@@ -121,6 +121,8 @@ bitflags::bitflags! {
         const SCOPED_COHERENCE = 1 << 32;
         /// Something is `precise`.
         const PRECISE = 1 << 33;
+        /// An atomic function or a barrier is called.
+        const SYNCHRONIZES = 1 << 34;
     }
 }
 

@@ -30,7 +30,9 @@ pub fn choose(ir: &Ir, unit: &Unit) -> Model {
     let is_declared = unit.layout.spirv_capabilities.contains(&Capability::VulkanMemoryModel);
     let asks = |it: Ordering| it.scopes.contains(&Some(Scope::QueueFamily)) || it.semantics & VULKAN_SEMANTICS != 0;
     // Nearly every shader ends here, before a walk tells which expressions are this stage's.
-    if !is_declared && !ir.exprs.as_slice().iter().filter_map(|expr| ordering(ir, expr)).any(asks) {
+    let exprs = if unit.layout.modes.contains(Modes::SYNCHRONIZES) { ir.exprs.as_slice() } else { &[] };
+    let calls = exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Builtin(..)));
+    if !is_declared && !calls.filter_map(|call| ordering(ir, call)).any(asks) {
         return Model::Glsl;
     }
     let bodies = unit.functions.iter().map(|&function| ir[function].statements()).chain([&unit.initializers[..]]);
@@ -64,7 +66,6 @@ struct Ordering {
     semantics: u32,
 }
 
-#[inline]
 fn ordering(ir: &Ir, expr: &Expr) -> Option<Ordering> {
     let ExprKind::Builtin(builtin, arguments) = expr.kind else { return None };
     let (lowering, arguments) = (glissa_builtins::lowering(builtin), &ir.arguments[arguments]);

@@ -115,8 +115,7 @@ pub(crate) fn precision_statement(checker: &mut Checker, precision: tree::Precis
 }
 
 /// The default for a type that takes a precision.
-fn default_precision(cx: &Context, precisions: &DefaultPrecisions, ty: TypeId) -> Option<Precision> {
-    let defaults = &precisions;
+fn default_precision(cx: &Context, defaults: &DefaultPrecisions, ty: TypeId) -> Option<Precision> {
     match cx.innermost(ty) {
         Type::Sampler(sampler) => {
             let known = defaults.samplers.iter().find(|known| known.0 == DefaultPrecisions::key(sampler));

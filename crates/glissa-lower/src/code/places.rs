@@ -112,7 +112,7 @@ pub fn push_component(module: &Module, place: &mut Place, index: Id) {
 }
 
 /// A single lane is one more index. A run-time one can be that only in memory.
-#[inline]
+#[inline(always)]
 pub(super) fn fold_lanes(module: &mut Module, place: &mut Place) {
     let index = match (&place.lanes[..], place.component) {
         (&[lane], _) => module.uint(lane),

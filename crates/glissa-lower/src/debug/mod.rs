@@ -190,8 +190,8 @@ impl Code<'_> {
             return self.effect(Op::Line, &[position.file, position.line, 0]);
         }
         let id = self.module.new_id();
-        let (source, line, column) =
-            (source_of(&mut self.module, position.file), self.module.uint(position.line), self.module.uint(0));
+        let source = source_of(&mut self.module, position.file);
+        let [line, column] = [position.line, 0].map(|number| self.module.uint(number));
         statement(self, id, DebugInfo::DebugLine, &[source, line, line, column, column]);
     }
 }

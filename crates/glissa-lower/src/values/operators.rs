@@ -50,10 +50,10 @@ pub fn binary(code: &mut Code, op: BinaryOp, expr: &Expr, ty: Id, left_type: Typ
         return code.module.mark_nonuniform(id, marks.nonuniform);
     }
     let scalar = ir.types.scalar_of(left_type).unwrap_or(Scalar::U64);
-    let [left_matrix, right_matrix] = [left, right].map(|value| {
-        code.module.class_of(value) == Op::TypeMatrix || code.module.is_cooperative_matrix(code.module.type_of(value))
-    });
-    let (left_scalar, right_scalar) = (code.module.is_scalar(left), code.module.is_scalar(right));
+    let classes = [left, right].map(|value| code.module.class_of(value));
+    let [left_matrix, right_matrix] = classes
+        .map(|class| matches!(class, Op::TypeMatrix | Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV));
+    let [left_scalar, right_scalar] = classes.map(|class| matches!(class, Op::TypeBool | Op::TypeInt | Op::TypeFloat));
     let is_long_vector = matches!(ir.types[expr.ty], Type::LongVector(..));
     let is_cooperative_vector = matches!(ir.types[expr.ty], Type::CoopVector(..));
     let (product, operands) = match op {

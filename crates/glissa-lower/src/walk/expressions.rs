@@ -22,7 +22,7 @@ impl Walk<'_> {
     #[inline]
     pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
         let read = self.code.read(place, expr);
-        unstored(self, read, place.ty, expr)
+        unstored(self, read, expr)
     }
 
     /// Runs `lower` with operations turned into specialization constants, if `expr` is one.
@@ -45,7 +45,7 @@ impl Walk<'_> {
             {
                 self.code.module.at(expr.at);
                 let value = self.code.load_pointer(pointer, expr.precision);
-                unstored(self, value, self.code.module.type_of(value), expr)
+                unstored(self, value, expr)
             }
             ExprKind::Variable(_)
             | ExprKind::Index(..)
@@ -60,7 +60,7 @@ impl Walk<'_> {
                 let Some(value) = self.within(expr, |walk| operation(walk, expr)) else {
                     return no_value(&mut self.code.module, expr);
                 };
-                unstored(self, value, self.code.module.type_of(value), expr)
+                unstored(self, value, expr)
             }
         }
     }
@@ -127,11 +127,13 @@ impl Walk<'_> {
     }
 }
 
-/// The value of `expr`, from what was read out of something of the type `held`.
-#[inline]
-fn unstored(walk: &mut Walk, read: Id, held: Id, expr: &Expr) -> Id {
-    let types = &walk.input.ir.types;
-    if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool) && walk.code.module.scalars_in(held) != BOOL {
+/// The value of `expr`, from what was read for it. A block holds integers in the place of booleans.
+#[inline(always)]
+fn unstored(walk: &mut Walk, read: Id, expr: &Expr) -> Id {
+    let (types, module) = (&walk.input.ir.types, &walk.code.module);
+    if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool)
+        && module.scalars_in(module.type_of(read)) != BOOL
+    {
         let ty = walk.result_type(expr);
         return walk.code.stored_to_bool(read, ty);
     }

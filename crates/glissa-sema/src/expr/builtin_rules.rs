@@ -47,18 +47,9 @@ pub(super) fn check_arguments(
         let problem = problem!(WrongTarget, at, "`{function}` needs SPIR-V 1.3");
         cx.report(problem.help("compile with `--target-env vulkan1.1`"));
     }
-    check_particular_function(cx, unit, current, overload, arguments, at);
-}
-
-fn check_particular_function(
-    cx: &mut Context,
-    unit: &mut Unit,
-    current: &mut CurrentFunction,
-    overload: &Overload,
-    arguments: &[ExprId],
-    at: Span,
-) {
-    let (lowering, function) = (glissa_builtins::lowering(overload.id), F::of(overload.id));
+    if matches!(lowering.form, Form::Atomic | Form::ImageAtomic | Form::Barrier | Form::ScopedBarrier) {
+        unit.layout.modes |= Modes::SYNCHRONIZES;
+    }
     match (lowering.form, function) {
         (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, F::TensorSizeARM) => {
             cooperative_rules::check_cooperative(cx, overload.id, arguments, at)
