@@ -19,7 +19,11 @@ impl Preprocessor<'_> {
                 let message = format!("write `#pragma {name}(on)` or `#pragma {name}(off)`");
                 return self.error(span, "pragma-syntax", message);
             }
-            ["STDGL", "invariant", "(", "all", ..] => PragmaKind::InvariantAll,
+            // glslang does not look at the brackets.
+            ["STDGL", "invariant", _, "all", _] => PragmaKind::InvariantAll,
+            ["STDGL", ..] if self.text.is_none() => {
+                return self.error(span, "pragma-syntax", "the only `#pragma STDGL` is `#pragma STDGL invariant(all)`");
+            }
             // As in glslc, the stage is all that follows, without the parentheses at its ends.
             ["shader_stage", ref rest @ ..] => {
                 let stage = rest.concat();

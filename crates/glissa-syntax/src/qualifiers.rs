@@ -88,6 +88,10 @@ impl Parser<'_> {
         self.at += 2;
         let attributes = self.comma_separated(|this| {
             let name = this.name("an attribute")?;
+            if (this.kind(), this.kind_at(this.at + 1)) == (TokenKind::LeftParen, TokenKind::RightParen) {
+                this.bump();
+                return Err(this.unexpected("the attribute's value"));
+            }
             let arguments = if this.kind() == TokenKind::LeftParen { this.arguments()? } else { List::EMPTY };
             Ok(Attribute { name, arguments })
         })?;
