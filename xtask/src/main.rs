@@ -1,6 +1,7 @@
 //! Chores, run as `cargo xtask <chore>`.
 
 mod compare;
+mod editor;
 mod equivalence;
 mod generate;
 mod grammar;
@@ -27,13 +28,19 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
                                               list FILE ROOT          glslc command lines
        cargo xtask mistakes DIR COUNT [OUT]  change one token of a shader below DIR, COUNT times, and rate the messages;
                                             the changed shaders are written to OUT
+       cargo xtask editor DIR WHAT COUNT    measure the language server on a copy of DIR, whose compile_commands.json
+                                            has glslc `arguments` whose `directory` is a dot; WHAT is names, typing or latency
        cargo xtask scale                    measure how time and memory grow with the input
        cargo xtask grammar SPIRV_HEADERS    regenerate glissa-spirv's tables from a checkout of SPIRV-Headers";
 
 /// Builds the release programs, and gives their folder.
 fn release_programs() -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    if !cargo.args(["build", "--quiet", "--release", "--package", "glissa-cli"]).status()?.success() {
+    if !cargo
+        .args(["build", "--quiet", "--release", "--package", "glissa-cli", "--package", "glissa-lsp"])
+        .status()?
+        .success()
+    {
         return Err("glissa did not build".into());
     }
     Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.join("release"))
@@ -55,6 +62,7 @@ fn main() -> ExitCode {
         Some((chore, [folder, count, keep @ ..])) if chore == "mistakes" && keep.len() < 2 => {
             mistakes::run(Path::new(folder), count, keep.first().map(Path::new))
         }
+        Some((chore, [folder, what, count])) if chore == "editor" => editor::run(Path::new(folder), what, count),
         Some((chore, [])) if chore == "scale" => scale::scale(),
         _ => Err(USAGE.into()),
     };

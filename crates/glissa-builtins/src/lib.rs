@@ -83,6 +83,12 @@ impl BuiltinFunction {
         rows.filter(|(_, row)| row.is_visible(env))
     }
 
+    /// Whether a shader with these extensions on may call any overload.
+    pub fn is_allowed(self, env: &Environment, on: &glissa_language::ExtensionSet) -> bool {
+        let is_met = |needed: &[Extension]| needed.is_empty() || needed.iter().any(|&extension| on.contains(extension));
+        self.visible_rows(env).any(|(_, row)| is_met(row.requires(env)))
+    }
+
     fn is_visible(self, env: &Environment) -> bool {
         self.visible_rows(env).next().is_some()
     }

@@ -2,15 +2,28 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use glissa::Source;
 
 use crate::Failure;
 
-pub struct Arguments(VecDeque<String>);
+pub struct Arguments(VecDeque<String>, Option<PathBuf>);
 
 impl Arguments {
     /// Any word may be a path.
     pub fn new(words: impl Iterator<Item = OsString>) -> Arguments {
-        Arguments(words.map(|word| glissa::Source::name_of(word.as_ref())).collect())
+        Arguments(words.map(|word| Source::name_of(word.as_ref())).collect(), None)
+    }
+
+    /// For a command that runs in another folder than this program.
+    pub fn in_folder(self, folder: &Path) -> Arguments {
+        Arguments(self.0, Some(folder.into()))
+    }
+
+    /// The name that this program has for a file that the command names.
+    pub fn file(&self, name: String) -> String {
+        self.1.as_ref().map_or_else(|| name.clone(), |folder| Source::name_of(&folder.join(Source::path_of(&name))))
     }
 
     pub fn is_empty(&self) -> bool {

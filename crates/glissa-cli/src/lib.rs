@@ -1,6 +1,8 @@
 //! The three command lines: flags, files, threads and the printing of messages. All else is the `glissa` crate.
 
 mod arguments;
+#[doc(hidden)]
+pub mod builds;
 mod files;
 mod glslang;
 mod glslc;

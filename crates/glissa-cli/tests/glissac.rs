@@ -436,3 +436,21 @@ fn an_output_is_replaced_whole_and_a_link_or_device_stays() {
         glissa::Module::from_bytes(&std::fs::read(folder.path().join("real.spv")).unwrap()).unwrap().listing().is_ok()
     );
 }
+
+#[test]
+fn watch_compiles_again_only_what_a_change_affects() {
+    use std::io::BufRead;
+    let folder = Folder::new();
+    let mut command =
+        folder.command(env!("CARGO_BIN_EXE_glissac"), &["--watch", "-c", "ok.frag", "my shaders/lit.vert"]);
+    let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let first: Vec<_> = lines.by_ref().take(2).collect();
+    std::fs::write(folder.path().join("new.h"), "layout(location = 0) out float fresh;").unwrap();
+    std::fs::rename(folder.path().join("new.h"), folder.path().join("my shaders/$cöst.h")).unwrap();
+    let next = lines.next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(first, ["compiled ok.frag", "compiled my shaders/lit.vert"]);
+    assert_eq!(next.as_ref(), first.last());
+    assert!(std::fs::read(folder.path().join("lit.vert.spv")).unwrap().windows(5).any(|bytes| bytes == b"fresh"));
+}

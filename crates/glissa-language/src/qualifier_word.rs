@@ -8,6 +8,8 @@ macro_rules! qualifier_words {
         }
 
         impl QualifierWord {
+            pub const ALL: &[QualifierWord] = &[$(QualifierWord::$variant),*];
+
             pub fn name(self) -> &'static str {
                 match self {
                     $(QualifierWord::$variant => $text),*

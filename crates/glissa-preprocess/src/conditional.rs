@@ -35,6 +35,7 @@ impl Preprocessor<'_> {
             self.expected("a macro name", operand);
             return None;
         }
+        self.record_macro_use(operand);
         self.end_conditional_line(directive);
         Some(self.is_defined(operand.name))
     }
@@ -93,7 +94,10 @@ impl Preprocessor<'_> {
     fn skip_groups(&mut self, may_take: bool) {
         let depth = self.conditionals.len();
         self.expander.abandon();
+        let mut start = self.reader.at;
         while self.skip_to_directive() {
+            self.record_inactive(start);
+            start = self.reader.at - 1;
             // Here glslang takes `##else` for `#else`, and real shaders rely on it.
             let mut word = self.next_raw();
             while matches!(word.kind, TokenKind::Hash | TokenKind::HashHash) {

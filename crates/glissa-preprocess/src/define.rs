@@ -118,6 +118,9 @@ impl Preprocessor<'_> {
         }
         if matches!(previous, Meaning::Plain | Meaning::Macro(_)) {
             self.macros.meanings[name.index()] = self.add_macro(name, span, parameters, body);
+            if self.record.is_some() {
+                self.record_definition(span, self.macros.all.len() as u32 - 1);
+            }
         }
     }
 
@@ -196,6 +199,7 @@ impl Preprocessor<'_> {
             return None;
         }
         let span = self.mark_last(lexeme);
+        self.record_macro_use(lexeme);
         if self.reader.segment.string >= 0 {
             self.check_reserved(lexeme.name, span);
         }

@@ -169,6 +169,7 @@ impl Evaluator<'_, '_> {
         if self.current.kind != TokenKind::Identifier {
             return self.fail("a macro name");
         }
+        self.input.record_macro_use(self.current);
         let value = self.input.is_defined(self.current.name);
         if parenthesised {
             self.current = self.input.next_raw();

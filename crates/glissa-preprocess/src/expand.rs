@@ -135,9 +135,10 @@ impl Preprocessor<'_> {
             return Some(Lexeme { frozen: true, ..lexeme });
         }
         let (is_function, expansion) = (definition.parameters.is_some(), definition.expansion);
-        if is_function && !self.call_follows() {
+        if is_function && (!self.call_follows() || self.is_call_being_typed()) {
             return Some(lexeme);
         }
+        self.record_macro_use(lexeme);
         if lexeme.origin.is_written() && self.expander.argument_depth == 0 {
             self.expander.site = (lexeme.start, expansion);
         }
@@ -206,6 +207,20 @@ impl Preprocessor<'_> {
                 text.get(scan::next_token(text, self.reader.at, !self.in_directive)) == Some(&b'(')
             }
         }
+    }
+
+    /// A call that is not finished is read as that of a function, so that its arguments have their types.
+    #[inline]
+    fn is_call_being_typed(&self) -> bool {
+        let mut depth = 0;
+        let mut closes = |byte: &u8| {
+            depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+            *byte == b')' && depth == 0
+        };
+        self.record.is_some()
+            && self.expander.is_idle()
+            && self.is_being_typed()
+            && !self.reader.text[self.reader.at..].iter().any(&mut closes)
     }
 
     /// Reads from `(` to `)`. Gives whether the macro can be expanded.

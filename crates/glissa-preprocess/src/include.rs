@@ -73,6 +73,7 @@ impl Preprocessor<'_> {
             _ => self.sources.add_file(name.clone(), text.clone()),
         };
         self.included.insert(name, file);
+        self.record.iter_mut().for_each(|record| record.includes.push((included_at, file)));
         let reader = Reader::new(text, Segment { file, included_at, name: label, ..Segment::default() });
         self.suspended.push(std::mem::replace(&mut self.reader, reader));
         self.sources.begin_segment(self.reader.segment);

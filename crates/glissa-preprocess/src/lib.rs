@@ -16,6 +16,7 @@ mod plain;
 mod pragma;
 mod predefined;
 mod preprocessor;
+mod record;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -30,13 +31,14 @@ pub use gate::Gate;
 use glissa_language::{Profile, Stage, Target};
 use glissa_source::{Diagnostics, FileId, Name, Names, Sources, Span};
 pub use literal::Literal;
+pub use record::{MacroDefinition, Record};
 pub use text::Text;
 pub use token::{Token, TokenKind};
 
 /// The file name that [`Options::preamble`] goes by.
 pub const PREAMBLE_NAME: &str = "<preamble>";
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Options<'a> {
     pub stage: Stage,
     pub target: Target,
@@ -55,6 +57,14 @@ pub struct Options<'a> {
     pub enable_includes: bool,
     /// Whether to make [`Preprocessed::text`] in place of tokens.
     pub text: bool,
+    /// Whether to make [`Preprocessed::record`] too.
+    pub editing: Option<Editing<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Editing<'a> {
+    /// Tells, by its name, the file whose text ends where the user is typing. Nothing after that is read.
+    pub typed_in: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
 }
 
 /// The last version in which a desktop shader may be meant for an OpenGL driver under [`Reading::Driver`].
@@ -84,6 +94,7 @@ impl Options<'_> {
             reading: Reading::Target,
             enable_includes: false,
             text: false,
+            editing: None,
         }
     }
 }
@@ -100,6 +111,9 @@ pub struct Preprocessed {
     pub text: Text,
     /// An error stopped reading before the end of the input.
     pub truncated: bool,
+    /// The input ends where the user is typing, so what is missing at its end is taken to follow.
+    pub is_open_ended: bool,
+    pub record: Option<Box<Record>>,
     pub relaxed_errors: bool,
 }
 

@@ -50,6 +50,7 @@ pub struct Preprocessor<'a> {
     pub pragmas: Vec<Pragma>,
     pub stage_pragmas: Vec<(Name, Span)>,
     pub text: Option<TextWriter>,
+    pub record: Option<Box<crate::Record>>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -92,6 +93,7 @@ impl<'a> Preprocessor<'a> {
             pragmas: Vec::new(),
             stage_pragmas: Vec::new(),
             text: options.text.then(TextWriter::default),
+            record: options.editing.map(|_| Box::default()),
         }
     }
 
@@ -107,6 +109,7 @@ impl<'a> Preprocessor<'a> {
         let end = self.mark(self.reader.at, self.reader.at);
         self.report_open_conditional(end);
         self.tokens.push(Token { kind: TokenKind::End, value: 0, position: end.position() });
+        let is_open_ended = self.is_being_typed();
         let directives = Directives {
             environment: self.environment,
             file: self.root,
@@ -122,6 +125,8 @@ impl<'a> Preprocessor<'a> {
             stage_pragmas: self.stage_pragmas,
             text: self.text.map(TextWriter::finish).unwrap_or_default(),
             truncated: self.truncated,
+            is_open_ended,
+            record: self.record,
             relaxed_errors: self.options.relaxed_errors,
         }
     }
@@ -176,18 +181,27 @@ impl<'a> Preprocessor<'a> {
                         format!("a shader has at most {MOST_TOKENS} tokens"),
                     ));
                 }
-                TokenKind::End if self.suspended.is_empty() => return,
+                TokenKind::End if self.suspended.is_empty() || self.is_being_typed() => return,
                 TokenKind::End => self.leave_include(),
                 TokenKind::Hash | TokenKind::HashHash => self.hash(lexeme),
                 TokenKind::Stray => self.stray(lexeme),
                 _ if self.text.is_some() => self.write_lexeme(lexeme),
                 TokenKind::Number | TokenKind::String | TokenKind::FileName => self.emit_literal(lexeme),
                 kind => {
-                    let position = self.mark_last(lexeme).position();
-                    self.tokens.push(Token { kind, value: lexeme.name.index() as u32, position });
+                    let span = self.mark_last(lexeme);
+                    if self.record.is_some() && kind == TokenKind::Identifier && !lexeme.origin.is_written() {
+                        self.record_spelling(lexeme, span);
+                    }
+                    self.tokens.push(Token { kind, value: lexeme.name.index() as u32, position: span.position() });
                 }
             }
         }
+    }
+
+    /// Whether the current file ends where the user is typing.
+    pub fn is_being_typed(&self) -> bool {
+        let typed_in = self.options.editing.and_then(|editing| editing.typed_in);
+        typed_in.is_some_and(|typed_in| typed_in(&self.sources.file(self.reader.segment.file).name))
     }
 
     fn emit_literal(&mut self, lexeme: Lexeme) {

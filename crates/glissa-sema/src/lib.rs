@@ -22,12 +22,15 @@ mod other_languages;
 mod precise;
 mod precision;
 mod quirks;
+mod record;
 mod scopes;
 
+pub use decl::layout_names;
 use glissa_ir::{Ir, Modes, Unit};
 use glissa_language::Limits;
 use glissa_source::{Depth, Diagnostics, Names};
 use glissa_syntax::Reader;
+pub use record::{Entity, Record};
 pub use report::CODES;
 
 use crate::checker::Checker;
@@ -57,6 +60,7 @@ pub fn analyze(
     names: &mut Names,
     ir: &mut Ir,
     diagnostics: &mut Diagnostics,
+    record: Option<&mut Record>,
 ) -> Unit {
     let (directives, tokens) = (reader.directives(), reader.token_count());
     ir.exprs.reserve(tokens / 2);
@@ -64,7 +68,10 @@ pub fn analyze(
     ir.arguments.reserve(tokens / 6);
     ir.variables.reserve(12 + tokens / 20);
     let (env, diagnostics) = (directives.environment, diagnostics.into());
-    let mut checker = Checker::new(Context { directives, options, env, names, ir, diagnostics }, reader.new_tree());
+    let mut checker = Checker::new(
+        Context { directives, options, env, names, ir, diagnostics, record: record.map(Into::into) },
+        reader.new_tree(),
+    );
     checker.read_parts(reader);
     if reader.depth() == Depth::Deep
         && let Err(problem) = Depth::Deep.run(|| checker.read_parts(reader))

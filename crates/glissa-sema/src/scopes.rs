@@ -104,6 +104,7 @@ pub(crate) fn declare(cx: &Context, scopes: &mut Scopes, name: Ident, symbol: Sy
         );
         return false;
     }
+    cx.record_declaration(name.span, name.name, symbol);
     scopes.bind(name.name, symbol, name.span);
     true
 }

@@ -210,6 +210,7 @@ impl Parser<'_> {
                 let ty = self.type_specifier()?;
                 return self.constructor(ty);
             }
+            _ if self.is_at_open_end() => ExprKind::Error,
             _ => return Err(self.unexpected("an expression")),
         };
         let span = self.bump();

@@ -152,6 +152,15 @@ pub fn unavailable_keyword(word: &str, environment: &Environment, span: Span) ->
     keyword(word, environment).map(|(_, rule)| rule.refusal(environment, span, word))
 }
 
+/// Whether a word is a keyword that may be used, or else whether it is only kept from being a name.
+pub fn is_keyword(word: &str, environment: &Environment, state: &ExtensionState) -> Option<bool> {
+    match keyword(word, environment).map(|(_, rule)| rule.status(environment, state)) {
+        Some(Status::Keyword) => Some(true),
+        Some(Status::Reserved) => Some(false),
+        _ => is_reserved(word, environment).then_some(false),
+    }
+}
+
 pub fn keyword(word: &str, environment: &Environment) -> Option<(Keyword, Rule)> {
     use Keyword::*;
     let precisions = since(130, 100);

@@ -17,5 +17,5 @@ mod types;
 
 pub use glissa_preprocess::{Directives, ExtensionState, Extensions, Gate, Pragma, PragmaKind};
 pub use glissa_source::{Id, List};
-pub use keywords::unavailable_keyword;
+pub use keywords::{is_keyword, unavailable_keyword};
 pub use reader::Reader;

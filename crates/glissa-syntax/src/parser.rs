@@ -177,7 +177,7 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn expect(&mut self, kind: TokenKind) -> Parse<Span> {
-        self.eat(kind).ok_or_else(|| self.missing(kind))
+        self.eat(kind).map_or_else(|| self.missing(kind), Ok)
     }
 
     /// Takes a `;`. If what follows could be the next statement, a missing one is reported and parsing goes on.
@@ -198,7 +198,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn name(&mut self, wanted: &str) -> Parse<Ident> {
-        self.eat_name().ok_or_else(|| self.unexpected(wanted))
+        match self.eat_name() {
+            Some(name) => Ok(name),
+            None if self.is_at_open_end() => Ok(Ident { name: Name::EMPTY, span: self.span() }),
+            None => Err(self.unexpected(wanted)),
+        }
     }
 
     /// `item , item …`
@@ -311,8 +315,16 @@ impl<'a> Parser<'a> {
         ))
     }
 
+    /// Whether the user is typing here. Whatever is needed is then taken to follow, so that what is half written is a node.
+    pub fn is_at_open_end(&self) -> bool {
+        self.input.is_open_ended && !self.is_trial && self.kind() == TokenKind::End
+    }
+
     #[cold]
-    fn missing(&mut self, kind: TokenKind) -> Reported {
+    fn missing(&mut self, kind: TokenKind) -> Parse<Span> {
+        if self.is_at_open_end() {
+            return Ok(self.span());
+        }
         let (wanted, previous) = (kind.spelling(), self.since(Span::NONE));
         let error = Diagnostic::error("syntax", self.span(), format!("expected `{wanted}`, found {}", self.describe()));
         let error = error.label(previous, format!("`{wanted}` belongs after this"));
@@ -322,7 +334,7 @@ impl<'a> Parser<'a> {
             .filter(|fault| fault.at == self.at)
             .into_iter()
             .for_each(|fault| fault.wanted = fault.wanted.or(Some(kind)));
-        Reported
+        Err(Reported)
     }
 
     /// Reports an error, unless it only follows from the last one.

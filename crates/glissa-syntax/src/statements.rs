@@ -217,7 +217,8 @@ impl Parser<'_> {
     fn do_statement(&mut self, attributes: List<Attribute>) -> Parse<StmtKind> {
         self.bump();
         let body = self.statement()?;
-        let keyword = self.eat_keyword(Keyword::While).ok_or_else(|| self.unexpected("`while`"))?;
+        let keyword = self.eat_keyword(Keyword::While).or(self.is_at_open_end().then(|| self.span()));
+        let keyword = keyword.ok_or_else(|| self.unexpected("`while`"))?;
         let condition = self.parenthesised_expression()?;
         self.semicolon()?;
         Ok(StmtKind::DoWhile { attributes, body, keyword, condition })

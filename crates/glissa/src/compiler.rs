@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glissa_language::Client;
 use glissa_link::{Backing, BindingShift, Mapping, RelaxedBlocks};
 
-use crate::includes::Includes;
+use crate::includes::{Includes, Overlay};
 use crate::{
     Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion,
     pipeline,
@@ -101,6 +101,7 @@ pub struct Compiler {
     pub(crate) forced_version: Option<(u16, Option<Profile>)>,
     pub(crate) preamble: Vec<Preamble>,
     pub(crate) includes: Includes,
+    pub(crate) overlay: Overlay,
     pub(crate) entry_point: Option<String>,
     pub(crate) source_entry_point: Option<String>,
     pub(crate) limits: Limits,
@@ -130,6 +131,7 @@ impl Compiler {
             forced_version: None,
             preamble: Vec::new(),
             includes: Includes::Forbidden,
+            overlay: Overlay::default(),
             entry_point: None,
             source_entry_point: None,
             limits: Limits::default(),

@@ -26,16 +26,34 @@ impl fmt::Debug for Includes {
     }
 }
 
+type Read = dyn Fn(&str) -> Option<Arc<[u8]>> + Send + Sync;
+
+/// Has the text of files that differ from what is on disk.
+#[derive(Clone, Default)]
+pub struct Overlay(pub Option<Arc<Read>>);
+
+impl fmt::Debug for Overlay {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.is_some().fmt(f)
+    }
+}
+
 /// Resolves the includes of one compile, reading each file once.
 pub struct Resolver<'a> {
     includes: &'a Includes,
+    overlay: Option<&'a Read>,
     is_shaderc: bool,
     read: HashMap<String, Arc<[u8]>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(compiler: &'a crate::Compiler) -> Self {
-        Resolver { includes: &compiler.includes, is_shaderc: compiler.is_shaderc, read: HashMap::new() }
+        Resolver {
+            includes: &compiler.includes,
+            overlay: compiler.overlay.0.as_deref(),
+            is_shaderc: compiler.is_shaderc,
+            read: HashMap::new(),
+        }
     }
 
     pub fn resolve(&mut self, request: IncludeRequest) -> Result<Included, String> {
@@ -94,8 +112,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn read(&mut self, name: &str) -> io::Result<Arc<[u8]>> {
-        if let Some(text) = self.read.get(name) {
-            return Ok(text.clone());
+        if let Some(text) = self.read.get(name).cloned().or_else(|| self.overlay?(name)) {
+            return Ok(text);
         }
         // A device such as `/dev/zero` would never end.
         if !std::fs::metadata(Source::path_of(name))?.is_file() {

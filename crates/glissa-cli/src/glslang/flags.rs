@@ -119,7 +119,7 @@ impl Flags {
         let mut flags = Flags::default();
         while let Some(word) = arguments.next() {
             if !word.starts_with('-') {
-                flags.files.push(word);
+                flags.files.push(arguments.file(word));
                 continue;
             }
             let flag = if word.starts_with("--") { word.to_ascii_lowercase() } else { word };
@@ -261,7 +261,9 @@ impl Flags {
             ("-D", definition) => self.define(definition),
             ("-U", _) => self.change_with(arguments.joined_value(flag, "-U")?, Compiler::undefine),
             ("-P", _) => self.change_with(arguments.joined_value(flag, "-P")?, Compiler::preamble),
-            ("-I", _) => self.include_directories.push(arguments.joined_value(flag, "-I")?),
+            ("-I", _) => {
+                self.include_directories.push(arguments.joined_value(flag, "-I").map(|name| arguments.file(name))?)
+            }
             ("-u", pair) => {
                 let pair = pair.split_once(':').and_then(|(name, location)| Some((name, number(location)?)));
                 let (name, location) = pair.ok_or("write `-u` as `-uname:location`")?;

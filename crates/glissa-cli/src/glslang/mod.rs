@@ -9,6 +9,7 @@ use flags::{Flags, Query};
 use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Severity, Source, Switch, Target, ToolError};
 
 use crate::arguments::Arguments;
+use crate::builds::Build;
 use crate::{Failure, files};
 
 const STAGES: &str =
@@ -53,6 +54,21 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         }
     }
     Ok(status)
+}
+
+pub fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
+    let mut flags = Flags::parse(arguments)?;
+    let limits = read_limits(&mut flags.files)?;
+    configure(&mut flags, limits, String::new());
+    let (compiler, is_linked) = (&flags.compiler, flags.link);
+    let of_file = |name: &String| match &flags.stage_macros[..] {
+        [] => vec![Build::new(compiler, name, flags.stage, is_linked)],
+        stages => stages
+            .iter()
+            .map(|(stage, own)| Build::new(&compiler.clone().define(own, ""), name, Some(*stage), is_linked))
+            .collect(),
+    };
+    Ok(flags.files.iter().flat_map(of_file).collect())
 }
 
 fn answer(query: Query) -> String {

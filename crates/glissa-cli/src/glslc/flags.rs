@@ -49,6 +49,7 @@ pub struct Flags {
     pub optimization: Option<Optimization>,
     pub id_bound: Option<u32>,
     pub reflects: bool,
+    pub watches: bool,
     pub reporter: Reporter,
     stage: Option<Stage>,
     limits: Limits,
@@ -93,7 +94,7 @@ impl Flags {
         flags.reporter.style.heading = Heading::Glslc;
         while let Some(word) = arguments.next() {
             if word == "-" || !word.starts_with('-') {
-                flags.inputs.push(Input { path: word, stage: flags.stage });
+                flags.inputs.push(Input { path: arguments.file(word), stage: flags.stage });
             } else if let Some(switch) = switch(&word) {
                 flags.change(|compiler| compiler.enable(switch));
             } else if let Some(kind) = shifted_kind(&word) {
@@ -148,13 +149,18 @@ impl Flags {
                 let level = if flag == "-gV" { DebugInfo::NonSemantic } else { DebugInfo::NonSemanticWithSource };
                 self.change(|compiler| compiler.debug_info(level));
             }
+            "--watch" => self.watches = true,
             "--reflect=json" => self.reflects = true,
-            "-flimit-file" => self.limits.apply(&String::from_utf8_lossy(&files::read(&arguments.value(flag)?)?))?,
+            "-flimit-file" => self.limits.apply(&String::from_utf8_lossy(&files::read(
+                &arguments.value(flag).map(|name| arguments.file(name))?,
+            )?))?,
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
                 return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
             }
             _ if flag.starts_with("-o") => self.output = Some(arguments.joined_value(flag, "-o")?),
-            _ if flag.starts_with("-I") => self.include_directories.push(arguments.joined_value(flag, "-I")?),
+            _ if flag.starts_with("-I") => {
+                self.include_directories.push(arguments.joined_value(flag, "-I").map(|name| arguments.file(name))?)
+            }
             _ if flag.starts_with("-D") => {
                 let definition = arguments.joined_value(flag, "-D")?;
                 let (name, value) = definition.split_once('=').unwrap_or((&definition, ""));
@@ -231,6 +237,10 @@ impl Flags {
             (
                 self.reflects && self.product >= Product::Text,
                 "`--reflect=json` needs a compile, which `-E` and `-M` leave out",
+            ),
+            (
+                self.watches && (self.product >= Product::Text || self.inputs.iter().any(|input| input.path == "-")),
+                "`--watch` compiles files, so it cannot go with `-`, `-E` or `-M`",
             ),
             (names_dependencies && !lists_dependencies, "`-MF` and `-MT` need `-M` or `-MD`"),
             (names_dependencies && several, "`-MF` and `-MT` are for one input file"),

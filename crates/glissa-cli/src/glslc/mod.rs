@@ -2,6 +2,7 @@
 
 mod batch;
 mod flags;
+mod watch;
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -11,6 +12,7 @@ use flags::{Flags, Format, Input, Product};
 use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError};
 
 use crate::arguments::Arguments;
+use crate::builds::Build;
 use crate::{Failure, files, output};
 
 /// What is left to do once a file is compiled.
@@ -40,6 +42,14 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if let Some(answer) = &flags.answer {
         return files::print(answer).map(|()| 0);
     }
+    if flags.watches {
+        watch::run(flags, |flags, input| {
+            let (mut outcome, mut tally) = (Outcome::default(), Tally::default());
+            outcome.failure = compile(flags, input, &mut outcome).err();
+            tally.add(flags, outcome);
+            matches!(tally.finish(flags), Ok(0))
+        });
+    }
     let contested = contested_names(&flags);
     let work = |input: &Input| {
         let mut outcome = Outcome::default();
@@ -55,6 +65,13 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let mut tally = Tally { gathered: text_file.map(|path| (path, Vec::new())), ..Tally::default() };
     batch::run(&flags.inputs, work, is_silent, |outcome| tally.add(&flags, outcome));
     tally.finish(&flags)
+}
+
+pub fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
+    let flags = Flags::parse(arguments)?;
+    let shaders =
+        flags.inputs.iter().filter(|input| !input.path.ends_with(".spvasm") && !input.path.ends_with(".hlsl"));
+    Ok(shaders.map(|input| Build::new(&flags.compiler, &input.path, input.stage, true)).collect())
 }
 
 /// `a/x.vert` and `b/x.vert` both give `x.vert.spv`. Such files are written in input order, so that the last stays.

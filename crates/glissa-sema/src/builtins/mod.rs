@@ -32,6 +32,14 @@ pub(crate) struct Builtins {
     redeclared: FxHashSet<VariableId>,
 }
 
+/// As `lookup`, for a name that the shader has at `span`.
+#[inline]
+pub(crate) fn resolve(checker: &mut Checker, name: Name, span: Span) -> Option<Symbol> {
+    let symbol = lookup(checker, name);
+    checker.cx.record_lookup(&checker.scopes, name, span, symbol);
+    symbol
+}
+
 /// What `name` means here, built-in variables included.
 pub(crate) fn lookup(checker: &mut Checker, name: Name) -> Option<Symbol> {
     checker.scopes.get(name).or_else(|| builtin_variable(checker, name))

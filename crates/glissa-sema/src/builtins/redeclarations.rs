@@ -177,7 +177,7 @@ pub(crate) fn check_sample_mask_size(cx: &Context, count: u32, span: Span) {
 
 /// `invariant x;`, `precise x;` and `layout(constant_id = 1) gl_MaxDrawBuffers;`
 pub(crate) fn requalify(checker: &mut Checker, new: &Qualifiers, name: Ident) {
-    let (span, symbol) = (name.span, builtins::lookup(checker, name.name));
+    let (span, symbol) = (name.span, builtins::resolve(checker, name.name, name.span));
     if symbol.is_none() && new.has(Flags::BUFFER_REFERENCE) {
         return blocks::forward_reference(&mut checker.cx, &mut checker.scopes, &mut checker.unit, new, name);
     }

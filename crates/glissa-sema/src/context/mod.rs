@@ -19,6 +19,7 @@ pub(crate) struct Context<'a> {
     pub names: &'a mut Names,
     pub ir: &'a mut Ir,
     pub diagnostics: RefCell<&'a mut Diagnostics>,
+    pub record: Option<RefCell<&'a mut crate::Record>>,
 }
 
 impl Context<'_> {

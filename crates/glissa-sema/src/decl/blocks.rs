@@ -92,6 +92,9 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
     let is_nested = block.dimensions.len() > 1 && checker.cx.env.is_es();
     rules!(checker.cx, BadBlock, instance.span; is_nested => "ESSL has no arrays of arrays of blocks";);
     let id = checker.cx.new_variable(instance.name, instance.span, whole, qualifiers);
+    if let Some(written) = block.instance {
+        checker.cx.record_declaration(written.span, written.name, Symbol::Variable(id));
+    }
     if instance.name != Name::EMPTY {
         scopes::declare(&checker.cx, &mut checker.scopes, instance, Symbol::Variable(id));
     }

@@ -200,6 +200,7 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
             id
         }
     };
+    checker.cx.record(|record| record.declarations.push((span, crate::Entity::Function(id))));
     attributes::function_attributes(&mut checker.cx, &checker.tree, &mut checker.unit, prototype.attributes, id);
     (id, header)
 }

@@ -215,3 +215,15 @@ pub(super) fn find(name: &str) -> Option<(Sets, &'static [Stage], Needs)> {
         .or_else(format)
         .or_else(|| Some((Sets::Stage(StageItem::Blend(1 << blend()?)), &[Fragment], Has(&features::BLEND_EQUATIONS))))
 }
+
+/// The layout qualifiers that a stage has with these extensions, apart from formats.
+pub fn layout_names(stage: Stage, extensions: &glissa_language::ExtensionSet) -> impl Iterator<Item = &'static str> {
+    let is_there = move |name: &&str| match named(name) {
+        Some((_, stages, _)) if !stages.is_empty() && !stages.contains(&stage) => false,
+        Some((_, _, Any(needed) | Vulkan(needed))) => {
+            needed.is_empty() || needed.iter().any(|&it| extensions.contains(it))
+        }
+        found => found.is_some(),
+    };
+    NAMES.split(' ').filter(is_there)
+}

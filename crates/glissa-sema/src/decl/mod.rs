@@ -20,6 +20,7 @@ use glissa_ir::{Qualifiers, Stmt};
 use glissa_source::Span;
 use glissa_syntax::tree::{Declaration, DeclarationId, DeclarationKind};
 use layout_table::StageItem;
+pub use layout_table::layout_names;
 
 use crate::builtins::redeclarations;
 use crate::checker::Checker;

@@ -61,7 +61,7 @@ pub(super) fn element_type(checker: &mut Checker, id: tree::TypeId) -> TypeId {
 }
 
 fn named_type(checker: &mut Checker, name: Name, span: Span) -> TypeId {
-    let problem = match builtins::lookup(checker, name) {
+    let problem = match builtins::resolve(checker, name, span) {
         Some(Symbol::Type(ty)) => return ty,
         Some(_) => problem!(WrongKindOfName, span, "`{}` is not a type", checker.cx.text(name)),
         None => glissa_syntax::unavailable_keyword(checker.cx.text(name), &checker.cx.env, span).unwrap_or_else(|| {

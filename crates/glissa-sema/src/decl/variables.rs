@@ -160,5 +160,6 @@ fn resize_array(cx: &mut Context, scopes: &Scopes, name: Ident, ty: TypeId) -> O
         rules!(cx, BadArraySize, name.span; is_short => "this size does not fit how the array is already used";);
         cx.ir.types.implicit[open].given = Some(length);
     }
+    cx.record_declaration(name.span, name.name, Symbol::Variable(id));
     Some(id)
 }

@@ -9,6 +9,7 @@ use crate::builtins::Builtins;
 use crate::context::Context;
 use crate::decl::structs::Structs;
 use crate::expr::{constructors, lvalues, names, narrow_types};
+use crate::record::Entity;
 use crate::{builtins, features, fold, quirks};
 
 fn parse_swizzle(text: &str, size: u8) -> Result<Swizzle, &'static str> {
@@ -83,6 +84,9 @@ pub(super) fn field(
 ) -> ExprId {
     lvalues::check_workgroup_size_is_known(cx, base);
     let ty = cx.type_of(base);
+    cx.record(|record| {
+        record.selected_from = record.selected_from.or((record.probe == Some(field.name)).then_some(ty))
+    });
     match cx.shape(ty) {
         Type::Error => {}
         _ if quirks::is_always_the_method(cx, field.name) => {
@@ -95,7 +99,10 @@ pub(super) fn field(
             });
         }
         Type::Struct(id) | Type::Reference(id) => match structs.member_index(&cx.ir.types, id, field.name) {
-            Some(index) => return member_access(cx, builtins, unit, base, index, field.span, span),
+            Some(index) => {
+                cx.record_use(field.span, Entity::Member(id, index));
+                return member_access(cx, builtins, unit, base, index, field.span, span);
+            }
             None => {
                 let members = cx.ir.types[id].members.iter().map(|member| cx.text(member.name));
                 let near = cx.nearest(cx.text(field.name), members);
@@ -104,9 +111,12 @@ pub(super) fn field(
                 cx.report(problem.did_you_mean(field.span, near));
             }
         },
-        Type::Scalar(scalar) => return swizzle(cx, base, scalar, 1, field, span),
-        Type::Vector(scalar, size) => return swizzle(cx, base, scalar, size, field, span),
-
+        shape @ (Type::Scalar(scalar) | Type::Vector(scalar, _)) => {
+            let size = if let Type::Vector(_, size) = shape { size } else { 1 };
+            let part = swizzle(cx, base, scalar, size, field, span);
+            cx.record_use(field.span, Entity::Swizzle(cx.type_of(part)));
+            return part;
+        }
         _ => error!(cx, NoSuchMember, field.span, "`{}` has no members or swizzles", cx.spell(ty)),
     }
     cx.invalid(span)

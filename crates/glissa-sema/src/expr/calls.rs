@@ -16,6 +16,7 @@ use crate::expr::overloads::{Choice, Signature};
 use crate::expr::{
     Arguments, arguments, builtin_calls, call_errors, constructor_rules, constructors, overloads, stand_ins,
 };
+use crate::record::Entity;
 use crate::scopes::{Scopes, Symbol};
 
 fn direction(storage: Storage) -> Direction {
@@ -32,7 +33,8 @@ pub(super) fn call(checker: &mut Checker, callee: Ident, arguments: Arguments, s
     {
         return constructors::nonuniform(&mut checker.cx, &arguments, span);
     }
-    let symbol = builtins::lookup(checker, callee.name);
+    checker.cx.record_use(callee.span, Entity::Overloads(callee.name));
+    let symbol = builtins::resolve(checker, callee.name, callee.span);
     match symbol {
         Some(Symbol::Type(ty)) => return constructor_rules::constructor_call(&mut checker.cx, ty, &arguments, span),
         Some(Symbol::Variable(id)) if checker.cx.ir[id].ty == TypeId::ERROR => return checker.cx.invalid(span),
@@ -134,6 +136,7 @@ pub(super) fn signature(cx: &Context, function: FunctionId, arguments: &[TypeId]
 }
 
 fn note_call(cx: &mut Context, unit: &mut Unit, current: &CurrentFunction, callee: FunctionId, span: Span) {
+    cx.record_use(span, Entity::Function(callee));
     match current.function() {
         _ if cx.ir[callee].instruction.is_some() => {}
         Some(caller) => cx.ir[caller].calls.push((callee, span)),

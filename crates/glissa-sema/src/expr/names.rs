@@ -17,7 +17,7 @@ use crate::scopes::{Scopes, Symbol};
 use crate::{builtins, precision};
 
 pub(super) fn resolve(checker: &mut Checker, name: Name, span: Span) -> ExprId {
-    match builtins::lookup(checker, name) {
+    match builtins::resolve(checker, name, span) {
         Some(Symbol::Variable(variable)) => {
             note_use(
                 &mut checker.cx,

@@ -16,6 +16,7 @@
 //! ```
 
 mod advice;
+mod editor;
 mod options;
 
 use std::collections::BTreeMap;
@@ -27,6 +28,7 @@ pub use glissa_preprocess::Reading;
 use glissa_source::{Depth, Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
 use glissa_syntax::Reader;
 
+pub use self::editor::{PROBE, Recording, include_chain, include_folders, with_overlay};
 use crate::includes::Resolver;
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
@@ -119,7 +121,7 @@ impl Session {
         let (Context { sources, names, .. }, options) =
             (Arc::make_mut(&mut self.context), options::of_analysis(compiler));
         let mut reader = Reader::new(&input, sources, names, &mut self.diagnostics);
-        let unit = glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics);
+        let unit = glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics, None);
         reader.drop_consequences(&mut self.diagnostics);
         if compiler.forced_version.is_none() {
             advice::blame_missing_version(&mut self.diagnostics, first, &input.directives, sources);
@@ -203,7 +205,8 @@ impl Session {
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
             reading,
             enable_includes: compiler.is_shaderc,
-            text: product == Product::Text,
+            text: matches!(product, Product::Text),
+            editing: if let Product::Record(editing) = product { Some(editing) } else { None },
         };
         let mut resolver = Resolver::new(compiler);
         let includer = &mut |request: crate::IncludeRequest| resolver.resolve(request);
@@ -255,8 +258,10 @@ impl Session {
 }
 
 /// What preprocessing is to give.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Product {
+#[derive(Clone, Copy)]
+pub(crate) enum Product<'a> {
     Tokens,
     Text,
+    /// Tokens, and what an editor needs.
+    Record(glissa_preprocess::Editing<'a>),
 }

@@ -1,0 +1,51 @@
+//! `--watch`: compiles each input again when a file that it read, or looked for, has changed.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use glissa::Source;
+
+use super::flags::{Flags, Input};
+use crate::files;
+
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// A file's time and length, if it is there.
+type Stamp = Option<(SystemTime, u64)>;
+type Stamps = BTreeMap<String, Stamp>;
+
+fn stamp(name: &str) -> Stamp {
+    let metadata = std::fs::metadata(Source::path_of(name)).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// Runs until the program is stopped. `compile` tells whether it succeeded.
+pub fn run(mut flags: Flags, compile: impl Fn(&Flags, &Input) -> bool) -> ! {
+    // A file is stamped before it is read, so that no change is missed.
+    let read = Arc::new(Mutex::new(Stamps::new()));
+    let noted = read.clone();
+    flags.compiler = glissa::steps::with_overlay(flags.compiler, move |name| {
+        noted.lock().ok()?.entry(name.into()).or_insert_with(|| stamp(name));
+        None
+    });
+    let mut watched = vec![Stamps::new(); flags.inputs.len()];
+    loop {
+        let mut now = Stamps::new();
+        for (input, stamps) in flags.inputs.iter().zip(&mut watched) {
+            let mut is_same =
+                |(name, then): (&String, &Stamp)| now.entry(name.clone()).or_insert_with(|| stamp(name)) == then;
+            if !stamps.is_empty() && stamps.iter().all(&mut is_same) {
+                continue;
+            }
+            let own = stamp(&input.path);
+            if compile(&flags, input) && flags.reporter.is_for_people() {
+                files::eprint(&format!("compiled {}\n", input.path));
+            }
+            *stamps = read.lock().map(|mut read| std::mem::take(&mut *read)).unwrap_or_default();
+            stamps.insert(input.path.clone(), own);
+            now.clear();
+        }
+        std::thread::sleep(INTERVAL);
+    }
+}

@@ -1,0 +1,199 @@
+//! Each name that one build of a shader reads, with what it stands for.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use glissa::steps::Recording;
+use glissa_ir::{FunctionId, Ir, StructId, VariableId};
+use glissa_language::Environment;
+use glissa_preprocess::{MacroDefinition, PREAMBLE_NAME, Record};
+use glissa_sema::Entity;
+use glissa_source::{FileId, Name, Region, Sources, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::workspace::path_named;
+
+/// Some bytes of a file. Unlike a [`Region`], it means the same in every build.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    pub path: Rc<Path>,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Entity(Entity),
+    /// By its index in the preprocessor's record.
+    Macro(usize),
+    File(FileId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Occurrence {
+    /// Nothing for a name that `##` made.
+    pub region: Option<Region>,
+    pub symbol: Symbol,
+    pub is_declaration: bool,
+}
+
+pub struct Analysis {
+    pub recording: Recording,
+    pub record: Record,
+    pub occurrences: Vec<Occurrence>,
+    pub parameters: FxHashSet<VariableId>,
+    /// By file. The macros of the command line have none.
+    paths: Vec<Option<Rc<Path>>>,
+    declarations: FxHashMap<Symbol, Region>,
+}
+
+impl Analysis {
+    pub fn new(mut recording: Recording) -> Analysis {
+        let record = *recording.input.record.take().unwrap_or_default();
+        let names = recording.session.sources().files().map(|(_, file)| &file.name);
+        let paths = names.map(|name| (name != PREAMBLE_NAME).then(|| path_named(name).into())).collect();
+        let functions = recording.session.ir().functions.as_slice().iter();
+        let parameters = functions.flat_map(|function| function.parameters.iter().copied()).collect();
+        let (occurrences, declarations) = Default::default();
+        let mut analysis = Analysis { recording, record, occurrences, parameters, paths, declarations };
+        analysis.occurrences = analysis.of_entities();
+        analysis.occurrences.extend(analysis.of_preprocessor());
+        for occurrence in analysis.occurrences.iter().filter(|occurrence| occurrence.is_declaration) {
+            analysis.declarations.extend(occurrence.region.map(|region| (occurrence.symbol, region)));
+        }
+        analysis
+    }
+
+    fn of_entities(&self) -> Vec<Occurrence> {
+        let (ir, names) = (self.ir(), &self.recording.names);
+        let mut found: Vec<_> = names.uses.iter().map(|&(span, entity)| (span, entity, false)).collect();
+        found.extend(self.parameters.iter().map(|&id| (ir[id].span, Entity::Variable(id), true)));
+        for (id, definition) in self.structs() {
+            found.push((definition.span, Entity::Struct(id), true));
+            found.extend((0..).zip(&definition.members).map(|(index, it)| (it.span, Entity::Member(id, index), true)));
+        }
+        found.extend(names.declarations.iter().map(|&(span, entity)| (span, entity, true)));
+
+        let tokens = &self.recording.input.tokens;
+        let is_named = |span: Span, entity| {
+            let token = tokens.binary_search_by_key(&span.position(), |token| token.span().position());
+            token.is_ok_and(|at| self.name(Symbol::Entity(entity)).is_none_or(|name| tokens[at].name() == name))
+        };
+        found.retain(|&(span, entity, _)| !span.is_none() && is_named(span, entity));
+        // The last word on each token counts.
+        found.reverse();
+        found.sort_by_key(|found| found.0.position());
+        found.dedup_by_key(|found| found.0.position());
+        let place = |(span, entity, is_declaration)| Occurrence {
+            region: self.spelling(span),
+            symbol: Symbol::Entity(entity),
+            is_declaration,
+        };
+        found.into_iter().map(place).collect()
+    }
+
+    fn of_preprocessor(&self) -> Vec<Occurrence> {
+        let Record { macros, macro_uses, undefined_uses, includes, .. } = &self.record;
+        let used = |region, symbol| Occurrence { region, symbol, is_declaration: false };
+        let defined = |(index, it): (usize, &MacroDefinition)| {
+            let region = Region { end: it.region.start + self.text(it.name).len() as u32, ..it.region };
+            Occurrence { region: Some(region), symbol: Symbol::Macro(index), is_declaration: true }
+        };
+        let by_name: FxHashMap<_, _> = macros.iter().enumerate().rev().map(|(index, it)| (it.name, index)).collect();
+        let early = undefined_uses.iter().filter_map(|(region, name)| Some((Some(*region), *by_name.get(name)?)));
+        let uses = macro_uses.iter().copied().chain(early).map(|(region, index)| used(region, Symbol::Macro(index)));
+        let files = includes.iter().map(|&(span, file)| used(self.sources().region(span), Symbol::File(file)));
+        macros.iter().enumerate().map(defined).chain(uses).chain(files).collect()
+    }
+
+    pub fn ir(&self) -> &Ir {
+        self.recording.session.ir()
+    }
+
+    pub fn sources(&self) -> &Sources {
+        self.recording.session.sources()
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.recording.input.directives.environment
+    }
+
+    pub fn text(&self, name: Name) -> &str {
+        self.recording.session.names().text(name)
+    }
+
+    pub fn structs(&self) -> impl Iterator<Item = (StructId, &glissa_ir::Struct)> {
+        self.ir().types.structs.as_slice().iter().enumerate().map(|(index, it)| (StructId::new(index), it))
+    }
+
+    pub fn functions_named(&self, name: &str) -> impl Iterator<Item = FunctionId> {
+        (0..self.ir().functions.len()).map(FunctionId::new).filter(move |&id| self.text(self.ir()[id].name) == name)
+    }
+
+    pub fn name(&self, symbol: Symbol) -> Option<Name> {
+        let ir = self.ir();
+        Some(match symbol {
+            Symbol::Entity(Entity::Variable(id)) => ir[id].name,
+            Symbol::Entity(Entity::Struct(id)) => ir.types[id].name,
+            Symbol::Entity(Entity::Member(id, index)) => ir.types[id].members.get(index as usize)?.name,
+            Symbol::Entity(Entity::Function(id)) => ir[id].name,
+            Symbol::Entity(Entity::Overloads(name)) => name,
+            Symbol::Macro(index) => self.record.macros[index].name,
+            Symbol::Entity(Entity::Swizzle(_)) | Symbol::File(_) => return None,
+        })
+    }
+
+    /// Where its name is declared; for a function, in the definition if there is one.
+    pub fn declaration(&self, symbol: Symbol) -> Option<Region> {
+        match symbol {
+            Symbol::File(file) => Some(Region { file, start: 0, end: 0 }),
+            // A call whose arguments are wrong.
+            Symbol::Entity(Entity::Overloads(name))
+                if glissa_builtins::find(self.text(name), self.environment()).is_none() =>
+            {
+                self.declaration(Symbol::Entity(Entity::Function(self.functions_named(self.text(name)).next()?)))
+            }
+            // A structure is copied for each layout that it is used in.
+            Symbol::Entity(Entity::Member(id, index)) if !self.declarations.contains_key(&symbol) => {
+                self.spelling(self.ir().types[id].members.get(index as usize)?.span)
+            }
+            Symbol::Entity(Entity::Struct(id)) if !self.declarations.contains_key(&symbol) => {
+                self.spelling(self.ir().types[id].span)
+            }
+            _ => self.declarations.get(&symbol).copied(),
+        }
+    }
+
+    /// Where the first token is written, which for one from a macro is not where it is used.
+    fn spelling(&self, span: Span) -> Option<Region> {
+        let spellings = &self.record.spellings;
+        let spelled = spellings.binary_search_by_key(&span.position(), |spelling| spelling.0.position());
+        spelled.map_or_else(|_| self.sources().region(span.start()), |at| spellings[at].1)
+    }
+
+    pub fn path(&self, file: FileId) -> Option<&Rc<Path>> {
+        self.paths[file.index()].as_ref()
+    }
+
+    pub fn place(&self, region: Region) -> Option<Place> {
+        Some(Place { path: self.path(region.file)?.clone(), start: region.start, end: region.end })
+    }
+
+    /// Tells whether a region lies in a file.
+    pub fn is_in(&self, path: &Path) -> impl Fn(&Region) -> bool + use<> {
+        let is_it: Vec<_> = self.paths.iter().map(|own| own.as_deref() == Some(path)).collect();
+        move |region| is_it[region.file.index()]
+    }
+
+    pub fn occurrences_in(&self, path: &Path) -> impl Iterator<Item = (Region, &Occurrence)> + use<'_> {
+        let is_here = self.is_in(path);
+        self.occurrences.iter().filter_map(move |it| Some((it.region.filter(&is_here)?, it)))
+    }
+
+    /// What the name under or just before the cursor stands for. In a macro or a header that may be several things.
+    pub fn at(&self, path: &Path, offset: usize) -> impl Iterator<Item = (Region, Symbol)> + use<'_> {
+        let all =
+            self.occurrences_in(path).filter(move |(region, _)| (region.start..=region.end).contains(&(offset as u32)));
+        all.map(|(region, occurrence)| (region, occurrence.symbol))
+    }
+}

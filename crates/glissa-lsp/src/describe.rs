@@ -1,0 +1,233 @@
+//! Spells declarations, and works out where the members of blocks lie.
+
+use glissa_builtins::Overload;
+use glissa_ir::layout::{Placer, Start};
+use glissa_ir::{
+    Direction, Flags, FunctionId, MatrixOrder, Packing, Precision, Qualifiers, Slot, Storage, StructId, TypeId, Value,
+};
+use glissa_language::ExtensionSet;
+use glissa_sema::Entity;
+use glissa_source::{Name, Span};
+
+use crate::analysis::{Analysis, Symbol};
+
+const MOST_VALUES: usize = 16;
+const SLOTS: [(Slot, &str); 6] = [
+    (Slot::Set, "set"),
+    (Slot::Binding, "binding"),
+    (Slot::Location, "location"),
+    (Slot::Component, "component"),
+    (Slot::InputAttachmentIndex, "input_attachment_index"),
+    (Slot::ConstantId, "constant_id"),
+];
+const LAYOUT_WORDS: [(Flags, &str); 2] =
+    [(Flags::PUSH_CONSTANT, "push_constant"), (Flags::BUFFER_REFERENCE, "buffer_reference")];
+const WORDS: [(Flags, &str); 12] = [
+    (Flags::PRECISE, "precise"),
+    (Flags::INVARIANT, "invariant"),
+    (Flags::FLAT, "flat"),
+    (Flags::NOPERSPECTIVE, "noperspective"),
+    (Flags::CENTROID, "centroid"),
+    (Flags::SAMPLE, "sample"),
+    (Flags::PATCH, "patch"),
+    (Flags::COHERENT, "coherent"),
+    (Flags::VOLATILE, "volatile"),
+    (Flags::RESTRICT, "restrict"),
+    (Flags::READONLY, "readonly"),
+    (Flags::WRITEONLY, "writeonly"),
+];
+
+/// A function, or what is called like one.
+pub struct Signature {
+    /// All before the `(`.
+    pub head: String,
+    pub parameters: Vec<String>,
+}
+
+/// Where a member lies, in bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Seat {
+    pub packing: Packing,
+    pub offset: u32,
+    pub size: u32,
+    pub stride: u32,
+    /// Up to the next member, or to the end of a structure.
+    pub padding: u32,
+}
+
+impl Signature {
+    pub fn label(&self) -> String {
+        format!("{}({})", self.head, self.parameters.join(", "))
+    }
+}
+
+impl Analysis {
+    pub fn spell(&self, ty: TypeId) -> String {
+        self.ir().types.spell(ty, self.recording.session.names())
+    }
+
+    fn qualifiers(&self, qualifiers: &Qualifiers) -> String {
+        let numbers =
+            SLOTS.iter().filter_map(|&(slot, name)| Some(format!("{name} = {}", qualifiers.layout.get(slot)?)));
+        let having =
+            |table: &'static [(Flags, &'static str)]| table.iter().filter(|it| qualifiers.has(it.0)).map(|it| it.1);
+        let packing = qualifiers.packing.map(|packing| format!("{packing:?}").to_lowercase());
+        let words = having(&LAYOUT_WORDS).chain(qualifiers.format.map(|format| format.name())).map(String::from);
+        let layout = packing.into_iter().chain(numbers).chain(words).collect::<Vec<_>>().join(", ");
+        let layout = if layout.is_empty() { layout } else { format!("layout({layout})") };
+        let precision = match qualifiers.precision {
+            Precision::Low => "lowp",
+            Precision::Medium => "mediump",
+            Precision::High if self.environment().is_es() => "highp",
+            _ => "",
+        };
+        let storage = if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
+            ""
+        } else {
+            qualifiers.storage.keyword()
+        };
+        let words = having(&WORDS).map(|word| word as &str);
+        [&*layout]
+            .into_iter()
+            .chain(words)
+            .chain([storage, precision])
+            .filter(|it| !it.is_empty())
+            .flat_map(|it| [it, " "])
+            .collect()
+    }
+
+    fn typed(&self, qualifiers: &Qualifiers, ty: TypeId, name: Name) -> String {
+        format!("{}{} {}", self.qualifiers(qualifiers), self.spell(ty), self.text(name)).trim_end().into()
+    }
+
+    pub fn signature(&self, id: FunctionId) -> Signature {
+        let (ir, function) = (self.ir(), &self.ir()[id]);
+        let parameters = function.parameters.iter().map(|&id| self.typed(&ir[id].qualifiers, ir[id].ty, ir[id].name));
+        Signature {
+            head: format!("{} {}", self.spell(function.result), self.text(function.name)),
+            parameters: parameters.map(|text| text.strip_prefix("in ").unwrap_or(&text).into()).collect(),
+        }
+    }
+
+    /// The extensions that are on at the end of the input.
+    pub fn extensions(&self) -> &ExtensionSet {
+        let directives = &self.recording.input.directives;
+        &directives.extensions.at(directives.end).on
+    }
+
+    /// Those of a built-in function that the shader may call. If there are none, those that need an extension.
+    pub fn overloads(&self, name: &str) -> Vec<(Signature, Overload)> {
+        let (mut types, mut all) = (self.ir().types.clone(), Vec::new());
+        if let Some(function) = glissa_builtins::find(name, self.environment()) {
+            glissa_builtins::all_overloads(function, self.environment(), &mut types, &mut all);
+        }
+        if all.iter().any(|overload| self.allows(overload.requires)) {
+            all.retain(|overload| self.allows(overload.requires));
+        }
+        // The types that extensions add come last.
+        let is_exotic =
+            |ty| types.contains_scalar(ty, |scalar| scalar.bits() != 32 && scalar != glissa_language::Scalar::Bool);
+        all.sort_by_key(|overload| overload.params.iter().any(|parameter| is_exotic(parameter.ty)));
+        let spell = |ty| types.spell(ty, self.recording.session.names());
+        let parameter = |parameter: &glissa_builtins::Parameter| match parameter.direction {
+            Direction::In => spell(parameter.ty),
+            Direction::Out => format!("out {}", spell(parameter.ty)),
+            Direction::InOut => format!("inout {}", spell(parameter.ty)),
+        };
+        let signature = |it: &Overload| Signature {
+            head: format!("{} {name}", spell(it.result)),
+            parameters: it.params.iter().map(parameter).collect(),
+        };
+        all.into_iter().map(|overload| (signature(&overload), overload)).collect()
+    }
+
+    /// Whether what needs any one of these extensions, or none, is there.
+    pub fn allows(&self, needed: &[glissa_language::Extension]) -> bool {
+        needed.is_empty() || needed.iter().any(|&extension| self.extensions().contains(extension))
+    }
+
+    /// As it would be declared, on one line.
+    pub fn summary(&self, symbol: Symbol) -> String {
+        let ir = self.ir();
+        match symbol {
+            Symbol::Entity(Entity::Variable(id)) => {
+                let value = ir[id].value.and_then(|value| self.value(ir[id].ty, ir.constant(value)?));
+                self.typed(&ir[id].qualifiers, ir[id].ty, ir[id].name) + &value.unwrap_or_default()
+            }
+            Symbol::Entity(Entity::Struct(id)) => {
+                let kind = ir.types[id].block.as_ref().map_or("struct ".into(), |block| self.qualifiers(block));
+                kind + self.text(ir.types[id].name)
+            }
+            Symbol::Entity(Entity::Member(id, index)) => {
+                let member = &ir.types[id].members[index as usize];
+                let own = Qualifiers { storage: Storage::Temporary, packing: None, ..member.qualifiers };
+                self.typed(&own, member.ty, member.name)
+            }
+            Symbol::Entity(Entity::Function(id)) => self.signature(id).label(),
+            Symbol::Entity(Entity::Overloads(name)) => {
+                self.functions_named(self.text(name)).next().map_or_else(String::new, |id| self.signature(id).label())
+            }
+            Symbol::Entity(Entity::Swizzle(ty)) => self.spell(ty),
+            Symbol::Macro(index) => {
+                let region = self.record.macros[index].region;
+                let text = &self.sources().file(region.file).text[region.start as usize..region.end as usize];
+                format!("#define {}", String::from_utf8_lossy(text).trim_end())
+            }
+            Symbol::File(file) => self.path(file).map_or_else(String::new, |path| path.display().to_string()),
+        }
+    }
+
+    fn value(&self, ty: TypeId, values: &[Value]) -> Option<String> {
+        let spell = |value: &Value| match *value {
+            Value::Bool(value) => value.to_string(),
+            Value::Int(value) => value.to_string(),
+            Value::Uint(value) => format!("{value}u"),
+            Value::Float(value) if self.ir().types.contains_scalar(ty, |scalar| scalar.bits() == 64) => {
+                format!("{value:?}")
+            }
+            Value::Float(value) => format!("{:?}", value as f32),
+        };
+        let shown = values.iter().take(MOST_VALUES).map(spell).chain((values.len() > MOST_VALUES).then(|| "…".into()));
+        let list = shown.collect::<Vec<_>>().join(", ");
+        (!list.is_empty())
+            .then(|| if values.len() == 1 { format!(" = {list}") } else { format!(" = {}({list})", self.spell(ty)) })
+    }
+
+    /// The seats of the members of every block that has a layout, and of each structure within one. A structure that
+    /// is laid out in two ways comes twice. Each goes by the span of the member's name, which its copies share.
+    pub fn seats(&self) -> Vec<(Span, Seat)> {
+        let (types, mut seats) = (&self.ir().types, Vec::new());
+        let blocks = self.structs().filter_map(|(id, it)| Some((id, it.block.as_ref()?)));
+        let laid_out = blocks.filter(|(_, block)| block.storage.is_uniform_or_buffer());
+        // OpenGL's own layouts are the driver's to choose.
+        let rules = laid_out.filter_map(|(id, it)| {
+            Some((id, it.packing.filter(|it| !matches!(it, Packing::Shared | Packing::Packed))?, it.order))
+        });
+        let mut work: Vec<(StructId, Packing, Option<MatrixOrder>)> = rules.collect();
+        let mut done = 0;
+        while let Some(&(id, packing, order)) = work.get(done) {
+            done += 1;
+            let (mut placer, members) = (Placer::new(packing, order), &types[id].members);
+            let start =
+                |member: &glissa_ir::Member| member.qualifiers.layout.get(Slot::Offset).map_or(Start::Next, Start::At);
+            let placed: Vec<_> = members.iter().map(|member| placer.member(types, member, start(member))).collect();
+            let alignment = placed
+                .iter()
+                .map(|it| it.extent.alignment)
+                .fold(if packing == Packing::Std140 { 16 } else { 1 }, u32::max);
+            let is_padded = types[id].block.is_none() && packing != Packing::Scalar;
+            let end = glissa_ir::layout::round_up(placer.end(), if is_padded { alignment } else { 1 });
+            for (index, (member, place)) in members.iter().zip(&placed).enumerate() {
+                let (offset, size, stride) = (place.offset, place.extent.size, place.extent.stride);
+                let next = placed.get(index + 1).map_or(end, |next| next.offset);
+                seats.push((
+                    member.span,
+                    Seat { packing, offset, size, stride, padding: next.saturating_sub(offset.saturating_add(size)) },
+                ));
+                let inner = types.struct_id(member.ty).map(|inner| (inner, packing, member.qualifiers.order.or(order)));
+                work.extend(inner.filter(|inner| !work.contains(inner)));
+            }
+        }
+        seats
+    }
+}

@@ -1,0 +1,106 @@
+//! The messages of the build, and their edits as quick fixes.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glissa::steps::include_chain;
+use glissa::{Message, Severity};
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
+    Location, NumberOrString, PublishDiagnosticsParams, Range, TextEdit, WorkspaceEdit,
+};
+
+use crate::analysis::Place;
+use crate::text::Lines;
+use crate::workspace::{Workspace, path_named, path_of};
+
+const MOST_MESSAGES: usize = 200;
+
+pub fn publish(workspace: &mut Workspace, path: &Path) -> Option<PublishDiagnosticsParams> {
+    let diagnostics = of_file(workspace, path)?.into_iter().map(|(diagnostic, _)| diagnostic).collect();
+    let document = &workspace.documents[path];
+    Some(PublishDiagnosticsParams::new(document.uri.clone(), diagnostics, Some(document.version)))
+}
+
+fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Message)>> {
+    let document = workspace.documents.get_mut(path)?;
+    let (job, is_root) = (workspace.texts.job(&document.recipe), document.recipe.build.path == path);
+    let result = job.compile();
+    document.needs = job.asked();
+    let messages = result.as_ref().map_or_else(|error| error.messages(), |output| output.warnings());
+    if messages.is_empty() {
+        return Some(Vec::new());
+    }
+    let text = workspace.texts.read(path)?;
+    let lines = Lines::new(&text, workspace.encoding);
+    let convert = |message: &Message| {
+        // What is wrong in an included file is shown at the `#include`.
+        let own = message.location();
+        let mut chain = own.iter().cloned().chain(include_chain(message)).enumerate();
+        let (depth, range) = match chain.find(|(_, at)| path_named(&at.file) == path) {
+            Some((depth, at)) => (depth, lines.range(at.bytes.start as u32, at.bytes.end as u32)),
+            None if is_root => (usize::from(own.is_some()), lines.range(0, lines.line(0).end as u32)),
+            None => return None,
+        };
+        let own = own.filter(|_| depth > 0);
+        let origin = own.iter().map(|at| {
+            format!("in {}, line {}: ", Path::new(&at.file).file_name().unwrap_or_default().display(), at.line)
+        });
+        let mut text: String = origin.chain([message.text().into()]).collect();
+        text.extend(message.notes().iter().map(|note| format!("\nnote: {note}")));
+        text.extend(message.helps().iter().map(|help| format!("\nhelp: {help}")));
+        let labels = message.labels().into_iter().map(|label| (label.location, label.text));
+        let related =
+            own.map(|at| (at, message.text().into())).into_iter().chain(labels).filter(|(_, text)| !text.is_empty());
+        let related = related.filter_map(|(at, message)| {
+            Some(DiagnosticRelatedInformation { location: locate(workspace, &at.file, at.bytes)?, message })
+        });
+        let diagnostic = Diagnostic {
+            range,
+            severity: Some(if message.severity() == Severity::Error {
+                DiagnosticSeverity::ERROR
+            } else {
+                DiagnosticSeverity::WARNING
+            }),
+            code: Some(NumberOrString::String(message.code().into())),
+            source: Some("glissa".into()),
+            message: text,
+            related_information: Some(related.collect()),
+            ..Diagnostic::default()
+        };
+        Some((diagnostic, message.clone()))
+    };
+    Some(messages.iter().filter_map(convert).take(MOST_MESSAGES).collect())
+}
+
+fn locate(workspace: &Workspace, file: &str, bytes: std::ops::Range<usize>) -> Option<Location> {
+    workspace
+        .locations(&[Place { path: path_named(file).into(), start: bytes.start as u32, end: bytes.end as u32 }])
+        .pop()
+}
+
+pub fn fixes(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<CodeAction>> {
+    let all = of_file(workspace, &path_of(&params.text_document.uri))?;
+    let is_near = |range: Range| range.start.line <= params.range.end.line && params.range.start.line <= range.end.line;
+    let fix = |(diagnostic, message): (Diagnostic, Message)| {
+        let (edits, mut changes) = (message.edits(), HashMap::<_, Vec<_>>::new());
+        let title = match (message.helps().last(), edits.first()?) {
+            (Some(help), _) => help.clone(),
+            (_, edit) if edit.replacement.is_empty() => "remove this".into(),
+            (_, edit) => format!("write `{}`", edit.replacement.trim()),
+        };
+        for edit in edits {
+            let Location { uri, range } = locate(workspace, &edit.file, edit.bytes)?;
+            changes.entry(uri).or_default().push(TextEdit::new(range, edit.replacement));
+        }
+        Some(CodeAction {
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostic]),
+            edit: Some(WorkspaceEdit::new(changes)),
+            is_preferred: Some(true),
+            ..CodeAction::default()
+        })
+    };
+    Some(all.into_iter().filter(|(diagnostic, _)| is_near(diagnostic.range)).filter_map(fix).collect())
+}

@@ -1,0 +1,168 @@
+//! What the name under the pointer is.
+
+use glissa_ir::{Flags, Qualifiers, Slot};
+use glissa_language::{Builtin, BuiltinVariable, Extension};
+use glissa_preprocess::{Literal, Token, TokenKind};
+use glissa_sema::Entity;
+use glissa_source::{Region, Span};
+use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
+
+use crate::analysis::{Analysis, Symbol};
+use crate::text::Lines;
+use crate::workspace::Workspace;
+
+const MOST_OVERLOADS: usize = 8;
+const MOST_TOKENS: usize = 200;
+const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenGL-Refpages/gl4/html";
+const EXTENSION_PAGES: &str = "https://github.com/KhronosGroup/GLSL#readme";
+const VARIABLES_PAGE: &str = "https://docs.vulkan.org/glsl/latest/chapters/builtins.html";
+
+pub fn hover(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option<Hover> {
+    let (path, text, offset) = workspace.cursor(&at)?;
+    let analysis = workspace.analysis(&path)?;
+    let (region, symbol) = analysis.at(&path, offset).next()?;
+    let mut parts = match symbol {
+        Symbol::Entity(Entity::Overloads(name)) if analysis.declaration(symbol).is_none() => {
+            built_in_function(&analysis, analysis.text(name))?
+        }
+        _ => vec![code(&declaration(&analysis, symbol))],
+    };
+    parts.extend(facts(&analysis, symbol, region));
+    parts.extend(
+        analysis.declaration(symbol).filter(|_| analysis.name(symbol).is_some()).and_then(|at| comment(&analysis, at)),
+    );
+    let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: parts.join("\n\n") });
+    Some(Hover { contents, range: Some(Lines::new(&text, workspace.encoding).range(region.start, region.end)) })
+}
+
+/// The fence is longer than any within.
+fn code(text: &str) -> String {
+    let fence = "`".repeat(text.split(|it| it != '`').map(str::len).fold(2, usize::max) + 1);
+    format!("{fence}glsl\n{text}\n{fence}")
+}
+
+fn declaration(analysis: &Analysis, symbol: Symbol) -> String {
+    let mut text = analysis.summary(symbol);
+    if let Symbol::Entity(Entity::Struct(id)) = symbol {
+        let members =
+            (0..analysis.ir().types[id].members.len() as u32).map(|index| Symbol::Entity(Entity::Member(id, index)));
+        let members: String = members.map(|member| format!("    {};\n", analysis.summary(member))).collect();
+        text += &format!(" {{\n{members}}}");
+    }
+    text
+}
+
+fn facts(analysis: &Analysis, symbol: Symbol, used_at: Region) -> Vec<String> {
+    let ir = analysis.ir();
+    let builtin = analysis.name(symbol).and_then(|name| Builtin::from_name(analysis.text(name)));
+    if let Some(builtin) = builtin {
+        let needed = BuiltinVariable::find(builtin, analysis.environment()).map_or(&[][..], |row| row.extensions());
+        return vec![requirement(needed, VARIABLES_PAGE)];
+    }
+    match symbol {
+        Symbol::Entity(Entity::Variable(id)) => resource(analysis, &ir[id].qualifiers).into_iter().collect(),
+        Symbol::Entity(Entity::Struct(id)) => {
+            ir.types[id].block.iter().filter_map(|block| resource(analysis, block)).collect()
+        }
+        Symbol::Entity(Entity::Member(id, index)) => {
+            let block = ir.types[id].block.iter().filter_map(|block| resource(analysis, block));
+            seats(analysis, ir.types[id].members[index as usize].span).into_iter().chain(block).collect()
+        }
+        Symbol::Macro(_) => {
+            expansion(analysis, used_at).map(|text| format!("Expands to\n\n{}", code(&text))).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn seats(analysis: &Analysis, member: Span) -> Vec<String> {
+    let own = analysis.seats().into_iter().filter(|(span, _)| *span == member).map(|(_, seat)| {
+        let stride = if seat.stride == 0 { String::new() } else { format!(", stride {}", seat.stride) };
+        let packing = format!("{:?}", seat.packing).to_lowercase();
+        format!("offset {}, size {}{stride}, padding {} ({packing})", seat.offset, seat.size, seat.padding)
+    });
+    own.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+fn resource(analysis: &Analysis, qualifiers: &Qualifiers) -> Option<String> {
+    let binding = qualifiers.layout.get(Slot::Binding).filter(|_| !qualifiers.has(Flags::PUSH_CONSTANT))?;
+    let set = qualifiers.layout.get(Slot::Set).or(analysis.environment().is_vulkan().then_some(0));
+    Some(format!("{}binding {binding}", set.map(|set| format!("set {set}, ")).unwrap_or_default()))
+}
+
+fn built_in_function(analysis: &Analysis, name: &str) -> Option<Vec<String>> {
+    let overloads = analysis.overloads(name);
+    let needed = overloads.iter().map(|(_, overload)| overload.requires).min_by_key(|needed| needed.len())?;
+    let mut lines: Vec<_> = overloads.iter().take(MOST_OVERLOADS).map(|(signature, _)| signature.label()).collect();
+    lines.extend(
+        overloads.len().checked_sub(MOST_OVERLOADS).filter(|&more| more > 0).map(|more| format!("// and {more} more")),
+    );
+    Some(vec![code(&lines.join("\n")), requirement(needed, &format!("{REFERENCE_PAGES}/{name}.xhtml"))])
+}
+
+fn requirement(needed: &[Extension], page: &str) -> String {
+    let names: Vec<_> = needed.iter().map(|extension| format!("`{}`", extension.name())).collect();
+    if names.is_empty() {
+        format!("Built into this version and stage. [Reference]({page})")
+    } else {
+        format!("Needs {}. [Specifications]({EXTENSION_PAGES})", names.join(" or "))
+    }
+}
+
+/// The tokens that the use of a macro gave.
+fn expansion(analysis: &Analysis, name: Region) -> Option<String> {
+    let (input, sources) = (&analysis.recording.input, analysis.sources());
+    let is_of_use = |token: &&Token| {
+        let region = sources.expansion(token.span()).and_then(|_| sources.region(token.span()));
+        region.is_some_and(|region| region.file == name.file && region.start == name.start)
+    };
+    let spell = |token: &Token| match token.kind {
+        TokenKind::Identifier => analysis.text(token.name()).into(),
+        TokenKind::Literal => match input.literals[token.literal()] {
+            Literal::Bool(value) => value.to_string(),
+            Literal::Int(value) => value.to_string(),
+            Literal::Uint(value) => format!("{value}u"),
+            Literal::Int16(value) => format!("{value}s"),
+            Literal::Uint16(value) => format!("{value}us"),
+            Literal::Int64(value) => format!("{value}l"),
+            Literal::Uint64(value) => format!("{value}ul"),
+            Literal::Float(value) | Literal::Narrow(_, value) => format!("{value:?}"),
+            Literal::Float16(value) => format!("{value:?}hf"),
+            Literal::Double(value) => format!("{value:?}lf"),
+            Literal::String(text) => format!("{:?}", analysis.text(text)),
+        },
+        kind => kind.spelling().into(),
+    };
+    let mut text = String::new();
+    for (index, word) in input.tokens.iter().filter(is_of_use).map(spell).take(MOST_TOKENS + 1).enumerate() {
+        let follows_word = text.as_bytes().last().is_some_and(crate::text::is_word_byte);
+        let is_tight = text.ends_with(['(', '[', '.'])
+            || matches!(&*word, ")" | "[" | "]" | "." | "," | ";")
+            || word == "(" && follows_word;
+        text += if index == 0 || is_tight { "" } else { " " };
+        text += if index == MOST_TOKENS { "…" } else { &word };
+    }
+    (!text.is_empty()).then_some(text)
+}
+
+/// The comment that ends on the line above a declaration, or else follows it on its line, as plain text.
+fn comment(analysis: &Analysis, name: Region) -> Option<String> {
+    let (before, after) = analysis.sources().file(name.file).text.split_at(name.start as usize);
+    let above = String::from_utf8_lossy(&before[..memchr::memrchr(b'\n', before).unwrap_or(0)]);
+    let above = above.trim_end_matches([' ', '\t', '\r']);
+    let block = above.strip_suffix("*/").and_then(|text| text.rsplit_once("/*"));
+    let mut lines: Vec<&str> =
+        match block.filter(|(start, _)| start.rsplit('\n').next().is_some_and(|it| it.trim().is_empty())) {
+            Some((_, body)) => body.lines().rev().map(|line| line.trim().trim_start_matches('*')).collect(),
+            None => above
+                .rsplit('\n')
+                .map_while(|line| line.trim().strip_prefix("//"))
+                .map(|line| line.trim_start_matches('/'))
+                .collect(),
+        };
+    let rest = String::from_utf8_lossy(&after[..memchr::memchr(b'\n', after).unwrap_or(after.len())]);
+    lines.extend(rest.split_once("//").map(|(_, comment)| comment).filter(|_| lines.is_empty()));
+    let text = lines.iter().rev().map(|line| line.trim()).collect::<Vec<_>>().join("\n");
+    let escape = |character| ["\\`*_[]<>#!&|~".contains(character).then_some('\\'), Some(character)];
+    Some(text.trim().chars().flat_map(escape).flatten().collect()).filter(|text: &String| !text.is_empty())
+}

@@ -1,0 +1,101 @@
+//! Completion while a shader is typed in, and the time from a keystroke to its diagnostics.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use super::client::{Client, position};
+use super::{Project, is_word, words};
+use crate::Result;
+
+const KEYSTROKES: usize = 200;
+const EDITS: usize = 10_000;
+
+/// Asks for completion where each word starts, and for hover where it ends.
+pub fn members(project: &Project, client: &mut Client, count: usize) -> Result<()> {
+    let (shaders, mut selections, mut offered) = (project.sample(count), 0, 0);
+    for (path, text) in &shaders {
+        let words: std::collections::HashMap<_, _> = words(text).into_iter().collect();
+        client.open(path, "")?;
+        for (at, character) in text.char_indices() {
+            let follows_word = text[..at].ends_with(is_word);
+            if is_word(character) && !follows_word {
+                let items = client.at("textDocument/completion", path, text, at)?;
+                if let Some(&word) = words.get(&at).filter(|_| text[..at].ends_with('.')) {
+                    let is_offered =
+                        items.as_array().is_some_and(|items| items.iter().any(|item| item["label"] == word));
+                    (selections, offered) = (selections + 1, offered + usize::from(is_offered));
+                    if !is_offered {
+                        eprintln!(
+                            "`{word}` is not offered at {}:{}",
+                            path.display(),
+                            text[..at].matches('\n').count() + 1
+                        );
+                    }
+                }
+            } else if !is_word(character) && follows_word {
+                client.at("textDocument/hover", path, text, at)?;
+            }
+            // The end of the file, even between the two halves of a CRLF.
+            let end = serde_json::json!({ "line": u32::MAX, "character": 0 });
+            client.change(path, end.clone(), end, character.encode_utf8(&mut [0; 4]))?;
+        }
+        client.close(path)?;
+    }
+    println!("{} shaders typed in: after a `.`, {offered} of {selections} members were offered", shaders.len());
+    Ok(())
+}
+
+/// Types a letter at a random place and takes it back, which mostly makes an error and mends it.
+fn keystrokes(client: &mut Client, path: &std::path::Path, text: &str, count: usize) -> Result<Vec<f64>> {
+    let (mut random, mut times, places) = (fastrand::Rng::with_seed(0), Vec::new(), words(text));
+    for at in (0..count / 2).filter_map(|_| random.choice(&places)).map(|place| place.0) {
+        for (end, typed) in [(at, "q"), (at + 1, "")] {
+            let (start, end, clock) = (position(text, at), position(text, end), Instant::now());
+            client.change(path, start, end, typed)?;
+            client.diagnostics()?;
+            times.push(clock.elapsed().as_secs_f64());
+        }
+    }
+    Ok(times)
+}
+
+pub fn latency(project: &Project, client: &mut Client, count: usize) -> Result<()> {
+    let (shaders, mut ratios, mut all) = (project.sample(count), Vec::new(), Vec::new());
+    for (path, text) in &shaders {
+        let mut glslang = Command::new("glslang");
+        glslang.current_dir(&project.root).args([
+            "-V",
+            "-P#extension GL_GOOGLE_include_directive : enable",
+            "-o",
+            "timed.spv",
+        ]);
+        for flag in project.builds[*path][0].iter().filter(|flag| !flag.starts_with("-fshader-stage=")) {
+            glslang
+                .args(flag.strip_prefix("--target-env=").map_or(vec![&**flag], |target| vec!["--target-env", target]));
+        }
+        let mut fastest = f64::MAX;
+        for _ in 0..3 {
+            let clock = Instant::now();
+            glslang.stdout(Stdio::null()).status()?;
+            fastest = fastest.min(clock.elapsed().as_secs_f64());
+        }
+        client.open(path, text)?;
+        client.diagnostics()?;
+        let times = keystrokes(client, path, text, KEYSTROKES)?;
+        ratios.extend(times.iter().map(|time| fastest / time));
+        all.extend(times);
+        client.close(path)?;
+    }
+    [&mut ratios, &mut all].into_iter().for_each(|values| values.sort_by(f64::total_cmp));
+    let (middle, last) = (all.len() / 2, all.len() / 100);
+    println!("median: {:.2} ms, {:.0}x glslang", all[middle] * 1e3, ratios[middle]);
+    println!("99th percentile: {:.2} ms, {:.0}x glslang", all[all.len() - 1 - last] * 1e3, ratios[last]);
+
+    let (path, text) = shaders.first().ok_or("no shaders")?;
+    client.open(path, text)?;
+    keystrokes(client, path, text, EDITS / 10)?;
+    let before = client.memory();
+    keystrokes(client, path, text, EDITS)?;
+    println!("resident kB before and after {EDITS} edits: {:?}", before.zip(client.memory()).ok_or("no /proc")?);
+    Ok(())
+}
