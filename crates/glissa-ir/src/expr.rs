@@ -156,6 +156,8 @@ bitflags::bitflags! {
         const ELIDED = 1 << 3;
         /// `gl_WorkGroupSize`, named before a layout has given it its value.
         const TOO_EARLY = 1 << 4;
+        /// The temporary that stands for a converted `out` argument, and the assignment that copies it out.
+        const COPY_OUT = 1 << 5;
     }
 }
 

@@ -81,17 +81,26 @@ pub struct Placement {
     pub extent: Extent,
 }
 
+/// The bytes of an HLSL register, whose end no vector may cross.
+const REGISTER: u32 = 16;
+
 /// Gives the members of a structure or block their offsets, one after another.
 #[derive(Clone, Copy)]
 pub struct Placer {
     packing: Packing,
     order: Option<MatrixOrder>,
+    is_hlsl: bool,
     end: u32,
 }
 
 impl Placer {
     pub fn new(packing: Packing, order: Option<MatrixOrder>) -> Placer {
-        Placer { packing, order, end: 0 }
+        Placer { packing, order, is_hlsl: false, end: 0 }
+    }
+
+    /// Follows [`Flags::HLSL_OFFSETS`], if the block has it.
+    pub fn with_flags(self, block: Flags) -> Placer {
+        Placer { is_hlsl: block.contains(Flags::HLSL_OFFSETS) && self.packing != Packing::Scalar, ..self }
     }
 
     /// Where the member that was placed last ends.
@@ -101,9 +110,37 @@ impl Placer {
 
     /// Places a member, which is aligned for its type and for its `align` qualifier.
     pub fn member(&mut self, types: &Types, member: &Member, start: Start) -> Placement {
-        let extent = member_extent(types, member, self.packing, self.order);
+        let mut extent = member_extent(types, member, self.packing, self.order);
+        if self.is_hlsl {
+            extent = self.hlsl_extent(types, member, extent);
+        }
         let alignment = extent.alignment.max(member.qualifiers.layout.get(Slot::Align).unwrap_or(1));
-        self.place(extent, alignment, start)
+        let placed = self.place(extent, alignment, start);
+        let is_loose = self.is_hlsl && matches!(types[member.ty], Type::Vector(..)) && !matches!(start, Start::At(_));
+        if is_loose && placed.offset % REGISTER + extent.size > REGISTER {
+            return self.place(extent, REGISTER, Start::From(placed.offset));
+        }
+        placed
+    }
+
+    /// A vector is aligned only as its components are, and in std140 the last vector of an array or a matrix leaves
+    /// the rest of its register free. The sizes of structures stay as they are.
+    fn hlsl_extent(&self, types: &Types, member: &Member, whole: Extent) -> Extent {
+        let is_row_major = member.qualifiers.order.or(self.order) == Some(MatrixOrder::RowMajor);
+        let (scalar, lanes) = match types[types.innermost(member.ty)] {
+            Type::Scalar(scalar) => (scalar, 1),
+            Type::Vector(scalar, size) => (scalar, size),
+            Type::Matrix(scalar, columns, rows) => (scalar, if is_row_major { columns } else { rows }),
+            _ => return whole,
+        };
+        let last = extent(types, TypeId::vector(scalar, lanes), self.packing, None).size;
+        match types[member.ty] {
+            Type::Vector(..) if scalar.bits() <= 32 => Extent { alignment: last / u32::from(lanes), ..whole },
+            Type::Array(..) | Type::Matrix(..) if self.packing == Packing::Std140 => {
+                Extent { size: whole.size - (round_up(last, REGISTER) - last), ..whole }
+            }
+            _ => whole,
+        }
     }
 
     /// Places something that has no qualifiers.
@@ -123,7 +160,7 @@ impl Placer {
     }
 }
 
-/// Whether `dvec3` and `dvec4` take two locations. Only vertex inputs fit them in one.
+/// Whether `dvec3` and `dvec4` take two locations. Only OpenGL's vertex inputs fit them in one.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum WideVectors {
     TakeTwo,

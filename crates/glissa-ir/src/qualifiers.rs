@@ -146,6 +146,10 @@ bitflags::bitflags! {
         const DEFAULT_BLOCK = 1 << 42;
         /// The block's own qualifiers, not the defaults, gave its packing.
         const EXPLICIT_PACKING = 1 << 43;
+        /// The block places its members, and those of its structures, as HLSL does.
+        const HLSL_OFFSETS = 1 << 44;
+        /// A parameter that is a handle, and yet is passed as a value.
+        const BY_VALUE = 1 << 45;
 
         const INTERPOLATION = 0b1111;
         const AUXILIARY = 0b1_1111 << 4;

@@ -147,4 +147,6 @@ pub struct Unit {
     pub entry_point: Option<FunctionId>,
     /// Its part of [`Ir::exprs`], for linking to point at merged variables and functions.
     pub exprs: Range<usize>,
+    /// The stack that it takes to follow its types and specialization constants.
+    pub depth: glissa_source::Depth,
 }

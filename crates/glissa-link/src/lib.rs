@@ -5,6 +5,7 @@ mod calls;
 mod combined_samplers;
 mod compare;
 mod edit;
+mod handles;
 mod interfaces;
 mod invert_y;
 mod legacy;
@@ -22,7 +23,7 @@ mod walk;
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
 use glissa_ir::{Ir, Unit};
-use glissa_language::{Builtin, Client, Limits, Stage, Target};
+use glissa_language::{Builtin, Client, Extension, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
 use linker::Linker;
 pub use relaxed::{Backing, RelaxedBlocks};
@@ -129,6 +130,12 @@ impl Linker<'_> {
             self.assign_slots(stages);
         } else if self.options.target.relaxed_vulkan {
             stages.iter().for_each(|stage| self.check_bindings(stage));
+        }
+        let has_addresses = |stage: &Unit| {
+            stage.extensions.contains(Extension::EXT_ray_tracing) || stage.extensions.contains(Extension::EXT_ray_query)
+        };
+        if stages.iter().any(has_addresses) {
+            handles::pass_by_value(self.ir);
         }
         if self.options.invert_y {
             invert_y::invert_y(self.ir, stages);

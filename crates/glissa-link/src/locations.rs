@@ -72,7 +72,11 @@ impl Linker<'_> {
 
     /// The locations that an input or output takes for one vertex and view.
     pub(crate) fn interface_locations(&self, id: VariableId, stage: Stage) -> u32 {
-        layout::interface_locations(&self.ir.types, self.ir[id].ty, &self.ir[id].qualifiers, stage)
+        let (types, variable) = (&self.ir.types, &self.ir[id]);
+        if self.is_vulkan() && (stage, variable.qualifiers.storage) == (Stage::Vertex, Storage::In) {
+            return layout::locations(types, variable.ty, layout::WideVectors::TakeTwo);
+        }
+        layout::interface_locations(types, variable.ty, &variable.qualifiers, stage)
     }
 
     pub(crate) fn takes_uniform_location(&self, id: VariableId) -> bool {

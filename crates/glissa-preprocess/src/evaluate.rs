@@ -1,6 +1,7 @@
 //! The integer expressions of `#if`, `#elif` and `#line`.
 
-use glissa_source::Diagnostic;
+use glissa_source::{Diagnostic, Span};
+use smallvec::SmallVec;
 
 use crate::define::Meaning;
 use crate::preprocessor::Preprocessor;
@@ -50,6 +51,23 @@ fn apply(kind: TokenKind, left: i32, right: i32) -> i32 {
     }
 }
 
+fn apply_prefix(kind: TokenKind, value: i32) -> i32 {
+    match kind {
+        TokenKind::Minus => value.wrapping_neg(),
+        TokenKind::Tilde => !value,
+        TokenKind::Bang => (value == 0).into(),
+        _ => value,
+    }
+}
+
+/// What has been read, and lacks its last operand.
+#[derive(Clone, Copy)]
+enum Waiting {
+    Parenthesis,
+    Prefix(TokenKind),
+    Binary { left: i32, kind: TokenKind, division: Option<Span>, mattered: bool },
+}
+
 struct Evaluator<'p, 'a> {
     input: &'p mut Preprocessor<'a>,
     current: Lexeme,
@@ -62,7 +80,7 @@ impl Preprocessor<'_> {
     pub(crate) fn evaluate(&mut self, first: Lexeme) -> (Option<i32>, Lexeme) {
         let mut evaluator = Evaluator { input: self, current: first, depth: 0 };
         evaluator.expand_current();
-        (evaluator.binary(0, true), evaluator.current)
+        (evaluator.expression(), evaluator.current)
     }
 }
 
@@ -86,27 +104,59 @@ impl Evaluator<'_, '_> {
         None
     }
 
-    /// `matters` is false in an operand that `&&` or `||` short-circuits.
-    fn binary(&mut self, weaker: u8, matters: bool) -> Option<i32> {
-        let mut left = self.unary(matters)?;
-        while let Some(strength) = precedence(self.current.kind).filter(|&strength| strength > weaker) {
-            let operator = self.current;
-            let divides = matches!(operator.kind, TokenKind::Slash | TokenKind::Percent);
-            let span = divides.then(|| self.input.mark_last(operator));
-            let decided = (operator.kind, left != 0) == (TokenKind::OrOr, true)
-                || (operator.kind, left) == (TokenKind::AndAnd, 0);
-            self.advance();
-            let mut right = self.binary(strength, matters && !decided)?;
-            if let (Some(span), 0) = (span, right) {
-                self.input.error(span, "directive-expression", "division by zero");
-                right = 1;
+    /// Keeps what waits for an operand in a list, so that nesting takes no stack.
+    fn expression(&mut self) -> Option<i32> {
+        let (mut waiting, mut matters) = (SmallVec::<[Waiting; 8]>::new(), true);
+        let mut value = self.operand(&mut waiting, matters)?;
+        loop {
+            let (operator, strength) = (self.current, precedence(self.current.kind));
+            match waiting.last().copied() {
+                Some(Waiting::Prefix(kind)) => {
+                    value = apply_prefix(kind, value);
+                    self.depth -= 1;
+                    waiting.pop();
+                }
+                Some(Waiting::Binary { left, kind, division, mattered }) if precedence(kind) >= strength => {
+                    if let (Some(span), 0) = (division, value) {
+                        self.input.error(span, "directive-expression", "division by zero");
+                        value = 1;
+                    }
+                    (value, matters) = (apply(kind, left, value), mattered);
+                    waiting.pop();
+                }
+                _ if strength.is_some() => {
+                    let kind = operator.kind;
+                    let divides = matches!(kind, TokenKind::Slash | TokenKind::Percent);
+                    let division = divides.then(|| self.input.mark_last(operator));
+                    waiting.push(Waiting::Binary { left: value, kind, division, mattered: matters });
+                    matters &= !matches!((kind, value != 0), (TokenKind::OrOr, true) | (TokenKind::AndAnd, false));
+                    self.advance();
+                    value = self.operand(&mut waiting, matters)?;
+                }
+                Some(_) if operator.kind == TokenKind::RightParen => {
+                    waiting.pop();
+                    self.depth -= 1;
+                    self.advance();
+                }
+                Some(_) => return self.fail("`)`"),
+                None => return Some(value),
             }
-            left = apply(operator.kind, left, right);
         }
-        Some(left)
     }
 
-    fn unary(&mut self, matters: bool) -> Option<i32> {
+    /// Reads up to and with the next number or name. `matters` is false where `&&` or `||` short-circuits.
+    fn operand(&mut self, waiting: &mut SmallVec<[Waiting; 8]>, matters: bool) -> Option<i32> {
+        use TokenKind::{Bang, LeftParen, Minus, Plus, Tilde};
+        while let kind @ (LeftParen | Plus | Minus | Tilde | Bang) = self.current.kind {
+            if self.depth == DEEPEST {
+                let span = self.input.mark_last(self.current);
+                self.input.error(span, "limit-exceeded", format!("this expression nests more than {DEEPEST} deep"));
+                return None;
+            }
+            self.depth += 1;
+            waiting.push(if kind == LeftParen { Waiting::Parenthesis } else { Waiting::Prefix(kind) });
+            self.advance();
+        }
         let first = self.current;
         let value = match first.kind {
             TokenKind::Number => match literal::number(self.input.names.text(first.name)) {
@@ -124,34 +174,10 @@ impl Evaluator<'_, '_> {
             {
                 return None;
             }
-            TokenKind::LeftParen => {
-                let value = self.nested(|this| this.binary(0, matters))?;
-                if self.current.kind != TokenKind::RightParen {
-                    return self.fail("`)`");
-                }
-                value
-            }
-            TokenKind::Plus => return self.nested(|this| this.unary(matters)),
-            TokenKind::Minus => return self.nested(|this| this.unary(matters)).map(i32::wrapping_neg),
-            TokenKind::Tilde => return self.nested(|this| this.unary(matters)).map(|value| !value),
-            TokenKind::Bang => return self.nested(|this| this.unary(matters)).map(|value| (value == 0).into()),
             _ => return self.fail("an integer expression"),
         };
         self.advance();
         Some(value)
-    }
-
-    fn nested(&mut self, operand: impl FnOnce(&mut Self) -> Option<i32>) -> Option<i32> {
-        if self.depth == DEEPEST {
-            let span = self.input.mark_last(self.current);
-            self.input.error(span, "limit-exceeded", format!("this expression nests more than {DEEPEST} deep"));
-            return None;
-        }
-        self.depth += 1;
-        self.advance();
-        let value = operand(self);
-        self.depth -= 1;
-        value
     }
 
     /// `defined name` and `defined ( name )`

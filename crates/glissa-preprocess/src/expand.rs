@@ -29,6 +29,9 @@ pub struct Expander {
     pending: Vec<Lexeme>,
     /// Emptied vectors, kept for their memory.
     spare: Vec<Vec<Lexeme>>,
+    /// The same for arguments, which lie on the heap so that nested calls take little stack.
+    #[expect(clippy::vec_box, reason = "each is handed out, and must not move to the stack")]
+    spare_arguments: Vec<Box<Arguments>>,
     argument_depth: usize,
     produced: usize,
     /// The offset and the macro of the outermost expansion.
@@ -63,6 +66,18 @@ impl Expander {
         self.spare.pop().unwrap_or_default()
     }
 
+    #[inline(never)]
+    fn arguments(&mut self) -> Box<Arguments> {
+        self.spare_arguments.pop().unwrap_or_default()
+    }
+
+    fn recycle_arguments(&mut self, mut arguments: Box<Arguments>) {
+        arguments.tokens.clear();
+        arguments.written.clear();
+        arguments.expanded.clear();
+        self.spare_arguments.push(arguments);
+    }
+
     fn recycle(&mut self, mut vector: Vec<Lexeme>) {
         vector.clear();
         self.spare.push(vector);
@@ -70,6 +85,7 @@ impl Expander {
 }
 
 /// The arguments of one call, as written and, where needed, expanded.
+#[derive(Default)]
 pub struct Arguments {
     pub tokens: Vec<Lexeme>,
     pub written: SmallVec<[(usize, usize); 8]>,
@@ -144,8 +160,7 @@ impl Preprocessor<'_> {
         }
         let definition = &self.macros.all[index as usize];
         if is_function || definition.pastes {
-            let mut arguments =
-                Arguments { tokens: self.expander.vector(), written: SmallVec::new(), expanded: SmallVec::new() };
+            let mut arguments = self.expander.arguments();
             if is_function && !self.read_arguments(index, &mut arguments) {
                 return None;
             }
@@ -157,7 +172,7 @@ impl Preprocessor<'_> {
             }
             self.expander.push(&output, Some(index));
             self.expander.recycle(output);
-            self.expander.recycle(arguments.tokens);
+            self.expander.recycle_arguments(arguments);
         } else {
             self.expander.push(&definition.body, Some(index));
         }
@@ -172,16 +187,20 @@ impl Preprocessor<'_> {
     /// Stops the shader if expansion, with `more` tokens on the way, has produced too much.
     pub(crate) fn check_size(&mut self, more: usize) {
         if self.expander.produced + more > MOST_TOKENS {
-            let span = self.mark_last(Lexeme::END);
-            self.exceed_limit(Diagnostic::error(
-                "limit-exceeded",
-                span,
-                format!("macros expand to more than {MOST_TOKENS} tokens"),
-            ));
+            self.stop_expanding(format_args!("macros expand to more than {MOST_TOKENS} tokens"));
         }
     }
 
+    /// Out of line, as is all that makes a message here: nested calls recurse, and their frames must stay small.
+    #[cold]
+    #[inline(never)]
+    fn stop_expanding(&mut self, message: std::fmt::Arguments) {
+        let span = self.mark_last(Lexeme::END);
+        self.exceed_limit(Diagnostic::error("limit-exceeded", span, message.to_string()));
+    }
+
     /// `__LINE__`, `__FILE__` and `__VERSION__`
+    #[inline(never)]
     fn dynamic(&mut self, meaning: Meaning, lexeme: Lexeme) -> Lexeme {
         let segment = self.reader.segment;
         let number = match (meaning, segment.name) {
@@ -224,6 +243,7 @@ impl Preprocessor<'_> {
     }
 
     /// Reads from `(` to `)`. Gives whether the macro can be expanded.
+    #[inline(never)]
     fn read_arguments(&mut self, index: u32, arguments: &mut Arguments) -> bool {
         self.next_raw();
         let (mut depth, mut start) = (0usize, 0);
@@ -295,9 +315,7 @@ impl Preprocessor<'_> {
             |lexeme: &Lexeme| lexeme.kind == TokenKind::Identifier && self.meaning(lexeme.name) != Meaning::Plain;
         if arguments.tokens[start..end].iter().any(names_macro) {
             if self.expander.argument_depth == DEEPEST_ARGUMENT {
-                let span = self.mark_last(Lexeme::END);
-                let message = format!("macro arguments nest more than {DEEPEST_ARGUMENT} deep");
-                self.exceed_limit(Diagnostic::error("limit-exceeded", span, message));
+                self.stop_expanding(format_args!("macro arguments nest more than {DEEPEST_ARGUMENT} deep"));
                 return range;
             }
             self.expander.push(&arguments.tokens[start..end], None);

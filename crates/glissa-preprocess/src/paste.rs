@@ -62,6 +62,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[inline(never)]
     fn stringify(&mut self, tokens: &[Lexeme]) -> Lexeme {
         let mut text = String::new();
         for &lexeme in tokens {
@@ -78,6 +79,7 @@ impl Preprocessor<'_> {
     }
 
     /// Joins `output[seam]` onto the token before it.
+    #[inline(never)]
     fn join(&mut self, output: &mut Vec<Lexeme>, seam: usize) {
         let Some(&right) = output.get(seam) else { return };
         let left = output[seam - 1];
@@ -111,6 +113,8 @@ impl Preprocessor<'_> {
         output.drain(seam..end);
     }
 
+    #[cold]
+    #[inline(never)]
     fn paste_error(&mut self, message: String) {
         let span = self.mark_last(Lexeme::END);
         self.diagnostics.push(Diagnostic::error("macro-paste", span, message));

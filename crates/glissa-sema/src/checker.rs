@@ -1,6 +1,7 @@
 //! The walk over a unit's parts, and the owners of what it has declared so far.
 
 use glissa_ir::{Modes, StageLayout, Unit};
+use glissa_source::Depth;
 use glissa_syntax::tree::{Item, Tree};
 use glissa_syntax::{Directives, PragmaKind, Reader};
 
@@ -46,6 +47,7 @@ impl<'a> Checker<'a> {
             functions: Vec::new(),
             entry_point: None,
             exprs: cx.ir.exprs.len()..cx.ir.exprs.len(),
+            depth: Depth::Shallow,
         };
         Checker {
             tree,
@@ -83,6 +85,9 @@ impl<'a> Checker<'a> {
         builtins::finish_builtins(&mut self);
         restricted_loops::check_restricted_indices(&self.cx, &mut self.current);
         self.unit.exprs.end = self.cx.ir.exprs.len();
+        if self.structs.deepest() + self.constants.deepest() > Depth::Shallow.limit() {
+            self.unit.depth = Depth::Deep;
+        }
         self.unit
     }
 }

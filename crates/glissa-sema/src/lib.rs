@@ -51,6 +51,8 @@ pub struct Options<'a> {
     pub relaxed_binding_limits: bool,
     /// A unit that is analysed with no target will still be compiled to SPIR-V.
     pub legacy: bool,
+    /// Blocks that do not state their packing place their members as HLSL does.
+    pub hlsl_offsets: bool,
 }
 
 /// The typed unit. After errors it is still whole, with the error type in the place of what was reported.

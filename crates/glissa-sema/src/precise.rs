@@ -84,7 +84,10 @@ impl Walk<'_> {
                     if is_arithmetic(kind) && (!is_int || matches!(kind, ExprKind::Unary(..))) {
                         self.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
                     }
-                    pending.extend(self.ir.operands(expr).map(|operand| (operand, within)));
+                    // A path means something only in the structure that it was made for.
+                    let structure = |expr: ExprId| self.ir.types.struct_id(self.ir[expr].ty);
+                    let part = |operand| if structure(operand) == structure(expr) { within } else { &[] };
+                    pending.extend(self.ir.operands(expr).map(|operand| (operand, part(operand))));
                 }
             }
         }

@@ -58,6 +58,8 @@ codes! {
     RestrictedLoop "restricted-loop",
     LimitExceeded "limit-exceeded",
     NoEffect "no-effect",
+    SpecializedSize "specialized-size",
+    Ignored "ignored",
 }
 
 impl Code {

@@ -143,9 +143,8 @@ pub extern "C" fn shaderc_compile_options_set_target_spirv(options: Handle, word
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_limit(options: Handle, limit: c_int, value: c_int) {
     let Some(options) = options else { return };
-    let table = options.limits.to_string();
-    let name = table.split_whitespace().step_by(2).nth(limit as usize).unwrap_or("?");
-    if options.limits.apply(&format!("{name} {value}")).is_err() {
+    let named = options.limits.iter().nth(limit as usize);
+    if named.is_none_or(|(name, _)| options.limits.set(&name, value).is_err()) {
         options.refusal = Some("a limit that does not exist was set");
     }
     let limits = options.limits.clone();
@@ -195,17 +194,10 @@ switches! {
     shaderc_compile_options_set_auto_map_locations => AutoLocations,
     shaderc_compile_options_set_auto_combined_image_sampler => AutoSampledTextures,
     shaderc_compile_options_set_vulkan_rules_relaxed => RelaxedVulkan,
+    shaderc_compile_options_set_hlsl_offsets => HlslOffsets,
     shaderc_compile_options_set_invert_y => InvertY,
     shaderc_compile_options_set_nan_clamp => NanClamp,
     shaderc_compile_options_set_preserve_bindings => PreserveBindings,
-}
-
-/// HLSL's packing would move the members of GLSL blocks, so it cannot pass without a word.
-#[unsafe(no_mangle)]
-pub extern "C" fn shaderc_compile_options_set_hlsl_offsets(options: Handle, on: bool) {
-    if let (Some(options), true) = (options, on) {
-        options.refusal = Some("HLSL offsets are not supported");
-    }
 }
 
 /// These matter only to HLSL, which is refused at the compile.

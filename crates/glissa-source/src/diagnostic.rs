@@ -79,6 +79,11 @@ impl Diagnostic {
             .help("this is a fault of glissa, not of the shader; please report it")
     }
 
+    /// Warns of something that glslang passes without a word, and that is not valid SPIR-V for the target.
+    pub fn invalid_module(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning("invalid-module", span, message).note("a validator or a driver may refuse the module")
+    }
+
     pub fn reported_at(self, reported_at: Span) -> Diagnostic {
         Diagnostic { reported_at, ..self }
     }

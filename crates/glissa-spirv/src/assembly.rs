@@ -24,8 +24,32 @@ pub fn assembly(words: &[u32]) -> Result<String, ReadError> {
         words[3],
         words[4]
     );
-    instructions.iter().for_each(|instruction| writer.line(instruction, &mut out));
+    let mut unfinished = Vec::new();
+    for (index, instruction) in instructions.iter().enumerate() {
+        let text = source_text(instruction, instructions.get(index + 1), &mut unfinished);
+        writer.line(instruction, text, &mut out);
+    }
     Ok(out)
+}
+
+fn source_bytes(instruction: &Instruction) -> Option<impl Iterator<Item = u8>> {
+    let start = match instruction.op {
+        Op::Source => 3,
+        Op::SourceContinued | Op::String => 0,
+        _ => return None,
+    };
+    Some(instruction.operands.get(start..)?.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0))
+}
+
+/// A long source is cut into pieces without regard to characters. One that is cut moves whole to the `next` piece.
+fn source_text(instruction: &Instruction, next: Option<&Instruction>, unfinished: &mut Vec<u8>) -> Option<String> {
+    let mut bytes: Vec<u8> = source_bytes(instruction).map(|own| unfinished.drain(..).chain(own).collect())?;
+    let continues = |byte: u8| byte & 0xc0 == 0x80;
+    if next.and_then(source_bytes).and_then(|mut next| next.next()).is_some_and(continues) {
+        let start = bytes.iter().rposition(|&byte| !continues(byte)).filter(|start| bytes.len() - start < 4);
+        *unfinished = bytes.split_off(start.unwrap_or(bytes.len()));
+    }
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[derive(Default)]
@@ -123,7 +147,7 @@ impl Writer<'_> {
         }
     }
 
-    fn line(&self, instruction: &Instruction, out: &mut String) {
+    fn line(&self, instruction: &Instruction, mut source: Option<String>, out: &mut String) {
         let result = if instruction.id == 0 { String::new() } else { format!("%{} =", self.name(instruction.id)) };
         let _ = write!(out, "{result:>14} Op{}", enumerant(Kind::Op, instruction.op.0.into()));
         if instruction.ty != 0 {
@@ -139,7 +163,9 @@ impl Writer<'_> {
                 Operand::Id(id) => format!("%{}", self.name(id)),
                 Operand::Number(number) => number.to_string(),
                 Operand::Typed(words) => self.number(literal_type, words),
-                Operand::Text(text) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+                Operand::Text(text) => {
+                    format!("\"{}\"", source.take().unwrap_or(text).replace('\\', "\\\\").replace('"', "\\\""))
+                }
                 Operand::Enumerant(kind, value) => enumerant(kind, value),
                 Operand::Mask(kind, 0) => enumerant(kind, 0),
                 Operand::Mask(kind, mask) => bits(mask).map(|bit| enumerant(kind, bit)).collect::<Vec<_>>().join("|"),

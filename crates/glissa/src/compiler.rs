@@ -79,7 +79,10 @@ pub enum Switch {
     PreserveBindings,
     /// Give no warnings, apart from those that `#extension … : warn` asks for.
     NoWarnings,
+    /// Turn warnings into errors, apart from those that glslang does not give.
     WarningsAreErrors,
+    /// Blocks that do not state their packing place their members as HLSL does.
+    HlslOffsets,
 }
 
 /// A line of the preamble.

@@ -65,6 +65,7 @@ pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
         ]));
     }
     list.extend(compiler.source_entry_point.iter().map(|name| format!("source-entrypoint {name}")));
+    list.extend(switches(&[(Switch::HlslOffsets, "hlsl-offsets")]));
     if compiler.is_shaderc || compiler.entry_point.is_none() {
         list.push("entry-point main".into());
     }

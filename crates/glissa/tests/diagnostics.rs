@@ -83,4 +83,4 @@ macro_rules! subjects {
     };
 }
 
-subjects!(preprocessor syntax expressions calls statements declarations layouts blocks extensions linking);
+subjects!(preprocessor syntax expressions calls statements declarations layouts blocks extensions linking validity);

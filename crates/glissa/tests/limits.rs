@@ -185,3 +185,24 @@ fn limits_are_set_and_listed_by_name() {
     assert_eq!(limits.iter().next(), Some(("MaxLights".into(), 3)));
     assert_eq!(limits.set("MaxLamps", 3), Err("there is no limit `MaxLamps`".into()));
 }
+
+#[test]
+fn buffer_references_chain_only_so_far() {
+    let chain = |count| {
+        "#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer R0 { float f; };\n".to_owned()
+            + &ladder("layout(buffer_reference) buffer R@ { R$ r; };", count)
+            + &format!("layout(push_constant) uniform P {{ R{count} p; }};")
+    };
+    assert_eq!(first_message(&chain(3000), "p.r.r;"), "");
+    refuses(
+        &chain(FAR),
+        "",
+        expect!["ERROR: a.comp:16390: 'R16385' : at most 16384 reference blocks can hold references"],
+    );
+}
+
+#[test]
+fn precise_follows_a_structure_that_is_made_of_itself() {
+    let make = "struct S { float a, b; }; S make(float p, float q) { return S(p, q); }";
+    assert_eq!(first_message(make, "S s = S(x, x); s = make(s.a, s.b); precise float r = s.a;"), "");
+}

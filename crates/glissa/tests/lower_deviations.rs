@@ -405,3 +405,169 @@ fn whatever_needs_glsl_s_model_gives_way_to_the_vulkan_one() {
         assert_eq!(words(""), words("#pragma use_vulkan_memory_model"), "{globals} {statement} {ask}");
     }
 }
+
+#[test]
+fn offsets_and_strides_follow_from_the_default_of_a_computed_size() {
+    let text = "layout(constant_id = 0) const uint N = 4; const uvec2 V = uvec2(N, 1) * 3;
+        struct S { float w[N > 2 ? N - 1 : 1]; };
+        buffer B { vec4 rows[V.yx.y]; S s[2]; float tail; }; void main() {}";
+    shader(Stage::Compute, "", text).only(
+        "Offset ArrayStride",
+        expect![[r#"
+        OpDecorate %_arr_v4float_17 ArrayStride 16
+        OpDecorate %_arr_float_23 ArrayStride 4
+        OpMemberDecorate %S 0 Offset 0
+        OpDecorate %_arr_S_uint_2 ArrayStride 12
+        OpMemberDecorate %B 0 Offset 0
+        OpMemberDecorate %B 1 Offset 192
+        OpMemberDecorate %B 2 Offset 216
+    "#]],
+    );
+}
+
+#[test]
+fn nonuniform_reaches_the_operand_that_vulkan_names() {
+    let marked = |statement: &str, op: &str| {
+        let text = format!(
+            "uniform sampler2D maps[]; uniform texture2D t[]; uniform sampler s[]; buffer L {{ float d[]; }} lists[];
+            flat in int a; out vec4 c; void main() {{ {statement}; }}"
+        );
+        let output = shader(Stage::Fragment, "EXT_nonuniform_qualifier", &text).compile().unwrap();
+        let assembly = output.modules()[0].assembly().unwrap();
+        let operand = assembly.split_once(op).unwrap().1.split_whitespace().nth(1).unwrap();
+        assembly.contains(&format!("OpDecorate {operand} NonUniform")) && assembly.contains("ArrayNonUniformIndexing")
+    };
+    for sampler in [
+        "maps[a > 3 ? nonuniformEXT(a) : 0]",
+        "maps[uint(nonuniformEXT(a)) + 1]",
+        "maps[ivec2(nonuniformEXT(a), 0).x]",
+        "sampler2D(t[nonuniformEXT(a)], s[0])",
+        "sampler2D(t[0], s[nonuniformEXT(a)])",
+    ] {
+        for at in ["c.xy", "a > 0 ? c.xy : c.zw"] {
+            assert!(marked(&format!("c = texture({sampler}, {at})"), "OpImageSampleImplicitLod"), "{sampler}");
+        }
+        assert!(marked(&format!("c = texelFetch({sampler}, ivec2(0), 0)"), "OpImageFetch"), "{sampler}");
+    }
+    assert!(marked("c.x = lists[nonuniformEXT(a)].d.length()", "OpArrayLength"));
+    assert!(!marked("c = texture(maps[a > 3 ? a : 0], c.xy)", "OpImageSampleImplicitLod"));
+}
+
+#[test]
+fn swizzles_of_an_interpolant_are_joined() {
+    let text = "in vec4 tint; out vec2 c; void main() { c = interpolateAtCentroid(tint.wzy.yx); }";
+    shader(Stage::Fragment, "", text).only(
+        "Interpolate Shuffle",
+        expect![[r#"
+        %13 = OpExtInst %v4float %1 InterpolateAtCentroid %tint
+        %14 = OpVectorShuffle %v2float %13 %13 2 3
+    "#]],
+    );
+}
+
+#[test]
+fn an_acceleration_structure_from_an_address_is_passed_as_a_value() {
+    let text = "uniform P { uvec2 address; }; uniform accelerationStructureEXT scene;
+        void inner(accelerationStructureEXT a) {} void outer(accelerationStructureEXT b) { inner(b); }
+        void main() { outer(accelerationStructureEXT(address)); inner(scene); }";
+    shader(Stage::Compute, "EXT_ray_query", text).vulkan_1_3().only(
+        "Acceleration Parameter Call",
+        expect![[r#"
+        %6 = OpTypeAccelerationStructureKHR
+        %25 = OpConvertUToAccelerationStructureKHR %6 %24
+        %26 = OpFunctionCall %void %outer_as1_ %25
+        %30 = OpFunctionCall %void %inner_as1_ %29
+        %a = OpFunctionParameter %6
+        %b = OpFunctionParameter %6
+        %14 = OpFunctionCall %void %inner_as1_ %b
+    "#]],
+    );
+}
+
+#[test]
+fn a_builtin_writes_behind_a_reference_with_an_alignment() {
+    let text = "layout(buffer_reference) buffer R { float x, y; }; uniform P { R p; }; void main() { modf(1.5, p.y); }";
+    shader(Stage::Compute, REFERENCES, text).only(
+        "OpStore",
+        expect![[r#"
+        OpStore %swizzleTemp %22
+        OpStore %26 %24 Aligned 4
+    "#]],
+    );
+}
+
+#[test]
+fn a_stream_needs_its_capability_even_without_an_output() {
+    let text = "layout(points) in; layout(points, max_vertices = 1) out; void main() { EmitStreamVertex(0); }";
+    shader(Stage::Geometry, "", text).only(
+        "Capability",
+        expect![[r#"
+        OpCapability Geometry
+        OpCapability GeometryStreams
+    "#]],
+    );
+}
+
+#[test]
+fn a_wide_vertex_input_is_given_two_locations_in_vulkan() {
+    shader(Stage::Vertex, "", "in dvec3 wide; in float next; void main() {}").only(
+        "Location",
+        expect![[r#"
+        OpDecorate %wide Location 0
+        OpDecorate %next Location 2
+    "#]],
+    );
+}
+
+#[test]
+fn what_spirv_cannot_hold_is_left_out() {
+    let text = "layout(constant_id = 0) const int A = 1; layout(constant_id = 1) const int B = A * A;
+        void main() { [[unroll, dont_unroll, dependency_length(2)]] for (int i = 0; i < B; i++) {} }";
+    shader(Stage::Compute, "EXT_control_flow_attributes", text).only(
+        "SpecId LoopMerge",
+        expect![[r#"
+        OpDecorate %A SpecId 0
+        OpLoopMerge %12 %13 DontUnroll
+    "#]],
+    );
+}
+
+#[test]
+fn warnings_that_glslang_lacks_are_never_errors() {
+    let text = "layout(constant_id = 0) const int N = 1; layout(constant_id = 1) const int M = N - 1;
+        shared float none[M]; uniform sampler2DRect r; void main() {}";
+    let case = shader(Stage::Compute, "", text).with(|it| it.enable(glissa::Switch::WarningsAreErrors));
+    let output = case.compile().unwrap();
+    let codes: Vec<&str> = output.warnings().iter().map(|it| it.code()).collect();
+    assert_eq!(codes, ["ignored", "specialized-size", "invalid-module"]);
+}
+
+#[test]
+fn hlsl_offsets_leave_a_stated_packing_alone() {
+    let text = "struct S { float a; vec3 b; }; buffer Loose { S s; }; layout(std430) buffer Stated { S t; };
+        void main() {}";
+    shader(Stage::Compute, "", text).with(|it| it.enable(glissa::Switch::HlslOffsets)).only(
+        "Offset",
+        expect![[r#"
+        OpMemberDecorate %S 0 Offset 0
+        OpMemberDecorate %S 1 Offset 4
+        OpMemberDecorate %Loose 0 Offset 0
+        OpMemberDecorate %S_0 0 Offset 0
+        OpMemberDecorate %S_0 1 Offset 16
+        OpMemberDecorate %Stated 0 Offset 0
+    "#]],
+    );
+}
+
+#[test]
+fn source_text_survives_a_zero_byte_and_a_cut_character() {
+    for (info, padding) in
+        [DebugInfo::Lines, DebugInfo::NonSemanticWithSource].into_iter().flat_map(|it| [(it, ""), (it, " ")])
+    {
+        let text = format!("// \0{padding}{}\nvoid main() {{}} // end", "é".repeat(140_000));
+        let output = shader(Stage::Compute, "", &text).with(|it| it.debug_info(info)).compile().unwrap();
+        let assembly = output.modules()[0].assembly().unwrap();
+        assert_eq!(assembly.matches('é').count(), 140_000);
+        assert!(assembly.contains("// end"));
+    }
+}

@@ -120,12 +120,12 @@ fn a_function_is_named_after_its_parameters() {
 #[test]
 fn loop_attributes_become_loop_controls() {
     let text = "void main() { [[unroll, dependency_length(4)]] for (int i = 0; i < 2; i++) { [[flatten]] if (i > 0) break; } }";
-    shader(Stage::Compute, "EXT_control_flow_attributes", text).only(
+    shader(Stage::Compute, "EXT_control_flow_attributes", text).vulkan_1_3().only(
         "Merge",
         expect![[r#"
-        OpLoopMerge %12 %13 Unroll|DependencyLength 4
-        OpSelectionMerge %22 Flatten
-    "#]],
+            OpLoopMerge %12 %13 Unroll|DependencyLength 4
+            OpSelectionMerge %22 Flatten
+        "#]],
     );
 }
 

@@ -71,6 +71,7 @@ fn switch(flag: &str) -> Option<Switch> {
         "--ku" | "--keep-uncalled" => Switch::KeepUncalled,
         "--legacy" => Switch::Legacy,
         "--lto" => Switch::OptimizeIo,
+        "--hlsl-offsets" => Switch::HlslOffsets,
         "--nan-clamp" => Switch::NanClamp,
         "--no-link" => Switch::NoLink,
         "--nsf" | "--no-storage-format" => Switch::NoStorageFormat,

@@ -67,6 +67,7 @@ fn switch(flag: &str) -> Option<Switch> {
         "-fauto-map-locations" => Switch::AutoLocations,
         "-fauto-combined-image-sampler" => Switch::AutoSampledTextures,
         "-finvert-y" => Switch::InvertY,
+        "-fhlsl-offsets" => Switch::HlslOffsets,
         "-fnan-clamp" => Switch::NanClamp,
         "-fpreserve-bindings" => Switch::PreserveBindings,
         "-w" => Switch::NoWarnings,
@@ -129,8 +130,9 @@ impl Flags {
                 ));
             }
             "--show-limits" => {
-                let numeric = |line: &&str| line.starts_with(char::is_uppercase);
-                self.answer = Some(Limits::shaderc().to_string().split_inclusive('\n').filter(numeric).collect());
+                let limits = Limits::shaderc();
+                let numeric = limits.iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
+                self.answer = Some(numeric.map(|(name, value)| format!("{name} {value}\n")).collect());
             }
             "-c" => self.product = self.product.max(Product::Modules),
             "-S" => self.product = self.product.max(Product::Assembly),

@@ -1,7 +1,7 @@
 //! Where the parts of a block lie in memory.
 
 use glissa_ir::layout::{Extent, Placer, Start, extent, round_up};
-use glissa_ir::{MatrixOrder, Member, Packing, Qualifiers, Slot, Type, TypeId, Types};
+use glissa_ir::{Flags, MatrixOrder, Member, Packing, Qualifiers, Slot, Type, TypeId, Types};
 
 use crate::quirks;
 
@@ -10,11 +10,16 @@ use crate::quirks;
 pub struct Rules {
     pub packing: Packing,
     pub order: Option<MatrixOrder>,
+    flags: Flags,
 }
 
 impl Rules {
     pub fn of(qualifiers: &Qualifiers) -> Rules {
-        Rules { packing: qualifiers.packing.unwrap_or(Packing::Std430), order: qualifiers.order }
+        Rules {
+            packing: qualifiers.packing.unwrap_or(Packing::Std430),
+            order: qualifiers.order,
+            flags: qualifiers.flags,
+        }
     }
 
     pub fn within(self, member: &Member) -> Rules {
@@ -27,7 +32,7 @@ impl Rules {
 
     /// The offset of each member, and the end of the last.
     pub fn offsets(self, types: &Types, members: &[Member]) -> (Vec<u32>, u32) {
-        let mut placer = Placer::new(self.packing, self.order);
+        let mut placer = Placer::new(self.packing, self.order).with_flags(self.flags);
         let place = |member: &Member| {
             placer
                 .member(types, member, member.qualifiers.layout.get(Slot::Offset).map_or(Start::Next, Start::At))

@@ -32,10 +32,14 @@ pub struct Arguments {
     pub operands: Operands,
 }
 
-/// A pointer for an argument. Lanes that are not next to each other go through a temporary.
-fn pointer_operand(walk: &mut Walk, argument: ExprId, operands: &mut Operands) {
+/// A pointer for an argument. Lanes that are not next to each other go through a temporary, and so does a result
+/// behind a buffer reference, whose store must state an alignment.
+fn pointer_operand(walk: &mut Walk, call: Call, argument: ExprId, operands: &mut Operands) {
     let (mut place, expr) = (walk.place(argument), &walk.input.ir[argument]);
-    let pointer = if places::is_scattered(&place) {
+    let is_result =
+        matches!(call.lowering.form, Form::Split | Form::Saturate | Form::Sample | Form::Footprint | Form::Image)
+            || call.has(Traits::STORES);
+    let pointer = if places::is_scattered(&place) || is_result && place.alignment != 0 {
         let ty = walk.result_type(expr);
         let temporary = walk.code.temporary(ty, Some("swizzleTemp"), Precision::None);
         operands.write_backs.push((place, expr.ty, temporary));
@@ -89,7 +93,7 @@ pub(super) fn evaluate_arguments(walk: &mut Walk, call: Call) -> Operands {
         );
         let id = match glissa_builtins::passing(call.builtin, index) {
             passing if is_object || passing == Passing::Pointer => {
-                pointer_operand(walk, argument, &mut operands);
+                pointer_operand(walk, call, argument, &mut operands);
                 continue;
             }
             Passing::Constant if call.has(Traits::COMMITTED) => {
@@ -161,7 +165,7 @@ pub(super) fn texture_arguments(walk: &mut Walk, call: Call) -> Arguments {
     });
     for (index, &argument) in call.arguments.iter().enumerate().skip(1) {
         if output == Some(index) {
-            pointer_operand(walk, argument, &mut operands);
+            pointer_operand(walk, call, argument, &mut operands);
         } else {
             let value = quirks::next_argument(walk, call.arguments, &operands.ids);
             operands.ids.push(value);

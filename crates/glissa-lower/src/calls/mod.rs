@@ -173,6 +173,9 @@ fn plain_instruction(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Opt
     if call.scalar == Scalar::F16 && (Op::DPdx..=Op::FwidthCoarse).contains(&op) {
         code.module.extension("SPV_AMD_gpu_shader_half_float");
     }
+    if matches!(op, Op::EmitStreamVertex | Op::EndStreamPrimitive) {
+        code.module.capability(Capability::GeometryStreams);
+    }
     if call.has(Traits::HINTS_LAST) && matches!(ids.len(), 4 | 14 | 15) {
         let hints = ids.len() - 3;
         ids[hints..].rotate_right(1);
@@ -252,10 +255,14 @@ fn saturate(code: &mut Code, target: Id, value: Id) {
 
 /// The instruction takes a pointer, so `interpolateAtCentroid(v.zy)` interpolates all of `v` and swizzles that.
 fn interpolate(walk: &mut Walk, call: Call, set: &'static str) -> Id {
-    let (operand, lanes) = match walk.input.ir[call.arguments[0]].kind {
-        ExprKind::Swizzle(vector, swizzle) => (vector, swizzle.lanes().iter().map(|&lane| lane.into()).collect()),
-        _ => (call.arguments[0], Words::new()),
-    };
+    let (mut operand, mut lanes) = (call.arguments[0], Words::new());
+    while let ExprKind::Swizzle(vector, swizzle) = walk.input.ir[operand].kind {
+        if lanes.is_empty() {
+            lanes.extend(0..swizzle.len.into());
+        }
+        lanes.iter_mut().for_each(|lane| *lane = swizzle.lanes[*lane as usize].into());
+        operand = vector;
+    }
     let mut place = walk.place(operand);
     let pointer = walk.code.pointer(&mut place);
     if walk.code.module.storage_class_of(pointer) != StorageClass::Input || places::is_scattered(&place) {

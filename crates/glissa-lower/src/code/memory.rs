@@ -2,6 +2,7 @@
 
 use glissa_ir::{Flags, Slot, StructId, TypeId};
 use glissa_language::{Scalar, SpirvVersion};
+use glissa_source::Span;
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
 
 use crate::code::places::Place;
@@ -95,7 +96,7 @@ pub fn access_operands(module: &mut Module, pointer: Id, flags: Flags, access: A
 }
 
 /// The alignment to state for an access through a buffer reference.
-fn stated_alignment(module: &Module, pointer: Id, place: &Place) -> u32 {
+fn stated_alignment(module: &mut Module, pointer: Id, place: &Place) -> u32 {
     let lowest = |bits: u32| bits & bits.wrapping_neg();
     let pointee = module.pointee_of(pointer);
     if module.op(pointee) == Op::TypePointer {
@@ -107,6 +108,9 @@ fn stated_alignment(module: &Module, pointer: Id, place: &Place) -> u32 {
         .map(|scalar| scalar.bits() / 8)
         .max()
         .unwrap_or(1);
+    if place.alignment != 0 && lowest(place.alignment) < least {
+        module.warn(Span::NONE, "`buffer_reference_align` is less than the size of a scalar that is accessed here");
+    }
     let last = step_of(module, pointer);
     if !place.is_piece {
         return lowest(place.alignment | last.spacings).max(least);

@@ -1,5 +1,6 @@
 //! The function being written: single instructions, appended to its current block.
 
+pub mod elements;
 pub mod flow;
 pub mod heap_paths;
 pub mod memory;

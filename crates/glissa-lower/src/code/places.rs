@@ -7,10 +7,9 @@ use smallvec::SmallVec;
 
 use crate::code::heap_paths::Path;
 use crate::code::memory::Access;
-use crate::code::{Code, heap_paths, memory};
+use crate::code::{Code, elements, heap_paths, memory};
 use crate::module::Module;
 use crate::quirks;
-use crate::values::composites;
 
 /// A part of a variable, or of a value.
 #[derive(Clone)]
@@ -247,13 +246,7 @@ impl Code<'_> {
     pub fn stored_to_bool(&mut self, stored: Id, ty: Id) -> Id {
         if self.module.op(ty) == Op::TypeArray {
             let element = self.module.contained(ty, 0);
-            let elements: Words = (0..self.module.constituents(ty))
-                .map(|index| {
-                    let part = self.constituent(stored, index);
-                    self.stored_to_bool(part, element)
-                })
-                .collect();
-            return composites::composite(self, ty, &elements);
+            return elements::map(self, stored, ty, &mut |code, part| code.stored_to_bool(part, element));
         }
         if self.module.type_of(stored) == ty {
             return stored;

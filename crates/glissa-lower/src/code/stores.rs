@@ -6,7 +6,7 @@ use glissa_spirv::{Id, Op, Words, joined};
 
 use crate::code::memory::Access;
 use crate::code::places::Place;
-use crate::code::{Code, memory, places};
+use crate::code::{Code, elements, memory, places};
 use crate::module::Module;
 use crate::module::shapes::BOOL;
 use crate::quirks;
@@ -27,15 +27,22 @@ impl Code<'_> {
             let copy = self.op(Op::CopyLogical, place.ty, &[value]);
             return self.store_alike(place, ty, copy);
         }
+        let mut piece = places::pointer_place(&self.module, pointer);
+        (piece.flags, piece.alignment, piece.is_piece) = (place.flags, place.alignment, true);
+        piece.nonuniform = place.nonuniform && !quirks::leaves_piece_unmarked(&self.module, place, pointer);
+        if let Some(element) = types.element(ty).filter(|_| self.module.has_specialized_length(source)) {
+            return elements::for_each(self, value, |code, index, part| {
+                places::push_index(&code.module, &mut piece, index);
+                code.store(&mut piece, element, part);
+            });
+        }
         for index in 0..self.module.constituents(source) {
             let part_type = match types[ty] {
                 Type::Struct(id) => types[id].members[index as usize].ty,
                 _ => self.module.sure_or(types.element(ty), ty),
             };
             let part = self.constituent(value, index);
-            let mut target = places::pointer_place(&self.module, pointer);
-            (target.flags, target.alignment, target.is_piece) = (place.flags, place.alignment, true);
-            target.nonuniform = place.nonuniform && !quirks::leaves_piece_unmarked(&self.module, place, pointer);
+            let mut target = piece.clone();
             let index = self.module.int(index as i32);
             places::push_index(&self.module, &mut target, index);
             self.store(&mut target, part_type, part);
@@ -111,6 +118,10 @@ impl Code<'_> {
             Op::TypeStruct | Op::TypeArray if can_copy_logically(&self.module, source, ty) => {
                 self.op(Op::CopyLogical, ty, &[value])
             }
+            Op::TypeArray if self.module.has_specialized_length(ty) => {
+                let element = self.module.contained(ty, 0);
+                elements::map(self, value, ty, &mut |code, part| code.relayout(part, element))
+            }
             Op::TypeStruct | Op::TypeArray => {
                 let parts: Words =
                     (0..self.module.constituents(source)).map(|index| self.constituent(value, index)).collect();
@@ -124,5 +135,7 @@ impl Code<'_> {
 
 /// `OpCopyLogical` changes layouts, but cannot turn integers into booleans.
 pub fn can_copy_logically(module: &Module, from: Id, to: Id) -> bool {
-    module.input.version >= SpirvVersion::V1_4 && module.scalars_in(from) & BOOL == module.scalars_in(to) & BOOL
+    module.input.version >= SpirvVersion::V1_4
+        && module.scalars_in(from) & BOOL == module.scalars_in(to) & BOOL
+        && module.have_same_lengths(from, to)
 }

@@ -66,9 +66,9 @@ impl DebugState {
     }
 }
 
-/// A file's text in parts that each fit an instruction. A string ends at a zero byte, so the text must too.
-fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| byte == 0).next().unwrap_or_default().chunks(LONGEST_TEXT)
+/// A file's text in parts that each fit an instruction. A zero byte would end the string, so it becomes a space.
+fn pieces(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    text.chunks(LONGEST_TEXT).map(|piece| piece.iter().map(|&byte| if byte == 0 { b' ' } else { byte }).collect())
 }
 
 impl Module<'_> {

@@ -97,7 +97,8 @@ pub(super) fn heap_place(walk: &mut Walk, id: VariableId) -> Place {
         wrapper
     });
     walk.heaps.views.insert(id, view);
-    let offset = variable.qualifiers.heap_offset.map(|offset| match ir.constant_integer(offset) {
+    let offset = variable.qualifiers.heap_offset.filter(|&offset| ir.constant_integer(offset) != Some(0));
+    let offset = offset.map(|offset| match ir.constant_integer(offset) {
         Some(number) => walk.code.module.uint(number as u32),
         None => walk.value(offset),
     });

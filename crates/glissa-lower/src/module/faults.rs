@@ -12,6 +12,13 @@ impl Module<'_> {
     pub fn finish(self, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
         let Input { unit, options, version, .. } = self.input;
         let header = Header { version: version.word(), generator: options.generator };
+        for &(span, message) in &self.warnings {
+            diagnostics.push(Diagnostic::invalid_module(span, message));
+        }
+        if let Some((what, since)) = self.beyond_version() {
+            let warning = Diagnostic::invalid_module(Span::NONE, format!("{what} needs SPIR-V 1.{}", since as u8));
+            diagnostics.push(warning.help(format!("compile with `--target-env spirv1.{}`", since as u8)));
+        }
         let error = if self.is_exhausted.get() || self.bound() > MOST_IDS {
             let message = "the shader needs more than the 4,194,303 ids that SPIR-V allows";
             let note = "comparing large arrays, or copying them between layouts, takes ids for each element";
@@ -50,6 +57,15 @@ impl Module<'_> {
             .get_or_init(|| Diagnostic::error("not-in-spirv", span, format!("{what} cannot be compiled to SPIR-V")));
         let ty = self.bool_type();
         self.intern(Op::Undef, ty, &[])
+    }
+
+    /// Reports, once for each kind, what makes the module invalid though drivers take it. [`Span::NONE`] stands for
+    /// the current statement.
+    #[cold]
+    pub fn warn(&mut self, span: Span, message: &'static str) {
+        if self.warnings.iter().all(|earlier| earlier.1 != message) {
+            self.warnings.push((if span.is_none() { self.statement } else { span }, message));
+        }
     }
 
     /// Says where an internal error would be.

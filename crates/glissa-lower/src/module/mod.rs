@@ -28,6 +28,8 @@ pub struct Module<'a> {
     imports: SmallVec<[(&'a str, Id); 2]>,
     /// The first reason why there will be no module.
     error: OnceCell<Diagnostic>,
+    /// What makes the module invalid, though drivers take it.
+    warnings: Vec<(Span, &'static str)>,
     /// Where an internal error would be.
     statement: Span,
     /// Whether the ids have run out. From then on aggregates count as empty, so that the walk soon ends.
@@ -57,6 +59,7 @@ impl<'a> Module<'a> {
             shapes: Shapes::default(),
             imports: SmallVec::new(),
             error: OnceCell::new(),
+            warnings: Vec::new(),
             statement: Span::NONE,
             is_exhausted: Cell::new(false),
         }

@@ -251,6 +251,46 @@ impl Module<'_> {
         self.shapes.spacings.insert((ty, member), spacing);
     }
 
+    pub fn is_laid_out(&self, ty: Id) -> bool {
+        self.shapes.spacings.contains_key(&(ty, 0))
+    }
+
+    /// A type of the same shape, without offsets and strides.
+    pub fn without_layout(&mut self, ty: Id) -> Id {
+        if !self.is_laid_out(ty) || !self.has_ids_for(1) {
+            return ty;
+        }
+        let mut operands = joined(&[], self.operands(ty));
+        if self.op(ty) == Op::TypeArray {
+            operands[0] = self.without_layout(operands[0]);
+            return self.shared_type(Op::TypeArray, &operands);
+        }
+        operands.iter_mut().for_each(|member| *member = self.without_layout(*member));
+        let bare = self.new_type(Op::TypeStruct, &operands);
+        self.note_members(bare, &operands);
+        bare
+    }
+
+    /// Whether it is an array whose length is only known when a pipeline is made.
+    pub fn has_specialized_length(&self, ty: Id) -> bool {
+        self.op(ty) == Op::TypeArray && self.op(self.operand(ty, 1)) != Op::Constant
+    }
+
+    /// Whether two layouts of a type name the same constants as lengths. One that is computed has an id in each.
+    pub fn have_same_lengths(&self, a: Id, b: Id) -> bool {
+        match self.op(a) {
+            _ if a == b || self.shapes.default_sizes.is_empty() || self.op(a) != self.op(b) => true,
+            Op::TypeArray => {
+                self.operand(a, 1) == self.operand(b, 1)
+                    && self.have_same_lengths(self.operand(a, 0), self.operand(b, 0))
+            }
+            Op::TypeStruct => {
+                self.operands(a).iter().zip(self.operands(b)).all(|(&a, &b)| self.have_same_lengths(a, b))
+            }
+            _ => true,
+        }
+    }
+
     /// The opcode of a value's type.
     pub fn class_of(&self, value: Id) -> Op {
         self.op(self.type_of(value))

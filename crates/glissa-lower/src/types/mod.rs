@@ -27,6 +27,7 @@ pub struct Variant {
     referent: Option<StructId>,
     explicit_packing: Option<Packing>,
     is_member_with_order: bool,
+    has_hlsl_offsets: bool,
 }
 
 /// The SPIR-V types that GLSL types have become.
@@ -87,6 +88,7 @@ impl Context {
             referent: self.referent,
             explicit_packing: self.explicit_packing.filter(|_| quirks::is_split_by_stated_packing(types, definition)),
             is_member_with_order: self.shows_order && self.forward,
+            has_hlsl_offsets: self.flags.contains(Flags::HLSL_OFFSETS),
         }
     }
 
@@ -189,7 +191,9 @@ pub fn size_constant(walk: &mut Walk, length: Length, written: Option<Span>) -> 
                 }
                 _ => walk.outside_functions(|walk| walk.value(expr)),
             };
-
+            if !walk.code.module.is_constant(id) {
+                walk.code.module.unsupported(ir[expr].span, "a size that is looked up by a specialization constant");
+            }
             walk.code.module.note_default_size(id, default);
             id
         }

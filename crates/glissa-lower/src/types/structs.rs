@@ -23,6 +23,7 @@ const INHERITED: Flags = Flags::INTERPOLATION
     .union(Flags::PER_VIEW)
     .union(Flags::PER_TASK)
     .union(Flags::MEMORY)
+    .union(Flags::HLSL_OFFSETS)
     .union(Flags::INVARIANT);
 
 /// Whether a member is left out of the SPIR-V structure.
@@ -139,7 +140,8 @@ fn decorate_block(module: &mut Module, ty: Id, block: &Qualifiers, context: Cont
 fn decorate_members<'a>(walk: &mut Walk<'a>, ty: Id, definition: &Struct, members: &[&'a Member], context: Context) {
     let types = &walk.input.ir.types;
     let is_block = definition.block.is_some();
-    let mut layout = context.packing.map(|packing| (packing, Placer::new(packing, context.order)));
+    let mut layout =
+        context.packing.map(|packing| (packing, Placer::new(packing, context.order).with_flags(context.flags)));
     for (index, member) in (0..).zip(members) {
         let target = Target::Member(ty, index);
         let qualifiers = Qualifiers { flags: member.qualifiers.flags | context.flags & INHERITED, ..member.qualifiers };

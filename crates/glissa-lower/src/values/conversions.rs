@@ -1,11 +1,11 @@
 //! Conversions between component types.
 
-use glissa_language::Scalar;
+use glissa_language::{Scalar, SpirvVersion};
 use glissa_spirv::{Capability, Id, Op};
 
-use crate::code::Code;
+use crate::code::{Code, elements};
 use crate::module::marks::Marks;
-use crate::values::{composites, operators};
+use crate::values::operators;
 
 /// The integer type of a width that has the signedness of `like`.
 pub fn integer(bits: u32, like: Scalar) -> Scalar {
@@ -38,13 +38,8 @@ pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id,
         return value;
     }
     if code.module.op(ty) == Op::TypeArray {
-        let (element, count) = (code.module.contained(ty, 0), code.module.constituents(ty));
-        let convert = |index| {
-            let part = code.constituent(value, index);
-            convert(code, part, from, to, element, marks)
-        };
-        let elements: glissa_spirv::Words = (0..count).map(convert).collect();
-        return composites::composite(code, ty, &elements);
+        let element = code.module.contained(ty, 0);
+        return elements::map(code, value, ty, &mut |code, part| convert(code, part, from, to, element, marks));
     }
     let op = match (from.is_float(), to.is_float()) {
         _ if from == Scalar::Bool => {
@@ -65,12 +60,18 @@ pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id,
         (false, false) => {
             let resize = if from.is_signed() { Op::SConvert } else { Op::UConvert };
             if from.is_signed() == to.is_signed() {
+                if lacks_unsigned_resize(code, resize, value) {
+                    return resize_unsigned_constant(code, value, from, to, ty);
+                }
                 resize
             } else {
                 if from.bits() != to.bits() {
                     let component = code.module.scalar_type(integer(to.bits(), from));
                     let resized = code.module.reshaped(ty, component);
-                    value = code.compute(resize, resized, &[value]);
+                    value = match lacks_unsigned_resize(code, resize, value) {
+                        true => resize_unsigned_constant(code, value, from, integer(to.bits(), from), resized),
+                        false => code.compute(resize, resized, &[value]),
+                    };
                 }
                 if code.is_specializing() {
                     // Shaders have no bit cast among the operations on specialization constants.
@@ -81,6 +82,26 @@ pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id,
         }
     };
     operators::componentwise_unary(code, op, ty, value, marks)
+}
+
+/// `OpUConvert` is an operation on specialization constants only from SPIR-V 1.4 on, or with an extension.
+fn lacks_unsigned_resize(code: &Code, resize: Op, value: Id) -> bool {
+    resize == Op::UConvert
+        && code.input.version < SpirvVersion::V1_4
+        && code.is_specializing()
+        && !code.module.has_extension("SPV_AMD_gpu_shader_int16")
+        && code.module.is_global(value)
+}
+
+/// Resizes as if the value were signed, and clears the bits that its sign has filled.
+fn resize_unsigned_constant(code: &mut Code, value: Id, from: Scalar, to: Scalar, ty: Id) -> Id {
+    let resized = code.compute(Op::SConvert, ty, &[value]);
+    if to.bits() < from.bits() {
+        return resized;
+    }
+    let mask = code.module.number(to, (1 << from.bits()) - 1);
+    let mask = code.module.splat_constant(mask, ty);
+    code.compute(Op::BitwiseAnd, ty, &[resized, mask])
 }
 
 fn with_zero(code: &mut Code, op: Op, value: Id, scalar: Scalar, ty: Id, marks: Marks) -> Id {

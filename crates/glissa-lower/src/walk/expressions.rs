@@ -14,7 +14,7 @@ use crate::module::marks::Marks;
 use crate::module::shapes::BOOL;
 use crate::types::folded;
 use crate::values::{composites, conversions, operators};
-use crate::walk::{Walk, conditionals, functions, selections};
+use crate::walk::{Walk, conditionals, functions, order, selections};
 use crate::{calls, quirks};
 
 impl Walk<'_> {
@@ -86,6 +86,9 @@ impl Walk<'_> {
                 return None;
             }
             ExprKind::Variable(variable) => {
+                if expr.flags.contains(ExprFlags::COPY_OUT) {
+                    order::fix_output(self, variable);
+                }
                 self.code.module.at(expr.at);
                 let is_new = self.variables.id(variable).is_none();
                 let place = variables::variable_place(self, variable);
@@ -250,12 +253,14 @@ fn sequence(walk: &mut Walk, mut id: ExprId) -> Option<Place> {
         rights.push(right);
         id = left;
     }
+    walk.order.plan_outputs(walk.input.ir, id, &rights);
     let first = walk.evaluate(id);
     rights.into_iter().rev().fold(first, |_, right| walk.evaluate(right))
 }
 
 fn assign(walk: &mut Walk, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Id {
-    let mut place = walk.place(target);
+    let fixed = expr.flags.contains(ExprFlags::COPY_OUT).then(|| walk.order.take_fixed(target)).flatten();
+    let mut place = fixed.unwrap_or_else(|| walk.place(target));
     let mut value = walk.value(source);
     let target = &walk.input.ir[target];
     walk.code.module.at(expr.at);

@@ -58,7 +58,9 @@ enum Passing {
 
 fn passing_of(input: &Input, parameter: &Variable) -> Passing {
     match parameter.qualifiers.storage {
-        _ if input.ir.types.contains_opaque(parameter.ty) => Passing::Original,
+        _ if input.ir.types.contains_opaque(parameter.ty) && !parameter.qualifiers.has(Flags::BY_VALUE) => {
+            Passing::Original
+        }
         Storage::Parameter(direction) => Passing::Copy(direction),
         _ => Passing::Value,
     }
@@ -173,7 +175,7 @@ pub(super) fn define_function(walk: &mut Walk, id: FunctionId) {
     scopes::leave_scope(&mut walk.code.module);
 }
 
-/// All arguments are evaluated before any is copied, so `f(i, i++)` passes the new `i` first.
+/// All arguments are evaluated before any is copied. Only one that a later argument may change is read at once.
 pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, arguments: &[ExprId]) -> Option<Id> {
     let ir = walk.input.ir;
     let function = &ir[id];
@@ -183,25 +185,30 @@ pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, argume
     let Some(&Declared { id: callee, ty: callee_type, .. }) = walk.functions.get(id) else {
         return Some(walk.code.module.unsupported(expr.span, "a call of a function without a body"));
     };
-    let mut passed = SmallVec::<[(Place, &Expr, &Variable); 4]>::new();
-    for (&argument, &parameter) in arguments.iter().zip(&function.parameters) {
-        let place = if passing_of(walk.input, &ir[parameter]) == Passing::Value {
+    let mut passed = SmallVec::<[(Place, Option<Id>, &Expr, &Variable); 4]>::new();
+    let overwritten = walk.order.overwritten(ir, arguments);
+    for ((&argument, &parameter), is_overwritten) in arguments.iter().zip(&function.parameters).zip(overwritten) {
+        let passing = passing_of(walk.input, &ir[parameter]);
+        let mut place = if passing == Passing::Value {
             let value = walk.value(argument);
             places::value_place(&walk.code.module, value)
         } else {
             walk.place(argument)
         };
-        passed.push((place, &ir[argument], &ir[parameter]));
+        let is_read = matches!(passing, Passing::Copy(Direction::In | Direction::InOut));
+        let early = (is_read && is_overwritten).then(|| walk.load(&mut place, &ir[argument]));
+        passed.push((place, early, &ir[argument], &ir[parameter]));
     }
     walk.code.module.at(expr.span.end());
     let mut operands = Words::from_slice(&[callee]);
-    for (index, (place, argument, parameter)) in passed.iter().enumerate() {
+    for (index, (place, early, argument, parameter)) in passed.iter().enumerate() {
         let ty = walk.code.module.operand(callee_type, index + 1);
-        operands.push(pass_argument(walk, place.clone(), argument, parameter, ty));
+        let place = early.map_or_else(|| place.clone(), |value| places::value_place(&walk.code.module, value));
+        operands.push(pass_argument(walk, place, argument, parameter, ty));
     }
     let result = walk.code.op(Op::FunctionCall, walk.code.module.operand(callee_type, 0), &operands);
     walk.code.module.mark(result, Marks { precision: expr.precision, ..Marks::of(expr).without_contraction() });
-    for ((mut place, argument, parameter), &copy) in passed.into_iter().zip(&operands[1..]) {
+    for ((mut place, _, argument, parameter), &copy) in passed.into_iter().zip(&operands[1..]) {
         if matches!(passing_of(walk.input, parameter), Passing::Copy(Direction::Out | Direction::InOut)) {
             let value = walk.code.load_pointer(copy, Precision::None);
             walk.code.module.mark_nonuniform(value, Marks::of(argument).nonuniform);
@@ -218,7 +225,29 @@ fn pass_argument(walk: &mut Walk, mut place: Place, argument: &Expr, parameter: 
         Passing::Original if places::is_scattered(&place) => {
             walk.code.module.unsupported(argument.span, "a handle that is no variable, as an argument,")
         }
-        Passing::Original => walk.code.pointer(&mut place),
+        Passing::Original => {
+            let (is_part, pointer) = (place.depth() > 0, walk.code.pointer(&mut place));
+            match walk.code.module.storage_class_of(pointer) {
+                // Only a whole variable can be passed, and these cannot be copied to one.
+                StorageClass::Private if is_part => {
+                    let what = "an element of an array of ray queries or hit objects, as an argument,";
+                    walk.code.module.unsupported(argument.span, what)
+                }
+                StorageClass::AtomicCounter if is_part => {
+                    walk.code
+                        .module
+                        .warn(argument.span, "SPIR-V cannot pass an element of an array of atomic counters");
+                    pointer
+                }
+                _ => {
+                    if place.ty != walk.code.module.contained(ty, 0) {
+                        let what = "SPIR-V needs this argument to have the very type of its parameter, format included";
+                        walk.code.module.warn(argument.span, what);
+                    }
+                    pointer
+                }
+            }
+        }
         Passing::Copy(direction) => {
             let copy = walk.code.temporary(walk.code.module.contained(ty, 0), Some("param"), precision);
             if direction != Direction::Out {

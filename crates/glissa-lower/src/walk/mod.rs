@@ -4,6 +4,7 @@ mod conditionals;
 mod expressions;
 pub mod functions;
 pub mod intrinsics;
+mod order;
 mod selections;
 mod statements;
 
@@ -23,6 +24,7 @@ use crate::module::narrow_numbers;
 use crate::quirks::{Uses, signature};
 use crate::types::TypeCache;
 use crate::walk::functions::Functions;
+use crate::walk::order::Order;
 
 /// The code so far, and what has been made of the tree's types, variables and functions.
 ///
@@ -35,6 +37,7 @@ pub struct Walk<'a> {
     pub functions: Functions,
     pub heaps: Heaps,
     pub uses: Uses,
+    order: Order,
 }
 
 impl<'a> Walk<'a> {
@@ -47,6 +50,7 @@ impl<'a> Walk<'a> {
             functions: Functions::default(),
             heaps: Heaps::default(),
             uses: Uses::default(),
+            order: Order::default(),
         }
     }
 }

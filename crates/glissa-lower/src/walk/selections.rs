@@ -78,7 +78,7 @@ fn declare_indexing(module: &mut Module, array: &Expr, index: &Expr) {
                 (C::UniformTexelBufferArrayNonUniformIndexing, Some(C::UniformTexelBufferArrayDynamicIndexing))
             }
             (SamplerKind::Image, _) => (C::StorageImageArrayNonUniformIndexing, None),
-            (SamplerKind::Sampler | SamplerKind::Attachment, _) => return,
+            (SamplerKind::Attachment, _) => return,
             _ => (C::SampledImageArrayNonUniformIndexing, None),
         },
         Type::Struct(id) => match types[id].block.map(|block| block.storage) {
@@ -150,6 +150,7 @@ pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
         (Type::Array(..), ExprKind::Member(block, index)) if types.is_unsized(operand_type) => {
             let mut place = structure_place(walk, block);
             let (pointer, uint) = (walk.code.pointer(&mut place), walk.code.module.scalar_type(unsigned));
+            walk.code.module.mark_nonuniform(pointer, place.nonuniform);
             walk.code.op(Op::ArrayLength, uint, &[pointer, index])
         }
         (Type::LongVector(_, length), _) => {

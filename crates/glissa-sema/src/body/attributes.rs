@@ -42,6 +42,11 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
                 control.unroll |= flag == "unroll";
                 control.dont_unroll |= matches!(flag, "loop" | "dont_unroll");
                 control.dependency_infinite |= flag == "dependency_infinite";
+                if control.unroll && control.dont_unroll {
+                    control.unroll = false;
+                    let span = attribute.name.span;
+                    warning!(checker.cx, Ignored, span, "`unroll` is ignored on a loop that has `dont_unroll`");
+                }
                 continue;
             }
             ("multiple_wait_queuesQCOM", 0) => {
@@ -69,6 +74,12 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
             value.is_some_and(|value| value < least) => "the argument must be {least} or more";
         );
         *slot = value.map(|value| value as u32);
+    }
+    let has_dependency = control.dependency_infinite || control.dependency_length.is_some();
+    if has_dependency && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_1) {
+        (control.dependency_infinite, control.dependency_length) = (false, None);
+        let span = checker.tree[attributes][0].name.span;
+        warning!(checker.cx, Ignored, span, "`dependency_…` needs SPIR-V 1.1, and is ignored");
     }
     control
 }

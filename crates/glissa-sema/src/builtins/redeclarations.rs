@@ -64,6 +64,9 @@ pub(crate) fn redeclare_builtin(
     let builtin = Builtin::from_name(checker.cx.text(name.name))?;
     let symbol = (checker.scopes.is_global() && is_redeclarable(&checker.cx, builtin, span))
         .then(|| builtins::builtin_variable(checker, name.name))??;
+    if let (Builtin::EnableOpacityMicromapEXT, Symbol::Variable(id)) = (builtin, symbol) {
+        builtins::check_builtin_use(&checker.cx, &checker.builtins, &checker.unit, id, None, span);
+    }
     let (id, old_type, qualifiers) = type_and_qualifiers(checker.cx.ir, symbol)?;
     let (old, is_color) = (*qualifiers, builtin.has(BuiltinTraits::COLOR));
     qualifiers.flags |=
@@ -117,6 +120,9 @@ fn builtin_stage_items(cx: &Context, unit: &mut Unit, builtin: Builtin, declared
         }
     }
     layout.modes |= stated;
+    if stated.contains(Modes::PIXEL_CENTER_INTEGER) && cx.env.is_vulkan() {
+        cx.warn(glissa_source::Diagnostic::invalid_module(span, "Vulkan has no `pixel_center_integer`"));
+    }
     if builtin == Builtin::FragCoord {
         layout.modes |= Modes::FRAG_COORD_REDECLARED;
         agrees &=
@@ -212,6 +218,9 @@ pub(crate) fn requalify(checker: &mut Checker, new: &Qualifiers, name: Ident) {
         return;
     }
     let qualifiers = *qualifiers;
+    if qualifiers.builtin == Some(Builtin::EnableOpacityMicromapEXT) {
+        builtins::check_builtin_use(&checker.cx, &checker.builtins, &checker.unit, id, None, span);
+    }
     qualifiers::check_invariant(&checker.cx, &qualifiers, span);
     let is_late = match checker.cx.ir[id].name {
         Name::EMPTY => checker.interface.is_member_used(name.name),

@@ -54,13 +54,32 @@ fn array_of(checker: &mut Checker, element: TypeId, dimensions: List<Dimension>)
         let length = match dimension.size {
             Some(size) => {
                 let size = expr::expression(checker, size);
-                length(&checker.cx, &mut checker.constants, size, "the size of an array", 1)
+                array_length(&checker.cx, &mut checker.constants, size)
             }
             None => checker.cx.ir.types.new_implicit_length(),
         };
         checker.cx.ir.types.intern(Type::Array(ty, length))
     });
     if element == TypeId::ERROR { element } else { ty }
+}
+
+/// Offsets, strides and reflection follow from the default of a size, also where it is computed.
+fn array_length(cx: &Context, constants: &mut Specializations, size: ExprId) -> Length {
+    let length = length(cx, constants, size, "the size of an array", 1);
+    let Length::Specialized { expr, .. } = length else { return length };
+    match constants.default_of(cx.ir, size) {
+        Some(default) if (1..=i32::MAX.into()).contains(&default) => {
+            return Length::Specialized { default: default as u32, expr };
+        }
+        // In shaders that are always specialized, the defaults are often placeholders whose quotient is 0.
+        Some(0) if constants.divides(cx.ir, size) => {}
+        Some(default) => {
+            let problem = problem!(SpecializedSize, cx.span_of(size), "by default, this size is {default}");
+            cx.warn(problem.note("the module is invalid unless it is specialized to give the array a possible size"));
+        }
+        None => {}
+    }
+    length
 }
 
 /// A size or type parameter, which is `least` or more.

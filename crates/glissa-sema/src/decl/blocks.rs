@@ -43,7 +43,7 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
     let definition = block_definition(&checker.tree, block, members, qualifiers);
     if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
         layout_rules::check_layout_storage(&checker.cx, &qualifiers, span);
-        let ty = block_type(&mut checker.cx, &mut checker.scopes, &mut checker.unit, definition);
+        let ty = weighed_block_type(checker, definition);
         if let Some(instance) = block.instance {
             // The instance is an ordinary buffer, not a reference to one.
             let ty = if let Type::Reference(id) = checker.cx.shape(ty) {
@@ -122,6 +122,13 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
     variables::check_interface(&mut checker.cx, &mut checker.interface, &mut checker.unit, id);
 }
 
+fn weighed_block_type(checker: &mut Checker, definition: Struct) -> TypeId {
+    let ty = block_type(&mut checker.cx, &mut checker.scopes, &mut checker.unit, definition);
+    let (Type::Reference(id) | Type::Struct(id)) = checker.cx.shape(ty) else { return ty };
+    structs::check_weight(&checker.cx, &mut checker.structs, id);
+    ty
+}
+
 /// The type that a `buffer_reference` or `buffer_type` block declares.
 fn block_type(cx: &mut Context, scopes: &mut Scopes, unit: &mut Unit, definition: Struct) -> TypeId {
     let name = Ident { name: definition.name, span: definition.span };
@@ -176,7 +183,7 @@ pub(super) fn inline_block(checker: &mut Checker, block: &Block) -> Option<Membe
     }
     block_layout::lay_out(&checker.cx, &mut checker.interface, &mut checker.unit, &mut qualifiers, &mut members, span);
     let definition = block_definition(&checker.tree, block, members, qualifiers);
-    let ty = block_type(&mut checker.cx, &mut checker.scopes, &mut checker.unit, definition);
+    let ty = weighed_block_type(checker, definition);
     Some(Member {
         name,
         span,

@@ -1,6 +1,6 @@
 //! Initializers, in braces or not.
 
-use glissa_ir::{Constness, ExprId, Flags, Length, Storage, Type, TypeId, VariableId};
+use glissa_ir::{Constness, ExprId, Flags, Length, Slot, Storage, Type, TypeId, VariableId};
 use glissa_source::Span;
 use glissa_syntax::tree;
 
@@ -127,7 +127,14 @@ fn keep_constant(
 
     match (qualifiers.storage, constness) {
         (Storage::Const | Storage::Uniform, Constness::Constant) => {}
-        (Storage::Const, Constness::Specialization) => qualifiers.flags |= Flags::SPECIALIZATION,
+        (Storage::Const, Constness::Specialization) => {
+            qualifiers.flags |= Flags::SPECIALIZATION;
+            if qualifiers.layout.has(Slot::ConstantId) {
+                qualifiers.layout.clear(Slot::ConstantId);
+                let problem = problem!(Ignored, at, "`constant_id` is ignored on a constant that is computed");
+                cx.warn(problem.note("its value follows from the other specialization constants, and cannot be set"));
+            }
+        }
         (Storage::Const, Constness::Runtime) if !is_global => {
             qualifiers.storage = Storage::ReadOnly;
             cx.require(&features::RUNTIME_CONST, at);
@@ -147,7 +154,7 @@ fn keep_constant(
     }
     cx.ir[id].value = Some(value);
     if constness == Constness::Specialization {
-        specializations::check_specialization_depth(cx, constants, id, value);
+        specializations::note_derived(cx, constants, id, value);
     }
     true
 }

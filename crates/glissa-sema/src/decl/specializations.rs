@@ -1,9 +1,11 @@
-//! How deep specialization constants are built on each other.
+//! Specialization constants that are built on others: their defaults, and how deep they nest.
 
-use glissa_ir::{ExprId, ExprKind, Ir, TypeId, VariableId};
-use rustc_hash::FxHashMap;
+use glissa_ir::{BinaryOp, ExprId, ExprKind, Ir, TypeId, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
+use crate::fold;
+use crate::fold::Values;
 
 /// Operators within one another, counted through the specialization constants that they name.
 const MAX_SPECIALIZATION_DEPTH: u32 = 255;
@@ -15,12 +17,34 @@ pub(crate) struct Specializations {
     in_types: FxHashMap<VariableId, ExprId>,
     /// How deep the value of each derived one nests.
     depths: FxHashMap<VariableId, u32>,
+    /// The default of each derived scalar or vector.
+    defaults: FxHashMap<VariableId, Values>,
+    /// The derived ones that have a quotient in them.
+    quotients: FxHashSet<VariableId>,
 }
 
 impl Specializations {
     /// The first `mention` of a constant in a type stands for all, so that such types are equal.
     pub fn in_types(&mut self, constant: VariableId, mention: ExprId) -> ExprId {
         *self.in_types.entry(constant).or_insert(mention)
+    }
+
+    /// The integer that `expr` is when nothing is specialized.
+    pub fn default_of(&self, ir: &Ir, expr: ExprId) -> Option<i64> {
+        Some(fold::default_value(ir, &self.defaults, expr)?.first()?.as_i64())
+    }
+
+    /// Whether `expr` has a quotient in it, also by way of the constants that it names.
+    pub fn divides(&self, ir: &Ir, expr: ExprId) -> bool {
+        ir.subexpressions(expr).any(|part| match ir[part].kind {
+            ExprKind::Binary(op, ..) => matches!(op, BinaryOp::Divide | BinaryOp::ShiftRight),
+            ExprKind::Variable(id) => self.quotients.contains(&id),
+            _ => false,
+        })
+    }
+
+    pub fn deepest(&self) -> u32 {
+        self.depths.values().copied().max().unwrap_or(0)
     }
 
     /// Finds and keeps how deep the `value` of a constant nests. A chain of operators counts once.
@@ -41,12 +65,14 @@ impl Specializations {
 }
 
 /// Lowering makes a specialization constant at its first use, and so recurses through those that it is made of.
-pub(super) fn check_specialization_depth(
-    cx: &mut Context,
-    constants: &mut Specializations,
-    id: VariableId,
-    value: ExprId,
-) {
+pub(super) fn note_derived(cx: &mut Context, constants: &mut Specializations, id: VariableId, value: ExprId) {
+    if cx.scalar(cx.type_of(value)).is_some() {
+        let default = fold::default_value(cx.ir, &constants.defaults, value);
+        constants.defaults.extend(default.map(|default| (id, default)));
+    }
+    if constants.divides(cx.ir, value) {
+        constants.quotients.insert(id);
+    }
     if constants.measure(cx.ir, id, value) > MAX_SPECIALIZATION_DEPTH {
         error!(
             cx,

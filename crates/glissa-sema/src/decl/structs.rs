@@ -1,6 +1,6 @@
 //! Structures, and the limits on their size and depth.
 
-use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, TypeId, Types};
+use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, Type, TypeId, Types};
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::{Ident, TypeKind};
 use glissa_syntax::{List, tree};
@@ -15,6 +15,9 @@ use crate::{precision, scopes};
 /// Structures and arrays within one another. SPIR-V allows no more, and every walk over a type recurses.
 pub(crate) const MAX_TYPE_DEPTH: u32 = 255;
 
+/// Buffer references that lead to one another, with the structures and arrays between them.
+const MAX_REFERENCE_DEPTH: u32 = 16_384;
+
 /// The members of a structure with those of its members written out, which can double at every line.
 const MAX_TYPE_MEMBERS: u64 = 1 << 20;
 
@@ -27,6 +30,8 @@ pub(crate) struct Structs {
     /// The index of each member, for structures too long to search.
     member_indices: FxHashMap<(StructId, Name), u32>,
     weights: FxHashMap<StructId, Weight>,
+    /// The depths of the reference blocks that hold references, added up. No chain of them is longer.
+    chained: u32,
 }
 
 /// How deep a type nests, and how many members it has when those of its members are written out.
@@ -46,6 +51,11 @@ impl Structs {
             self.member_indices.extend(members.iter().zip(0..).map(|(member, index)| ((id, member.name), index)));
         }
         self.member_indices.get(&(id, name)).copied()
+    }
+
+    /// How far a walk over a type may have to recurse, if it follows references.
+    pub fn deepest(&self) -> u32 {
+        self.chained + self.weights.values().map(|weight| weight.depth).max().unwrap_or(0)
     }
 
     /// Finds and keeps the weight of a structure that was just defined.
@@ -93,7 +103,16 @@ pub(super) fn structure(checker: &mut Checker, name: Option<Ident>, members: Lis
 /// Records how big a structure is, and reports one that is too big.
 pub(super) fn check_weight(cx: &Context, structs: &mut Structs, id: StructId) -> bool {
     let Weight { depth, members } = structs.weigh(&cx.ir.types, id);
-    rules!(cx, LimitExceeded, cx.ir.types[id].span;
+    let (definition, before) = (&cx.ir.types[id], structs.chained);
+    let holds_reference = |member: &Member| cx.ir.types.contains(member.ty, |part| matches!(part, Type::Reference(_)));
+    if definition.block.is_some_and(|block| block.has(Flags::BUFFER_REFERENCE))
+        && definition.members.iter().any(holds_reference)
+    {
+        structs.chained = before.saturating_add(depth);
+    }
+    rules!(cx, LimitExceeded, definition.span;
+        (before..structs.chained).contains(&MAX_REFERENCE_DEPTH)
+            => "at most {MAX_REFERENCE_DEPTH} reference blocks can hold references";
         depth > MAX_TYPE_DEPTH => "types nest at most {MAX_TYPE_DEPTH} deep";
         members > MAX_TYPE_MEMBERS => "a structure has at most {MAX_TYPE_MEMBERS} members, counting those of its members";
     );

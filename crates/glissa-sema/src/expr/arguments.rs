@@ -1,6 +1,6 @@
 //! Passes arguments: what each direction asks of them, and the temporaries of converted outputs.
 
-use glissa_ir::{Direction, ExprId, ExprKind, Flags, Qualifiers, Type, TypeId, Unit};
+use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Type, TypeId, Unit};
 use glissa_source::Span;
 
 use crate::context::Context;
@@ -57,9 +57,11 @@ pub(super) fn convert_outputs(
         let is_generic = quirks::always_passes_through_temporary(cx, call, ty);
         if direction != Direction::In && (is_generic || !conversions::same_type(cx, cx.type_of(argument), ty)) {
             let temporary = temporary(cx, "tempArg", ty, glissa_ir::Precision::None, span);
-            cx.ir.arguments[list][index] = names::variable_value(cx, temporary, span);
-            let written = names::variable_value(cx, temporary, span);
-            copies.extend(operators::assign(cx, None, argument, written, span));
+            let [passed, written] = [(); 2].map(|()| names::variable_value(cx, temporary, span));
+            cx.ir.arguments[list][index] = passed;
+            let copy = operators::assign(cx, None, argument, written, span);
+            copy.into_iter().chain([passed]).for_each(|node| cx.ir[node].flags |= ExprFlags::COPY_OUT);
+            copies.extend(copy);
         }
     }
     if copies.is_empty() {

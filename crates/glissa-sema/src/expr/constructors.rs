@@ -58,6 +58,9 @@ pub(crate) fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span
     if constness == Constness::Specialization {
         cx.ir[node].constness = constness;
     }
+    if matches!(cx.shape(ty), Type::Sampler(_)) {
+        converted.iter().for_each(|&part| cx.inherit_nonuniform(node, part));
+    }
     if converted.len() > 1 && matches!(cx.shape(ty), Type::Vector(..) | Type::Matrix(..) | Type::Array(..)) {
         precision::join_precision(cx, node, &converted);
     }
@@ -98,6 +101,9 @@ fn construct_narrow(cx: &mut Context, ty: TypeId, scalar: Scalar, argument: Expr
 }
 
 fn convert_constituents(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Span) -> Option<Arguments> {
+    if matches!(cx.shape(ty), Type::Array(_, glissa_ir::Length::Specialized { .. })) {
+        warning!(cx, SpecializedSize, span, "these elements make up the array only while its size has its default");
+    }
     let mut converted = Arguments::with_capacity(arguments.len());
     for (&argument, index) in arguments.iter().zip(0..) {
         let (wanted, place) = match cx.shape(ty) {
@@ -192,6 +198,10 @@ pub(super) fn nonuniform(cx: &mut Context, arguments: &[ExprId], span: Span) -> 
         error!(cx, BadConstructor, span, "`nonuniformEXT` takes one argument");
         return cx.invalid(span);
     };
+    // The copy is what gets sampled, so it alone needs the mark.
+    if matches!(cx.ir[operand].kind, ExprKind::Construct(_)) {
+        cx.ir[operand].flags -= ExprFlags::NONUNIFORM;
+    }
     let node = cx.node(ExprKind::CopyObject(operand), cx.type_of(operand), span);
     cx.ir[node].precision = cx.ir[operand].precision;
     cx.ir[node].flags |= ExprFlags::NONUNIFORM;

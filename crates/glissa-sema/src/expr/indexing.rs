@@ -1,6 +1,6 @@
 //! Indexing, and the run-time sizes and features that it needs.
 
-use glissa_ir::{ExprId, ExprKind, Flags, Length, Qualifiers, Storage, Type, TypeId};
+use glissa_ir::{ExprFlags, ExprId, ExprKind, Flags, Length, Qualifiers, Storage, Type, TypeId};
 use glissa_language::{Builtin, Extension, Opaque, Stage};
 use glissa_source::Span;
 
@@ -66,8 +66,29 @@ pub(super) fn index(
     let node = access::selection(cx, ExprKind::Index(base, index), base, element, span);
     cx.ir[node].at = at;
     cx.ir[node].constness = cx.constness(&[base, index]);
+    let chooses_descriptor = cx.ir.types.is_opaque(ty)
+        || cx.ir.types.is_block(ty) && access::qualifiers_of(cx, base).storage.is_uniform_or_buffer();
+    if chooses_descriptor && is_made_of_nonuniform(cx, index) {
+        cx.ir[index].flags |= ExprFlags::NONUNIFORM;
+    }
     cx.inherit_nonuniform(node, index);
     node
+}
+
+/// Whether `nonuniformEXT` reaches the value of `expr`, also through `?:`, `,`, constructors and conversions.
+/// glslang loses it there, which matters only to the index of a descriptor.
+fn is_made_of_nonuniform(cx: &Context, expr: ExprId) -> bool {
+    let mut pending = vec![expr];
+    while let Some(expr) = pending.pop() {
+        match cx.ir[expr].kind {
+            _ if cx.ir[expr].flags.contains(ExprFlags::NONUNIFORM) => return true,
+            // The result of a function is what its declaration says.
+            ExprKind::Call(..) | ExprKind::Builtin(..) => {}
+            ExprKind::Comma(_, value) | ExprKind::Assign(None, _, value) => pending.push(value),
+            _ => pending.extend(cx.ir.operands(expr)),
+        }
+    }
+    false
 }
 
 /// Gives the nearest index that is in range.

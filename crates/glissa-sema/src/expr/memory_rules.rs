@@ -1,9 +1,9 @@
 //! What atomic operations and barriers ask of their memory, scope and semantics.
 
 use glissa_builtins::{BuiltinFunction as F, Effects, Form, Traits};
-use glissa_ir::{BuiltinId, ExprId, Storage};
+use glissa_ir::{BuiltinId, Constness, ExprId, Storage};
 use glissa_language::Extension;
-use glissa_source::Span;
+use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
 use crate::expr::access;
@@ -51,6 +51,15 @@ pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[Ex
     let numbers: Vec<i64> = arguments.iter().map(|&argument| cx.ir.constant_integer(argument).unwrap_or(0)).collect();
     let (is_barrier, access) =
         (lowering.form == Form::ScopedBarrier, lowering.effects & (Effects::READS | Effects::WRITES));
+    // The capability for cooperative matrices allows specialization constants here.
+    let is_cooperative = [Extension::KHR_cooperative_matrix, Extension::NV_cooperative_matrix]
+        .into_iter()
+        .any(|extension| cx.directives.extensions.requested.contains(extension));
+    let loosest = if is_cooperative { Constness::Specialization } else { Constness::Constant };
+    let stated = if is_barrier { arguments } else { &arguments[arguments.len().saturating_sub(2 * pairs + 1)..] };
+    if cx.env.is_spirv() && cx.constness(stated) > loosest {
+        cx.warn(Diagnostic::invalid_module(at, "SPIR-V needs scopes and semantics to be plain constants"));
+    }
     for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
         let (storage, semantics, last) = (pair[0], pair[1], &numbers[numbers.len() - 2..]);
         let unequal_asks_more = last[0] & !storage != 0

@@ -1,8 +1,8 @@
 //! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
 
 use glissa_ir::layout::{Placement, Placer, Start, WideVectors, round_up};
-use glissa_ir::{Flags, Member, Packing, Qualifiers, Slot, Storage, Unit, layout};
-use glissa_source::Span;
+use glissa_ir::{Flags, Length, Member, Packing, Qualifiers, Slot, Storage, Type, Unit, layout};
+use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
 use crate::features;
@@ -26,6 +26,10 @@ pub(crate) fn lay_out(
     block.flags.set(Flags::EXPLICIT_PACKING, block.packing.is_some() || is_tight);
     block.packing = block.packing.or(if is_tight { Some(Packing::Std430) } else { usual });
     block.order = block.order.or(defaults.order);
+    let is_memory = block.storage.is_uniform_or_buffer() || block.storage == Storage::Shared;
+    if cx.options.hlsl_offsets && is_memory && !block.has(Flags::EXPLICIT_PACKING) {
+        block.flags |= Flags::HLSL_OFFSETS;
+    }
     let mut layout = defaults.layout;
     layout.overlay(&block.layout);
     block.layout = layout;
@@ -105,13 +109,26 @@ fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
     let has_offsets =
         matches!(block.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) || block.has(Flags::PER_TASK);
     let Some(packing) = block.packing.filter(|_| has_offsets && is_explicit(block.packing)) else { return };
-    let mut placer = Placer::new(packing, block.order);
+    check_specialized_sizes(cx, members);
+    let mut placer = Placer::new(packing, block.order).with_flags(block.flags);
+    let (mut padded_end, mut taken) = (0, Vec::new());
+    let has_stated = cx.env.is_spirv() && members.iter().any(|member| member.qualifiers.layout.has(Slot::Offset));
     for member in members {
         let (stated, next) = (member.qualifiers.layout.get(Slot::Offset), placer.end());
         // SPIR-V lets offsets go back.
         let start = stated.filter(|&offset| offset >= next || cx.env.is_spirv()).map_or(Start::Next, Start::From);
         let Placement { offset, extent } = placer.member(&cx.ir.types, member, start);
         member.qualifiers.layout.set(Slot::Offset, offset);
+        taken.extend(has_stated.then_some((offset, placer.end(), member.span)));
+        if block.has(Flags::HLSL_OFFSETS) {
+            if (next..padded_end).contains(&offset) {
+                cx.warn(Diagnostic::invalid_module(
+                    member.span,
+                    "HLSL puts this member in the padding of the one before",
+                ));
+            }
+            padded_end = offset.saturating_add(layout::member_extent(&cx.ir.types, member, packing, block.order).size);
+        }
         if let Some(offset) = stated {
             rules!(cx, BadLayout, member.span;
                 offset % extent.alignment.max(1) != 0
@@ -119,6 +136,30 @@ fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
                 offset < next && !cx.env.is_spirv()
                     => "offset {offset} lies within the members before, which end at {next}";
             );
+        }
+    }
+    taken.sort_by_key(|&(start, ..)| start);
+    if let Some([first, second]) = taken.array_windows().find(|[first, second]| second.0 < first.1) {
+        cx.warn(Diagnostic::invalid_module(second.2, "this member lies within another").label(first.2, "this one"));
+    }
+}
+
+/// Offsets and strides are numbers in the module, so they cannot follow a specialization constant.
+fn check_specialized_sizes(cx: &Context, members: &[Member]) {
+    let types = &cx.ir.types;
+    let varies = |ty| types.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })));
+    let moves_something = |part| match part {
+        Type::Array(element, _) => varies(element),
+        Type::Struct(id) => types[id].members.iter().rev().skip(1).any(|member| varies(member.ty)),
+        _ => false,
+    };
+    for (index, member) in members.iter().enumerate().filter(|(_, member)| varies(member.ty)) {
+        let is_followed = members.get(index + 1).is_some_and(|next| !next.qualifiers.layout.has(Slot::Offset));
+        if is_followed || types.contains(member.ty, moves_something) {
+            let problem = problem!(SpecializedSize, member.span, "what follows this array does not move with its size");
+            let problem =
+                problem.note("offsets and strides are those for the defaults of the specialization constants");
+            cx.warn(problem.help("put the array last, or give the next member an `offset` that leaves room"));
         }
     }
 }

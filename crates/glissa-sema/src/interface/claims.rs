@@ -15,6 +15,8 @@ use crate::interface::stage_layout::set_once;
 pub(super) struct Claim {
     storage: Storage,
     locations: Range<u32>,
+    /// The further locations that a vertex input takes in Vulkan.
+    spill: Range<u32>,
     components: Range<u32>,
     index: u32,
     /// Declarations that share a location must agree in this.
@@ -73,7 +75,7 @@ fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, sp
     );
     let (locations, index) =
         (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
-    Claim { storage, locations, components: first..first + width, index, manner, span }
+    Claim { storage, locations, spill: 0..0, components: first..first + width, index, manner, span }
 }
 
 pub(super) fn claim_locations(
@@ -97,6 +99,20 @@ pub(super) fn claim_locations(
         Some(earlier) => {
             let shared = earlier.locations.start.max(location);
             cx.report(problem!(Overlap, span, "location {shared} is already taken").label(earlier.span, "taken here"));
+        }
+        None if side == (Stage::Vertex, Storage::In) && cx.env.is_vulkan() => {
+            // glslang counts as OpenGL does, so this is no error.
+            let wide = layout::locations(&cx.ir.types, ty, layout::WideVectors::TakeTwo);
+            let claim = Claim { spill: claim.locations.end..location.saturating_add(wide), ..claim };
+            let covers = |a: &Claim, b: &Claim| {
+                let is_spare = a.spill.len() == 1 && b.components.start + 4 >= a.components.end;
+                b.storage == a.storage && overlap(&a.spill, &b.locations) && !is_spare
+            };
+            if interface.claims.iter().any(|earlier| covers(earlier, &claim) || covers(&claim, earlier)) {
+                let message = "this input shares a location with another: in Vulkan, `dvec3` and `dvec4` take two";
+                cx.warn(glissa_source::Diagnostic::invalid_module(span, message));
+            }
+            interface.claims.push(claim)
         }
         None => interface.claims.push(claim),
     }

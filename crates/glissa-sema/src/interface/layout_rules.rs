@@ -1,8 +1,8 @@
 //! Which declarations each layout qualifier fits.
 
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, Unit, VariableId};
-use glissa_language::{Extension, Limit, Opaque, SamplerKind, Scalar, Stage};
-use glissa_source::Span;
+use glissa_language::{Dim, Extension, Limit, Opaque, SamplerKind, Scalar, Stage};
+use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
 use crate::features;
@@ -49,8 +49,21 @@ pub(crate) fn check_layout_of_variable(cx: &mut Context, interface: &mut Interfa
     if is_bound && cx.env.is_vulkan() && cx.ir.types.dimensions(ty).count() > 1 {
         warning!(cx, WrongTarget, span, "Vulkan binds arrays of descriptors with one dimension only");
     }
+    if cx.env.is_vulkan() && storage == Storage::Uniform {
+        check_vulkan_has(cx, ty, span);
+    }
     if is_counter {
         claims::place_counter(cx, interface, id);
+    }
+}
+
+/// glslang compiles these for Vulkan, and some drivers run them.
+fn check_vulkan_has(cx: &Context, ty: TypeId, span: Span) {
+    let types = &cx.ir.types;
+    if types.contains(ty, |part| matches!(part, Type::Sampler(sampler) if sampler.dim == Dim::Rect)) {
+        cx.warn(Diagnostic::invalid_module(span, "Vulkan has no rectangle textures"));
+    } else if types.struct_of(ty).is_some() && types.contains_opaque(ty) && !cx.env.target.relaxed_vulkan {
+        cx.warn(Diagnostic::invalid_module(span, "Vulkan has no samplers or images in structures"));
     }
 }
 

@@ -7,7 +7,9 @@ use super::{
     string_words,
 };
 use crate::control_flow::Reach;
-use crate::{MAGIC, Op};
+use rustc_hash::FxHashSet;
+
+use crate::{Decoration, Id, MAGIC, Op};
 
 /// Instructions to put in, by the offset in the code that each goes before.
 type Repeats = BTreeMap<usize, Vec<u32>>;
@@ -48,8 +50,17 @@ impl Builder {
     /// The repeats take the last ids.
     fn make_repeats(&mut self) -> Repeats {
         let mut repeats = Repeats::new();
+        let is_mark =
+            |(op, _, operands): &(Op, Id, &[u32])| *op == Op::Decorate && *operands == [Decoration::NonUniform];
+        let nonuniform: FxHashSet<Id> = match self.repeats.is_empty() {
+            true => FxHashSet::default(),
+            false => self.decorations().filter(is_mark).map(|mark| mark.1).collect(),
+        };
         for (user, original) in std::mem::take(&mut self.repeats) {
             let copy = self.new_id();
+            if nonuniform.contains(&original) {
+                self.add_decoration(Op::Decorate, copy, &[Decoration::NonUniform]);
+            }
             let operands = self.operands(original);
             let head =
                 [first_word(self.op(original), operands.len() + 3)].into_iter().chain(self.result_type(original));

@@ -354,6 +354,10 @@ impl Builder {
         }
     }
 
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().any(|known| known == name)
+    }
+
     pub fn has_capability(&self, capability: u32) -> bool {
         self.capabilities.contains(&capability)
     }

@@ -33,6 +33,9 @@ use crate::includes::Resolver;
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
 
+/// The warnings that glslang lacks. They stay warnings, so that no build breaks that works with it.
+const OWN_WARNINGS: [&str; 4] = ["invalid-module", "specialized-size", "ignored", "deep-control-flow"];
+
 /// The files, names, types and messages that the steps of one compile share. Their results mean nothing in another
 /// session, unless that is a later clone of it.
 #[derive(Clone)]
@@ -126,7 +129,7 @@ impl Session {
         if compiler.forced_version.is_none() {
             advice::blame_missing_version(&mut self.diagnostics, first, &input.directives, sources);
         }
-        Shader { unit, depth: reader.depth(), has_errors: self.diagnostics.error_count() > errors }
+        Shader { depth: reader.depth().max(unit.depth), unit, has_errors: self.diagnostics.error_count() > errors }
     }
 
     /// Joins the shaders of each stage, and checks the stages against each other. No step may have failed before.
@@ -173,7 +176,7 @@ impl Session {
                 if compiler.has(Switch::NoWarnings) && diagnostic.code != "extension-used" {
                     return None;
                 }
-                if compiler.has(Switch::WarningsAreErrors) {
+                if compiler.has(Switch::WarningsAreErrors) && !OWN_WARNINGS.contains(&diagnostic.code) {
                     diagnostic.severity = Severity::Error;
                 }
             }

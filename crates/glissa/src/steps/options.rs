@@ -13,6 +13,7 @@ pub fn of_analysis(compiler: &Compiler) -> glissa_sema::Options<'_> {
         // A block that may yet become a push constant has its binding checked by linking.
         auto_bindings: compiler.has(Switch::AutoBindings) || compiler.changes_backings(),
         legacy: compiler.is_legacy(),
+        hlsl_offsets: compiler.has(Switch::HlslOffsets),
         relaxed_binding_limits: compiler.has(Switch::RelaxedBindingLimits),
     }
 }

@@ -1,0 +1,258 @@
+//! Keeps arguments in their order: each is read, and the place of each output is fixed, before the next is evaluated.
+//!
+//! glslang reads variables only after the last argument, and finds the place of a converted output only after the
+//! call. That is followed wherever nothing in between can change the outcome.
+
+use glissa_builtins::{Effects, Passing};
+use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Ir, Storage, Type, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::code::places::Place;
+use crate::walk::Walk;
+
+#[derive(Default)]
+pub struct Order {
+    /// What the body of each function does to variables that outlast it.
+    bodies: FxHashMap<FunctionId, Accesses>,
+    /// By its temporary, each converted output whose place is to be fixed at the call.
+    waiting: FxHashMap<VariableId, ExprId>,
+    fixed: FxHashMap<ExprId, Place>,
+}
+
+/// Memory that an expression names.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Object {
+    /// A variable, and the members and elements chosen in it. `None` is an index that is not constant.
+    Part(VariableId, SmallVec<[Option<i64>; 2]>),
+    /// What a buffer reference points at, which can be any buffer.
+    Referent,
+    /// All that other invocations can write, as it is after a barrier.
+    Shared,
+}
+
+#[derive(Default)]
+struct Accesses {
+    reads: FxHashSet<Object>,
+    writes: FxHashSet<Object>,
+    callees: Vec<FunctionId>,
+}
+
+fn object(ir: &Ir, mut expr: ExprId) -> Option<Object> {
+    let mut path = SmallVec::new();
+    loop {
+        expr = match ir[expr].kind {
+            ExprKind::Variable(id) => {
+                path.reverse();
+                return Some(Object::Part(id, path));
+            }
+            ExprKind::Member(base, _) if matches!(ir.types[ir[base].ty], Type::Reference(_)) => {
+                return Some(Object::Referent);
+            }
+            ExprKind::Member(base, index) => {
+                path.push(Some(index.into()));
+                base
+            }
+            ExprKind::Index(base, index) => {
+                path.push(ir.constant_integer(index));
+                base
+            }
+            ExprKind::Swizzle(base, _) => {
+                path.clear();
+                base
+            }
+            ExprKind::Comma(_, last) => last,
+            _ => return None,
+        };
+    }
+}
+
+impl Object {
+    fn storage(&self, ir: &Ir) -> Storage {
+        if let Object::Part(id, _) = self { ir[*id].qualifiers.storage } else { Storage::Buffer }
+    }
+
+    /// Whether a callee can reach it.
+    fn is_global(&self, ir: &Ir) -> bool {
+        !matches!(self.storage(ir), Storage::Temporary | Storage::ReadOnly | Storage::Parameter(_))
+    }
+
+    fn is_writable(&self, ir: &Ir) -> bool {
+        !matches!(self.storage(ir), Storage::Const | Storage::ReadOnly | Storage::In | Storage::Uniform)
+    }
+
+    fn overlaps(&self, other: &Object, ir: &Ir) -> bool {
+        match (self, other) {
+            (Object::Part(a, first), Object::Part(b, second)) => {
+                a == b && first.iter().zip(second).all(|(a, b)| a == b || a.is_none() || b.is_none())
+            }
+            (Object::Shared, it) | (it, Object::Shared) => {
+                it.is_global(ir) && it.is_writable(ir) && it.storage(ir) != Storage::Global
+            }
+            _ => self.storage(ir) == other.storage(ir),
+        }
+    }
+}
+
+impl Accesses {
+    fn of(ir: &Ir, exprs: impl Iterator<Item = ExprId>) -> Accesses {
+        let mut accesses = Accesses::default();
+        // A base comes right after the expression that selects from it, which has said what is read.
+        let mut base = None;
+        for expr in exprs {
+            if base != Some(expr) {
+                accesses.reads.extend(object(ir, expr).filter(|read| read.is_writable(ir)));
+            }
+            base = match ir[expr].kind {
+                ExprKind::Member(of, _) if matches!(ir.types[ir[of].ty], Type::Reference(_)) => None,
+                ExprKind::Index(of, _) | ExprKind::Member(of, _) | ExprKind::Swizzle(of, _) => Some(of),
+                _ => None,
+            };
+            accesses.add_writes(ir, expr);
+        }
+        accesses
+    }
+
+    fn add_writes(&mut self, ir: &Ir, expr: ExprId) {
+        match ir[expr].kind {
+            ExprKind::Builtin(builtin, arguments) => {
+                let effects = glissa_builtins::lowering(builtin).effects;
+                if effects.contains(Effects::ORDERS) {
+                    self.writes.insert(Object::Shared);
+                }
+                // The signatures of texture functions are not in their rows.
+                let is_output = |index| {
+                    glissa_builtins::is_texturing(builtin) && effects.contains(Effects::OUTPUTS)
+                        || !glissa_builtins::is_texturing(builtin)
+                            && glissa_builtins::passing(builtin, index) == Passing::Pointer
+                };
+                if effects.intersects(Effects::WRITES | Effects::OUTPUTS) {
+                    let outputs = ir.arguments[arguments].iter().enumerate().filter(|&(index, _)| is_output(index));
+                    self.writes.extend(outputs.filter_map(|(_, &argument)| object(ir, argument)));
+                }
+            }
+            ExprKind::Call(function, arguments) => {
+                self.callees.push(function);
+                for (&argument, &parameter) in ir.arguments[arguments].iter().zip(&ir[function].parameters) {
+                    let qualifiers = &ir[parameter].qualifiers;
+                    if matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut))
+                        || qualifiers.has(Flags::SPIRV_BY_REFERENCE)
+                    {
+                        self.writes.extend(object(ir, argument));
+                    }
+                }
+            }
+            _ => self.writes.extend(ir.assigned(expr).and_then(|target| object(ir, target))),
+        }
+    }
+}
+
+fn any_overlaps(ir: &Ir, objects: &FxHashSet<Object>, wanted: &Object) -> bool {
+    objects.iter().any(|object| object.overlaps(wanted, ir))
+}
+
+impl Order {
+    /// Whether `wanted` is among what `side` picks of `accesses`, or of any function that is called from there.
+    fn reaches(
+        &mut self,
+        ir: &Ir,
+        accesses: &Accesses,
+        side: fn(&Accesses) -> &FxHashSet<Object>,
+        wanted: &Object,
+    ) -> bool {
+        if any_overlaps(ir, side(accesses), wanted) {
+            return true;
+        }
+        let mut pending = if wanted.is_global(ir) { accesses.callees.clone() } else { Vec::new() };
+        let mut entered = FxHashSet::default();
+        while let Some(callee) = pending.pop() {
+            if !entered.insert(callee) {
+                continue;
+            }
+            let body = self.bodies.entry(callee).or_insert_with(|| {
+                let mut body = Accesses::of(ir, ir.expressions_in(ir[callee].statements()));
+                body.reads.retain(|object| object.is_global(ir));
+                body.writes.retain(|object| object.is_global(ir));
+                body
+            });
+            if any_overlaps(ir, side(body), wanted) {
+                return true;
+            }
+            pending.extend(&body.callees);
+        }
+        false
+    }
+
+    /// Which of the arguments name something that a later one may change.
+    pub fn overwritten(&mut self, ir: &Ir, arguments: &[ExprId]) -> SmallVec<[bool; 8]> {
+        let mut later = Accesses::default();
+        let mut overwritten = SmallVec::from_elem(false, arguments.len());
+        for (index, &argument) in arguments.iter().enumerate().rev() {
+            if !later.writes.is_empty() || !later.callees.is_empty() {
+                let named = object(ir, argument).filter(|named| named.is_writable(ir));
+                overwritten[index] = named.is_some_and(|named| self.reaches(ir, &later, |it| &it.writes, &named));
+            }
+            if index > 0 && !matches!(ir[argument].kind, ExprKind::Variable(_) | ExprKind::Constant(_)) {
+                ir.subexpressions(argument).for_each(|expr| later.add_writes(ir, expr));
+            }
+        }
+        overwritten
+    }
+
+    /// For `call, copies…`, finds the converted outputs whose places cannot wait until after the call.
+    pub fn plan_outputs(&mut self, ir: &Ir, call: ExprId, copies: &[ExprId]) {
+        let copies: Vec<(ExprId, ExprId)> = (copies.iter().map(|&copy| &ir[copy]))
+            .filter(|copy| copy.flags.contains(ExprFlags::COPY_OUT))
+            .filter_map(|copy| if let ExprKind::Assign(_, to, from) = copy.kind { Some((to, from)) } else { None })
+            .collect();
+        if copies.is_empty() {
+            return;
+        }
+        let mut during = Accesses::of(ir, ir.subexpressions(call));
+        during.writes.extend(copies.iter().filter_map(|copy| object(ir, copy.0)));
+        let places: Vec<Accesses> = copies.iter().map(|copy| accesses_of_place(ir, copy.0)).collect();
+        let is_disturbed = places.iter().any(|place| {
+            !place.callees.is_empty()
+                || place.reads.iter().any(|read| self.reaches(ir, &during, |it| &it.writes, read))
+                || place.writes.iter().any(|written| self.reaches(ir, &during, |it| &it.reads, written))
+        });
+        // All or none, since the places can depend on each other.
+        for (target, source) in copies.into_iter().filter(|_| is_disturbed) {
+            let temporary = ir.subexpressions(source).find_map(|expr| ir.base_variable(expr));
+            self.waiting.extend(temporary.map(|temporary| (temporary, target)));
+        }
+    }
+
+    /// The place of an output, if it was fixed at the call.
+    pub fn take_fixed(&mut self, target: ExprId) -> Option<Place> {
+        self.fixed.remove(&target)
+    }
+}
+
+/// What finding the place of `target` reads and writes.
+fn accesses_of_place(ir: &Ir, mut target: ExprId) -> Accesses {
+    let mut roots = Vec::new();
+    loop {
+        target = match ir[target].kind {
+            ExprKind::Member(base, _) if matches!(ir.types[ir[base].ty], Type::Reference(_)) => {
+                roots.push(base);
+                break;
+            }
+            ExprKind::Member(base, _) | ExprKind::Swizzle(base, _) => base,
+            ExprKind::Index(base, index) => {
+                roots.push(index);
+                base
+            }
+            _ => break,
+        };
+    }
+    Accesses::of(ir, roots.into_iter().flat_map(|root| ir.subexpressions(root)))
+}
+
+/// Fixes the place of the output that `temporary` stands for, if that cannot wait.
+pub(super) fn fix_output(walk: &mut Walk, temporary: VariableId) {
+    if let Some(target) = walk.order.waiting.remove(&temporary) {
+        let place = walk.place(target);
+        walk.order.fixed.insert(target, place);
+    }
+}
