@@ -26,7 +26,7 @@ use glissa_ir::{Ir, Unit};
 use glissa_language::{Builtin, Client, Extension, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
 use linker::Linker;
-pub use relaxed::{Backing, RelaxedBlocks};
+pub use relaxed::{Backing, BlockPlace, RelaxedBlocks};
 
 pub struct Options<'a> {
     pub limits: &'a Limits,

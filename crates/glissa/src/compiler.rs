@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glissa_language::Client;
-use glissa_link::{Backing, BindingShift, Mapping, RelaxedBlocks};
+use glissa_link::{Backing, BindingShift, BlockPlace, Mapping, RelaxedBlocks};
 
 use crate::includes::{Includes, Overlay};
 use crate::{
@@ -295,13 +295,13 @@ impl Compiler {
 
     /// Under [`Switch::RelaxedVulkan`], names and places the block that holds the loose uniforms.
     pub fn default_uniform_block(mut self, name: impl Into<String>, set: u32, binding: u32) -> Compiler {
-        self.relaxed_blocks.uniforms = Some((name.into(), set, binding));
+        self.relaxed_blocks.uniforms = BlockPlace { name: Some(name.into()), set: Some(set), binding: Some(binding) };
         self
     }
 
     /// Under [`Switch::RelaxedVulkan`], names and places the blocks that hold the atomic counters.
     pub fn atomic_counter_blocks(mut self, name: impl Into<String>, set: u32) -> Compiler {
-        self.relaxed_blocks.counters = Some((name.into(), set));
+        self.relaxed_blocks.counters = BlockPlace { name: Some(name.into()), set: Some(set), binding: None };
         self
     }
 

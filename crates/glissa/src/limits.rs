@@ -72,6 +72,14 @@ impl Limits {
         self.0.set(named(name)?, value);
         Ok(())
     }
+
+    /// In the order of [`Limits::iter`].
+    #[doc(hidden)]
+    pub fn from_values(values: impl IntoIterator<Item = i32>) -> Limits {
+        let mut limits = Limits::default();
+        Limit::ALL.iter().zip(values).for_each(|(&limit, value)| limits.0.set(limit, value));
+        limits
+    }
 }
 
 fn named(name: &str) -> Result<Limit, String> {

@@ -54,7 +54,7 @@ impl Output {
 
     /// The active resources in OpenGL's terms, as `glslang -q` prints them.
     pub fn active_resources(&self, options: &[ListingOption]) -> String {
-        glissa_link::reflect::active_resources(&self.ir, &self.stages, &self.context.names, options)
+        glissa_link::reflect::active_resources(&self.ir, &self.stages, &self.context.names, options).text(&self.stages)
     }
 
     /// The result of [`crate::Compiler::preprocess`].

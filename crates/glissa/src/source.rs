@@ -65,6 +65,14 @@ impl Source {
         self
     }
 
+    /// Text to read after `#version`, which debug information does not record.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_preamble(mut self, text: &str) -> Source {
+        self.preamble.extend((!text.is_empty()).then(|| Preamble::Text(text.into())));
+        self
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

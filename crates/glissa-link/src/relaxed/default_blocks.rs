@@ -94,15 +94,13 @@ impl Linker<'_> {
         let chosen = self.options.relaxed_blocks;
         let (storage, packing, name, set, binding) = match home {
             Home::Uniforms => {
-                let row = chosen.uniforms.as_ref();
-                let name = row.map_or("gl_DefaultUniformBlock", |row| &row.0).to_owned();
-                (Storage::Uniform, Packing::Std140, name, row.map(|row| row.1), row.map(|row| row.2))
+                let name = chosen.uniforms.name.as_deref().unwrap_or("gl_DefaultUniformBlock").to_owned();
+                (Storage::Uniform, Packing::Std140, name, chosen.uniforms.set, chosen.uniforms.binding)
             }
             Home::Counters(binding) => {
-                let row = chosen.counters.as_ref();
-                let name = format!("{}_{binding}", row.map_or("gl_AtomicCounterBlock", |row| &row.0));
+                let name = format!("{}_{binding}", chosen.counters.name.as_deref().unwrap_or("gl_AtomicCounterBlock"));
                 let binding = (!self.options.mapping.auto_bindings).then_some(binding);
-                (Storage::Buffer, Packing::Std430, name, row.map(|row| row.1), binding)
+                (Storage::Buffer, Packing::Std430, name, chosen.counters.set, binding)
             }
         };
         let mut qualifiers = Qualifiers::of(storage);

@@ -23,11 +23,18 @@ pub enum Backing {
 /// Changes to the blocks of a shader under relaxed Vulkan rules.
 #[derive(Clone, Debug, Default)]
 pub struct RelaxedBlocks {
-    /// The name, set and binding of the block of loose uniforms.
-    pub uniforms: Option<(String, u32, u32)>,
-    /// The start of the names, and the set, of the blocks of atomic counters.
-    pub counters: Option<(String, u32)>,
+    /// The block of loose uniforms.
+    pub uniforms: BlockPlace,
+    /// The blocks of atomic counters. Each adds its own binding to the name.
+    pub counters: BlockPlace,
     pub backings: Vec<(String, Backing)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockPlace {
+    pub name: Option<String>,
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
 }
 
 impl Linker<'_> {

@@ -17,6 +17,7 @@
 
 mod advice;
 mod editor;
+mod engine;
 mod options;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ use glissa_source::{Depth, Diagnostic, Diagnostics, FileId, Names, Severity, Sou
 use glissa_syntax::Reader;
 
 pub use self::editor::{PROBE, Recording, include_chain, include_folders, with_overlay};
+pub use self::engine::relaxed_blocks;
 use crate::includes::Resolver;
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};

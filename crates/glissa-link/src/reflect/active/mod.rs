@@ -4,13 +4,12 @@ mod interface;
 mod resources;
 mod table;
 
-use std::fmt::Write;
-
 use glissa_ir::{ExprId, ExprKind, Ir, Packing, Storage, TypeId, Unit, VariableId};
 use glissa_language::{Builtin, Stage};
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
-use table::{Section, Table};
+use table::Section;
+pub use table::Table;
 
 use crate::walk::{Branches, each_root};
 
@@ -53,7 +52,7 @@ struct Lister<'a> {
     visits: u32,
 }
 
-pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[ListingOption]) -> String {
+pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[ListingOption]) -> Table {
     let ends = match (stages.first(), stages.last()) {
         (Some(first), Some(last)) if options.contains(&ListingOption::IntermediateIo) => {
             (first.env.stage, last.env.stage)
@@ -63,19 +62,7 @@ pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[List
     let (unnamed, table) = Default::default();
     let mut lister = Lister { ir, names, options, stage: Stage::Vertex, ends, unnamed, table, visits: 0 };
     stages.iter().for_each(|unit| lister.list_stage(unit));
-    let mut text = lister.table.text();
-    for unit in stages.iter().filter(|unit| unit.env.stage == Stage::Compute) {
-        for (title, sizes) in
-            [("Local size", unit.layout.local_size), ("Tile shading rate QCOM", unit.layout.tile_shading_rate)]
-        {
-            for (axis, size) in "XYZ".chars().zip(sizes) {
-                if let Some(size) = size.filter(|&size| size != 1) {
-                    let _ = writeln!(text, "{title} {axis}: {size}");
-                }
-            }
-        }
-    }
-    text
+    lister.table
 }
 
 impl Lister<'_> {

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use glissa_ir::Unit;
+use glissa_language::Stage;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -73,13 +75,30 @@ impl Table {
         self.sections[section as usize].iter_mut().map(|row| &mut row.1)
     }
 
-    pub fn text(&self) -> String {
+    /// Each entry, with the number of its section and its name.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, &str, &Entry)> {
+        let sections = self.sections.iter().enumerate();
+        sections.flat_map(|(section, entries)| entries.iter().map(move |(name, entry)| (section, &**name, entry)))
+    }
+
+    pub fn text(&self, stages: &[Unit]) -> String {
         let mut text = String::new();
         for (title, entries) in TITLES.iter().zip(&self.sections) {
             let _ = writeln!(text, "{title} reflection:");
             entries.iter().for_each(|(name, entry)| entry.write(name, &mut text));
             text.push('\n');
         }
+    for unit in stages.iter().filter(|unit| unit.env.stage == Stage::Compute) {
+        for (title, sizes) in
+            [("Local size", unit.layout.local_size), ("Tile shading rate QCOM", unit.layout.tile_shading_rate)]
+        {
+            for (axis, size) in "XYZ".chars().zip(sizes) {
+                if let Some(size) = size.filter(|&size| size != 1) {
+                    let _ = writeln!(text, "{title} {axis}: {size}");
+                }
+            }
+        }
+    }
         text
     }
 }

@@ -1,0 +1,2 @@
+// Where glslang's checkout has this header.
+#include "../glslang/SPIRV/GlslangToSpv.h"

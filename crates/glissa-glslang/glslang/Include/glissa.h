@@ -1,0 +1,47 @@
+/* What the C++ headers need beyond glslang's C interface. It is for them alone. */
+#ifndef GLISSA_GLSLANG_INCLUDE_GLISSA_H
+#define GLISSA_GLSLANG_INCLUDE_GLISSA_H
+
+#include "glslang_c_interface.h"
+
+typedef enum {
+  GLISSA_AUTO_BINDINGS, GLISSA_AUTO_LOCATIONS, GLISSA_RELAXED_VULKAN, GLISSA_BINDINGS_PER_KIND, GLISSA_INVERT_Y,
+  GLISSA_NO_STORAGE_FORMAT, GLISSA_NAN_CLAMP, GLISSA_DISCARD_IS_TERMINATE, GLISSA_AUTO_SAMPLED_TEXTURES, GLISSA_NO_LINK,
+} glissa_switch_t;
+
+typedef enum {
+  GLISSA_UNIFORM_BASE, GLISSA_UNIFORM_LOCATION, GLISSA_BLOCK_STORAGE, GLISSA_UNIFORMS_NAME, GLISSA_UNIFORMS_SET,
+  GLISSA_UNIFORMS_BINDING, GLISSA_COUNTERS_NAME, GLISSA_COUNTERS_SET, GLISSA_SOURCE_FILE,
+} glissa_setting_t;
+
+/* The sections are uniforms, their blocks, buffer variables, their blocks, inputs and outputs. */
+typedef struct {
+  const char *name;
+  int section, offset, gl_type, size, index, binding, members, array_stride, top_level_stride;
+  unsigned stages;
+} glissa_object_t;
+
+typedef struct {
+  const glissa_object_t *objects;
+  size_t count;
+  const char *text;
+  unsigned local_size[3], tile_shading_rate[3];
+} glissa_reflection_t;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Replaces what glslang_shader_create read, apart from the stage. */
+void glissa_shader_set_input(glslang_shader_t *shader, const glslang_input_t *input, size_t code_length);
+void glissa_shader_switch(glslang_shader_t *shader, glissa_switch_t which, bool on);
+void glissa_shader_set(glslang_shader_t *shader, glissa_setting_t which, unsigned number, const char *name);
+int glissa_program_reflect(glslang_program_t *program, int options, glissa_reflection_t *out);
+/* Calls write once, with glslang's listing or with an error. */
+void glissa_list_module(const unsigned *words, size_t count, void (*write)(void *, const char *), void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
