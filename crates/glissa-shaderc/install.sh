@@ -4,14 +4,33 @@ set -eu
 here=$(dirname "$0")
 prefix=${1:?give the folder to install in}
 built=${2:-$here/../../target/release}
+lib=$prefix/lib
 suffix=so
 [ "$(uname)" = Darwin ] && suffix=dylib
 
 mkdir -p "$prefix/include/shaderc" "$prefix/lib/pkgconfig"
-cp "$here/include/shaderc/shaderc.h" "$prefix/include/shaderc/"
-cp "$here/shaderc.pc" "$prefix/lib/pkgconfig/"
-cp "$built/libglissa_shaderc.a" "$prefix/lib/libshaderc_combined.a"
-cp "$built/libglissa_shaderc.$suffix" "$prefix/lib/libshaderc_shared.$suffix"
+cp "$here"/include/shaderc/* "$prefix/include/shaderc/"
+cp "$here/shaderc.pc" "$lib/pkgconfig/"
+for name in shaderc_combined shaderc_static; do
+    sed -e 's/-lshaderc_shared$/-lshaderc_combined -lpthread -ldl -lm/' -e '/^Libs.private/d' "$here/shaderc.pc" \
+        >"$lib/pkgconfig/$name.pc"
+done
+cp "$built/libglissa_shaderc.a" "$lib/libshaderc_combined.a"
+ln -sf libshaderc_combined.a "$lib/libshaderc.a"
+ln -sf libshaderc_combined.a "$lib/libshaderc_shared.a"
+
+shared=$lib/libshaderc_shared.$suffix
+rm -f "$shared"
+if [ $suffix = so ]; then
+    # Cargo's shared library has no SONAME, so that it works where it lies. This one is linked with libshaderc's.
+    exports=$(mktemp)
+    trap 'rm "$exports"' EXIT
+    echo '{ global: shaderc_*; local: *; };' >"$exports"
+    ${CC:-cc} -shared -o "$shared" -Wl,-soname,libshaderc_shared.so.1,--version-script,"$exports",--gc-sections,-S \
+        -Wl,--whole-archive "$lib/libshaderc_combined.a" -Wl,--no-whole-archive -lpthread -ldl -lm
+else
+    cp "$built/libglissa_shaderc.$suffix" "$shared"
+fi
 for name in "libshaderc.$suffix" "libshaderc.$suffix.1" "libshaderc_shared.$suffix.1"; do
-    ln -sf "libshaderc_shared.$suffix" "$prefix/lib/$name"
+    ln -sf "libshaderc_shared.$suffix" "$lib/$name"
 done

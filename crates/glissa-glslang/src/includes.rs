@@ -81,7 +81,8 @@ impl Answers {
     pub fn through(&self, compiler: Compiler, callbacks: Option<Callbacks>) -> Compiler {
         let (answers, loans) = (self.0.clone(), Mutex::new(Loans::default()));
         compiler.includer(move |request| {
-            let question = (request.name.into(), request.system, request.includers[1..].iter().map(|&it| it.into()).collect());
+            let question =
+                (request.name.into(), request.system, request.includers[1..].iter().map(|&it| it.into()).collect());
             let mut answers = answers.lock().unwrap_or_else(PoisonError::into_inner);
             if let Some(known) = answers.get(&question) {
                 return Ok(known.clone());

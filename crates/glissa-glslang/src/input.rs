@@ -15,10 +15,18 @@ const READ_HLSL: u32 = 1 << 6;
 const COLUMNS: u32 = 1 << 17;
 pub const TREE_OR_SYMBOLS: u32 = 1 << 2 | 1 << 14;
 
-const PARSE_SWITCHES: [(u32, Switch); 4] =
-    [(1, Switch::RelaxedErrors), (1 << 1, Switch::NoWarnings), (1 << 9, Switch::HlslOffsets), (1 << 20, Switch::RelaxedBindingLimits)];
-const LINK_SWITCHES: [(u32, Switch); 4] =
-    [(1 << 1, Switch::NoWarnings), (1 << 8, Switch::KeepUncalled), (1 << 18, Switch::OptimizeIo), (1 << 19, Switch::ValidateIo)];
+const PARSE_SWITCHES: [(u32, Switch); 4] = [
+    (1, Switch::RelaxedErrors),
+    (1 << 1, Switch::NoWarnings),
+    (1 << 9, Switch::NoStorageFormat),
+    (1 << 20, Switch::RelaxedBindingLimits),
+];
+const LINK_SWITCHES: [(u32, Switch); 4] = [
+    (1 << 1, Switch::NoWarnings),
+    (1 << 8, Switch::KeepUncalled),
+    (1 << 18, Switch::OptimizeIo),
+    (1 << 19, Switch::ValidateIo),
+];
 
 /// What a shader is written in, and for.
 #[repr(C)]
@@ -67,12 +75,15 @@ impl Environment {
         }
         let is_spirv = self.target_language != 0 || messages & SPIRV_RULES != 0;
         let target = match self.client {
-            1 => Target::Vulkan(entry(&VulkanVersion::ALL, self.client_version >> 12 & 0x3ff).unwrap_or(VulkanVersion::V1_0)),
+            1 => Target::Vulkan(
+                entry(&VulkanVersion::ALL, self.client_version >> 12 & 0x3ff).unwrap_or(VulkanVersion::V1_0),
+            ),
             0 if messages & VULKAN_RULES != 0 => Target::Vulkan(VulkanVersion::V1_0),
             _ if is_spirv => Target::OpenGl,
             _ => Target::Glsl,
         };
-        let spirv = SpirvVersion::ALL.into_iter().find(|it| self.target_language != 0 && it.word() == self.target_version);
+        let spirv =
+            SpirvVersion::ALL.into_iter().find(|it| self.target_language != 0 && it.word() == self.target_version);
         Ok((target, spirv.unwrap_or(SpirvVersion::V1_0)))
     }
 }
@@ -82,7 +93,8 @@ impl Input<'_> {
         let profiles = [(2, Profile::Core), (4, Profile::Compatibility), (8, Profile::Es)];
         let profile = profiles.iter().find(|row| row.0 == self.default_profile).map(|row| row.1);
         let version = self.default_version.try_into().unwrap_or(0);
-        let profile = profile.unwrap_or(if matches!(version, 100 | 300 | 310 | 320) { Profile::Es } else { Profile::None });
+        let profile =
+            profile.unwrap_or(if matches!(version, 100 | 300 | 310 | 320) { Profile::Es } else { Profile::None });
         let mut compiler = with_switches(compiler.default_version(version, profile), PARSE_SWITCHES, self.messages);
         if self.is_version_forced != 0 {
             compiler = compiler.force_version(version, Some(profile));

@@ -20,7 +20,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// In the order of `glslang_stage_t`.
 const STAGES: [glissa::Stage; 14] = {
     use glissa::Stage::*;
-    [Vertex, TessControl, TessEvaluation, Geometry, Fragment, Compute, RayGen, Intersect, AnyHit, ClosestHit, Miss, Callable, Task, Mesh]
+    [
+        Vertex,
+        TessControl,
+        TessEvaluation,
+        Geometry,
+        Fragment,
+        Compute,
+        RayGen,
+        Intersect,
+        AnyHit,
+        ClosestHit,
+        Miss,
+        Callable,
+        Task,
+        Mesh,
+    ]
 };
 
 fn entry<T: Copy>(table: &[T], index: impl TryInto<usize>) -> Option<T> {
@@ -52,7 +67,8 @@ fn error(text: &str) -> String {
 
 /// Runs a step and adds to a log. A panic is a bug in glissa, and must not take the caller's process with it.
 fn logged(log: &mut CString, step: impl FnOnce() -> Outcome) -> c_int {
-    let outcome = catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| Err(error("glissa has a bug that this shader shows")));
+    let outcome =
+        catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| Err(error("glissa has a bug that this shader shows")));
     let (Ok(text) | Err(text)) = &outcome;
     *log = c_text(&(log.to_string_lossy() + text.as_str()));
     outcome.is_ok().into()

@@ -12,7 +12,13 @@ use crate::{Outcome, STAGES, entry, error, logged, text};
 
 const AUTOMATIC: [Switch; 2] = [Switch::AutoBindings, Switch::AutoLocations];
 /// If any shader has one of these on, the program has.
-const SHARED: [Switch; 5] = [Switch::AutoBindings, Switch::AutoLocations, Switch::BindingsPerKind, Switch::InvertY, Switch::AutoSampledTextures];
+const SHARED: [Switch; 5] = [
+    Switch::AutoBindings,
+    Switch::AutoLocations,
+    Switch::BindingsPerKind,
+    Switch::InvertY,
+    Switch::AutoSampledTextures,
+];
 
 #[derive(Default)]
 pub struct Program {
@@ -43,7 +49,8 @@ impl State {
     pub fn compiler(&self) -> Compiler {
         let first = self.units.first().map(|unit| unit.compiler.clone()).unwrap_or_default();
         let wanted = SHARED.into_iter().filter(|&switch| self.units.iter().any(|unit| unit.compiler.has(switch)));
-        let compiler = self.units.iter().fold(wanted.fold(first, Compiler::enable), |compiler, unit| unit.place(compiler));
+        let compiler =
+            self.units.iter().fold(wanted.fold(first, Compiler::enable), |compiler, unit| unit.place(compiler));
         for_linking(compiler, self.messages)
     }
 
@@ -153,7 +160,11 @@ pub struct Mapper(#[expect(dead_code)] u8);
 
 /// glslang's second mapper chooses other numbers than its first. Where none is to be chosen, the two agree.
 #[unsafe(no_mangle)]
-pub extern "C" fn glslang_program_map_io_with_resolver_and_mapper(program: Handle, resolver: Option<&Mapper>, mapper: Option<&Mapper>) -> c_int {
+pub extern "C" fn glslang_program_map_io_with_resolver_and_mapper(
+    program: Handle,
+    resolver: Option<&Mapper>,
+    mapper: Option<&Mapper>,
+) -> c_int {
     let Some(Program { state, log, .. }) = program else { return 0 };
     logged(log, || {
         if resolver.or(mapper).is_some() && AUTOMATIC.iter().any(|&switch| state.compiler().has(switch)) {

@@ -56,9 +56,14 @@ pub struct Listing {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn glissa_program_reflect(program: Option<&mut Program>, bits: c_int, out: Option<&mut Reflection>) -> c_int {
+pub extern "C" fn glissa_program_reflect(
+    program: Option<&mut Program>,
+    bits: c_int,
+    out: Option<&mut Reflection>,
+) -> c_int {
     let (Some(Program { state, log, reflection, .. }), Some(out)) = (program, out) else { return 0 };
-    let options: Vec<_> = (0..).zip(OPTIONS).filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, option)| option).collect();
+    let options: Vec<_> =
+        (0..).zip(OPTIONS).filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, option)| option).collect();
     logged(log, || {
         state.with_built(|_, built| {
             let table = built.session.active_resources(&built.program, &options);
@@ -80,13 +85,15 @@ pub extern "C" fn glissa_program_reflect(program: Option<&mut Program>, bits: c_
                 });
                 reflection.names.push(name);
             }
-            let layout = built.program.stages().iter().find(|unit| unit.env.stage == Stage::Compute).map(|unit| &unit.layout);
+            let layout =
+                built.program.stages().iter().find(|unit| unit.env.stage == Stage::Compute).map(|unit| &unit.layout);
             *out = Reflection {
                 objects: reflection.objects.as_ptr(),
                 count: reflection.objects.len(),
                 text: reflection.text.as_ptr(),
                 local_size: layout.map_or([0; 3], |layout| layout.local_size.map(|size| size.unwrap_or(1))),
-                tile_shading_rate: layout.map_or([0; 3], |layout| layout.tile_shading_rate.map(|size| size.unwrap_or(0))),
+                tile_shading_rate: layout
+                    .map_or([0; 3], |layout| layout.tile_shading_rate.map(|size| size.unwrap_or(0))),
             };
             Ok(String::new())
         })

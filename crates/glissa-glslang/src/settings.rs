@@ -19,7 +19,18 @@ pub enum Placement {
 /// In the order of `glissa_switch_t`.
 const SWITCHES: [Switch; 10] = {
     use Switch::*;
-    [AutoBindings, AutoLocations, RelaxedVulkan, BindingsPerKind, InvertY, NoStorageFormat, NanClamp, DiscardIsTerminate, AutoSampledTextures, NoLink]
+    [
+        AutoBindings,
+        AutoLocations,
+        RelaxedVulkan,
+        BindingsPerKind,
+        InvertY,
+        NoStorageFormat,
+        NanClamp,
+        DiscardIsTerminate,
+        AutoSampledTextures,
+        NoLink,
+    ]
 };
 /// How many of them `glslang_shader_options_t` has, as bits.
 const OPTION_BITS: usize = 4;
@@ -53,7 +64,16 @@ fn place(shader: Handle, placement: Result<Placement, &'static str>) {
 
 fn shift(shader: Handle, kind: c_int, set: Option<u32>, base: u32) {
     use ResourceKind::*;
-    let kinds = [Sampler, Texture, Image, UniformBuffer, StorageBuffer, UnorderedAccess, CombinedSampler, AccelerationStructure];
+    let kinds = [
+        Sampler,
+        Texture,
+        Image,
+        UniformBuffer,
+        StorageBuffer,
+        UnorderedAccess,
+        CombinedSampler,
+        AccelerationStructure,
+    ];
     let kind = entry(&kinds, kind).ok_or("the bindings of this kind of resource cannot be shifted");
     if kind.is_ok() || base != 0 {
         place(shader, kind.map(|kind| Placement::Shift(kind, set, base)));
@@ -72,7 +92,11 @@ pub extern "C" fn glslang_shader_shift_binding_for_set(shader: Handle, kind: c_i
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslang_shader_set_resource_set_binding(shader: Handle, words: *const *const c_char, count: u32) {
+pub unsafe extern "C" fn glslang_shader_set_resource_set_binding(
+    shader: Handle,
+    words: *const *const c_char,
+    count: u32,
+) {
     // More words are triples that name HLSL's registers.
     if count == 1 && !words.is_null() {
         let set = unsafe { text(*words) }.parse().map_err(|_| "the descriptor set for all resources must be a number");

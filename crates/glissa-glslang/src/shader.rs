@@ -65,7 +65,8 @@ impl Unit {
 impl Shader {
     /// The compiler that calls back. The unit keeps one that does not.
     fn prepare(&mut self, input: Option<&Input>) -> Result<Compiler, String> {
-        let input = input.ok_or("the input is null").and_then(|input| self.refusal.map_or(Ok(input), Err)).map_err(error)?;
+        let input =
+            input.ok_or("the input is null").and_then(|input| self.refusal.map_or(Ok(input), Err)).map_err(error)?;
         let (target, spirv) = self.environment.target(input.messages).map_err(error)?;
         let compiler = input.apply(self.unit.compiler.clone()).target(target).spirv_version(spirv);
         (self.unit.target, self.wants_tree) = (target, input.messages & TREE_OR_SYMBOLS != 0);

@@ -51,7 +51,12 @@ impl Options {
 }
 
 /// Gives the module and the log.
-fn generate(state: &State, built: &mut Built, stage: c_int, options: Option<&Options>) -> Result<(Module, String), String> {
+fn generate(
+    state: &State,
+    built: &mut Built,
+    stage: c_int,
+    options: Option<&Options>,
+) -> Result<(Module, String), String> {
     let (absent, stage) = (|| error("the program has no shader of this stage"), entry(&STAGES, stage));
     let own = state.units.iter().find(|unit| Some(unit.stage) == stage).ok_or_else(absent)?;
     let unit = built.program.stages().iter().find(|unit| unit.env.stage == own.stage).ok_or_else(absent)?;
@@ -77,7 +82,11 @@ fn generate(state: &State, built: &mut Built, stage: c_int, options: Option<&Opt
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn glslang_program_SPIRV_generate_with_options(program: Option<&mut Program>, stage: c_int, options: Option<&Options>) {
+pub extern "C" fn glslang_program_SPIRV_generate_with_options(
+    program: Option<&mut Program>,
+    stage: c_int,
+    options: Option<&Options>,
+) {
     let Some(Program { state, words, spirv_log, .. }) = program else { return };
     (*words, *spirv_log) = (Vec::new(), CString::default());
     logged(spirv_log, || {
@@ -122,6 +131,8 @@ pub unsafe extern "C" fn glissa_list_module(
     context: *mut c_void,
 ) {
     let (bytes, mut listing) = (unsafe { crate::bytes(words.cast(), count * 4) }, CString::default());
-    logged(&mut listing, || Module::from_bytes(bytes).and_then(|module| module.listing()).map_err(|it| error(&it.to_string())));
+    logged(&mut listing, || {
+        Module::from_bytes(bytes).and_then(|module| module.listing()).map_err(|it| error(&it.to_string()))
+    });
     write.into_iter().for_each(|write| unsafe { write(context, listing.as_ptr()) });
 }

@@ -31,7 +31,7 @@ struct Job {
   bool has(const char *flag) const { return switches.count(flag) != 0; }
 
   int messages() const {
-    return (client ? EShMsgSpvRules : 0) | (client == 1 ? EShMsgVulkanRules : 0) | (has("--ku") ? EShMsgKeepUncalled : 0);
+    return (client != 0) * EShMsgSpvRules | (client == 1) * EShMsgVulkanRules | has("--ku") * EShMsgKeepUncalled;
   }
 };
 

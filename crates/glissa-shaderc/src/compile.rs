@@ -63,6 +63,9 @@ macro_rules! compile_functions {
             _entry_point: *const c_char,
             options: Option<&Options>,
         ) -> Box<CompileResult> {
+            if file.is_null() {
+                return Box::new(CompileResult::failure(Status::CompilationError, "shaderc", "the name of the file is null"));
+            }
             let (text, file) = unsafe { (bytes(text, length), terminated_text(file)) };
             Box::new(guarded(Product::$product, text, kind, &file, options))
         }
@@ -100,13 +103,14 @@ fn guarded(product: Product, text: &[u8], kind: c_int, file: &str, options: Opti
 
 fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Options) -> Result<CompileResult, Error> {
     let failure = |status, message| Ok(CompileResult::failure(status, file, message));
-    match options.refusal {
+    match options.refusals.into_iter().flatten().next() {
         Some(reason) => return failure(Status::ConfigurationError, reason),
         None if kind == ASSEMBLY_KIND => return Ok(assemble(product, text, file, options)),
         None if options.is_hlsl => return failure(Status::CompilationError, "glissa compiles only GLSL, and not HLSL"),
         None => {}
     }
-    let compiler = &options.compiler;
+    let attached = options.callbacks.map(|callbacks| callbacks.attach(options.compiler.clone()));
+    let compiler = attached.as_ref().unwrap_or(&options.compiler);
     let default = KINDS.iter().find(|row| row.2 == kind).map(|row| row.0);
     let mut source = Source::new(file, forced_stage(kind).or(default).unwrap_or(Stage::Vertex), text);
     if product == Product::Text {

@@ -10,14 +10,17 @@ use crate::compile::forced_stage;
 use crate::includes::{Callbacks, Release, Resolve};
 use crate::{PROFILES, counted_text};
 
+const OPENGL_VERSION: u32 = 450;
+
 #[derive(Clone)]
 pub struct Options {
     pub(crate) compiler: Compiler,
     limits: Limits,
     pub(crate) is_hlsl: bool,
     pub(crate) optimization: Option<Optimization>,
-    /// Why nothing can be compiled with these options.
-    pub(crate) refusal: Option<&'static str>,
+    pub(crate) callbacks: Option<Callbacks>,
+    /// Why nothing can be compiled with the environment, the version of SPIR-V, and the limits.
+    pub(crate) refusals: [Option<&'static str>; 3],
     pub(crate) id_bound: Option<u32>,
 }
 
@@ -29,7 +32,8 @@ impl Default for Options {
             limits: Limits::shaderc(),
             is_hlsl: false,
             optimization: None,
-            refusal: None,
+            callbacks: None,
+            refusals: [None; 3],
             id_bound: None,
         }
     }
@@ -101,9 +105,7 @@ pub extern "C" fn shaderc_compile_options_set_include_callbacks(
     user_data: *mut c_void,
 ) {
     let callbacks = resolve.map(|resolve| Callbacks { resolve, release, user_data });
-    change(options, |compiler| {
-        compiler.includer(move |request| callbacks.as_ref().ok_or("no include callbacks are set")?.include(request))
-    });
+    options.into_iter().for_each(|options| options.callbacks = callbacks);
 }
 
 #[unsafe(no_mangle)]
@@ -119,24 +121,24 @@ pub extern "C" fn shaderc_compile_options_set_warnings_as_errors(options: Handle
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_target_env(options: Handle, environment: c_int, version: u32) {
     let Some(options) = options else { return };
-    let target = match (environment, version >> 22) {
-        (0, _) if version == 0 => Some(Target::Vulkan(VulkanVersion::V1_0)),
-        (0, 1) => entry(&VulkanVersion::ALL, version >> 12 & 0x3ff).map(Target::Vulkan),
+    let known = entry(&VulkanVersion::ALL, version >> 12 & 0x3ff).filter(|_| version >> 22 == 1);
+    let target = match (environment, version) {
+        (0, OPENGL_VERSION) => None,
+        (0, _) => Some(Target::Vulkan(known.unwrap_or(VulkanVersion::V1_0))),
         (1, _) => Some(Target::OpenGl),
         _ => None,
     };
-    options.refusal = target.is_none().then_some("the target environment must be Vulkan 1.0 to 1.4, or OpenGL");
+    options.refusals[0] =
+        target.is_none().then_some("the target environment must be Vulkan or OpenGL, with its own version");
     change(Some(options), |compiler| compiler.target(target.unwrap_or(Target::Glsl)));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_target_spirv(options: Handle, word: u32) {
-    match SpirvVersion::ALL.into_iter().find(|version| version.word() == word) {
-        Some(version) => change(options, |compiler| compiler.spirv_version(version)),
-        None => {
-            options.into_iter().for_each(|options| options.refusal = Some("the version of SPIR-V must be 1.0 to 1.6"))
-        }
-    }
+    let Some(options) = options else { return };
+    let version = SpirvVersion::ALL.into_iter().find(|version| version.word() == word);
+    options.refusals[1] = version.is_none().then_some("the version of SPIR-V must be 1.0 to 1.6");
+    change(Some(options), |compiler| version.into_iter().fold(compiler, Compiler::spirv_version));
 }
 
 /// `shaderc_limit` counts the limits in the order of a `.conf` file.
@@ -145,7 +147,7 @@ pub extern "C" fn shaderc_compile_options_set_limit(options: Handle, limit: c_in
     let Some(options) = options else { return };
     let named = options.limits.iter().nth(limit as usize);
     if named.is_none_or(|(name, _)| options.limits.set(&name, value).is_err()) {
-        options.refusal = Some("a limit that does not exist was set");
+        options.refusals[2] = Some("a limit that does not exist was set");
     }
     let limits = options.limits.clone();
     change(Some(options), |compiler| compiler.limits(limits));

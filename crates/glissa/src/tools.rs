@@ -87,18 +87,29 @@ fn pipe(tool: &str, program: OsString, cure: &str, flags: &[&str], module: &Modu
         io::ErrorKind::NotFound => ToolError::Missing(format!("{tool} was not found; {cure}")),
         _ => ToolError::Broken(format!("cannot run {tool}: {error}")),
     };
+    // We hold the reading end too, so that a tool that stops reading raises no SIGPIPE in the host.
+    let (mut unread, mut stdin) = io::pipe().map_err(failure)?;
     let mut command = Command::new(program);
-    command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.args(flags).stdin(unread.try_clone().map_err(failure)?).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(failure)?;
-    let (stdin, bytes) = (child.stdin.take(), module.to_bytes());
-    let output = std::thread::scope(|scope| {
-        // A tool that stops reading says why on its standard error.
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(&bytes)));
-        child.wait_with_output().map_err(failure)
-    })?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
+    let (stdout, stderr, bytes) = (child.stdout.take(), child.stderr.take(), module.to_bytes());
+    let (output, complaint) = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(&bytes));
+        let complaint = scope.spawn(|| read_all(stderr));
+        let streams = (read_all(stdout), complaint.join().unwrap_or_default());
+        read_all(Some(&mut unread));
+        streams
+    });
+    // A host that ignores SIGCHLD gets no status.
+    if !child.wait().map_or(complaint.is_empty(), |status| status.success()) {
+        let complaint = String::from_utf8_lossy(&complaint);
         return Err(ToolError::Rejected(format!("{tool} rejects the module: {}", complaint.trim_end())));
     }
-    Ok(output.stdout)
+    Ok(output)
+}
+
+fn read_all(stream: Option<impl io::Read>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = stream.map(|mut stream| stream.read_to_end(&mut bytes));
+    bytes
 }

@@ -9,6 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "env.h"
+#include "status.h"
+#include "visibility.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -64,7 +68,7 @@ typedef enum {
   shaderc_glsl_default_callable_shader = 25,
   shaderc_glsl_default_task_shader = 28,
   shaderc_glsl_default_mesh_shader = 29,
-  /* Refused. */
+  /* The text is assembled. */
   shaderc_spirv_assembly = 13,
 } shaderc_shader_kind;
 
@@ -85,35 +89,6 @@ typedef enum {
   shaderc_optimization_level_performance,
 } shaderc_optimization_level;
 
-/* The last two are refused. */
-typedef enum {
-  shaderc_target_env_vulkan,
-  shaderc_target_env_opengl,
-  shaderc_target_env_opengl_compat,
-  shaderc_target_env_webgpu,
-  shaderc_target_env_default = shaderc_target_env_vulkan,
-} shaderc_target_env;
-
-typedef enum {
-  shaderc_env_version_vulkan_1_0 = 0x400000,
-  shaderc_env_version_vulkan_1_1 = 0x401000,
-  shaderc_env_version_vulkan_1_2 = 0x402000,
-  shaderc_env_version_vulkan_1_3 = 0x403000,
-  shaderc_env_version_vulkan_1_4 = 0x404000,
-  shaderc_env_version_opengl_4_5 = 450,
-  shaderc_env_version_webgpu, /* Refused at the compile. */
-} shaderc_env_version;
-
-typedef enum {
-  shaderc_spirv_version_1_0 = 0x010000,
-  shaderc_spirv_version_1_1 = 0x010100,
-  shaderc_spirv_version_1_2 = 0x010200,
-  shaderc_spirv_version_1_3 = 0x010300,
-  shaderc_spirv_version_1_4 = 0x010400,
-  shaderc_spirv_version_1_5 = 0x010500,
-  shaderc_spirv_version_1_6 = 0x010600,
-} shaderc_spirv_version;
-
 typedef enum {
   shaderc_uniform_kind_image,
   shaderc_uniform_kind_sampler,
@@ -122,18 +97,6 @@ typedef enum {
   shaderc_uniform_kind_storage_buffer,
   shaderc_uniform_kind_unordered_access_view,
 } shaderc_uniform_kind;
-
-typedef enum {
-  shaderc_compilation_status_success,
-  shaderc_compilation_status_invalid_stage,
-  shaderc_compilation_status_compilation_error,
-  shaderc_compilation_status_internal_error,
-  shaderc_compilation_status_null_result_object,
-  shaderc_compilation_status_invalid_assembly,
-  shaderc_compilation_status_validation_error,
-  shaderc_compilation_status_transformation_error,
-  shaderc_compilation_status_configuration_error,
-} shaderc_compilation_status;
 
 typedef enum {
   shaderc_limit_max_lights,
@@ -241,7 +204,8 @@ typedef enum {
 } shaderc_limit;
 
 /* Includes. `type` is relative for "name" and standard for <name>. To fail, give an empty source_name and put the
- * reason in content. Each result is handed to the release callback once it has been copied. */
+ * reason in content. A relative request that fails is made again as a standard one. Each result is handed to the
+ * release callback before the compile returns. */
 
 enum shaderc_include_type { shaderc_include_type_relative, shaderc_include_type_standard };
 
