@@ -15,12 +15,8 @@ const READ_HLSL: u32 = 1 << 6;
 const COLUMNS: u32 = 1 << 17;
 pub const TREE_OR_SYMBOLS: u32 = 1 << 2 | 1 << 14;
 
-const PARSE_SWITCHES: [(u32, Switch); 4] = [
-    (1, Switch::RelaxedErrors),
-    (1 << 1, Switch::NoWarnings),
-    (1 << 9, Switch::NoStorageFormat),
-    (1 << 20, Switch::RelaxedBindingLimits),
-];
+const PARSE_SWITCHES: [(u32, Switch); 3] =
+    [(1, Switch::RelaxedErrors), (1 << 1, Switch::NoWarnings), (1 << 20, Switch::RelaxedBindingLimits)];
 const LINK_SWITCHES: [(u32, Switch); 4] = [
     (1 << 1, Switch::NoWarnings),
     (1 << 8, Switch::KeepUncalled),
@@ -53,12 +49,12 @@ pub struct Input<'a> {
     pub callbacks: Callbacks,
 }
 
-fn with_switches(compiler: Compiler, table: [(u32, Switch); 4], messages: u32) -> Compiler {
+fn with_switches(compiler: Compiler, table: &[(u32, Switch)], messages: u32) -> Compiler {
     table.iter().filter(|row| messages & row.0 != 0).fold(compiler, |compiler, row| compiler.enable(row.1))
 }
 
 pub fn for_linking(compiler: Compiler, messages: u32) -> Compiler {
-    with_switches(compiler, LINK_SWITCHES, messages)
+    with_switches(compiler, &LINK_SWITCHES, messages)
 }
 
 pub fn render(all: &[Message], messages: u32) -> String {
@@ -72,6 +68,9 @@ impl Environment {
     pub fn target(&self, messages: u32) -> Result<(Target, SpirvVersion), &'static str> {
         if self.language == HLSL || self.language == 0 && messages & READ_HLSL != 0 {
             return Err("glissa compiles only GLSL, and not HLSL");
+        }
+        if messages & 1 << 9 != 0 {
+            return Err("HLSL offsets are not supported");
         }
         let is_spirv = self.target_language != 0 || messages & SPIRV_RULES != 0;
         let target = match self.client {
@@ -95,7 +94,7 @@ impl Input<'_> {
         let version = self.default_version.try_into().unwrap_or(0);
         let profile =
             profile.unwrap_or(if matches!(version, 100 | 300 | 310 | 320) { Profile::Es } else { Profile::None });
-        let mut compiler = with_switches(compiler.default_version(version, profile), PARSE_SWITCHES, self.messages);
+        let mut compiler = with_switches(compiler.default_version(version, profile), &PARSE_SWITCHES, self.messages);
         if self.is_version_forced != 0 {
             compiler = compiler.force_version(version, Some(profile));
         }
