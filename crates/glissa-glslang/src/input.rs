@@ -58,9 +58,7 @@ pub fn for_linking(compiler: Compiler, messages: u32) -> Compiler {
 }
 
 pub fn render(all: &[Message], messages: u32) -> String {
-    let mut style = Style::default();
-    style.column = messages & COLUMNS != 0;
-    style.render_all(all)
+    Style { column: messages & COLUMNS != 0, ..Style::default() }.render_all(all)
 }
 
 impl Environment {
