@@ -11,6 +11,13 @@ mod reflection;
 mod report;
 mod spirv_opt;
 
+/// The JSON forms, which the npm package gives too.
+#[doc(hidden)]
+pub mod json {
+    pub use crate::reflection::to_value as reflection;
+    pub use crate::report::to_json as message;
+}
+
 use std::path::Path;
 use std::process::ExitCode;
 

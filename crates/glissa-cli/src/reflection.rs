@@ -6,13 +6,16 @@ use glissa::reflect::{
 use serde_json::{Value, json};
 
 pub fn to_json(reflection: &Reflection) -> String {
-    let whole = json!({
+    format!("{:#}\n", to_value(reflection))
+}
+
+pub fn to_value(reflection: &Reflection) -> Value {
+    json!({
         "resources": list(&reflection.resources, resource),
         "push_constants": list(&reflection.push_constants, resource),
         "specialization_constants": list(&reflection.specialization_constants, constant),
         "stages": list(&reflection.stages, stage),
-    });
-    format!("{whole:#}\n")
+    })
 }
 
 fn list<T>(items: &[T], describe: fn(&T) -> Value) -> Value {

@@ -70,7 +70,7 @@ fn location(at: &Location) -> Value {
     })
 }
 
-fn to_json(message: &Message) -> Value {
+pub fn to_json(message: &Message) -> Value {
     let labels =
         message.labels().into_iter().map(|label| json!({"location": location(&label.location), "text": label.text}));
     let edits = message.edits().into_iter().map(|edit| {

@@ -4,6 +4,9 @@ use crate::{Diagnostic, Span};
 
 const DEEP_STACK: usize = 256 << 20;
 
+/// WebAssembly has no threads, and its engines allow a call about 1 MiB of stack.
+const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     /// It fits on any caller's stack.
@@ -18,14 +21,15 @@ impl Depth {
     pub fn limit(self) -> u32 {
         match self {
             Depth::Shallow => 48,
-            Depth::Deep => 4000,
+            Depth::Deep if HAS_THREADS => 4000,
+            Depth::Deep => 256,
         }
     }
 
     /// Runs `work` on a stack that is large enough, and waits for it.
     #[expect(clippy::result_large_err, reason = "it is returned once for each phase")]
     pub fn run<T: Send>(self, work: impl FnOnce() -> T + Send) -> Result<T, Diagnostic> {
-        if self == Depth::Shallow {
+        if self == Depth::Shallow || !HAS_THREADS {
             return Ok(work());
         }
         std::thread::scope(|scope| match std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, work) {

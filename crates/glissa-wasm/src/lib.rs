@@ -1,0 +1,69 @@
+//! The calls of the npm package. `web/glissa/src/instance.ts` is their other end.
+
+#[cfg(target_family = "wasm")]
+mod host;
+mod options;
+
+use glissa::{Compiler, Message, Module, Source, Style};
+use glissa_cli::json;
+use serde_json::{Value, json};
+
+use options::Options;
+
+/// What a call gives back: a description, and a module or text.
+pub struct Answer {
+    pub description: Value,
+    pub payload: Vec<u8>,
+}
+
+/// Does what `request` names to `input`, which is a shader or a module. `with_includes` adds the caller's includer.
+///
+/// A mistake in the shader is an answer like any other. One in the call itself gives `{"failure": reason}`.
+pub fn answer(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler) -> Answer {
+    attempt(request, input, with_includes)
+        .unwrap_or_else(|reason| Answer { description: json!({"failure": reason}), payload: Vec::new() })
+}
+
+fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler) -> Result<Answer, String> {
+    let request: Value = serde_json::from_slice(request).map_err(reason)?;
+    let module = || Module::from_bytes(input).map_err(reason);
+    let payload = match request["call"].as_str() {
+        Some("compile") => return compile(Options::parse(&request["options"])?, input, with_includes),
+        Some("optimize") => {
+            module()?.optimize(&options::for_optimizer(&request["options"])?).map_err(reason)?.module.to_bytes()
+        }
+        Some("listing") => module()?.listing().map_err(reason)?.into_bytes(),
+        Some("assembly") => module()?.assembly().map_err(reason)?.into_bytes(),
+        _ => return Err(format!("there is no call {}", request["call"])),
+    };
+    Ok(Answer { description: json!({}), payload })
+}
+
+fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compiler) -> Result<Answer, String> {
+    let stage = options.stage.or_else(|| Source::stage_of(&options.name));
+    let stage = stage.ok_or("give a `stage`, or a `name` that ends in one, as `blur.comp` does")?;
+    let compiler = with_includes(options.compiler);
+    let output = match compiler.compile(&Source::new(options.name, stage, text)) {
+        Ok(output) => output,
+        Err(error) => return Ok(Answer { description: describe(error.messages()), payload: Vec::new() }),
+    };
+    let mut description = describe(output.warnings());
+    if options.reflect {
+        description["reflection"] = json::reflection(&output.reflection());
+    }
+    let module = output.modules().first().ok_or("the shader gave no module")?;
+    let payload = match options.goal {
+        Some(goal) => compiler.optimize(module, goal).map_err(reason)?.to_bytes(),
+        None => module.to_bytes(),
+    };
+    Ok(Answer { description, payload })
+}
+
+fn describe(messages: &[Message]) -> Value {
+    let log = Style::default().render_all(messages);
+    json!({"messages": messages.iter().map(json::message).collect::<Value>(), "log": log.trim_end()})
+}
+
+fn reason(error: impl ToString) -> String {
+    error.to_string()
+}

@@ -1,0 +1,94 @@
+//! The options that `web/glissa/src/types.ts` declares.
+
+use glissa::{Compiler, DebugInfo, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+use serde_json::Value;
+
+const GOALS: [(&str, Option<Optimization>); 3] =
+    [("none", None), ("speed", Some(Optimization::Speed)), ("size", Some(Optimization::Size))];
+
+const DEBUG_INFO: [(&str, DebugInfo); 4] = [
+    ("stripped", DebugInfo::Stripped),
+    ("names", DebugInfo::Names),
+    ("lines", DebugInfo::Lines),
+    ("source", DebugInfo::NonSemanticWithSource),
+];
+
+const SWITCHES: [(&str, Switch); 10] = [
+    ("autoBindings", Switch::AutoBindings),
+    ("autoLocations", Switch::AutoLocations),
+    ("invertY", Switch::InvertY),
+    ("legacy", Switch::Legacy),
+    ("nanClamp", Switch::NanClamp),
+    ("noLink", Switch::NoLink),
+    ("noWarnings", Switch::NoWarnings),
+    ("preserveBindings", Switch::PreserveBindings),
+    ("relaxedVulkan", Switch::RelaxedVulkan),
+    ("warningsAreErrors", Switch::WarningsAreErrors),
+];
+
+pub struct Options {
+    pub compiler: Compiler,
+    pub name: String,
+    pub stage: Option<Stage>,
+    pub goal: Option<Optimization>,
+    pub reflect: bool,
+}
+
+impl Options {
+    pub fn parse(object: &Value) -> Result<Options, String> {
+        let compiler = if object["dialect"] == "glslc" { Compiler::shaderc() } else { Compiler::new() };
+        let defaults = Options { compiler, name: "shader".into(), stage: None, goal: None, reflect: false };
+        entries(object).try_fold(defaults, |it, (key, value)| it.with(key, value).ok_or_else(|| refusal(key, value)))
+    }
+
+    fn with(mut self, key: &str, value: &Value) -> Option<Options> {
+        let minor = |prefix| value.as_str()?.strip_prefix(prefix)?.parse::<usize>().ok();
+        match key {
+            "dialect" if value == "glslang" || value == "glslc" => {}
+            "name" => self.name = value.as_str()?.into(),
+            "stage" => self.stage = Some(Stage::from_suffix(value.as_str()?)?),
+            "optimize" => self.goal = look_up(&GOALS, value.as_str()?)?,
+            "reflect" => self.reflect = value.as_bool()?,
+            "target" if value == "opengl" => self.compiler = self.compiler.target(Target::OpenGl),
+            "target" => {
+                self.compiler = self.compiler.target(Target::Vulkan(*VulkanVersion::ALL.get(minor("vulkan1.")?)?));
+            }
+            "spirv" => self.compiler = self.compiler.spirv_version(*SpirvVersion::ALL.get(minor("1.")?)?),
+            "debug" => self.compiler = self.compiler.debug_info(look_up(&DEBUG_INFO, value.as_str()?)?),
+            "entryPoint" => self.compiler = self.compiler.entry_point(value.as_str()?),
+            "defines" => {
+                for (name, text) in value.as_object()? {
+                    self.compiler = self.compiler.define(name, text.as_str()?);
+                }
+            }
+            _ => self.compiler = self.compiler.set(look_up(&SWITCHES, key)?, value.as_bool()?),
+        }
+        Some(self)
+    }
+}
+
+pub fn for_optimizer(object: &Value) -> Result<OptimizerOptions, String> {
+    let mut options = OptimizerOptions::default();
+    options.goal = Some(Optimization::Speed);
+    for (key, value) in entries(object) {
+        match (key.as_str(), value) {
+            ("goal", Value::String(name)) => options.goal = look_up(&GOALS, name).ok_or_else(|| refusal(key, value))?,
+            ("stripDebug", Value::Bool(on)) => options.strip_debug = *on,
+            ("preserveBindings", Value::Bool(on)) => options.preserve_bindings = *on,
+            _ => return Err(refusal(key, value)),
+        }
+    }
+    Ok(options)
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|row| row.0 == name).map(|row| row.1)
+}
+
+fn refusal(key: &str, value: &Value) -> String {
+    format!("`{key}: {value}` is not an option of this call")
+}

@@ -1,0 +1,199 @@
+// What the calls take and give.
+
+/** A stage, by the suffix of its files. */
+export type Stage =
+  | "vert"
+  | "tesc"
+  | "tese"
+  | "geom"
+  | "frag"
+  | "comp"
+  | "task"
+  | "mesh"
+  | "rgen"
+  | "rint"
+  | "rahit"
+  | "rchit"
+  | "rmiss"
+  | "rcall";
+export type Target = "vulkan1.0" | "vulkan1.1" | "vulkan1.2" | "vulkan1.3" | "vulkan1.4" | "opengl";
+export type SpirvVersion = "1.0" | "1.1" | "1.2" | "1.3" | "1.4" | "1.5" | "1.6";
+export type Goal = "none" | "speed" | "size";
+export type Text = string | Uint8Array;
+/** A module's words, or the bytes of a `.spv` file. */
+export type Spirv = Uint32Array | Uint8Array;
+
+export interface IncludeRequest {
+  name: string;
+  /** `<name>` rather than `"name"`. */
+  system: boolean;
+  /** The name of the file that holds the directive. */
+  from: string;
+}
+
+/** Gives a file's text, or that with its full name, or nothing if there is no such file. */
+export type Includer = (request: IncludeRequest) => Text | { name: string; text: Text } | undefined | null;
+
+export interface CompileOptions {
+  /** It may be left out if `name` ends in a stage. */
+  stage?: Stage;
+  /** The shader's name in messages and debug information. */
+  name?: string;
+  /** `vulkan1.0` unless given. */
+  target?: Target;
+  /** Overrides the version that goes with the target. */
+  spirv?: SpirvVersion;
+  /** Whose modules to match: `glslang` unless given. With `glslc`, `#include` needs no `#extension`. */
+  dialect?: "glslang" | "glslc";
+  defines?: Record<string, string>;
+  include?: Includer;
+  optimize?: Goal;
+  /** As `-g0`, no flag, `-g` and `-gVS`. */
+  debug?: "stripped" | "names" | "lines" | "source";
+  /** Adds `reflection` to the result. */
+  reflect?: boolean;
+  /** The name that `main` has in the module. */
+  entryPoint?: string;
+  autoBindings?: boolean;
+  autoLocations?: boolean;
+  invertY?: boolean;
+  /** Takes OpenGL's GLSL 1.10 to 3.30 and WebGL's ESSL 1.00 and 3.00. */
+  legacy?: boolean;
+  nanClamp?: boolean;
+  /** Compiles a library, with every function exported. */
+  noLink?: boolean;
+  noWarnings?: boolean;
+  /** Optimising keeps the resources that nothing uses. */
+  preserveBindings?: boolean;
+  /** Allows loose uniforms under Vulkan, as `-R` does. */
+  relaxedVulkan?: boolean;
+  warningsAreErrors?: boolean;
+}
+
+export interface OptimizeOptions {
+  /** `speed` unless given. */
+  goal?: Goal;
+  stripDebug?: boolean;
+  preserveBindings?: boolean;
+}
+
+/** A part of a file. `start` and `end` are indices into the string or the bytes that you gave for it. */
+export interface Range {
+  file: string;
+  start: number;
+  end: number;
+}
+
+export interface Location extends Range {
+  /** What the shader calls the file, as changed by `#line`. */
+  source: string;
+  /** From 1, as changed by `#line`. */
+  line: number;
+  /** From 1, in bytes of UTF-8. */
+  column: number;
+}
+
+export interface Edit extends Range {
+  replacement: string;
+}
+
+export interface Message {
+  severity: "error" | "warning";
+  /** A stable name for this kind of problem. */
+  code: string;
+  message: string;
+  location: Location | null;
+  labels: { location: Location; text: string }[];
+  notes: string[];
+  helps: string[];
+  /** Changes that together would cure the problem. */
+  edits: Edit[];
+}
+
+interface Report {
+  messages: Message[];
+  /** The messages as the command line prints them. */
+  log: string;
+}
+
+export type Result =
+  | (Report & { ok: true; words: Uint32Array<ArrayBuffer>; reflection?: Reflection })
+  | (Report & { ok: false; words?: undefined; reflection?: undefined });
+
+export interface Reflection {
+  resources: Resource[];
+  push_constants: Resource[];
+  specialization_constants: { id: number; name: string; type: string; default: boolean | number | string }[];
+  stages: StageInterface[];
+}
+
+export interface Resource {
+  name: string;
+  type: string;
+  /** Such as `UniformBuffer` or `CombinedImageSampler`. */
+  kind: string;
+  set: number;
+  binding: number;
+  location: number | null;
+  /** The number of descriptors, or `null` for a run-time array of them. */
+  count: number | null;
+  stages: Stage[];
+  used: boolean;
+  /** The bytes of a block, up to any run-time array. */
+  size: number;
+  members: Member[];
+}
+
+export interface Member {
+  name: string;
+  type: string;
+  /** From the start of the block or structure that holds it. */
+  offset: number;
+  /** 0 for a run-time array. */
+  size: number;
+  /** Outermost first. */
+  array_strides: number[];
+  matrix_stride: number | null;
+  row_major: boolean;
+  members: Member[];
+}
+
+export interface StageInterface {
+  stage: Stage;
+  inputs: Variable[];
+  outputs: Variable[];
+  workgroup_size: [number, number, number] | null;
+  workgroup_size_ids: (number | null)[];
+}
+
+export interface Variable {
+  name: string;
+  type: string;
+  location: number | null;
+  component: number;
+}
+
+export type StageName = "vertex" | "fragment" | "compute";
+
+export interface Glissa {
+  /** A mistake in the shader gives `ok: false`. One in the options throws. */
+  compile(source: Text, options: CompileOptions): Result;
+  /** Takes a module from any compiler. */
+  optimize(module: Spirv, options?: OptimizeOptions): Uint32Array<ArrayBuffer>;
+  /** The table that `glslang -H` prints. */
+  listing(module: Spirv): string;
+  /** The text that `spirv-dis` prints. */
+  assembly(module: Spirv): string;
+  /** The call of `@webgpu/glslang`. It throws the log if the shader has errors. */
+  compileGLSL(
+    source: string,
+    stage: StageName | Stage,
+    debug?: boolean,
+    spirv?: SpirvVersion,
+  ): Uint32Array<ArrayBuffer>;
+  /** As `compileGLSL`. There is nothing for `free` to do. */
+  compileGLSLZeroCopy(...call: Parameters<Glissa["compileGLSL"]>): {
+    readonly data: Uint32Array<ArrayBuffer>;
+    free(): void;
+  };
+}

@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import load from "glissa";
+
+const glissa = await load();
+const lambert = readFileSync(new URL("../../../examples/lambert.frag", import.meta.url), "utf8");
+const including = '#version 450\n#include "size.glsl"\nlayout(local_size_x = SIZE) in;\nvoid main() {}';
+const glslc = { name: "fill.comp", dialect: "glslc", reflect: true };
+
+test("compiles, reflects and lists", () => {
+  const { words, reflection } = glissa.compile(lambert, { stage: "frag", target: "vulkan1.3", reflect: true });
+  assert.deepEqual([...words.slice(0, 2)], [0x07230203, 0x10600]);
+  assert.deepEqual(
+    reflection.push_constants[0].members.map((it) => it.offset),
+    [0, 12],
+  );
+  assert.match(glissa.listing(words), /EntryPoint Fragment 4 +"main"/);
+  assert.match(glissa.assembly(new Uint8Array(words.buffer)), /OpEntryPoint Fragment %main/);
+});
+
+test("optimises in a compile or after it", () => {
+  const { words } = glissa.compile(lambert, { stage: "frag" });
+  assert.ok(glissa.optimize(words).length < words.length);
+  assert.deepEqual(glissa.compile(lambert, { stage: "frag", optimize: "speed" }).words, glissa.optimize(words));
+  assert.doesNotMatch(glissa.assembly(glissa.optimize(words, { stripDebug: true })), /OpName/);
+});
+
+test("places in messages are indices into the string", () => {
+  const source = "// né 🙂\n" + lambert.replace("(normal)", "(nromal)");
+  const { ok, messages, log } = glissa.compile(source, { name: "a.frag" });
+  const [{ location, edits }] = messages;
+  assert.equal(ok, false);
+  assert.equal(source.slice(location.start, location.end), "nromal");
+  assert.deepEqual(edits, [{ file: "a.frag", start: location.start, end: location.end, replacement: "normal" }]);
+  assert.match(log, /^ERROR: a.frag:15:/);
+});
+
+test("includes come from a function, which may itself compile", () => {
+  const include = (request) => {
+    assert.deepEqual(request, { name: "size.glsl", system: false, from: "fill.comp" });
+    return `#define SIZE ${glissa.compileGLSL(lambert, "fragment")[1] >> 10}\n`;
+  };
+  assert.deepEqual(glissa.compile(including, { ...glslc, include }).reflection.stages[0].workgroup_size, [64, 1, 1]);
+  assert.match(glissa.compile(including, { ...glslc, include: () => undefined }).log, /no such file/);
+  assert.match(glissa.compile(including, glslc).log, /no `include` function/);
+});
+
+test("an exception in `include` reaches the caller, and the next call works", () => {
+  assert.throws(() => glissa.compile(including, { ...glslc, include: () => assert.fail("disk") }), /disk/);
+  assert.throws(() => glissa.compile(including, { ...glslc, include: async () => "" }), /promise/);
+  assert.ok(glissa.compile(including, { ...glslc, defines: { SIZE: "2" }, include: () => "" }).ok);
+});
+
+test("wrong calls throw", () => {
+  assert.throws(() => glissa.compile(lambert, {}), /give a `stage`/);
+  assert.throws(() => glissa.compile(lambert, { stage: "frag", optimise: "size" }), /`optimise: "size"` is not/);
+  assert.throws(() => glissa.compile(lambert, { stage: "frag", target: "vulkan1.9" }), /vulkan1.9/);
+  assert.throws(() => glissa.compile(undefined, { stage: "frag" }), TypeError);
+  assert.throws(() => glissa.listing(new Uint8Array(3)), { name: "Error" });
+});
+
+test("stands in for @webgpu/glslang", () => {
+  const glslang = createRequire(import.meta.url)("glissa")();
+  assert.deepEqual(glslang.compileGLSL(lambert, "fragment", false), glissa.compile(lambert, { stage: "frag" }).words);
+  assert.equal(glslang.compileGLSLZeroCopy(lambert, "fragment", false, "1.3").data[1], 0x10300);
+  assert.match(glissa.assembly(glslang.compileGLSL(lambert, "fragment", true)), /OpLine/);
+  assert.throws(() => glslang.compileGLSL("#version 450\nvoid main() { x; }", "vertex"), /`x` is not declared/);
+});
+
+const main = (body) => `layout(location = 0) out float x; void main() { ${body} }`;
+const series = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
+const nestings = {
+  parentheses: (n) => main(`x = ${"(".repeat(n)}x${")".repeat(n)};`),
+  operands: (n) => main(`x = ${"x + x * (".repeat(n)}x${")".repeat(n)};`),
+  calls: (n) => main(`x = ${"sin(".repeat(n)}x${")".repeat(n)};`),
+  choices: (n) => main(`x = ${"x > 0.0 ? sin(x) : ".repeat(n)}x;`),
+  assignments: (n) => main(`${"x = ".repeat(n)}1.0;`),
+  branches: (n) => main(`${"if (x > 0.0) ".repeat(n)}x++;`),
+  loops: (n) => main(`${"while (x > 0.0) ".repeat(n)}x--;`),
+  macros: (n) => `#define F(a) a\n${main(`x = ${"F(".repeat(n)}x${")".repeat(n)};`)}`,
+  conditions: (n) => `#if ${"(".repeat(n)}1${")".repeat(n)}\n#endif\n${main("")}`,
+  structures: (n) => `struct S0 { float a; };\n${series(n, (i) => `struct S${i + 1} { S${i} a; };`)}
+    layout(binding = 0) uniform U { S${n} u; };\n${main(`S${n} s = u; x = float(s == u);`)}`,
+};
+for (const [name, nest] of Object.entries(nestings)) {
+  test(`deep ${name} compile or get an error`, () => {
+    const options = { stage: "frag", optimize: "speed", reflect: true };
+    const outcome = (depth) => {
+      const { ok, messages } = glissa.compile(`#version 450\n${nest(depth)}`, options);
+      return ok ? "ok" : messages[0].code;
+    };
+    assert.equal(outcome(60), "ok");
+    for (const depth of [84, 125, 250]) assert.match(outcome(depth), /^(ok|limit-exceeded)$/);
+    assert.equal(outcome(5000), "limit-exceeded");
+  });
+}
+
+test("the module is under 700 kB with gzip", () => {
+  const { length } = gzipSync(readFileSync(new URL("../dist/glissa.wasm", import.meta.url)), { level: 9 });
+  assert.ok(length < 700_000, `${length} bytes`);
+});

@@ -1,0 +1,99 @@
+// The shaders of the Example menu.
+
+import type { Settings } from "./settings";
+
+export const EXAMPLES: Record<string, Pick<Settings, "source" | "stage">> = {
+  Lighting: {
+    stage: "frag",
+    source: `#version 450
+
+// Reflection shows the padding that std140 puts into this block.
+layout(set = 0, binding = 0) uniform Light {
+    float ambient;
+    vec3 direction;
+    mat3 tint;
+    float weights[2];
+} light;
+layout(set = 0, binding = 1) uniform sampler2D albedo;
+
+layout(location = 0) in vec3 normal;
+layout(location = 1) in vec2 uv;
+layout(location = 0) out vec4 color;
+
+float lambert(vec3 n) {
+    return max(dot(normalize(n), -light.direction), 0.0);
+}
+
+void main() {
+    vec3 base = light.tint * texture(albedo, uv).rgb;
+    float strength = light.ambient + lambert(normal);
+    color = vec4(base * strength * light.weights[0], 1.0);
+}
+`,
+  },
+  Particles: {
+    stage: "comp",
+    source: `#version 450
+
+layout(local_size_x = 64) in;
+layout(constant_id = 0) const float GRAVITY = 9.81;
+
+struct Particle {
+    vec3 position;
+    vec3 velocity;
+    uint state;
+};
+
+layout(binding = 0) buffer Swarm {
+    uint count;
+    Particle particles[];
+};
+layout(push_constant) uniform Step { float dt; };
+
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    if (i >= count) return;
+    switch (particles[i].state) {
+    case 0:
+        particles[i].velocity.y -= GRAVITY * dt;
+        break;
+    case 1:
+        particles[i].velocity *= 0.98;
+        break;
+    }
+    particles[i].position += particles[i].velocity * dt;
+}
+`,
+  },
+  "Ray generation": {
+    stage: "rgen",
+    source: `#version 460
+#extension GL_EXT_ray_tracing : require
+
+layout(binding = 0) uniform accelerationStructureEXT scene;
+layout(binding = 1, rgba8) uniform writeonly image2D picture;
+layout(location = 0) rayPayloadEXT vec3 radiance;
+
+void main() {
+    vec2 at = (vec2(gl_LaunchIDEXT.xy) + 0.5) / vec2(gl_LaunchSizeEXT.xy);
+    vec3 direction = normalize(vec3(at * 2.0 - 1.0, 1.0));
+    traceRayEXT(scene, gl_RayFlagsOpaqueEXT, 0xff, 0, 0, 0,
+                vec3(0.0), 0.01, direction, 100.0, 0);
+    imageStore(picture, ivec2(gl_LaunchIDEXT.xy), vec4(radiance, 1.0));
+}
+`,
+  },
+  "Two mistakes": {
+    stage: "vert",
+    source: `#version 450
+
+layout(push_constant) uniform Camera { mat4 transform; };
+layout(location = 0) in vec3 position;
+
+void main() {
+    vec4 world = vec4(positoin, 1.0);
+    gl_Position = transform * world
+}
+`,
+  },
+};

@@ -1,0 +1,130 @@
+// Drives the built page in Chromium: the one that CHROMIUM names, or else the one on the PATH.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { context } from "esbuild";
+import load from "glissa";
+import { chromium } from "playwright-core";
+
+const server = await context({});
+const { port } = await server.serve({
+  host: "127.0.0.1",
+  port: 0,
+  servedir: fileURLToPath(new URL("../dist", import.meta.url)),
+});
+const origin = `http://127.0.0.1:${port}/`;
+const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+after(() => Promise.all([browser.close(), server.dispose()]));
+
+/** Each visit also checks that nothing was thrown, and nothing asked of another host. */
+function visit(name, { link, ...options }, steps) {
+  test(name, async () => {
+    const page = await browser.newPage(options);
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
+    await page.goto(link ? `${origin}#${new URLSearchParams(link)}` : origin);
+    await status(page, /bytes|error/);
+    await steps(page);
+    assert.deepEqual(faults, []);
+    await page.close();
+  });
+}
+
+const status = (page, hasText) => page.getByRole("status").filter({ hasText }).waitFor();
+const sourceLine = (page, hasText) => page.locator("#source .cm-line", { hasText });
+const lit = (page, hasText) => page.locator("#code .lit", { hasText }).first().waitFor();
+
+visit("mistakes are underlined as they are typed, and a click fixes them", {}, async (page) => {
+  await sourceLine(page, "float strength").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type(" /* é */ base *= strenght;");
+  await page.locator(".cm-lintRange-error", { hasText: /^strenght$/ }).waitFor();
+  assert.ok(await page.getByRole("button", { name: "Download" }).isDisabled());
+  await page.getByRole("button", { name: "Fix: write strength" }).first().click();
+  await status(page, "bytes");
+  assert.match(await sourceLine(page, "float strength").textContent(), /é \*\/ base \*= strength;$/);
+});
+
+visit("every example compiles, if need be after its fixes", {}, async (page) => {
+  for (const name of ["Particles", "Ray generation", "Two mistakes"]) {
+    await page.getByLabel("Example").selectOption(name);
+    await status(page, name === "Two mistakes" ? "2 errors" : "bytes");
+  }
+  for (const left of ["1 error", "bytes"]) {
+    await page.getByRole("button", { name: "Fix" }).first().click();
+    await status(page, left);
+  }
+});
+
+visit("a line lights its instructions in both texts, optimised or not", {}, async (page) => {
+  await page.getByLabel("Example").selectOption("Particles");
+  for (const goal of ["none", "speed"]) {
+    await page.getByLabel("Optimise").selectOption(goal);
+    for (const view of ["Listing", "Assembly"]) {
+      await page.getByRole("radio", { name: view }).check();
+      await sourceLine(page, "if (i >= count)").click();
+      await lit(page, "UGreaterThanEqual");
+      await sourceLine(page, "0.98").click();
+      await lit(page, "VectorTimesScalar");
+      assert.doesNotMatch((await page.locator(".lit").allTextContents()).join(), /FSub|FAdd|Label/);
+    }
+  }
+});
+
+const block = `#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+struct S { uint8_t c; dvec2 d; };
+layout(binding = 0) uniform B { float a; vec3 b; layout(row_major) mat2x3 m; f16vec3 h[2]; S s; };
+void main() {}`;
+visit("a block's picture shows its padding", { link: { source: block } }, async (page) => {
+  await page.getByRole("radio", { name: "Reflection" }).check();
+  const titles = await page.locator(".padding").evaluateAll((cells) => cells.map((it) => it.title));
+  const gaps = titles.map((title) => title.match(/\d+/g).join("@"));
+  assert.deepEqual(gaps, ["12@4", "4@28", "8@40", "8@56", "8@72", "10@86", "10@102", "15@113"]);
+  assert.match(await page.locator("figcaption").textContent(), /144 bytes, of which 75 are padding/);
+});
+
+const source = "#version 450\n// 100% é & #\nvoid main() { gl_Position = vec4(1.0); }";
+const shared = { link: { source, stage: "vert" }, permissions: ["clipboard-read", "clipboard-write"] };
+visit("a link holds the shader and its settings, and the download is its module", shared, async (page) => {
+  await page.getByLabel("Target").selectOption("vulkan1.1");
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await status(page, "copied");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await sourceLine(page, "// 100% é & #").waitFor();
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByText("Download").click()]);
+  const { words } = load().compile(source, { stage: "vert", target: "vulkan1.1" });
+  assert.equal(file.suggestedFilename(), "shader.vert.spv");
+  assert.deepEqual(readFileSync(await file.path()), Buffer.from(words.buffer));
+});
+
+const markup = { source: "#version 450\n#error <b id=bold>x</b>\nvoid main() {}", stage: "<b id=bold>" };
+visit("a shader's text stays text", { link: markup }, async (page) => {
+  assert.match(await page.locator("#problems").textContent(), /< ?b id ?= ?bold ?>/);
+  assert.equal(await page.locator("#bold").count(), 0);
+});
+
+visit("the keyboard reaches every control, and leaves the editors", {}, async (page) => {
+  const reached = [];
+  while (reached.length < 9) {
+    await page.keyboard.press("Tab");
+    reached.push(await page.evaluate(({ activeElement: it } = document) => it.id || it.ariaLabel || it.value));
+  }
+  assert.equal(reached.join(), "example,stage,target,optimize,share,download,GLSL source,assembly,SPIR-V");
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("ArrowLeft");
+  await page.locator("figure").waitFor();
+});
+
+visit("it fits a phone, in the dark", { viewport: { width: 360, height: 720 }, colorScheme: "dark" }, async (page) => {
+  await page.getByRole("radio", { name: "Reflection" }).check();
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(22, 24, 29)");
+});
