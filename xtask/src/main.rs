@@ -1,6 +1,7 @@
 //! Chores, run as `cargo xtask <chore>`.
 
 mod compare;
+mod dist;
 mod editor;
 mod equivalence;
 mod generate;
@@ -18,6 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR with glissa, and with the glslang and glslc
                                             on the PATH; the flags are glslang's (default: -V --target-env vulkan1.3)
+       cargo xtask dist [TARGET]            build the release archive and its checksum, in target/dist
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
        cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
        cargo xtask programs DIR COUNT [SEED]  write random compute shaders that a driver can run
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Some((chore, [folder, count, seed @ ..])) if chore == "generate" && seed.len() < 2 => {
             generate::generate(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
+        Some((chore, target @ ([] | [_]))) if chore == "dist" => dist::dist(target.first().map(String::as_str)),
         Some((chore, [])) if chore == "hashes" => hashes::renew(),
         Some((chore, [folder, count, seed @ ..])) if chore == "programs" && seed.len() < 2 => {
             programs::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))

@@ -1,0 +1,119 @@
+//! The release archive for one target: programs, C libraries, manual pages and completions.
+
+mod help;
+mod manuals;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sha2::{Digest, Sha256};
+
+use crate::Result;
+use help::Help;
+
+/// Each program, its package, and the file in that which `--help` prints.
+const PROGRAMS: [(&str, &str, Option<&str>); 4] = [
+    ("glissa", "glissa-cli", Some("src/glslang/help.txt")),
+    ("glissac", "glissa-cli", Some("src/glslc/help.txt")),
+    ("glissa-opt", "glissa-cli", Some("src/spirv_opt/help.txt")),
+    ("glissa-lsp", "glissa-lsp", None),
+];
+
+/// Each has an `install.sh`, which knows the file names of Linux and macOS.
+const C_LIBRARIES: [&str; 1] = ["glissa-shaderc"];
+
+const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
+
+/// Writes `glissa-VERSION-TARGET.tar.gz` and its checksum into `dist` in the target folder.
+pub fn dist(target: Option<&str>) -> Result<()> {
+    let host = Command::new("rustc").args(["--print", "host-tuple"]).output()?.stdout;
+    let target = target.unwrap_or(str::from_utf8(&host)?.trim());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let target_folder =
+        std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.to_owned();
+    let build = Build { root, built: target_folder.join(target).join("release"), target };
+
+    let name = format!("glissa-{}-{target}", env!("CARGO_PKG_VERSION"));
+    let scratch = tempfile::tempdir()?;
+    let prefix = scratch.path().join(&name);
+    build.programs(&prefix)?;
+    if !target.contains("windows") {
+        build.c_libraries(&prefix)?;
+    }
+    for document in DOCUMENTS {
+        fs::copy(build.root.join(document), prefix.join(document))?;
+    }
+
+    // GNU tar would take a drive letter for the name of a host, so it is given no folders.
+    let archive = format!("{name}.tar.gz");
+    run(Command::new("tar").args(["-czf", &archive, &name]).current_dir(&scratch))?;
+    let bytes = fs::read(scratch.path().join(&archive))?;
+    let folder = target_folder.join("dist");
+    write(&folder.join(format!("{archive}.sha256")), format!("{:x}  {archive}\n", Sha256::digest(&bytes)))?;
+    write(&folder.join(&archive), bytes)?;
+    println!("{}", folder.join(archive).display());
+    Ok(())
+}
+
+struct Build<'a> {
+    root: PathBuf,
+    built: PathBuf,
+    target: &'a str,
+}
+
+impl Build<'_> {
+    fn cargo(&self, verb: &str, package: &str) -> Command {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        cargo.args([verb, "--quiet", "--release", "--locked", "--target", self.target, "--package", package]);
+        cargo
+    }
+
+    fn programs(&self, prefix: &Path) -> Result<()> {
+        let suffix = if self.target.contains("windows") { ".exe" } else { "" };
+        fs::create_dir_all(prefix.join("bin"))?;
+        for (program, package, help) in PROGRAMS {
+            let mut cargo = self.cargo("rustc", package);
+            cargo.args(["--bin", program, "--", "-Cstrip=symbols"]);
+            // macOS has no static programs.
+            if !self.target.contains("apple") {
+                cargo.arg("-Ctarget-feature=+crt-static");
+            }
+            run(&mut cargo)?;
+            let file = format!("{program}{suffix}");
+            fs::copy(self.built.join(&file), prefix.join("bin").join(file))?;
+
+            let Some(help) = help else { continue };
+            let text = fs::read_to_string(self.root.join("crates").join(package).join(help))?.replace('\r', "");
+            for (path, contents) in manuals::files(&Help::parse(program, &text)) {
+                write(&prefix.join(path), contents)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn c_libraries(&self, prefix: &Path) -> Result<()> {
+        for package in C_LIBRARIES {
+            run(&mut self.cargo("build", package))?;
+            run(Command::new(self.root.join("crates").join(package).join("install.sh")).args([prefix, &self.built]))?;
+        }
+        Ok(())
+    }
+}
+
+fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    fs::create_dir_all(path.parent().ok_or("a file needs a folder")?)?;
+    Ok(fs::write(path, contents)?)
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let words: Vec<_> =
+        [command.get_program()].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy).collect();
+    let line = words.join(" ");
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(format!("`{line}` failed: {status}").into()),
+        Err(error) => Err(format!("`{line}` did not start: {error}").into()),
+    }
+}
