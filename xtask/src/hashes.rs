@@ -1,6 +1,6 @@
 //! Renews the hashes that the test `identical` holds glissa to, from the glslang on the PATH.
 
-#[path = "../../crates/glissa-cli/tests/identical/cases.rs"]
+#[path = "cases.rs"]
 mod cases;
 
 use std::fmt::Write;

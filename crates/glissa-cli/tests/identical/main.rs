@@ -1,5 +1,6 @@
 //! Each shader of this folder compiles to the bytes that glslang 16.6.0 gave, whose hashes are in `hashes.tsv`.
 
+#[path = "../../../../xtask/src/cases.rs"]
 mod cases;
 
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! Reads the shaders of this folder, and hashes what a compiler makes of them. `cargo xtask hashes` uses it too.
+//! Reads the shaders of `glissa-cli/tests/identical`, and hashes what a compiler makes of them. That test uses it too.
 //!
 //! | Line | Starts |
 //! | --- | --- |
