@@ -15,8 +15,12 @@ const READ_HLSL: u32 = 1 << 6;
 const COLUMNS: u32 = 1 << 17;
 pub const TREE_OR_SYMBOLS: u32 = 1 << 2 | 1 << 14;
 
-const PARSE_SWITCHES: [(u32, Switch); 3] =
-    [(1, Switch::RelaxedErrors), (1 << 1, Switch::NoWarnings), (1 << 20, Switch::RelaxedBindingLimits)];
+const PARSE_SWITCHES: [(u32, Switch); 4] = [
+    (1, Switch::RelaxedErrors),
+    (1 << 1, Switch::NoWarnings),
+    (1 << 9, Switch::HlslOffsets),
+    (1 << 20, Switch::RelaxedBindingLimits),
+];
 const LINK_SWITCHES: [(u32, Switch); 4] = [
     (1 << 1, Switch::NoWarnings),
     (1 << 8, Switch::KeepUncalled),
@@ -66,9 +70,6 @@ impl Environment {
     pub fn target(&self, messages: u32) -> Result<(Target, SpirvVersion), &'static str> {
         if self.language == HLSL || self.language == 0 && messages & READ_HLSL != 0 {
             return Err("glissa compiles only GLSL, and not HLSL");
-        }
-        if messages & 1 << 9 != 0 {
-            return Err("HLSL offsets are not supported");
         }
         let is_spirv = self.target_language != 0 || messages & SPIRV_RULES != 0;
         let target = match self.client {

@@ -22,7 +22,7 @@ const PROGRAMS: [(&str, &str, Option<&str>); 4] = [
 ];
 
 /// Each has an `install.sh`, which knows the file names of Linux and macOS.
-const C_LIBRARIES: [&str; 1] = ["glissa-shaderc"];
+const C_LIBRARIES: [&str; 2] = ["glissa-shaderc", "glissa-glslang"];
 
 const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 
