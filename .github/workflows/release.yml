@@ -23,6 +23,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: dtolnay/rust-toolchain@stable
+        with:
+          components: llvm-tools
       - run: cargo xtask dist
       - name: Compile a shader with the archive
         run: |

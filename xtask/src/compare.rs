@@ -29,7 +29,7 @@ struct Tally {
 
 pub fn compare(folder: &Path, flags: &[String]) -> Result<()> {
     let shaders = shaders(folder)?;
-    let programs = crate::release_programs()?;
+    let programs = crate::release_programs("glissa-cli")?;
     let default = ["-V", "--target-env", "vulkan1.3"].map(String::from);
     let flags = if flags.is_empty() { &default } else { flags };
     let pairs = [

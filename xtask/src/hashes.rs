@@ -1,15 +1,16 @@
 //! Renews the hashes that the test `identical` holds glissa to, from the glslang on the PATH.
 
-#[path = "cases.rs"]
-mod cases;
-
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::Result;
+use crate::{Result, cases};
 
 const VERSION: &str = "16.6.0";
+
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/glissa-cli/tests/identical")
+}
 
 pub fn renew() -> Result<()> {
     let reference = Path::new("glslang");
@@ -17,7 +18,7 @@ pub fn renew() -> Result<()> {
     if !String::from_utf8_lossy(&version.stdout).contains(VERSION) {
         return Err(format!("the glslang on the PATH is not version {VERSION}").into());
     }
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/glissa-cli/tests/identical");
+    let folder = folder();
     let mut table = String::new();
     for case in cases::read(&folder)? {
         writeln!(table, "{}\t{}", case.title, case.hash(reference)?)?;

@@ -1,5 +1,6 @@
 //! Chores, run as `cargo xtask <chore>`.
 
+mod cases;
 mod compare;
 mod dist;
 mod editor;
@@ -7,9 +8,11 @@ mod equivalence;
 mod generate;
 mod grammar;
 mod hashes;
+mod instructions;
 mod mistakes;
 mod programs;
 mod scale;
+mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -33,17 +36,14 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
        cargo xtask editor DIR WHAT COUNT    measure the language server on a copy of DIR, whose compile_commands.json
                                             has glslc `arguments` whose `directory` is a dot; WHAT is names, typing or latency
        cargo xtask scale                    measure how time and memory grow with the input
+       cargo xtask instructions [--renew]   count the instructions of typical work, and fail on 5% more than is recorded
        cargo xtask grammar SPIRV_HEADERS    regenerate glissa-spirv's tables from a checkout of SPIRV-Headers";
 
-/// Builds the release programs, and gives their folder.
-fn release_programs() -> Result<PathBuf> {
+/// Builds the release programs of a package, and gives their folder.
+fn release_programs(package: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    if !cargo
-        .args(["build", "--quiet", "--release", "--package", "glissa-cli", "--package", "glissa-lsp"])
-        .status()?
-        .success()
-    {
-        return Err("glissa did not build".into());
+    if !cargo.args(["build", "--quiet", "--release", "--package", package]).status()?.success() {
+        return Err(format!("{package} did not build").into());
     }
     Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.join("release"))
 }
@@ -67,6 +67,8 @@ fn main() -> ExitCode {
         }
         Some((chore, [folder, what, count])) if chore == "editor" => editor::run(Path::new(folder), what, count),
         Some((chore, [])) if chore == "scale" => scale::scale(),
+        Some((chore, [])) if chore == "instructions" => instructions::instructions(false),
+        Some((chore, [flag])) if chore == "instructions" && flag == "--renew" => instructions::instructions(true),
         _ => Err(USAGE.into()),
     };
     match outcome {

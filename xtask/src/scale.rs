@@ -17,6 +17,13 @@ struct Dimension {
     count: usize,
     global: Repeated,
     statement: Repeated,
+    flags: &'static [&'static str],
+}
+
+impl Dimension {
+    const fn with_flags(self, flags: &'static [&'static str]) -> Dimension {
+        Dimension { flags, ..self }
+    }
 }
 
 /// What comes before, what repeats, and what comes after.
@@ -27,10 +34,11 @@ const fn each(text: &'static str) -> Repeated {
 }
 
 const fn row(name: &'static str, count: usize, global: Repeated, statement: Repeated) -> Dimension {
-    Dimension { name, count, global, statement }
+    Dimension { name, count, global, statement, flags: &[] }
 }
 
 const NONE: Repeated = each("");
+const WIDE: Repeated = ["struct S {", "float m#;", "} s, other; float first(S of) { return of.m0; }"];
 
 const DIMENSIONS: &[Dimension] = &[
     row("statements in a function", 10_000, NONE, each("sum = sum * x + 1.0;")),
@@ -45,6 +53,18 @@ const DIMENSIONS: &[Dimension] = &[
     row("distinct constants", 10_000, NONE, each("sum += #.5;")),
     row("struct types", 4000, each("struct S# { float a; int b; };"), each("{ S# s; s.a = x; sum += s.a; }")),
     row("members", 1600, ["struct S {", "float m#;", "} s;"], each("sum += s.m#;")),
+    row("members, and variables of that structure", 1600, WIDE, each("{ S t; t.m0 = x; sum += t.m0; }")),
+    row("members, and arguments of that structure", 1600, WIDE, each("sum += first(s);")),
+    row("members, and assignments of that structure", 1600, WIDE, each("s = other;")),
+    row(
+        "members of a block, under `-q`",
+        1600,
+        ["layout(binding = 0) uniform B {", "float m#;", "};"],
+        each("sum += m#;"),
+    )
+    .with_flags(&["-q"]),
+    row("loose uniforms, under `-R -q`", 1600, each("uniform float u#;"), each("sum += u#;"))
+        .with_flags(&["-R", "-q", "--amb"]),
     row("macros", 10_000, each("%define M#(a) (a + #.0)"), each("sum += M#(x);")),
     row("includes", 2000, each("%include \"part#.glsl\""), NONE),
     row("`switch` cases", 1600, NONE, ["switch (i) {", "case #: sum += x; break;", "}"]),
@@ -93,7 +113,7 @@ struct Cost {
 }
 
 pub fn scale() -> Result<()> {
-    let programs = crate::release_programs()?;
+    let programs = crate::release_programs("glissa-cli")?;
     let scratch = tempfile::tempdir()?;
     let mut is_linear = true;
     for (title, work, dimensions) in
@@ -137,7 +157,7 @@ fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count
     command.args(["--quiet", "--format=%M", "--output=peak"]);
     let (compiler, flags) = (programs.join("glissa"), ["-V", "--quiet", "shader.frag"]);
     match work {
-        Work::Compile => command.arg(compiler).args(flags),
+        Work::Compile => command.arg(compiler).args(flags).args(dimension.flags),
         Work::Optimise => {
             Command::new(compiler).args(flags).current_dir(folder).status()?;
             command.arg(programs.join("glissa-opt")).args(["-O", "frag.spv", "-o", "optimised.spv"])

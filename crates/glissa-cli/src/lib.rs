@@ -6,6 +6,7 @@ pub mod builds;
 mod files;
 mod glslang;
 mod glslc;
+mod heap;
 mod output;
 mod reflection;
 mod report;
@@ -23,6 +24,8 @@ use std::process::ExitCode;
 
 use arguments::Arguments;
 use glissa::Severity;
+#[doc(hidden)]
+pub use heap::Heap;
 use report::Reporter;
 
 /// Whose command line is taken.

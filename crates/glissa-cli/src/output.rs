@@ -1,7 +1,7 @@
 //! Writes output files, so that each appears whole or not at all, even if the program is killed.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use glissa::Source;
 use crate::Failure;
 
 /// Refuses to write over one of the files that were read.
-pub fn spare_inputs<'a>(files: &[(String, Vec<u8>)], inputs: impl Iterator<Item = &'a str>) -> Result<(), Failure> {
+pub fn spare_inputs<'a>(files: &[(String, impl Sized)], inputs: impl Iterator<Item = &'a str>) -> Result<(), Failure> {
     let look = |name| {
         fs::metadata(Source::path_of(name)).ok().filter(|it| it.is_file()).map(|it| (it.len(), it.modified().ok()))
     };
@@ -26,12 +26,12 @@ pub fn spare_inputs<'a>(files: &[(String, Vec<u8>)], inputs: impl Iterator<Item 
 }
 
 /// Writes every file or none, so that no build takes a part for the result.
-pub fn write_all(files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
+pub fn write_all(files: &[(String, impl AsRef<[u8]>)]) -> Result<(), Failure> {
     let mut drafts = Vec::new();
     let failure = |name: &str, error: io::Error| Failure(format!("cannot write `{name}`: {error}"));
-    let mut result = files.iter().enumerate().try_for_each(|(index, (name, bytes))| {
+    let mut result = files.iter().try_for_each(|(name, bytes)| {
         let path = Source::path_of(name);
-        let file = match replaceable(&path).map(|target| (draft_of(&target, index), target)) {
+        let file = match replaceable(&path).map(|target| (draft_of(&target), target)) {
             // A folder may be closed, with a file in it that is open.
             Some((draft, target)) if let Ok(file) = File::create_new(&draft) => {
                 drafts.push((draft, target, name));
@@ -39,7 +39,7 @@ pub fn write_all(files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
             }
             _ => File::create(&path),
         };
-        file.and_then(|mut file| file.write_all(bytes)).map_err(|error| failure(name, error))
+        file.and_then(|mut file| file.write_all(bytes.as_ref())).map_err(|error| failure(name, error))
     });
     for (draft, target, name) in drafts {
         result = result.and_then(|()| fs::rename(&draft, target).map_err(|error| failure(name, error)));
@@ -63,8 +63,6 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
 }
 
 /// In the target's folder, since a file is renamed at once only within one file system.
-fn draft_of(target: &Path, index: usize) -> PathBuf {
-    let mut hasher = DefaultHasher::new();
-    (target, index, std::process::id()).hash(&mut hasher);
-    target.with_file_name(format!(".glissa-{:016x}.tmp", hasher.finish()))
+fn draft_of(target: &Path) -> PathBuf {
+    target.with_file_name(format!(".glissa-{:016x}.tmp", RandomState::new().hash_one(())))
 }

@@ -7,6 +7,7 @@ pub mod layout;
 mod qualifiers;
 mod stage;
 mod stmt;
+mod type_contents;
 mod type_names;
 mod type_queries;
 mod types;

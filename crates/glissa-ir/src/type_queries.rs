@@ -1,8 +1,6 @@
-//! Questions about the shape and contents of a type.
+//! Questions about the shape of a type.
 
 use glissa_language::{Sampler, Scalar};
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 use crate::{Length, Struct, StructId, Type, TypeId, Types};
 
@@ -105,60 +103,6 @@ impl Types {
     /// Whether it is a handle, or an array of handles.
     pub fn is_opaque(&self, ty: TypeId) -> bool {
         matches!(self[self.innermost(ty)], Type::Sampler(_) | Type::Opaque(_) | Type::Tensor(..))
-    }
-
-    /// Whether `test` holds for the type or anything in it. References are not followed.
-    #[inline]
-    pub fn contains(&self, ty: TypeId, test: impl Fn(Type) -> bool) -> bool {
-        match self[ty] {
-            Type::Array(..) | Type::Struct(_) => self.aggregate_contains(ty, &test),
-            plain => test(plain),
-        }
-    }
-
-    fn aggregate_contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
-        // Nested structures can double the parts at each level, so a walk that grows long skips those it has met.
-        const FEW: usize = 32;
-        let (mut pending, mut seen, mut visited) = (SmallVec::<[TypeId; 8]>::new(), FxHashSet::default(), 0);
-        let mut next = Some(ty);
-        while let Some(ty) = next {
-            if test(self[ty]) {
-                return true;
-            }
-            match self[ty] {
-                Type::Array(element, _) => pending.push(element),
-                Type::Struct(id) if visited < FEW || seen.insert(id) => {
-                    visited += self[id].members.len();
-                    for member in &self[id].members {
-                        match self[member.ty] {
-                            Type::Array(..) | Type::Struct(_) => pending.push(member.ty),
-                            plain if test(plain) => return true,
-                            _ => {}
-                        }
-                    }
-                }
-                _ => {}
-            }
-            next = pending.pop();
-        }
-        false
-    }
-
-    pub fn contains_opaque(&self, ty: TypeId) -> bool {
-        self.contains(ty, |part| matches!(part, Type::Sampler(_) | Type::Opaque(_) | Type::Tensor(..)))
-    }
-
-    /// Whether any scalar, vector or matrix in it has components for which `test` holds.
-    pub fn contains_scalar(&self, ty: TypeId, test: impl Fn(Scalar) -> bool) -> bool {
-        self.contains(ty, |part| match part {
-            Type::Scalar(s)
-            | Type::Vector(s, _)
-            | Type::Matrix(s, ..)
-            | Type::LongVector(s, _)
-            | Type::CoopVector(s, _) => test(s),
-            Type::CoopMatrix(id) => test(self.coop_matrices[id].scalar),
-            _ => false,
-        })
     }
 
     /// How many scalars a constant of this type holds. A cooperative matrix holds one.

@@ -1,6 +1,6 @@
 //! Interned types. Qualifiers are not part of a type, except on the members of a structure.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
 use glissa_language::{Opaque, Sampler, Scalar};
 use glissa_source::{Name, Span};
@@ -156,7 +156,9 @@ pub struct Member {
 pub struct Types {
     types: Vec<Type>,
     ids: FxHashMap<Type, TypeId>,
-    pub structs: Arena<Struct>,
+    structs: Arena<Struct>,
+    /// For each structure that is long to walk, one of each kind of type in it.
+    pub(crate) digests: FxHashMap<StructId, Vec<Type>>,
     pub implicit: Arena<ImplicitLength>,
     pub coop_matrices: Arena<CoopMatrix>,
     pub parameters: Arena<Vec<Length>>,
@@ -192,6 +194,7 @@ impl Default for Types {
             types,
             ids: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             structs: Arena::default(),
+            digests: FxHashMap::default(),
             implicit: Arena::default(),
             coop_matrices: Arena::default(),
             parameters: Arena::default(),
@@ -239,7 +242,14 @@ impl Types {
 
     pub fn new_struct(&mut self, definition: Struct) -> (StructId, TypeId) {
         let id = self.structs.push(definition);
-        (id, self.intern(Type::Struct(id)))
+        let ty = self.intern(Type::Struct(id));
+        self.keep_digest(id, ty);
+        (id, ty)
+    }
+
+    /// All structures and blocks, in the order of their ids.
+    pub fn structs(&self) -> &[Struct] {
+        self.structs.as_slice()
     }
 
     pub fn coop_matrix(&mut self, matrix: CoopMatrix) -> TypeId {
@@ -283,5 +293,17 @@ impl Index<StructId> for Types {
 
     fn index(&self, id: StructId) -> &Struct {
         &self.structs[id]
+    }
+}
+
+impl IndexMut<StructId> for Types {
+    /// Its members' types may change, and so those within any other structure, unless it is a block.
+    fn index_mut(&mut self, id: StructId) -> &mut Struct {
+        if self.structs[id].block.is_some() {
+            self.digests.remove(&id);
+        } else {
+            self.digests.clear();
+        }
+        &mut self.structs[id]
     }
 }

@@ -24,12 +24,12 @@ pub fn new_variable(ir: &mut Ir, name: Name, span: Span, ty: TypeId, qualifiers:
 
 /// Gives a block new qualifiers, and its members the storage, packing and offsets that follow from them.
 pub fn requalify_block(types: &mut Types, block: StructId, qualifiers: Qualifiers) {
-    types.structs[block].block = Some(qualifiers);
+    types[block].block = Some(qualifiers);
     let mut placer = Placer::new(qualifiers.packing.unwrap_or(Packing::Std140), None).with_flags(qualifiers.flags);
     for index in 0..types[block].members.len() {
         let member = &types[block].members[index];
         let placed = placer.member(types, member, member.qualifiers.stated_offset().map_or(Start::Next, Start::From));
-        let own = &mut types.structs[block].members[index].qualifiers;
+        let own = &mut types[block].members[index].qualifiers;
         (own.storage, own.packing) = (qualifiers.storage, qualifiers.packing);
         own.layout.set(Slot::Offset, placed.offset);
     }

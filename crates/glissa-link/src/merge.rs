@@ -187,9 +187,9 @@ impl Linker<'_> {
         let variables = ir.variables.as_mut_slice().iter_mut().map(|variable| &mut variable.ty);
         let results = ir.functions.as_mut_slice().iter_mut().map(|function| &mut function.result);
         exprs.chain(variables).chain(results).for_each(|ty| *ty = replaced(types, twins, *ty));
-        for id in (0..types.structs.len()).map(glissa_ir::StructId::new) {
+        for id in (0..types.structs().len()).map(glissa_ir::StructId::new) {
             for index in 0..types[id].members.len() {
-                types.structs[id].members[index].ty = replaced(types, twins, types[id].members[index].ty);
+                types[id].members[index].ty = replaced(types, twins, types[id].members[index].ty);
             }
         }
     }

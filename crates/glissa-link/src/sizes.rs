@@ -14,7 +14,7 @@ pub fn fix_sizes(ir: &mut Ir) {
         return;
     }
     let mut ends_buffer = vec![false; types.implicit.len()];
-    for definition in types.structs.as_slice() {
+    for definition in types.structs() {
         if definition.block.is_some_and(|block| block.storage == Storage::Buffer)
             && let Some(Type::Array(_, Length::Implicit(id))) = definition.members.last().map(|member| types[member.ty])
         {

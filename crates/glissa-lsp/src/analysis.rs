@@ -123,7 +123,7 @@ impl Analysis {
     }
 
     pub fn structs(&self) -> impl Iterator<Item = (StructId, &glissa_ir::Struct)> {
-        self.ir().types.structs.as_slice().iter().enumerate().map(|(index, it)| (StructId::new(index), it))
+        self.ir().types.structs().iter().enumerate().map(|(index, it)| (StructId::new(index), it))
     }
 
     pub fn functions_named(&self, name: &str) -> impl Iterator<Item = FunctionId> {

@@ -12,7 +12,7 @@ impl Source {
     /// The name for the file at a path. It is the path itself, if that is Unicode.
     pub fn name_of(path: &Path) -> String {
         let escape = |byte: &u8| char::from_u32(FIRST_ESCAPE + u32::from(*byte));
-        let mut name = String::new();
+        let mut name = String::with_capacity(path.as_os_str().len());
         for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
             for character in chunk.valid().chars() {
                 match u32::from(character) {

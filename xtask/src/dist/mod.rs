@@ -2,6 +2,7 @@
 
 mod help;
 mod manuals;
+mod training;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -21,6 +22,9 @@ const PROGRAMS: [(&str, &str, Option<&str>); 4] = [
     ("glissa-lsp", "glissa-lsp", None),
 ];
 
+/// The package whose programs a profile guides.
+const TRAINED: &str = "glissa-cli";
+
 /// Each has an `install.sh`, which knows the file names of Linux and macOS.
 const C_LIBRARIES: [&str; 2] = ["glissa-shaderc", "glissa-glslang"];
 
@@ -29,7 +33,8 @@ const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 /// Writes `glissa-VERSION-TARGET.tar.gz` and its checksum into `dist` in the target folder.
 pub fn dist(target: Option<&str>) -> Result<()> {
     let host = Command::new("rustc").args(["--print", "host-tuple"]).output()?.stdout;
-    let target = target.unwrap_or(str::from_utf8(&host)?.trim());
+    let host = str::from_utf8(&host)?.trim();
+    let target = target.unwrap_or(host);
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let target_folder =
         std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.to_owned();
@@ -38,7 +43,8 @@ pub fn dist(target: Option<&str>) -> Result<()> {
     let name = format!("glissa-{}-{target}", env!("CARGO_PKG_VERSION"));
     let scratch = tempfile::tempdir()?;
     let prefix = scratch.path().join(&name);
-    build.programs(&prefix)?;
+    let profile = if target == host { build.profile(scratch.path())? } else { None };
+    build.programs(&prefix, profile.as_deref())?;
     if !target.contains("windows") {
         build.c_libraries(&prefix)?;
     }
@@ -70,20 +76,43 @@ impl Build<'_> {
         cargo
     }
 
-    fn programs(&self, prefix: &Path) -> Result<()> {
-        let suffix = if self.target.contains("windows") { ".exe" } else { "" };
-        fs::create_dir_all(prefix.join("bin"))?;
-        for (program, package, help) in PROGRAMS {
-            let mut cargo = self.cargo("rustc", package);
-            cargo.args(["--bin", program, "--", "-Cstrip=symbols"]);
-            // macOS has no static programs.
-            if !self.target.contains("apple") {
-                cargo.arg("-Ctarget-feature=+crt-static");
-            }
-            run(&mut cargo)?;
-            let file = format!("{program}{suffix}");
-            fs::copy(self.built.join(&file), prefix.join("bin").join(file))?;
+    /// Builds a program into `bin`. `guidance` is a flag of rustc's for every crate in it.
+    fn program(&self, program: &str, package: &str, guidance: Option<&str>, bin: &Path) -> Result<()> {
+        let mut cargo = self.cargo("rustc", package);
+        cargo.envs(guidance.map(|flag| ("CARGO_ENCODED_RUSTFLAGS", flag)));
+        cargo.args(["--bin", program, "--", "-Cstrip=symbols"]);
+        // macOS has no static programs.
+        if !self.target.contains("apple") {
+            cargo.arg("-Ctarget-feature=+crt-static");
+        }
+        run(&mut cargo)?;
+        let file = format!("{program}{}", if self.target.contains("windows") { ".exe" } else { "" });
+        fs::create_dir_all(bin)?;
+        fs::copy(self.built.join(&file), bin.join(file))?;
+        Ok(())
+    }
 
+    /// The profile that guides the build, if the tool that merges one is installed.
+    fn profile(&self, scratch: &Path) -> Result<Option<PathBuf>> {
+        let libraries = Command::new("rustc").args(["--print", "target-libdir"]).output()?.stdout;
+        let rustups = Path::new(str::from_utf8(&libraries)?.trim()).with_file_name("bin").join("llvm-profdata");
+        let profdata = std::env::var_os("LLVM_PROFDATA").map_or(rustups, PathBuf::from);
+        if Command::new(&profdata).arg("--version").output().is_err() {
+            eprintln!("No profile guides this build: {} is missing (rustup's `llvm-tools`).", profdata.display());
+            return Ok(None);
+        }
+        let (bin, counts) = (scratch.join("instrumented"), scratch.join("counts"));
+        let guidance = format!("-Cprofile-generate={}", counts.display());
+        for (program, package, _) in PROGRAMS.into_iter().filter(|&(_, package, _)| package == TRAINED) {
+            self.program(program, package, Some(&guidance), &bin)?;
+        }
+        training::train(&bin, &counts, &profdata).map(Some)
+    }
+
+    fn programs(&self, prefix: &Path, profile: Option<&Path>) -> Result<()> {
+        let guidance = profile.map(|profile| format!("-Cprofile-use={}", profile.display()));
+        for (program, package, help) in PROGRAMS {
+            self.program(program, package, guidance.as_deref().filter(|_| package == TRAINED), &prefix.join("bin"))?;
             let Some(help) = help else { continue };
             let text = fs::read_to_string(self.root.join("crates").join(package).join(help))?.replace('\r', "");
             for (path, contents) in manuals::files(&Help::parse(program, &text)) {

@@ -31,8 +31,9 @@ pub fn run(folder: &Path, what: &str, count: &str) -> Result<()> {
         }
     }
     let entries: Vec<Value> = serde_json::from_slice(&std::fs::read(folder.join("compile_commands.json"))?)?;
+    crate::release_programs("glissa-cli")?;
     let mut project =
-        Project { root: copy.path().into(), programs: crate::release_programs()?, builds: BTreeMap::new() };
+        Project { root: copy.path().into(), programs: crate::release_programs("glissa-lsp")?, builds: BTreeMap::new() };
     for entry in entries.into_iter().filter(|entry| entry["directory"] == ".") {
         let words: Vec<String> = serde_json::from_value(entry["arguments"].clone())?;
         let flags = words.into_iter().skip(1).filter(|word| word != "-O").collect();

@@ -159,7 +159,7 @@ impl Check {
         if lines.is_empty() {
             return Ok(());
         }
-        let glissac = crate::release_programs()?.join("glissac");
+        let glissac = crate::release_programs("glissa-cli")?.join("glissac");
         for words in lines {
             let output = Command::new(&glissac).args(&words).args(["-O0", "-o", "-"]).stderr(Stdio::null()).output()?;
             match output.status.success() {

@@ -1,5 +1,8 @@
 //! The `glissa-opt` command.
 
+#[global_allocator]
+static HEAP: glissa_cli::Heap = glissa_cli::Heap;
+
 fn main() -> std::process::ExitCode {
     glissa_cli::optimizer_main()
 }

@@ -215,15 +215,16 @@ fn optimize<'a>(flags: &Flags, modules: &'a [Module]) -> Result<Cow<'a, [Module]
     }
 }
 
-fn write_outputs(flags: &Flags, sources: &[Source], output: &Output, modules: &[Module]) -> Result<(), Failure> {
+fn write_outputs<'a>(flags: &Flags, sources: &[Source], output: &Output, modules: &'a [Module]) -> Result<(), Failure> {
     let usual = |module: &Module| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix()));
     let paths: Vec<String> = modules.iter().map(|it| flags.output.clone().unwrap_or_else(|| usual(it))).collect();
     let rules = flags.depfile.as_ref().map(|_| dependencies(&paths, sources, output)).transpose()?;
-    let encode = |module: &Module| match flags.hexadecimal {
-        true => hexadecimal(module, flags.variable_name.as_deref()).into_bytes(),
-        false => module.to_bytes(),
+    let encode = |module: &'a Module| match flags.hexadecimal {
+        true => Cow::Owned(hexadecimal(module, flags.variable_name.as_deref()).into_bytes()),
+        false if cfg!(target_endian = "little") => Cow::Borrowed(bytemuck::cast_slice(module.words())),
+        false => Cow::Owned(module.to_bytes()),
     };
-    let depfile = flags.depfile.clone().zip(rules.as_deref().map(files::with_paths));
+    let depfile = flags.depfile.clone().zip(rules.map(|rules| files::with_paths(&rules).into()));
     let files: Vec<_> = paths.into_iter().zip(modules.iter().map(encode)).chain(depfile).collect();
     crate::output::spare_inputs(&files, output.files())?;
     crate::output::write_all(&files)

@@ -94,7 +94,7 @@ impl Linker<'_> {
             return;
         };
         let is_old = |member: &glissa_ir::Member| member.qualifiers.builtin.is_some_and(is_fixed_function);
-        self.ir.types.structs[block].members.iter_mut().for_each(|member| member.hidden |= is_old(member));
+        self.ir.types[block].members.iter_mut().for_each(|member| member.hidden |= is_old(member));
         let mut taken_out: FxHashMap<u32, VariableId> = FxHashMap::default();
         for expr in unit.exprs.clone().map(ExprId::new) {
             let ExprKind::Member(base, index) = self.ir[expr].kind else { continue };

@@ -6,7 +6,7 @@ use glissa_ir::{Flags, MatrixOrder, Member, Packing, Qualifiers, Slot, Type, Typ
 use crate::quirks;
 
 /// The layout rules in force at some depth of a block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rules {
     pub packing: Packing,
     pub order: Option<MatrixOrder>,

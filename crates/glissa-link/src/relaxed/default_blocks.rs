@@ -117,7 +117,7 @@ impl Linker<'_> {
     /// The index of the member for `id`, which an earlier stage may have added.
     fn place_in(&mut self, block: &mut Block, id: VariableId) -> u32 {
         let glissa_ir::Variable { name, span, ty, mut qualifiers, .. } = self.ir[id];
-        let members = &mut self.ir.types.structs[block.id].members;
+        let members = &mut self.ir.types[block.id].members;
         *block.places.entry(name).or_insert_with(|| {
             qualifiers.order = qualifiers.order.or(block.qualifiers.order);
             [Slot::Set, Slot::Binding].into_iter().for_each(|slot| qualifiers.layout.clear(slot));

@@ -179,10 +179,10 @@ impl Linker<'_> {
                 continue;
             }
             let replacement = placeholder(&mut self.ir.types, ty);
-            let member = &mut self.ir.types.structs[id].members[index];
-            (member.name, member.ty) =
-                (self.names.intern(&quirks::name_of_placeholder(self.names.text(name))), replacement);
-            self.ir.types.declared_members.insert((id, member.name), ty);
+            let name = self.names.intern(&quirks::name_of_placeholder(self.names.text(name)));
+            let member = &mut self.ir.types[id].members[index];
+            (member.name, member.ty) = (name, replacement);
+            self.ir.types.declared_members.insert((id, name), ty);
         }
     }
 }

@@ -292,7 +292,7 @@ pub(crate) fn finish_builtins(checker: &mut Checker) {
         let (Some(index), Some(block)) = (member, checker.cx.ir.types.struct_id(checker.cx.ir[variable].ty)) else {
             continue;
         };
-        let member = &mut checker.cx.ir.types.structs[block].members[index as usize];
+        let member = &mut checker.cx.ir.types[block].members[index as usize];
         let wanted = needs.is_empty() || needs.iter().any(|&extension| checker.unit.extensions.contains(extension));
         member.hidden |= !wanted && member.qualifiers.builtin != Some(Builtin::PointSize);
     }

@@ -46,7 +46,7 @@ fn type_and_qualifiers(ir: &mut Ir, symbol: Symbol) -> Option<(VariableId, TypeI
         Symbol::Variable(id) => Some((id, ir[id].ty, &mut ir[id].qualifiers)),
         Symbol::Member(id, index) => {
             let block = ir.types.struct_id(ir[id].ty)?;
-            let member = ir.types.structs[block].members.get_mut(index as usize)?;
+            let member = ir.types[block].members.get_mut(index as usize)?;
             Some((id, member.ty, &mut member.qualifiers))
         }
         _ => None,

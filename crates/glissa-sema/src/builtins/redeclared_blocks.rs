@@ -79,12 +79,12 @@ pub(crate) fn redeclare_builtin_block(
             ),
             None => old.hidden = true,
         }
-        checker.cx.ir.types.structs[definition].members[index] = old;
+        checker.cx.ir.types[definition].members[index] = old;
     }
     let own = &mut checker.cx.ir[id].qualifiers;
     own.layout.overlay(&qualifiers.layout);
     own.flags |= qualifiers.flags & Flags::PASSTHROUGH;
-    checker.cx.ir.types.structs[definition].block = Some(*own);
+    checker.cx.ir.types[definition].block = Some(*own);
     if let (Some(buffer), Some(stride)) = (layout.get(Slot::XfbBuffer), layout.get(Slot::XfbStride)) {
         claims::set_xfb_stride(&checker.cx, &mut checker.unit, buffer, stride, span);
     }

@@ -137,7 +137,7 @@ fn block_type(cx: &mut Context, scopes: &mut Scopes, unit: &mut Unit, definition
         && let Type::Reference(id) = cx.shape(ty)
         && cx.ir.types[id].members.is_empty()
     {
-        cx.ir.types.structs[id] = definition;
+        cx.ir.types[id] = definition;
         return ty;
     }
     let (id, mut ty) = cx.ir.types.new_struct(definition);

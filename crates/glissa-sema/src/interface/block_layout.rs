@@ -1,7 +1,7 @@
 //! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
 
 use glissa_ir::layout::{Placement, Placer, Start, WideVectors, round_up};
-use glissa_ir::{Flags, Length, Member, Packing, Qualifiers, Slot, Storage, Type, Unit, layout};
+use glissa_ir::{Flags, Length, Member, Packing, Qualifiers, Slot, Storage, Type, TypeId, Types, Unit, layout};
 use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
@@ -144,18 +144,29 @@ fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
     }
 }
 
+fn has_specialized_size(types: &Types, ty: TypeId) -> bool {
+    types.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })))
+}
+
+/// Whether something within the type follows an array of specialized size.
+fn moves_something(types: &Types, mut ty: TypeId) -> bool {
+    while let Type::Struct(id) = types[ty]
+        && let Some((last, others)) = types[id].members.split_last()
+    {
+        if others.iter().any(|member| has_specialized_size(types, member.ty)) {
+            return true;
+        }
+        ty = last.ty;
+    }
+    matches!(types[ty], Type::Array(element, _) if has_specialized_size(types, element))
+}
+
 /// Offsets and strides are numbers in the module, so they cannot follow a specialization constant.
 fn check_specialized_sizes(cx: &Context, members: &[Member]) {
     let types = &cx.ir.types;
-    let varies = |ty| types.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })));
-    let moves_something = |part| match part {
-        Type::Array(element, _) => varies(element),
-        Type::Struct(id) => types[id].members.iter().rev().skip(1).any(|member| varies(member.ty)),
-        _ => false,
-    };
-    for (index, member) in members.iter().enumerate().filter(|(_, member)| varies(member.ty)) {
+    for (index, member) in members.iter().enumerate().filter(|(_, member)| has_specialized_size(types, member.ty)) {
         let is_followed = members.get(index + 1).is_some_and(|next| !next.qualifiers.layout.has(Slot::Offset));
-        if is_followed || types.contains(member.ty, moves_something) {
+        if is_followed || moves_something(types, member.ty) {
             let problem = problem!(SpecializedSize, member.span, "what follows this array does not move with its size");
             let problem =
                 problem.note("offsets and strides are those for the defaults of the specialization constants");

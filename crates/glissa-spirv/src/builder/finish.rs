@@ -37,6 +37,8 @@ impl Builder {
             self.section_runs.copy(section, &self.buffers[PREFACE], &mut out);
         }
         self.write_decorations(&mut out)?;
+        // The code is about to exist twice, so this is when memory peaks.
+        self.definitions = Vec::new();
         out.extend_from_slice(&self.buffers[GLOBALS]);
         let mut rest = &order[..];
         for (index, function) in self.functions.iter().enumerate() {

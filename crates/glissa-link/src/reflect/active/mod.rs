@@ -50,6 +50,7 @@ struct Lister<'a> {
     unnamed: FxHashMap<VariableId, usize>,
     table: Table,
     visits: u32,
+    memory: resources::Memory,
 }
 
 pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[ListingOption]) -> Table {
@@ -59,8 +60,8 @@ pub fn active_resources(ir: &Ir, stages: &[Unit], names: &Names, options: &[List
         }
         _ => (Stage::Vertex, Stage::Fragment),
     };
-    let (unnamed, table) = Default::default();
-    let mut lister = Lister { ir, names, options, stage: Stage::Vertex, ends, unnamed, table, visits: 0 };
+    let (unnamed, table, memory) = Default::default();
+    let mut lister = Lister { ir, names, options, stage: Stage::Vertex, ends, unnamed, table, visits: 0, memory };
     stages.iter().for_each(|unit| lister.list_stage(unit));
     lister.table
 }
@@ -76,7 +77,7 @@ impl Lister<'_> {
 
     fn list_stage(&mut self, unit: &Unit) {
         let ir = self.ir;
-        self.stage = unit.env.stage;
+        (self.stage, self.memory) = (unit.env.stage, Default::default());
         let unnamed =
             unit.globals.iter().filter(|&&id| ir[id].name == Name::EMPTY && ir[id].qualifiers.builtin.is_none());
         self.unnamed = unnamed.copied().zip(0..).collect();

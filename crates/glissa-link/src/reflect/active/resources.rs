@@ -1,9 +1,11 @@
 //! The entries for uniforms and buffers: one for each block, and one for each basic value that is reached.
 
 use std::fmt::Write;
+use std::rc::Rc;
 
 use glissa_ir::{ExprId, ExprKind, Slot, Storage, StructId, Type, TypeId, Types, VariableId};
 use glissa_source::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::{Entry, Section};
 use super::{Lister, ListingOption, MOST_VISITS};
@@ -12,7 +14,7 @@ use crate::reflect::gl_types::gl_type;
 use crate::reflect::placement::{Rules, loose_extent};
 
 /// One step from a variable to the part that an expression reads.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Member(u32),
     Element(u32),
@@ -44,6 +46,16 @@ struct Use {
     /// The elements that a constant index into an array of a basic type needs.
     elements: Option<u32>,
     is_active: bool,
+}
+
+/// What is worked out once for each stage, since a block may have thousands of members, each with its uses.
+#[derive(Default)]
+pub(super) struct Memory {
+    /// The uses that have been listed.
+    listed: FxHashSet<(VariableId, Vec<Step>, Option<u32>, bool)>,
+    offsets: FxHashMap<(TypeId, Rules), Rc<[u32]>>,
+    /// By the array, and by the rules if it is in a block.
+    strides: FxHashMap<(TypeId, Option<Rules>), u32>,
 }
 
 fn count_members(types: &Types, ty: TypeId, first_elements_only: bool) -> u32 {
@@ -103,6 +115,9 @@ impl Lister<'_> {
     }
 
     fn resource(&mut self, id: VariableId, steps: &[Step], elements: Option<u32>, is_active: bool) {
+        if !self.memory.listed.insert((id, steps.to_vec(), elements, is_active)) {
+            return;
+        }
         let variable = &self.ir[id];
         let block = self.ir.types.struct_of(variable.ty).filter(|it| it.block.is_some());
         let name = block.filter(|_| variable.name != Name::EMPTY).map_or(variable.name, |block| block.name);
@@ -170,22 +185,24 @@ impl Lister<'_> {
         })
     }
 
-    fn member_offsets(&self, part: &Part) -> Vec<u32> {
+    fn member_offsets(&mut self, part: &Part) -> Rc<[u32]> {
         let types = &self.ir.types;
-        types.struct_of(part.ty).map(|it| part.rules.offsets(types, &it.members).0).unwrap_or_default()
+        let members = types.struct_of(part.ty).map_or(&[][..], |it| &it.members);
+        let place = || part.rules.offsets(types, members).0.into();
+        self.memory.offsets.entry((part.ty, part.rules)).or_insert_with(place).clone()
     }
 
-    fn stride(&self, part: &Part) -> u32 {
-        let types = &self.ir.types;
-        match part.offset {
-            _ if types.is_block(part.ty) || !types.is_array(part.ty) => 0,
-            Some(_) => part.rules.extent(types, part.ty).stride,
-            None => loose_extent(types, part.ty).stride,
+    fn stride(&mut self, part: &Part) -> u32 {
+        let (types, rules) = (&self.ir.types, part.offset.map(|_| part.rules));
+        if types.is_block(part.ty) || !types.is_array(part.ty) {
+            return 0;
         }
+        let extent = || rules.map_or_else(|| loose_extent(types, part.ty), |rules| rules.extent(types, part.ty));
+        *self.memory.strides.entry((part.ty, rules)).or_insert_with(|| extent().stride)
     }
 
     /// Without an index, the element keeps the name and offset of the array.
-    fn element(&self, part: &Part, index: Option<u32>, counts_as_top_level: bool) -> Part {
+    fn element(&mut self, part: &Part, index: Option<u32>, counts_as_top_level: bool) -> Part {
         let stride = self.stride(part);
         let ty = self.ir.types.element(part.ty).unwrap_or(part.ty);
         let mut element = Part { ty, is_top_level: false, ..part.clone() };
@@ -207,10 +224,11 @@ impl Lister<'_> {
         for (at, &step) in steps.iter().enumerate() {
             let subscripts = !self.ir.types.is_block(part.ty) && (is_strict || !from_block);
             part = match step {
-                Step::Member(index) => match self.member(&part, index as usize, &self.member_offsets(&part)) {
-                    Some(member) => member,
-                    None => return,
-                },
+                Step::Member(index) => {
+                    let offsets = self.member_offsets(&part);
+                    let Some(member) = self.member(&part, index as usize, &offsets) else { return };
+                    member
+                }
                 Step::Through(referent, ty) => {
                     Part { ty, rules: self.ir.types[referent].block.as_ref().map_or(part.rules, Rules::of), ..part }
                 }

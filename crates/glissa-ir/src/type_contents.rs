@@ -1,0 +1,99 @@
+//! What a type has in it, at any depth.
+
+use std::cell::{Cell, RefCell};
+
+use glissa_language::Scalar;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::{Id, Length, StructId, Type, TypeId, Types};
+
+/// So many members are quick to walk.
+const FEW: usize = 32;
+
+/// Leaves out what [`Types::contains`] does not promise, so that a digest is short.
+fn kind_of(part: Type) -> Type {
+    match part {
+        Type::Array(_, Length::Fixed(_)) => Type::Array(TypeId::ERROR, Length::Fixed(1)),
+        Type::Array(_, length) => Type::Array(TypeId::ERROR, length),
+        Type::Struct(_) => Type::Struct(Id::new(0)),
+        Type::Reference(_) => Type::Reference(Id::new(0)),
+        other => other,
+    }
+}
+
+impl Types {
+    /// Whether `test` holds for the type or anything in it. References are not followed. The test must not ask which
+    /// structure a part is or refers to, nor for an array's element or fixed size.
+    #[inline]
+    pub fn contains(&self, ty: TypeId, test: impl Fn(Type) -> bool) -> bool {
+        match self[ty] {
+            Type::Array(..) | Type::Struct(_) => self.aggregate_contains(ty, &test),
+            plain => test(plain),
+        }
+    }
+
+    fn aggregate_contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
+        // Nested structures can double the parts at each level, so a walk that grows long skips those it has met.
+        let (mut pending, mut seen, mut visited) = (SmallVec::<[TypeId; 8]>::new(), FxHashSet::default(), 0);
+        let mut next = Some(ty);
+        while let Some(ty) = next {
+            if test(self[ty]) {
+                return true;
+            }
+            match self[ty] {
+                Type::Array(element, _) => pending.push(element),
+                Type::Struct(id) if visited >= FEW && !seen.insert(id) => {}
+                Type::Struct(id) if let Some(digest) = self.digests.get(&id) => {
+                    if digest.iter().any(|&part| test(part)) {
+                        return true;
+                    }
+                    visited += digest.len();
+                }
+                Type::Struct(id) => {
+                    visited += self[id].members.len();
+                    for member in &self[id].members {
+                        match self[member.ty] {
+                            Type::Array(..) | Type::Struct(_) => pending.push(member.ty),
+                            plain if test(plain) => return true,
+                            _ => {}
+                        }
+                    }
+                }
+                _ => {}
+            }
+            next = pending.pop();
+        }
+        false
+    }
+
+    /// Each use of a type asks what is in it, which must not take a step for each of thousands of members.
+    pub(crate) fn keep_digest(&mut self, id: StructId, ty: TypeId) {
+        let parts = Cell::new(0);
+        if self.contains(ty, |_| parts.replace(parts.get() + 1) > FEW) {
+            let kinds = RefCell::new(FxHashSet::default());
+            self.contains(ty, |part| {
+                kinds.borrow_mut().insert(kind_of(part));
+                false
+            });
+            self.digests.insert(id, kinds.into_inner().into_iter().collect());
+        }
+    }
+
+    pub fn contains_opaque(&self, ty: TypeId) -> bool {
+        self.contains(ty, |part| matches!(part, Type::Sampler(_) | Type::Opaque(_) | Type::Tensor(..)))
+    }
+
+    /// Whether any scalar, vector or matrix in it has components for which `test` holds.
+    pub fn contains_scalar(&self, ty: TypeId, test: impl Fn(Scalar) -> bool) -> bool {
+        self.contains(ty, |part| match part {
+            Type::Scalar(s)
+            | Type::Vector(s, _)
+            | Type::Matrix(s, ..)
+            | Type::LongVector(s, _)
+            | Type::CoopVector(s, _) => test(s),
+            Type::CoopMatrix(id) => test(self.coop_matrices[id].scalar),
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Records where the programs spend their time on shaders of our own, so that rustc can arrange the code for that.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::run;
+use crate::{Result, cases, generate, programs, workloads};
+
+/// How many random shaders of each kind are compiled, for the rules that typical ones seldom meet.
+const RANDOM: &str = "10";
+/// The typical work outweighs the rest by being repeated.
+const ROUNDS: usize = 5;
+
+/// Runs the instrumented programs of `bin`, which write their counts into `counts`, and gives the merged profile.
+pub fn train(bin: &Path, counts: &Path, profdata: &Path) -> Result<PathBuf> {
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path();
+    let command = |program: &str| {
+        let mut command = Command::new(bin.join(program));
+        command.current_dir(folder).stdout(Stdio::null());
+        command
+    };
+    for workload in workloads::prepare(folder)? {
+        (0..ROUNDS).try_for_each(|_| run(command(workload.program).args(&workload.arguments)))?;
+    }
+    let random = folder.join("random");
+    generate::generate(&random, RANDOM, "0")?;
+    programs::write(&random, RANDOM, "0")?;
+    for entry in random.read_dir()? {
+        run(command("glissac").args(["-w", "--target-env=vulkan1.3", "-O"]).arg(entry?.path()))?;
+    }
+    for case in cases::read(&crate::hashes::folder())? {
+        case.hash(&bin.join("glissa"))?;
+    }
+
+    let profile = counts.with_extension("profdata");
+    run(Command::new(profdata).args(["merge", "-o"]).args([&profile, counts]))?;
+    Ok(profile)
+}
