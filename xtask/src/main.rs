@@ -9,6 +9,7 @@ mod generate;
 mod grammar;
 mod hashes;
 mod instructions;
+mod meaning;
 mod mistakes;
 mod programs;
 mod scale;
@@ -26,6 +27,7 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
        cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
        cargo xtask programs DIR COUNT [SEED]  write random compute shaders that a driver can run
+       cargo xtask meaning DIR COUNT [SEED]  write random compute shaders with known results, and interpret their modules
        cargo xtask equivalence [--validate] [--runs N] [--steps N] [--through COMMAND] [--save DIR] WHAT
                                             interpret modules before and after optimising; WHAT is one of
                                               programs COUNT [SEED]   random programs
@@ -60,6 +62,9 @@ fn main() -> ExitCode {
         Some((chore, [])) if chore == "hashes" => hashes::renew(),
         Some((chore, [folder, count, seed @ ..])) if chore == "programs" && seed.len() < 2 => {
             programs::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))
+        }
+        Some((chore, [folder, count, seed @ ..])) if chore == "meaning" && seed.len() < 2 => {
+            meaning::run(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
         Some((chore, rest)) if chore == "equivalence" => equivalence::run(rest),
         Some((chore, [folder, count, keep @ ..])) if chore == "mistakes" && keep.len() < 2 => {

@@ -101,7 +101,10 @@ impl Machine<'_> {
             _ => return self.evaluate(instruction),
         };
         let number = self.program.decoration(instruction.id, None, Decoration::SpecId);
-        let bits = number.map_or(default, |number| self.setting.inputs.specialized(number, default, format));
+        let bits = number.map_or(default, |number| match self.setting.specialized.get(number as usize) {
+            Some(&given) => format.fit(given),
+            None => self.setting.inputs.specialized(number, default, format),
+        });
         Ok(Value::from_elem(Scalar::Bits(bits), 1))
     }
 

@@ -1,5 +1,5 @@
-//! Runs two SPIR-V modules on the same made-up inputs, and compares what they do. It is for tests of the optimiser,
-//! and shares no code with it. `docs/optimiser-checks.md` says what is modelled.
+//! Runs two SPIR-V modules on the same made-up inputs, and compares what they do. It is for tests of the optimiser
+//! and the compiler, and shares no code with them. `docs/optimiser-checks.md` says what is modelled.
 
 mod arithmetic;
 mod composites;
@@ -16,6 +16,9 @@ mod scalar;
 mod trace;
 mod types;
 
+use std::collections::BTreeMap;
+
+use glissa_spirv::Decoration;
 use inputs::Inputs;
 use machine::{Machine, Setting};
 use marks::Suspicions;
@@ -83,6 +86,33 @@ pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
     Comparison { verdict, blocks: before.blocks(), blocks_reached: pair.reached.iter().filter(|&&is| is).count() }
 }
 
+/// Bytes by their buffer's binding, which an address lacks, and their offset. `None` is an undefined byte.
+pub type Stores = BTreeMap<(Option<u32>, u64), Option<u8>>;
+
+/// Runs the first entry point once, and gives what it leaves in buffers. `specialized` is indexed by `SpecId`.
+pub fn stores(module: &[u32], specialized: &[u64]) -> Result<Stores, String> {
+    let program = Program::new(module);
+    let setting = Setting {
+        entry: program.entry_points.first().ok_or("there is no entry point")?,
+        inputs: Inputs { seed: 0, invocation: 0 },
+        specialized,
+        neighbour: None,
+        unmatched: &[],
+        has_marks: false,
+        steps: Effort::default().steps,
+    };
+    let trace = Machine::run(&program, setting);
+    if let Some(stop) = trace.stop {
+        return Err(format!("it {stop}"));
+    }
+    let stored = trace.events.iter().flat_map(|event| &event.changes).filter_map(|change| {
+        let binding = program.decoration(change.variable, None, Decoration::Binding);
+        (binding.is_some() || change.place.0 == memory::PHYSICAL.into())
+            .then_some(((binding, change.place.1), change.new))
+    });
+    Ok(stored.collect())
+}
+
 struct Pair<'a> {
     programs: [&'a Program<'a>; 2],
     effort: Effort,
@@ -128,6 +158,7 @@ impl Pair<'_> {
             let setting = Setting {
                 entry: entries[side],
                 inputs,
+                specialized: &[],
                 neighbour: neighbours.map(|traces| &traces[side].meetings),
                 unmatched: &self.unmatched,
                 has_marks: self.has_marks,

@@ -21,6 +21,8 @@ pub type Step<T = ()> = Result<T, Stop>;
 pub struct Setting<'a> {
     pub entry: &'a EntryPoint,
     pub inputs: Inputs,
+    /// By `SpecId`, the bits that are given and not made up.
+    pub specialized: &'a [u64],
     /// The meetings of another invocation of this module.
     pub neighbour: Option<&'a FxHashSet<u64>>,
     /// See [`crate::globals::unmatched`].

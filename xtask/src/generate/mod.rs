@@ -16,7 +16,7 @@ use types::Type;
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
+pub enum Dialect {
     /// ESSL 3.10, where precision matters and nothing converts implicitly.
     Es,
     Desktop,

@@ -24,7 +24,7 @@ use Base::*;
 
 impl Base {
     /// The scalar's name, and the prefix of its vectors.
-    fn names(self) -> (&'static str, &'static str) {
+    pub fn names(self) -> (&'static str, &'static str) {
         match self {
             Bool => ("bool", "b"),
             Int => ("int", "i"),
@@ -46,7 +46,7 @@ impl Base {
     }
 
     /// Some of the types that become this one implicitly.
-    pub(super) fn sources(self, dialect: Dialect) -> &'static [Base] {
+    pub fn sources(self, dialect: Dialect) -> &'static [Base] {
         match (dialect, self) {
             (Dialect::Desktop, Uint) => &[Int],
             (Dialect::Desktop, Float) => &[Int, Uint],

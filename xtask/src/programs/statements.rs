@@ -72,8 +72,7 @@ impl Generator {
             choice => {
                 let value = if choice < 6 { self.literal(ty) } else { self.expression(ty, 3) };
                 let is_qualified = self.runner == Runner::Interpreter && matches!(ty, Type::Vector(Base::Float, _));
-                let qualifiers = if self.structs.is_empty() { "precise mediump" } else { "mediump" };
-                let qualifier = if is_qualified && self.one_in(4) { self.word(qualifiers) } else { "" };
+                let qualifier = if is_qualified && self.one_in(4) { self.word("precise mediump") } else { "" };
                 self.line(format!("{qualifier} {ty} {name} = {value};"));
             }
         }
