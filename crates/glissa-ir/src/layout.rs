@@ -98,9 +98,10 @@ impl Placer {
         Placer { packing, order, is_hlsl: false, end: 0 }
     }
 
-    /// Follows [`Flags::HLSL_OFFSETS`], if the block has it.
-    pub fn with_flags(self, block: Flags) -> Placer {
-        Placer { is_hlsl: block.contains(Flags::HLSL_OFFSETS) && self.packing != Packing::Scalar, ..self }
+    /// Follows [`Flags::HLSL_OFFSETS`], if the block or structure has it and states no packing.
+    pub fn with_flags(self, flags: Flags) -> Placer {
+        let is_asked = flags.contains(Flags::HLSL_OFFSETS) && !flags.contains(Flags::EXPLICIT_PACKING);
+        Placer { is_hlsl: is_asked && self.packing != Packing::Scalar, ..self }
     }
 
     /// Where the member that was placed last ends.

@@ -146,7 +146,7 @@ bitflags::bitflags! {
         const DEFAULT_BLOCK = 1 << 42;
         /// The block's own qualifiers, not the defaults, gave its packing.
         const EXPLICIT_PACKING = 1 << 43;
-        /// The block places its members, and those of its structures, as HLSL does.
+        /// The block places the members of its structures as HLSL does, and its own unless it states its packing.
         const HLSL_OFFSETS = 1 << 44;
         /// A parameter that is a handle, and yet is passed as a value.
         const BY_VALUE = 1 << 45;

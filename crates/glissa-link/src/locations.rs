@@ -16,8 +16,8 @@ pub(crate) fn member_runs(types: &Types, ty: TypeId, slot: Slot) -> impl Iterato
 }
 
 impl Linker<'_> {
-    /// Counts up in the order of declaration, used or not, so that two stages with the same list agree. An input or
-    /// output steps over the locations that the shader states, where glslang gives them out again.
+    /// Counts up in the order of declaration, used or not, so that two stages with the same list agree. It
+    /// steps over the locations that the shader states, where glslang gives them out again.
     pub(crate) fn map_locations(&mut self, unit: &Unit) {
         let mapping = self.options.mapping;
         if !mapping.auto_locations {
@@ -25,7 +25,8 @@ impl Linker<'_> {
         }
         let (stage, is_vulkan) = (unit.env.stage, unit.env.is_vulkan());
         let (mut next_input, mut next_output, mut next_uniform) = (0u32, 0u32, mapping.uniform_base);
-        let [inputs, outputs] = [Storage::In, Storage::Out].map(|storage| self.stated_locations(unit, storage));
+        let [inputs, outputs, uniforms] =
+            [Storage::In, Storage::Out, Storage::Uniform].map(|storage| self.stated_locations(unit, storage));
         for &id in &unit.globals {
             let (types, variable) = (&self.ir.types, &self.ir[id]);
             let qualifiers = &variable.qualifiers;
@@ -35,7 +36,7 @@ impl Linker<'_> {
             let is_placed = member_runs(types, variable.ty, Slot::Location).next().is_some();
             let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
             let take_free = |next: &mut u32, stated: &Taken| {
-                let count = self.interface_locations(id, stage);
+                let count = self.locations(id, stage);
                 if !is_placed {
                     *next = stated.first_gap(*next, count);
                 }
@@ -48,7 +49,7 @@ impl Linker<'_> {
                 Storage::Out => take_free(&mut next_output, &outputs),
                 Storage::Uniform if self.takes_uniform_location(id) => mapping
                     .uniform_location(self.names.text(variable.name))
-                    .unwrap_or_else(|| take(&mut next_uniform, layout::uniform_locations(types, variable.ty))),
+                    .unwrap_or_else(|| take_free(&mut next_uniform, &uniforms)),
                 _ => continue,
             };
             self.ir[id].qualifiers.layout.set(Slot::Location, location);
@@ -62,12 +63,19 @@ impl Linker<'_> {
             // The second source of a blend shares its location with the first.
             if qualifiers.storage == storage && qualifiers.layout.get(Slot::Index) != Some(1) {
                 let own = qualifiers.layout.get(Slot::Location);
-                let own = own.map(|start| (start, self.interface_locations(id, unit.env.stage)));
+                let own = own.map(|start| (start, self.locations(id, unit.env.stage)));
                 let members = member_runs(&self.ir.types, self.ir[id].ty, Slot::Location);
                 own.into_iter().chain(members).for_each(|(start, count)| taken.reserve(start, count));
             }
         }
         taken
+    }
+
+    fn locations(&self, id: VariableId, stage: Stage) -> u32 {
+        match self.ir[id].qualifiers.storage {
+            Storage::Uniform => layout::uniform_locations(&self.ir.types, self.ir[id].ty),
+            _ => self.interface_locations(id, stage),
+        }
     }
 
     /// The locations that an input or output takes for one vertex and view.

@@ -51,7 +51,7 @@ pub struct Options<'a> {
     pub relaxed_binding_limits: bool,
     /// A unit that is analysed with no target will still be compiled to SPIR-V.
     pub legacy: bool,
-    /// Blocks that do not state their packing place their members as HLSL does.
+    /// Structures, and blocks that do not state their packing, place their members as HLSL does.
     pub hlsl_offsets: bool,
 }
 

@@ -1,12 +1,16 @@
 //! Marks the arithmetic that feeds a `precise` variable, backwards through assignments and across statements.
 
 use glissa_builtins::BuiltinFunction as F;
-use glissa_ir::{BinaryOp, ExprFlags, ExprId, ExprKind, Flags, Ir, Stmt, StmtKind, Type, UnaryOp, Unit, VariableId};
+use glissa_ir::{
+    BinaryOp, ExprFlags, ExprId, ExprKind, Flags, Ir, Stmt, StmtKind, Type, TypeId, Types, UnaryOp, Unit, VariableId,
+};
 use glissa_language::Scalar;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A variable and the members selected in it. Array elements and vector components are not told apart.
 type Object = (VariableId, Vec<u32>);
+
+const MOST_PATHS: usize = 64;
 
 struct Walk<'a> {
     ir: &'a mut Ir,
@@ -17,6 +21,7 @@ struct Walk<'a> {
 pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
     let mut walk = Walk { ir, pending: Vec::new(), seen: FxHashSet::default() };
     let mut definitions: FxHashMap<VariableId, Vec<(ExprId, Vec<u32>)>> = FxHashMap::default();
+    let mut members = FxHashMap::default();
     for expr in unit.exprs.clone().map(ExprId::new) {
         if inherits_precise(walk.ir, expr) {
             walk.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
@@ -27,6 +32,10 @@ pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
         definitions.entry(object.0).or_default().push((expr, object.1.clone()));
         if is_precise {
             walk.add(object);
+        } else {
+            for path in precise_members(&walk.ir.types, walk.ir[expr].ty, &mut members) {
+                walk.add((object.0, [object.1.as_slice(), &path].concat()));
+            }
         }
     }
     for &function in &unit.functions {
@@ -92,6 +101,25 @@ impl Walk<'_> {
             }
         }
     }
+}
+
+/// The paths to the members of `ty` that were declared `precise`. If there are many, the whole stands for them.
+fn precise_members(types: &Types, ty: TypeId, known: &mut FxHashMap<TypeId, Vec<Vec<u32>>>) -> Vec<Vec<u32>> {
+    let Type::Struct(id) = types[types.innermost(ty)] else { return Vec::new() };
+    if let Some(paths) = known.get(&ty) {
+        return paths.clone();
+    }
+    let mut paths = Vec::new();
+    for (member, index) in types[id].members.iter().zip(0..) {
+        let is_precise = member.qualifiers.has(Flags::PRECISE);
+        let inner = if is_precise { vec![Vec::new()] } else { precise_members(types, member.ty, known) };
+        paths.extend(inner.iter().map(|path| [&[index], path.as_slice()].concat()));
+    }
+    if paths.len() > MOST_PATHS {
+        paths = vec![Vec::new()];
+    }
+    known.insert(ty, paths.clone());
+    paths
 }
 
 /// `-x`, `~x` and `1.0 - vector` have the qualifiers of that operand, whatever their value is used for.

@@ -4,7 +4,7 @@ use glissa::{Compiler, Source, Stage};
 
 fn holds(claim: &str) -> bool {
     let text = format!(
-        "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\n\
+        "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n\
          struct P {{ int a; vec2 b; }};\nconst P p[2] = {{ P(1, vec2(2, 3)), {{ 4, vec2(5) }} }};\n\
          float proof[({claim}) ? 1 : -1];\nvoid main() {{}}"
     );
@@ -32,6 +32,7 @@ fn true_claims_fold_to_true() {
 #[test]
 fn folds_that_glslang_gets_wrong() {
     assert!(holds("(ivec2(1, 2) == ivec2(1, 2)) == true"));
+    assert!(holds("abs(-5s) == 5s && abs(int8_t(-5)) == int8_t(5)"));
     assert!(holds("abs(-5l) == 5l && sign(-5l) == -1l"));
     assert!(holds("mat2[1][2](mat2[2](mat2(1), mat2(3)))[0][1] == mat2(3)"));
     assert!(holds("u64vec2(1333333333333333259ul, 85ul) % 4398046511104ul == u64vec2(3960841000203ul, 85ul)"));

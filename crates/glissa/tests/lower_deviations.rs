@@ -47,6 +47,89 @@ fn precise_reaches_through_swizzles_and_nested_assignments() {
 }
 
 #[test]
+fn precise_members_reach_what_their_structure_is_made_of() {
+    let declarations = "struct S { float loose; precise float exact; }; struct T { S s[1]; }; float a;
+        S make(float x) { return S(x, x); }";
+    for body in ["S s = S(a / a, a * a);", "float b = a * a; T t; t = T(S[](make(b))); t.s[0].loose = a / a;"] {
+        let module = shader(Stage::Compute, "", &format!("{declarations} void main() {{ {body} }}")).compile().unwrap();
+        let text = module.modules()[0].assembly().unwrap();
+        let is_marked = |op| {
+            let id = text.lines().find(|line| line.contains(op)).and_then(|line| line.split_whitespace().next());
+            text.contains(&format!("OpDecorate {} NoContraction", id.unwrap()))
+        };
+        assert!(is_marked("OpFMul") && !is_marked("OpFDiv"), "{text}");
+    }
+}
+
+#[test]
+fn a_uniform_steps_over_stated_locations() {
+    let text = "uniform float first; uniform vec4 many[3]; layout(location = 2) uniform int stated; void main() {}";
+    shader(Stage::Vertex, "", text).with(|it| it.target(glissa::Target::OpenGl)).only(
+        "Location",
+        expect![[r#"
+        OpDecorate %first Location 0
+        OpDecorate %many Location 3
+        OpDecorate %stated Location 2
+    "#]],
+    );
+}
+
+#[test]
+fn a_builtin_block_has_no_location() {
+    let text = "layout(location = 1) out gl_PerVertex { vec4 gl_Position; }; void main() { gl_Position = vec4(1); }";
+    shader(Stage::Vertex, "", text).only(
+        "Location BuiltIn",
+        expect![[r#"
+        OpMemberDecorate %gl_PerVertex 0 BuiltIn Position
+    "#]],
+    );
+}
+
+#[test]
+fn the_last_of_two_workgroup_sizes_counts() {
+    shader(Stage::Compute, "", "layout(local_size_x = 8, local_size_x = 1) in; void main() {}").only(
+        "LocalSize",
+        expect![[r#"
+            OpExecutionMode %main LocalSize 1 1 1
+        "#]],
+    );
+}
+
+#[test]
+fn a_nonuniform_block_is_not_copied() {
+    let text = "buffer B { int n; int d[]; } b[];
+        void main() { int i; i = nonuniformEXT(b[i]).n + nonuniformEXT(b[i]).d.length(); }";
+    shader(Stage::Compute, "EXT_nonuniform_qualifier", text).only(
+        "NonUniform AccessChain Copy",
+        expect![[r#"
+        OpCapability ShaderNonUniform
+        OpCapability StorageBufferArrayNonUniformIndexing
+        OpDecorate %14 NonUniform
+        OpDecorate %17 NonUniform
+        OpDecorate %18 NonUniform
+        OpDecorate %19 NonUniform
+        OpDecorate %21 NonUniform
+        OpDecorate %25 NonUniform
+        %17 = OpAccessChain %_ptr_Uniform_int %b %14 %int_0
+        %21 = OpAccessChain %_ptr_Uniform_B %b %19
+    "#]],
+    );
+}
+
+#[test]
+fn a_structure_with_a_ray_query_is_private() {
+    let text = "struct S { rayQueryEXT q; int steps; }; void step(S s) { rayQueryProceedEXT(s.q); }
+        void main() { S s; step(s); }";
+    shader(Stage::Compute, "EXT_ray_query", text).vulkan_1_3().only(
+        "OpTypePointer",
+        expect![[r#"
+        %_ptr_Private_S = OpTypePointer Private %S
+        %_ptr_Private_6 = OpTypePointer Private %6
+    "#]],
+    );
+}
+
+#[test]
 fn an_atomic_on_a_nonuniform_buffer_is_marked() {
     let text = "buffer B { int n; } b[]; void main() { int i; atomicAdd(b[nonuniformEXT(i)].n, 1); }";
     shader(Stage::Compute, "EXT_nonuniform_qualifier", text).only(
@@ -543,19 +626,17 @@ fn warnings_that_glslang_lacks_are_never_errors() {
 }
 
 #[test]
-fn hlsl_offsets_leave_a_stated_packing_alone() {
-    let text = "struct S { float a; vec3 b; }; buffer Loose { S s; }; layout(std430) buffer Stated { S t; };
-        void main() {}";
-    shader(Stage::Compute, "", text).with(|it| it.enable(glissa::Switch::HlslOffsets)).only(
-        "Offset",
+fn a_reference_is_as_coherent_as_its_block() {
+    let text = "#pragma use_vulkan_memory_model
+        layout(buffer_reference) workgroupcoherent buffer Seen { uint word; };
+        layout(buffer_reference) volatile buffer Flag { uint word; };
+        void main() { Seen seen; Flag flag; seen.word = flag.word; }";
+    shader(Stage::Compute, "EXT_buffer_reference KHR_memory_scope_semantics", text).vulkan_1_3().only(
+        "Aligned",
         expect![[r#"
-        OpMemberDecorate %S 0 Offset 0
-        OpMemberDecorate %S 1 Offset 4
-        OpMemberDecorate %Loose 0 Offset 0
-        OpMemberDecorate %S_0 0 Offset 0
-        OpMemberDecorate %S_0 1 Offset 16
-        OpMemberDecorate %Stated 0 Offset 0
-    "#]],
+            %21 = OpLoad %uint %20 Volatile|Aligned|MakePointerVisible|NonPrivatePointer 16 %uint_5
+            OpStore %23 %21 Aligned|MakePointerAvailable|NonPrivatePointer 16 %uint_2
+        "#]],
     );
 }
 

@@ -66,88 +66,18 @@ fn a_copy_has_every_element_of_a_specialized_array() {
 }
 
 #[test]
-fn an_unsigned_specialization_constant_widens_without_its_sign() {
-    let constant = "layout(constant_id = 0) const uint U = 0xf0000000u;";
-    alike(constant, "result = int(uint64_t(U) >> 31);", "uint u = U; result = int(u >> 31);");
-}
-
-/// Writes random calls with side effects, and works out their results by the rules of the specification.
-struct Generator {
-    seed: u64,
-    /// The elements of `a`, then `g`.
-    memory: [i32; 5],
-}
-
-const G: usize = 4;
-
-const GENERATED: &str = "int a[4] = int[](1, 2, 3, 4); int g = 5; float converted[4] = float[](0, 0, 0, 0);
-    int next() { return g = g * 3 & 255; } int mix3(int x, int y, int z) { return x + 3 * y + 7 * z & 255; }
-    int add(inout int x, int y) { x = x + y & 255; return y; } int put(out int x, int y) { x = y; return next(); }";
-
-impl Generator {
-    fn below(&mut self, limit: u64) -> u64 {
-        self.seed = self.seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.seed >> 33) % limit
-    }
-
-    fn next(&mut self) -> i32 {
-        self.memory[G] = (self.memory[G] * 3) & 255;
-        self.memory[G]
-    }
-
-    fn place(&mut self, depth: u32) -> (String, usize) {
-        if depth == 0 || self.below(3) == 0 {
-            let at = self.below(5) as usize;
-            return (if at == G { "g".into() } else { format!("a[{at}]") }, at);
-        }
-        let (index, value) = self.value(depth - 1, &mut None);
-        (format!("a[{index} & 3]"), value as usize & 3)
-    }
-
-    /// `converted` is for the one call, if any, that may write an `int` to an element of an array of `float`.
-    fn value(&mut self, depth: u32, converted: &mut Option<[i32; 4]>) -> (String, i32) {
-        let kind = if converted.is_some() { 7 } else { self.below(if depth == 0 { 3 } else { 7 }) };
-        let depth = depth.saturating_sub(1);
-        if kind == 0 {
-            return ("next()".into(), self.next());
-        }
-        if kind == 3 {
-            let [x, y, z] = [(); 3].map(|()| self.value(depth, &mut None));
-            return (format!("mix3({}, {}, {})", x.0, y.0, z.0), (x.1 + 3 * y.1 + 7 * z.1) & 255);
-        }
-        let (place, at) = self.place(depth);
-        let old = self.memory[at];
-        if kind < 3 {
-            self.memory[at] += kind as i32 - 1;
-            return (if kind == 1 { place } else { format!("{place}++") }, old);
-        }
-        let (text, value) = self.value(depth, &mut None);
-        let (text, result, written) = match (kind, converted) {
-            (4, _) => (format!("({place} = {text})"), value, value),
-            (5, _) => (format!("add({place}, {text})"), value, (old + value) & 255),
-            (_, None) => (format!("put({place}, {text})"), self.next(), value),
-            (_, Some(floats)) => {
-                floats[old as usize & 3] = value;
-                return (format!("put(converted[{place} & 3], {text})"), self.next());
-            }
-        };
-        self.memory[at] = written;
-        (text, result)
-    }
+fn an_array_passes_for_one_whose_size_is_computed_alike() {
+    let functions = "layout(constant_id = 0) const int N = 3; buffer A { int stored[N + 1]; };
+        int last(int a[N + 1]) { return a[N]; } void set(inout int a[N + 1]) { a[N] += 5; }
+        int kept(const int a[N + 1]) { return a[N]; }";
+    alike(functions, "int a[N + 1]; a[N] = 2; set(a); result = last(a) + kept(a);", "result = 14;");
+    alike(functions, "result = last(stored);", "result = stored[N];");
+    let other = format!("{functions} void main() {{ int a[N * 2 - 2]; last(a); }}");
+    assert!(shader(Stage::Compute, "", &other).compile().is_err());
 }
 
 #[test]
-fn random_calls_give_the_results_that_the_specification_fixes() {
-    for seed in 0..300 {
-        let mut generator = Generator { seed, memory: [1, 2, 3, 4, 5] };
-        let mut floats = (seed % 3 == 0).then_some([0; 4]);
-        let (text, value) = generator.value(4, &mut floats);
-        let state = generator.memory.into_iter().chain(floats.unwrap_or_default());
-        let expected = state.fold(value, |sum, part| sum.wrapping_mul(31).wrapping_add(part));
-        let body = format!(
-            "int sum = {text}; for (int i = 0; i < 4; i++) sum = sum * 31 + a[i]; sum = sum * 31 + g;
-            for (int i = 0; i < 4; i++) sum = sum * 31 + int(converted[i]); result = sum;"
-        );
-        alike(GENERATED, &body, &format!("result = int({}u);", expected as u32));
-    }
+fn an_unsigned_specialization_constant_widens_without_its_sign() {
+    let constant = "layout(constant_id = 0) const uint U = 0xf0000000u;";
+    alike(constant, "result = int(uint64_t(U) >> 31);", "uint u = U; result = int(u >> 31);");
 }

@@ -23,7 +23,7 @@ impl Rules {
     }
 
     pub fn within(self, member: &Member) -> Rules {
-        Rules { order: member.qualifiers.order.or(self.order), ..self }
+        Rules { order: member.qualifiers.order.or(self.order), flags: self.flags - Flags::EXPLICIT_PACKING, ..self }
     }
 
     pub fn extent(self, types: &Types, ty: TypeId) -> Extent {

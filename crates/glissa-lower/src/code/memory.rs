@@ -1,7 +1,7 @@
 //! The operands that say how memory is accessed: coherence under the Vulkan memory model, and alignment.
 
 use glissa_ir::{Flags, Slot, StructId, TypeId};
-use glissa_language::{Scalar, SpirvVersion};
+use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
 
@@ -43,6 +43,18 @@ pub fn coherence_scope(module: &mut Module, flags: Flags) -> Id {
         module.capability(Capability::VulkanMemoryModelDeviceScope);
     }
     module.uint(scope)
+}
+
+/// Only the mesh shaders of GL_NV_mesh_shader may read their outputs.
+#[inline]
+pub fn check_readable(module: &mut Module, pointer: Id) {
+    let unit = module.input.unit;
+    if unit.env.stage == Stage::Mesh
+        && unit.extensions.contains(Extension::EXT_mesh_shader)
+        && module.storage_class_of(pointer) == StorageClass::Output
+    {
+        module.warn(Span::NONE, "a mesh shader cannot read its outputs");
+    }
 }
 
 /// The alignment that a reference to this block promises.

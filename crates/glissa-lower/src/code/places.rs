@@ -182,6 +182,7 @@ impl Code<'_> {
         } else {
             let pointer = self.collapse(place);
             self.module.mark_nonuniform(pointer, place.nonuniform);
+            memory::check_readable(&mut self.module, pointer);
             let id = if place.is_plain() {
                 self.op(Op::Load, place.ty, &[pointer])
             } else {

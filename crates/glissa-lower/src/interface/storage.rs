@@ -28,7 +28,10 @@ pub fn storage_class(module: &mut Module, ty: TypeId, qualifiers: &Qualifiers) -
             StorageClass::TileAttachmentQCOM
         }
         (_, Type::Opaque(Opaque::AtomicUint)) => StorageClass::AtomicCounter,
-        _ if !types.is_block(ty) && types.contains_opaque(ty) => StorageClass::UniformConstant,
+        _ if !types.is_block(ty) && types.contains_opaque(ty) => {
+            let holds_query = types.contains(ty, |part| part == Type::Opaque(Opaque::RayQuery));
+            if holds_query { StorageClass::Private } else { StorageClass::UniformConstant }
+        }
         _ if qualifiers.has(Flags::SHADER_RECORD) => StorageClass::ShaderRecordBufferKHR,
         _ if qualifiers.has(Flags::PUSH_CONSTANT) => StorageClass::PushConstant,
         (Storage::Buffer, _) if module.input.uses_storage_buffers() => {

@@ -27,7 +27,6 @@ pub struct Variant {
     referent: Option<StructId>,
     explicit_packing: Option<Packing>,
     is_member_with_order: bool,
-    has_hlsl_offsets: bool,
 }
 
 /// The SPIR-V types that GLSL types have become.
@@ -88,7 +87,6 @@ impl Context {
             referent: self.referent,
             explicit_packing: self.explicit_packing.filter(|_| quirks::is_split_by_stated_packing(types, definition)),
             is_member_with_order: self.shows_order && self.forward,
-            has_hlsl_offsets: self.flags.contains(Flags::HLSL_OFFSETS),
         }
     }
 

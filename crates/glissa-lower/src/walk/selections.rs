@@ -100,7 +100,8 @@ fn structure_place(walk: &mut Walk, id: ExprId) -> Place {
     if let Type::Reference(block) = ir.types[expr.ty] {
         let (pointer, flags) = (walk.load(&mut place, expr), place.flags);
         place = places::pointer_place(&walk.code.module, pointer);
-        (place.flags, place.alignment) = (flags, memory::reference_alignment(walk.input, block));
+        place.flags = ir.types[block].block.map_or(flags, |block| flags | block.flags & Flags::MEMORY);
+        place.alignment = memory::reference_alignment(walk.input, block);
     }
     if let (Type::Struct(block), Some(_)) = (ir.types[expr.ty], &place.heap) {
         heaps::enter_heap_buffer(walk, &mut place, block);

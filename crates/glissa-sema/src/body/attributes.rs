@@ -1,15 +1,23 @@
 //! The `[[…]]` attributes of statements and functions. One that does not fit is ignored, with a warning.
 
-use glissa_ir::{FunctionId, Inlining, LoopControl, Modes, SelectionControl, Unit};
+use glissa_ir::{Constness, FunctionId, Inlining, LoopControl, Modes, SelectionControl};
 use glissa_language::{Extension, SpirvVersion};
 use glissa_syntax::List;
-use glissa_syntax::tree::{Attribute, Tree};
+use glissa_syntax::tree::Attribute;
 
 use crate::checker::Checker;
-use crate::context::Context;
 use crate::expr;
 
-fn ignore_attribute(cx: &Context, attribute: Attribute, place: &str) {
+fn ignore_attribute(checker: &mut Checker, attribute: Attribute, place: &str) {
+    for index in 0..attribute.arguments.len() {
+        let value = expr::expression(checker, checker.tree[attribute.arguments][index]);
+        let cx = &checker.cx;
+        rules!(cx, NotConstant, cx.span_of(value);
+            cx.ir[value].constness == Constness::Runtime && !cx.is_error(value)
+                => "the argument of an attribute must be known at compile time";
+        );
+    }
+    let cx = &checker.cx;
     warning!(
         cx,
         BadAttribute,
@@ -19,14 +27,14 @@ fn ignore_attribute(cx: &Context, attribute: Attribute, place: &str) {
     );
 }
 
-pub(super) fn selection_control(cx: &Context, tree: &Tree, attributes: List<Attribute>) -> SelectionControl {
+pub(super) fn selection_control(checker: &mut Checker, attributes: List<Attribute>) -> SelectionControl {
     let mut control = SelectionControl::None;
     for attribute in attributes.ids() {
-        let attribute = tree[attribute];
-        match (cx.text(attribute.name.name), attribute.arguments.len()) {
+        let attribute = checker.tree[attribute];
+        match (checker.cx.text(attribute.name.name), attribute.arguments.len()) {
             ("flatten", 0) => control = SelectionControl::Flatten,
             ("branch" | "dont_flatten", 0) => control = SelectionControl::DontFlatten,
-            _ => ignore_attribute(cx, attribute, "a selection"),
+            _ => ignore_attribute(checker, attribute, "a selection"),
         }
     }
     control
@@ -61,7 +69,7 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
             ("peel_count", 1) => (&mut control.peel_count, i64::MIN, true),
             ("partial_count", 1) => (&mut control.partial_count, i64::MIN, true),
             _ => {
-                ignore_attribute(&checker.cx, attribute, "a loop");
+                ignore_attribute(checker, attribute, "a loop");
                 continue;
             }
         };
@@ -84,15 +92,9 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
     control
 }
 
-pub(crate) fn function_attributes(
-    cx: &mut Context,
-    tree: &Tree,
-    unit: &mut Unit,
-    attributes: List<Attribute>,
-    function: FunctionId,
-) {
+pub(crate) fn function_attributes(checker: &mut Checker, attributes: List<Attribute>, function: FunctionId) {
     for attribute in attributes.ids() {
-        let attribute = tree[attribute];
+        let (attribute, cx) = (checker.tree[attribute], &mut checker.cx);
         let (span, before) = (attribute.name.span, cx.ir[function].inlining);
         let (extension, modes, inlining) = match (cx.text(attribute.name.name), attribute.arguments.len()) {
             ("subgroup_uniform_control_flow", 0) => {
@@ -104,7 +106,7 @@ pub(crate) fn function_attributes(
             ("inline", 0) => (Extension::EXT_function_control_attributes, Modes::empty(), Inlining::Inline),
             ("noinline", 0) => (Extension::EXT_function_control_attributes, Modes::empty(), Inlining::DontInline),
             _ => {
-                ignore_attribute(cx, attribute, "a function");
+                ignore_attribute(checker, attribute, "a function");
                 continue;
             }
         };
@@ -114,6 +116,6 @@ pub(crate) fn function_attributes(
                 => "a function cannot be both `inline` and `noinline`";
         );
         cx.ir[function].inlining = inlining;
-        unit.layout.modes |= modes;
+        checker.unit.layout.modes |= modes;
     }
 }

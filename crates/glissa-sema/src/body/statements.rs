@@ -1,7 +1,7 @@
 //! Statements.
 
-use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, TypeId};
-use glissa_language::Stage;
+use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, Type, TypeId};
+use glissa_language::{Opaque, Stage};
 use glissa_source::Span;
 use glissa_syntax::tree::{Attribute, Condition};
 use glissa_syntax::{List, tree};
@@ -108,10 +108,8 @@ fn if_ladder(checker: &mut Checker, branches: List<tree::Branch>, otherwise: Opt
     let mut typed = Vec::with_capacity(branches.len());
     for branch in branches.ids() {
         let branch = checker.tree[branch];
-        let (control, condition) = (
-            attributes::selection_control(&checker.cx, &checker.tree, branch.attributes),
-            test(checker, branch.condition),
-        );
+        let (control, condition) =
+            (attributes::selection_control(checker, branch.attributes), test(checker, branch.condition));
         // Only the first condition is always evaluated.
         if typed.is_empty() {
             checker.current.enter(Construct::Selection);
@@ -131,14 +129,13 @@ fn switch(
     span: Span,
 ) -> StmtKind {
     checker.cx.require(&features::SWITCH, span);
-    let (control, selector) =
-        (attributes::selection_control(&checker.cx, &checker.tree, attributes), expr::expression(checker, selector));
+    let (control, selector) = (attributes::selection_control(checker, attributes), expr::expression(checker, selector));
     let ty = checker.cx.type_of(selector);
     let is_integer = [TypeId::INT, TypeId::UINT, TypeId::ERROR].contains(&ty);
     rules!(checker.cx, BadSwitch, span;
         !is_integer => "a `switch` selects on an `int` or a `uint`, not `{}`", checker.cx.spell(ty);
     );
-    let (mut body, mut seen) = (Vec::<Stmt>::new(), FxHashMap::default());
+    let (mut body, mut seen, mut has_label) = (Vec::<Stmt>::new(), FxHashMap::default(), false);
     checker.scopes.open();
     checker.current.enter(Construct::Switch);
     for id in list.ids() {
@@ -152,10 +149,11 @@ fn switch(
                 continue;
             }
         };
-        let is_code = |first: &&Stmt| !first.only_declares() && !matches!(first.kind, StmtKind::Label(_));
-        if let Some(early) = body.iter().take_while(|_| seen.is_empty()).find(is_code) {
+        let is_code = |first: &&Stmt| !first.only_declares();
+        if let Some(early) = body.iter().take_while(|_| !has_label).find(is_code) {
             error!(checker.cx, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
         }
+        has_label = true;
 
         let key =
             value.map_or(Some(None), |value| expr::constant_integer(&checker.cx, value, "a `case` label").map(Some));
@@ -251,7 +249,12 @@ fn return_statement(checker: &mut Checker, value: Option<tree::ExprId>, span: Sp
     if checker.cx.scalar(result).is_none() {
         let is_handle = checker.cx.ir.types.sampler_of(result).is_some()
             && !checker.cx.is_on(glissa_language::Extension::ARB_bindless_texture, span);
-        rules!(checker.cx, BadReturn, span; is_handle => "a function cannot return a sampler or an image";);
+        let is_state =
+            |part| matches!(part, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT));
+        rules!(checker.cx, BadReturn, span;
+            is_handle => "a function cannot return a sampler or an image";
+            checker.cx.ir.types.contains(result, is_state) => "a function cannot return a ray query or a hit object";
+        );
         narrow_types::require_arithmetic(&checker.cx, result, "returning a structure or array", span);
     }
     let converted =

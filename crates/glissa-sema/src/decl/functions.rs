@@ -201,7 +201,7 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
         }
     };
     checker.cx.record(|record| record.declarations.push((span, crate::Entity::Function(id))));
-    attributes::function_attributes(&mut checker.cx, &checker.tree, &mut checker.unit, prototype.attributes, id);
+    attributes::function_attributes(checker, prototype.attributes, id);
     (id, header)
 }
 
@@ -299,7 +299,8 @@ fn check_parameter_qualifiers(cx: &Context, ty: TypeId, qualifiers: &mut Qualifi
         }
     };
     let is_written = matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut));
-    let is_handle = cx.ir.types.is_opaque(ty);
+    let is_bindless = matches!(cx.innermost(ty), Type::Sampler(_)) && cx.is_on(Extension::ARB_bindless_texture, span);
+    let is_handle = cx.ir.types.is_opaque(ty) && !is_bindless;
 
     rules!(cx, BadQualifier, span;
         qualifiers.has_layout() || qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY | Flags::INVARIANT)

@@ -55,7 +55,7 @@ pub(super) fn convert_outputs(
     for (index, &(ty, direction)) in signature.iter().enumerate().take(list.len()) {
         let argument = cx.ir.arguments[list][index];
         let is_generic = quirks::always_passes_through_temporary(cx, call, ty);
-        if direction != Direction::In && (is_generic || !conversions::same_type(cx, cx.type_of(argument), ty)) {
+        if direction != Direction::In && (is_generic || !conversions::passes_as_is(cx, cx.type_of(argument), ty)) {
             let temporary = temporary(cx, "tempArg", ty, glissa_ir::Precision::None, span);
             let [passed, written] = [(); 2].map(|()| names::variable_value(cx, temporary, span));
             cx.ir.arguments[list][index] = passed;

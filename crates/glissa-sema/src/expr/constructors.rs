@@ -7,6 +7,7 @@ use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 
 use crate::context::Context;
+use crate::decl::arrays;
 use crate::expr::{Arguments, conversions, narrow_types};
 use crate::{fold, precision, quirks};
 
@@ -198,11 +199,23 @@ pub(super) fn nonuniform(cx: &mut Context, arguments: &[ExprId], span: Span) -> 
         error!(cx, BadConstructor, span, "`nonuniformEXT` takes one argument");
         return cx.invalid(span);
     };
+    let ty = cx.type_of(operand);
+    if cx.is_array(ty) && arrays::contains_unsized(cx, ty) {
+        error!(cx, BadConstructor, span, "`nonuniformEXT` cannot copy an array without a size");
+        return cx.invalid(span);
+    }
+    // A block cannot be copied, so `nonuniformEXT(buffers[i])` is `buffers[nonuniformEXT(i)]`.
+    if cx.ir.types.is_block(ty) && !cx.is_array(ty) {
+        if let ExprKind::Index(_, index) = cx.ir[operand].kind {
+            [index, operand].into_iter().for_each(|part| cx.ir[part].flags |= ExprFlags::NONUNIFORM);
+        }
+        return operand;
+    }
     // The copy is what gets sampled, so it alone needs the mark.
     if matches!(cx.ir[operand].kind, ExprKind::Construct(_)) {
         cx.ir[operand].flags -= ExprFlags::NONUNIFORM;
     }
-    let node = cx.node(ExprKind::CopyObject(operand), cx.type_of(operand), span);
+    let node = cx.node(ExprKind::CopyObject(operand), ty, span);
     cx.ir[node].precision = cx.ir[operand].precision;
     cx.ir[node].flags |= ExprFlags::NONUNIFORM;
     node

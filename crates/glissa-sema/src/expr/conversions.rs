@@ -1,6 +1,6 @@
 //! Implicit conversions, and when two types are the same.
 
-use glissa_ir::{Constness, ExprId, ExprKind, Length, Type, TypeId};
+use glissa_ir::{Constness, ExprId, ExprKind, Ir, Length, Type, TypeId};
 use glissa_language::Scalar::*;
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
@@ -86,6 +86,34 @@ pub(crate) fn same_type(cx: &Context, a: TypeId, b: TypeId) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether an argument needs no conversion. The specification tells apart two arrays of size `N + 1`, where `N` is a
+/// specialization constant, but glslang passes one for the other.
+pub(super) fn passes_as_is(cx: &Context, argument: TypeId, parameter: TypeId) -> bool {
+    same_type(cx, argument, parameter)
+        || matches!(
+            (cx.shape(argument), cx.shape(parameter)),
+            (Type::Array(a, Length::Specialized { expr: m, .. }), Type::Array(b, Length::Specialized { expr: n, .. }))
+                if same_type(cx, a, b) && !cx.ir.types.contains_opaque(a) && are_computed_alike(cx.ir, m, n)
+        )
+}
+
+/// Whether two sizes apply the same operators to the same constants.
+fn are_computed_alike(ir: &Ir, a: ExprId, b: ExprId) -> bool {
+    use ExprKind::*;
+    ir.subexpressions(a).zip(ir.subexpressions(b)).all(|(a, b)| {
+        ir[a].ty == ir[b].ty
+            && match (ir[a].kind, ir[b].kind) {
+                (Constant(_), Constant(_)) => ir.constant(a) == ir.constant(b),
+                (Variable(a), Variable(b)) => a == b,
+                (Swizzle(_, a), Swizzle(_, b)) => a == b,
+                (Unary(a, _), Unary(b, _)) => a == b,
+                (Binary(a, ..), Binary(b, ..)) => a == b,
+                (Construct(a), Construct(b)) => a.len() == b.len(),
+                kinds => matches!(kinds, (Index(..), Index(..)) | (Select(..), Select(..)) | (Convert(_), Convert(_))),
+            }
+    })
 }
 
 /// Whether a value of type `from` can stand where `to` is wanted.

@@ -68,6 +68,8 @@ fn why_read_only(cx: &Context, unit: &mut Unit, target: ExprId, at: Span) -> Opt
                     return None;
                 } else if flags.contains(Flags::READONLY) {
                     return Some("it is `readonly`");
+                } else if is_buffer_in_heap(cx, base) {
+                    return None;
                 }
                 base
             }
@@ -78,6 +80,12 @@ fn why_read_only(cx: &Context, unit: &mut Unit, target: ExprId, at: Span) -> Opt
     }
 }
 
+/// The heap holds only the descriptor of such a block.
+fn is_buffer_in_heap(cx: &Context, expr: ExprId) -> bool {
+    let block = cx.ir.types.struct_of(cx.type_of(expr)).and_then(|definition| definition.block.as_ref());
+    block.is_some_and(|block| block.has(Flags::BUFFER_TYPE) && block.storage == Storage::Buffer)
+}
+
 fn why_variable_is_read_only(cx: &Context, unit: &mut Unit, id: VariableId) -> Option<&'static str> {
     let qualifiers = &cx.ir[id].qualifiers;
     let modes = &mut unit.layout.modes;
@@ -85,7 +93,7 @@ fn why_variable_is_read_only(cx: &Context, unit: &mut Unit, id: VariableId) -> O
         Storage::Const | Storage::ReadOnly => Some("it is a constant"),
         Storage::Uniform => Some("it is a uniform"),
         Storage::In => Some("it is an input"),
-        Storage::ResourceHeap | Storage::SamplerHeap => None,
+        Storage::ResourceHeap | Storage::SamplerHeap => Some("a heap is read-only"),
         Storage::Buffer if qualifiers.has(Flags::READONLY) => Some("it is `readonly`"),
         Storage::Buffer if qualifiers.has(Flags::SHADER_RECORD) => Some("a shader record is read-only"),
         Storage::HitAttribute if cx.env.stage != Stage::Intersect => {

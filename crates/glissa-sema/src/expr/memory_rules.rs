@@ -2,7 +2,7 @@
 
 use glissa_builtins::{BuiltinFunction as F, Effects, Form, Traits};
 use glissa_ir::{BuiltinId, Constness, ExprId, Storage};
-use glissa_language::Extension;
+use glissa_language::{Extension, Stage};
 use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
@@ -25,6 +25,15 @@ const ORDERINGS: i64 = ACQUIRE | RELEASE | ACQUIRE_RELEASE;
 
 /// The bits of `gl_StorageSemantics…`.
 const STORAGE_CLASSES: i64 = 0x40 | 0x100 | 0x800 | 0x1000;
+
+/// The values of `gl_Scope…`.
+const WORKGROUP: i64 = 2;
+
+const SUBGROUP: i64 = 3;
+
+const INVOCATION: i64 = 4;
+
+const SHADER_CALL: i64 = 6;
 
 pub(super) fn check_atomic(cx: &Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     if cx.scalar(cx.type_of(arguments[0])).is_none() {
@@ -60,6 +69,9 @@ pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[Ex
     if cx.env.is_spirv() && cx.constness(stated) > loosest {
         cx.warn(Diagnostic::invalid_module(at, "SPIR-V needs scopes and semantics to be plain constants"));
     }
+    if cx.env.is_vulkan() && !numbers.is_empty() && cx.constness(stated) == Constness::Constant {
+        check_scopes(cx, &numbers[numbers.len() - stated.len()..], pairs, at);
+    }
     for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
         let (storage, semantics, last) = (pair[0], pair[1], &numbers[numbers.len() - 2..]);
         let unequal_asks_more = last[0] & !storage != 0
@@ -86,5 +98,28 @@ pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[Ex
             is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
             place == 1 && (semantics ^ last[1]) & VOLATILE != 0 => "both semantics are volatile, or neither";
         );
+    }
+}
+
+/// `numbers` are a control barrier's execution scope, the memory scope, and the pairs.
+fn check_scopes(cx: &Context, numbers: &[i64], pairs: usize, at: Span) {
+    let (scopes, semantics) = numbers.split_at(numbers.len().saturating_sub(2 * pairs));
+    let Some((&memory, execution)) = scopes.split_last() else { return };
+    let has_workgroup = matches!(cx.env.stage, Stage::Compute | Stage::Task | Stage::Mesh | Stage::TessControl);
+    let faults = [
+        (!(1..=SHADER_CALL).contains(&memory), "Vulkan has no such scope"),
+        (
+            execution.iter().any(|&scope| scope != WORKGROUP && scope != SUBGROUP),
+            "under Vulkan, only a workgroup or a subgroup can wait at a barrier",
+        ),
+        (scopes.contains(&WORKGROUP) && !has_workgroup, "this stage has no workgroup"),
+        (memory == SHADER_CALL && !cx.env.stage.is_ray_tracing(), "only ray tracing has the scope of a shader call"),
+        (
+            memory == INVOCATION && semantics.get(1).is_some_and(|bits| bits & ORDERINGS != 0),
+            "under Vulkan, the scope of one invocation needs relaxed semantics",
+        ),
+    ];
+    if let Some((_, message)) = faults.into_iter().find(|fault| fault.0) {
+        cx.warn(Diagnostic::invalid_module(at, message));
     }
 }

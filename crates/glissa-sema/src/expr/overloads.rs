@@ -53,7 +53,7 @@ fn ranking(cx: &Context, span: Span) -> Ranking {
 pub(super) fn misfit(cx: &mut Context, signature: &Signature, arguments: &[TypeId], span: Span) -> Option<usize> {
     let exact_only = ranking(cx, span) == Ranking::ExactOnly;
     signature.iter().zip(arguments).position(|(&(parameter, direction), &argument)| {
-        !conversions::same_type(cx, argument, parameter)
+        !conversions::passes_as_is(cx, argument, parameter)
             && (exact_only
                 || direction != Direction::Out && !conversions::converts(cx, argument, parameter, span)
                 || direction != Direction::In && !conversions::converts(cx, parameter, argument, span))

@@ -27,7 +27,7 @@ pub(crate) fn lay_out(
     block.packing = block.packing.or(if is_tight { Some(Packing::Std430) } else { usual });
     block.order = block.order.or(defaults.order);
     let is_memory = block.storage.is_uniform_or_buffer() || block.storage == Storage::Shared;
-    if cx.options.hlsl_offsets && is_memory && !block.has(Flags::EXPLICIT_PACKING) {
+    if cx.options.hlsl_offsets && is_memory {
         block.flags |= Flags::HLSL_OFFSETS;
     }
     let mut layout = defaults.layout;
@@ -120,7 +120,7 @@ fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
         let Placement { offset, extent } = placer.member(&cx.ir.types, member, start);
         member.qualifiers.layout.set(Slot::Offset, offset);
         taken.extend(has_stated.then_some((offset, placer.end(), member.span)));
-        if block.has(Flags::HLSL_OFFSETS) {
+        if block.has(Flags::HLSL_OFFSETS) && !block.has(Flags::EXPLICIT_PACKING) {
             if (next..padded_end).contains(&offset) {
                 cx.warn(Diagnostic::invalid_module(
                     member.span,
