@@ -1,6 +1,6 @@
-//! The programs' allocator: the system's, with freed blocks kept for the next shader, and huge pages for long arrays.
+//! The programs' allocator: the system's, with freed blocks kept for the next shader, and huge pages for a large one.
 //!
-//! The first saves 8% of the time for many small shaders, and the second 10% for a large one.
+//! The first saves 8% of the time for many small shaders. The second saves 30% for a large one, and takes 10% more memory.
 #![expect(unsafe_code, reason = "an allocator is unsafe to implement")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -11,7 +11,6 @@ use std::ptr;
 const SMALLEST: usize = 16;
 const SIZES: usize = 12;
 const MOST_KEPT: usize = 32;
-const HUGE_PAGE: usize = 2 << 20;
 
 pub struct Heap;
 
@@ -63,17 +62,26 @@ fn layout_of(shelf: usize) -> Layout {
     unsafe { Layout::from_size_align_unchecked(SMALLEST << shelf, SMALLEST) }
 }
 
-/// Fresh memory costs a page fault for each 4 KiB, unless the kernel is asked for more at a time.
-fn with_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= 2 * HUGE_PAGE && !block.is_null() {
-        #[cfg(target_os = "linux")]
-        // SAFETY: this advice changes no contents. It covers whole pages, so that the block stays one mapping.
-        unsafe {
+/// Fresh memory costs a page fault for each 4 KiB, unless the kernel is asked for more at a time. A large block is the
+/// sign of a large shader, so from then on the heap grows in long strides of huge pages.
+#[inline]
+#[allow(unused_variables, reason = "only glibc has these settings")]
+fn from_system(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if size >= 1 << 20 {
+        const STRIDE: usize = 32 << 20;
+        // SAFETY: neither the settings nor the advice change any contents, and advice for unmapped pages is ignored.
+        return unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, STRIDE as i32);
+            libc::mallopt(libc::M_TOP_PAD, STRIDE as i32);
+            let block = allocate();
             let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE)
+            let after = if size < STRIDE { STRIDE } else { 0 };
+            libc::madvise(block.wrapping_sub(before).cast(), before + size + after, libc::MADV_HUGEPAGE);
+            block
         };
     }
-    block
+    allocate()
 }
 
 // SAFETY: every block is the system's. Whether it has the caller's layout or a shelf's depends on the former alone.
@@ -81,7 +89,7 @@ unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(index) = shelf_of(layout.size(), layout) else {
-            return with_huge_pages(unsafe { System.alloc(layout) }, layout.size());
+            return from_system(layout.size(), || unsafe { System.alloc(layout) });
         };
         let kept = SHELVES.try_with(|shelves| shelves.0[index].take()).ok().flatten();
         kept.unwrap_or_else(|| unsafe { System.alloc(layout_of(index)) })
@@ -89,7 +97,7 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if shelf_of(layout.size(), layout).is_none() {
-            return with_huge_pages(unsafe { System.alloc_zeroed(layout) }, layout.size());
+            return from_system(layout.size(), || unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -108,7 +116,7 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (shelf_of(layout.size(), layout), shelf_of(size, layout)) {
-            (None, None) => with_huge_pages(unsafe { System.realloc(block, layout, size) }, size),
+            (None, None) => from_system(size, || unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));

@@ -65,7 +65,7 @@ impl<'a> Preprocessor<'a> {
         let file = sources.file(root);
         let name = options.named.then(|| names.intern(&file.name));
         let reader = Reader::new(file.text.clone(), Segment { file: root, name, ..Segment::default() });
-        let expected_tokens = (file.text.len() / 2 + 32).min(1 << 20);
+        let expected_tokens = (file.text.len() / 3 + 64).min(1 << 20);
         sources.reserve(expected_tokens);
         sources.begin_segment(reader.segment);
         let (version, profile) = options.default_version;

@@ -65,7 +65,7 @@ pub fn analyze(
     record: Option<&mut Record>,
 ) -> Unit {
     let (directives, tokens) = (reader.directives(), reader.token_count());
-    ir.exprs.reserve(tokens / 2);
+    ir.exprs.reserve(tokens / 5 * 3);
     ir.values.reserve(tokens / 6);
     ir.arguments.reserve(tokens / 6);
     ir.variables.reserve(12 + tokens / 20);

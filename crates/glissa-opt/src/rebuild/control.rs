@@ -223,7 +223,11 @@ impl Walk<'_, '_> {
             Some(&Frame { kind: Kind::If, head, depth, .. }) if depth == frame.depth + 1 => head,
             _ => Value::NONE,
         };
-        let carried = state.slots.carry(frame.depth, position);
+        let arrival = match (&frame.kind, op) {
+            (Kind::Loop(_), flow::BREAK) => state.survey.loop_at(self.old.target(position)).end,
+            _ => position,
+        };
+        let carried = state.slots.carry(frame.depth, position, arrival);
         let exit = Exit { old_number, at: self.b.code.len(), guard, carried: [carried.start, carried.end] };
         state.joins.add(if op == flow::BREAK { &mut frame.breaks } else { &mut frame.onward }, exit)
     }

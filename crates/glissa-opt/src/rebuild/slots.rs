@@ -95,16 +95,17 @@ impl Slots {
     }
 
     /// Records the slots that the regions from `depth` inwards have changed. Those that are dead at `position` are
-    /// forgotten, so that many exits after many short-lived variables do not cost their product.
-    pub fn carry(&mut self, depth: usize, position: usize) -> Range<u32> {
+    /// forgotten, so that many exits after many short-lived variables do not cost their product. Those that are dead
+    /// at `arrival` are left out.
+    pub fn carry(&mut self, depth: usize, position: usize, arrival: usize) -> Range<u32> {
         let start = self.carried.len() as u32;
         for region in &mut self.regions[depth..self.depth] {
             region.changes.retain(|change| {
                 let slot = &mut self.list[change.slot as usize];
                 let is_live = position < slot.dies_at as usize;
-                if is_live {
+                if arrival < slot.dies_at as usize {
                     self.carried.push((change.slot, slot.value))
-                } else {
+                } else if !is_live {
                     slot.region = 0
                 }
                 is_live

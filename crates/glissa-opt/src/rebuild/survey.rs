@@ -46,7 +46,7 @@ pub struct Variable {
     /// What every store so far has stored, if that is one constant.
     constant: Option<Value>,
     last_load: u32,
-    /// The function, its declaration, and its first access if that stores all of it.
+    /// The function, its declaration, and the first place that is sure to store all of it, before any load.
     scopes: [Scope; 3],
 }
 
@@ -82,6 +82,8 @@ pub struct Survey {
     /// The positions where the open regions start, and the indices of the open loops.
     regions: Vec<u32>,
     open_loops: Vec<u32>,
+    /// For each open region that follows an `ELSE`: where the region before that starts, and where it does itself.
+    alternatives: Vec<[u32; 2]>,
 }
 
 /// Whether a function has the private variables to itself, apart from those that are `Memory::Shared`.
@@ -169,8 +171,13 @@ impl Survey {
     }
 
     fn control(&mut self, op: Op, position: usize) {
-        if flow::separates(op) {
-            self.regions.pop();
+        if flow::separates(op)
+            && let Some(ended) = self.regions.pop()
+        {
+            self.alternatives.pop_if(|&mut [_, start]| start == ended);
+            if op == flow::ELSE {
+                self.alternatives.push([ended, position as u32 + 1]);
+            }
         }
         if flow::opens(op) || flow::separates(op) && op != flow::END {
             self.regions.push(position as u32 + 1);
@@ -237,6 +244,16 @@ impl Survey {
             self.variables[index].scopes[2] = self.scope(position);
         }
         let variable = &mut self.variables[index];
+        // Both sides of an `IF` start by storing all of it, as they do with the result of `?:`.
+        if let (scope, &[.., outer, inner]) = (&mut variable.scopes[2], &self.regions[..])
+            && is_store
+            && is_whole
+            && scope.holds
+            && self.alternatives.last() == Some(&[scope.region, inner])
+        {
+            *scope = Scope { start: scope.region - 1, depth: scope.depth - 1, region: outer, ..*scope };
+            scope.has_nested_store = true;
+        }
         if is_store {
             variable.is_stored_once = is_whole && !variable.is_accessed;
         }
@@ -270,7 +287,7 @@ impl Survey {
         for variable in &mut self.variables {
             let scope = variable.scopes.into_iter().rfind(|scope| scope.holds).unwrap_or_default();
             let last_loop = (scope.last_loop as usize).checked_sub(1).map(|index| self.loops[index].end);
-            variable.life = scope.start as usize..last_loop.unwrap_or(variable.last_load as usize) + 1;
+            variable.life = scope.start as usize..last_loop.unwrap_or(variable.last_load as usize + 1);
             variable.is_stored_once &= variable.scopes[2].holds;
             let layout = module.facts(variable.ty).layout;
             let needs_no_phi = !(scope.has_nested_store || layout.is_storage_only && variable.has_parts);

@@ -217,3 +217,35 @@ fn a_dead_continue_keeps_the_loops_result() {
         "#]],
     );
 }
+
+/// `both` is new in each turn. `kept` and `read` are not, since a side of their `if` lacks a store, or loads first.
+#[test]
+fn a_variable_that_both_sides_store_is_not_carried_round_a_loop() {
+    check(
+        "void main() {
+             float both, kept, read;
+             for (int k = 0; k < i; k++) {
+                 if (k > j) both = sin(x); else both = cos(x);
+                 if (k == 0) kept = both; else o.n = k;
+                 if (k == 0) read = sin(kept); else read = sin(read);
+                 if (read > y) break;
+                 o.f = kept;
+             }
+         }",
+        expect![[r#"
+            L0: Branch(L1)
+            L1: t0=Phi(undef L0 t7 L11) t1=Phi(undef L0 t10 L11) t2=Phi(0 L0 t11 L11) LoopMerge(L12 L11) BranchConditional(SLessThan(t2 i) L2 L12)
+            L2: SelectionMerge(L5) BranchConditional(SGreaterThan(t2 j) L3 L4)
+            L3: t3=Sin(x) Branch(L5)
+            L4: t4=Cos(x) Branch(L5)
+            L5: t5=Phi(t3 L3 t4 L4) t6=IEqual(t2 0) SelectionMerge(L7) BranchConditional(t6 L7 L6)
+            L6: Store(o.0 t2) Branch(L7)
+            L7: t7=Phi(t5 L5 t0 L6) SelectionMerge(L10) BranchConditional(t6 L8 L9)
+            L8: t8=Sin(t7) Branch(L10)
+            L9: t9=Sin(t1) Branch(L10)
+            L10: t10=Phi(t8 L8 t9 L9) BranchConditional(FOrdGreaterThan(t10 y) L12 L11)
+            L11: Store(o.1 t7) t11=IAdd(t2 1) Branch(L1)
+            L12: Return
+        "#]],
+    );
+}
