@@ -1,6 +1,6 @@
 //! Reading files, the standard streams, and the text forms that both command lines write.
 
-use std::io::{Read, Write};
+use std::io::{IsTerminal, Read, Write};
 
 use glissa::Source;
 
@@ -42,6 +42,11 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 /// If this fails, there is nowhere left to say so.
 pub fn eprint(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Whether a stream shows colours. A console of Windows must be told to, and an old one cannot.
+pub fn takes_escapes(stream: impl IsTerminal) -> bool {
+    stream.is_terminal() && anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
 }
 
 /// Numbers with commas, as C reads them. Each line after the first starts with `indent`.

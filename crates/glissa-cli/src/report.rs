@@ -34,7 +34,7 @@ impl Reporter {
         if self.json {
             return messages.iter().map(|message| format!("{}\n", to_json(message))).collect();
         }
-        let color = stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let color = files::takes_escapes(stream) && !anstyle_query::no_color();
         Style { color, ..self.style }.render_all(messages)
     }
 

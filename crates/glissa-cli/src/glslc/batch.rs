@@ -1,7 +1,6 @@
 //! Works through many files on every core, and hands the results on in input order.
 
 use std::collections::BTreeMap;
-use std::io::IsTerminal;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -31,7 +30,7 @@ pub fn run<T: Sync, R: Send>(
     };
     let (sender, receiver) = mpsc::channel();
     let mut progress = Progress {
-        due: (inputs.len() > 1 && std::io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE),
+        due: (inputs.len() > 1 && files::takes_escapes(std::io::stderr())).then(|| Instant::now() + PATIENCE),
         shown: false,
     };
     std::thread::scope(|scope| {
