@@ -131,10 +131,14 @@ impl Preprocessor<'_> {
         let mut at_line_start = false;
         let mut at = self.reader.at;
         while !self.truncated {
+            let rest = &text[at..self.reader.next_backslash(at)];
+            let plain = &rest[..memchr::memchr3(b'#', b'/', b'"', rest).unwrap_or(rest.len())];
+            if let Some(last) = plain.iter().rfind(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c)) {
+                at_line_start = matches!(last, b'\n' | b'\r');
+            }
+            at += plain.len();
             match text[at..] {
                 [] => break,
-                [b'\n' | b'\r', ..] => (at, at_line_start) = (at + 1, true),
-                [b' ' | b'\t' | 0x0b | 0x0c, ..] => at += 1,
                 [b'#', ..] if at_line_start => {
                     self.reader.at = at + 1;
                     return true;
@@ -153,10 +157,7 @@ impl Preprocessor<'_> {
                     at = self.reader.at;
                 }
                 [b'"', ..] => (at, at_line_start) = (at + scan::token(&text[at..]).1, false),
-                [_, ref rest @ ..] => {
-                    let plain = rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r' | b'\\' | b'/' | b'"'));
-                    (at, at_line_start) = (at + 1 + plain.count(), false);
-                }
+                _ => (at, at_line_start) = (at + 1, false),
             }
         }
         self.reader.at = text.len();

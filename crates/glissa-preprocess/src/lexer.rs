@@ -20,12 +20,21 @@ pub struct Reader {
     pub at_line_start: bool,
     pub segment: Segment,
     /// The offset of a backslash, or of the end. No other lies between `at` and it, unless `at` has passed it.
-    pub backslash: usize,
+    backslash: usize,
 }
 
 impl Reader {
     pub fn new(text: Arc<[u8]>, segment: Segment) -> Reader {
         Reader { at: scan::content_start(&text), text, at_line_start: true, segment, backslash: 0 }
+    }
+
+    /// The offset of the first backslash from `at` on, or the end of the text. `at` never goes back.
+    #[inline]
+    pub fn next_backslash(&mut self, at: usize) -> usize {
+        if self.backslash <= at {
+            self.backslash = memchr::memchr(b'\\', &self.text[at..]).map_or(self.text.len(), |length| at + length);
+        }
+        self.backslash
     }
 }
 

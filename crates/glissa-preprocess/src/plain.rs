@@ -17,11 +17,9 @@ impl Preprocessor<'_> {
     #[inline(never)]
     pub(crate) fn emit_plain_tokens(&mut self) {
         let (file, start) = (self.reader.text.clone(), self.reader.at);
-        if self.reader.backslash <= start {
-            self.reader.backslash = memchr::memchr(b'\\', &file[start..]).map_or(file.len(), |length| start + length);
-        }
         // Each token takes at least a byte, so these cannot be too many.
-        let text = &file[..self.reader.backslash.min(start + MOST_TOKENS.saturating_sub(self.tokens.len()))];
+        let text =
+            &file[..self.reader.next_backslash(start).min(start + MOST_TOKENS.saturating_sub(self.tokens.len()))];
         let allows_suffix = self.allows(&FLOAT_SUFFIX);
         let (mut at, mut end) = (start, start);
         loop {

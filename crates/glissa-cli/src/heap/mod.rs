@@ -3,6 +3,16 @@
 //! The first saves 8% of the time for many small shaders. The second saves 30% for a large one, and takes 10% more memory.
 #![expect(unsafe_code, reason = "an allocator is unsafe to implement")]
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod huge_pages;
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+mod huge_pages {
+    pub fn around(_: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+        allocate()
+    }
+}
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
@@ -62,42 +72,20 @@ fn layout_of(shelf: usize) -> Layout {
     unsafe { Layout::from_size_align_unchecked(SMALLEST << shelf, SMALLEST) }
 }
 
-/// Fresh memory costs a page fault for each 4 KiB, unless the kernel is asked for more at a time. A large block is the
-/// sign of a large shader, so from then on the heap grows in long strides of huge pages.
-#[inline]
-#[allow(unused_variables, reason = "only glibc has these settings")]
-fn from_system(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if size >= 1 << 20 {
-        const STRIDE: usize = 32 << 20;
-        // SAFETY: neither the settings nor the advice change any contents, and advice for unmapped pages is ignored.
-        return unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, STRIDE as i32);
-            libc::mallopt(libc::M_TOP_PAD, STRIDE as i32);
-            let block = allocate();
-            let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            let after = if size < STRIDE { STRIDE } else { 0 };
-            libc::madvise(block.wrapping_sub(before).cast(), before + size + after, libc::MADV_HUGEPAGE);
-            block
-        };
-    }
-    allocate()
-}
-
 // SAFETY: every block is the system's. Whether it has the caller's layout or a shelf's depends on the former alone.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(index) = shelf_of(layout.size(), layout) else {
-            return from_system(layout.size(), || unsafe { System.alloc(layout) });
+            return huge_pages::around(layout.size(), || unsafe { System.alloc(layout) });
         };
         let kept = SHELVES.try_with(|shelves| shelves.0[index].take()).ok().flatten();
-        kept.unwrap_or_else(|| unsafe { System.alloc(layout_of(index)) })
+        kept.unwrap_or_else(|| huge_pages::around(SMALLEST << index, || unsafe { System.alloc(layout_of(index)) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if shelf_of(layout.size(), layout).is_none() {
-            return from_system(layout.size(), || unsafe { System.alloc_zeroed(layout) });
+            return huge_pages::around(layout.size(), || unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -116,7 +104,7 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (shelf_of(layout.size(), layout), shelf_of(size, layout)) {
-            (None, None) => from_system(size, || unsafe { System.realloc(block, layout, size) }),
+            (None, None) => huge_pages::around(size, || unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
