@@ -177,6 +177,15 @@ impl Preprocessor<'_> {
             }
             next = self.lex();
         }
+        if let Some(last) = body.pop_if(|last| matches!(last.kind, TokenKind::Hash | TokenKind::HashHash)) {
+            // glslang names the line that follows.
+            let rest = &self.reader.text[self.reader.at..];
+            let line_end = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
+            let (start, after) = (last.start as usize, self.reader.at + line_end);
+            let (operator, span) = (self.mark(start, start + last.kind.spelling().len()), self.mark(after, after));
+            let error = Diagnostic::error("macro-syntax", span, "a macro cannot end with `#` or `##`");
+            self.diagnostics.push(error.label(operator, "this lacks an operand"));
+        }
         Some(body)
     }
 

@@ -26,8 +26,8 @@ impl Preprocessor<'_> {
                     joining = true;
                     continue;
                 }
-                (TokenKind::HashHash, _) | (TokenKind::Hash, None) => {
-                    self.paste_error(format!("`{}` lacks an operand in this macro", lexeme.kind.spelling()));
+                (TokenKind::HashHash, _) => {
+                    self.paste_error("`##` lacks an operand in this macro".into());
                     continue;
                 }
                 (TokenKind::Hash, Some(parameter)) => {

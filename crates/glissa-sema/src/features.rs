@@ -79,7 +79,7 @@ features! {
     STD430 "`std430`": 430 [ARB_shader_storage_buffer_object EXT_scalar_block_layout] from 150, 310 [];
     FORMAT "an image format": 420 [ARB_shader_image_load_store], 310 [];
     DESKTOP_FORMAT "this image format": 110 [], 0 [];
-    OUTPUT_INDEX "`index`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 0 [EXT_blend_func_extended];
+    OUTPUT_INDEX "`index`": 330 [ARB_separate_shader_objects ARB_explicit_attrib_location], 310 [EXT_blend_func_extended];
     INVOCATIONS "`invocations`": 400 [ARB_gpu_shader5 NV_gpu_shader5], 100 [];
     STREAM "`stream`": 110 [], 0 [];
     LOCAL_SIZE "a workgroup size": 430 [ARB_compute_shader], 310 [];

@@ -144,7 +144,10 @@ pub(crate) fn apply_default(
     }
     let stated = qualifiers.precision;
     let Some(default) = default_precision(cx, precisions, ty) else {
-        let is_generic = matches!(cx.innermost(ty), Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..));
+        let is_generic = matches!(
+            cx.innermost(ty),
+            Type::CoopMatrix(_) | Type::CoopVector(..) | Type::LongVector(..) | Type::Tensor(..)
+        );
         rules!(cx, BadPrecision, span;
             stated != Precision::None && !is_generic => "`{}` takes no precision qualifier", cx.spell(ty);
         );

@@ -130,6 +130,41 @@ fn a_structure_with_a_ray_query_is_private() {
 }
 
 #[test]
+fn a_qualifier_that_means_nothing_is_no_decoration() {
+    let text = "uniform flat sampler2D map; layout(set = 1) in vec4 tint; writeonly out Colors { vec4 color; };
+        layout(constant_id = 0) const sample int N = 1; void f(const restrict float a, readonly int b) {}
+        void main() { writeonly int i = N; f(1.0, i); }";
+    shader(Stage::Vertex, "", text).only(
+        "Flat SampleRate DescriptorSet NonReadable NonWritable Restrict",
+        expect![[r#"
+            OpDecorate %map DescriptorSet 0
+        "#]],
+    );
+}
+
+#[test]
+fn push_constants_are_not_decorated_as_read_only() {
+    let text = "layout(push_constant) readonly uniform P { int count; }; void main() {}";
+    shader(Stage::Compute, "", text).only(
+        "NonWritable Block",
+        expect![[r#"
+        OpDecorate %P Block
+    "#]],
+    );
+}
+
+#[test]
+fn narrow_floats_keep_their_bits() {
+    let text = "void main() { uint bits = floate5m2BitsToUintEXT(floate5m2_t(1.0)); }";
+    shader(Stage::Compute, "EXT_float_e5m2 EXT_shader_explicit_arithmetic_types", text).only(
+        "Bitcast",
+        expect![[r#"
+        %12 = OpBitcast %uchar %fp8e5m2_0x1p_0
+    "#]],
+    );
+}
+
+#[test]
 fn an_atomic_on_a_nonuniform_buffer_is_marked() {
     let text = "buffer B { int n; } b[]; void main() { int i; atomicAdd(b[nonuniformEXT(i)].n, 1); }";
     shader(Stage::Compute, "EXT_nonuniform_qualifier", text).only(

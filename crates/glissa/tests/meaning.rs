@@ -52,6 +52,12 @@ fn the_place_of_a_converted_output_is_fixed_at_the_call() {
     }
 }
 
+#[test]
+fn an_argument_is_read_before_the_place_of_a_converted_output_is_found() {
+    let function = "int first(int a, out int b) { b = 0; return a; }";
+    alike(function, "float f[2]; int i = 1; result = first(i, f[i--]);", "result = 1;");
+}
+
 const SIZED: &str = "layout(constant_id = 0) const int N = 3;
     struct Kernel { int w[N + 1]; }; struct Mask { bool on[N]; };
     buffer K { Kernel kernel; }; buffer M { Mask mask; }; buffer F { bool flags[N]; };

@@ -10,6 +10,7 @@ use crate::calls::{Call, arguments, atomics, textures};
 use crate::code::memory::Access;
 use crate::code::{Code, memory};
 use crate::interface::heaps;
+use crate::module::Module;
 use crate::module::marks::Marks;
 
 pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) -> Option<Id> {
@@ -67,6 +68,12 @@ pub(super) fn image_atomic(code: &mut Code, call: Call, arguments: Arguments) ->
     let (sample, rest) = if sampler.multisample { (ids[2], &ids[3..]) } else { (code.module.uint(0), &ids[2..]) };
     let texel =
         if call.op() == Op::AtomicStore { code.module.type_of(rest[0]) } else { code.module.texel_type(call.expr.ty) };
+    if code.input.unit.env.is_vulkan()
+        && code.module.op(texel) != Op::TypeVector
+        && !has_atomic_format(&code.module, image_type)
+    {
+        code.module.warn(call.expr.span, "Vulkan needs a format of one 32-bit or 64-bit channel for this");
+    }
     let ty = code.module.pointer_type(StorageClass::Image, texel);
     let pointer = match code.module.class_of(ids[0]) {
         Op::TypeUntypedPointerKHR => heaps::heap_texel_pointer(code, image_type, &[ids[0], ids[1], sample]),
@@ -74,4 +81,9 @@ pub(super) fn image_atomic(code: &mut Code, call: Call, arguments: Arguments) ->
     };
     code.module.mark_nonuniform(pointer, Marks::of(&code.input.ir[call.arguments[0]]).nonuniform);
     atomics::atomic(code, call, pointer, texel, rest, flags)
+}
+
+fn has_atomic_format(module: &Module, image_type: Id) -> bool {
+    use ImageFormat as F;
+    matches!(module.operands(image_type), [.., F::R32f | F::R32i | F::R32ui | F::R64i | F::R64ui])
 }

@@ -88,6 +88,9 @@ pub(super) fn query(code: &mut Code, call: Call, arguments: Arguments) -> Id {
     code.module.capability(Capability::ImageQuery);
     let op = if call.op() == Op::ImageQuerySizeLod && ids.len() == 1 { Op::ImageQuerySize } else { call.op() };
     let ty = if op == Op::ImageQueryLod {
+        if !has_implicit_level(code.input) {
+            code.module.warn(call.expr.span, "outside a fragment shader, this needs a `derivative_group_…` layout");
+        }
         code.module.vector_type(code.module.innermost(code.module.type_of(ids[1])), 2)
     } else {
         ids[0] = image_of(code, ids[0], call.arguments[0]);

@@ -2,7 +2,7 @@
 
 use glissa_ir::{Flags, VariableId};
 use glissa_language::Scalar;
-use glissa_spirv::{BlockId, Capability, Decoration, Gives, Id, Op, joined};
+use glissa_spirv::{BlockId, Capability, Decoration, Gives, Id, Op, StorageClass, joined};
 use rustc_hash::FxHashMap;
 
 use crate::code::Code;
@@ -49,7 +49,10 @@ pub(super) fn follow_heap(code: &mut Code, path: &Path, heap: Id, indices: &[Id]
     let Some((_, class, block)) = path.buffer else { return (descriptor, depth) };
     let ty = code.module.pointer_type(class, block);
     let buffer = code.op(Op::BufferPointerEXT, ty, &[descriptor]);
-    decorations::decorate_memory(&mut code.module, Target::Id(buffer), flags & (Flags::READONLY | Flags::WRITEONLY));
+    if class != StorageClass::Uniform {
+        let access = flags & (Flags::READONLY | Flags::WRITEONLY);
+        decorations::decorate_memory(&mut code.module, Target::Id(buffer), access);
+    }
     (buffer, depth)
 }
 

@@ -1,8 +1,8 @@
 //! Qualifiers into decorations, for variables and members alike.
 
 use glissa_ir::{Flags, MatrixOrder, Modes, Qualifiers, Slot, Storage, Type, Variable};
-use glissa_language::{Builtin, Extension, Opaque, Stage};
-use glissa_spirv::{Capability, Decoration, Id, Op};
+use glissa_language::{Builtin, Extension, Opaque, SamplerKind, SpirvVersion, Stage};
+use glissa_spirv::{Capability, Decoration, Id, Op, StorageClass};
 
 use crate::input::Input;
 use crate::interface::builtin_variables;
@@ -91,7 +91,7 @@ pub fn decorate_interpolation(module: &mut Module, target: Target, qualifiers: &
     }
 }
 
-/// Under the Vulkan memory model, coherence is said at each access  instead.
+/// Under the Vulkan memory model, coherence is said at each access instead.
 pub fn decorate_memory(module: &mut Module, target: Target, flags: Flags) {
     if flags.intersects(memory_model::coherent_flags(module.input.unit)) && !module.input.uses_vulkan_memory_model() {
         module.annotate(target, &[Decoration::Coherent]);
@@ -110,11 +110,40 @@ pub fn decorate_memory(module: &mut Module, target: Target, flags: Flags) {
     }
 }
 
+/// The memory qualifiers of a variable or a parameter. glslang also writes those that SPIR-V does not allow on it,
+/// as in `void f(const readonly float x)`.
+pub fn decorate_declared_memory(module: &mut Module, id: Id, variable: &Variable) {
+    let (mut flags, types) = (variable.qualifiers.flags, &module.input.ir.types);
+    if !flags.intersects(Flags::MEMORY) || module.op(module.type_of(id)) != Op::TypePointer {
+        return;
+    }
+    let class = module.storage_class_of(id);
+    let is_resource = match types[types.innermost(variable.ty)] {
+        Type::Sampler(sampler) => matches!(sampler.kind, SamplerKind::Image | SamplerKind::Subpass),
+        Type::Tensor(..) | Type::Spirv(_) => true,
+        _ => matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer),
+    };
+    if !is_resource {
+        let may_be_read_only = module.input.version >= SpirvVersion::V1_4
+            && module.op(id) == Op::Variable
+            && matches!(class, StorageClass::Function | StorageClass::Private);
+        flags -= if may_be_read_only { Flags::WRITEONLY } else { Flags::WRITEONLY | Flags::READONLY };
+    }
+    decorate_memory(module, Target::Id(id), flags);
+}
+
+/// Whether the target lets `id` have decorations that are only for some storage classes; `fits` tells if it has one
+/// of those. glslang writes them for `uniform flat sampler2D s;` and `layout(set = 1) in vec4 v;` too.
+fn may_decorate(module: &Module, id: Id, storage: Storage, fits: fn(Storage) -> bool) -> bool {
+    fits(storage)
+        || module.op(id) == Op::Variable && (!module.input.unit.env.is_vulkan() || matches!(storage, Storage::Spirv(_)))
+}
+
 pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
     let (target, qualifiers, types) = (Target::Id(id), &variable.qualifiers, &walk.input.ir.types);
     let is_block = types.is_block(variable.ty);
     decorate_common(walk, target, qualifiers);
-    decorate_memory(&mut walk.code.module, target, qualifiers.flags);
+    decorate_declared_memory(&mut walk.code.module, id, variable);
     // A structure with references in it counts only in a function.
     if walk.code.module.op(id) == Op::Variable
         && walk.code.module.holds_references(walk.code.module.pointee_of(id))
@@ -128,7 +157,9 @@ pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
         return;
     }
     if !is_block {
-        decorate_interpolation(&mut walk.code.module, target, qualifiers);
+        if may_decorate(&walk.code.module, id, qualifiers.storage, Storage::is_interface) {
+            decorate_interpolation(&mut walk.code.module, target, qualifiers);
+        }
         let slots = [
             (Slot::ConstantId, Decoration::SpecId),
             (Slot::Component, Decoration::Component),
@@ -137,7 +168,10 @@ pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
         ];
         decorate_slots(&mut walk.code.module, target, qualifiers, &slots);
     }
-    if !is_located_by_call(walk.input, qualifiers.storage) {
+    if qualifiers.layout.has(Slot::Location) && !is_located_by_call(walk.input, qualifiers.storage) {
+        if qualifiers.storage.is_uniform_or_buffer() && walk.input.unit.env.is_vulkan() {
+            walk.code.module.warn(variable.span, "under Vulkan, a uniform or a buffer has no `location`");
+        }
         decorate_slots(&mut walk.code.module, target, qualifiers, &[(Slot::Location, Decoration::Location)]);
     }
     if walk.input.has_mode(Modes::MULTI_STREAM) && qualifiers.layout.has(Slot::Stream) {
@@ -181,7 +215,9 @@ fn decorate_resource(module: &mut Module, id: Id, variable: &Variable) {
             ty => matches!(ty, Type::Sampler(_) | Type::Opaque(Opaque::AccelerationStructure) | Type::Tensor(..)),
         };
     for (slot, decoration) in [(Slot::Set, Decoration::DescriptorSet), (Slot::Binding, Decoration::Binding)] {
-        if let Some(number) = qualifiers.layout.get(slot).or(is_descriptor.then_some(0)) {
+        if let Some(number) = qualifiers.layout.get(slot).or(is_descriptor.then_some(0))
+            && (slot == Slot::Binding || may_decorate(module, id, qualifiers.storage, Storage::is_uniform_or_buffer))
+        {
             module.decorate(id, &[decoration, number]);
         }
     }

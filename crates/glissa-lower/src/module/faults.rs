@@ -68,6 +68,12 @@ impl Module<'_> {
         }
     }
 
+    /// The same, for what is at no one place.
+    #[cold]
+    pub fn warn_of_module(&mut self, message: &'static str) {
+        self.warnings.push((Span::NONE, message));
+    }
+
     /// Says where an internal error would be.
     pub fn note_statement(&mut self, span: Span) {
         self.statement = span;

@@ -13,7 +13,7 @@ use crate::debug::{positions, scopes};
 use crate::input::Input;
 use crate::interface::{decorations, storage};
 use crate::module::Module;
-use crate::module::marks::{Marks, Target, is_relaxed};
+use crate::module::marks::{Marks, is_relaxed};
 use crate::types;
 use crate::types::Context;
 use crate::walk::{Walk, intrinsics, statements};
@@ -146,7 +146,7 @@ fn decorate_parameter(module: &mut Module, id: Id, parameter: &Variable) {
         };
         module.decorate(id, &[decoration]);
     }
-    decorations::decorate_memory(module, Target::Id(id), qualifiers.flags);
+    decorations::decorate_declared_memory(module, id, parameter);
 }
 
 /// Goes on with the body of a function.

@@ -192,8 +192,17 @@ impl Order {
                 let named = object(ir, argument).filter(|named| named.is_writable(ir));
                 overwritten[index] = named.is_some_and(|named| self.reaches(ir, &later, |it| &it.writes, &named));
             }
-            if index > 0 && !matches!(ir[argument].kind, ExprKind::Variable(_) | ExprKind::Constant(_)) {
-                ir.subexpressions(argument).for_each(|expr| later.add_writes(ir, expr));
+            let evaluated = match ir[argument].kind {
+                _ if index == 0 => None,
+                // The temporary of a converted output stands for finding its place.
+                ExprKind::Variable(id) if ir[argument].flags.contains(ExprFlags::COPY_OUT) => {
+                    self.waiting.get(&id).copied()
+                }
+                ExprKind::Variable(_) | ExprKind::Constant(_) => None,
+                _ => Some(argument),
+            };
+            if let Some(evaluated) = evaluated {
+                ir.subexpressions(evaluated).for_each(|expr| later.add_writes(ir, expr));
             }
         }
         overwritten

@@ -50,10 +50,8 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
                 control.unroll |= flag == "unroll";
                 control.dont_unroll |= matches!(flag, "loop" | "dont_unroll");
                 control.dependency_infinite |= flag == "dependency_infinite";
-                if control.unroll && control.dont_unroll {
-                    control.unroll = false;
-                    let span = attribute.name.span;
-                    warning!(checker.cx, Ignored, span, "`unroll` is ignored on a loop that has `dont_unroll`");
+                if matches!(flag, "loop" | "dont_unroll") {
+                    (control.peel_count, control.partial_count) = (None, None);
                 }
                 continue;
             }
@@ -82,6 +80,13 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
             value.is_some_and(|value| value < least) => "the argument must be {least} or more";
         );
         *slot = value.map(|value| value as u32);
+        // SPIR-V forbids `dont_unroll` beside these, and the later one counts.
+        control.dont_unroll &= control.peel_count.is_none() && control.partial_count.is_none();
+    }
+    if control.unroll && control.dont_unroll {
+        control.unroll = false;
+        let span = checker.tree[attributes][0].name.span;
+        warning!(checker.cx, Ignored, span, "`unroll` is ignored on a loop that has `dont_unroll`");
     }
     let has_dependency = control.dependency_infinite || control.dependency_length.is_some();
     if has_dependency && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_1) {

@@ -57,8 +57,9 @@ pub(crate) fn redeclare_builtin_block(
     builtins::adopt_builtin(&mut checker.builtins, &mut checker.unit, id);
     let mut layout = checker.interface.defaults(qualifiers.storage).layout;
     layout.overlay(&qualifiers.layout);
-    layout.clear(Slot::Location);
-    layout.clear(Slot::Component);
+    for slot in [Slot::Location, Slot::Component, Slot::Set, Slot::Binding, Slot::InputAttachmentIndex] {
+        layout.clear(slot);
+    }
     qualifiers.layout = layout;
     block_layout::assign_xfb_offsets(&checker.cx, &mut qualifiers, &mut members);
     for new in &members {

@@ -1,6 +1,6 @@
 //! Interface blocks and buffer references.
 
-use glissa_ir::{Flags, Member, Modes, Packing, Qualifiers, Slot, Storage, Struct, Type, TypeId, Unit};
+use glissa_ir::{Flags, Member, Modes, Packing, Precision, Qualifiers, Slot, Storage, Struct, Type, TypeId, Unit};
 use glissa_language::{Extension, Scalar, Stage};
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::{Block, Ident, QualifierKind, Tree};
@@ -43,6 +43,10 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
     let definition = block_definition(&checker.tree, block, members, qualifiers);
     if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
         layout_rules::check_layout_storage(&checker.cx, &qualifiers, span);
+        rules!(checker.cx, BadLayout, span;
+            block.instance.is_none() && (qualifiers.format.is_some() || qualifiers.layout.has(Slot::InputAttachmentIndex))
+                => "this layout qualifier is for an image, not for a block";
+        );
         let ty = weighed_block_type(checker, definition);
         if let Some(instance) = block.instance {
             // The instance is an ordinary buffer, not a reference to one.
@@ -204,6 +208,7 @@ fn block_body(checker: &mut Checker, block: &Block) -> (Qualifiers, Vec<Member>)
     );
     qualifiers::read_as_stage_storage(&checker.cx, &mut qualifiers, span);
     qualifiers.flags -= Flags::INVARIANT;
+    qualifiers.precision = Precision::None;
     check_block_storage(&checker.cx, &qualifiers, block.name);
     let mut members = structs::member_list(checker, block.members);
     let count = members.len();

@@ -30,6 +30,10 @@ pub(super) fn generic_type(
             }
             TypeArgument::Value(value) => {
                 let value = expr::expression(checker, value);
+                rules!(checker.cx, BadTypeParameter, checker.cx.span_of(value);
+                    checker.cx.type_of(value) == TypeId::BOOL && !matches!(generic, Generic::TensorView | Generic::TensorLayout)
+                        => "this type parameter is an integer, not a `bool`";
+                );
                 numbers.push(arrays::length(&checker.cx, &mut checker.constants, value, "a type parameter", 0));
             }
         }

@@ -1,6 +1,6 @@
 //! Reads the items of `layout(…)` into qualifiers.
 
-use glissa_ir::{Flags, Modes, Packing, Slot, Unit};
+use glissa_ir::{Flags, Modes, Packing, Slot, Type, Unit};
 use glissa_language::Extension::*;
 use glissa_language::{Format, Limit};
 use glissa_source::Span;
@@ -52,7 +52,12 @@ fn named_layout_item(checker: &mut Checker, name: &str, item: LayoutItem, declar
             checker.cx.require_extension(&[EXT_descriptor_heap], &what(), span);
             let offset = expr::expression(checker, value);
             let is_negative = checker.cx.ir.constant_integer(offset).is_some_and(i64::is_negative);
-            rules!(checker.cx, BadLayout, span; is_negative => "`{name}` cannot be negative";);
+            let is_integer =
+                matches!(checker.cx.shape(checker.cx.type_of(offset)), Type::Scalar(it) if it.is_integer());
+            rules!(checker.cx, BadLayout, span;
+                is_negative => "`{name}` cannot be negative";
+                !is_integer && !checker.cx.is_error(offset) => "`{name}` takes an integer";
+            );
             declared.qualifiers.heap_offset = Some(offset);
         }
         (Sets::Slot(slot, end), Some(value)) => {

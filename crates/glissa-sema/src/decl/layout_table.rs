@@ -115,8 +115,8 @@ layouts! {
     "xfb_buffer": Sets::Slot(Slot::XfbBuffer, 0xf), PRE_RASTER, Has(&features::ENHANCED_LAYOUTS);
     "xfb_offset": Sets::Slot(Slot::XfbOffset, 0x1fff), PRE_RASTER, Has(&features::ENHANCED_LAYOUTS);
     "xfb_stride": Sets::Slot(Slot::XfbStride, 0x3fff), PRE_RASTER, Has(&features::ENHANCED_LAYOUTS);
-    "input_attachment_index": Sets::Slot(Slot::InputAttachmentIndex, 0xff), &[], Vulkan(&[]);
-    "constant_id": Sets::Slot(Slot::ConstantId, 0x7ff), &[], Needs::Spirv;
+    "input_attachment_index": Sets::Slot(Slot::InputAttachmentIndex, ANY), &[], Vulkan(&[]);
+    "constant_id": Sets::Slot(Slot::ConstantId, ANY), &[], Needs::Spirv;
     "buffer_reference_align": Sets::Slot(Slot::BufferReferenceAlign, ANY), &[], Any(&[EXT_buffer_reference]);
     "secondary_view_offset": Sets::Slot(Slot::SecondaryViewOffset, ANY), PRE_RASTER, Any(&[NV_stereo_view_rendering]);
     "bank": Sets::Slot(Slot::Bank, ANY), &[], Any(&[NV_push_constant_bank]);

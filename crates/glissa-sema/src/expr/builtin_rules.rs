@@ -3,7 +3,7 @@
 use glissa_builtins::{BuiltinFunction as F, Form, Overload, Traits};
 use glissa_ir::{Constness, ExprId, ExprKind, Flags, Interlock, Modes, Slot, Storage, Type, Unit};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
-use glissa_source::Span;
+use glissa_source::{Diagnostic, Span};
 
 use crate::body::CurrentFunction;
 use crate::context::Context;
@@ -63,6 +63,14 @@ pub(super) fn check_arguments(
         (Form::ScopedBarrier, _) if !arguments.is_empty() => {
             memory_rules::check_semantics(cx, overload.id, arguments, at)
         }
+        (_, F::SetMeshOutputsEXT) => {
+            let exceeds = |(&count, most): (&ExprId, Option<u32>)| {
+                cx.ir.constant_integer(count).zip(most).is_some_and(|(count, most)| count > most.into())
+            };
+            if cx.env.is_spirv() && arguments.iter().zip([unit.layout.vertices, unit.layout.primitives]).any(exceeds) {
+                cx.warn(Diagnostic::invalid_module(at, "this is more than `max_vertices` or `max_primitives`"));
+            }
+        }
         (_, F::Barrier) if cx.env.stage == Stage::TessControl => check_unconditional(cx, unit, current, function, at),
         (_, F::BeginInvocationInterlockARB | F::EndInvocationInterlockARB) => {
             check_interlock(cx, unit, current, function, at)
@@ -73,7 +81,19 @@ pub(super) fn check_arguments(
                     => "before SPIR-V 1.5, the invocation must be a constant";
             );
         }
-        (_, F::EmitStreamVertex | F::EndStreamPrimitive) => unit.layout.modes |= Modes::MULTI_STREAM,
+        (_, F::EmitStreamVertex | F::EndStreamPrimitive) => {
+            unit.layout.modes |= Modes::MULTI_STREAM;
+            rules!(cx, NotConstant, at;
+                cx.env.is_spirv() && cx.constness(arguments) == Constness::Runtime => "the stream must be a constant";
+            );
+        }
+        (_, F::SubgroupClusteredRotate) if cx.env.is_spirv() => {
+            let size = arguments[2];
+            let is_fit = cx.ir.constant_integer(size).is_none_or(|size| size.count_ones() == 1);
+            if !is_fit || cx.ir[size].constness == Constness::Runtime {
+                cx.warn(Diagnostic::invalid_module(at, "a cluster size is a constant power of two"));
+            }
+        }
         (_, F::TextureSamples | F::ImageSamples) => cx.require(&features::SAMPLE_COUNT, at),
         (_, F::Fma | F::Frexp | F::Ldexp) if overload.params.iter().all(|it| cx.scalar(it.ty) != Some(Scalar::F64)) => {
             cx.require_as(&features::FLOAT_PARTS, || format!("`{function}`"), at)

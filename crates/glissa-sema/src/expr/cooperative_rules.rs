@@ -3,13 +3,16 @@
 use glissa_builtins::{BuiltinFunction as F, Form};
 use glissa_ir::{BuiltinId, Constness, CoopMatrix, ExprId, ExprKind, Flags, Length, Storage, Type, TypeId};
 use glissa_language::Scalar;
-use glissa_source::Span;
+use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
 use crate::expr::{access, conversions};
 
 /// `gl_TensorOperandsOutOfBoundsValueARM`
 const OUT_OF_BOUNDS_VALUE: i64 = 2;
+
+/// `gl_ComponentTypeSignedInt8PackedNV` and `gl_ComponentTypeUnsignedInt8PackedNV`
+const PACKED: [i64; 2] = [1_000_491_000, 1_000_491_001];
 
 pub(super) fn check_cooperative(cx: &mut Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     let callee = F::of(overload);
@@ -34,7 +37,17 @@ pub(super) fn check_cooperative(cx: &mut Context, overload: BuiltinId, arguments
                 component_type(cx, a) != component_type(cx, b) => "both vectors have one component type";
             );
         }
-        (F::CoopVecMatMulNV | F::CoopVecMatMulAddNV, &[_, _, interpretation, ..]) => {
+        (F::CoopVecMatMulNV | F::CoopVecMatMulAddNV, &[result, input, interpretation, .., rows, columns, _, _, _]) => {
+            let differs = |vector, size| match (cx.shape(cx.type_of(vector)), cx.ir.constant_integer(size)) {
+                (Type::CoopVector(_, Length::Fixed(count)) | Type::LongVector(_, Length::Fixed(count)), Some(size)) => {
+                    size != i64::from(count)
+                }
+                _ => false,
+            };
+            let is_unpacked = cx.ir.constant_integer(interpretation).is_some_and(|it| !PACKED.contains(&it));
+            if cx.env.is_spirv() && (differs(result, rows) || is_unpacked && differs(input, columns)) {
+                cx.warn(Diagnostic::invalid_module(at, "the result must have M components, and the input K"));
+            }
             rules!(cx, NotConstant, at;
                 cx.ir[interpretation].constness == Constness::Runtime => "an interpretation must be a constant";
             );

@@ -6,6 +6,7 @@ use glissa_source::Span;
 use glissa_syntax::tree;
 
 use crate::context::Context;
+use crate::decl::arrays;
 use crate::expr::operands::{is_shift, symbol};
 use crate::expr::{constructor_rules, conversions, lvalues, narrow_types, operands, references};
 use crate::{expr, features, fold, precision};
@@ -127,7 +128,7 @@ fn check_whole_value(cx: &Context, expr: ExprId, whole: WholeUse, at: Span) -> b
     rules!(cx, BadOperands, at;
         has_handle => "`{}` is or holds an opaque type, and cannot be {verb}", cx.spell(ty);
         is_specialized => "an array whose size is a specialization constant cannot be {verb} as a whole";
-        whole == WholeUse::Comparison && matches!(cx.shape(ty), Type::Reference(_))
+        whole == WholeUse::Comparison && types.contains(ty, |part| matches!(part, Type::Reference(_)))
             => "buffer references cannot be compared";
     );
     cx.error_count() == errors
@@ -308,8 +309,9 @@ pub(super) fn conditional(cx: &mut Context, [condition, then, otherwise]: [ExprI
         return cx.invalid(span);
     }
     let is_handle = cx.ir.types.is_opaque(cx.type_of(then)) && !cx.is_on(Extension::ARB_bindless_texture, at);
-    let balanced =
-        balance(cx, then, otherwise, at).filter(|&(a, b)| !is_handle && is_one_type(cx, cx.type_of(a), cx.type_of(b)));
+    let is_endless = cx.ir.types.is_block(cx.type_of(then)) && arrays::contains_unsized(cx, cx.type_of(then));
+    let balanced = balance(cx, then, otherwise, at)
+        .filter(|&(a, b)| !is_handle && !is_endless && is_one_type(cx, cx.type_of(a), cx.type_of(b)));
     let Some((then, otherwise)) = balanced else {
         report_operands(cx, "?:", then, otherwise, at);
         return cx.invalid(span);

@@ -32,6 +32,9 @@ pub(super) fn check_texturing(cx: &Context, overload: BuiltinId, sampler: Sample
             check_image_atomic(cx, sampler, overload, arguments, at);
         }
     }
+    if form == Form::ModalGather {
+        check_component(cx, arguments.get(2 + usize::from(traits.contains(Traits::OFFSET))), at);
+    }
     if form != Form::Sample {
         return;
     }
@@ -83,7 +86,11 @@ fn check_gather(cx: &Context, traits: Traits, sampler: Sampler, arguments: &[Exp
     if arguments.len() > fixed + 1 {
         cx.require_extension(&[Extension::AMD_texture_gather_bias_lod], "gathering with a bias", at);
     }
-    if let Some(&component) = arguments.get(fixed).filter(|_| !sampler.shadow) {
+    check_component(cx, arguments.get(fixed).filter(|_| !sampler.shadow), at);
+}
+
+fn check_component(cx: &Context, component: Option<&ExprId>, at: Span) {
+    if let Some(&component) = component {
         let is_known = cx.ir.constant_integer(component).is_some_and(|component| (0..4).contains(&component));
         rules!(cx, BadArgument, at; !is_known => "the component to gather is a constant from 0 to 3";);
     }

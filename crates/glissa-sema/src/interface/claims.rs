@@ -106,7 +106,7 @@ pub(super) fn claim_locations(
             let claim = Claim { spill: claim.locations.end..location.saturating_add(wide), ..claim };
             let covers = |a: &Claim, b: &Claim| {
                 let is_spare = a.spill.len() == 1 && b.components.start + 4 >= a.components.end;
-                b.storage == a.storage && overlap(&a.spill, &b.locations) && !is_spare
+                b.storage == a.storage && !a.spill.is_empty() && overlap(&a.spill, &b.locations) && !is_spare
             };
             if interface.claims.iter().any(|earlier| covers(earlier, &claim) || covers(&claim, earlier)) {
                 let message = "this input shares a location with another: in Vulkan, `dvec3` and `dvec4` take two";
