@@ -1,7 +1,8 @@
 //! `glslang_shader_t`
 
 use std::ffi::{CString, c_char, c_int};
-use std::sync::{Arc, Mutex};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use glissa::steps::{self, Reading, Session};
 use glissa::{Compiler, Source, Stage, Target};
@@ -30,6 +31,13 @@ pub struct Analysis {
     pub name: String,
 }
 
+/// Every caller of the C interface must preprocess, and few ask for the text, so it is made when they do.
+type Text = LazyLock<CString, Box<dyn FnOnce() -> CString + Send>>;
+
+fn later(text: impl FnOnce() -> CString + Send + 'static) -> Option<Text> {
+    Some(LazyLock::new(Box::new(text)))
+}
+
 pub struct Shader {
     pub unit: Unit,
     /// Why it cannot be compiled with these options.
@@ -39,7 +47,7 @@ pub struct Shader {
     pub analysis: Mutex<Option<Analysis>>,
     environment: Environment,
     answers: Answers,
-    preprocessed: CString,
+    preprocessed: Option<Text>,
     log: CString,
     wants_tree: bool,
 }
@@ -118,11 +126,18 @@ pub unsafe extern "C" fn glissa_shader_set_input(shader: Option<&mut Shader>, in
 pub extern "C" fn glslang_shader_preprocess(shader: Option<&mut Shader>, input: Option<&Input>) -> c_int {
     let step = |shader: &mut Shader| {
         let (compiler, messages) = (shader.prepare(input)?, input.map_or(0, |input| input.messages));
-        let mut session = shader.unit.new_session();
-        let text = session.preprocessed_text(&compiler, &shader.unit.source());
-        let log = render(&session.messages(&compiler), messages);
-        shader.preprocessed = c_text(text.as_deref().unwrap_or_default());
-        if text.is_some() { Ok(log) } else { Err(log) }
+        let unit = shader.unit.clone();
+        if unit.new_session().preprocesses_quietly(&compiler, &unit.source()) {
+            let text = move || unit.new_session().preprocessed_text(&unit.compiler, &unit.source());
+            shader.preprocessed =
+                later(|| c_text(&catch_unwind(AssertUnwindSafe(text)).ok().flatten().unwrap_or_default()));
+            return Ok(String::new());
+        }
+        let mut session = unit.new_session();
+        let text = session.preprocessed_text(&compiler, &unit.source());
+        let (log, is_accepted) = (render(&session.messages(&compiler), messages), text.is_some());
+        shader.preprocessed = later(|| c_text(&text.unwrap_or_default()));
+        if is_accepted { Ok(log) } else { Err(log) }
     };
     shader.map_or(0, |shader| shader.run(step))
 }
@@ -144,14 +159,15 @@ pub extern "C" fn glslang_shader_parse(shader: Option<&mut Shader>, input: Optio
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_shader_get_preprocessed_code(shader: Option<&Shader>) -> *const c_char {
-    shader.map_or(c"", |shader| &shader.preprocessed).as_ptr()
+    shader.and_then(|shader| shader.preprocessed.as_ref()).map_or(c"", |text| text).as_ptr()
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_shader_set_preprocessed_code(shader: Option<&mut Shader>, code: *const c_char) {
     if let Some(shader) = shader {
         shader.unit.text = unsafe { terminated(code) }.into();
-        shader.preprocessed = CString::new(&*shader.unit.text).unwrap_or_default();
+        let text = shader.unit.text.clone();
+        shader.preprocessed = later(move || CString::new(&*text).unwrap_or_default());
     }
 }
 

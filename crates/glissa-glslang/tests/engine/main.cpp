@@ -64,6 +64,21 @@ static void program() {
   assert(has(listing(stage, release), "Binding 5") && !has(listing(stage, release), "color"));
 }
 
+// The second shader is wrong only for the parser.
+static void preprocessing() {
+  for (const char *value : {"ALPHA", "1.0zz"}) {
+    TShader shader(EShLangFragment);
+    std::string text = "#version 450\n#extension GL_GOOGLE_include_directive : require\n#include <scene>\n", result;
+    text += std::string("float a = ALPHA, b = ") + value + ";";
+    const char *part = text.c_str();
+    shader.setStrings(&part, 1);
+    shader.setPreamble("#define ALPHA 7");
+    Library library;
+    assert(shader.preprocess(GetDefaultResources(), 100, ENoProfile, false, false, vulkan, &result, library));
+    assert(has(result, "uniform Scene") && has(result, "float a = 7, b = "));
+  }
+}
+
 static void mistakes() {
   TShader wrong(EShLangVertex), hlsl(EShLangVertex), headless(EShLangVertex);
   parse(wrong, "void main() { oops; }");
@@ -84,7 +99,8 @@ int main() {
   DecodeResourceLimits(&limits, text);
   assert(limits.maxLights == 32 && limits.maxDualSourceDrawBuffersEXT == 7 && !limits.limits.whileLoops);
 
-  std::thread threads[] = {std::thread(program), std::thread(program), std::thread(mistakes), std::thread(program)};
+  std::thread threads[] = {std::thread(program), std::thread(program), std::thread(mistakes),
+                           std::thread(preprocessing)};
   for (std::thread &thread : threads)
     thread.join();
 }

@@ -32,6 +32,12 @@ impl Session {
         (!self.diagnostics.has_errors()).then(|| input.text.into_string())
     }
 
+    /// Whether preprocessing gives no message. That is found much sooner than the text is written.
+    pub fn preprocesses_quietly(mut self, compiler: &Compiler, source: &Source) -> bool {
+        self.preprocess(compiler, source, Reading::Target, Product::Tokens);
+        self.messages(compiler).is_empty()
+    }
+
     pub fn forget_messages(&mut self) {
         self.replace_messages(Diagnostics::new());
     }
