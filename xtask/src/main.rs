@@ -2,6 +2,7 @@
 
 mod cases;
 mod compare;
+mod dice;
 mod dist;
 mod editor;
 mod equivalence;

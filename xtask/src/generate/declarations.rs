@@ -2,6 +2,7 @@
 
 use super::types::{Base, Type};
 use super::{Dialect, Function, Generator, Variable};
+use crate::dice::Dice;
 
 const EXTENDED: &str = "#version 460
 #extension GL_EXT_shader_explicit_arithmetic_types : require

@@ -2,6 +2,7 @@
 
 use super::types::{BOOL, Base, INT, Type};
 use super::{Generator, Variable};
+use crate::dice::Dice;
 
 fn is_referenced(place: &str) -> bool {
     place.starts_with("r.")

@@ -14,6 +14,7 @@ use std::path::Path;
 use types::Type;
 
 use crate::Result;
+use crate::dice::Dice;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -86,26 +87,15 @@ fn shader(seed: u64) -> String {
     generator.out
 }
 
+impl Dice for Generator {
+    fn random(&mut self) -> &mut fastrand::Rng {
+        &mut self.random
+    }
+}
+
 impl Generator {
     fn is_es(&self) -> bool {
         self.dialect == Dialect::Es
-    }
-
-    fn below(&mut self, limit: usize) -> usize {
-        self.random.u32(..limit as u32) as usize
-    }
-
-    fn one_in(&mut self, odds: usize) -> bool {
-        self.below(odds) == 0
-    }
-
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
-    }
-
-    /// One of the words, which are separated by spaces.
-    fn word(&mut self, words: &'static str) -> &'static str {
-        self.pick(&words.split(' ').collect::<Vec<_>>())
     }
 
     fn line(&mut self, text: impl AsRef<str>) {

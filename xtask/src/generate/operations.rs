@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::types::{BOOL, Base, FLOAT, Type};
+use crate::dice::Dice;
 
 impl Generator {
     fn infix(&mut self, left: &Type, operators: &'static str, right: &Type, depth: usize) -> String {

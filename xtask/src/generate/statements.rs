@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::types::{BOOL, INT};
+use crate::dice::Dice;
 
 impl Generator {
     pub(super) fn block(&mut self, depth: usize) {

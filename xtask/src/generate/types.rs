@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Dialect, Generator};
+use crate::dice::Dice;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Base {

@@ -6,6 +6,7 @@ use super::expressions::{Value, convert};
 use super::places::Place;
 use super::program::{Generator, Kind, Variable};
 use super::types::{Base, Type};
+use crate::dice::Dice;
 
 impl Generator {
     pub fn call(&mut self, result: &Type, depth: usize) -> Option<Value> {

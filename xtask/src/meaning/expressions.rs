@@ -5,6 +5,7 @@
 
 use super::program::{Generator, Kind};
 use super::types::{Base, Type};
+use crate::dice::Dice;
 use crate::generate::Dialect;
 
 const BOOL: Type = Type::Vector(Base::Bool, 1);

@@ -3,6 +3,7 @@
 use super::expressions::Value;
 use super::program::{Generator, Kind};
 use super::types::{Base, Type};
+use crate::dice::Dice;
 
 pub struct Place {
     pub text: String,

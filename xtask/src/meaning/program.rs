@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::layout::{Layout, Packing, Rules};
 use super::types::{BASES, Base, Length, Type};
+use crate::dice::Dice;
 
 const HEAD: &str = "#version 460
 #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -106,15 +107,13 @@ impl Program {
     }
 }
 
+impl Dice for Generator {
+    fn random(&mut self) -> &mut fastrand::Rng {
+        &mut self.random
+    }
+}
+
 impl Generator {
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.random.usize(..limit)
-    }
-
-    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
-    }
-
     pub fn name(&mut self, prefix: &str) -> String {
         self.names += 1;
         format!("{prefix}{}", self.names)

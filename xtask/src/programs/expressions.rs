@@ -12,6 +12,7 @@
 use glissa::Stage;
 
 use super::{Function, Generator, Runner};
+use crate::dice::Dice;
 use crate::generate::types::{BOOL, Base, FLOAT, INT, Type};
 
 /// About how many statements one call may add to a run.

@@ -3,6 +3,7 @@
 use glissa::Stage;
 
 use super::{Access, Generator, Position};
+use crate::dice::Dice;
 use crate::generate::types::{Base, INT, Type};
 
 /// The lines before and after a loop's body. `@` is its counter, `#` a small bound, and `%` an assignment. The other

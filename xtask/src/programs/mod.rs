@@ -11,6 +11,7 @@ use std::path::Path;
 use glissa::Stage;
 
 use crate::Result;
+use crate::dice::Dice;
 use crate::generate::types::{Base, INT, Type};
 
 /// Who is to run the program.
@@ -142,6 +143,12 @@ pub fn program(seed: u64, runner: Runner) -> Program {
     (0..generator.below(5)).for_each(|_| generator.function());
     generator.main(&unset);
     Program { stage: generator.stage, text: generator.out, has_subgroups: generator.has_effects }
+}
+
+impl Dice for Generator {
+    fn random(&mut self) -> &mut fastrand::Rng {
+        &mut self.random
+    }
 }
 
 impl Generator {
@@ -284,23 +291,6 @@ impl Generator {
     fn name(&mut self, start: &str) -> String {
         self.names += 1;
         format!("{start}{}", self.names)
-    }
-
-    fn below(&mut self, limit: usize) -> usize {
-        self.random.u32(..limit as u32) as usize
-    }
-
-    fn one_in(&mut self, odds: usize) -> bool {
-        self.below(odds) == 0
-    }
-
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
-    }
-
-    /// One of the words, which are separated by spaces.
-    fn word(&mut self, words: &'static str) -> &'static str {
-        self.pick(&words.split(' ').collect::<Vec<_>>())
     }
 
     fn line(&mut self, text: impl AsRef<str>) {

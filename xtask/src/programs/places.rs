@@ -1,6 +1,7 @@
 //! Variables and their parts: members, elements, columns and swizzles.
 
 use super::{Access, Generator, Variable};
+use crate::dice::Dice;
 use crate::generate::types::{Base, INT, Type};
 
 impl Generator {

@@ -4,6 +4,7 @@ use glissa::Stage;
 
 use super::places::part_of;
 use super::{Access, Function, Generator, Runner, Variable};
+use crate::dice::Dice;
 use crate::generate::types::{Base, FLOAT, INT, Type};
 
 /// The words of the buffer `seen`.
