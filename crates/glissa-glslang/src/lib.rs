@@ -17,26 +17,8 @@ mod spirv;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// In the order of `glslang_stage_t`.
-const STAGES: [glissa::Stage; 14] = {
-    use glissa::Stage::*;
-    [
-        Vertex,
-        TessControl,
-        TessEvaluation,
-        Geometry,
-        Fragment,
-        Compute,
-        RayGen,
-        Intersect,
-        AnyHit,
-        ClosestHit,
-        Miss,
-        Callable,
-        Task,
-        Mesh,
-    ]
-};
+/// `glslang_stage_t` numbers them in the same order.
+const STAGES: [glissa::Stage; 14] = glissa::Stage::ALL;
 
 fn entry<T: Copy>(table: &[T], index: impl TryInto<usize>) -> Option<T> {
     table.get(index.try_into().ok()?).copied()

@@ -65,7 +65,7 @@ public:
     for (size_t i = 0; i < reflection.count; i++) {
       const glissa_object_t &object = reflection.objects[i];
       objects[object.section].emplace_back(object);
-      if (object.gl_type == atomicCounterType)
+      if (object.gl_type == atomicCounterType && (options & EShReflectionSeparateBuffers))
         objects[Counters].emplace_back(object);
     }
     return true;
@@ -87,6 +87,7 @@ public:
   const TObjectReflection &getPipeInput(int index) const { return at(Inputs, index); }
   int getNumPipeOutputs() const { return int(objects[Outputs].size()); }
   const TObjectReflection &getPipeOutput(int index) const { return at(Outputs, index); }
+  // As in glslang, there are none without EShReflectionSeparateBuffers.
   int getNumAtomicCounters() const { return int(objects[Counters].size()); }
   const TObjectReflection &getAtomicCounter(int index) const { return at(Counters, index); }
 

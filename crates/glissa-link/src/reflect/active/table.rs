@@ -89,16 +89,16 @@ impl Table {
             text.push('\n');
         }
         for unit in stages.iter().filter(|unit| unit.env.stage == Stage::Compute) {
-            for (title, sizes, is_always_there) in [
-                ("Local size", unit.layout.local_size, true),
-                ("Tile shading rate QCOM", unit.layout.tile_shading_rate, false),
-            ] {
+            let layout = &unit.layout;
+            for (title, sizes) in
+                [("Local size", layout.local_size), ("Tile shading rate QCOM", layout.tile_shading_rate)]
+            {
                 for (axis, size) in "XYZ".chars().zip(sizes) {
                     if let Some(size) = size.filter(|&size| size != 1) {
                         let _ = writeln!(text, "{title} {axis}: {size}");
                     }
                 }
-                if is_always_there || !text.ends_with("\n\n") {
+                if !text.ends_with("\n\n") {
                     text.push('\n');
                 }
             }
