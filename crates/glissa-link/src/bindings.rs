@@ -96,7 +96,8 @@ impl Linker<'_> {
     pub(crate) fn map_bindings(&mut self, unit: &Unit) {
         let (mapping, stage) = (self.options.mapping, unit.env.stage);
         let mut resources: Vec<VariableId> = unit.globals.iter().copied().filter(|&id| self.is_resource(id)).collect();
-        resources.sort_by_key(|&id| [Slot::Binding, Slot::Set].map(|slot| !self.ir[id].qualifiers.layout.has(slot)));
+        let lacks = |id: VariableId, slot| u32::from(!self.ir[id].qualifiers.layout.has(slot));
+        resources.sort_by_cached_key(|&id| 2 * lacks(id, Slot::Binding) + lacks(id, Slot::Set));
         let is_unbound = |&id: &VariableId| !self.ir[id].qualifiers.layout.has(Slot::Binding);
         let live = if mapping.auto_bindings && resources.iter().any(is_unbound) {
             live_variables(self.ir, unit)

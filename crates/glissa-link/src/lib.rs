@@ -144,7 +144,7 @@ impl Linker<'_> {
 
     /// Merges the units of each stage, and checks the stages and the program.
     fn join(&mut self, mut units: Vec<Unit>) -> Vec<Unit> {
-        units.sort_by_key(|unit| unit.env.stage);
+        units.sort_by_cached_key(|unit| unit.env.stage as u32);
         let mut stages: Vec<Unit> = Vec::with_capacity(1);
         for unit in units {
             match stages.last_mut().filter(|stage| stage.env.stage == unit.env.stage) {

@@ -35,7 +35,7 @@ fn retain(words: &[u32], mut keep: impl FnMut(Op, &[u32]) -> bool) -> Vec<u32> {
 
 fn sorted(ids: impl Iterator<Item = Id>) -> Vec<Id> {
     let mut ids: Vec<Id> = ids.collect();
-    ids.sort_unstable();
+    ids.sort_by_cached_key(|&id| id);
     ids
 }
 
@@ -91,8 +91,8 @@ pub fn specialize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
             _ => {}
         }
     }
-    spec_ids.sort_unstable();
-    types.sort_unstable_by_key(|row| row.0);
+    spec_ids.sort_by_cached_key(|row| row.0);
+    types.sort_by_cached_key(|row| row.0);
     let mut edited = words[..HEADER_WORDS].to_vec();
     for (mut op, instruction) in instructions(words) {
         let mut operands = instruction[1..].to_vec();

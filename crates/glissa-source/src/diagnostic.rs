@@ -198,7 +198,7 @@ impl Diagnostics {
     ///
     /// One mistake often breaks several rules of a kind. Of those that mark the same tokens, the first stays.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
-        self.list.sort_by_key(|diagnostic| diagnostic.span.position().wrapping_sub(1));
+        self.list.sort_by_cached_key(|diagnostic| diagnostic.span.position().wrapping_sub(1));
         self.list.dedup_by(|next, first| {
             !next.span.is_none() && (next.span, next.code, next.severity) == (first.span, first.code, first.severity)
         });

@@ -77,7 +77,7 @@ fn shifts(compiler: &Compiler, stage: Stage) -> Vec<String> {
     let mut list = Vec::new();
     for (kind, word) in SHIFTS {
         let mut sets: Vec<Option<u32>> = mapping.shifts.iter().map(|shift| shift.set).collect();
-        sets.sort_unstable();
+        sets.sort_by_cached_key(|set| set.map_or(0, |set| set.saturating_add(1)));
         sets.dedup();
         for set in sets {
             if let Some(base @ 1..) = mapping.base(kind, stage, set) {

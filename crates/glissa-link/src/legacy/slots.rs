@@ -84,7 +84,7 @@ impl Linker<'_> {
         let is_opengl = self.options.target.client == Some(glissa_language::Client::OpenGl);
         let mut resources: Vec<VariableId> =
             stages.iter().flat_map(|stage| &stage.globals).copied().filter(|&id| self.is_resource(id)).collect();
-        resources.sort_by_key(|&id| !self.ir[id].qualifiers.has(Flags::DEFAULT_BLOCK));
+        resources.sort_by_cached_key(|&id| u32::from(!self.ir[id].qualifiers.has(Flags::DEFAULT_BLOCK)));
         let (mut bound, mut located) = (Vec::new(), Vec::new());
         for id in resources {
             let (types, ty) = (&self.ir.types, self.ir[id].ty);

@@ -153,10 +153,11 @@ pub fn reflect(ir: &Ir, stages: &[Unit], names: &Names) -> Reflection {
         }
         reflection.stages.push(describer.stage(unit));
     }
-    resources.sort_by_key(|resource| (resource.set, resource.binding));
+    resources.sort_by_cached_key(|resource| resource.binding);
+    resources.sort_by_cached_key(|resource| resource.set);
     (reflection.push_constants, reflection.resources) =
         resources.into_iter().partition(|it| it.kind == DescriptorKind::PushConstant);
-    reflection.specialization_constants.sort_by_key(|constant| constant.id);
+    reflection.specialization_constants.sort_by_cached_key(|constant| constant.id);
     reflection.specialization_constants.dedup();
     reflection
 }

@@ -40,7 +40,7 @@ impl Optional {
 
     pub fn after(mut self, required: &[Id]) -> Words {
         let mut words = Words::from_slice(required);
-        self.operands.sort_by_key(|operand| operand.0);
+        self.operands.sort_by_cached_key(|operand| operand.0);
         words.extend((self.mask != 0).then_some(self.mask));
         words.extend(self.operands.iter().map(|operand| operand.1));
         words

@@ -56,7 +56,8 @@ pub fn intrinsic_requirements(walk: &mut Walk, entry: Option<Id>) {
     layout.spirv_extensions.iter().for_each(|&name| walk.code.module.extension(walk.input.names.text(name).to_owned()));
     layout.spirv_capabilities.iter().for_each(|&capability| walk.code.module.capability(capability));
     let mut modes: Vec<&SpirvAnnotation> = layout.spirv_modes.iter().collect();
-    modes.sort_by_key(|mode| (mode.kind == SpirvOperands::Ids, mode.number));
+    modes.sort_by_cached_key(|mode| mode.number);
+    modes.sort_by_cached_key(|mode| u32::from(mode.kind == SpirvOperands::Ids));
     for mode in modes {
         let operands = annotation_operands(walk, mode);
         let op = if mode.kind == SpirvOperands::Ids { Op::ExecutionModeId } else { Op::ExecutionMode };

@@ -34,7 +34,7 @@ impl Inlinable {
                 }
             }
         }
-        variables.sort_unstable_by_key(|variable| variable.0);
+        variables.sort_by_cached_key(|variable| variable.0);
         variables.dedup();
         variables.retain(|&variable| module.initializer(variable).is_none());
         Inlinable { body, variables, depth: deepest + 1, may_end, is_shared }

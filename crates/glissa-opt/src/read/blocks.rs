@@ -127,7 +127,7 @@ impl Blocks {
         for feed in &mut self.feeds {
             feed.from = block(reader, feed.from)? as u32;
         }
-        self.feeds.sort_by_key(|feed| feed.from);
+        self.feeds.sort_by_cached_key(|feed| feed.from);
         for index in 0..self.list.len() {
             reader.at = self.list[index].words.end;
             let targets = match reader.module.input_at(reader.at) {

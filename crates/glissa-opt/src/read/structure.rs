@@ -280,9 +280,9 @@ impl Walk<'_, '_> {
             rows.push((self.label(pair[width])?, position, &pair[..width]));
         }
         rows.push((self.label(default)?, rows.len(), &[]));
-        rows.sort_unstable();
+        rows.sort_by_cached_key(|row| row.0 as u32);
         let mut groups: Vec<_> = rows.chunk_by(|a, b| a.0 == b.0).collect();
-        groups.sort_unstable_by_key(|group| group[0].1);
+        groups.sort_by_cached_key(|group| group[0].1 as u32);
         let case = |group: &&[(usize, usize, &[u32])]| {
             let is_default = group.iter().any(|row| row.2.is_empty());
             let literals = group.iter().flat_map(|row| row.2).map(|&word| Value(word));

@@ -79,7 +79,7 @@ pub(crate) fn likely_overloads(cx: &Context, functions: &Functions, name: Name, 
     let similar = functions.by_outline.get(&outline(cx, name, types)).into_iter().flatten();
     let all = similar.chain(functions.flexible.get(&name).into_iter().flatten());
     let mut found: Vec<_> = all.copied().filter(|&id| cx.ir[id].name == name).collect();
-    found.sort_unstable_by_key(|id| id.index());
+    found.sort_by_cached_key(|id| id.index() as u32);
     found
 }
 

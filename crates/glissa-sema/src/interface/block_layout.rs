@@ -138,7 +138,7 @@ fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
             );
         }
     }
-    taken.sort_by_key(|&(start, ..)| start);
+    taken.sort_by_cached_key(|&(start, ..)| start);
     if let Some([first, second]) = taken.array_windows().find(|[first, second]| second.0 < first.1) {
         cx.warn(Diagnostic::invalid_module(second.2, "this member lies within another").label(first.2, "this one"));
     }

@@ -211,7 +211,7 @@ impl<'a> Assembler<'a> {
                 let mut entries: Vec<Entry> =
                     names.map(|name| self.entry(kind, name)).collect::<Option<_>>().ok_or_else(wrong)?;
                 // The parameters of a mask follow in the order of its bits.
-                entries.sort_by_key(|entry| entry.number());
+                entries.sort_by_cached_key(|entry| entry.number());
                 entries.dedup_by_key(|entry| entry.number());
                 self.words.push(entries.iter().fold(0, |mask, entry| mask | entry.number()));
                 self.expected.extend(entries.iter().flat_map(|entry| entry.operands()).rev());

@@ -84,7 +84,7 @@ impl Lister<'_> {
         let initializers = unit.initializers.iter().map(|statement| (statement.span, std::slice::from_ref(statement)));
         let bodies = unit.functions.iter().filter_map(|&id| Some((ir[id].span, ir[id].body.as_deref()?)));
         let mut code: Vec<_> = initializers.chain(bodies).collect();
-        code.sort_by_key(|row| row.0);
+        code.sort_by_cached_key(|row| row.0.position());
         code.iter().for_each(|row| each_root(ir, row.1, Branches::All, &mut |root| self.visit(root)));
         for &id in &unit.globals {
             match ir[id].qualifiers.storage {
