@@ -196,7 +196,7 @@ pub fn precision_rule(id: BuiltinId) -> PrecisionRule {
     PrecisionRule {
         operands: counts.iter().position(|&count| lowering.has(count)).unwrap_or(usize::MAX),
         from_sampler: match lowering.form {
-            Form::Sample | Form::Footprint | Form::FragmentMask => true,
+            Form::Sample | Form::ModalGather | Form::Footprint | Form::FragmentMask => true,
             Form::Image => !lowering.has(Traits::SPARSE),
             _ => false,
         },

@@ -687,3 +687,80 @@ fn source_text_survives_a_zero_byte_and_a_cut_character() {
         assert!(assembly.contains("// end"));
     }
 }
+
+#[test]
+fn a_storage_type_widens_by_its_own_sign() {
+    let text = "buffer B { int8_t b; uint16_t w; }; void main() { w = uint16_t(b); }";
+    shader(Stage::Compute, "EXT_shader_8bit_storage EXT_shader_16bit_storage", text).only(
+        "Convert",
+        expect![[r#"
+        %18 = OpSConvert %int %16
+        %20 = OpUConvert %ushort %19
+    "#]],
+    );
+}
+
+#[test]
+fn a_member_is_described_in_the_file_that_declares_it() {
+    let header = b"struct Light {\n    float power;\n};";
+    shader(Stage::Compute, "GOOGLE_include_directive", "#include \"light.h\"\nshared Light light; void main() {}")
+        .with(|it| it.debug_info(DebugInfo::NonSemanticWithSource))
+        .with(|it| {
+            it.includer(|request| Ok(glissa::Included { name: request.name.into(), text: header.as_slice().into() }))
+        })
+        .only(
+            "light.h\" DebugSource DebugTypeMember",
+            expect![[r#"
+            %3 = OpString "light.h"
+            %19 = OpExtInst %void %1 DebugSource %2 %20
+            %25 = OpExtInst %void %1 DebugSource %3 %26
+            %34 = OpExtInst %void %1 DebugTypeMember %35 %32 %25 %uint_2 %uint_11 %uint_0 %uint_0 %uint_3
+        "#]],
+        );
+}
+
+#[test]
+fn a_line_past_the_embedded_source_gets_a_warning() {
+    let warnings = |text| {
+        let output = shader(Stage::Compute, "", text)
+            .with(|it| it.debug_info(DebugInfo::NonSemanticWithSource))
+            .compile()
+            .unwrap();
+        output.warnings().len()
+    };
+    assert_eq!([warnings("#line 1\nvoid main() {}"), warnings("#line 100\nvoid main() {}")], [0, 1]);
+}
+
+#[test]
+fn an_extension_allows_a_decoration_by_a_constant_before_spirv_1_2() {
+    let text = "uniform Count { uint n; } count;
+        spirv_decorate_id(extensions = [\"SPV_GOOGLE_hlsl_functionality1\"], 5634, count) uniform Data { uint d; };
+        void main() {}";
+    assert!(shader(Stage::Compute, "EXT_spirv_intrinsics", text).compile().unwrap().warnings().is_empty());
+}
+
+#[test]
+fn relaxed_rules_make_no_uniform_of_a_sampler_constructor() {
+    let text = "uniform texture2D map; uniform sampler near;
+        void read(texture2D a, sampler b) { textureLod(sampler2D(a, b), vec2(0), 0); } void main() { read(map, near); }";
+    shader(Stage::Compute, "", text).with(|it| it.enable(glissa::Switch::RelaxedVulkan)).only(
+        "OpVariable",
+        expect![[r#"
+            %map = OpVariable %_ptr_UniformConstant_7 UniformConstant
+            %near = OpVariable %_ptr_UniformConstant_9 UniformConstant
+        "#]],
+    );
+}
+
+#[test]
+fn a_member_follows_the_final_size_of_an_array_without_one() {
+    let text =
+        "layout(std430) buffer B { float open[]; layout(align = 8) float after; }; void main() { after = open[5]; }";
+    shader(Stage::Compute, "", text).only(
+        "Offset",
+        expect![[r#"
+        OpMemberDecorate %B 0 Offset 0
+        OpMemberDecorate %B 1 Offset 24
+    "#]],
+    );
+}

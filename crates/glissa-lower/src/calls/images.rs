@@ -1,6 +1,7 @@
 //! The reading and writing of images and attachments.
 
 use glissa_builtins::{Form, Traits};
+use glissa_ir::Precision;
 use glissa_language::{SamplerKind, Scalar};
 use glissa_spirv::{Capability, Id, ImageFormat, ImageOperands, Op, StorageClass, Words};
 
@@ -51,7 +52,7 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
     required.extend(take(output.is_none()));
     let (words, ty) = (optional.after(&required), code.module.texel_type(call.expr.ty));
     let result = match output {
-        Some(index) => Some(textures::sparse(code, op, ty, &words, operands.ids[index])),
+        Some(index) => Some(textures::sparse(code, op, ty, &words, operands.ids[index], Precision::None)),
         None if is_write => {
             code.effect(op, &words);
             None

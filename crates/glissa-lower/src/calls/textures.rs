@@ -178,7 +178,7 @@ pub(super) fn sample(code: &mut Code, call: Call, arguments: Arguments) -> Id {
     let words = optional.after(&required);
     let result = match output {
         Some(output) if is_footprint => return footprint(code, &words, output, call.expr.precision),
-        Some(output) => sparse(code, op, ty, &words, output),
+        Some(output) => sparse(code, op, ty, &words, output, call.expr.precision),
         None if call.has(Traits::LEGACY_SHADOW) => {
             let scalar = code.op(op, code.module.innermost(ty), &words);
             code.module.relax(scalar, call.expr.precision);
@@ -231,10 +231,11 @@ fn declare_sampling(module: &mut Module, call: Call, optional: &Optional) {
 }
 
 /// Stores the texel, and gives the residency code.
-pub(super) fn sparse(code: &mut Code, op: Op, code_type: Id, operands: &[Id], output: Id) -> Id {
+pub(super) fn sparse(code: &mut Code, op: Op, code_type: Id, operands: &[Id], output: Id, precision: Precision) -> Id {
     code.module.capability(Capability::SparseResidency);
     let ty = code.module.pair_type(code_type, code.module.pointee_of(output));
     let pair = sampling(code, op, ty, operands);
+    code.module.relax(pair, precision);
     let texel = code.constituent(pair, 1);
     code.effect(Op::Store, &[output, texel]);
     code.constituent(pair, 0)

@@ -4,7 +4,6 @@ use glissa_ir::{Member, Struct, Type, TypeId};
 use glissa_language::{Sampler, Scalar};
 use glissa_spirv::{DebugInfo, Gives, Id, Op, Section, StorageClass, Words, joined};
 
-use crate::debug::positions;
 use crate::module::Module;
 use crate::module::shapes::BOOL;
 use crate::walk::Walk;
@@ -170,18 +169,9 @@ pub fn describe_struct(module: &mut Module, ty: Id, definition: &Struct, members
         let member_type = description_of(module, member_type);
         let span = if member.qualifiers.builtin.is_some() { glissa_source::Span::NONE } else { member.span };
         described.push(debug::definition(module, DebugInfo::DebugTypeMember, |module| {
-            let (name, source) =
-                (module.string(module.input.names.text(member.name)), debug::source_of(module, module.position().file));
-            joined(
-                &[name, member_type, source],
-                &module.uints(&[
-                    module.input.sources.line(span) as u32,
-                    positions::column_of(module.input, span),
-                    0,
-                    0,
-                    PUBLIC,
-                ]),
-            )
+            let name = module.string(module.input.names.text(member.name));
+            let head = joined(&[name, member_type], &debug::place_operands(module, span));
+            joined(&head, &module.uints(&[0, 0, PUBLIC]))
         }));
     }
     let description = debug::definition(module, DebugInfo::DebugTypeComposite, |module| {

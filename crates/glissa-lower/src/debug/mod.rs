@@ -92,12 +92,22 @@ impl Module<'_> {
     }
 
     fn move_to(&mut self, span: Span) {
-        let Some(location) = self.input.sources.locate(span).filter(|location| location.line != 0) else { return };
-        let name = location
-            .name
-            .map_or(self.input.sources.file(location.file).name.as_str(), |name| self.input.names.text(name));
-        self.debug.position = Some(Position { file: self.string(name), line: location.line as u32 });
-        self.debug.is_stale = true;
+        if let Some(position) = self.position_of(span) {
+            self.debug.position = Some(position);
+            self.debug.is_stale = true;
+        }
+    }
+
+    fn position_of(&mut self, span: Span) -> Option<Position> {
+        let location = self.input.sources.locate(span).filter(|location| location.line != 0)?;
+        let file = self.input.sources.file(location.file);
+        let name = location.name.map_or(file.name.as_str(), |name| self.input.names.text(name));
+        let (line, has_text) =
+            (location.line as u32, self.input.options.debug.non_semantic_source && name == file.name);
+        if has_text && line > file.line_of(file.text.len() as u32) {
+            self.warn(span, "`#line` puts this past the end of the source text that the module holds");
+        }
+        Some(Position { file: self.string(name), line })
     }
 
     #[track_caller]
@@ -232,6 +242,13 @@ fn source_of(module: &mut Module, name: Id) -> Id {
     }
     module.debug.sources.insert(name, id);
     id
+}
+
+/// The source, line and column operands for a place that may be in another file than the current position.
+fn place_operands(module: &mut Module, span: Span) -> [Id; 3] {
+    let file = module.position_of(span).unwrap_or(module.position()).file;
+    let (line, column) = (module.input.sources.line(span) as u32, positions::column_of(module.input, span));
+    [source_of(module, file), module.uint(line), module.uint(column)]
 }
 
 /// With their text, the included files are described whether or not any code comes from them.

@@ -166,14 +166,7 @@ pub fn enter_scope(module: &mut Module, statement: &Stmt) {
     }
     let span = positions::statement_place(module.input, statement);
     let block = debug::definition(module, DebugInfo::DebugLexicalBlock, |module| {
-        let source = debug::source_of(module, module.position().file);
-        joined(
-            &joined(
-                &[source],
-                &module.uints(&[module.input.sources.line(span) as u32, positions::column_of(module.input, span)]),
-            ),
-            &[current_scope(module)],
-        )
+        joined(&debug::place_operands(module, span), &[current_scope(module)])
     });
     module.debug.scopes.push(block);
     module.debug.is_stale = true;

@@ -32,7 +32,8 @@ impl Module<'_> {
             Some(("a subgroup variable", SpirvVersion::V1_3))
         } else {
             let has_id = || self.decorations().any(|decoration| decoration.0 == Op::DecorateId);
-            (is_later(SpirvVersion::V1_2) && has_id()).then_some(("a decoration by a constant", SpirvVersion::V1_2))
+            let lacks_ids = is_later(SpirvVersion::V1_2) && !self.has_extension("SPV_GOOGLE_hlsl_functionality1");
+            (lacks_ids && has_id()).then_some(("a decoration by a constant", SpirvVersion::V1_2))
         }
     }
 

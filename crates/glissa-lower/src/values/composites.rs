@@ -48,7 +48,8 @@ fn leading_scalars(code: &mut Code, values: &[Id], count: usize, precision: Prec
         let rows = if is_matrix { code.module.constituents(code.module.contained(ty, 0)) } else { 1 };
         for index in (0..code.module.constituents(ty) * rows).take(count.saturating_sub(scalars.len())) {
             let scalar = code.extract(value, component, &[index / rows, index % rows][..1 + usize::from(is_matrix)]);
-            scalars.push(code.module.relax(scalar, precision));
+            // glslang marks the lanes that it takes from a vector, and not the cells of a matrix: `vec3(m)`.
+            scalars.push(if is_matrix { scalar } else { code.module.relax(scalar, precision) });
         }
     }
     scalars.truncate(count);

@@ -102,6 +102,10 @@ pub(super) fn intrinsic_call(
         }
     }
     walk.code.module.at(expr.span.end());
+    // The set takes its id before the result's type does.
+    if let Some(set) = instruction.set {
+        walk.code.module.import(walk.input.names.text(set));
+    }
     let ty = walk.result_type(expr);
     match instruction.set {
         Some(set) => Some(walk.code.extended(walk.input.names.text(set), instruction.id, ty, &operands)),

@@ -148,10 +148,12 @@ pub(super) fn resize_builtin(cx: &mut Context, builtin: Builtin, old: TypeId, ne
         );
     };
     let known = cx.ir.types.implicit[open];
-    let Some(count) = cx.ir.types.count_of(length) else { return };
     rules!(cx, BadRedeclaration, span;
         !conversions::same_type(cx, element, new_element)
             => "`{builtin}` is `{}`, and a redeclaration cannot change that", cx.spell(old);
+    );
+    let Some(count) = cx.ir.types.count_of(length) else { return };
+    rules!(cx, BadRedeclaration, span;
         count < known.used || known.given.is_some_and(|given| given != length)
             => "this size does not fit how `{builtin}` is already sized or used";
     );

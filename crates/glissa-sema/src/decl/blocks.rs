@@ -10,7 +10,7 @@ use crate::checker::Checker;
 use crate::context::Context;
 use crate::decl::arrays::Place;
 use crate::decl::{arrays, layout_ids, qualifiers, structs, variables};
-use crate::interface::{block_layout, layout_rules};
+use crate::interface::{block_layout, claims, layout_rules};
 use crate::scopes::{Scopes, Symbol};
 use crate::{builtins, features, quirks, scopes};
 
@@ -123,6 +123,7 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
         }
     }
     checker.unit.globals.push(id);
+    claims::capture_further_blocks(&checker.cx, &mut checker.interface, &checker.unit, id);
     variables::check_interface(&mut checker.cx, &mut checker.interface, &mut checker.unit, id);
 }
 
@@ -163,6 +164,7 @@ pub(crate) fn forward_reference(
     qualifiers: &Qualifiers,
     name: Ident,
 ) {
+    rules!(cx, BadLayout, name.span; qualifiers.storage != Storage::Buffer => "a reference is to a `buffer` block";);
     if qualifiers.packing.is_some() || qualifiers.layout.has(Slot::BufferReferenceAlign) {
         let problem = problem!(BadLayout, name.span, "packing and alignment have no effect on a forward declaration");
         cx.warn(problem.help("state them where the block has its members"));
@@ -289,8 +291,9 @@ fn adopt_member(cx: &Context, member: &mut Member, block: &Qualifiers) {
     let has_storage_float = block.storage.is_interface() && types.contains_scalar(member.ty, Scalar::is_storage_float)
         || types.contains_scalar(member.ty, |scalar| scalar.bits() < 8);
     qualifiers::read_as_stage_storage(cx, own, span);
-    let is_foreign =
-        !matches!(own.storage, Storage::Temporary) && own.storage != block.storage && !block.storage.is_heap();
+    let is_foreign = !matches!(own.storage, Storage::Temporary)
+        && own.storage != block.storage
+        && (!block.storage.is_heap() || own.storage.is_interface());
     own.storage = block.storage;
     own.flags |= block.flags & INHERITED;
     if builtins::invariant_by_pragma(cx, own.storage, span) {

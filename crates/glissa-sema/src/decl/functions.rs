@@ -267,6 +267,9 @@ fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize)
         rules!(checker.cx, BadFunction, span;
             count > 1 || parameter.name.is_some() || ty != element => "a parameter cannot be `void`";
         );
+        let mut qualifiers = declared.qualifiers;
+        precision::apply_default(&checker.cx, &mut checker.precisions, element, &mut qualifiers, span);
+        check_parameter_qualifiers(&checker.cx, element, &mut qualifiers, span);
         return None;
     }
     parameter.name.into_iter().for_each(|name| scopes::check_reserved(&checker.cx, name));

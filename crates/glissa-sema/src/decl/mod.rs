@@ -16,7 +16,7 @@ pub(crate) mod structs;
 pub(crate) mod types;
 mod variables;
 
-use glissa_ir::{Qualifiers, Stmt};
+use glissa_ir::{Flags, Qualifiers, Stmt};
 use glissa_source::Span;
 use glissa_syntax::tree::{Declaration, DeclarationId, DeclarationKind};
 use layout_table::StageItem;
@@ -26,6 +26,7 @@ use crate::builtins::redeclarations;
 use crate::checker::Checker;
 use crate::interface::stage_layout;
 use crate::precision;
+use crate::scopes::Symbol;
 
 /// The qualifiers of one declaration.
 #[derive(Clone, Default)]
@@ -51,6 +52,12 @@ pub(crate) fn declaration(checker: &mut Checker, id: DeclarationId, out: &mut Ve
                 );
                 qualifiers::read_as_stage_storage(&checker.cx, &mut declared.qualifiers, span);
                 stage_layout::standalone_qualifiers(checker, &declared, span);
+            } else if let [name] = checker.tree[names]
+                && let Some(Symbol::Type(ty)) = checker.scopes.get(name.name)
+                && !declared.qualifiers.has(Flags::BUFFER_REFERENCE)
+            {
+                // The parser cannot tell `const Light;` from `invariant color;`.
+                variables::declare_nothing(checker, declared, ty, span);
             } else {
                 layout_ids::forbid_stage_items(&checker.cx, &declared);
                 names

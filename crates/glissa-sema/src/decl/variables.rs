@@ -33,12 +33,8 @@ pub(super) fn declare(
         declared.qualifiers.storage = Storage::Global;
     }
     if declarators.is_empty() {
-        layout_ids::forbid_stage_items(&checker.cx, &declared);
         let ty = arrays::with_dimensions(checker, element, specifier.dimensions);
-        claims::atomic_counter_default(&checker.cx, &mut checker.interface, ty, &declared.qualifiers, span);
-        if checker.scopes.is_global() {
-            qualifier_rules::check_qualified_type(&checker.cx, ty, &declared.qualifiers, span);
-        }
+        check_bare_type(checker, &declared, ty, span);
     }
     let first = out.len();
     for declarator in declarators.ids() {
@@ -49,6 +45,20 @@ pub(super) fn declare(
     // Debug information places `float a, b = 1.0;` at the last name, or its `=`.
     if let (Some(statement), [_, .., last]) = (out.get_mut(first), &checker.tree[declarators]) {
         statement.span = statement.span.to(last.initializer.map_or(last.name.span, |it| it.equals));
+    }
+}
+
+/// `const Light;`
+pub(super) fn declare_nothing(checker: &mut Checker, mut declared: Declared, ty: TypeId, span: Span) {
+    complete_qualifiers(&checker.cx, &checker.scopes, &checker.interface, &mut declared.qualifiers, span);
+    check_bare_type(checker, &declared, ty, span);
+}
+
+fn check_bare_type(checker: &mut Checker, declared: &Declared, ty: TypeId, span: Span) {
+    layout_ids::forbid_stage_items(&checker.cx, declared);
+    claims::atomic_counter_default(&checker.cx, &mut checker.interface, ty, &declared.qualifiers, span);
+    if checker.scopes.is_global() {
+        qualifier_rules::check_qualified_type(&checker.cx, ty, &declared.qualifiers, span);
     }
 }
 

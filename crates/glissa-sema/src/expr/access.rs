@@ -32,6 +32,11 @@ fn parse_swizzle(text: &str, size: u8) -> Result<Swizzle, &'static str> {
     Ok(swizzle)
 }
 
+/// A bit for each component that a swizzle selects.
+pub(super) fn swizzled_lanes(text: &str) -> Option<u8> {
+    Some(parse_swizzle(text, 4).ok()?.lanes().iter().fold(0, |lanes, lane| lanes | 1 << lane))
+}
+
 /// The qualifiers of the variable or block member that `expr` is a part of.
 pub(super) fn qualifiers_of(cx: &Context, mut expr: ExprId) -> Qualifiers {
     let (mut flags, mut innermost) = (Flags::empty(), None::<Qualifiers>);

@@ -1,6 +1,6 @@
 //! Passes arguments: what each direction asks of them, and the temporaries of converted outputs.
 
-use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, Qualifiers, Type, TypeId, Unit};
+use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, Precision, Qualifiers, Type, TypeId, Unit};
 use glissa_source::Span;
 
 use crate::context::Context;
@@ -56,7 +56,11 @@ pub(super) fn convert_outputs(
         let argument = cx.ir.arguments[list][index];
         let is_generic = quirks::always_passes_through_temporary(cx, call, ty);
         if direction != Direction::In && (is_generic || !conversions::passes_as_is(cx, cx.type_of(argument), ty)) {
-            let temporary = temporary(cx, "tempArg", ty, glissa_ir::Precision::None, span);
+            let precision = match cx.ir[call].kind {
+                ExprKind::Call(callee, _) => cx.ir[cx.ir[callee].parameters[index]].qualifiers.precision,
+                _ => Precision::None,
+            };
+            let temporary = temporary(cx, "tempArg", ty, precision, span);
             let [passed, written] = [(); 2].map(|()| names::variable_value(cx, temporary, span));
             cx.ir.arguments[list][index] = passed;
             let copy = operators::assign(cx, None, argument, written, span);
@@ -81,13 +85,7 @@ pub(super) fn convert_outputs(
     whole
 }
 
-fn temporary(
-    cx: &mut Context,
-    name: &str,
-    ty: TypeId,
-    precision: glissa_ir::Precision,
-    span: Span,
-) -> glissa_ir::VariableId {
+fn temporary(cx: &mut Context, name: &str, ty: TypeId, precision: Precision, span: Span) -> glissa_ir::VariableId {
     let name = cx.names.intern(name);
     cx.new_variable(name, span, ty, Qualifiers { precision, ..Qualifiers::default() })
 }

@@ -54,6 +54,9 @@ pub(super) fn check_arguments(
         (Form::Cooperative | Form::Tensor | Form::Saturate, _) | (_, F::TensorSizeARM) => {
             cooperative_rules::check_cooperative(cx, overload.id, arguments, at)
         }
+        (Form::Footprint, _) if let Some(sampler) = sampler => {
+            texture_rules::check_footprint(cx, function, sampler, arguments, at)
+        }
         (Form::Printf, _) => {
             let has_format = arguments.first().is_some_and(|&first| matches!(cx.ir[first].kind, ExprKind::String(_)));
             rules!(cx, BadArgument, at; !has_format => "`{function}` takes a string first";);

@@ -99,12 +99,9 @@ fn check_constructor(cx: &Context, ty: TypeId, arguments: &[ExprId], span: Span)
             let fits = match cx.shape(source) {
                 Type::CoopMatrix(other) => {
                     let (a, b) = (cx.ir.types.coop_matrices[id], cx.ir.types.coop_matrices[other]);
-                    let changes_use = cx.any_on(
-                        &[Extension::NV_cooperative_matrix2, Extension::EXT_cooperative_matrix_maintenance1],
-                        span,
-                    );
                     (a.scope, a.rows, a.columns) == (b.scope, b.rows, b.columns)
-                        && (a.usage == b.usage || changes_use && a.usage.is_some() && b.usage.is_some())
+                        && (a.usage == b.usage
+                            || a.usage.zip(b.usage).is_some_and(|(to, from)| changes_use(cx, from, to, span)))
                 }
                 other => matches!(other, Type::Scalar(_)),
             };
@@ -179,6 +176,14 @@ fn has_specialized_length(cx: &Context, ty: TypeId) -> bool {
         cx.shape(ty),
         Type::LongVector(_, Length::Specialized { .. }) | Type::CoopVector(_, Length::Specialized { .. })
     )
+}
+
+/// Whether a cooperative matrix of one use converts to another.
+fn changes_use(cx: &Context, from: Length, to: Length, span: Span) -> bool {
+    let may_accumulate = |usage| !matches!(usage, Length::Fixed(0 | 1));
+    cx.is_on(Extension::NV_cooperative_matrix2, span) && may_accumulate(from)
+        || cx.is_on(Extension::EXT_cooperative_matrix_maintenance1, span)
+            && (may_accumulate(from) || may_accumulate(to))
 }
 
 fn check_sampler_constructor(

@@ -95,7 +95,11 @@ fn construct_narrow(cx: &mut Context, ty: TypeId, scalar: Scalar, argument: Expr
     let is_alike = cx.scalar(source).is_some_and(|from| narrow_types::storage_converts(cx, from, scalar, span))
         && cx.ir.types.with_scalar(source, scalar) == ty;
     let argument = if source == wide { argument } else { construct(cx, wide, &[argument], span) };
-    if is_alike && source != wide && !cx.ir.types.contains_scalar(source, |from| from.bits() < 32) {
+    // glslang leaves the wide value out and resizes by the sign of the result, which is wrong for `uint16_t(i8)`.
+    let is_one_resize = |from: Scalar| {
+        from.bits() > scalar.bits() || from.bits() < scalar.bits() && from.is_signed() == scalar.is_signed()
+    };
+    if is_alike && source != wide && cx.scalar(source).is_some_and(is_one_resize) {
         cx.ir[argument].flags |= ExprFlags::ELIDED;
     }
     conversions::convert(cx, argument, scalar)

@@ -17,7 +17,7 @@ const PACKED: [i64; 2] = [1_000_491_000, 1_000_491_001];
 pub(super) fn check_cooperative(cx: &mut Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     let callee = F::of(overload);
     match (callee, arguments) {
-        (F::CoopMatMulAdd, &[a, b, c, ..]) => check_product(cx, [a, b, c], at),
+        (F::CoopMatMulAdd | F::CoopMatMulAddNV, &[a, b, c, ..]) => check_product(cx, [a, b, c], at),
         (F::CoopMatReduceNV | F::CoopMatReduceEXT, &[_, source, _, combine]) => {
             let component = component_type(cx, source);
             check_callback(cx, combine, &[Some(component); 2], Some(component), at);

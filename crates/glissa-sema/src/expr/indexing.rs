@@ -47,6 +47,7 @@ pub(super) fn index(
     match cx.ir.constant_integer(index) {
         Some(position) => {
             let position = check_constant_index(cx, ty, position, cx.span_of(index));
+            interface.workgroup_reads.narrow(base, || 1u8.checked_shl(position as u32));
             if let Some(builtin) = cx.ir.types.is_unsized(ty).then(|| access::qualifiers_of(cx, base).builtin).flatten()
             {
                 let count = position.min(i32::MAX as usize) as u32 + 1;

@@ -72,6 +72,7 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
         }
         Syntax::Field { base, field } => {
             let base = expression(checker, base);
+            checker.interface.workgroup_reads.narrow(base, || access::swizzled_lanes(checker.cx.text(field.name)));
             access::field(
                 &mut checker.cx,
                 &checker.builtins,

@@ -6,37 +6,30 @@ use glissa_ir::{
 use glissa_language::{Builtin, BuiltinVariable, Extension};
 use glissa_source::{Name, Span};
 
+use crate::builtins;
 use crate::builtins::Builtins;
 use crate::checker::Checker;
 use crate::context::Context;
 use crate::decl::arrays;
 use crate::expr::{access, calls};
 use crate::interface::io_arrays;
-use crate::precision::DefaultPrecisions;
 use crate::scopes::{Scopes, Symbol};
-use crate::{builtins, precision};
 
 pub(super) fn resolve(checker: &mut Checker, name: Name, span: Span) -> ExprId {
     match builtins::resolve(checker, name, span) {
         Some(Symbol::Variable(variable)) => {
-            note_use(
-                &mut checker.cx,
-                &mut checker.builtins,
-                &mut checker.precisions,
-                &mut checker.unit,
-                variable,
-                span,
-            );
+            note_use(&mut checker.cx, &mut checker.builtins, &mut checker.unit, variable, span);
             let node = variable_value(&mut checker.cx, variable, span);
             if checker.cx.ir[variable].qualifiers.builtin == Some(Builtin::WorkGroupSize) {
                 let layout = &checker.unit.layout;
                 let is_declared = layout.local_size.iter().chain(&layout.local_size_ids).any(Option::is_some);
                 checker.cx.ir[node].flags.set(ExprFlags::TOO_EARLY, !is_declared);
+                checker.interface.workgroup_reads.note(&checker.cx, node);
             }
             return node;
         }
         Some(Symbol::Member(block, index)) => {
-            note_use(&mut checker.cx, &mut checker.builtins, &mut checker.precisions, &mut checker.unit, block, span);
+            note_use(&mut checker.cx, &mut checker.builtins, &mut checker.unit, block, span);
             if checker.cx.ir[block].qualifiers.storage.is_interface() {
                 checker.interface.note_member_use(name);
             }
@@ -82,21 +75,7 @@ fn takes_function_arguments(cx: &Context, span: Span) -> bool {
     cx.any_on(&[Extension::NV_cooperative_matrix2, Extension::EXT_cooperative_matrix_maintenance1], span)
 }
 
-fn note_use(
-    cx: &mut Context,
-    builtins: &mut Builtins,
-    precisions: &mut DefaultPrecisions,
-    unit: &mut Unit,
-    variable: VariableId,
-    span: Span,
-) {
-    // For SPIR-V, it is declared at its first use, as if by the shader.
-    if cx.ir[variable].qualifiers.builtin == Some(Builtin::FragColor) && !cx.ir[variable].used && !cx.env.is_es() {
-        let Variable { ty, mut qualifiers, .. } = cx.ir[variable];
-        qualifiers.precision = glissa_ir::Precision::None;
-        precision::apply_default(cx, precisions, ty, &mut qualifiers, span);
-        cx.ir[variable].qualifiers = qualifiers;
-    }
+fn note_use(cx: &mut Context, builtins: &mut Builtins, unit: &mut Unit, variable: VariableId, span: Span) {
     cx.ir[variable].used = true;
     let (flags, scoped) = (cx.ir[variable].qualifiers.flags, Flags::ANY_COHERENT | Flags::NONPRIVATE);
     if flags.intersects(scoped) && matches!(cx.shape(cx.ir[variable].ty), Type::Reference(_)) {

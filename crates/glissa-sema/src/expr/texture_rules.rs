@@ -58,6 +58,13 @@ pub(super) fn check_texturing(cx: &Context, overload: BuiltinId, sampler: Sample
     }
 }
 
+pub(super) fn check_footprint(cx: &Context, name: BuiltinFunction, sampler: Sampler, arguments: &[ExprId], at: Span) {
+    let wanted = if sampler.dim == Dim::D3 { "gl_TextureFootprint3DNV" } else { "gl_TextureFootprint2DNV" };
+    let is_wanted =
+        |&it: &ExprId| matches!(cx.shape(cx.type_of(it)), Type::Struct(id) if cx.text(cx.ir.types[id].name) == wanted);
+    rules!(cx, BadArgument, at; !arguments.iter().any(is_wanted) => "`{name}` writes its result to a `{wanted}`";);
+}
+
 fn check_image_atomic(cx: &Context, image: Sampler, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     let format = access::qualifiers_of(cx, arguments[0]).format;
     let is_word = image.scalar == Scalar::F16

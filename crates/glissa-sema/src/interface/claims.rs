@@ -118,11 +118,19 @@ pub(super) fn claim_locations(
     }
 }
 
-pub(super) fn capture(cx: &Context, unit: &mut Unit, ty: TypeId, buffer: u32, offset: u32, span: Span) {
+pub(super) fn capture(
+    cx: &Context,
+    interface: &Interface,
+    unit: &mut Unit,
+    ty: TypeId,
+    buffer: u32,
+    offset: u32,
+    span: Span,
+) {
     let extent = layout::xfb_extent(&cx.ir.types, ty);
-    let (buffer, range) =
-        (unit.layout.xfb_buffers.entry(buffer).or_default(), offset..offset.saturating_add(extent.size));
-    let is_taken = buffer.captured.iter().any(|other| overlap(other, &range));
+    let range = offset..offset.saturating_add(extent.size);
+    let is_taken = is_captured(interface, unit, buffer, &range);
+    let buffer = unit.layout.xfb_buffers.entry(buffer).or_default();
     (buffer.implicit_stride, buffer.alignment) =
         (buffer.implicit_stride.max(range.end), buffer.alignment.max(extent.alignment));
     buffer.captured.push(range);
@@ -131,6 +139,35 @@ pub(super) fn capture(cx: &Context, unit: &mut Unit, ty: TypeId, buffer: u32, of
         !offset.is_multiple_of(extent.alignment) => "`xfb_offset` must be a multiple of {}", extent.alignment;
         cx.ir.types.is_unsized(ty) => "an array needs a size to be captured";
     );
+}
+
+fn is_captured(interface: &Interface, unit: &Unit, buffer: u32, range: &Range<u32>) -> bool {
+    let first = unit.layout.xfb_buffers.get(&buffer).into_iter().flat_map(|buffer| &buffer.captured);
+    let further = interface.further_captures.iter().filter(|it| it.0 == buffer).map(|it| &it.1);
+    first.chain(further).any(|other| overlap(other, range))
+}
+
+/// Each element of an array of blocks goes to the buffer after that of the last.
+pub(crate) fn capture_further_blocks(cx: &Context, interface: &mut Interface, unit: &Unit, id: VariableId) {
+    const MOST_BUFFERS: u32 = 15;
+    let (types, variable) = (&cx.ir.types, &cx.ir[id]);
+    if !types.is_array(variable.ty) || variable.qualifiers.is_arrayed_io(cx.env.stage) || cx.error_count() > 0 {
+        return;
+    }
+    for member in types.struct_of(types.innermost(variable.ty)).into_iter().flat_map(|block| &block.members) {
+        let [Some(first), Some(offset)] = [Slot::XfbBuffer, Slot::XfbOffset].map(|it| member.qualifiers.layout.get(it))
+        else {
+            continue;
+        };
+        let range = offset..offset.saturating_add(layout::xfb_extent(types, member.ty).size);
+        for buffer in (first..MOST_BUFFERS).take(types.total_elements(variable.ty) as usize).skip(1) {
+            rules!(cx, Overlap, member.span;
+                is_captured(interface, unit, buffer, &range)
+                    => "an element of this array goes to buffer {buffer}, where these bytes are already taken";
+            );
+            interface.further_captures.push((buffer, range.clone()));
+        }
+    }
 }
 
 pub(crate) fn set_xfb_stride(cx: &Context, unit: &mut Unit, buffer: u32, stride: u32, span: Span) {

@@ -109,7 +109,7 @@ pub(crate) fn check_layout_of_type(
         claims::claim_locations(cx, interface, ty, qualifiers, location, span);
     }
     if let (Some(buffer), Some(offset)) = (layout.get(Slot::XfbBuffer), layout.get(Slot::XfbOffset)) {
-        claims::capture(cx, unit, ty, buffer, offset, span);
+        claims::capture(cx, interface, unit, ty, buffer, offset, span);
     }
     if let (Some(buffer), Some(stride)) = (layout.get(Slot::XfbBuffer), layout.get(Slot::XfbStride)) {
         claims::set_xfb_stride(cx, unit, buffer, stride, span);

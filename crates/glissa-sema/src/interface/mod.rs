@@ -5,6 +5,7 @@ pub(crate) mod claims;
 pub(crate) mod io_arrays;
 pub(crate) mod layout_rules;
 pub(crate) mod stage_layout;
+mod workgroup_reads;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::interface::claims::Claim;
 use crate::interface::stage_layout::Defaults;
+use crate::interface::workgroup_reads::WorkgroupReads;
 
 /// What the declarations of inputs, outputs and resources so far have taken, and have left open.
 pub(crate) struct Interface {
@@ -31,6 +33,9 @@ pub(crate) struct Interface {
     constant_ids: FxHashMap<u32, Span>,
     /// For each binding of atomic counters: the next offset, and the offsets taken.
     counters: BTreeMap<u32, (u32, Vec<Range<u32>>)>,
+    /// The bytes that arrays of blocks capture in the transform feedback buffers after their first.
+    further_captures: Vec<(u32, Range<u32>)>,
+    pub workgroup_reads: WorkgroupReads,
 }
 
 impl Interface {
@@ -44,6 +49,8 @@ impl Interface {
             claims: Vec::new(),
             constant_ids: FxHashMap::default(),
             counters: BTreeMap::new(),
+            further_captures: Vec::new(),
+            workgroup_reads: WorkgroupReads::default(),
         }
     }
 

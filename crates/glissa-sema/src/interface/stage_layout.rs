@@ -224,7 +224,13 @@ fn stage_count(checker: &mut Checker, count: Count, value: u32, span: Span) -> b
         Count::LocalSizeId(axis) => &mut layout.local_size_ids[axis],
         Count::TileRate(axis) => &mut layout.tile_shading_rate[axis],
     };
+    let is_first = slot.is_none();
     let agrees = set_once(slot, value);
+    if let (Count::LocalSize(axis), 2..) | (Count::LocalSizeId(axis), _) = (count, value)
+        && is_first
+    {
+        checker.interface.workgroup_reads.outdate(&checker.cx, axis, span);
+    }
     if matches!(count, Count::LocalSize(_) | Count::LocalSizeId(_)) {
         update_workgroup_size(checker, span);
     }
