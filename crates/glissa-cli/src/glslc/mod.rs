@@ -13,7 +13,7 @@ use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError}
 
 use crate::arguments::Arguments;
 use crate::builds::Build;
-use crate::{Failure, files, output};
+use crate::{Failure, files, heap, output};
 
 /// What is left to do once a file is compiled.
 #[derive(Default)]
@@ -49,6 +49,9 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
             tally.add(flags, outcome);
             matches!(tally.finish(flags), Ok(0))
         });
+    }
+    if flags.optimization.is_some() {
+        heap::expect_optimizer();
     }
     let contested = contested_names(&flags);
     let work = |input: &Input| {

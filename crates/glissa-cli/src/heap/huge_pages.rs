@@ -13,15 +13,25 @@ static TAKEN: AtomicUsize = AtomicUsize::new(0);
 /// `allocate` takes `size` bytes from the system.
 #[inline]
 pub fn around(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    if TAKEN.load(Relaxed) < SMALL && TAKEN.fetch_add(size, Relaxed) + size >= SMALL {
-        begin();
-    }
+    count(size);
     let block = allocate();
     if size >= HUGE_PAGE / 2 {
         // The heap may have taken another stride.
         advise(block, if size < STRIDE { size + STRIDE } else { size });
     }
     block
+}
+
+/// Most of a run's memory is still to come when it has an optimiser to feed, so a quarter of the usual amount decides.
+pub fn expect_optimizer() {
+    count(SMALL / 4 * 3);
+}
+
+#[inline]
+fn count(size: usize) {
+    if TAKEN.load(Relaxed) < SMALL && TAKEN.fetch_add(size, Relaxed) + size >= SMALL {
+        begin();
+    }
 }
 
 /// Takes the first stride, and gives up the part of it that lies before the next huge page.

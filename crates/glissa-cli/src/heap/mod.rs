@@ -11,11 +11,15 @@ mod huge_pages {
     pub fn around(_: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
         allocate()
     }
+
+    pub fn expect_optimizer() {}
 }
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
+
+pub use huge_pages::expect_optimizer;
 
 /// The sizes of the blocks that are kept are the powers of two from this one on, which is also their alignment.
 const SMALLEST: usize = 16;

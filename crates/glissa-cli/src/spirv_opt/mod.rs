@@ -6,7 +6,7 @@ use glissa::Module;
 
 use self::flags::Flags;
 use crate::arguments::Arguments;
-use crate::{Failure, files};
+use crate::{Failure, files, heap};
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let flags = Flags::parse(arguments)?;
@@ -14,6 +14,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         return files::print(notice).map(|()| 0);
     }
     let output = flags.output.ok_or("there is no output; name one with `-o`, or `-o -` for standard output")?;
+    heap::expect_optimizer();
     let (name, bytes) = match flags.input.as_deref() {
         None | Some("-") => ("<stdin>", files::read_stdin()?),
         Some(path) => (path, files::read(path)?),
