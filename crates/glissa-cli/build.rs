@@ -1,4 +1,4 @@
-//! Spares the programs the dynamic loader on GNU/Linux, since starting is most of the time that a shader takes.
+//! Spares the programs the dynamic loader and relocation on GNU/Linux, since starting is most of a shader's time.
 
 use std::path::Path;
 use std::process::Command;
@@ -19,7 +19,7 @@ fn main() -> io::Result<()> {
         && variable("HOST") == variable("TARGET")
         && variable("GLISSA_LINK_DYNAMICALLY").is_empty()
         && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if is_wanted && STATIC_LIBRARIES.into_iter().chain(["rcrt1.o"]).all(is_installed) {
+    if is_wanted && STATIC_LIBRARIES.into_iter().chain(["crtbeginT.o"]).all(is_installed) {
         link_statically(Path::new(&variable("OUT_DIR")))?;
     }
     Ok(())
@@ -40,6 +40,7 @@ fn link_statically(folder: &Path) -> io::Result<()> {
         fs::write(folder.join(format!("lib{name}.so")), &script)?;
     }
     println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
-    println!("cargo::rustc-link-arg-bins=-static-pie");
+    println!("cargo::rustc-link-arg-bins=-static");
+    println!("cargo::rustc-link-arg-bins=-no-pie");
     Ok(())
 }

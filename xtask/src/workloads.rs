@@ -19,14 +19,14 @@ const LAYERS: usize = 500;
 
 /// A name, a program and its flags. `*` stands for all the copies of the shaders.
 const LINES: [(&str, &str, &str); 8] = [
-    ("one small shader", "glissa", "-V skin.vert"),
+    ("one small shader", "glissa", "-V --quiet skin.vert"),
     ("many shaders", "glissac", "--target-env=vulkan1.3 -c *"),
     ("many shaders, optimised", "glissac", "--target-env=vulkan1.3 -O -c *"),
     ("many shaders, with debug information", "glissac", "--target-env=vulkan1.3 -gVS -c *"),
-    ("a large shader", "glissa", "-V large.frag -o large.spv"),
+    ("a large shader", "glissa", "-V --quiet large.frag -o large.spv"),
     ("the optimiser on a large module", "glissa-opt", "-O large.spv -o out.spv"),
     ("the optimiser for size", "glissa-opt", "-Os large.spv -o out.spv"),
-    ("reflection", "glissa", "-V -q lit.frag"),
+    ("reflection", "glissa", "-V --quiet -q lit.frag"),
 ];
 
 /// Writes the inputs. The workloads are to be run in their order.

@@ -85,6 +85,10 @@ impl Build<'_> {
         if !self.target.contains("apple") {
             cargo.arg("-Ctarget-feature=+crt-static");
         }
+        // As in `glissa-cli/build.rs`; and the code that a profile calls hot lies together.
+        if self.target.contains("linux") {
+            cargo.args(["-Crelocation-model=static", "-Clink-arg=-Wl,-z,keep-text-section-prefix"]);
+        }
         run(&mut cargo)?;
         let file = format!("{program}{}", if self.target.contains("windows") { ".exe" } else { "" });
         fs::create_dir_all(bin)?;

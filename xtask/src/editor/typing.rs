@@ -76,7 +76,7 @@ pub fn latency(project: &Project, client: &mut Client, count: usize) -> Result<(
         let mut fastest = f64::MAX;
         for _ in 0..3 {
             let clock = Instant::now();
-            glslang.stdout(Stdio::null()).status()?;
+            glslang.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
             fastest = fastest.min(clock.elapsed().as_secs_f64());
         }
         client.open(path, text)?;
