@@ -1,5 +1,5 @@
 /* Times two libraries with glslang's C interface in one process, from text to module.
- * usage: main LIBRARY OTHER_LIBRARY SHADER...   Shaders that either library refuses are left out. */
+ * usage: main GLISSA_LIBRARY OTHER_LIBRARY SHADER...   Shaders that either library refuses are left out. */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <glslang/Public/resource_limits_c.h>
@@ -45,10 +45,12 @@ int main(int count, char **words) {
   void *libraries[2];
   for (int i = 0; i < 2; i++) {
     if (count < 4 || !(libraries[i] = dlopen(words[i + 1], RTLD_NOW | RTLD_LOCAL))) {
-      fprintf(stderr, "%s\n", count < 4 ? "usage: main LIBRARY OTHER_LIBRARY SHADER..." : dlerror());
+      fprintf(stderr, "%s\n", count < 4 ? "usage: main GLISSA_LIBRARY OTHER_LIBRARY SHADER..." : dlerror());
       return 1;
     }
   }
+  /* glslang keeps its default limits in a library of their own. */
+  if (!dlsym(libraries[0], "glslang_default_resource")) return fputs("the first library must be glissa's\n", stderr), 1;
   glslang_input_t input = {.language = GLSLANG_SOURCE_GLSL, .client = GLSLANG_CLIENT_VULKAN,
                            .client_version = GLSLANG_TARGET_VULKAN_1_3, .target_language = GLSLANG_TARGET_SPV,
                            .target_language_version = GLSLANG_TARGET_SPV_1_6, .code = text, .default_version = 100,

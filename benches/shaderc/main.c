@@ -1,5 +1,5 @@
 /* Times two libraries with libshaderc's interface in one process, with optimisation on.
- * usage: main LIBRARY OTHER_LIBRARY SHADER...   Shaders that either library refuses are left out. */
+ * usage: main GLISSA_LIBRARY OTHER_LIBRARY SHADER...   Shaders that either library refuses are left out. */
 #include <dlfcn.h>
 #include <shaderc/shaderc.h>
 #include <stdio.h>
@@ -47,7 +47,7 @@ int main(int count, char **arguments) {
   shaderc_compiler_t compilers[2];
   double totals[2] = {0, 0};
   int shaders = 0;
-  if (count < 4) return fputs("usage: main LIBRARY OTHER_LIBRARY SHADER...\n", stderr), 1;
+  if (count < 4) return fputs("usage: main GLISSA_LIBRARY OTHER_LIBRARY SHADER...\n", stderr), 1;
   for (int i = 0; i < 2; i++) {
     if (!(libraries[i] = dlopen(arguments[1 + i], RTLD_NOW | RTLD_LOCAL))) return fprintf(stderr, "%s\n", dlerror()), 1;
     compilers[i] = CALL(libraries[i], shaderc_compiler_initialize)();
