@@ -70,9 +70,12 @@ impl<'a> Checker<'a> {
         while reader.read(&mut self.tree, self.cx.names, self.cx.diagnostics.get_mut()) {
             for index in 0..self.tree.items.len() {
                 match self.tree.items[index] {
-                    Item::Declaration(declaration) => decl::declaration(self, declaration, &mut initializers),
+                    Item::Declaration(declaration) => {
+                        decl::declaration(self, declaration, &mut initializers);
+                        self.cx.is_in_global_constant = false;
+                    }
                     Item::Function { prototype, body } => functions::function_definition(self, &prototype, body),
-                    Item::Empty(span) => self.cx.require(&features::EMPTY_DECLARATION, span),
+                    Item::Empty(span) => self.cx.require_unless_legacy(&features::EMPTY_DECLARATION, span),
                 }
             }
         }
@@ -85,9 +88,7 @@ impl<'a> Checker<'a> {
         builtins::finish_builtins(&mut self);
         restricted_loops::check_restricted_indices(&self.cx, &mut self.current);
         self.unit.exprs.end = self.cx.ir.exprs.len();
-        if self.structs.deepest() + self.constants.deepest() > Depth::Shallow.limit() {
-            self.unit.depth = Depth::Deep;
-        }
+        self.unit.depth = Depth::of(self.structs.deepest() + self.constants.deepest());
         self.unit
     }
 }

@@ -116,6 +116,13 @@ impl Context<'_> {
         self.require_as(feature, || feature.name.into(), span);
     }
 
+    /// For what OpenGL drivers or WebGL take in every version, so that old shaders have it.
+    pub(crate) fn require_unless_legacy(&self, feature: &Feature, span: Span) {
+        if !self.options.legacy {
+            self.require(feature, span);
+        }
+    }
+
     /// Like `require`, with a more exact name for what needs the feature.
     pub(crate) fn require_as(&self, feature: &Feature, what: impl FnOnce() -> String, span: Span) {
         let (version, extensions) = if self.env.is_es() { feature.es } else { feature.desktop };

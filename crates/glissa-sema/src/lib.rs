@@ -71,14 +71,26 @@ pub fn analyze(
     ir.variables.reserve(12 + tokens / 20);
     let (env, diagnostics) = (directives.environment, diagnostics.into());
     let mut checker = Checker::new(
-        Context { directives, options, env, names, ir, diagnostics, record: record.map(Into::into) },
+        Context {
+            directives,
+            options,
+            env,
+            names,
+            ir,
+            diagnostics,
+            record: record.map(Into::into),
+            is_in_global_constant: false,
+        },
         reader.new_tree(),
     );
     checker.read_parts(reader);
-    if reader.depth() == Depth::Deep
-        && let Err(problem) = Depth::Deep.run(|| checker.read_parts(reader))
-    {
-        checker.cx.report(problem);
+    // The reader stops before a part that needs a larger stack.
+    let mut depth = Depth::Shallow;
+    while reader.depth() > depth {
+        depth = reader.depth();
+        if let Err(problem) = depth.run(|| checker.read_parts(reader)) {
+            checker.cx.report(problem);
+        }
     }
     let unit = checker.finish();
     if unit.layout.modes.contains(Modes::PRECISE) {

@@ -3,7 +3,7 @@
 
 use glissa_builtins::BuiltinFunction as F;
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Storage, Type, TypeId, VariableId};
-use glissa_language::Scalar;
+use glissa_language::{Extension, Scalar};
 use glissa_source::{Name, Span};
 
 use crate::context::Context;
@@ -22,6 +22,24 @@ pub(crate) fn most_elements_used_within(size: u32) -> u32 {
 /// `layout(std430) uniform;` needs its extension only above the first block.
 pub(crate) fn checks_default_packing(is_below_a_block: bool) -> bool {
     !is_below_a_block
+}
+
+/// After `buffer A { … } b;`, the name `b` is still free for a block of another kind: `uniform b { … };`.
+pub(crate) fn storage_that_owns_instance_name(cx: &Context, variable: VariableId) -> Option<Storage> {
+    let variable = &cx.ir[variable];
+    cx.ir.types.is_block(variable.ty).then_some(variable.qualifiers.storage)
+}
+
+/// `f16vec4(H)` is built at run time, though `H` is a specialization constant. So is `dvec4(H)`, unless
+/// GL_EXT_spec_constant_composites is on. As the value of a global constant, which glslang refuses, both specialize.
+pub(crate) fn builds_at_run_time(cx: &Context, ty: TypeId, span: Span) -> bool {
+    let (Type::Vector(scalar, _) | Type::Matrix(scalar, ..)) = cx.shape(ty) else { return false };
+    let specializes = match scalar {
+        Scalar::F32 => true,
+        Scalar::F64 => cx.is_on(Extension::EXT_spec_constant_composites, span),
+        _ => !scalar.is_float(),
+    };
+    !specializes && !cx.is_in_global_constant
 }
 
 /// In `x = f(d)`, where `d` is converted from an `out` parameter, the result waits in a global variable.

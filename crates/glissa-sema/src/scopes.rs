@@ -125,6 +125,8 @@ pub(crate) fn check_reserved(cx: &Context, name: Ident) {
     }
     if doubled {
         let problem = problem!(ReservedName, name.span, "names with `__` in them are reserved");
-        if cx.env.is_es() && cx.env.version < 300 { cx.report(problem) } else { cx.warn(problem) }
+        // ESSL 1.00 forbids them, but its drivers do not.
+        let is_error = cx.env.is_es() && cx.env.version < 300 && !cx.options.legacy;
+        if is_error { cx.report(problem) } else { cx.warn(problem) }
     }
 }

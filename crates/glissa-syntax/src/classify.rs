@@ -39,13 +39,54 @@ impl Keywords {
     fn found_at(&self, span: Span) -> Option<Keyword> {
         self.found.get(&span).copied()
     }
+
+    /// For a syntax error at the token `at`: if that is a keyword which the shader declares as a name, as it could in
+    /// another version or outside Vulkan, gives the error for it. The word then counts as that name, so that its uses
+    /// cause no more errors.
+    #[cold]
+    pub fn take_as_name(
+        &mut self,
+        tokens: &[Token],
+        at: usize,
+        type_names: &FxHashSet<Name>,
+        input: &Preprocessed,
+        names: &Names,
+    ) -> Option<Diagnostic> {
+        use TokenKind::*;
+        let &[before, token, after] = tokens.get(at.checked_sub(1)?..)?.first_chunk()?;
+        let keyword = self.of(token)?;
+        let follows_type = matches!(self.of(before), Some(Keyword::Type(_)))
+            || before.kind == Identifier && type_names.contains(&before.name());
+        let ends_name = matches!(after.kind, Comma | Semicolon | Equal | LeftParen | RightParen | LeftBracket);
+        if !follows_type || !ends_name {
+            return None;
+        }
+        let word = names.text(token.name());
+        let environment = &input.directives.environment;
+        let (_, rule) = keywords::keyword(word, environment)?;
+        let reason = rule.why_keyword(keyword, environment)?;
+
+        // It stays a keyword before another word, as in `uniform sampler linear;`.
+        self.words[token.name().index()] = Word::Conditional;
+        for (each, next) in tokens.iter().zip(&tokens[1..]) {
+            if each.kind != Identifier || each.name() != token.name() {
+                continue;
+            }
+            if next.kind == Identifier {
+                self.found.insert(each.span(), keyword);
+            } else {
+                self.found.remove(&each.span());
+            }
+        }
+        let message = format!("`{word}` cannot be a name, since it is a keyword {reason}");
+        Some(Diagnostic::error("syntax", token.span(), message).help("rename it, here and where it is used"))
+    }
 }
 
 /// Also gives the names that a structure or block has, in any scope.
 pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> (Keywords, FxHashSet<Name>) {
     let (tokens, environment) = (&input.tokens[..], &input.directives.environment);
-    let words: Vec<_> =
-        (0..names.count()).map(|index| word(names.text(Name::from_index(index)), environment)).collect();
+    let words = words_by_name(tokens, names, environment);
     let has_conditional = words.iter().any(|word| matches!(word, Word::Conditional));
     let (mut keywords, mut type_names) = (Keywords { words, found: FxHashMap::default() }, FxHashSet::default());
     for (index, (&token, &next)) in tokens.iter().zip(&tokens[1..]).enumerate() {
@@ -68,6 +109,18 @@ pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnosti
         }
     }
     (keywords, type_names)
+}
+
+fn words_by_name(tokens: &[Token], names: &Names, environment: &Environment) -> Vec<Word> {
+    if names.count() <= tokens.len() {
+        return (0..names.count()).map(|index| word(names.text(Name::from_index(index)), environment)).collect();
+    }
+    // The names are those of all shaders so far, and to look each up again would be quadratic in their number.
+    let mut words = vec![Word::Fixed(None); names.count()];
+    for token in tokens.iter().filter(|token| token.kind == TokenKind::Identifier) {
+        words[token.name().index()] = word(names.text(token.name()), environment);
+    }
+    words
 }
 
 fn word(text: &str, environment: &Environment) -> Word {

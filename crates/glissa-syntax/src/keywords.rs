@@ -129,6 +129,20 @@ impl Rule {
         warns.then(|| gate.check(environment, state, span, &format!("`{word}`")))?
     }
 
+    /// Ends the sentence "it is a keyword …", for a word that older shaders use as a name.
+    pub fn why_keyword(&self, keyword: Keyword, environment: &Environment) -> Option<String> {
+        let since = if environment.is_es() { self.keyword.1 } else { self.keyword.0 };
+        if self.in_vulkan && environment.is_vulkan() {
+            Some("under Vulkan, though not under OpenGL".into())
+        } else if self.keyword == ANY || !matches!(keyword, Keyword::Qualifier(_)) {
+            None
+        } else if self.is_unconditional(environment) {
+            Some(format!("from version {since} on"))
+        } else {
+            Some("of an extension that is on".into())
+        }
+    }
+
     /// Says what is missing for `word` to be used.
     pub fn refusal(&self, environment: &Environment, span: Span, word: &str) -> Diagnostic {
         let what = format!("`{word}`");

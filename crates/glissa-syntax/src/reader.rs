@@ -95,8 +95,8 @@ impl<'a> Reader<'a> {
                 parser.require_stage();
             }
             let Parser { too_deep, last_error, faults, .. } = parser;
-            if too_deep && self.depth == Depth::Shallow {
-                self.depth = Depth::Deep;
+            if too_deep && let Some(deeper) = self.depth.deeper() {
+                self.depth = deeper;
                 diagnostics.truncate(reported);
                 return false;
             }
@@ -120,6 +120,10 @@ impl<'a> Reader<'a> {
         for fault in
             faults.iter().filter(|fault| Some(fault.at) > last).take(MOST_REPAIRS.saturating_sub(self.damage.len()))
         {
+            if let Some(error) = self.keywords.take_as_name(&self.tokens, fault.at, &self.type_names, self.input, names)
+            {
+                return Some(Some(error));
+            }
             let (input, sources, keywords, type_names) = (self.input, self.sources, &self.keywords, &self.type_names);
             let (tokens, deepest) = (&self.tokens[..], self.depth.limit());
             let mender = Mender { input, tokens, keywords, type_names, names, sources, earlier, deepest };

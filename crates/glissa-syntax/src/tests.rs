@@ -13,7 +13,7 @@ fn parse(text: &str) -> (Tree, Names, String) {
     let options = Options::new(Stage::Vertex, Target::default());
     let input = preprocess(root, &options, &mut |_| Err(String::new()), &mut sources, &mut names, &mut diagnostics);
     let (mut reader, mut tree) = (crate::Reader::new(&input, &sources, &names, &mut diagnostics), Tree::default());
-    for depth in [Depth::Shallow, Depth::Deep] {
+    for depth in std::iter::successors(Some(Depth::Shallow), |depth| depth.deeper()) {
         depth.run(|| while reader.read(&mut tree, &names, &mut diagnostics) {}).unwrap();
     }
     let messages =
@@ -161,7 +161,7 @@ fn keywords_depend_on_version_and_extensions() {
             6: `double` does not exist in ESSL
             7: `patch` needs `#version 320 es` or the extension GL_EXT_tessellation_shader
             8: `class` is a reserved word
-            9: expected a name, found the keyword `buffer`
+            9: `buffer` cannot be a name, since it is a keyword from version 310 on
             10: an attribute on a statement needs the extension GL_EXT_control_flow_attributes
             10: a cast in parentheses needs the extension GL_NV_explicit_typecast
         "#]],

@@ -37,3 +37,17 @@ fn folds_that_glslang_gets_wrong() {
     assert!(holds("mat2[1][2](mat2[2](mat2(1), mat2(3)))[0][1] == mat2(3)"));
     assert!(holds("u64vec2(1333333333333333259ul, 85ul) % 4398046511104ul == u64vec2(3960841000203ul, 85ul)"));
 }
+
+#[test]
+fn no_comparison_but_inequality_holds_for_a_nan() {
+    let nan = "uintBitsToFloat(0x7fc00000u)";
+    for operator in ["<", "<=", ">", ">=", "=="] {
+        assert!(holds(&format!("!({nan} {operator} 1.0) && !(1.0lf {operator} {nan})")), "{operator}");
+    }
+    for function in ["lessThan", "lessThanEqual", "greaterThan", "greaterThanEqual", "equal"] {
+        assert!(holds(&format!("!any({function}(vec2({nan}, 1), vec2(1, {nan})))")), "{function}");
+    }
+    assert!(holds(&format!(
+        "{nan} != {nan} && vec2({nan}) != vec2({nan}) && !(P(1, vec2({nan})) == P(1, vec2({nan})))"
+    )));
+}

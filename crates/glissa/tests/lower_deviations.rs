@@ -764,3 +764,59 @@ fn a_member_follows_the_final_size_of_an_array_without_one() {
     "#]],
     );
 }
+
+#[test]
+fn a_handle_that_is_marked_after_it_is_chosen_has_the_capability_of_its_array() {
+    let declarations = "uniform sampler2D maps[]; uniform texture2D textures[]; uniform sampler linear;
+        uniform samplerBuffer texels[]; layout(r32f) uniform image2D images[]; flat in int i; out vec4 color;
+        vec4 inner(sampler2D map) { return texture(nonuniformEXT(map), vec2(0)); }
+        vec4 outer(sampler2D map) { return inner(map); }";
+    for (value, expected) in [
+        ("texture(nonuniformEXT(maps[i]), vec2(0))", Some("SampledImage")),
+        ("texture(nonuniformEXT(sampler2D(textures[i], linear)), vec2(0))", Some("SampledImage")),
+        ("texture(sampler2D(nonuniformEXT(textures[i]), linear), vec2(0))", Some("SampledImage")),
+        ("outer(maps[i])", Some("SampledImage")),
+        ("texelFetch(nonuniformEXT(texels[i]), 0)", Some("UniformTexelBuffer")),
+        ("imageLoad(nonuniformEXT(images[i]), ivec2(0))", Some("StorageImage")),
+        ("texture(nonuniformEXT(maps[2]), vec2(0)) + outer(maps[1]) + texture(maps[i], vec2(0))", None),
+    ] {
+        let text = format!("{declarations} void main() {{ color = {value}; }}");
+        let output = shader(Stage::Fragment, "EXT_nonuniform_qualifier", &text).vulkan_1_3().compile().unwrap();
+        let assembly = output.modules()[0].assembly().unwrap();
+        let kinds = assembly.split_whitespace().filter_map(|word| word.strip_suffix("ArrayNonUniformIndexing"));
+        assert_eq!(kinds.collect::<Vec<_>>(), expected.as_slice(), "{value}");
+    }
+}
+
+#[test]
+fn a_structure_from_an_included_file_is_placed_where_it_is_defined() {
+    let text = "#include \"light.glsl\"\nlayout(push_constant) uniform Push { Light light; };
+        void main() { float p = light.power; }";
+    let header = b"\n\n\n\n\n\n\n\nstruct Light { float power; };".as_slice();
+    let case = shader(Stage::Compute, "GOOGLE_include_directive", text).with(|compiler| {
+        let compiler = compiler.debug_info(glissa::DebugInfo::NonSemantic);
+        compiler.includer(move |request| Ok(glissa::Included { name: request.name.into(), text: header.into() }))
+    });
+    let assembly = case.compile().unwrap().modules()[0].assembly().unwrap();
+    // The operands of the first such instruction, which is that of `Light`.
+    let operands = |instruction: &str| -> Vec<&str> {
+        assembly.lines().find_map(|line| line.split_once(instruction)).unwrap().1.split(' ').collect()
+    };
+    let source_and_line = 2..4;
+    let place = &operands("DebugTypeComposite ")[source_and_line.clone()];
+    assert_eq!(place, &operands("DebugTypeMember ")[source_and_line]);
+    assert_eq!(place[1], "%uint_9");
+}
+
+#[test]
+fn a_global_constant_can_be_a_vector_of_specialized_halves() {
+    let text = "layout(constant_id = 0) const float16_t H = 0.5hf; const f16vec2 BOTH = f16vec2(H);
+        void main() { f16vec2 a = BOTH; f16vec3 b = f16vec3(H); }";
+    shader(Stage::Compute, "EXT_shader_explicit_arithmetic_types", text).only(
+        "Composite",
+        expect![[r#"
+        %BOTH = OpSpecConstantComposite %v2half %H %H
+        %15 = OpCompositeConstruct %v3half %H %H %H
+    "#]],
+    );
+}

@@ -45,6 +45,32 @@ fn an_argument_is_read_before_the_next_is_evaluated() {
 }
 
 #[test]
+fn a_compound_assignment_reads_its_target_before_its_right_side() {
+    for (body, result) in [
+        ("g += next(); result = g;", 4),
+        ("g -= 2 * far(); result = g;", -5),
+        ("int i = 1; i += bump(i); result = i;", 3),
+        ("int i = 2; i *= i++; result = i;", 4),
+        ("int i = 1; i <<= (i = 3); result = i;", 8),
+        ("int a[2] = int[](1, 2); a[g] += bump(a[1]); result = a[1];", 5),
+        ("ivec2 v = ivec2(1, 2); v.yx += ivec2(bump(v.x)); result = v.x * 10 + v.y;", 34),
+        ("float f = 1; f += (put(f, 7), 2); result = int(f);", 3),
+    ] {
+        alike(CALLS, body, &format!("result = {result};"));
+    }
+    alike(CALLS, "result += atomicAdd(result, 1);", "result = result + atomicAdd(result, 1);");
+}
+
+#[test]
+fn a_switch_may_end_in_a_statement_without_code() {
+    for last in ["{}", ";", "int unused;"] {
+        let body = format!("switch (result) {{ case 1: result = 5; default: {last} }}");
+        alike("", &body, "if (result == 1) result = 5;");
+    }
+    assert!(shader(Stage::Compute, "", "void main() { switch (1) { case 0: {} default: } }").compile().is_err());
+}
+
+#[test]
 fn the_place_of_a_converted_output_is_fixed_at_the_call() {
     for (call, result) in [("put(a[g], 7)", 70), ("put(a[i++], i)", 1), ("put(a[i], ++i)", 1), ("put(a[i], 7)", 7)] {
         let body = format!("float a[2] = float[](0, 0); int i = 0; {call}; result = int(a[1] * 10 + a[0]);");

@@ -4,6 +4,7 @@ use glissa_ir::{Member, Struct, Type, TypeId};
 use glissa_language::{Sampler, Scalar};
 use glissa_spirv::{DebugInfo, Gives, Id, Op, Section, StorageClass, Words, joined};
 
+use crate::debug::Position;
 use crate::module::Module;
 use crate::module::shapes::BOOL;
 use crate::walk::Walk;
@@ -125,8 +126,7 @@ fn describe_scalar(module: &mut Module, ty: Id) -> Id {
 }
 
 /// The operands of `DebugTypeComposite` up to its parent scope.
-fn composite_head(module: &mut Module, name: &str) -> Words {
-    let position = module.position();
+fn composite_head(module: &mut Module, name: &str, position: Position) -> Words {
     let (name, tag, source) = (module.string(name), module.uint(STRUCTURE), debug::source_of(module, position.file));
     Words::from_slice(&[name, tag, source, module.uint(position.line), module.uint(0), debug::compilation_unit(module)])
 }
@@ -134,7 +134,7 @@ fn composite_head(module: &mut Module, name: &str) -> Words {
 fn describe_opaque(module: &mut Module, name: &str) -> Id {
     debug::definition(module, DebugInfo::DebugTypeComposite, |module| {
         joined(
-            &composite_head(module, name),
+            &composite_head(module, name, module.position()),
             &[module.string(format!("@{name}")), no_description(module), module.uint(PUBLIC)],
         )
     })
@@ -160,6 +160,20 @@ pub fn described_member(walk: &mut Walk, ty: TypeId, held: Id) -> Id {
     }
 }
 
+/// glslang places a structure where it is first used. That is followed as long as both are in the main file, where a
+/// debugger still finds the members. Any other is placed where it is defined.
+fn position_of_struct(module: &mut Module, definition: &Struct) -> Position {
+    let first_use = module.position();
+    let is_builtin = definition.members.first().is_some_and(|member| member.qualifiers.builtin.is_some());
+    if is_builtin {
+        return first_use;
+    }
+    match module.position_of(definition.span) {
+        Some(defined) if defined.file != first_use.file || Some(defined.file) != module.debug.main_file => defined,
+        _ => first_use,
+    }
+}
+
 pub fn describe_struct(module: &mut Module, ty: Id, definition: &Struct, members: &[&Member], member_types: &[Id]) {
     if !module.debug.is_describing() {
         return;
@@ -175,7 +189,8 @@ pub fn describe_struct(module: &mut Module, ty: Id, definition: &Struct, members
         }));
     }
     let description = debug::definition(module, DebugInfo::DebugTypeComposite, |module| {
-        let head = composite_head(module, module.input.names.text(definition.name));
+        let position = position_of_struct(module, definition);
+        let head = composite_head(module, module.input.names.text(definition.name), position);
         joined(&joined(&head, &[head[0], module.uint(0), module.uint(PUBLIC)]), &described)
     });
     module.debug.descriptions.insert(ty, description);

@@ -2,6 +2,7 @@
 
 pub mod builtin_variables;
 pub mod decorations;
+pub mod descriptor_indexing;
 pub mod entry_point;
 pub mod heaps;
 pub mod modes;

@@ -261,12 +261,16 @@ fn sequence(walk: &mut Walk, mut id: ExprId) -> Option<Place> {
 fn assign(walk: &mut Walk, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Id {
     let fixed = expr.flags.contains(ExprFlags::COPY_OUT).then(|| walk.order.take_fixed(target)).flatten();
     let mut place = fixed.unwrap_or_else(|| walk.place(target));
-    let mut value = walk.value(source);
+    // `x += f()` means `x = x + f()`. glslang reads `x` last, which is followed unless `f` may change it.
+    let reads_first = op.is_some() && walk.order.may_overwrite(walk.input.ir, source, target);
     let target = &walk.input.ir[target];
+    // The chain that the load makes is not kept for the store.
+    let read_target = |walk: &mut Walk| walk.load(&mut place.clone(), target);
+    let read_before = reads_first.then(|| read_target(walk));
+    let mut value = walk.value(source);
     walk.code.module.at(expr.at);
     if let Some(op) = op {
-        // The chain that the load makes is not kept for the store.
-        let old = walk.load(&mut place.clone(), target);
+        let old = read_before.unwrap_or_else(|| read_target(walk));
         let ty = walk.result_type(expr);
         value = operators::binary(&mut walk.code, op, expr, ty, target.ty, [old, value]);
     }

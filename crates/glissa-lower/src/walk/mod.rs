@@ -19,7 +19,7 @@ use crate::debug::scopes;
 use crate::input::Input;
 use crate::interface::heaps::Heaps;
 use crate::interface::variables::Variables;
-use crate::interface::{entry_point, modes, named_constants};
+use crate::interface::{descriptor_indexing, entry_point, modes, named_constants};
 use crate::module::narrow_numbers;
 use crate::quirks::{Uses, signature};
 use crate::types::TypeCache;
@@ -91,6 +91,7 @@ pub fn stage(walk: &mut Walk) {
 
     remaining_globals(walk, entry_id);
 
+    descriptor_indexing::declare_marked_handles(&mut walk.code.module);
     narrow_numbers::declare_capabilities(&mut walk.code.module);
     entry_point::declare_memory_model(&mut walk.code.module);
     if let Some(id) = entry_id {

@@ -1,10 +1,11 @@
 //! Keeps arguments in their order: each is read, and the place of each output is fixed, before the next is evaluated.
+//! The target of `+=` and its like is read before the right side in the same way.
 //!
 //! glslang reads variables only after the last argument, and finds the place of a converted output only after the
 //! call. That is followed wherever nothing in between can change the outcome.
 
-use glissa_builtins::{Effects, Passing};
-use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Ir, Storage, Type, VariableId};
+use glissa_builtins::{Effects, Form, Passing};
+use glissa_ir::{BuiltinId, Direction, ExprFlags, ExprId, ExprKind, Flags, FunctionId, Ir, Storage, Type, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -117,7 +118,7 @@ impl Accesses {
         match ir[expr].kind {
             ExprKind::Builtin(builtin, arguments) => {
                 let effects = glissa_builtins::lowering(builtin).effects;
-                if effects.contains(Effects::ORDERS) {
+                if effects.contains(Effects::ORDERS) && !is_relaxed_atomic(builtin, arguments.len()) {
                     self.writes.insert(Object::Shared);
                 }
                 // The signatures of texture functions are not in their rows.
@@ -144,6 +145,17 @@ impl Accesses {
             }
             _ => self.writes.extend(ir.assigned(expr).and_then(|target| object(ir, target))),
         }
+    }
+}
+
+/// An atomic function without a scope and semantics shows nothing of what other invocations wrote elsewhere.
+fn is_relaxed_atomic(builtin: BuiltinId, arguments: usize) -> bool {
+    // The scope and the two kinds of semantics follow the memory, or the image and its coordinates.
+    const SCOPE_AND_SEMANTICS: usize = 3;
+    match glissa_builtins::lowering(builtin).form {
+        Form::Atomic => arguments < 1 + SCOPE_AND_SEMANTICS,
+        Form::ImageAtomic => arguments < 2 + SCOPE_AND_SEMANTICS,
+        _ => false,
     }
 }
 
@@ -206,6 +218,19 @@ impl Order {
             }
         }
         overwritten
+    }
+
+    /// Whether evaluating `source` may change what `target` names.
+    pub fn may_overwrite(&mut self, ir: &Ir, source: ExprId, target: ExprId) -> bool {
+        if matches!(ir[source].kind, ExprKind::Variable(_) | ExprKind::Constant(_)) {
+            return false;
+        }
+        let mut during = Accesses::default();
+        ir.subexpressions(source).for_each(|expr| during.add_writes(ir, expr));
+        if during.writes.is_empty() && during.callees.is_empty() {
+            return false;
+        }
+        object(ir, target).is_some_and(|named| self.reaches(ir, &during, |it| &it.writes, &named))
     }
 
     /// For `call, copies…`, finds the converted outputs whose places cannot wait until after the call.

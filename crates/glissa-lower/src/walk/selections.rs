@@ -1,13 +1,12 @@
 //! Parts of values: elements, members and lengths.
 
-use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Storage, Type, TypeId};
-use glissa_language::{Dim, SamplerKind, Scalar, SpirvVersion};
-use glissa_spirv::{Capability, Id, Op};
+use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Type, TypeId};
+use glissa_language::Scalar;
+use glissa_spirv::{Id, Op};
 
 use crate::code::places::Place;
 use crate::code::{memory, places};
-use crate::interface::{builtin_variables, heaps};
-use crate::module::Module;
+use crate::interface::{builtin_variables, descriptor_indexing, heaps};
 use crate::module::marks::Marks;
 use crate::types::structs;
 use crate::values::conversions;
@@ -35,7 +34,7 @@ pub(super) fn element_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: Expr
         }
         None => {
             let value = index_value(walk, index);
-            declare_indexing(&mut walk.code.module, base, &ir[index]);
+            descriptor_indexing::declare_index(&mut walk.code.module, base.ty, &ir[index]);
             if is_vector {
                 quirks::make_unused_type(walk, base.ty);
                 places::push_component(&walk.code.module, &mut place, value);
@@ -60,37 +59,6 @@ fn index_value(walk: &mut Walk, index: ExprId) -> Id {
         _ => return value,
     };
     walk.code.op(Op::UConvert, wide, &[value])
-}
-
-/// Declares what it takes to choose a descriptor at run time.
-fn declare_indexing(module: &mut Module, array: &Expr, index: &Expr) {
-    use Capability as C;
-    let types = &module.input.ir.types;
-    let (nonuniform, dynamic) = match types[types.innermost(array.ty)] {
-        Type::Sampler(sampler) => match (sampler.kind, sampler.dim) {
-            (SamplerKind::Subpass, _) => {
-                (C::InputAttachmentArrayNonUniformIndexing, Some(C::InputAttachmentArrayDynamicIndexing))
-            }
-            (SamplerKind::Image, Dim::Buffer) => {
-                (C::StorageTexelBufferArrayNonUniformIndexing, Some(C::StorageTexelBufferArrayDynamicIndexing))
-            }
-            (_, Dim::Buffer) => {
-                (C::UniformTexelBufferArrayNonUniformIndexing, Some(C::UniformTexelBufferArrayDynamicIndexing))
-            }
-            (SamplerKind::Image, _) => (C::StorageImageArrayNonUniformIndexing, None),
-            (SamplerKind::Attachment, _) => return,
-            _ => (C::SampledImageArrayNonUniformIndexing, None),
-        },
-        Type::Struct(id) => match types[id].block.map(|block| block.storage) {
-            Some(Storage::Buffer) => (C::StorageBufferArrayNonUniformIndexing, None),
-            Some(Storage::Uniform) => (C::UniformBufferArrayNonUniformIndexing, None),
-            _ => return,
-        },
-        _ => return,
-    };
-    if let Some(capability) = if index.flags.contains(ExprFlags::NONUNIFORM) { Some(nonuniform) } else { dynamic } {
-        module.require_until(SpirvVersion::V1_5, capability, "SPV_EXT_descriptor_indexing");
-    }
 }
 
 /// The place of a structure, or of the block that a reference points at.

@@ -23,6 +23,10 @@ pub(super) fn optional_statements(walk: &mut Walk, statements: &[Stmt]) {
 }
 
 fn lower_statement(walk: &mut Walk, statement: &Stmt) {
+    // Such a module is never written, and the rest of it could take all the memory that there is.
+    if !walk.code.module.has_ids_for(0) {
+        return;
+    }
     flow::begin_statement(&mut walk.code, statement.span);
     match &statement.kind {
         StmtKind::Expr(expr) => expressions::discard(walk, *expr),

@@ -169,20 +169,22 @@ fn switch(
     match body.iter().rfind(|last| !last.only_declares()).map(|last| &last.kind) {
         None => return StmtKind::Expr(selector),
         Some(StmtKind::Label(_)) => {
-            let problem =
-                problem!(BadSwitch, span, "the last label of this `switch` has no statement").help("add `break;`");
-            let is_allowed =
-                matches!((checker.cx.env.is_es(), checker.cx.env.version), (true, 310) | (false, 440 | 450));
-            if is_allowed {
-                checker.cx.warn(problem)
-            } else {
-                checker.cx.lenient(problem)
+            // `{}`, `;` and a declaration are statements, though they leave no code.
+            let last = checker.tree[list].last().map(|&last| checker.tree[last].kind);
+            if matches!(last, Some(tree::StmtKind::Case(_) | tree::StmtKind::Default)) {
+                report_last_label(&checker.cx, span);
             }
             body.push(Stmt { kind: StmtKind::Jump(Jump::Break), span });
         }
         _ => {}
     }
     StmtKind::Switch(Box::new(Switch { selector, body, control }))
+}
+
+fn report_last_label(cx: &Context, switch: Span) {
+    let problem = problem!(BadSwitch, switch, "the last label of this `switch` has no statement").help("add `break;`");
+    let is_allowed = matches!((cx.env.is_es(), cx.env.version), (true, 310) | (false, 440 | 450));
+    if is_allowed { cx.warn(problem) } else { cx.lenient(problem) }
 }
 
 fn loop_test(checker: &mut Checker, condition: Condition) -> ExprId {

@@ -20,6 +20,8 @@ pub(crate) struct Context<'a> {
     pub ir: &'a mut Ir,
     pub diagnostics: RefCell<&'a mut Diagnostics>,
     pub record: Option<RefCell<&'a mut crate::Record>>,
+    /// Whether the initializer of a `const` at file scope is being read.
+    pub is_in_global_constant: bool,
 }
 
 impl Context<'_> {

@@ -64,6 +64,7 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
     // Each kind of interface has names of its own: `in Data { … };` can go with `out Data { … };`.
     let taken_by = match checker.scopes.get_here(block.name.name).map(|first| first.symbol) {
         Some(Symbol::Block(other)) => checker.cx.ir.types[other].block.map(|other| other.storage),
+        Some(Symbol::Variable(other)) => quirks::storage_that_owns_instance_name(&checker.cx, other),
         _ => None,
     };
     if taken_by.is_none_or(|storage| storage == qualifiers.storage) {
@@ -84,6 +85,7 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
     let reported = checker.cx.report_count();
     let whole = arrays::with_dimensions(checker, ty, block.dimensions);
     quirks::report_gates_at_block_name(&checker.cx, block.name.span, reported);
+    let written = instance;
     let instance = Ident { span: block.name.span, ..instance };
     arrays::check_open_dimensions(&checker.cx, whole, &qualifiers, Place::Variable, instance.span);
     let is_located = |member: &Member| member.qualifiers.layout.has(Slot::Location);
@@ -96,11 +98,11 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
     let is_nested = block.dimensions.len() > 1 && checker.cx.env.is_es();
     rules!(checker.cx, BadBlock, instance.span; is_nested => "ESSL has no arrays of arrays of blocks";);
     let id = checker.cx.new_variable(instance.name, instance.span, whole, qualifiers);
-    if let Some(written) = block.instance {
-        checker.cx.record_declaration(written.span, written.name, Symbol::Variable(id));
-    }
     if instance.name != Name::EMPTY {
-        scopes::declare(&checker.cx, &mut checker.scopes, instance, Symbol::Variable(id));
+        let reported = checker.cx.report_count();
+        scopes::declare(&checker.cx, &mut checker.scopes, written, Symbol::Variable(id));
+        // glslang reports a clash on the line of the block's name.
+        checker.cx.report_on_line_of(block.name.span, reported, |_| true);
     }
     for index in (0..).take_while(|_| instance.name == Name::EMPTY) {
         let Some(&Member { name, span, .. }) = checker.cx.member(ty, index) else { break };

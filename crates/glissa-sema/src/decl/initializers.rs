@@ -147,7 +147,7 @@ fn keep_constant(
         }
         _ => {
             if is_global && constness == Constness::Runtime {
-                cx.require(&features::RUNTIME_GLOBAL, at);
+                cx.require_unless_legacy(&features::RUNTIME_GLOBAL, at);
             }
             return false;
         }

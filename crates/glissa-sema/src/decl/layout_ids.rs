@@ -1,10 +1,9 @@
 //! Reads the items of `layout(…)` into qualifiers.
 
-use glissa_ir::{Flags, Modes, Packing, Slot, Type, Unit};
+use glissa_ir::{Constness, ExprId, ExprKind, Flags, Modes, Packing, Slot, Type, Unit};
 use glissa_language::Extension::*;
 use glissa_language::{Format, Limit};
 use glissa_source::Span;
-use glissa_syntax::tree;
 use glissa_syntax::tree::LayoutItem;
 use smallvec::SmallVec;
 
@@ -12,7 +11,7 @@ use crate::checker::Checker;
 use crate::context::Context;
 use crate::decl::Declared;
 use crate::decl::layout_table::Needs::{Any, Feature as Has, Nothing};
-use crate::decl::layout_table::{ANY, NAMES, Needs, Sets, StageItem, find};
+use crate::decl::layout_table::{ANY, Count, NAMES, Needs, Sets, StageItem, find};
 use crate::interface::claims;
 use crate::{expr, features};
 
@@ -61,13 +60,19 @@ fn named_layout_item(checker: &mut Checker, name: &str, item: LayoutItem, declar
             declared.qualifiers.heap_offset = Some(offset);
         }
         (Sets::Slot(slot, end), Some(value)) => {
-            if let Some(value) = layout_value(checker, value, slot == Slot::SecondaryViewOffset) {
+            let value = expr::expression(checker, value);
+            if let Some(value) = layout_value(&checker.cx, value, slot == Slot::SecondaryViewOffset) {
                 set_slot(checker, slot, value, end, name, span, declared);
             }
         }
-        (Sets::Count(count), Some(value)) => declared
-            .stage
-            .extend(layout_value(checker, value, false).map(|value| (StageItem::Count(count, value), span))),
+        (Sets::Count(count), Some(value)) => {
+            let value = expr::expression(checker, value);
+            if matches!(count, Count::LocalSize(_)) && checker.cx.ir[value].constness == Constness::Specialization {
+                report_specialized_workgroup_size(&checker.cx, name, value);
+            } else if let Some(value) = layout_value(&checker.cx, value, false) {
+                declared.stage.push((StageItem::Count(count, value), span));
+            }
+        }
         (Sets::Slot(..) | Sets::Count(_) | Sets::HeapOffset, None) => {
             error!(checker.cx, BadLayout, span, "`{name}` needs a value, as in `{name} = 1`")
         }
@@ -101,12 +106,29 @@ fn set_word(cx: &Context, unit: &mut Unit, sets: Sets, name: &str, span: Span, d
     }
 }
 
-fn layout_value(checker: &mut Checker, syntax: tree::ExprId, may_be_negative: bool) -> Option<u32> {
-    let (value, span) = (expr::expression(checker, syntax), checker.tree[syntax].span);
-    let value = expr::constant_integer(&checker.cx, value, "a layout value")?;
+/// For `local_size_x = WIDTH`, where `local_size_x_id` is meant.
+fn report_specialized_workgroup_size(cx: &Context, name: &str, value: ExprId) {
+    let constant_id = match cx.ir[value].kind {
+        ExprKind::Variable(constant) => cx.ir[constant].qualifiers.layout.get(Slot::ConstantId),
+        _ => None,
+    };
+    let help = match constant_id {
+        Some(id) => {
+            format!("to specialize the size, write `{name}_id = {id}`; a number in `{name}` is then its default")
+        }
+        None => {
+            format!("to specialize the size, give it an id of its own with `{name}_id`, and set that in the pipeline")
+        }
+    };
+    cx.report(expr::not_constant(cx, value, "a layout value").help(help));
+}
+
+fn layout_value(cx: &Context, value: ExprId, may_be_negative: bool) -> Option<u32> {
+    let span = cx.span_of(value);
+    let value = expr::constant_integer(cx, value, "a layout value")?;
 
     let fits = value as i32 >= 0 || may_be_negative;
-    rules!(checker.cx, BadLayout, span; !fits => "a layout value lies between 0 and {}", i32::MAX;);
+    rules!(cx, BadLayout, span; !fits => "a layout value lies between 0 and {}", i32::MAX;);
     fits.then_some(value as u32)
 }
 

@@ -84,6 +84,7 @@ fn variable_declarator(
     out: &mut Vec<Stmt>,
 ) {
     let (name, mut qualifiers) = (declarator.name, declared.qualifiers);
+    checker.cx.is_in_global_constant = qualifiers.storage == Storage::Const && checker.scopes.is_global();
     // The initializer still sees what the name meant before.
     let initializer = declarator
         .initializer

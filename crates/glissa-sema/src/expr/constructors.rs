@@ -56,7 +56,7 @@ pub(crate) fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span
     }
     let list = cx.argument_list(&converted);
     let node = cx.node(ExprKind::Construct(list), ty, span);
-    if constness == Constness::Specialization {
+    if constness == Constness::Specialization && !quirks::builds_at_run_time(cx, ty, span) {
         cx.ir[node].constness = constness;
     }
     if matches!(cx.shape(ty), Type::Sampler(_)) {

@@ -24,7 +24,8 @@ mod references;
 mod stand_ins;
 mod texture_rules;
 
-use glissa_ir::{BinaryOp, ExprId, TypeId};
+use glissa_ir::{BinaryOp, Constness, ExprId, ExprKind, TypeId};
+use glissa_source::Diagnostic;
 use glissa_syntax::tree;
 use smallvec::SmallVec;
 
@@ -148,11 +149,36 @@ pub(crate) fn check_condition(cx: &Context, expr: ExprId) {
 
 /// The value of an integer known at compile time. `what` names its purpose in an error.
 pub(crate) fn constant_integer(cx: &Context, expr: ExprId, what: &str) -> Option<i64> {
-    let (ty, span) = (cx.type_of(expr), cx.span_of(expr));
+    let ty = cx.type_of(expr);
     let is_integer = matches!(cx.shape(ty), glissa_ir::Type::Scalar(s) if s.is_integer() && s.bits() <= 32);
     let value = cx.ir.constant_integer(expr).filter(|_| is_integer);
     if value.is_none() && ty != TypeId::ERROR {
-        error!(cx, NotConstant, span, "{what} must be an integer that is known at compile time");
+        cx.report(not_constant(cx, expr, what));
     }
     value
+}
+
+/// The error for an expression that [`constant_integer`] refuses.
+pub(crate) fn not_constant(cx: &Context, expr: ExprId, what: &str) -> Diagnostic {
+    let span = cx.span_of(expr);
+    if cx.ir[expr].constness != Constness::Specialization {
+        return problem!(NotConstant, span, "{what} must be an integer that is known at compile time");
+    }
+    let mut named = cx.ir.subexpressions(expr).filter_map(|part| match cx.ir[part].kind {
+        ExprKind::Variable(id) => Some(&cx.ir[id]),
+        _ => None,
+    });
+    let problem = match named.next() {
+        Some(constant) => {
+            let name = cx.text(constant.name);
+            problem!(
+                NotConstant,
+                span,
+                "{what} must be known at compile time, and `{name}` is a specialization constant"
+            )
+            .label(constant.span, "declared here")
+        }
+        None => problem!(NotConstant, span, "{what} cannot depend on a specialization constant"),
+    };
+    problem.note("a specialization constant gets its value only when a pipeline is made")
 }

@@ -47,8 +47,9 @@ pub(crate) fn binary(op: BinaryOp, a: Value, b: Value, scalar: Scalar) -> Value 
     match op {
         Less => Value::Bool(order() == Some(Ordering::Less)),
         Greater => Value::Bool(order() == Some(Ordering::Greater)),
-        LessEqual => Value::Bool(order() != Some(Ordering::Greater)),
-        GreaterEqual => Value::Bool(order() != Some(Ordering::Less)),
+        // A NaN has no order, so all four are false for it.
+        LessEqual => Value::Bool(order().is_some_and(Ordering::is_le)),
+        GreaterEqual => Value::Bool(order().is_some_and(Ordering::is_ge)),
         Equal => Value::Bool(a == b),
         NotEqual | Xor => Value::Bool(a != b),
         And => Value::Bool(a.as_bool() && b.as_bool()),
