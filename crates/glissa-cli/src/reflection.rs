@@ -26,6 +26,7 @@ fn resource(it: &Resource) -> Value {
     json!({
         "name": it.name, "type": it.type_name, "kind": format!("{:?}", it.kind),
         "set": it.set, "binding": it.binding, "location": it.location, "count": it.count,
+        "min_count": it.min_count,
         "stages": list(&it.stages, |stage| stage.suffix().into()), "used": it.used,
         "size": it.size, "members": list(&it.members, member),
     })

@@ -167,7 +167,7 @@ fn reflection_gives_offsets_and_strides() {
     let arguments = ["-V", "--reflect=json", "my shaders/lit.vert"];
     let output = folder.command(GLISSA, &arguments).output().unwrap();
     let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    expect![[r#"[{"binding":2,"count":1,"kind":"UniformBuffer","location":null,"members":[{"array_strides":[],"matrix_stride":null,"members":[],"name":"base","offset":0,"row_major":false,"size":12,"type":"vec3"},{"array_strides":[48],"matrix_stride":16,"members":[],"name":"scale","offset":16,"row_major":false,"size":96,"type":"mat3[2]"}],"name":"Cost","set":1,"size":112,"stages":["vert"],"type":"Cost","used":false}]"#]].assert_eq(&json["resources"].to_string());
+    expect![[r#"[{"binding":2,"count":1,"kind":"UniformBuffer","location":null,"members":[{"array_strides":[],"matrix_stride":null,"members":[],"name":"base","offset":0,"row_major":false,"size":12,"type":"vec3"},{"array_strides":[48],"matrix_stride":16,"members":[],"name":"scale","offset":16,"row_major":false,"size":96,"type":"mat3[2]"}],"min_count":1,"name":"Cost","set":1,"size":112,"stages":["vert"],"type":"Cost","used":false}]"#]].assert_eq(&json["resources"].to_string());
 }
 
 #[cfg(unix)]

@@ -69,6 +69,8 @@ pub struct ImplicitLength {
     pub variably_indexed: bool,
     /// The size that a redeclaration, a layout or the end of linking gave it. `None` after linking is a run-time array.
     pub given: Option<Length>,
+    /// Whether `given` is only what the constant indices need, since nothing in the source states a size.
+    pub is_inferred: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

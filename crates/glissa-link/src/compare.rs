@@ -1,6 +1,6 @@
 //! Whether two declarations of one global, in different units, agree.
 
-use glissa_ir::{Flags, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, VariableId};
+use glissa_ir::{Flags, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, Value, VariableId};
 use glissa_source::{Diagnostic, Name, Span};
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,14 @@ pub enum Meeting {
     SharedResource,
     /// An output and the next stage's input.
     Interface,
+    /// The same under Vulkan, where both have one location. The names of structures and members then mean nothing.
+    Location,
+}
+
+impl Meeting {
+    fn is_interface(self) -> bool {
+        matches!(self, Meeting::Interface | Meeting::Location)
+    }
 }
 
 /// For each type of a later unit, the earlier unit's type that was found to be the same.
@@ -34,15 +42,18 @@ impl Linker<'_> {
         twins: &mut Twins,
     ) {
         let mismatch = self.unify(ours, theirs, meeting, twins).err().or_else(|| {
-            let what = qualifier_difference(&self.ir[first].qualifiers, &self.ir[second].qualifiers, meeting)?;
+            let theirs = self.qualifiers_to_compare(first, second, meeting);
+            let what = qualifier_difference(&self.ir[first].qualifiers, &theirs, meeting)?;
             Some(Mismatch { what: what.into(), places: None })
         });
         let (a, b) = (&self.ir[first], &self.ir[second]);
         let value = |id: VariableId| self.ir.constant(self.ir[id].value?);
         let mismatch = mismatch.or_else(|| {
             let what = match (value(first), value(second)) {
-                (Some(ours), Some(theirs)) if ours != theirs && a.qualifiers.builtin.is_none() => "their initializers",
-                _ if meeting != Meeting::Interface
+                (Some(ours), Some(theirs)) if !are_same_constant(ours, theirs) && a.qualifiers.builtin.is_none() => {
+                    "their initializers"
+                }
+                _ if !meeting.is_interface()
                     && a.qualifiers.storage.is_uniform_or_buffer()
                     && (a.name == Name::EMPTY) != (b.name == Name::EMPTY) =>
                 {
@@ -57,7 +68,7 @@ impl Linker<'_> {
             Some(Mismatch { what, places }) => {
                 (error("link-mismatch", format!("two declarations of `{title}` differ in {what}")), places)
             }
-            None if a.name != b.name && meeting != Meeting::Interface => (
+            None if a.name != b.name && !meeting.is_interface() => (
                 Diagnostic::warning(
                     "instance-names",
                     Span::NONE,
@@ -69,6 +80,16 @@ impl Linker<'_> {
         };
         let (earlier, later) = places.unwrap_or((a.span, b.span));
         self.diagnostics.push(problem.label(later, "declared here").label(earlier, "and here"));
+    }
+
+    /// Drivers hold a uniform to one precision only if both stages use it, so old shaders may differ in that.
+    fn qualifiers_to_compare(&self, first: VariableId, second: VariableId, meeting: Meeting) -> Qualifiers {
+        let mut qualifiers = self.ir[second].qualifiers;
+        let is_used_by_both = self.ir[first].used && self.ir[second].used;
+        if self.options.legacy && meeting == Meeting::SharedResource && !is_used_by_both {
+            qualifiers.precision = self.ir[first].qualifiers.precision;
+        }
+        qualifiers
     }
 
     /// Whether two types are the same, without any effect on their sizes.
@@ -140,7 +161,7 @@ impl Linker<'_> {
         twins: &mut Twins,
     ) -> Result<bool, Mismatch> {
         let (a, b) = (&self.ir.types[ours], &self.ir.types[theirs]);
-        if a.name != b.name {
+        if a.name != b.name && meeting != Meeting::Location {
             return Ok(false);
         }
         let is_block = a.block.is_some();
@@ -154,7 +175,7 @@ impl Linker<'_> {
         }
         for (a, b) in a.iter().zip(&b) {
             let places = Some((a.span, b.span));
-            if a.name != b.name {
+            if a.name != b.name && meeting != Meeting::Location {
                 let (name, other) = (self.names.text(a.name), self.names.text(b.name));
                 return Err(Mismatch { what: format!("the name of a member: `{name}` and `{other}`"), places });
             }
@@ -172,6 +193,12 @@ impl Linker<'_> {
         }
         Ok(true)
     }
+}
+
+/// A NaN is the same as itself here.
+fn are_same_constant(a: &[Value], b: &[Value]) -> bool {
+    let is_nan = |value: &Value| value.as_f64().is_nan();
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || is_nan(a) && is_nan(b))
 }
 
 fn first_difference(rows: &[(bool, &'static str)]) -> Option<&'static str> {
@@ -199,8 +226,8 @@ fn qualifier_difference(a: &Qualifiers, b: &Qualifiers, meeting: Meeting) -> Opt
     let differ = |slot| a.layout.get(slot) != b.layout.get(slot);
     let clash = |slot| a.layout.has(slot) && b.layout.has(slot) && differ(slot);
     first_difference(&[
-        (meeting != Meeting::Interface && a.storage != b.storage, "storage"),
-        (meeting != Meeting::Interface && a.precision != b.precision, "precision"),
+        (!meeting.is_interface() && a.storage != b.storage, "storage"),
+        (!meeting.is_interface() && a.precision != b.precision, "precision"),
         (same_stage && flags.intersects(Flags::INVARIANT), "`invariant`"),
         (same_stage && flags.intersects(Flags::PRECISE), "`precise`"),
         (

@@ -1,10 +1,12 @@
 //! Joins units into stages, checks what only a whole stage or program shows, and gives out bindings and locations.
 
 mod bindings;
+mod by_location;
 mod calls;
 mod combined_samplers;
 mod compare;
 mod edit;
+mod essl;
 mod handles;
 mod interfaces;
 mod invert_y;
@@ -19,6 +21,7 @@ mod relaxed;
 mod sizes;
 mod stage_rules;
 mod taken;
+mod twins;
 mod walk;
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
@@ -83,8 +86,10 @@ pub fn link(
 pub fn map(stages: &[Unit], options: &Options, ir: &mut Ir, names: &mut Names, diagnostics: &mut Diagnostics) {
     let mut linker = Linker { options, ir, names, diagnostics };
     if options.mapping.is_needed() && options.target.spirv.is_some() && !options.library {
-        for stage in stages {
-            linker.map_locations(stage);
+        for (index, stage) in stages.iter().enumerate() {
+            let producer = stages[..index].last().filter(|_| has_producer(stage.env.stage));
+            let consumer = stages.get(index + 1).filter(|next| has_producer(next.env.stage));
+            linker.map_locations(producer, stage, consumer);
             linker.map_bindings(stage);
         }
     }
@@ -146,11 +151,14 @@ impl Linker<'_> {
     fn join(&mut self, mut units: Vec<Unit>) -> Vec<Unit> {
         units.sort_by_cached_key(|unit| unit.env.stage as u32);
         let mut stages: Vec<Unit> = Vec::with_capacity(1);
-        for unit in units {
-            match stages.last_mut().filter(|stage| stage.env.stage == unit.env.stage) {
-                Some(stage) => self.merge(stage, unit),
-                None => stages.push(unit),
+        let mut units = units.into_iter().peekable();
+        while let Some(mut stage) = units.next() {
+            let others: Vec<Unit> =
+                std::iter::from_fn(|| units.next_if(|unit| unit.env.stage == stage.env.stage)).collect();
+            if !others.is_empty() {
+                self.merge(&mut stage, others);
             }
+            stages.push(stage);
         }
         for stage in &mut stages {
             if self.options.combine_textures {
@@ -164,6 +172,7 @@ impl Linker<'_> {
     }
 }
 
-fn is_graphics(stage: Stage) -> bool {
-    stage <= Stage::Fragment
+/// Whether the stage before this one in a program feeds its inputs.
+fn has_producer(stage: Stage) -> bool {
+    stage <= Stage::Fragment || stage == Stage::Mesh
 }

@@ -3,6 +3,7 @@
 use glissa_ir::layout;
 use glissa_ir::{Slot, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::{Client, Opaque, Stage};
+use rustc_hash::FxHashSet;
 
 use crate::linker::{Linker, is_builtin};
 use crate::taken::Taken;
@@ -16,17 +17,28 @@ pub(crate) fn member_runs(types: &Types, ty: TypeId, slot: Slot) -> impl Iterato
 }
 
 impl Linker<'_> {
-    /// Counts up in the order of declaration, used or not, so that two stages with the same list agree. It
-    /// steps over the locations that the shader states, where glslang gives them out again.
-    pub(crate) fn map_locations(&mut self, unit: &Unit) {
+    /// An input takes the location of the output with its name, if `producer` has one. All else counts up in the order
+    /// of declaration, used or not, so that two stages with the same list agree even if they are compiled apart. It
+    /// steps over the locations that are taken, where glslang gives them out again.
+    pub(crate) fn map_locations(&mut self, producer: Option<&Unit>, unit: &Unit, consumer: Option<&Unit>) {
         let mapping = self.options.mapping;
         if !mapping.auto_locations {
             return;
+        }
+        if let Some(producer) = producer {
+            self.follow_outputs(producer, unit);
         }
         let (stage, is_vulkan) = (unit.env.stage, unit.env.is_vulkan());
         let (mut next_input, mut next_output, mut next_uniform) = (0u32, 0u32, mapping.uniform_base);
         let [inputs, outputs, uniforms] =
             [Storage::In, Storage::Out, Storage::Uniform].map(|storage| self.stated_locations(unit, storage));
+        // An output that will pass its location on must also keep clear of those that the next stage states.
+        let mut followed = FxHashSet::default();
+        let mut outputs_and_next_inputs = outputs.clone();
+        if let Some(consumer) = consumer {
+            followed.extend(self.namesakes(unit, consumer).into_values());
+            self.reserve_stated(&mut outputs_and_next_inputs, consumer, Storage::In);
+        }
         for &id in &unit.globals {
             let (types, variable) = (&self.ir.types, &self.ir[id]);
             let qualifiers = &variable.qualifiers;
@@ -46,6 +58,7 @@ impl Linker<'_> {
                 // Vulkan forbids a location on both a block and its members. Elsewhere the members' win.
                 Storage::In | Storage::Out if is_placed && is_vulkan => continue,
                 Storage::In => take_free(&mut next_input, &inputs),
+                Storage::Out if followed.contains(&id) => take_free(&mut next_output, &outputs_and_next_inputs),
                 Storage::Out => take_free(&mut next_output, &outputs),
                 Storage::Uniform if self.takes_uniform_location(id) => mapping
                     .uniform_location(self.names.text(variable.name))
@@ -56,8 +69,29 @@ impl Linker<'_> {
         }
     }
 
+    /// Gives each input without a location that of the output with its name.
+    fn follow_outputs(&mut self, producer: &Unit, unit: &Unit) {
+        let stated = self.stated_locations(unit, Storage::In);
+        for (input, output) in self.namesakes(producer, unit) {
+            let from = self.ir[output].qualifiers.layout;
+            let Some(location) = from.get(Slot::Location) else { continue };
+            let variable = &self.ir[input];
+            let is_placed = variable.qualifiers.layout.has(Slot::Location)
+                || variable.qualifiers.decorations.is_some()
+                || member_runs(&self.ir.types, variable.ty, Slot::Location).next().is_some();
+            if !is_placed && stated.first_gap(location, self.locations(input, unit.env.stage)) == location {
+                self.ir[input].qualifiers.layout.set(Slot::Location, location);
+            }
+        }
+    }
+
     fn stated_locations(&self, unit: &Unit, storage: Storage) -> Taken {
         let mut taken = Taken::default();
+        self.reserve_stated(&mut taken, unit, storage);
+        taken
+    }
+
+    fn reserve_stated(&self, taken: &mut Taken, unit: &Unit, storage: Storage) {
         for &id in &unit.globals {
             let qualifiers = &self.ir[id].qualifiers;
             // The second source of a blend shares its location with the first.
@@ -68,7 +102,6 @@ impl Linker<'_> {
                 own.into_iter().chain(members).for_each(|(start, count)| taken.reserve(start, count));
             }
         }
-        taken
     }
 
     fn locations(&self, id: VariableId, stage: Stage) -> u32 {

@@ -1,4 +1,4 @@
-//! Joins two units of one stage, so that each global, function and type that both declare becomes one.
+//! Joins the units of one stage, so that each global, function and type that several declare becomes one.
 
 use glissa_ir::{ExprKind, FunctionId, Slot, StmtKind, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_source::Name;
@@ -7,9 +7,35 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::compare::{Meeting, Twins};
 use crate::linker::{Identity, Linker, error, is_builtin};
 use crate::merge_layout;
+use crate::twins::TypeGroups;
+
+/// What has been learnt from the units so far. It is applied once at the end, so that the time is linear in their number.
+#[derive(Default)]
+struct Merged {
+    globals: FxHashMap<Identity, VariableId>,
+    definitions: FxHashMap<(Name, String), FunctionId>,
+    /// For each global that an earlier unit has too, the one that stays.
+    variables: FxHashMap<VariableId, VariableId>,
+    types: TypeGroups,
+    /// How many of the stage's globals have the size that its layout gives to arrays of vertices.
+    sized_globals: usize,
+}
 
 impl Linker<'_> {
-    pub(crate) fn merge(&mut self, stage: &mut Unit, mut unit: Unit) {
+    pub(crate) fn merge(&mut self, stage: &mut Unit, others: Vec<Unit>) {
+        let mut merged = Merged::default();
+        merged.globals.extend(stage.builtins.iter().chain(&stage.globals).map(|&id| (self.identity(id), id)));
+        self.add_definitions(stage, &mut merged);
+        for unit in others {
+            self.merge_unit(stage, unit, &mut merged);
+        }
+        let functions = self.resolve_prototypes(stage, &mut merged);
+        self.redirect(stage, &merged.variables, &functions);
+        self.replace_types(&merged.types.into_twins());
+        self.check_names(&stage.globals);
+    }
+
+    fn merge_unit(&mut self, stage: &mut Unit, mut unit: Unit, merged: &mut Merged) {
         let name = stage.env.stage.name();
         match (stage.env.is_es(), unit.env.is_es()) {
             (false, false) => {}
@@ -30,30 +56,19 @@ impl Linker<'_> {
         for conflict in merge_layout::merge(&mut stage.layout, std::mem::take(&mut unit.layout)) {
             self.diagnostics.push(error("layout-conflict", format!("the {name} shaders disagree on {conflict}")));
         }
-        let mut twins = Twins::default();
-        let variables = self.merge_variables(stage, &unit, &mut twins);
-        let functions = self.merge_functions(stage, &unit, &mut twins);
+        self.merge_variables(stage, &unit, merged);
+        self.add_definitions(&unit, merged);
+        stage.functions.extend(&unit.functions);
         stage.initializers.append(&mut unit.initializers);
         stage.initializer_calls.append(&mut unit.initializer_calls);
         stage.entry_point = stage.entry_point.or(unit.entry_point);
         // Units of other stages may lie between, but nothing in them is in the maps.
         stage.exprs = stage.exprs.start..unit.exprs.end;
-        self.redirect(stage, &variables, &functions);
-        self.replace_types(&twins);
-        self.check_names(&stage.globals);
-        self.size_vertex_arrays(stage);
+        self.size_vertex_arrays(stage, &mut merged.sized_globals);
     }
 
-    /// Gives, for each global of `unit` that `stage` already has, the one that stays.
-    fn merge_variables(
-        &mut self,
-        stage: &mut Unit,
-        unit: &Unit,
-        twins: &mut Twins,
-    ) -> FxHashMap<VariableId, VariableId> {
-        let known: FxHashMap<Identity, VariableId> =
-            stage.builtins.iter().chain(&stage.globals).map(|&id| (self.identity(id), id)).collect();
-        let mut merged = FxHashMap::default();
+    fn merge_variables(&mut self, stage: &mut Unit, unit: &Unit, merged: &mut Merged) {
+        let mut twins = Twins::default();
         for &theirs in unit.globals.iter().chain(&unit.builtins) {
             let identity = self.identity(theirs);
             // Within a stage, a uniform block and a buffer block cannot have one name.
@@ -62,15 +77,18 @@ impl Linker<'_> {
                 Identity::Block(name, Storage::Buffer) => Identity::Block(name, Storage::Uniform),
                 other => other,
             };
-            let Some(&ours) = known.get(&identity).or_else(|| known.get(&rival)) else { continue };
-            if merged.insert(theirs, ours).is_none() {
-                self.compare((ours, self.ir[ours].ty), (theirs, self.ir[theirs].ty), Meeting::SameStage, twins);
+            let Some(&ours) = merged.globals.get(&identity).or_else(|| merged.globals.get(&rival)) else { continue };
+            if merged.variables.insert(theirs, ours).is_none() {
+                self.compare((ours, self.ir[ours].ty), (theirs, self.ir[theirs].ty), Meeting::SameStage, &mut twins);
                 self.inherit(ours, theirs);
             }
         }
-        stage.globals.extend(unit.globals.iter().filter(|id| !merged.contains_key(id)));
-        stage.builtins.extend(unit.builtins.iter().filter(|id| !merged.contains_key(id)));
-        merged
+        merged.types.add(&self.ir.types, twins);
+        let is_new = |id: &&VariableId| !merged.variables.contains_key(id);
+        stage.globals.extend(unit.globals.iter().filter(is_new));
+        stage.builtins.extend(unit.builtins.iter().filter(is_new));
+        let new = unit.builtins.iter().chain(&unit.globals).filter(is_new);
+        merged.globals.extend(new.map(|&id| (self.identity(id), id)));
     }
 
     /// Only one of the declarations needs to give an initializer, a binding or a location.
@@ -86,43 +104,34 @@ impl Linker<'_> {
         }
     }
 
-    /// Gives, for each prototype without a body, the definition that the other unit has.
-    fn merge_functions(
-        &mut self,
-        stage: &mut Unit,
-        unit: &Unit,
-        twins: &mut Twins,
-    ) -> FxHashMap<FunctionId, FunctionId> {
-        let mut definitions: FxHashMap<(Name, String), FunctionId> =
-            stage.functions.iter().map(|&id| (self.signature(id), id)).collect();
+    fn add_definitions(&mut self, unit: &Unit, merged: &mut Merged) {
         for &function in &unit.functions {
-            if let Some(first) = definitions.insert(self.signature(function), function) {
+            if let Some(first) = merged.definitions.insert(self.signature(function), function) {
                 let twice =
                     error("defined-twice", format!("two shaders define `{}`", self.names.text(self.ir[function].name)));
                 self.diagnostics
                     .push(twice.label(self.ir[function].span, "defined here").label(self.ir[first].span, "and here"));
             }
         }
-        stage.functions.extend(&unit.functions);
-        let calls = stage
-            .functions
-            .iter()
-            .flat_map(|&id| &self.ir[id].calls)
-            .chain(&stage.initializer_calls)
-            .chain(&unit.initializer_calls);
+    }
+
+    /// Gives, for each prototype without a body, the definition that another unit has.
+    fn resolve_prototypes(&mut self, stage: &Unit, merged: &mut Merged) -> FxHashMap<FunctionId, FunctionId> {
+        let calls = stage.functions.iter().flat_map(|&id| &self.ir[id].calls).chain(&stage.initializer_calls);
         let mut seen = FxHashSet::default();
         let prototypes: Vec<FunctionId> =
             calls.map(|call| call.0).filter(|&id| self.ir[id].body.is_none() && seen.insert(id)).collect();
         let mut resolved = FxHashMap::default();
         for prototype in prototypes {
-            let Some(&definition) = definitions.get(&self.signature(prototype)) else { continue };
+            let Some(&definition) = merged.definitions.get(&self.signature(prototype)) else { continue };
             let (earlier, later) =
                 if definition.index() < prototype.index() { (definition, prototype) } else { (prototype, definition) };
             let types = |id: FunctionId| {
                 self.ir[id].parameters.iter().map(|&each| self.ir[each].ty).chain([self.ir[id].result])
             };
             let pairs: Vec<_> = types(earlier).zip(types(later)).collect();
-            if !pairs.into_iter().all(|(ours, theirs)| self.same_type(ours, theirs, twins)) {
+            let mut twins = Twins::default();
+            if !pairs.into_iter().all(|(ours, theirs)| self.same_type(ours, theirs, &mut twins)) {
                 let name = self.names.text(self.ir[prototype].name);
                 let problem =
                     error("link-mismatch", format!("the prototype and the definition of `{name}` differ in a type"));
@@ -132,6 +141,7 @@ impl Linker<'_> {
                         .label(self.ir[definition].span, "defined here"),
                 );
             }
+            merged.types.add(&self.ir.types, twins);
             resolved.insert(prototype, definition);
         }
         resolved

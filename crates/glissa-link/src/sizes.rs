@@ -24,6 +24,7 @@ pub fn fix_sizes(ir: &mut Ir) {
     for (length, ends_buffer) in types.implicit.as_mut_slice().iter_mut().zip(ends_buffer) {
         if length.given.is_none() && !length.variably_indexed && !ends_buffer {
             length.given = Some(Length::Fixed(length.used.max(1)));
+            length.is_inferred = true;
         }
     }
 }
@@ -49,19 +50,19 @@ fn vertex_count(unit: &Unit) -> Option<(Storage, u32)> {
 }
 
 impl Linker<'_> {
-    fn vertex_arrays(&self, unit: &Unit, storage: Storage) -> Vec<(VariableId, Length)> {
+    fn vertex_arrays(&self, stage: Stage, globals: &[VariableId], storage: Storage) -> Vec<(VariableId, Length)> {
         let length = |&id: &VariableId| {
             let qualifiers = &self.ir[id].qualifiers;
-            let is_per_vertex = qualifiers.storage == storage && qualifiers.is_arrayed_io(unit.env.stage);
+            let is_per_vertex = qualifiers.storage == storage && qualifiers.is_arrayed_io(stage);
             Some((id, self.ir.types.dimensions(self.ir[id].ty).next().filter(|_| is_per_vertex)?))
         };
-        unit.globals.iter().filter_map(length).collect()
+        globals.iter().filter_map(length).collect()
     }
 
     /// The inputs of a later unit must fit the primitive that the stage has so far.
     pub(crate) fn check_vertex_counts(&mut self, stage: &Unit, later: &Unit) {
         let Some((Storage::In, count)) = vertex_count(stage) else { return };
-        for (id, length) in self.vertex_arrays(later, Storage::In) {
+        for (id, length) in self.vertex_arrays(later.env.stage, &later.globals, Storage::In) {
             if quirks::elements_so_far(&self.ir.types, length) != Some(count) {
                 let message = format!("`{}` does not have the {count} elements of the input primitive", self.title(id));
                 let problem = error("link-mismatch", message).label(self.ir[id].span, "declared here");
@@ -70,10 +71,11 @@ impl Linker<'_> {
         }
     }
 
-    /// One unit may have the layout, and another the arrays.
-    pub(crate) fn size_vertex_arrays(&mut self, stage: &Unit) {
+    /// One unit may have the layout, and another the arrays. Of the stage's globals, `done` have been sized before.
+    pub(crate) fn size_vertex_arrays(&mut self, stage: &Unit, done: &mut usize) {
         let Some((storage, count)) = vertex_count(stage) else { return };
-        for (_, length) in self.vertex_arrays(stage, storage) {
+        let new = &stage.globals[std::mem::replace(done, stage.globals.len())..];
+        for (_, length) in self.vertex_arrays(stage.env.stage, new, storage) {
             if let Length::Implicit(open) = length {
                 let open = &mut self.ir.types.implicit[open];
                 open.given = Some(Length::Fixed(count.max(open.used)));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// Ranges from start to end that neither overlap nor touch.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Taken(BTreeMap<u32, u32>);
 
 impl Taken {

@@ -115,3 +115,20 @@ fn nesting_never_overflows_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn an_array_of_descriptors_without_a_size_has_no_count() {
+    let text = "#version 460\n#extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) uniform sampler2D unused[];
+        layout(binding = 1) uniform sampler2D constant[];
+        layout(binding = 2) buffer Data { int n; } variable[];
+        layout(binding = 3) uniform sampler2D sized[]; layout(binding = 3) uniform sampler2D sized[5];
+        void main() { variable[gl_LocalInvocationIndex].n = textureSize(constant[2], 0).x; }";
+    let output = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap();
+    let resources = output.reflection().resources;
+    let counts: Vec<_> = resources.iter().map(|it| (it.type_name.as_str(), it.count, it.min_count)).collect();
+    assert_eq!(
+        counts,
+        [("sampler2D[]", None, 1), ("sampler2D[]", None, 3), ("Data[]", None, 1), ("sampler2D[5]", Some(5), 5)]
+    );
+}

@@ -135,8 +135,10 @@ export interface Resource {
   set: number;
   binding: number;
   location: number | null;
-  /** The number of descriptors, or `null` for a run-time array of them. */
+  /** The number of descriptors, or `null` for an array that was declared with `[]`. */
   count: number | null;
+  /** The fewest descriptors that the module needs. For an array with `[]`, that is what its constant indices reach. */
+  min_count: number;
   stages: Stage[];
   used: boolean;
   /** The bytes of a block, up to any run-time array. */

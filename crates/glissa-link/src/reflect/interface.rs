@@ -1,6 +1,6 @@
 //! What an application needs to make a pipeline layout and to fill its buffers.
 
-use glissa_ir::{Flags, Ir, MatrixOrder, Slot, Storage, Type, TypeId, Unit, Value, Variable};
+use glissa_ir::{Flags, Ir, Length, MatrixOrder, Slot, Storage, Type, TypeId, Unit, Value, Variable};
 use glissa_language::{Dim, Opaque, SamplerKind, Stage};
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
@@ -9,8 +9,12 @@ use super::placement::Rules;
 use crate::linker::is_builtin;
 use crate::walk::live_variables;
 
-/// Structures within structures are spelt out each time, so their number needs an end of its own.
-const MOST_MEMBERS: usize = 1 << 20;
+/// Structures within structures are spelt out each time, so their size needs a limit of its own. It is counted in
+/// bytes, about as JSON takes them.
+const MOST_BYTES: usize = 64 << 20;
+/// What a member takes beside its name and type, and what each level of nesting adds for indentation.
+const BYTES_PER_MEMBER: usize = 256;
+const BYTES_PER_LEVEL: usize = 40;
 
 /// The interface of a compiled program.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +26,8 @@ pub struct Reflection {
     pub specialization_constants: Vec<SpecializationConstant>,
     /// In pipeline order.
     pub stages: Vec<StageInterface>,
+    /// Whether members of nested structures are left out, because all would take more than 64 MiB to describe.
+    pub is_truncated: bool,
 }
 
 /// What a resource is bound as. All but the last three are Vulkan's descriptor types.
@@ -58,8 +64,10 @@ pub struct Resource {
     pub binding: u32,
     /// Of a loose uniform.
     pub location: Option<u32>,
-    /// The number of descriptors, or `None` for a run-time array of them.
+    /// The number of descriptors, or `None` for an array that was declared with `[]`.
     pub count: Option<u32>,
+    /// The fewest descriptors that the module needs. For an array with `[]`, that is what its constant indices reach.
+    pub min_count: u32,
     /// The stages that declare it.
     pub stages: Vec<Stage>,
     /// Whether an entry point can reach it.
@@ -130,11 +138,11 @@ pub struct InterfaceVariable {
 struct Describer<'a> {
     ir: &'a Ir,
     names: &'a Names,
-    members: usize,
+    bytes: usize,
 }
 
 pub fn reflect(ir: &Ir, stages: &[Unit], names: &Names) -> Reflection {
-    let mut describer = Describer { ir, names, members: 0 };
+    let mut describer = Describer { ir, names, bytes: 0 };
     let mut reflection = Reflection::default();
     let mut resources: Vec<Resource> = Vec::new();
     let mut places: FxHashMap<(String, u32, u32), usize> = FxHashMap::default();
@@ -159,6 +167,7 @@ pub fn reflect(ir: &Ir, stages: &[Unit], names: &Names) -> Reflection {
         resources.into_iter().partition(|it| it.kind == DescriptorKind::PushConstant);
     reflection.specialization_constants.sort_by_cached_key(|constant| constant.id);
     reflection.specialization_constants.dedup();
+    reflection.is_truncated = describer.bytes > MOST_BYTES;
     reflection
 }
 
@@ -170,6 +179,13 @@ impl Describer<'_> {
 
     fn spell(&self, ty: TypeId) -> String {
         self.ir.types.spell(ty, self.names)
+    }
+
+    /// `[]` comes before the element's own dimensions, as in `sampler2D[][2]`.
+    fn spell_open_array(&self, element: TypeId) -> String {
+        let mut text = self.spell(element);
+        text.insert_str(self.spell(self.ir.types.innermost(element)).len(), "[]");
+        text
     }
 
     fn stage(&self, unit: &Unit) -> StageInterface {
@@ -218,15 +234,34 @@ impl Describer<'_> {
         }
         let kind = self.kind(variable);
         let members =
-            if types.is_block(variable.ty) { self.members(variable.ty, Rules::of(qualifiers)) } else { Vec::new() };
+            if types.is_block(variable.ty) { self.members(variable.ty, Rules::of(qualifiers), 0) } else { Vec::new() };
+        // The module gives `maps[]` a size unless a variable indexes it, but the application's array can be any longer.
+        let open = match types[variable.ty] {
+            Type::Array(element, Length::Implicit(id))
+                if !matches!(kind, DescriptorKind::Uniform | DescriptorKind::AtomicCounter) =>
+            {
+                let length = types.implicit[id];
+                (length.is_inferred || length.given.is_none()).then_some((element, length.used.max(1)))
+            }
+            _ => None,
+        };
+        let type_name = match open {
+            Some((element, _)) => self.spell_open_array(element),
+            None => self.spell(variable.ty),
+        };
+        let min_count = match open {
+            Some((element, reached)) => reached.saturating_mul(types.total_elements(element)),
+            None => types.total_elements(variable.ty),
+        };
         Some(Resource {
             name: self.name(variable),
-            type_name: self.spell(variable.ty),
+            type_name,
             kind,
             set: qualifiers.layout.get(Slot::Set).unwrap_or(0),
             binding: qualifiers.layout.get(Slot::Binding).unwrap_or(0),
             location: qualifiers.layout.get(Slot::Location),
-            count: (!types.is_unsized(variable.ty)).then(|| types.total_elements(variable.ty)),
+            count: (open.is_none() && !types.is_unsized(variable.ty)).then_some(min_count),
+            min_count,
             stages: Vec::new(),
             used: false,
             size: members.iter().map(|member| member.offset.saturating_add(member.size)).max().unwrap_or(0),
@@ -257,10 +292,13 @@ impl Describer<'_> {
         }
     }
 
-    fn members(&mut self, ty: TypeId, rules: Rules) -> Vec<BlockMember> {
+    fn members(&mut self, ty: TypeId, rules: Rules, level: usize) -> Vec<BlockMember> {
         let types = &self.ir.types;
-        let Some(definition) = types.struct_of(ty).filter(|_| self.members < MOST_MEMBERS) else { return Vec::new() };
-        self.members += definition.members.len();
+        let Some(definition) = types.struct_of(ty) else { return Vec::new() };
+        // A block's own members are always listed, since its size is taken from them.
+        if level > 0 && self.bytes > MOST_BYTES {
+            return Vec::new();
+        }
         let offsets = rules.offsets(types, &definition.members).0;
         let describe = |(member, offset): (&glissa_ir::Member, u32)| {
             let rules = rules.within(member);
@@ -268,15 +306,18 @@ impl Describer<'_> {
                 std::iter::successors(Some(member.ty), |&ty| types.element(ty)).take_while(|&ty| types.is_array(ty));
             let element = types.innermost(member.ty);
             let is_matrix = matches!(types[element], Type::Matrix(..));
+            let name = self.names.text(member.name);
+            let type_name = self.spell(member.ty);
+            self.bytes += name.len() + type_name.len() + BYTES_PER_MEMBER + level * BYTES_PER_LEVEL;
             BlockMember {
-                name: self.names.text(member.name).into(),
-                type_name: self.spell(member.ty),
+                name: name.into(),
+                type_name,
                 offset,
                 size: if types.is_unsized(member.ty) { 0 } else { rules.extent(types, member.ty).size },
                 array_strides: arrays.map(|array| rules.extent(types, array).stride).collect(),
                 matrix_stride: is_matrix.then(|| rules.extent(types, element).stride),
                 row_major: is_matrix && rules.order == Some(MatrixOrder::RowMajor),
-                members: self.members(member.ty, rules),
+                members: self.members(member.ty, rules, level + 1),
             }
         };
         definition.members.iter().zip(offsets).map(describe).collect()

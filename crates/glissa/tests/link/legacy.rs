@@ -220,3 +220,11 @@ fn frag_data_gets_a_location_under_vulkan_even_without_the_option() {
     "#]],
     );
 }
+
+#[test]
+fn what_drivers_take_is_taken() {
+    let vertex = "#version 100\nuniform highp float aspect; void main() {};";
+    let fragment = "#version 100\nprecision mediump float; uniform float aspect; vec2 stretch = vec2(aspect, 1.0);
+        void main() { gl_FragColor = vec4(stretch, 0.0, 1.0); }";
+    says(Compiler::new().enable(Switch::Legacy), &[(VERTEX, vertex), (FRAGMENT, fragment)], expect![""]);
+}

@@ -345,3 +345,31 @@ fn a_shift_cannot_take_a_binding_out_of_range() {
     "#]],
     );
 }
+
+#[test]
+fn a_structure_is_one_type_however_many_shaders_share_it() {
+    let common = "struct S { float x; }; const float NAN = 0.0 / 0.0; S make(); float take(S s);";
+    let shaders = [
+        "layout(location = 0) out float color; float other(); void main() { color = take(make()) + other(); }",
+        "float other() { return take(S(NAN)); }",
+        "S make() { return S(1.0); }",
+        "float take(S s) { return s.x; }",
+    ]
+    .map(|text| format!("{common} {text}"));
+    let shaders: Vec<_> = shaders.iter().map(|text| (FRAGMENT, text.as_str())).collect();
+    gives(
+        Compiler::new(),
+        &shaders,
+        &["OpTypeStruct"],
+        expect![[r#"
+        %S = OpTypeStruct %float
+    "#]],
+    );
+}
+
+#[test]
+fn a_block_may_have_the_name_of_an_instance_of_another_kind() {
+    let text = "layout(binding = 0) buffer First { vec4 a; } buf; layout(binding = 1) uniform buf { vec4 b; } second;
+        void main() { gl_Position = buf.a + second.b; }";
+    says(Compiler::new(), &[(VERTEX, text)], expect![""]);
+}

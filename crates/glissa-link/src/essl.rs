@@ -1,0 +1,92 @@
+//! What ESSL asks of a whole program, beyond what desktop GLSL does. glslang checks none of it.
+
+use glissa_ir::{Flags, Member, Modes, TypeId, Types, Unit, VariableId};
+use glissa_source::Diagnostic;
+use rustc_hash::FxHashSet;
+
+use crate::linker::{Linker, error, is_builtin};
+
+impl Linker<'_> {
+    /// Whether the program is for an OpenGL ES driver. SPIR-V has rules of its own.
+    pub(crate) fn is_for_essl_driver(&self, unit: &Unit) -> bool {
+        unit.env.is_es() && self.options.target.spirv.is_none()
+    }
+
+    pub(crate) fn check_essl_versions(&mut self, stages: &[Unit]) {
+        let Some(first) = stages.iter().find(|stage| self.is_for_essl_driver(stage)) else { return };
+        let differs = |stage: &&Unit| stage.env.is_es() && stage.env.version != first.env.version;
+        if let Some(other) = stages.iter().find(differs) {
+            let describe = |unit: &Unit| format!("the {} shader has {}", unit.env.stage.name(), unit.env.version);
+            let message = format!(
+                "the stages of an ESSL program need one version, but {} and {}",
+                describe(first),
+                describe(other)
+            );
+            self.diagnostics.push(error("link-mismatch", message));
+        }
+    }
+
+    /// For a uniform that `later` shares with an earlier stage. The members of a block may differ in precision.
+    pub(crate) fn check_member_precisions(&mut self, first: VariableId, second: VariableId, later: &Unit) {
+        let types = &self.ir.types;
+        // ESSL 1.00 asks this only of what both stages use.
+        let applies = later.env.version >= 300 || self.ir[first].used && self.ir[second].used;
+        if !applies || !self.is_for_essl_driver(later) || types.is_block(self.ir[first].ty) {
+            return;
+        }
+        if let Some([ours, theirs]) = members_of_other_precision(types, self.ir[first].ty, self.ir[second].ty) {
+            let message = format!(
+                "two declarations of `{}` differ in the precision of the member `{}`",
+                self.title(first),
+                self.names.text(ours.name)
+            );
+            let problem =
+                error("link-mismatch", message).label(theirs.span, "declared here").label(ours.span, "and here");
+            self.diagnostics.push(problem.help("state one precision on the member in both stages"));
+        }
+    }
+
+    /// For an output and the input of the same name.
+    pub(crate) fn check_essl_varying(&mut self, output: VariableId, input: VariableId, stages: [&Unit; 2]) {
+        let [producer, consumer] = stages;
+        if !self.is_for_essl_driver(consumer) || is_builtin(self.ir, input) {
+            return;
+        }
+        let different = self.ir[output].qualifiers.flags ^ self.ir[input].qualifiers.flags;
+        // The pragma makes every output invariant, and asks nothing of the inputs.
+        let compares_invariance = consumer.env.version < 300 && !producer.layout.modes.contains(Modes::INVARIANT_ALL);
+        let what = if different.contains(Flags::FLAT) {
+            "`flat`"
+        } else if different.contains(Flags::INVARIANT) && compares_invariance {
+            "`invariant`"
+        } else {
+            return;
+        };
+        let problem = self.mismatch(output, input, what);
+        self.diagnostics.push(problem);
+    }
+
+    fn mismatch(&self, first: VariableId, second: VariableId, what: &str) -> Diagnostic {
+        error("link-mismatch", format!("two declarations of `{}` differ in {what}", self.title(first)))
+            .label(self.ir[second].span, "declared here")
+            .label(self.ir[first].span, "and here")
+    }
+}
+
+/// The first pair of members, at any depth, whose precisions differ.
+fn members_of_other_precision(types: &Types, ours: TypeId, theirs: TypeId) -> Option<[&Member; 2]> {
+    let mut pending = vec![(ours, theirs)];
+    let mut seen = FxHashSet::default();
+    while let Some((ours, theirs)) = pending.pop() {
+        let (Some(first), Some(second)) = (types.struct_of(ours), types.struct_of(theirs)) else { continue };
+        for (a, b) in first.members.iter().zip(&second.members) {
+            if a.qualifiers.precision != b.qualifiers.precision {
+                return Some([a, b]);
+            }
+            if seen.insert((a.ty, b.ty)) {
+                pending.push((a.ty, b.ty));
+            }
+        }
+    }
+    None
+}
