@@ -106,12 +106,12 @@ fn a_header_and_a_depfile_are_written() {
 }
 
 #[test]
-fn a_missing_optimiser_costs_one_warning() {
+fn a_missing_optimiser_is_an_error() {
     check(
         &["-V", "--quiet", "-Os", "ok.frag", "my shaders/lit.vert"],
         expect![[r#"
-            status 0, wrote ["frag.spv", "vert.spv"]
-            err: WARNING: nothing is optimised, as spirv-opt was not found; correct GLISSA_SPIRV_OPT, or unset it to use glissa's own optimiser
+            status 1, wrote []
+            err: glissa: error: spirv-opt was not found; correct GLISSA_SPIRV_OPT, or unset it to use glissa's own optimiser
         "#]],
     );
 }

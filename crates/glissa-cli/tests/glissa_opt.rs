@@ -50,6 +50,15 @@ fn all_three_programs_have_one_optimiser() {
 }
 
 #[test]
+fn unused_inputs_stay_if_asked() {
+    let folder = folder();
+    let text = "#version 450\nlayout(location = 3) in vec4 unused;\nvoid main() {}";
+    std::fs::write(folder.path().join("a.frag"), text).unwrap();
+    let has_input = |flags| assembly(&run(&folder, env!("CARGO_BIN_EXE_glissac"), flags)).contains("Location 3");
+    assert_eq!(["-O a.frag -o -", "-O -fpreserve-interface a.frag -o -"].map(has_input), [false, true]);
+}
+
+#[test]
 fn without_flags_standard_input_is_copied() {
     let folder = folder();
     let bytes = std::fs::read(folder.path().join("in.spv")).unwrap();

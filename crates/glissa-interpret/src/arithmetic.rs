@@ -1,8 +1,8 @@
 //! Operations on each component by itself. What IEEE 754 does not define exactly is some function of the operands.
 
-use glissa_spirv::{Glsl, Id, Instruction, Op};
+use glissa_spirv::{Decoration, Glsl, Id, Instruction, Op};
 
-use crate::floats::{decode, encode, power_of_two};
+use crate::floats::{decode, encode, flush, power_of_two};
 use crate::inputs::{hash, mix};
 use crate::machine::{Machine, Step};
 use crate::program::Set;
@@ -78,9 +78,37 @@ impl Machine<'_> {
                 let value = self.value(id)?;
                 *argument = value.get(component).or(value.first()).and_then(|scalar| scalar.bits());
             }
-            result.push(self.component(operation, arguments, from, to).into());
+            if self.breaks_promise(instruction, arguments, from) {
+                self.trace.fault.get_or_insert("overflows where it promised not to");
+            }
+            let bits = self.component(operation, arguments.map(|bits| self.flushed(bits, from)), from, to);
+            result.push(self.flushed(bits, to).into());
         }
         Ok(Some(result))
+    }
+
+    fn flushed(&self, bits: Option<u64>, format: Format) -> Option<u64> {
+        match format {
+            Format::Float(width) if self.setting.entry.flushed_widths.contains(&width) => Some(flush(bits?, width)),
+            _ => bits,
+        }
+    }
+
+    /// Whether an instruction with `NoSignedWrap` or `NoUnsignedWrap` wraps, or may since an operand is undefined.
+    fn breaks_promise(&self, instruction: &Instruction, [left, right, ..]: [Option<u64>; 4], format: Format) -> bool {
+        let exact: fn(i128, i128) -> Option<i128> = match instruction.op {
+            Op::IAdd => i128::checked_add,
+            Op::ISub => i128::checked_sub,
+            Op::IMul => i128::checked_mul,
+            Op::SNegate => |value, _| value.checked_neg(),
+            _ => return false,
+        };
+        let fits = |read: &dyn Fn(u64) -> i128| {
+            let result = left.zip(right).and_then(|(left, right)| exact(read(left), read(right)));
+            result.is_some_and(|result| read(format.fit(result as u64)) == result)
+        };
+        self.program.has(instruction.id, Decoration::NoSignedWrap) && !fits(&|bits| format.signed(bits).into())
+            || self.program.has(instruction.id, Decoration::NoUnsignedWrap) && !fits(&i128::from)
     }
 
     fn component(

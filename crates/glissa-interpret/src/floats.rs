@@ -36,6 +36,16 @@ pub fn encode(value: f64, width: u32) -> u64 {
     }
 }
 
+/// A subnormal number becomes the zero of its sign.
+pub fn flush(bits: u64, width: u32) -> u64 {
+    let least_normal = power_of_two(match width {
+        16 => -14,
+        32 => -126,
+        _ => -1022,
+    });
+    if decode(bits, width).abs() < least_normal { bits & 1 << (width - 1) } else { bits }
+}
+
 pub fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }

@@ -147,7 +147,8 @@ impl Machine<'_> {
                 self.memory.matched(mix(outline, rank as u64), sharing, variable.id)
             }
         };
-        let is_volatile = program.has(variable.id, Decoration::Volatile);
+        // It is an image's texels that are volatile, and not its handle.
+        let is_volatile = program.has(variable.id, Decoration::Volatile) && class != StorageClass::UniformConstant;
         let is_in_descriptor_array = block != ty && program.has(variable.id, Decoration::Binding);
         let pointer = Pointer { is_explicit, is_volatile, is_in_descriptor_array, ..Pointer::outer(space, 0) };
         if let Some(initializer) = initializer.filter(|_| nameless.is_some() || class == StorageClass::Output) {

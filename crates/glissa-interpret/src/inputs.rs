@@ -47,7 +47,7 @@ impl Inputs {
             Format::Signed(_) if mood == 2 => (rest % 9).wrapping_sub(3),
             Format::Unsigned(_) | Format::Signed(_) => rest % 5,
             Format::Float(width) if is_wild => {
-                let odd = [-0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e30, -3e-5, 16_777_216.0];
+                let odd = [-0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e30, -3e-5, 1e-40, 16_777_216.0];
                 floats::encode(odd[rest as usize % odd.len()], width)
             }
             Format::Float(width) if random & 6 == 0 => {

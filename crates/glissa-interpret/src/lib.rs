@@ -5,6 +5,7 @@ mod arithmetic;
 mod composites;
 mod floats;
 mod globals;
+mod handles;
 mod inputs;
 mod machine;
 mod marks;
@@ -82,6 +83,11 @@ pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
     }
     if verdict == Verdict::Same {
         verdict = pair.suspicions.difference().map_or(verdict, Verdict::Different);
+    }
+    if let Some(id) = handles::parted_handle(&after)
+        && handles::parted_handle(&before).is_none()
+    {
+        verdict = Verdict::Different(format!("the handle %{id} of the second module is used outside its block"));
     }
     Comparison { verdict, blocks: before.blocks(), blocks_reached: pair.reached.iter().filter(|&&is| is).count() }
 }

@@ -6,7 +6,7 @@ use glissa_spirv::{Id, Instruction, Op};
 use rustc_hash::FxHashSet;
 
 use crate::inputs::{Inputs, hash, mix};
-use crate::memory::Memory;
+use crate::memory::{Memory, Sharing};
 use crate::opaque::Reach;
 use crate::program::{EntryPoint, Program};
 use crate::scalar::{Format, Scalar, Value};
@@ -36,9 +36,21 @@ pub struct Setting<'a> {
 struct Nest {
     /// The index of its instruction.
     start: usize,
+    /// The index of a loop's first label.
+    header: usize,
     /// The block after a loop.
     merge: Id,
     round: u64,
+    /// As it was when the round began.
+    progress: Progress,
+}
+
+/// Counts that tell whether a round of a loop did anything but look at what others write.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    /// Stores and phis that changed a value, and effects.
+    pub changes: usize,
+    pub shared_reads: usize,
 }
 
 pub struct Machine<'a> {
@@ -54,6 +66,7 @@ pub struct Machine<'a> {
     places: Vec<Option<Range<u32>>>,
     nests: Vec<Nest>,
     pub is_demoted: bool,
+    pub progress: Progress,
 }
 
 impl<'a> Machine<'a> {
@@ -67,6 +80,7 @@ impl<'a> Machine<'a> {
             places: vec![None; program.bound()],
             nests: Vec::new(),
             is_demoted: false,
+            progress: Progress::default(),
             setting,
         };
         match machine.set_up().and_then(|()| machine.call(machine.setting.entry.function, Vec::new(), 0)) {
@@ -157,7 +171,7 @@ impl<'a> Machine<'a> {
         let first = program.instructions.get(start + arguments.len()).filter(|first| first.op == Op::Label);
         let mut label = first.ok_or(Stop::Malformed("a call does not reach a body", function))?.id;
         let mut previous = 0;
-        self.nests.push(Nest { start: site, merge: 0, round: 0 });
+        self.nests.push(Nest { start: site, header: 0, merge: 0, round: 0, progress: self.progress });
         loop {
             let start = self.enter(previous, label)?;
             let end = self.block(start)?;
@@ -183,8 +197,25 @@ impl<'a> Machine<'a> {
             self.copy(pair.ok_or(Stop::Malformed("a phi lacks a predecessor", phi.id))?[0])
         };
         let values: Vec<Value> = phis.clone().map(incoming).collect::<Step<_>>()?;
-        phis.zip(&values).try_for_each(|(phi, value)| self.define(phi, value))?;
+        let is_header = self.nests.last().is_some_and(|nest| nest.header == start);
+        for (phi, value) in phis.zip(&values) {
+            self.progress.changes += usize::from(is_header && self.value(phi.id) != Ok(value));
+            self.define(phi, value)?;
+        }
+        if is_header {
+            self.begin_round();
+        }
         Ok(start + 1 + values.len())
+    }
+
+    /// A round that read shared memory and changed nothing would repeat for ever. So the loop waits for another
+    /// invocation, and that now writes.
+    fn begin_round(&mut self) {
+        let Some(nest) = self.nests.last_mut() else { return };
+        let before = std::mem::replace(&mut nest.progress, self.progress);
+        if before.changes == self.progress.changes && before.shared_reads < self.progress.shared_reads {
+            self.record(Op::LoopMerge, Vec::new(), Reach::Class(Sharing::Shared));
+        }
     }
 
     /// Runs up to the branch or return, and gives that.
@@ -201,7 +232,12 @@ impl<'a> Machine<'a> {
                 (Op::SelectionMerge, _) => {}
                 (Op::LoopMerge, &[merge, ..]) => match self.nests.last_mut().filter(|nest| nest.merge == merge) {
                     Some(nest) => nest.round += 1,
-                    None => self.nests.push(Nest { start: index, merge, round: 0 }),
+                    None => {
+                        let header = program.block_of(index);
+                        // The first round began before this instruction, so it does not count as a wait.
+                        self.nests.push(Nest { start: index, header, merge, round: 0, progress: self.progress });
+                        self.progress.changes += 1;
+                    }
                 },
                 (Op::FunctionCall, [function, arguments @ ..]) => {
                     let arguments = arguments.iter().map(|&argument| self.copy(argument)).collect::<Step<_>>()?;

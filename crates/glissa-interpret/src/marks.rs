@@ -12,9 +12,10 @@ use crate::pointers::Pointer;
 use crate::scalar::Format;
 
 /// Each with whether it is having it that does harm, and what to say.
-pub const MARKS: [(u32, bool, &str); 3] = [
+pub const MARKS: [(u32, bool, &str); 4] = [
     (Decoration::NonUniform, false, "has lost NonUniform"),
     (Decoration::NoContraction, false, "has lost NoContraction"),
+    (Decoration::FPFastMathMode, false, "has lost FPFastMathMode"),
     (Decoration::RelaxedPrecision, true, "has gained RelaxedPrecision"),
 ];
 
@@ -51,10 +52,10 @@ impl Machine<'_> {
         let is_access = |name: &str| name.starts_with("Image") || name.starts_with("Atomic");
         let (rows, id, key) = match (instruction.op, instruction.operands) {
             (
-                Op::FAdd | Op::FSub | Op::FMul | Op::Dot | Op::VectorTimesScalar | Op::MatrixTimesVector,
+                Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot | Op::VectorTimesScalar | Op::MatrixTimesVector,
                 &[left, right],
             ) => (
-                1..3,
+                1..MARKS.len(),
                 instruction.id,
                 self.hashed(left).zip(self.hashed(right)).map(|pair| pair.0.wrapping_add(pair.1)),
             ),

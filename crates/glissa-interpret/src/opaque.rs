@@ -93,7 +93,10 @@ impl Machine<'_> {
                 self.trace.meetings.insert(meeting);
                 hash([self.setting.neighbour.is_some_and(|theirs| theirs.contains(&meeting)), self.is_demoted])
             }
-            ReadsImages => self.memory.spaces[IMAGES as usize].epoch,
+            ReadsImages => {
+                self.progress.shared_reads += 1;
+                self.memory.spaces[IMAGES as usize].epoch
+            }
             ReadsState => self.trace.events.len() as u64,
             Effect(reach) => return self.effect(instruction, reach),
             Writes => return self.effect(instruction, self.reach(instruction)?),
@@ -148,6 +151,7 @@ impl Machine<'_> {
     }
 
     pub fn record(&mut self, op: Op, operands: Vec<Option<u64>>, reach: Reach) {
+        self.progress.changes += 1;
         let mut changes = Vec::new();
         for (index, space) in (0..).zip(&mut self.memory.spaces) {
             let is_reached = match reach {
@@ -171,6 +175,7 @@ impl Machine<'_> {
         let ty = self.types.pointee(self.program.type_of(pointer));
         let pointer = Pointer::of(self.scalar(pointer)?).ok_or(Stop::Undefined("stores to an undefined place"))?;
         let value = self.made_up(ty, key)?;
+        self.progress.changes += usize::from(self.read(pointer, ty) != value);
         self.write(pointer, ty, &value);
         Ok(())
     }

@@ -4,7 +4,7 @@ use glissa_spirv::{Decoration, Id, Instruction, MemoryAccess, Op};
 
 use crate::inputs::{hash, mix};
 use crate::machine::{Machine, Step};
-use crate::memory::{IMAGES, PHYSICAL};
+use crate::memory::{IMAGES, PHYSICAL, Sharing};
 use crate::opaque::Reach;
 use crate::scalar::{Format, Scalar, Value};
 use crate::trace::Stop;
@@ -199,11 +199,14 @@ impl Machine<'_> {
         if is_volatile || pointer.is_volatile {
             self.record(Op::Load, vec![Some(self.key(pointer))], Reach::Space(pointer.space));
         }
+        let space = self.memory.spaces.get(pointer.space as usize);
+        self.progress.shared_reads += usize::from(space.is_some_and(|space| space.sharing == Sharing::Shared));
         Ok(self.read(pointer, ty))
     }
 
     fn store(&mut self, pointer: Id, ty: Id, value: &[Scalar], is_volatile: bool) -> Step {
         let pointer = Pointer::of(self.scalar(pointer)?).ok_or(Stop::Undefined("stores to an undefined place"))?;
+        self.progress.changes += usize::from(*self.read(pointer, ty) != *value);
         self.write(pointer, ty, value);
         if is_volatile || pointer.is_volatile {
             self.record(Op::Store, vec![Some(self.key(pointer))], Reach::Space(pointer.space));

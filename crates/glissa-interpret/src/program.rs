@@ -1,6 +1,6 @@
 //! A module, indexed for running: definitions, decorations and entry points.
 
-use glissa_spirv::{Decoration, Id, Instruction, Instructions, Op};
+use glissa_spirv::{Decoration, ExecutionMode, Id, Instruction, Instructions, Op};
 use rustc_hash::FxHashMap;
 
 const HEADER_WORDS: usize = 5;
@@ -9,6 +9,8 @@ pub struct EntryPoint {
     pub model: u32,
     pub name: String,
     pub function: Id,
+    /// The widths of the floats whose subnormal values become zero.
+    pub flushed_widths: Vec<u32>,
 }
 
 /// The extended instruction sets that need telling apart.
@@ -57,7 +59,17 @@ impl<'a> Program<'a> {
     fn add(&mut self, mut instruction: Instruction<'a>) {
         match (instruction.op, instruction.operands) {
             (Op::EntryPoint, &[model, function, ..]) => {
-                self.entry_points.push(EntryPoint { model, function, name: instruction.text(2) });
+                self.entry_points.push(EntryPoint {
+                    model,
+                    function,
+                    name: instruction.text(2),
+                    flushed_widths: Vec::new(),
+                });
+            }
+            (Op::ExecutionMode, &[function, ExecutionMode::DenormFlushToZero, width]) => {
+                for entry in self.entry_points.iter_mut().filter(|entry| entry.function == function) {
+                    entry.flushed_widths.push(width);
+                }
             }
             (Op::Decorate, [target, rest @ ..]) => self.decorations.entry((*target, None)).or_default().push(rest),
             (Op::MemberDecorate, [target, member, rest @ ..]) => {
@@ -106,6 +118,11 @@ impl<'a> Program<'a> {
 
     pub fn blocks(&self) -> usize {
         self.instructions.iter().filter(|instruction| instruction.op == Op::Label).count()
+    }
+
+    /// The index of the label of the block that holds an instruction.
+    pub fn block_of(&self, index: usize) -> usize {
+        self.instructions[..index].iter().rposition(|instruction| instruction.op == Op::Label).unwrap_or(0)
     }
 
     pub fn index_of(&self, id: Id) -> Option<usize> {

@@ -193,3 +193,16 @@ fn phis_take_their_values_at_once() {
     assert_eq!(compare(&module("%b"), &module("%one"), Effort::default()).verdict, Verdict::Same);
     assert_ne!(compare(&module("%b"), &module("%two"), Effort::default()).verdict, Verdict::Same);
 }
+
+#[test]
+fn a_loop_that_waits_for_another_invocation_is_seen() {
+    assert_different(
+        Stage::Compute,
+        &[
+            ("while (other == 0) {} a = 1;", "a = 1;"),
+            ("while (imageLoad(image, ivec2(0)).x == 0) {} a = 1;", "a = 1;"),
+        ],
+    );
+    let with_temporary = "bool waits = true; while (waits) waits = other == 0; a = b;";
+    assert_eq!(verdict(Stage::Compute, with_temporary, "while (other == 0) {} a = b;"), Verdict::Same);
+}

@@ -75,6 +75,14 @@ pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
         result = transform(input, options).and(result);
     }
     let hindrance = match result {
+        Ok(Some(optimized)) if options.goal == Some(Goal::Size) => {
+            // Inlining and phis can cost more than they save.
+            let plain = if options.strip_debug { edits::strip_debug(&words).into() } else { words };
+            return Ok(Outcome {
+                words: if optimized.len() <= plain.len() { optimized } else { plain.into() },
+                hindrance: None,
+            });
+        }
         Ok(Some(words)) => return Ok(Outcome { words, hindrance: None }),
         Ok(None) => None,
         Err(Stop::Beyond(reason)) => options.goal.map(|_| format!("the module {reason}")),

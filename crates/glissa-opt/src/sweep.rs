@@ -4,7 +4,7 @@
 use glissa_spirv::Op;
 
 use crate::ir::{Code, Effect, Inst, Marks, Module, Value, effects, flow};
-use crate::rebuild::{Privates, root};
+use crate::rebuild::{Privates, is_written_by_others, root};
 
 const ALL: u8 = 0xff;
 const NOWHERE: u32 = u32::MAX;
@@ -19,6 +19,8 @@ pub struct Sweep {
     /// The sweep goes backwards, and has come this far. What it has passed and then finds a need for waits in `work`.
     reached: usize,
     work: Vec<u32>,
+    /// The positions of the loops.
+    loops: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,10 +43,56 @@ struct Variable {
 impl Sweep {
     /// Tells whether anything inside a construct that stays was removed.
     pub fn run(&mut self, module: &mut Module, code: &mut Code, privates: Privates) -> bool {
-        self.round += 1;
-        self.variables.resize(module.global_count(), Variable::default());
-        self.reached = code.len();
-        self.find_roots(module, code, privates);
+        let mut has_thinned = false;
+        // A loop that was kept for a read which then proved dead goes in the second sweep.
+        for _ in 0..2 {
+            self.round += 1;
+            self.variables.resize(module.global_count(), Variable::default());
+            self.reached = code.len();
+            self.find_roots(module, code, privates);
+            self.propagate(module, code);
+            let has_waiting_loop = self.keep_waiting_loops(module, code);
+            self.propagate(module, code);
+            has_thinned |= self.compact(module, code);
+            if !has_waiting_loop {
+                break;
+            }
+        }
+        has_thinned
+    }
+
+    /// A loop that reads what other invocations write may be there to wait for them. Tells whether there was one.
+    fn keep_waiting_loops(&mut self, module: &Module, code: &Code) -> bool {
+        let mut has_kept = false;
+        if self.loops.iter().all(|&head| self.nodes[head].need != 0) {
+            return false;
+        }
+        let mut open = Vec::new();
+        for (position, inst) in code.insts.iter().enumerate() {
+            let reads_shared = match inst.op {
+                flow::LOOP => {
+                    open.push(position);
+                    false
+                }
+                flow::END => {
+                    open.pop_if(|head| *head == self.nodes[position].parent as usize);
+                    false
+                }
+                Op::Load => is_written_by_others(module, code, code.operands(inst)[0]),
+                op => matches!(op, Op::ImageRead | Op::ImageSparseRead),
+            };
+            if reads_shared
+                && let Some(&head) = open.last()
+                && self.nodes[head].need == 0
+            {
+                self.need(head, ALL);
+                has_kept = true;
+            }
+        }
+        has_kept
+    }
+
+    fn propagate(&mut self, module: &Module, code: &Code) {
         while self.reached > 0 || !self.work.is_empty() {
             let position = self.work.pop().map_or_else(
                 || {
@@ -57,11 +105,11 @@ impl Sweep {
                 self.visit(module, code, position);
             }
         }
-        self.compact(module, code)
     }
 
     fn find_roots(&mut self, module: &Module, code: &Code, privates: Privates) {
         self.nodes.clear();
+        self.loops.clear();
         self.nodes.reserve(code.len());
         // The construct around each instruction, the one that ended last, and whether each open one has a way out.
         let (mut parent, mut ended, mut open) = (NOWHERE, NOWHERE, Vec::new());
@@ -74,6 +122,9 @@ impl Sweep {
                 }
                 op if flow::opens(op) => {
                     open.push((position, op != flow::LOOP));
+                    if op == flow::LOOP {
+                        self.loops.push(position);
+                    }
                     parent = position as u32;
                     false
                 }
@@ -165,7 +216,9 @@ impl Sweep {
             (Op::CompositeExtract, &[vector, index]) if index.0 < lanes_of(vector) => {
                 self.need_value(vector, bit(index.0))
             }
-            _ if lanes < 2 => code.uses(inst).for_each(|operand| self.need_value(operand, ALL)),
+            _ if lanes < 2 || !inst.marks.allows_any_operands() => {
+                code.uses(inst).for_each(|operand| self.need_value(operand, ALL))
+            }
             (Op::CompositeInsert, &[scalar, vector, index]) if index.0 < lanes => {
                 self.need_value(scalar, if need & bit(index.0) != 0 { ALL } else { 0 });
                 self.need_value(vector, need & !bit(index.0) & (bit(lanes) - 1));
@@ -178,11 +231,11 @@ impl Sweep {
                     }
                 }
             }
-            (Op::CompositeConstruct, parts) => {
+            (Op::CompositeConstruct, parts) if parts.iter().all(|&part| lanes_of(part) > 0) => {
                 let mut rest = need;
                 for &part in parts {
                     let count = lanes_of(part);
-                    self.need_value(part, if count == 0 { ALL } else { rest & (bit(count) - 1) });
+                    self.need_value(part, rest & (bit(count) - 1));
                     rest >>= count;
                 }
             }
@@ -221,7 +274,7 @@ impl Sweep {
                 }
                 (flow::ALIAS, &[same]) => same,
                 (Op::CompositeInsert, &[_, same, Value(index @ ..4)])
-                    if need >> index & 1 == 0 && module.lanes(inst.ty) > 1 =>
+                    if need >> index & 1 == 0 && !inst.marks.has_others() && module.lanes(inst.ty) > 1 =>
                 {
                     same
                 }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::{Error, Output, Source, Stage, Switch, ToolError};
+use glissa::{Error, Output, Source, Stage};
 
 use crate::result::Status;
 use crate::{CompileResult, Options, bytes, terminated_text};
@@ -127,8 +127,7 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
         source = source.with_stage(stage);
     }
     let output = compiler.compile(&source)?;
-    Ok(deliver(product, &output, file, options)
-        .unwrap_or_else(|(status, text)| CompileResult::failure(status, file, &text)))
+    Ok(deliver(product, &output, options).unwrap_or_else(|(status, text)| CompileResult::failure(status, file, &text)))
 }
 
 /// As in libshaderc, an assembled module is not optimised.
@@ -144,18 +143,11 @@ fn assemble(product: Product, text: &[u8], file: &str, options: &Options) -> Com
 }
 
 /// Optimises the module of `output`, and gives it in the form that was asked for.
-fn deliver(
-    product: Product,
-    output: &Output,
-    file: &str,
-    options: &Options,
-) -> Result<CompileResult, (Status, String)> {
+fn deliver(product: Product, output: &Output, options: &Options) -> Result<CompileResult, (Status, String)> {
     let internal = |message: String| (Status::InternalError, message);
     let module = output.modules().first().ok_or_else(|| internal("no module was made".into()))?;
-    let (optimized, missing) = match options.optimization.map(|goal| options.compiler.optimize(module, goal)) {
-        Some(Err(ToolError::Missing(reason))) => (None, Some(reason)),
-        other => (other.transpose().map_err(|error| internal(error.to_string()))?, None),
-    };
+    let optimized = options.optimization.map(|goal| options.compiler.optimize(module, goal));
+    let optimized = optimized.transpose().map_err(|error| internal(error.to_string()))?;
     // The bound only keeps the optimiser from adding ids.
     if optimized.as_ref().zip(options.id_bound).is_some_and(|(it, most)| it.words()[3] > most.max(module.words()[3])) {
         return Err((Status::CompilationError, "optimising needs more ids than the bound that was set".into()));
@@ -165,9 +157,5 @@ fn deliver(
         Product::Assembly => module.assembly().map_err(|error| internal(error.to_string()))?.into_bytes(),
         _ => module.words().iter().flat_map(|word| word.to_ne_bytes()).collect(),
     };
-    let result = CompileResult::new(Status::Success, &content, output.warnings());
-    Ok(match missing.filter(|_| !options.compiler.has(Switch::NoWarnings)) {
-        Some(reason) => result.with_warning(file, &format!("nothing is optimised, as {reason}")),
-        None => result,
-    })
+    Ok(CompileResult::new(Status::Success, &content, output.warnings()))
 }

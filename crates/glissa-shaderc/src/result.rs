@@ -46,11 +46,6 @@ impl CompileResult {
             ..CompileResult::new(status, &[], &[])
         }
     }
-
-    pub(crate) fn with_warning(self, file: &str, message: &str) -> CompileResult {
-        let messages = terminated(format!("{}{file}: warning: {message}\n", self.messages.to_string_lossy()));
-        CompileResult { messages, warnings: self.warnings + 1, ..self }
-    }
 }
 
 fn terminated(text: String) -> CString {

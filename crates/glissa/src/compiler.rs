@@ -83,6 +83,8 @@ pub enum Switch {
     WarningsAreErrors,
     /// Blocks that do not state their packing place their members as HLSL does.
     HlslOffsets,
+    /// [`Compiler::optimize`] keeps all that an entry point lists: its unused inputs, too.
+    PreserveInterface,
 }
 
 /// A line of the preamble.

@@ -43,6 +43,7 @@ impl Compiler {
         options.goal = Some(goal);
         options.strip_debug = self.is_shaderc && self.debug_info == DebugInfo::Names;
         options.preserve_bindings = self.has(Switch::PreserveBindings);
+        options.preserve_interface = self.has(Switch::PreserveInterface);
         options.skip_validation = module.stage.is_some();
         if let Some(program) = std::env::var_os(tools::OPTIMIZER_VARIABLE).filter(|it| !it.is_empty()) {
             return self.run_spirv_opt(program, module, &options);

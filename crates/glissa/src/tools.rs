@@ -44,6 +44,7 @@ impl Compiler {
         let passes = [
             (options.strip_debug, "--strip-debug"),
             (options.preserve_bindings, "--preserve-bindings"),
+            (options.preserve_interface, "--preserve-interface"),
             (options.goal == Some(Optimization::Speed), "-O"),
             (options.goal == Some(Optimization::Size), "-Os"),
         ];

@@ -13,7 +13,7 @@ use glissa_interpret::{Comparison, Effort, Verdict};
 use trial::{Failure, Trial};
 
 use crate::Result;
-use crate::programs::{Runner, program};
+use crate::programs::{Runner, foreign, program};
 
 const DEFAULT_FLAGS: &str = "--target-env=vulkan1.3 -fauto-bind-uniforms -fauto-map-locations";
 
@@ -107,7 +107,13 @@ impl Check {
             let suffix = if program.stage == Stage::Fragment { "frag" } else { "comp" };
             let compile = |text: &str| {
                 let output = compiler.compile(&Source::new(format!("{seed}.{suffix}"), program.stage, text));
-                output.map(|output| self.prepared(&output.modules()[0]))
+                output.map(|output| {
+                    let module = &output.modules()[0];
+                    if version < VulkanVersion::V1_3 || debug_info != DebugInfo::Names {
+                        return self.prepared(module);
+                    }
+                    self.prepared(&compiler.assemble("edited", foreign::edit(&module.assembly()?, seed))?)
+                })
             };
             let Some(module) = compile(&program.text)?? else {
                 self.skipped += 1;

@@ -24,6 +24,8 @@ pub enum Fault {
     /// The optimiser gave up, and left the code as it was.
     Hindered,
     Panicked,
+    /// Optimising for size made it larger.
+    Larger,
 }
 
 pub struct Failure {
@@ -85,6 +87,9 @@ impl Trial {
         };
         if let Some(reason) = (after == *before).then(|| hindrance(before, level)).flatten() {
             return Err(failure(Fault::Hindered, reason, None));
+        }
+        if level == Optimization::Size && after.words().len() > before.words().len() {
+            return Err(failure(Fault::Larger, "it has grown".into(), Some(after)));
         }
         let is_valid = |module| compiler.validate_module(module).is_ok();
         if let Some(error) = self.validates.then(|| compiler.validate_module(&after).err()).flatten()

@@ -50,7 +50,7 @@ const FLOATS: &str = "($e + $e); ($e - $e); ($e * $e); ($e * $s); ($e / $k); ($e
     ($e * $T(1)); ($e * $T(0)); ($e * $T(-1)); ($e + $T(0)); ($e - $T(0)); ($T(0) - $e); ($e / $T(1)); ($e / $T(4)); \
     ($x - $x); ($x / $x); (($x + $y) - $y); (-(-($e))); (($e + $k) + $k); (($e * $k) * $k); (-($x) * -($y)); \
     ($x + -($y)); (-($x - $y)); abs(-($e)); $T(dot($e, $e)); $T(dot($e, $k)); $T($B); $T(sin($f)); \
-    $T(isnan($e)); $T(isinf($e / $k))";
+    max($x, $x); min($x, $x); $T(isnan($e)); $T(isinf($e / $k))";
 const EXACT_FLOATS: &str = "clamp($e + $e, -99.0, 99.0); clamp($e - $e, -99.0, 99.0); clamp($e * $s, -99.0, 99.0); \
     floor($e * 0.5); (-($e)); abs($e); min($e, $e); max($e, $e); step($e, $e); mix($e, $e, $B); ($e * 1.0); \
     ($e + 0.0); ($x - $x); clamp($T(dot($e, $e)), -99.0, 99.0); $T($B)";

@@ -3,6 +3,7 @@
 
 mod expressions;
 mod flow;
+pub mod foreign;
 mod places;
 mod statements;
 

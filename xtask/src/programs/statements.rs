@@ -32,6 +32,9 @@ impl Generator {
             7 if self.has_effects => self.effect_statement(),
             11 if self.has_effects || self.stage == Stage::Fragment => self.neighbourly(),
             10 if self.one_in(2) => self.burst(),
+            12 if self.has_effects && self.one_in(2) => self.wait(),
+            13 if self.one_in(4) => self.guarded_step(),
+            13 if self.runner == Runner::Interpreter && self.one_in(4) => self.subnormal_identity(),
             8 | 9 => self.guarded_jump(),
             3..14 => self.assignment(),
             14..18 => self.selection(depth - 1),
@@ -89,6 +92,27 @@ impl Generator {
         };
         let (value, name, condition) = (self.word(choices), self.name("v"), self.condition());
         self.line(format!("float {name} = {value};\nif ({condition}) {name} += {value};"));
+        self.observe(&name, &FLOAT);
+    }
+
+    /// A loop that ends only when another invocation has written.
+    fn wait(&mut self) {
+        let flag = self.word("a.n[1] b.n[2] far.n[0] imageLoad(picture,ivec2(0)).x");
+        self.line(format!("while (({flag} & 3) == 0) {{}}"));
+    }
+
+    /// Arithmetic that cannot overflow, but would without its test. [`super::foreign`] finds it by its name.
+    fn guarded_step(&mut self) {
+        let (value, bound, name) = (self.form("u[$n & 3]", &INT, 0), self.below(6), self.name("unwrapped"));
+        self.line(format!("uint {name} = {value};\nif ({name} > {bound}u) {name} -= {bound}u;"));
+        self.observe(&name, &Type::Vector(Base::Uint, 1));
+    }
+
+    /// An operation that gives back its operand, unless a mode flushes that.
+    fn subnormal_identity(&mut self) {
+        let name = self.name("v");
+        let value = self.word("max(@,@) min(@,@) @*1.0 @/1.0 @-0.0 -(-@)").replace('@', &name);
+        self.line(format!("float {name} = 1e-40;\n{name} = {value};"));
         self.observe(&name, &FLOAT);
     }
 

@@ -206,13 +206,8 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
 
 fn optimize<'a>(flags: &Flags, modules: &'a [Module]) -> Result<Cow<'a, [Module]>, Failure> {
     let Some(goal) = flags.optimization else { return Ok(modules.into()) };
-    match modules.iter().map(|module| flags.compiler.optimize(module, goal)).collect() {
-        Err(ToolError::Missing(reason)) => {
-            flags.reporter.remark(Severity::Warning, "WARNING", &format!("nothing is optimised, as {reason}"));
-            Ok(modules.into())
-        }
-        other => Ok(other.map_err(|error| error.to_string())?),
-    }
+    let optimized: Result<_, ToolError> = modules.iter().map(|module| flags.compiler.optimize(module, goal)).collect();
+    Ok(optimized.map_err(|error| error.to_string())?)
 }
 
 fn write_outputs<'a>(flags: &Flags, sources: &[Source], output: &Output, modules: &'a [Module]) -> Result<(), Failure> {

@@ -70,6 +70,7 @@ fn switch(flag: &str) -> Option<Switch> {
         "-fhlsl-offsets" => Switch::HlslOffsets,
         "-fnan-clamp" => Switch::NanClamp,
         "-fpreserve-bindings" => Switch::PreserveBindings,
+        "-fpreserve-interface" => Switch::PreserveInterface,
         "-w" => Switch::NoWarnings,
         "-Werror" => Switch::WarningsAreErrors,
         "--legacy" => Switch::Legacy,

@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use flags::{Flags, Format, Input, Product};
-use glissa::{Error, Message, Module, Output, Severity, Source, Stage, ToolError};
+use glissa::{Error, Message, Module, Output, Severity, Source, Stage};
 
 use crate::arguments::Arguments;
 use crate::builds::Build;
@@ -23,7 +23,6 @@ struct Outcome {
     /// The paths and contents of the files that are not yet written.
     files: Vec<(String, Vec<u8>)>,
     failure: Option<Failure>,
-    missing_optimizer: Option<String>,
 }
 
 /// The outcomes so far.
@@ -32,7 +31,6 @@ struct Tally {
     warnings: usize,
     errors: usize,
     has_failed: bool,
-    missing_optimizer: Option<String>,
     /// The file that `-o` names for the text of all inputs, and that text.
     gathered: Option<(String, Vec<u8>)>,
 }
@@ -89,7 +87,6 @@ impl Tally {
         let errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
         self.errors += errors;
         self.warnings += outcome.messages.len() - errors;
-        self.missing_optimizer = self.missing_optimizer.take().or(outcome.missing_optimizer);
         if let Some((_, text)) = &mut self.gathered {
             text.append(&mut outcome.printed);
         }
@@ -102,9 +99,6 @@ impl Tally {
 
     /// Gives the exit status.
     fn finish(self, flags: &Flags) -> Result<u8, Failure> {
-        if let Some(reason) = self.missing_optimizer {
-            flags.reporter.remark(Severity::Warning, "glissac: warning", &format!("nothing is optimised, as {reason}"));
-        }
         if flags.reporter.is_for_people() {
             files::eprint(&summary(self.warnings, self.errors));
         }
@@ -139,7 +133,7 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         (Product::Dependencies, _) => {}
         (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
         (_, [module, ..]) => {
-            let optimized = optimize(flags, input, module, outcome)?;
+            let optimized = optimize(flags, input, module)?;
             add_module(flags, input, optimized.as_ref().unwrap_or(module), outcome)?;
         }
     }
@@ -246,13 +240,9 @@ fn named_stage(path: &Path) -> Option<Stage> {
     Stage::from_suffix(path.extension()?.to_str()?)
 }
 
-fn optimize(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<Option<Module>, Failure> {
+fn optimize(flags: &Flags, input: &Input, module: &Module) -> Result<Option<Module>, Failure> {
     let Some(goal) = flags.optimization else { return Ok(None) };
     match flags.compiler.optimize(module, goal) {
-        Err(ToolError::Missing(reason)) => {
-            outcome.missing_optimizer = Some(reason);
-            Ok(None)
-        }
         Err(error) => Err(format!("{}: {error}", input.path).into()),
         // As in glslc, the bound only keeps the optimiser from adding ids.
         Ok(optimized) => match flags.id_bound.filter(|&most| optimized.words()[3] > most.max(module.words()[3])) {

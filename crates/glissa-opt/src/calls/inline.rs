@@ -91,7 +91,10 @@ impl Inliner {
                 inst.note = frame.inlined_note(module, inst.note);
             }
             match inst.op {
-                Op::FunctionCall if let Some(callee) = self.callee(module, callees, operands) => {
+                Op::FunctionCall
+                    if module.may_vanish(inst.marks)
+                        && let Some(callee) = self.callee(module, callees, operands) =>
+                {
                     let arguments: Operands = operands[1..].iter().map(|&it| self.mapped(&frame, it)).collect();
                     let entered = self.enter(module, &mut out, callee, inst, &arguments);
                     callers.push(std::mem::replace(&mut frame, entered));

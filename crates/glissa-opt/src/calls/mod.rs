@@ -89,6 +89,10 @@ impl Plan<'_, '_> {
         if calls == 0 || !function.is_defined || control & FunctionControl::DontInline != 0 {
             return Ok(());
         }
+        let parameters = function.body.insts.iter().take_while(|inst| inst.op == Op::FunctionParameter);
+        if !parameters.chain([&declaration]).all(|inst| self.module.may_vanish(inst.marks)) {
+            return Ok(());
+        }
         let has_early_return = returns::has_early_return(&function.body);
         let is_single = calls == 1 && !graph.is_named(index);
         let body = match has_early_return {

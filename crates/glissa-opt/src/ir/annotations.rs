@@ -23,9 +23,15 @@ impl Marks {
     pub const NO_CONTRACTION: Marks = Marks(4);
     /// Not a decoration. An instruction is volatile; a variable stands for a phi of the input.
     pub const PINNED: Marks = Marks(8);
-    const BITS: u32 = 4;
+    const NO_SIGNED_WRAP: Marks = Marks(16);
+    const NO_UNSIGNED_WRAP: Marks = Marks(32);
+    /// The promises that the result does not overflow. They hold for these operands, in this place, only.
+    pub const NO_WRAP: Marks = Marks(16 | 32);
+    const BITS: u32 = 6;
 
-    pub const DECORATIONS: [(Marks, u32); 3] = [
+    pub const DECORATIONS: [(Marks, u32); 5] = [
+        (Marks::NO_SIGNED_WRAP, Decoration::NoSignedWrap),
+        (Marks::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap),
         (Marks::RELAXED, Decoration::RelaxedPrecision),
         (Marks::NON_UNIFORM, Decoration::NonUniform),
         (Marks::NO_CONTRACTION, Decoration::NoContraction),
@@ -37,6 +43,15 @@ impl Marks {
 
     pub fn with(self, mark: Marks) -> Marks {
         Marks(self.0 | mark.0)
+    }
+
+    pub fn without(self, mark: Marks) -> Marks {
+        Marks(self.0 & !mark.0)
+    }
+
+    /// Whether the instruction is harmless on operands that the program did not give it.
+    pub fn allows_any_operands(self) -> bool {
+        !self.has(Marks::NO_WRAP) && !self.has_others()
     }
 
     /// Those that also hold for a copy of the value.
@@ -61,6 +76,25 @@ impl Marks {
         Marks(self.0 & ((1 << Marks::BITS) - 1) | others.0 << Marks::BITS)
     }
 }
+
+/// These only promise something, or are there for tools. Any other decoration, known or not, keeps its target in place.
+const DROPPABLE: [u32; 15] = [
+    Decoration::Aliased,
+    Decoration::AliasedPointer,
+    Decoration::Alignment,
+    Decoration::AlignmentId,
+    Decoration::LinkageAttributes,
+    Decoration::MaxByteOffset,
+    Decoration::MaxByteOffsetId,
+    Decoration::NonReadable,
+    Decoration::NonWritable,
+    Decoration::Restrict,
+    Decoration::RestrictPointer,
+    Decoration::Uniform,
+    Decoration::UniformId,
+    Decoration::UserSemantic,
+    Decoration::UserTypeGOOGLE,
+];
 
 /// Debug information. The line and the scope are globals that hold the `OpLine`, `DebugLine` or `DebugScope` to write.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -111,6 +145,12 @@ impl<'a> Module<'a> {
             Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => &operands[1..],
             _ => operands,
         })
+    }
+
+    /// Whether a variable, a parameter, a function or a call may go away with all its decorations.
+    #[inline]
+    pub fn may_vanish(&self, marks: Marks) -> bool {
+        !marks.has_others() || self.annotations(marks.others()).all(|(_, words)| DROPPABLE.contains(&words[0]))
     }
 
     pub fn is_decorated(&self, global: Value, decoration: u32) -> bool {

@@ -32,7 +32,9 @@ pub struct Features {
     /// A mode changes how floats round, or what becomes of subnormal ones.
     pub has_float_modes: bool,
     pub has_volatile: bool,
-    pub has_sampled_images: bool,
+    pub has_coherent_image: bool,
+    /// It has a type of image, sampler or acceleration structure.
+    pub has_handles: bool,
     pub has_lines: bool,
     /// The import of `GLSL.std.450`.
     pub glsl: Value,
@@ -62,6 +64,7 @@ impl Facts {
             is_storage_only: false,
             is_volatile: false,
             is_coherent: false,
+            has_handle: false,
             depth: 0,
             leaves: 1,
         },

@@ -47,6 +47,8 @@ pub struct Layout {
     pub is_storage_only: bool,
     pub is_volatile: bool,
     pub is_coherent: bool,
+    /// It holds an image, a sampler or an acceleration structure.
+    pub has_handle: bool,
     /// How deep structures and arrays of known length nest in it. Anything else is a leaf, of depth 0.
     pub depth: u8,
     /// Saturates.
@@ -91,6 +93,9 @@ impl Module<'_> {
             | (Op::TypeTensorLayoutNV | Op::TypeTensorViewNV | Op::TypeStruct, _) => {
                 of(Layout { is_joinable: true, ..leaf })
             }
+            (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR, _) => {
+                of(Layout { has_handle: true, ..leaf })
+            }
             _ => of(leaf),
         }
     }
@@ -107,6 +112,7 @@ impl Module<'_> {
             layout.is_storage_only |= member.is_storage_only;
             layout.is_volatile |= member.is_volatile;
             layout.is_coherent |= member.is_coherent;
+            layout.has_handle |= member.has_handle;
             layout.depth = layout.depth.max(member.depth.saturating_add(1));
             layout.leaves = layout.leaves.saturating_add(member.leaves);
         }
@@ -128,11 +134,11 @@ impl Module<'_> {
             }
         }
         match class {
+            // It is the image that is coherent or volatile, and not its handle.
+            StorageClass::UniformConstant => Memory::Constant,
             _ if is_volatile => Memory::Volatile,
             StorageClass::Function => Memory::Function,
             StorageClass::Private if !is_linked => Memory::Private,
-            // It is the image that is coherent, and not its handle.
-            StorageClass::UniformConstant => Memory::Constant,
             _ if is_coherent => Memory::Coherent,
             StorageClass::Input if !changes => Memory::Constant,
             StorageClass::ShaderRecordBufferKHR => Memory::Constant,

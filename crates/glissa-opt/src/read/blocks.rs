@@ -26,9 +26,10 @@ pub struct Block {
     /// The offset of its merge instruction, or zero.
     pub merge: usize,
     pub phis: Range<usize>,
-    pub is_loop: bool,
-    /// How often an `OpBranch` or an `OpBranchConditional` names it.
-    pub branches_to_it: u32,
+    /// A block that can run branches to it, other than with an `OpSwitch` or by the back edge of a loop.
+    pub is_branched_to: bool,
+    /// Its place among the cases of its switch.
+    pub case: usize,
     pub is_read: bool,
     pub role: Role,
 }
@@ -96,9 +97,7 @@ impl Blocks {
                     self.phi(reader, words)?;
                     block.phis.end += 1;
                 }
-                (Op::LoopMerge | Op::SelectionMerge, Some(block)) => {
-                    (block.merge, block.is_loop) = (reader.at, op == Op::LoopMerge)
-                }
+                (Op::LoopMerge | Op::SelectionMerge, Some(block)) => block.merge = reader.at,
                 (_, Some(block)) if (Op::Branch..=Op::Switch).contains(&op) || effects::leaves(op) => {
                     block.words.end = reader.at;
                     self.list.extend(open.take());
@@ -109,13 +108,14 @@ impl Blocks {
         if open.is_some() {
             return Err(reader.damaged("a block has no terminator"));
         }
-        self.link(reader)?;
+        self.link(reader, outline)?;
         Ok(parameters_end)
     }
 
     fn phi(&mut self, reader: &mut Reader, words: &[u32]) -> Result<()> {
         let &[ty, id, ref pairs @ ..] = words else { return Err(reader.too_short()) };
-        let marks = reader.annotations_of(id)?.0.of_copy().with(Marks::PINNED);
+        let marks = reader.annotations_of(id)?.0;
+        let marks = marks.of_copy().with(Marks::PINNED).with_others(marks.others());
         let variable = reader.module.local_variable(reader.ty(ty)?, marks, NoteId::NONE);
         self.phis.push(variable);
         self.feeds.extend(pairs.as_chunks().0.iter().map(|&[value, from]| Feed { from, variable, value }));
@@ -123,21 +123,50 @@ impl Blocks {
     }
 
     /// What needs every label to be known.
-    fn link(&mut self, reader: &mut Reader) -> Result<()> {
+    fn link(&mut self, reader: &mut Reader, outline: &Outline) -> Result<()> {
         for feed in &mut self.feeds {
             feed.from = block(reader, feed.from)? as u32;
         }
         self.feeds.sort_by_cached_key(|feed| feed.from);
-        for index in 0..self.list.len() {
+        let is_switch = |block: &Block| reader.module.input_at(block.words.end).0 == Op::Switch;
+        if self.list.iter().any(is_switch) { self.find_branches(reader, outline) } else { Ok(()) }
+    }
+
+    /// Sets `is_branched_to`, by a depth-first search from the entry block.
+    fn find_branches(&mut self, reader: &mut Reader, outline: &Outline) -> Result<()> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Visit {
+            NotYet,
+            OnPath,
+            Done,
+        }
+        let wide = wide_values(reader, outline);
+        let mut visits = vec![Visit::NotYet; self.list.len()];
+        let mut work = vec![(0, Visit::OnPath)];
+        while let Some((index, visit)) = work.pop() {
+            if visit == Visit::OnPath && visits[index] != Visit::NotYet {
+                continue;
+            }
+            visits[index] = visit;
+            if visit == Visit::Done {
+                continue;
+            }
+            work.push((index, Visit::Done));
             reader.at = self.list[index].words.end;
-            let targets = match reader.module.input_at(reader.at) {
-                (Op::Branch, targets @ [_]) => targets,
-                (Op::BranchConditional, words @ [_, _, _, ..]) => &words[1..3],
-                (Op::Branch | Op::BranchConditional, _) => return Err(reader.too_short()),
-                _ => &[],
+            let (op, words) = reader.module.input_at(reader.at);
+            let (targets, step) = match (op, words) {
+                (Op::Branch, [_]) => (words, 1),
+                (Op::BranchConditional, [_, _, _, ..]) => (&words[1..3], 1),
+                (Op::Switch, &[selector, _, ..]) => {
+                    (&words[1..], if wide.binary_search(&selector).is_ok() { 3 } else { 2 })
+                }
+                (Op::Branch | Op::BranchConditional | Op::Switch, _) => return Err(reader.too_short()),
+                _ => continue,
             };
-            for &target in targets {
-                self.list[block(reader, target)?].branches_to_it += 1;
+            for &target in targets.iter().step_by(step) {
+                let target = block(reader, target)?;
+                self.list[target].is_branched_to |= op != Op::Switch && visits[target] != Visit::OnPath;
+                work.push((target, Visit::OnPath));
             }
         }
         Ok(())
@@ -159,4 +188,23 @@ pub(super) fn block(reader: &Reader, label: Id) -> Result<usize> {
         Some(&bits) if bits >= LABEL => Ok((bits - LABEL) as usize),
         _ => Err(reader.damaged("a label is not one of this function")),
     }
+}
+
+/// The sorted ids of the 64-bit values that a function can name. A switch on one has literals of two words.
+fn wide_values(reader: &Reader, outline: &Outline) -> Vec<Id> {
+    let module = &reader.module;
+    let is_wide = |ty| module.scalar(ty).width == 64;
+    let instructions = glissa_spirv::Instructions::new(&module.input[outline.words.clone()]);
+    let mut ids = Vec::new();
+    for instruction in instructions {
+        if is_wide(module.named_by(instruction.ty)) {
+            ids.push(instruction.id);
+        } else if let (Op::Switch, &[selector, ..]) = (instruction.op, instruction.operands)
+            && is_wide(module.global(module.named_by(selector)).0.ty)
+        {
+            ids.push(selector);
+        }
+    }
+    ids.sort_by_cached_key(|&id| id);
+    ids
 }

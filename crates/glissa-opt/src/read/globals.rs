@@ -228,9 +228,17 @@ impl<'a> Reader<'a> {
     /// Types and constants that are the same become one.
     fn new_global(&mut self, inst: Inst, operands: &[Value], names: Annotations) -> Value {
         let module = &mut self.module;
-        let is_unique =
-            matches!(inst.op, Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeFunction);
         let is_plain = inst.marks == Marks::NONE;
+        // SPIR-V allows only aggregates and pointers to be declared twice. Two other types become the same when the
+        // constants in them do.
+        let is_unique = match inst.op {
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeFunction => true,
+            Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::TypePointer | Op::TypeUntypedPointerKHR => {
+                false
+            }
+            Op::String | Op::ExtInstImport => false,
+            _ => !inst.ty.is_some() && is_plain,
+        };
         if inst.op == Op::SpecConstantOp
             && is_plain
             && let Some(constant) = rules::fold_specialized(module, inst, operands)
@@ -256,7 +264,10 @@ impl<'a> Reader<'a> {
         if may_merge && same.is_none() {
             module.register(global);
         }
-        module.features.has_sampled_images |= inst.op == Op::TypeSampledImage;
+        module.features.has_handles |= module.facts(global).layout.has_handle;
+        if inst.op == Op::Variable && module.facts(module.pointee(inst.ty)).layout.has_handle {
+            module.features.has_coherent_image |= module.is_decorated(global, glissa_spirv::Decoration::Coherent);
+        }
         global
     }
 

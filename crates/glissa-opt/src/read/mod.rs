@@ -14,14 +14,14 @@ use crate::ir::{Function, Inst, Marks, Module, Value};
 pub const HEADER_WORDS: usize = 5;
 pub const MOST_IDS: u32 = 0x3f_ffff;
 /// Positions and lists of annotations must fit beside some flags in a word.
-const MOST_WORDS: usize = 1 << 28;
+const MOST_WORDS: usize = 1 << 27;
 
 /// Checks the header, and that the instructions fill the rest exactly. All else here may then index by their lengths.
 pub fn check_framing(words: &[u32]) -> Result<()> {
     let damaged = |offset, problem| Err(Stop::Damaged(offset, problem));
     match *words {
         [MAGIC, _, _, 1..=MOST_IDS, _, ..] if words.len() < MOST_WORDS => {}
-        [MAGIC, _, _, 1..=MOST_IDS, _, ..] => return damaged(MOST_WORDS, "the module passes 1 GiB"),
+        [MAGIC, _, _, 1..=MOST_IDS, _, ..] => return damaged(MOST_WORDS, "the module passes 512 MiB"),
         [MAGIC, _, _, _, _, ..] => return damaged(3, "the bound on ids is not between 1 and 4,194,303"),
         [MAGIC, ..] => return damaged(words.len(), "the file ends inside the header"),
         _ => return damaged(0, "the SPIR-V magic number is missing"),

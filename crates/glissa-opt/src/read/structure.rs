@@ -295,8 +295,9 @@ impl Walk<'_, '_> {
         let head = self.body.code.push(inst, &[selector, control]);
         let depth = self.open.len();
         self.push(Kind::Switch { cases, next: 0, falls_to: None }, head, Some(merge));
-        for target in targets {
+        for (index, target) in targets.into_iter().enumerate() {
             if self.role(target) == Role::None {
+                self.body.blocks.list[target].case = index;
                 self.assign(target, Role::Case(depth));
             }
         }
@@ -340,19 +341,18 @@ impl Walk<'_, '_> {
     }
 }
 
-/// A case that falls through stands just before the one that it falls into. Only the default may be out of place.
+/// A case that another falls into is read right after that one. The others are read in their order.
 fn next_case(cases: &[Case], next: &mut usize, fallen_to: Option<usize>, blocks: &Blocks, depth: usize) -> Next {
-    while cases.get(*next).is_some_and(|case| case.is_read) {
-        *next += 1;
-    }
-    let last = cases.len() - 1;
     if let Some(target) = fallen_to {
-        let mut unread =
-            [*next, last].into_iter().chain(*next..last).filter(|&index| index <= last && !cases[index].is_read);
-        return unread.find(|&index| cases[index].target == target).map(Some).ok_or(UNSTRUCTURED);
+        let index = blocks.list[target].case;
+        return if cases[index].is_read { Err(UNSTRUCTURED) } else { Ok(Some(index)) };
     }
-    let Some(case) = cases.get(*next) else { return Ok(None) };
-    let block = &blocks.list[case.target];
-    let is_fallen_into = block.role == Role::Case(depth) && block.branches_to_it > u32::from(block.is_loop);
-    Ok(Some(if is_fallen_into && !cases[last].is_read { last } else { *next }))
+    while let Some(case) = cases.get(*next) {
+        *next += 1;
+        let block = &blocks.list[case.target];
+        if !(block.role == Role::Case(depth) && block.is_branched_to) {
+            return Ok(Some(*next - 1));
+        }
+    }
+    if cases.iter().all(|case| case.is_read) { Ok(None) } else { Err(UNSTRUCTURED) }
 }

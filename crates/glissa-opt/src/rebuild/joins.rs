@@ -9,7 +9,7 @@ use crate::Goal;
 use crate::ir::flow::{self, Condition};
 use crate::ir::{Effect, Inst, Marks, Memory, Note, NoteId, Value, effects};
 
-/// The first version in which one boolean can choose between vectors or matrices.
+/// The first version in which one boolean can choose between vectors.
 const WIDE_SELECT: u32 = 0x1_0400;
 /// How many instructions may run needlessly, to spare a branch.
 const MOST_SPECULATED: [(Goal, usize); 2] = [(Goal::Speed, 8), (Goal::Size, 24)];
@@ -176,7 +176,11 @@ impl Walk<'_, '_> {
         let names = module.note(variable.note).names;
         let note =
             if module.features.has_lines { module.add_note(Note { names, ..Note::default() }) } else { NoteId::NONE };
-        Inst::new(Op::Phi, slot.ty).with_marks(Marks(variable.marks.0 & Marks::RELAXED.0)).with_note(note)
+        let mut marks = Marks(variable.marks.0 & Marks::RELAXED.0);
+        if variable.marks.has(Marks::PINNED) {
+            marks = marks.with_others(variable.marks.others());
+        }
+        Inst::new(Op::Phi, slot.ty).with_marks(marks).with_note(note)
     }
 
     fn assign(&mut self, target: Target, value: Value) {
@@ -229,13 +233,14 @@ impl Walk<'_, '_> {
             op => {
                 speculated += 1;
                 (effects::effect(op) == Effect::Cheap || is_input(inst))
+                    && inst.marks.allows_any_operands()
                     && module.lanes(inst.ty) > 0
                     && speculated <= most
             }
         };
         let is_selectable = |&(target, phi): &(Target, Inst)| {
-            let is_matrix = module.global(phi.ty).0.op == Op::TypeMatrix && module.features.version >= WIDE_SELECT;
-            target == Target::Settled || is_matrix || module.scalar(phi.ty).kind != crate::ir::Kind::Other
+            // SPIR-V 1.4 can select any composite, but naga only scalars and vectors.
+            target == Target::Settled || module.scalar(phi.ty).kind != crate::ir::Kind::Other && !phi.marks.has_others()
         };
         rest.len() <= 8 * most
             && rest.iter().all(is_harmless)

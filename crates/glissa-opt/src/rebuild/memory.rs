@@ -43,7 +43,7 @@ pub fn root(code: &Code, mut pointer: Value) -> Value {
     pointer
 }
 
-fn memory_behind(module: &Module, code: &Code, root: Value) -> Memory {
+pub fn memory_behind(module: &Module, code: &Code, root: Value) -> Memory {
     let inst = module.definition(code, root).0;
     let layout = module.facts(module.pointee(inst.ty)).layout;
     match module.storage_class(inst.ty) {
@@ -54,6 +54,11 @@ fn memory_behind(module: &Module, code: &Code, root: Value) -> Memory {
         Some(StorageClass::PhysicalStorageBuffer) if !layout.is_coherent => Memory::Buffer,
         _ => Memory::Coherent,
     }
+}
+
+pub fn is_written_by_others(module: &Module, code: &Code, pointer: Value) -> bool {
+    let memory = memory_behind(module, code, root(code, pointer));
+    matches!(memory, Memory::Buffer | Memory::Workgroup | Memory::Output | Memory::Coherent | Memory::Volatile)
 }
 
 /// Whether these operands of a load or a store say no more than how it is aligned and cached.
@@ -132,11 +137,12 @@ impl Clocks {
         if !is_ordinary(&operands[1..]) || matches!(memory, Memory::Coherent | Memory::Volatile) {
             // It may wait for another invocation, after which other memory has changed too.
             self.write_anywhere();
-            let is_volatile =
-                memory == Memory::Volatile || operands.get(1).is_some_and(|it| it.0 & MemoryAccess::Volatile != 0);
-            return b
-                .code
-                .push(if is_volatile { inst.with_marks(inst.marks.with(Marks::PINNED)) } else { inst }, operands);
+            return b.code.push(inst.with_marks(inst.marks.with(Marks::PINNED)), operands);
+        }
+        // The writer loads a descriptor again in each block that uses it. It cannot do so from memory that may change.
+        if inst.marks.has_others() || memory != Memory::Constant && b.module.facts(inst.ty).layout.has_handle {
+            region.into_iter().for_each(|region| self.regions[region].unseen = Value::NONE);
+            return b.code.push(inst, operands);
         }
         let moment = region.map_or(0, |region| self.moment(region));
         if let Some(access) = known_access(b, inst, pointer, moment) {

@@ -12,7 +12,7 @@ mod straight;
 mod survey;
 mod unroll;
 
-pub use self::memory::root;
+pub use self::memory::{is_written_by_others, memory_behind, root};
 pub use self::survey::Privates;
 use self::{control::Frame, joins::Joins, memory::Clocks, slots::Slots, survey::Survey};
 use crate::Goal;
@@ -61,8 +61,14 @@ pub enum Prospect {
 pub struct Options<'o> {
     pub goal: Goal,
     pub privates: Privates,
-    /// How many more instructions unrolling may add.
+    /// How many more instructions unrolling and splitting may add.
     pub budget: &'o mut usize,
+}
+
+impl Options<'_> {
+    fn spend(&mut self, instructions: usize) -> bool {
+        self.budget.checked_sub(instructions).map(|left| *self.budget = left).is_some()
+    }
 }
 
 struct Walk<'w, 'a> {
@@ -74,9 +80,9 @@ struct Walk<'w, 'a> {
     prospect: Prospect,
 }
 
-pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, options: Options) -> Prospect {
+pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, mut options: Options) -> Prospect {
     let Scratch { known, state, spare } = scratch;
-    state.survey.take(module, body, options.privates);
+    state.survey.take(module, body, &mut options);
     state.map.clear();
     state.map.resize(body.len(), Value::NONE);
     state.slots.clear();

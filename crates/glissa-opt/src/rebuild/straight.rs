@@ -42,12 +42,6 @@ impl Walk<'_, '_> {
     #[inline]
     pub(super) fn build(&mut self, mut inst: Inst, operands: &mut [Value]) -> Value {
         let effect = effects::effect(inst.op);
-        if self.b.module.features.has_sampled_images && effect != Effect::Cheap {
-            self.bring_sampled_images(inst, operands);
-        }
-        if effects::has_indices(inst.op) {
-            self.hide_negative_indices(operands);
-        }
         let (b, clocks) = (&mut self.b, &mut self.state.clocks);
         match (inst.op, effect) {
             (Op::Load, _) => return clocks.load(b, &self.state.survey, inst, operands),
@@ -55,10 +49,10 @@ impl Walk<'_, '_> {
                 clocks.store(b, &self.state.survey, inst, operands);
                 return Value::NONE;
             }
-            (Op::SampledImage, _) => return b.emit(inst, operands, clocks.block()),
             (Op::ImageRead | Op::ImageSparseRead, _) => {
-                let is_volatile = operands.get(2).is_some_and(|mask| mask.0 & ImageOperands::VolatileTexel != 0);
-                if is_volatile || b.module.features.has_volatile {
+                let shared = ImageOperands::VolatileTexel | ImageOperands::MakeTexelVisible;
+                let is_shared = operands.get(2).is_some_and(|mask| mask.0 & shared != 0);
+                if is_shared || b.module.features.has_volatile || b.module.features.has_coherent_image {
                     inst.marks = inst.marks.with(Marks::PINNED);
                 }
             }
@@ -70,24 +64,6 @@ impl Walk<'_, '_> {
             (_, Effect::Observes) => {}
         }
         b.code.push(inst, operands)
-    }
-
-    /// A negative index may stand behind a test, as in an unrolled `if (i + n > 0) a[i - 1]`, but not as a constant.
-    fn hide_negative_indices(&mut self, operands: &mut [Value]) {
-        for operand in operands {
-            if self.b.module.splat(*operand).is_some() && self.b.module.index(*operand).is_none() {
-                *operand = self.b.emit(Inst::new(Op::CopyObject, self.b.type_of(*operand)), &[*operand], 0);
-            }
-        }
-    }
-
-    /// An `OpSampledImage` must be in the block that uses it, which inlining may have changed.
-    fn bring_sampled_images(&mut self, user: Inst, operands: &mut [Value]) {
-        for (_, operand) in operands.iter_mut().enumerate().filter(|row| !user.is_literal(row.0)) {
-            if let (inst @ Inst { op: Op::SampledImage, .. }, &[image, sampler]) = self.b.definition(*operand) {
-                *operand = self.b.emit(inst, &[image, sampler], self.state.clocks.block());
-            }
-        }
     }
 
     /// A load, a store or a chain, within a variable that the function has to itself.

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use glissa_spirv::{MemoryAccess, Op};
 
+use crate::Goal;
 use crate::ir::{Code, Marks, Memory, Module, Value, effects, flow};
 
-/// A structure or array with more leaves than this is kept in one piece.
+/// A structure or array with more leaves than this is split only if that takes about one instruction for each access.
 const MOST_LEAVES: u16 = 256;
-/// The same, for a structure that is only ever stored whole.
+/// The most leaves of a structure that is split although it is only ever stored whole.
 const MOST_LEAVES_UNSTORED: u16 = 32;
 const DEEPEST_SPLIT: u8 = 8;
+/// A split is cheap if it takes this many instructions for each access of the variable.
+const CHEAP_SPLIT: usize = 8;
 
 /// Where a variable's content is kept in the new body.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +46,9 @@ pub struct Variable {
     has_parts: bool,
     has_partial_store: bool,
     is_accessed: bool,
+    /// How many loads and stores it has, and how many leaves they move in all.
+    accesses: u32,
+    moved_leaves: u32,
     /// What every store so far has stored, if that is one constant.
     constant: Option<Value>,
     last_load: u32,
@@ -112,7 +118,8 @@ impl Survey {
         &self.loops[self.loops.partition_point(|it| it.head < head)]
     }
 
-    pub fn take(&mut self, module: &Module, code: &Code, privates: Privates) {
+    pub fn take(&mut self, module: &Module, code: &Code, options: &mut super::Options) {
+        let privates = options.privates;
         self.variables.drain(..).for_each(|variable| self.of_global[variable.global.index()] = 0);
         self.of_global.resize(module.global_count(), 0);
         self.of_local.clear();
@@ -144,6 +151,14 @@ impl Survey {
                     others = 1;
                     if let Some(index) = self.find(module, pointer, privates) {
                         self.access(module, index, inst.op, operands, position);
+                        let moved = if inst.op == Op::Load { inst.ty } else { module.type_of(code, operands[1]) };
+                        let variable = &mut self.variables[index];
+                        variable.accesses += 1;
+                        variable.moved_leaves =
+                            variable.moved_leaves.saturating_add(module.facts(moved).layout.leaves.into());
+                        if inst.marks.has_others() {
+                            variable.home = Home::Escaped;
+                        }
                     }
                 }
                 (op, &[base, ref indices @ ..]) if effects::is_access_chain(op) || op == Op::CopyObject => {
@@ -151,6 +166,9 @@ impl Survey {
                         self.of_local[position] = index as u32 + 1;
                         let variable = &mut self.variables[index];
                         variable.has_parts = true;
+                        if inst.marks.has_others() {
+                            variable.home = Home::Escaped;
+                        }
                         variable.is_copied |= !base.is_local()
                             && !is_known_part(module, variable.ty, indices.get(..1).unwrap_or(&[Value::NONE]));
                         variable.is_indexed |=
@@ -167,7 +185,7 @@ impl Survey {
                 }
             }
         }
-        self.choose_homes(module);
+        self.choose_homes(module, options);
     }
 
     fn control(&mut self, op: Op, position: usize) {
@@ -205,11 +223,13 @@ impl Survey {
 
     fn add(&mut self, module: &Module, global: Value) -> usize {
         let function = Scope { holds: true, ..Scope::default() };
+        let marks = module.global(global).0.marks;
         self.variables.push(Variable {
             global,
             ty: module.pointee(module.global(global).0.ty),
-            marks: module.global(global).0.marks,
-            home: Home::Memory,
+            marks,
+            // The decorations of a phi's variable go back to the phi.
+            home: if marks.has(Marks::PINNED) || module.may_vanish(marks) { Home::Memory } else { Home::Escaped },
             life: 0..0,
             is_stored_once: false,
             is_indexed: false,
@@ -217,6 +237,8 @@ impl Survey {
             has_parts: false,
             has_partial_store: false,
             is_accessed: false,
+            accesses: 0,
+            moved_leaves: 0,
             constant: module.initializer(global),
             last_load: 0,
             scopes: [function, Scope::default(), Scope::default()],
@@ -282,7 +304,7 @@ impl Survey {
         }
     }
 
-    fn choose_homes(&mut self, module: &Module) {
+    fn choose_homes(&mut self, module: &Module, options: &mut super::Options) {
         let mut slots = 0;
         for variable in &mut self.variables {
             let scope = variable.scopes.into_iter().rfind(|scope| scope.holds).unwrap_or_default();
@@ -292,19 +314,15 @@ impl Survey {
             let layout = module.facts(variable.ty).layout;
             let needs_no_phi = !(scope.has_nested_store || layout.is_storage_only && variable.has_parts);
             let is_phi = variable.marks.has(Marks::PINNED);
-            let most_leaves = match module.global(variable.ty).0.op {
-                _ if variable.has_partial_store => MOST_LEAVES,
-                Op::TypeStruct if variable.has_parts && layout.is_joinable => MOST_LEAVES_UNSTORED,
-                _ => 0,
-            };
-            let is_split = (1..=DEEPEST_SPLIT).contains(&layout.depth) && (1..=most_leaves).contains(&layout.leaves);
+            let is_memory = variable.is_indexed || !(layout.is_joinable || needs_no_phi || is_phi);
+            let is_split = variable.home != Home::Escaped && !is_memory && pays_to_split(module, variable, options);
+            // In one piece, each store of a part would copy all of it.
+            let is_piecemeal = variable.is_indexed || variable.has_partial_store && layout.depth > 0 && !is_split;
             variable.home = match variable.constant {
                 _ if variable.home == Home::Escaped => Home::Escaped,
                 Some(constant) if variable.is_indexed && module.is_constant(constant) => Home::Table(constant),
-                _ if variable.is_indexed && layout.is_joinable && has_separable_members(module, variable) => {
-                    Home::Members
-                }
-                _ if variable.is_indexed || !(layout.is_joinable || needs_no_phi || is_phi) => Home::Memory,
+                _ if is_piecemeal && layout.is_joinable && pays_to_separate(module, variable, options) => Home::Members,
+                _ if is_piecemeal || is_memory => Home::Memory,
                 _ => Home::Slots { first: slots, is_split },
             };
             if let Home::Slots { .. } = variable.home {
@@ -314,7 +332,34 @@ impl Survey {
     }
 }
 
-fn has_separable_members(module: &Module, variable: &Variable) -> bool {
+/// Whether each leaf gets a value of its own. A load or a store of a whole aggregate then takes an instruction for each.
+fn pays_to_split(module: &Module, variable: &Variable, options: &mut super::Options) -> bool {
+    let layout = module.facts(variable.ty).layout;
+    if !(1..=DEEPEST_SPLIT).contains(&layout.depth) || !(1..u16::MAX).contains(&layout.leaves) {
+        return false;
+    }
+    let is_small_structure = module.global(variable.ty).0.op == Op::TypeStruct && layout.leaves <= MOST_LEAVES_UNSTORED;
+    if !(variable.has_partial_store || is_small_structure && variable.has_parts && layout.is_joinable) {
+        return false;
+    }
+    let cost = usize::from(layout.leaves).max(variable.moved_leaves as usize);
+    let is_cheap = cost <= CHEAP_SPLIT * variable.accesses as usize;
+    // A handle is of no use in memory.
+    let may_grow = layout.leaves <= MOST_LEAVES && (options.goal == Goal::Speed || layout.has_handle);
+    // A large member may be one that is only ever copied whole.
+    if !is_cheap && layout.leaves > MOST_LEAVES_UNSTORED && layout.is_joinable && is_separable(module, variable) {
+        return false;
+    }
+    (is_cheap || may_grow) && options.spend(cost.saturating_sub(variable.accesses as usize))
+}
+
+/// Whether each member of a structure gets a variable of its own.
+fn pays_to_separate(module: &Module, variable: &Variable, options: &mut super::Options) -> bool {
+    let members = module.global(variable.ty).1.len();
+    is_separable(module, variable) && options.spend(members * variable.accesses as usize)
+}
+
+fn is_separable(module: &Module, variable: &Variable) -> bool {
     let (ty, members) = module.global(variable.ty);
     ty.op == Op::TypeStruct
         && members.len() <= MOST_LEAVES_UNSTORED.into()

@@ -119,7 +119,7 @@ impl Counter<'_, '_> {
             Some(phi) if inst.op == Op::Phi => return *self.phis.get(phi)?,
             // This loop lies in the outermost, and is only being estimated, by the first turn of those around it.
             None if inst.op == Op::Phi => return self.value(operands[0], depth + 1),
-            _ if inst.literals != 0 || inst.marks.has_others() && !module.scalar(inst.ty).is_integer() => return None,
+            _ if inst.literals != 0 || inst.marks.has_others() => return None,
             _ => {}
         }
         let mut bits = [0; 3];

@@ -47,8 +47,12 @@ fn joined(first: &[Value], path: &[Value]) -> Operands {
 }
 
 /// Whether each operand of an `OpCompositeConstruct` is one member.
-fn has_members(b: &Builder, ty: Value, operands: usize) -> bool {
-    b.module.lanes(ty) == 0 && b.module.member_count(ty) == Some(operands as u32)
+fn has_members(b: &Builder, ty: Value, operands: &[Value]) -> bool {
+    // A long vector may be made of vectors, even of those with one component.
+    let are_scalars = || operands.iter().all(|&operand| b.module.lanes(b.type_of(operand)) == 1);
+    b.module.lanes(ty) == 0
+        && b.module.member_count(ty) == Some(operands.len() as u32)
+        && (b.module.global(ty).0.op != Op::TypeVector || are_scalars())
 }
 
 pub fn extract(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
@@ -64,9 +68,7 @@ pub fn extract(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value>
                 Some(member) => (member, rest),
                 None => break,
             },
-            (Op::CompositeConstruct, members) if has_members(b, ty, members.len()) => {
-                (*members.get(index as usize)?, rest)
-            }
+            (Op::CompositeConstruct, members) if has_members(b, ty, members) => (*members.get(index as usize)?, rest),
             (Op::CompositeInsert, &[part, _, ref at @ ..]) if let Some(rest) = path.strip_prefix(at) => (part, rest),
             (Op::CompositeInsert, &[_, base, ref at @ ..]) if !at.starts_with(path) => (base, path),
             // The two types differ only in their structures and arrays.
@@ -90,7 +92,7 @@ pub fn insert(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> 
     }
     let count = b.module.member_count(inst.ty).filter(|&count| count <= MOST_REBUILT);
     let members: Option<Operands> = count.and_then(|count| match b.view(base) {
-        (Op::CompositeConstruct, members) if has_members(b, inst.ty, members.len()) => Some(members.into()),
+        (Op::CompositeConstruct, members) if has_members(b, inst.ty, members) => Some(members.into()),
         _ => (0..count).map(|index| b.module.member(base, index)).collect(),
     });
     let Some(mut members) = members else { return overwrite(b, inst, operands) };
@@ -116,7 +118,7 @@ pub fn construct(b: &mut Builder, inst: Inst, members: &[Value]) -> Option<Value
     if b.module.lanes(inst.ty) > 1 {
         return vectors::construct(b, inst, members);
     }
-    if !has_members(b, inst.ty, members.len()) || !b.module.facts(inst.ty).layout.is_joinable {
+    if !has_members(b, inst.ty, members) || !b.module.facts(inst.ty).layout.is_joinable {
         return None;
     }
     if members.iter().all(|&member| b.module.is_constant(member)) {

@@ -8,7 +8,7 @@ use crate::ir::{Inst, Kind, Module, Operands, Scalar, Value, flow};
 pub fn fold(module: &mut Module, inst: Inst, operands: &[Value]) -> Option<Value> {
     let first = module.global(*operands.first()?).0.ty;
     let (lanes, from) = (module.lanes(inst.ty), module.scalar(first));
-    if module.scalar(inst.ty).kind == Kind::Other {
+    if module.scalar(inst.ty).kind == Kind::Other || from.kind == Kind::Other {
         return None;
     }
     if matches!(inst.op, Op::Any | Op::All) {
@@ -52,6 +52,8 @@ pub fn evaluate(module: &Module, inst: Inst, from: Scalar, operands: &[u64]) -> 
     let to = module.scalar(inst.ty);
     let bits = match (inst.op, operands) {
         _ if from.kind == Kind::Other || to.kind == Kind::Other => return None,
+        // Translators have no literal for an infinity or a NaN.
+        (Op::Bitcast, &[bits]) if to.kind == Kind::Float && decode(bits, to).is_none() => return None,
         (Op::Bitcast | Op::CopyObject, &[bits]) if from.width == to.width => bits,
         (Op::Select, &[condition, yes, no]) => [no, yes][usize::from(condition != 0)],
         _ if module.features.has_float_modes && (from.kind == Kind::Float || to.kind == Kind::Float) => return None,

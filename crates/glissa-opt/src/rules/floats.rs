@@ -5,7 +5,7 @@ use glissa_spirv::Op;
 use super::evaluate::{decode, encode};
 use super::{constant, rewrite};
 use crate::builder::Builder;
-use crate::ir::{Inst, Kind, Value};
+use crate::ir::{Inst, Kind, Marks, Value};
 
 /// A constant operand of an instruction that commutes is on the right.
 pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
@@ -16,7 +16,7 @@ pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value
     let ty = b.module.scalar(inst.ty);
     let number = |value| decode(b.module.splat(value)?, ty).filter(|_| ty.kind == Kind::Float);
     let (&x, y) = (operands.first()?, operands.get(1).copied().unwrap_or_default());
-    match (inst.op, b.view(x), number(y), b.view(y)) {
+    let simpler = match (inst.op, b.view(x), number(y), b.view(y)) {
         (Op::FMul | Op::FDiv | Op::VectorTimesScalar, _, Some(1.0), _) => Some(x),
         (Op::FMul | Op::FDiv | Op::VectorTimesScalar, _, Some(-1.0), _) => rewrite(b, inst, Op::FNegate, &[x]),
         (Op::FAdd, _, Some(zero @ 0.0), _) if zero.is_sign_negative() => Some(x),
@@ -35,5 +35,9 @@ pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value
             Some(p).filter(|_| b.module.scalar(b.type_of(x)).width > ty.width)
         }
         _ => None,
-    }
+    }?;
+    // A `precise` operation keeps what comes before it from being fused with what comes after.
+    let source = b.definition(simpler).0;
+    let may_fuse = !source.marks.has(Marks::NO_CONTRACTION) && (Op::FNegate..=Op::Dot).contains(&source.op);
+    if inst.marks.has(Marks::NO_CONTRACTION) && may_fuse { None } else { Some(simpler) }
 }

@@ -2,7 +2,7 @@
 
 use glissa_spirv::Op;
 
-use super::{constant, evaluate, rewrite, same};
+use super::{absorbing, constant, evaluate, rewrite, same};
 use crate::builder::Builder;
 use crate::ir::{Inst, Kind, Value};
 
@@ -27,6 +27,7 @@ fn unary(b: &mut Builder, inst: Inst, x: Value) -> Option<Value> {
     if from.kind == Kind::Other || to.kind == Kind::Other {
         return None;
     }
+    let inst = absorbing(b, inst, x);
     match (inst.op, inner) {
         (Op::Not, Op::Not) | (Op::SNegate, Op::SNegate) | (Op::Bitcast, Op::Bitcast) => same(b, inst, y),
         (Op::UConvert | Op::SConvert, Op::UConvert | Op::SConvert)
@@ -40,6 +41,7 @@ fn unary(b: &mut Builder, inst: Inst, x: Value) -> Option<Value> {
 
 fn binary(b: &mut Builder, inst: Inst, x: Value, y: Value) -> Option<Value> {
     let is_zero = b.module.splat(x) == Some(0);
+    let is_signed = b.type_of(y) == inst.ty && b.module.scalar(inst.ty).kind == Kind::Signed;
     match (inst.op, b.view(x), b.view(y)) {
         (Op::ISub | Op::BitwiseXor, ..) if x == y => constant(b, inst, 0),
         (Op::BitwiseAnd | Op::BitwiseOr, ..) if x == y => same(b, inst, x),
@@ -50,7 +52,8 @@ fn binary(b: &mut Builder, inst: Inst, x: Value, y: Value) -> Option<Value> {
         (Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic, ..) if is_zero => {
             constant(b, inst, 0)
         }
-        (Op::ISub, ..) if is_zero => rewrite(b, inst, Op::SNegate, &[y]),
+        // naga refuses to negate an unsigned number.
+        (Op::ISub, ..) if is_zero && is_signed => rewrite(b, inst, Op::SNegate, &[y]),
         (Op::ISub, (Op::IAdd, &[p, q]), _) if p == y || q == y => same(b, inst, if p == y { q } else { p }),
         (Op::IAdd, (Op::ISub, &[p, q]), _) if q == y => same(b, inst, p),
         (Op::IAdd, _, (Op::ISub, &[p, q])) if q == x => same(b, inst, p),
@@ -88,6 +91,7 @@ fn regroup(b: &mut Builder, inst: Inst, x: Value, outer: u64) -> Option<Value> {
     if !(Op::IAdd..=Op::BitwiseAnd).contains(&op) {
         return None;
     }
+    let inst = absorbing(b, inst, x);
     let (x, inner) = match b.module.splat(right) {
         Some(bits) => (left, bits),
         None => (right, b.module.splat(left).filter(|_| super::commutes(op))?),

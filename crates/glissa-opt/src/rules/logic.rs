@@ -2,7 +2,7 @@
 
 use glissa_spirv::Op;
 
-use super::{constant, rewrite};
+use super::{absorbing, constant, rewrite};
 use crate::builder::Builder;
 use crate::ir::{Inst, Value};
 
@@ -25,7 +25,7 @@ pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value
             (Op::LogicalNot, &[y]) => Some(y),
             (op, &[left, right]) => {
                 let pair = OPPOSITES.iter().find(|pair| pair.contains(&op))?;
-                rewrite(b, inst, pair[usize::from(pair[0] == op)], &[left, right])
+                rewrite(b, absorbing(b, inst, x), pair[usize::from(pair[0] == op)], &[left, right])
             }
             _ => None,
         },
@@ -56,7 +56,8 @@ fn select(b: &mut Builder, inst: Inst, condition: Value, yes: Value, no: Value) 
         }
         _ => {}
     }
-    if b.type_of(condition) != inst.ty {
+    // naga has no `&&` or `||` of vectors.
+    if b.type_of(condition) != inst.ty || b.module.lanes(inst.ty) != 1 {
         return None;
     }
     let known = |value, if_condition| if value == condition { Some(if_condition) } else { b.module.splat(value) };

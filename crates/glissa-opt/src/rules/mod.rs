@@ -8,16 +8,17 @@ mod integers;
 mod logic;
 mod vectors;
 
-use glissa_spirv::{Decoration, Glsl, Op};
+use glissa_spirv::{Glsl, Op};
 
 pub use self::evaluate::{evaluate, fold_specialized};
 use crate::builder::Builder;
-use crate::ir::{Inst, Value, flow};
+use crate::ir::{Inst, Marks, Value, flow};
 
 /// A simpler way to the result of a pure instruction, if there is one.
 #[inline]
 pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
-    if inst.marks.has_others() && !only_promises(b, inst) {
+    // A decoration that has no bit of its own may change the result, and may not suit another opcode.
+    if inst.marks.has_others() {
         return None;
     }
     match inst.op {
@@ -50,19 +51,12 @@ pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value
         op if (Op::LogicalEqual..=Op::Select).contains(&op) => logic::simplify(b, inst, operands),
         op if (Op::UConvert..=Op::Not).contains(&op) => integers::simplify(b, inst, operands),
         op => match (flow::as_glsl(op)?, operands) {
+            // Under a mode that flushes subnormal numbers, `max(x, x)` flushes `x`.
+            (Glsl::FMin | Glsl::FMax, _) if b.module.features.has_float_modes => None,
             (Glsl::FMin..=Glsl::SMax, &[x, y]) if x == y => same(b, inst, x),
             _ => None,
         },
     }
-}
-
-/// Whether the instruction's rarer decorations only promise something of its operands. Others change its result.
-#[cold]
-fn only_promises(b: &Builder, inst: Inst) -> bool {
-    let is_promise = |decoration| {
-        matches!(decoration, Decoration::NoSignedWrap | Decoration::NoUnsignedWrap | Decoration::FPFastMathMode)
-    };
-    b.module.annotations(inst.marks.others()).all(|(_, words)| is_promise(words[0]))
 }
 
 pub fn commutes(op: Op) -> bool {
@@ -73,7 +67,15 @@ pub fn commutes(op: Op) -> bool {
 
 /// Another instruction for the same result. What was promised of the first need not hold for it.
 fn rewrite(b: &mut Builder, inst: Inst, op: Op, operands: &[Value]) -> Option<Value> {
-    Some(b.make(inst.becomes(op).with_marks(inst.marks.with_others(Default::default())), operands))
+    Some(b.make(inst.becomes(op).with_marks(inst.marks.without(Marks::NO_WRAP)), operands))
+}
+
+/// `inst`, to be used for the work of `inner` too. That must not lose precision: `(x >> 16) >> 1` needs all of `x`.
+fn absorbing(b: &Builder, inst: Inst, inner: Value) -> Inst {
+    match b.definition(inner).0.marks.has(Marks::RELAXED) {
+        true => inst,
+        false => inst.with_marks(inst.marks.without(Marks::RELAXED)),
+    }
 }
 
 /// `value` as the result. Integer instructions take operands of either sign.

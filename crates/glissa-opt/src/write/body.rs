@@ -2,7 +2,8 @@
 
 use glissa_spirv::{Id, Op};
 
-use super::{Words, Writer};
+use super::repeats::Repeats;
+use super::{Words, Writer, constants};
 use crate::ir::flow::{self, Condition};
 use crate::ir::{Code, Function, Inst, Note, NoteId, Value};
 
@@ -14,6 +15,7 @@ pub(super) fn write(writer: &mut Writer, function: &Function, out: &mut Words) {
     }
     writer.copy(out, function.global, id);
     writer.annotate(id, inst);
+    let repeats = Repeats::of(writer.module, code);
     let mut body = Body {
         writer,
         code,
@@ -22,6 +24,7 @@ pub(super) fn write(writer: &mut Writer, function: &Function, out: &mut Words) {
         open: Vec::new(),
         block: Block::default(),
         sources: Vec::new(),
+        repeats,
     };
     let mut position = code.insts.iter().take_while(|inst| inst.op == Op::FunctionParameter).count();
     body.block.is_bare = true;
@@ -38,6 +41,7 @@ pub(super) fn write(writer: &mut Writer, function: &Function, out: &mut Words) {
             let id = std::mem::take(&mut writer.ids[variable.index()]);
             writer.copy(&mut variables, variable, id);
             writer.annotate(id, writer.module.global(variable).0);
+            writer.state_aliasing(id, variable);
         }
         out.words.splice(start..start, variables.words);
     }
@@ -54,6 +58,7 @@ struct Body<'b, 'w, 'a> {
     block: Block,
     /// The blocks that lead to this one, for its phis.
     sources: Vec<Source>,
+    repeats: Repeats,
 }
 
 #[derive(Default)]
@@ -137,8 +142,40 @@ impl Body<'_, '_, '_> {
 
     #[inline]
     fn instruction(&mut self, position: usize) {
+        if !self.repeats.is_deferred(position) {
+            self.locate(self.code.insts[position].note);
+            self.write(position);
+        }
+    }
+
+    fn write(&mut self, position: usize) {
         let (inst, operands) = self.code.get(position);
-        self.locate(inst.note);
+        for operand in self.code.uses(inst) {
+            if self.repeats.is_missing(operand, self.block.label) {
+                self.write(operand.index());
+            }
+        }
+        // SPIRV-Cross fails on some stores in the increment of a loop.
+        self.block.is_plain &= crate::ir::effects::effect(inst.op) != crate::ir::Effect::Anything;
+        let mut hidden = constants::undefined_operands(self.writer.module, self.code, inst, operands);
+        for (index, id) in &mut hidden {
+            let (constant, result) = (operands[*index], self.writer.new_id());
+            let (ty, table) = (self.writer.module.global(constant).0.ty, self.writer.module.table(constant));
+            let words = [self.id_of(ty), result, self.id_of(table)];
+            self.out.push(Op::Load, &words);
+            *id = result;
+        }
+        // naga cannot take the operand of an atomic out of its scope, as it does for other instructions.
+        if (Op::AtomicStore..=Op::AtomicXor).contains(&inst.op) {
+            for (index, &operand) in operands.iter().enumerate().skip(1) {
+                if self.repeats.is_out_of_scope(operand) {
+                    let ty = self.writer.module.type_of(self.code, operand);
+                    let words = [self.id_of(ty), self.writer.new_id(), self.id_of(operand)];
+                    self.out.push(Op::CopyObject, &words);
+                    hidden.push((index, words[1]));
+                }
+            }
+        }
         let start = self.begin(position, if inst.op.0 >= 0xfe00 { Op::ExtInst } else { inst.op });
         if let Some(number) = flow::as_glsl(inst.op) {
             self.out.words.extend([self.writer.id_of(self.writer.module.features.glsl), number]);
@@ -146,6 +183,10 @@ impl Body<'_, '_, '_> {
         for (index, &operand) in operands.iter().enumerate() {
             let word = if inst.is_literal(index) { operand.0 } else { self.id_of(operand) };
             self.out.words.push(word);
+        }
+        for (index, id) in hidden {
+            let first = self.out.words.len() - operands.len();
+            self.out.words[first + index] = id;
         }
         self.out.end(start);
     }
@@ -157,6 +198,7 @@ impl Body<'_, '_, '_> {
             let words = [self.writer.id_of(inst.ty), self.writer.new_id()];
             self.out.words.extend(words);
             self.ids[position] = words[1];
+            self.repeats.note_written(position, self.block.label);
             self.writer.annotate(words[1], inst);
         }
         start
@@ -202,7 +244,9 @@ impl Body<'_, '_, '_> {
             self.locate(inst.note);
         }
         match inst.op {
-            flow::IF if self.code.is_bare_guard(position) && operands[2].0 == 0 => return self.guard(position),
+            flow::IF if self.code.is_bare_guard(position) && operands[2].0 == 0 && !self.is_in_case() => {
+                return self.guard(position);
+            }
             flow::IF => return self.open_if(position),
             flow::LOOP => self.open_loop(position),
             flow::SWITCH | flow::BLOCK => self.open_switch(position),
@@ -219,6 +263,7 @@ impl Body<'_, '_, '_> {
                 self.join(label, sources);
             }
             flow::END => {
+                self.repeats.close_region();
                 let Construct { merge, breaks, .. } = self.open.pop().unwrap_or_default();
                 self.join(merge, breaks);
             }
@@ -259,6 +304,12 @@ impl Body<'_, '_, '_> {
         self.out.push(Op::BranchConditional, &[id, yes, no]);
     }
 
+    /// There a guard keeps its merge block. naga takes the rest of the case for one side of a branch without one, and
+    /// then refuses the case as falling through.
+    fn is_in_case(&self) -> bool {
+        self.open.last().is_some_and(|construct| self.code.op(construct.head) == flow::SWITCH)
+    }
+
     fn guard(&mut self, head: usize) -> usize {
         let targets = [self.exit(head + 1), self.writer.new_id()];
         self.end_header();
@@ -268,6 +319,7 @@ impl Body<'_, '_, '_> {
     }
 
     fn push(&mut self, head: usize) -> Id {
+        self.repeats.open_region();
         let merge = self.writer.new_id();
         self.ids[head] = self.open.len() as Id;
         self.open.push(Construct { head, header: self.block.label, merge, ..Construct::default() });
@@ -318,6 +370,8 @@ impl Body<'_, '_, '_> {
 
     /// Of a selection or a switch. One that only leaves the construct needs no block.
     fn begin_region(&mut self, start: usize) -> usize {
+        self.repeats.close_region();
+        self.repeats.open_region();
         let (code, depth) = (self.code, self.open.len() - 1);
         let construct = &mut self.open[depth];
         let (holes, header) =
@@ -371,6 +425,8 @@ impl Body<'_, '_, '_> {
     }
 
     fn begin_continue(&mut self, label: Id) {
+        self.repeats.close_region();
+        self.repeats.open_region();
         self.top().is_continuing = true;
         for hole in self.top().holes.pop().unwrap_or_default() {
             self.out.words[hole] = label;

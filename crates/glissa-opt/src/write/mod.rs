@@ -1,9 +1,11 @@
 //! Writes the module. A global gets its id when something first names it, and is left out if nothing does.
 
 mod body;
+mod constants;
+mod repeats;
 mod roots;
 
-use glissa_spirv::{Id, Op};
+use glissa_spirv::{Decoration, Id, Op, StorageClass};
 
 use crate::Options;
 use crate::error::{Result, Stop};
@@ -114,10 +116,8 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.ids.resize(self.module.global_count(), 0);
         self.ids[global.index()] = id;
         self.lacks_value |= !global.is_some();
-        let is_local = matches!(
-            self.module.global(global),
-            (Inst { op: Op::Variable, .. }, [Value(glissa_spirv::StorageClass::Function), ..])
-        );
+        let is_local =
+            matches!(self.module.global(global), (Inst { op: Op::Variable, .. }, [Value(StorageClass::Function), ..]));
         if is_local { &mut self.locals } else { &mut self.unvisited }.push(global);
         id
     }
@@ -151,6 +151,23 @@ impl<'w, 'a> Writer<'w, 'a> {
         let names = self.module.note(inst.note).names;
         if names != Annotations::NONE {
             self.copy_annotations(id, names);
+        }
+    }
+
+    /// A variable that holds a physical pointer must say whether that aliases. One that the optimiser made does not yet.
+    fn state_aliasing(&mut self, id: Id, variable: Value) {
+        let module = &*self.module;
+        let mut ty = module.pointee(module.global(variable).0.ty);
+        while let (Inst { op: Op::TypeArray, .. }, &[element, _]) = module.global(ty)
+            && element != ty
+        {
+            ty = element;
+        }
+        if module.storage_class(ty) == Some(StorageClass::PhysicalStorageBuffer)
+            && !module.is_decorated(variable, Decoration::AliasedPointer)
+            && !module.is_decorated(variable, Decoration::RestrictPointer)
+        {
+            self.decorations.push(Op::Decorate, &[id, Decoration::AliasedPointer]);
         }
     }
 

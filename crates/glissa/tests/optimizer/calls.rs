@@ -77,13 +77,14 @@ fn a_discard_stays_out_of_a_continue_construct() {
          void main() { for (int k = 0; k < i; k = next(k)) o.n++; }",
         expect![[r#"
             L0: param=Variable() Branch(L1)
-            L1: t0=Phi(0 L0 t2 L2) LoopMerge(L3 L2) BranchConditional(SLessThan(t0 i) L2 L3)
-            L2: Store(o.0 IAdd(Load(o.0) 1)) Store(param t0) t2=FunctionCall(next_i1_ param) Branch(L1)
-            L3: Return
+            L1: t0=Phi(0 L0 t2 L3) LoopMerge(L4 L3) BranchConditional(SLessThan(t0 i) L2 L4)
+            L2: Store(o.0 IAdd(Load(o.0) 1)) Branch(L3)
+            L3: Store(param t0) t2=FunctionCall(next_i1_ param) Branch(L1)
+            L4: Return
             function next_i1_
-            L4: t3=Load(k) SelectionMerge(L6) BranchConditional(IEqual(t3 j) L5 L6)
-            L5: Kill
-            L6: ReturnValue(IAdd(t3 1))
+            L5: t3=Load(k) SelectionMerge(L7) BranchConditional(IEqual(t3 j) L6 L7)
+            L6: Kill
+            L7: ReturnValue(IAdd(t3 1))
         "#]],
     );
 }

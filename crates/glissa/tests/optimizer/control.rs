@@ -162,9 +162,10 @@ fn a_tiny_loop_unrolls_unless_forbidden() {
         "void main() { int k = 0; do o.list[k] = i; while (++k < 2); [[dont_unroll]] for (k = 0; k < 1; k++) o.n = j; }",
         expect![[r#"
             L0: Store(o.2.0 i) Store(o.2.1 i) Branch(L1)
-            L1: t1=Phi(0 L0 t2 L2) LoopMerge(L3 L2 DontUnroll) BranchConditional(SLessThan(t1 1) L2 L3)
-            L2: Store(o.0 j) t2=IAdd(t1 1) Branch(L1)
-            L3: Return
+            L1: t1=Phi(0 L0 t2 L3) LoopMerge(L4 L3 DontUnroll) BranchConditional(SLessThan(t1 1) L2 L4)
+            L2: Store(o.0 j) Branch(L3)
+            L3: t2=IAdd(t1 1) Branch(L1)
+            L4: Return
         "#]],
     );
 }
@@ -174,11 +175,12 @@ fn a_loop_with_an_open_count_keeps_its_request() {
     check(
         "void main() { [[unroll]] for (int k = 0; k < COUNT; k++) o.list[k] = i; }",
         expect![[r#"
-        L0: Branch(L1)
-        L1: t0=Phi(0 L0 t1 L2) LoopMerge(L3 L2 Unroll) BranchConditional(SLessThan(t0 COUNT) L2 L3)
-        L2: Store(o.2.t0 i) t1=IAdd(t0 1) Branch(L1)
-        L3: Return
-    "#]],
+            L0: Branch(L1)
+            L1: t0=Phi(0 L0 t1 L3) LoopMerge(L4 L3 Unroll) BranchConditional(SLessThan(t0 COUNT) L2 L4)
+            L2: Store(o.2.t0 i) Branch(L3)
+            L3: t1=IAdd(t0 1) Branch(L1)
+            L4: Return
+        "#]],
     );
 }
 
@@ -187,12 +189,12 @@ fn an_unrolled_index_is_never_a_negative_constant() {
     check(
         "void main() { [[unroll]] for (int k = -1; k < 1; k++) if (k + i > 9) o.list[k] = j; }",
         expect![[r#"
-        L0: SelectionMerge(L2) BranchConditional(SGreaterThan(IAdd(-1 i) 9) L1 L2)
-        L1: Store(o.2.CopyObject(-1) j) Branch(L2)
-        L2: SelectionMerge(L4) BranchConditional(SGreaterThan(i 9) L3 L4)
-        L3: Store(o.2.0 j) Branch(L4)
-        L4: Return
-    "#]],
+            L0: 22=Variable(-1) SelectionMerge(L2) BranchConditional(SGreaterThan(IAdd(-1 i) 9) L1 L2)
+            L1: Store(o.2.Load(22) j) Branch(L2)
+            L2: SelectionMerge(L4) BranchConditional(SGreaterThan(i 9) L3 L4)
+            L3: Store(o.2.0 j) Branch(L4)
+            L4: Return
+        "#]],
     );
 }
 
@@ -234,7 +236,7 @@ fn a_variable_that_both_sides_store_is_not_carried_round_a_loop() {
          }",
         expect![[r#"
             L0: Branch(L1)
-            L1: t0=Phi(undef L0 t7 L11) t1=Phi(undef L0 t10 L11) t2=Phi(0 L0 t11 L11) LoopMerge(L12 L11) BranchConditional(SLessThan(t2 i) L2 L12)
+            L1: t0=Phi(undef L0 t7 L12) t1=Phi(undef L0 t10 L12) t2=Phi(0 L0 t11 L12) LoopMerge(L13 L12) BranchConditional(SLessThan(t2 i) L2 L13)
             L2: SelectionMerge(L5) BranchConditional(SGreaterThan(t2 j) L3 L4)
             L3: t3=Sin(x) Branch(L5)
             L4: t4=Cos(x) Branch(L5)
@@ -243,9 +245,10 @@ fn a_variable_that_both_sides_store_is_not_carried_round_a_loop() {
             L7: t7=Phi(t5 L5 t0 L6) SelectionMerge(L10) BranchConditional(t6 L8 L9)
             L8: t8=Sin(t7) Branch(L10)
             L9: t9=Sin(t1) Branch(L10)
-            L10: t10=Phi(t8 L8 t9 L9) BranchConditional(FOrdGreaterThan(t10 y) L12 L11)
-            L11: Store(o.1 t7) t11=IAdd(t2 1) Branch(L1)
-            L12: Return
+            L10: t10=Phi(t8 L8 t9 L9) BranchConditional(FOrdGreaterThan(t10 y) L13 L11)
+            L11: Store(o.1 t7) Branch(L12)
+            L12: t11=IAdd(t2 1) Branch(L1)
+            L13: Return
         "#]],
     );
 }

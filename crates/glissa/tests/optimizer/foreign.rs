@@ -5,7 +5,7 @@ use glissa::{Compiler, Module, Optimization, OptimizerOptions};
 
 use super::{code, compiled, count, optimized_with, options};
 
-fn assembled(modes: &str, body: &str) -> Module {
+pub fn assembled(modes: &str, body: &str) -> Module {
     let text = format!(
         r#"OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main "main" %i %x %n %f
         OpExecutionMode %main OriginUpperLeft {modes}
@@ -183,4 +183,28 @@ fn specialization_waits_until_it_is_frozen() {
     );
     assert_eq!(code(&frozen(Some(Optimization::Size), "0x10").unwrap()), "function main\nL0: Store(o.0 17) Return\n");
     assert_eq!(frozen(None, "1.5").unwrap_err(), "`1.5` is not a value of the type of specialization constant 0");
+}
+
+#[test]
+fn a_block_that_never_runs_may_fall_into_a_case() {
+    check(
+        "OpSelectionMerge %end None OpSwitch %a %default 0 %first 1 %second 2 %third
+         %first = OpLabel OpSelectionMerge %dead None OpBranchConditional %p %yes %no
+         %yes = OpLabel OpReturn %no = OpLabel OpReturn %dead = OpLabel OpBranch %second
+         %second = OpLabel OpStore %n %zero OpBranch %end
+         %third = OpLabel OpStore %n %one OpBranch %default
+         %default = OpLabel OpStore %f %unit OpBranch %end
+         %end = OpLabel OpReturn",
+        expect![[r#"
+            function main
+            L0: SelectionMerge(L7) Switch(i L6 0 L1 1 L4 2 L5)
+            L1: SelectionMerge(L3) BranchConditional(SLessThan(i 1) L2 L3)
+            L2: Return
+            L3: Return
+            L4: Store(n 0) Branch(L7)
+            L5: Store(n 1) Branch(L6)
+            L6: Store(f 1) Branch(L7)
+            L7: Return
+        "#]],
+    );
 }

@@ -1,9 +1,12 @@
 //! What the optimiser makes of small shaders. Each result is also run beside its input, in the interpreter.
 
 mod calls;
+mod consumers;
 mod control;
 mod debug;
+mod decorations;
 mod foreign;
+mod growth;
 mod memory;
 mod rules;
 

@@ -95,11 +95,12 @@ fn a_loop_loads_again() {
     check(
         "void main() { int k = o.n; while (o.n == k) o.list[i]++; }",
         expect![[r#"
-        L0: Branch(L1)
-        L1: LoopMerge(L3 L2) BranchConditional(IEqual(Load(o.0) Load(o.0)) L2 L3)
-        L2: Store(o.2.i IAdd(Load(o.2.i) 1)) Branch(L1)
-        L3: Return
-    "#]],
+            L0: Branch(L1)
+            L1: LoopMerge(L4 L3) BranchConditional(IEqual(Load(o.0) Load(o.0)) L2 L4)
+            L2: Store(o.2.i IAdd(Load(o.2.i) 1)) Branch(L3)
+            L3: Branch(L1)
+            L4: Return
+        "#]],
     );
 }
 
@@ -168,4 +169,16 @@ fn unused_resources_go_unless_they_are_preserved() {
     assert_eq!(kept(|it| it.preserve_bindings = true), "%color%rate%o");
     assert_eq!(kept(|it| it.preserve_interface = true), "%color%rate%o%i");
     assert_eq!(kept(|it| it.preserve_spec_constants = true), "%color%rate%COUNT");
+}
+
+#[test]
+fn a_loop_may_wait_for_another_invocation() {
+    let declarations = "layout(binding = 1) coherent buffer Shared { int flag; };
+        layout(binding = 2, r32i) coherent uniform iimage2D image;";
+    for wait in ["flag", "o.list[0]", "imageLoad(image, ivec2(0)).x"] {
+        let module = optimized(&format!("{declarations} void main() {{ while ({wait} == 0) {{}} o.n = 1; }}"));
+        assert_eq!(count(&module, "OpLoopMerge"), 1, "{wait}");
+    }
+    let unused_sum = optimized("void main() { int sum = 0; for (int k = 0; k < i; k++) sum += o.list[k]; }");
+    assert_eq!(count(&unused_sum, "OpLoopMerge"), 0);
 }

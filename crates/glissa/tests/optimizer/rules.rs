@@ -69,9 +69,9 @@ fn what_is_undefined_or_up_to_the_device_is_not_folded() {
          float min(none, -none)
          float16_t float16_t(unit / three)",
         expect![[r#"
-            seven / zero  =>  SDiv(7 0)
+            seven / zero  =>  11=Variable(0) SDiv(7 Load(11))
             -seven % 4  =>  SMod(-7 4)
-            one << seven * 5  =>  ShiftLeftLogical(1 35)
+            one << seven * 5  =>  11=Variable(35) ShiftLeftLogical(1 Load(11))
             int(three * 1e20)  =>  ConvertFToS(3.00000006e+20)
             unit / none  =>  FDiv(1 0)
             unit * 1e-30 * 1e-10  =>  FMul(1e-30 1.00000001e-10)

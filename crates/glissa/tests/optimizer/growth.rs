@@ -1,0 +1,49 @@
+//! Splitting variables does not make a module large.
+
+use glissa::Optimization;
+
+use super::{compiled, count, optimized, optimized_with, options};
+
+const LARGE_COPIES: [&str; 3] = [
+    "struct S { float a[255]; float k; }; layout(binding = 1) buffer B { S s[4]; };
+    void main() { S t = s[0]; t.k = 1.0; if (i > 3) t = s[1]; if (i > 5) t = s[2]; s[3] = t; }",
+    "layout(binding = 1) buffer B { float s[4][250]; };
+    void main() { float t[250] = s[0]; t[7] = x; if (i > 3) t = s[1]; s[3] = t; }",
+    "layout(binding = 1) buffer B { float s[4][2000]; };
+    void main() { float t[2000] = s[0]; if (i > 3) t[7] = x; t[8] = y; s[3] = t; }",
+];
+
+#[test]
+fn optimising_for_size_never_gives_more_words() {
+    for text in LARGE_COPIES {
+        let module = compiled(text);
+        let smaller = optimized_with(&module, &options(Optimization::Size));
+        assert!(smaller.words().len() < module.words().len(), "{text}");
+    }
+}
+
+#[test]
+fn a_large_member_that_is_only_copied_stays_whole() {
+    assert!(count(&optimized(LARGE_COPIES[0]), "OpCompositeExtract") <= 6);
+}
+
+#[test]
+fn no_store_copies_a_whole_array() {
+    let piecemeal = "void main() {
+        int a[300];
+        [[unroll]] for (int k = 0; k < 300; k++) a[k] = o.list[k] + k;
+        [[unroll]] for (int k = 1; k < 300; k++) if (a[k] > a[k - 1]) a[k] -= a[k - 1];
+        o.n = a[299];
+    }";
+    let split = optimized(piecemeal);
+    assert_eq!([count(&split, "OpCompositeInsert"), count(&split, "OpTypeArray")], [0, 0]);
+    assert_eq!(count(&optimized(LARGE_COPIES[2]), "OpCompositeInsert"), 0);
+}
+
+#[test]
+fn splitting_stops_when_the_budget_is_spent() {
+    let copies = "{ float t[256] = s[i & 1]; t[3] = x; s[j & 1] = t; }\n".repeat(400);
+    let module = compiled(&format!("layout(binding = 1) buffer B {{ float s[2][256]; }}; void main() {{ {copies} }}"));
+    let optimized = module.optimize(&options(Optimization::Speed)).unwrap().module;
+    assert!(count(&optimized, "OpCompositeExtract") < 100_000);
+}
