@@ -1,7 +1,6 @@
 //! Operators and constructors. A form gives `None` where its result is undefined or inexact, and another is tried.
 //!
-//! GLSL leaves two orders open, which are taken from glslang: the left operand of an operator is evaluated first, and
-//! `a += b` reads `a` after it has evaluated `b`.
+//! GLSL leaves one order open, which is taken from glslang: the left operand of an operator is evaluated first.
 
 use super::program::{Generator, Kind};
 use super::types::{Base, Type};
@@ -150,9 +149,11 @@ impl Generator {
     fn assignment(&mut self, ty: &Type, depth: usize) -> Option<Value> {
         let place = self.place(ty, Kind::Writable, depth)?;
         let (operator, right) = self.operator(ty).filter(|_| self.below(2) == 0).unwrap_or(("", ty.clone()));
+        // `a += b` means `a = a + b`, so `a` is read before `b` can change it.
+        let left = (!operator.is_empty()).then(|| self.read(&place));
         let Value { text, mut scalars } = self.operand(operator, &right, depth)?;
-        if !operator.is_empty() {
-            scalars = operate(operator, ty.base()?, &self.read(&place), &scalars)?;
+        if let Some(left) = left {
+            scalars = operate(operator, ty.base()?, &left, &scalars)?;
         }
         self.write(&place, &scalars);
         Some(Value { text: format!("({} {operator}= {text})", place.text), scalars })
