@@ -6,6 +6,9 @@ use glissa::Source;
 
 use crate::Failure;
 
+/// The name under which a file that the shell has put on standard input can be looked at.
+pub const STDIN_PATH: &str = "/dev/stdin";
+
 /// More than any input may hold, so that reading an endless one ends, and the compiler can say that it is too large.
 pub const MOST_BYTES: u64 = (256 << 20) + 4;
 
@@ -17,6 +20,12 @@ pub fn read(name: &str) -> Result<Vec<u8>, Failure> {
     std::fs::File::open(Source::path_of(name))
         .and_then(read)
         .map_err(|error| format!("cannot read `{name}`: {error}").into())
+}
+
+/// A file of settings, which is held to the same encodings as a shader.
+pub fn read_text(name: &str) -> Result<String, Failure> {
+    let bytes = read(name)?;
+    Ok(Source::text_of(&bytes).map_err(|problem| format!("{name}: {problem}"))?.into_owned())
 }
 
 pub fn read_stdin() -> Result<Vec<u8>, Failure> {

@@ -7,6 +7,7 @@ mod files;
 mod glslang;
 mod glslc;
 mod heap;
+mod hints;
 mod output;
 mod reflection;
 mod report;

@@ -5,17 +5,22 @@ use glissa::reflect::{
 };
 use serde_json::{Value, json};
 
-pub fn to_json(reflection: &Reflection) -> String {
-    format!("{:#}\n", to_value(reflection))
+pub fn to_json(reflection: &Reflection) -> Result<String, String> {
+    Ok(format!("{:#}\n", to_value(reflection)?))
 }
 
-pub fn to_value(reflection: &Reflection) -> Value {
-    json!({
+pub fn to_value(reflection: &Reflection) -> Result<Value, String> {
+    if reflection.is_truncated {
+        return Err(
+            "the reflection would take more than 64 MiB, since each use of a structure lists all its members".into()
+        );
+    }
+    Ok(json!({
         "resources": list(&reflection.resources, resource),
         "push_constants": list(&reflection.push_constants, resource),
         "specialization_constants": list(&reflection.specialization_constants, constant),
         "stages": list(&reflection.stages, stage),
-    })
+    }))
 }
 
 fn list<T>(items: &[T], describe: fn(&T) -> Value) -> Value {

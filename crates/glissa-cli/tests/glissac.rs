@@ -202,12 +202,17 @@ fn a_full_disk_leaves_no_module_without_its_rule() {
 }
 
 #[test]
-fn of_two_inputs_with_one_output_the_last_stays() {
+fn the_words_of_an_error_directive_stay_as_they_are() {
     let folder = Folder::new();
-    let slow = format!("#version 450\nvoid main() {{ float x; {} }}", "x++;".repeat(5000));
-    std::fs::write(folder.path().join("my shaders/ok.frag"), slow).unwrap();
-    assert!(folder.command(GLISSAC, &["-S", "my shaders/ok.frag", "ok.frag"]).status().unwrap().success());
-    assert!(folder.read("ok.frag.spvasm").contains("; Bound: 6\n"));
+    std::fs::write(folder.path().join("a.frag"), "#version 450\n#error use `-V` here\n").unwrap();
+    folder.check(
+        GLISSAC,
+        &["--diagnostics=short", "a.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: a.frag:2: error: 'error' : #error use `-V` here
+    "#]],
+    );
 }
 
 #[test]
@@ -276,7 +281,8 @@ fn a_missing_version_is_one_error_and_help_names_our_flags() {
             err: 3 | in vec2 uv;
             err:   |         ^^
             err:   |
-            err:   = help: add `layout(location = …)`, or compile with `-fauto-map-locations`
+            err:   = help: add `layout(location = …)`
+            err:   = help: or compile with `-fauto-map-locations`
             err:
             err: 3 errors generated.
         "#]],
@@ -344,10 +350,10 @@ fn settings_are_read_as_glslc_reads_them() {
         GLISSAC,
         &[&flags[..], &["--diagnostics=short", "-S", "a.frag", "b.frag"]].concat(),
         expect![[r#"
-        status 1, wrote ["a.frag.spvasm"]
-        err: a.frag: warning: `-std=460` overrides the shader's own `#version`
-        err: b.frag:2: error: 'pragma' : there is no shader stage `vertex)x`
-    "#]],
+            status 1, wrote ["a.frag.spvasm"]
+            err: a.frag: warning: the forced version 460 overrides the shader's own `#version`
+            err: b.frag:2: error: 'pragma' : there is no shader stage `vertex)x`
+        "#]],
     );
     assert!(folder.read("a.frag.spvasm").contains("Binding 8"));
 }

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod hints;
 mod includes;
 mod input;
 mod limits;

@@ -98,7 +98,7 @@ impl Shader {
 pub unsafe extern "C" fn glslang_shader_create(input: Option<&Input>) -> Option<Box<Shader>> {
     let (environment, code) = input.map(|input| (input.environment, input.code)).filter(|input| !input.1.is_null())?;
     let unit = Unit {
-        compiler: Compiler::new(),
+        compiler: Compiler::new().hint_wording(crate::hints::word),
         placements: Vec::new(),
         stage: entry(&STAGES, environment.stage)?,
         target: Target::Glsl,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glissa::{Compiler, DebugInfo, Optimization, Source, SpirvVersion, Stage, Target, VulkanVersion};
+use glissa::{Compiler, DebugInfo, Hint, Optimization, Source, SpirvVersion, Stage, Target, VulkanVersion};
 use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
 
 /// Compiles a GLSL file to SPIR-V, as a `&'static [u32]`.
@@ -85,7 +85,7 @@ fn text(token: &TokenTree) -> Result<Text, Problem> {
 
 fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Problem> {
     let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let mut compiler = Compiler::shaderc();
+    let mut compiler = Compiler::shaderc().hint_wording(word_hint);
     let mut stage = Source::stage_of(&path.value);
     let (mut directories, mut goal) = (Vec::new(), None);
     for (name, Text { value, span }) in options {
@@ -116,6 +116,16 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let words = optimized.as_ref().map_or(output.words(), |module| module.words());
     let words: String = words.iter().map(|word| format!("{word},")).collect();
     Ok(rust(&format!("{{ {watched} const WORDS: &[u32] = &[{words}]; WORDS }}")))
+}
+
+fn word_hint(hint: Hint) -> Option<String> {
+    let target = match hint {
+        Hint::Vulkan | Hint::Spirv => "vulkan1.0".into(),
+        Hint::VulkanVersion { minor } => format!("vulkan1.{minor}"),
+        Hint::SpirvVersion { minor } => format!("spirv1.{minor}"),
+        _ => return None,
+    };
+    Some(format!("pass `target = \"{target}\"`"))
 }
 
 fn configure(compiler: Compiler, name: &str, value: &str) -> Option<Compiler> {

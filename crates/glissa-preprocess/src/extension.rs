@@ -2,7 +2,7 @@
 
 use glissa_language::Extension::{self, *};
 use glissa_language::{Behavior, ExtensionSet, SpirvVersion, Stage};
-use glissa_source::{Diagnostic, Severity, Span};
+use glissa_source::{Diagnostic, Hint, Severity, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::{ExtensionState, Gate, TokenKind};
@@ -97,7 +97,7 @@ impl Preprocessor<'_> {
             let minor = needed as u8;
             let error = Diagnostic::error("unavailable", span, format!("{name} needs SPIR-V 1.{minor} or later"));
             let vulkan = if needed == SpirvVersion::V1_6 { 3 } else { minor - 2 };
-            self.diagnostics.push(error.help(format!("compile with `--target-env vulkan1.{vulkan}`")));
+            self.diagnostics.push(error.hint(Hint::VulkanVersion { minor: vulkan }));
         }
         if extension == ARB_bindless_texture && self.environment.is_spirv() {
             self.error(span, "unavailable", format!("{name} cannot be compiled to SPIR-V"));

@@ -1,6 +1,6 @@
 //! `#pragma`
 
-use glissa_source::Span;
+use glissa_source::{Diagnostic, Hint, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::token::Lexeme;
@@ -52,7 +52,9 @@ impl Preprocessor<'_> {
         if kind == PragmaKind::UseVariablePointers
             && !self.environment.spirv_at_least(glissa_language::SpirvVersion::V1_3)
         {
-            self.error(span, "unavailable", "`#pragma use_variable_pointers` needs `--target-env spirv1.3` or later");
+            let error =
+                Diagnostic::error("unavailable", span, "`#pragma use_variable_pointers` needs SPIR-V 1.3 or later");
+            self.diagnostics.push(error.hint(Hint::SpirvVersion { minor: 3 }));
         }
         self.pragmas.push(Pragma { kind, span });
     }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Offsets and positions are 32 bits wide.
-pub const LARGEST_FILE: usize = 1 << 28;
+pub const LARGEST_FILE: usize = glissa_source::LARGEST_FILE;
 
 /// How many tokens a shader may have, and how many all its expansions may produce together.
 pub const MOST_TOKENS: usize = 1 << 24;
@@ -133,16 +133,12 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether the current file can be read at all.
     pub fn check_encoding(&mut self) -> bool {
-        match *self.reader.text {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
-                let error = Diagnostic::error("encoding", self.mark(0, 0), "this file is encoded as UTF-16");
-                self.abort(error.help("save it as UTF-8"));
-            }
-            ref text if text.len() > LARGEST_FILE => {
-                let message = format!("a file may have at most {} MiB", LARGEST_FILE >> 20);
-                self.exceed_limit(Diagnostic::error("limit-exceeded", Span::NONE, message));
-            }
-            _ => return true,
+        let Some(refusal) = glissa_source::refusal_of_text(&self.reader.text) else { return true };
+        if self.reader.text.len() > LARGEST_FILE {
+            self.exceed_limit(refusal);
+        } else {
+            let span = self.mark(0, 0);
+            self.abort(Diagnostic { span, ..refusal });
         }
         false
     }

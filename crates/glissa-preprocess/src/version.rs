@@ -83,7 +83,10 @@ impl Preprocessor<'_> {
                 && !self.version_line.span.is_none()
                 && (version, profile.unwrap_or(Profile::None)) != (forced, forced_profile)
             {
-                let message = format!("`-std={forced}{}` overrides the shader's own `#version`", forced_profile.name());
+                let message = format!(
+                    "the forced version {forced}{} overrides the shader's own `#version`",
+                    forced_profile.name()
+                );
                 let warning = Diagnostic::warning("version", Span::NONE, message);
                 self.diagnostics.push(warning.label(self.version_line.span, "it is set here"));
             }

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
 mod compile;
+mod hints;
 mod includes;
 mod options;
 mod result;

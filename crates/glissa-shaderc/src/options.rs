@@ -26,7 +26,9 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        let compiler = Compiler::shaderc().includer(|_| Err("no include callbacks are set".into()));
+        let compiler = Compiler::shaderc()
+            .hint_wording(crate::hints::word)
+            .includer(|_| Err("no include callbacks are set".into()));
         Options {
             compiler,
             limits: Limits::shaderc(),

@@ -1,6 +1,6 @@
 //! Errors and warnings as data, and the sink that collects them.
 
-use crate::Span;
+use crate::{Hint, Span};
 
 /// Each takes some hundred bytes, and two bytes of input can cause one.
 const MOST_DIAGNOSTICS: usize = 100_000;
@@ -42,6 +42,8 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     pub notes: Vec<String>,
     pub helps: Vec<String>,
+    /// Options that would cure it. No phase knows what its caller calls them.
+    pub hints: Vec<Hint>,
     pub edits: Vec<Edit>,
 }
 
@@ -58,6 +60,7 @@ impl Diagnostic {
             labels: vec![],
             notes: vec![],
             helps: vec![],
+            hints: vec![],
             edits: vec![],
         }
     }
@@ -103,6 +106,11 @@ impl Diagnostic {
 
     pub fn help(mut self, text: impl Into<String>) -> Diagnostic {
         self.helps.push(text.into());
+        self
+    }
+
+    pub fn hint(mut self, hint: Hint) -> Diagnostic {
+        self.hints.push(hint);
         self
     }
 

@@ -3,6 +3,8 @@
 
 mod arena;
 mod diagnostic;
+mod encoding;
+mod hint;
 mod names;
 mod nearest;
 mod sources;
@@ -11,6 +13,8 @@ mod stack;
 
 pub use arena::{Arena, Id, List};
 pub use diagnostic::{Diagnostic, Diagnostics, Edit, Label, Severity};
+pub use encoding::{LARGEST_FILE, refusal_of_text};
+pub use hint::Hint;
 pub use names::{Name, Names};
 pub use nearest::nearest;
 pub use sources::{Expansion, ExpansionId, File, FileId, Location, Region, Segment, Sources};

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::floats::FloatFormat;
 use crate::grammar::Kind;
-use crate::reader::{Instruction, Operand, ReadError, bits, read};
+use crate::reader::{Instruction, Operand, ReadError, bits, check_text_length, read};
 use crate::{BuiltIn, Decoration, FPEncoding, Id, Op};
 
 /// A module as text that `spirv-as` reads.
@@ -28,6 +28,7 @@ pub fn assembly(words: &[u32]) -> Result<String, ReadError> {
     for (index, instruction) in instructions.iter().enumerate() {
         let text = source_text(instruction, instructions.get(index + 1), &mut unfinished);
         writer.line(instruction, text, &mut out);
+        check_text_length(&out, instruction)?;
     }
     Ok(out)
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::grammar::Kind;
-use crate::reader::{Instruction, Operand, ReadError, bits, read};
+use crate::reader::{Instruction, Operand, ReadError, bits, check_text_length, read};
 use crate::spellings::spelling;
 use crate::{Decoration, FPEncoding, Id, LoopControl, Op};
 
@@ -17,7 +17,10 @@ pub fn listing(words: &[u32]) -> Result<String, ReadError> {
         words[1], words[2], words[3]
     );
     let mut lister = Lister { out, ..Lister::default() };
-    instructions.iter().for_each(|instruction| lister.line(instruction));
+    for instruction in &instructions {
+        lister.line(instruction);
+        check_text_length(&lister.out, instruction)?;
+    }
     Ok(lister.out)
 }
 

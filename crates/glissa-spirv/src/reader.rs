@@ -5,7 +5,7 @@ use std::fmt;
 use crate::grammar::{Category, Count, Entry, Kind};
 use crate::{Id, MAGIC, Op};
 
-/// Why a binary is not a SPIR-V module.
+/// Why a binary is not a SPIR-V module, or cannot be printed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
     /// Where the damage is, in words from the start.
@@ -20,6 +20,17 @@ impl fmt::Display for ReadError {
 }
 
 impl std::error::Error for ReadError {}
+
+/// The most bytes of a listing or of assembly. Indentation and names can make them far larger than their module.
+const LONGEST_TEXT: usize = 256 << 20;
+
+/// Ends the printing of a module whose text has grown too long by `instruction`.
+pub(crate) fn check_text_length(text: &str, instruction: &Instruction) -> Result<(), ReadError> {
+    if text.len() > LONGEST_TEXT {
+        return Err(ReadError { offset: instruction.offset, problem: "the module's text passes the limit of 256 MiB" });
+    }
+    Ok(())
+}
 
 /// The words of a module file of either byte order.
 pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {

@@ -5,7 +5,7 @@ use glissa_language::{
     BasicType, Behavior, Dim, Environment, Generic, Opaque, QualifierWord, Sampler, SamplerKind, Scalar,
 };
 use glissa_preprocess::{ExtensionState, Gate};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Diagnostic, Hint, Span};
 
 use crate::tree::{Jump, Precision};
 
@@ -148,7 +148,7 @@ impl Rule {
         let what = format!("`{word}`");
         if self.in_vulkan {
             return Diagnostic::error("unavailable", span, format!("{what} exists only in GLSL for Vulkan"))
-                .help("compile with `-V`");
+                .hint(Hint::Vulkan);
         }
         let too_old =
             [self.usable, self.extensions_from].into_iter().find(|&(desktop, es)| !environment.at_least(desktop, es));

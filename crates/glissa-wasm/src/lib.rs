@@ -49,7 +49,7 @@ fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compile
     };
     let mut description = describe(output.warnings());
     if options.reflect {
-        description["reflection"] = json::reflection(&output.reflection());
+        description["reflection"] = json::reflection(&output.reflection())?;
     }
     let module = output.modules().first().ok_or("the shader gave no module")?;
     let payload = match options.goal {

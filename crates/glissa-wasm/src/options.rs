@@ -1,6 +1,8 @@
 //! The options that `web/glissa/src/types.ts` declares.
 
-use glissa::{Compiler, DebugInfo, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target, VulkanVersion};
+use glissa::{
+    Compiler, DebugInfo, Hint, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target, VulkanVersion,
+};
 use serde_json::Value;
 
 const GOALS: [(&str, Option<Optimization>); 3] =
@@ -37,6 +39,7 @@ pub struct Options {
 impl Options {
     pub fn parse(object: &Value) -> Result<Options, String> {
         let compiler = if object["dialect"] == "glslc" { Compiler::shaderc() } else { Compiler::new() };
+        let compiler = compiler.hint_wording(word_hint);
         let defaults = Options { compiler, name: "shader".into(), stage: None, goal: None, reflect: false };
         entries(object).try_fold(defaults, |it, (key, value)| it.with(key, value).ok_or_else(|| refusal(key, value)))
     }
@@ -65,6 +68,18 @@ impl Options {
         }
         Some(self)
     }
+}
+
+fn word_hint(hint: Hint) -> Option<String> {
+    let option = match hint {
+        Hint::Vulkan | Hint::Spirv => r#"target: "vulkan1.0""#.into(),
+        Hint::VulkanVersion { minor } => format!(r#"target: "vulkan1.{minor}""#),
+        Hint::SpirvVersion { minor } => format!(r#"spirv: "1.{minor}""#),
+        Hint::AutoLocations => "autoLocations: true".into(),
+        Hint::AutoBindings => "autoBindings: true".into(),
+        _ => return None,
+    };
+    Some(format!("compile with `{option}`"))
 }
 
 pub fn for_optimizer(object: &Value) -> Result<OptimizerOptions, String> {

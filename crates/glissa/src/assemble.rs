@@ -1,9 +1,9 @@
 //! SPIR-V assembly as input.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use glissa_source::{Diagnostic, ExpansionId, Names, Segment, Sources};
-use glissa_spirv::AssemblyError;
+use glissa_source::{Diagnostic, ExpansionId, Names, Segment, Sources, Span};
 
 use crate::message::Context;
 use crate::{Compiler, Error, Message, Module, Phase, SpirvVersion};
@@ -21,20 +21,26 @@ impl Compiler {
     /// # Ok::<(), glissa::Error>(())
     /// ```
     pub fn assemble(&self, name: &str, text: impl AsRef<[u8]>) -> Result<Module, Error> {
+        let text = text.as_ref();
         let version = self.language_target().spirv.unwrap_or(SpirvVersion::V1_0);
-        let mut words =
-            glissa_spirv::assemble(&text, version.word()).map_err(|error| located(error, name, text.as_ref()))?;
+        if let Some(refusal) = glissa_source::refusal_of_text(text) {
+            return Err(located(refusal, name, &[], 0..0));
+        }
+        let mut words = glissa_spirv::assemble(text, version.word()).map_err(|error| {
+            located(Diagnostic::error("assembly", Span::NONE, error.problem), name, text, error.bytes)
+        })?;
         words[GENERATOR_WORD] = self.generator;
         Ok(Module { stage: None, words })
     }
 }
 
-fn located(error: AssemblyError, name: &str, text: &[u8]) -> Error {
-    let (mut sources, mut names) = (Sources::new(), Names::new());
+/// Puts `problem` at some bytes of a file.
+fn located(problem: Diagnostic, name: &str, text: &[u8], bytes: Range<usize>) -> Error {
+    let mut sources = Sources::new();
+    let mut names = Names::new();
     let file = sources.add_file(name, text.into());
     sources.begin_segment(Segment { file, name: Some(names.intern(name)), ..Segment::default() });
-    let span = sources.mark(error.bytes.start as u32, error.bytes.end as u32, ExpansionId::NONE);
+    let span = sources.mark(bytes.start as u32, bytes.end as u32, ExpansionId::NONE);
     let context = Arc::new(Context { sources, names, roots: Vec::new() });
-    let message = Message::new(Diagnostic::error("assembly", span, error.problem), context);
-    Error { phase: Phase::Compile, messages: vec![message] }
+    Error { phase: Phase::Compile, messages: vec![Message::new(Diagnostic { span, ..problem }, context)] }
 }

@@ -8,8 +8,8 @@ use glissa_link::{Backing, BindingShift, BlockPlace, Mapping, RelaxedBlocks};
 
 use crate::includes::{Includes, Overlay};
 use crate::{
-    Error, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage, VulkanVersion,
-    pipeline,
+    Error, HintWording, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage,
+    VulkanVersion, pipeline,
 };
 
 /// The API that will run the shader.
@@ -115,6 +115,7 @@ pub struct Compiler {
     pub(crate) generator: u32,
     pub(crate) mapping: Mapping,
     pub(crate) relaxed_blocks: RelaxedBlocks,
+    pub(crate) hint_wording: HintWording,
     switches: u32,
 }
 
@@ -145,6 +146,7 @@ impl Compiler {
             generator: 0,
             mapping: Mapping::default(),
             relaxed_blocks: RelaxedBlocks::default(),
+            hint_wording: crate::hints::for_rust,
             switches: 0,
         }
     }
@@ -253,6 +255,24 @@ impl Compiler {
     /// The generator word of each module's header. It is 0 unless set.
     pub fn generator(self, generator: u32) -> Compiler {
         Compiler { generator, ..self }
+    }
+
+    /// How the helps of messages name options. Unless this is called, they name those of this library.
+    ///
+    /// ```
+    /// use glissa::{Compiler, Hint, Source, Stage};
+    ///
+    /// let compiler = Compiler::new().hint_wording(|hint| match hint {
+    ///     Hint::AutoLocations => Some("tick \"Number inputs\"".into()),
+    ///     _ => None,
+    /// });
+    /// let source = Source::new("a.frag", Stage::Fragment, "#version 450\nin vec2 uv;");
+    /// let error = compiler.compile(&source).unwrap_err();
+    /// assert_eq!(error.messages()[0].hints(), [Hint::AutoLocations]);
+    /// assert_eq!(error.messages()[0].helps()[1], "or tick \"Number inputs\"");
+    /// ```
+    pub fn hint_wording(self, hint_wording: HintWording) -> Compiler {
+        Compiler { hint_wording, ..self }
     }
 
     pub fn set(mut self, switch: Switch, on: bool) -> Compiler {

@@ -16,6 +16,7 @@
 
 mod assemble;
 mod compiler;
+mod hints;
 mod includes;
 mod limits;
 mod message;
@@ -36,7 +37,8 @@ pub use compiler::{Compiler, DebugInfo, Switch, Target};
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
 pub use glissa_link::{Backing, ResourceKind};
 pub use glissa_preprocess::{IncludeRequest, Included};
-pub use glissa_source::Severity;
+pub use glissa_source::{Hint, Severity};
+pub use hints::HintWording;
 pub use limits::Limits;
 pub use message::{Edit, Error, Label, Location, Message, Phase};
 pub use module::{InvalidModule, Module};

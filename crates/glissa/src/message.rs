@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glissa_source::{Diagnostic, FileId, Names, Region, Sources, Span};
 
-use crate::{Severity, Stage, Style};
+use crate::{Hint, Severity, Stage, Style};
 
 /// What is needed to say where a span is.
 #[derive(Clone)]
@@ -95,6 +95,11 @@ impl Message {
     /// What to do about it.
     pub fn helps(&self) -> &[String] {
         &self.diagnostic.helps
+    }
+
+    /// The options that would cure it. [`Message::helps`] has them in words.
+    pub fn hints(&self) -> &[Hint] {
+        &self.diagnostic.hints
     }
 
     pub fn edits(&self) -> Vec<Edit> {

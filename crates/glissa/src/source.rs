@@ -1,5 +1,6 @@
 //! A shader to compile.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -30,6 +31,15 @@ impl Source {
             || io::Error::new(io::ErrorKind::InvalidInput, format!("the name `{name}` does not give a shader stage"));
         let stage = Source::stage_of(&name).ok_or_else(unknown)?;
         Ok(Source::new(name, stage, std::fs::read(path)?))
+    }
+
+    /// The text of a file that goes with shaders, such as a `.conf` file. The error says why a shader that is saved
+    /// in the same way would be refused.
+    pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+        match glissa_source::refusal_of_text(bytes) {
+            Some(refusal) => Err([vec![refusal.message], refusal.helps].concat().join("; ")),
+            None => Ok(String::from_utf8_lossy(bytes)),
+        }
     }
 
     /// The stage that a file name ends in, with or without a last `.glsl`.

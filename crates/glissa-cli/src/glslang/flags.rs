@@ -24,6 +24,8 @@ pub struct Flags {
     pub compiler: Compiler,
     pub query: Option<Query>,
     pub files: Vec<String>,
+    /// The `.conf` files, once they are taken out of `files`.
+    pub limit_files: Vec<String>,
     pub stdin: bool,
     pub stage: Option<Stage>,
     /// Each file is compiled as each of these stages, with that macro defined.

@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if flags.disassemble {
         return disassemble(&flags).map(|()| 0);
     }
-    let limits = read_limits(&mut flags.files)?;
+    let limits = read_limits(&mut flags)?;
     let sources = as_each_stage(&flags, read_sources(&flags)?);
     if !flags.silent && !flags.compiler.has(Switch::NoWarnings) {
         flags.idle.iter().for_each(|reason| flags.reporter.remark(Severity::Warning, "WARNING", reason));
@@ -58,7 +58,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
 
 pub fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
     let mut flags = Flags::parse(arguments)?;
-    let limits = read_limits(&mut flags.files)?;
+    let limits = read_limits(&mut flags)?;
     configure(&mut flags, limits, String::new());
     let (compiler, is_linked) = (&flags.compiler, flags.link);
     let of_file = |name: &String| match &flags.stage_macros[..] {
@@ -85,12 +85,12 @@ fn answer(query: Query) -> String {
     }
 }
 
-/// Takes the `.conf` files out of `paths`.
-fn read_limits(paths: &mut Vec<String>) -> Result<Limits, Failure> {
+/// Moves the `.conf` files from the shaders to a list of their own.
+fn read_limits(flags: &mut Flags) -> Result<Limits, Failure> {
     let mut limits = Limits::default();
-    for path in paths.extract_if(.., |path| path.ends_with(".conf")) {
-        limits = Limits::from_conf(&String::from_utf8_lossy(&files::read(&path)?))
-            .map_err(|problem| format!("{path}: {problem}"))?;
+    flags.limit_files = flags.files.extract_if(.., |path| path.ends_with(".conf")).collect();
+    for path in &flags.limit_files {
+        limits = Limits::from_conf(&files::read_text(path)?).map_err(|problem| format!("{path}: {problem}"))?;
     }
     Ok(limits)
 }
@@ -128,7 +128,7 @@ fn as_each_stage(flags: &Flags, sources: Vec<Source>) -> Vec<Source> {
 }
 
 fn configure(flags: &mut Flags, limits: Limits, command_line: String) {
-    let mut compiler = std::mem::take(&mut flags.compiler);
+    let mut compiler = std::mem::take(&mut flags.compiler).hint_wording(crate::hints::for_glslang);
     compiler = compiler.limits(limits).target(flags.target.unwrap_or(Target::Glsl)).debug_info(flags.debug_info);
     if let Some(version) = flags.spirv {
         compiler = compiler.spirv_version(version);
@@ -183,7 +183,7 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         files::print(output.active_resources(&flags.listing_options))?;
     }
     if flags.reflect_json {
-        files::print(crate::reflection::to_json(&output.reflection()))?;
+        files::print(crate::reflection::to_json(&output.reflection())?)?;
     }
     let modules = optimize(flags, output.modules())?;
     for module in modules.iter().filter(|_| flags.validate) {
@@ -195,10 +195,15 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
             other => other.map_err(|error| error.to_string())?,
         }
     }
-    write_outputs(flags, sources, &output, &modules)?;
-    for module in modules.iter().filter(|_| flags.listing || flags.assembly) {
-        files::print(text_form(flags, module).map_err(|error| error.to_string())?)?;
+    // A text that cannot be made fails the command, and so must be known before any file is written.
+    let mut texts = Vec::new();
+    if flags.listing || flags.assembly {
+        for module in modules.iter() {
+            texts.push(text_form(flags, module).map_err(|error| error.to_string())?);
+        }
     }
+    write_outputs(flags, sources, &output, &modules)?;
+    texts.into_iter().try_for_each(files::print)?;
     // The process is about to end, which frees it faster.
     std::mem::forget(output);
     Ok(0)
@@ -221,7 +226,15 @@ fn write_outputs<'a>(flags: &Flags, sources: &[Source], output: &Output, modules
     };
     let depfile = flags.depfile.clone().zip(rules.map(|rules| files::with_paths(&rules).into()));
     let files: Vec<_> = paths.into_iter().zip(modules.iter().map(encode)).chain(depfile).collect();
-    crate::output::spare_inputs(&files, output.files())?;
+    let names = || files.iter().map(|(name, _)| name.as_str());
+    if files.len() > 1 {
+        let describe = |module: &Module| format!("the {} module", module.stage().map_or("", |stage| stage.name()));
+        let contents = modules.iter().map(describe).chain(["the dependencies".into()]);
+        crate::output::keep_apart(&names().zip(contents).collect::<Vec<_>>())?;
+    }
+    let settings = flags.limit_files.iter().map(String::as_str);
+    let stdin = flags.stdin.then_some(files::STDIN_PATH);
+    crate::output::spare_inputs(names(), output.files().chain(settings).chain(stdin))?;
     crate::output::write_all(&files)
 }
 

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::files;
+use crate::output::signals;
 
 /// Shorter work shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -23,6 +24,9 @@ pub fn run<T: Sync, R: Send>(
     } else {
         std::thread::available_parallelism().map_or(1, usize::from).min(inputs.len())
     };
+    if threads > 1 {
+        signals::prepare_for_threads();
+    }
     let next = AtomicUsize::new(0);
     let take = || {
         let index = next.fetch_add(1, Ordering::Relaxed);

@@ -28,10 +28,17 @@ pub enum Format {
     C,
 }
 
+#[derive(PartialEq, Eq, Hash)]
 pub struct Input {
     pub path: String,
     /// From the last `-fshader-stage` before it.
     pub stage: Option<Stage>,
+}
+
+impl Input {
+    pub fn is_assembly(&self) -> bool {
+        self.stage.is_none() && self.path.ends_with(".spvasm")
+    }
 }
 
 #[derive(Default)]
@@ -40,6 +47,7 @@ pub struct Flags {
     /// What to print in place of compiling.
     pub answer: Option<String>,
     pub inputs: Vec<Input>,
+    pub limit_files: Vec<String>,
     pub product: Product,
     pub format: Option<Format>,
     pub output: Option<String>,
@@ -110,6 +118,7 @@ impl Flags {
         let (limits, directories) = (std::mem::take(&mut flags.limits), std::mem::take(&mut flags.include_directories));
         flags.change(|compiler| {
             compiler
+                .hint_wording(crate::hints::for_glslc)
                 .limits(limits.without_language_settings())
                 .include_files(directories.iter().map(|name| Source::path_of(name).into_owned()))
         });
@@ -154,9 +163,11 @@ impl Flags {
             }
             "--watch" => self.watches = true,
             "--reflect=json" => self.reflects = true,
-            "-flimit-file" => self.limits.apply(&String::from_utf8_lossy(&files::read(
-                &arguments.value(flag).map(|name| arguments.file(name))?,
-            )?))?,
+            "-flimit-file" => {
+                let path = arguments.value(flag).map(|name| arguments.file(name))?;
+                self.limits.apply(&files::read_text(&path)?)?;
+                self.limit_files.push(path);
+            }
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
                 return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
             }

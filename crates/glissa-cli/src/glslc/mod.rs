@@ -22,6 +22,8 @@ struct Outcome {
     printed: Vec<u8>,
     /// The paths and contents of the files that are not yet written.
     files: Vec<(String, Vec<u8>)>,
+    /// The files that `printed` comes from, if that text is gathered into a file.
+    read: Vec<String>,
     failure: Option<Failure>,
 }
 
@@ -33,6 +35,8 @@ struct Tally {
     has_failed: bool,
     /// The file that `-o` names for the text of all inputs, and that text.
     gathered: Option<(String, Vec<u8>)>,
+    /// The files that this text comes from.
+    read: Vec<String>,
 }
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
@@ -40,6 +44,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if let Some(answer) = &flags.answer {
         return files::print(answer).map(|()| 0);
     }
+    check_batch(&flags)?;
     if flags.watches {
         watch::run(flags, |flags, input| {
             let (mut outcome, mut tally) = (Outcome::default(), Tally::default());
@@ -51,19 +56,18 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if flags.optimization.is_some() {
         heap::expect_optimizer();
     }
-    let contested = contested_names(&flags);
     let work = |input: &Input| {
         let mut outcome = Outcome::default();
         outcome.failure = compile(&flags, input, &mut outcome).err();
-        if outcome.failure.is_none() && (contested.is_empty() || !contested.contains(&own_name(&flags, input))) {
+        if outcome.failure.is_none() {
             outcome.failure = output::write_all(&std::mem::take(&mut outcome.files)).err();
         }
         outcome
     };
     let is_silent =
         |outcome: &Outcome| outcome.messages.is_empty() && outcome.printed.is_empty() && outcome.failure.is_none();
-    let text_file = flags.output.clone().filter(|path| flags.product >= Product::Text && path != "-");
-    let mut tally = Tally { gathered: text_file.map(|path| (path, Vec::new())), ..Tally::default() };
+    let mut tally =
+        Tally { gathered: gathering_file(&flags).map(|path| (path.into(), Vec::new())), ..Tally::default() };
     batch::run(&flags.inputs, work, is_silent, |outcome| tally.add(&flags, outcome));
     tally.finish(&flags)
 }
@@ -75,10 +79,61 @@ pub fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
     Ok(shaders.map(|input| Build::new(&flags.compiler, &input.path, input.stage, true)).collect())
 }
 
-/// `a/x.vert` and `b/x.vert` both give `x.vert.spv`. Such files are written in input order, so that the last stays.
-fn contested_names(flags: &Flags) -> HashSet<String> {
-    let mut seen = HashSet::with_capacity(flags.inputs.len());
-    flags.inputs.iter().filter_map(|input| seen.replace(own_name(flags, input))).collect()
+/// The file that `-o` names for the text of `-E` or `-M`.
+fn gathering_file(flags: &Flags) -> Option<&str> {
+    flags.output.as_deref().filter(|&path| flags.product >= Product::Text && path != "-")
+}
+
+/// The files that the command line has us read for `inputs`.
+fn named_inputs<'a>(flags: &'a Flags, inputs: &'a [Input]) -> impl Iterator<Item = &'a str> {
+    let path_of = |input: &'a Input| if input.path == "-" { files::STDIN_PATH } else { input.path.as_str() };
+    inputs.iter().map(path_of).chain(flags.limit_files.iter().map(String::as_str))
+}
+
+/// Refuses a batch in which the output of one input would replace another input, or another's output: `a.rgen` and
+/// `a.rmiss` both give `a.spv`. The files are written as they are compiled, so this must be known beforehand.
+fn check_batch(flags: &Flags) -> Result<(), Failure> {
+    if flags.inputs.len() < 2 {
+        return Ok(());
+    }
+    let mut planned: Vec<(String, String)> = Vec::new();
+    // An input that is named twice gives the same bytes twice.
+    let mut seen = HashSet::new();
+    for input in flags.inputs.iter().filter(|&input| seen.insert(input)) {
+        if input.is_assembly() && flags.product >= Product::Assembly {
+            continue;
+        }
+        let name = own_name(flags, input);
+        let dependency_file = format!("{name}.d");
+        if flags.product < Product::Text {
+            planned.push((name, format!("the module of `{}`", input.path)));
+        }
+        if flags.writes_dependencies {
+            planned.push((dependency_file, format!("the dependencies of `{}`", input.path)));
+        }
+    }
+    let outputs: Vec<(&str, String)> =
+        planned.iter_mut().map(|(name, contents)| (name.as_str(), std::mem::take(contents))).collect();
+    output::keep_apart(&outputs)
+        .map_err(|Failure(clash)| format!("{clash}; compile each in a command of its own, with `-o`"))?;
+    output::spare_inputs(outputs.iter().map(|&(name, _)| name), named_inputs(flags, &flags.inputs))
+}
+
+/// Refuses the files of one input if they would replace each other, or something that was read for them.
+fn check_files<'a>(
+    flags: &'a Flags,
+    input: &'a Input,
+    read: impl Iterator<Item = &'a str>,
+    outcome: &Outcome,
+) -> Result<(), Failure> {
+    let names = || outcome.files.iter().map(|(name, _)| name.as_str());
+    // The dependencies come last, after the module or the text.
+    if let [first, second] = gathering_file(flags).into_iter().chain(names()).collect::<Vec<_>>()[..]
+        && flags.writes_dependencies
+    {
+        output::keep_apart(&[(first, "the output".into()), (second, "the dependencies".into())])?;
+    }
+    output::spare_inputs(names(), read.chain(named_inputs(flags, std::slice::from_ref(input))))
 }
 
 impl Tally {
@@ -89,6 +144,7 @@ impl Tally {
         self.warnings += outcome.messages.len() - errors;
         if let Some((_, text)) = &mut self.gathered {
             text.append(&mut outcome.printed);
+            self.read.append(&mut outcome.read);
         }
         let deliver = || output::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
         if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
@@ -105,7 +161,8 @@ impl Tally {
         if self.has_failed || self.errors > 0 {
             return Ok(1);
         }
-        output::spare_inputs(self.gathered.as_slice(), flags.inputs.iter().map(|input| input.path.as_str()))?;
+        let read = self.read.iter().map(String::as_str).chain(named_inputs(flags, &flags.inputs));
+        output::spare_inputs(self.gathered.iter().map(|(name, _)| name.as_str()), read)?;
         output::write_all(self.gathered.as_slice()).map(|()| 0)
     }
 }
@@ -118,7 +175,7 @@ fn summary(warnings: usize, errors: usize) -> String {
 }
 
 fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Failure> {
-    if input.stage.is_none() && input.path.ends_with(".spvasm") {
+    if input.is_assembly() {
         return assemble(flags, input, outcome);
     }
     let output = match translate(flags, input)? {
@@ -138,10 +195,13 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         }
     }
     if flags.reflects {
-        outcome.printed.extend(crate::reflection::to_json(&output.reflection()).bytes());
+        outcome.printed.extend(crate::reflection::to_json(&output.reflection())?.bytes());
     }
     add_dependencies(flags, input, output.files(), outcome)?;
-    output::spare_inputs(&outcome.files, output.files())
+    if gathering_file(flags).is_some() {
+        outcome.read = output.files().map(String::from).collect();
+    }
+    check_files(flags, input, output.files(), outcome)
 }
 
 /// As in glslc, a module that is assembled is not optimised, and `-S`, `-E` and `-M` have nothing to do.
@@ -158,7 +218,7 @@ fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), F
         }
     }
     add_dependencies(flags, input, std::iter::once(input.path.as_str()), outcome)?;
-    output::spare_inputs(&outcome.files, std::iter::once(input.path.as_str()))
+    check_files(flags, input, std::iter::empty(), outcome)
 }
 
 fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {

@@ -7,7 +7,7 @@ mod opaque_members;
 
 use glissa_ir::{Flags, Packing, Slot, Storage, Unit, VariableId};
 use glissa_language::Extension;
-use glissa_source::Diagnostic;
+use glissa_source::{Diagnostic, Hint};
 
 use crate::edit::requalify_block;
 use crate::linker::Linker;
@@ -81,13 +81,12 @@ impl Linker<'_> {
             let is_descriptor = types.is_block(variable.ty) || types.sampler_of(variable.ty).is_some();
             let is_placed = qualifiers.layout.has(Slot::Binding) || qualifiers.decorations.is_some();
             if is_descriptor && !is_placed && self.is_resource(id) {
-                let help = if qualifiers.has(Flags::DEFAULT_BLOCK) {
-                    "it holds the loose uniforms; compile with `--set-default-uniform-block` or `--auto-map-bindings`"
-                } else {
-                    "compile with `--auto-map-bindings`"
-                };
                 let message = format!("`{}` needs a `binding`", self.title(id));
-                self.diagnostics.push(Diagnostic::error("missing-layout", variable.span, message).help(help));
+                let mut problem = Diagnostic::error("missing-layout", variable.span, message);
+                if qualifiers.has(Flags::DEFAULT_BLOCK) {
+                    problem = problem.note("it holds the loose uniforms").hint(Hint::DefaultUniformBlock);
+                }
+                self.diagnostics.push(problem.hint(Hint::AutoBindings));
             }
         }
     }

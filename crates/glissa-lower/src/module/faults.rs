@@ -1,7 +1,7 @@
 //! What keeps a module from being written: what SPIR-V lacks, too many ids, and promises that were broken.
 
 use glissa_language::Extension;
-use glissa_source::{Diagnostic, Diagnostics, Span};
+use glissa_source::{Diagnostic, Diagnostics, Hint, Span};
 use glissa_spirv::{Header, Id, Op};
 
 use crate::input::Input;
@@ -17,7 +17,7 @@ impl Module<'_> {
         }
         if let Some((what, since)) = self.beyond_version() {
             let warning = Diagnostic::invalid_module(Span::NONE, format!("{what} needs SPIR-V 1.{}", since as u8));
-            diagnostics.push(warning.help(format!("compile with `--target-env spirv1.{}`", since as u8)));
+            diagnostics.push(warning.hint(Hint::SpirvVersion { minor: since as u8 }));
         }
         let error = if self.is_exhausted.get() || self.bound() > MOST_IDS {
             let message = "the shader needs more than the 4,194,303 ids that SPIR-V allows";

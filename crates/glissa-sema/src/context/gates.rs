@@ -1,7 +1,7 @@
 //! Asks whether an extension, the stage or the target allows something.
 
 use glissa_language::{Extension, Stage};
-use glissa_source::Span;
+use glissa_source::{Hint, Span};
 use glissa_syntax::Gate;
 
 use crate::context::Context;
@@ -39,16 +39,13 @@ impl Context<'_> {
 
     pub(crate) fn require_vulkan(&self, what: &str, span: Span) {
         if !self.env.is_vulkan() {
-            self.report(problem!(WrongTarget, span, "{what} exists only in GLSL for Vulkan").help("compile with `-V`"));
+            self.report(problem!(WrongTarget, span, "{what} exists only in GLSL for Vulkan").hint(Hint::Vulkan));
         }
     }
 
     pub(crate) fn require_spirv(&self, what: &str, span: Span) {
         if !self.env.is_spirv() {
-            self.report(
-                problem!(WrongTarget, span, "{what} exists only when compiling to SPIR-V")
-                    .help("compile with `-V` or `-G`"),
-            );
+            self.report(problem!(WrongTarget, span, "{what} exists only when compiling to SPIR-V").hint(Hint::Spirv));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Giving errors and warnings.
 
-use glissa_source::{Diagnostic, Severity, Span};
+use glissa_source::{Diagnostic, Hint, Severity, Span};
 
 use crate::context::Context;
 
@@ -17,7 +17,14 @@ impl Context<'_> {
 
     /// An error that relaxed checking turns into a warning.
     pub(crate) fn lenient(&self, diagnostic: Diagnostic) {
-        if self.options.relaxed_errors { self.warn(diagnostic) } else { self.report(diagnostic) }
+        if self.options.relaxed_errors {
+            self.warn(diagnostic);
+        } else if self.options.legacy {
+            // An old shader may well have run on a driver that overlooks this.
+            self.report(diagnostic.hint(Hint::RelaxedErrors));
+        } else {
+            self.report(diagnostic);
+        }
     }
 
     pub(crate) fn error_count(&self) -> usize {

@@ -3,7 +3,7 @@
 use glissa_builtins::{BuiltinFunction as F, Form, Overload, Traits};
 use glissa_ir::{Constness, ExprId, ExprKind, Flags, Interlock, Modes, Slot, Storage, Type, Unit};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Diagnostic, Hint, Span};
 
 use crate::body::CurrentFunction;
 use crate::context::Context;
@@ -45,7 +45,7 @@ pub(super) fn check_arguments(
     }
     if cx.env.is_spirv() && !cx.env.spirv_at_least(SpirvVersion::V1_3) && lowering.has(Traits::SPIRV_1_3) {
         let problem = problem!(WrongTarget, at, "`{function}` needs SPIR-V 1.3");
-        cx.report(problem.help("compile with `--target-env vulkan1.1`"));
+        cx.report(problem.hint(Hint::VulkanVersion { minor: 1 }));
     }
     if matches!(lowering.form, Form::Atomic | Form::ImageAtomic | Form::Barrier | Form::ScopedBarrier) {
         unit.layout.modes |= Modes::SYNCHRONIZES;

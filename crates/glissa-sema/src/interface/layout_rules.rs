@@ -2,7 +2,7 @@
 
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, Unit, VariableId};
 use glissa_language::{Dim, Extension, Limit, Opaque, SamplerKind, Scalar, Stage};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Diagnostic, Hint, Span};
 
 use crate::context::Context;
 use crate::features;
@@ -81,7 +81,7 @@ fn require_location(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Spa
         _ => return,
     };
     let problem = problem!(MissingLayout, span, "SPIR-V needs a `location` for this {what}");
-    cx.report(problem.help("add `layout(location = …)`, or compile with `--auto-map-locations`"));
+    cx.report(problem.help("add `layout(location = …)`").hint(Hint::AutoLocations));
 }
 
 /// For variables and for the members of blocks.
@@ -197,7 +197,8 @@ fn check_descriptor(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Spa
         if qualifiers.storage.is_uniform_or_buffer() && !cx.options.auto_bindings && (is_wanted || is_counter) {
             cx.report(
                 problem!(MissingLayout, span, "this needs a `binding`")
-                    .help("add `layout(binding = …)`, or compile with `--auto-map-bindings`"),
+                    .help("add `layout(binding = …)`")
+                    .hint(Hint::AutoBindings),
             );
         }
         return;

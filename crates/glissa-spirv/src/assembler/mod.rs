@@ -51,8 +51,7 @@ pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, Assemb
     };
     while !assembler.tokens.peek().bytes.is_empty() {
         assembler.instruction().map_err(|(token, problem)| {
-            let lines = text[..token.range().start].split(|&byte| byte == b'\n');
-            let (line, column) = lines.fold((0, 0), |(count, _), line| (count + 1, line.len() + 1));
+            let (line, column) = line_and_column(&text[..token.range().start]);
             AssemblyError { bytes: token.range(), line, column, problem }
         })?;
     }
@@ -60,9 +59,16 @@ pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, Assemb
     Ok(assembler.words)
 }
 
+/// Of the byte after `before`, from 1. A line ends in LF, CR LF or CR.
+fn line_and_column(before: &[u8]) -> (usize, usize) {
+    let lines = before.split(|byte| matches!(byte, b'\n' | b'\r'));
+    let (count, column) = lines.fold((0, 0), |(count, _), line| (count + 1, line.len() + 1));
+    (count - before.windows(2).filter(|pair| pair == b"\r\n").count(), column)
+}
+
 fn stated_version(comments: &[u8]) -> Option<u32> {
     let comments = String::from_utf8_lossy(comments);
-    let minor = comments.lines().find_map(|line| line.split_once("; Version: 1."))?.1;
+    let minor = comments.split(['\n', '\r']).find_map(|line| line.split_once("; Version: 1."))?.1;
     Some(0x0001_0000 | u32::from(minor.trim_end().parse::<u8>().ok()?) << 8)
 }
 

@@ -73,7 +73,7 @@ fn token_from(text: &[u8], mut start: usize) -> Token<'_> {
         |from: usize, stops: fn(&u8) -> bool| text[from..].iter().position(stops).map_or(text.len(), |n| from + n);
     start = until(start, |byte| !byte.is_ascii_whitespace());
     while text.get(start) == Some(&b';') {
-        start = until(until(start, |&byte| byte == b'\n'), |byte| !byte.is_ascii_whitespace());
+        start = until(until(start, |byte| matches!(byte, b'\n' | b'\r')), |byte| !byte.is_ascii_whitespace());
     }
     let end = match text.get(start) {
         None => start,

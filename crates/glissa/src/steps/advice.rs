@@ -3,19 +3,13 @@
 use glissa_preprocess::Directives;
 use glissa_source::{Diagnostic, Diagnostics, Edit, Severity, Sources};
 
-/// The phases name glslang's flags. The longer of two that begin alike comes first.
-const GLSLC_FLAGS: [(&str, &str); 6] = [
-    ("`--auto-map-locations`", "`-fauto-map-locations`"),
-    ("`--auto-map-bindings`", "`-fauto-bind-uniforms`"),
-    ("`--target-env vulkan", "`--target-env=vulkan"),
-    ("`--target-env spirv", "`--target-spv=spv"),
-    ("`-V` or `-G`", "`--target-env=vulkan`"),
-    ("`-V`", "`--target-env=vulkan`"),
-];
+use crate::HintWording;
 
-pub fn name_glslc_flags(diagnostic: &mut Diagnostic) {
-    for text in diagnostic.helps.iter_mut().chain([&mut diagnostic.message]).filter(|text| text.contains("`-")) {
-        *text = GLSLC_FLAGS.iter().fold(std::mem::take(text), |text, row| text.replace(row.0, row.1));
+/// Adds a help for each hint that the front end has words for.
+pub fn word_hints(diagnostic: &mut Diagnostic, wording: HintWording) {
+    for cure in diagnostic.hints.iter().filter_map(|&hint| wording(hint)) {
+        let is_first = diagnostic.helps.is_empty();
+        diagnostic.helps.push(if is_first { cure } else { format!("or {cure}") });
     }
 }
 

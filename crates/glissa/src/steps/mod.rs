@@ -182,9 +182,7 @@ impl Session {
                     diagnostic.severity = Severity::Error;
                 }
             }
-            if compiler.is_shaderc {
-                advice::name_glslc_flags(&mut diagnostic);
-            }
+            advice::word_hints(&mut diagnostic, compiler.hint_wording);
             Some(Message::new(diagnostic, self.context.clone()))
         };
         self.diagnostics.clone().into_sorted().into_iter().filter_map(message).collect()
