@@ -226,6 +226,21 @@ mod unix {
         .assert_eq(&refusals(&folder, &commands.each_ref().map(|arguments| ("sh", &arguments[..]))));
     }
 
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_limit_on_memory_allows_deep_nesting_and_ends_in_a_message() {
+        let folder = Folder::new();
+        let nested = format!("{}1{}", "(".repeat(200), ")".repeat(200));
+        write(&folder, "deep.comp", format!("#version 450\nvoid main() {{ int i = {nested}; }}"));
+        write(&folder, "long.comp", format!("#version 450\nvoid main() {{ int i; {} }}", "i = i + i;".repeat(500_000)));
+        let limited = |name| ["-c", "ulimit -v 131072; exec \"$0\" \"$1\"", GLISSAC, name];
+        assert!(folder.command("sh", &limited("deep.comp")).status().unwrap().success());
+        expect![[r#"
+            glissa: error: out of memory; the input needs more than this process is allowed
+        "#]]
+        .assert_eq(&refusals(&folder, &[("sh", &limited("long.comp"))]));
+    }
+
     #[test]
     fn a_signal_ends_a_batch_and_leaves_no_temporary_file() {
         for signal in [Signal::SIGINT, Signal::SIGTERM] {

@@ -187,9 +187,11 @@ impl Preprocessor<'_> {
         if !text.ends_with(['f', 'F']) || text.contains(['x', 'X']) || !self.conditionals.is_empty() {
             return;
         }
+        // Desktop drivers take `1.0f` in every version.
+        let is_overlooked = || !self.environment.is_es() && (self.options.relaxed_errors || self.is_legacy());
         if !text.contains(['.', 'e', 'E']) {
             self.error_from(start, "bad-literal", "a floating-point number needs a point or an exponent");
-        } else if !self.allows(&FLOAT_SUFFIX) && (self.environment.is_es() || !self.options.relaxed_errors) {
+        } else if !self.allows(&FLOAT_SUFFIX) && !is_overlooked() {
             let span = self.mark(start, self.reader.at);
             self.require(&FLOAT_SUFFIX, span, "the suffix `f`");
         }

@@ -335,8 +335,15 @@ impl<'a> Preprocessor<'a> {
     pub fn push_relaxable(&mut self, mut diagnostic: Diagnostic) {
         if self.options.relaxed_errors {
             diagnostic.severity = Severity::Warning;
+        } else if self.is_legacy() {
+            diagnostic = diagnostic.hint(glissa_source::Hint::RelaxedErrors);
         }
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Whether the caller asked for shaders that were written for an OpenGL driver to be taken.
+    pub fn is_legacy(&self) -> bool {
+        matches!(self.options.reading, crate::Reading::ByVersion | crate::Reading::Driver)
     }
 
     pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) {

@@ -110,8 +110,19 @@ impl<T> Arena<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Id<T> {
+        if self.0.len() == self.0.capacity() {
+            self.grow();
+        }
         self.0.push(item);
         Id::new(self.0.len() - 1)
+    }
+
+    /// A large arena grows by an eighth, since room that is never used still counts against a limit on memory.
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self) {
+        const LARGE: usize = 1 << 20;
+        if self.0.len() < LARGE { self.0.reserve(1) } else { self.0.reserve_exact(self.0.len() / 8) }
     }
 
     #[inline]

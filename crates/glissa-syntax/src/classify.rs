@@ -78,7 +78,7 @@ impl Keywords {
                 self.found.remove(&each.span());
             }
         }
-        let message = format!("`{word}` cannot be a name, since it is a keyword {reason}");
+        let message = format!("`{word}` is a keyword {reason}, so it cannot be a name here");
         Some(Diagnostic::error("syntax", token.span(), message).help("rename it, here and where it is used"))
     }
 }

@@ -133,7 +133,7 @@ impl Rule {
     pub fn why_keyword(&self, keyword: Keyword, environment: &Environment) -> Option<String> {
         let since = if environment.is_es() { self.keyword.1 } else { self.keyword.0 };
         if self.in_vulkan && environment.is_vulkan() {
-            Some("under Vulkan, though not under OpenGL".into())
+            Some("only under Vulkan".into())
         } else if self.keyword == ANY || !matches!(keyword, Keyword::Qualifier(_)) {
             None
         } else if self.is_unconditional(environment) {

@@ -161,7 +161,7 @@ fn keywords_depend_on_version_and_extensions() {
             6: `double` does not exist in ESSL
             7: `patch` needs `#version 320 es` or the extension GL_EXT_tessellation_shader
             8: `class` is a reserved word
-            9: `buffer` cannot be a name, since it is a keyword from version 310 on
+            9: `buffer` is a keyword from version 310 on, so it cannot be a name here
             10: an attribute on a statement needs the extension GL_EXT_control_flow_attributes
             10: a cast in parentheses needs the extension GL_NV_explicit_typecast
         "#]],

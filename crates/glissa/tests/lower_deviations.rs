@@ -778,6 +778,7 @@ fn a_handle_that_is_marked_after_it_is_chosen_has_the_capability_of_its_array() 
         ("outer(maps[i])", Some("SampledImage")),
         ("texelFetch(nonuniformEXT(texels[i]), 0)", Some("UniformTexelBuffer")),
         ("imageLoad(nonuniformEXT(images[i]), ivec2(0))", Some("StorageImage")),
+        ("vec4(imageAtomicExchange(nonuniformEXT(images[i]), ivec2(0), 1.0))", Some("StorageImage")),
         ("texture(nonuniformEXT(maps[2]), vec2(0)) + outer(maps[1]) + texture(maps[i], vec2(0))", None),
     ] {
         let text = format!("{declarations} void main() {{ color = {value}; }}");

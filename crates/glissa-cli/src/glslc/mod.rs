@@ -128,9 +128,7 @@ fn check_files<'a>(
 ) -> Result<(), Failure> {
     let names = || outcome.files.iter().map(|(name, _)| name.as_str());
     // The dependencies come last, after the module or the text.
-    if let [first, second] = gathering_file(flags).into_iter().chain(names()).collect::<Vec<_>>()[..]
-        && flags.writes_dependencies
-    {
+    if let [first, second] = gathering_file(flags).into_iter().chain(names()).collect::<Vec<_>>()[..] {
         output::keep_apart(&[(first, "the output".into()), (second, "the dependencies".into())])?;
     }
     output::spare_inputs(names(), read.chain(named_inputs(flags, std::slice::from_ref(input))))

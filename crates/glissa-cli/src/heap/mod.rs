@@ -76,20 +76,37 @@ fn layout_of(shelf: usize) -> Layout {
     unsafe { Layout::from_size_align_unchecked(SMALLEST << shelf, SMALLEST) }
 }
 
+/// `allocate` takes `size` bytes from the system. If there are none, the program ends with a message, where Rust's
+/// default is to abort.
+#[inline]
+fn from_system(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    let block = huge_pages::around(size, allocate);
+    if block.is_null() {
+        out_of_memory();
+    }
+    block
+}
+
+#[cold]
+fn out_of_memory() -> ! {
+    crate::files::eprint("glissa: error: out of memory; the input needs more than this process is allowed\n");
+    std::process::exit(1)
+}
+
 // SAFETY: every block is the system's. Whether it has the caller's layout or a shelf's depends on the former alone.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(index) = shelf_of(layout.size(), layout) else {
-            return huge_pages::around(layout.size(), || unsafe { System.alloc(layout) });
+            return from_system(layout.size(), || unsafe { System.alloc(layout) });
         };
         let kept = SHELVES.try_with(|shelves| shelves.0[index].take()).ok().flatten();
-        kept.unwrap_or_else(|| huge_pages::around(SMALLEST << index, || unsafe { System.alloc(layout_of(index)) }))
+        kept.unwrap_or_else(|| from_system(SMALLEST << index, || unsafe { System.alloc(layout_of(index)) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if shelf_of(layout.size(), layout).is_none() {
-            return huge_pages::around(layout.size(), || unsafe { System.alloc_zeroed(layout) });
+            return from_system(layout.size(), || unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -108,7 +125,7 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (shelf_of(layout.size(), layout), shelf_of(size, layout)) {
-            (None, None) => huge_pages::around(size, || unsafe { System.realloc(block, layout, size) }),
+            (None, None) => from_system(size, || unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));

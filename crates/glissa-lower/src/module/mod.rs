@@ -55,7 +55,7 @@ impl<'a> Module<'a> {
         Module {
             input,
             debug: DebugState::default(),
-            builder: Builder::for_ids(input.unit.exprs.len() * 5 / 4),
+            builder: Builder::for_ids((input.unit.exprs.len() * 5 / 4).min(faults::MOST_IDS as usize)),
             shapes: Shapes::default(),
             imports: SmallVec::new(),
             error: OnceCell::new(),

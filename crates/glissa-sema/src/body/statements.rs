@@ -47,7 +47,8 @@ fn unscoped(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
 }
 
 fn scoped(checker: &mut Checker, id: tree::StmtId) -> Vec<Stmt> {
-    let mut out = Vec::new();
+    // It is one statement, unless it declares several variables.
+    let mut out = Vec::with_capacity(1);
     checker.scopes.open();
     one_statement(checker, id, &mut out);
     checker.scopes.close();

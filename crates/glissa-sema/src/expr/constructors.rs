@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use glissa_ir::{Constness, ExprFlags, ExprId, ExprKind, Type, TypeId, Value};
-use glissa_language::{Extension, Scalar};
+use glissa_language::{Extension, SamplerKind, Scalar};
 use glissa_source::Span;
 
 use crate::context::Context;
@@ -208,8 +208,11 @@ pub(super) fn nonuniform(cx: &mut Context, arguments: &[ExprId], span: Span) -> 
         error!(cx, BadConstructor, span, "`nonuniformEXT` cannot copy an array without a size");
         return cx.invalid(span);
     }
-    // A block cannot be copied, so `nonuniformEXT(buffers[i])` is `buffers[nonuniformEXT(i)]`.
-    if cx.ir.types.is_block(ty) && !cx.is_array(ty) {
+    // A block cannot be copied, so `nonuniformEXT(buffers[i])` is `buffers[nonuniformEXT(i)]`. The same goes for an
+    // image, whose copy would have no format, no memory qualifiers, and no address for atomic functions.
+    let is_chosen_image = matches!(cx.shape(ty), Type::Sampler(sampler) if sampler.kind == SamplerKind::Image)
+        && matches!(cx.ir[operand].kind, ExprKind::Index(_, index) if cx.ir.constant(index).is_none());
+    if is_chosen_image || cx.ir.types.is_block(ty) && !cx.is_array(ty) {
         if let ExprKind::Index(_, index) = cx.ir[operand].kind {
             [index, operand].into_iter().for_each(|part| cx.ir[part].flags |= ExprFlags::NONUNIFORM);
         }

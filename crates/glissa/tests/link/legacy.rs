@@ -227,4 +227,15 @@ fn what_drivers_take_is_taken() {
     let fragment = "#version 100\nprecision mediump float; uniform float aspect; vec2 stretch = vec2(aspect, 1.0);
         void main() { gl_FragColor = vec4(stretch, 0.0, 1.0); }";
     says(Compiler::new().enable(Switch::Legacy), &[(VERTEX, vertex), (FRAGMENT, fragment)], expect![""]);
+    let suffix = "#version 110\nvoid main() { gl_FragColor = vec4(1.0f); }";
+    says(Compiler::new().enable(Switch::Legacy), &[(FRAGMENT, suffix)], expect![""]);
+}
+
+#[test]
+fn an_error_that_can_be_relaxed_says_so() {
+    let shaders = sources(&[(FRAGMENT, "#version 100\n#if ABSENT\n#endif\nvarying vec2 uv; void main() {}")]);
+    let error = Compiler::new().enable(Switch::Legacy).link(&shaders).unwrap_err();
+    let hints: Vec<_> = error.messages().iter().map(|message| message.hints()).collect();
+    assert_eq!(hints, [[glissa::Hint::RelaxedErrors]; 2]);
+    assert!(Compiler::new().enable(Switch::Legacy).enable(Switch::RelaxedErrors).link(&shaders).is_ok());
 }
