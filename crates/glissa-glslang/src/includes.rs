@@ -1,14 +1,13 @@
-//! Resolves `#include` through the caller's callbacks, and remembers their answers.
-//!
-//! A shader may be read again, when it is linked with others. The callbacks may be gone by then.
+//! Resolves `#include` through the caller's callbacks, which are called in glslang's order.
 
-use std::collections::HashMap;
 use std::ffi::{c_char, c_int, c_void};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ptr::null_mut;
+use std::sync::{Mutex, PoisonError};
 
+use glissa::steps::engine::{IncludeCallbacks, check_include_size, with_include_callbacks};
 use glissa::{Compiler, IncludeRequest, Included};
 
-use crate::{bytes, c_text, text};
+use crate::{Interface, bytes, c_text, text};
 
 #[repr(C)]
 pub struct IncludeResult {
@@ -28,69 +27,87 @@ pub struct Callbacks {
     context: *mut c_void,
 }
 
-// The callbacks run only while their caller waits in `preprocess` or `parse`, and on its thread.
-unsafe impl Send for Callbacks {}
-unsafe impl Sync for Callbacks {}
-
-/// The name, whether it is in angle brackets, and the files that lead there.
-type Question = (String, bool, Vec<String>);
-
-#[derive(Clone, Default)]
-pub struct Answers(Arc<Mutex<HashMap<Question, Included>>>);
-
-/// What a callback gave. It may be pointed into by a later answer, so all are released at the end of the step.
-#[derive(Default)]
-struct Loans(Vec<(Callbacks, usize)>);
-
-impl Drop for Loans {
-    fn drop(&mut self) {
-        for (callbacks, address) in self.0.drain(..).rev() {
-            if let Some(release) = callbacks.release {
-                unsafe { release(callbacks.context, std::ptr::with_exposed_provenance_mut(address)) };
-            }
-        }
-    }
+/// The callbacks of one call of `preprocess` or `parse`.
+struct Includer {
+    callbacks: Callbacks,
+    interface: Interface,
+    /// The results for the files that are being read, the innermost last.
+    open: Mutex<Vec<*mut IncludeResult>>,
 }
+
+// SAFETY: The pointers are used only while the caller waits in `preprocess` or `parse`, and on its thread.
+unsafe impl Send for Includer {}
+// SAFETY: As above.
+unsafe impl Sync for Includer {}
 
 impl Callbacks {
-    pub fn are_set(&self) -> bool {
-        self.system.is_some() || self.local.is_some()
-    }
-
-    /// `"name"` is looked for as `<name>` too.
-    fn find(&self, request: IncludeRequest, loans: &mut Loans) -> Result<Included, String> {
-        let (name, includer) = (c_text(request.name), c_text(request.includers.last().unwrap_or(&"")));
-        let mut reason = String::new();
-        for find in [self.local.filter(|_| !request.system), self.system].into_iter().flatten() {
-            let pointer = unsafe { find(self.context, name.as_ptr(), includer.as_ptr(), request.includers.len()) };
-            let Some(result) = (unsafe { pointer.as_ref() }) else { continue };
-            loans.0.push((*self, pointer.expose_provenance()));
-            let (name, content) = unsafe { (text(result.name), bytes(result.content, result.length)) };
-            // An empty name marks a failure, and the content then says why.
-            if !name.is_empty() {
-                return Ok(Included { name, text: content.into() });
-            }
-            reason = String::from_utf8_lossy(content).into();
+    /// A compiler that must not be used after the step. Without callbacks, it reads files.
+    pub fn attach(self, compiler: Compiler, interface: Interface) -> Compiler {
+        if self.system.is_none() && self.local.is_none() {
+            return compiler.include_files([""; 0]);
         }
-        Err(if reason.is_empty() { "the program's includer has no such file".into() } else { reason })
+        with_include_callbacks(compiler, Includer { callbacks: self, interface, open: Mutex::default() })
     }
 }
 
-impl Answers {
-    /// The compiler asks the callbacks what has not been answered yet. It must be dropped before they are.
-    pub fn through(&self, compiler: Compiler, callbacks: Option<Callbacks>) -> Compiler {
-        let (answers, loans) = (self.0.clone(), Mutex::new(Loans::default()));
-        compiler.includer(move |request| {
-            let question =
-                (request.name.into(), request.system, request.includers[1..].iter().map(|&it| it.into()).collect());
-            let mut answers = answers.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some(known) = answers.get(&question) {
-                return Ok(known.clone());
+impl IncludeCallbacks for Includer {
+    /// `"name"` is looked for as `<name>` too.
+    fn find(&self, request: IncludeRequest) -> Result<Included, String> {
+        let local = if request.system { None } else { self.callbacks.local };
+        let mut reason = None;
+        for find in [local, self.callbacks.system] {
+            let pointer = find.map_or(null_mut(), |find| self.ask(find, request));
+            // SAFETY: A result is valid until it is released.
+            match unsafe { pointer.as_ref() }.map(IncludeResult::copied) {
+                Some(Ok(included)) => {
+                    self.open.lock().unwrap_or_else(PoisonError::into_inner).push(pointer);
+                    return Ok(included);
+                }
+                Some(Err(given)) if !given.is_empty() => reason = Some(given),
+                _ => {}
             }
-            let callbacks = callbacks.ok_or("it was not included when the shader was parsed")?;
-            let found = callbacks.find(request, &mut loans.lock().unwrap_or_else(PoisonError::into_inner))?;
-            answers.insert(question, found.clone());
-            Ok(found)
-        })
+            self.give_back(pointer);
+        }
+        Err(reason.unwrap_or_else(|| "the program's includer has no such file".into()))
+    }
+
+    fn release(&self) {
+        let innermost = self.open.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        if let Some(result) = innermost {
+            self.give_back(result);
+        }
+    }
+}
+
+impl Includer {
+    fn ask(&self, find: Find, request: IncludeRequest) -> *mut IncludeResult {
+        let name = c_text(request.name);
+        let includer = c_text(request.includers.last().unwrap_or(&""));
+        // SAFETY: The caller gave the callback for this use, and both strings outlast the call.
+        unsafe { find(self.callbacks.context, name.as_ptr(), includer.as_ptr(), request.includers.len()) }
+    }
+
+    /// glslang gives a C++ includer a null to release for each search without a result, even for the local one that
+    /// `<name>` skips. Includers that count their releases rely on it.
+    fn give_back(&self, result: *mut IncludeResult) {
+        if let Some(release) = self.callbacks.release
+            && (!result.is_null() || self.interface == Interface::Cpp)
+        {
+            // SAFETY: The result came from one of the other callbacks, and is released once.
+            unsafe { release(self.callbacks.context, result) };
+        }
+    }
+}
+
+impl IncludeResult {
+    fn copied(&self) -> Result<Included, String> {
+        check_include_size(self.length)?;
+        // SAFETY: The header says that the name ends in a zero, and that the content has that length.
+        let (name, content) = unsafe { (text(self.name), bytes(self.content, self.length)) };
+        // An empty name marks a failure, and the content then says why.
+        if name.is_empty() {
+            return Err(String::from_utf8_lossy(content).into());
+        }
+        Ok(Included { name, text: content.into() })
     }
 }

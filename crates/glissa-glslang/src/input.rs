@@ -2,55 +2,62 @@
 
 use std::ffi::{c_char, c_int};
 
-use glissa::{Compiler, Message, Profile, SpirvVersion, Style, Switch, Target, VulkanVersion};
+use glissa::{Compiler, Message, Profile, Style, Switch};
 
-use crate::entry;
+use crate::environment::Environment;
 use crate::includes::Callbacks;
 use crate::limits::Resource;
 
-const HLSL: c_int = 2;
-const SPIRV_RULES: u32 = 1 << 3;
-const VULKAN_RULES: u32 = 1 << 4;
-const READ_HLSL: u32 = 1 << 6;
-const COLUMNS: u32 = 1 << 17;
-pub const TREE_OR_SYMBOLS: u32 = 1 << 2 | 1 << 14;
+/// The bits of `glslang_messages_t`.
+pub mod messages {
+    pub const RELAXED_ERRORS: u32 = 1;
+    pub const SUPPRESS_WARNINGS: u32 = 1 << 1;
+    const TREE: u32 = 1 << 2;
+    pub const SPIRV_RULES: u32 = 1 << 3;
+    pub const VULKAN_RULES: u32 = 1 << 4;
+    pub const READ_HLSL: u32 = 1 << 6;
+    pub const KEEP_UNCALLED: u32 = 1 << 8;
+    pub const HLSL_OFFSETS: u32 = 1 << 9;
+    pub const DEBUG_INFO: u32 = 1 << 10;
+    const SYMBOL_TABLE: u32 = 1 << 14;
+    pub const COLUMNS: u32 = 1 << 17;
+    pub const LINK_TIME_OPTIMIZATION: u32 = 1 << 18;
+    pub const VALIDATE_IO: u32 = 1 << 19;
+    pub const RELAXED_BINDING_LIMITS: u32 = 1 << 20;
+
+    pub const TREE_OR_SYMBOLS: u32 = TREE | SYMBOL_TABLE;
+}
 
 const PARSE_SWITCHES: [(u32, Switch); 4] = [
-    (1, Switch::RelaxedErrors),
-    (1 << 1, Switch::NoWarnings),
-    (1 << 9, Switch::HlslOffsets),
-    (1 << 20, Switch::RelaxedBindingLimits),
+    (messages::RELAXED_ERRORS, Switch::RelaxedErrors),
+    (messages::SUPPRESS_WARNINGS, Switch::NoWarnings),
+    (messages::HLSL_OFFSETS, Switch::HlslOffsets),
+    (messages::RELAXED_BINDING_LIMITS, Switch::RelaxedBindingLimits),
 ];
 const LINK_SWITCHES: [(u32, Switch); 4] = [
-    (1 << 1, Switch::NoWarnings),
-    (1 << 8, Switch::KeepUncalled),
-    (1 << 18, Switch::OptimizeIo),
-    (1 << 19, Switch::ValidateIo),
+    (messages::SUPPRESS_WARNINGS, Switch::NoWarnings),
+    (messages::KEEP_UNCALLED, Switch::KeepUncalled),
+    (messages::LINK_TIME_OPTIMIZATION, Switch::OptimizeIo),
+    (messages::VALIDATE_IO, Switch::ValidateIo),
 ];
-
-/// What a shader is written in, and for.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct Environment {
-    language: c_int,
-    pub stage: c_int,
-    client: c_int,
-    client_version: u32,
-    target_language: c_int,
-    target_version: u32,
-}
 
 #[repr(C)]
 pub struct Input<'a> {
     pub environment: Environment,
     pub code: *const c_char,
-    default_version: c_int,
-    default_profile: c_int,
-    is_version_forced: c_int,
-    _is_forward_compatible: c_int,
+    pub version: DefaultVersion,
+    pub is_forward_compatible: c_int,
     pub messages: u32,
     resource: Option<&'a Resource>,
     pub callbacks: Callbacks,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct DefaultVersion {
+    pub number: c_int,
+    profile: c_int,
+    is_forced: c_int,
 }
 
 fn with_switches(compiler: Compiler, table: &[(u32, Switch)], messages: u32) -> Compiler {
@@ -61,42 +68,25 @@ pub fn for_linking(compiler: Compiler, messages: u32) -> Compiler {
     with_switches(compiler, &LINK_SWITCHES, messages)
 }
 
-pub fn render(all: &[Message], messages: u32) -> String {
-    Style { column: messages & COLUMNS != 0, ..Style::default() }.render_all(all)
+pub fn render(all: &[Message], bits: u32) -> String {
+    Style { column: bits & messages::COLUMNS != 0, ..Style::default() }.render_all(all)
 }
 
-impl Environment {
-    /// Without a client, the messages choose, as in programs from before there were clients.
-    pub fn target(&self, messages: u32) -> Result<(Target, SpirvVersion), &'static str> {
-        if self.language == HLSL || self.language == 0 && messages & READ_HLSL != 0 {
-            return Err("glissa compiles only GLSL, and not HLSL");
-        }
-        let is_spirv = self.target_language != 0 || messages & SPIRV_RULES != 0;
-        let target = match self.client {
-            1 => Target::Vulkan(
-                entry(&VulkanVersion::ALL, self.client_version >> 12 & 0x3ff).unwrap_or(VulkanVersion::V1_0),
-            ),
-            0 if messages & VULKAN_RULES != 0 => Target::Vulkan(VulkanVersion::V1_0),
-            _ if is_spirv => Target::OpenGl,
-            _ => Target::Glsl,
-        };
-        let spirv =
-            SpirvVersion::ALL.into_iter().find(|it| self.target_language != 0 && it.word() == self.target_version);
-        Ok((target, spirv.unwrap_or(SpirvVersion::V1_0)))
+impl DefaultVersion {
+    fn apply(self, compiler: Compiler) -> Compiler {
+        let profiles = [(2, Profile::Core), (4, Profile::Compatibility), (8, Profile::Es)];
+        let profile = profiles.iter().find(|row| row.0 == self.profile).map(|row| row.1);
+        let version = self.number.try_into().unwrap_or(0);
+        let profile =
+            profile.unwrap_or(if matches!(version, 100 | 300 | 310 | 320) { Profile::Es } else { Profile::None });
+        let compiler = compiler.default_version(version, profile);
+        if self.is_forced != 0 { compiler.force_version(version, Some(profile)) } else { compiler }
     }
 }
 
 impl Input<'_> {
     pub fn apply(&self, compiler: Compiler) -> Compiler {
-        let profiles = [(2, Profile::Core), (4, Profile::Compatibility), (8, Profile::Es)];
-        let profile = profiles.iter().find(|row| row.0 == self.default_profile).map(|row| row.1);
-        let version = self.default_version.try_into().unwrap_or(0);
-        let profile =
-            profile.unwrap_or(if matches!(version, 100 | 300 | 310 | 320) { Profile::Es } else { Profile::None });
-        let mut compiler = with_switches(compiler.default_version(version, profile), &PARSE_SWITCHES, self.messages);
-        if self.is_version_forced != 0 {
-            compiler = compiler.force_version(version, Some(profile));
-        }
+        let compiler = with_switches(self.version.apply(compiler), &PARSE_SWITCHES, self.messages);
         compiler.limits(self.resource.map(Resource::limits).unwrap_or_default())
     }
 }

@@ -5,21 +5,33 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod environment;
 mod hints;
 mod includes;
 mod input;
 mod limits;
+mod linked;
+mod preprocessed;
 mod program;
 mod reflection;
+mod setters;
 mod settings;
 mod shader;
 mod spirv;
+mod unit;
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// `glslang_stage_t` numbers them in the same order.
 const STAGES: [glissa::Stage; 14] = glissa::Stage::ALL;
+
+/// Which of glslang's two interfaces the caller uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Interface {
+    C,
+    Cpp,
+}
 
 fn entry<T: Copy>(table: &[T], index: impl TryInto<usize>) -> Option<T> {
     table.get(index.try_into().ok()?).copied()
@@ -66,7 +78,9 @@ pub struct Version {
 /// That of the glslang whose modules these are.
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_get_version(version: Option<&mut Version>) {
-    version.into_iter().for_each(|version| *version = Version { numbers: [16, 6, 0], flavor: c"".as_ptr() });
+    if let Some(version) = version {
+        *version = Version { numbers: [16, 6, 0], flavor: c"".as_ptr() };
+    }
 }
 
 /// There is nothing to set up.

@@ -1,121 +1,54 @@
-//! `glslang_program_t`: linking, and giving out bindings and locations.
+//! `glslang_program_t`
 
 use std::ffi::{CString, c_char, c_int};
 use std::ptr::NonNull;
 
-use glissa::steps::{self, Session};
-use glissa::{Compiler, Switch};
+use glissa::Switch;
 
-use crate::input::{for_linking, render};
-use crate::shader::{Analysis, Shader, Unit};
-use crate::{Outcome, STAGES, entry, error, logged, text};
-
-const AUTOMATIC: [Switch; 2] = [Switch::AutoBindings, Switch::AutoLocations];
-/// If any shader has one of these on, the program has.
-const SHARED: [Switch; 5] = [
-    Switch::AutoBindings,
-    Switch::AutoLocations,
-    Switch::BindingsPerKind,
-    Switch::InvertY,
-    Switch::AutoSampledTextures,
-];
+use crate::input::messages::TREE_OR_SYMBOLS;
+use crate::linked::Linked;
+use crate::settings::Settings;
+use crate::shader::Shader;
+use crate::unit::Unit;
+use crate::{STAGES, bytes, entry, error, logged, text};
 
 #[derive(Default)]
 pub struct Program {
     /// The caller keeps them until it has linked.
     shaders: Vec<NonNull<Shader>>,
-    pub state: State,
+    /// Nothing before linking, and after a failure.
+    pub linked: Option<Linked>,
+    wants_tree: bool,
     pub log: CString,
     pub words: Vec<u32>,
     pub spirv_log: CString,
     pub reflection: crate::reflection::Listing,
 }
 
-#[derive(Default)]
-pub struct State {
-    pub units: Vec<Unit>,
-    pub messages: u32,
-    is_mapped: bool,
-    /// Nothing before linking, after a failure, and when a shader has got another name since.
-    built: Option<Built>,
+pub fn require_linked(linked: &mut Option<Linked>) -> Result<&mut Linked, String> {
+    linked.as_mut().ok_or_else(|| error("the program has not been linked, or has errors"))
 }
 
-pub struct Built {
-    pub session: Session,
-    pub program: steps::Program,
-}
-
-impl State {
-    pub fn compiler(&self) -> Compiler {
-        let first = self.units.first().map(|unit| unit.compiler.clone()).unwrap_or_default();
-        let wanted = SHARED.into_iter().filter(|&switch| self.units.iter().any(|unit| unit.compiler.has(switch)));
-        let compiler =
-            self.units.iter().fold(wanted.fold(first, Compiler::enable), |compiler, unit| unit.place(compiler));
-        for_linking(compiler, self.messages)
+impl Program {
+    fn map(&mut self) -> c_int {
+        if self.shaders.is_empty() {
+            return 1;
+        }
+        let succeeded = logged(&mut self.log, || require_linked(&mut self.linked)?.map());
+        if succeeded == 0 {
+            self.linked = None;
+        }
+        succeeded
     }
 
-    /// Gives the log of what the session has reported, and empties it.
-    pub fn report(&self, session: &mut Session, compiler: &Compiler) -> String {
-        let log = render(&session.messages(compiler), self.messages);
-        session.forget_messages();
-        log
-    }
-
-    /// All shaders of a program must be analysed in one session, so only that of the first can be used again.
-    fn link(&mut self, first: Option<Analysis>) -> Outcome {
-        let Some(unit) = self.units.first() else { return Ok(String::new()) };
-        if self.units.iter().any(|other| other.target != unit.target) {
-            return Err(error("the shaders of one program must have one client and target"));
+    /// Changes the settings that the module of a stage is made with.
+    fn change_stage(&self, stage: c_int, change: impl FnOnce(&mut Settings)) {
+        if let Some(linked) = &self.linked
+            && let Some(stage) = entry(&STAGES, stage)
+            && let Some(unit) = linked.units_of(stage).next()
+        {
+            change(&mut unit.settings.lock());
         }
-        let (mut session, mut shaders) = match first.filter(|first| first.name == unit.name) {
-            Some(Analysis { session, shader, .. }) => (session, vec![shader]),
-            None => (unit.new_session(), Vec::new()),
-        };
-        for unit in &self.units[shaders.len()..] {
-            shaders.push(unit.analyze(&mut session, unit.compiler.clone()));
-        }
-        let compiler = self.compiler();
-        if shaders.iter().all(|shader| !shader.has_errors()) {
-            session.forget_messages();
-        }
-        let linked = session.link(&compiler, shaders);
-        let log = self.report(&mut session, &compiler);
-        let Ok(linked) = linked else { return Err(log) };
-        self.built = Some(Built { session, program: linked.unmapped() });
-        Ok(log)
-    }
-
-    fn map(&mut self) -> Outcome {
-        let (mut built, compiler) = (self.take_built()?, self.compiler());
-        if self.is_mapped {
-            self.built = Some(built);
-            return Ok(String::new());
-        }
-        let mapped = built.session.map(&compiler, built.program.into());
-        let log = self.report(&mut built.session, &compiler);
-        let Ok(program) = mapped else {
-            self.units.clear();
-            return Err(log);
-        };
-        (self.built, self.is_mapped) = (Some(Built { program, ..built }), true);
-        Ok(log)
-    }
-
-    fn take_built(&mut self) -> Result<Built, String> {
-        if self.built.is_none() {
-            self.link(None)?;
-            if std::mem::take(&mut self.is_mapped) {
-                self.map()?;
-            }
-        }
-        self.built.take().ok_or_else(|| error("the program has not been linked"))
-    }
-
-    pub fn with_built<T>(&mut self, step: impl FnOnce(&State, &mut Built) -> Result<T, String>) -> Result<T, String> {
-        let mut built = self.take_built()?;
-        let result = step(self, &mut built);
-        self.built = Some(built);
-        result
     }
 }
 
@@ -131,28 +64,33 @@ pub extern "C" fn glslang_program_delete(_: Option<Box<Program>>) {}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_program_add_shader(program: Handle, shader: Option<NonNull<Shader>>) {
-    program.into_iter().for_each(|program| program.shaders.extend(shader));
+    if let Some(program) = program {
+        program.shaders.extend(shader);
+    }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_program_link(program: Handle, messages: u32) -> c_int {
-    let Some(Program { shaders, state, log, .. }) = program else { return 0 };
+    let Some(Program { shaders, linked, wants_tree, log, .. }) = program else { return 0 };
+    // SAFETY: The header says that the shaders must last until the program is linked.
     let shaders: Vec<&Shader> = shaders.iter().map(|shader| unsafe { shader.as_ref() }).collect();
+    *wants_tree = messages & TREE_OR_SYMBOLS != 0;
     logged(log, || {
-        if !state.units.is_empty() {
+        if linked.is_some() {
             return Err(error("the program has been linked already"));
         }
-        if !shaders.iter().all(|shader| shader.is_parsed) {
-            return Err(error("a shader of the program has not been parsed, or has errors"));
-        }
-        (state.units, state.messages) = (shaders.iter().map(|shader| shader.unit.clone()).collect(), messages);
-        state.link(shaders.first().and_then(|shader| shader.analysis.lock().ok()?.take()))
+        let Some(first) = shaders.first() else { return Ok(String::new()) };
+        let units: Option<Vec<Unit>> = shaders.iter().map(|shader| shader.unit.clone()).collect();
+        let units = units.ok_or_else(|| error("a shader of the program has not been parsed, or has errors"))?;
+        let (result, log) = Linked::new(units, messages, first.take_analysis())?;
+        *linked = Some(result);
+        Ok(log)
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_program_map_io(program: Handle) -> c_int {
-    program.map_or(0, |Program { state, log, .. }| logged(log, || state.map()))
+    program.map_or(0, Program::map)
 }
 
 /// A mapper and a resolver have no state. The byte gives each handle an address of its own.
@@ -165,13 +103,16 @@ pub extern "C" fn glslang_program_map_io_with_resolver_and_mapper(
     resolver: Option<&Mapper>,
     mapper: Option<&Mapper>,
 ) -> c_int {
-    let Some(Program { state, log, .. }) = program else { return 0 };
-    logged(log, || {
-        if resolver.or(mapper).is_some() && AUTOMATIC.iter().any(|&switch| state.compiler().has(switch)) {
-            return Err(error("glissa gives out bindings and locations only as `glslang_program_map_io` does"));
-        }
-        state.map()
-    })
+    let Some(program) = program else { return 0 };
+    let chooses_numbers = |unit: &Unit| {
+        let compiler = &unit.settings.lock().compiler;
+        compiler.has(Switch::AutoBindings) || compiler.has(Switch::AutoLocations)
+    };
+    if resolver.or(mapper).is_some() && program.linked.iter().flat_map(|linked| &linked.units).any(chooses_numbers) {
+        let refusal = error("glissa gives out bindings and locations only as `glslang_program_map_io` does");
+        return logged(&mut program.log, || Err(refusal));
+    }
+    program.map()
 }
 
 #[unsafe(no_mangle)]
@@ -190,16 +131,28 @@ pub extern "C" fn glslang_glsl_mapper_delete(_: Option<Box<Mapper>>) {}
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_glsl_resolver_delete(_: Option<Box<Mapper>>) {}
 
-/// Debug information always has the text that was compiled, which is what the caller would add.
 #[unsafe(no_mangle)]
-pub extern "C" fn glslang_program_add_source_text(_: Handle, _stage: c_int, _text: *const c_char, _length: usize) {}
+pub unsafe extern "C" fn glslang_program_add_source_text(
+    program: Handle,
+    stage: c_int,
+    text: *const c_char,
+    length: usize,
+) {
+    if let Some(program) = program {
+        // SAFETY: The caller gives as many bytes as it says.
+        let text = unsafe { bytes(text, length) };
+        program.change_stage(stage, |settings| settings.provenance.text.extend_from_slice(text));
+    }
+}
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_program_set_source_file(program: Handle, stage: c_int, name: *const c_char) {
-    let (Some(Program { state, .. }), name) = (program, unsafe { text(name) }) else { return };
-    let unit = state.units.iter_mut().find(|unit| Some(unit.stage) == entry(&STAGES, stage));
-    if let Some(unit) = unit.filter(|unit| unit.name != name) {
-        (unit.name, state.built) = (name, None);
+    if let Some(program) = program
+        && !name.is_null()
+    {
+        // SAFETY: The name ends in a zero.
+        let name = unsafe { text(name) };
+        program.change_stage(stage, |settings| settings.provenance.name = name);
     }
 }
 
@@ -210,5 +163,5 @@ pub extern "C" fn glslang_program_get_info_log(program: Option<&Program>) -> *co
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_program_get_info_debug_log(program: Option<&Program>) -> *const c_char {
-    crate::shader::debug_log(program.is_some_and(|it| it.state.messages & crate::input::TREE_OR_SYMBOLS != 0))
+    crate::shader::debug_log(program.is_some_and(|program| program.wants_tree))
 }

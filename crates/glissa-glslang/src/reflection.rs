@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char, c_int};
 use glissa::Stage;
 use glissa::reflect::ListingOption::{self, *};
 
-use crate::program::Program;
+use crate::program::{Program, require_linked};
 use crate::{c_text, logged};
 
 /// In the order of the bits of `EShReflectionOptions`.
@@ -61,41 +61,39 @@ pub extern "C" fn glissa_program_reflect(
     bits: c_int,
     out: Option<&mut Reflection>,
 ) -> c_int {
-    let (Some(Program { state, log, reflection, .. }), Some(out)) = (program, out) else { return 0 };
+    let (Some(Program { linked, log, reflection, .. }), Some(out)) = (program, out) else { return 0 };
     let options: Vec<_> =
         (0..).zip(OPTIONS).filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, option)| option).collect();
     logged(log, || {
-        state.with_built(|_, built| {
-            let table = built.session.active_resources(&built.program, &options);
-            *reflection = Listing { text: c_text(&table.text(built.program.stages())), ..Listing::default() };
-            for (section, name, entry) in table.rows() {
-                let (name, number) = (c_text(name), |value: Option<u32>| value.map_or(-1, |value| value as c_int));
-                reflection.objects.push(Object {
-                    name: name.as_ptr(),
-                    section: section as c_int,
-                    offset: number(entry.offset),
-                    gl_type: entry.gl_type as c_int,
-                    size: entry.size as c_int,
-                    index: number(entry.index),
-                    binding: number(entry.binding),
-                    members: number(entry.members),
-                    array_stride: entry.array_stride as c_int,
-                    top_level_stride: entry.top_level_stride as c_int,
-                    stages: entry.stages,
-                });
-                reflection.names.push(name);
-            }
-            let layout =
-                built.program.stages().iter().find(|unit| unit.env.stage == Stage::Compute).map(|unit| &unit.layout);
-            *out = Reflection {
-                objects: reflection.objects.as_ptr(),
-                count: reflection.objects.len(),
-                text: reflection.text.as_ptr(),
-                local_size: layout.map_or([0; 3], |layout| layout.local_size.map(|size| size.unwrap_or(1))),
-                tile_shading_rate: layout
-                    .map_or([0; 3], |layout| layout.tile_shading_rate.map(|size| size.unwrap_or(0))),
-            };
-            Ok(String::new())
-        })
+        let linked = require_linked(linked)?;
+        let table = linked.session.active_resources(&linked.program, &options);
+        *reflection = Listing { text: c_text(&table.text(linked.program.stages())), ..Listing::default() };
+        for (section, name, entry) in table.rows() {
+            let (name, number) = (c_text(name), |value: Option<u32>| value.map_or(-1, |value| value as c_int));
+            reflection.objects.push(Object {
+                name: name.as_ptr(),
+                section: section as c_int,
+                offset: number(entry.offset),
+                gl_type: entry.gl_type as c_int,
+                size: entry.size as c_int,
+                index: number(entry.index),
+                binding: number(entry.binding),
+                members: number(entry.members),
+                array_stride: entry.array_stride as c_int,
+                top_level_stride: entry.top_level_stride as c_int,
+                stages: entry.stages,
+            });
+            reflection.names.push(name);
+        }
+        let layout =
+            linked.program.stages().iter().find(|unit| unit.env.stage == Stage::Compute).map(|unit| &unit.layout);
+        *out = Reflection {
+            objects: reflection.objects.as_ptr(),
+            count: reflection.objects.len(),
+            text: reflection.text.as_ptr(),
+            local_size: layout.map_or([0; 3], |layout| layout.local_size.map(|size| size.unwrap_or(1))),
+            tile_shading_rate: layout.map_or([0; 3], |layout| layout.tile_shading_rate.map(|size| size.unwrap_or(0))),
+        };
+        Ok(String::new())
     })
 }

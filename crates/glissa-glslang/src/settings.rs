@@ -1,191 +1,131 @@
-//! The functions that set a shader's options.
+//! A shader's options, and what its debug information is to say.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::c_int;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glissa::{Backing, Compiler, ResourceKind, Switch};
+use glissa::steps::Session;
+use glissa::steps::engine::{Provenance, text_of};
+use glissa::{Backing, Compiler, ResourceKind, Source, Stage, Switch};
 
-use crate::shader::Shader;
-use crate::{entry, text};
+use crate::environment::Rules;
+use crate::input::messages;
 
-/// The options that a program takes from all its shaders. Each is for the stage of its own.
-#[derive(Clone)]
+/// An option that says where something goes. It counts for the stage of its shader.
+#[derive(Clone, PartialEq)]
 pub enum Placement {
     Shift(ResourceKind, Option<u32>, u32),
     DefaultSet(u32),
+    UniformBase(u32),
     Location(String, u32),
     Backing(String, Backing),
 }
 
-/// In the order of `glissa_switch_t`.
-const SWITCHES: [Switch; 10] = {
-    use Switch::*;
-    [
-        AutoBindings,
-        AutoLocations,
-        RelaxedVulkan,
-        BindingsPerKind,
-        InvertY,
-        NoStorageFormat,
-        NanClamp,
-        DiscardIsTerminate,
-        AutoSampledTextures,
-        NoLink,
-    ]
-};
-/// How many of them `glslang_shader_options_t` has, as bits.
-const OPTION_BITS: usize = 4;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Preprocess,
+    Parse,
+}
 
-type Handle<'a> = Option<&'a mut Shader>;
+#[derive(Default)]
+pub struct Settings {
+    pub compiler: Compiler,
+    pub placements: Vec<Placement>,
+    pub preamble: String,
+    /// In place of that in `#version`, unless it is 0.
+    pub overriding_version: c_int,
+    pub entry_point: Option<String>,
+    pub source_entry_point: Option<String>,
+    /// Why the shader cannot be compiled with these options.
+    pub refusal: Option<&'static str>,
+    /// As in glslang, it grows with each call, in their order.
+    pub provenance: Provenance,
+}
 
-impl Placement {
-    pub fn apply(&self, compiler: Compiler, stage: glissa::Stage) -> Compiler {
-        match self {
+/// A program shares them with its shaders, since what is set after linking still reaches the module.
+#[derive(Clone, Default)]
+pub struct SharedSettings(Arc<Mutex<Settings>>);
+
+impl SharedSettings {
+    pub fn lock(&self) -> MutexGuard<'_, Settings> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The options of mapping that a [`Compiler`] has only once for all stages.
+#[derive(PartialEq)]
+pub struct MappingRequest {
+    pub switches: Vec<Switch>,
+    uniforms: Vec<Placement>,
+}
+
+impl Settings {
+    pub fn place(&self, compiler: Compiler, stage: Stage) -> Compiler {
+        self.placements.iter().fold(compiler, |compiler, placement| match placement {
             Placement::Shift(kind, set, base) => compiler.shift_bindings(*kind, Some(stage), *set, *base),
             Placement::DefaultSet(set) => compiler.default_set(Some(stage), *set),
+            Placement::UniformBase(location) => compiler.uniform_base(*location),
             Placement::Location(name, location) => compiler.uniform_location(name, *location),
             Placement::Backing(name, backing) => compiler.block_backing(name, *backing),
+        })
+    }
+
+    pub fn mapping_request(&self) -> MappingRequest {
+        let switches = [Switch::AutoBindings, Switch::AutoLocations, Switch::BindingsPerKind];
+        let is_for_uniforms = |it: &&Placement| matches!(it, Placement::UniformBase(_) | Placement::Location(..));
+        MappingRequest {
+            switches: switches.into_iter().filter(|&switch| self.compiler.has(switch)).collect(),
+            uniforms: self.placements.iter().filter(is_for_uniforms).cloned().collect(),
         }
     }
-}
 
-fn change(shader: Handle, change: impl FnOnce(Compiler) -> Compiler) {
-    if let Some(shader) = shader {
-        shader.unit.compiler = change(std::mem::take(&mut shader.unit.compiler));
+    pub fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
+        self.compiler = change(std::mem::take(&mut self.compiler));
     }
-}
 
-fn place(shader: Handle, placement: Result<Placement, &'static str>) {
-    match (shader, placement) {
-        (Some(shader), Ok(placement)) => shader.unit.placements.push(placement),
-        (Some(shader), Err(reason)) => shader.refusal = Some(reason),
-        (None, _) => {}
+    /// Adds an `OpModuleProcessed`.
+    pub fn record(&mut self, process: impl Into<String>) {
+        self.provenance.processes.push(process.into());
     }
-}
 
-fn shift(shader: Handle, kind: c_int, set: Option<u32>, base: u32) {
-    use ResourceKind::*;
-    let kinds = [
-        Sampler,
-        Texture,
-        Image,
-        UniformBuffer,
-        StorageBuffer,
-        UnorderedAccess,
-        CombinedSampler,
-        AccelerationStructure,
-    ];
-    let kind = entry(&kinds, kind).ok_or("the bindings of this kind of resource cannot be shifted");
-    if kind.is_ok() || base != 0 {
-        place(shader, kind.map(|kind| Placement::Shift(kind, set, base)));
+    pub fn set_entry_point(&mut self, name: &str) {
+        self.entry_point = Some(name.into());
+        self.record(format!("entry-point {name}"));
     }
-}
 
-#[unsafe(no_mangle)]
-pub extern "C" fn glslang_shader_shift_binding(shader: Handle, kind: c_int, base: u32) {
-    shift(shader, kind, None, base);
-}
-
-/// As in glslang, a shift by 0 for one set leaves that for all sets in force.
-#[unsafe(no_mangle)]
-pub extern "C" fn glslang_shader_shift_binding_for_set(shader: Handle, kind: c_int, base: u32, set: u32) {
-    shift(shader.filter(|_| base != 0), kind, Some(set), base);
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslang_shader_set_resource_set_binding(
-    shader: Handle,
-    words: *const *const c_char,
-    count: u32,
-) {
-    // More words are triples that name HLSL's registers.
-    if count == 1 && !words.is_null() {
-        let set = unsafe { text(*words) }.parse().map_err(|_| "the descriptor set for all resources must be a number");
-        place(shader, set.map(Placement::DefaultSet));
-    }
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslang_shader_set_preamble(shader: Handle, preamble: *const c_char) {
-    shader.into_iter().for_each(|shader| shader.unit.preamble = unsafe { text(preamble) });
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslang_shader_set_entry_point(shader: Handle, name: *const c_char) {
-    change(shader, |compiler| compiler.entry_point(unsafe { text(name) }));
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslang_shader_set_source_entry_point(shader: Handle, name: *const c_char) {
-    change(shader.filter(|_| !name.is_null()), |compiler| compiler.source_entry_point(unsafe { text(name) }));
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn glslang_shader_set_invert_y(shader: Handle, on: bool) {
-    change(shader, |compiler| compiler.set(Switch::InvertY, on));
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn glslang_shader_set_options(shader: Handle, bits: c_int) {
-    let wanted = SWITCHES[..OPTION_BITS].iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
-    change(shader, |compiler| wanted.fold(compiler, |compiler, (_, &switch)| compiler.enable(switch)));
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn glslang_shader_set_glsl_version(shader: Handle, version: c_int) {
-    change(shader.filter(|_| version != 0), |compiler| compiler.force_version(version.try_into().unwrap_or(0), None));
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn glslang_shader_set_default_uniform_block_set_and_binding(mut shader: Handle, set: u32, binding: u32) {
-    unsafe {
-        glissa_shader_set(shader.as_deref_mut(), Setting::UniformsSet, set, std::ptr::null());
-        glissa_shader_set(shader, Setting::UniformsBinding, binding, std::ptr::null());
-    }
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslang_shader_set_default_uniform_block_name(shader: Handle, name: *const c_char) {
-    unsafe { glissa_shader_set(shader, Setting::UniformsName, 0, name) }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn glissa_shader_switch(shader: Handle, switch: c_int, on: bool) {
-    if let Some(switch) = entry(&SWITCHES, switch) {
-        change(shader, |compiler| compiler.set(switch, on));
-    }
-}
-
-/// `glissa_setting_t`
-#[repr(C)]
-#[expect(dead_code, reason = "only C++ makes some of them")]
-pub enum Setting {
-    UniformBase,
-    UniformLocation,
-    BlockStorage,
-    UniformsName,
-    UniformsSet,
-    UniformsBinding,
-    CountersName,
-    CountersSet,
-    SourceFile,
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glissa_shader_set(shader: Handle, setting: Setting, number: u32, name: *const c_char) {
-    let (Some(shader), name) = (shader, unsafe { text(name) }) else { return };
-    let blocks = glissa::steps::relaxed_blocks(&mut shader.unit.compiler);
-    match setting {
-        Setting::UniformBase => change(Some(shader), |compiler| compiler.uniform_base(number)),
-        Setting::UniformLocation => shader.unit.placements.push(Placement::Location(name, number)),
-        Setting::BlockStorage => {
-            let backing = entry(&[Backing::Uniform, Backing::Buffer, Backing::PushConstant], number);
-            shader.unit.placements.extend(backing.map(|backing| Placement::Backing(name, backing)));
+    /// Notes that `session` has read `source`.
+    pub fn record_reading(&mut self, step: Step, source: &Source, session: &Session, rules: &Rules, bits: u32) {
+        // glslang's preprocessing knows nothing of the source entry point.
+        let source_entry_point = if step == Step::Parse { self.source_entry_point.clone() } else { None };
+        self.provenance.processes.extend(rules.processes());
+        let flags = [
+            (messages::RELAXED_ERRORS, "relaxed-errors"),
+            (messages::SUPPRESS_WARNINGS, "suppress-warnings"),
+            (messages::KEEP_UNCALLED, "keep-uncalled"),
+        ];
+        for (bit, process) in flags {
+            if bits & bit != 0 {
+                self.record(process);
+            }
         }
-        Setting::UniformsName => blocks.uniforms.name = Some(name),
-        Setting::UniformsSet => blocks.uniforms.set = Some(number),
-        Setting::UniformsBinding => blocks.uniforms.binding = Some(number),
-        Setting::CountersName => blocks.counters.name = Some(name),
-        Setting::CountersSet => blocks.counters.set = Some(number),
-        Setting::SourceFile => shader.unit.name = name,
+        if let Some(name) = &source_entry_point {
+            self.record(format!("source-entrypoint {name}"));
+        }
+        if bits & messages::HLSL_OFFSETS != 0 {
+            self.record("hlsl-offsets");
+        }
+        // In glslang, a name that is set before parsing holds only together with a source entry point.
+        if source_entry_point.is_none() {
+            self.set_entry_point("main");
+        }
+        self.provenance.entry_function = self.entry_point.clone();
+        if bits & messages::DEBUG_INFO != 0 {
+            if !source.name().is_empty() {
+                self.provenance.name = source.name().into();
+            }
+            self.provenance.text.extend_from_slice(text_of(source));
+        }
+        for file in session.included_files().filter(|file| !file.text.is_empty()) {
+            self.provenance.includes.insert(file.name.clone(), file.text.clone());
+        }
     }
 }

@@ -1,173 +1,225 @@
 //! `glslang_shader_t`
 
 use std::ffi::{CString, c_char, c_int};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
-use glissa::steps::{self, Reading, Session};
-use glissa::{Compiler, Source, Stage, Target};
+use glissa::steps::engine::{source_of_strings, with_includes_of};
+use glissa::steps::{Reading, Session};
+use glissa::{Compiler, Source};
 
-use crate::includes::Answers;
-use crate::input::{Environment, Input, TREE_OR_SYMBOLS, render};
-use crate::settings::Placement;
-use crate::{STAGES, bytes, c_text, entry, error, logged, terminated};
-
-/// All that it takes to analyse a shader, without the caller's help once it has been parsed.
-#[derive(Clone)]
-pub struct Unit {
-    pub compiler: Compiler,
-    pub placements: Vec<Placement>,
-    pub stage: Stage,
-    pub target: Target,
-    pub name: String,
-    pub preamble: String,
-    text: Arc<[u8]>,
-}
-
-/// What `parse` made, and of a shader by which name.
-pub struct Analysis {
-    pub session: Session,
-    pub shader: steps::Shader,
-    pub name: String,
-}
-
-/// Every caller of the C interface must preprocess, and few ask for the text, so it is made when they do.
-type Text = LazyLock<CString, Box<dyn FnOnce() -> CString + Send>>;
-
-fn later(text: impl FnOnce() -> CString + Send + 'static) -> Option<Text> {
-    Some(LazyLock::new(Box::new(text)))
-}
+use crate::environment::{Dialect, Environment, Rules};
+use crate::input::{Input, messages, render};
+use crate::preprocessed::{Conditions, Preprocessed, Recipe};
+use crate::settings::{SharedSettings, Step};
+use crate::unit::{Analysis, Unit};
+use crate::{Interface, Outcome, STAGES, bytes, entry, error, hints, logged, terminated, text};
 
 pub struct Shader {
-    pub unit: Unit,
-    /// Why it cannot be compiled with these options.
-    pub refusal: Option<&'static str>,
-    pub is_parsed: bool,
+    pub settings: SharedSettings,
+    /// Nothing until the shader has been parsed without errors.
+    pub unit: Option<Unit>,
     /// The first program to link the shader takes it.
-    pub analysis: Mutex<Option<Analysis>>,
+    analysis: Mutex<Option<Analysis>>,
+    interface: Interface,
     environment: Environment,
-    answers: Answers,
-    preprocessed: Option<Text>,
+    dialect: Dialect,
+    source: Source,
+    preprocessed: Option<Arc<Preprocessed>>,
     log: CString,
     wants_tree: bool,
 }
 
-impl Unit {
-    fn source(&self) -> Source {
-        Source::new(&self.name, self.stage, &self.text).with_preamble(&self.preamble)
-    }
-
-    pub fn new_session(&self) -> Session {
-        if self.name.is_empty() { Session::without_file_names() } else { Session::new() }
-    }
-
-    pub fn place(&self, compiler: Compiler) -> Compiler {
-        self.placements.iter().fold(compiler, |compiler, placement| placement.apply(compiler, self.stage))
-    }
-
-    pub fn analyze(&self, session: &mut Session, compiler: Compiler) -> steps::Shader {
-        session.analyze(&self.place(compiler), &self.source(), Reading::Target)
-    }
-}
-
 impl Shader {
-    /// The compiler that calls back. The unit keeps one that does not.
-    fn prepare(&mut self, input: Option<&Input>) -> Result<Compiler, String> {
-        let input =
-            input.ok_or("the input is null").and_then(|input| self.refusal.map_or(Ok(input), Err)).map_err(error)?;
-        let (target, spirv) = self.environment.target(input.messages).map_err(error)?;
-        let compiler = input.apply(self.unit.compiler.clone()).target(target).spirv_version(spirv);
-        (self.unit.target, self.wants_tree) = (target, input.messages & TREE_OR_SYMBOLS != 0);
-        if !input.callbacks.are_set() {
-            self.unit.compiler = compiler.include_files([""; 0]);
-            return Ok(self.unit.compiler.clone());
-        }
-        self.unit.compiler = self.answers.through(compiler.clone(), None);
-        Ok(self.answers.through(compiler, Some(input.callbacks)))
+    pub fn take_analysis(&self) -> Option<Analysis> {
+        self.analysis.lock().ok()?.take()
     }
 
-    fn run(&mut self, step: impl FnOnce(&mut Shader) -> crate::Outcome) -> c_int {
+    fn run(&mut self, input: Option<&Input>, step: fn(&mut Shader, &Input) -> Outcome) -> c_int {
+        self.wants_tree = input.is_some_and(|input| input.messages & messages::TREE_OR_SYMBOLS != 0);
         let mut log = CString::default();
-        let result = logged(&mut log, || step(self));
+        let result = logged(&mut log, || step(self, input.ok_or_else(|| error("the input is null"))?));
         self.log = log;
         result
+    }
+
+    /// The options for a reading that starts now.
+    fn prepare(&self, input: &Input) -> Result<(Compiler, Conditions), String> {
+        let settings = self.settings.lock();
+        if let Some(reason) = settings.refusal {
+            return Err(error(reason));
+        }
+        let rules = Rules::new(self.environment, self.dialect, input.messages).map_err(error)?;
+        let mut compiler = settings.place(settings.compiler.clone(), self.source.stage()).hint_wording(hints::word);
+        if let Some(name) = &settings.source_entry_point {
+            compiler = compiler.source_entry_point(name);
+        }
+        let overriding_version = settings.overriding_version;
+        if overriding_version != 0 {
+            compiler = compiler.force_version(overriding_version.try_into().unwrap_or(0), None);
+        }
+        let compiler = input.callbacks.attach(rules.apply(input.apply(compiler)), self.interface);
+        let preamble = settings.preamble.clone();
+        Ok((compiler, Conditions { preamble, rules, version: input.version, overriding_version }))
+    }
+
+    fn preprocess(&mut self, input: &Input) -> Outcome {
+        self.preprocessed = Some(Arc::new(Preprocessed::of_text(CString::default())));
+        let (compiler, conditions) = self.prepare(input)?;
+        let source = self.source.clone().with_preamble(&conditions.preamble);
+        let mut session = Session::new();
+        let is_quiet = session.preprocesses_quietly(&compiler, &source);
+        self.settings.lock().record_reading(
+            Step::Preprocess,
+            &self.source,
+            &session,
+            &conditions.rules,
+            input.messages,
+        );
+        let compiler = session.with_replayed_includes(compiler);
+        let mut log = String::new();
+        // Some mistakes count only when the tokens are compiled, so the writing of the text must decide.
+        if !is_quiet {
+            let mut session = Session::new();
+            let is_accepted = session.preprocessed_text(&compiler, &source).is_some();
+            log = render(&session.messages(&compiler), input.messages);
+            if !is_accepted {
+                return Err(log);
+            }
+        }
+        self.preprocessed = Some(Arc::new(Preprocessed::of_recipe(Recipe { conditions, compiler, source })));
+        Ok(log)
+    }
+
+    fn parse(&mut self, input: &Input) -> Outcome {
+        self.unit = None;
+        let (mut compiler, conditions) = self.prepare(input)?;
+        let mut source = self.source.clone().with_preamble(&conditions.preamble);
+        let mut stands_for = None;
+        // The C++ interface reads the strings again, whatever it has preprocessed.
+        if let Some(preprocessed) = &self.preprocessed
+            && self.interface == Interface::C
+        {
+            if let Some(recipe) = preprocessed.recipe_for(&conditions) {
+                compiler = with_includes_of(compiler, &recipe.compiler);
+                source = recipe.source.clone();
+                stands_for = Some(preprocessed.clone());
+            } else {
+                let text = preprocessed.text().to_bytes();
+                source = Source::new("", source.stage(), text).with_preamble(&conditions.preamble);
+            }
+        }
+        let mut session = Session::new();
+        let mut shader = session.analyze(&compiler, &source, Reading::Target);
+        if input.is_forward_compatible != 0 {
+            session.refuse_deprecated(&mut shader);
+        }
+        let recorded = match &stands_for {
+            Some(text) if input.messages & messages::DEBUG_INFO != 0 => {
+                &Source::new("", source.stage(), text.text().to_bytes())
+            }
+            _ => &source,
+        };
+        self.settings.lock().record_reading(Step::Parse, recorded, &session, &conditions.rules, input.messages);
+        let log = render(&session.messages(&compiler), input.messages);
+        if shader.has_errors() {
+            return Err(log);
+        }
+        self.unit = Some(Unit {
+            compiler: session.with_replayed_includes(compiler),
+            source,
+            rules: conditions.rules,
+            reading: Reading::Target,
+            has_declarations: self.settings.lock().provenance.has_declarations,
+            stands_for,
+            settings: self.settings.clone(),
+        });
+        self.analysis = Some(Analysis { session, shader }).into();
+        Ok(log)
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_shader_create(input: Option<&Input>) -> Option<Box<Shader>> {
-    let (environment, code) = input.map(|input| (input.environment, input.code)).filter(|input| !input.1.is_null())?;
-    let unit = Unit {
-        compiler: Compiler::new().hint_wording(crate::hints::word),
-        placements: Vec::new(),
-        stage: entry(&STAGES, environment.stage)?,
-        target: Target::Glsl,
-        name: String::new(),
-        preamble: String::new(),
-        text: unsafe { terminated(code) }.into(),
-    };
-    let (analysis, answers, preprocessed, log) = Default::default();
-    let (refusal, is_parsed, wants_tree) = (None, false, false);
-    Some(Box::new(Shader { unit, refusal, is_parsed, analysis, environment, answers, preprocessed, log, wants_tree }))
+    let input = input.filter(|input| !input.code.is_null())?;
+    // SAFETY: The code ends in a zero.
+    let code = unsafe { terminated(input.code) };
+    Some(Box::new(Shader {
+        settings: SharedSettings::default(),
+        unit: None,
+        analysis: Mutex::default(),
+        interface: Interface::C,
+        environment: input.environment,
+        // In glslang's C interface, the macro `VULKAN` has the value of the default version.
+        dialect: Dialect { client: input.environment.client, version: input.version.number },
+        source: Source::new("", entry(&STAGES, input.environment.stage)?, code),
+        preprocessed: None,
+        log: CString::default(),
+        wants_tree: false,
+    }))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_shader_delete(_: Option<Box<Shader>>) {}
 
+/// `glissa_string_t`
+#[repr(C)]
+pub struct SourceString {
+    name: *const c_char,
+    text: *const c_char,
+    length: usize,
+}
+
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn glissa_shader_set_input(shader: Option<&mut Shader>, input: Option<&Input>, length: usize) {
+pub unsafe extern "C" fn glissa_shader_set_strings(
+    shader: Option<&mut Shader>,
+    strings: *const SourceString,
+    count: usize,
+) {
+    let Some(shader) = shader else { return };
+    // SAFETY: `TShader` gives as many strings as it says. Each has its length, and a name that ends in a zero or is null.
+    let read = |index| unsafe {
+        let string: &SourceString = &*strings.add(index);
+        ((!string.name.is_null()).then(|| text(string.name)), bytes(string.text, string.length))
+    };
+    let strings: Vec<_> = (0..count).map(read).collect();
+    shader.source = source_of_strings(shader.source.stage(), &strings);
+    shader.interface = Interface::Cpp;
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn glissa_shader_set_environment(
+    shader: Option<&mut Shader>,
+    input: Option<&Input>,
+    dialect: c_int,
+    dialect_version: c_int,
+) {
     if let (Some(shader), Some(input)) = (shader, input) {
-        (shader.environment, shader.answers) = (input.environment, Answers::default());
-        shader.unit.text = unsafe { bytes(input.code, length) }.into();
+        shader.environment = input.environment;
+        shader.dialect = Dialect { client: dialect, version: dialect_version };
     }
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_shader_preprocess(shader: Option<&mut Shader>, input: Option<&Input>) -> c_int {
-    let step = |shader: &mut Shader| {
-        let (compiler, messages) = (shader.prepare(input)?, input.map_or(0, |input| input.messages));
-        let unit = shader.unit.clone();
-        if unit.new_session().preprocesses_quietly(&compiler, &unit.source()) {
-            let text = move || unit.new_session().preprocessed_text(&unit.compiler, &unit.source());
-            shader.preprocessed =
-                later(|| c_text(&catch_unwind(AssertUnwindSafe(text)).ok().flatten().unwrap_or_default()));
-            return Ok(String::new());
-        }
-        let mut session = unit.new_session();
-        let text = session.preprocessed_text(&compiler, &unit.source());
-        let (log, is_accepted) = (render(&session.messages(&compiler), messages), text.is_some());
-        shader.preprocessed = later(|| c_text(&text.unwrap_or_default()));
-        if is_accepted { Ok(log) } else { Err(log) }
-    };
-    shader.map_or(0, |shader| shader.run(step))
+    shader.map_or(0, |shader| shader.run(input, Shader::preprocess))
 }
 
-/// It reads the shader as written, not as preprocessed, so that messages and debug information have its lines.
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_shader_parse(shader: Option<&mut Shader>, input: Option<&Input>) -> c_int {
-    let step = |shader: &mut Shader| {
-        shader.is_parsed = false;
-        let (compiler, mut session) = (shader.prepare(input)?, shader.unit.new_session());
-        let analysed = shader.unit.analyze(&mut session, compiler);
-        let log = render(&session.messages(&shader.unit.compiler), input.map_or(0, |input| input.messages));
-        shader.is_parsed = !analysed.has_errors();
-        shader.analysis = Some(Analysis { session, shader: analysed, name: shader.unit.name.clone() }).into();
-        if shader.is_parsed { Ok(log) } else { Err(log) }
-    };
-    shader.map_or(0, |shader| shader.run(step))
+    shader.map_or(0, |shader| shader.run(input, Shader::parse))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_shader_get_preprocessed_code(shader: Option<&Shader>) -> *const c_char {
-    shader.and_then(|shader| shader.preprocessed.as_ref()).map_or(c"", |text| text).as_ptr()
+    shader.and_then(|shader| shader.preprocessed.as_deref()).map_or(c"", Preprocessed::text).as_ptr()
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_shader_set_preprocessed_code(shader: Option<&mut Shader>, code: *const c_char) {
     if let Some(shader) = shader {
-        shader.unit.text = unsafe { terminated(code) }.into();
-        let text = shader.unit.text.clone();
-        shader.preprocessed = later(move || CString::new(&*text).unwrap_or_default());
+        // SAFETY: The code ends in a zero, or is null.
+        let code = CString::new(unsafe { terminated(code) }).unwrap_or_default();
+        shader.preprocessed = Some(Arc::new(Preprocessed::of_text(code)));
     }
 }
 

@@ -3,10 +3,11 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io::Write;
 
-use glissa::{Compiler, DebugInfo, Module, Optimization, Target};
+use glissa::{Compiler, DebugInfo, Module, Optimization, Stage, Switch};
 
-use crate::input::for_linking;
-use crate::program::{Built, Program, State};
+use crate::linked::Linked;
+use crate::program::{Program, require_linked};
+use crate::unit::Unit;
 use crate::{STAGES, entry, error, logged, text};
 
 /// `glslang_spv_options_t`
@@ -23,7 +24,7 @@ pub struct Options {
     non_semantic_source: bool,
     compile_only: bool,
     _allow_more_ids: bool,
-    _signature: *const c_char,
+    signature: *const c_char,
     command_line: *const c_char,
     folder: *const c_char,
 }
@@ -31,17 +32,27 @@ pub struct Options {
 impl Options {
     fn apply(&self, compiler: Compiler) -> Compiler {
         let levels = [
+            (self.strip, DebugInfo::Stripped),
             (self.non_semantic_source, DebugInfo::NonSemanticWithSource),
             (self.non_semantic, DebugInfo::NonSemantic),
-            (self.strip, DebugInfo::Stripped),
             (self.debug_info, DebugInfo::Lines),
         ];
-        let compiler = compiler.debug_info(levels.iter().find(|row| row.0).map_or(DebugInfo::Names, |row| row.1));
-        // Older headers end the structure before these two, so they are read only when they count.
-        if self.non_semantic || self.non_semantic_source {
-            return unsafe { compiler.invocation(text(self.command_line), text(self.folder)) };
+        compiler.debug_info(levels.iter().find(|row| row.0).map_or(DebugInfo::Names, |row| row.1))
+    }
+
+    /// As in glslang, it is recorded only if all three parts are given.
+    fn invocation(&self) -> Option<[String; 3]> {
+        // Older headers end the structure before them, so they are read only when they count.
+        if !self.non_semantic && !self.non_semantic_source {
+            return None;
         }
-        compiler
+        let parts = [self.signature, self.command_line, self.folder];
+        // SAFETY: Each that is not null ends in a zero.
+        parts.iter().all(|part| !part.is_null()).then(|| parts.map(|part| unsafe { text(part) }))
+    }
+
+    fn has_positions(&self) -> bool {
+        self.debug_info || self.non_semantic || self.non_semantic_source
     }
 
     fn goal(&self) -> Option<Optimization> {
@@ -50,26 +61,49 @@ impl Options {
     }
 }
 
-/// Gives the module and the log.
-fn generate(
-    state: &State,
-    built: &mut Built,
-    stage: c_int,
-    options: Option<&Options>,
-) -> Result<(Module, String), String> {
-    let (absent, stage) = (|| error("the program has no shader of this stage"), entry(&STAGES, stage));
-    let own = state.units.iter().find(|unit| Some(unit.stage) == stage).ok_or_else(absent)?;
-    let unit = built.program.stages().iter().find(|unit| unit.env.stage == own.stage).ok_or_else(absent)?;
-    if own.target == Target::Glsl {
-        return Err(error("the shader was parsed for an OpenGL driver; give it SPIR-V as its target"));
+fn no_such_stage() -> String {
+    error("the program has no shader of this stage")
+}
+
+/// A copy of the program that is fit for making this module, if the program is not. Its reflection must not change.
+fn relinked(linked: &Linked, options: Option<&Options>) -> Result<Option<Linked>, String> {
+    let lacks_target = !linked.units.iter().all(Unit::has_target);
+    let lacks_columns =
+        options.is_some_and(Options::has_positions) && linked.units.iter().any(|unit| unit.stands_for.is_some());
+    if !lacks_target && !lacks_columns {
+        return Ok(None);
     }
-    if options.is_some_and(|options| options.compile_only) && !own.compiler.has(glissa::Switch::NoLink) {
+    let mut units = linked.units.clone();
+    if lacks_target {
+        units.iter_mut().for_each(Unit::give_target);
+    }
+    if lacks_columns {
+        units.iter_mut().for_each(Unit::read_preprocessed_text);
+    }
+    let (mut other, _) = Linked::new(units, linked.messages, None)?;
+    if linked.is_mapped {
+        other.map()?;
+    }
+    Ok(Some(other))
+}
+
+/// Gives the module and the log.
+fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Result<(Module, String), String> {
+    let own = linked.units_of(stage).next().ok_or_else(no_such_stage)?;
+    let unit = linked.program.stages().iter().find(|unit| unit.env.stage == stage).ok_or_else(no_such_stage)?;
+    let is_library = own.compiler.has(Switch::NoLink);
+    if options.is_some_and(|options| options.compile_only) && !is_library {
         return Err(error("`compile_only` needs `TShader::setCompileOnly` before the shader is parsed"));
     }
-    let compiler = for_linking(own.place(own.compiler.clone()), state.messages);
-    let compiler = options.iter().fold(compiler, |compiler, options| options.apply(compiler));
-    let module = built.session.lower(&compiler, &built.program, unit);
-    let log = state.report(&mut built.session, &compiler);
+    let mut compiler = own.present_compiler().set(Switch::NoLink, is_library);
+    if let Some(options) = options {
+        compiler = options.apply(compiler);
+    }
+    let mut provenance = own.settings.lock().provenance.clone();
+    provenance.invocation = options.and_then(Options::invocation);
+    provenance.has_declarations = own.has_declarations;
+    let module = linked.session.lower_as_library(&compiler, &linked.program, unit, &provenance);
+    let log = linked.outcome(module.is_ok())?;
     let Ok(mut module) = module else { return Err(log) };
     if let Some(goal) = options.and_then(Options::goal) {
         module = compiler.optimize(&module, goal).map_err(|problem| error(&problem.to_string()))?;
@@ -87,10 +121,15 @@ pub extern "C" fn glslang_program_SPIRV_generate_with_options(
     stage: c_int,
     options: Option<&Options>,
 ) {
-    let Some(Program { state, words, spirv_log, .. }) = program else { return };
+    let Some(Program { linked, words, spirv_log, .. }) = program else { return };
     (*words, *spirv_log) = (Vec::new(), CString::default());
     logged(spirv_log, || {
-        let (module, log) = state.with_built(|state, built| generate(state, built, stage, options))?;
+        let linked = require_linked(linked)?;
+        let stage = entry(&STAGES, stage).ok_or_else(no_such_stage)?;
+        let (module, log) = match relinked(linked, options)? {
+            Some(mut other) => generate(&mut other, stage, options)?,
+            None => generate(linked, stage, options)?,
+        };
         *words = module.words().into();
         Ok(log)
     });
@@ -108,7 +147,10 @@ pub extern "C" fn glslang_program_SPIRV_get_size(program: Option<&Program>) -> u
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_program_SPIRV_get(program: Option<&Program>, out: *mut u32) {
-    if let Some(Program { words, .. }) = program.filter(|_| !out.is_null()) {
+    if let Some(Program { words, .. }) = program
+        && !out.is_null()
+    {
+        // SAFETY: The caller has room for as many words as `glslang_program_SPIRV_get_size` said.
         unsafe { out.copy_from(words.as_ptr(), words.len()) };
     }
 }

@@ -25,9 +25,11 @@ mod twins;
 mod walk;
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
+pub use combined_samplers::combine_textures;
 use glissa_ir::{Ir, Unit};
 use glissa_language::{Builtin, Client, Extension, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
+pub use invert_y::invert_y;
 use linker::Linker;
 pub use relaxed::{Backing, BlockPlace, RelaxedBlocks};
 
@@ -68,7 +70,7 @@ pub fn link(
     diagnostics: &mut Diagnostics,
 ) -> Linked {
     let mut linker = Linker { options, ir, names, diagnostics };
-    let is_legacy = units.iter().any(|unit| unit.env.target != options.target);
+    let is_legacy = units.iter().any(|unit| linker.needs_retarget(unit));
     units.iter_mut().for_each(|unit| linker.prepare(unit, is_legacy));
     if linker.diagnostics.has_errors() {
         return Linked { stages: units, is_mismatched: false };
@@ -100,6 +102,11 @@ impl Linker<'_> {
         matches!(self.options.target.client, Some(Client::Vulkan(_)))
     }
 
+    /// Whether a unit was analysed with no target, and is linked for one. Versions of one target may differ.
+    fn needs_retarget(&self, unit: &Unit) -> bool {
+        !unit.env.is_spirv() && self.options.target.spirv.is_some()
+    }
+
     /// Whether loose uniforms go into a block.
     fn is_relaxed(&self, is_legacy: bool) -> bool {
         self.options.target.relaxed_vulkan || is_legacy && self.is_vulkan()
@@ -107,7 +114,7 @@ impl Linker<'_> {
 
     /// What must happen to a unit before it meets the others.
     fn prepare(&mut self, unit: &mut Unit, is_legacy: bool) {
-        if unit.env.target != self.options.target {
+        if self.needs_retarget(unit) {
             self.retarget(unit);
         }
         if self.is_relaxed(is_legacy) {
@@ -143,7 +150,7 @@ impl Linker<'_> {
             handles::pass_by_value(self.ir);
         }
         if self.options.invert_y {
-            invert_y::invert_y(self.ir, stages);
+            invert_y(self.ir, stages);
         }
     }
 
@@ -162,7 +169,7 @@ impl Linker<'_> {
         }
         for stage in &mut stages {
             if self.options.combine_textures {
-                self.combine_textures(stage);
+                combine_textures(self.ir, stage);
             }
             self.check_calls(stage);
             self.check_stage(stage);

@@ -52,6 +52,7 @@ impl Linker<'_> {
         }
         self.check_vertex_counts(stage, &unit);
         stage.env.version = stage.env.version.max(unit.env.version);
+        stage.env.target.spirv = stage.env.target.spirv.max(unit.env.target.spirv);
         stage.extensions = stage.extensions.union(&unit.extensions);
         for conflict in merge_layout::merge(&mut stage.layout, std::mem::take(&mut unit.layout)) {
             self.diagnostics.push(error("layout-conflict", format!("the {name} shaders disagree on {conflict}")));

@@ -35,6 +35,15 @@ pub struct DebugLevel {
     pub non_semantic: bool,
     /// `-gVS`: the source text within that.
     pub non_semantic_source: bool,
+    /// Each variable is made at its declaration rather than at its first use, and `non_semantic` has lexical blocks.
+    pub describes_declarations: bool,
+}
+
+/// A file as debug information has it.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: std::sync::Arc<[u8]>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,6 +52,8 @@ pub struct Options<'a> {
     pub generator: u32,
     /// The entry point's name in the module; `main` if `None`.
     pub entry_point: Option<&'a str>,
+    /// Its name in non-semantic debug information, if that is another.
+    pub entry_function: Option<&'a str>,
     /// `--no-link`: there is no entry point, and every function is exported.
     pub library: bool,
     /// `--nan-clamp`
@@ -51,10 +62,18 @@ pub struct Options<'a> {
     pub discard_is_terminate: bool,
     pub debug: DebugLevel,
     /// For debug information: the stage's first file, then those that it includes.
-    pub files: &'a [glissa_source::FileId],
+    pub files: &'a [SourceFile],
     /// For debug information: the texts of `OpModuleProcessed`, in order.
     pub processes: &'a [String],
-    /// For `debug.non_semantic`: the arguments after the program's name, and the working folder.
+    /// For `debug.non_semantic`. Without it there is no `DebugEntryPoint`.
+    pub invocation: Option<Invocation<'a>>,
+}
+
+/// How the compiler was run.
+#[derive(Clone, Copy, Debug)]
+pub struct Invocation<'a> {
+    pub compiler: &'a str,
+    /// The arguments after the program's name.
     pub command_line: &'a str,
     pub working_folder: &'a str,
 }
@@ -72,6 +91,7 @@ pub fn lower(
     let input = Input { ir, unit, names, sources, options, version, memory_model: memory_model::choose(ir, unit) };
     let mut walk = Walk::new(&input);
     walk::stage(&mut walk);
+    walk.code.module.write_imports();
     if let Some(span) = walk.code.flow.too_deep() {
         let warning = Diagnostic::warning("deep-control-flow", span, "control flow is nested more than 1,023 deep");
         let note = "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module";

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::preprocessor::Preprocessor;
 use crate::token::{Lexeme, Origin};
-use crate::{Gate, TokenKind, predefined};
+use crate::{ClientMacros, Gate, TokenKind, predefined};
 
 const HASH_OPERATORS: Gate = Gate::new(130, 0, &[]);
 
@@ -57,9 +57,9 @@ impl Preprocessor<'_> {
             b"__LINE__" => Meaning::Line,
             b"__FILE__" => Meaning::File,
             b"__VERSION__" => Meaning::Version,
-            _ => match predefined::value(self.names.text(name), &self.environment) {
+            _ => match predefined::value(self.names.text(name), &self.environment, self.client_macros()) {
                 Some(value) => {
-                    let body = vec![Lexeme::made(TokenKind::Number, self.names.intern(value))];
+                    let body = vec![Lexeme::made(TokenKind::Number, self.names.intern(&value.to_string()))];
                     self.add_macro(name, Span::NONE, None, body)
                 }
                 None => Meaning::Plain,
@@ -70,6 +70,10 @@ impl Preprocessor<'_> {
         }
         self.macros.meanings[name.index()] = meaning;
         meaning
+    }
+
+    fn client_macros(&self) -> ClientMacros {
+        self.options.client_macros.unwrap_or_else(|| ClientMacros::of(&self.environment))
     }
 
     fn add_macro(&mut self, name: Name, span: Span, parameters: Option<Vec<Name>>, body: Vec<Lexeme>) -> Meaning {
@@ -138,15 +142,23 @@ impl Preprocessor<'_> {
                     indices.insert(parameter.name, parameters.len());
                     parameters.push(parameter.name);
                 }
+                TokenKind::Ellipsis => break self.refuse_variadic(parameter),
                 _ => break self.expected("a parameter name", parameter),
             }
             match self.lex() {
                 Lexeme { kind: TokenKind::Comma, .. } => {}
                 Lexeme { kind: TokenKind::RightParen, .. } => return Some(parameters),
+                dots @ Lexeme { kind: TokenKind::Ellipsis, .. } => break self.refuse_variadic(dots),
                 other => break self.expected("`,` or `)`", other),
             }
         }
         None
+    }
+
+    /// Reading stops here, since each use of the macro would be one more error.
+    fn refuse_variadic(&mut self, dots: Lexeme) {
+        let error = Diagnostic::error("macro-syntax", self.mark_last(dots), "GLSL has no variadic macros");
+        self.abort(error.help("name each parameter, and define one macro for each number of arguments"));
     }
 
     fn body(&mut self, mut next: Lexeme, parameters: &FxHashMap<Name, usize>) -> Option<Vec<Lexeme>> {

@@ -165,15 +165,6 @@ impl Evaluator<'_, '_> {
             },
             TokenKind::Identifier if self.input.word(first) == "defined" => self.defined()?,
             TokenKind::Identifier => self.unexpanded(matters)?,
-            TokenKind::FileName
-                if !self
-                    .input
-                    .extension_state()
-                    .on
-                    .contains(glissa_language::Extension::GOOGLE_cpp_style_line_directive) =>
-            {
-                return None;
-            }
             _ => return self.fail("an integer expression"),
         };
         self.advance();

@@ -1,13 +1,13 @@
 //! Replaces macros by their bodies, and rescans.
 
-use glissa_language::Extension;
 use glissa_source::{Diagnostic, ExpansionId, Name};
 use smallvec::SmallVec;
 
 use crate::define::Meaning;
+use crate::line::FILE_NAMES;
 use crate::preprocessor::{MOST_TOKENS, Preprocessor};
 use crate::token::Lexeme;
-use crate::{Gate, TokenKind, scan};
+use crate::{TokenKind, scan};
 
 /// How deep macro calls may stand within each other's arguments.
 const DEEPEST_ARGUMENT: usize = 256;
@@ -206,13 +206,13 @@ impl Preprocessor<'_> {
         let number = match (meaning, segment.name) {
             (Meaning::Line, _) if !lexeme.origin.is_written() => self.line_at(self.reader.at.saturating_sub(1)),
             (Meaning::Line, _) => self.line_at(lexeme.start as usize),
-            (Meaning::File, None) => segment.string,
-            (Meaning::File, Some(name)) => {
+            // As in glslang, only preprocessed text has the name. A shader that is compiled gets the number.
+            (Meaning::File, Some(name)) if self.text.is_some() && self.allows(&FILE_NAMES) => {
                 let span = self.mark_last(lexeme);
-                let gate = Gate::extensions(&[Extension::GOOGLE_cpp_style_line_directive]);
-                self.require(&gate, span, "`__FILE__` as a file name");
+                self.require(&FILE_NAMES, span, "`__FILE__` as a file name");
                 return Lexeme { kind: TokenKind::FileName, name, ..lexeme };
             }
+            (Meaning::File, _) => segment.string,
             _ => self.environment.version.into(),
         };
         Lexeme { kind: TokenKind::Number, name: self.names.intern(&(number as u32).to_string()), ..lexeme }

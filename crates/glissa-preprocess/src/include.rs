@@ -27,13 +27,30 @@ impl Preprocessor<'_> {
         if let Some(error) = exhaustion(&includers, self.included_bytes, span) {
             return self.exceed_limit(error);
         }
-        match (self.includer)(IncludeRequest { name: &name, system, includers: &includers }) {
+        match self.includer.find(IncludeRequest { name: &name, system, includers: &includers }) {
+            Ok(included) if self.has_read_once(&included) => self.includer.release(),
             Ok(included) => self.enter_include(included, span),
             // Every name that the file would have declared would be one more error.
             Err(reason) => {
                 self.abort(Diagnostic::error("include-failed", span, format!("cannot include `{name}`: {reason}")))
             }
         }
+    }
+
+    /// `# pragma once`
+    pub(crate) fn mark_read_once(&mut self) {
+        let file = self.reader.segment.file;
+        let identity = self.includer.identity(&self.sources.file(file).name);
+        self.read_once.insert(identity, file);
+    }
+
+    /// The text is compared too, since an includer may give one name to the files of several folders.
+    fn has_read_once(&mut self, included: &Included) -> bool {
+        if self.read_once.is_empty() {
+            return false;
+        }
+        let earlier = self.read_once.get(&self.includer.identity(&included.name));
+        earlier.is_some_and(|&file| self.sources.file(file).text == included.text)
     }
 
     /// A header name knows no escapes, so that `"lib\noise.glsl"` is a path.
@@ -66,7 +83,6 @@ impl Preprocessor<'_> {
 
     fn enter_include(&mut self, Included { name, text }: Included, included_at: Span) {
         self.included_bytes += text.len() + OVERHEAD;
-        self.write_directive(included_at, "");
         let label = Some(self.names.intern(&name));
         let file = match self.included.get(&name) {
             Some(&file) if self.sources.file(file).text == text => file,
@@ -74,6 +90,11 @@ impl Preprocessor<'_> {
         };
         self.included.insert(name, file);
         self.record.iter_mut().for_each(|record| record.includes.push((included_at, file)));
+        // As in glslang, an empty file leaves no `#line` in the text.
+        if text.is_empty() {
+            return self.includer.release();
+        }
+        self.write_directive(included_at, "");
         let reader = Reader::new(text, Segment { file, included_at, name: label, ..Segment::default() });
         self.suspended.push(std::mem::replace(&mut self.reader, reader));
         self.sources.begin_segment(self.reader.segment);
@@ -84,6 +105,7 @@ impl Preprocessor<'_> {
 
     pub(crate) fn leave_include(&mut self) {
         let Some(outer) = self.suspended.pop() else { return };
+        self.includer.release();
         self.write_end_of_file();
         self.reader = outer;
         self.sources.begin_segment(self.reader.segment);

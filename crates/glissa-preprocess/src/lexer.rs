@@ -21,11 +21,20 @@ pub struct Reader {
     pub segment: Segment,
     /// The offset of a backslash, or of the end. No other lies between `at` and it, unless `at` has passed it.
     backslash: usize,
+    /// The offset at which another source string starts. It is past the end if none does.
+    pub next_string: usize,
 }
 
 impl Reader {
     pub fn new(text: Arc<[u8]>, segment: Segment) -> Reader {
-        Reader { at: scan::content_start(&text), text, at_line_start: true, segment, backslash: 0 }
+        Reader {
+            at: scan::content_start(&text),
+            text,
+            at_line_start: true,
+            segment,
+            backslash: 0,
+            next_string: usize::MAX,
+        }
     }
 
     /// The offset of the first backslash from `at` on, or the end of the text. `at` never goes back.
@@ -56,6 +65,10 @@ impl Preprocessor<'_> {
                     _ => break,
                 }
                 start += 1;
+            }
+            if start >= self.reader.next_string {
+                self.enter_next_string();
+                continue;
             }
             let (kind, length) = scan::token(&text[start..]);
             let end = start + length;
@@ -212,11 +225,16 @@ impl Preprocessor<'_> {
     }
 
     pub(crate) fn skip_block_comment(&mut self, start: usize) {
-        match scan::block_comment_end(&self.reader.text, self.reader.at) {
-            Some(end) => {
-                self.reader.at = end;
-                self.check_continuations(start);
-            }
+        let text = &self.reader.text;
+        let from = self.reader.at;
+        let mut end = scan::block_comment_end(text, from);
+        // In a version without continuations, a backslash and a line end between `*` and `/` are part of the comment.
+        let is_split = end.is_some_and(|end| !text[..end].ends_with(b"*/"));
+        if is_split && !self.allows(&CONTINUATION) && !self.options.relaxed_errors {
+            end = memchr::memmem::find(&text[from..], b"*/").map(|star| from + star + "*/".len());
+        }
+        match end {
+            Some(end) => self.reader.at = end,
             None => {
                 self.error_from(start, "unterminated-comment", "this comment has no closing `*/`");
                 self.reader.at = self.reader.text.len();

@@ -18,6 +18,7 @@ mod predefined;
 mod preprocessor;
 mod record;
 mod scan;
+mod strings;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -31,8 +32,11 @@ pub use gate::Gate;
 use glissa_language::{Profile, Stage, Target};
 use glissa_source::{Diagnostics, FileId, Name, Names, Sources, Span};
 pub use literal::Literal;
+pub use predefined::ClientMacros;
+pub use preprocessor::LARGEST_FILE;
 pub use record::{MacroDefinition, Record};
-pub use text::Text;
+pub use strings::SourceString;
+pub use text::{Spacing, Text};
 pub use token::{Token, TokenKind};
 
 /// The file name that [`Options::preamble`] goes by.
@@ -50,13 +54,17 @@ pub struct Options<'a> {
     pub preamble: &'a str,
     /// Whether `__FILE__` and locations give the root file's name rather than the string number 0.
     pub named: bool,
+    /// Where the second and later source strings of the root file start, in order.
+    pub later_strings: &'a [SourceString],
+    /// Overrides those that go with the target.
+    pub client_macros: Option<ClientMacros>,
     /// Some errors become warnings.
     pub relaxed_errors: bool,
     pub reading: Reading,
     /// Whether `#include` works without an `#extension`.
     pub enable_includes: bool,
     /// Whether to make [`Preprocessed::text`] in place of tokens.
-    pub text: bool,
+    pub text: Option<Spacing>,
     /// Whether to make [`Preprocessed::record`] too.
     pub editing: Option<Editing<'a>>,
 }
@@ -79,6 +87,8 @@ pub enum Reading {
     ByVersion,
     /// Those, and every desktop version up to [`LAST_DRIVER_VERSION`].
     Driver,
+    /// All.
+    NoTarget,
 }
 
 impl Options<'_> {
@@ -90,10 +100,12 @@ impl Options<'_> {
             forced_version: None,
             preamble: "",
             named: true,
+            later_strings: &[],
+            client_macros: None,
             relaxed_errors: false,
             reading: Reading::Target,
             enable_includes: false,
-            text: false,
+            text: None,
             editing: None,
         }
     }
@@ -132,13 +144,30 @@ pub struct Included {
     pub text: Arc<[u8]>,
 }
 
-/// Finds the file of an `#include`, or says why it cannot.
-pub type Includer<'a> = dyn FnMut(IncludeRequest) -> Result<Included, String> + 'a;
+/// Supplies the files that `#include` names.
+pub trait Includer {
+    /// Called for every `#include`. The error says why there is no such file.
+    fn find(&mut self, request: IncludeRequest) -> Result<Included, String>;
+
+    /// Called once for each file that was found, when it has been read. Inner files come first.
+    fn release(&mut self) {}
+
+    /// A key that all names of one file share, for `#pragma once`.
+    fn identity(&mut self, name: &str) -> String {
+        name.into()
+    }
+}
+
+impl<F: FnMut(IncludeRequest) -> Result<Included, String>> Includer for F {
+    fn find(&mut self, request: IncludeRequest) -> Result<Included, String> {
+        self(request)
+    }
+}
 
 pub fn preprocess(
     root: FileId,
     options: &Options,
-    includer: &mut Includer,
+    includer: &mut dyn Includer,
     sources: &mut Sources,
     names: &mut Names,
     diagnostics: &mut Diagnostics,

@@ -6,7 +6,7 @@ use glissa_source::Span;
 use crate::preprocessor::Preprocessor;
 use crate::{Gate, TokenKind};
 
-const FILE_NAMES: Gate = Gate::extensions(&[Extension::GOOGLE_cpp_style_line_directive]);
+pub const FILE_NAMES: Gate = Gate::extensions(&[Extension::GOOGLE_cpp_style_line_directive]);
 
 impl Preprocessor<'_> {
     /// The line of an offset in the current file, as changed by `#line`.
@@ -24,6 +24,10 @@ impl Preprocessor<'_> {
     pub(crate) fn line(&mut self, directive: Span) {
         let first = self.next_raw();
         let (Some(number), mut next) = self.evaluate(first) else { return };
+        // glslang has read the line end by now. If that ends a source string, the number is for the next string.
+        while next.ends_line() && self.line_end_closes_string() {
+            self.enter_next_string();
+        }
         let written_at = self.line_at(self.reader.at);
         let next_line = number.wrapping_add(self.line_directive_bias());
         let mut segment = self.reader.segment;
@@ -35,6 +39,11 @@ impl Preprocessor<'_> {
             next = self.next_raw();
         } else if names_source {
             let (Some(string), after) = self.evaluate(next) else { return };
+            // Likewise, but the lines of the next string still count from 1.
+            if after.ends_line() && self.line_end_closes_string() {
+                self.enter_next_string();
+                segment = self.reader.segment;
+            }
             (segment.name, segment.string, next) = (None, string, after);
         }
         self.reader.segment = segment;

@@ -129,7 +129,6 @@ impl Preprocessor<'_> {
     /// The value of a token that reaches the parser. A string that is not allowed gives nothing.
     pub(crate) fn literal(&mut self, lexeme: Lexeme, span: Span) -> Option<Literal> {
         match lexeme.kind {
-            TokenKind::FileName => Some(Literal::String(lexeme.name)),
             TokenKind::String => self.string(lexeme.name, span),
             _ => {
                 let literal = number(self.names.text(lexeme.name)).unwrap_or_else(|problem| {

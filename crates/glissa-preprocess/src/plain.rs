@@ -18,8 +18,8 @@ impl Preprocessor<'_> {
     pub(crate) fn emit_plain_tokens(&mut self) {
         let (file, start) = (self.reader.text.clone(), self.reader.at);
         // Each token takes at least a byte, so these cannot be too many.
-        let text =
-            &file[..self.reader.next_backslash(start).min(start + MOST_TOKENS.saturating_sub(self.tokens.len()))];
+        let most = start + MOST_TOKENS.saturating_sub(self.tokens.len());
+        let text = &file[..self.reader.next_backslash(start).min(self.reader.next_string).min(most)];
         let allows_suffix = self.allows(&FLOAT_SUFFIX);
         let (mut at, mut end) = (start, start);
         loop {

@@ -9,6 +9,9 @@ use crate::{Pragma, PragmaKind};
 impl Preprocessor<'_> {
     pub(crate) fn pragma(&mut self, span: Span) {
         let lexemes: Vec<Lexeme> = std::iter::repeat_with(|| self.lex()).take_while(|next| !next.ends_line()).collect();
+        if lexemes.first().is_some_and(|&first| self.word(first) == "once") {
+            return self.pragma_once(span, &lexemes);
+        }
         self.write_pragma(span, &lexemes);
         let words: Vec<&str> = lexemes.iter().map(|&lexeme| self.spelling(lexeme)).collect();
         let kind = match words[..] {
@@ -28,9 +31,6 @@ impl Preprocessor<'_> {
             ["shader_stage", ref rest @ ..] => {
                 let stage = rest.concat();
                 return self.stage_pragmas.push((self.names.intern(stage.trim_matches(['(', ')'])), span));
-            }
-            ["once", ..] => {
-                return self.warn(span, "pragma-once", "`#pragma once` has no effect; use an `#ifndef` guard");
             }
             [name, ref rest @ ..] if self.environment.is_spirv() => {
                 let kind = match name {
@@ -57,5 +57,15 @@ impl Preprocessor<'_> {
             self.diagnostics.push(error.hint(Hint::SpirvVersion { minor: 3 }));
         }
         self.pragmas.push(Pragma { kind, span });
+    }
+
+    /// That of an included file is left out of the text, in which it would stand in the shader itself.
+    fn pragma_once(&mut self, span: Span, lexemes: &[Lexeme]) {
+        self.mark_read_once();
+        // An editor also reads a header by itself.
+        if self.suspended.is_empty() && self.options.editing.is_none() {
+            self.write_pragma(span, lexemes);
+            self.warn(span, "pragma-once", "`#pragma once` is for included files, and this is the shader itself");
+        }
     }
 }

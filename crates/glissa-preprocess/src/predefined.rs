@@ -2,6 +2,25 @@
 
 use glissa_language::{Environment, Extension, Profile, Stage};
 
+/// The values of `VULKAN` and `GL_SPIRV`, where they are defined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ClientMacros {
+    pub vulkan: Option<u32>,
+    pub gl_spirv: Option<u32>,
+}
+
+impl ClientMacros {
+    /// The version of both GL_KHR_vulkan_glsl and GL_ARB_gl_spirv.
+    pub const USUAL_VALUE: u32 = 100;
+
+    pub(crate) fn of(environment: &Environment) -> ClientMacros {
+        ClientMacros {
+            vulkan: environment.is_vulkan().then_some(Self::USUAL_VALUE),
+            gl_spirv: environment.is_opengl().then_some(Self::USUAL_VALUE),
+        }
+    }
+}
+
 fn stage_macro(stage: Stage) -> &'static str {
     match stage {
         Stage::Vertex => "GL_VERTEX_SHADER",
@@ -21,11 +40,11 @@ fn stage_macro(stage: Stage) -> &'static str {
     }
 }
 
-pub fn value(name: &str, environment: &Environment) -> Option<&'static str> {
+pub fn value(name: &str, environment: &Environment, client: ClientMacros) -> Option<u32> {
     let is_defined = match name {
-        "VULKAN" => return environment.is_vulkan().then_some("100"),
+        "VULKAN" => return client.vulkan,
         _ if !name.starts_with("GL_") => false,
-        "GL_SPIRV" => return environment.is_opengl().then_some("100"),
+        "GL_SPIRV" => return client.gl_spirv,
         "GL_ES" => environment.is_es(),
         "GL_FRAGMENT_PRECISION_HIGH" => environment.at_least(130, 100),
         "GL_core_profile" => environment.at_least(150, 0),
@@ -36,5 +55,5 @@ pub fn value(name: &str, environment: &Environment) -> Option<&'static str> {
             None => !environment.is_es() && name == stage_macro(environment.stage),
         },
     };
-    is_defined.then_some("1")
+    is_defined.then_some(1)
 }

@@ -12,11 +12,15 @@ use crate::text::TextWriter;
 use crate::token::{Lexeme, Origin};
 use crate::version::VersionLine;
 use crate::{
-    Directives, ExtensionState, Extensions, Gate, Includer, Literal, Options, Pragma, Preprocessed, Token, TokenKind,
+    Directives, ExtensionState, Extensions, Gate, Includer, Literal, Options, Pragma, Preprocessed, SourceString,
+    Token, TokenKind,
 };
 
 /// Offsets and positions are 32 bits wide.
 pub const LARGEST_FILE: usize = glissa_source::LARGEST_FILE;
+
+/// The table of a file's lines takes four bytes for each.
+const MOST_LINES: usize = 1 << 24;
 
 /// How many tokens a shader may have, and how many all its expansions may produce together.
 pub const MOST_TOKENS: usize = 1 << 24;
@@ -25,7 +29,7 @@ const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif error pra
 
 pub struct Preprocessor<'a> {
     pub options: &'a Options<'a>,
-    pub includer: &'a mut Includer<'a>,
+    pub includer: &'a mut dyn Includer,
     pub sources: &'a mut Sources,
     pub names: &'a mut Names,
     pub diagnostics: &'a mut Diagnostics,
@@ -38,6 +42,10 @@ pub struct Preprocessor<'a> {
     pub suspended: Vec<Reader>,
     pub included: FxHashMap<String, FileId>,
     pub included_bytes: usize,
+    /// The files that have `#pragma once`, by [`Includer::identity`].
+    pub read_once: FxHashMap<String, FileId>,
+    /// The source strings of the root that have not been reached.
+    pub later_strings: &'a [SourceString],
     pub in_directive: bool,
     pub conditionals: Vec<Conditional>,
     pub macros: Macros,
@@ -57,7 +65,7 @@ impl<'a> Preprocessor<'a> {
     pub fn new(
         root: FileId,
         options: &'a Options,
-        includer: &'a mut Includer,
+        includer: &'a mut dyn Includer,
         sources: &'a mut Sources,
         names: &'a mut Names,
         diagnostics: &'a mut Diagnostics,
@@ -82,6 +90,8 @@ impl<'a> Preprocessor<'a> {
             suspended: Vec::new(),
             included: FxHashMap::default(),
             included_bytes: 0,
+            read_once: FxHashMap::default(),
+            later_strings: options.later_strings,
             in_directive: false,
             conditionals: Vec::new(),
             macros: Macros::default(),
@@ -92,7 +102,7 @@ impl<'a> Preprocessor<'a> {
             extensions: Extensions::default(),
             pragmas: Vec::new(),
             stage_pragmas: Vec::new(),
-            text: options.text.then(TextWriter::default),
+            text: options.text.map(TextWriter::new),
             record: options.editing.map(|_| Box::default()),
         }
     }
@@ -104,7 +114,12 @@ impl<'a> Preprocessor<'a> {
             if self.options.enable_includes {
                 self.enable_includes();
             }
+            self.await_next_string();
             self.read_to_end();
+        }
+        // After an error, or where the user is typing, files are still open.
+        for _ in &self.suspended {
+            self.includer.release();
         }
         let end = self.mark(self.reader.at, self.reader.at);
         self.report_open_conditional(end);
@@ -133,6 +148,11 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether the current file can be read at all.
     pub fn check_encoding(&mut self) -> bool {
+        if self.reader.text.len() > MOST_LINES && count_lines(&self.reader.text) > MOST_LINES {
+            let message = format!("a file may have at most {MOST_LINES} lines");
+            self.exceed_limit(Diagnostic::error("limit-exceeded", Span::NONE, message));
+            return false;
+        }
         let Some(refusal) = glissa_source::refusal_of_text(&self.reader.text) else { return true };
         if self.reader.text.len() > LARGEST_FILE {
             self.exceed_limit(refusal);
@@ -182,7 +202,7 @@ impl<'a> Preprocessor<'a> {
                 TokenKind::Hash | TokenKind::HashHash => self.hash(lexeme),
                 TokenKind::Stray => self.stray(lexeme),
                 _ if self.text.is_some() => self.write_lexeme(lexeme),
-                TokenKind::Number | TokenKind::String | TokenKind::FileName => self.emit_literal(lexeme),
+                TokenKind::Number | TokenKind::String => self.emit_literal(lexeme),
                 kind => {
                     let span = self.mark_last(lexeme);
                     if self.record.is_some() && kind == TokenKind::Identifier && !lexeme.origin.is_written() {
@@ -374,4 +394,9 @@ impl<'a> Preprocessor<'a> {
         self.truncated = true;
         self.expander.abandon();
     }
+}
+
+fn count_lines(text: &[u8]) -> usize {
+    let line_feeds = memchr::memchr_iter(b'\n', text).count();
+    line_feeds + memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n')).count()
 }

@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use glissa_language::{Extension, Stage, Target};
 use glissa_source::{Diagnostics, Names, Sources};
 
-use crate::{IncludeRequest, Included, Literal, Options, Preprocessed, preprocess};
+use crate::{IncludeRequest, Included, Literal, Options, Preprocessed, Spacing, preprocess};
 
 fn run(text: &[u8], as_text: bool) -> (Preprocessed, String) {
     let (mut sources, mut names, mut diagnostics) = (Sources::new(), Names::new(), Diagnostics::new());
@@ -18,7 +18,8 @@ fn run(text: &[u8], as_text: bool) -> (Preprocessed, String) {
         };
         Ok(Included { name: request.name.into(), text: text.as_bytes().into() })
     };
-    let options = Options { text: as_text, ..Options::new(Stage::Vertex, Target::default()) };
+    let options =
+        Options { text: as_text.then_some(Spacing::Readable), ..Options::new(Stage::Vertex, Target::default()) };
     let output = preprocess(root, &options, &mut includer, &mut sources, &mut names, &mut diagnostics);
     let messages =
         diagnostics.iter().map(|it| format!("{}: {:?}: {}\n", sources.line(it.span), it.severity, it.message));
@@ -28,7 +29,7 @@ fn run(text: &[u8], as_text: bool) -> (Preprocessed, String) {
 /// The lines of the text that are not empty, under `#version 450`.
 fn expands(text: &str, expected: Expect) {
     let (output, messages) = run(format!("#version 450\n{text}").as_bytes(), true);
-    let text = output.text.into_string();
+    let text = output.text.to_glsl();
     let lines = text.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
     expected.assert_eq(&(lines.flat_map(|line| [line, "\n"]).collect::<String>() + &messages));
 }
@@ -224,13 +225,13 @@ fn an_extension_holds_from_its_line_on() {
 
 #[test]
 fn files_read_the_same_however_they_are_saved() {
-    let clean = run(b"#version 450\n#define A 1 // x\nint a = A;\n", true).0.text.into_string();
+    let clean = run(b"#version 450\n#define A 1 // x\nint a = A;\n", true).0.text.to_glsl();
     let saved: [&[u8]; 3] = [
         b"\xef\xbb\xbf#version 450\r\n#define A 1 // x\r\nint a = A;",
         b"#version 450\r#define A 1 // x\rint a = A;\r",
         b"#version 450\n#define A 1 // \xe9\x82\xa0\0\nint a = A;\n",
     ];
-    saved.iter().for_each(|text| assert_eq!(run(text, true).0.text.into_string(), clean));
+    saved.iter().for_each(|text| assert_eq!(run(text, true).0.text.to_glsl(), clean));
     expect![[r#"
         1: Error: this file is encoded as UTF-16
     "#]]
@@ -269,7 +270,7 @@ fn runaway_input_ends_in_an_error() {
 #[test]
 fn text_keeps_the_last_line_of_an_include_that_has_no_line_end() {
     let text = "#version 450\n#extension GL_GOOGLE_include_directive : enable\n#include \"unended.h\"\n";
-    let output = run(text.as_bytes(), true).0.text.into_string();
+    let output = run(text.as_bytes(), true).0.text.to_glsl();
     assert!(output.contains("#line 1 \"unended.h\"\n\n\n#line 4"), "{output}");
 }
 

@@ -11,6 +11,15 @@ use crate::token::Lexeme;
 /// `#line` can open a gap of any size.
 const LONGEST_GAP: i32 = 1 << 20;
 
+/// Where the text has spaces between tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spacing {
+    /// Much as they were written: `x = -f((a))`.
+    Readable,
+    /// Where glslang has them: `x = - f( (a))`. Its library puts such text into debug information.
+    Glslang,
+}
+
 /// The text of one shader, which knows where its parts are.
 #[derive(Debug, Default)]
 pub struct Text {
@@ -18,10 +27,12 @@ pub struct Text {
     preamble_end: usize,
     /// The `#version` line, without its line end.
     version: Option<Range<usize>>,
+    /// What a `#line` must say if it follows the `#version` line, and is to change nothing.
+    line_after_version: i32,
 }
 
 impl Text {
-    /// What the preamble gave. It stands above `#version`.
+    /// What the preamble gave.
     pub fn preamble(&self) -> &str {
         &self.all[..self.preamble_end]
     }
@@ -32,28 +43,45 @@ impl Text {
         [self.preamble_end..version.start, version.clone(), version.end..self.all.len()].map(|range| &self.all[range])
     }
 
-    pub fn into_string(self) -> std::string::String {
-        self.all
+    /// What the preamble gave follows `#version`, or the text could not be compiled.
+    pub fn to_glsl(&self) -> std::string::String {
+        if self.version.is_none() || self.preamble().trim().is_empty() {
+            return self.all.clone();
+        }
+        let [above, version, below] = self.around_version();
+        format!("{above}{version}\n{}#line {}{below}", self.preamble().trim_start(), self.line_after_version)
     }
 }
 
 pub struct TextWriter {
+    spacing: Spacing,
     output: std::string::String,
     preamble_end: usize,
     version: Option<Range<usize>>,
+    line_after_version: i32,
     /// The source line that the end of the output stands for.
     line: i32,
     /// The last token on that line.
-    previous: Option<TokenKind>,
-}
-
-impl Default for TextWriter {
-    fn default() -> TextWriter {
-        TextWriter { output: Default::default(), preamble_end: 0, version: None, line: 1, previous: None }
-    }
+    previous: Option<Lexeme>,
+    /// The last token on any line.
+    last: Option<Lexeme>,
 }
 
 impl TextWriter {
+    pub fn new(spacing: Spacing) -> TextWriter {
+        let output = Default::default();
+        TextWriter {
+            spacing,
+            output,
+            preamble_end: 0,
+            version: None,
+            line_after_version: 0,
+            line: 1,
+            previous: None,
+            last: None,
+        }
+    }
+
     fn move_to(&mut self, line: i32) {
         if line > self.line {
             self.output.extend(std::iter::repeat_n('\n', line.saturating_sub(self.line).min(LONGEST_GAP) as usize));
@@ -74,9 +102,18 @@ impl TextWriter {
         (self.preamble_end, self.version) = (self.output.len(), None);
     }
 
+    pub fn begin_string(&mut self) {
+        self.restart_at(1);
+    }
+
     pub fn finish(mut self) -> Text {
         self.output.push('\n');
-        Text { all: self.output, preamble_end: self.preamble_end, version: self.version }
+        Text {
+            all: self.output,
+            preamble_end: self.preamble_end,
+            version: self.version,
+            line_after_version: self.line_after_version,
+        }
     }
 }
 
@@ -91,6 +128,18 @@ fn needs_space(previous: TokenKind, next: Lexeme) -> bool {
     }
 }
 
+/// As [`needs_space`], for [`Spacing::Glslang`]. `previous_word` is empty unless `previous` is a name.
+fn has_space_in_glslang(previous: TokenKind, previous_word: &str, next: TokenKind) -> bool {
+    match (previous, next) {
+        // glslang joins these, which makes another token of them.
+        (Number, Dot) | (Dot, Number | Dot | Ellipsis) => true,
+        (_, LeftParen) => matches!(previous_word, "" | "if" | "for" | "while" | "switch"),
+        (LeftParen | LeftBracket | Dot, _) => false,
+        (_, RightParen | LeftBracket | RightBracket | Dot | Comma | Semicolon) => false,
+        _ => true,
+    }
+}
+
 impl Preprocessor<'_> {
     pub(crate) fn write_lexeme(&mut self, lexeme: Lexeme) {
         let span = self.mark_last(lexeme);
@@ -99,11 +148,16 @@ impl Preprocessor<'_> {
         }
         let (Some(mut text), Some(location)) = (self.text.take(), self.sources.locate(span)) else { return };
         text.move_to(location.line);
-        match text.previous.replace(lexeme.kind) {
-            None if lexeme.origin.is_written() => text.output.extend((1..location.column).map(|_| ' ')),
-            Some(previous) if needs_space(previous, lexeme) => text.output.push(' '),
-            _ => {}
-        }
+        let spaces = match (text.previous.replace(lexeme), text.spacing) {
+            (None, Spacing::Readable) if !lexeme.origin.is_written() => 0,
+            (None, _) => location.column as usize - 1,
+            (Some(previous), Spacing::Readable) => needs_space(previous.kind, lexeme).into(),
+            (Some(previous), Spacing::Glslang) => {
+                has_space_in_glslang(previous.kind, self.word(previous), lexeme.kind).into()
+            }
+        };
+        text.last = Some(lexeme);
+        text.output.extend(std::iter::repeat_n(' ', spaces));
         self.spell(lexeme, &mut text.output);
         self.text = Some(text);
     }
@@ -121,8 +175,12 @@ impl Preprocessor<'_> {
 
     pub(crate) fn write_version(&mut self, span: Span, directive: &str) {
         self.write_directive(span, directive);
-        if let Some(TextWriter { output, version, .. }) = &mut self.text {
-            version.get_or_insert(output.len() - directive.len()..output.len());
+        let bias = self.line_directive_bias();
+        if let Some(text) = &mut self.text
+            && text.version.is_none()
+        {
+            text.version = Some(text.output.len() - directive.len()..text.output.len());
+            text.line_after_version = text.line.saturating_add(1) - bias;
         }
     }
 
@@ -150,6 +208,10 @@ impl Preprocessor<'_> {
         text.move_to(written_at);
         text.restart_at(next_line);
         text.output.push_str(&format!("#line {}{source}\n", next_line.wrapping_sub(bias)));
+        // glslang does not indent the line that follows, but spaces it as if the last line went on.
+        if text.spacing == Spacing::Glslang {
+            text.previous = text.last;
+        }
     }
 
     /// The blank lines that end an included file are kept, and so is a last line without a line end.

@@ -12,7 +12,7 @@ macro_rules! token_kinds {
             Literal,
             Number,
             String,
-            /// What `__FILE__` gives when files have names.
+            /// What `__FILE__` gives in preprocessed text, when files have names.
             FileName,
             /// The end of a directive.
             Newline,

@@ -137,6 +137,7 @@ impl Preprocessor<'_> {
         let is_compatibility = self.environment.profile == Profile::Compatibility;
         let is_for_driver = match self.options.reading {
             Reading::Target => false,
+            Reading::NoTarget => true,
             Reading::ByVersion => is_compatibility || !self.environment.at_least(desktop, 310),
             Reading::Driver => is_compatibility || !self.environment.at_least(LAST_DRIVER_VERSION + 1, 310),
         };

@@ -3,7 +3,8 @@
 use std::ffi::{c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::{Error, Output, Source, Stage};
+use glissa::steps::engine::with_requested_entry_point;
+use glissa::{Error, Output, Source, Stage, Switch};
 
 use crate::result::Status;
 use crate::{CompileResult, Options, bytes, terminated_text};
@@ -52,7 +53,7 @@ pub extern "C" fn shaderc_compiler_release(_: Option<Box<CompilerHandle>>) {}
 
 macro_rules! compile_functions {
     ($($function:ident => $product:ident,)*) => {$(
-        /// The entry point's name matters only to HLSL.
+        /// The entry point of GLSL is always `main`. Debug information records the name that is given.
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $function(
             _: Option<&CompilerHandle>,
@@ -60,14 +61,19 @@ macro_rules! compile_functions {
             length: usize,
             kind: c_int,
             file: *const c_char,
-            _entry_point: *const c_char,
+            entry_point: *const c_char,
             options: Option<&Options>,
         ) -> Box<CompileResult> {
             if file.is_null() {
                 return Box::new(CompileResult::failure(Status::CompilationError, "shaderc", "the name of the file is null"));
             }
-            let (text, file) = unsafe { (bytes(text, length), terminated_text(file)) };
-            Box::new(guarded(Product::$product, text, kind, &file, options))
+            // SAFETY: The text has that length, and the names end in a zero or are null.
+            let (text, file, name) = unsafe { (bytes(text, length), terminated_text(file), terminated_text(entry_point)) };
+            let mut options = options.cloned().unwrap_or_default();
+            if !entry_point.is_null() {
+                options.compiler = with_requested_entry_point(options.compiler, name);
+            }
+            Box::new(guarded(Product::$product, text, kind, &file, &options))
         }
     )*};
 }
@@ -85,15 +91,14 @@ pub unsafe extern "C" fn shaderc_assemble_into_spv(
     length: usize,
     options: Option<&Options>,
 ) -> Box<CompileResult> {
-    Box::new(guarded(Product::Module, unsafe { bytes(text, length) }, ASSEMBLY_KIND, "assembly", options))
+    // SAFETY: The text has that length.
+    let text = unsafe { bytes(text, length) };
+    Box::new(guarded(Product::Module, text, ASSEMBLY_KIND, "assembly", &options.cloned().unwrap_or_default()))
 }
 
 /// A panic is a bug in glissa, and must not take the caller's process with it.
-fn guarded(product: Product, text: &[u8], kind: c_int, file: &str, options: Option<&Options>) -> CompileResult {
-    let attempt = || match options {
-        Some(options) => compile(product, text, kind, file, options),
-        None => compile(product, text, kind, file, &Options::default()),
-    };
+fn guarded(product: Product, text: &[u8], kind: c_int, file: &str, options: &Options) -> CompileResult {
+    let attempt = || compile(product, text, kind, file, options);
     match catch_unwind(AssertUnwindSafe(attempt)) {
         Ok(Ok(result)) => result,
         Ok(Err(error)) => CompileResult::new(Status::CompilationError, &[], error.messages()),
@@ -114,7 +119,8 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
     let default = KINDS.iter().find(|row| row.2 == kind).map(|row| row.0);
     let mut source = Source::new(file, forced_stage(kind).or(default).unwrap_or(Stage::Vertex), text);
     if product == Product::Text {
-        let output = compiler.preprocess(&source)?;
+        // In libshaderc, no warning makes preprocessing fail.
+        let output = compiler.clone().set(Switch::WarningsAreErrors, false).preprocess(&source)?;
         return Ok(CompileResult::new(Status::Success, output.text().as_bytes(), output.warnings()));
     }
     if forced_stage(kind).is_none() {

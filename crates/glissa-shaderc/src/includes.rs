@@ -1,9 +1,9 @@
 //! Resolves `#include` through the caller's callbacks.
 
 use std::ffi::{CString, c_char, c_int, c_void};
-
 use std::sync::{Mutex, PoisonError};
 
+use glissa::steps::engine::{IncludeCallbacks, check_include_size, with_include_callbacks};
 use glissa::{Compiler, IncludeRequest, Included};
 
 use crate::{bytes, counted_text};
@@ -27,54 +27,80 @@ pub struct Callbacks {
     pub user_data: *mut c_void,
 }
 
-// The callbacks run only on a thread that is inside one of the compile functions, as the caller expects.
-unsafe impl Send for Callbacks {}
-unsafe impl Sync for Callbacks {}
-
-/// The results that one compile has been given. A later request may rest on them, so they are released at its end.
-struct Loans(Callbacks, Vec<usize>);
-
-impl Drop for Loans {
-    fn drop(&mut self) {
-        self.1.iter().rev().for_each(|&address| self.0.release(std::ptr::with_exposed_provenance_mut(address)));
-    }
+/// The callbacks of one compile.
+struct Includer {
+    callbacks: Callbacks,
+    /// The results for the files that are being read, the innermost last.
+    open: Mutex<Vec<*mut IncludeResult>>,
 }
+
+// SAFETY: The pointers are used only by the thread that is inside a compile function, as the caller expects.
+unsafe impl Send for Includer {}
+// SAFETY: As above.
+unsafe impl Sync for Includer {}
 
 impl Callbacks {
     /// A compiler for one compile.
     pub fn attach(self, compiler: Compiler) -> Compiler {
-        let loans = Mutex::new(Loans(self, Vec::new()));
-        compiler.includer(move |request| {
-            let loans = &mut loans.lock().unwrap_or_else(PoisonError::into_inner);
-            // `"name"` is looked for as `<name>` too.
-            let first = self.ask(request, request.system, loans);
-            first.or_else(
-                |reason| if request.system { Err(reason) } else { self.ask(request, true, loans).or(Err(reason)) },
-            )
-        })
+        with_include_callbacks(compiler, Includer { callbacks: self, open: Mutex::default() })
+    }
+}
+
+impl IncludeCallbacks for Includer {
+    /// `"name"` is looked for as `<name>` too.
+    fn find(&self, request: IncludeRequest) -> Result<Included, String> {
+        match self.ask(request, request.system) {
+            Err(reason) if !request.system => self.ask(request, true).or(Err(reason)),
+            answer => answer,
+        }
     }
 
-    fn ask(&self, request: IncludeRequest, is_standard: bool, loans: &mut Loans) -> Result<Included, String> {
+    fn release(&self) {
+        let innermost = self.open.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        if let Some(result) = innermost {
+            self.give_back(result);
+        }
+    }
+}
+
+impl Includer {
+    fn ask(&self, request: IncludeRequest, is_standard: bool) -> Result<Included, String> {
         let terminated = |text: &str| CString::new(text).map_err(|_| "its name has a NUL byte");
-        let (name, includer) = (terminated(request.name)?, terminated(request.includers.last().unwrap_or(&""))?);
-        let (kind, depth) = (c_int::from(is_standard), request.includers.len());
-        let pointer = unsafe { (self.resolve)(self.user_data, name.as_ptr(), kind, includer.as_ptr(), depth) };
+        let name = terminated(request.name)?;
+        let includer = terminated(request.includers.last().unwrap_or(&""))?;
+        let Callbacks { resolve, user_data, .. } = self.callbacks;
+        let depth = request.includers.len();
+        // SAFETY: The caller gave the callback for this use, and both strings outlast the call.
+        let pointer = unsafe { resolve(user_data, name.as_ptr(), is_standard.into(), includer.as_ptr(), depth) };
+        // SAFETY: A result is valid until it is released.
         let result = unsafe { pointer.as_ref() }.ok_or("the include callback gave no result")?;
-        let name = unsafe { counted_text(result.source_name, result.source_name_length) };
-        let content = unsafe { bytes(result.content, result.content_length) };
+        let answer = result.copied();
+        match answer {
+            Ok(_) => self.open.lock().unwrap_or_else(PoisonError::into_inner).push(pointer),
+            Err(_) => self.give_back(pointer),
+        }
+        answer
+    }
+
+    fn give_back(&self, result: *mut IncludeResult) {
+        if let Some(release) = self.callbacks.release {
+            // SAFETY: The result came from the other callback, and is released once.
+            unsafe { release(self.callbacks.user_data, result) };
+        }
+    }
+}
+
+impl IncludeResult {
+    fn copied(&self) -> Result<Included, String> {
+        check_include_size(self.content_length)?;
+        // SAFETY: The header says that each pointer has as many bytes as its length.
+        let name = unsafe { counted_text(self.source_name, self.source_name_length) };
+        // SAFETY: As above.
+        let content = unsafe { bytes(self.content, self.content_length) };
         // An empty name marks a failure, and the content then says why.
         if name.is_empty() {
-            let reason = String::from_utf8_lossy(content).into();
-            self.release(pointer);
-            return Err(reason);
+            return Err(String::from_utf8_lossy(content).into());
         }
-        loans.1.push(pointer.expose_provenance());
         Ok(Included { name, text: content.into() })
-    }
-
-    fn release(&self, result: *mut IncludeResult) {
-        if let Some(release) = self.release {
-            unsafe { release(self.user_data, result) };
-        }
     }
 }

@@ -49,10 +49,16 @@ pub unsafe extern "C" fn shaderc_parse_version_profile(
     profile: Option<&mut c_int>,
 ) -> bool {
     const VERSIONS: [c_int; 17] = [100, 110, 120, 130, 140, 150, 300, 310, 320, 330, 400, 410, 420, 430, 440, 450, 460];
+    // SAFETY: The text ends in a zero, or is null.
     let text = unsafe { terminated_text(text) };
+    if text.len() > "450compatibility".len() {
+        return false;
+    }
     let parse = || {
-        let (number, name) = text.split_at_checked(3)?;
+        let (number, name) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
         let number = number.parse().ok().filter(|number| VERSIONS.contains(number))?;
+        // White space may stand before the profile. libshaderc ignores any words after it.
+        let name = name.split_ascii_whitespace().next().unwrap_or_default();
         (*version?, *profile?) = (number, PROFILES.iter().position(|profile| profile.name() == name)? as c_int);
         Some(())
     };

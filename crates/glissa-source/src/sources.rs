@@ -52,6 +52,8 @@ pub struct Segment {
     pub line_shift: i32,
     /// The source string number, as set by `#line`.
     pub string: i32,
+    /// The offset of the source string. Columns count from it, if it starts within a line.
+    pub string_start: u32,
     /// The file's name, as changed by `#line`.
     pub name: Option<Name>,
 }
@@ -173,12 +175,13 @@ impl Sources {
         let offset = if place.expansion == ExpansionId::NONE { place.start } else { place.end.saturating_sub(1) };
         let file = self.file(segment.file);
         let line = file.line_of(offset);
+        let line_start = (file.line_range(line).start as u32).max(segment.string_start);
         Some(Location {
             file: segment.file,
             name: segment.name,
             string: segment.string,
             line: (line as i32).wrapping_add(segment.line_shift),
-            column: offset - file.line_range(line).start as u32 + 1,
+            column: offset.saturating_sub(line_start) + 1,
             included_at: segment.included_at,
         })
     }

@@ -11,7 +11,8 @@ fn parse(text: &str) -> (Tree, Names, String) {
     let (mut sources, mut names, mut diagnostics) = (Sources::new(), Names::new(), Diagnostics::new());
     let root = sources.add_file("main.vert", text.as_bytes().into());
     let options = Options::new(Stage::Vertex, Target::default());
-    let input = preprocess(root, &options, &mut |_| Err(String::new()), &mut sources, &mut names, &mut diagnostics);
+    let mut includer = |_: glissa_preprocess::IncludeRequest| Err(String::new());
+    let input = preprocess(root, &options, &mut includer, &mut sources, &mut names, &mut diagnostics);
     let (mut reader, mut tree) = (crate::Reader::new(&input, &sources, &names, &mut diagnostics), Tree::default());
     for depth in std::iter::successors(Some(Depth::Shallow), |depth| depth.deeper()) {
         depth.run(|| while reader.read(&mut tree, &names, &mut diagnostics) {}).unwrap();

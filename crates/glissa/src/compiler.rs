@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glissa_language::Client;
 use glissa_link::{Backing, BindingShift, BlockPlace, Mapping, RelaxedBlocks};
+use glissa_preprocess::ClientMacros;
 
 use crate::includes::{Includes, Overlay};
 use crate::{
@@ -105,10 +106,12 @@ pub struct Compiler {
     pub(crate) default_version: (u16, Profile),
     pub(crate) forced_version: Option<(u16, Option<Profile>)>,
     pub(crate) preamble: Vec<Preamble>,
+    pub(crate) client_macros: Option<ClientMacros>,
     pub(crate) includes: Includes,
     pub(crate) overlay: Overlay,
     pub(crate) entry_point: Option<String>,
     pub(crate) source_entry_point: Option<String>,
+    pub(crate) requested_entry_point: Option<String>,
     pub(crate) limits: Limits,
     pub(crate) debug_info: DebugInfo,
     pub(crate) invocation: (String, String),
@@ -136,10 +139,12 @@ impl Compiler {
             default_version: (100, Profile::Es),
             forced_version: None,
             preamble: Vec::new(),
+            client_macros: None,
             includes: Includes::Forbidden,
             overlay: Overlay::default(),
             entry_point: None,
             source_entry_point: None,
+            requested_entry_point: None,
             limits: Limits::default(),
             debug_info: DebugInfo::default(),
             invocation: Default::default(),
@@ -181,7 +186,8 @@ impl Compiler {
     }
 
     /// As `#define name value` after `#version`. The name may have parameters, as in `SQUARE(x)`.
-    /// After [`Compiler::shaderc`], a second definition of a name replaces the first.
+    /// After [`Compiler::shaderc`], a second definition of a name replaces the first, and a line end in the value
+    /// ends the macro unless it follows a backslash.
     pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Compiler {
         let name = name.into();
         if self.is_shaderc {
@@ -387,6 +393,8 @@ impl Compiler {
             // A macro is one line, so nothing after a line end can become a directive of its own.
             let one_line = |text: &str| text.replace(['\n', '\r'], " ");
             text += &match line {
+                // Programs give libshaderc values that go on over several lines, with a backslash at each end.
+                Preamble::Define(name, value) if self.is_shaderc => format!("#define {name} {value} \n"),
                 Preamble::Define(name, value) => {
                     format!("#define {} {} \n", one_line(name), one_line(value))
                 }

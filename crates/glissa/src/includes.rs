@@ -5,15 +5,55 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use glissa_preprocess::{Includer, LARGEST_FILE};
+
 use crate::{IncludeRequest, Included, Source};
 
-type Resolve = dyn Fn(IncludeRequest) -> Result<Included, String> + Send + Sync;
+/// A program's own way to find files.
+pub trait IncludeCallbacks: Send + Sync {
+    /// Called for every `#include`. The error says why there is no such file.
+    fn find(&self, request: IncludeRequest) -> Result<Included, String>;
+
+    /// Called once for each file that was found, when it has been read. Inner files come first.
+    fn release(&self) {}
+}
+
+impl<F: Fn(IncludeRequest) -> Result<Included, String> + Send + Sync> IncludeCallbacks for F {
+    fn find(&self, request: IncludeRequest) -> Result<Included, String> {
+        self(request)
+    }
+}
+
+/// What one reading of a shader was told about its includes. With it, the same reading needs no files or callbacks.
+#[derive(Clone, Debug, Default)]
+pub struct IncludeLog {
+    /// One for each `#include`, in order.
+    answers: Vec<Result<Included, String>>,
+    /// By name. See [`Includer::identity`].
+    identities: HashMap<String, String>,
+}
+
+impl IncludeLog {
+    pub fn files(&self) -> impl Iterator<Item = &Included> {
+        self.answers.iter().flatten()
+    }
+}
+
+/// Refuses an included file before it is copied, if it is larger than any that can be compiled.
+pub fn check_include_size(bytes: usize) -> Result<(), String> {
+    if bytes > LARGEST_FILE {
+        return Err(format!("the included text may have at most {} MiB in all", LARGEST_FILE >> 20));
+    }
+    Ok(())
+}
 
 #[derive(Clone)]
 pub enum Includes {
     Forbidden,
     Files(Vec<PathBuf>),
-    Custom(Arc<Resolve>),
+    Custom(Arc<dyn IncludeCallbacks>),
+    /// Gives the answers of an earlier reading.
+    Replayed(Arc<IncludeLog>),
 }
 
 impl fmt::Debug for Includes {
@@ -22,6 +62,7 @@ impl fmt::Debug for Includes {
             Includes::Forbidden => f.write_str("Forbidden"),
             Includes::Files(directories) => directories.fmt(f),
             Includes::Custom(_) => f.write_str("Custom"),
+            Includes::Replayed(_) => f.write_str("Replayed"),
         }
     }
 }
@@ -44,6 +85,57 @@ pub struct Resolver<'a> {
     overlay: Option<&'a Read>,
     is_shaderc: bool,
     read: HashMap<String, Arc<[u8]>>,
+    bytes_read: usize,
+    pub log: IncludeLog,
+}
+
+impl Includer for Resolver<'_> {
+    fn find(&mut self, request: IncludeRequest) -> Result<Included, String> {
+        let answer = match self.includes {
+            Includes::Forbidden => Err("this compiler was not given a way to read files".into()),
+            Includes::Custom(callbacks) => callbacks.find(request),
+            Includes::Files(directories) => self.search(request, directories),
+            Includes::Replayed(earlier) => match earlier.answers.get(self.log.answers.len()) {
+                Some(answer) => answer.clone(),
+                None => Err("it was not included when the shader was first read".into()),
+            },
+        };
+        self.log.answers.push(answer.clone());
+        answer
+    }
+
+    fn release(&mut self) {
+        if let Includes::Custom(callbacks) = self.includes {
+            callbacks.release();
+        }
+    }
+
+    fn identity(&mut self, name: &str) -> String {
+        let includes = self.includes;
+        let identity = self.log.identities.entry(name.into()).or_insert_with(|| {
+            let known = match includes {
+                Includes::Files(_) => Source::path_of(name).canonicalize().ok().map(|path| Source::name_of(&path)),
+                Includes::Replayed(earlier) => earlier.identities.get(name).cloned(),
+                Includes::Forbidden | Includes::Custom(_) => None,
+            };
+            known.unwrap_or_else(|| without_detours(name))
+        });
+        identity.clone()
+    }
+}
+
+/// Makes `b.glsl` of `./a/../b.glsl`, for a file that is not on disk.
+fn without_detours(name: &str) -> String {
+    let mut parts = Vec::new();
+    for part in name.split(['/', '\\']) {
+        match part {
+            "." => {}
+            "" if !parts.is_empty() => {}
+            ".." if parts.last().is_some_and(|last| !matches!(*last, "" | "..")) => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 impl<'a> Resolver<'a> {
@@ -53,14 +145,8 @@ impl<'a> Resolver<'a> {
             overlay: compiler.overlay.0.as_deref(),
             is_shaderc: compiler.is_shaderc,
             read: HashMap::new(),
-        }
-    }
-
-    pub fn resolve(&mut self, request: IncludeRequest) -> Result<Included, String> {
-        match self.includes {
-            Includes::Forbidden => Err("this compiler was not given a way to read files".into()),
-            Includes::Custom(resolve) => resolve(request),
-            Includes::Files(directories) => self.search(request, directories),
+            bytes_read: 0,
+            log: IncludeLog::default(),
         }
     }
 
@@ -115,11 +201,16 @@ impl<'a> Resolver<'a> {
         if let Some(text) = self.read.get(name).cloned().or_else(|| self.overlay?(name)) {
             return Ok(text);
         }
+        let path = Source::path_of(name);
+        let metadata = std::fs::metadata(&path)?;
         // A device such as `/dev/zero` would never end.
-        if !std::fs::metadata(Source::path_of(name))?.is_file() {
+        if !metadata.is_file() {
             return Err(io::ErrorKind::NotFound.into());
         }
-        let text: Arc<[u8]> = std::fs::read(Source::path_of(name))?.into();
+        let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+        check_include_size(self.bytes_read.saturating_add(size)).map_err(io::Error::other)?;
+        let text: Arc<[u8]> = std::fs::read(&path)?.into();
+        self.bytes_read += text.len();
         self.read.insert(name.into(), text.clone());
         Ok(text)
     }

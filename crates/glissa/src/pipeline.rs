@@ -2,7 +2,7 @@
 
 use glissa_ir::Unit;
 use glissa_language::Environment;
-use glissa_preprocess::LAST_DRIVER_VERSION;
+use glissa_preprocess::{LAST_DRIVER_VERSION, Spacing};
 use glissa_source::Diagnostics;
 
 use crate::steps::{Product, Reading, Session, Shader};
@@ -29,18 +29,20 @@ pub fn validate(compiler: &Compiler, source: &Source) -> Result<Output, Error> {
 
 pub fn preprocess(compiler: &Compiler, source: &Source) -> Result<Output, Error> {
     let (session, input) = read(compiler, Session::new, |session, reading| {
-        let input = session.preprocess(compiler, source, reading, Product::Text);
+        let input = session.preprocess(compiler, source, reading, Product::Text(Spacing::Readable));
         (has_two_readings(&input.directives.environment), input)
     });
-    let text = if compiler.is_shaderc { shaderc::text(&input, session.sources()) } else { input.text.into_string() };
+    let text = if compiler.is_shaderc { shaderc::text(&input, session.sources()) } else { input.text.to_glsl() };
     finish(compiler, session, Ok(Results { text, ..Results::default() }))
 }
 
 pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Stage>, Error> {
     let (mut session, mut diagnostics) = (Session::new(), Diagnostics::new());
-    let input = session.preprocess(compiler, source, first_reading(compiler), Product::Text);
+    let input = session.preprocess(compiler, source, first_reading(compiler), Product::Text(Spacing::Readable));
     let declared = shaderc::declared_stage(&input.stage_pragmas, session.names(), &mut diagnostics);
-    // Other problems are for the compile itself to report, under the right stage.
+    // An includer may have state, and must not get a second chance. Other problems are for the compile itself to report,
+    // under the right stage.
+    session.diagnostics().filter(|it| it.code == "include-failed").for_each(|it| diagnostics.push(it.clone()));
     session.replace_messages(diagnostics);
     finish(compiler, session, Ok(Results::default())).map(|_| declared)
 }

@@ -24,7 +24,7 @@ pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
     };
     let mut list = Vec::new();
     if compiler.is_shaderc {
-        list.push("entry-point main".into());
+        list.push(format!("entry-point {}", compiler.requested_entry_point.as_deref().unwrap_or("main")));
         list.extend(switches(&[
             (Switch::AutoBindings, "auto-map-bindings"),
             (Switch::AutoLocations, "auto-map-locations"),

@@ -14,7 +14,7 @@ pub fn text(input: &Preprocessed, sources: &Sources) -> String {
     let (preamble, [above, version, below]) = (input.text.preamble().trim_start(), input.text.around_version());
     let root = input.directives.file;
     if sources.files().all(|(id, file)| id <= root || file.name == glissa_preprocess::PREAMBLE_NAME) {
-        return [preamble, above, version, below].concat();
+        return if preamble.is_empty() { [above, version, below].concat() } else { input.text.to_glsl() };
     }
     let (first_line, name) = (u8::from(input.directives.environment.at_least(330, 100)), &sources.file(root).name);
     let heading = format!("{version}\n#extension GL_GOOGLE_include_directive : enable\n{preamble}");

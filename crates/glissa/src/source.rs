@@ -5,6 +5,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use glissa_preprocess::SourceString;
+
 use crate::Stage;
 use crate::compiler::Preamble;
 
@@ -15,12 +17,13 @@ pub struct Source {
     pub(crate) stage: Stage,
     pub(crate) text: Arc<[u8]>,
     pub(crate) preamble: Vec<Preamble>,
+    pub(crate) later_strings: Vec<SourceString>,
 }
 
 impl Source {
     /// The text need not be UTF-8 within comments, and may start with a byte-order mark.
     pub fn new(name: impl Into<String>, stage: Stage, text: impl AsRef<[u8]>) -> Source {
-        Source { name: name.into(), stage, text: text.as_ref().into(), preamble: Vec::new() }
+        Source { name: name.into(), stage, text: text.as_ref().into(), preamble: Vec::new(), later_strings: Vec::new() }
     }
 
     /// Reads a file whose name gives its stage, as `blur.comp` or `blur.comp.glsl` does.

@@ -11,8 +11,15 @@ typedef enum {
 
 typedef enum {
   GLISSA_UNIFORM_BASE, GLISSA_UNIFORM_LOCATION, GLISSA_BLOCK_STORAGE, GLISSA_UNIFORMS_NAME, GLISSA_UNIFORMS_SET,
-  GLISSA_UNIFORMS_BINDING, GLISSA_COUNTERS_NAME, GLISSA_COUNTERS_SET, GLISSA_SOURCE_FILE,
+  GLISSA_UNIFORMS_BINDING, GLISSA_COUNTERS_NAME, GLISSA_COUNTERS_SET, GLISSA_SOURCE_FILE, GLISSA_SOURCE_TEXT,
+  GLISSA_DEBUG_INFO,
 } glissa_setting_t;
+
+typedef struct {
+  const char *name; /* It may be null. */
+  const char *text;
+  size_t length;
+} glissa_string_t;
 
 /* The sections are uniforms, their blocks, buffer variables, their blocks, inputs and outputs. */
 typedef struct {
@@ -32,9 +39,11 @@ typedef struct {
 extern "C" {
 #endif
 
-/* Replaces what glslang_shader_create read, apart from the stage. */
-void glissa_shader_set_input(glslang_shader_t *shader, const glslang_input_t *input, size_t code_length);
+/* These two replace what glslang_shader_create read, apart from the stage. The shader then acts as a TShader does. */
+void glissa_shader_set_strings(glslang_shader_t *shader, const glissa_string_t *strings, size_t count);
+void glissa_shader_set_environment(glslang_shader_t *shader, const glslang_input_t *input, int dialect, int dialect_version);
 void glissa_shader_switch(glslang_shader_t *shader, glissa_switch_t which, bool on);
+/* For GLISSA_SOURCE_TEXT, the name is the text and the number is its length. */
 void glissa_shader_set(glslang_shader_t *shader, glissa_setting_t which, unsigned number, const char *name);
 int glissa_program_reflect(glslang_program_t *program, int options, glissa_reflection_t *out);
 /* Calls write once, with glslang's listing or with an error. */

@@ -82,7 +82,7 @@ typedef glsl_include_local_func glsl_include_system_func;
 typedef int (*glsl_free_include_result_func)(void *context, glsl_include_result_t *result);
 
 /* "name" is asked for as local, and then as system. With neither callback, files are read from disk. Each result is
- * freed before the call that asked for it returns. */
+ * freed when its file ends. */
 typedef struct glsl_include_callbacks_s {
   glsl_include_system_func include_system;
   glsl_include_local_func include_local;
@@ -102,7 +102,7 @@ typedef struct glslang_input_s {
   int default_version;
   glslang_profile_t default_profile;
   int force_default_version_and_profile;
-  int forward_compatible; /* What is deprecated is accepted even so. */
+  int forward_compatible; /* Makes errors of what is deprecated. */
   glslang_messages_t messages;
   const glslang_resource_t *resource;
   glsl_include_callbacks_t callbacks;
@@ -118,8 +118,8 @@ typedef struct glslang_spv_options_s {
   bool emit_nonsemantic_shader_debug_info, emit_nonsemantic_shader_debug_source;
   bool compile_only;
   bool optimize_allow_expanded_id_bound;
-  const char *compiler_signature; /* Not recorded. */
-  const char *command_line_arguments, *current_working_directory;
+  /* Non-semantic debug information records these if all three are given. */
+  const char *compiler_signature, *command_line_arguments, *current_working_directory;
 } glslang_spv_options_t;
 
 #ifdef __cplusplus
@@ -136,7 +136,7 @@ void glslang_finalize_process(void);
 glslang_shader_t *glslang_shader_create(const glslang_input_t *input);
 void glslang_shader_delete(glslang_shader_t *shader);
 
-/* Set these before parsing. */
+/* Set these before preprocessing, but the entry point after it: preprocessing names that "main" again. */
 void glslang_shader_set_preamble(glslang_shader_t *shader, const char *text);
 void glslang_shader_set_source_entry_point(glslang_shader_t *shader, const char *name);
 void glslang_shader_set_entry_point(glslang_shader_t *shader, const char *name);
@@ -151,7 +151,7 @@ void glslang_shader_set_default_uniform_block_name(glslang_shader_t *shader, con
 /* One word is the set of the resources that name none. More name HLSL's registers, which no GLSL has. */
 void glslang_shader_set_resource_set_binding(glslang_shader_t *shader, const char *const *words, unsigned count);
 
-/* Parsing does not need preprocessing first, and is faster without. */
+/* Parsing compiles what preprocessing made. Without preprocessing first, it reads the code itself, and is faster. */
 int glslang_shader_preprocess(glslang_shader_t *shader, const glslang_input_t *input);
 int glslang_shader_parse(glslang_shader_t *shader, const glslang_input_t *input);
 const char *glslang_shader_get_preprocessed_code(glslang_shader_t *shader);
@@ -164,7 +164,7 @@ void glslang_program_delete(glslang_program_t *program);
 /* The shader must last until the program is linked. */
 void glslang_program_add_shader(glslang_program_t *program, glslang_shader_t *shader);
 int glslang_program_link(glslang_program_t *program, int messages); /* Bits of glslang_messages_t. */
-/* Debug information has the text that was compiled, with or without the first call. The second names it. */
+/* After linking, these give debug information its text and the name of that. */
 void glslang_program_add_source_text(glslang_program_t *program, glslang_stage_t stage, const char *text, size_t length);
 void glslang_program_set_source_file(glslang_program_t *program, glslang_stage_t stage, const char *name);
 /* Shifts bindings, and gives out the bindings and locations that are missing. */

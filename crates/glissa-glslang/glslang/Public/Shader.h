@@ -18,7 +18,11 @@ namespace glslang {
 class TIntermediate {
 public:
   EShLanguage getStage() const { return EShLanguage(stage); }
-  void addSourceText(const char *, size_t) {}
+
+  void addSourceText(const char *text, size_t length) {
+    glslang_program_add_source_text(program, stage, text, length);
+    glissa_shader_set(shader, GLISSA_SOURCE_TEXT, unsigned(length), text);
+  }
 
   void setSourceFile(const char *name) {
     glslang_program_set_source_file(program, stage, name);
@@ -48,6 +52,7 @@ public:
     // Each takes the name, that of the including file, and the depth. Neither may throw.
     virtual IncludeResult *includeSystem(const char *, const char *, size_t) { return nullptr; }
     virtual IncludeResult *includeLocal(const char *, const char *, size_t) { return nullptr; }
+    // It is called when the file has been read, and after each search that failed, with null if there is no result.
     virtual void releaseInclude(IncludeResult *) = 0;
     virtual ~Includer() = default;
   };
@@ -67,7 +72,7 @@ public:
   TShader &operator=(const TShader &) = delete;
   virtual ~TShader() { glslang_shader_delete(handle()); }
 
-  // The strings must last until they are parsed. They are one text, which has the first name.
+  // The strings must last until they are parsed. Each counts its own lines.
   void setStrings(const char *const *all, int count) { setStringsWithLengths(all, nullptr, count); }
 
   void setStringsWithLengths(const char *const *all, const int *sizes, int count) {
@@ -76,9 +81,9 @@ public:
     stringCount = count;
   }
 
-  void setStringsWithLengthsAndNames(const char *const *all, const int *sizes, const char *const *names, int count) {
+  void setStringsWithLengthsAndNames(const char *const *all, const int *sizes, const char *const *allNames, int count) {
     setStringsWithLengths(all, sizes, count);
-    setSourceFile(names && count > 0 ? names[0] : nullptr);
+    names = allNames;
   }
 
   void getStrings(const char *const *&all, int &count) {
@@ -88,23 +93,26 @@ public:
 
   void setPreamble(const char *text) { preamble = text; }
   void setSourceFile(const char *name) { intermediate.setSourceFile(name); }
+  // Before parsing, it holds only together with setSourceEntryPoint("main").
   void setEntryPoint(const char *name) { glslang_shader_set_entry_point(handle(), name); }
   void setSourceEntryPoint(const char *name) { glslang_shader_set_source_entry_point(handle(), name); }
   void setOverrideVersion(int version) { glslang_shader_set_glsl_version(handle(), version); }
 
-  // glissa always keeps what these ask for. SpvOptions decides what goes into the module.
-  void addSourceText(const char *, size_t) {}
-  void setDebugInfo(bool) {}
+  void addSourceText(const char *text, size_t length) { intermediate.addSourceText(text, length); }
+  // Gives non-semantic debug information its lexical blocks, and the place of each declaration.
+  void setDebugInfo(bool on) { set(GLISSA_DEBUG_INFO, on); }
+  // glissa has one wording for its messages.
   void setEnhancedMsgs() {}
 
-  // The macro VULKAN is 100, whatever the last argument says.
-  void setEnvInput(EShSource language, EShLanguage, EShClient client, int) {
+  // The version is the value of the macro VULKAN or GL_SPIRV.
+  void setEnvInput(EShSource language, EShLanguage, EShClient client, int version) {
     input.language = glslang_source_t(language);
-    input.client = input.client ? input.client : glslang_client_t(client);
+    dialect = client;
+    dialectVersion = version;
   }
 
   void setEnvClient(EShClient client, EShTargetClientVersion version) {
-    input.client = client ? glslang_client_t(client) : input.client;
+    input.client = glslang_client_t(client);
     input.client_version = glslang_target_client_version_t(version);
   }
 
@@ -214,19 +222,20 @@ private:
 
   static int release(void *context, glsl_include_result_t *result) noexcept {
     std::unique_ptr<Loan> loan(static_cast<Loan *>(result));
-    static_cast<Includer *>(context)->releaseInclude(loan->original);
+    static_cast<Includer *>(context)->releaseInclude(loan ? loan->original : nullptr);
     return 0;
   }
 
   void prepare(const TBuiltInResource *limits, int version, EProfile profile, bool isForced, bool isForwardCompatible,
                EShMessages messages, Includer &includer) {
-    std::string text;
-    for (int i = 0; i < stringCount; i++)
-      text.append(strings[i], lengths && lengths[i] >= 0 ? size_t(lengths[i]) : std::strlen(strings[i]));
-    input.code = text.data();
-    glissa_shader_set_input(handle(), &input, text.size());
+    std::vector<glissa_string_t> all;
+    for (int i = 0; i < stringCount; i++) {
+      const size_t length = lengths && lengths[i] >= 0 ? size_t(lengths[i]) : std::strlen(strings[i]);
+      all.push_back({names ? names[i] : nullptr, strings[i], length});
+    }
+    glissa_shader_set_strings(handle(), all.data(), all.size());
+    glissa_shader_set_environment(handle(), &input, dialect, dialectVersion);
     glslang_shader_set_preamble(handle(), preamble);
-    input.code = nullptr;
     input.default_version = version;
     input.default_profile = glslang_profile_t(profile);
     input.force_default_version_and_profile = isForced;
@@ -247,9 +256,12 @@ private:
   glslang_input_t input{};
   mutable TIntermediate intermediate{};
   const char *const *strings = nullptr;
+  const char *const *names = nullptr;
   const int *lengths = nullptr;
   int stringCount = 0;
   const char *preamble = nullptr;
+  EShClient dialect = EShClientNone;
+  int dialectVersion = 0;
   bool isRelaxed = false, isCompileOnly = false;
 };
 

@@ -34,7 +34,10 @@ inline void GlslangToSpv(const TIntermediate &stage, std::vector<unsigned> &word
   if (!program) {
     own.reset(program = glslang_program_create());
     glslang_program_add_shader(program, stage.shader);
-    glslang_program_link(program, GLSLANG_MSG_KEEP_UNCALLED_BIT);
+    if (!glslang_program_link(program, GLSLANG_MSG_KEEP_UNCALLED_BIT)) {
+      const char *log = glslang_program_get_info_log(program);
+      return logger ? logger->add(log) : void(std::fputs(log, stderr));
+    }
   }
   glslang_program_SPIRV_generate_with_options(program, stage.stage, reinterpret_cast<glslang_spv_options_t *>(options));
   const unsigned *start = glslang_program_SPIRV_get_ptr(program);

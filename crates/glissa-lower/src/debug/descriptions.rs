@@ -113,6 +113,7 @@ fn describe_scalar(module: &mut Module, ty: Id) -> Id {
         _ => 6,
     };
     if scalar.is_storage_float() {
+        debug::require_version_101(module);
         quirks::make_tried_encodings(module, module.operand(ty, 1));
     }
     let name = module.string(scalar.name());
@@ -168,8 +169,9 @@ fn position_of_struct(module: &mut Module, definition: &Struct) -> Position {
     if is_builtin {
         return first_use;
     }
+    let is_included = module.input.sources.include_chain(definition.span).next().is_some();
     match module.position_of(definition.span) {
-        Some(defined) if defined.file != first_use.file || Some(defined.file) != module.debug.main_file => defined,
+        Some(defined) if defined.file != first_use.file || is_included => defined,
         _ => first_use,
     }
 }

@@ -16,6 +16,11 @@ use crate::module::Module;
 /// The most bytes of text that one instruction is given.
 const LONGEST_TEXT: usize = 4 * (0xffff - 4) - 1;
 
+// As in glslang, a module imports the oldest version that will do. It takes 102 for a `DebugEntryPoint`.
+const VERSION_100: &str = "NonSemantic.Shader.DebugInfo.100";
+const VERSION_101: &str = "NonSemantic.Shader.DebugInfo.101";
+const VERSION_102: &str = "NonSemantic.Shader.DebugInfo.102";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Position {
     /// The `OpString` of the file's name.
@@ -101,7 +106,12 @@ impl Module<'_> {
     fn position_of(&mut self, span: Span) -> Option<Position> {
         let location = self.input.sources.locate(span).filter(|location| location.line != 0)?;
         let file = self.input.sources.file(location.file);
-        let name = location.name.map_or(file.name.as_str(), |name| self.input.names.text(name));
+        let name = match (location.name, self.input.options.files.first()) {
+            (Some(name), _) => self.input.names.text(name),
+            // A shader that was read without a name may have been given one since.
+            (None, Some(first)) if file.name.is_empty() => &first.name,
+            (None, _) => &file.name,
+        };
         let (line, has_text) =
             (location.line as u32, self.input.options.debug.non_semantic_source && name == file.name);
         if has_text && line > file.line_of(file.text.len() as u32) {
@@ -124,7 +134,8 @@ pub fn open_module(module: &mut Module) {
 
     if level.non_semantic {
         module.extension("SPV_KHR_non_semantic_info");
-        module.debug.set = Some(module.import("NonSemantic.Shader.DebugInfo.102"));
+        let set = if module.input.options.invocation.is_some() { VERSION_102 } else { VERSION_100 };
+        module.debug.set = Some(module.import(set));
     }
     if level.lines || level.non_semantic {
         source_files(module, language);
@@ -153,8 +164,7 @@ fn source_files(module: &mut Module, language: [u32; 2]) {
     if !preface.is_empty() {
         preface += "#line 1\n";
     }
-    for (index, &file) in module.input.options.files.iter().enumerate() {
-        let file = module.input.sources.file(file);
+    for (index, file) in module.input.options.files.iter().enumerate() {
         let name = module.string(&file.name);
         if index == 0 {
             module.debug.main_file = Some(name);
@@ -163,13 +173,11 @@ fn source_files(module: &mut Module, language: [u32; 2]) {
         if !module.input.options.debug.non_semantic {
             let text = [std::mem::take(&mut preface).as_bytes(), &file.text].concat();
             let mut pieces = pieces(&text);
-            module.add_text(
-                Section::Sources,
-                Op::Source,
-                Gives::Nothing,
-                &joined(&language, &[name]),
-                pieces.next().unwrap_or_default(),
-            );
+            let operands = joined(&language, &[name]);
+            match pieces.next() {
+                Some(first) => module.add_text(Section::Sources, Op::Source, Gives::Nothing, &operands, first),
+                None => module.add(Section::Sources, Op::Source, Gives::Nothing, &operands),
+            }
             pieces.for_each(|piece| module.add_text(Section::Sources, Op::SourceContinued, Gives::Nothing, &[], piece));
         }
     }
@@ -218,6 +226,9 @@ fn statement(code: &mut Code, id: Id, instruction: u32, operands: &[Id]) {
 
 /// A debug instruction among the globals. It takes its id before its operands take theirs.
 fn definition(module: &mut Module, instruction: u32, operands: impl FnOnce(&mut Module) -> glissa_spirv::Words) -> Id {
+    if matches!(instruction, DebugInfo::DebugTypeVectorIdEXT | DebugInfo::DebugTypeCooperativeMatrixKHR) {
+        require_version_101(module);
+    }
     let id = module.new_id();
     let (void, operands) = (module.void_type(), operands(module));
     let operands = joined(&[module.sure(module.debug.set), instruction], &operands);
@@ -225,16 +236,21 @@ fn definition(module: &mut Module, instruction: u32, operands: impl FnOnce(&mut 
     id
 }
 
+fn require_version_101(module: &mut Module) {
+    module.replace_import(VERSION_100, VERSION_101);
+}
+
 fn source_of(module: &mut Module, name: Id) -> Id {
     if let Some(&known) = module.debug.sources.get(&name) {
         return known;
     }
-    let (sources, options) = (module.input.sources, module.input.options);
-    let mut files = options.files.iter().map(|&file| sources.file(file)).filter(|_| options.debug.non_semantic_source);
+    let options = module.input.options;
+    let mut files = options.files.iter().filter(|_| options.debug.non_semantic_source);
     let file = files.find(|file| module.debug.strings.get(file.name.as_bytes()) == Some(&name));
     let mut pieces = pieces(file.map_or(&[], |file| &file.text));
     let id = definition(module, DebugInfo::DebugSource, |module| {
-        [name].into_iter().chain(pieces.next().map(|text| module.string(text))).collect()
+        let text = file.map(|_| module.string(pieces.next().unwrap_or_default()));
+        [name].into_iter().chain(text).collect()
     });
     for piece in pieces {
         let piece = module.string(piece);
@@ -253,8 +269,8 @@ fn place_operands(module: &mut Module, span: Span) -> [Id; 3] {
 
 /// With their text, the included files are described whether or not any code comes from them.
 fn describe_included_sources(module: &mut Module) {
-    for &file in module.input.options.files.iter().filter(|_| module.input.options.debug.non_semantic_source) {
-        let name = module.string(&module.input.sources.file(file).name);
+    for file in module.input.options.files.iter().filter(|_| module.input.options.debug.non_semantic_source) {
+        let name = module.string(&file.name);
         source_of(module, name);
     }
 }

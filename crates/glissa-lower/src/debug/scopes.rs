@@ -98,10 +98,14 @@ fn describe_local(code: &mut Code, id: Id, variable: &Variable, is_pointer: bool
     debug::statement(code, statement, instruction, &[local, id, empty]);
 }
 
+fn has_lexical_blocks(module: &Module) -> bool {
+    module.debug.is_describing() && module.input.options.debug.describes_declarations
+}
+
 /// With debug information, a variable is made where it is declared rather than where it is first used.
 pub fn declare(walk: &mut Walk, variable: VariableId) {
     let ir = walk.input.ir;
-    if walk.code.module.debug.is_describing() && !named_constants::is_computed(walk.input, &ir[variable]) {
+    if walk.input.options.debug.describes_declarations && !named_constants::is_computed(walk.input, &ir[variable]) {
         let start = ir.types.struct_of(ir[variable].ty).map(|block| block.start);
         walk.code.module.at(start.filter(|start| !start.is_none()).unwrap_or(ir[variable].span));
         walk.outside_functions(|walk| walk.variable_id(variable));
@@ -141,10 +145,11 @@ pub fn describe_entry_point(code: &mut Code, id: FunctionId, declared: &Declared
     if !code.module.debug.is_describing() {
         return;
     }
-    describe_function(code, id, declared, name);
+    describe_function(code, id, declared, code.input.options.entry_function.unwrap_or(name));
+    let Some(invocation) = code.input.options.invocation else { return };
     debug::definition(&mut code.module, DebugInfo::DebugEntryPoint, |module| {
-        let strings = ["glissa", module.input.options.command_line, module.input.options.working_folder]
-            .map(|text| module.string(text));
+        let strings =
+            [invocation.compiler, invocation.command_line, invocation.working_folder].map(|text| module.string(text));
         joined(&[descriptions::description_of(module, declared.id), debug::compilation_unit(module)], &strings)
     });
 }
@@ -161,7 +166,7 @@ pub fn enter_function(code: &mut Code, id: FunctionId, declared: &Declared) {
 
 /// Opens a lexical block for braces or a loop.
 pub fn enter_scope(module: &mut Module, statement: &Stmt) {
-    if !module.debug.is_describing() {
+    if !has_lexical_blocks(module) {
         return;
     }
     let span = positions::statement_place(module.input, statement);
@@ -173,5 +178,12 @@ pub fn enter_scope(module: &mut Module, statement: &Stmt) {
 }
 
 pub fn leave_scope(module: &mut Module) {
+    if has_lexical_blocks(module) {
+        pop_scope(module);
+    }
+}
+
+/// Ends a function or a lexical block.
+pub fn pop_scope(module: &mut Module) {
     module.debug.is_stale |= module.debug.scopes.pop().is_some();
 }

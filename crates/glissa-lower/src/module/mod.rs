@@ -70,9 +70,22 @@ impl<'a> Module<'a> {
             return id;
         }
         let id = self.new_id();
-        self.add_text(Section::Imports, Op::ExtInstImport, Gives::Id(id), &[], name);
         self.imports.push((name, id));
         id
+    }
+
+    /// Asks for another version of an instruction set, if `old` is imported.
+    pub fn replace_import(&mut self, old: &str, new: &'a str) {
+        if let Some(import) = self.imports.iter_mut().find(|import| import.0 == old) {
+            import.0 = new;
+        }
+    }
+
+    /// They are written last, when their versions are known.
+    pub fn write_imports(&mut self) {
+        for (name, id) in std::mem::take(&mut self.imports) {
+            self.add_text(Section::Imports, Op::ExtInstImport, Gives::Id(id), &[], name);
+        }
     }
 
     pub fn name(&mut self, id: Id, name: &str) {

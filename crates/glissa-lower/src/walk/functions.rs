@@ -172,7 +172,7 @@ pub(super) fn define_function(walk: &mut Walk, id: FunctionId) {
         let undefined = walk.code.op(Op::Undef, result, &[]);
         walk.code.effect(Op::ReturnValue, &[undefined]);
     }
-    scopes::leave_scope(&mut walk.code.module);
+    scopes::pop_scope(&mut walk.code.module);
 }
 
 /// All arguments are evaluated before any is copied. Only one that a later argument may change is read at once.

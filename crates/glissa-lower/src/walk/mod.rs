@@ -102,7 +102,7 @@ pub fn stage(walk: &mut Walk) {
 /// With debug information, every global that the shader declares is made here too, in source order.
 fn global_initializers(walk: &mut Walk) {
     let (ir, unit) = (walk.input.ir, walk.input.unit);
-    let is_described = walk.code.module.debug.is_describing();
+    let is_described = walk.input.options.debug.describes_declarations;
     let mut declared = unit.globals.iter().filter(|&&global| is_described && !ir[global].span.is_none()).peekable();
     for initializer in &unit.initializers {
         while let Some(&global) = declared.next_if(|&&global| ir[global].span.position() < initializer.span.position())

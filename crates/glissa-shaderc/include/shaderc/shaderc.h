@@ -205,7 +205,7 @@ typedef enum {
 
 /* Includes. `type` is relative for "name" and standard for <name>. To fail, give an empty source_name and put the
  * reason in content. A relative request that fails is made again as a standard one. Each result is handed to the
- * release callback before the compile returns. */
+ * release callback when its file ends. */
 
 enum shaderc_include_type { shaderc_include_type_relative, shaderc_include_type_standard };
 

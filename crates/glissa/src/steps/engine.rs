@@ -1,15 +1,82 @@
 //! What a library needs whose caller chooses which steps to take, and reads a log after each.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glissa_ir::Unit;
 use glissa_link::RelaxedBlocks;
 use glissa_link::reflect::{ListingOption, Table};
-use glissa_source::Diagnostics;
+use glissa_lower::{Invocation, SourceFile};
+pub use glissa_preprocess::ClientMacros;
+use glissa_preprocess::{SourceString, Spacing};
+use glissa_source::{Diagnostic, Diagnostics, Severity};
 
-use super::{Linked, Product, Program, Reading, Session};
-use crate::{Compiler, Source};
+use super::{Linked, Product, Program, Reading, Session, Shader, options};
+use crate::includes::Includes;
+pub use crate::includes::{IncludeCallbacks, check_include_size};
+use crate::{Compiler, Included, Module, Phase, Source, Stage};
 
 /// For setting a block's name, set and binding one by one.
 pub fn relaxed_blocks(compiler: &mut Compiler) -> &mut RelaxedBlocks {
     &mut compiler.relaxed_blocks
+}
+
+pub fn with_include_callbacks(mut compiler: Compiler, callbacks: impl IncludeCallbacks + 'static) -> Compiler {
+    compiler.includes = Includes::Custom(Arc::new(callbacks));
+    compiler
+}
+
+pub fn with_includes_of(mut compiler: Compiler, other: &Compiler) -> Compiler {
+    compiler.includes = other.includes.clone();
+    compiler
+}
+
+/// The name that libshaderc was given for the entry point. It shows only in debug information.
+pub fn with_requested_entry_point(mut compiler: Compiler, name: String) -> Compiler {
+    compiler.requested_entry_point = Some(name);
+    compiler
+}
+
+pub fn with_client_macros(mut compiler: Compiler, macros: ClientMacros) -> Compiler {
+    compiler.client_macros = Some(macros);
+    compiler
+}
+
+/// A shader of several source strings, each with its name if it has one. Each counts its own lines.
+pub fn source_of_strings(stage: Stage, strings: &[(Option<String>, &[u8])]) -> Source {
+    let mut text = Vec::new();
+    let mut later_strings = Vec::new();
+    for (index, (name, string)) in strings.iter().enumerate() {
+        if index > 0 {
+            later_strings.push(SourceString { start: text.len(), name: name.clone() });
+        }
+        text.extend_from_slice(string);
+    }
+    let first_name = strings.first().and_then(|(name, _)| name.clone());
+    Source { later_strings, ..Source::new(first_name.unwrap_or_default(), stage, text) }
+}
+
+pub fn text_of(source: &Source) -> &[u8] {
+    &source.text
+}
+
+/// What debug information says of a stage, where the caller decides that and not the compiler's options.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// The name and the text of the first file.
+    pub name: String,
+    pub text: Vec<u8>,
+    /// The texts of the included files, by name.
+    pub includes: BTreeMap<String, Arc<[u8]>>,
+    /// The operands of `OpModuleProcessed`.
+    pub processes: Vec<String>,
+    /// The name that the entry point had when it was parsed.
+    pub entry_function: Option<String>,
+    /// The compiler's name, its command line and its working folder.
+    pub invocation: Option<[String; 3]>,
+    /// Whether it has the place of each declaration, and lexical blocks.
+    pub has_declarations: bool,
 }
 
 impl Linked {
@@ -19,27 +86,83 @@ impl Linked {
     }
 }
 
-impl From<Program> for Linked {
-    fn from(program: Program) -> Linked {
-        Linked(program)
-    }
-}
-
 impl Session {
     /// Nothing if there are errors.
     pub fn preprocessed_text(&mut self, compiler: &Compiler, source: &Source) -> Option<String> {
-        let input = self.preprocess(compiler, source, Reading::Target, Product::Text);
-        (!self.diagnostics.has_errors()).then(|| input.text.into_string())
+        let input = self.preprocess(compiler, source, Reading::Target, Product::Text(Spacing::Glslang));
+        (!self.diagnostics.has_errors()).then(|| input.text.to_glsl())
     }
 
     /// Whether preprocessing gives no message. That is found much sooner than the text is written.
-    pub fn preprocesses_quietly(mut self, compiler: &Compiler, source: &Source) -> bool {
+    pub fn preprocesses_quietly(&mut self, compiler: &Compiler, source: &Source) -> bool {
         self.preprocess(compiler, source, Reading::Target, Product::Tokens);
-        self.messages(compiler).is_empty()
+        self.diagnostics.iter().len() == 0
+    }
+
+    /// The compiler answers each `#include` as it was answered for the last shader that this session has read.
+    pub fn with_replayed_includes(&self, mut compiler: Compiler) -> Compiler {
+        compiler.includes = Includes::Replayed(Arc::new(self.include_log.clone()));
+        compiler
+    }
+
+    /// Those of the last shader that this session has read.
+    pub fn included_files(&self) -> impl Iterator<Item = &Included> {
+        self.include_log.files()
     }
 
     pub fn forget_messages(&mut self) {
         self.replace_messages(Diagnostics::new());
+    }
+
+    /// Makes an error of each use of what is deprecated, as a forward-compatible context does.
+    pub fn refuse_deprecated(&mut self, shader: &mut Shader) {
+        let uses: Vec<Diagnostic> = self.diagnostics.iter().filter(|it| it.code == "deprecated").cloned().collect();
+        self.diagnostics.retain_since(0, |it| it.code != "deprecated");
+        for diagnostic in uses {
+            self.diagnostics.push(Diagnostic { severity: Severity::Error, ..diagnostic });
+            shader.has_errors = true;
+        }
+    }
+
+    /// As [`crate::Switch::AutoSampledTextures`], for one shader.
+    pub fn combine_textures(&mut self, shader: &mut Shader) {
+        glissa_link::combine_textures(&mut self.ir, &mut shader.unit);
+    }
+
+    /// As [`crate::Switch::InvertY`], for one of the program's stages.
+    pub fn invert_y(&mut self, program: &Program, stage: &Unit) -> Result<(), Phase> {
+        self.change(program.depth, |ir, _, _| glissa_link::invert_y(ir, std::slice::from_ref(stage)))
+    }
+
+    /// As [`Session::map`], for some of the program's stages.
+    pub fn map_stages(&mut self, compiler: &Compiler, program: &Program, stages: Range<usize>) -> Result<(), Phase> {
+        let options = options::of_linking(compiler);
+        self.change(program.depth, |ir, names, diagnostics| {
+            glissa_link::map(&program.stages[stages], &options, ir, names, diagnostics)
+        })?;
+        self.unless_failed((), Phase::Link)
+    }
+
+    /// As [`Session::lower`], with the debug information of glslang's library.
+    pub fn lower_as_library(
+        &mut self,
+        compiler: &Compiler,
+        program: &Program,
+        stage: &Unit,
+        provenance: &Provenance,
+    ) -> Result<Module, Phase> {
+        let mut files = vec![SourceFile { name: provenance.name.clone(), text: provenance.text.as_slice().into() }];
+        for (name, text) in &provenance.includes {
+            files.push(SourceFile { name: name.clone(), text: text.clone() });
+        }
+        let mut options = options::of_lowering(compiler, &files, &provenance.processes);
+        options.invocation = provenance
+            .invocation
+            .as_ref()
+            .map(|[compiler, command_line, working_folder]| Invocation { compiler, command_line, working_folder });
+        options.entry_function = provenance.entry_function.as_deref();
+        options.debug.describes_declarations = provenance.has_declarations;
+        self.lower_with(compiler, program, stage, &options)
     }
 
     pub fn active_resources(&self, program: &Program, options: &[ListingOption]) -> Table {

@@ -17,21 +17,21 @@
 
 mod advice;
 mod editor;
-mod engine;
+pub mod engine;
 mod options;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glissa_ir::{Ir, Unit};
-use glissa_preprocess::Preprocessed;
+use glissa_lower::SourceFile;
 pub use glissa_preprocess::Reading;
-use glissa_source::{Depth, Diagnostic, Diagnostics, FileId, Names, Severity, Sources, Span};
+use glissa_preprocess::{Preprocessed, Spacing};
+use glissa_source::{Depth, Diagnostic, Diagnostics, Names, Severity, Sources, Span};
 use glissa_syntax::Reader;
 
 pub use self::editor::{PROBE, Recording, include_chain, include_folders, with_overlay};
-pub use self::engine::relaxed_blocks;
-use crate::includes::Resolver;
+use crate::includes::{IncludeLog, Resolver};
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
 
@@ -48,6 +48,8 @@ pub struct Session {
     diagnostics: Diagnostics,
     /// See [`glissa_preprocess::Options::named`].
     names_files: bool,
+    /// Of the last shader that was read.
+    include_log: IncludeLog,
 }
 
 /// One analysed shader. It has its types and names even if it has errors.
@@ -100,7 +102,13 @@ impl Default for Session {
 impl Session {
     pub fn new() -> Session {
         let context = Arc::new(Context { sources: Sources::new(), names: Names::new(), roots: Vec::new() });
-        Session { context, ir: Ir::default(), diagnostics: Diagnostics::new(), names_files: true }
+        Session {
+            context,
+            ir: Ir::default(),
+            diagnostics: Diagnostics::new(),
+            names_files: true,
+            include_log: IncludeLog::default(),
+        }
     }
 
     /// A session in which `__FILE__` and messages call a shader 0, as an OpenGL driver does.
@@ -163,10 +171,19 @@ impl Session {
     pub fn lower(&mut self, compiler: &Compiler, program: &Program, stage: &Unit) -> Result<Module, Phase> {
         let files = if compiler.has_source_info() { self.files_of(stage.env.stage) } else { Vec::new() };
         let processes = crate::processes::processes(compiler, stage.env.stage);
-        let options = options::of_lowering(compiler, &files, &processes);
+        self.lower_with(compiler, program, stage, &options::of_lowering(compiler, &files, &processes))
+    }
+
+    fn lower_with(
+        &mut self,
+        compiler: &Compiler,
+        program: &Program,
+        stage: &Unit,
+        options: &glissa_lower::Options,
+    ) -> Result<Module, Phase> {
         let (Context { names, sources, .. }, ir) = (&*self.context, &self.ir);
         let words =
-            program.depth.run(|| glissa_lower::lower(ir, stage, names, sources, &options, &mut self.diagnostics));
+            program.depth.run(|| glissa_lower::lower(ir, stage, names, sources, options, &mut self.diagnostics));
         let module = Module::of_stage(stage.env.stage, self.reported(words)?.ok_or(Phase::Compile)?);
         Ok(if compiler.debug_info == DebugInfo::Stripped { module.stripped() } else { module })
     }
@@ -204,16 +221,23 @@ impl Session {
             default_version: compiler.default_version,
             forced_version: compiler.forced_version,
             preamble: &compiler.preamble_text(source),
-            named: self.names_files,
+            named: self.names_files && !source.name.is_empty(),
+            later_strings: &source.later_strings,
+            client_macros: compiler.client_macros,
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
             reading,
             enable_includes: compiler.is_shaderc,
-            text: matches!(product, Product::Text),
+            text: if let Product::Text(spacing) = product { Some(spacing) } else { None },
             editing: if let Product::Record(editing) = product { Some(editing) } else { None },
         };
         let mut resolver = Resolver::new(compiler);
-        let includer = &mut |request: crate::IncludeRequest| resolver.resolve(request);
-        glissa_preprocess::preprocess(root, &options, includer, sources, names, &mut self.diagnostics)
+        let input = glissa_preprocess::preprocess(root, &options, &mut resolver, sources, names, &mut self.diagnostics);
+        self.include_log = resolver.log;
+        input
+    }
+
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter()
     }
 
     /// Puts other messages in the place of those so far.
@@ -247,16 +271,17 @@ impl Session {
         if self.diagnostics.has_errors() { Err(blamed) } else { Ok(result) }
     }
 
-    /// A stage's first file, then the files that its sources include, sorted by name.
-    fn files_of(&self, stage: Stage) -> Vec<FileId> {
+    /// A stage's first file, then the files that its sources include, sorted by name. glslang leaves out empty ones.
+    fn files_of(&self, stage: Stage) -> Vec<SourceFile> {
         let Context { sources, roots, .. } = &*self.context;
         let root_of = |file| roots.iter().rfind(|root| root.1 <= file).filter(|root| root.0 == stage);
         let is_included =
             |id, name: &str| name != glissa_preprocess::PREAMBLE_NAME && root_of(id).is_some_and(|root| root.1 != id);
-        let included = sources.files().filter(|(id, file)| is_included(*id, &file.name));
+        let included = sources.files().filter(|(id, file)| is_included(*id, &file.name) && !file.text.is_empty());
         let by_name: BTreeMap<_, _> = included.map(|(id, file)| (&file.name, id)).collect();
         let first = roots.iter().find(|root| root.0 == stage).map(|root| root.1);
-        first.into_iter().chain(by_name.into_values()).collect()
+        let files = first.into_iter().chain(by_name.into_values()).map(|id| sources.file(id));
+        files.map(|file| SourceFile { name: file.name.clone(), text: file.text.clone() }).collect()
     }
 }
 
@@ -264,7 +289,7 @@ impl Session {
 #[derive(Clone, Copy)]
 pub(crate) enum Product<'a> {
     Tokens,
-    Text,
+    Text(Spacing),
     /// Tokens, and what an editor needs.
     Record(glissa_preprocess::Editing<'a>),
 }

@@ -1,6 +1,6 @@
 //! What each phase takes from the options of a compile.
 
-use glissa_source::FileId;
+use glissa_lower::SourceFile;
 
 use crate::{Compiler, DebugInfo, Switch};
 
@@ -37,23 +37,29 @@ pub fn of_linking(compiler: &Compiler) -> glissa_link::Options<'_> {
 
 pub fn of_lowering<'a>(
     compiler: &'a Compiler,
-    files: &'a [FileId],
+    files: &'a [SourceFile],
     processes: &'a [String],
 ) -> glissa_lower::Options<'a> {
+    let non_semantic = matches!(compiler.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource);
     glissa_lower::Options {
         generator: compiler.generator,
         entry_point: compiler.entry_point.as_deref(),
+        entry_function: None,
         library: compiler.has(Switch::NoLink),
         nan_clamp: compiler.has(Switch::NanClamp),
         discard_is_terminate: compiler.has(Switch::DiscardIsTerminate),
         debug: glissa_lower::DebugLevel {
             lines: compiler.debug_info == DebugInfo::Lines,
-            non_semantic: matches!(compiler.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource),
+            non_semantic,
             non_semantic_source: compiler.debug_info == DebugInfo::NonSemanticWithSource,
+            describes_declarations: non_semantic,
         },
         files,
         processes,
-        command_line: &compiler.invocation.0,
-        working_folder: &compiler.invocation.1,
+        invocation: Some(glissa_lower::Invocation {
+            compiler: "glissa",
+            command_line: &compiler.invocation.0,
+            working_folder: &compiler.invocation.1,
+        }),
     }
 }
