@@ -20,13 +20,25 @@ add_custom_target(glissa-cargo
   BYPRODUCTS ${archive}
   COMMAND_EXPAND_LISTS VERBATIM)
 
+if(NOT WIN32)
+  set(from_cargo ${archive})
+  set(archive ${CMAKE_CURRENT_BINARY_DIR}/libglissa.a)
+  set(system $<IF:$<BOOL:${APPLE}>,Darwin,${CMAKE_SYSTEM_NAME}>)
+  add_custom_command(OUTPUT ${archive}
+    COMMAND ${CMAKE_COMMAND} -E env SYSTEM=${system} CC=${CMAKE_C_COMPILER} LD=${CMAKE_LINKER} OBJCOPY=${CMAKE_OBJCOPY}
+      AR=${CMAKE_AR} sh ${CMAKE_CURRENT_SOURCE_DIR}/export-only.sh ${from_cargo} ${archive} glslang_* glissa_*
+    DEPENDS glissa-cargo ${from_cargo}
+    VERBATIM)
+endif()
+add_custom_target(glissa-archive DEPENDS glissa-cargo ${archive})
+
 include(package/system-libraries.cmake)
 # Projects set the properties of these targets, so each is a library, of one empty file.
 file(CONFIGURE OUTPUT empty.c CONTENT "typedef int glissa_empty;\n")
 foreach(name glslang SPIRV glslang-default-resource-limits)
   add_library(${name} STATIC ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
   add_library(glslang::${name} ALIAS ${name})
-  add_dependencies(${name} glissa-cargo)
+  add_dependencies(${name} glissa-archive)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
   target_link_libraries(${name} INTERFACE ${archive} ${glissa_system_libraries})
 endforeach()

@@ -15,7 +15,7 @@ cp "$here/package/glslang.pc" "$lib/pkgconfig/glslang.pc"
 cp "$here/package/glslang.pc" "$lib/pkgconfig/spirv.pc"
 rm -f "$lib/libglslang.$versioned"
 cp "$built/libglissa_glslang.$suffix" "$lib/libglslang.$versioned"
-cp "$built/libglissa_glslang.a" "$lib/libglslang.a"
+"$here/export-only.sh" "$built/libglissa_glslang.a" "$lib/libglslang.a" 'glslang_*' 'glissa_*'
 ln -sf "libglslang.$versioned" "$lib/libglslang.$suffix"
 for name in SPIRV glslang-default-resource-limits; do
     ln -sf "libglslang.$versioned" "$lib/lib$name.$suffix"

@@ -15,7 +15,7 @@ for name in shaderc_combined shaderc_static; do
     sed -e 's/-lshaderc_shared$/-lshaderc_combined -lpthread -ldl -lm/' -e '/^Libs.private/d' "$here/shaderc.pc" \
         >"$lib/pkgconfig/$name.pc"
 done
-cp "$built/libglissa_shaderc.a" "$lib/libshaderc_combined.a"
+"$here/export-only.sh" "$built/libglissa_shaderc.a" "$lib/libshaderc_combined.a" 'shaderc_*'
 ln -sf libshaderc_combined.a "$lib/libshaderc.a"
 ln -sf libshaderc_combined.a "$lib/libshaderc_shared.a"
 
@@ -23,10 +23,7 @@ shared=$lib/libshaderc_shared.$suffix
 rm -f "$shared"
 if [ $suffix = so ]; then
     # Cargo's shared library has no SONAME, so that it works where it lies. This one is linked with libshaderc's.
-    exports=$(mktemp)
-    trap 'rm "$exports"' EXIT
-    echo '{ global: shaderc_*; local: *; };' >"$exports"
-    ${CC:-cc} -shared -o "$shared" -Wl,-soname,libshaderc_shared.so.1,--version-script,"$exports",--gc-sections,-S \
+    ${CC:-cc} -shared -o "$shared" -Wl,-soname,libshaderc_shared.so.1,--gc-sections,-S \
         -Wl,--whole-archive "$lib/libshaderc_combined.a" -Wl,--no-whole-archive -lpthread -ldl -lm
 else
     cp "$built/libglissa_shaderc.$suffix" "$shared"
