@@ -53,7 +53,11 @@ impl Linked {
         }
         // The warnings so far are in the logs of the shaders.
         session.forget_messages();
+        let mut inverted = Vec::new();
         for (unit, shader) in units.iter().zip(&mut shaders) {
+            if unit.compiler.has(Switch::InvertY) && session.names_position(shader) {
+                inverted.push(unit.stage());
+            }
             if unit.compiler.has(Switch::AutoSampledTextures) {
                 session.combine_textures(shader);
             }
@@ -62,7 +66,7 @@ impl Linked {
             return Err(take_log(&mut session, messages));
         };
         let mut linked = Linked { units, messages, is_mapped: false, session, program: linked.unmapped() };
-        let log = linked.invert_y()?;
+        let log = linked.invert_y(&inverted)?;
         Ok((linked, log))
     }
 
@@ -76,10 +80,10 @@ impl Linked {
         if succeeded { Ok(log) } else { Err(log) }
     }
 
-    fn invert_y(&mut self) -> Outcome {
+    fn invert_y(&mut self, stages: &[Stage]) -> Outcome {
         let mut succeeded = true;
         for stage in self.program.stages() {
-            if self.units_of(stage.env.stage).any(|unit| unit.compiler.has(Switch::InvertY)) {
+            if stages.contains(&stage.env.stage) {
                 succeeded &= self.session.invert_y(&self.program, stage).is_ok();
             }
         }

@@ -29,6 +29,18 @@ pub fn require_linked(linked: &mut Option<Linked>) -> Result<&mut Linked, String
     linked.as_mut().ok_or_else(|| error("the program has not been linked, or has errors"))
 }
 
+/// As in glslang, a stage of several shaders has the settings that they had when it was linked.
+fn detach_joined(units: &mut [Unit]) {
+    for stage in STAGES {
+        let joined: Vec<&mut Unit> = units.iter_mut().filter(|unit| unit.stage() == stage).collect();
+        if joined.len() > 1 {
+            for unit in joined {
+                unit.settings = unit.settings.snapshot();
+            }
+        }
+    }
+}
+
 impl Program {
     fn map(&mut self) -> c_int {
         if self.shaders.is_empty() {
@@ -81,7 +93,8 @@ pub unsafe extern "C" fn glslang_program_link(program: Handle, messages: u32) ->
         }
         let Some(first) = shaders.first() else { return Ok(String::new()) };
         let units: Option<Vec<Unit>> = shaders.iter().map(|shader| shader.unit.clone()).collect();
-        let units = units.ok_or_else(|| error("a shader of the program has not been parsed, or has errors"))?;
+        let mut units = units.ok_or_else(|| error("a shader of the program has not been parsed, or has errors"))?;
+        detach_joined(&mut units);
         let (result, log) = Linked::new(units, messages, first.take_analysis())?;
         *linked = Some(result);
         Ok(log)

@@ -26,7 +26,7 @@ pub enum Step {
     Parse,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     pub compiler: Compiler,
     pub placements: Vec<Placement>,
@@ -46,6 +46,11 @@ pub struct Settings {
 pub struct SharedSettings(Arc<Mutex<Settings>>);
 
 impl SharedSettings {
+    /// A copy that later changes do not reach.
+    pub fn snapshot(&self) -> SharedSettings {
+        SharedSettings(Arc::new(Mutex::new(self.lock().clone())))
+    }
+
     pub fn lock(&self) -> MutexGuard<'_, Settings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -96,6 +96,9 @@ fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Res
         return Err(error("`compile_only` needs `TShader::setCompileOnly` before the shader is parsed"));
     }
     let mut compiler = own.present_compiler().set(Switch::NoLink, is_library);
+    for switch in [Switch::NanClamp, Switch::DiscardIsTerminate] {
+        compiler = compiler.set(switch, linked.units_of(stage).any(|unit| unit.settings.lock().compiler.has(switch)));
+    }
     if let Some(options) = options {
         compiler = options.apply(compiler);
     }

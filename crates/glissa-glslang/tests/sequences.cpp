@@ -32,6 +32,8 @@ struct Plan {
     statesPlaces = !dice.oneIn(3);
     // With non-semantic debug information or setDebugInfo, the order of ids under the relaxed rules is not glslang's.
     isRelaxed = isVulkan && debugLevel < 2 && dice.oneIn(5);
+    // In a stage of several shaders, glslang loses the source text and four of the options.
+    hasHelpers = debugLevel == 0 && !isRelaxed && dice.oneIn(4);
     if (!dice.oneIn(4))
       stages.push_back(EShLangVertex);
     if (stages.empty() || dice.oneIn(2))
@@ -50,7 +52,7 @@ struct Plan {
     return wishes;
   }
 
-  bool isVulkan, statesPlaces, isRelaxed;
+  bool isVulkan, statesPlaces, isRelaxed, hasHelpers;
   // None, lines, non-semantic, and that with the source.
   unsigned debugLevel;
   int messages;
@@ -108,7 +110,7 @@ struct Includer : glslang::TShader::Includer {
 };
 
 // Any of these may come before parsing or after it.
-void setRandomOption(Dice &dice, glslang::TShader &shader) {
+void setRandomOption(Dice &dice, const Plan &plan, glslang::TShader &shader) {
   switch (dice.below(15)) {
   case 0: return CALL(shader.setEntryPoint("start"));
   case 1: return CALL((shader.setEntryPoint("begin"), shader.setSourceEntryPoint("main")));
@@ -117,10 +119,10 @@ void setRandomOption(Dice &dice, glslang::TShader &shader) {
   case 4: return CALL(shader.setAutoMapBindings(true));
   case 5: return CALL(shader.setShiftUboBinding(10));
   case 6: return CALL(shader.setShiftBinding(glslang::EResCombinedSampler, 20));
-  case 7: return CALL(shader.setShiftBindingForSet(glslang::EResUbo, 30, 0));
-  case 8: return CALL(shader.setResourceSetBinding({"2"}));
-  case 9: return CALL(shader.setNanMinMaxClamp(true));
-  case 10: return CALL(shader.setDiscardIsTerminate(true));
+  case 7: return plan.hasHelpers ? void() : CALL(shader.setShiftBindingForSet(glslang::EResUbo, 30, 0));
+  case 8: return plan.hasHelpers ? void() : CALL(shader.setResourceSetBinding({"2"}));
+  case 9: return plan.hasHelpers ? void() : CALL(shader.setNanMinMaxClamp(true));
+  case 10: return plan.hasHelpers ? void() : CALL(shader.setDiscardIsTerminate(true));
   case 11: return CALL(shader.setSourceFile("set.glsl"));
   case 12: return CALL(shader.addSourceText("// More.\n", 9));
   case 13: return CALL(shader.setOverrideVersion(460));
@@ -128,9 +130,9 @@ void setRandomOption(Dice &dice, glslang::TShader &shader) {
   }
 }
 
-void setRandomOptions(Dice &dice, glslang::TShader &shader, unsigned limit) {
+void setRandomOptions(Dice &dice, const Plan &plan, glslang::TShader &shader, unsigned limit) {
   for (unsigned count = dice.below(limit); count > 0; count--)
-    setRandomOption(dice, shader);
+    setRandomOption(dice, plan, shader);
 }
 
 void setEnvironment(Dice &dice, const Plan &plan, glslang::TShader &shader) {
@@ -185,7 +187,7 @@ bool parse(Dice &dice, const Plan &plan, glslang::TShader &shader) {
     CALL(shader.setTextureSamplerTransformMode(EShTexSampTransUpgradeTextureRemoveSampler));
   else if (!plan.isRelaxed && !describesIncludes && dice.oneIn(3))
     CALL(shader.setDebugInfo(true));
-  setRandomOptions(dice, shader, 5);
+  setRandomOptions(dice, plan, shader, 5);
 
   Includer includer(dice);
   const auto messages = EShMessages(plan.messages);
@@ -196,6 +198,15 @@ bool parse(Dice &dice, const Plan &plan, glslang::TShader &shader) {
   return verdict("parse", shader.parse(GetDefaultResources(), 100, false, messages, includer));
 }
 
+// A second shader of one stage.
+bool parseHelper(Dice &dice, const Plan &plan, glslang::TShader &shader) {
+  static const char *text = "#version 450\nfloat helper(float x) { return max(x, 1.0); }\n";
+  shader.setStrings(&text, 1);
+  setEnvironment(dice, plan, shader);
+  setRandomOptions(dice, plan, shader, 3);
+  return verdict("parse the helper", shader.parse(GetDefaultResources(), 100, false, EShMessages(plan.messages)));
+}
+
 void run(Dice &dice) {
   const Plan plan(dice);
   std::list<glslang::TShader> shaders;
@@ -204,13 +215,18 @@ void run(Dice &dice) {
     glslang::TShader &shader = shaders.emplace_back(stage);
     if (!parse(dice, plan, shader))
       return;
-    setRandomOptions(dice, shader, 3);
+    setRandomOptions(dice, plan, shader, 3);
     program.addShader(&shader);
+    if (plan.hasHelpers) {
+      if (!parseHelper(dice, plan, shaders.emplace_back(stage)))
+        return;
+      program.addShader(&shaders.back());
+    }
   }
   if (!verdict("link", program.link(EShMessages(plan.messages))))
     return;
   for (glslang::TShader &shader : shaders)
-    setRandomOptions(dice, shader, 3);
+    setRandomOptions(dice, plan, shader, 3);
   if ((!plan.statesPlaces || plan.isRelaxed || dice.oneIn(2)) && !verdict("map", program.mapIO()))
     return;
   for (EShLanguage stage : plan.stages) {

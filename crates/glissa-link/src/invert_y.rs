@@ -29,6 +29,11 @@ pub fn invert_y(ir: &mut Ir, stages: &[Unit]) {
     }
 }
 
+/// Whether any code of the unit names the `gl_Position` that it puts out.
+pub fn names_position(ir: &Ir, unit: &Unit) -> bool {
+    unit.exprs.clone().map(ExprId::new).any(|id| is_position(ir, unit, id))
+}
+
 fn each_list_of(ir: &mut Ir, unit: &Unit, mut visit: impl FnMut(&mut Ir, glissa_ir::FunctionId, &mut Vec<Stmt>)) {
     for &function in &unit.functions {
         let mut body = ir[function].body.take();

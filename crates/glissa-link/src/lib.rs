@@ -29,7 +29,7 @@ pub use combined_samplers::combine_textures;
 use glissa_ir::{Ir, Unit};
 use glissa_language::{Builtin, Client, Extension, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
-pub use invert_y::invert_y;
+pub use invert_y::{invert_y, names_position};
 use linker::Linker;
 pub use relaxed::{Backing, BlockPlace, RelaxedBlocks};
 

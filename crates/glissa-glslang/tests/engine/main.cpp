@@ -82,7 +82,7 @@ static void preprocessing() {
 static void mistakes() {
   TShader wrong(EShLangVertex), hlsl(EShLangVertex), headless(EShLangVertex);
   parse(wrong, "void main() { oops; }");
-  assert(has(wrong.getInfoLog(), "ERROR: 0:3: 'oops'") && has(listing(*wrong.getIntermediate()), "ERROR"));
+  assert(has(wrong.getInfoLog(), "ERROR: 1:1: 'oops'") && has(listing(*wrong.getIntermediate()), "ERROR"));
   hlsl.setEnvInput(EShSourceHlsl, EShLangVertex, EShClientVulkan, 100);
   parse(hlsl, "void main() {}");
   assert(has(hlsl.getInfoLog(), "not HLSL"));

@@ -129,6 +129,10 @@ impl Session {
         glissa_link::combine_textures(&mut self.ir, &mut shader.unit);
     }
 
+    pub fn names_position(&self, shader: &Shader) -> bool {
+        glissa_link::names_position(&self.ir, &shader.unit)
+    }
+
     /// As [`crate::Switch::InvertY`], for one of the program's stages.
     pub fn invert_y(&mut self, program: &Program, stage: &Unit) -> Result<(), Phase> {
         self.change(program.depth, |ir, _, _| glissa_link::invert_y(ir, std::slice::from_ref(stage)))
