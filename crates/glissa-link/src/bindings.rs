@@ -2,6 +2,7 @@
 
 use glissa_ir::{Flags, Slot, Storage, Type, Unit, VariableId};
 use glissa_language::{Opaque, SamplerKind, Stage};
+use glissa_source::Code;
 use rustc_hash::FxHashMap;
 
 use crate::linker::{Linker, error};
@@ -118,7 +119,7 @@ impl Linker<'_> {
                     taken.reserve(binding, count);
                     if binding > LARGEST_BINDING && Some(binding) != layout.get(Slot::Binding) {
                         let problem = error(
-                            "binding-range",
+                            Code::BindingRange,
                             format!("`{}` would get binding {binding}, which is too large", self.title(id)),
                         );
                         self.diagnostics.push(problem.label(self.ir[id].span, "declared here"));

@@ -3,7 +3,7 @@
 
 use glissa_ir::{Flags, Length, Qualifiers, Slot, Type, TypeId, Types, VariableId};
 use glissa_language::{Scalar, Stage};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use crate::linker::{Linker, error};
@@ -133,7 +133,7 @@ impl Linker<'_> {
             let problem = if are_blocks {
                 Diagnostic::invalid_module(Span::NONE, message)
             } else {
-                error("link-mismatch", message)
+                error(Code::LinkMismatch, message)
             };
             let problem = problem.note("Vulkan matches stages by location, and not by name");
             let problem = problem.label(self.ir[input].span, "the input").label(self.ir[output].span, "the output");

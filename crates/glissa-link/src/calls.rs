@@ -1,7 +1,7 @@
 //! The call graph: the entry point, recursion, missing bodies, and which functions are kept.
 
 use glissa_ir::{FunctionId, Unit};
-use glissa_source::{Diagnostic, Span, nearest};
+use glissa_source::{Code, Diagnostic, Span, nearest};
 
 use crate::linker::{Linker, error};
 
@@ -16,8 +16,10 @@ impl Linker<'_> {
     pub(crate) fn check_calls(&mut self, unit: &mut Unit) {
         let Some(entry) = unit.entry_point else {
             let wanted = self.options.entry_point;
-            let mut missing =
-                error("missing-entry-point", format!("the {} stage has no function `{wanted}`", unit.env.stage.name()));
+            let mut missing = error(
+                Code::MissingEntryPoint,
+                format!("the {} stage has no function `{wanted}`", unit.env.stage.name()),
+            );
             let name = |&function: &FunctionId| self.names.text(self.ir[function].name);
             let similar = nearest(wanted, unit.functions.iter().map(name));
             if let Some(&function) = unit.functions.iter().find(|function| Some(name(function)) == similar) {
@@ -42,7 +44,7 @@ impl Linker<'_> {
     pub(crate) fn check_exports(&mut self, unit: &Unit) {
         if let Some(entry) = unit.entry_point {
             let message = "a shader that is compiled without linking cannot have an entry point";
-            self.diagnostics.push(Diagnostic::error("bad-function", self.ir[entry].span, message));
+            self.diagnostics.push(Diagnostic::new(Code::BadFunction, self.ir[entry].span, message));
         }
     }
 
@@ -58,13 +60,14 @@ impl Linker<'_> {
                     match visits[callee.index()] {
                         Visit::Done => {}
                         Visit::Open => self.diagnostics.push(
-                            error("recursion", format!("`{name}` is recursive, which GLSL does not allow"))
+                            error(Code::Recursion, format!("`{name}` is recursive, which GLSL does not allow"))
                                 .label(place, "this call closes the circle")
                                 .label(function.span, "it starts here"),
                         ),
                         Visit::NotYet => {
                             if needs_bodies && function.body.is_none() && function.instruction.is_none() {
-                                let missing = error("missing-body", format!("`{name}` is called, but never defined"));
+                                let missing =
+                                    error(Code::MissingBody, format!("`{name}` is called, but never defined"));
                                 self.diagnostics
                                     .push(missing.label(place, "called here").label(function.span, "declared here"));
                             }

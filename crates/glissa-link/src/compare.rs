@@ -1,7 +1,7 @@
 //! Whether two declarations of one global, in different units, agree.
 
 use glissa_ir::{Flags, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, Value, VariableId};
-use glissa_source::{Diagnostic, Name, Span};
+use glissa_source::{Code, Diagnostic, Name, Span};
 use rustc_hash::FxHashMap;
 
 use crate::linker::{Linker, error};
@@ -66,14 +66,10 @@ impl Linker<'_> {
         let title = self.title(first);
         let (problem, places) = match mismatch {
             Some(Mismatch { what, places }) => {
-                (error("link-mismatch", format!("two declarations of `{title}` differ in {what}")), places)
+                (error(Code::LinkMismatch, format!("two declarations of `{title}` differ in {what}")), places)
             }
             None if a.name != b.name && !meeting.is_interface() => (
-                Diagnostic::warning(
-                    "instance-names",
-                    Span::NONE,
-                    format!("the block `{title}` has two instance names"),
-                ),
+                Diagnostic::new(Code::InstanceNames, Span::NONE, format!("the block `{title}` has two instance names")),
                 None,
             ),
             None => return,

@@ -1,7 +1,7 @@
 //! What ESSL asks of a whole program, beyond what desktop GLSL does. glslang checks none of it.
 
 use glissa_ir::{Flags, Member, Modes, TypeId, Types, Unit, VariableId};
-use glissa_source::Diagnostic;
+use glissa_source::{Code, Diagnostic};
 use rustc_hash::FxHashSet;
 
 use crate::linker::{Linker, error, is_builtin};
@@ -22,7 +22,7 @@ impl Linker<'_> {
                 describe(first),
                 describe(other)
             );
-            self.diagnostics.push(error("link-mismatch", message));
+            self.diagnostics.push(error(Code::LinkMismatch, message));
         }
     }
 
@@ -41,7 +41,7 @@ impl Linker<'_> {
                 self.names.text(ours.name)
             );
             let problem =
-                error("link-mismatch", message).label(theirs.span, "declared here").label(ours.span, "and here");
+                error(Code::LinkMismatch, message).label(theirs.span, "declared here").label(ours.span, "and here");
             self.diagnostics.push(problem.help("state one precision on the member in both stages"));
         }
     }
@@ -67,7 +67,7 @@ impl Linker<'_> {
     }
 
     fn mismatch(&self, first: VariableId, second: VariableId, what: &str) -> Diagnostic {
-        error("link-mismatch", format!("two declarations of `{}` differ in {what}", self.title(first)))
+        error(Code::LinkMismatch, format!("two declarations of `{}` differ in {what}", self.title(first)))
             .label(self.ir[second].span, "declared here")
             .label(self.ir[first].span, "and here")
     }

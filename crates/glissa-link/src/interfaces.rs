@@ -2,7 +2,7 @@
 
 use glissa_ir::{ExprKind, Qualifiers, Slot, Storage, Type, TypeId, Unit, VariableId};
 use glissa_language::{Client, Stage, VulkanVersion};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::by_location::Outputs;
@@ -155,7 +155,7 @@ impl Linker<'_> {
         let mut exprs = self.ir.exprs.as_slice()[consumer.exprs.clone()].iter();
         let first_use = exprs.find(|expr| matches!(expr.kind, ExprKind::Variable(id) if id == input));
         let message = format!("the {} stage has no output for `{}`", producer.env.stage.name(), self.title(input));
-        let problem = Diagnostic::error("missing-output", first_use.map_or(Span::NONE, |expr| expr.span), message);
+        let problem = Diagnostic::new(Code::MissingOutput, first_use.map_or(Span::NONE, |expr| expr.span), message);
         self.diagnostics.push(problem.label(self.ir[input].span, "declared here"));
     }
 

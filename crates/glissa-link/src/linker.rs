@@ -1,7 +1,7 @@
 //! What every part of linking needs, and how it reports.
 
 use glissa_ir::{Ir, Storage, VariableId};
-use glissa_source::{Diagnostic, Diagnostics, Name, Names, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Name, Names, Span};
 
 use crate::Options;
 
@@ -13,8 +13,8 @@ pub struct Linker<'a> {
 }
 
 /// A link error belongs to no one line; its labels show the places.
-pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(code, Span::NONE, message)
+pub fn error(code: Code, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(code, Span::NONE, message)
 }
 
 /// What makes globals of different units the same thing.

@@ -1,7 +1,7 @@
 //! Joins the units of one stage, so that each global, function and type that several declare becomes one.
 
 use glissa_ir::{ExprKind, FunctionId, Slot, StmtKind, Storage, Type, TypeId, Types, Unit, VariableId};
-use glissa_source::Name;
+use glissa_source::{Code, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::{Meeting, Twins};
@@ -42,12 +42,12 @@ impl Linker<'_> {
             (true, true) => {
                 return self
                     .diagnostics
-                    .push(error("several-units", format!("ESSL allows only one {name} shader in a program")));
+                    .push(error(Code::SeveralUnits, format!("ESSL allows only one {name} shader in a program")));
             }
             _ => {
                 return self
                     .diagnostics
-                    .push(error("several-units", "ESSL and desktop GLSL shaders cannot be linked together"));
+                    .push(error(Code::SeveralUnits, "ESSL and desktop GLSL shaders cannot be linked together"));
             }
         }
         self.check_vertex_counts(stage, &unit);
@@ -55,7 +55,7 @@ impl Linker<'_> {
         stage.env.target.spirv = stage.env.target.spirv.max(unit.env.target.spirv);
         stage.extensions = stage.extensions.union(&unit.extensions);
         for conflict in merge_layout::merge(&mut stage.layout, std::mem::take(&mut unit.layout)) {
-            self.diagnostics.push(error("layout-conflict", format!("the {name} shaders disagree on {conflict}")));
+            self.diagnostics.push(error(Code::LayoutConflict, format!("the {name} shaders disagree on {conflict}")));
         }
         self.merge_variables(stage, &unit, merged);
         self.add_definitions(&unit, merged);
@@ -108,8 +108,10 @@ impl Linker<'_> {
     fn add_definitions(&mut self, unit: &Unit, merged: &mut Merged) {
         for &function in &unit.functions {
             if let Some(first) = merged.definitions.insert(self.signature(function), function) {
-                let twice =
-                    error("defined-twice", format!("two shaders define `{}`", self.names.text(self.ir[function].name)));
+                let twice = error(
+                    Code::DefinedTwice,
+                    format!("two shaders define `{}`", self.names.text(self.ir[function].name)),
+                );
                 self.diagnostics
                     .push(twice.label(self.ir[function].span, "defined here").label(self.ir[first].span, "and here"));
             }
@@ -135,7 +137,7 @@ impl Linker<'_> {
             if !pairs.into_iter().all(|(ours, theirs)| self.same_type(ours, theirs, &mut twins)) {
                 let name = self.names.text(self.ir[prototype].name);
                 let problem =
-                    error("link-mismatch", format!("the prototype and the definition of `{name}` differ in a type"));
+                    error(Code::LinkMismatch, format!("the prototype and the definition of `{name}` differ in a type"));
                 self.diagnostics.push(
                     problem
                         .label(self.ir[prototype].span, "declared here")
@@ -227,7 +229,7 @@ impl Linker<'_> {
             }
         }
         for (name, second, first) in clashes {
-            let problem = error("link-mismatch", format!("`{}` names two different things", self.names.text(name)));
+            let problem = error(Code::LinkMismatch, format!("`{}` names two different things", self.names.text(name)));
             self.diagnostics.push(problem.label(second, "declared here").label(first, "and here"));
         }
     }

@@ -2,6 +2,7 @@
 
 use glissa_ir::{Ir, Length, Primitive, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::Stage;
+use glissa_source::Code;
 
 use crate::linker::{Linker, error};
 use crate::quirks;
@@ -65,7 +66,7 @@ impl Linker<'_> {
         for (id, length) in self.vertex_arrays(later.env.stage, &later.globals, Storage::In) {
             if quirks::elements_so_far(&self.ir.types, length) != Some(count) {
                 let message = format!("`{}` does not have the {count} elements of the input primitive", self.title(id));
-                let problem = error("link-mismatch", message).label(self.ir[id].span, "declared here");
+                let problem = error(Code::LinkMismatch, message).label(self.ir[id].span, "declared here");
                 self.diagnostics.push(problem.help("declare the input primitive in this shader too"));
             }
         }

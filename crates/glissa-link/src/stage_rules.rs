@@ -3,6 +3,7 @@
 use glissa_ir::layout::round_up;
 use glissa_ir::{Flags, Modes, Slot, Spacing, Storage, Unit, Variable, VariableId, Winding};
 use glissa_language::{Builtin, Limit, Stage};
+use glissa_source::Code;
 
 use crate::linker::{Linker, error};
 
@@ -22,7 +23,7 @@ impl Linker<'_> {
                 .next()
         };
         if let (Some(block), Some(loose)) = (shared(true), shared(false)) {
-            let mixed = error("shared-blocks", "`shared` variables must all be in blocks, or none of them");
+            let mixed = error(Code::SharedBlocks, "`shared` variables must all be in blocks, or none of them");
             self.diagnostics
                 .push(mixed.label(self.ir[block].span, "a block").label(self.ir[loose].span, "not in a block"));
         }
@@ -44,7 +45,7 @@ impl Linker<'_> {
 
     fn at_most_one(&mut self, unit: &Unit, what: &str, test: impl Fn(&Variable) -> bool) {
         if let [first, second] = self.find(unit, test).take(2).collect::<Vec<_>>()[..] {
-            let problem = error("more-than-one", format!("a stage may have only one {what}"));
+            let problem = error(Code::MoreThanOne, format!("a stage may have only one {what}"));
             self.diagnostics
                 .push(problem.label(self.ir[second].span, "the second").label(self.ir[first].span, "the first"));
         }
@@ -73,7 +74,7 @@ impl Linker<'_> {
         };
         for (_, what, example) in required.iter().filter(|row| !row.0) {
             let missing =
-                error("missing-layout", format!("the {} stage does not declare {what}", unit.env.stage.name()));
+                error(Code::MissingLayout, format!("the {} stage does not declare {what}", unit.env.stage.name()));
             self.diagnostics.push(missing.help(format!("add a line such as `{example}`")));
         }
     }
@@ -94,7 +95,7 @@ impl Linker<'_> {
                 continue;
             };
             self.diagnostics.push(error(
-                "xfb-stride",
+                Code::XfbStride,
                 format!("`xfb_buffer` {index} has a stride of {stride}, which is {problem}"),
             ));
         }
@@ -115,11 +116,11 @@ impl Linker<'_> {
             let (color, data) = (used(Builtin::FragColor), used(Builtin::FragData));
             if let [first, second, ..] = &[color, data, own].into_iter().flatten().collect::<Vec<_>>()[..] {
                 let message = format!("a fragment shader cannot use both {} and {}", first.1, second.1);
-                problems.push(error("rival-outputs", message).label(second.0, "declared here"));
+                problems.push(error(Code::RivalOutputs, message).label(second.0, "declared here"));
             }
             let unplaced = outputs().find(|&id| !self.ir[id].qualifiers.layout.has(Slot::Location));
             if let (true, Some(unplaced)) = (unit.env.is_es() && outputs().count() > 1, unplaced) {
-                let problem = error("missing-location", "with several fragment outputs, each needs a location");
+                let problem = error(Code::MissingLocation, "with several fragment outputs, each needs a location");
                 problems.push(problem.label(self.ir[unplaced].span, "this one has none"));
             }
         } else if !unit.env.is_spirv() && self.names_builtin(unit, Builtin::ClipVertex) {
@@ -128,7 +129,7 @@ impl Linker<'_> {
                 .filter(|&rival| self.names_builtin(unit, rival))
             {
                 problems
-                    .push(error("rival-outputs", format!("a shader cannot use both `gl_ClipVertex` and `{rival}`")));
+                    .push(error(Code::RivalOutputs, format!("a shader cannot use both `gl_ClipVertex` and `{rival}`")));
             }
         }
         problems.into_iter().for_each(|problem| self.diagnostics.push(problem));

@@ -21,7 +21,7 @@ mod walk;
 
 use glissa_ir::{Ir, Unit};
 use glissa_language::SpirvVersion;
-use glissa_source::{Diagnostic, Diagnostics, Names, Sources};
+use glissa_source::{Code, Diagnostic, Diagnostics, Names, Sources};
 
 use crate::input::Input;
 use crate::walk::Walk;
@@ -93,7 +93,7 @@ pub fn lower(
     walk::stage(&mut walk);
     walk.code.module.write_imports();
     if let Some(span) = walk.code.flow.too_deep() {
-        let warning = Diagnostic::warning("deep-control-flow", span, "control flow is nested more than 1,023 deep");
+        let warning = Diagnostic::new(Code::DeepControlFlow, span, "control flow is nested more than 1,023 deep");
         let note = "that is SPIR-V's limit, in which each `else if` counts as a level; a driver may refuse the module";
         diagnostics.push(warning.note(note));
     }

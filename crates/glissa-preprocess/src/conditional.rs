@@ -1,6 +1,6 @@
 //! `#if` and its relatives. A group that is not taken is scanned for directives, and never tokenised.
 
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::{TokenKind, scan};
@@ -60,12 +60,12 @@ impl Preprocessor<'_> {
     /// Gives whether there is an `#if` for this `#elif` or `#else`.
     fn begin_alternative(&mut self, span: Span, directive: &str) -> bool {
         let Some(conditional) = self.conditionals.last_mut() else {
-            self.error(span, "unbalanced-conditional", format!("this `{directive}` has no `#if`"));
+            self.error(span, Code::UnbalancedConditional, format!("this `{directive}` has no `#if`"));
             return false;
         };
         if conditional.seen_else {
             let error =
-                Diagnostic::error("unbalanced-conditional", span, format!("`{directive}` cannot follow `#else`"));
+                Diagnostic::new(Code::UnbalancedConditional, span, format!("`{directive}` cannot follow `#else`"));
             self.diagnostics.push(error.label(conditional.opening, "the conditional starts here"));
         }
         if directive == "#else" {
@@ -77,14 +77,14 @@ impl Preprocessor<'_> {
 
     pub(crate) fn endif(&mut self, span: Span) {
         if self.conditionals.pop().is_none() {
-            self.error(span, "unbalanced-conditional", "this `#endif` has no `#if`");
+            self.error(span, Code::UnbalancedConditional, "this `#endif` has no `#if`");
         }
         self.end_conditional_line("#endif");
     }
 
     pub(crate) fn report_open_conditional(&mut self, end: Span) {
         if let (Some(conditional), false) = (self.conditionals.last(), self.truncated) {
-            let error = Diagnostic::error("unbalanced-conditional", end, "the input ends before `#endif`");
+            let error = Diagnostic::new(Code::UnbalancedConditional, end, "the input ends before `#endif`");
             self.diagnostics.push(error.label(conditional.opening, "this conditional is still open"));
             self.truncated = true;
         }

@@ -1,6 +1,6 @@
 //! `#define`, `#undef` and the table of macros.
 
-use glissa_source::{Diagnostic, Expansion, ExpansionId, Name, Span};
+use glissa_source::{Code, Diagnostic, Expansion, ExpansionId, Name, Span};
 use rustc_hash::FxHashMap;
 
 use crate::preprocessor::Preprocessor;
@@ -101,7 +101,7 @@ impl Preprocessor<'_> {
             parameters = Some(list);
             next = self.lex();
         } else if !next.after_space && !next.ends_line() {
-            self.warn(span, "macro-syntax", "a space is missing after the macro's name");
+            self.warn(span, Code::MacroSyntax, "a space is missing after the macro's name");
             // A `#` that touches the name is not the operator.
             if next.kind == TokenKind::Hash {
                 (next.kind, next.name) = (TokenKind::Stray, self.names.intern("#"));
@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
                 return;
             }
             let text = self.names.text(name);
-            let error = Diagnostic::error("macro-redefined", span, format!("`{text}` is already defined differently"));
+            let error = Diagnostic::new(Code::MacroRedefined, span, format!("`{text}` is already defined differently"));
             self.diagnostics
                 .push(error.label(old.span, "first defined here").help(format!("put `#undef {text}` before this")));
         }
@@ -136,7 +136,7 @@ impl Preprocessor<'_> {
                 TokenKind::RightParen if parameters.is_empty() => return Some(parameters),
                 TokenKind::Identifier if indices.contains_key(&parameter.name) => {
                     let message = format!("this macro already has a parameter `{}`", self.word(parameter));
-                    self.error_from(parameter.start as usize, "macro-syntax", message);
+                    self.error_from(parameter.start as usize, Code::MacroSyntax, message);
                 }
                 TokenKind::Identifier => {
                     indices.insert(parameter.name, parameters.len());
@@ -157,7 +157,7 @@ impl Preprocessor<'_> {
 
     /// Reading stops here, since each use of the macro would be one more error.
     fn refuse_variadic(&mut self, dots: Lexeme) {
-        let error = Diagnostic::error("macro-syntax", self.mark_last(dots), "GLSL has no variadic macros");
+        let error = Diagnostic::new(Code::MacroSyntax, self.mark_last(dots), "GLSL has no variadic macros");
         self.abort(error.help("name each parameter, and define one macro for each number of arguments"));
     }
 
@@ -177,7 +177,7 @@ impl Preprocessor<'_> {
                 _ => None,
             };
             if let Some(problem) = problem {
-                self.error_from(next.start as usize, "macro-syntax", problem);
+                self.error_from(next.start as usize, Code::MacroSyntax, problem);
                 return None;
             }
             if matches!(next.kind, TokenKind::Hash | TokenKind::HashHash) && self.text.is_none() {
@@ -195,7 +195,7 @@ impl Preprocessor<'_> {
             let line_end = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
             let (start, after) = (last.start as usize, self.reader.at + line_end);
             let (operator, span) = (self.mark(start, start + last.kind.spelling().len()), self.mark(after, after));
-            let error = Diagnostic::error("macro-syntax", span, "a macro cannot end with `#` or `##`");
+            let error = Diagnostic::new(Code::MacroSyntax, span, "a macro cannot end with `#` or `##`");
             self.diagnostics.push(error.label(operator, "this lacks an operand"));
         }
         Some(body)
@@ -229,7 +229,7 @@ impl Preprocessor<'_> {
 
     fn check_reserved(&mut self, name: Name, span: Span) {
         let text = self.names.text(name);
-        let error = |message: &str| Diagnostic::error("reserved-macro", span, message);
+        let error = |message: &str| Diagnostic::new(Code::ReservedMacro, span, message);
         let intrinsics = self.extension_state().on.contains(glissa_language::Extension::EXT_spirv_intrinsics);
         if text == "defined" {
             self.push_relaxable(error("`defined` cannot be the name of a macro"));
@@ -244,7 +244,7 @@ impl Preprocessor<'_> {
             if self.environment.is_es() && self.environment.version < 300 {
                 self.push_relaxable(error(message));
             } else {
-                self.warn(span, "reserved-macro", message);
+                self.warn(span, Code::ReservedMacro, message);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The integer expressions of `#if`, `#elif` and `#line`.
 
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 use smallvec::SmallVec;
 
 use crate::define::Meaning;
@@ -118,7 +118,7 @@ impl Evaluator<'_, '_> {
                 }
                 Some(Waiting::Binary { left, kind, division, mattered }) if precedence(kind) >= strength => {
                     if let (Some(span), 0) = (division, value) {
-                        self.input.error(span, "directive-expression", "division by zero");
+                        self.input.error(span, Code::DirectiveExpression, "division by zero");
                         value = 1;
                     }
                     (value, matters) = (apply(kind, left, value), mattered);
@@ -150,7 +150,7 @@ impl Evaluator<'_, '_> {
         while let kind @ (LeftParen | Plus | Minus | Tilde | Bang) = self.current.kind {
             if self.depth == DEEPEST {
                 let span = self.input.mark_last(self.current);
-                self.input.error(span, "limit-exceeded", format!("this expression nests more than {DEEPEST} deep"));
+                self.input.error(span, Code::LimitExceeded, format!("this expression nests more than {DEEPEST} deep"));
                 return None;
             }
             self.depth += 1;
@@ -175,7 +175,7 @@ impl Evaluator<'_, '_> {
     fn defined(&mut self) -> Option<i32> {
         if !self.current.origin.is_written() {
             let span = self.input.mark_last(self.current);
-            let error = Diagnostic::error("directive-expression", span, "`defined` cannot come from a macro");
+            let error = Diagnostic::new(Code::DirectiveExpression, span, "`defined` cannot come from a macro");
             self.input.push_relaxable(error);
         }
         self.current = self.input.next_raw();
@@ -205,10 +205,10 @@ impl Evaluator<'_, '_> {
             let name = self.input.word(self.current);
             if is_macro {
                 let message = format!("the macro `{name}` gives no number here");
-                self.input.error(span, "directive-expression", message);
+                self.input.error(span, Code::DirectiveExpression, message);
                 return None;
             }
-            let error = Diagnostic::error("directive-expression", span, format!("`{name}` is not a macro"))
+            let error = Diagnostic::new(Code::DirectiveExpression, span, format!("`{name}` is not a macro"))
                 .note("in ESSL, an undefined name does not count as 0")
                 .help(format!("test it with `defined({name})`"));
             self.input.push_relaxable(error);

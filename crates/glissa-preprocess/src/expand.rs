@@ -1,6 +1,6 @@
 //! Replaces macros by their bodies, and rescans.
 
-use glissa_source::{Diagnostic, ExpansionId, Name};
+use glissa_source::{Code, Diagnostic, ExpansionId, Name};
 use smallvec::SmallVec;
 
 use crate::define::Meaning;
@@ -196,7 +196,7 @@ impl Preprocessor<'_> {
     #[inline(never)]
     fn stop_expanding(&mut self, message: std::fmt::Arguments) {
         let span = self.mark_last(Lexeme::END);
-        self.exceed_limit(Diagnostic::error("limit-exceeded", span, message.to_string()));
+        self.exceed_limit(Diagnostic::new(Code::LimitExceeded, span, message.to_string()));
     }
 
     /// `__LINE__`, `__FILE__` and `__VERSION__`
@@ -301,7 +301,7 @@ impl Preprocessor<'_> {
         let span = self.mark(self.expander.site.0 as usize, self.reader.at);
         let definition = &self.macros.all[index as usize];
         let message = format!("this use of `{}` {problem}", self.names.text(definition.name));
-        Diagnostic::error("macro-arguments", span, message).label(definition.span, "the macro is defined here")
+        Diagnostic::new(Code::MacroArguments, span, message).label(definition.span, "the macro is defined here")
     }
 
     /// The range in `arguments.tokens` of an argument with its macros expanded.

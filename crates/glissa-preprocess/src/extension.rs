@@ -2,7 +2,7 @@
 
 use glissa_language::Extension::{self, *};
 use glissa_language::{Behavior, ExtensionSet, SpirvVersion, Stage};
-use glissa_source::{Diagnostic, Hint, Severity, Span};
+use glissa_source::{Code, Diagnostic, Hint, Severity, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::{ExtensionState, Gate, TokenKind};
@@ -48,7 +48,7 @@ impl Preprocessor<'_> {
             None if matches!(behavior, Behavior::Warn | Behavior::Disable) => {
                 self.set_behavior(ExtensionSet::ALL, behavior, span);
             }
-            None => self.error(span, "extension-all", "`all` can only be set to `warn` or `disable`"),
+            None => self.error(span, Code::ExtensionAll, "`all` can only be set to `warn` or `disable`"),
         }
         let next = self.lex();
         if !next.ends_line() {
@@ -81,8 +81,8 @@ impl Preprocessor<'_> {
         let name = self.names.text(name);
         let known = self.diagnostics.nearest(name, Extension::ALL.iter().map(|each| each.name()));
         // Build scripts look for these words, to learn what the compiler can do.
-        let problem = Diagnostic::new(severity, "unknown-extension", span, format!("extension not supported: {name}"));
-        self.diagnostics.push(problem.did_you_mean(span, known));
+        let problem = Diagnostic::new(Code::UnknownExtension, span, format!("extension not supported: {name}"));
+        self.diagnostics.push(problem.with_severity(severity).did_you_mean(span, known));
     }
 
     fn check_extension(&mut self, extension: Extension, behavior: Behavior, span: Span) {
@@ -95,21 +95,21 @@ impl Preprocessor<'_> {
             && !self.environment.spirv_at_least(needed)
         {
             let minor = needed as u8;
-            let error = Diagnostic::error("unavailable", span, format!("{name} needs SPIR-V 1.{minor} or later"));
+            let error = Diagnostic::new(Code::Unavailable, span, format!("{name} needs SPIR-V 1.{minor} or later"));
             let vulkan = if needed == SpirvVersion::V1_6 { 3 } else { minor - 2 };
             self.diagnostics.push(error.hint(Hint::VulkanVersion { minor: vulkan }));
         }
         if extension == ARB_bindless_texture && self.environment.is_spirv() {
-            self.error(span, "unavailable", format!("{name} cannot be compiled to SPIR-V"));
+            self.error(span, Code::Unavailable, format!("{name} cannot be compiled to SPIR-V"));
         }
         if matches!(extension, EXT_mesh_shader | NV_mesh_shader) {
             if !matches!(self.environment.stage, Stage::Task | Stage::Mesh | Stage::Fragment) {
-                self.error(span, "unavailable", format!("{name} is for task, mesh and fragment shaders"));
+                self.error(span, Code::Unavailable, format!("{name} is for task, mesh and fragment shaders"));
             }
             self.require(&Gate::new(450, 320, &[]), span, name);
             let rival = if extension == EXT_mesh_shader { NV_mesh_shader } else { EXT_mesh_shader };
             if self.extension_state().on.contains(rival) {
-                self.error(span, "unavailable", format!("{name} cannot be used together with {}", rival.name()));
+                self.error(span, Code::Unavailable, format!("{name} cannot be used together with {}", rival.name()));
             }
         }
     }

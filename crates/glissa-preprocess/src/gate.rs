@@ -1,7 +1,7 @@
 //! Whether a version or an extension provides a piece of syntax, and what to say if none does.
 
 use glissa_language::{Behavior, Environment, Extension};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 
 use crate::ExtensionState;
 
@@ -39,7 +39,7 @@ impl<'a> Gate<'a> {
             return None;
         }
         Some(match with(Behavior::Warn) {
-            Some(used) => Diagnostic::warning("extension-used", span, format!("{what} uses {}", used.name())),
+            Some(used) => Diagnostic::new(Code::ExtensionUsed, span, format!("{what} uses {}", used.name())),
             None => self.refusal(environment, span, what),
         })
     }
@@ -47,7 +47,7 @@ impl<'a> Gate<'a> {
     pub fn refusal(&self, environment: &Environment, span: Span, what: &str) -> Diagnostic {
         let (version, suffix, language) =
             if environment.is_es() { (self.es, " es", "ESSL") } else { (self.desktop, "", "desktop GLSL") };
-        let error = |message| Diagnostic::error("unavailable", span, message);
+        let error = |message| Diagnostic::new(Code::Unavailable, span, message);
         // The ARB extensions are for desktop GLSL and the OES ones for ESSL.
         let foreign = if environment.is_es() { "GL_ARB" } else { "GL_OES" };
         let extension = self.extensions.iter().map(|each| each.name()).find(|name| !name.starts_with(foreign));

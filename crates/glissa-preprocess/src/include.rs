@@ -1,7 +1,7 @@
 //! `#include`
 
 use glissa_language::Extension;
-use glissa_source::{Diagnostic, Segment, Span};
+use glissa_source::{Code, Diagnostic, Segment, Span};
 
 use crate::lexer::Reader;
 use crate::preprocessor::{LARGEST_FILE, Preprocessor};
@@ -32,7 +32,7 @@ impl Preprocessor<'_> {
             Ok(included) => self.enter_include(included, span),
             // Every name that the file would have declared would be one more error.
             Err(reason) => {
-                self.abort(Diagnostic::error("include-failed", span, format!("cannot include `{name}`: {reason}")))
+                self.abort(Diagnostic::new(Code::IncludeFailed, span, format!("cannot include `{name}`: {reason}")))
             }
         }
     }
@@ -74,7 +74,11 @@ impl Preprocessor<'_> {
         let line = &text[start + 1..scan::line_end(&text, start)];
         let Some(length) = line.iter().position(|&byte| byte == closing) else {
             self.reader.at = start + 1 + line.len();
-            self.error_from(start, "directive-syntax", format!("this file name has no closing `{}`", closing as char));
+            self.error_from(
+                start,
+                Code::DirectiveSyntax,
+                format!("this file name has no closing `{}`", closing as char),
+            );
             return None;
         };
         self.reader.at = start + length + 2;
@@ -117,7 +121,7 @@ impl Preprocessor<'_> {
 
 /// A file may include itself a few times on purpose, so a cycle is an error only when it does not end.
 fn exhaustion(includers: &[&str], bytes: usize, span: Span) -> Option<Diagnostic> {
-    let error = |message: String| Diagnostic::error("limit-exceeded", span, message);
+    let error = |message: String| Diagnostic::new(Code::LimitExceeded, span, message);
     if includers.len() <= DEEPEST {
         return (bytes > LARGEST_FILE)
             .then(|| error(format!("the includes bring in more than {} MiB of text", LARGEST_FILE >> 20)));

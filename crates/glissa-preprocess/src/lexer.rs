@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glissa_language::Extension;
-use glissa_source::{Name, Segment};
+use glissa_source::{Code, Name, Segment};
 
 use crate::preprocessor::Preprocessor;
 use crate::token::{Lexeme, Origin};
@@ -136,12 +136,12 @@ impl Preprocessor<'_> {
                 [_, content @ .., b'"'] => spelling = content,
                 _ => {
                     spelling = &spelling[1..];
-                    self.error_from(start, "unterminated-string", "this string has no closing quote on its line");
+                    self.error_from(start, Code::UnterminatedString, "this string has no closing quote on its line");
                 }
             }
         }
         if spelling.len() > LONGEST_TOKEN && kind != TokenKind::Stray {
-            self.error_from(start, "token-too-long", format!("a token may have at most {LONGEST_TOKEN} characters"));
+            self.error_from(start, Code::TokenTooLong, format!("a token may have at most {LONGEST_TOKEN} characters"));
             spelling = &spelling[..LONGEST_TOKEN];
         }
         let name = self.names.intern_bytes(spelling);
@@ -209,13 +209,14 @@ impl Preprocessor<'_> {
             let span = self.mark(end - 1, end);
             if !self.allows(&CONTINUATION) {
                 let message = "this version has no line continuations, so the comment ends here";
-                return self.warn(span, "comment-continuation", message);
+                return self.warn(span, Code::CommentContinuation, message);
             }
-            let mut warning = glissa_source::Diagnostic::warning(
-                "comment-continuation",
+            let mut warning = glissa_source::Diagnostic::new(
+                Code::CommentContinuation,
                 span,
                 "this backslash makes the next line part of the comment",
-            );
+            )
+            .with_severity(glissa_source::Severity::Warning);
             if in_character {
                 warning = warning.note("the byte may be half of a character, as in Shift-JIS; add a space after it");
             }
@@ -236,7 +237,7 @@ impl Preprocessor<'_> {
         match end {
             Some(end) => self.reader.at = end,
             None => {
-                self.error_from(start, "unterminated-comment", "this comment has no closing `*/`");
+                self.error_from(start, Code::UnterminatedComment, "this comment has no closing `*/`");
                 self.reader.at = self.reader.text.len();
                 self.truncated = true;
             }

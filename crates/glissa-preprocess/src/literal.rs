@@ -2,7 +2,7 @@
 
 use glissa_language::Extension::{self, *};
 use glissa_language::Scalar;
-use glissa_source::{Name, Span};
+use glissa_source::{Code, Name, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::token::Lexeme;
@@ -132,7 +132,7 @@ impl Preprocessor<'_> {
             TokenKind::String => self.string(lexeme.name, span),
             _ => {
                 let literal = number(self.names.text(lexeme.name)).unwrap_or_else(|problem| {
-                    self.error(span, "bad-literal", problem);
+                    self.error(span, Code::BadLiteral, problem);
                     Literal::Int(1)
                 });
                 match literal {
@@ -174,7 +174,7 @@ impl Preprocessor<'_> {
             }
         }
         let Some(value) = unescape(self.names.text(raw).as_bytes()) else {
-            self.error(span, "bad-literal", "this string has an unknown escape sequence");
+            self.error(span, Code::BadLiteral, "this string has an unknown escape sequence");
             return Some(Literal::String(raw));
         };
         Some(Literal::String(self.names.intern_bytes(&value)))
@@ -189,7 +189,7 @@ impl Preprocessor<'_> {
         // Desktop drivers take `1.0f` in every version.
         let is_overlooked = || !self.environment.is_es() && (self.options.relaxed_errors || self.is_legacy());
         if !text.contains(['.', 'e', 'E']) {
-            self.error_from(start, "bad-literal", "a floating-point number needs a point or an exponent");
+            self.error_from(start, Code::BadLiteral, "a floating-point number needs a point or an exponent");
         } else if !self.allows(&FLOAT_SUFFIX) && !is_overlooked() {
             let span = self.mark(start, self.reader.at);
             self.require(&FLOAT_SUFFIX, span, "the suffix `f`");

@@ -1,6 +1,6 @@
 //! Puts arguments into a macro's body, with `#` and `##`.
 
-use glissa_source::Diagnostic;
+use glissa_source::{Code, Diagnostic};
 
 use crate::expand::Arguments;
 use crate::preprocessor::Preprocessor;
@@ -117,6 +117,6 @@ impl Preprocessor<'_> {
     #[inline(never)]
     fn paste_error(&mut self, message: String) {
         let span = self.mark_last(Lexeme::END);
-        self.diagnostics.push(Diagnostic::error("macro-paste", span, message));
+        self.diagnostics.push(Diagnostic::new(Code::MacroPaste, span, message));
     }
 }

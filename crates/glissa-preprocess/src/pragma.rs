@@ -1,6 +1,6 @@
 //! `#pragma`
 
-use glissa_source::{Diagnostic, Hint, Span};
+use glissa_source::{Code, Diagnostic, Hint, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::token::Lexeme;
@@ -20,12 +20,16 @@ impl Preprocessor<'_> {
             ["optimize" | "debug", "(", unknown, _] if !matches!(unknown, "on" | "off") => return,
             [name @ ("optimize" | "debug"), ..] if self.text.is_none() => {
                 let message = format!("write `#pragma {name}(on)` or `#pragma {name}(off)`");
-                return self.error(span, "pragma-syntax", message);
+                return self.error(span, Code::PragmaSyntax, message);
             }
             // glslang does not look at the brackets.
             ["STDGL", "invariant", _, "all", _] => PragmaKind::InvariantAll,
             ["STDGL", ..] if self.text.is_none() => {
-                return self.error(span, "pragma-syntax", "the only `#pragma STDGL` is `#pragma STDGL invariant(all)`");
+                return self.error(
+                    span,
+                    Code::PragmaSyntax,
+                    "the only `#pragma STDGL` is `#pragma STDGL invariant(all)`",
+                );
             }
             // As in glslc, the stage is all that follows, without the parentheses at its ends.
             ["shader_stage", ref rest @ ..] => {
@@ -43,7 +47,7 @@ impl Preprocessor<'_> {
                     _ => return,
                 };
                 if !rest.is_empty() {
-                    self.error(span, "pragma-syntax", format!("`#pragma {name}` takes no arguments"));
+                    self.error(span, Code::PragmaSyntax, format!("`#pragma {name}` takes no arguments"));
                 }
                 kind
             }
@@ -53,7 +57,7 @@ impl Preprocessor<'_> {
             && !self.environment.spirv_at_least(glissa_language::SpirvVersion::V1_3)
         {
             let error =
-                Diagnostic::error("unavailable", span, "`#pragma use_variable_pointers` needs SPIR-V 1.3 or later");
+                Diagnostic::new(Code::Unavailable, span, "`#pragma use_variable_pointers` needs SPIR-V 1.3 or later");
             self.diagnostics.push(error.hint(Hint::SpirvVersion { minor: 3 }));
         }
         self.pragmas.push(Pragma { kind, span });
@@ -65,7 +69,7 @@ impl Preprocessor<'_> {
         // An editor also reads a header by itself.
         if self.suspended.is_empty() && self.options.editing.is_none() {
             self.write_pragma(span, lexemes);
-            self.warn(span, "pragma-once", "`#pragma once` is for included files, and this is the shader itself");
+            self.warn(span, Code::PragmaOnce, "`#pragma once` is for included files, and this is the shader itself");
         }
     }
 }

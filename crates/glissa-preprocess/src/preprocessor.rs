@@ -1,7 +1,9 @@
 //! The preprocessor's state, and the loop that reads tokens, obeys directives and hands the rest on.
 
 use glissa_language::Environment;
-use glissa_source::{Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Severity, Sources, Span};
+use glissa_source::{
+    Code, Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Severity, Sources, Span,
+};
 use rustc_hash::FxHashMap;
 
 use crate::conditional::Conditional;
@@ -150,7 +152,7 @@ impl<'a> Preprocessor<'a> {
     pub fn check_encoding(&mut self) -> bool {
         if self.reader.text.len() > MOST_LINES && count_lines(&self.reader.text) > MOST_LINES {
             let message = format!("a file may have at most {MOST_LINES} lines");
-            self.exceed_limit(Diagnostic::error("limit-exceeded", Span::NONE, message));
+            self.exceed_limit(Diagnostic::new(Code::LimitExceeded, Span::NONE, message));
             return false;
         }
         let Some(refusal) = glissa_source::refusal_of_text(&self.reader.text) else { return true };
@@ -191,8 +193,8 @@ impl<'a> Preprocessor<'a> {
                 _ if self.diagnostics.is_full() => return self.tokens.clear(),
                 _ if self.tokens.len() == MOST_TOKENS => {
                     let span = self.mark_last(lexeme);
-                    self.exceed_limit(Diagnostic::error(
-                        "limit-exceeded",
+                    self.exceed_limit(Diagnostic::new(
+                        Code::LimitExceeded,
                         span,
                         format!("a shader has at most {MOST_TOKENS} tokens"),
                     ));
@@ -238,14 +240,14 @@ impl<'a> Preprocessor<'a> {
             _ if self.text.is_some() => return self.write_lexeme(lexeme),
             _ => format!("`{}` may only stand in a comment", text.escape_debug()),
         };
-        self.error(span, "stray-character", message);
+        self.error(span, Code::StrayCharacter, message);
     }
 
     fn hash(&mut self, hash: Lexeme) {
         if hash.origin != Origin::StartOfLine {
             let span = self.mark_last(hash);
-            return self.abort(Diagnostic::error(
-                "misplaced-directive",
+            return self.abort(Diagnostic::new(
+                Code::MisplacedDirective,
                 span,
                 "`#` must be the first token of its line",
             ));
@@ -271,7 +273,7 @@ impl<'a> Preprocessor<'a> {
             _ if word.ends_line() => {}
             _ => {
                 let text = self.spelling(word);
-                let error = Diagnostic::error("unknown-directive", span, format!("there is no directive `#{text}`"));
+                let error = Diagnostic::new(Code::UnknownDirective, span, format!("there is no directive `#{text}`"));
                 let error = error.did_you_mean(span, self.diagnostics.nearest(text, DIRECTIVES.split(' ')));
                 self.diagnostics.push(error);
             }
@@ -288,7 +290,7 @@ impl<'a> Preprocessor<'a> {
         self.skip_line();
         let text = String::from_utf8_lossy(&self.reader.text[start..self.reader.at]);
         let message = format!("#error {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
-        self.error(span, "error-directive", message.trim_end());
+        self.error(span, Code::ErrorDirective, message.trim_end());
     }
 
     /// Drops the rest of a directive.
@@ -301,7 +303,7 @@ impl<'a> Preprocessor<'a> {
         if !next.ends_line() {
             let span = self.mark_last(next);
             let message = format!("unexpected `{}` after the end of `{directive}`", self.spelling(next));
-            self.push_relaxable(Diagnostic::error("directive-syntax", span, message));
+            self.push_relaxable(Diagnostic::new(Code::DirectiveSyntax, span, message));
             self.skip_line();
         }
     }
@@ -311,7 +313,7 @@ impl<'a> Preprocessor<'a> {
         let span = self.mark_last(found);
         let found =
             if found.ends_line() { "the end of the line".into() } else { format!("`{}`", self.spelling(found)) };
-        self.error(span, "directive-syntax", format!("expected {wanted}, found {found}"));
+        self.error(span, Code::DirectiveSyntax, format!("expected {wanted}, found {found}"));
     }
 
     /// The text of an identifier, or nothing.
@@ -366,18 +368,18 @@ impl<'a> Preprocessor<'a> {
         matches!(self.options.reading, crate::Reading::ByVersion | crate::Reading::Driver)
     }
 
-    pub fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::error(code, span, message));
+    pub fn error(&mut self, span: Span, code: Code, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::new(code, span, message));
     }
 
     /// Reports the bytes from `start` to the reader.
-    pub fn error_from(&mut self, start: usize, code: &'static str, message: impl Into<String>) {
+    pub fn error_from(&mut self, start: usize, code: Code, message: impl Into<String>) {
         let span = self.mark(start, self.reader.at);
         self.error(span, code, message);
     }
 
-    pub fn warn(&mut self, span: Span, code: &'static str, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::warning(code, span, message));
+    pub fn warn(&mut self, span: Span, code: Code, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::new(code, span, message).with_severity(Severity::Warning));
     }
 
     /// Reports a limit, and drops what has been read, which may be too much to analyze.

@@ -1,7 +1,7 @@
 //! `#version`: found before anything else is read, since it decides how the rest is read.
 
 use glissa_language::{Client, Profile, Stage};
-use glissa_source::{Diagnostic, Edit, Span};
+use glissa_source::{Code, Diagnostic, Edit, Span};
 
 use crate::preprocessor::Preprocessor;
 use crate::token::Lexeme;
@@ -87,7 +87,8 @@ impl Preprocessor<'_> {
                     "the forced version {forced}{} overrides the shader's own `#version`",
                     forced_profile.name()
                 );
-                let warning = Diagnostic::warning("version", Span::NONE, message);
+                let warning =
+                    Diagnostic::new(Code::Version, Span::NONE, message).with_severity(glissa_source::Severity::Warning);
                 self.diagnostics.push(warning.label(self.version_line.span, "it is set here"));
             }
             version = forced;
@@ -169,8 +170,8 @@ impl Preprocessor<'_> {
 
     /// These concern the whole shader, so they are reported without a line.
     fn version_error(&mut self, message: impl Into<String>) {
-        let mut error =
-            Diagnostic::error("version", Span::NONE, message).label(self.version_line.span, "the version is set here");
+        let mut error = Diagnostic::new(Code::Version, Span::NONE, message)
+            .label(self.version_line.span, "the version is set here");
         if self.version_line.span.is_none() && self.options.forced_version.is_none() {
             let note = format!("a shader without `#version` counts as version {}", self.options.default_version.0);
             error = error.note(note).edit(Edit::AddDirective("#version 450".into()));
@@ -186,7 +187,7 @@ impl Preprocessor<'_> {
         }
         let in_root = self.reader.segment.file == self.root && self.suspended.is_empty();
         if !in_root || self.version_line.proper_start != Some(hash.start as usize) {
-            self.error(directive, "version", "`#version` must come once, before anything else");
+            self.error(directive, Code::Version, "`#version` must come once, before anything else");
         }
         let mut next = self.lex();
         let profile = profile_named(self.word(next).as_bytes());

@@ -31,7 +31,6 @@ use glissa_language::Limits;
 use glissa_source::{Depth, Diagnostics, Names};
 use glissa_syntax::Reader;
 pub use record::{Entity, Record};
-pub use report::CODES;
 
 use crate::checker::Checker;
 use crate::context::Context;

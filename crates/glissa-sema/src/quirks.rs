@@ -4,10 +4,9 @@
 use glissa_builtins::BuiltinFunction as F;
 use glissa_ir::{Constness, ExprId, ExprKind, Length, Storage, Type, TypeId, VariableId};
 use glissa_language::{Extension, Scalar};
-use glissa_source::{Name, Span};
+use glissa_source::{Code, Name, Span};
 
 use crate::context::Context;
-use crate::report::Code;
 
 /// `float a[ivec2(3)];` has three elements.
 pub(crate) fn is_vector_taken_as_size(shape: Type, constness: Constness) -> bool {
@@ -115,12 +114,10 @@ pub(crate) fn shrink_measured_array(cx: &mut Context, id: VariableId) {
 
 /// What is wrong with `f(a,⏎b)` as a whole is reported on the line of its `)`. `count` reports came before it.
 pub(crate) fn report_call_at_its_end(cx: &Context, call: Span, count: usize) {
-    cx.report_on_line_of(call.end(), count, |it| {
-        it.span.start() == call.start() || it.code == Code::TypeMismatch.text()
-    });
+    cx.report_on_line_of(call.end(), count, |it| it.span.start() == call.start() || it.code == Code::TypeMismatch);
 }
 
 /// That a version lacks the dimensions of `uniform B {⏎…⏎} b[2][2];` is reported on the line of `B`.
 pub(crate) fn report_gates_at_block_name(cx: &Context, name: Span, count: usize) {
-    cx.report_on_line_of(name, count, |it| it.code == Code::Unavailable.text());
+    cx.report_on_line_of(name, count, |it| it.code == Code::Unavailable);
 }

@@ -1,6 +1,6 @@
 //! Errors and warnings as data, and the sink that collects them.
 
-use crate::{Hint, Span};
+use crate::{Code, Hint, Span};
 
 /// Each takes some hundred bytes, and two bytes of input can cause one.
 const MOST_DIAGNOSTICS: usize = 100_000;
@@ -31,8 +31,7 @@ pub enum Edit {
 #[must_use]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// A stable name for this kind of problem, in kebab case.
-    pub code: &'static str,
+    pub code: Code,
     /// The reported line is that of the first token. [`Span::NONE`] reports no line.
     pub span: Span,
     /// The token whose line is reported instead, where glslang names another: the `)` of a call on several lines.
@@ -48,15 +47,15 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// A diagnostic of the code's default severity.
     #[cold]
-    pub fn new(severity: Severity, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        let (message, reported_at) = (message.into(), Span::NONE);
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
-            severity,
+            severity: code.default_severity(),
             code,
             span,
-            reported_at,
-            message,
+            reported_at: Span::NONE,
+            message: message.into(),
             labels: vec![],
             notes: vec![],
             helps: vec![],
@@ -65,12 +64,9 @@ impl Diagnostic {
         }
     }
 
-    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(Severity::Error, code, span, message)
-    }
-
-    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(Severity::Warning, code, span, message)
+    /// For a rule whose case is milder or graver than others with its code.
+    pub fn with_severity(self, severity: Severity) -> Diagnostic {
+        Diagnostic { severity, ..self }
     }
 
     /// Says that the compiler broke a rule of its own at the caller's line, while it worked on `span`.
@@ -78,13 +74,13 @@ impl Diagnostic {
     #[track_caller]
     pub fn internal(span: Span, what: &str) -> Diagnostic {
         let place = std::panic::Location::caller();
-        Diagnostic::error("internal", span, format!("internal error at {}:{}: {what}", place.file(), place.line()))
+        Diagnostic::new(Code::Internal, span, format!("internal error at {}:{}: {what}", place.file(), place.line()))
             .help("this is a fault of glissa, not of the shader; please report it")
     }
 
     /// Warns of something that glslang passes without a word, and that is not valid SPIR-V for the target.
     pub fn invalid_module(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::warning("invalid-module", span, message).note("a validator or a driver may refuse the module")
+        Diagnostic::new(Code::InvalidModule, span, message).note("a validator or a driver may refuse the module")
     }
 
     pub fn reported_at(self, reported_at: Span) -> Diagnostic {
@@ -153,7 +149,7 @@ impl Diagnostics {
             MOST_DIAGNOSTICS => {
                 let message = format!("there are more than {MOST_DIAGNOSTICS} messages; the rest are left out");
                 self.errors += 1;
-                self.list.push(Diagnostic::error("limit-exceeded", Span::NONE, message));
+                self.list.push(Diagnostic::new(Code::LimitExceeded, Span::NONE, message));
             }
             _ => {}
         }

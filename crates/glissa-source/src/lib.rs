@@ -2,6 +2,7 @@
 //! knows GLSL.
 
 mod arena;
+mod code;
 mod diagnostic;
 mod encoding;
 mod hint;
@@ -12,6 +13,7 @@ mod span;
 mod stack;
 
 pub use arena::{Arena, Id, List};
+pub use code::{Code, WarningPolicy};
 pub use diagnostic::{Diagnostic, Diagnostics, Edit, Label, Severity};
 pub use encoding::{LARGEST_FILE, refusal_of_text};
 pub use hint::Hint;

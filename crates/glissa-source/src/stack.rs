@@ -1,6 +1,6 @@
 //! How deep a shader may nest, and the stack that the phases need for that.
 
-use crate::{Diagnostic, Span};
+use crate::{Code, Diagnostic, Span};
 
 /// WebAssembly has no threads, and its engines allow a call about 1 MiB of stack.
 const HAS_THREADS: bool = !cfg!(target_family = "wasm");
@@ -71,7 +71,7 @@ impl Depth {
                     let message = format!(
                         "this shader nests so deep that it needs a thread of its own, and none started: {error}"
                     );
-                    Err(Diagnostic::error("limit-exceeded", Span::NONE, message))
+                    Err(Diagnostic::new(Code::LimitExceeded, Span::NONE, message))
                 }
             }
         })

@@ -2,7 +2,7 @@
 
 use glissa_language::{BasicType, Environment, Extension, QualifierWord};
 use glissa_preprocess::{Preprocessed, Token, TokenKind};
-use glissa_source::{Diagnostic, Diagnostics, Edit, Name, Names, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Edit, Name, Names, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::keywords::{self, Keyword, Status};
@@ -79,7 +79,7 @@ impl Keywords {
             }
         }
         let message = format!("`{word}` is a keyword {reason}, so it cannot be a name here");
-        Some(Diagnostic::error("syntax", token.span(), message).help("rename it, here and where it is used"))
+        Some(Diagnostic::new(Code::Syntax, token.span(), message).help("rename it, here and where it is used"))
     }
 }
 
@@ -144,7 +144,7 @@ fn conditional(
     let state = input.directives.extensions.at(span);
     let Some((keyword, rule)) = keywords::keyword(text, environment) else {
         if !(matches!(text, "inline" | "noinline") && state.on.contains(Extension::EXT_function_control_attributes)) {
-            let error = Diagnostic::error("reserved-word", span, format!("`{text}` is a reserved word"));
+            let error = Diagnostic::new(Code::ReservedWord, span, format!("`{text}` is a reserved word"));
             diagnostics.push(match text {
                 "static" | "inline" | "extern" if next.kind == TokenKind::Identifier => {
                     error.help(format!("GLSL has no `{text}`: leave it out")).edit(Edit::Replace(span, String::new()))

@@ -1,7 +1,7 @@
 //! Declarations and function definitions.
 
 use glissa_preprocess::TokenKind;
-use glissa_source::{Diagnostic, Edit, Span};
+use glissa_source::{Code, Diagnostic, Edit, Span};
 use smallvec::SmallVec;
 
 use crate::List;
@@ -157,7 +157,7 @@ impl Parser<'_> {
     #[cold]
     fn reference_parameter(&mut self, start: Span) {
         let mark = self.bump();
-        let error = Diagnostic::error("syntax", mark, "GLSL has no references or pointers");
+        let error = Diagnostic::new(Code::Syntax, mark, "GLSL has no references or pointers");
         let error = error.help("write `inout` before the type, or `out` if the function only writes it");
         self.diagnostics
             .push(error.edit(Edit::InsertBefore(start, "inout ".into())).edit(Edit::Replace(mark, " ".into())));

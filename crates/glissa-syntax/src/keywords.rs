@@ -5,7 +5,7 @@ use glissa_language::{
     BasicType, Behavior, Dim, Environment, Generic, Opaque, QualifierWord, Sampler, SamplerKind, Scalar,
 };
 use glissa_preprocess::{ExtensionState, Gate};
-use glissa_source::{Diagnostic, Hint, Span};
+use glissa_source::{Code, Diagnostic, Hint, Span};
 
 use crate::tree::{Jump, Precision};
 
@@ -147,7 +147,7 @@ impl Rule {
     pub fn refusal(&self, environment: &Environment, span: Span, word: &str) -> Diagnostic {
         let what = format!("`{word}`");
         if self.in_vulkan {
-            return Diagnostic::error("unavailable", span, format!("{what} exists only in GLSL for Vulkan"))
+            return Diagnostic::new(Code::Unavailable, span, format!("{what} exists only in GLSL for Vulkan"))
                 .hint(Hint::Vulkan);
         }
         let too_old =

@@ -2,7 +2,7 @@
 
 use glissa_language::{Extension, Stage};
 use glissa_preprocess::{Gate, Preprocessed, Token, TokenKind};
-use glissa_source::{Diagnostic, Diagnostics, Edit, Id, List, Name, Names, Severity, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Edit, Id, List, Name, Names, Severity, Span};
 use rustc_hash::FxHashSet;
 
 use crate::classify::Keywords;
@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn give_up(&mut self) -> Reported {
         let message = format!("this nests more than {} deep", self.deepest);
-        self.syntax_error(Diagnostic::error("limit-exceeded", self.span(), message));
+        self.syntax_error(Diagnostic::new(Code::LimitExceeded, self.span(), message));
         self.too_deep = true;
         self.at = self.tokens.len() - 1;
         Reported
@@ -308,8 +308,8 @@ impl<'a> Parser<'a> {
 
     #[cold]
     pub fn unexpected(&mut self, wanted: &str) -> Reported {
-        self.syntax_error(Diagnostic::error(
-            "syntax",
+        self.syntax_error(Diagnostic::new(
+            Code::Syntax,
             self.span(),
             format!("expected {wanted}, found {}", self.describe()),
         ))
@@ -326,7 +326,8 @@ impl<'a> Parser<'a> {
             return Ok(self.span());
         }
         let (wanted, previous) = (kind.spelling(), self.since(Span::NONE));
-        let error = Diagnostic::error("syntax", self.span(), format!("expected `{wanted}`, found {}", self.describe()));
+        let error =
+            Diagnostic::new(Code::Syntax, self.span(), format!("expected `{wanted}`, found {}", self.describe()));
         let error = error.label(previous, format!("`{wanted}` belongs after this"));
         self.syntax_error(error.edit(Edit::InsertAfter(previous, wanted.into())));
         self.faults
@@ -346,7 +347,7 @@ impl<'a> Parser<'a> {
         }
         let cut_short = self.kind() == TokenKind::End && (self.input.truncated || self.last_error.is_some());
         if !cut_short && self.last_error.is_none_or(|last| self.at > last + 2) {
-            if self.faults.len() < MOST_FAULTS && error.code == "syntax" {
+            if self.faults.len() < MOST_FAULTS && error.code == Code::Syntax {
                 let ([unit, previous], item) = (self.units, self.earlier_item);
                 self.faults.push(Fault { at: self.at, error: error.clone(), wanted: None, unit, previous, item });
             }

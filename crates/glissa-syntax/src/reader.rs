@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use glissa_preprocess::{Directives, Preprocessed, Token, TokenKind};
-use glissa_source::{Depth, Diagnostic, Diagnostics, Name, Names, Severity, Sources};
+use glissa_source::{Code, Depth, Diagnostic, Diagnostics, Name, Names, Severity, Sources};
 use rustc_hash::FxHashSet;
 
 use crate::classify::{Keywords, classify};
@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
         }
         let (tokens, sources) = (&self.input.tokens, self.sources);
         diagnostics.retain_since(self.first_message, |error| {
-            matches!(error.code, "syntax" | "limit-exceeded")
+            matches!(error.code, Code::Syntax | Code::LimitExceeded)
                 || !self.damage.iter_mut().any(|damage| damage.explains(error, tokens, sources))
         });
     }

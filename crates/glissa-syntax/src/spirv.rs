@@ -1,7 +1,7 @@
 //! The `spirv_…(…)` forms of GL_EXT_spirv_intrinsics.
 
 use glissa_preprocess::{Literal, TokenKind};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 
 use crate::parser::{Parse, Parser};
 use crate::tree::{Ident, Spirv, TypeArgument};
@@ -71,7 +71,7 @@ impl Parser<'_> {
             "id" if spirv.id.is_none() => spirv.id = Some(self.conditional()?),
             _ => {
                 let message = "expected `extensions`, `capabilities`, `set` or `id`, each at most once";
-                return Err(self.syntax_error(Diagnostic::error("syntax", key.span, message)));
+                return Err(self.syntax_error(Diagnostic::new(Code::Syntax, key.span, message)));
             }
         }
         Ok(())

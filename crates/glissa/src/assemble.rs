@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glissa_source::{Diagnostic, ExpansionId, Names, Segment, Sources, Span};
+use glissa_source::{Code, Diagnostic, ExpansionId, Names, Segment, Sources, Span};
 
 use crate::message::Context;
 use crate::{Compiler, Error, Message, Module, Phase, SpirvVersion};
@@ -27,7 +27,7 @@ impl Compiler {
             return Err(located(refusal, name, &[], 0..0));
         }
         let mut words = glissa_spirv::assemble(text, version.word()).map_err(|error| {
-            located(Diagnostic::error("assembly", Span::NONE, error.problem), name, text, error.bytes)
+            located(Diagnostic::new(Code::Assembly, Span::NONE, error.problem), name, text, error.bytes)
         })?;
         words[GENERATOR_WORD] = self.generator;
         Ok(Module { stage: None, words })

@@ -65,7 +65,7 @@ impl Message {
 
     /// A stable name for this kind of problem, such as `syntax`.
     pub fn code(&self) -> &'static str {
-        self.diagnostic.code
+        self.diagnostic.code.name()
     }
 
     /// The problem, in one line.

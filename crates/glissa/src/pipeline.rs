@@ -3,7 +3,7 @@
 use glissa_ir::Unit;
 use glissa_language::Environment;
 use glissa_preprocess::{LAST_DRIVER_VERSION, Spacing};
-use glissa_source::Diagnostics;
+use glissa_source::{Code, Diagnostics};
 
 use crate::steps::{Product, Reading, Session, Shader};
 use crate::{Compiler, Error, Message, Module, Output, Phase, Severity, Source, Stage, shaderc};
@@ -42,7 +42,7 @@ pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Sta
     let declared = shaderc::declared_stage(&input.stage_pragmas, session.names(), &mut diagnostics);
     // An includer may have state, and must not get a second chance. Other problems are for the compile itself to report,
     // under the right stage.
-    session.diagnostics().filter(|it| it.code == "include-failed").for_each(|it| diagnostics.push(it.clone()));
+    session.diagnostics().filter(|it| it.code == Code::IncludeFailed).for_each(|it| diagnostics.push(it.clone()));
     session.replace_messages(diagnostics);
     finish(compiler, session, Ok(Results::default())).map(|_| declared)
 }

@@ -1,7 +1,7 @@
 //! What shaderc adds to glslang's reading of a shader: `#include` without an `#extension`, and `#pragma shader_stage`.
 
 use glissa_preprocess::Preprocessed;
-use glissa_source::{Diagnostic, Diagnostics, Name, Names, Sources, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Name, Names, Sources, Span};
 
 use crate::Stage;
 
@@ -25,7 +25,7 @@ pub fn declared_stage(pragmas: &[(Name, Span)], names: &Names, diagnostics: &mut
     let mut declared: Option<(Stage, Span)> = None;
     for &(name, span) in pragmas {
         let word = names.text(name);
-        let error = |message: &str| Diagnostic::error("shader-stage", span, message);
+        let error = |message: &str| Diagnostic::new(Code::ShaderStage, span, message);
         match (STAGE_NAMES.split(' ').zip(Stage::ALL).find(|row| row.0 == word), declared) {
             (None, _) => diagnostics.push(error(&format!("there is no shader stage `{word}`"))),
             (Some((_, stage)), Some((first, at))) if stage != first => {

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use glissa::{Compiler, Included, Limits, Message, Source, Switch, Target, VulkanVersion};
+use glissa_source::Code;
 
 const ESSL_100_LIMITS: &str = "nonInductiveForLoops 0 whileLoops 0 doWhileLoops 0 generalVariableIndexing 0";
 
@@ -67,6 +68,19 @@ fn check(subject: &str) {
     assert!(mismatches.is_empty(), "{mismatches}");
 }
 
+/// These take more than a few lines of GLSL: a huge or binary input, several files, or special options.
+const WITHOUT_SNAPSHOT: &[Code] = &[
+    Code::Internal,
+    Code::Encoding,
+    Code::TokenTooLong,
+    Code::ShaderStage,
+    Code::BindingRange,
+    Code::TooManyIds,
+    Code::InstructionTooLong,
+    Code::DeepControlFlow,
+    Code::Assembly,
+];
+
 macro_rules! subjects {
     ($($subject:ident)*) => {
         $(#[test]
@@ -75,10 +89,10 @@ macro_rules! subjects {
         })*
 
         #[test]
-        fn every_code_of_the_analysis_has_a_snapshot() {
+        fn every_code_has_a_snapshot() {
             let rendered = concat!($(include_str!(concat!("diagnostics/", stringify!($subject), ".rendered"))),*);
-            let missing: Vec<_> = glissa_sema::CODES.iter().filter(|code| !rendered.contains(&format!("[{code}]"))).collect();
-            assert!(missing.is_empty(), "{missing:?}");
+            let missing: Vec<_> = Code::ALL.iter().filter(|code| !rendered.contains(&format!("[{}]", code.name()))).collect();
+            assert_eq!(missing, WITHOUT_SNAPSHOT.iter().collect::<Vec<_>>());
         }
     };
 }

@@ -2,7 +2,7 @@
 
 use glissa_ir::{ExprId, ExprKind, Slot, Storage, Unit, VariableId};
 use glissa_language::{Builtin, BuiltinTraits};
-use glissa_source::{Diagnostic, Name};
+use glissa_source::{Code, Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
 use crate::edit::new_variable;
@@ -104,7 +104,7 @@ impl Linker<'_> {
             let member = self.ir.types[block].members[index as usize].clone();
             if is_old(&member) && self.ir[instance].name != Name::EMPTY {
                 let message = format!("SPIR-V has no `{}` in an array of vertices", self.names.text(member.name));
-                let problem = Diagnostic::error("wrong-target", self.ir[expr].span, message);
+                let problem = Diagnostic::new(Code::WrongTarget, self.ir[expr].span, message);
                 self.diagnostics.push(problem.help("pass the value in a variable of your own"));
             } else if is_old(&member) {
                 let variable = *taken_out.entry(index).or_insert_with(|| {

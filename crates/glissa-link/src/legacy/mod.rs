@@ -7,7 +7,7 @@ mod slots;
 
 use glissa_ir::{Modes, Packing, Storage, Type, Unit, VariableId};
 use glissa_language::{Dim, Extension, Opaque, SamplerKind, SpirvVersion};
-use glissa_source::{Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Span};
 
 use crate::edit::requalify_block;
 use crate::linker::Linker;
@@ -22,8 +22,8 @@ impl Linker<'_> {
         if unit.env.is_vulkan() {
             modes.insert(Modes::ORIGIN_UPPER_LEFT);
             if modes.contains(Modes::PIXEL_CENTER_INTEGER) {
-                self.diagnostics.push(Diagnostic::error(
-                    "wrong-target",
+                self.diagnostics.push(Diagnostic::new(
+                    Code::WrongTarget,
                     Span::NONE,
                     "Vulkan has no `pixel_center_integer`",
                 ));
@@ -44,7 +44,7 @@ impl Linker<'_> {
             ),
         ];
         for (_, _, message) in refusals.into_iter().filter(|row| row.1 && unit.extensions.contains(row.0)) {
-            self.diagnostics.push(Diagnostic::error("wrong-target", Span::NONE, message));
+            self.diagnostics.push(Diagnostic::new(Code::WrongTarget, Span::NONE, message));
         }
     }
 
@@ -56,7 +56,7 @@ impl Linker<'_> {
         let variable = &self.ir[id];
         if self.ir.types.contains(variable.ty, is_foreign) {
             let message = format!("Vulkan has no `{}`", self.ir.types.spell(variable.ty, self.names));
-            self.diagnostics.push(Diagnostic::error("wrong-target", variable.span, message));
+            self.diagnostics.push(Diagnostic::new(Code::WrongTarget, variable.span, message));
         }
     }
 

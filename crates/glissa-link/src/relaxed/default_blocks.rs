@@ -4,7 +4,7 @@ use glissa_ir::{
     ExprId, ExprKind, Flags, MatrixOrder, Member, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, TypeId,
     Unit, VariableId,
 };
-use glissa_source::{Diagnostic, Name};
+use glissa_source::{Code, Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{mention, new_variable, requalify_block};
@@ -55,7 +55,7 @@ impl Linker<'_> {
             variable.qualifiers.layout.clear(Slot::Location);
             for (_, what, help) in losses.into_iter().filter(|row| row.0) {
                 let message = format!("`{}` goes into a block, where it has no {what}", self.names.text(variable.name));
-                self.diagnostics.push(Diagnostic::warning("no-effect", variable.span, message).help(help));
+                self.diagnostics.push(Diagnostic::new(Code::NoEffect, variable.span, message).help(help));
             }
         }
     }

@@ -7,7 +7,7 @@ mod opaque_members;
 
 use glissa_ir::{Flags, Packing, Slot, Storage, Unit, VariableId};
 use glissa_language::Extension;
-use glissa_source::{Diagnostic, Hint};
+use glissa_source::{Code, Diagnostic, Hint};
 
 use crate::edit::requalify_block;
 use crate::linker::Linker;
@@ -56,7 +56,7 @@ impl Linker<'_> {
         }
         if backing == Backing::PushConstant && self.ir.types.is_array(self.ir[id].ty) {
             let message = "an array of blocks cannot become a push constant";
-            return self.diagnostics.push(Diagnostic::error("bad-layout", self.ir[id].span, message));
+            return self.diagnostics.push(Diagnostic::new(Code::BadLayout, self.ir[id].span, message));
         }
         qualifiers.storage = if backing == Backing::Buffer { Storage::Buffer } else { Storage::Uniform };
         qualifiers.flags.set(Flags::PUSH_CONSTANT, backing == Backing::PushConstant);
@@ -82,7 +82,7 @@ impl Linker<'_> {
             let is_placed = qualifiers.layout.has(Slot::Binding) || qualifiers.decorations.is_some();
             if is_descriptor && !is_placed && self.is_resource(id) {
                 let message = format!("`{}` needs a `binding`", self.title(id));
-                let mut problem = Diagnostic::error("missing-layout", variable.span, message);
+                let mut problem = Diagnostic::new(Code::MissingLayout, variable.span, message);
                 if qualifiers.has(Flags::DEFAULT_BLOCK) {
                     problem = problem.note("it holds the loose uniforms").hint(Hint::DefaultUniformBlock);
                 }

@@ -4,7 +4,7 @@
 //! `s.t[1]`. The member stays in the structure as an `int` of the same dimensions.
 
 use glissa_ir::{ExprId, ExprKind, Precision, Qualifiers, Storage, StructId, Type, TypeId, Types, Unit, VariableId};
-use glissa_source::{Diagnostic, Names};
+use glissa_source::{Code, Diagnostic, Names};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{mention, new_variable};
@@ -92,7 +92,7 @@ impl Linker<'_> {
         }
         let Some(left) = room.checked_sub(leaf_count(types, ty)) else {
             let message = format!("the structures of a program can hold at most {MOST_COMPANIONS} opaque values");
-            self.diagnostics.push(Diagnostic::error("limit-exceeded", span, message));
+            self.diagnostics.push(Diagnostic::new(Code::LimitExceeded, span, message));
             return &[];
         };
         *room = left;
@@ -156,7 +156,7 @@ impl Linker<'_> {
                 })),
                 None => {
                     let message = "under Vulkan, each opaque value in a structure is a variable of its own";
-                    let problem = Diagnostic::error("wrong-target", self.ir[argument].span, message);
+                    let problem = Diagnostic::new(Code::WrongTarget, self.ir[argument].span, message);
                     self.diagnostics.push(problem.help("choose one with constant indices, or move the array out"));
                 }
             }

@@ -1,7 +1,7 @@
 //! What keeps a module from being written: what SPIR-V lacks, too many ids, and promises that were broken.
 
 use glissa_language::Extension;
-use glissa_source::{Diagnostic, Diagnostics, Hint, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Hint, Span};
 use glissa_spirv::{Header, Id, Op};
 
 use crate::input::Input;
@@ -22,7 +22,7 @@ impl Module<'_> {
         let error = if self.is_exhausted.get() || self.bound() > MOST_IDS {
             let message = "the shader needs more than the 4,194,303 ids that SPIR-V allows";
             let note = "comparing large arrays, or copying them between layouts, takes ids for each element";
-            Diagnostic::error("too-many-ids", Span::NONE, message).note(note)
+            Diagnostic::new(Code::TooManyIds, Span::NONE, message).note(note)
         } else if let Some(error) = self.error.into_inner() {
             error
         } else if let Ok(words) = self.builder.finish(header) {
@@ -33,7 +33,7 @@ impl Module<'_> {
         } else {
             let message = "the shader needs an instruction of more than 65,535 words";
             let note = "SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long";
-            Diagnostic::error("instruction-too-long", Span::NONE, message).note(note)
+            Diagnostic::new(Code::InstructionTooLong, Span::NONE, message).note(note)
         };
         diagnostics.push(error);
         None
@@ -54,7 +54,7 @@ impl Module<'_> {
     #[cold]
     pub fn unsupported(&mut self, span: Span, what: &str) -> Id {
         self.error
-            .get_or_init(|| Diagnostic::error("not-in-spirv", span, format!("{what} cannot be compiled to SPIR-V")));
+            .get_or_init(|| Diagnostic::new(Code::NotInSpirv, span, format!("{what} cannot be compiled to SPIR-V")));
         let ty = self.bool_type();
         self.intern(Op::Undef, ty, &[])
     }

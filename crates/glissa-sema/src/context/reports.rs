@@ -12,7 +12,7 @@ impl Context<'_> {
 
     #[cold]
     pub(crate) fn warn(&self, diagnostic: Diagnostic) {
-        self.diagnostics.borrow_mut().push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+        self.diagnostics.borrow_mut().push(diagnostic.with_severity(Severity::Warning));
     }
 
     /// An error that relaxed checking turns into a warning.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glissa_preprocess::{Token, TokenKind};
-use glissa_source::{Diagnostic, Name, Sources, Span};
+use glissa_source::{Code, Diagnostic, Name, Sources, Span};
 
 use crate::classify::Keywords;
 
@@ -46,18 +46,23 @@ impl Damage {
 
     /// Whether an error follows from it. `tokens` are all of the shader's.
     pub fn explains(&mut self, error: &Diagnostic, tokens: &[Token], sources: &Sources) -> bool {
-        // The empty name is one that a repair has put in.
-        if self.touches(error.span, sources) || error.message.contains("``") {
+        if self.touches(error.span, sources) {
             return true;
         }
         let index = |span: Span| tokens.partition_point(|token| token.span() < span);
-        let marked = &tokens[index(error.span.start())..tokens.len().min(index(error.span.end()) + 1)];
+        let tokens_of = |span: Span| &tokens[index(span.start())..tokens.len().min(index(span.end()) + 1)];
+        // The empty name is one that a repair has put in. An error that points to it means nothing to the user.
+        let is_made_up = |span: Span| names(tokens_of(span)).take(MOST_NAMES).any(|name| name == Name::EMPTY);
+        if error.labels.iter().any(|label| is_made_up(label.span)) {
+            return true;
+        }
+        let marked = tokens_of(error.span);
         if error.span < self.span {
             return false;
         }
-        if matches!(error.code, "undeclared-name" | "no-such-member" | "no-overload") {
+        if matches!(error.code, Code::Undeclared | Code::NoSuchMember | Code::NoOverload) {
             let is_call = tokens.get(index(error.span.end()) + 1).is_some_and(|next| next.kind == TokenKind::LeftParen);
-            let is_plain_name = error.code == "undeclared-name" && !is_call;
+            let is_plain_name = error.code == Code::Undeclared && !is_call;
             let unknown = names(marked).next().filter(|name| !self.names.contains(name));
             if is_plain_name && unknown.is_some() && std::mem::take(&mut self.has_lost_name) {
                 self.names.extend(unknown);

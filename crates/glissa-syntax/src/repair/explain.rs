@@ -1,7 +1,7 @@
 //! The error for a mistake that has been mended.
 
 use glissa_preprocess::TokenKind;
-use glissa_source::{Diagnostic, Edit, Expansion, Span};
+use glissa_source::{Code, Diagnostic, Edit, Expansion, Span};
 
 use super::{Change, Mender};
 use crate::parser::Fault;
@@ -10,7 +10,7 @@ pub fn brace(mender: &Mender, change: Change, brace: Span) -> Diagnostic {
     let before = mender.tokens[change.index().saturating_sub(1)].span();
     match change {
         Change::Insert(_, TokenKind::RightBrace) => {
-            let error = Diagnostic::error("syntax", brace, "this `{` is never closed");
+            let error = Diagnostic::new(Code::Syntax, brace, "this `{` is never closed");
             // The end of a long block is where the reader must go.
             let is_long = mender.sources.line(before).abs_diff(mender.sources.line(brace)) > 1;
             let error = if is_long { error.reported_at(before) } else { error };
@@ -18,10 +18,10 @@ pub fn brace(mender: &Mender, change: Change, brace: Span) -> Diagnostic {
                 .label(before, "by the indentation, `}` belongs after this")
                 .edit(Edit::InsertAfter(before, " }".into()))
         }
-        Change::Insert(..) => Diagnostic::error("syntax", before, "`{` is missing after this")
+        Change::Insert(..) => Diagnostic::new(Code::Syntax, before, "`{` is missing after this")
             .label(brace, "by the indentation, this closes it")
             .edit(Edit::InsertAfter(before, " {".into())),
-        _ => Diagnostic::error("syntax", brace, "by the indentation, this `}` closes nothing")
+        _ => Diagnostic::new(Code::Syntax, brace, "by the indentation, this `}` closes nothing")
             .help("leave it out")
             .edit(Edit::Replace(brace, String::new())),
     }
@@ -35,7 +35,7 @@ pub fn change(mender: &Mender, fault: &Fault, change: Change, is_certain: bool) 
     match change {
         Change::Insert(_, TokenKind::Semicolon) if mender.tokens[before].kind == TokenKind::RightBrace => {
             let message = format!("`;` is missing after the `}}` on line {}", mender.line(before));
-            Diagnostic::error("syntax", span(before), message)
+            Diagnostic::new(Code::Syntax, span(before), message)
                 .reported_at(span(fault.at))
                 .help("a structure, a block or a list of values ends in `};`")
                 .edit(Edit::InsertAfter(span(before), ";".into()))
@@ -61,7 +61,7 @@ pub fn macro_semicolon(mender: &Mender, fault: &Fault) -> Option<Diagnostic> {
     let Expansion { name, semicolon, .. } =
         mender.sources.expansion(token.span()).filter(|it| is_last && !it.semicolon.is_none())?;
     let message = format!("the macro `{}` ends in a `;`, which does not fit here", mender.names.text(name));
-    let error = Diagnostic::error("syntax", semicolon, message)
+    let error = Diagnostic::new(Code::Syntax, semicolon, message)
         .reported_at(token.span())
         .label(token.span(), "it is used here");
     Some(error.help("a `#define` needs no `;`: leave it out").edit(Edit::Replace(semicolon, String::new())))

@@ -10,7 +10,7 @@ use glissa_link::reflect::{ListingOption, Table};
 use glissa_lower::{Invocation, SourceFile};
 pub use glissa_preprocess::ClientMacros;
 use glissa_preprocess::{SourceString, Spacing};
-use glissa_source::{Diagnostic, Diagnostics, Severity};
+use glissa_source::{Code, Diagnostic, Diagnostics, Severity};
 
 use super::{Linked, Product, Program, Reading, Session, Shader, options};
 use crate::includes::Includes;
@@ -116,8 +116,8 @@ impl Session {
 
     /// Makes an error of each use of what is deprecated, as a forward-compatible context does.
     pub fn refuse_deprecated(&mut self, shader: &mut Shader) {
-        let uses: Vec<Diagnostic> = self.diagnostics.iter().filter(|it| it.code == "deprecated").cloned().collect();
-        self.diagnostics.retain_since(0, |it| it.code != "deprecated");
+        let uses: Vec<Diagnostic> = self.diagnostics.iter().filter(|it| it.code == Code::Deprecated).cloned().collect();
+        self.diagnostics.retain_since(0, |it| it.code != Code::Deprecated);
         for diagnostic in uses {
             self.diagnostics.push(Diagnostic { severity: Severity::Error, ..diagnostic });
             shader.has_errors = true;

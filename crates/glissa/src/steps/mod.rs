@@ -27,16 +27,13 @@ use glissa_ir::{Ir, Unit};
 use glissa_lower::SourceFile;
 pub use glissa_preprocess::Reading;
 use glissa_preprocess::{Preprocessed, Spacing};
-use glissa_source::{Depth, Diagnostic, Diagnostics, Names, Severity, Sources, Span};
+use glissa_source::{Code, Depth, Diagnostic, Diagnostics, Names, Severity, Sources, Span, WarningPolicy};
 use glissa_syntax::Reader;
 
 pub use self::editor::{PROBE, Recording, include_chain, include_folders, with_overlay};
 use crate::includes::{IncludeLog, Resolver};
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
-
-/// The warnings that glslang lacks. They stay warnings, so that no build breaks that works with it.
-const OWN_WARNINGS: [&str; 4] = ["invalid-module", "specialized-size", "ignored", "deep-control-flow"];
 
 /// The files, names, types and messages that the steps of one compile share. Their results mean nothing in another
 /// session, unless that is a later clone of it.
@@ -147,7 +144,7 @@ impl Session {
         self.unless_failed((), Phase::Compile)?;
         if let Some(name) = compiler.source_entry_point.as_ref().filter(|name| *name != "main") {
             let message = format!("the entry point of a GLSL shader is always `main`, and cannot be `{name}`");
-            self.diagnostics.push(Diagnostic::error("missing-entry-point", Span::NONE, message));
+            self.diagnostics.push(Diagnostic::new(Code::MissingEntryPoint, Span::NONE, message));
             return Err(Phase::Link);
         }
         let depth = shaders.iter().fold(Depth::Shallow, |depth, shader| depth.max(shader.depth));
@@ -192,10 +189,11 @@ impl Session {
     pub fn messages(&self, compiler: &Compiler) -> Vec<Message> {
         let message = |mut diagnostic: Diagnostic| {
             if diagnostic.severity == Severity::Warning {
-                if compiler.has(Switch::NoWarnings) && diagnostic.code != "extension-used" {
+                let policy = diagnostic.code.warning_policy();
+                if compiler.has(Switch::NoWarnings) && policy != WarningPolicy::NeverSilenced {
                     return None;
                 }
-                if compiler.has(Switch::WarningsAreErrors) && !OWN_WARNINGS.contains(&diagnostic.code) {
+                if compiler.has(Switch::WarningsAreErrors) && policy != WarningPolicy::NeverPromoted {
                     diagnostic.severity = Severity::Error;
                 }
             }
