@@ -1,6 +1,6 @@
 //! Small changes to the typed tree, for the options that rewrite a stage.
 
-use glissa_ir::layout::{Placer, Start};
+use glissa_ir::layout::{Offsets, Rules, lay_out};
 use glissa_ir::{
     Constness, Expr, ExprId, ExprKind, Ir, Packing, Qualifiers, Slot, StructId, TypeId, Types, Variable, VariableId,
 };
@@ -25,12 +25,11 @@ pub fn new_variable(ir: &mut Ir, name: Name, span: Span, ty: TypeId, qualifiers:
 /// Gives a block new qualifiers, and its members the storage, packing and offsets that follow from them.
 pub fn requalify_block(types: &mut Types, block: StructId, qualifiers: Qualifiers) {
     types[block].block = Some(qualifiers);
-    let mut placer = Placer::new(qualifiers.packing.unwrap_or(Packing::Std140), None).with_flags(qualifiers.flags);
-    for index in 0..types[block].members.len() {
-        let member = &types[block].members[index];
-        let placed = placer.member(types, member, member.qualifiers.stated_offset().map_or(Start::Next, Start::From));
-        let own = &mut types[block].members[index].qualifiers;
-        (own.storage, own.packing) = (qualifiers.storage, qualifiers.packing);
-        own.layout.set(Slot::Offset, placed.offset);
+    let rules = Rules { packing: qualifiers.packing.unwrap_or(Packing::Std140), order: None, flags: qualifiers.flags };
+    let layouts = lay_out(types, &types[block].members, rules, Offsets::Stated);
+    for (member, layout) in types[block].members.iter_mut().zip(layouts) {
+        member.qualifiers.storage = qualifiers.storage;
+        member.qualifiers.packing = qualifiers.packing;
+        member.qualifiers.layout.set(Slot::Offset, layout.offset);
     }
 }

@@ -1,13 +1,10 @@
-//! Spells declarations, and works out where the members of blocks lie.
+//! Spells declarations.
 
 use glissa_builtins::Overload;
-use glissa_ir::layout::{Placer, Start};
-use glissa_ir::{
-    Direction, Flags, FunctionId, MatrixOrder, Packing, Precision, Qualifiers, Slot, Storage, StructId, TypeId, Value,
-};
+use glissa_ir::{Direction, Flags, FunctionId, Precision, Qualifiers, Slot, Storage, TypeId, Value};
 use glissa_language::ExtensionSet;
 use glissa_sema::Entity;
-use glissa_source::{Name, Span};
+use glissa_source::Name;
 
 use crate::analysis::{Analysis, Symbol};
 
@@ -42,17 +39,6 @@ pub struct Signature {
     /// All before the `(`.
     pub head: String,
     pub parameters: Vec<String>,
-}
-
-/// Where a member lies, in bytes.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Seat {
-    pub packing: Packing,
-    pub offset: u32,
-    pub size: u32,
-    pub stride: u32,
-    /// Up to the next member, or to the end of a structure.
-    pub padding: u32,
 }
 
 impl Signature {
@@ -191,43 +177,5 @@ impl Analysis {
         let list = shown.collect::<Vec<_>>().join(", ");
         (!list.is_empty())
             .then(|| if values.len() == 1 { format!(" = {list}") } else { format!(" = {}({list})", self.spell(ty)) })
-    }
-
-    /// The seats of the members of every block that has a layout, and of each structure within one. A structure that
-    /// is laid out in two ways comes twice. Each goes by the span of the member's name, which its copies share.
-    pub fn seats(&self) -> Vec<(Span, Seat)> {
-        let (types, mut seats) = (&self.ir().types, Vec::new());
-        let blocks = self.structs().filter_map(|(id, it)| Some((id, it.block.as_ref()?)));
-        let laid_out = blocks.filter(|(_, block)| block.storage.is_uniform_or_buffer());
-        // OpenGL's own layouts are the driver's to choose.
-        let rules = laid_out.filter_map(|(id, it)| {
-            Some((id, it.packing.filter(|it| !matches!(it, Packing::Shared | Packing::Packed))?, it.order))
-        });
-        let mut work: Vec<(StructId, Packing, Option<MatrixOrder>)> = rules.collect();
-        let mut done = 0;
-        while let Some(&(id, packing, order)) = work.get(done) {
-            done += 1;
-            let (mut placer, members) = (Placer::new(packing, order), &types[id].members);
-            let start =
-                |member: &glissa_ir::Member| member.qualifiers.layout.get(Slot::Offset).map_or(Start::Next, Start::At);
-            let placed: Vec<_> = members.iter().map(|member| placer.member(types, member, start(member))).collect();
-            let alignment = placed
-                .iter()
-                .map(|it| it.extent.alignment)
-                .fold(if packing == Packing::Std140 { 16 } else { 1 }, u32::max);
-            let is_padded = types[id].block.is_none() && packing != Packing::Scalar;
-            let end = glissa_ir::layout::round_up(placer.end(), if is_padded { alignment } else { 1 });
-            for (index, (member, place)) in members.iter().zip(&placed).enumerate() {
-                let (offset, size, stride) = (place.offset, place.extent.size, place.extent.stride);
-                let next = placed.get(index + 1).map_or(end, |next| next.offset);
-                seats.push((
-                    member.span,
-                    Seat { packing, offset, size, stride, padding: next.saturating_sub(offset.saturating_add(size)) },
-                ));
-                let inner = types.struct_id(member.ty).map(|inner| (inner, packing, member.qualifiers.order.or(order)));
-                work.extend(inner.filter(|inner| !work.contains(inner)));
-            }
-        }
-        seats
     }
 }

@@ -6,6 +6,7 @@
 mod analysis;
 mod describe;
 mod features;
+mod layouts;
 mod links;
 mod project;
 mod server;

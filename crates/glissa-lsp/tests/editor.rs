@@ -213,6 +213,24 @@ fn hover_gives_layouts_values_and_expansions() {
 }
 
 #[test]
+fn hover_follows_hlsl_offsets() {
+    let layout_under = |flags: &str, declarations: &str| {
+        let config = format!("[[shaders]]\nfiles = ['*.frag']\ncommand = 'glslc {flags}'");
+        let mut editor = Editor::with(&[("glissa.toml", &config)]);
+        editor.open("a.frag", &format!("#version 450\n{declarations}\nvoid main() {{}}"));
+        let hover = editor.ask("hover", json!({}));
+        let text = hover["contents"]["value"].as_str().unwrap();
+        text.lines().find(|line| line.starts_with("offset")).unwrap().to_string()
+    };
+    let nested = "struct S { float a; vec3 $b; }; layout(binding = 0) uniform U { S s; };";
+    assert_eq!(layout_under("", nested), "offset 16, size 12, padding 4 (std140)");
+    assert_eq!(layout_under("-fhlsl-offsets", nested), "offset 4, size 12, padding 16 (std140)");
+    let array = "layout(binding = 0) uniform U { float $a[2]; vec4 b; };";
+    assert_eq!(layout_under("", array), "offset 0, size 32, stride 16, padding 0 (std140)");
+    assert_eq!(layout_under("-fhlsl-offsets", array), "offset 0, size 20, stride 16, padding 12 (std140)");
+}
+
+#[test]
 fn signature_help_counts_the_commas_of_its_own_call() {
     let help = in_shader("float f(vec2 p, out int n); void main() { f(vec2(1, 2), ($", "signatureHelp");
     assert_eq!(

@@ -1,11 +1,12 @@
 //! What an application needs to make a pipeline layout and to fill its buffers.
 
+use glissa_ir::layout::Rules;
 use glissa_ir::{Flags, Ir, Length, MatrixOrder, Slot, Storage, Type, TypeId, Unit, Value, Variable};
 use glissa_language::{Dim, Opaque, SamplerKind, Stage};
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
 
-use super::placement::Rules;
+use super::placement;
 use crate::linker::is_builtin;
 use crate::walk::live_variables;
 
@@ -299,7 +300,7 @@ impl Describer<'_> {
         if level > 0 && self.bytes > MOST_BYTES {
             return Vec::new();
         }
-        let offsets = rules.offsets(types, &definition.members).0;
+        let offsets = placement::offsets(types, &definition.members, rules);
         let describe = |(member, offset): (&glissa_ir::Member, u32)| {
             let rules = rules.within(member);
             let arrays =

@@ -1,6 +1,6 @@
 //! `abortEXT`, which hands the host a format string and values in one structure.
 
-use glissa_ir::layout::{Extent, Placer};
+use glissa_ir::layout::Extent;
 use glissa_ir::{ExprKind, Packing, layout};
 use glissa_language::Scalar;
 use glissa_spirv::{Capability, Decoration, Op, Words, joined, string_words};
@@ -32,9 +32,9 @@ pub(super) fn call(walk: &mut Walk, call: Call) {
     let value_type = walk.code.module.struct_type(&types, "abortMessageValueType");
     let laid_out = walk.code.module.struct_type(&joined(&[strided], &types[1..]), "abortMessageLoadType");
     let extents = arguments.iter().map(|&it| layout::extent(&ir.types, ir[it].ty, Packing::Scalar, None));
-    let mut placer = Placer::new(Packing::Scalar, None);
-    for (index, extent) in (0..).zip([Extent { size, alignment: 1, stride: 1 }].into_iter().chain(extents)) {
-        walk.code.module.annotate(Target::Member(laid_out, index), &[Decoration::Offset, placer.next(extent).offset]);
+    let text_extent = Extent { size, alignment: 1, stride: 1 };
+    for (index, member) in (0..).zip(layout::in_sequence(std::iter::once(text_extent).chain(extents))) {
+        walk.code.module.annotate(Target::Member(laid_out, index), &[Decoration::Offset, member.offset]);
     }
     let message = walk.code.op(Op::CompositeConstruct, value_type, &values);
     walk.code.terminate(Op::AbortKHR, &[laid_out, message]);

@@ -1,6 +1,6 @@
 //! Structures, blocks and references to blocks, with the decorations of their members.
 
-use glissa_ir::layout::{Placer, Start};
+use glissa_ir::layout::{Offsets, Rules};
 use glissa_ir::{Flags, Member, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type, layout};
 use glissa_language::{Builtin, Extension, Stage};
 use glissa_spirv::{Decoration, Gives, Id, Op, Section, StorageClass, Words};
@@ -140,8 +140,11 @@ fn decorate_block(module: &mut Module, ty: Id, block: &Qualifiers, context: Cont
 fn decorate_members<'a>(walk: &mut Walk<'a>, ty: Id, definition: &Struct, members: &[&'a Member], context: Context) {
     let types = &walk.input.ir.types;
     let is_block = definition.block.is_some();
-    let mut layout =
-        context.packing.map(|packing| (packing, Placer::new(packing, context.order).with_flags(context.flags)));
+    let rules = context.packing.map(|packing| Rules { packing, order: context.order, flags: context.flags });
+    // A member that transform feedback captures has that offset instead.
+    let in_memory = members.iter().copied().filter(|member| !member.qualifiers.layout.has(Slot::XfbOffset));
+    let mut layouts =
+        rules.map_or(Vec::new(), |rules| layout::lay_out(types, in_memory, rules, Offsets::Final)).into_iter();
     for (index, member) in (0..).zip(members) {
         let target = Target::Member(ty, index);
         let qualifiers = Qualifiers { flags: member.qualifiers.flags | context.flags & INHERITED, ..member.qualifiers };
@@ -174,12 +177,9 @@ fn decorate_members<'a>(walk: &mut Walk<'a>, ty: Id, definition: &Struct, member
         );
         if let Some(offset) = qualifiers.layout.get(Slot::XfbOffset) {
             walk.code.module.annotate(target, &[Decoration::Offset, offset]);
-        } else if let Some((packing, placer)) = &mut layout {
-            // An array before the member may have grown since the block was laid out: `float a[]; float b;`
-            let earlier = qualifiers.layout.get(Slot::Offset).map_or(Start::Next, Start::AtLeast);
-            let offset = placer.member(types, member, qualifiers.stated_offset().map_or(earlier, Start::At)).offset;
-            let stride = is_matrix.then(|| layout::extent(types, innermost, *packing, order).stride);
-            decorate_offset(&mut walk.code.module, (ty, index), offset, stride);
+        } else if let Some((rules, placed)) = rules.zip(layouts.next()) {
+            let stride = is_matrix.then(|| layout::extent(types, innermost, rules.packing, order).stride);
+            decorate_offset(&mut walk.code.module, (ty, index), placed.offset, stride);
         }
         builtin_variables::decorate_builtin(&mut walk.code.module, target, &qualifiers, Mention::Member);
     }

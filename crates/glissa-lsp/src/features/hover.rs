@@ -8,6 +8,7 @@ use glissa_source::{Region, Span};
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
 use crate::analysis::{Analysis, Symbol};
+use crate::layouts::member_layouts;
 use crate::text::Lines;
 use crate::workspace::Workspace;
 
@@ -66,7 +67,7 @@ fn facts(analysis: &Analysis, symbol: Symbol, used_at: Region) -> Vec<String> {
         }
         Symbol::Entity(Entity::Member(id, index)) => {
             let block = ir.types[id].block.iter().filter_map(|block| resource(analysis, block));
-            seats(analysis, ir.types[id].members[index as usize].span).into_iter().chain(block).collect()
+            layouts(analysis, ir.types[id].members[index as usize].span).into_iter().chain(block).collect()
         }
         Symbol::Macro(_) => {
             expansion(analysis, used_at).map(|text| format!("Expands to\n\n{}", code(&text))).into_iter().collect()
@@ -75,11 +76,11 @@ fn facts(analysis: &Analysis, symbol: Symbol, used_at: Region) -> Vec<String> {
     }
 }
 
-fn seats(analysis: &Analysis, member: Span) -> Vec<String> {
-    let own = analysis.seats().into_iter().filter(|(span, _)| *span == member).map(|(_, seat)| {
-        let stride = if seat.stride == 0 { String::new() } else { format!(", stride {}", seat.stride) };
-        let packing = format!("{:?}", seat.packing).to_lowercase();
-        format!("offset {}, size {}{stride}, padding {} ({packing})", seat.offset, seat.size, seat.padding)
+fn layouts(analysis: &Analysis, member: Span) -> Vec<String> {
+    let own = member_layouts(analysis).into_iter().filter(|layout| layout.name == member).map(|layout| {
+        let stride = if layout.stride == 0 { String::new() } else { format!(", stride {}", layout.stride) };
+        let packing = format!("{:?}", layout.packing).to_lowercase();
+        format!("offset {}, size {}{stride}, padding {} ({packing})", layout.offset, layout.size, layout.padding)
     });
     own.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }

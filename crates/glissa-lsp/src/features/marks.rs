@@ -7,6 +7,7 @@ use glissa_sema::Entity;
 use lsp_types::{InlayHint, InlayHintLabel, InlayHintParams, SemanticToken, SemanticTokens, SemanticTokensParams};
 
 use crate::analysis::Symbol;
+use crate::layouts::member_layouts;
 use crate::text::Lines;
 use crate::workspace::{Workspace, path_of};
 
@@ -84,15 +85,16 @@ pub fn offsets(workspace: &mut Workspace, params: InlayHintParams) -> Option<Vec
     let (analysis, text) = (workspace.analysis(&path)?, workspace.texts.read(&path)?);
     let (lines, is_here) = (Lines::new(&text, workspace.encoding), analysis.is_in(&path));
     let mut labels = BTreeMap::<usize, Vec<String>>::new();
-    for (span, seat) in analysis.seats() {
-        let Some(name) = analysis.sources().region(span).filter(&is_here).map(|region| region.end as usize) else {
+    for layout in member_layouts(&analysis) {
+        let Some(name) = analysis.sources().region(layout.name).filter(&is_here).map(|region| region.end as usize)
+        else {
             continue;
         };
         let end = memchr::memchr3(b';', b',', b'\n', &text[name..]).filter(|at| text[name + at] != b'\n');
-        let padding = if seat.padding == 0 { String::new() } else { format!(", then {} of padding", seat.padding) };
+        let padding = if layout.padding == 0 { String::new() } else { format!(", then {} of padding", layout.padding) };
         let (known, label) = (
             labels.entry(end.map_or(name, |at| name + at + 1)).or_default(),
-            format!("offset {}{padding}", seat.offset),
+            format!("offset {}{padding}", layout.offset),
         );
         if !known.contains(&label) {
             known.push(label);

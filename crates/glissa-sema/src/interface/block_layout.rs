@@ -1,6 +1,6 @@
 //! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
 
-use glissa_ir::layout::{Placement, Placer, Start, WideVectors, round_up};
+use glissa_ir::layout::{MemberLayout, Offsets, Rules, WideVectors, round_up};
 use glissa_ir::{Flags, Length, Member, Packing, Qualifiers, Slot, Storage, Type, TypeId, Types, Unit, layout};
 use glissa_source::{Diagnostic, Span};
 
@@ -108,39 +108,56 @@ pub(crate) fn assign_xfb_offsets(cx: &Context, block: &mut Qualifiers, members: 
 fn assign_offsets(cx: &Context, block: &Qualifiers, members: &mut [Member]) {
     let has_offsets =
         matches!(block.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) || block.has(Flags::PER_TASK);
-    let Some(packing) = block.packing.filter(|_| has_offsets && is_explicit(block.packing)) else { return };
+    if !has_offsets || !is_explicit(block.packing) {
+        return;
+    }
     check_specialized_sizes(cx, members);
-    let mut placer = Placer::new(packing, block.order).with_flags(block.flags);
-    let (mut padded_end, mut taken) = (0, Vec::new());
-    let has_stated = cx.env.is_spirv() && members.iter().any(|member| member.qualifiers.layout.has(Slot::Offset));
-    for member in members {
-        let (stated, next) = (member.qualifiers.layout.get(Slot::Offset), placer.end());
-        // SPIR-V lets offsets go back.
-        let start = stated.filter(|&offset| offset >= next || cx.env.is_spirv()).map_or(Start::Next, Start::From);
-        let Placement { offset, extent } = placer.member(&cx.ir.types, member, start);
-        member.qualifiers.layout.set(Slot::Offset, offset);
-        taken.extend(has_stated.then_some((offset, placer.end(), member.span)));
-        if block.has(Flags::HLSL_OFFSETS) && !block.has(Flags::EXPLICIT_PACKING) {
-            if (next..padded_end).contains(&offset) {
-                cx.warn(Diagnostic::invalid_module(
-                    member.span,
-                    "HLSL puts this member in the padding of the one before",
-                ));
-            }
-            padded_end = offset.saturating_add(layout::member_extent(&cx.ir.types, member, packing, block.order).size);
+    let offsets = if cx.env.is_spirv() { Offsets::Stated } else { Offsets::StatedAscending };
+    let layouts = layout::lay_out(&cx.ir.types, &*members, Rules::of(block), offsets);
+    if block.has(Flags::HLSL_OFFSETS) && !block.has(Flags::EXPLICIT_PACKING) {
+        check_hlsl_padding(cx, Rules::of(block), members, &layouts);
+    }
+    if members.iter().any(|member| member.qualifiers.stated_offset().is_some()) {
+        check_stated_offsets(cx, members, &layouts);
+    }
+    for (member, layout) in members.iter_mut().zip(&layouts) {
+        member.qualifiers.layout.set(Slot::Offset, layout.offset);
+    }
+}
+
+/// Vulkan keeps the padding of an array or a matrix free, and HLSL does not.
+fn check_hlsl_padding(cx: &Context, rules: Rules, members: &[Member], layouts: &[MemberLayout]) {
+    let mut padding = 0..0;
+    for (member, layout) in members.iter().zip(layouts) {
+        if padding.contains(&layout.offset) {
+            cx.warn(Diagnostic::invalid_module(member.span, "HLSL puts this member in the padding of the one before"));
         }
-        if let Some(offset) = stated {
+        let padded_size = rules.within(member).extent(&cx.ir.types, member.ty).size;
+        padding = layout.end()..layout.offset.saturating_add(padded_size);
+    }
+}
+
+fn check_stated_offsets(cx: &Context, members: &[Member], layouts: &[MemberLayout]) {
+    let mut end = 0;
+    for (member, layout) in members.iter().zip(layouts) {
+        if let Some(offset) = member.qualifiers.stated_offset() {
+            let alignment = layout.extent.alignment;
             rules!(cx, BadLayout, member.span;
-                offset % extent.alignment.max(1) != 0
-                    => "the offset must be a multiple of {}, the alignment of this member", extent.alignment;
-                offset < next && !cx.env.is_spirv()
-                    => "offset {offset} lies within the members before, which end at {next}";
+                offset % alignment.max(1) != 0
+                    => "the offset must be a multiple of {alignment}, the alignment of this member";
+                offset < end && !cx.env.is_spirv()
+                    => "offset {offset} lies within the members before, which end at {end}";
             );
         }
+        end = layout.end();
     }
-    taken.sort_by_cached_key(|&(start, ..)| start);
-    if let Some([first, second]) = taken.array_windows().find(|[first, second]| second.0 < first.1) {
-        cx.warn(Diagnostic::invalid_module(second.2, "this member lies within another").label(first.2, "this one"));
+    // SPIR-V lets offsets go back, so any two members may overlap.
+    let mut by_offset: Vec<usize> = (0..members.len()).collect();
+    by_offset.sort_by_cached_key(|&index| layouts[index].offset);
+    let overlaps = |&&[first, second]: &&[usize; 2]| layouts[second].offset < layouts[first].end();
+    if let Some(&[first, second]) = by_offset.array_windows().find(overlaps) {
+        let problem = Diagnostic::invalid_module(members[second].span, "this member lies within another");
+        cx.warn(problem.label(members[first].span, "this one"));
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
+use glissa_ir::layout::Rules;
 use glissa_ir::{ExprId, ExprKind, Slot, Storage, StructId, Type, TypeId, Types, VariableId};
 use glissa_source::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +12,7 @@ use super::table::{Entry, Section};
 use super::{Lister, ListingOption, MOST_VISITS};
 use crate::quirks;
 use crate::reflect::gl_types::gl_type;
-use crate::reflect::placement::{Rules, loose_extent};
+use crate::reflect::placement::{self, loose_extent};
 
 /// One step from a variable to the part that an expression reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -159,7 +160,9 @@ impl Lister<'_> {
         let stages = self.stage_bit() * u32::from(is_active);
         let new = || Entry {
             gl_type: u32::MAX,
-            size: types.struct_of(ty).map_or(0, |block| Rules::of(qualifiers).listed_size(types, &block.members)),
+            size: types
+                .struct_of(ty)
+                .map_or(0, |block| placement::listed_size(types, &block.members, Rules::of(qualifiers))),
             index: Some(index),
             binding: qualifiers.layout.get(Slot::Binding),
             members: Some(count_members(types, ty, first_elements_only)),
@@ -188,7 +191,7 @@ impl Lister<'_> {
     fn member_offsets(&mut self, part: &Part) -> Rc<[u32]> {
         let types = &self.ir.types;
         let members = types.struct_of(part.ty).map_or(&[][..], |it| &it.members);
-        let place = || part.rules.offsets(types, members).0.into();
+        let place = || placement::offsets(types, members, part.rules).into();
         self.memory.offsets.entry((part.ty, part.rules)).or_insert_with(place).clone()
     }
 

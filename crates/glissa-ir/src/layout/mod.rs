@@ -1,8 +1,11 @@
 //! Sizes, alignments, strides and offsets in memory, and the locations that a type takes.
 
+mod block;
+
 use glissa_language::{Scalar, Stage};
 
-use crate::{Flags, MatrixOrder, Member, Packing, Qualifiers, Slot, Storage, Type, TypeId, Types};
+pub use self::block::{MemberLayout, Offsets, Rules, in_sequence, lay_out};
+use crate::{Flags, MatrixOrder, Member, Packing, Qualifiers, Storage, Type, TypeId, Types};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub struct Extent {
@@ -46,11 +49,14 @@ pub fn extent(types: &Types, ty: TypeId, packing: Packing, order: Option<MatrixO
             repeated(extent(types, element, packing, order), types.count_of(length).unwrap_or(1))
         }
         Type::Struct(id) => {
-            let (mut placer, mut alignment) = (Placer::new(packing, order), floor);
+            let mut end = 0;
+            let mut alignment = floor;
             for member in &types[id].members {
-                alignment = alignment.max(placer.next(member_extent(types, member, packing, order)).extent.alignment);
+                let extent = member_extent(types, member, packing, order);
+                end = round_up(end, extent.alignment).saturating_add(extent.size);
+                alignment = alignment.max(extent.alignment);
             }
-            let size = if packing == Packing::Scalar { placer.end() } else { round_up(placer.end(), alignment) };
+            let size = if packing == Packing::Scalar { end } else { round_up(end, alignment) };
             Extent { size, alignment, stride: 0 }
         }
         Type::Reference(_) | Type::Sampler(_) => vector(Scalar::U64, 1),
@@ -61,104 +67,6 @@ pub fn extent(types: &Types, ty: TypeId, packing: Packing, order: Option<MatrixO
 /// The extent of a member, whose own matrix order overrides the one around it.
 pub fn member_extent(types: &Types, member: &Member, packing: Packing, order: Option<MatrixOrder>) -> Extent {
     extent(types, member.ty, packing, member.qualifiers.order.or(order))
-}
-
-/// Where a member is asked to lie.
-#[derive(Clone, Copy)]
-pub enum Start {
-    /// At the first aligned offset after the members before it.
-    Next,
-    /// At the first aligned offset from this one on.
-    From(u32),
-    /// As for `Next`, but not below this offset.
-    AtLeast(u32),
-    At(u32),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Placement {
-    pub offset: u32,
-    pub extent: Extent,
-}
-
-/// The bytes of an HLSL register, whose end no vector may cross.
-const REGISTER: u32 = 16;
-
-/// Gives the members of a structure or block their offsets, one after another.
-#[derive(Clone, Copy)]
-pub struct Placer {
-    packing: Packing,
-    order: Option<MatrixOrder>,
-    is_hlsl: bool,
-    end: u32,
-}
-
-impl Placer {
-    pub fn new(packing: Packing, order: Option<MatrixOrder>) -> Placer {
-        Placer { packing, order, is_hlsl: false, end: 0 }
-    }
-
-    /// Follows [`Flags::HLSL_OFFSETS`], if the block or structure has it and states no packing.
-    pub fn with_flags(self, flags: Flags) -> Placer {
-        let is_asked = flags.contains(Flags::HLSL_OFFSETS) && !flags.contains(Flags::EXPLICIT_PACKING);
-        Placer { is_hlsl: is_asked && self.packing != Packing::Scalar, ..self }
-    }
-
-    /// Where the member that was placed last ends.
-    pub fn end(&self) -> u32 {
-        self.end
-    }
-
-    /// Places a member, which is aligned for its type and for its `align` qualifier.
-    pub fn member(&mut self, types: &Types, member: &Member, start: Start) -> Placement {
-        let mut extent = member_extent(types, member, self.packing, self.order);
-        if self.is_hlsl {
-            extent = self.hlsl_extent(types, member, extent);
-        }
-        let alignment = extent.alignment.max(member.qualifiers.layout.get(Slot::Align).unwrap_or(1));
-        let placed = self.place(extent, alignment, start);
-        let is_loose = self.is_hlsl && matches!(types[member.ty], Type::Vector(..)) && !matches!(start, Start::At(_));
-        if is_loose && placed.offset % REGISTER + extent.size > REGISTER {
-            return self.place(extent, REGISTER, Start::From(placed.offset));
-        }
-        placed
-    }
-
-    /// A vector is aligned only as its components are, and in std140 the last vector of an array or a matrix leaves
-    /// the rest of its register free. The sizes of structures stay as they are.
-    fn hlsl_extent(&self, types: &Types, member: &Member, whole: Extent) -> Extent {
-        let is_row_major = member.qualifiers.order.or(self.order) == Some(MatrixOrder::RowMajor);
-        let (scalar, lanes) = match types[types.innermost(member.ty)] {
-            Type::Scalar(scalar) => (scalar, 1),
-            Type::Vector(scalar, size) => (scalar, size),
-            Type::Matrix(scalar, columns, rows) => (scalar, if is_row_major { columns } else { rows }),
-            _ => return whole,
-        };
-        let last = extent(types, TypeId::vector(scalar, lanes), self.packing, None).size;
-        match types[member.ty] {
-            Type::Vector(..) if scalar.bits() <= 32 => Extent { alignment: last / u32::from(lanes), ..whole },
-            Type::Array(..) | Type::Matrix(..) if self.packing == Packing::Std140 => {
-                Extent { size: whole.size - (round_up(last, REGISTER) - last), ..whole }
-            }
-            _ => whole,
-        }
-    }
-
-    /// Places something that has no qualifiers.
-    pub fn next(&mut self, extent: Extent) -> Placement {
-        self.place(extent, extent.alignment, Start::Next)
-    }
-
-    fn place(&mut self, extent: Extent, alignment: u32, start: Start) -> Placement {
-        let offset = match start {
-            Start::Next => round_up(self.end, alignment),
-            Start::From(offset) => round_up(offset, alignment),
-            Start::AtLeast(offset) => round_up(self.end, alignment).max(offset),
-            Start::At(offset) => offset,
-        };
-        self.end = offset.saturating_add(extent.size);
-        Placement { offset, extent }
-    }
 }
 
 /// Whether `dvec3` and `dvec4` take two locations. Only OpenGL's vertex inputs fit them in one.
