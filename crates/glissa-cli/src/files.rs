@@ -1,32 +1,14 @@
-//! Reading files, the standard streams, and the text forms that both command lines write.
+//! The standard streams, and the text forms that both command lines write.
 
 use std::io::{IsTerminal, Read, Write};
 
 use glissa::Source;
+pub use glissa_frontend::input::{MOST_BYTES, read};
 
 use crate::Failure;
 
 /// The name under which a file that the shell has put on standard input can be looked at.
 pub const STDIN_PATH: &str = "/dev/stdin";
-
-/// More than any input may hold, so that reading an endless one ends, and the compiler can say that it is too large.
-pub const MOST_BYTES: u64 = (256 << 20) + 4;
-
-pub fn read(name: &str) -> Result<Vec<u8>, Failure> {
-    let read = |file: std::fs::File| {
-        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MOST_BYTES) as usize + 1);
-        file.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    std::fs::File::open(Source::path_of(name))
-        .and_then(read)
-        .map_err(|error| format!("cannot read `{name}`: {error}").into())
-}
-
-/// A file of settings, which is held to the same encodings as a shader.
-pub fn read_text(name: &str) -> Result<String, Failure> {
-    let bytes = read(name)?;
-    Ok(Source::text_of(&bytes).map_err(|problem| format!("{name}: {problem}"))?.into_owned())
-}
 
 pub fn read_stdin() -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();

@@ -2,88 +2,25 @@
 
 use std::io::IsTerminal;
 
-use glissa::{Location, Message, Severity, Style};
-use serde_json::{Value, json};
+use glissa::{Message, Severity, Style};
+use glissa_frontend::{MessageFormat, json};
 
-use crate::{Failure, files};
+use crate::files;
 
-#[derive(Clone, Copy, Default)]
-pub struct Reporter {
-    pub style: Style,
-    /// One JSON object on a line for each message.
-    pub json: bool,
+/// The text of `messages` as it should appear on `stream`.
+pub fn render(format: MessageFormat, messages: &[Message], stream: impl IsTerminal) -> String {
+    if messages.is_empty() {
+        return String::new();
+    }
+    if format.json {
+        return messages.iter().map(|message| format!("{}\n", json::message(message))).collect();
+    }
+    let color = files::takes_escapes(stream) && !anstyle_query::no_color();
+    Style { color, ..format.style }.render_all(messages)
 }
 
-impl Reporter {
-    /// Takes the value of `--diagnostics=`.
-    pub fn set_format(&mut self, format: &str) -> Result<(), Failure> {
-        (self.style.short, self.json) = match format {
-            "full" => (false, false),
-            "short" => (true, false),
-            "json" => (false, true),
-            _ => return Err(format!("`--diagnostics` takes `full`, `short` or `json`, not `{format}`").into()),
-        };
-        Ok(())
-    }
-
-    /// The text of `messages` as it should appear on `stream`.
-    pub fn render(&self, messages: &[Message], stream: impl IsTerminal) -> String {
-        if messages.is_empty() {
-            return String::new();
-        }
-        if self.json {
-            return messages.iter().map(|message| format!("{}\n", to_json(message))).collect();
-        }
-        let color = files::takes_escapes(stream) && !anstyle_query::no_color();
-        Style { color, ..self.style }.render_all(messages)
-    }
-
-    /// Prints, on standard error, what concerns the command line or a file and no place in a shader.
-    pub fn remark(&self, severity: Severity, heading: &str, text: &str) {
-        let object = || {
-            json!({
-                "severity": severity_name(severity), "code": "command-line", "message": text, "location": null,
-                "labels": [], "notes": [], "helps": [], "edits": [],
-            })
-        };
-        files::eprint(&if self.json { format!("{}\n", object()) } else { format!("{heading}: {text}\n") });
-    }
-
-    /// Whether anything beside messages may be printed among them.
-    pub fn is_for_people(&self) -> bool {
-        !self.json && !self.style.short
-    }
-}
-
-fn severity_name(severity: Severity) -> &'static str {
-    if severity == Severity::Error { "error" } else { "warning" }
-}
-
-fn location(at: &Location) -> Value {
-    json!({
-        "file": at.file,
-        "start": at.bytes.start,
-        "end": at.bytes.end,
-        "source": at.source,
-        "line": at.line,
-        "column": at.column,
-    })
-}
-
-pub fn to_json(message: &Message) -> Value {
-    let labels =
-        message.labels().into_iter().map(|label| json!({"location": location(&label.location), "text": label.text}));
-    let edits = message.edits().into_iter().map(|edit| {
-        json!({"file": edit.file, "start": edit.bytes.start, "end": edit.bytes.end, "replacement": edit.replacement})
-    });
-    json!({
-        "severity": severity_name(message.severity()),
-        "code": message.code(),
-        "message": message.text(),
-        "location": message.location().as_ref().map(location),
-        "labels": labels.collect::<Value>(),
-        "notes": message.notes(),
-        "helps": message.helps(),
-        "edits": edits.collect::<Value>(),
-    })
+/// Prints, on standard error, what concerns the command line or a file and no place in a shader.
+pub fn remark(format: MessageFormat, severity: Severity, heading: &str, text: &str) {
+    let line = if format.json { format!("{}\n", json::remark(severity, text)) } else { format!("{heading}: {text}\n") };
+    files::eprint(&line);
 }

@@ -5,7 +5,7 @@ mod host;
 mod options;
 
 use glissa::{Compiler, Message, Module, Source, Style};
-use glissa_cli::json;
+use glissa_frontend::json;
 use serde_json::{Value, json};
 
 use options::Options;

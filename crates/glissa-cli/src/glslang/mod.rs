@@ -1,19 +1,15 @@
 //! The `glissa` command, which takes glslang's command line.
 
-mod flags;
-
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use flags::{Flags, Query};
-use glissa::{DebugInfo, Error, Limits, Message, Module, Output, Phase, Severity, Source, Switch, Target, ToolError};
+use glissa::{Error, Limits, Message, Module, Output, Phase, Severity, Source, Switch, ToolError};
+use glissa_frontend::arguments::Arguments;
+use glissa_frontend::glslang::{Flags, Query, STAGES};
+use glissa_frontend::json;
 
-use crate::arguments::Arguments;
-use crate::builds::Build;
-use crate::{Failure, files};
+use crate::{Failure, files, report};
 
-const STAGES: &str =
-    "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
 /// The release of glslang whose behaviour this is, as it numbers itself.
 const GLSLANG_VERSION: &str = "11:16.6.0";
 
@@ -34,12 +30,12 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if flags.disassemble {
         return disassemble(&flags).map(|()| 0);
     }
-    let limits = read_limits(&mut flags)?;
+    let limits = flags.read_limits()?;
     let sources = as_each_stage(&flags, read_sources(&flags)?);
     if !flags.silent && !flags.compiler.has(Switch::NoWarnings) {
-        flags.idle.iter().for_each(|reason| flags.reporter.remark(Severity::Warning, "WARNING", reason));
+        flags.idle.iter().for_each(|reason| report::remark(flags.message_format, Severity::Warning, "WARNING", reason));
     }
-    configure(&mut flags, limits, command_line);
+    flags.configure(limits, command_line);
     if flags.link {
         return link(&flags, &sources);
     }
@@ -56,21 +52,6 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     Ok(status)
 }
 
-pub fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
-    let mut flags = Flags::parse(arguments)?;
-    let limits = read_limits(&mut flags)?;
-    configure(&mut flags, limits, String::new());
-    let (compiler, is_linked) = (&flags.compiler, flags.link);
-    let of_file = |name: &String| match &flags.stage_macros[..] {
-        [] => vec![Build::new(compiler, name, flags.stage, is_linked)],
-        stages => stages
-            .iter()
-            .map(|(stage, own)| Build::new(&compiler.clone().define(own, ""), name, Some(*stage), is_linked))
-            .collect(),
-    };
-    Ok(flags.files.iter().flat_map(of_file).collect())
-}
-
 fn answer(query: Query) -> String {
     let own = env!("CARGO_PKG_VERSION");
     match query {
@@ -83,16 +64,6 @@ fn answer(query: Query) -> String {
              glissa {own}, which stands in for that release of glslang\n"
         ),
     }
-}
-
-/// Moves the `.conf` files from the shaders to a list of their own.
-fn read_limits(flags: &mut Flags) -> Result<Limits, Failure> {
-    let mut limits = Limits::default();
-    flags.limit_files = flags.files.extract_if(.., |path| path.ends_with(".conf")).collect();
-    for path in &flags.limit_files {
-        limits = Limits::from_conf(&files::read_text(path)?).map_err(|problem| format!("{path}: {problem}"))?;
-    }
-    Ok(limits)
 }
 
 fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
@@ -127,22 +98,6 @@ fn as_each_stage(flags: &Flags, sources: Vec<Source>) -> Vec<Source> {
     pairs.map(|(source, (stage, name))| source.clone().with_stage(*stage).define(name, "")).collect()
 }
 
-fn configure(flags: &mut Flags, limits: Limits, command_line: String) {
-    let mut compiler = std::mem::take(&mut flags.compiler).hint_wording(crate::hints::for_glslang);
-    compiler = compiler.limits(limits).target(flags.target.unwrap_or(Target::Glsl)).debug_info(flags.debug_info);
-    if let Some(version) = flags.spirv {
-        compiler = compiler.spirv_version(version);
-    }
-    if matches!(flags.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource) {
-        compiler = compiler.invocation(command_line, std::env::current_dir().unwrap_or_default().display().to_string());
-    }
-    flags.compiler = if flags.link || flags.preprocess {
-        compiler.include_files(flags.include_directories.iter().map(|name| Source::path_of(name).into_owned()))
-    } else {
-        compiler.includer(|_| Err("files are read only with `-l`, `-E`, `-V` or `-G`".into()))
-    };
-}
-
 fn messages(result: &Result<Output, Error>) -> &[Message] {
     result.as_ref().map_or_else(Error::messages, Output::warnings)
 }
@@ -156,7 +111,7 @@ fn report<'a>(
     if flags.silent {
         return Ok(());
     }
-    let names = named.into_iter().filter(|_| !flags.quiet && flags.reporter.is_for_people());
+    let names = named.into_iter().filter(|_| !flags.quiet && flags.message_format.is_for_people());
     let names: String = names.flat_map(|source| [source.name(), "\n"]).collect();
     let mut messages = messages(result);
     // Preprocessing ends at its first error, as the text after a failed directive means little.
@@ -166,10 +121,10 @@ fn report<'a>(
         messages = &messages[..=first];
     }
     if flags.link || flags.preprocess {
-        files::eprint(&(names + &flags.reporter.render(messages, std::io::stderr())));
+        files::eprint(&(names + &report::render(flags.message_format, messages, std::io::stderr())));
         return Ok(());
     }
-    files::print(names + &flags.reporter.render(messages, std::io::stdout()))
+    files::print(names + &report::render(flags.message_format, messages, std::io::stdout()))
 }
 
 fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
@@ -183,13 +138,13 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         files::print(output.active_resources(&flags.listing_options))?;
     }
     if flags.reflect_json {
-        files::print(crate::reflection::to_json(&output.reflection())?)?;
+        files::print(format!("{:#}\n", json::reflection(&output.reflection())?))?;
     }
     let modules = optimize(flags, output.modules())?;
     for module in modules.iter().filter(|_| flags.validate) {
         match flags.compiler.validate_module(module) {
             Err(ToolError::Rejected(complaint)) => {
-                flags.reporter.remark(Severity::Error, "ERROR", &complaint);
+                report::remark(flags.message_format, Severity::Error, "ERROR", &complaint);
                 return Ok(COMPILE_ERROR);
             }
             other => other.map_err(|error| error.to_string())?,

@@ -1,19 +1,18 @@
 //! The `glissac` command, which takes glslc's command line.
 
 mod batch;
-mod flags;
 mod watch;
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use flags::{Flags, Format, Input, Product};
-use glissa::{Error, Message, Module, Output, Severity, Source, Stage};
+use glissa::{Error, Limits, Message, Module, Output, Severity, Source, Stage};
+use glissa_frontend::arguments::Arguments;
+use glissa_frontend::glslc::{Flags, Format, Input, Product, Query};
+use glissa_frontend::json;
 
-use crate::arguments::Arguments;
-use crate::builds::Build;
-use crate::{Failure, files, heap, output};
+use crate::{Failure, files, heap, output, report};
 
 /// What is left to do once a file is compiled.
 #[derive(Default)]
@@ -41,8 +40,8 @@ struct Tally {
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let flags = Flags::parse(arguments)?;
-    if let Some(answer) = &flags.answer {
-        return files::print(answer).map(|()| 0);
+    if let Some(query) = flags.query {
+        return files::print(answer(query)).map(|()| 0);
     }
     check_batch(&flags)?;
     if flags.watches {
@@ -72,11 +71,19 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     tally.finish(&flags)
 }
 
-pub fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
-    let flags = Flags::parse(arguments)?;
-    let shaders =
-        flags.inputs.iter().filter(|input| !input.path.ends_with(".spvasm") && !input.path.ends_with(".hlsl"));
-    Ok(shaders.map(|input| Build::new(&flags.compiler, &input.path, input.stage, true)).collect())
+fn answer(query: Query) -> String {
+    let own = env!("CARGO_PKG_VERSION");
+    match query {
+        Query::Help => include_str!("help.txt").into(),
+        Query::Version => {
+            format!("shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n")
+        }
+        Query::Limits => {
+            let limits = Limits::shaderc();
+            let numeric = limits.iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
+            numeric.map(|(name, value)| format!("{name} {value}\n")).collect()
+        }
+    }
 }
 
 /// The file that `-o` names for the text of `-E` or `-M`.
@@ -136,7 +143,7 @@ fn check_files<'a>(
 
 impl Tally {
     fn add(&mut self, flags: &Flags, mut outcome: Outcome) {
-        files::eprint(&flags.reporter.render(&outcome.messages, std::io::stderr()));
+        files::eprint(&report::render(flags.message_format, &outcome.messages, std::io::stderr()));
         let errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
         self.errors += errors;
         self.warnings += outcome.messages.len() - errors;
@@ -146,14 +153,14 @@ impl Tally {
         }
         let deliver = || output::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
         if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
-            flags.reporter.remark(Severity::Error, "glissac: error", &message);
+            report::remark(flags.message_format, Severity::Error, "glissac: error", &message);
             self.has_failed = true;
         }
     }
 
     /// Gives the exit status.
     fn finish(self, flags: &Flags) -> Result<u8, Failure> {
-        if flags.reporter.is_for_people() {
+        if flags.message_format.is_for_people() {
             files::eprint(&summary(self.warnings, self.errors));
         }
         if self.has_failed || self.errors > 0 {
@@ -193,7 +200,7 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         }
     }
     if flags.reflects {
-        outcome.printed.extend(crate::reflection::to_json(&output.reflection())?.bytes());
+        outcome.printed.extend(format!("{:#}\n", json::reflection(&output.reflection())?).bytes());
     }
     add_dependencies(flags, input, output.files(), outcome)?;
     if gathering_file(flags).is_some() {

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use glissa::Source;
+use glissa_frontend::glslc::{Flags, Input};
 
-use super::flags::{Flags, Input};
 use crate::files;
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -39,7 +39,7 @@ pub fn run(mut flags: Flags, compile: impl Fn(&Flags, &Input) -> bool) -> ! {
                 continue;
             }
             let own = stamp(&input.path);
-            if compile(&flags, input) && flags.reporter.is_for_people() {
+            if compile(&flags, input) && flags.message_format.is_for_people() {
                 files::eprint(&format!("compiled {}\n", input.path));
             }
             *stamps = read.lock().map(|mut read| std::mem::take(&mut *read)).unwrap_or_default();

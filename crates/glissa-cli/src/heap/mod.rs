@@ -29,20 +29,20 @@ const MOST_KEPT: usize = 32;
 pub struct Heap;
 
 /// The free blocks of one size.
-struct Shelf {
+struct FreeList {
     count: Cell<usize>,
     blocks: [Cell<*mut u8>; MOST_KEPT],
 }
 
-struct Shelves([Shelf; SIZES]);
+struct FreeLists([FreeList; SIZES]);
 
 thread_local! {
-    static SHELVES: Shelves = const {
-        Shelves([const { Shelf { count: Cell::new(0), blocks: [const { Cell::new(ptr::null_mut()) }; _] } }; _])
+    static FREE_LISTS: FreeLists = const {
+        FreeLists([const { FreeList { count: Cell::new(0), blocks: [const { Cell::new(ptr::null_mut()) }; _] } }; _])
     };
 }
 
-impl Shelf {
+impl FreeList {
     fn take(&self) -> Option<*mut u8> {
         self.count.set(self.count.get().checked_sub(1)?);
         self.blocks.get(self.count.get()).map(Cell::get)
@@ -55,25 +55,25 @@ impl Shelf {
     }
 }
 
-impl Drop for Shelves {
+impl Drop for FreeLists {
     fn drop(&mut self) {
-        for (index, shelf) in self.0.iter().enumerate() {
-            // SAFETY: a block on a shelf is from the system, with that shelf's layout, and has no other owner.
-            std::iter::from_fn(|| shelf.take()).for_each(|block| unsafe { System.dealloc(block, layout_of(index)) });
+        for (index, list) in self.0.iter().enumerate() {
+            // SAFETY: a block on a free list is from the system, with that list's layout, and has no other owner.
+            std::iter::from_fn(|| list.take()).for_each(|block| unsafe { System.dealloc(block, layout_of(index)) });
         }
     }
 }
 
 #[inline]
-fn shelf_of(size: usize, layout: Layout) -> Option<usize> {
+fn size_class(size: usize, layout: Layout) -> Option<usize> {
     let index = (size.max(SMALLEST).next_power_of_two() / SMALLEST).ilog2() as usize;
     (index < SIZES && layout.align() <= SMALLEST).then_some(index)
 }
 
 #[inline]
-fn layout_of(shelf: usize) -> Layout {
+fn layout_of(class: usize) -> Layout {
     // SAFETY: the alignment is a power of two, and the size is small.
-    unsafe { Layout::from_size_align_unchecked(SMALLEST << shelf, SMALLEST) }
+    unsafe { Layout::from_size_align_unchecked(SMALLEST << class, SMALLEST) }
 }
 
 /// `allocate` takes `size` bytes from the system. If there are none, the program ends with a message, where Rust's
@@ -93,19 +93,19 @@ fn out_of_memory() -> ! {
     std::process::exit(1)
 }
 
-// SAFETY: every block is the system's. Whether it has the caller's layout or a shelf's depends on the former alone.
+// SAFETY: every block is the system's. Whether it has the caller's layout or a list's depends on the former alone.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let Some(index) = shelf_of(layout.size(), layout) else {
+        let Some(index) = size_class(layout.size(), layout) else {
             return from_system(layout.size(), || unsafe { System.alloc(layout) });
         };
-        let kept = SHELVES.try_with(|shelves| shelves.0[index].take()).ok().flatten();
+        let kept = FREE_LISTS.try_with(|lists| lists.0[index].take()).ok().flatten();
         kept.unwrap_or_else(|| from_system(SMALLEST << index, || unsafe { System.alloc(layout_of(index)) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if shelf_of(layout.size(), layout).is_none() {
+        if size_class(layout.size(), layout).is_none() {
             return from_system(layout.size(), || unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
@@ -117,14 +117,14 @@ unsafe impl GlobalAlloc for Heap {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        let Some(index) = shelf_of(layout.size(), layout) else { return unsafe { System.dealloc(block, layout) } };
-        if SHELVES.try_with(|shelves| shelves.0[index].put(block)).ok().flatten().is_none() {
+        let Some(index) = size_class(layout.size(), layout) else { return unsafe { System.dealloc(block, layout) } };
+        if FREE_LISTS.try_with(|lists| lists.0[index].put(block)).ok().flatten().is_none() {
             unsafe { System.dealloc(block, layout_of(index)) };
         }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        match (shelf_of(layout.size(), layout), shelf_of(size, layout)) {
+        match (size_class(layout.size(), layout), size_class(size, layout)) {
             (None, None) => from_system(size, || unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
             _ => unsafe {

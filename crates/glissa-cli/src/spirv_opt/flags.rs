@@ -1,9 +1,9 @@
 //! The flags of spirv-opt.
 
 use glissa::{Optimization, OptimizerOptions};
+use glissa_frontend::arguments::{Arguments, minor_version, number};
 
 use crate::Failure;
-use crate::arguments::{Arguments, minor_version, number};
 
 /// The passes whose work is part of optimising.
 const INCLUDED_PASSES: &str = "\

@@ -3,9 +3,9 @@
 mod flags;
 
 use glissa::Module;
+use glissa_frontend::arguments::Arguments;
 
 use self::flags::Flags;
-use crate::arguments::Arguments;
 use crate::{Failure, files, heap};
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use glissa::Source;
-use glissa_cli::Dialect;
-use glissa_cli::builds::builds;
+use glissa_frontend::Dialect;
+use glissa_frontend::builds::builds;
 use serde::Deserialize;
 
 use super::Recipe;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::time::SystemTime;
 
 use glissa::Source;
-use glissa_cli::builds::Build;
+use glissa_frontend::builds::Build;
 
 use self::config::Config;
 pub use self::includes::Graph;

@@ -1,4 +1,4 @@
-//! What a command line would compile, for the language server. This may change in any release.
+//! What a command line would compile, for the language server.
 
 use std::path::{Path, PathBuf};
 

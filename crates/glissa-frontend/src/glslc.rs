@@ -6,8 +6,16 @@ use glissa::{
 };
 
 use crate::arguments::{Arguments, c_number, minor_version, number};
-use crate::report::Reporter;
-use crate::{Failure, files};
+use crate::builds::Build;
+use crate::{Failure, MessageFormat, input};
+
+/// Something to print in place of compiling.
+#[derive(Clone, Copy)]
+pub enum Query {
+    Help,
+    Version,
+    Limits,
+}
 
 /// How far to go. A later variant overrides an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
@@ -44,8 +52,7 @@ impl Input {
 #[derive(Default)]
 pub struct Flags {
     pub compiler: Compiler,
-    /// What to print in place of compiling.
-    pub answer: Option<String>,
+    pub query: Option<Query>,
     pub inputs: Vec<Input>,
     pub limit_files: Vec<String>,
     pub product: Product,
@@ -58,7 +65,7 @@ pub struct Flags {
     pub id_bound: Option<u32>,
     pub reflects: bool,
     pub watches: bool,
-    pub reporter: Reporter,
+    pub message_format: MessageFormat,
     stage: Option<Stage>,
     limits: Limits,
     include_directories: Vec<String>,
@@ -101,7 +108,7 @@ fn shifted_kind(flag: &str) -> Option<ResourceKind> {
 impl Flags {
     pub fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
         let mut flags = Flags { compiler: Compiler::shaderc(), limits: Limits::shaderc(), ..Flags::default() };
-        flags.reporter.style.heading = Heading::Glslc;
+        flags.message_format.style.heading = Heading::Glslc;
         while let Some(word) = arguments.next() {
             if word == "-" || !word.starts_with('-') {
                 flags.inputs.push(Input { path: arguments.file(word), stage: flags.stage });
@@ -132,18 +139,9 @@ impl Flags {
 
     fn flag(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
         match flag {
-            "-h" | "--help" => self.answer = Some(include_str!("help.txt").into()),
-            "--version" => {
-                let own = env!("CARGO_PKG_VERSION");
-                self.answer = Some(format!(
-                    "shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n"
-                ));
-            }
-            "--show-limits" => {
-                let limits = Limits::shaderc();
-                let numeric = limits.iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
-                self.answer = Some(numeric.map(|(name, value)| format!("{name} {value}\n")).collect());
-            }
+            "-h" | "--help" => self.query = Some(Query::Help),
+            "--version" => self.query = Some(Query::Version),
+            "--show-limits" => self.query = Some(Query::Limits),
             "-c" => self.product = self.product.max(Product::Modules),
             "-S" => self.product = self.product.max(Product::Assembly),
             "-E" | "-M" | "-MM" => {
@@ -165,7 +163,7 @@ impl Flags {
             "--reflect=json" => self.reflects = true,
             "-flimit-file" => {
                 let path = arguments.value(flag).map(|name| arguments.file(name))?;
-                self.limits.apply(&files::read_text(&path)?)?;
+                self.limits.apply(&input::read_text(&path)?)?;
                 self.limit_files.push(path);
             }
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
@@ -204,7 +202,7 @@ impl Flags {
     fn setting(&mut self, name: &str, value: &str) -> Result<Option<()>, Failure> {
         Ok(match name {
             "-flimit" => Some(self.limits.apply(value)?),
-            "--diagnostics" => Some(self.reporter.set_format(value)?),
+            "--diagnostics" => Some(self.message_format.set(value)?),
             // It names the entry point of HLSL. That of GLSL is `main` whatever it says.
             "-fentry-point" => Some(()),
             "-fmax-id-bound" => c_number(value).map(|bound| self.id_bound = Some(bound)),
@@ -267,7 +265,7 @@ impl Flags {
                 "`-mfmt` is for modules, and not for `-S`, `-E` or `-M`",
             ),
         ];
-        problems.iter().find(|row| row.0 && self.answer.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
+        problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
     }
 }
 
@@ -277,4 +275,12 @@ fn version(word: &str) -> Option<(u16, Profile)> {
     let profile =
         [Profile::None, Profile::Core, Profile::Compatibility, Profile::Es].into_iter().find(|it| it.name() == name)?;
     Some((number.parse().ok()?, profile))
+}
+
+/// The shaders that the command line would compile.
+pub(crate) fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
+    let flags = Flags::parse(arguments)?;
+    let shaders =
+        flags.inputs.iter().filter(|input| !input.path.ends_with(".spvasm") && !input.path.ends_with(".hlsl"));
+    Ok(shaders.map(|input| Build::new(&flags.compiler, &input.path, input.stage, true)).collect())
 }

@@ -2,13 +2,17 @@
 
 use glissa::reflect::ListingOption;
 use glissa::{
-    Backing, Compiler, DebugInfo, Optimization, Profile, ResourceKind, SpirvVersion, Stage, Switch, Target,
-    VulkanVersion,
+    Backing, Compiler, DebugInfo, Limits, Optimization, Profile, ResourceKind, Source, SpirvVersion, Stage, Switch,
+    Target, VulkanVersion,
 };
 
-use crate::Failure;
 use crate::arguments::{Arguments, minor_version, number};
-use crate::report::Reporter;
+use crate::builds::Build;
+use crate::{Failure, MessageFormat, input};
+
+/// The end of a message about an unknown stage.
+pub const STAGES: &str =
+    "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
 
 /// Something to print in place of compiling.
 #[derive(Clone, Copy)]
@@ -49,7 +53,7 @@ pub struct Flags {
     pub listing_options: Vec<ListingOption>,
     pub reflect_json: bool,
     pub optimization: Option<Optimization>,
-    pub reporter: Reporter,
+    pub message_format: MessageFormat,
     pub quiet: bool,
     pub silent: bool,
     pub cascade: bool,
@@ -84,7 +88,7 @@ fn switch(flag: &str) -> Option<Switch> {
 }
 
 fn stage_named(word: &str) -> Result<Stage, Failure> {
-    Stage::from_suffix(word).ok_or_else(|| format!("there is no stage `{word}`; {}", super::STAGES).into())
+    Stage::from_suffix(word).ok_or_else(|| format!("there is no stage `{word}`; {STAGES}").into())
 }
 
 fn shifted_kind(flag: &str) -> Option<ResourceKind> {
@@ -141,7 +145,35 @@ impl Flags {
         Ok(flags)
     }
 
-    pub fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
+    /// Moves the `.conf` files from the shaders to a list of their own.
+    pub fn read_limits(&mut self) -> Result<Limits, Failure> {
+        let mut limits = Limits::default();
+        self.limit_files = self.files.extract_if(.., |path| path.ends_with(".conf")).collect();
+        for path in &self.limit_files {
+            limits = Limits::from_conf(&input::read_text(path)?).map_err(|problem| format!("{path}: {problem}"))?;
+        }
+        Ok(limits)
+    }
+
+    /// Gives the compiler the flags that depend on each other. `command_line` goes into debug information.
+    pub fn configure(&mut self, limits: Limits, command_line: String) {
+        let mut compiler = std::mem::take(&mut self.compiler).hint_wording(crate::hints::for_glslang);
+        compiler = compiler.limits(limits).target(self.target.unwrap_or(Target::Glsl)).debug_info(self.debug_info);
+        if let Some(version) = self.spirv {
+            compiler = compiler.spirv_version(version);
+        }
+        if matches!(self.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource) {
+            compiler =
+                compiler.invocation(command_line, std::env::current_dir().unwrap_or_default().display().to_string());
+        }
+        self.compiler = if self.link || self.preprocess {
+            compiler.include_files(self.include_directories.iter().map(|name| Source::path_of(name).into_owned()))
+        } else {
+            compiler.includer(|_| Err("files are read only with `-l`, `-E`, `-V` or `-G`".into()))
+        };
+    }
+
+    fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
         self.compiler = change(std::mem::take(&mut self.compiler));
     }
 
@@ -191,7 +223,7 @@ impl Flags {
             "-x" => self.hexadecimal = true,
             "--absolute-path" => self.absolute_paths = true,
             "--disassemble" => self.disassemble = true,
-            "--error-column" => self.reporter.style.column = true,
+            "--error-column" => self.message_format.style.column = true,
             "--quiet" => self.quiet = true,
             "--spirv-dis" => self.assembly = true,
             "--spirv-val" => self.validate = true,
@@ -273,7 +305,7 @@ impl Flags {
                 self.change(|compiler| compiler.uniform_location(name, location));
             }
             _ => match flag.split_once('=') {
-                Some(("--diagnostics", format)) => self.reporter.set_format(format)?,
+                Some(("--diagnostics", format)) => self.message_format.set(format)?,
                 _ => return Err(format!("there is no option `{flag}`; `--help` lists them").into()),
             },
         }
@@ -371,4 +403,21 @@ impl Flags {
         ];
         problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
     }
+}
+
+/// The shaders that the command line would compile.
+pub(crate) fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
+    let mut flags = Flags::parse(arguments)?;
+    let limits = flags.read_limits()?;
+    flags.configure(limits, String::new());
+    let mut builds = Vec::new();
+    for name in &flags.files {
+        if flags.stage_macros.is_empty() {
+            builds.push(Build::new(&flags.compiler, name, flags.stage, flags.link));
+        }
+        for (stage, stage_macro) in &flags.stage_macros {
+            builds.push(Build::new(&flags.compiler.clone().define(stage_macro, ""), name, Some(*stage), flags.link));
+        }
+    }
+    Ok(builds)
 }

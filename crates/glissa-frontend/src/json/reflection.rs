@@ -5,11 +5,8 @@ use glissa::reflect::{
 };
 use serde_json::{Value, json};
 
-pub fn to_json(reflection: &Reflection) -> Result<String, String> {
-    Ok(format!("{:#}\n", to_value(reflection)?))
-}
-
-pub fn to_value(reflection: &Reflection) -> Result<Value, String> {
+/// Fails if the reflection was cut short.
+pub fn reflection(reflection: &Reflection) -> Result<Value, String> {
     if reflection.is_truncated {
         return Err(
             "the reflection would take more than 64 MiB, since each use of a structure lists all its members".into()

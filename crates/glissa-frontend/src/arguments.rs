@@ -8,40 +8,42 @@ use glissa::Source;
 
 use crate::Failure;
 
-pub struct Arguments(VecDeque<String>, Option<PathBuf>);
+pub struct Arguments {
+    words: VecDeque<String>,
+    /// Where the command runs, unless that is this program's working folder.
+    folder: Option<PathBuf>,
+}
 
 impl Arguments {
     /// Any word may be a path.
     pub fn new(words: impl Iterator<Item = OsString>) -> Arguments {
-        Arguments(words.map(|word| Source::name_of(word.as_ref())).collect(), None)
+        Arguments { words: words.map(|word| Source::name_of(word.as_ref())).collect(), folder: None }
     }
 
     /// For a command that runs in another folder than this program.
     pub fn in_folder(self, folder: &Path) -> Arguments {
-        Arguments(self.0, Some(folder.into()))
+        Arguments { folder: Some(folder.into()), ..self }
     }
 
     /// The name that this program has for a file that the command names.
     pub fn file(&self, name: String) -> String {
-        self.1.as_ref().map_or_else(|| name.clone(), |folder| Source::name_of(&folder.join(Source::path_of(&name))))
+        self.folder
+            .as_ref()
+            .map_or_else(|| name.clone(), |folder| Source::name_of(&folder.join(Source::path_of(&name))))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn next(&mut self) -> Option<String> {
-        self.0.pop_front()
+        self.words.is_empty()
     }
 
     /// The words that are left.
     pub fn rest(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
+        self.words.iter().map(String::as_str)
     }
 
     /// Takes the next word if `parse` accepts it.
     pub fn next_if<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let value = parse(self.0.front()?)?;
+        let value = parse(self.words.front()?)?;
         self.next();
         Some(value)
     }
@@ -62,6 +64,14 @@ impl Arguments {
     pub fn number(&mut self, flag: &str) -> Result<u32, Failure> {
         let word = self.value(flag)?;
         number(&word).ok_or_else(|| format!("`{flag}` needs a number, not `{word}`").into())
+    }
+}
+
+impl Iterator for Arguments {
+    type Item = String;
+
+    fn next(&mut self) -> Option<String> {
+        self.words.pop_front()
     }
 }
 

@@ -1,0 +1,7 @@
+//! The JSON forms, which the programs and the npm package both give.
+
+mod message;
+mod reflection;
+
+pub use message::{message, remark};
+pub use reflection::reflection;
