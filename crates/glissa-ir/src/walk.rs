@@ -4,30 +4,39 @@ use std::slice;
 
 use crate::{Branch, ExprId, ExprKind, Ir, Stmt, StmtKind};
 
+/// What stands directly within a statement.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Expr(ExprId),
+    Body(&'a [Stmt]),
+}
+
 impl Stmt {
+    /// Its expressions and bodies in source order, but that the test of a loop always comes before the body, and the
+    /// step after it.
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = Part<'_>> {
+        let (first, branches, body, last): (_, &[Branch], _, _) = match &self.kind {
+            &StmtKind::Expr(expr) => (Some(expr), &[], None, None),
+            &(StmtKind::Declare(_, expr) | StmtKind::Return(expr)) => (expr, &[], None, None),
+            StmtKind::Block(body) => (None, &[], Some(body), None),
+            StmtKind::If(branches, otherwise) => (None, branches, otherwise.as_ref(), None),
+            StmtKind::Switch(switch) => (Some(switch.selector), &[], Some(&switch.body), None),
+            StmtKind::Loop(repeated) => (repeated.test, &[], Some(&repeated.body), repeated.step),
+            StmtKind::Label(_) | StmtKind::Jump(_) => (None, &[], None, None),
+        };
+        let branches = branches.iter().flat_map(|branch| [Part::Expr(branch.condition), Part::Body(&branch.body)]);
+        let body = body.map(|body| Part::Body(body));
+        first.map(Part::Expr).into_iter().chain(branches).chain(body).chain(last.map(Part::Expr))
+    }
+
     /// The expressions that stand in the statement itself, and not in a statement within it.
     pub fn expressions(&self) -> impl Iterator<Item = ExprId> {
-        let (few, branches): ([Option<ExprId>; 2], &[Branch]) = match &self.kind {
-            &StmtKind::Expr(expr) => ([Some(expr), None], &[]),
-            &(StmtKind::Declare(_, expr) | StmtKind::Return(expr)) => ([expr, None], &[]),
-            StmtKind::If(branches, _) => ([None; 2], branches),
-            StmtKind::Switch(switch) => ([Some(switch.selector), None], &[]),
-            StmtKind::Loop(repeated) => ([repeated.test, repeated.step], &[]),
-            StmtKind::Block(_) | StmtKind::Label(_) | StmtKind::Jump(_) => ([None; 2], &[]),
-        };
-        few.into_iter().flatten().chain(branches.iter().map(|branch| branch.condition))
+        self.parts().filter_map(|part| if let Part::Expr(expr) = part { Some(expr) } else { None })
     }
 
     /// The lists of statements directly within it, in source order.
     pub fn bodies(&self) -> impl DoubleEndedIterator<Item = &[Stmt]> {
-        let (branches, last): (&[Branch], _) = match &self.kind {
-            StmtKind::Block(body) => (&[], Some(body)),
-            StmtKind::If(branches, otherwise) => (branches, otherwise.as_ref()),
-            StmtKind::Switch(switch) => (&[], Some(&switch.body)),
-            StmtKind::Loop(repeated) => (&[], Some(&repeated.body)),
-            _ => (&[], None),
-        };
-        branches.iter().map(|branch| &branch.body).chain(last).map(Vec::as_slice)
+        self.parts().filter_map(|part| if let Part::Body(body) = part { Some(body) } else { None })
     }
 
     /// [`Self::bodies`], to be changed.
@@ -56,6 +65,31 @@ pub fn statements(body: &[Stmt]) -> impl Iterator<Item = &Stmt> {
             return Some(statement);
         }
     })
+}
+
+/// Every expression of `body` that is not within another, in the order of [`Stmt::parts`].
+pub fn whole_expressions(body: &[Stmt]) -> impl Iterator<Item = ExprId> {
+    let mut pending = vec![Part::Body(body)];
+    std::iter::from_fn(move || {
+        loop {
+            match pending.pop()? {
+                Part::Expr(expr) => return Some(expr),
+                Part::Body([]) => {}
+                Part::Body([first, rest @ ..]) => {
+                    pending.push(Part::Body(rest));
+                    pending.extend(first.parts().rev());
+                }
+            }
+        }
+    })
+}
+
+/// Calls `visit` on `body` and on each list of statements within it, the inner ones first.
+pub fn each_list(body: &mut Vec<Stmt>, visit: &mut impl FnMut(&mut Vec<Stmt>)) {
+    for inner in body.iter_mut().flat_map(Stmt::bodies_mut) {
+        each_list(inner, visit);
+    }
+    visit(body);
 }
 
 impl Ir {

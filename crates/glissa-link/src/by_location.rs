@@ -1,12 +1,13 @@
 //! Vulkan's rule for the interface between two stages: an input takes what the output at its location holds, whatever
 //! their names.
 
-use glissa_ir::{Flags, Length, Qualifiers, Slot, Type, TypeId, Types, VariableId};
+use glissa_ir::{Flags, Ir, Length, Qualifiers, Slot, Type, TypeId, Types, VariableId};
 use glissa_language::{Scalar, Stage};
-use glissa_source::{Code, Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Names, Span};
 use rustc_hash::FxHashMap;
 
-use crate::linker::{Linker, error};
+use crate::interfaces::interface_type;
+use crate::linker::{error, title};
 
 /// More than a shader can state. It keeps a huge array from being spelt out.
 const MOST_LOCATIONS: u32 = 4096;
@@ -23,14 +24,14 @@ struct Component {
 pub struct Outputs(FxHashMap<Component, (VariableId, Scalar)>);
 
 /// Lists the components that a variable takes.
-struct Placer<'a> {
+struct ComponentList<'a> {
     types: &'a Types,
     /// `None` until a location is stated.
     location: Option<u32>,
     components: Vec<(Component, Scalar)>,
 }
 
-impl Placer<'_> {
+impl ComponentList<'_> {
     fn qualified(&mut self, ty: TypeId, qualifiers: &Qualifiers) {
         self.location = qualifiers.layout.get(Slot::Location).or(self.location);
         self.place(ty, qualifiers.layout.get(Slot::Component).unwrap_or(0));
@@ -73,71 +74,74 @@ impl Placer<'_> {
     }
 }
 
-impl Linker<'_> {
-    /// There are none for a variable without a location.
-    fn components_of(&self, id: VariableId, stage: Stage) -> Vec<(Component, Scalar)> {
-        let qualifiers = &self.ir[id].qualifiers;
-        let mut placer = Placer { types: &self.ir.types, location: None, components: Vec::new() };
-        // These have a dimension for the views, or no locations at all.
-        let is_special = |it: &Qualifiers| it.has(Flags::PER_VIEW | Flags::PER_TASK);
-        let members = self.ir.types.struct_of(self.ir[id].ty).map_or(&[][..], |block| &block.members);
-        if !is_special(qualifiers) && !members.iter().any(|member| is_special(&member.qualifiers)) {
-            placer.qualified(self.interface_type(id, stage).1, qualifiers);
-        }
-        placer.components
+/// There are none for a variable without a location.
+fn components_of(ir: &Ir, id: VariableId, stage: Stage) -> Vec<(Component, Scalar)> {
+    let qualifiers = &ir[id].qualifiers;
+    let mut list = ComponentList { types: &ir.types, location: None, components: Vec::new() };
+    // These have a dimension for the views, or no locations at all.
+    let is_special = |it: &Qualifiers| it.has(Flags::PER_VIEW | Flags::PER_TASK);
+    let members = ir.types.struct_of(ir[id].ty).map_or(&[][..], |block| &block.members);
+    if !is_special(qualifiers) && !members.iter().any(|member| is_special(&member.qualifiers)) {
+        list.qualified(interface_type(ir, id, stage).1, qualifiers);
     }
+    list.components
+}
 
-    pub(crate) fn outputs_by_location(&self, outputs: &[VariableId], stage: Stage) -> Outputs {
-        let mut written = FxHashMap::default();
-        for &output in outputs {
-            let components = self.components_of(output, stage);
-            written.extend(components.into_iter().map(|(component, scalar)| (component, (output, scalar))));
-        }
-        Outputs(written)
+pub(crate) fn outputs_by_location(ir: &Ir, outputs: &[VariableId], stage: Stage) -> Outputs {
+    let mut written = FxHashMap::default();
+    for &output in outputs {
+        let components = components_of(ir, output, stage);
+        written.extend(components.into_iter().map(|(component, scalar)| (component, (output, scalar))));
     }
+    Outputs(written)
+}
 
-    /// The outputs that share a component with `input`, in the order of their locations.
-    pub(crate) fn outputs_that_feed(&self, input: VariableId, stage: Stage, outputs: &Outputs) -> Vec<VariableId> {
-        let components = self.components_of(input, stage);
-        let mut feeders: Vec<_> = components.iter().filter_map(|(at, _)| Some(outputs.0.get(at)?.0)).collect();
-        feeders.dedup();
-        feeders
-    }
+/// The outputs that share a component with `input`, in the order of their locations.
+pub(crate) fn outputs_that_feed(ir: &Ir, input: VariableId, stage: Stage, outputs: &Outputs) -> Vec<VariableId> {
+    let components = components_of(ir, input, stage);
+    let mut feeders: Vec<_> = components.iter().filter_map(|(at, _)| Some(outputs.0.get(at)?.0)).collect();
+    feeders.dedup();
+    feeders
+}
 
-    /// Reports an input that reads another type than its location holds, or more components. It may read fewer.
-    pub(crate) fn check_components(&mut self, input: VariableId, stage: Stage, outputs: &Outputs) {
-        // The output that the last component came from, with its location.
-        let mut previous = None;
-        for (component, wanted) in self.components_of(input, stage) {
-            let location = component.location;
-            let (output, what) = match (outputs.0.get(&component), previous) {
-                (Some(&(output, written)), _) if written != wanted => {
-                    (output, format!("in type: `{}` and `{}`", written.name(), wanted.name()))
-                }
-                (Some(&(output, _)), _) => {
-                    previous = Some((output, location));
-                    continue;
-                }
-                (None, Some((output, at))) if at == location => {
-                    (output, "in size: the input has more components".into())
-                }
-                (None, _) => continue,
-            };
-            let message = format!(
-                "the output `{}` and the input `{}` share location {location}, and differ {what}",
-                self.title(output),
-                self.title(input)
-            );
-            // Two blocks can overlap in any way, and a stage may well read only the members that fit.
-            let are_blocks = self.ir.types.is_block(self.ir[output].ty) && self.ir.types.is_block(self.ir[input].ty);
-            let problem = if are_blocks {
-                Diagnostic::invalid_module(Span::NONE, message)
-            } else {
-                error(Code::LinkMismatch, message)
-            };
-            let problem = problem.note("Vulkan matches stages by location, and not by name");
-            let problem = problem.label(self.ir[input].span, "the input").label(self.ir[output].span, "the output");
-            return self.diagnostics.push(problem);
-        }
+/// Reports an input that reads another type than its location holds, or more components. It may read fewer.
+pub(crate) fn check_components(
+    ir: &Ir,
+    names: &Names,
+    diagnostics: &mut Diagnostics,
+    input: VariableId,
+    stage: Stage,
+    outputs: &Outputs,
+) {
+    // The output that the last component came from, with its location.
+    let mut previous = None;
+    for (component, wanted) in components_of(ir, input, stage) {
+        let location = component.location;
+        let (output, what) = match (outputs.0.get(&component), previous) {
+            (Some(&(output, written)), _) if written != wanted => {
+                (output, format!("in type: `{}` and `{}`", written.name(), wanted.name()))
+            }
+            (Some(&(output, _)), _) => {
+                previous = Some((output, location));
+                continue;
+            }
+            (None, Some((output, at))) if at == location => (output, "in size: the input has more components".into()),
+            (None, _) => continue,
+        };
+        let message = format!(
+            "the output `{}` and the input `{}` share location {location}, and differ {what}",
+            title(ir, names, output),
+            title(ir, names, input)
+        );
+        // Two blocks can overlap in any way, and a stage may well read only the members that fit.
+        let are_blocks = ir.types.is_block(ir[output].ty) && ir.types.is_block(ir[input].ty);
+        let problem = if are_blocks {
+            Diagnostic::invalid_module(Span::NONE, message)
+        } else {
+            error(Code::LinkMismatch, message)
+        };
+        let problem = problem.note("Vulkan matches stages by location, and not by name");
+        let problem = problem.label(ir[input].span, "the input").label(ir[output].span, "the output");
+        return diagnostics.push(problem);
     }
 }

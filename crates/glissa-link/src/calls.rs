@@ -1,7 +1,7 @@
 //! The call graph: the entry point, recursion, missing bodies, and which functions are kept.
 
-use glissa_ir::{FunctionId, Unit};
-use glissa_source::{Code, Diagnostic, Span, nearest};
+use glissa_ir::{FunctionId, Ir, Unit};
+use glissa_source::{Code, Diagnostic, Diagnostics, Names, Span, nearest};
 
 use crate::linker::{Linker, error};
 
@@ -29,58 +29,72 @@ impl Linker<'_> {
         };
         let mut visits = vec![Visit::NotYet; self.ir.functions.len()];
         for &(root, place) in [(entry, Span::NONE)].iter().chain(&unit.initializer_calls) {
-            self.search(root, place, &mut visits, true);
+            search(self.ir, self.names, self.diagnostics, root, place, &mut visits, true);
         }
         let reached = visits.clone();
         for &function in &unit.functions {
-            self.search(function, Span::NONE, &mut visits, self.options.keep_uncalled && unit.env.is_spirv());
+            search(
+                self.ir,
+                self.names,
+                self.diagnostics,
+                function,
+                Span::NONE,
+                &mut visits,
+                self.options.keep_uncalled && unit.env.is_spirv(),
+            );
         }
         if !self.options.keep_uncalled {
             unit.functions.retain(|function| reached[function.index()] == Visit::Done);
         }
     }
+}
 
-    /// A library exports all its functions, and has no entry point.
-    pub(crate) fn check_exports(&mut self, unit: &Unit) {
-        if let Some(entry) = unit.entry_point {
-            let message = "a shader that is compiled without linking cannot have an entry point";
-            self.diagnostics.push(Diagnostic::new(Code::BadFunction, self.ir[entry].span, message));
-        }
+/// A library exports all its functions, and has no entry point.
+pub(crate) fn check_exports(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
+    if let Some(entry) = unit.entry_point {
+        let message = "a shader that is compiled without linking cannot have an entry point";
+        diagnostics.push(Diagnostic::new(Code::BadFunction, ir[entry].span, message));
     }
+}
 
-    /// A depth-first search with a stack of its own, since a chain of calls can be as long as the source.
-    fn search(&mut self, root: FunctionId, place: Span, visits: &mut [Visit], needs_bodies: bool) {
-        let mut path: Vec<(FunctionId, usize)> = Vec::new();
-        let mut call = Some((root, place));
-        loop {
-            match call {
-                Some((callee, place)) => {
-                    let function = &self.ir[callee];
-                    let name = self.names.text(function.name);
-                    match visits[callee.index()] {
-                        Visit::Done => {}
-                        Visit::Open => self.diagnostics.push(
-                            error(Code::Recursion, format!("`{name}` is recursive, which GLSL does not allow"))
-                                .label(place, "this call closes the circle")
-                                .label(function.span, "it starts here"),
-                        ),
-                        Visit::NotYet => {
-                            if needs_bodies && function.body.is_none() && function.instruction.is_none() {
-                                let missing =
-                                    error(Code::MissingBody, format!("`{name}` is called, but never defined"));
-                                self.diagnostics
-                                    .push(missing.label(place, "called here").label(function.span, "declared here"));
-                            }
-                            visits[callee.index()] = Visit::Open;
-                            path.push((callee, 0));
+/// A depth-first search with a stack of its own, since a chain of calls can be as long as the source.
+fn search(
+    ir: &Ir,
+    names: &Names,
+    diagnostics: &mut Diagnostics,
+    root: FunctionId,
+    place: Span,
+    visits: &mut [Visit],
+    needs_bodies: bool,
+) {
+    let mut path: Vec<(FunctionId, usize)> = Vec::new();
+    let mut call = Some((root, place));
+    loop {
+        match call {
+            Some((callee, place)) => {
+                let function = &ir[callee];
+                let name = names.text(function.name);
+                match visits[callee.index()] {
+                    Visit::Done => {}
+                    Visit::Open => diagnostics.push(
+                        error(Code::Recursion, format!("`{name}` is recursive, which GLSL does not allow"))
+                            .label(place, "this call closes the circle")
+                            .label(function.span, "it starts here"),
+                    ),
+                    Visit::NotYet => {
+                        if needs_bodies && function.body.is_none() && function.instruction.is_none() {
+                            let missing = error(Code::MissingBody, format!("`{name}` is called, but never defined"));
+                            diagnostics.push(missing.label(place, "called here").label(function.span, "declared here"));
                         }
+                        visits[callee.index()] = Visit::Open;
+                        path.push((callee, 0));
                     }
                 }
-                None => path.pop().into_iter().for_each(|(finished, _)| visits[finished.index()] = Visit::Done),
             }
-            let Some((caller, next)) = path.last_mut() else { return };
-            call = self.ir[*caller].calls.get(*next).copied();
-            *next += 1;
+            None => path.pop().into_iter().for_each(|(finished, _)| visits[finished.index()] = Visit::Done),
         }
+        let Some((caller, next)) = path.last_mut() else { return };
+        call = ir[*caller].calls.get(*next).copied();
+        *next += 1;
     }
 }

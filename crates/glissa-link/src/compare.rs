@@ -1,10 +1,11 @@
 //! Whether two declarations of one global, in different units, agree.
 
-use glissa_ir::{Flags, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, Value, VariableId};
-use glissa_source::{Code, Diagnostic, Name, Span};
+use glissa_ir::{Flags, Ir, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, Value, VariableId};
+use glissa_source::{Code, Diagnostic, Name, Names, Span};
 use rustc_hash::FxHashMap;
 
-use crate::linker::{Linker, error};
+use crate::Options;
+use crate::linker::{Linker, error, title};
 
 /// How two declarations come to meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +42,8 @@ impl Linker<'_> {
         meeting: Meeting,
         twins: &mut Twins,
     ) {
-        let mismatch = self.unify(ours, theirs, meeting, twins).err().or_else(|| {
-            let theirs = self.qualifiers_to_compare(first, second, meeting);
+        let mismatch = unify(self.ir, self.names, ours, theirs, meeting, twins).err().or_else(|| {
+            let theirs = qualifiers_to_compare(self.options, self.ir, first, second, meeting);
             let what = qualifier_difference(&self.ir[first].qualifiers, &theirs, meeting)?;
             Some(Mismatch { what: what.into(), places: None })
         });
@@ -63,7 +64,7 @@ impl Linker<'_> {
             };
             Some(Mismatch { what: what.into(), places: None })
         });
-        let title = self.title(first);
+        let title = title(self.ir, self.names, first);
         let (problem, places) = match mismatch {
             Some(Mismatch { what, places }) => {
                 (error(Code::LinkMismatch, format!("two declarations of `{title}` differ in {what}")), places)
@@ -77,118 +78,132 @@ impl Linker<'_> {
         let (earlier, later) = places.unwrap_or((a.span, b.span));
         self.diagnostics.push(problem.label(later, "declared here").label(earlier, "and here"));
     }
+}
 
-    /// Drivers hold a uniform to one precision only if both stages use it, so old shaders may differ in that.
-    fn qualifiers_to_compare(&self, first: VariableId, second: VariableId, meeting: Meeting) -> Qualifiers {
-        let mut qualifiers = self.ir[second].qualifiers;
-        let is_used_by_both = self.ir[first].used && self.ir[second].used;
-        if self.options.legacy && meeting == Meeting::SharedResource && !is_used_by_both {
-            qualifiers.precision = self.ir[first].qualifiers.precision;
-        }
-        qualifiers
+/// Drivers hold a uniform to one precision only if both stages use it, so old shaders may differ in that.
+fn qualifiers_to_compare(
+    options: &Options,
+    ir: &Ir,
+    first: VariableId,
+    second: VariableId,
+    meeting: Meeting,
+) -> Qualifiers {
+    let mut qualifiers = ir[second].qualifiers;
+    let is_used_by_both = ir[first].used && ir[second].used;
+    if options.legacy && meeting == Meeting::SharedResource && !is_used_by_both {
+        qualifiers.precision = ir[first].qualifiers.precision;
     }
+    qualifiers
+}
 
-    /// Whether two types are the same, without any effect on their sizes.
-    pub(crate) fn same_type(&mut self, ours: TypeId, theirs: TypeId, twins: &mut Twins) -> bool {
-        self.unify(ours, theirs, Meeting::SameStage, twins).is_ok()
+/// Whether two types are the same, without any effect on their sizes.
+pub(crate) fn same_type(ir: &mut Ir, names: &Names, ours: TypeId, theirs: TypeId, twins: &mut Twins) -> bool {
+    unify(ir, names, ours, theirs, Meeting::SameStage, twins).is_ok()
+}
+
+fn unify(
+    ir: &mut Ir,
+    names: &Names,
+    ours: TypeId,
+    theirs: TypeId,
+    meeting: Meeting,
+    twins: &mut Twins,
+) -> Result<(), Mismatch> {
+    if ours == theirs || twins.get(&theirs) == Some(&ours) {
+        return Ok(());
     }
-
-    fn unify(&mut self, ours: TypeId, theirs: TypeId, meeting: Meeting, twins: &mut Twins) -> Result<(), Mismatch> {
-        if ours == theirs || twins.get(&theirs) == Some(&ours) {
-            return Ok(());
+    // Set first, since a `buffer_reference` block can refer to itself.
+    twins.insert(theirs, ours);
+    let agreed = match (ir.types[ours], ir.types[theirs]) {
+        (Type::Error, _) | (_, Type::Error) => Ok(true),
+        (Type::Array(a, m), Type::Array(b, n)) => {
+            unify(ir, names, a, b, meeting, twins).and_then(|()| unify_lengths(ir, m, n))
         }
-        // Set first, since a `buffer_reference` block can refer to itself.
-        twins.insert(theirs, ours);
-        let agreed = match (self.ir.types[ours], self.ir.types[theirs]) {
-            (Type::Error, _) | (_, Type::Error) => Ok(true),
-            (Type::Array(a, m), Type::Array(b, n)) => {
-                self.unify(a, b, meeting, twins).and_then(|()| self.unify_lengths(m, n))
-            }
-            (Type::Struct(a), Type::Struct(b)) | (Type::Reference(a), Type::Reference(b)) => {
-                self.unify_structs(a, b, meeting, twins)
-            }
-            (Type::LongVector(a, m), Type::LongVector(b, n)) | (Type::CoopVector(a, m), Type::CoopVector(b, n))
-                if a == b =>
-            {
-                self.unify_lengths(m, n)
-            }
-            _ => Ok(false),
-        };
-        if let Ok(true) = agreed {
-            return Ok(());
+        (Type::Struct(a), Type::Struct(b)) | (Type::Reference(a), Type::Reference(b)) => {
+            unify_structs(ir, names, a, b, meeting, twins)
         }
-        twins.remove(&theirs);
-        agreed?;
-        let spell = |ty| self.ir.types.spell(ty, self.names);
-        Err(Mismatch { what: format!("type: `{}` and `{}`", spell(ours), spell(theirs)), places: None })
+        (Type::LongVector(a, m), Type::LongVector(b, n)) | (Type::CoopVector(a, m), Type::CoopVector(b, n))
+            if a == b =>
+        {
+            unify_lengths(ir, m, n)
+        }
+        _ => Ok(false),
+    };
+    if let Ok(true) = agreed {
+        return Ok(());
     }
+    twins.remove(&theirs);
+    agreed?;
+    let spell = |ty| ir.types.spell(ty, names);
+    Err(Mismatch { what: format!("type: `{}` and `{}`", spell(ours), spell(theirs)), places: None })
+}
 
-    /// An array without a size takes the other's, or both grow to what either needs.
-    fn unify_lengths(&mut self, ours: Length, theirs: Length) -> Result<bool, Mismatch> {
-        let types = &mut self.ir.types;
-        match (types.length(ours), types.length(theirs)) {
-            (Length::Implicit(a), Length::Implicit(b)) => {
-                let other = types.implicit[b];
-                let joined = &mut types.implicit[a];
-                joined.used = joined.used.max(other.used);
-                joined.variably_indexed |= other.variably_indexed;
-                types.implicit[b] = *joined;
-            }
-            (Length::Implicit(open), sized) | (sized, Length::Implicit(open)) => {
-                let (size, used) = (types.count_of(sized).unwrap_or(0), types.implicit[open].used);
-                if used > size {
-                    return Err(Mismatch {
-                        what: format!("size: one has {size} elements, and the other is indexed at {}", used - 1),
-                        places: None,
-                    });
-                }
-                types.implicit[open].given = Some(sized);
-            }
-            (a, b) => return Ok(types.count_of(a) == types.count_of(b)),
+/// An array without a size takes the other's, or both grow to what either needs.
+fn unify_lengths(ir: &mut Ir, ours: Length, theirs: Length) -> Result<bool, Mismatch> {
+    let types = &mut ir.types;
+    match (types.length(ours), types.length(theirs)) {
+        (Length::Implicit(a), Length::Implicit(b)) => {
+            let other = types.implicit[b];
+            let joined = &mut types.implicit[a];
+            joined.used = joined.used.max(other.used);
+            joined.variably_indexed |= other.variably_indexed;
+            types.implicit[b] = *joined;
         }
-        Ok(true)
+        (Length::Implicit(open), sized) | (sized, Length::Implicit(open)) => {
+            let (size, used) = (types.count_of(sized).unwrap_or(0), types.implicit[open].used);
+            if used > size {
+                return Err(Mismatch {
+                    what: format!("size: one has {size} elements, and the other is indexed at {}", used - 1),
+                    places: None,
+                });
+            }
+            types.implicit[open].given = Some(sized);
+        }
+        (a, b) => return Ok(types.count_of(a) == types.count_of(b)),
     }
+    Ok(true)
+}
 
-    fn unify_structs(
-        &mut self,
-        ours: StructId,
-        theirs: StructId,
-        meeting: Meeting,
-        twins: &mut Twins,
-    ) -> Result<bool, Mismatch> {
-        let (a, b) = (&self.ir.types[ours], &self.ir.types[theirs]);
+fn unify_structs(
+    ir: &mut Ir,
+    names: &Names,
+    ours: StructId,
+    theirs: StructId,
+    meeting: Meeting,
+    twins: &mut Twins,
+) -> Result<bool, Mismatch> {
+    let (a, b) = (&ir.types[ours], &ir.types[theirs]);
+    if a.name != b.name && meeting != Meeting::Location {
+        return Ok(false);
+    }
+    let is_block = a.block.is_some();
+    let places = (a.span, b.span);
+    let (mut a, mut b) = (a.members.clone(), b.members.clone());
+    // Each unit sees only the members of a built-in block that its version, extensions and redeclaration give.
+    if a.first().is_some_and(|member| member.qualifiers.builtin.is_some()) {
+        let visible_in = |members: &[Member], name| members.iter().any(|it| it.name == name && !it.hidden);
+        a.retain(|member| !member.hidden && visible_in(&b, member.name));
+        b.retain(|member| visible_in(&a, member.name));
+    }
+    for (a, b) in a.iter().zip(&b) {
+        let places = Some((a.span, b.span));
         if a.name != b.name && meeting != Meeting::Location {
-            return Ok(false);
+            let (name, other) = (names.text(a.name), names.text(b.name));
+            return Err(Mismatch { what: format!("the name of a member: `{name}` and `{other}`"), places });
         }
-        let is_block = a.block.is_some();
-        let places = (a.span, b.span);
-        let (mut a, mut b) = (a.members.clone(), b.members.clone());
-        // Each unit sees only the members of a built-in block that its version, extensions and redeclaration give.
-        if a.first().is_some_and(|member| member.qualifiers.builtin.is_some()) {
-            let visible_in = |members: &[Member], name| members.iter().any(|it| it.name == name && !it.hidden);
-            a.retain(|member| !member.hidden && visible_in(&b, member.name));
-            b.retain(|member| visible_in(&a, member.name));
+        unify(ir, names, a.ty, b.ty, meeting, twins)
+            .map_err(|inner| Mismatch { places: inner.places.or(places), ..inner })?;
+        if let (true, Some(what)) = (is_block, member_difference(&a.qualifiers, &b.qualifiers)) {
+            return Err(Mismatch { what: format!("{what} of the member `{}`", names.text(a.name)), places });
         }
-        for (a, b) in a.iter().zip(&b) {
-            let places = Some((a.span, b.span));
-            if a.name != b.name && meeting != Meeting::Location {
-                let (name, other) = (self.names.text(a.name), self.names.text(b.name));
-                return Err(Mismatch { what: format!("the name of a member: `{name}` and `{other}`"), places });
-            }
-            self.unify(a.ty, b.ty, meeting, twins)
-                .map_err(|inner| Mismatch { places: inner.places.or(places), ..inner })?;
-            if let (true, Some(what)) = (is_block, member_difference(&a.qualifiers, &b.qualifiers)) {
-                return Err(Mismatch { what: format!("{what} of the member `{}`", self.names.text(a.name)), places });
-            }
-        }
-        if a.len() != b.len() {
-            return Err(Mismatch {
-                what: format!("the number of members: {} and {}", a.len(), b.len()),
-                places: Some(places),
-            });
-        }
-        Ok(true)
     }
+    if a.len() != b.len() {
+        return Err(Mismatch {
+            what: format!("the number of members: {} and {}", a.len(), b.len()),
+            places: Some(places),
+        });
+    }
+    Ok(true)
 }
 
 /// A NaN is the same as itself here.

@@ -1,6 +1,7 @@
 //! Negates the `y` of the position that a stage puts out.
 
 use glissa_builtins::BuiltinFunction;
+use glissa_ir::walk::each_list;
 use glissa_ir::{
     BinaryOp, ExprFlags, ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, Unit, Value,
     VariableId,
@@ -9,7 +10,6 @@ use glissa_language::{Builtin, Stage};
 use glissa_source::Name;
 
 use crate::edit::{expr_like, mention, new_variable};
-use crate::walk::each_list;
 
 /// Only the last stage before rasterization is changed, or two negations would cancel.
 pub fn invert_y(ir: &mut Ir, stages: &[Unit]) {

@@ -12,6 +12,7 @@ mod interfaces;
 mod invert_y;
 mod legacy;
 mod linker;
+mod liveness;
 mod locations;
 mod merge;
 mod merge_layout;
@@ -22,7 +23,6 @@ mod sizes;
 mod stage_rules;
 mod taken;
 mod twins;
-mod walk;
 
 pub use bindings::{BindingShift, Mapping, ResourceKind};
 pub use combined_samplers::combine_textures;
@@ -70,7 +70,7 @@ pub fn link(
     diagnostics: &mut Diagnostics,
 ) -> Linked {
     let mut linker = Linker { options, ir, names, diagnostics };
-    let is_legacy = units.iter().any(|unit| linker.needs_retarget(unit));
+    let is_legacy = units.iter().any(|unit| options.needs_retarget(unit));
     units.iter_mut().for_each(|unit| linker.prepare(unit, is_legacy));
     if linker.diagnostics.has_errors() {
         return Linked { stages: units, is_mismatched: false };
@@ -85,43 +85,45 @@ pub fn link(
 }
 
 /// Gives out the bindings and locations of linked stages, as far as `options.mapping` asks for that.
-pub fn map(stages: &[Unit], options: &Options, ir: &mut Ir, names: &mut Names, diagnostics: &mut Diagnostics) {
-    let mut linker = Linker { options, ir, names, diagnostics };
-    if options.mapping.is_needed() && options.target.spirv.is_some() && !options.library {
-        for (index, stage) in stages.iter().enumerate() {
-            let producer = stages[..index].last().filter(|_| has_producer(stage.env.stage));
-            let consumer = stages.get(index + 1).filter(|next| has_producer(next.env.stage));
-            linker.map_locations(producer, stage, consumer);
-            linker.map_bindings(stage);
-        }
+pub fn map(stages: &[Unit], options: &Options, ir: &mut Ir, names: &Names, diagnostics: &mut Diagnostics) {
+    if !options.mapping.is_needed() || options.target.spirv.is_none() || options.library {
+        return;
     }
+    for (index, stage) in stages.iter().enumerate() {
+        let producer = if has_producer(stage.env.stage) { stages[..index].last() } else { None };
+        let consumer = stages.get(index + 1).filter(|next| has_producer(next.env.stage));
+        locations::map_locations(options, ir, names, producer, stage, consumer);
+    }
+    bindings::map_bindings(options.mapping, ir, names, diagnostics, stages);
 }
 
-impl Linker<'_> {
-    fn is_vulkan(&self) -> bool {
-        matches!(self.options.target.client, Some(Client::Vulkan(_)))
+impl Options<'_> {
+    pub(crate) fn is_vulkan(&self) -> bool {
+        matches!(self.target.client, Some(Client::Vulkan(_)))
     }
 
     /// Whether a unit was analysed with no target, and is linked for one. Versions of one target may differ.
     fn needs_retarget(&self, unit: &Unit) -> bool {
-        !unit.env.is_spirv() && self.options.target.spirv.is_some()
+        !unit.env.is_spirv() && self.target.spirv.is_some()
     }
 
     /// Whether loose uniforms go into a block.
     fn is_relaxed(&self, is_legacy: bool) -> bool {
-        self.options.target.relaxed_vulkan || is_legacy && self.is_vulkan()
+        self.target.relaxed_vulkan || is_legacy && self.is_vulkan()
     }
+}
 
+impl Linker<'_> {
     /// What must happen to a unit before it meets the others.
     fn prepare(&mut self, unit: &mut Unit, is_legacy: bool) {
-        if self.needs_retarget(unit) {
+        if self.options.needs_retarget(unit) {
             self.retarget(unit);
         }
-        if self.is_relaxed(is_legacy) {
-            self.strip_loose_uniforms(unit);
+        if self.options.is_relaxed(is_legacy) {
+            relaxed::strip_loose_uniforms(self.ir, self.names, self.diagnostics, unit);
         }
         if self.options.library {
-            self.check_exports(unit);
+            calls::check_exports(self.ir, self.diagnostics, unit);
         }
     }
 
@@ -131,15 +133,15 @@ impl Linker<'_> {
             // glslang takes `gl_FragData` in GLSL 3.30 but gives it no location, which Vulkan does not allow.
             let has_frag_data =
                 stage.builtins.iter().any(|&id| self.ir[id].qualifiers.builtin == Some(Builtin::FragData));
-            if is_legacy || has_frag_data && (self.is_vulkan() || self.options.legacy) {
-                self.replace_old_builtins(stage);
+            if is_legacy || has_frag_data && (self.options.is_vulkan() || self.options.legacy) {
+                legacy::replace_old_builtins(self.ir, self.names, self.diagnostics, stage);
             }
         }
-        if self.is_relaxed(is_legacy) {
+        if self.options.is_relaxed(is_legacy) {
             self.relax(stages);
         }
         if is_legacy {
-            self.assign_slots(stages);
+            legacy::assign_slots(self.options, self.ir, self.names, stages);
         } else if self.options.target.relaxed_vulkan {
             stages.iter().for_each(|stage| self.check_bindings(stage));
         }
@@ -172,7 +174,7 @@ impl Linker<'_> {
                 combine_textures(self.ir, stage);
             }
             self.check_calls(stage);
-            self.check_stage(stage);
+            stage_rules::check_stage(self.options, self.ir, self.diagnostics, stage);
         }
         self.check_program(&stages);
         stages

@@ -1,10 +1,11 @@
-//! What every part of linking needs, and how it reports.
+//! How linking names globals and reports errors.
 
 use glissa_ir::{Ir, Storage, VariableId};
 use glissa_source::{Code, Diagnostic, Diagnostics, Name, Names, Span};
 
 use crate::Options;
 
+/// For the steps that need all of these. Any other function takes only what it reads or changes.
 pub struct Linker<'a> {
     pub options: &'a Options<'a>,
     pub ir: &'a mut Ir,
@@ -25,20 +26,18 @@ pub enum Identity {
     Block(Name, Storage),
 }
 
-impl Linker<'_> {
-    pub fn identity(&self, id: VariableId) -> Identity {
-        let variable = &self.ir[id];
-        match self.ir.types.struct_of(variable.ty).filter(|definition| definition.block.is_some()) {
-            Some(block) => Identity::Block(block.name, variable.qualifiers.storage),
-            None => Identity::Variable(variable.name),
-        }
+pub fn identity(ir: &Ir, id: VariableId) -> Identity {
+    let variable = &ir[id];
+    match ir.types.struct_of(variable.ty).filter(|definition| definition.block.is_some()) {
+        Some(block) => Identity::Block(block.name, variable.qualifiers.storage),
+        None => Identity::Variable(variable.name),
     }
+}
 
-    /// The name of a variable, or that of its block.
-    pub fn title(&self, id: VariableId) -> &str {
-        let (Identity::Variable(name) | Identity::Block(name, _)) = self.identity(id);
-        self.names.text(name)
-    }
+/// The name of a variable, or that of its block.
+pub fn title<'n>(ir: &Ir, names: &'n Names, id: VariableId) -> &'n str {
+    let (Identity::Variable(name) | Identity::Block(name, _)) = identity(ir, id);
+    names.text(name)
 }
 
 /// Whether it is a built-in variable or block. Those that `--legacy` has made ordinary keep their names, and are not.

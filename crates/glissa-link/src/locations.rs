@@ -1,11 +1,14 @@
 //! Gives locations to the inputs, outputs and loose uniforms that have none.
 
 use glissa_ir::layout;
-use glissa_ir::{Slot, Storage, Type, TypeId, Types, Unit, VariableId};
+use glissa_ir::{Ir, Slot, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::{Client, Opaque, Stage};
+use glissa_source::Names;
 use rustc_hash::FxHashSet;
 
-use crate::linker::{Linker, is_builtin};
+use crate::Options;
+use crate::interfaces::namesakes;
+use crate::linker::is_builtin;
 use crate::taken::Taken;
 
 /// The start and the count of locations, for each member of a block that states its own `slot`.
@@ -16,114 +19,119 @@ pub(crate) fn member_runs(types: &Types, ty: TypeId, slot: Slot) -> impl Iterato
     })
 }
 
-impl Linker<'_> {
-    /// An input takes the location of the output with its name, if `producer` has one. All else counts up in the order
-    /// of declaration, used or not, so that two stages with the same list agree even if they are compiled apart. It
-    /// steps over the locations that are taken, where glslang gives them out again.
-    pub(crate) fn map_locations(&mut self, producer: Option<&Unit>, unit: &Unit, consumer: Option<&Unit>) {
-        let mapping = self.options.mapping;
-        if !mapping.auto_locations {
-            return;
+/// An input takes the location of the output with its name, if `producer` has one. All else counts up in the order
+/// of declaration, used or not, so that two stages with the same list agree even if they are compiled apart. It
+/// steps over the locations that are taken, where glslang gives them out again.
+pub(crate) fn map_locations(
+    options: &Options,
+    ir: &mut Ir,
+    names: &Names,
+    producer: Option<&Unit>,
+    unit: &Unit,
+    consumer: Option<&Unit>,
+) {
+    let mapping = options.mapping;
+    if !mapping.auto_locations {
+        return;
+    }
+    if let Some(producer) = producer {
+        follow_outputs(options, ir, producer, unit);
+    }
+    let (stage, is_vulkan) = (unit.env.stage, unit.env.is_vulkan());
+    let (mut next_input, mut next_output, mut next_uniform) = (0u32, 0u32, mapping.uniform_base);
+    let [inputs, outputs, uniforms] =
+        [Storage::In, Storage::Out, Storage::Uniform].map(|storage| stated_locations(options, ir, unit, storage));
+    // An output that will pass its location on must also keep clear of those that the next stage states.
+    let mut followed = FxHashSet::default();
+    let mut outputs_and_next_inputs = outputs.clone();
+    if let Some(consumer) = consumer {
+        followed.extend(namesakes(ir, unit, consumer).into_values());
+        reserve_stated(options, ir, &mut outputs_and_next_inputs, consumer, Storage::In);
+    }
+    for &id in &unit.globals {
+        let (types, variable) = (&ir.types, &ir[id]);
+        let qualifiers = &variable.qualifiers;
+        if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(ir, id) {
+            continue;
         }
-        if let Some(producer) = producer {
-            self.follow_outputs(producer, unit);
-        }
-        let (stage, is_vulkan) = (unit.env.stage, unit.env.is_vulkan());
-        let (mut next_input, mut next_output, mut next_uniform) = (0u32, 0u32, mapping.uniform_base);
-        let [inputs, outputs, uniforms] =
-            [Storage::In, Storage::Out, Storage::Uniform].map(|storage| self.stated_locations(unit, storage));
-        // An output that will pass its location on must also keep clear of those that the next stage states.
-        let mut followed = FxHashSet::default();
-        let mut outputs_and_next_inputs = outputs.clone();
-        if let Some(consumer) = consumer {
-            followed.extend(self.namesakes(unit, consumer).into_values());
-            self.reserve_stated(&mut outputs_and_next_inputs, consumer, Storage::In);
-        }
-        for &id in &unit.globals {
-            let (types, variable) = (&self.ir.types, &self.ir[id]);
-            let qualifiers = &variable.qualifiers;
-            if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(self.ir, id) {
-                continue;
+        let is_placed = member_runs(types, variable.ty, Slot::Location).next().is_some();
+        let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
+        let take_free = |next: &mut u32, stated: &Taken| {
+            let count = locations(options, ir, id, stage);
+            if !is_placed {
+                *next = stated.first_gap(*next, count);
             }
-            let is_placed = member_runs(types, variable.ty, Slot::Location).next().is_some();
-            let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
-            let take_free = |next: &mut u32, stated: &Taken| {
-                let count = self.locations(id, stage);
-                if !is_placed {
-                    *next = stated.first_gap(*next, count);
-                }
-                take(next, count)
-            };
-            let location = match qualifiers.storage {
-                // Vulkan forbids a location on both a block and its members. Elsewhere the members' win.
-                Storage::In | Storage::Out if is_placed && is_vulkan => continue,
-                Storage::In => take_free(&mut next_input, &inputs),
-                Storage::Out if followed.contains(&id) => take_free(&mut next_output, &outputs_and_next_inputs),
-                Storage::Out => take_free(&mut next_output, &outputs),
-                Storage::Uniform if self.takes_uniform_location(id) => mapping
-                    .uniform_location(self.names.text(variable.name))
-                    .unwrap_or_else(|| take_free(&mut next_uniform, &uniforms)),
-                _ => continue,
-            };
-            self.ir[id].qualifiers.layout.set(Slot::Location, location);
+            take(next, count)
+        };
+        let location = match qualifiers.storage {
+            // Vulkan forbids a location on both a block and its members. Elsewhere the members' win.
+            Storage::In | Storage::Out if is_placed && is_vulkan => continue,
+            Storage::In => take_free(&mut next_input, &inputs),
+            Storage::Out if followed.contains(&id) => take_free(&mut next_output, &outputs_and_next_inputs),
+            Storage::Out => take_free(&mut next_output, &outputs),
+            Storage::Uniform if takes_uniform_location(options, ir, id) => mapping
+                .uniform_location(names.text(variable.name))
+                .unwrap_or_else(|| take_free(&mut next_uniform, &uniforms)),
+            _ => continue,
+        };
+        ir[id].qualifiers.layout.set(Slot::Location, location);
+    }
+}
+
+/// Gives each input without a location that of the output with its name.
+fn follow_outputs(options: &Options, ir: &mut Ir, producer: &Unit, unit: &Unit) {
+    let stated = stated_locations(options, ir, unit, Storage::In);
+    for (input, output) in namesakes(ir, producer, unit) {
+        let from = ir[output].qualifiers.layout;
+        let Some(location) = from.get(Slot::Location) else { continue };
+        let variable = &ir[input];
+        let is_placed = variable.qualifiers.layout.has(Slot::Location)
+            || variable.qualifiers.decorations.is_some()
+            || member_runs(&ir.types, variable.ty, Slot::Location).next().is_some();
+        if !is_placed && stated.first_gap(location, locations(options, ir, input, unit.env.stage)) == location {
+            ir[input].qualifiers.layout.set(Slot::Location, location);
         }
     }
+}
 
-    /// Gives each input without a location that of the output with its name.
-    fn follow_outputs(&mut self, producer: &Unit, unit: &Unit) {
-        let stated = self.stated_locations(unit, Storage::In);
-        for (input, output) in self.namesakes(producer, unit) {
-            let from = self.ir[output].qualifiers.layout;
-            let Some(location) = from.get(Slot::Location) else { continue };
-            let variable = &self.ir[input];
-            let is_placed = variable.qualifiers.layout.has(Slot::Location)
-                || variable.qualifiers.decorations.is_some()
-                || member_runs(&self.ir.types, variable.ty, Slot::Location).next().is_some();
-            if !is_placed && stated.first_gap(location, self.locations(input, unit.env.stage)) == location {
-                self.ir[input].qualifiers.layout.set(Slot::Location, location);
-            }
+fn stated_locations(options: &Options, ir: &Ir, unit: &Unit, storage: Storage) -> Taken {
+    let mut taken = Taken::default();
+    reserve_stated(options, ir, &mut taken, unit, storage);
+    taken
+}
+
+fn reserve_stated(options: &Options, ir: &Ir, taken: &mut Taken, unit: &Unit, storage: Storage) {
+    for &id in &unit.globals {
+        let qualifiers = &ir[id].qualifiers;
+        // The second source of a blend shares its location with the first.
+        if qualifiers.storage == storage && qualifiers.layout.get(Slot::Index) != Some(1) {
+            let own = qualifiers.layout.get(Slot::Location);
+            let own = own.map(|start| (start, locations(options, ir, id, unit.env.stage)));
+            let members = member_runs(&ir.types, ir[id].ty, Slot::Location);
+            own.into_iter().chain(members).for_each(|(start, count)| taken.reserve(start, count));
         }
     }
+}
 
-    fn stated_locations(&self, unit: &Unit, storage: Storage) -> Taken {
-        let mut taken = Taken::default();
-        self.reserve_stated(&mut taken, unit, storage);
-        taken
+fn locations(options: &Options, ir: &Ir, id: VariableId, stage: Stage) -> u32 {
+    match ir[id].qualifiers.storage {
+        Storage::Uniform => layout::uniform_locations(&ir.types, ir[id].ty),
+        _ => interface_locations(options, ir, id, stage),
     }
+}
 
-    fn reserve_stated(&self, taken: &mut Taken, unit: &Unit, storage: Storage) {
-        for &id in &unit.globals {
-            let qualifiers = &self.ir[id].qualifiers;
-            // The second source of a blend shares its location with the first.
-            if qualifiers.storage == storage && qualifiers.layout.get(Slot::Index) != Some(1) {
-                let own = qualifiers.layout.get(Slot::Location);
-                let own = own.map(|start| (start, self.locations(id, unit.env.stage)));
-                let members = member_runs(&self.ir.types, self.ir[id].ty, Slot::Location);
-                own.into_iter().chain(members).for_each(|(start, count)| taken.reserve(start, count));
-            }
-        }
+/// The locations that an input or output takes for one vertex and view.
+pub(crate) fn interface_locations(options: &Options, ir: &Ir, id: VariableId, stage: Stage) -> u32 {
+    let (types, variable) = (&ir.types, &ir[id]);
+    if options.is_vulkan() && (stage, variable.qualifiers.storage) == (Stage::Vertex, Storage::In) {
+        return layout::locations(types, variable.ty, layout::WideVectors::TakeTwo);
     }
+    layout::interface_locations(types, variable.ty, &variable.qualifiers, stage)
+}
 
-    fn locations(&self, id: VariableId, stage: Stage) -> u32 {
-        match self.ir[id].qualifiers.storage {
-            Storage::Uniform => layout::uniform_locations(&self.ir.types, self.ir[id].ty),
-            _ => self.interface_locations(id, stage),
-        }
-    }
-
-    /// The locations that an input or output takes for one vertex and view.
-    pub(crate) fn interface_locations(&self, id: VariableId, stage: Stage) -> u32 {
-        let (types, variable) = (&self.ir.types, &self.ir[id]);
-        if self.is_vulkan() && (stage, variable.qualifiers.storage) == (Stage::Vertex, Storage::In) {
-            return layout::locations(types, variable.ty, layout::WideVectors::TakeTwo);
-        }
-        layout::interface_locations(types, variable.ty, &variable.qualifiers, stage)
-    }
-
-    pub(crate) fn takes_uniform_location(&self, id: VariableId) -> bool {
-        let (types, ty) = (&self.ir.types, self.ir[id].ty);
-        !types.is_block(ty)
-            && !matches!(types[types.innermost(ty)], Type::Opaque(Opaque::AtomicUint) | Type::Spirv(_))
-            && (self.options.target.client == Some(Client::OpenGl) || !types.contains_opaque(ty))
-    }
+pub(crate) fn takes_uniform_location(options: &Options, ir: &Ir, id: VariableId) -> bool {
+    let (types, ty) = (&ir.types, ir[id].ty);
+    !types.is_block(ty)
+        && !matches!(types[types.innermost(ty)], Type::Opaque(Opaque::AtomicUint) | Type::Spirv(_))
+        && (options.target.client == Some(Client::OpenGl) || !types.contains_opaque(ty))
 }

@@ -1,12 +1,13 @@
 //! Joins the units of one stage, so that each global, function and type that several declare becomes one.
 
-use glissa_ir::{ExprKind, FunctionId, Slot, StmtKind, Storage, Type, TypeId, Types, Unit, VariableId};
-use glissa_source::{Code, Name};
+use glissa_ir::{ExprKind, FunctionId, Ir, Slot, StmtKind, Storage, Type, TypeId, Types, Unit, VariableId};
+use glissa_source::{Code, Diagnostics, Name, Names};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compare::{Meeting, Twins};
-use crate::linker::{Identity, Linker, error, is_builtin};
+use crate::compare::{Meeting, Twins, same_type};
+use crate::linker::{Identity, Linker, error, identity, is_builtin};
 use crate::merge_layout;
+use crate::sizes::{check_vertex_counts, size_vertex_arrays};
 use crate::twins::TypeGroups;
 
 /// What has been learnt from the units so far. It is applied once at the end, so that the time is linear in their number.
@@ -24,15 +25,15 @@ struct Merged {
 impl Linker<'_> {
     pub(crate) fn merge(&mut self, stage: &mut Unit, others: Vec<Unit>) {
         let mut merged = Merged::default();
-        merged.globals.extend(stage.builtins.iter().chain(&stage.globals).map(|&id| (self.identity(id), id)));
-        self.add_definitions(stage, &mut merged);
+        merged.globals.extend(stage.builtins.iter().chain(&stage.globals).map(|&id| (identity(self.ir, id), id)));
+        add_definitions(self.ir, self.names, self.diagnostics, stage, &mut merged);
         for unit in others {
             self.merge_unit(stage, unit, &mut merged);
         }
-        let functions = self.resolve_prototypes(stage, &mut merged);
-        self.redirect(stage, &merged.variables, &functions);
-        self.replace_types(&merged.types.into_twins());
-        self.check_names(&stage.globals);
+        let functions = resolve_prototypes(self.ir, self.names, self.diagnostics, stage, &mut merged);
+        redirect(self.ir, stage, &merged.variables, &functions);
+        replace_types(self.ir, &merged.types.into_twins());
+        check_names(self.ir, self.names, self.diagnostics, &stage.globals);
     }
 
     fn merge_unit(&mut self, stage: &mut Unit, mut unit: Unit, merged: &mut Merged) {
@@ -50,7 +51,7 @@ impl Linker<'_> {
                     .push(error(Code::SeveralUnits, "ESSL and desktop GLSL shaders cannot be linked together"));
             }
         }
-        self.check_vertex_counts(stage, &unit);
+        check_vertex_counts(self.ir, self.names, self.diagnostics, stage, &unit);
         stage.env.version = stage.env.version.max(unit.env.version);
         stage.env.target.spirv = stage.env.target.spirv.max(unit.env.target.spirv);
         stage.extensions = stage.extensions.union(&unit.extensions);
@@ -58,20 +59,20 @@ impl Linker<'_> {
             self.diagnostics.push(error(Code::LayoutConflict, format!("the {name} shaders disagree on {conflict}")));
         }
         self.merge_variables(stage, &unit, merged);
-        self.add_definitions(&unit, merged);
+        add_definitions(self.ir, self.names, self.diagnostics, &unit, merged);
         stage.functions.extend(&unit.functions);
         stage.initializers.append(&mut unit.initializers);
         stage.initializer_calls.append(&mut unit.initializer_calls);
         stage.entry_point = stage.entry_point.or(unit.entry_point);
         // Units of other stages may lie between, but nothing in them is in the maps.
         stage.exprs = stage.exprs.start..unit.exprs.end;
-        self.size_vertex_arrays(stage, &mut merged.sized_globals);
+        size_vertex_arrays(self.ir, stage, &mut merged.sized_globals);
     }
 
     fn merge_variables(&mut self, stage: &mut Unit, unit: &Unit, merged: &mut Merged) {
         let mut twins = Twins::default();
         for &theirs in unit.globals.iter().chain(&unit.builtins) {
-            let identity = self.identity(theirs);
+            let identity = identity(self.ir, theirs);
             // Within a stage, a uniform block and a buffer block cannot have one name.
             let rival = match identity {
                 Identity::Block(name, Storage::Uniform) => Identity::Block(name, Storage::Buffer),
@@ -81,7 +82,7 @@ impl Linker<'_> {
             let Some(&ours) = merged.globals.get(&identity).or_else(|| merged.globals.get(&rival)) else { continue };
             if merged.variables.insert(theirs, ours).is_none() {
                 self.compare((ours, self.ir[ours].ty), (theirs, self.ir[theirs].ty), Meeting::SameStage, &mut twins);
-                self.inherit(ours, theirs);
+                inherit(self.ir, ours, theirs);
             }
         }
         merged.types.add(&self.ir.types, twins);
@@ -89,148 +90,144 @@ impl Linker<'_> {
         stage.globals.extend(unit.globals.iter().filter(is_new));
         stage.builtins.extend(unit.builtins.iter().filter(is_new));
         let new = unit.builtins.iter().chain(&unit.globals).filter(is_new);
-        merged.globals.extend(new.map(|&id| (self.identity(id), id)));
+        merged.globals.extend(new.map(|&id| (identity(self.ir, id), id)));
     }
+}
 
-    /// Only one of the declarations needs to give an initializer, a binding or a location.
-    pub(crate) fn inherit(&mut self, ours: VariableId, theirs: VariableId) {
-        let theirs = self.ir[theirs].clone();
-        let ours = &mut self.ir[ours];
-        ours.value = ours.value.or(theirs.value);
-        ours.used |= theirs.used;
-        for slot in [Slot::Binding, Slot::Location] {
-            if let (None, Some(value)) = (ours.qualifiers.layout.get(slot), theirs.qualifiers.layout.get(slot)) {
-                ours.qualifiers.layout.set(slot, value);
-            }
+/// Only one of the declarations needs to give an initializer, a binding or a location.
+pub(crate) fn inherit(ir: &mut Ir, ours: VariableId, theirs: VariableId) {
+    let theirs = ir[theirs].clone();
+    let ours = &mut ir[ours];
+    ours.value = ours.value.or(theirs.value);
+    ours.used |= theirs.used;
+    for slot in [Slot::Binding, Slot::Location] {
+        if let (None, Some(value)) = (ours.qualifiers.layout.get(slot), theirs.qualifiers.layout.get(slot)) {
+            ours.qualifiers.layout.set(slot, value);
         }
     }
+}
 
-    fn add_definitions(&mut self, unit: &Unit, merged: &mut Merged) {
-        for &function in &unit.functions {
-            if let Some(first) = merged.definitions.insert(self.signature(function), function) {
-                let twice = error(
-                    Code::DefinedTwice,
-                    format!("two shaders define `{}`", self.names.text(self.ir[function].name)),
+fn add_definitions(ir: &Ir, names: &Names, diagnostics: &mut Diagnostics, unit: &Unit, merged: &mut Merged) {
+    for &function in &unit.functions {
+        if let Some(first) = merged.definitions.insert(signature(ir, names, function), function) {
+            let twice = error(Code::DefinedTwice, format!("two shaders define `{}`", names.text(ir[function].name)));
+            diagnostics.push(twice.label(ir[function].span, "defined here").label(ir[first].span, "and here"));
+        }
+    }
+}
+
+/// Gives, for each prototype without a body, the definition that another unit has.
+fn resolve_prototypes(
+    ir: &mut Ir,
+    names: &Names,
+    diagnostics: &mut Diagnostics,
+    stage: &Unit,
+    merged: &mut Merged,
+) -> FxHashMap<FunctionId, FunctionId> {
+    let calls = stage.functions.iter().flat_map(|&id| &ir[id].calls).chain(&stage.initializer_calls);
+    let mut seen = FxHashSet::default();
+    let prototypes: Vec<FunctionId> =
+        calls.map(|call| call.0).filter(|&id| ir[id].body.is_none() && seen.insert(id)).collect();
+    let mut resolved = FxHashMap::default();
+    for prototype in prototypes {
+        let Some(&definition) = merged.definitions.get(&signature(ir, names, prototype)) else { continue };
+        let (earlier, later) =
+            if definition.index() < prototype.index() { (definition, prototype) } else { (prototype, definition) };
+        let types = |id: FunctionId| ir[id].parameters.iter().map(|&each| ir[each].ty).chain([ir[id].result]);
+        let pairs: Vec<_> = types(earlier).zip(types(later)).collect();
+        let mut twins = Twins::default();
+        if !pairs.into_iter().all(|(ours, theirs)| same_type(ir, names, ours, theirs, &mut twins)) {
+            let name = names.text(ir[prototype].name);
+            let problem =
+                error(Code::LinkMismatch, format!("the prototype and the definition of `{name}` differ in a type"));
+            diagnostics
+                .push(problem.label(ir[prototype].span, "declared here").label(ir[definition].span, "defined here"));
+        }
+        merged.types.add(&ir.types, twins);
+        resolved.insert(prototype, definition);
+    }
+    resolved
+}
+
+fn signature(ir: &Ir, names: &Names, id: FunctionId) -> (Name, String) {
+    let function = &ir[id];
+    let spell = |&parameter: &VariableId| ir.types.spell(ir[parameter].ty, names) + ",";
+    (function.name, function.parameters.iter().map(spell).collect())
+}
+
+fn redirect(
+    ir: &mut Ir,
+    stage: &mut Unit,
+    variables: &FxHashMap<VariableId, VariableId>,
+    functions: &FxHashMap<FunctionId, FunctionId>,
+) {
+    let variable = |id: &mut VariableId| *id = variables.get(id).copied().unwrap_or(*id);
+    let function = |id: &mut FunctionId| *id = functions.get(id).copied().unwrap_or(*id);
+    for expr in &mut ir.exprs.as_mut_slice()[stage.exprs.clone()] {
+        match &mut expr.kind {
+            ExprKind::Variable(id) => variable(id),
+            ExprKind::Call(id, _) | ExprKind::Function(id) => function(id),
+            _ => {}
+        }
+    }
+    for statement in &mut stage.initializers {
+        if let StmtKind::Declare(id, _) = &mut statement.kind {
+            variable(id);
+        }
+    }
+    stage.initializer_calls.iter_mut().for_each(|call| function(&mut call.0));
+    for &id in &stage.functions {
+        ir[id].calls.iter_mut().for_each(|call| function(&mut call.0));
+    }
+}
+
+pub(crate) fn replace_types(ir: &mut Ir, twins: &Twins) {
+    fn replaced(types: &mut Types, twins: &Twins, ty: TypeId) -> TypeId {
+        match types[ty] {
+            // A sized array is shared between units, and needs no twin beyond that of its element.
+            Type::Array(element, length) if !twins.contains_key(&ty) || !types.is_unsized(ty) => {
+                let element = replaced(types, twins, element);
+                types.intern(Type::Array(element, length))
+            }
+            Type::Array(..) | Type::Struct(_) | Type::Reference(_) => twins.get(&ty).copied().unwrap_or(ty),
+            _ => ty,
+        }
+    }
+    let types = &mut ir.types;
+    let exprs = ir.exprs.as_mut_slice().iter_mut().map(|expr| &mut expr.ty);
+    let variables = ir.variables.as_mut_slice().iter_mut().map(|variable| &mut variable.ty);
+    let results = ir.functions.as_mut_slice().iter_mut().map(|function| &mut function.result);
+    exprs.chain(variables).chain(results).for_each(|ty| *ty = replaced(types, twins, *ty));
+    for id in (0..types.structs().len()).map(glissa_ir::StructId::new) {
+        for index in 0..types[id].members.len() {
+            types[id].members[index].ty = replaced(types, twins, types[id].members[index].ty);
+        }
+    }
+}
+
+/// Among distinct globals, two unnamed blocks may not share a member's name, nor an instance and a variable theirs.
+pub(crate) fn check_names(ir: &Ir, names: &Names, diagnostics: &mut Diagnostics, globals: &[VariableId]) {
+    let (mut members, mut variables) = (FxHashMap::default(), FxHashMap::default());
+    let mut clashes = Vec::new();
+    for &id in globals.iter().filter(|&&id| !is_builtin(ir, id)) {
+        let variable = &ir[id];
+        match ir.types.struct_of(variable.ty).filter(|it| it.block.is_some()) {
+            Some(block) if variable.name == Name::EMPTY => {
+                let clash = |it: &glissa_ir::Member| Some((it.name, it.span, members.insert(it.name, it.span)?));
+                clashes.extend(block.members.iter().filter_map(clash));
+            }
+            block => {
+                let first = variables.insert(variable.name, (variable.span, block.is_some()));
+                clashes.extend(
+                    first
+                        .filter(|first| first.1 != block.is_some())
+                        .map(|first| (variable.name, variable.span, first.0)),
                 );
-                self.diagnostics
-                    .push(twice.label(self.ir[function].span, "defined here").label(self.ir[first].span, "and here"));
             }
         }
     }
-
-    /// Gives, for each prototype without a body, the definition that another unit has.
-    fn resolve_prototypes(&mut self, stage: &Unit, merged: &mut Merged) -> FxHashMap<FunctionId, FunctionId> {
-        let calls = stage.functions.iter().flat_map(|&id| &self.ir[id].calls).chain(&stage.initializer_calls);
-        let mut seen = FxHashSet::default();
-        let prototypes: Vec<FunctionId> =
-            calls.map(|call| call.0).filter(|&id| self.ir[id].body.is_none() && seen.insert(id)).collect();
-        let mut resolved = FxHashMap::default();
-        for prototype in prototypes {
-            let Some(&definition) = merged.definitions.get(&self.signature(prototype)) else { continue };
-            let (earlier, later) =
-                if definition.index() < prototype.index() { (definition, prototype) } else { (prototype, definition) };
-            let types = |id: FunctionId| {
-                self.ir[id].parameters.iter().map(|&each| self.ir[each].ty).chain([self.ir[id].result])
-            };
-            let pairs: Vec<_> = types(earlier).zip(types(later)).collect();
-            let mut twins = Twins::default();
-            if !pairs.into_iter().all(|(ours, theirs)| self.same_type(ours, theirs, &mut twins)) {
-                let name = self.names.text(self.ir[prototype].name);
-                let problem =
-                    error(Code::LinkMismatch, format!("the prototype and the definition of `{name}` differ in a type"));
-                self.diagnostics.push(
-                    problem
-                        .label(self.ir[prototype].span, "declared here")
-                        .label(self.ir[definition].span, "defined here"),
-                );
-            }
-            merged.types.add(&self.ir.types, twins);
-            resolved.insert(prototype, definition);
-        }
-        resolved
-    }
-
-    fn signature(&self, id: FunctionId) -> (Name, String) {
-        let function = &self.ir[id];
-        let spell = |&parameter: &VariableId| self.ir.types.spell(self.ir[parameter].ty, self.names) + ",";
-        (function.name, function.parameters.iter().map(spell).collect())
-    }
-
-    fn redirect(
-        &mut self,
-        stage: &mut Unit,
-        variables: &FxHashMap<VariableId, VariableId>,
-        functions: &FxHashMap<FunctionId, FunctionId>,
-    ) {
-        let variable = |id: &mut VariableId| *id = variables.get(id).copied().unwrap_or(*id);
-        let function = |id: &mut FunctionId| *id = functions.get(id).copied().unwrap_or(*id);
-        for expr in &mut self.ir.exprs.as_mut_slice()[stage.exprs.clone()] {
-            match &mut expr.kind {
-                ExprKind::Variable(id) => variable(id),
-                ExprKind::Call(id, _) | ExprKind::Function(id) => function(id),
-                _ => {}
-            }
-        }
-        for statement in &mut stage.initializers {
-            if let StmtKind::Declare(id, _) = &mut statement.kind {
-                variable(id);
-            }
-        }
-        stage.initializer_calls.iter_mut().for_each(|call| function(&mut call.0));
-        for &id in &stage.functions {
-            self.ir[id].calls.iter_mut().for_each(|call| function(&mut call.0));
-        }
-    }
-
-    pub(crate) fn replace_types(&mut self, twins: &Twins) {
-        fn replaced(types: &mut Types, twins: &Twins, ty: TypeId) -> TypeId {
-            match types[ty] {
-                // A sized array is shared between units, and needs no twin beyond that of its element.
-                Type::Array(element, length) if !twins.contains_key(&ty) || !types.is_unsized(ty) => {
-                    let element = replaced(types, twins, element);
-                    types.intern(Type::Array(element, length))
-                }
-                Type::Array(..) | Type::Struct(_) | Type::Reference(_) => twins.get(&ty).copied().unwrap_or(ty),
-                _ => ty,
-            }
-        }
-        let ir = &mut *self.ir;
-        let types = &mut ir.types;
-        let exprs = ir.exprs.as_mut_slice().iter_mut().map(|expr| &mut expr.ty);
-        let variables = ir.variables.as_mut_slice().iter_mut().map(|variable| &mut variable.ty);
-        let results = ir.functions.as_mut_slice().iter_mut().map(|function| &mut function.result);
-        exprs.chain(variables).chain(results).for_each(|ty| *ty = replaced(types, twins, *ty));
-        for id in (0..types.structs().len()).map(glissa_ir::StructId::new) {
-            for index in 0..types[id].members.len() {
-                types[id].members[index].ty = replaced(types, twins, types[id].members[index].ty);
-            }
-        }
-    }
-
-    /// Among distinct globals, two unnamed blocks may not share a member's name, nor an instance and a variable theirs.
-    pub(crate) fn check_names(&mut self, globals: &[VariableId]) {
-        let (mut members, mut variables) = (FxHashMap::default(), FxHashMap::default());
-        let mut clashes = Vec::new();
-        for &id in globals.iter().filter(|&&id| !is_builtin(self.ir, id)) {
-            let variable = &self.ir[id];
-            match self.ir.types.struct_of(variable.ty).filter(|it| it.block.is_some()) {
-                Some(block) if variable.name == Name::EMPTY => {
-                    let clash = |it: &glissa_ir::Member| Some((it.name, it.span, members.insert(it.name, it.span)?));
-                    clashes.extend(block.members.iter().filter_map(clash));
-                }
-                block => {
-                    let first = variables.insert(variable.name, (variable.span, block.is_some()));
-                    clashes.extend(
-                        first
-                            .filter(|first| first.1 != block.is_some())
-                            .map(|first| (variable.name, variable.span, first.0)),
-                    );
-                }
-            }
-        }
-        for (name, second, first) in clashes {
-            let problem = error(Code::LinkMismatch, format!("`{}` names two different things", self.names.text(name)));
-            self.diagnostics.push(problem.label(second, "declared here").label(first, "and here"));
-        }
+    for (name, second, first) in clashes {
+        let problem = error(Code::LinkMismatch, format!("`{}` names two different things", names.text(name)));
+        diagnostics.push(problem.label(second, "declared here").label(first, "and here"));
     }
 }

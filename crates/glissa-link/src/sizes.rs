@@ -2,9 +2,9 @@
 
 use glissa_ir::{Ir, Length, Primitive, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::Stage;
-use glissa_source::Code;
+use glissa_source::{Code, Diagnostics, Names};
 
-use crate::linker::{Linker, error};
+use crate::linker::{error, title};
 use crate::quirks;
 
 /// An array gets the size that its constant indices need. It stays a run-time array if it is indexed by a variable,
@@ -50,37 +50,36 @@ fn vertex_count(unit: &Unit) -> Option<(Storage, u32)> {
     }
 }
 
-impl Linker<'_> {
-    fn vertex_arrays(&self, stage: Stage, globals: &[VariableId], storage: Storage) -> Vec<(VariableId, Length)> {
-        let length = |&id: &VariableId| {
-            let qualifiers = &self.ir[id].qualifiers;
-            let is_per_vertex = qualifiers.storage == storage && qualifiers.is_arrayed_io(stage);
-            Some((id, self.ir.types.dimensions(self.ir[id].ty).next().filter(|_| is_per_vertex)?))
-        };
-        globals.iter().filter_map(length).collect()
-    }
+fn vertex_arrays(ir: &Ir, stage: Stage, globals: &[VariableId], storage: Storage) -> Vec<(VariableId, Length)> {
+    let length = |&id: &VariableId| {
+        let qualifiers = &ir[id].qualifiers;
+        let is_per_vertex = qualifiers.storage == storage && qualifiers.is_arrayed_io(stage);
+        Some((id, ir.types.dimensions(ir[id].ty).next().filter(|_| is_per_vertex)?))
+    };
+    globals.iter().filter_map(length).collect()
+}
 
-    /// The inputs of a later unit must fit the primitive that the stage has so far.
-    pub(crate) fn check_vertex_counts(&mut self, stage: &Unit, later: &Unit) {
-        let Some((Storage::In, count)) = vertex_count(stage) else { return };
-        for (id, length) in self.vertex_arrays(later.env.stage, &later.globals, Storage::In) {
-            if quirks::elements_so_far(&self.ir.types, length) != Some(count) {
-                let message = format!("`{}` does not have the {count} elements of the input primitive", self.title(id));
-                let problem = error(Code::LinkMismatch, message).label(self.ir[id].span, "declared here");
-                self.diagnostics.push(problem.help("declare the input primitive in this shader too"));
-            }
+/// The inputs of a later unit must fit the primitive that the stage has so far.
+pub(crate) fn check_vertex_counts(ir: &Ir, names: &Names, diagnostics: &mut Diagnostics, stage: &Unit, later: &Unit) {
+    let Some((Storage::In, count)) = vertex_count(stage) else { return };
+    for (id, length) in vertex_arrays(ir, later.env.stage, &later.globals, Storage::In) {
+        if quirks::elements_so_far(&ir.types, length) != Some(count) {
+            let message =
+                format!("`{}` does not have the {count} elements of the input primitive", title(ir, names, id));
+            let problem = error(Code::LinkMismatch, message).label(ir[id].span, "declared here");
+            diagnostics.push(problem.help("declare the input primitive in this shader too"));
         }
     }
+}
 
-    /// One unit may have the layout, and another the arrays. Of the stage's globals, `done` have been sized before.
-    pub(crate) fn size_vertex_arrays(&mut self, stage: &Unit, done: &mut usize) {
-        let Some((storage, count)) = vertex_count(stage) else { return };
-        let new = &stage.globals[std::mem::replace(done, stage.globals.len())..];
-        for (_, length) in self.vertex_arrays(stage.env.stage, new, storage) {
-            if let Length::Implicit(open) = length {
-                let open = &mut self.ir.types.implicit[open];
-                open.given = Some(Length::Fixed(count.max(open.used)));
-            }
+/// One unit may have the layout, and another the arrays. Of the stage's globals, `done` have been sized before.
+pub(crate) fn size_vertex_arrays(ir: &mut Ir, stage: &Unit, done: &mut usize) {
+    let Some((storage, count)) = vertex_count(stage) else { return };
+    let new = &stage.globals[std::mem::replace(done, stage.globals.len())..];
+    for (_, length) in vertex_arrays(ir, stage.env.stage, new, storage) {
+        if let Length::Implicit(open) = length {
+            let open = &mut ir.types.implicit[open];
+            open.given = Some(Length::Fixed(count.max(open.used)));
         }
     }
 }

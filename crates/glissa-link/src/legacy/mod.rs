@@ -5,10 +5,12 @@
 mod builtins;
 mod slots;
 
-use glissa_ir::{Modes, Packing, Storage, Type, Unit, VariableId};
+use glissa_ir::{Ir, Modes, Packing, Storage, Type, Unit, VariableId};
 use glissa_language::{Dim, Extension, Opaque, SamplerKind, SpirvVersion};
-use glissa_source::{Code, Diagnostic, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Names, Span};
 
+pub(crate) use self::builtins::replace_old_builtins;
+pub(crate) use self::slots::assign_slots;
 use crate::edit::requalify_block;
 use crate::linker::Linker;
 
@@ -16,7 +18,7 @@ impl Linker<'_> {
     /// Gives `unit` the target of the compile.
     pub(crate) fn retarget(&mut self, unit: &mut Unit) {
         unit.env.target = self.options.target;
-        self.check_extensions(unit);
+        check_extensions(self.diagnostics, unit);
         let modes = &mut unit.layout.modes;
         modes.set(Modes::USE_STORAGE_BUFFER, unit.env.spirv_at_least(SpirvVersion::V1_3));
         if unit.env.is_vulkan() {
@@ -28,47 +30,47 @@ impl Linker<'_> {
                     "Vulkan has no `pixel_center_integer`",
                 ));
             }
-            unit.globals.iter().for_each(|&id| self.check_vulkan_has(id));
+            unit.globals.iter().for_each(|&id| check_vulkan_has(self.ir, self.names, self.diagnostics, id));
         }
-        unit.globals.iter().for_each(|&id| self.fix_packing(id));
+        unit.globals.iter().for_each(|&id| fix_packing(self.ir, id));
     }
+}
 
-    /// With a target, analysis would have refused these.
-    fn check_extensions(&mut self, unit: &Unit) {
-        let refusals = [
-            (Extension::ARB_bindless_texture, true, "SPIR-V has no GL_ARB_bindless_texture"),
-            (
-                Extension::KHR_shader_subgroup_basic,
-                !unit.env.spirv_at_least(SpirvVersion::V1_3),
-                "subgroup operations need SPIR-V 1.3",
-            ),
-        ];
-        for (_, _, message) in refusals.into_iter().filter(|row| row.1 && unit.extensions.contains(row.0)) {
-            self.diagnostics.push(Diagnostic::new(Code::WrongTarget, Span::NONE, message));
-        }
+/// With a target, analysis would have refused these.
+fn check_extensions(diagnostics: &mut Diagnostics, unit: &Unit) {
+    let refusals = [
+        (Extension::ARB_bindless_texture, true, "SPIR-V has no GL_ARB_bindless_texture"),
+        (
+            Extension::KHR_shader_subgroup_basic,
+            !unit.env.spirv_at_least(SpirvVersion::V1_3),
+            "subgroup operations need SPIR-V 1.3",
+        ),
+    ];
+    for (_, _, message) in refusals.into_iter().filter(|row| row.1 && unit.extensions.contains(row.0)) {
+        diagnostics.push(Diagnostic::new(Code::WrongTarget, Span::NONE, message));
     }
+}
 
-    fn check_vulkan_has(&mut self, id: VariableId) {
-        let is_foreign = |part| match part {
-            Type::Sampler(sampler) => sampler.dim == Dim::Rect || sampler.kind == SamplerKind::Yuv,
-            other => other == Type::Opaque(Opaque::AtomicUint),
-        };
-        let variable = &self.ir[id];
-        if self.ir.types.contains(variable.ty, is_foreign) {
-            let message = format!("Vulkan has no `{}`", self.ir.types.spell(variable.ty, self.names));
-            self.diagnostics.push(Diagnostic::new(Code::WrongTarget, variable.span, message));
-        }
+fn check_vulkan_has(ir: &Ir, names: &Names, diagnostics: &mut Diagnostics, id: VariableId) {
+    let is_foreign = |part| match part {
+        Type::Sampler(sampler) => sampler.dim == Dim::Rect || sampler.kind == SamplerKind::Yuv,
+        other => other == Type::Opaque(Opaque::AtomicUint),
+    };
+    let variable = &ir[id];
+    if ir.types.contains(variable.ty, is_foreign) {
+        let message = format!("Vulkan has no `{}`", ir.types.spell(variable.ty, names));
+        diagnostics.push(Diagnostic::new(Code::WrongTarget, variable.span, message));
     }
+}
 
-    /// `shared` and `packed` leave the offsets to the driver, and SPIR-V needs them stated.
-    fn fix_packing(&mut self, id: VariableId) {
-        let variable = &mut self.ir.variables[id];
-        if let Some(block) = self.ir.types.struct_id(variable.ty)
-            && matches!(variable.qualifiers.packing, Some(Packing::Shared | Packing::Packed))
-        {
-            let is_buffer = variable.qualifiers.storage == Storage::Buffer;
-            variable.qualifiers.packing = Some(if is_buffer { Packing::Std430 } else { Packing::Std140 });
-            requalify_block(&mut self.ir.types, block, variable.qualifiers);
-        }
+/// `shared` and `packed` leave the offsets to the driver, and SPIR-V needs them stated.
+fn fix_packing(ir: &mut Ir, id: VariableId) {
+    let variable = &mut ir.variables[id];
+    if let Some(block) = ir.types.struct_id(variable.ty)
+        && matches!(variable.qualifiers.packing, Some(Packing::Shared | Packing::Packed))
+    {
+        let is_buffer = variable.qualifiers.storage == Storage::Buffer;
+        variable.qualifiers.packing = Some(if is_buffer { Packing::Std430 } else { Packing::Std140 });
+        requalify_block(&mut ir.types, block, variable.qualifiers);
     }
 }

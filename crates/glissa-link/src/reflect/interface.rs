@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::placement;
 use crate::linker::is_builtin;
-use crate::walk::live_variables;
+use crate::liveness::live_variables;
 
 /// Structures within structures are spelt out each time, so their size needs a limit of its own. It is counted in
 /// bytes, about as JSON takes them.

@@ -9,8 +9,13 @@ use glissa_ir::{Flags, Packing, Slot, Storage, Unit, VariableId};
 use glissa_language::Extension;
 use glissa_source::{Code, Diagnostic, Hint};
 
+pub(crate) use self::default_blocks::strip_loose_uniforms;
+use crate::bindings::is_resource;
 use crate::edit::requalify_block;
-use crate::linker::Linker;
+use crate::linker::{Linker, title};
+use crate::relaxed::default_blocks::gather_default_blocks;
+use crate::relaxed::opaque_members::split_opaque_members;
+use crate::stage_rules::check_push_constants;
 
 /// What a block is made into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,17 +44,17 @@ pub struct BlockPlace {
 
 impl Linker<'_> {
     pub(crate) fn relax(&mut self, stages: &mut [Unit]) {
-        self.split_opaque_members(stages);
-        self.gather_default_blocks(stages);
+        split_opaque_members(self.ir, self.names, self.diagnostics, stages);
+        gather_default_blocks(self.options, self.ir, self.names, stages);
         for stage in stages {
             stage.globals.iter().for_each(|&id| self.change_backing(id));
-            self.check_push_constants(stage);
+            check_push_constants(self.ir, self.diagnostics, stage);
         }
     }
 
     fn change_backing(&mut self, id: VariableId) {
         let mut qualifiers = self.ir[id].qualifiers;
-        let chosen = self.options.relaxed_blocks.backings.iter().rfind(|row| row.0 == self.title(id));
+        let chosen = self.options.relaxed_blocks.backings.iter().rfind(|row| row.0 == title(self.ir, self.names, id));
         let (Some(&(_, backing)), Some(block)) = (chosen, self.ir.types.struct_id(self.ir[id].ty)) else { return };
         if !qualifiers.storage.is_uniform_or_buffer() {
             return;
@@ -80,8 +85,8 @@ impl Linker<'_> {
             let qualifiers = &variable.qualifiers;
             let is_descriptor = types.is_block(variable.ty) || types.sampler_of(variable.ty).is_some();
             let is_placed = qualifiers.layout.has(Slot::Binding) || qualifiers.decorations.is_some();
-            if is_descriptor && !is_placed && self.is_resource(id) {
-                let message = format!("`{}` needs a `binding`", self.title(id));
+            if is_descriptor && !is_placed && is_resource(self.ir, id) {
+                let message = format!("`{}` needs a `binding`", title(self.ir, self.names, id));
                 let mut problem = Diagnostic::new(Code::MissingLayout, variable.span, message);
                 if qualifiers.has(Flags::DEFAULT_BLOCK) {
                     problem = problem.note("it holds the loose uniforms").hint(Hint::DefaultUniformBlock);

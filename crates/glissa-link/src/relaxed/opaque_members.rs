@@ -3,12 +3,13 @@
 //! With `struct S { float f; sampler2D t[2]; }`, a uniform or parameter `S s` gets the companions `s.t[0]` and
 //! `s.t[1]`. The member stays in the structure as an `int` of the same dimensions.
 
-use glissa_ir::{ExprId, ExprKind, Precision, Qualifiers, Storage, StructId, Type, TypeId, Types, Unit, VariableId};
-use glissa_source::{Code, Diagnostic, Names};
+use glissa_ir::{
+    ExprId, ExprKind, Ir, Precision, Qualifiers, Storage, StructId, Type, TypeId, Types, Unit, VariableId,
+};
+use glissa_source::{Code, Diagnostic, Diagnostics, Names};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{mention, new_variable};
-use crate::linker::Linker;
 use crate::quirks;
 
 /// Far more than any device binds.
@@ -57,132 +58,123 @@ fn placeholder(types: &mut Types, ty: TypeId) -> TypeId {
     types.intern(Type::Array(element, length))
 }
 
-impl Linker<'_> {
-    pub(super) fn split_opaque_members(&mut self, stages: &mut [Unit]) {
-        let mut companions = Companions::default();
-        let mut room = MOST_COMPANIONS;
-        for stage in stages {
-            for id in std::mem::take(&mut stage.globals) {
-                stage.globals.extend(self.add_companions(id, &mut companions, &mut room));
-                stage.globals.push(id);
-            }
-            for &function in &stage.functions {
-                for id in std::mem::take(&mut self.ir[function].parameters) {
-                    let added = self.add_companions(id, &mut companions, &mut room);
-                    self.ir[function].parameters.extend([id].iter().chain(added));
-                }
-            }
+pub(super) fn split_opaque_members(ir: &mut Ir, names: &mut Names, diagnostics: &mut Diagnostics, stages: &mut [Unit]) {
+    let mut companions = Companions::default();
+    let mut room = MOST_COMPANIONS;
+    for stage in stages {
+        for id in std::mem::take(&mut stage.globals) {
+            stage.globals.extend(add_companions(ir, names, diagnostics, id, &mut companions, &mut room));
+            stage.globals.push(id);
         }
-        if !companions.is_empty() && !self.diagnostics.has_errors() {
-            (0..self.ir.exprs.len()).for_each(|expr| self.pass_companions(ExprId::new(expr), &companions));
-            companions.keys().for_each(|&id| self.leave_placeholders(self.ir[id].ty));
+        for &function in &stage.functions {
+            for id in std::mem::take(&mut ir[function].parameters) {
+                let added = add_companions(ir, names, diagnostics, id, &mut companions, &mut room);
+                ir[function].parameters.extend([id].iter().chain(added));
+            }
         }
     }
-
-    fn add_companions<'c>(
-        &mut self,
-        id: VariableId,
-        companions: &'c mut Companions,
-        room: &mut usize,
-    ) -> &'c [VariableId] {
-        let glissa_ir::Variable { name, span, ty, qualifiers, .. } = self.ir[id];
-        let types = &self.ir.types;
-        if types.struct_of(ty).is_none() || types.is_block(ty) || !types.contains_opaque(ty) {
-            return &[];
-        }
-        let Some(left) = room.checked_sub(leaf_count(types, ty)) else {
-            let message = format!("the structures of a program can hold at most {MOST_COMPANIONS} opaque values");
-            self.diagnostics.push(Diagnostic::new(Code::LimitExceeded, span, message));
-            return &[];
-        };
-        *room = left;
-        let mut found = Vec::new();
-        let whole = Leaf { name: self.names.text(name).into(), ty, precision: Precision::None };
-        leaves(types, self.names, whole, &mut found);
-        let storage = match qualifiers.storage {
-            Storage::Uniform => Storage::Uniform,
-            _ => Storage::Parameter(glissa_ir::Direction::In),
-        };
-        let declare = |Leaf { name, ty, precision }| {
-            new_variable(
-                self.ir,
-                self.names.intern(&name),
-                span,
-                ty,
-                Qualifiers { precision, ..Qualifiers::of(storage) },
-            )
-        };
-        companions.entry(id).or_insert(found.into_iter().map(declare).collect())
+    if !companions.is_empty() && !diagnostics.has_errors() {
+        (0..ir.exprs.len()).for_each(|expr| pass_companions(ir, diagnostics, ExprId::new(expr), &companions));
+        companions.keys().for_each(|&id| leave_placeholders(ir, names, ir[id].ty));
     }
+}
 
-    /// The companions of the part of a variable that `expr` is. There are none if it takes a run-time index.
-    fn companions_of<'c>(&self, expr: ExprId, companions: &'c Companions) -> Option<&'c [VariableId]> {
-        let types = &self.ir.types;
-        let count = leaf_count(types, self.ir[expr].ty);
-        let (base, skipped) = match self.ir[expr].kind {
-            ExprKind::Variable(id) => return companions.get(&id).map(Vec::as_slice),
-            ExprKind::Index(base, index) => (base, count.checked_mul(self.ir.constant_integer(index)? as usize)?),
-            ExprKind::Member(base, index) => {
-                let before = &types.struct_of(self.ir[base].ty)?.members[..index as usize];
-                (base, before.iter().map(|member| leaf_count(types, member.ty)).sum())
-            }
-            _ => return None,
-        };
-        self.companions_of(base, companions)?.get(skipped..)?.get(..count)
+fn add_companions<'c>(
+    ir: &mut Ir,
+    names: &mut Names,
+    diagnostics: &mut Diagnostics,
+    id: VariableId,
+    companions: &'c mut Companions,
+    room: &mut usize,
+) -> &'c [VariableId] {
+    let glissa_ir::Variable { name, span, ty, qualifiers, .. } = ir[id];
+    let types = &ir.types;
+    if types.struct_of(ty).is_none() || types.is_block(ty) || !types.contains_opaque(ty) {
+        return &[];
     }
+    let Some(left) = room.checked_sub(leaf_count(types, ty)) else {
+        let message = format!("the structures of a program can hold at most {MOST_COMPANIONS} opaque values");
+        diagnostics.push(Diagnostic::new(Code::LimitExceeded, span, message));
+        return &[];
+    };
+    *room = left;
+    let mut found = Vec::new();
+    let whole = Leaf { name: names.text(name).into(), ty, precision: Precision::None };
+    leaves(types, names, whole, &mut found);
+    let storage = match qualifiers.storage {
+        Storage::Uniform => Storage::Uniform,
+        _ => Storage::Parameter(glissa_ir::Direction::In),
+    };
+    let declare = |Leaf { name, ty, precision }| {
+        new_variable(ir, names.intern(&name), span, ty, Qualifiers { precision, ..Qualifiers::of(storage) })
+    };
+    companions.entry(id).or_insert(found.into_iter().map(declare).collect())
+}
 
-    /// An opaque value can only be an argument, so arguments are all that change.
-    fn pass_companions(&mut self, call: ExprId, companions: &Companions) {
-        let (ExprKind::Call(_, list) | ExprKind::Builtin(_, list) | ExprKind::Construct(list)) = self.ir[call].kind
-        else {
-            return;
-        };
-        let mut arguments = Vec::new();
-        for place in 0..list.len() {
-            let argument = self.ir.arguments[list][place];
-            let ty = self.ir[argument].ty;
-            let is_split = self.ir.base_variable(argument).is_some_and(|id| companions.contains_key(&id));
-            let is_structure = self.ir.types.struct_of(ty).is_some();
-            if !is_split || !self.ir.types.is_opaque(ty) {
-                arguments.push(argument);
-            }
-            if !is_split || !self.ir.types.contains_opaque(ty) {
-                continue;
-            }
-            match self.companions_of(argument, companions).filter(|_| is_structure || !self.ir.types.is_array(ty)) {
-                Some(parts) => arguments.extend(parts.iter().map(|&part| {
-                    self.ir[part].used = true;
-                    mention(self.ir, argument, part)
-                })),
-                None => {
-                    let message = "under Vulkan, each opaque value in a structure is a variable of its own";
-                    let problem = Diagnostic::new(Code::WrongTarget, self.ir[argument].span, message);
-                    self.diagnostics.push(problem.help("choose one with constant indices, or move the array out"));
-                }
-            }
+/// The companions of the part of a variable that `expr` is. There are none if it takes a run-time index.
+fn companions_of<'c>(ir: &Ir, expr: ExprId, companions: &'c Companions) -> Option<&'c [VariableId]> {
+    let types = &ir.types;
+    let count = leaf_count(types, ir[expr].ty);
+    let (base, skipped) = match ir[expr].kind {
+        ExprKind::Variable(id) => return companions.get(&id).map(Vec::as_slice),
+        ExprKind::Index(base, index) => (base, count.checked_mul(ir.constant_integer(index)? as usize)?),
+        ExprKind::Member(base, index) => {
+            let before = &types.struct_of(ir[base].ty)?.members[..index as usize];
+            (base, before.iter().map(|member| leaf_count(types, member.ty)).sum())
         }
-        let changed = self.ir.arguments.extend(arguments);
-        if let ExprKind::Call(_, list) | ExprKind::Builtin(_, list) | ExprKind::Construct(list) =
-            &mut self.ir[call].kind
-        {
-            *list = changed;
+        _ => return None,
+    };
+    companions_of(ir, base, companions)?.get(skipped..)?.get(..count)
+}
+
+/// An opaque value can only be an argument, so arguments are all that change.
+fn pass_companions(ir: &mut Ir, diagnostics: &mut Diagnostics, call: ExprId, companions: &Companions) {
+    let (ExprKind::Call(_, list) | ExprKind::Builtin(_, list) | ExprKind::Construct(list)) = ir[call].kind else {
+        return;
+    };
+    let mut arguments = Vec::new();
+    for place in 0..list.len() {
+        let argument = ir.arguments[list][place];
+        let ty = ir[argument].ty;
+        let is_split = ir.base_variable(argument).is_some_and(|id| companions.contains_key(&id));
+        let is_structure = ir.types.struct_of(ty).is_some();
+        if !is_split || !ir.types.is_opaque(ty) {
+            arguments.push(argument);
+        }
+        if !is_split || !ir.types.contains_opaque(ty) {
+            continue;
+        }
+        match companions_of(ir, argument, companions).filter(|_| is_structure || !ir.types.is_array(ty)) {
+            Some(parts) => arguments.extend(parts.iter().map(|&part| {
+                ir[part].used = true;
+                mention(ir, argument, part)
+            })),
+            None => {
+                let message = "under Vulkan, each opaque value in a structure is a variable of its own";
+                let problem = Diagnostic::new(Code::WrongTarget, ir[argument].span, message);
+                diagnostics.push(problem.help("choose one with constant indices, or move the array out"));
+            }
         }
     }
+    let changed = ir.arguments.extend(arguments);
+    if let ExprKind::Call(_, list) | ExprKind::Builtin(_, list) | ExprKind::Construct(list) = &mut ir[call].kind {
+        *list = changed;
+    }
+}
 
-    fn leave_placeholders(&mut self, ty: TypeId) {
-        let types = &self.ir.types;
-        let Some(id): Option<StructId> = types.struct_id(ty).filter(|_| types.contains_opaque(ty)) else { return };
-        for index in 0..types[id].members.len() {
-            let glissa_ir::Member { name, ty, .. } = self.ir.types[id].members[index];
-            if !self.ir.types.is_opaque(ty) {
-                self.leave_placeholders(ty);
-                continue;
-            }
-            let replacement = placeholder(&mut self.ir.types, ty);
-            let name = self.names.intern(&quirks::name_of_placeholder(self.names.text(name)));
-            let member = &mut self.ir.types[id].members[index];
-            (member.name, member.ty) = (name, replacement);
-            self.ir.types.declared_members.insert((id, name), ty);
+fn leave_placeholders(ir: &mut Ir, names: &mut Names, ty: TypeId) {
+    let types = &ir.types;
+    let Some(id): Option<StructId> = types.struct_id(ty).filter(|_| types.contains_opaque(ty)) else { return };
+    for index in 0..types[id].members.len() {
+        let glissa_ir::Member { name, ty, .. } = ir.types[id].members[index];
+        if !ir.types.is_opaque(ty) {
+            leave_placeholders(ir, names, ty);
+            continue;
         }
+        let replacement = placeholder(&mut ir.types, ty);
+        let name = names.intern(&quirks::name_of_placeholder(names.text(name)));
+        let member = &mut ir.types[id].members[index];
+        (member.name, member.ty) = (name, replacement);
+        ir.types.declared_members.insert((id, name), ty);
     }
 }

@@ -1,5 +1,6 @@
 //! Linking, and the options that rewrite a linked program.
 
+mod bindings;
 mod interfaces;
 mod invert_y;
 mod legacy;

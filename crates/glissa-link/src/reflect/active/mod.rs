@@ -4,14 +4,13 @@ mod interface;
 mod resources;
 mod table;
 
+use glissa_ir::walk::whole_expressions;
 use glissa_ir::{ExprId, ExprKind, Ir, Packing, Storage, TypeId, Unit, VariableId};
 use glissa_language::{Builtin, Stage};
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
 use table::Section;
 pub use table::Table;
-
-use crate::walk::{Branches, each_root};
 
 /// Arrays of structures are listed element by element, so the listing needs an end of its own.
 const MOST_VISITS: u32 = 1 << 22;
@@ -85,7 +84,9 @@ impl Lister<'_> {
         let bodies = unit.functions.iter().filter_map(|&id| Some((ir[id].span, ir[id].body.as_deref()?)));
         let mut code: Vec<_> = initializers.chain(bodies).collect();
         code.sort_by_cached_key(|row| row.0.position());
-        code.iter().for_each(|row| each_root(ir, row.1, Branches::All, &mut |root| self.visit(root)));
+        for expr in code.iter().flat_map(|&(_, body)| whole_expressions(body)) {
+            self.visit(expr);
+        }
         for &id in &unit.globals {
             match ir[id].qualifiers.storage {
                 Storage::In | Storage::Out if self.has(ListingOption::AllIoVariables) => self.interface(id),
