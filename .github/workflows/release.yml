@@ -33,12 +33,12 @@ jobs:
           unpacked/bin/glissa -V examples/lambert.frag -o lambert.spv
       - uses: PyO3/maturin-action@v1
         with:
-          args: --release --out target/dist
+          args: --out target/dist
           manylinux: auto
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}
-          path: target/dist
+          path: target/dist/glissa-*
 
   npm:
     runs-on: ubuntu-24.04

@@ -1,4 +1,6 @@
-//! Counts the instructions that the release programs run, under Valgrind. Unlike a time, that is steady on a busy machine.
+//! Counts the instructions that the shipped programs run, under Valgrind. Unlike a time, that is steady on a busy machine.
+//!
+//! No profile guides this build: that would take a second one, and the counts would move with the training.
 
 use std::fmt::Write;
 use std::fs;
@@ -12,13 +14,14 @@ const MOST_GROWTH: f64 = 1.05;
 
 /// Compares the counts with those of `benches/instructions.tsv`, or with `renew` writes them there.
 pub fn instructions(renew: bool) -> Result<()> {
-    let programs = crate::release_programs("glissa-cli")?;
+    let programs = tempfile::tempdir()?;
+    crate::dist::unguided_commands(programs.path())?;
     let record = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/instructions.tsv");
     let recorded = fs::read_to_string(&record)?;
     let scratch = tempfile::tempdir()?;
     let (mut table, mut losses) = (String::new(), Vec::new());
     for workload in workloads::prepare(scratch.path())? {
-        let (name, now) = (workload.name, count(&programs, scratch.path(), &workload)?);
+        let (name, now) = (workload.name, count(programs.path(), scratch.path(), &workload)?);
         let before = recorded.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t')?.parse::<f64>().ok());
         let growth = now as f64 / before.unwrap_or(0.0);
         println!("{name:40}{now:>12}{:>+8.1}%", (growth - 1.0) * 100.0);

@@ -48,7 +48,11 @@ fn release_programs(package: &str) -> Result<PathBuf> {
     if !cargo.args(["build", "--quiet", "--release", "--package", package]).status()?.success() {
         return Err(format!("{package} did not build").into());
     }
-    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.join("release"))
+    Ok(target_folder()?.join("release"))
+}
+
+fn target_folder() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.into())
 }
 
 fn main() -> ExitCode {

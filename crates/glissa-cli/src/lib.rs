@@ -13,34 +13,50 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use glissa::Severity;
-pub use glissa_frontend::Dialect;
 use glissa_frontend::arguments::Arguments;
 use glissa_frontend::{Failure, MessageFormat};
 pub use heap::Heap;
 
-/// Runs the program. The name that it was called by, if it is glslang's or glslc's, overrides `dialect`.
-pub fn main(dialect: Dialect) -> ExitCode {
+/// Whose command line is taken.
+#[derive(Clone, Copy)]
+pub enum Program {
+    Glslang,
+    Glslc,
+    SpirvOpt,
+}
+
+impl Program {
+    fn named(name: &str) -> Option<Program> {
+        match name.to_ascii_lowercase().as_str() {
+            "glissa" | "glslang" | "glslangvalidator" => Some(Program::Glslang),
+            "glissac" | "glslc" => Some(Program::Glslc),
+            "glissa-opt" | "spirv-opt" => Some(Program::SpirvOpt),
+            _ => None,
+        }
+    }
+
+    /// The one that the running file is named for. It tells what a symbolic link of another name stands for.
+    fn of_executable() -> Option<Program> {
+        let path = std::env::current_exe().ok()?.canonicalize().ok()?;
+        Program::named(path.file_stem()?.to_str()?)
+    }
+}
+
+/// Runs the program that the process was called as, so that one file can serve under every name. Under a name that is
+/// none of theirs, it runs `default`.
+pub fn main(default: Program) -> ExitCode {
     let mut words = std::env::args_os();
     let path = words.next().unwrap_or_default();
     let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
-    let dialect = match name.to_ascii_lowercase().as_str() {
-        "glslang" | "glslangvalidator" => Dialect::Glslang,
-        "glslc" => Dialect::Glslc,
-        _ => dialect,
-    };
     let arguments = Arguments::new(words);
     // The flags may be what is wrong, so this one is looked for on its own.
     let json = arguments.rest().filter_map(|word| word.strip_prefix("--diagnostics=")).last() == Some("json");
-    let status = match dialect {
-        Dialect::Glslang => glslang::run(arguments),
-        Dialect::Glslc => glslc::run(arguments),
-    };
-    exit_code(&name, MessageFormat { json, ..MessageFormat::default() }, status)
-}
-
-/// Runs `glissa-opt`.
-pub fn optimizer_main() -> ExitCode {
-    exit_code("glissa-opt", MessageFormat::default(), spirv_opt::run(Arguments::new(std::env::args_os().skip(1))))
+    let format = MessageFormat { json, ..MessageFormat::default() };
+    match Program::named(&name).or_else(Program::of_executable).unwrap_or(default) {
+        Program::Glslang => exit_code(&name, format, glslang::run(arguments)),
+        Program::Glslc => exit_code(&name, format, glslc::run(arguments)),
+        Program::SpirvOpt => exit_code("glissa-opt", MessageFormat::default(), spirv_opt::run(arguments)),
+    }
 }
 
 fn exit_code(name: &str, format: MessageFormat, status: Result<u8, Failure>) -> ExitCode {

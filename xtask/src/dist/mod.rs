@@ -11,19 +11,12 @@ use std::process::Command;
 
 use sha2::{Digest, Sha256};
 
-use crate::Result;
+use crate::{Result, target_folder};
 use help::Help;
 
-/// Each program, its package, and the file in that which `--help` prints.
-const PROGRAMS: [(&str, &str, Option<&str>); 4] = [
-    ("glissa", "glissa-cli", Some("src/glslang/help.txt")),
-    ("glissac", "glissa-cli", Some("src/glslc/help.txt")),
-    ("glissa-opt", "glissa-cli", Some("src/spirv_opt/help.txt")),
-    ("glissa-lsp", "glissa-lsp", None),
-];
-
-/// The package whose programs a profile guides.
-const TRAINED: &str = "glissa-cli";
+/// The names of the one program of `glissa-cli`, each with the file in that package which its `--help` prints.
+const COMMANDS: [(&str, &str); 3] =
+    [("glissa", "src/glslang/help.txt"), ("glissac", "src/glslc/help.txt"), ("glissa-opt", "src/spirv_opt/help.txt")];
 
 /// Each has an `install.sh`, which knows the file names of Linux and macOS.
 const C_LIBRARIES: [&str; 2] = ["glissa-shaderc", "glissa-glslang"];
@@ -32,13 +25,9 @@ const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 
 /// Writes `glissa-VERSION-TARGET.tar.gz` and its checksum into `dist` in the target folder.
 pub fn dist(target: Option<&str>) -> Result<()> {
-    let host = Command::new("rustc").args(["--print", "host-tuple"]).output()?.stdout;
-    let host = str::from_utf8(&host)?.trim();
-    let target = target.unwrap_or(host);
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let target_folder =
-        std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.to_owned();
-    let build = Build { root, built: target_folder.join(target).join("release"), target };
+    let host = host()?;
+    let target = target.unwrap_or(&host);
+    let build = Build::new(target)?;
 
     let name = format!("glissa-{}-{target}", env!("CARGO_PKG_VERSION"));
     let scratch = tempfile::tempdir()?;
@@ -56,11 +45,21 @@ pub fn dist(target: Option<&str>) -> Result<()> {
     let archive = format!("{name}.tar.gz");
     run(Command::new("tar").args(["-czf", &archive, &name]).current_dir(&scratch))?;
     let bytes = fs::read(scratch.path().join(&archive))?;
-    let folder = target_folder.join("dist");
+    let folder = target_folder()?.join("dist");
     write(&folder.join(format!("{archive}.sha256")), format!("{:x}  {archive}\n", Sha256::digest(&bytes)))?;
     write(&folder.join(&archive), bytes)?;
     println!("{}", folder.join(archive).display());
     Ok(())
+}
+
+/// Builds `glissa`, `glissac` and `glissa-opt` into `bin` as for this machine's archive, but with no profile to guide it.
+pub fn unguided_commands(bin: &Path) -> Result<()> {
+    Build::new(&host()?)?.commands(None, bin)
+}
+
+fn host() -> Result<String> {
+    let answer = Command::new("rustc").args(["--print", "host-tuple"]).output()?.stdout;
+    Ok(str::from_utf8(&answer)?.trim().into())
 }
 
 struct Build<'a> {
@@ -70,9 +69,18 @@ struct Build<'a> {
 }
 
 impl Build<'_> {
+    fn new(target: &str) -> Result<Build<'_>> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        Ok(Build { root, built: target_folder()?.join(target).join("dist"), target })
+    }
+
+    fn file_of(&self, program: &str) -> String {
+        format!("{program}{}", if self.target.contains("windows") { ".exe" } else { "" })
+    }
+
     fn cargo(&self, verb: &str, package: &str) -> Command {
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        cargo.args([verb, "--quiet", "--release", "--locked", "--target", self.target, "--package", package]);
+        cargo.args([verb, "--quiet", "--profile=dist", "--locked", "--target", self.target, "--package", package]);
         cargo
     }
 
@@ -81,18 +89,28 @@ impl Build<'_> {
         let mut cargo = self.cargo("rustc", package);
         cargo.envs(guidance.map(|flag| ("CARGO_ENCODED_RUSTFLAGS", flag)));
         cargo.args(["--bin", program, "--", "-Cstrip=symbols"]);
-        // macOS has no static programs.
+        // The dynamic loader would take a fifth of a small shader's time. macOS has no static programs.
         if !self.target.contains("apple") {
             cargo.arg("-Ctarget-feature=+crt-static");
         }
-        // As in `glissa-cli/build.rs`; and the code that a profile calls hot lies together.
+        // The code that a profile calls hot lies together.
         if self.target.contains("linux") {
-            cargo.args(["-Crelocation-model=static", "-Clink-arg=-Wl,-z,keep-text-section-prefix"]);
+            cargo.arg("-Clink-arg=-Wl,-z,keep-text-section-prefix");
         }
         run(&mut cargo)?;
-        let file = format!("{program}{}", if self.target.contains("windows") { ".exe" } else { "" });
+        let file = self.file_of(program);
         fs::create_dir_all(bin)?;
         fs::copy(self.built.join(&file), bin.join(file))?;
+        Ok(())
+    }
+
+    /// The program answers to each of its names, so it is linked once.
+    fn commands(&self, guidance: Option<&str>, bin: &Path) -> Result<()> {
+        let [(first, _), others @ ..] = COMMANDS;
+        self.program(first, "glissa-cli", guidance, bin)?;
+        for (name, _) in others {
+            fs::hard_link(bin.join(self.file_of(first)), bin.join(self.file_of(name)))?;
+        }
         Ok(())
     }
 
@@ -107,18 +125,17 @@ impl Build<'_> {
         }
         let (bin, counts) = (scratch.join("instrumented"), scratch.join("counts"));
         let guidance = format!("-Cprofile-generate={}", counts.display());
-        for (program, package, _) in PROGRAMS.into_iter().filter(|&(_, package, _)| package == TRAINED) {
-            self.program(program, package, Some(&guidance), &bin)?;
-        }
+        self.commands(Some(&guidance), &bin)?;
         training::train(&bin, &counts, &profdata).map(Some)
     }
 
     fn programs(&self, prefix: &Path, profile: Option<&Path>) -> Result<()> {
         let guidance = profile.map(|profile| format!("-Cprofile-use={}", profile.display()));
-        for (program, package, help) in PROGRAMS {
-            self.program(program, package, guidance.as_deref().filter(|_| package == TRAINED), &prefix.join("bin"))?;
-            let Some(help) = help else { continue };
-            let text = fs::read_to_string(self.root.join("crates").join(package).join(help))?.replace('\r', "");
+        let bin = prefix.join("bin");
+        self.commands(guidance.as_deref(), &bin)?;
+        self.program("glissa-lsp", "glissa-lsp", None, &bin)?;
+        for (program, help) in COMMANDS {
+            let text = fs::read_to_string(self.root.join("crates/glissa-cli").join(help))?.replace('\r', "");
             for (path, contents) in manuals::files(&Help::parse(program, &text)) {
                 write(&prefix.join(path), contents)?;
             }

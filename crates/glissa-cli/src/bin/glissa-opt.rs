@@ -4,5 +4,5 @@
 static HEAP: glissa_cli::Heap = glissa_cli::Heap;
 
 fn main() -> std::process::ExitCode {
-    glissa_cli::optimizer_main()
+    glissa_cli::main(glissa_cli::Program::SpirvOpt)
 }
