@@ -2,8 +2,7 @@
 
 use std::ffi::c_int;
 
-use glissa::steps::engine::{ClientMacros, with_client_macros};
-use glissa::{Compiler, SpirvVersion, Target, VulkanVersion};
+use glissa::{ClientMacros, Compiler, SpirvVersion, Target, VulkanVersion};
 
 use crate::entry;
 use crate::input::messages;
@@ -98,7 +97,7 @@ impl Rules {
 
     pub fn apply(&self, compiler: Compiler) -> Compiler {
         let compiler = compiler.target(self.target()).spirv_version(self.spirv.unwrap_or(SpirvVersion::V1_0));
-        with_client_macros(compiler, self.macros)
+        compiler.client_macros(self.macros)
     }
 
     /// As debug information records them.

@@ -4,8 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::{Mutex, PoisonError};
 
-use glissa::steps::engine::{IncludeCallbacks, check_include_size, with_include_callbacks};
-use glissa::{Compiler, IncludeRequest, Included};
+use glissa::{Compiler, IncludeCallbacks, IncludeRequest, Included, check_include_size};
 
 use crate::{Interface, bytes, c_text, text};
 
@@ -46,7 +45,7 @@ impl Callbacks {
         if self.system.is_none() && self.local.is_none() {
             return compiler.include_files([""; 0]);
         }
-        with_include_callbacks(compiler, Includer { callbacks: self, interface, open: Mutex::default() })
+        compiler.include_callbacks(Includer { callbacks: self, interface, open: Mutex::default() })
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::ffi::{c_char, c_int};
 
-use glissa::steps::engine::relaxed_blocks;
 use glissa::{Backing, ResourceKind, Switch};
 
 use crate::settings::{Placement, Settings};
@@ -147,7 +146,7 @@ pub extern "C" fn glslang_shader_set_glsl_version(shader: Handle, version: c_int
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_shader_set_default_uniform_block_set_and_binding(shader: Handle, set: u32, binding: u32) {
     change(shader, |settings| {
-        let block = &mut relaxed_blocks(&mut settings.compiler).uniforms;
+        let block = &mut settings.compiler.relaxed_blocks_mut().uniforms;
         block.set = Some(set);
         block.binding = Some(binding);
     });
@@ -188,7 +187,7 @@ pub unsafe extern "C" fn glissa_shader_set(shader: Handle, setting: Setting, num
     // SAFETY: For the settings that have a name, it ends in a zero or is null.
     let name = || unsafe { text(start) };
     change(shader, |settings| {
-        let blocks = relaxed_blocks(&mut settings.compiler);
+        let blocks = settings.compiler.relaxed_blocks_mut();
         match setting {
             Setting::UniformBase => settings.placements.push(Placement::UniformBase(number)),
             Setting::UniformLocation => settings.placements.push(Placement::Location(name(), number)),

@@ -3,8 +3,7 @@
 use std::ffi::c_int;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glissa::steps::Session;
-use glissa::steps::engine::{Provenance, text_of};
+use glissa::steps::{Provenance, Session};
 use glissa::{Backing, Compiler, ResourceKind, Source, Stage, Switch};
 
 use crate::environment::Rules;
@@ -127,7 +126,7 @@ impl Settings {
             if !source.name().is_empty() {
                 self.provenance.name = source.name().into();
             }
-            self.provenance.text.extend_from_slice(text_of(source));
+            self.provenance.text.extend_from_slice(source.text());
         }
         for file in session.included_files().filter(|file| !file.text.is_empty()) {
             self.provenance.includes.insert(file.name.clone(), file.text.clone());

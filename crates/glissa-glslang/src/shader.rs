@@ -3,7 +3,6 @@
 use std::ffi::{CString, c_char, c_int};
 use std::sync::{Arc, Mutex};
 
-use glissa::steps::engine::{source_of_strings, with_includes_of};
 use glissa::steps::{Reading, Session};
 use glissa::{Compiler, Source};
 
@@ -100,7 +99,7 @@ impl Shader {
             && self.interface == Interface::C
         {
             if let Some(recipe) = preprocessed.recipe_for(&conditions) {
-                compiler = with_includes_of(compiler, &recipe.compiler);
+                compiler = compiler.include_like(&recipe.compiler);
                 source = recipe.source.clone();
                 stands_for = Some(preprocessed.clone());
             } else {
@@ -182,7 +181,7 @@ pub unsafe extern "C" fn glissa_shader_set_strings(
         ((!string.name.is_null()).then(|| text(string.name)), bytes(string.text, string.length))
     };
     let strings: Vec<_> = (0..count).map(read).collect();
-    shader.source = source_of_strings(shader.source.stage(), &strings);
+    shader.source = Source::from_strings(shader.source.stage(), &strings);
     shader.interface = Interface::Cpp;
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use glissa::steps::{Recording, with_overlay};
+use glissa::steps::Recording;
 use glissa::{Compiler, Error, Output, Phase, Source, Stage};
 use lsp_types::{Location, Position, TextDocumentPositionParams, Url};
 
@@ -80,7 +80,7 @@ impl Texts {
         let (build, name) = (&recipe.build, Source::name_of(&recipe.build.path));
         let asked = Arc::new(Mutex::new(BTreeSet::from([build.path.clone()])));
         let (texts, noted) = (self.0.clone(), asked.clone());
-        let compiler = with_overlay(build.compiler.clone(), move |name| {
+        let compiler = build.compiler.clone().include_overlay(move |name| {
             let path = path_named(name);
             let text = texts.get(&path).cloned();
             noted.lock().ok()?.insert(path);

@@ -3,7 +3,6 @@
 use std::ffi::{c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::steps::engine::with_requested_entry_point;
 use glissa::{Error, Output, Source, Stage, Switch};
 
 use crate::result::Status;
@@ -71,7 +70,7 @@ macro_rules! compile_functions {
             let (text, file, name) = unsafe { (bytes(text, length), terminated_text(file), terminated_text(entry_point)) };
             let mut options = options.cloned().unwrap_or_default();
             if !entry_point.is_null() {
-                options.compiler = with_requested_entry_point(options.compiler, name);
+                options.compiler = options.compiler.requested_entry_point(name);
             }
             Box::new(guarded(Product::$product, text, kind, &file, &options))
         }

@@ -3,8 +3,7 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::sync::{Mutex, PoisonError};
 
-use glissa::steps::engine::{IncludeCallbacks, check_include_size, with_include_callbacks};
-use glissa::{Compiler, IncludeRequest, Included};
+use glissa::{Compiler, IncludeCallbacks, IncludeRequest, Included, check_include_size};
 
 use crate::{bytes, counted_text};
 
@@ -42,7 +41,7 @@ unsafe impl Sync for Includer {}
 impl Callbacks {
     /// A compiler for one compile.
     pub fn attach(self, compiler: Compiler) -> Compiler {
-        with_include_callbacks(compiler, Includer { callbacks: self, open: Mutex::default() })
+        compiler.include_callbacks(Includer { callbacks: self, open: Mutex::default() })
     }
 }
 

@@ -7,7 +7,7 @@ use glissa_language::Client;
 use glissa_link::{Backing, BindingShift, BlockPlace, Mapping, RelaxedBlocks};
 use glissa_preprocess::ClientMacros;
 
-use crate::includes::{Includes, Overlay};
+use crate::includes::{IncludeCallbacks, Includes, Overlay};
 use crate::{
     Error, HintWording, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage,
     VulkanVersion, pipeline,
@@ -235,6 +235,37 @@ impl Compiler {
         Compiler { includes: Includes::Custom(Arc::new(resolve)), ..self }
     }
 
+    /// As [`Compiler::includer`], for a program that must also know when a file has been read.
+    pub fn include_callbacks(self, callbacks: impl IncludeCallbacks + 'static) -> Compiler {
+        Compiler { includes: Includes::Custom(Arc::new(callbacks)), ..self }
+    }
+
+    /// Resolves each `#include` as `other` does.
+    pub fn include_like(self, other: &Compiler) -> Compiler {
+        Compiler { includes: other.includes.clone(), ..self }
+    }
+
+    /// Under [`Compiler::include_files`], asks `read` for each file by its name before the disk is tried. An editor gives
+    /// its unsaved texts so.
+    pub fn include_overlay(self, read: impl Fn(&str) -> Option<Arc<[u8]>> + Send + Sync + 'static) -> Compiler {
+        Compiler { overlay: Overlay(Some(Arc::new(read))), ..self }
+    }
+
+    /// The directories that were given to [`Compiler::include_files`].
+    pub fn include_directories(&self) -> &[PathBuf] {
+        if let Includes::Files(directories) = &self.includes { directories } else { &[] }
+    }
+
+    /// The values of the macros `VULKAN` and `GL_SPIRV`, in place of those that the target gives.
+    pub fn client_macros(self, macros: ClientMacros) -> Compiler {
+        Compiler { client_macros: Some(macros), ..self }
+    }
+
+    /// The name that libshaderc's caller asked for as the entry point. It shows only in debug information.
+    pub fn requested_entry_point(self, name: impl Into<String>) -> Compiler {
+        Compiler { requested_entry_point: Some(name.into()), ..self }
+    }
+
     /// The name that `main` has in the module.
     pub fn entry_point(self, name: impl Into<String>) -> Compiler {
         Compiler { entry_point: Some(name.into()), ..self }
@@ -331,6 +362,11 @@ impl Compiler {
     pub fn atomic_counter_blocks(mut self, name: impl Into<String>, set: u32) -> Compiler {
         self.relaxed_blocks.counters = BlockPlace { name: Some(name.into()), set: Some(set), binding: None };
         self
+    }
+
+    /// What [`Compiler::default_uniform_block`] and [`Compiler::atomic_counter_blocks`] set, to be changed one by one.
+    pub fn relaxed_blocks_mut(&mut self) -> &mut RelaxedBlocks {
+        &mut self.relaxed_blocks
     }
 
     /// Under [`Switch::RelaxedVulkan`], changes what kind of block the one called `name` is.

@@ -29,16 +29,16 @@ mod processes;
 mod render;
 mod shaderc;
 mod source;
-#[doc(hidden)]
 pub mod steps;
 mod tools;
 
 pub use compiler::{Compiler, DebugInfo, Switch, Target};
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
-pub use glissa_link::{Backing, ResourceKind};
-pub use glissa_preprocess::{IncludeRequest, Included};
+pub use glissa_link::{Backing, BlockPlace, RelaxedBlocks, ResourceKind};
+pub use glissa_preprocess::{ClientMacros, IncludeRequest, Included};
 pub use glissa_source::{Hint, Severity};
 pub use hints::HintWording;
+pub use includes::{IncludeCallbacks, check_include_size};
 pub use limits::Limits;
 pub use message::{Edit, Error, Label, Location, Message, Phase};
 pub use module::{InvalidModule, Module};

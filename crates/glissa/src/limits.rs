@@ -73,8 +73,7 @@ impl Limits {
         Ok(())
     }
 
-    /// In the order of [`Limits::iter`].
-    #[doc(hidden)]
+    /// The limits with these values, in the order of [`Limits::iter`]. Any that are left keep their defaults.
     pub fn from_values(values: impl IntoIterator<Item = i32>) -> Limits {
         let mut limits = Limits::default();
         Limit::ALL.iter().zip(values).for_each(|(&limit, value)| limits.0.set(limit, value));

@@ -73,6 +73,12 @@ impl Message {
         &self.diagnostic.message
     }
 
+    /// The `#include` directives that lead to it, innermost first.
+    pub fn include_chain(&self) -> Vec<Location> {
+        let chain = self.context.sources.include_chain(self.diagnostic.span);
+        chain.filter_map(|span| self.locate(span)).collect()
+    }
+
     /// Problems of a whole shader or program have none, though they may have labels.
     pub fn location(&self) -> Option<Location> {
         let marked = self.locate(self.diagnostic.span)?;

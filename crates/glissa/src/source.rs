@@ -26,6 +26,20 @@ impl Source {
         Source { name: name.into(), stage, text: text.as_ref().into(), preamble: Vec::new(), later_strings: Vec::new() }
     }
 
+    /// A shader of several source strings, each with its name if it has one. Each counts its own lines.
+    pub fn from_strings(stage: Stage, strings: &[(Option<String>, &[u8])]) -> Source {
+        let mut text = Vec::new();
+        let mut later_strings = Vec::new();
+        for (index, (name, string)) in strings.iter().enumerate() {
+            if index > 0 {
+                later_strings.push(SourceString { start: text.len(), name: name.clone() });
+            }
+            text.extend_from_slice(string);
+        }
+        let first_name = strings.first().and_then(|(name, _)| name.clone());
+        Source { later_strings, ..Source::new(first_name.unwrap_or_default(), stage, text) }
+    }
+
     /// Reads a file whose name gives its stage, as `blur.comp` or `blur.comp.glsl` does.
     pub fn from_file(path: impl AsRef<Path>) -> io::Result<Source> {
         let path = path.as_ref();
@@ -79,11 +93,15 @@ impl Source {
     }
 
     /// Text to read after `#version`, which debug information does not record.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_preamble(mut self, text: &str) -> Source {
         self.preamble.extend((!text.is_empty()).then(|| Preamble::Text(text.into())));
         self
+    }
+
+    /// The bytes that it was made from.
+    pub fn text(&self) -> &[u8] {
+        &self.text
     }
 
     pub fn name(&self) -> &str {

@@ -25,7 +25,7 @@ pub fn run(mut flags: Flags, compile: impl Fn(&Flags, &Input) -> bool) -> ! {
     // A file is stamped before it is read, so that no change is missed.
     let read = Arc::new(Mutex::new(Stamps::new()));
     let noted = read.clone();
-    flags.compiler = glissa::steps::with_overlay(flags.compiler, move |name| {
+    flags.compiler = flags.compiler.include_overlay(move |name| {
         noted.lock().ok()?.entry(name.into()).or_insert_with(|| stamp(name));
         None
     });

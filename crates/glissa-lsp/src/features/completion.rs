@@ -128,7 +128,7 @@ fn selections(analysis: &Analysis, ty: TypeId) -> Vec<CompletionItem> {
 fn include_paths(workspace: &Workspace, path: &Path, typed: &str) -> Option<Vec<CompletionItem>> {
     let compiler = &workspace.documents.get(path)?.recipe.build.compiler;
     let within = typed.rsplit_once('/').map_or("", |(folder, _)| folder);
-    let folders = path.parent().into_iter().chain(glissa::steps::include_folders(compiler).iter().map(|it| &**it));
+    let folders = path.parent().into_iter().chain(compiler.include_directories().iter().map(|it| &**it));
     let entries = folders.flat_map(|folder| folder.join(within).read_dir().into_iter().flatten().flatten());
     let mut found: Vec<_> =
         entries.map(|entry| entry.path()).filter(|it| it != path && (it.is_dir() || may_be_glsl(it))).collect();

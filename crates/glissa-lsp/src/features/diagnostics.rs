@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use glissa::steps::include_chain;
 use glissa::{Message, Severity};
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
@@ -36,7 +35,7 @@ fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Me
     let convert = |message: &Message| {
         // What is wrong in an included file is shown at the `#include`.
         let own = message.location();
-        let mut chain = own.iter().cloned().chain(include_chain(message)).enumerate();
+        let mut chain = own.iter().cloned().chain(message.include_chain()).enumerate();
         let (depth, range) = match chain.find(|(_, at)| path_named(&at.file) == path) {
             Some((depth, at)) => (depth, lines.range(at.bytes.start as u32, at.bytes.end as u32)),
             None if is_root => (usize::from(own.is_some()), lines.range(0, lines.line(0).end as u32)),

@@ -1,7 +1,6 @@
 //! An analysis that keeps what an editor needs.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use glissa_ir::VariableId;
@@ -9,23 +8,27 @@ use glissa_preprocess::{Editing, Preprocessed, Reading};
 use glissa_syntax::Reader;
 
 use super::{Product, Session, options};
-use crate::includes::{Includes, Overlay};
 use crate::message::Context;
-use crate::{Compiler, Location, Message, Source};
+use crate::{Compiler, Source};
 
 /// Stands for what the user is about to type.
 pub const PROBE: &str = "glissa_cursor";
 
 /// A shader, with where its tokens come from and what its names mean.
 pub struct Recording {
+    /// The files, names and typed tree.
     pub session: Session,
+    /// The tokens, the directives and the record of macros.
     pub input: Preprocessed,
+    /// What each name in the shader stands for.
     pub names: glissa_sema::Record,
+    /// The variables that are declared outside any function.
     pub globals: HashSet<VariableId>,
 }
 
 impl Recording {
-    /// If the user is typing in a file, `typed_in` tells it by its name. Its text must then end there, in [`PROBE`].
+    /// Analyses a shader. `typed_in` says whether a file, given by its name, is the one that is being edited. The text of
+    /// that file must be cut at the cursor, and end in [`PROBE`].
     pub fn of(compiler: &Compiler, source: &Source, typed_in: Option<&(dyn Fn(&str) -> bool + Sync)>) -> Recording {
         let mut session = Session::new();
         let reading = if compiler.is_legacy() { Reading::ByVersion } else { Reading::Target };
@@ -45,26 +48,8 @@ impl Recording {
         Recording { session, input, names: record, globals: unit.globals.into_iter().collect() }
     }
 
+    /// How many errors the analysis found.
     pub fn error_count(&self) -> usize {
         self.session.diagnostics.error_count()
     }
-}
-
-/// The compiler asks `read` for each included file first, by its name.
-pub fn with_overlay(
-    mut compiler: Compiler,
-    read: impl Fn(&str) -> Option<Arc<[u8]>> + Send + Sync + 'static,
-) -> Compiler {
-    compiler.overlay = Overlay(Some(Arc::new(read)));
-    compiler
-}
-
-pub fn include_folders(compiler: &Compiler) -> &[PathBuf] {
-    if let Includes::Files(folders) = &compiler.includes { folders } else { &[] }
-}
-
-/// The `#include` directives that lead to a message, innermost first.
-pub fn include_chain(message: &Message) -> Vec<Location> {
-    let chain = message.context.sources.include_chain(message.diagnostic.span);
-    chain.filter_map(|span| message.locate(span)).collect()
 }

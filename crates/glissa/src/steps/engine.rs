@@ -5,67 +5,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glissa_ir::Unit;
-use glissa_link::RelaxedBlocks;
 use glissa_link::reflect::{ListingOption, Table};
 use glissa_lower::{Invocation, SourceFile};
-pub use glissa_preprocess::ClientMacros;
-use glissa_preprocess::{SourceString, Spacing};
+use glissa_preprocess::Spacing;
 use glissa_source::{Code, Diagnostic, Diagnostics, Severity};
 
 use super::{Linked, Product, Program, Reading, Session, Shader, options};
 use crate::includes::Includes;
-pub use crate::includes::{IncludeCallbacks, check_include_size};
-use crate::{Compiler, Included, Module, Phase, Source, Stage};
-
-/// For setting a block's name, set and binding one by one.
-pub fn relaxed_blocks(compiler: &mut Compiler) -> &mut RelaxedBlocks {
-    &mut compiler.relaxed_blocks
-}
-
-pub fn with_include_callbacks(mut compiler: Compiler, callbacks: impl IncludeCallbacks + 'static) -> Compiler {
-    compiler.includes = Includes::Custom(Arc::new(callbacks));
-    compiler
-}
-
-pub fn with_includes_of(mut compiler: Compiler, other: &Compiler) -> Compiler {
-    compiler.includes = other.includes.clone();
-    compiler
-}
-
-/// The name that libshaderc was given for the entry point. It shows only in debug information.
-pub fn with_requested_entry_point(mut compiler: Compiler, name: String) -> Compiler {
-    compiler.requested_entry_point = Some(name);
-    compiler
-}
-
-pub fn with_client_macros(mut compiler: Compiler, macros: ClientMacros) -> Compiler {
-    compiler.client_macros = Some(macros);
-    compiler
-}
-
-/// A shader of several source strings, each with its name if it has one. Each counts its own lines.
-pub fn source_of_strings(stage: Stage, strings: &[(Option<String>, &[u8])]) -> Source {
-    let mut text = Vec::new();
-    let mut later_strings = Vec::new();
-    for (index, (name, string)) in strings.iter().enumerate() {
-        if index > 0 {
-            later_strings.push(SourceString { start: text.len(), name: name.clone() });
-        }
-        text.extend_from_slice(string);
-    }
-    let first_name = strings.first().and_then(|(name, _)| name.clone());
-    Source { later_strings, ..Source::new(first_name.unwrap_or_default(), stage, text) }
-}
-
-pub fn text_of(source: &Source) -> &[u8] {
-    &source.text
-}
+use crate::{Compiler, Included, Module, Phase, Source};
 
 /// What debug information says of a stage, where the caller decides that and not the compiler's options.
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
-    /// The name and the text of the first file.
+    /// The name of the first file.
     pub name: String,
+    /// The text of the first file.
     pub text: Vec<u8>,
     /// The texts of the included files, by name.
     pub includes: BTreeMap<String, Arc<[u8]>>,
@@ -110,6 +64,7 @@ impl Session {
         self.include_log.files()
     }
 
+    /// Drops the errors and warnings so far, once the caller has shown them.
     pub fn forget_messages(&mut self) {
         self.replace_messages(Diagnostics::new());
     }
@@ -119,7 +74,7 @@ impl Session {
         let uses: Vec<Diagnostic> = self.diagnostics.iter().filter(|it| it.code == Code::Deprecated).cloned().collect();
         self.diagnostics.retain_since(0, |it| it.code != Code::Deprecated);
         for diagnostic in uses {
-            self.diagnostics.push(Diagnostic { severity: Severity::Error, ..diagnostic });
+            self.diagnostics.push(diagnostic.with_severity(Severity::Error));
             shader.has_errors = true;
         }
     }
@@ -169,6 +124,7 @@ impl Session {
         self.lower_with(compiler, program, stage, &options)
     }
 
+    /// The table behind [`crate::Output::active_resources`].
     pub fn active_resources(&self, program: &Program, options: &[ListingOption]) -> Table {
         glissa_link::reflect::active_resources(&self.ir, &program.stages, self.names(), options)
     }

@@ -1,6 +1,7 @@
 //! A compile one step at a time: analyse shaders, link them, map bindings, lower a stage.
 //!
-//! This is for the crates of this project that hold results between steps, and may change in any release.
+//! This is for tools that hold results between steps, such as a language server. [`Compiler`] runs the same steps in a
+//! row. The results show the compiler's own data structures, so this module may change in any release.
 //!
 //! ```
 //! use glissa::steps::{Reading, Session};
@@ -17,7 +18,7 @@
 
 mod advice;
 mod editor;
-pub mod engine;
+mod engine;
 mod options;
 
 use std::collections::BTreeMap;
@@ -30,7 +31,8 @@ use glissa_preprocess::{Preprocessed, Spacing};
 use glissa_source::{Code, Depth, Diagnostic, Diagnostics, Names, Severity, Sources, Span, WarningPolicy};
 use glissa_syntax::Reader;
 
-pub use self::editor::{PROBE, Recording, include_chain, include_folders, with_overlay};
+pub use self::editor::{PROBE, Recording};
+pub use self::engine::Provenance;
 use crate::includes::{IncludeLog, Resolver};
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
@@ -69,10 +71,12 @@ pub struct Program {
 }
 
 impl Shader {
+    /// Its globals, functions and layout. Their ids belong to [`Session::ir`].
     pub fn unit(&self) -> &Unit {
         &self.unit
     }
 
+    /// Whether analysing it gave an error.
     pub fn has_errors(&self) -> bool {
         self.has_errors
     }
@@ -97,6 +101,7 @@ impl Default for Session {
 
 /// A step that fails gives the phase that is to blame. [`Session::messages`] says why.
 impl Session {
+    /// A session that has read nothing.
     pub fn new() -> Session {
         let context = Arc::new(Context { sources: Sources::new(), names: Names::new(), roots: Vec::new() });
         Session {
@@ -113,18 +118,22 @@ impl Session {
         Session { names_files: false, ..Session::new() }
     }
 
+    /// The types, variables, functions and expressions of all shaders so far.
     pub fn ir(&self) -> &Ir {
         &self.ir
     }
 
+    /// The text of each name in [`Session::ir`].
     pub fn names(&self) -> &Names {
         &self.context.names
     }
 
+    /// The files that were read, and where each span lies in them.
     pub fn sources(&self) -> &Sources {
         &self.context.sources
     }
 
+    /// Preprocesses, parses and checks one shader.
     pub fn analyze(&mut self, compiler: &Compiler, source: &Source, reading: Reading) -> Shader {
         let (errors, first) = (self.diagnostics.error_count(), self.diagnostics.iter().len());
         let input = self.preprocess(compiler, source, reading, Product::Tokens);
