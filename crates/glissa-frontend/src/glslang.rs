@@ -240,7 +240,10 @@ impl Flags {
         match flag {
             "-o" => self.output = Some(arguments.value(flag)?),
             "--depfile" => self.depfile = Some(arguments.value(flag)?),
-            "--vn" | "--variable-name" => (self.variable_name, self.hexadecimal) = (Some(arguments.value(flag)?), true),
+            "--vn" | "--variable-name" => {
+                self.variable_name = Some(arguments.value(flag)?);
+                self.hexadecimal = true;
+            }
             "-S" => self.stage = Some(stage_named(&arguments.value(flag)?)?),
             "--stage-macro" => self.stage_macros.push((stage_named(&arguments.value(flag)?)?, arguments.value(flag)?)),
             "-e" | "--entry-point" => self.entry_point = Some(arguments.value(flag)?),
@@ -256,11 +259,14 @@ impl Flags {
                 other => return Err(format!("`--client` takes `vulkan100` or `opengl100`, not `{other}`").into()),
             },
             "--sdub" | "--set-default-uniform-block" => {
-                let (name, set, binding) = (arguments.value(flag)?, arguments.number(flag)?, arguments.number(flag)?);
+                let name = arguments.value(flag)?;
+                let set = arguments.number(flag)?;
+                let binding = arguments.number(flag)?;
                 self.change(|compiler| compiler.default_uniform_block(name, set, binding));
             }
             "--sacb" | "--set-atomic-counter-block" => {
-                let (name, set) = (arguments.value(flag)?, arguments.number(flag)?);
+                let name = arguments.value(flag)?;
+                let set = arguments.number(flag)?;
                 self.change(|compiler| compiler.atomic_counter_blocks(name, set));
             }
             "--sbs" | "--set-block-backing" | "--set-block-storage" => {
@@ -366,8 +372,9 @@ impl Flags {
         }
         self.idle.push("the names after `--rsb` are those of HLSL registers, so they place nothing in GLSL");
         loop {
-            let (_register, _set, _binding) =
-                (arguments.value(flag)?, arguments.number(flag)?, arguments.number(flag)?);
+            let _register = arguments.value(flag)?;
+            let _set = arguments.number(flag)?;
+            let _binding = arguments.number(flag)?;
             let mut rest = arguments.rest();
             if rest.next().is_none_or(|word| word.starts_with('-')) || rest.next().and_then(number).is_none() {
                 return Ok(());

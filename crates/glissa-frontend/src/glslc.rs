@@ -115,14 +115,16 @@ impl Flags {
             } else if let Some(switch) = switch(&word) {
                 flags.change(|compiler| compiler.enable(switch));
             } else if let Some(kind) = shifted_kind(&word) {
-                let (stage, base) = (arguments.next_if(stage_named), arguments.value(&word)?);
+                let stage = arguments.next_if(stage_named);
+                let base = arguments.value(&word)?;
                 let base = c_number(&base).ok_or_else(|| format!("`{word}` needs a number, not `{base}`"))?;
                 flags.change(|compiler| compiler.shift_bindings(kind, stage, None, base));
             } else {
                 flags.flag(&word, &mut arguments)?;
             }
         }
-        let (limits, directories) = (std::mem::take(&mut flags.limits), std::mem::take(&mut flags.include_directories));
+        let limits = std::mem::take(&mut flags.limits);
+        let directories = std::mem::take(&mut flags.include_directories);
         flags.change(|compiler| {
             compiler
                 .hint_wording(crate::hints::for_glslc)

@@ -78,7 +78,8 @@ pub(crate) fn is_resource(ir: &Ir, id: VariableId) -> bool {
 }
 
 fn resource_kind(ir: &Ir, id: VariableId) -> Option<ResourceKind> {
-    let (types, variable) = (&ir.types, &ir[id]);
+    let types = &ir.types;
+    let variable = &ir[id];
     Some(match types[types.innermost(variable.ty)] {
         _ if variable.qualifiers.storage == Storage::Buffer => ResourceKind::StorageBuffer,
         Type::Struct(_) => ResourceKind::UniformBuffer,

@@ -91,7 +91,11 @@ fn search(
                     }
                 }
             }
-            None => path.pop().into_iter().for_each(|(finished, _)| visits[finished.index()] = Visit::Done),
+            None => {
+                if let Some((finished, _)) = path.pop() {
+                    visits[finished.index()] = Visit::Done;
+                }
+            }
         }
         let Some((caller, next)) = path.last_mut() else { return };
         call = ir[*caller].calls.get(*next).copied();

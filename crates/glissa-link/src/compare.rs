@@ -47,7 +47,8 @@ impl Linker<'_> {
             let what = qualifier_difference(&self.ir[first].qualifiers, &theirs, meeting)?;
             Some(Mismatch { what: what.into(), places: None })
         });
-        let (a, b) = (&self.ir[first], &self.ir[second]);
+        let a = &self.ir[first];
+        let b = &self.ir[second];
         let value = |id: VariableId| self.ir.constant(self.ir[id].value?);
         let mismatch = mismatch.or_else(|| {
             let what = match (value(first), value(second)) {
@@ -150,7 +151,8 @@ fn unify_lengths(ir: &mut Ir, ours: Length, theirs: Length) -> Result<bool, Mism
             types.implicit[b] = *joined;
         }
         (Length::Implicit(open), sized) | (sized, Length::Implicit(open)) => {
-            let (size, used) = (types.count_of(sized).unwrap_or(0), types.implicit[open].used);
+            let size = types.count_of(sized).unwrap_or(0);
+            let used = types.implicit[open].used;
             if used > size {
                 return Err(Mismatch {
                     what: format!("size: one has {size} elements, and the other is indexed at {}", used - 1),
@@ -172,13 +174,15 @@ fn unify_structs(
     meeting: Meeting,
     twins: &mut Twins,
 ) -> Result<bool, Mismatch> {
-    let (a, b) = (&ir.types[ours], &ir.types[theirs]);
+    let a = &ir.types[ours];
+    let b = &ir.types[theirs];
     if a.name != b.name && meeting != Meeting::Location {
         return Ok(false);
     }
     let is_block = a.block.is_some();
     let places = (a.span, b.span);
-    let (mut a, mut b) = (a.members.clone(), b.members.clone());
+    let mut a = a.members.clone();
+    let mut b = b.members.clone();
     // Each unit sees only the members of a built-in block that its version, extensions and redeclaration give.
     if a.first().is_some_and(|member| member.qualifiers.builtin.is_some()) {
         let visible_in = |members: &[Member], name| members.iter().any(|it| it.name == name && !it.hidden);
@@ -188,12 +192,13 @@ fn unify_structs(
     for (a, b) in a.iter().zip(&b) {
         let places = Some((a.span, b.span));
         if a.name != b.name && meeting != Meeting::Location {
-            let (name, other) = (names.text(a.name), names.text(b.name));
+            let name = names.text(a.name);
+            let other = names.text(b.name);
             return Err(Mismatch { what: format!("the name of a member: `{name}` and `{other}`"), places });
         }
         unify(ir, names, a.ty, b.ty, meeting, twins)
             .map_err(|inner| Mismatch { places: inner.places.or(places), ..inner })?;
-        if let (true, Some(what)) = (is_block, member_difference(&a.qualifiers, &b.qualifiers)) {
+        if is_block && let Some(what) = member_difference(&a.qualifiers, &b.qualifiers) {
             return Err(Mismatch { what: format!("{what} of the member `{}`", names.text(a.name)), places });
         }
     }

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 pub fn pass_by_value(ir: &mut Ir) {
     let is_structure = |ty| ir.types[ty] == Type::Opaque(Opaque::AccelerationStructure);
-    let (mut pending, mut passed_on) = (Vec::new(), FxHashMap::<VariableId, Vec<VariableId>>::default());
+    let mut pending = Vec::new();
+    let mut passed_on = FxHashMap::<VariableId, Vec<VariableId>>::default();
     for expr in ir.exprs.as_slice() {
         let ExprKind::Call(function, arguments) = expr.kind else { continue };
         let pairs = ir.arguments[arguments].iter().zip(&ir[function].parameters);
@@ -22,7 +23,8 @@ pub fn pass_by_value(ir: &mut Ir) {
     }
     while let Some(parameter) = pending.pop() {
         let qualifiers = &mut ir[parameter].qualifiers;
-        (qualifiers.storage, qualifiers.flags) = (Storage::ReadOnly, qualifiers.flags | Flags::BY_VALUE);
+        qualifiers.storage = Storage::ReadOnly;
+        qualifiers.flags |= Flags::BY_VALUE;
         pending.extend(passed_on.remove(&parameter).into_iter().flatten());
     }
 }

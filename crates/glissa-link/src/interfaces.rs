@@ -121,7 +121,10 @@ pub(crate) fn with_storage(ir: &Ir, unit: &Unit, storage: Storage) -> Vec<Variab
 pub(crate) fn interface_type(ir: &Ir, id: VariableId, stage: Stage) -> (VariableId, TypeId) {
     let variable = &ir[id];
     let per_vertex = variable.qualifiers.is_arrayed_io(stage) && ir.types.is_array(variable.ty);
-    (id, ir.types.element(variable.ty).filter(|_| per_vertex).unwrap_or(variable.ty))
+    match ir.types.element(variable.ty) {
+        Some(element) if per_vertex => (id, element),
+        _ => (id, variable.ty),
+    }
 }
 
 /// For each input of `consumer`, the output of `producer` that has its name.

@@ -37,8 +37,11 @@ pub(crate) fn map_locations(
     if let Some(producer) = producer {
         follow_outputs(options, ir, producer, unit);
     }
-    let (stage, is_vulkan) = (unit.env.stage, unit.env.is_vulkan());
-    let (mut next_input, mut next_output, mut next_uniform) = (0u32, 0u32, mapping.uniform_base);
+    let stage = unit.env.stage;
+    let is_vulkan = unit.env.is_vulkan();
+    let mut next_input = 0u32;
+    let mut next_output = 0u32;
+    let mut next_uniform = mapping.uniform_base;
     let [inputs, outputs, uniforms] =
         [Storage::In, Storage::Out, Storage::Uniform].map(|storage| stated_locations(options, ir, unit, storage));
     // An output that will pass its location on must also keep clear of those that the next stage states.
@@ -49,7 +52,8 @@ pub(crate) fn map_locations(
         reserve_stated(options, ir, &mut outputs_and_next_inputs, consumer, Storage::In);
     }
     for &id in &unit.globals {
-        let (types, variable) = (&ir.types, &ir[id]);
+        let types = &ir.types;
+        let variable = &ir[id];
         let qualifiers = &variable.qualifiers;
         if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(ir, id) {
             continue;
@@ -122,7 +126,8 @@ fn locations(options: &Options, ir: &Ir, id: VariableId, stage: Stage) -> u32 {
 
 /// The locations that an input or output takes for one vertex and view.
 pub(crate) fn interface_locations(options: &Options, ir: &Ir, id: VariableId, stage: Stage) -> u32 {
-    let (types, variable) = (&ir.types, &ir[id]);
+    let types = &ir.types;
+    let variable = &ir[id];
     if options.is_vulkan() && (stage, variable.qualifiers.storage) == (Stage::Vertex, Storage::In) {
         return layout::locations(types, variable.ty, layout::WideVectors::TakeTwo);
     }
@@ -130,7 +135,8 @@ pub(crate) fn interface_locations(options: &Options, ir: &Ir, id: VariableId, st
 }
 
 pub(crate) fn takes_uniform_location(options: &Options, ir: &Ir, id: VariableId) -> bool {
-    let (types, ty) = (&ir.types, ir[id].ty);
+    let types = &ir.types;
+    let ty = ir[id].ty;
     !types.is_block(ty)
         && !matches!(types[types.innermost(ty)], Type::Opaque(Opaque::AtomicUint) | Type::Spirv(_))
         && (options.target.client == Some(Client::OpenGl) || !types.contains_opaque(ty))

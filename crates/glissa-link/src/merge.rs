@@ -207,7 +207,8 @@ pub(crate) fn replace_types(ir: &mut Ir, twins: &Twins) {
 
 /// Among distinct globals, two unnamed blocks may not share a member's name, nor an instance and a variable theirs.
 pub(crate) fn check_names(ir: &Ir, names: &Names, diagnostics: &mut Diagnostics, globals: &[VariableId]) {
-    let (mut members, mut variables) = (FxHashMap::default(), FxHashMap::default());
+    let mut members = FxHashMap::default();
+    let mut variables = FxHashMap::default();
     let mut clashes = Vec::new();
     for &id in globals.iter().filter(|&&id| !is_builtin(ir, id)) {
         let variable = &ir[id];

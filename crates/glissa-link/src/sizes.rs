@@ -54,7 +54,7 @@ fn vertex_arrays(ir: &Ir, stage: Stage, globals: &[VariableId], storage: Storage
     let length = |&id: &VariableId| {
         let qualifiers = &ir[id].qualifiers;
         let is_per_vertex = qualifiers.storage == storage && qualifiers.is_arrayed_io(stage);
-        Some((id, ir.types.dimensions(ir[id].ty).next().filter(|_| is_per_vertex)?))
+        if is_per_vertex { Some((id, ir.types.dimensions(ir[id].ty).next()?)) } else { None }
     };
     globals.iter().filter_map(length).collect()
 }

@@ -107,13 +107,17 @@ fn check_rival_outputs(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
     let mut problems = Vec::new();
     if unit.env.stage == Stage::Fragment {
         let own = outputs().map(|id| &ir[id]).find(|it| it.used).map(|it| (it.span, "an `out` variable".to_owned()));
-        let (color, data) = (used(Builtin::FragColor), used(Builtin::FragData));
+        let color = used(Builtin::FragColor);
+        let data = used(Builtin::FragData);
         if let [first, second, ..] = &[color, data, own].into_iter().flatten().collect::<Vec<_>>()[..] {
             let message = format!("a fragment shader cannot use both {} and {}", first.1, second.1);
             problems.push(error(Code::RivalOutputs, message).label(second.0, "declared here"));
         }
         let unplaced = outputs().find(|&id| !ir[id].qualifiers.layout.has(Slot::Location));
-        if let (true, Some(unplaced)) = (unit.env.is_es() && outputs().count() > 1, unplaced) {
+        if unit.env.is_es()
+            && outputs().count() > 1
+            && let Some(unplaced) = unplaced
+        {
             let problem = error(Code::MissingLocation, "with several fragment outputs, each needs a location");
             problems.push(problem.label(ir[unplaced].span, "this one has none"));
         }
@@ -124,7 +128,9 @@ fn check_rival_outputs(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
             problems.push(error(Code::RivalOutputs, format!("a shader cannot use both `gl_ClipVertex` and `{rival}`")));
         }
     }
-    problems.into_iter().for_each(|problem| diagnostics.push(problem));
+    for problem in problems {
+        diagnostics.push(problem);
+    }
 }
 
 /// Whether an expression names a built-in variable, or that member of an unnamed block.

@@ -11,7 +11,8 @@ impl Taken {
         let mut end = start.saturating_add(count);
         while let Some((&from, &to)) = self.0.range(..=end).next_back().filter(|range| *range.1 >= start) {
             self.0.remove(&from);
-            (start, end) = (start.min(from), end.max(to));
+            start = start.min(from);
+            end = end.max(to);
         }
         self.0.insert(start, end);
     }

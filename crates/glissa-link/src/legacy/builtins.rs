@@ -34,7 +34,8 @@ pub(crate) fn replace_old_builtins(ir: &mut Ir, names: &Names, diagnostics: &mut
         }
     }
     let is_needless = |id: VariableId| {
-        let (variable, block) = (&ir[id], ir.types.struct_of(ir[id].ty));
+        let variable = &ir[id];
+        let block = ir.types.struct_of(ir[id].ty);
         let is_number = matches!(variable.qualifiers.builtin, Some(Builtin::VertexIndex | Builtin::InstanceIndex));
         is_number && !variable.used || block.is_some_and(|it| it.members.iter().all(|member| member.hidden))
     };
@@ -56,7 +57,9 @@ fn replace_builtin(ir: &mut Ir, names: &Names, diagnostics: &mut Diagnostics, un
         _ => {
             let Some(&(_, index)) = COLORS.iter().find(|row| row.0 == builtin) else { return false };
             qualifiers.layout.set(Slot::Location, 0);
-            index.into_iter().for_each(|index| qualifiers.layout.set(Slot::Index, index));
+            if let Some(index) = index {
+                qualifiers.layout.set(Slot::Index, index);
+            }
             None
         }
     };
@@ -77,11 +80,15 @@ fn trim_frag_data(ir: &mut Ir, unit: &Unit, id: VariableId) {
         _ => None,
     };
     let reaches: Vec<u32> = ir.exprs.as_slice()[unit.exprs.clone()].iter().filter_map(reach).collect();
-    if let (Some(&count), true) = (reaches.iter().max(), reaches.len() == mentions.len()) {
+    if reaches.len() == mentions.len()
+        && let Some(&count) = reaches.iter().max()
+    {
         let element = ir.types.innermost(ir[id].ty);
         let ty = ir.types.array(element, count.min(ir.types.total_elements(ir[id].ty)));
         ir[id].ty = ty;
-        mentions.into_iter().for_each(|expr| ir[expr].ty = ty);
+        for expr in mentions {
+            ir[expr].ty = ty;
+        }
     }
 }
 
@@ -93,9 +100,10 @@ fn take_out_old_members(
     unit: &mut Unit,
     instance: VariableId,
 ) {
-    let Some(block) = ir.types.struct_id(ir[instance].ty).filter(|_| is_builtin(ir, instance)) else {
+    if !is_builtin(ir, instance) {
         return;
-    };
+    }
+    let Some(block) = ir.types.struct_id(ir[instance].ty) else { return };
     let is_old = |member: &glissa_ir::Member| member.qualifiers.builtin.is_some_and(is_fixed_function);
     ir.types[block].members.iter_mut().for_each(|member| member.hidden |= is_old(member));
     let mut taken_out: FxHashMap<u32, VariableId> = FxHashMap::default();

@@ -33,7 +33,8 @@ pub(crate) fn assign_slots(options: &Options, ir: &mut Ir, names: &mut Names, st
         match_outputs(options, ir, names, producer, consumer);
     }
     for at in 0..=stages.len() {
-        let (producer, consumer) = (stages[..at].last(), stages.get(at));
+        let producer = stages[..at].last();
+        let consumer = stages.get(at);
         let mut requests = interface(options, ir, names, producer, Storage::Out);
         requests.extend(interface(options, ir, names, consumer, Storage::In));
         // The application names attributes and colours by number. Between stages, an order by name lets two that
@@ -72,7 +73,8 @@ fn match_outputs(options: &Options, ir: &mut Ir, names: &mut Names, producer: &m
             let types = [ir[output].ty, twin.ty];
             sizes::equalize(&mut ir.types, types);
         } else if !twin.qualifiers.layout.has(Slot::Location) {
-            (twin.name, twin.used) = (names.intern(&input.name), false);
+            twin.name = names.intern(&input.name);
+            twin.used = false;
             twin.qualifiers.storage = Storage::Out;
             producer.globals.push(ir.variables.push(twin));
         }
@@ -85,9 +87,11 @@ fn assign_resources(options: &Options, ir: &mut Ir, names: &Names, stages: &[Uni
     let mut resources: Vec<VariableId> =
         stages.iter().flat_map(|stage| &stage.globals).copied().filter(|&id| is_resource(ir, id)).collect();
     resources.sort_by_cached_key(|&id| u32::from(!ir[id].qualifiers.has(Flags::DEFAULT_BLOCK)));
-    let (mut bound, mut located) = (Vec::new(), Vec::new());
+    let mut bound = Vec::new();
+    let mut located = Vec::new();
     for id in resources {
-        let (types, ty) = (&ir.types, ir[id].ty);
+        let types = &ir.types;
+        let ty = ir[id].ty;
         let request = |count| Request { name: title(ir, names, id).into(), id, count };
         if types.is_block(ty) || types.sampler_of(ty).is_some() {
             bound.push(request(if is_opengl { types.total_elements(ty) } else { 1 }));
@@ -115,9 +119,12 @@ fn assign(ir: &mut Ir, requests: &[Request], slot: Slot, base: u32) {
         placed.iter().for_each(|&(start, count)| taken.reserve(start, count));
         open.extend(placed.is_empty().then_some(request));
         let stated = ir[request.id].qualifiers.layout.get(slot);
-        stated.into_iter().for_each(|start| taken.reserve(start, request.count));
+        if let Some(start) = stated {
+            taken.reserve(start, request.count);
+        }
         let (start, count) = runs.entry(&request.name).or_default();
-        (*start, *count) = (start.or(stated), request.count.max(*count));
+        *start = start.or(stated);
+        *count = request.count.max(*count);
     }
     for request in open {
         let (start, count) = runs.entry(&request.name).or_default();

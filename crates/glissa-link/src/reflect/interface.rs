@@ -228,7 +228,8 @@ impl Describer<'_> {
     }
 
     fn resource(&mut self, variable: &Variable) -> Option<Resource> {
-        let (types, qualifiers) = (&self.ir.types, &variable.qualifiers);
+        let types = &self.ir.types;
+        let qualifiers = &variable.qualifiers;
         let is_unbound = qualifiers.has(Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP) || qualifiers.builtin.is_some();
         if !qualifiers.storage.is_uniform_or_buffer() || is_unbound {
             return None;

@@ -26,7 +26,8 @@ struct Block {
 }
 
 fn home(ir: &Ir, id: VariableId) -> Option<Home> {
-    let (types, variable) = (&ir.types, &ir[id]);
+    let types = &ir.types;
+    let variable = &ir[id];
     let is_data = !types.is_block(variable.ty)
         && !types.is_opaque(variable.ty)
         && !matches!(types[types.innermost(variable.ty)], Type::Spirv(_));
@@ -101,11 +102,17 @@ fn new_block(options: &Options, ir: &mut Ir, names: &mut Names, home: Home, firs
         }
     };
     let mut qualifiers = Qualifiers::of(storage);
-    (qualifiers.packing, qualifiers.order) = (Some(packing), Some(MatrixOrder::ColumnMajor));
+    qualifiers.packing = Some(packing);
+    qualifiers.order = Some(MatrixOrder::ColumnMajor);
     qualifiers.flags = Flags::DEFAULT_BLOCK;
-    set.into_iter().for_each(|set| qualifiers.layout.set(Slot::Set, set));
-    binding.into_iter().for_each(|binding| qualifiers.layout.set(Slot::Binding, binding));
-    let (name, span) = (names.intern(&name), ir[first].span);
+    if let Some(set) = set {
+        qualifiers.layout.set(Slot::Set, set);
+    }
+    if let Some(binding) = binding {
+        qualifiers.layout.set(Slot::Binding, binding);
+    }
+    let name = names.intern(&name);
+    let span = ir[first].span;
     let (id, ty) =
         ir.types.new_struct(Struct { name, span, start: span, members: Vec::new(), block: Some(qualifiers) });
     Block { id, ty, qualifiers, places: FxHashMap::default() }
@@ -117,7 +124,9 @@ fn place_in(ir: &mut Ir, block: &mut Block, id: VariableId) -> u32 {
     let members = &mut ir.types[block.id].members;
     *block.places.entry(name).or_insert_with(|| {
         qualifiers.order = qualifiers.order.or(block.qualifiers.order);
-        [Slot::Set, Slot::Binding].into_iter().for_each(|slot| qualifiers.layout.clear(slot));
+        for slot in [Slot::Set, Slot::Binding] {
+            qualifiers.layout.clear(slot);
+        }
         members.push(Member { name, span, ty, qualifiers, hidden: false });
         members.len() as u32 - 1
     })

@@ -69,7 +69,9 @@ impl Linker<'_> {
             qualifiers.packing = Some(Packing::Std140);
         }
         if backing == Backing::PushConstant {
-            [Slot::Set, Slot::Binding].into_iter().for_each(|slot| qualifiers.layout.clear(slot));
+            for slot in [Slot::Set, Slot::Binding] {
+                qualifiers.layout.clear(slot);
+            }
         }
         requalify_block(&mut self.ir.types, block, qualifiers);
         self.ir[id].qualifiers = qualifiers;
@@ -81,7 +83,8 @@ impl Linker<'_> {
             return;
         }
         for &id in &unit.globals {
-            let (variable, types) = (&self.ir[id], &self.ir.types);
+            let variable = &self.ir[id];
+            let types = &self.ir.types;
             let qualifiers = &variable.qualifiers;
             let is_descriptor = types.is_block(variable.ty) || types.sampler_of(variable.ty).is_some();
             let is_placed = qualifiers.layout.has(Slot::Binding) || qualifiers.decorations.is_some();

@@ -3,9 +3,7 @@
 //! With `struct S { float f; sampler2D t[2]; }`, a uniform or parameter `S s` gets the companions `s.t[0]` and
 //! `s.t[1]`. The member stays in the structure as an `int` of the same dimensions.
 
-use glissa_ir::{
-    ExprId, ExprKind, Ir, Precision, Qualifiers, Storage, StructId, Type, TypeId, Types, Unit, VariableId,
-};
+use glissa_ir::{ExprId, ExprKind, Ir, Precision, Qualifiers, Storage, Type, TypeId, Types, Unit, VariableId};
 use glissa_source::{Code, Diagnostic, Diagnostics, Names};
 use rustc_hash::FxHashMap;
 
@@ -144,7 +142,10 @@ fn pass_companions(ir: &mut Ir, diagnostics: &mut Diagnostics, call: ExprId, com
         if !is_split || !ir.types.contains_opaque(ty) {
             continue;
         }
-        match companions_of(ir, argument, companions).filter(|_| is_structure || !ir.types.is_array(ty)) {
+        // An array of handles has no one variable that could stand for it.
+        let is_handle_array = !is_structure && ir.types.is_array(ty);
+        let parts = if is_handle_array { None } else { companions_of(ir, argument, companions) };
+        match parts {
             Some(parts) => arguments.extend(parts.iter().map(|&part| {
                 ir[part].used = true;
                 mention(ir, argument, part)
@@ -164,7 +165,10 @@ fn pass_companions(ir: &mut Ir, diagnostics: &mut Diagnostics, call: ExprId, com
 
 fn leave_placeholders(ir: &mut Ir, names: &mut Names, ty: TypeId) {
     let types = &ir.types;
-    let Some(id): Option<StructId> = types.struct_id(ty).filter(|_| types.contains_opaque(ty)) else { return };
+    if !types.contains_opaque(ty) {
+        return;
+    }
+    let Some(id) = types.struct_id(ty) else { return };
     for index in 0..types[id].members.len() {
         let glissa_ir::Member { name, ty, .. } = ir.types[id].members[index];
         if !ir.types.is_opaque(ty) {
@@ -174,7 +178,8 @@ fn leave_placeholders(ir: &mut Ir, names: &mut Names, ty: TypeId) {
         let replacement = placeholder(&mut ir.types, ty);
         let name = names.intern(&quirks::name_of_placeholder(names.text(name)));
         let member = &mut ir.types[id].members[index];
-        (member.name, member.ty) = (name, replacement);
+        member.name = name;
+        member.ty = replacement;
         ir.types.declared_members.insert((id, name), ty);
     }
 }

@@ -7,7 +7,8 @@
 //! use glissa::steps::{Reading, Session};
 //! use glissa::{Compiler, Source, Stage};
 //!
-//! let (compiler, mut session) = (Compiler::new(), Session::new());
+//! let compiler = Compiler::new();
+//! let mut session = Session::new();
 //! let source = Source::new("idle.comp", Stage::Compute, "#version 450\nvoid main() {}");
 //! let shader = session.analyze(&compiler, &source, Reading::Target);
 //! let linked = session.link(&compiler, vec![shader]).unwrap();
@@ -135,10 +136,11 @@ impl Session {
 
     /// Preprocesses, parses and checks one shader.
     pub fn analyze(&mut self, compiler: &Compiler, source: &Source, reading: Reading) -> Shader {
-        let (errors, first) = (self.diagnostics.error_count(), self.diagnostics.iter().len());
+        let errors = self.diagnostics.error_count();
+        let first = self.diagnostics.iter().len();
         let input = self.preprocess(compiler, source, reading, Product::Tokens);
-        let (Context { sources, names, .. }, options) =
-            (Arc::make_mut(&mut self.context), options::of_analysis(compiler));
+        let Context { sources, names, .. } = Arc::make_mut(&mut self.context);
+        let options = options::of_analysis(compiler);
         let mut reader = Reader::new(&input, sources, names, &mut self.diagnostics);
         let unit = glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics, None);
         reader.drop_consequences(&mut self.diagnostics);
@@ -157,7 +159,8 @@ impl Session {
             return Err(Phase::Link);
         }
         let depth = shaders.iter().fold(Depth::Shallow, |depth, shader| depth.max(shader.depth));
-        let (units, options) = (shaders.into_iter().map(|shader| shader.unit).collect(), options::of_linking(compiler));
+        let units = shaders.into_iter().map(|shader| shader.unit).collect();
+        let options = options::of_linking(compiler);
         let linked =
             self.change(depth, |ir, names, diagnostics| glissa_link::link(units, &options, ir, names, diagnostics))?;
         let blamed = if linked.is_mismatched { Phase::Link } else { Phase::Compile };
@@ -166,7 +169,8 @@ impl Session {
 
     /// Shifts bindings, and gives out those and the locations that are missing, as the compiler's options say.
     pub fn map(&mut self, compiler: &Compiler, Linked(program): Linked) -> Result<Program, Phase> {
-        let (stages, options) = (&program.stages, options::of_linking(compiler));
+        let stages = &program.stages;
+        let options = options::of_linking(compiler);
         self.change(program.depth, |ir, names, diagnostics| {
             glissa_link::map(stages, &options, ir, names, diagnostics)
         })?;
@@ -187,7 +191,8 @@ impl Session {
         stage: &Unit,
         options: &glissa_lower::Options,
     ) -> Result<Module, Phase> {
-        let (Context { names, sources, .. }, ir) = (&*self.context, &self.ir);
+        let Context { names, sources, .. } = &*self.context;
+        let ir = &self.ir;
         let words =
             program.depth.run(|| glissa_lower::lower(ir, stage, names, sources, options, &mut self.diagnostics));
         let module = Module::of_stage(stage.env.stage, self.reported(words)?.ok_or(Phase::Compile)?);

@@ -9,7 +9,8 @@ use crate::reflect::gl_types::gl_type;
 
 impl Lister<'_> {
     pub(super) fn interface(&mut self, id: VariableId) {
-        let (types, variable) = (&self.ir.types, &self.ir[id]);
+        let types = &self.ir.types;
+        let variable = &self.ir[id];
         let section = match variable.qualifiers.storage {
             Storage::In if self.stage == self.ends.0 => Section::Inputs,
             Storage::Out if self.stage == self.ends.1 => Section::Outputs,
@@ -61,7 +62,8 @@ impl Lister<'_> {
     }
 
     pub(super) fn interface_entry(&mut self, section: Section, name: String, ty: TypeId, binding: Option<u32>) {
-        let (gl_type, size) = (gl_type(&self.ir.types, ty), self.outer_size(ty).unwrap_or(1).max(1));
+        let gl_type = gl_type(&self.ir.types, ty);
+        let size = self.outer_size(ty).unwrap_or(1).max(1);
         let stage = self.stage_bit();
         let new = || Entry { offset: Some(0), gl_type, size, index: Some(0), binding, ..Entry::default() };
         self.table.entry(section, name, new).stages |= stage;

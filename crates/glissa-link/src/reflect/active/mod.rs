@@ -76,7 +76,8 @@ impl Lister<'_> {
 
     fn list_stage(&mut self, unit: &Unit) {
         let ir = self.ir;
-        (self.stage, self.memory) = (unit.env.stage, Default::default());
+        self.stage = unit.env.stage;
+        self.memory = Default::default();
         let unnamed =
             unit.globals.iter().filter(|&&id| ir[id].name == Name::EMPTY && ir[id].qualifiers.builtin.is_none());
         self.unnamed = unnamed.copied().zip(0..).collect();

@@ -75,7 +75,10 @@ impl Lister<'_> {
     /// Lists the part of a resource that a chain of indices and members reads. Gives whether it is such a chain.
     pub(super) fn access(&mut self, top: ExprId, pending: &mut Vec<ExprId>) -> bool {
         let ir = self.ir;
-        let (mut steps, mut indices, mut elements, mut expr) = (Vec::new(), Vec::new(), None, top);
+        let mut steps = Vec::new();
+        let mut indices = Vec::new();
+        let mut elements = None;
+        let mut expr = top;
         let variable = loop {
             let (base, step) = match ir[expr].kind {
                 ExprKind::Variable(id) if ir[id].qualifiers.storage.is_uniform_or_buffer() => break id,
@@ -140,7 +143,8 @@ impl Lister<'_> {
 
     /// Lists a block, or each block of an array. Gives the index of the first.
     fn block(&mut self, id: VariableId, name: String, ty: TypeId, is_active: bool) -> u32 {
-        let (types, qualifiers) = (&self.ir.types, &self.ir[id].qualifiers);
+        let types = &self.ir.types;
+        let qualifiers = &self.ir[id].qualifiers;
         self.visits += 1;
         if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
             let mut first = None;
@@ -196,7 +200,8 @@ impl Lister<'_> {
     }
 
     fn stride(&mut self, part: &Part) -> u32 {
-        let (types, rules) = (&self.ir.types, part.offset.map(|_| part.rules));
+        let types = &self.ir.types;
+        let rules = part.offset.map(|_| part.rules);
         if types.is_block(part.ty) || !types.is_array(part.ty) {
             return 0;
         }
