@@ -1,9 +1,7 @@
 //! A module, indexed for running: definitions, decorations and entry points.
 
-use glissa_spirv::{Decoration, ExecutionMode, Id, Instruction, Instructions, Op};
+use glissa_spirv::{Decoration, ExecutionMode, Header, Id, Instruction, Instructions, Op};
 use rustc_hash::FxHashMap;
-
-const HEADER_WORDS: usize = 5;
 
 pub struct EntryPoint {
     pub model: u32,
@@ -45,11 +43,11 @@ impl<'a> Program<'a> {
             globals: 0,
             entry_points: Vec::new(),
             nameless: Vec::new(),
-            definitions: vec![usize::MAX; words.get(3).map_or(0, |&bound| bound as usize)],
+            definitions: vec![usize::MAX; Header::of(words).map_or(0, |header| header.bound as usize)],
             decorations: FxHashMap::default(),
             sets: FxHashMap::default(),
         };
-        Instructions::new(words.get(HEADER_WORDS..).unwrap_or_default()).for_each(|each| program.add(each));
+        Instructions::of_module(words).for_each(|each| program.add(each));
         let first_function = program.instructions.iter().position(|instruction| instruction.op == Op::Function);
         program.globals = first_function.unwrap_or(program.instructions.len());
         program.nameless = crate::globals::nameless(&program);

@@ -1,124 +1,182 @@
-//! Changes that need only the words: stripping, and setting specialization constants. They work on any module.
+//! Changes that need only the words: stripping, and setting specialization constants. They work on any module, even on
+//! one that cannot be optimised.
 
-use glissa_spirv::{Decoration, Id, NumberType, Op};
+use std::borrow::Cow;
 
-use crate::read::{HEADER_WORDS, is_debug, starts_with};
+use glissa_spirv::enumerants::Decoration;
+use glissa_spirv::{Header, Id, Instruction, Instructions, NumberType, Op, string_bytes};
+
 use crate::{Error, Options};
 
-/// Each instruction's opcode and all its words.
-fn instructions(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
-    let mut rest = &words[HEADER_WORDS..];
-    std::iter::from_fn(move || {
-        let first = *rest.first()?;
-        Some((Op(first as u16), rest.split_off(..(first >> 16) as usize)?))
-    })
-}
-
-/// Those before the first function.
-fn globals(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
-    instructions(words).take_while(|row| row.0 != Op::Function)
-}
-
-fn retain(words: &[u32], mut keep: impl FnMut(Op, &[u32]) -> bool) -> Vec<u32> {
-    let mut kept = Vec::with_capacity(words.len());
-    let (mut start, mut end) = (0, HEADER_WORDS);
-    for (op, instruction) in instructions(words) {
-        if !keep(op, &instruction[1..]) {
-            kept.extend_from_slice(&words[start..end]);
-            start = end + instruction.len();
-        }
-        end += instruction.len();
+/// The edits that come before optimising, as far as the options ask for them.
+pub fn apply<'a>(input: &'a [u32], options: &Options) -> Result<Cow<'a, [u32]>, Error> {
+    let mut words = Cow::Borrowed(input);
+    if options.strip_nonsemantic {
+        words = strip_nonsemantic(&words).into();
     }
-    kept.extend_from_slice(&words[start..end]);
+    if options.freeze_spec_constants || !options.default_values.is_empty() {
+        words = specialize(&words, options)?.into();
+    }
+    Ok(words)
+}
+
+/// The instructions before the first function.
+fn globals(words: &[u32]) -> impl Iterator<Item = Instruction<'_>> {
+    Instructions::of_module(words).take_while(|instruction| instruction.op != Op::Function)
+}
+
+fn retain(words: &[u32], mut is_kept: impl FnMut(&Instruction) -> bool) -> Vec<u32> {
+    let mut kept = Vec::with_capacity(words.len());
+    // Where the run of words starts that is kept, and is not copied yet.
+    let mut run_start = 0;
+    for instruction in Instructions::of_module(words) {
+        if !is_kept(&instruction) {
+            kept.extend_from_slice(&words[run_start..instruction.offset]);
+            run_start = instruction.end();
+        }
+    }
+    kept.extend_from_slice(&words[run_start..]);
     kept
 }
 
-fn sorted(ids: impl Iterator<Item = Id>) -> Vec<Id> {
-    let mut ids: Vec<Id> = ids.collect();
-    ids.sort_by_cached_key(|&id| id);
-    ids
+/// Values by id, as a sorted list.
+struct ById<T>(Vec<(Id, T)>);
+
+impl<T: Copy> ById<T> {
+    fn new(rows: impl Iterator<Item = (Id, T)>) -> ById<T> {
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort_by_cached_key(|&(id, _)| id);
+        ById(rows)
+    }
+
+    fn get(&self, id: Id) -> Option<T> {
+        self.0.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| self.0[index].1)
+    }
 }
 
-/// A string stays if anything else may name it, as the format of a `debugPrintfEXT` does.
+struct IdSet(ById<()>);
+
+impl IdSet {
+    fn new(ids: impl Iterator<Item = Id>) -> IdSet {
+        IdSet(ById::new(ids.map(|id| (id, ()))))
+    }
+
+    fn contains(&self, id: Id) -> bool {
+        self.0.get(id).is_some()
+    }
+}
+
+fn starts_with(string: &[u32], prefix: &str) -> bool {
+    string_bytes(string).take(prefix.len()).eq(prefix.bytes())
+}
+
+/// Removes names, sources and lines. A string stays if anything else may name it, as the format of a print does.
 pub fn strip_debug(words: &[u32]) -> Vec<u32> {
-    let is_string_user = |op: Op| op.shape().is_none() || matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
-    let before_names = instructions(words).take_while(|row| !matches!(row.0, Op::Name | Op::Decorate | Op::Function));
-    let has_strings = { before_names }.any(|row| row.0 == Op::String);
-    let users = instructions(words).take_while(|_| has_strings).filter(|row| is_string_user(row.0));
-    let named = sorted(users.flat_map(|(op, words)| words.iter().skip(if op == Op::ExtInst { 5 } else { 1 }).copied()));
-    retain(words, |op, operands| match (op, operands) {
-        (Op::String, [id, ..]) => named.binary_search(id).is_ok(),
-        _ => !is_debug(op),
+    // Most modules have no strings, and then need no search for their users. Strings come before names.
+    let mut start =
+        Instructions::of_module(words).take_while(|it| !matches!(it.op, Op::Name | Op::Decorate | Op::Function));
+    let has_strings = start.any(|instruction| instruction.op == Op::String);
+    let searched = if has_strings { words } else { &[] };
+    let named = IdSet::new(Instructions::of_module(searched).flat_map(possible_strings).copied());
+    retain(words, |instruction| match instruction.op {
+        Op::String => named.contains(instruction.id),
+        Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => false,
+        Op::Name | Op::MemberName | Op::Line | Op::NoLine => false,
+        _ => true,
     })
 }
 
-pub fn strip_nonsemantic(words: &[u32]) -> Vec<u32> {
+/// The operands that may name a string, if the instruction is not itself stripped.
+fn possible_strings(instruction: Instruction<'_>) -> &[Id] {
+    match (instruction.op, instruction.operands) {
+        (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, [_set, _number, operands @ ..]) => operands,
+        (op, operands) if op.shape().is_none() => operands,
+        _ => &[],
+    }
+}
+
+/// Removes the `NonSemantic` sets and their instructions, and what is there only for reflection.
+fn strip_nonsemantic(words: &[u32]) -> Vec<u32> {
     const EXTENSIONS: [&str; 4] = [
         "SPV_KHR_non_semantic_info",
         "SPV_KHR_relaxed_extended_instruction",
         "SPV_GOOGLE_hlsl_functionality1",
         "SPV_GOOGLE_user_type",
     ];
-    let is_reflection = |decoration| matches!(decoration, Decoration::CounterBuffer..=Decoration::UserTypeGOOGLE);
-    let sets = sorted(globals(words).filter_map(|(op, words)| match words {
-        [_, id, name @ ..] if op == Op::ExtInstImport && starts_with(name, "NonSemantic.") => Some(*id),
-        _ => None,
-    }));
-    let result = |op: Op, operands: &[u32]| match (op, operands) {
-        (Op::ExtInstImport, &[id @ set, ..]) | (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[_, id, set, ..]) => {
-            sets.binary_search(&set).is_ok().then_some(id)
-        }
-        _ => None,
+    const DECORATIONS: [Decoration; 3] =
+        [Decoration::CounterBuffer, Decoration::UserSemantic, Decoration::UserTypeGOOGLE];
+    let imports = globals(words).filter(|it| it.op == Op::ExtInstImport && starts_with(it.operands, "NonSemantic."));
+    let sets = IdSet::new(imports.map(|import| import.id));
+    let is_nonsemantic = |instruction: &Instruction| match (instruction.op, instruction.operands) {
+        (Op::ExtInstImport, _) => sets.contains(instruction.id),
+        (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[set, ..]) => sets.contains(set),
+        _ => false,
     };
-    let removed = sorted(instructions(words).filter_map(|(op, words)| result(op, &words[1..])));
-    retain(words, |op, operands| match (op, operands) {
+    let removed = IdSet::new(Instructions::of_module(words).filter(is_nonsemantic).map(|instruction| instruction.id));
+    retain(words, |instruction| match (instruction.op, instruction.operands) {
         (Op::Extension, name) => !EXTENSIONS.iter().any(|extension| starts_with(name, extension)),
-        (Op::Name | Op::Decorate, [target, ..]) if removed.binary_search(target).is_ok() => false,
+        (Op::Name | Op::Decorate, &[target, ..]) => !removed.contains(target),
         (Op::DecorateId | Op::DecorateString, &[_, decoration, ..])
-        | (Op::MemberDecorateString, &[_, _, decoration, ..]) => !is_reflection(decoration),
-        _ => result(op, operands).is_none(),
+        | (Op::MemberDecorateString, &[_, _, decoration, ..]) => !DECORATIONS.contains(&Decoration(decoration)),
+        _ => !is_nonsemantic(instruction),
     })
 }
 
-/// Sets default values, and then makes ordinary constants of all that have one, as far as the options ask.
-pub fn specialize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
-    let mut spec_ids: Vec<(Id, u32)> = Vec::new();
-    let mut types: Vec<(Id, NumberType)> = Vec::new();
-    for (op, instruction) in globals(words) {
-        match (op, &instruction[1..]) {
-            (Op::Decorate, &[id, Decoration::SpecId, spec_id]) => spec_ids.push((id, spec_id)),
-            (_, &[id, ref operands @ ..]) => types.extend(NumberType::declared_by(op, operands).map(|ty| (id, ty))),
-            _ => {}
+/// The target and the number of a `SpecId` decoration.
+fn spec_id(instruction: Instruction) -> Option<(Id, u32)> {
+    match (instruction.op, instruction.operands) {
+        (Op::Decorate, &[target, decoration, number]) if Decoration(decoration) == Decoration::SpecId => {
+            Some((target, number))
         }
+        _ => None,
     }
-    spec_ids.sort_by_cached_key(|row| row.0);
-    types.sort_by_cached_key(|row| row.0);
-    let mut edited = words[..HEADER_WORDS].to_vec();
-    for (mut op, instruction) in instructions(words) {
-        let mut operands = instruction[1..].to_vec();
-        if let (Op::SpecConstantTrue | Op::SpecConstantFalse | Op::SpecConstant, &[ty, id, ..]) = (op, &operands[..]) {
-            let spec_id = spec_ids.binary_search_by_key(&id, |row| row.0).ok().map(|index| spec_ids[index].1);
-            if let Some((id, text)) = options.default_values.iter().rfind(|row| Some(row.0) == spec_id) {
-                let ty = types.binary_search_by_key(&ty, |row| row.0).ok().map(|index| types[index].1);
-                let value = default_value(op, ty, text);
-                let (new_op, value) = value.ok_or_else(|| Error::DefaultValue { id: *id, text: text.clone() })?;
-                op = new_op;
-                operands.splice(2.., value);
-            }
-            if options.freeze_spec_constants {
-                op = Op(op.0 - Op::SpecConstantTrue.0 + Op::ConstantTrue.0);
-            }
+}
+
+/// The ordinary constant for each kind of specialization constant that has a default value.
+fn frozen(op: Op) -> Option<Op> {
+    match op {
+        Op::SpecConstantTrue => Some(Op::ConstantTrue),
+        Op::SpecConstantFalse => Some(Op::ConstantFalse),
+        Op::SpecConstant => Some(Op::Constant),
+        _ => None,
+    }
+}
+
+/// Sets default values, and then makes ordinary constants of all that have one, as far as the options ask.
+fn specialize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
+    let spec_ids = ById::new(globals(words).filter_map(spec_id));
+    let types = ById::new(globals(words).filter_map(|it| Some((it.id, NumberType::declared_by(it.op, it.operands)?))));
+    let mut edited = words[..Header::WORDS].to_vec();
+    for instruction in Instructions::of_module(words) {
+        if options.freeze_spec_constants && spec_id(instruction).is_some() {
+            continue;
         }
-        if !(options.freeze_spec_constants && matches!((op, &operands[..]), (Op::Decorate, [_, Decoration::SpecId, _])))
+        if frozen(instruction.op).is_none() {
+            edited.extend_from_slice(&words[instruction.offset..instruction.end()]);
+            continue;
+        }
+        let mut op = instruction.op;
+        let mut value = instruction.operands.to_vec();
+        // Of two values for one constant, the later counts.
+        if let Some((id, text)) =
+            options.default_values.iter().rfind(|(id, _)| Some(*id) == spec_ids.get(instruction.id))
         {
-            edited.push((operands.len() as u32 + 1) << 16 | u32::from(op.0));
-            edited.extend(operands);
+            let parsed = parse_default(op, types.get(instruction.ty), text);
+            (op, value) = parsed.ok_or_else(|| Error::DefaultValue { id: *id, text: text.clone() })?;
         }
+        if options.freeze_spec_constants {
+            op = frozen(op).unwrap_or(op);
+        }
+        // The first word, the type and the result come before the value.
+        let length = 3 + value.len() as u32;
+        edited.extend([length << 16 | u32::from(op.0), instruction.ty, instruction.id]);
+        edited.extend(value);
     }
     Ok(edited)
 }
 
-fn default_value(op: Op, ty: Option<NumberType>, text: &str) -> Option<(Op, Vec<u32>)> {
+/// The opcode and the literal words of a specialization constant with a new default. A boolean's is in its opcode.
+fn parse_default(op: Op, ty: Option<NumberType>, text: &str) -> Option<(Op, Vec<u32>)> {
     match (op, text) {
         (Op::SpecConstant, _) => Some((op, ty?.words(text)?.collect())),
         (_, "true") => Some((Op::SpecConstantTrue, Vec::new())),

@@ -2,24 +2,46 @@
 
 use std::fmt;
 
+use glissa_spirv::ReadError;
+
+/// Why the optimiser gave no module. An offset counts words from the start of the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// The module breaks a rule of SPIR-V. The offset is in words from its start.
-    Damaged { offset: usize, problem: &'static str },
-    /// A function that starts at the offset has damage which only optimising brought out, or the optimiser is at fault.
-    Inconsistent { offset: usize, problem: &'static str },
+    /// The module breaks a rule of SPIR-V.
+    Damaged {
+        /// That of the instruction, or of its function.
+        offset: usize,
+        /// The rule, in words.
+        problem: &'static str,
+    },
+    /// A function has damage which only optimising brought out, or the optimiser is at fault.
+    Inconsistent {
+        /// That of the function.
+        offset: usize,
+        /// The rule that the optimised function breaks.
+        problem: &'static str,
+        /// Some lines of the optimised function, with that place marked.
+        excerpt: String,
+    },
     /// A default value does not suit its specialization constant.
-    DefaultValue { id: u32, text: String },
+    DefaultValue {
+        /// The constant's `SpecId`.
+        id: u32,
+        /// The value as it was given.
+        text: String,
+    },
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Error::Damaged { offset, problem } => write!(f, "{problem} (word {offset})"),
-            Error::Inconsistent { offset, problem } => write!(
+            Error::Inconsistent { offset, problem, excerpt } => write!(
                 f,
-                "once the function at word {offset} is optimised, {problem}; if spirv-val accepts the module, this is a bug in glissa"
+                "once the function at word {offset} is optimised, {problem}; if spirv-val accepts the module, this is a \
+                 bug in glissa\n{}",
+                excerpt.trim_end()
             ),
             Error::DefaultValue { id, text } => {
                 write!(f, "`{text}` is not a value of the type of specialization constant {id}")
@@ -30,14 +52,33 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<ReadError> for Error {
+    fn from(ReadError { offset, problem }: ReadError) -> Error {
+        Error::Damaged { offset, problem }
+    }
+}
+
 /// Ends the work on a module.
 #[derive(Debug)]
 pub enum Stop {
-    Damaged(usize, &'static str),
-    /// A function passed the verifier, and fails it after some step.
-    Inconsistent(usize, &'static str),
-    /// It may be right, but we cannot be sure to keep its meaning. The text follows "the module".
-    Beyond(&'static str),
+    Failed(Error),
+    /// The module may be right, but we cannot be sure to keep its meaning. The text follows the words "the module".
+    Unsupported(&'static str),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+impl From<glissa_ssa::Error> for Stop {
+    fn from(error: glissa_ssa::Error) -> Stop {
+        match error {
+            glissa_ssa::Error::Damaged { offset, problem } => Stop::Failed(Error::Damaged { offset, problem }),
+            glissa_ssa::Error::Unsupported(reason) => Stop::Unsupported(reason),
+        }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Stop>;

@@ -3,29 +3,37 @@
 //! ```text
 //! edits ─ read ─ calls (inlining) ─ passes (rebuild, sweep) ─ write
 //! ```
+//!
+//! This crate is the passes. The form that they work on, with its reader and writer, is [`glissa_ssa`].
 
+mod budget;
 mod builder;
 mod calls;
 mod edits;
 mod error;
-mod ir;
 mod passes;
-mod read;
 mod rebuild;
 mod rules;
 mod sweep;
-mod verify;
-mod write;
+#[cfg(test)]
+mod testing;
+mod value_table;
 
 use std::borrow::Cow;
 
-pub use error::Error;
-use error::Stop;
+use glissa_spirv::view::{FlawKind, View};
+use glissa_ssa::{Functions, Keep, Module, ReadOptions, Stage};
+
+pub use self::error::Error;
+use self::error::Stop;
+use self::passes::{Passes, Verification};
 
 /// What the optimiser aims for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
+    /// Code that runs fast, as with `-O`.
     Speed,
+    /// A small module, as with `-Os`. It is never larger than the input.
     Size,
 }
 
@@ -33,6 +41,7 @@ pub enum Goal {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// With none, the code is left as it is.
     pub goal: Option<Goal>,
     /// Removes names, sources and `OpLine`.
     pub strip_debug: bool,
@@ -59,53 +68,67 @@ pub struct Outcome {
 }
 
 pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
-    let mut words = Cow::Borrowed(input);
-    let mut result = read::check_framing(input).map(|()| None);
-    if result.is_ok() {
-        if options.strip_nonsemantic {
-            words = edits::strip_nonsemantic(&words).into();
-        }
-        if options.freeze_spec_constants || !options.default_values.is_empty() {
-            words = edits::specialize(&words, options)?.into();
-        }
-        result = transform(&words, options);
+    let view = View::new(input)?;
+    if let Some(&flaw) = view.flaws().iter().find(|flaw| flaw.kind == FlawKind::BoundOutOfRange) {
+        return Err(glissa_spirv::ReadError::from(flaw).into());
     }
-    // The place of the damage is to be one in the input.
-    if let (Err(Stop::Damaged(..)), Cow::Owned(_)) = (&result, &words) {
-        result = transform(input, options).and(result);
-    }
-    let hindrance = match result {
-        Ok(Some(optimized)) if options.goal == Some(Goal::Size) => {
-            // Inlining and phis can cost more than they save.
-            let plain = if options.strip_debug { edits::strip_debug(&words).into() } else { words };
-            return Ok(Outcome {
-                words: if optimized.len() <= plain.len() { optimized } else { plain.into() },
-                hindrance: None,
-            });
-        }
-        Ok(Some(words)) => return Ok(Outcome { words, hindrance: None }),
-        Ok(None) => None,
-        Err(Stop::Beyond(reason)) => options.goal.map(|_| format!("the module {reason}")),
-        Err(Stop::Inconsistent(offset, problem)) => return Err(Error::Inconsistent { offset, problem }),
-        Err(Stop::Damaged(offset, problem)) => return Err(Error::Damaged { offset, problem }),
+    let edited = edits::apply(input, options)?;
+    let result = match &edited {
+        Cow::Borrowed(_) => transform(&view, options),
+        Cow::Owned(words) => match transform(&View::new(words)?, options) {
+            // The message is to give a place in the input, so look for the damage there first.
+            damage @ Err(Stop::Failed(Error::Damaged { .. })) => transform(&view, options).and(damage),
+            other => other,
+        },
     };
-    Ok(Outcome { words: if options.strip_debug { edits::strip_debug(&words) } else { words.into() }, hindrance })
+    let (optimized, hindrance) = match result {
+        Ok(Some(words)) if options.goal == Some(Goal::Speed) => return Ok(Outcome { words, hindrance: None }),
+        Ok(optimized) => (optimized, None),
+        Err(Stop::Unsupported(reason)) => (None, options.goal.map(|_| format!("the module {reason}"))),
+        Err(Stop::Failed(error)) => return Err(error),
+    };
+    let unoptimized = if options.strip_debug { edits::strip_debug(&edited).into() } else { edited };
+    let words = match optimized {
+        // Inlining and phis can cost more words than they save.
+        Some(words) if words.len() <= unoptimized.len() => words,
+        _ => unoptimized.into_owned(),
+    };
+    Ok(Outcome { words, hindrance })
 }
 
-fn transform(words: &[u32], options: &Options) -> error::Result<Option<Vec<u32>>> {
+/// Checks the module and optimises it, as far as the options ask. Gives no words if there is no goal.
+fn transform(view: &View, options: &Options) -> error::Result<Option<Vec<u32>>> {
     if options.goal.is_none() && options.skip_validation {
         return Ok(None);
     }
-    let (mut module, mut functions) = read::read(words, options.strip_debug)?;
-    let mut is_sound = cfg!(debug_assertions) || !options.skip_validation;
-    for function in functions.iter().filter(|function| function.is_defined).take_while(move |_| is_sound) {
-        match verify::verify(&module, &function.body, verify::Stage::Read) {
-            Err(problem) if !options.skip_validation => return Err(Stop::Damaged(function.offset, problem)),
-            verdict => is_sound &= verdict.is_ok(),
+    let read_options = ReadOptions { strip_debug: options.strip_debug, fold: Some(rules::fold_specialized) };
+    let (mut module, mut functions) = glissa_ssa::read(view, read_options)?;
+    let verification = verify_input(&module, &functions, options)?;
+    let Some(goal) = options.goal else { return Ok(None) };
+
+    let instructions = functions.values().map(|function| function.body.len()).sum();
+    let roots = calls::optimize(&mut module, &mut functions, &mut Passes::new(goal, instructions, verification))?;
+    let keep = Keep {
+        bindings: options.preserve_bindings,
+        interface: options.preserve_interface,
+        spec_constants: options.preserve_spec_constants,
+    };
+    Ok(Some(glissa_ssa::write(&mut module, &functions, &roots, keep)?))
+}
+
+/// Tells how much the passes can then verify: only of an input that passes is each result sure to pass too.
+fn verify_input(module: &Module, functions: &Functions, options: &Options) -> Result<Verification, Error> {
+    // A debug build verifies in any case, to catch its own faults.
+    let is_debug_build = cfg!(debug_assertions);
+    if options.skip_validation && !is_debug_build {
+        return Ok(Verification::Never);
+    }
+    for function in functions.values().filter(|function| function.is_defined) {
+        match glissa_ssa::verify(module, &function.body, Stage::Read) {
+            Ok(()) => {}
+            Err(_) if options.skip_validation => return Ok(Verification::Never),
+            Err(violation) => return Err(Error::Damaged { offset: function.offset, problem: violation.problem }),
         }
     }
-    let Some(goal) = options.goal else { return Ok(None) };
-    let instructions = functions.iter().map(|function| function.body.len()).sum();
-    let roots = calls::optimize(&mut module, &mut functions, &mut passes::Passes::new(goal, instructions, is_sound))?;
-    write::write(&mut module, &functions, roots, options).map(Some)
+    Ok(if is_debug_build { Verification::EachStep } else { Verification::Result })
 }

@@ -1,53 +1,89 @@
-//! Rebuilds and sweeps a body, for as long as that pays.
+//! Rebuilds and sweeps a body, round after round, for as long as that pays.
 
-use crate::Goal;
-use crate::error::{Result, Stop};
-use crate::ir::{Code, Module};
-use crate::rebuild::{self, Privates, Prospect};
+use glissa_ssa::{Code, Memory, Module, Stage, VariableId};
+
+use crate::budget::Budget;
+use crate::rebuild::{self, Gain};
 use crate::sweep::Sweep;
-use crate::verify::{Stage, verify};
+use crate::{Error, Goal};
 
-/// One turns variables into values, one unrolls, and one turns the unrolled arrays into values. Few bodies need more.
+/// One round turns variables into values, one unrolls, and one turns the unrolled arrays into values. Few bodies need
+/// more.
 const MOST_ROUNDS: usize = 6;
-/// Inlining and unrolling may add this many instructions to any module, and so many for each that it has.
-const FREE_GROWTH: usize = 1 << 16;
-const GROWTH_FACTOR: usize = 8;
+
+/// When the verifier runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verification {
+    Never,
+    Result,
+    EachStep,
+}
+
+/// Whether the function that is being optimised has the private variables to itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Privates {
+    /// It is an entry point, and those that other functions use have been marked.
+    Own,
+    Shared,
+}
+
+impl Privates {
+    /// Whether no other function can read or write a variable, unless this one passes it.
+    #[inline]
+    pub fn owns(self, module: &Module, variable: VariableId) -> bool {
+        let memory = module[variable].memory;
+        memory == Memory::Function || memory == Memory::Private && self == Privates::Own
+    }
+}
 
 pub struct Passes {
     pub goal: Goal,
-    budget: usize,
-    /// The input has passed the verifier, so each result must too. A debug build verifies after every step.
-    is_checked: bool,
+    pub budget: Budget,
+    verification: Verification,
+    /// These two only keep their memory from one body to the next.
     scratch: rebuild::Scratch,
     sweep: Sweep,
 }
 
 impl Passes {
-    pub fn new(goal: Goal, instructions: usize, is_checked: bool) -> Passes {
-        let budget = FREE_GROWTH + GROWTH_FACTOR * instructions;
-        Passes { goal, budget, is_checked, scratch: rebuild::Scratch::default(), sweep: Sweep::default() }
+    /// `instructions` is the size of all the module's functions.
+    pub fn new(goal: Goal, instructions: usize, verification: Verification) -> Passes {
+        let budget = Budget::for_module(instructions);
+        Passes { goal, budget, verification, scratch: rebuild::Scratch::default(), sweep: Sweep::default() }
     }
 
-    /// Whether the module may grow by so many instructions.
-    pub fn spend(&mut self, instructions: usize) -> bool {
-        self.budget.checked_sub(instructions).map(|left| self.budget = left).is_some()
-    }
-
-    /// `offset` is where the function starts in the input.
-    pub fn run(&mut self, module: &mut Module, body: &mut Code, privates: Privates, offset: usize) -> Result<()> {
-        let check = |module: &Module, body: &Code, stage, is_due: bool| match is_due {
-            true => verify(module, body, stage).map_err(|problem| Stop::Inconsistent(offset, problem)),
-            false => Ok(()),
+    /// `offset` is where the function starts in the input, for messages.
+    pub fn run(
+        &mut self,
+        module: &mut Module,
+        body: &mut Code,
+        privates: Privates,
+        offset: usize,
+    ) -> Result<(), Error> {
+        let verification = self.verification;
+        let verify = |module: &Module, body: &Code, stage: Stage, step: Verification| {
+            if verification < step {
+                return Ok(());
+            }
+            glissa_ssa::verify(module, body, stage).map_err(|violation| Error::Inconsistent {
+                offset,
+                problem: violation.problem,
+                excerpt: violation.excerpt(module, body),
+            })
         };
-        let checks_steps = self.is_checked && cfg!(debug_assertions);
-        check(module, body, Stage::Read, checks_steps)?;
+        verify(module, body, Stage::Read, Verification::EachStep)?;
         for round in 0..MOST_ROUNDS {
             let options = rebuild::Options { goal: self.goal, privates, budget: &mut self.budget };
-            let prospect = rebuild::rebuild(module, body, &mut self.scratch, options);
-            check(module, body, Stage::Rebuilt, checks_steps)?;
+            let gain = rebuild::rebuild(module, body, &mut self.scratch, options);
+            verify(module, body, Stage::Ssa, Verification::EachStep)?;
             let has_thinned = self.sweep.run(module, body, privates);
-            let is_last = prospect < Prospect::Much && (round > 0 || prospect == Prospect::Nothing && !has_thinned);
-            check(module, body, Stage::Rebuilt, checks_steps || self.is_checked && is_last)?;
+            // A small gain is worth a second round, but not a third.
+            let is_last = match gain {
+                Gain::Large => false,
+                Gain::Small => round > 0,
+                Gain::None => round > 0 || !has_thinned,
+            };
+            verify(module, body, Stage::Ssa, if is_last { Verification::Result } else { Verification::EachStep })?;
             if is_last {
                 break;
             }

@@ -154,7 +154,7 @@ fn deliver(product: Product, output: &Output, options: &Options) -> Result<Compi
     let optimized = options.optimization.map(|goal| options.compiler.optimize(module, goal));
     let optimized = optimized.transpose().map_err(|error| internal(error.to_string()))?;
     // The bound only keeps the optimiser from adding ids.
-    if optimized.as_ref().zip(options.id_bound).is_some_and(|(it, most)| it.words()[3] > most.max(module.words()[3])) {
+    if optimized.as_ref().zip(options.id_bound).is_some_and(|(it, most)| it.id_bound() > most.max(module.id_bound())) {
         return Err((Status::CompilationError, "optimising needs more ids than the bound that was set".into()));
     }
     let module = optimized.as_ref().unwrap_or(module);

@@ -11,18 +11,17 @@ use crate::{BuiltIn, Decoration, FPEncoding, Id, Op};
 
 /// A module as text that `spirv-as` reads.
 pub fn assembly(words: &[u32]) -> Result<String, ReadError> {
-    let instructions = read(words)?;
+    let (header, instructions) = read(words)?;
     let mut writer = Writer::default();
     writer.definitions.extend(instructions.iter().map(|instruction| (instruction.id, *instruction)));
     instructions.iter().for_each(|instruction| writer.choose_name(instruction));
     let mut out = format!(
-        "; SPIR-V\n; Version: {}.{}\n; Generator: Unknown({}); {}\n; Bound: {}\n; Schema: {}\n",
-        words[1] >> 16 & 0xff,
-        words[1] >> 8 & 0xff,
-        words[2] >> 16,
-        words[2] & 0xffff,
-        words[3],
-        words[4]
+        "; SPIR-V\n; Version: {}\n; Generator: Unknown({}); {}\n; Bound: {}\n; Schema: {}\n",
+        header.version,
+        header.generator >> 16,
+        header.generator & 0xffff,
+        header.bound,
+        header.schema
     );
     let mut unfinished = Vec::new();
     for (index, instruction) in instructions.iter().enumerate() {

@@ -1,12 +1,15 @@
-//! SPIR-V itself: its numbers, a module builder, a reader, two text forms and an assembler. It knows nothing
-//! of GLSL.
+//! SPIR-V itself: its numbers, a module builder, an indexed view of a module, two text forms and an assembler. It
+//! knows nothing of GLSL.
 
 mod assembler;
 mod assembly;
 mod builder;
+mod check;
 mod control_flow;
+pub mod enumerants;
 mod floats;
 mod grammar;
+mod header;
 mod interner;
 mod listing;
 mod numbers;
@@ -14,13 +17,16 @@ mod reader;
 mod runs;
 mod shape;
 mod spellings;
+pub mod view;
 
 pub use assembler::{AssemblyError, NumberType, assemble};
 pub use assembly::assembly;
-pub use builder::{BlockId, Builder, FunctionId, Gives, Header, Section, TooLong, check, string_words};
+pub use builder::{BlockId, Builder, FunctionId, Gives, Section, TooLong, string_words};
+pub use check::check;
+pub use header::{Header, MAGIC, Version};
 pub use listing::listing;
 pub use numbers::*;
-pub use reader::{Instruction, Instructions, ReadError, words_from_bytes};
+pub use reader::{Instruction, Instructions, ReadError, string_bytes, string_length, words_from_bytes};
 pub use shape::{Literals, Misfit, Shape};
 
 /// A result id, which is never zero.
@@ -48,6 +54,3 @@ pub fn joined(first: &[u32], second: &[u32]) -> Words {
     }
     Words::from_buf_and_len(inline, length)
 }
-
-/// The first word of every module.
-pub const MAGIC: u32 = 0x0723_0203;

@@ -20,3 +20,25 @@ macro_rules! enumerants {
 }
 
 include!("generated/numbers.rs");
+
+impl Op {
+    /// Whether it is the last instruction of a block.
+    #[inline]
+    pub fn ends_block(self) -> bool {
+        matches!(
+            self,
+            Op::Branch
+                | Op::BranchConditional
+                | Op::Switch
+                | Op::Kill
+                | Op::Return
+                | Op::ReturnValue
+                | Op::Unreachable
+                | Op::TerminateInvocation
+                | Op::TerminateRayKHR
+                | Op::IgnoreIntersectionKHR
+                | Op::EmitMeshTasksEXT
+                | Op::AbortKHR
+        )
+    }
+}

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::grammar::{Category, Count, Entry, Kind};
-use crate::{Id, MAGIC, Op};
+use crate::{Header, Id, MAGIC, Op};
 
 /// Why a binary is not a SPIR-V module, or cannot be printed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,9 +54,35 @@ pub struct Instruction<'a> {
     pub operands: &'a [u32],
     /// Where the instruction starts in the words that were split.
     pub offset: usize,
+    /// In words, with the first.
+    pub length: usize,
 }
 
-/// The instructions of a run of words. It ends at the first that is cut short.
+impl<'a> Instruction<'a> {
+    /// `words` are all those of one instruction. A result or a result type that it lacks is zero.
+    #[inline]
+    pub(crate) fn of(words: &'a [u32], offset: usize) -> Instruction<'a> {
+        let op = Op(words[0] as u16);
+        let mut instruction = Instruction { op, ty: 0, id: 0, operands: &words[1..], offset, length: words.len() };
+        if let Some(shape) = op.shape() {
+            if shape.has_type {
+                instruction.ty = instruction.operands.split_off_first().copied().unwrap_or(0);
+            }
+            if shape.has_result {
+                instruction.id = instruction.operands.split_off_first().copied().unwrap_or(0);
+            }
+        }
+        instruction
+    }
+
+    /// The offset of the next instruction.
+    pub fn end(&self) -> usize {
+        self.offset + self.length
+    }
+}
+
+/// The instructions of a run of words. It ends at the first whose length is zero or passes the end.
+#[derive(Clone)]
 pub struct Instructions<'a> {
     words: &'a [u32],
     offset: usize,
@@ -64,46 +90,53 @@ pub struct Instructions<'a> {
 
 impl<'a> Instructions<'a> {
     pub fn new(words: &'a [u32]) -> Self {
-        Instructions { words, offset: 0 }
+        Instructions::starting_at(words, 0)
+    }
+
+    /// Those of a whole module, after its header.
+    pub fn of_module(words: &'a [u32]) -> Self {
+        Instructions::starting_at(words, Header::WORDS)
+    }
+
+    pub(crate) fn starting_at(words: &'a [u32], offset: usize) -> Self {
+        Instructions { words, offset }
     }
 }
 
 impl<'a> Iterator for Instructions<'a> {
     type Item = Instruction<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Instruction<'a>> {
-        let first = *self.words.get(self.offset)?;
-        let mut operands = self.words.get(self.offset + 1..self.offset + (first >> 16) as usize)?;
-        let (offset, next) = (self.offset, self.offset + operands.len() + 1);
-        let (mut ty, mut id) = (0, 0);
-        for (kind, _) in Kind::Op.entry(first & 0xffff).into_iter().flat_map(Entry::operands).take(2) {
-            match kind {
-                Kind::IdResultType => ty = *operands.split_off_first()?,
-                Kind::IdResult => id = *operands.split_off_first()?,
-                _ => {}
-            }
+        let length = (*self.words.get(self.offset)? >> 16) as usize;
+        let words = self.words.get(self.offset..self.offset + length)?;
+        if words.is_empty() {
+            return None;
         }
-        self.offset = next;
-        Some(Instruction { op: Op(first as u16), ty, id, operands, offset })
+        let instruction = Instruction::of(words, self.offset);
+        self.offset += length;
+        Some(instruction)
     }
 }
 
 /// Checks a module's header and the framing of its instructions.
-pub(crate) fn read(words: &[u32]) -> Result<Vec<Instruction<'_>>, ReadError> {
-    if words.first() != Some(&MAGIC) {
-        return Err(ReadError { offset: 0, problem: "the SPIR-V magic number is missing" });
-    }
-    if words.len() < 5 {
-        return Err(ReadError { offset: words.len(), problem: "the file ends inside the header" });
-    }
-    let mut reader = Instructions { words, offset: 5 };
+pub(crate) fn read(words: &[u32]) -> Result<(Header, Vec<Instruction<'_>>), ReadError> {
+    let header = Header::of(words)?;
+    let mut reader = Instructions::of_module(words);
     let instructions: Vec<_> = reader.by_ref().collect();
-    if reader.offset < words.len() {
-        return Err(ReadError { offset: reader.offset, problem: "an instruction has the wrong length" });
+    let lacks_result = |instruction: &&Instruction| {
+        instruction
+            .op
+            .shape()
+            .is_some_and(|it| instruction.length <= usize::from(it.has_type) + usize::from(it.has_result))
+    };
+    let end = instructions.iter().find(lacks_result).map_or(reader.offset, |instruction| instruction.offset);
+    if end < words.len() {
+        return Err(ReadError { offset: end, problem: "an instruction has the wrong length" });
     }
-    match instructions.iter().find(|instruction| instruction.id.max(instruction.ty) >= words[3].max(1)) {
+    match instructions.iter().find(|instruction| instruction.id.max(instruction.ty) >= header.bound.max(1)) {
         Some(stray) => Err(ReadError { offset: stray.offset, problem: "an id is past the header's bound" }),
-        None => Ok(instructions),
+        None => Ok((header, instructions)),
     }
 }
 
@@ -165,10 +198,20 @@ impl<'a> Instruction<'a> {
     }
 }
 
+/// The bytes of the string operand at the start of some words.
+pub fn string_bytes(words: &[u32]) -> impl Iterator<Item = u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+}
+
+/// How many of the words belong to the string operand at their start.
+pub fn string_length(words: &[u32]) -> usize {
+    (string_bytes(words).count() / 4 + 1).min(words.len())
+}
+
 /// A string operand and its length in words.
 fn text(words: &[u32]) -> (String, usize) {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    (String::from_utf8_lossy(&bytes).into_owned(), (bytes.len() / 4 + 1).min(words.len()))
+    let bytes: Vec<u8> = string_bytes(words).collect();
+    (String::from_utf8_lossy(&bytes).into_owned(), string_length(words))
 }
 
 struct Decoder<'a> {

@@ -1,7 +1,7 @@
 //! Builds small modules, and reads them back as text.
 
 use expect_test::expect;
-use glissa_spirv::{Builder, Capability, Decoration, Gives, Header, Op, Section, assembly, listing, words_from_bytes};
+use glissa_spirv::{Builder, Capability, Decoration, Gives, Op, Section, Version, assembly, listing, words_from_bytes};
 
 /// A loop whose body returns at once, so that nothing reaches its continue target or its merge block.
 fn module() -> Vec<u32> {
@@ -27,7 +27,7 @@ fn module() -> Vec<u32> {
         module.add_decoration(Op::Decorate, negated, &[Decoration::RelaxedPrecision]);
         module.append(block, Op::Return, Gives::Nothing, &[]);
     }
-    module.finish(Header { version: 0x1_0000, generator: 0 }).unwrap()
+    module.finish(Version::new(1, 0), 0).unwrap()
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn no_damaged_word_makes_the_readers_panic() {
 fn an_overlong_instruction_is_refused() {
     let mut module = Builder::default();
     module.new_type(Op::TypeStruct, &vec![1; 70_000]);
-    assert!(module.finish(Header { version: 0x1_0000, generator: 0 }).is_err());
+    assert!(module.finish(Version::new(1, 0), 0).is_err());
 }
 
 #[test]
@@ -131,6 +131,6 @@ fn the_structure_is_checked() {
         Some("an operand is an id that nothing defines")
     );
     assert_eq!(problem("%a = OpSNegate %one %one OpReturn OpFunctionEnd"), Some("a result type is no type"));
-    assert_eq!(problem("OpFunctionEnd"), Some("an instruction stands outside its block or function"));
+    assert_eq!(problem("OpFunctionEnd"), Some("a block has no terminator"));
     assert_eq!(problem("OpReturn"), Some("a function has no end"));
 }

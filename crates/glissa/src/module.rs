@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use glissa_spirv::ReadError;
+use glissa_spirv::{Header, Instructions, Op, ReadError};
 
 use crate::Stage;
-
-const HEADER_WORDS: usize = 5;
 
 /// The words of one SPIR-V module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +44,17 @@ impl Module {
         &self.words
     }
 
+    /// Its version of SPIR-V, as the major and the minor number. It has none if its header is damaged.
+    pub fn version(&self) -> Option<(u8, u8)> {
+        let version = Header::of(&self.words).ok()?.version;
+        Some((version.major(), version.minor()))
+    }
+
+    /// A number that is greater than each of its ids, or zero if its header is damaged.
+    pub fn id_bound(&self) -> u32 {
+        Header::of(&self.words).map_or(0, |header| header.bound)
+    }
+
     /// The contents of a `.spv` file.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
@@ -63,15 +72,14 @@ impl Module {
 
     /// Without names and source information. `OpString` stays, as `debugPrintfEXT` needs its formats.
     pub(crate) fn stripped(self) -> Module {
-        const SOURCE_AND_NAMES: std::ops::RangeInclusive<u32> = 2..=6;
-        let (header, mut rest) = self.words.split_at(HEADER_WORDS.min(self.words.len()));
-        let mut words = header.to_vec();
-        while let Some(&first) = rest.first() {
-            let (instruction, after) = rest.split_at((first as usize >> 16).clamp(1, rest.len()));
-            if !SOURCE_AND_NAMES.contains(&(first & 0xffff)) {
-                words.extend(instruction);
+        let mut words: Vec<u32> = self.words.iter().copied().take(Header::WORDS).collect();
+        for instruction in Instructions::of_module(&self.words) {
+            if !matches!(
+                instruction.op,
+                Op::Source | Op::SourceContinued | Op::SourceExtension | Op::Name | Op::MemberName
+            ) {
+                words.extend_from_slice(&self.words[instruction.offset..instruction.end()]);
             }
-            rest = after;
         }
         Module { words, ..self }
     }

@@ -62,7 +62,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
     }
     // A panic is reported as a failure, and shrinking repeats it many times.
     std::panic::set_hook(Box::new(|panic| {
-        if panic.location().is_none_or(|at| !at.file().contains("glissa-opt")) {
+        if panic.location().is_none_or(|at| !["glissa-opt", "glissa-ssa"].iter().any(|name| at.file().contains(name))) {
             eprintln!("{panic}");
         }
     }));
@@ -182,7 +182,7 @@ impl Check {
             self.skipped += 1;
             return Ok(());
         };
-        let spirv = SpirvVersion::ALL.into_iter().find(|version| module.words().get(1) == Some(&version.word()));
+        let spirv = SpirvVersion::ALL.into_iter().find(|version| module.version() == Some((1, *version as u8)));
         let versions = [VulkanVersion::V1_0, VulkanVersion::V1_1, VulkanVersion::V1_2];
         let vulkan = versions.into_iter().find(|vulkan| Some(vulkan.spirv()) >= spirv).unwrap_or(VulkanVersion::V1_3);
         let outcome = self.trial.all(&Compiler::new().target(Target::Vulkan(vulkan)), &module);

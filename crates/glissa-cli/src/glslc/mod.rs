@@ -310,7 +310,7 @@ fn optimize(flags: &Flags, input: &Input, module: &Module) -> Result<Option<Modu
     match flags.compiler.optimize(module, goal) {
         Err(error) => Err(format!("{}: {error}", input.path).into()),
         // As in glslc, the bound only keeps the optimiser from adding ids.
-        Ok(optimized) => match flags.id_bound.filter(|&most| optimized.words()[3] > most.max(module.words()[3])) {
+        Ok(optimized) => match flags.id_bound.filter(|&most| optimized.id_bound() > most.max(module.id_bound())) {
             Some(most) => {
                 Err(format!("{}: optimising needs more ids than `-fmax-id-bound={most}` allows", input.path).into())
             }

@@ -25,8 +25,8 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let module = Module::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?;
     drop(bytes);
     let optimized = module.optimize(&flags.options).map_err(|error| format!("{name}: {error}"))?;
-    let words = optimized.module.words();
-    let (version, bound) = (words[1] >> 8 & 0xff, words[3]);
+    let version = optimized.module.version().map_or(0, |(_, minor)| u32::from(minor));
+    let bound = optimized.module.id_bound();
     if let Some((environment, last)) = flags.environment.filter(|row| row.1 < version) {
         return Err(format!("{name} is SPIR-V 1.{version}, and {environment} takes none after 1.{last}").into());
     }

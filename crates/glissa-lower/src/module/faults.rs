@@ -2,7 +2,7 @@
 
 use glissa_language::Extension;
 use glissa_source::{Code, Diagnostic, Diagnostics, Hint, Span};
-use glissa_spirv::{Header, Id, Op};
+use glissa_spirv::{Id, Op, Version};
 
 use crate::input::Input;
 use crate::module::Module;
@@ -11,7 +11,6 @@ impl Module<'_> {
     /// The module's words, or `None` after reporting what kept it from being written.
     pub fn finish(self, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
         let Input { unit, options, version, .. } = self.input;
-        let header = Header { version: version.word(), generator: options.generator };
         for &(span, message) in &self.warnings {
             diagnostics.push(Diagnostic::invalid_module(span, message));
         }
@@ -25,7 +24,7 @@ impl Module<'_> {
             Diagnostic::new(Code::TooManyIds, Span::NONE, message).note(note)
         } else if let Some(error) = self.error.into_inner() {
             error
-        } else if let Ok(words) = self.builder.finish(header) {
+        } else if let Ok(words) = self.builder.finish(Version(version.word()), options.generator) {
             // Instructions that a shader gives by number can be anything.
             let is_checked = cfg!(debug_assertions) && !unit.extensions.contains(Extension::EXT_spirv_intrinsics);
             let Some(Err(flaw)) = is_checked.then(|| glissa_spirv::check(&words)) else { return Some(words) };

@@ -1,115 +1,143 @@
-//! Which functions call which, from the entry points down.
+//! The call graph: which functions call which, from the entry points down.
 
-use glissa_spirv::{Decoration, Op};
+use glissa_spirv::Op;
+use glissa_spirv::enumerants::Decoration;
+use glissa_ssa::{FunctionId, Functions, IdMap, Module, Value};
 
-use crate::error::{Result, Stop};
-use crate::ir::{Function, Module, Value, effects};
+use crate::Error;
 
-pub struct Graph {
-    /// The entry points, and the functions that are linked.
-    pub roots: Vec<usize>,
-    /// Every function that they lead to.
-    pub callees_first: Vec<usize>,
-    nodes: Vec<Node>,
+pub struct CallGraph {
+    /// The entry points, and the functions that are linked. One may be listed more than once.
+    pub roots: Vec<FunctionId>,
+    /// Every function that they lead to, each after all that it calls.
+    pub callees_first: Vec<FunctionId>,
+    nodes: IdMap<FunctionId, Node>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Node {
+    /// How many calls of it there are.
     calls: usize,
     is_entry_point: bool,
     /// It is linked, or is an operand of something other than a call.
-    is_named: bool,
-    has_calls: bool,
-    is_entered: bool,
-    is_left: bool,
+    is_address_taken: bool,
+    /// It names other functions.
+    has_callees: bool,
+    visit: Visit,
 }
 
-#[inline]
-pub fn function_index(module: &Module, global: Value) -> Option<usize> {
-    (module.global(global).0.op == Op::Function).then(|| module.facts(global).bits as usize)
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Visit {
+    #[default]
+    NotYet,
+    /// The search is among its callees.
+    OnPath,
+    Done,
 }
 
-impl Graph {
-    pub fn of(module: &Module, functions: &[Function]) -> Result<Graph> {
-        let mut graph =
-            Graph { roots: Vec::new(), callees_first: Vec::new(), nodes: vec![Node::default(); functions.len()] };
-        for (op, words) in module.preamble.iter().map(|&offset| module.input_at(offset as usize)) {
-            let function = match op {
-                Op::EntryPoint => words[1],
-                Op::ExecutionMode | Op::ExecutionModeId => words[0],
-                _ => continue,
-            };
-            if let Some(index) = function_index(module, module.named_by(function)) {
-                graph.nodes[index].is_entry_point = true;
-                graph.roots.push(index);
-            }
+impl CallGraph {
+    pub fn of(module: &Module, functions: &Functions) -> Result<CallGraph, Error> {
+        let nodes = IdMap::filled(Node::default(), functions.len());
+        let mut graph = CallGraph { roots: Vec::new(), callees_first: Vec::new(), nodes };
+        // A function that has a mode must stay, even in a module that forgot to make it an entry point.
+        let entry_points = module.preamble.entry_points.iter().map(|entry_point| entry_point.function);
+        for function in entry_points.chain(module.preamble.modes.iter().map(|mode| mode.function)) {
+            graph.nodes[function].is_entry_point = true;
+            graph.roots.push(function);
         }
-        for (index, function) in functions.iter().enumerate() {
-            if module.is_decorated(function.global, Decoration::LinkageAttributes) {
-                graph.nodes[index].is_named = true;
-                graph.roots.push(index);
+        for (function, _) in functions.iter() {
+            if module.is_decorated(function, Decoration::LinkageAttributes) {
+                graph.nodes[function].is_address_taken = true;
+                graph.roots.push(function);
             }
         }
         for root in graph.roots.clone() {
-            graph.visit(module, functions, root)?;
+            graph.search_from(root, functions)?;
         }
         Ok(graph)
     }
 
-    fn visit(&mut self, module: &Module, functions: &[Function], root: usize) -> Result<()> {
-        // Each function, and whether all that it leads to has been visited.
-        let mut work = vec![(root, false)];
-        while let Some((index, is_done)) = work.pop() {
-            let (node, function) = (&mut self.nodes[index], &functions[index]);
-            let damaged = |problem| Stop::Damaged(function.offset, problem);
-            if is_done {
-                node.is_left = true;
-                self.callees_first.push(index);
-            } else if node.is_entered && !node.is_left {
-                return Err(damaged("a function calls itself, or calls one that does"));
-            } else if !std::mem::replace(&mut node.is_entered, true) {
-                work.push((index, true));
-                for &inst in function.body.insts.iter().filter(|inst| effects::may_call(inst.op)) {
-                    let operands = function.body.operands(&inst);
-                    if inst.op == Op::FunctionCall && !fits(module, functions, operands) {
-                        return Err(damaged("a call does not match the function that it names"));
-                    }
-                    for (place, value) in function.body.uses(inst).enumerate() {
-                        let Some(callee) = function_index(module, value) else { continue };
-                        let is_call = inst.op == Op::FunctionCall && place == 0;
-                        self.nodes[callee].calls += usize::from(is_call);
-                        self.nodes[callee].is_named |= !is_call;
-                        self.nodes[index].has_calls = true;
-                        work.push((callee, false));
-                    }
+    /// A depth-first search, with a stack of its own since calls may nest without limit.
+    fn search_from(&mut self, root: FunctionId, functions: &Functions) -> Result<(), Error> {
+        enum Step {
+            Enter(FunctionId),
+            Leave(FunctionId),
+        }
+        let mut steps = vec![Step::Enter(root)];
+        while let Some(step) = steps.pop() {
+            match step {
+                Step::Leave(function) => {
+                    self.nodes[function].visit = Visit::Done;
+                    self.callees_first.push(function);
                 }
+                Step::Enter(function) => match self.nodes[function].visit {
+                    Visit::Done => {}
+                    Visit::OnPath => {
+                        let problem = "a function calls itself, or calls one that does";
+                        return Err(Error::Damaged { offset: functions[function].offset, problem });
+                    }
+                    Visit::NotYet => {
+                        self.nodes[function].visit = Visit::OnPath;
+                        steps.push(Step::Leave(function));
+                        self.count_calls(function, functions, |callee| steps.push(Step::Enter(callee)))?;
+                    }
+                },
             }
         }
         Ok(())
     }
 
-    pub fn calls_of(&self, function: usize) -> usize {
+    /// Notes each function that a function names, and passes it to `found`.
+    fn count_calls(
+        &mut self,
+        caller: FunctionId,
+        functions: &Functions,
+        mut found: impl FnMut(FunctionId),
+    ) -> Result<(), Error> {
+        let body = &functions[caller].body;
+        for (at, inst) in body.iter().filter(|(_, inst)| inst.op.may_call()) {
+            let is_call = inst.op == Op::FunctionCall;
+            // The inliner relies on this even when the verifier has not run.
+            if is_call && !has_right_arguments(body.operands(at), functions) {
+                let problem = "a call does not match the function that it names";
+                return Err(Error::Damaged { offset: functions[caller].offset, problem });
+            }
+            for (place, operand) in body.operands(at).iter().enumerate() {
+                let Some(callee) = operand.as_function() else { continue };
+                if is_call && place == 0 {
+                    self.nodes[callee].calls += 1;
+                } else {
+                    self.nodes[callee].is_address_taken = true;
+                }
+                self.nodes[caller].has_callees = true;
+                found(callee);
+            }
+        }
+        Ok(())
+    }
+
+    /// How many calls of a function there are.
+    pub fn calls_of(&self, function: FunctionId) -> usize {
         self.nodes[function].calls
     }
 
-    pub fn has_calls(&self, function: usize) -> bool {
-        self.nodes[function].has_calls
+    pub fn has_callees(&self, function: FunctionId) -> bool {
+        self.nodes[function].has_callees
     }
 
     /// Whether it stays, whatever becomes of its calls.
-    pub fn is_named(&self, function: usize) -> bool {
-        self.nodes[function].is_named || self.nodes[function].is_entry_point
+    pub fn must_stay(&self, function: FunctionId) -> bool {
+        self.nodes[function].is_address_taken || self.nodes[function].is_entry_point
     }
 
-    pub fn is_only_entry_point(&self, function: usize) -> bool {
+    /// Whether it runs only as an entry point, and so exactly once in an invocation.
+    pub fn is_only_entry_point(&self, function: FunctionId) -> bool {
         let node = self.nodes[function];
-        node.is_entry_point && !node.is_named && node.calls == 0
+        node.is_entry_point && !node.is_address_taken && node.calls == 0
     }
 }
 
-fn fits(module: &Module, functions: &[Function], operands: &[Value]) -> bool {
-    function_index(module, operands[0]).is_some_and(|callee| {
-        let parameters = functions[callee].body.insts.iter().take_while(|inst| inst.op == Op::FunctionParameter);
-        parameters.count() + 1 == operands.len()
-    })
+fn has_right_arguments(operands: &[Value], functions: &Functions) -> bool {
+    let [callee, arguments @ ..] = operands else { return false };
+    callee.as_function().is_some_and(|callee| functions[callee].body.parameters().len() == arguments.len())
 }

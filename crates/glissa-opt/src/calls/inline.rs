@@ -1,43 +1,62 @@
 //! Copies a body, with the bodies of the functions that it calls in place of the calls.
+//!
+//! A callee's own calls are expanded as it is copied. That takes a stack of frames and no recursion, since calls may
+//! nest without limit.
 
-use glissa_spirv::{DebugInfo, Op};
-
-use crate::ir::flow::{self, Condition};
-use crate::ir::{Code, Effect, Inst, Memory, Module, Note, NoteId, Operands, Value, effects};
+use glissa_spirv::Op;
+use glissa_ssa::{
+    Code, Condition, DebugId, DebugInfo, Decorations, Effect, FunctionId, IdMap, Inst, InstId, Memory, MetaId, Module,
+    Opcode, Value, Values, VariableId,
+};
 
 /// SPIR-V allows constructs to nest 1,023 deep.
-const DEEPEST: usize = 1000;
+const DEEPEST_NESTING: usize = 1000;
 
 /// A body that can take the place of a call: its only return, if it has any, is its last instruction.
-pub struct Inlinable {
+pub struct Callee {
     body: Code,
-    variables: Vec<Value>,
+    /// Its own variables.
+    variables: Vec<VariableId>,
+    /// How deep its constructs nest, with one more for the guard that it may need.
     depth: usize,
     /// It has an instruction that ends the invocation, which a loop's continue construct must not.
-    may_end: bool,
+    may_end_invocation: bool,
     /// It is copied more than once, and each copy needs variables of its own.
-    is_shared: bool,
+    is_copied_often: bool,
 }
 
-impl Inlinable {
-    pub fn new(module: &Module, body: Code, is_shared: bool) -> Inlinable {
-        let (mut depth, mut deepest, mut may_end, mut variables) = (0, 0, false, Vec::new());
-        for &inst in &body.insts {
-            depth = depth + usize::from(flow::opens(inst.op)) - usize::from(inst.op == flow::END);
-            deepest = depth.max(deepest);
-            if effects::may_take_pointer(inst.op) {
-                may_end |= effects::effect(inst.op) == Effect::Ends;
-                for operand in body.uses(inst) {
-                    if module.facts(operand).memory == Memory::Function && variables.last() != Some(&operand) {
-                        variables.push(operand);
+pub type Callees = IdMap<FunctionId, Option<Callee>>;
+
+impl Callee {
+    pub fn for_one_call(module: &Module, body: Code) -> Callee {
+        let mut depth = 0;
+        let mut deepest = 0;
+        let mut may_end_invocation = false;
+        let mut variables = Vec::new();
+        for (at, inst) in body.iter() {
+            if inst.op.opens_construct() {
+                depth += 1;
+                deepest = depth.max(deepest);
+            } else if inst.op == Opcode::End {
+                depth -= 1;
+            } else if inst.op.may_take_pointer() {
+                may_end_invocation |= inst.op.effect() == Effect::Ends;
+                for variable in body.operands(at).iter().filter_map(|operand| operand.as_variable()) {
+                    // A table never changes, so all copies can share it.
+                    let is_own = module[variable].memory == Memory::Function && module[variable].initializer.is_none();
+                    if is_own && variables.last() != Some(&variable) {
+                        variables.push(variable);
                     }
                 }
             }
         }
-        variables.sort_by_cached_key(|variable| variable.0);
+        variables.sort_by_cached_key(|variable| variable.index() as u32);
         variables.dedup();
-        variables.retain(|&variable| module.initializer(variable).is_none());
-        Inlinable { body, variables, depth: deepest + 1, may_end, is_shared }
+        Callee { body, variables, depth: deepest + 1, may_end_invocation, is_copied_often: false }
+    }
+
+    pub fn for_many_calls(module: &Module, body: Code) -> Callee {
+        Callee { is_copied_often: true, ..Callee::for_one_call(module, body) }
     }
 
     pub fn body(&self) -> &Code {
@@ -48,210 +67,226 @@ impl Inlinable {
 /// A body that is being copied.
 struct Frame<'c> {
     code: &'c Code,
-    position: usize,
-    /// Where the map of its instructions starts, and where its own entries of `Inliner::forward` do.
-    base: usize,
-    forward: usize,
-    has_copies: bool,
-    call: Inst,
-    /// The `IF` around a body that never returns.
-    guard: Value,
-    /// The `DebugInlinedAt` of its scopes, and the last note that was given it.
-    site: Value,
-    last_note: (NoteId, NoteId),
+    /// Of the next instruction to copy.
+    at: InstId,
+    /// Where its own entries start in `Inliner::copies` and in `Inliner::loop_phis`.
+    first_copy: usize,
+    first_loop_phi: usize,
+    /// Whether `Inliner::variable_copies` is for this body.
+    has_variable_copies: bool,
+    /// The call that it replaces. The outermost body has none.
+    call: Option<Call>,
 }
 
+struct Call {
+    inst: Inst,
+    /// The `If` around a body that never returns. It keeps the code after the call reachable, as far as nesting tells.
+    guard: Option<InstId>,
+    /// The `DebugInlinedAt` that the body's scopes get.
+    site: Option<MetaId>,
+    /// The last debug information that was given that site, and what it became. Neighbours mostly share theirs.
+    last_debug: (Option<DebugId>, Option<DebugId>),
+}
+
+/// It is kept from one body to the next for its memory.
 #[derive(Default)]
 pub struct Inliner {
-    map: Vec<Value>,
-    /// For each variable, its copy in the body that is being inlined.
-    copies: Vec<Value>,
-    /// The phis of loops, whose second operands are not mapped yet.
-    forward: Vec<usize>,
-    /// For each open construct, whether it is in a continue construct.
-    nest: Vec<bool>,
+    /// What each instruction of the open frames has become, frame after frame. A return has become the returned value.
+    copies: Vec<Option<Value>>,
+    variable_copies: IdMap<VariableId, Option<VariableId>>,
+    /// The copied phis of loops, each with the old position of what it takes by the back edge. That is not copied yet.
+    loop_phis: Vec<(InstId, InstId)>,
+    /// For each open construct, whether it is in the continue construct of a loop.
+    is_continuing: Vec<bool>,
 }
 
 impl Inliner {
-    pub fn expand(&mut self, module: &mut Module, root: &Code, callees: &[Option<Inlinable>]) -> Code {
-        let mut out = Code::with_capacity(root.len() * 2);
-        self.map.clear();
-        let (mut frame, mut callers) = (self.frame(root, Inst::default()), Vec::new());
+    pub fn expand(&mut self, module: &mut Module, outermost: &Code, callees: &Callees) -> Code {
+        let mut out = Code::with_capacity(outermost.len() * 2);
+        self.copies.clear();
+        let mut frame = self.new_frame(outermost);
+        let mut callers = Vec::new();
         loop {
-            if frame.position == frame.code.len() {
-                let result = self.finish(module, &mut out, &frame, callers.is_empty());
+            if frame.at == frame.code.end() {
+                let result = self.leave(module, &mut out, &frame);
                 let Some(caller) = callers.pop() else { return out };
                 frame = caller;
-                self.map.push(result);
+                self.copies.push(result);
                 continue;
             }
-            let (mut inst, operands) = frame.code.get(frame.position);
-            frame.position += 1;
-            if frame.site.is_some() {
-                inst.note = frame.inlined_note(module, inst.note);
+            let at = frame.at;
+            frame.at = at + 1;
+            let mut inst = frame.code[at];
+            if let Some(call) = &mut frame.call {
+                inst.debug = call.inlined_debug(module, inst.debug);
             }
-            match inst.op {
-                Op::FunctionCall
-                    if module.may_vanish(inst.marks)
-                        && let Some(callee) = self.callee(module, callees, operands) =>
-                {
-                    let arguments: Operands = operands[1..].iter().map(|&it| self.mapped(&frame, it)).collect();
-                    let entered = self.enter(module, &mut out, callee, inst, &arguments);
-                    callers.push(std::mem::replace(&mut frame, entered));
-                    continue;
-                }
-                Op::Return | Op::ReturnValue | flow::DEFINITION if !callers.is_empty() => {
-                    self.map.push(operands.first().map_or(Value::NONE, |&it| self.mapped(&frame, it)));
-                    continue;
-                }
-                Op::Phi if operands.last().is_some_and(|it| it.is_local() && it.index() + 1 >= frame.position) => {
-                    self.forward.push(out.len());
-                    self.map.push(out.push(inst, &[self.mapped(&frame, operands[0]), operands[1]]));
-                    continue;
-                }
-                op if flow::opens(op) => self.nest.push(self.nest.last() == Some(&true)),
-                flow::CONTINUE => self.nest.last_mut().into_iter().for_each(|is_continuing| *is_continuing = true),
-                flow::END => _ = self.nest.pop(),
-                _ => {}
+            if inst.op == Op::FunctionCall
+                && let [function, arguments @ ..] = frame.code.operands(at)
+                && module.are_droppable(inst.decorations)
+                && let Some(callee) = self.callee_for_here(*function, callees)
+            {
+                let arguments: Values =
+                    arguments.iter().map(|&argument| self.copy_of(module, &frame, argument)).collect();
+                let entered = self.enter(module, &mut out, callee, inst, &arguments);
+                callers.push(std::mem::replace(&mut frame, entered));
+            } else {
+                let copy = self.copy_instruction(module, &mut out, &frame, at, inst);
+                self.copies.push(copy);
             }
-            let new = out.push_mapped(inst, operands, |value| self.mapped(&frame, value));
-            self.map.push(new);
-        }
-    }
-
-    fn frame<'c>(&self, code: &'c Code, call: Inst) -> Frame<'c> {
-        let (base, forward, none) = (self.map.len(), self.forward.len(), Value::NONE);
-        Frame {
-            code,
-            position: 0,
-            base,
-            forward,
-            has_copies: false,
-            call,
-            guard: none,
-            site: none,
-            last_note: Default::default(),
         }
     }
 
     #[inline]
-    fn mapped(&self, frame: &Frame, value: Value) -> Value {
-        if value.is_local() {
-            return self.map[frame.base + value.index()];
+    fn copy_instruction(
+        &mut self,
+        module: &mut Module,
+        out: &mut Code,
+        frame: &Frame,
+        at: InstId,
+        inst: Inst,
+    ) -> Option<Value> {
+        let operands = frame.code.operands(at);
+        match inst.op {
+            Opcode::Core(Op::Return | Op::ReturnValue) if frame.call.is_some() => {
+                return operands.first().map(|&returned| self.copy_of(module, frame, returned));
+            }
+            Opcode::DebugFunctionDefinition if frame.call.is_some() => return None,
+            Opcode::Core(Op::Phi)
+                if let &[initial, next] = operands
+                    && let Some(next) = next.as_inst()
+                    && next >= at =>
+            {
+                let initial = self.copy_of(module, frame, initial);
+                let phi = out.push(inst, &[initial, initial]);
+                self.loop_phis.push((phi, next));
+                return Some(phi.into());
+            }
+            Opcode::If | Opcode::Loop | Opcode::Switch | Opcode::Block => {
+                self.is_continuing.push(self.is_in_continuing())
+            }
+            Opcode::Continuing => {
+                self.is_continuing.pop();
+                self.is_continuing.push(true);
+            }
+            Opcode::End => _ = self.is_continuing.pop(),
+            _ => {}
         }
-        match self.copies.get(value.index()) {
-            Some(&copy) if frame.has_copies && copy.is_some() => copy,
-            _ => value,
+        Some(out.push_mapped(inst, frame.code, at, |operand| self.copy_of(module, frame, operand)).into())
+    }
+
+    fn is_in_continuing(&self) -> bool {
+        self.is_continuing.last() == Some(&true)
+    }
+
+    fn new_frame<'c>(&self, code: &'c Code) -> Frame<'c> {
+        Frame {
+            code,
+            at: InstId::FIRST,
+            first_copy: self.copies.len(),
+            first_loop_phi: self.loop_phis.len(),
+            has_variable_copies: false,
+            call: None,
         }
     }
 
-    fn callee<'c>(
-        &self,
-        module: &Module,
-        callees: &'c [Option<Inlinable>],
-        operands: &[Value],
-    ) -> Option<&'c Inlinable> {
-        let callee = callees[super::function_index(module, operands[0])?].as_ref()?;
-        let is_continuing = self.nest.last() == Some(&true);
-        (self.nest.len() + callee.depth <= DEEPEST && !(is_continuing && callee.may_end)).then_some(callee)
+    /// What an operand of a frame's body has become.
+    #[inline]
+    fn copy_of(&self, module: &mut Module, frame: &Frame, operand: Value) -> Value {
+        if let Some(at) = operand.as_inst() {
+            // Only the call of a function that returns nothing has no copy.
+            return self.copies[frame.first_copy + at.index()].unwrap_or_else(|| module.undefined(frame.code[at].ty));
+        }
+        if frame.has_variable_copies
+            && let Some(variable) = operand.as_variable()
+            && let Some(&Some(copy)) = self.variable_copies.get(variable)
+        {
+            return copy.into();
+        }
+        operand
+    }
+
+    /// The body for a call at the current place, unless SPIR-V would not allow it there.
+    fn callee_for_here<'c>(&self, function: Value, callees: &'c Callees) -> Option<&'c Callee> {
+        let callee = callees[function.as_function()?].as_ref()?;
+        let is_too_deep = self.is_continuing.len() + callee.depth > DEEPEST_NESTING;
+        if is_too_deep || self.is_in_continuing() && callee.may_end_invocation { None } else { Some(callee) }
     }
 
     fn enter<'c>(
         &mut self,
         module: &mut Module,
         out: &mut Code,
-        callee: &'c Inlinable,
+        callee: &'c Callee,
         call: Inst,
         arguments: &[Value],
     ) -> Frame<'c> {
-        let mut frame =
-            Frame { position: arguments.len(), has_copies: callee.is_shared, ..self.frame(&callee.body, call) };
-        frame.site = site(module, call.note);
-        for (&parameter, &argument) in callee.body.insts.iter().zip(arguments) {
-            self.map.push(keep_marks(out, parameter, argument));
+        let mut frame = self.new_frame(&callee.body);
+        let site = module.call_site(&call);
+
+        // The arguments are the copies of the parameters.
+        for (parameter, &argument) in callee.body.parameters().zip(arguments) {
+            self.copies.push(Some(keep_non_uniform(out, &callee.body[parameter], argument)));
         }
-        if callee.is_shared {
-            self.copies.resize(module.global_count(), Value::NONE);
+        frame.at = InstId::new(arguments.len());
+
+        if callee.is_copied_often {
+            frame.has_variable_copies = true;
+            self.variable_copies.grow(module.variable_count(), None);
             for &variable in &callee.variables {
-                let inst = module.global(variable).0;
-                self.copies[variable.index()] = module.local_variable(module.pointee(inst.ty), inst.marks, inst.note);
+                self.variable_copies[variable] = Some(module.copy_local(variable));
             }
         }
+        // In a loop, the callee's variables must not seem to keep their values from the last call.
         if !callee.variables.is_empty() {
-            out.push_each(
-                Inst::new(flow::DECLARE, Value::NONE),
-                callee.variables.iter().map(|&it| self.mapped(&frame, it)),
-            );
+            let variables = callee.variables.iter().map(|&variable| self.copy_of(module, &frame, variable.into()));
+            out.push_with(Inst::without_result(Opcode::Declare), variables, &[]);
         }
-        if !matches!(callee.body.op(callee.body.len() - 1), Op::Return | Op::ReturnValue) {
-            frame.guard = out.open_if(Condition::of(module.boolean(true)), Value(0), NoteId::NONE);
-        }
+
+        let returns = callee.body.op(callee.body.end() - 1).is_return();
+        let guard = if returns { None } else { Some(out.push_if(Condition::of(module.boolean(true)), None)) };
+        frame.call = Some(Call { inst: call, guard, site, last_debug: (None, None) });
         frame
     }
 
-    /// Gives the result of the call.
-    fn finish(&mut self, module: &mut Module, out: &mut Code, frame: &Frame, is_root: bool) -> Value {
-        for phi in self.forward.drain(frame.forward..) {
-            let next = &mut out.operands_mut(phi)[1];
-            *next = self.map[frame.base + next.index()];
+    /// Gives the result of the frame's call, if it has one.
+    fn leave(&mut self, module: &mut Module, out: &mut Code, frame: &Frame) -> Option<Value> {
+        for (phi, next) in self.loop_phis.split_off(frame.first_loop_phi) {
+            out.set_next(phi, self.copy_of(module, frame, next.into()));
         }
-        let mut result = self.map.last().copied().unwrap_or_default();
-        self.map.truncate(frame.base);
-        if frame.guard.is_some() {
-            out.close_guard(frame.guard);
-            result = module.undefined(frame.call.ty);
-        }
-        if is_root || !result.is_some() { result } else { keep_marks(out, frame.call, result) }
+        let returned = self.copies.last().copied().flatten();
+        self.copies.truncate(frame.first_copy);
+        let call = frame.call.as_ref()?;
+        let result = match call.guard {
+            None => returned?,
+            Some(guard) => {
+                out.close_guard(guard);
+                module.undefined(call.inst.ty)
+            }
+        };
+        Some(keep_non_uniform(out, &call.inst, result))
     }
 }
 
-/// `value`, as the result of a parameter or a call that may be `NonUniform`.
-fn keep_marks(out: &mut Code, inst: Inst, value: Value) -> Value {
-    match inst.marks.has(crate::ir::Marks::NON_UNIFORM) {
-        true => out.push(inst.becomes(Op::CopyObject).with_marks(inst.marks.of_copy()), &[value]),
-        false => value,
+/// `value`, as the result of a parameter or a call. If that is `NonUniform`, a copy carries the decoration.
+fn keep_non_uniform(out: &mut Code, inst: &Inst, value: Value) -> Value {
+    if !inst.decorations.has(Decorations::NON_UNIFORM) {
+        return value;
     }
+    out.push(inst.becomes(Op::CopyObject).with_decorations(inst.decorations.of_copy()), &[value]).into()
 }
 
-/// The `DebugInlinedAt` for a call, if it has a scope.
-fn site(module: &mut Module, call: NoteId) -> Value {
-    let Note { line, scope, .. } = module.note(call);
-    let (inst, &[set, _, ref scope @ ..]) = module.global(scope) else { return Value::NONE };
-    let scope = Operands::from_slice(scope);
-    let line = match *module.global(line).1 {
-        [_, _, _, first_line, _, ..] => first_line,
-        ref operands => {
-            let (number, ty) = (operands.get(1).map_or(0, |number| number.0), module.unsigned_type());
-            module.constant(ty, number.into())
+impl Call {
+    /// The debug information of an instruction of the callee, once it stands here.
+    #[inline]
+    fn inlined_debug(&mut self, module: &mut Module, debug: Option<DebugId>) -> Option<DebugId> {
+        let Some(site) = self.site else { return debug };
+        if self.last_debug.0 != debug {
+            let info = module.debug_info(debug);
+            // Code that has no scope gets that of the call.
+            let scope = info.scope.and_then(|scope| module.inlined_scope(scope, site));
+            let scope = scope.or(module.debug_info(self.inst.debug).scope);
+            self.last_debug = (debug, module.add_debug_info(DebugInfo { scope, ..info }));
         }
-    };
-    let operands: Operands = [set, Value(DebugInfo::DebugInlinedAt), line].into_iter().chain(scope).collect();
-    module.intern(inst, &operands)
-}
-
-impl Frame<'_> {
-    /// The same note, for code that is inlined here, and may have been inlined before.
-    fn inlined_note(&mut self, module: &mut Module, id: NoteId) -> NoteId {
-        if self.last_note.0 == id {
-            return self.last_note.1;
-        }
-        let note = module.note(id);
-        // The scope, and the places that it was inlined at, each without its last operand, which names the next.
-        let (mut chain, mut link, mut length) = (Vec::new(), note.scope, 3);
-        while let (inst, operands) = module.global(link)
-            && let Some((kept, rest)) = operands.split_at_checked(length)
-            && chain.len() < DEEPEST
-        {
-            chain.push((inst, Operands::from_slice(kept)));
-            (link, length) = (rest.first().copied().unwrap_or_default(), 4);
-        }
-        let mut scope = self.site;
-        for (index, (inst, mut operands)) in chain.into_iter().enumerate().rev() {
-            operands.push(scope);
-            scope = if index == 0 { module.template(inst, &operands) } else { module.intern(inst, &operands) };
-        }
-        let scope = if scope == self.site { module.note(self.call.note).scope } else { scope };
-        self.last_note = (id, module.add_note(Note { scope, ..note }));
-        self.last_note.1
+        self.last_debug.1
     }
 }

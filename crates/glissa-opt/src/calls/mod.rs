@@ -1,143 +1,163 @@
 //! Decides which functions are inlined, and optimises each in its turn.
 //!
-//! A function with one call is inlined as it was read. One with more is optimised first, once, and is inlined if its
-//! size allows. What is left is optimised last, and the entry points after all others, since only then is it known which
-//! private variables they have to themselves.
+//! 1. Callees are prepared, from the bottom of the call graph up. One with a single call is inlined as it was read.
+//!    One with more is optimised first, once, and is inlined if its size allows.
+//! 2. The functions that are still called are expanded and optimised, from the entry points down.
+//! 3. The entry points are optimised last, since only then is it known which private variables they have to themselves.
 
 mod graph;
 mod inline;
 mod returns;
+#[cfg(test)]
+mod tests;
 
-use glissa_spirv::{FunctionControl, Op};
+use glissa_spirv::Op;
+use glissa_spirv::enumerants::FunctionControl;
+use glissa_ssa::{Code, Function, FunctionId, Functions, IdMap, InstId, Module, Opcode};
 
-use self::graph::{Graph, function_index};
-use self::inline::{Inlinable, Inliner};
-use crate::Goal;
-use crate::error::Result;
-use crate::ir::{Code, Function, Memory, Module, Value, effects, flow};
-use crate::passes::Passes;
-use crate::rebuild::Privates;
+use self::graph::CallGraph;
+use self::inline::{Callee, Callees, Inliner};
+use crate::passes::{Passes, Privates};
+use crate::{Error, Goal};
 
-pub fn optimize(module: &mut Module, functions: &mut [Function], passes: &mut Passes) -> Result<Vec<Value>> {
-    let graph = Graph::of(module, functions)?;
-    let mut plan = Plan {
-        module,
-        passes,
-        inliner: Inliner::default(),
-        inlinable: Vec::new(),
-        is_final: vec![false; functions.len()],
-    };
-    plan.inlinable.resize_with(functions.len(), || None);
-    for &index in &graph.callees_first {
-        plan.prepare(index, &mut functions[index], &graph)?;
+/// Gives the functions that stay whether or not anything calls them.
+pub fn optimize(module: &mut Module, functions: &mut Functions, passes: &mut Passes) -> Result<Vec<FunctionId>, Error> {
+    let graph = CallGraph::of(module, functions)?;
+    let mut callees = Callees::with_capacity(functions.len());
+    for _ in 0..functions.len() {
+        callees.push(None);
     }
-    let mut work: Vec<usize> = graph.roots.clone();
-    let mut is_seen = vec![false; functions.len()];
-    let mut entry_points = Vec::new();
-    while let Some(index) = work.pop() {
-        let function = &mut functions[index];
-        if std::mem::replace(&mut is_seen[index], true) || !function.is_defined {
-            continue;
-        }
-        let is_entry_point = graph.is_only_entry_point(index);
-        if !plan.is_final[index] {
-            let read = plan.inlinable[index].as_ref().filter(|_| function.body.len() == 0).map(|it| it.body().clone());
-            function.body =
-                plan.expand(read.unwrap_or_else(|| std::mem::take(&mut function.body)), graph.has_calls(index));
-            if !is_entry_point {
-                plan.passes.run(plan.module, &mut function.body, Privates::Shared, function.offset)?;
-            }
-        }
-        if is_entry_point {
-            entry_points.push(index);
-        } else {
-            plan.share_privates(&function.body);
-        }
-        if graph.has_calls(index) {
-            let calls = function.body.insts.iter().filter(|inst| effects::may_call(inst.op));
-            let globals = calls.flat_map(|&inst| function.body.uses(inst));
-            work.extend(globals.filter_map(|global| function_index(plan.module, global)));
-        }
+    let is_optimized = IdMap::filled(false, functions.len());
+    let mut schedule = Schedule { module, passes, graph: &graph, inliner: Inliner::default(), callees, is_optimized };
+    for &id in &graph.callees_first {
+        schedule.prepare_callee(id, &mut functions[id])?;
     }
-    drop((plan.inliner, plan.inlinable));
-    for index in entry_points {
-        let function = &mut functions[index];
-        plan.passes.run(plan.module, &mut function.body, Privates::Own, function.offset)?;
+    let entry_points = schedule.finish_reachable(functions)?;
+    // The bodies for inlining are done with, and the entry points need the memory.
+    drop(schedule);
+    for id in entry_points {
+        let function = &mut functions[id];
+        passes.run(module, &mut function.body, Privates::Own, function.offset)?;
     }
-    Ok(graph.roots.iter().map(|&index| functions[index].global).collect())
+    Ok(graph.roots)
 }
 
-struct Plan<'p, 'a> {
-    module: &'p mut Module<'a>,
-    passes: &'p mut Passes,
+struct Schedule<'s> {
+    module: &'s mut Module,
+    passes: &'s mut Passes,
+    graph: &'s CallGraph,
     inliner: Inliner,
-    inlinable: Vec<Option<Inlinable>>,
-    /// Whether a function's own body is optimised already.
-    is_final: Vec<bool>,
+    /// The body to put in place of a call, for each function that is inlined.
+    callees: Callees,
+    /// Whether a function's own body has been optimised already.
+    is_optimized: IdMap<FunctionId, bool>,
 }
 
-impl Plan<'_, '_> {
-    fn expand(&mut self, body: Code, has_calls: bool) -> Code {
-        if has_calls { self.inliner.expand(self.module, &body, &self.inlinable) } else { body }
+impl Schedule<'_> {
+    /// Inlines the calls in a function's body.
+    fn expand(&mut self, id: FunctionId, body: Code) -> Code {
+        if self.graph.has_callees(id) { self.inliner.expand(self.module, &body, &self.callees) } else { body }
     }
 
-    /// The function keeps the body that it was read with, in case a call of it stays, unless it is no different from the
-    /// one that is inlined.
-    fn prepare(&mut self, index: usize, function: &mut Function, graph: &Graph) -> Result<()> {
-        let (declaration, operands) = self.module.global(function.global);
-        let (control, calls) = (operands[0].0, graph.calls_of(index));
-        if calls == 0 || !function.is_defined || control & FunctionControl::DontInline != 0 {
-            return Ok(());
-        }
-        let parameters = function.body.insts.iter().take_while(|inst| inst.op == Op::FunctionParameter);
-        if !parameters.chain([&declaration]).all(|inst| self.module.may_vanish(inst.marks)) {
+    /// Makes the body that takes the place of a function's calls, if it is to be inlined. A call may stay all the same,
+    /// so the function keeps its own body, unless the other is no different.
+    fn prepare_callee(&mut self, id: FunctionId, function: &mut Function) -> Result<(), Error> {
+        let calls = self.graph.calls_of(id);
+        if calls == 0 || !self.may_inline(id, function) {
             return Ok(());
         }
         let has_early_return = returns::has_early_return(&function.body);
-        let is_single = calls == 1 && !graph.is_named(index);
-        let body = match has_early_return {
-            true => returns::merge_returns(self.module, &function.body, declaration),
-            false if is_single => Some(std::mem::take(&mut function.body)),
-            false => Some(function.body.clone()),
+        let has_single_call = calls == 1 && !self.graph.must_stay(id);
+        let mut body = if has_early_return {
+            let Some(merged) = returns::merge_returns(self.module, id, &function.body) else { return Ok(()) };
+            merged
+        } else if has_single_call {
+            std::mem::take(&mut function.body)
+        } else {
+            function.body.clone()
         };
-        let Some(mut body) = body else { return Ok(()) };
-        if !is_single {
-            body = self.expand(body, graph.has_calls(index));
-            self.passes.run(self.module, &mut body, Privates::Shared, function.offset)?;
-            if !self.is_worth_inlining(&body, calls, control) {
-                if !has_early_return && !graph.is_only_entry_point(index) {
-                    (function.body, self.is_final[index]) = (body, true);
-                }
-                return Ok(());
-            }
+        if has_single_call {
+            self.callees[id] = Some(Callee::for_one_call(self.module, body));
+            return Ok(());
         }
-        self.inlinable[index] = Some(Inlinable::new(self.module, body, !is_single));
+        body = self.expand(id, body);
+        self.passes.run(self.module, &mut body, Privates::Shared, function.offset)?;
+        if self.is_worth_inlining(id, &body, calls) {
+            self.callees[id] = Some(Callee::for_many_calls(self.module, body));
+        } else if !has_early_return {
+            // With early returns, the body as it was read is the smaller one to keep.
+            function.body = body;
+            self.is_optimized[id] = true;
+        }
         Ok(())
     }
 
-    fn is_worth_inlining(&mut self, body: &Code, calls: usize, control: u32) -> bool {
-        let parameters = body.insts.iter().take_while(|inst| inst.op == Op::FunctionParameter).count();
-        // Loads and stores through parameters mostly go with the call, and so do the caller's for each argument.
-        let is_access = |position| {
-            matches!(body.op(position), Op::Load | Op::Store | Op::AccessChain)
-                && crate::rebuild::root(body, body.get(position).1[0]).is_local()
-        };
-        let weight = |position| match body.op(position) {
-            flow::DESCRIBE | flow::DEFINITION | flow::ELSE => 0,
-            _ => usize::from(!is_access(position)),
-        };
-        let size = (parameters..body.len()).map(weight).sum::<usize>().saturating_sub(1);
-        let is_smaller = size * calls <= body.len() + 4 + calls * (1 + 2 * parameters);
-        let is_wanted = self.passes.goal == Goal::Speed || control & FunctionControl::Inline != 0;
-        (is_smaller || is_wanted) && self.passes.spend(body.len() * (calls - 1))
+    fn may_inline(&self, id: FunctionId, function: &Function) -> bool {
+        let parameters = function.body.parameters().map(|parameter| &function.body[parameter]);
+        function.is_defined
+            && !self.module.function_control(id).intersects(FunctionControl::DontInline)
+            && parameters.chain([self.module.declared(id)]).all(|inst| self.module.are_droppable(inst.decorations))
     }
 
-    /// The entry points do not have to themselves what another function names.
-    fn share_privates(&mut self, body: &Code) {
-        for global in body.insts.iter().flat_map(|&inst| body.uses(inst)) {
-            if self.module.facts(global).memory == Memory::Private {
-                self.module.facts_mut(global).memory = Memory::Shared;
+    fn is_worth_inlining(&mut self, id: FunctionId, body: &Code, calls: usize) -> bool {
+        /// `OpFunction`, its type, the label and `OpFunctionEnd`.
+        const FUNCTION_OVERHEAD: usize = 4;
+        let parameters = body.parameters().len();
+        let instructions = InstId::new(parameters).until(body.end()).filter(|&at| stays_when_inlined(body, at)).count();
+        // The return goes too.
+        let inlined_size = instructions.saturating_sub(1) * calls;
+        // Each call has a store and a load for each argument.
+        let called_size = body.len() + FUNCTION_OVERHEAD + calls * (1 + 2 * parameters);
+        let is_wanted =
+            self.passes.goal == Goal::Speed || self.module.function_control(id).intersects(FunctionControl::Inline);
+        (inlined_size <= called_size || is_wanted) && self.passes.budget.spend(body.len() * (calls - 1))
+    }
+
+    /// Expands and optimises the functions that the roots still lead to. Gives the entry points, which are only expanded.
+    fn finish_reachable(&mut self, functions: &mut Functions) -> Result<Vec<FunctionId>, Error> {
+        let mut entry_points = Vec::new();
+        let mut is_seen = IdMap::filled(false, functions.len());
+        let mut work = self.graph.roots.clone();
+        while let Some(id) = work.pop() {
+            let function = &mut functions[id];
+            if std::mem::replace(&mut is_seen[id], true) || !function.is_defined {
+                continue;
+            }
+            let is_entry_point = self.graph.is_only_entry_point(id);
+            if !self.is_optimized[id] {
+                let body = match &self.callees[id] {
+                    // It gave its body away, and then its one call could not be inlined.
+                    Some(callee) if function.body.is_empty() => callee.body().clone(),
+                    _ => std::mem::take(&mut function.body),
+                };
+                function.body = self.expand(id, body);
+                if !is_entry_point {
+                    self.passes.run(self.module, &mut function.body, Privates::Shared, function.offset)?;
+                }
+            }
+            let body = &function.body;
+            if is_entry_point {
+                entry_points.push(id);
+            } else {
+                // The entry points do not have to themselves what this function names.
+                for &operand in body.ids().flat_map(|at| body.operands(at)) {
+                    self.module.share_private(operand);
+                }
+            }
+            if self.graph.has_callees(id) {
+                let calls = body.iter().filter(|(_, inst)| inst.op.may_call());
+                work.extend(calls.flat_map(|(at, _)| body.operands(at)).filter_map(|operand| operand.as_function()));
             }
         }
+        Ok(entry_points)
+    }
+}
+
+/// An estimate. An access through a parameter mostly goes with the call, since the argument then becomes a value.
+fn stays_when_inlined(body: &Code, at: InstId) -> bool {
+    match body[at].op {
+        Opcode::DebugDeclare | Opcode::DebugValue | Opcode::DebugFunctionDefinition | Opcode::Else => false,
+        Opcode::Core(Op::Load | Op::Store | Op::AccessChain) => !body.root(body.operands(at)[0]).is_inst(),
+        _ => true,
     }
 }

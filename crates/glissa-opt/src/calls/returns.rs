@@ -1,133 +1,177 @@
 //! Gives a function one return, at its end, so that it can be inlined.
 //!
-//! The body goes into a `BLOCK`, and a return becomes an exit from that. From within a loop or a switch it cannot get
-//! there at once: it sets a flag and leaves that construct, after which the flag is tested.
+//! The body goes into a `Block`, and a return becomes a store of the result and a break from that block. From within a
+//! loop or a switch, SPIR-V allows no such break. There a return sets a flag and breaks from that construct, and the
+//! flag is tested after it:
+//!
+//! ```text
+//! loop { if (c) return x; }    becomes    block { loop { if (c) { result = x; done = true; break; } }
+//! return y;                                       if (done) break; result = y; break; }
+//!                                         return result;
+//! ```
 
 use glissa_spirv::Op;
-
-use crate::ir::flow::{self, Condition};
-use crate::ir::{Code, Inst, Marks, Module, NoteId, Value};
-
-fn is_return(op: Op) -> bool {
-    matches!(op, Op::Return | Op::ReturnValue)
-}
+use glissa_ssa::{
+    Code, Condition, Control, DebugId, Decorations, ExitKind, FunctionId, IdMap, Inst, InstId, Module, Opcode, Value,
+    VariableId,
+};
 
 pub fn has_early_return(code: &Code) -> bool {
-    code.insts.iter().rev().skip(1).any(|inst| is_return(inst.op))
+    code.iter().rev().skip(1).any(|(_, inst)| inst.op.is_return())
 }
 
-/// A construct that a return may leave.
+/// The loops and switches around an instruction, as a body is walked.
+#[derive(Default)]
+struct Nesting {
+    breakables: Vec<Breakable>,
+    /// How many constructs of any kind are open.
+    depth: usize,
+}
+
 struct Breakable {
-    /// In the body that is being read or written.
-    head: usize,
+    head: InstId,
     depth: usize,
     is_loop: bool,
+    /// A return breaks from it.
     is_left: bool,
 }
 
-#[derive(Default)]
-struct Nest {
-    breakables: Vec<Breakable>,
-    depth: usize,
-}
-
-impl Nest {
-    /// Follows an instruction. If that ends a construct which a return leaves, gives its head.
-    fn follow(&mut self, op: Op, position: usize) -> Option<usize> {
-        if flow::opens(op) {
+impl Nesting {
+    /// Follows an instruction. If that ends a construct which a return breaks from, gives its head.
+    fn follow(&mut self, op: Opcode, at: InstId) -> Option<InstId> {
+        if op.opens_construct() {
             self.depth += 1;
-            let breakable = Breakable { head: position, depth: self.depth, is_loop: op == flow::LOOP, is_left: false };
-            self.breakables.extend((op != flow::IF).then_some(breakable));
+            if op != Opcode::If {
+                self.breakables.push(Breakable {
+                    head: at,
+                    depth: self.depth,
+                    is_loop: op == Opcode::Loop,
+                    is_left: false,
+                });
+            }
+        } else if op == Opcode::End {
+            self.depth -= 1;
+            let ended = self.breakables.pop_if(|breakable| breakable.depth > self.depth)?;
+            return ended.is_left.then_some(ended.head);
         }
-        if op != flow::END {
-            return None;
-        }
-        self.depth -= 1;
-        self.breakables.pop_if(|it| it.depth > self.depth).filter(|it| it.is_left).map(|it| it.head)
+        None
     }
 
-    /// The construct that a return from here leaves first, unless that is the block around everything.
-    fn leave(&mut self) -> Option<usize> {
-        let index = self.breakables.iter().rposition(|it| it.is_loop).or(self.breakables.len().checked_sub(1))?;
+    /// The construct that a return from here breaks from first, unless that is the block around everything. A break from
+    /// a loop may cross switches, so the innermost loop comes before them.
+    fn leave(&mut self) -> Option<InstId> {
+        let innermost_loop = self.breakables.iter().rposition(|breakable| breakable.is_loop);
+        let index = innermost_loop.or(self.breakables.len().checked_sub(1))?;
         self.breakables[index].is_left = true;
         Some(self.breakables[index].head)
     }
 }
 
-/// A new way out of a construct may pass by the definition of a value that is used after it. Gives each such value a
-/// variable. `None` if one of them cannot go through a phi.
-fn spill(module: &mut Module, code: &Code) -> Option<Vec<Value>> {
-    let (mut nest, mut variables) = (Nest::default(), vec![Value::NONE; code.len()]);
-    // The ranges of the constructs that returns have left so far, in order.
-    let mut left: Vec<(usize, usize)> = Vec::new();
-    for (position, &inst) in code.insts.iter().enumerate() {
-        for value in code.uses(inst).filter(|value| value.is_local() && !left.is_empty()) {
-            let (at, ty) = (value.index(), code.insts[value.index()].ty);
-            let is_passed = left.get(left.partition_point(|range| range.1 < at)).is_some_and(|range| range.0 < at);
-            if is_passed && !variables[at].is_some() {
-                module.facts(ty).layout.is_joinable.then_some(())?;
-                variables[at] = module.local_variable(ty, code.insts[at].marks.of_copy(), NoteId::NONE);
+/// A new way out of a construct may pass by the definition of a value that is used after the construct. That value no
+/// longer dominates its use, so it gets a variable. `None` if one of them could never become a phi again.
+fn spill(module: &mut Module, code: &Code) -> Option<IdMap<InstId, Option<VariableId>>> {
+    let mut variables = IdMap::filled(None, code.len());
+    let mut nesting = Nesting::default();
+    // The head and the end of each outermost construct that returns have left so far, in order.
+    let mut left: Vec<(InstId, InstId)> = Vec::new();
+    for (at, inst) in code.iter() {
+        if !left.is_empty() {
+            for used in code.operands(at).iter().filter_map(|operand| operand.as_inst()) {
+                let around = left.get(left.partition_point(|&(_, end)| end < used));
+                if around.is_some_and(|&(head, _)| head < used) && variables[used].is_none() {
+                    let Inst { ty, decorations, .. } = code[used];
+                    if !module[ty].contents.allows_phi {
+                        return None;
+                    }
+                    variables[used] = Some(module.add_local(ty, decorations.of_copy(), None));
+                }
             }
         }
-        let ended = nest.follow(inst.op, position);
+        let ended = nesting.follow(inst.op, at);
         if let Some(head) = ended {
-            left.truncate(left.partition_point(|range| range.0 < head));
-            left.push((head, position));
+            left.truncate(left.partition_point(|&(other, _)| other < head));
+            left.push((head, at));
         }
-        if ended.is_some() || is_return(inst.op) {
-            nest.leave();
+        // The test of the flag after a construct leaves the next one, as a return does.
+        if ended.is_some() || inst.op.is_return() {
+            nesting.leave();
         }
     }
     Some(variables)
 }
 
-/// For a body that has no phis. `result` is the function's result type.
-pub fn merge_returns(module: &mut Module, old: &Code, result: Inst) -> Option<Code> {
+/// For a body that has no phis, as it was read. `None` if it cannot be done.
+pub fn merge_returns(module: &mut Module, function: FunctionId, old: &Code) -> Option<Code> {
     let spilled = spill(module, old)?;
     let boolean = module.bool_type();
-    let [no, yes] = [false, true].map(|value| module.boolean(value));
-    let flag = module.local_variable(boolean, Marks::NONE, NoteId::NONE);
-    let value = module.local_variable(result.ty, result.marks.of_copy().with(Marks::PINNED), NoteId::NONE);
-    let store = |code: &mut Code, variable, value| code.push(Inst::new(Op::Store, Value::NONE), &[variable, value]);
-    let (mut code, mut map, mut nest) =
-        (Code::with_capacity(old.len() + 16), Vec::with_capacity(old.len()), Nest::default());
-    let (mut block, mut gives_value) = (Value::NONE, false);
-    for (position, &inst) in old.insts.iter().enumerate() {
-        if !block.is_some() && inst.op != Op::FunctionParameter {
-            store(&mut code, flag, no);
-            block = code.marker(flow::BLOCK);
-        }
-        for used in old.uses(inst).filter(|used| used.is_local() && spilled[used.index()].is_some()) {
-            map[used.index()] = code.push(Inst::new(Op::Load, old.insts[used.index()].ty), &[spilled[used.index()]]);
-        }
-        let mapped = |value: Value| if value.is_local() { map[value.index()] } else { value };
-        if is_return(inst.op) {
-            for &returned in old.operands(&inst) {
-                store(&mut code, value, mapped(returned));
-                gives_value = true;
+    let no = module.boolean(false);
+    let yes = module.boolean(true);
+    let done = module.add_local(boolean, Decorations::NONE, None);
+    let Inst { ty: result_type, decorations, .. } = *module.declared(function);
+    let result = module.add_phi_variable(result_type, decorations.of_copy());
+
+    let mut code = Code::with_capacity(old.len() + 16);
+    let mut copies: IdMap<InstId, InstId> = IdMap::with_capacity(old.len());
+    for parameter in old.parameters() {
+        copies.push(code.push(old[parameter], &[]));
+    }
+    store(&mut code, done, no);
+    let block = code.push_marker(Control::Block);
+    let mut nesting = Nesting::default();
+    let mut returns_value = false;
+    for at in copies.next_id().until(old.end()) {
+        let inst = old[at];
+        for used in old.operands(at).iter().filter_map(|operand| operand.as_inst()) {
+            if let Some(variable) = spilled[used] {
+                copies[used] = code.push(Inst::new(Op::Load, old[used].ty), &[variable.into()]);
             }
-            let target = nest.leave().map(Value::local).inspect(|_| _ = store(&mut code, flag, yes));
-            map.push(code.exit(flow::BREAK, target.unwrap_or(block), 0, inst.note));
+        }
+        let copy_of = |operand: Value| operand.as_inst().map_or(operand, |used| copies[used].into());
+        if inst.op.is_return() {
+            if let &[returned] = old.operands(at) {
+                store(&mut code, result, copy_of(returned));
+                returns_value = true;
+            }
+            let construct = nesting.leave();
+            if construct.is_some() {
+                store(&mut code, done, yes);
+            }
+            copies.push(push_break(&mut code, construct.unwrap_or(block), inst.debug));
             continue;
         }
-        let new = code.push_mapped(inst, old.operands(&inst), mapped);
-        map.push(new);
-        if spilled[position].is_some() {
-            store(&mut code, spilled[position], new);
+        let copy = code.push_mapped(inst, old, at, copy_of);
+        copies.push(copy);
+        if let Some(variable) = spilled[at] {
+            store(&mut code, variable, copy.into());
         }
-        if nest.follow(inst.op, new.index()).is_some() {
-            let target = nest.leave().map_or(block, Value::local);
-            let is_only_way = position + 1 == old.len() || flow::separates(old.op(position + 1));
-            let guard = (!is_only_way).then(|| {
-                let has_returned = code.push(Inst::new(Op::Load, boolean), &[flag]);
-                code.open_if(Condition::of(has_returned), Value(0), NoteId::NONE)
-            });
-            code.exit(flow::BREAK, target, 0, NoteId::NONE);
-            guard.into_iter().for_each(|guard| code.close_guard(guard));
+        if nesting.follow(inst.op, copy).is_some() {
+            let outer = nesting.leave().unwrap_or(block);
+            // If the region stops here, nothing but a return left the construct.
+            if at + 1 == old.end() || old.op(at + 1).ends_region() {
+                push_break(&mut code, outer, None);
+            } else {
+                let is_done = code.push(Inst::new(Op::Load, boolean), &[done.into()]);
+                let guard = code.push_if(Condition::of(is_done.into()), None);
+                push_break(&mut code, outer, None);
+                code.close_guard(guard);
+            }
         }
     }
-    code.marker(flow::END);
-    let returned = gives_value.then(|| code.push(Inst::new(Op::Load, result.ty), &[value]));
-    code.push(Inst::new(if gives_value { Op::ReturnValue } else { Op::Return }, Value::NONE), returned.as_slice());
+    code.push_marker(Control::End);
+    if returns_value {
+        let value = code.push(Inst::new(Op::Load, result_type), &[result.into()]);
+        code.push(Inst::without_result(Op::ReturnValue), &[value.into()]);
+    } else {
+        code.push(Inst::without_result(Op::Return), &[]);
+    }
     Some(code)
+}
+
+fn store(code: &mut Code, variable: VariableId, value: Value) {
+    code.push(Inst::without_result(Op::Store), &[variable.into(), value]);
+}
+
+/// The body has no phis, so the edge needs no number.
+fn push_break(code: &mut Code, construct: InstId, debug: Option<DebugId>) -> InstId {
+    code.push_exit(ExitKind::Break, construct, 0, debug)
 }

@@ -1,143 +1,162 @@
-//! The function's own variables that are indexed at run time, and so cannot become values. As little of them as can be
-//! stays in memory: a structure falls into its members, a constant becomes a table, and a copy is read at its source.
+//! The function's own variables that cannot become values, mostly because they are indexed at run time. As little of
+//! them as can be stays in memory:
+//!
+//! - A structure falls into a variable for each member.
+//! - A variable that holds one constant becomes a table, which needs no store.
+//! - A variable that is a copy of other memory is read at its source, and may then be dead.
 
-use glissa_spirv::{Op, StorageClass};
+use glissa_spirv::Op;
+use glissa_spirv::enumerants::StorageClass;
+use glissa_ssa::{Decorations, Inst, InstId, Literals, Opcode, Value, Values, VariableId};
 
-use super::survey::Home;
-use super::{Prospect, Walk, locals};
-use crate::ir::{Inst, Marks, Operands, Value};
+use super::usage::Placement;
+use super::{Gain, Rebuilder, locals};
+use crate::builder::Parts;
+use crate::value_table::Version;
 
 /// What the only store of a variable stored.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Content {
     value: Value,
-    /// If that is a part of something loaded: the load, and the moment of its memory.
-    load: Value,
-    moment: u32,
+    /// If that is all or part of something that was loaded: the pointer, and the version of its memory at the store.
+    source: Option<(Value, Version)>,
 }
 
-impl Walk<'_, '_> {
-    /// A load, a store or a chain, with its operands mapped.
-    pub(super) fn access_array(
-        &mut self,
-        index: usize,
-        mut inst: Inst,
-        old: &[Value],
-        operands: &mut Operands,
-    ) -> Value {
-        let variable = &self.state.survey.variables[index];
-        let (is_chain, is_whole) = (!matches!(inst.op, Op::Load | Op::Store), !old[0].is_local());
+impl Rebuilder<'_> {
+    /// `at` is the old position of a load, a store or an access chain, within the local with an index.
+    pub(super) fn access_array(&mut self, index: usize, at: InstId) -> Option<Value> {
+        let mut inst = self.old[at];
+        let old_operands = self.old.operands(at);
+        let literals = self.old.literals(at);
+        let mut operands = self.new_values(old_operands);
+        let local = &self.state.usage.locals[index];
+        let is_chain = inst.op != Op::Load && inst.op != Op::Store;
+        let is_whole = !old_operands[0].is_inst();
         let module = &mut *self.b.module;
-        if is_chain && matches!(variable.home, Home::Table(_) | Home::Members) {
-            inst.ty = module.pointer_type(StorageClass::Function, module.pointee(inst.ty));
+        // What takes the variable's place is in the `Function` class, even if the variable was private.
+        if is_chain && matches!(local.placement, Placement::Table(_) | Placement::Members) {
+            inst.ty = module.pointer_type(StorageClass::Function, module.pointee(inst.ty)?);
         }
-        match (variable.home, inst.op) {
-            (Home::Table(_), Op::Store) => return Value::NONE,
-            (Home::Table(constant), Op::Load) => {
+        match (local.placement, inst.op) {
+            (Placement::Table(_), Opcode::Core(Op::Store)) => return None,
+            (Placement::Table(constant), Opcode::Core(Op::Load)) => {
+                // The indices may have turned out to be constants.
                 let member = |composite, &index| module.member(composite, module.index(index)?);
                 if let Some(constant) = locals::indices(&self.b.code, operands[0]).iter().try_fold(constant, member) {
-                    return constant;
+                    return Some(constant);
                 }
             }
-            (Home::Table(constant), _) if is_whole => operands[0] = module.table(constant),
-            (Home::Members, Op::Load | Op::Store) if is_whole => return self.access_members(index, inst, operands),
-            (Home::Members, _) if is_whole => {
-                let member = module.index(operands.remove(1)).unwrap_or(0);
-                operands[0] = self.members(index)[member as usize];
+            (Placement::Table(constant), _) if is_whole => operands[0] = module.table(constant),
+            (Placement::Members, Opcode::Core(Op::Load)) if is_whole => return self.load_members(index, inst),
+            (Placement::Members, Opcode::Core(Op::Store)) if is_whole => {
+                self.store_members(index, inst, operands[1]);
+                return None;
             }
-            (Home::Memory, Op::Store) if variable.is_stored_once => {
-                self.state.extras[index].content = self.content(operands[1])
+            // The chain's first index chooses the variable instead.
+            (Placement::Members, _) if is_whole => {
+                let member = module.index(operands.remove(1))?;
+                operands[0] = self.members(index)[member as usize].into();
             }
-            (Home::Memory, Op::Load) if operands.len() == 1 => {
-                if let Some(value) = self.load_from_source(self.state.extras[index].content, inst, operands[0]) {
-                    return value;
+            (Placement::Memory, Opcode::Core(Op::Store)) if local.is_stored_once => {
+                self.state.findings[index].content = Some(self.content(operands[1]));
+            }
+            (Placement::Memory, Opcode::Core(Op::Load)) if literals.is_empty() => {
+                if let Some(content) = self.state.findings[index].content
+                    && let Some(value) = self.load_from_content(content, inst, operands[0])
+                {
+                    return Some(value);
                 }
             }
-            (Home::Memory, _) if is_chain => {
-                let are_constant = |indices: &[Value]| indices.iter().all(|&index| module.index(index).is_some());
-                if are_constant(&operands[1..]) && !are_constant(&old[1..]) {
-                    self.expect(Prospect::Much);
+            // Unrolling has made the indices constants, so the next round may split the variable.
+            (Placement::Memory, _) if is_chain => {
+                let are_constant = |chain: &[Value]| chain[1..].iter().all(|&index| module.index(index).is_some());
+                if are_constant(&operands) && !are_constant(old_operands) {
+                    self.foresee(Gain::Large);
                 }
             }
             _ => {}
         }
-        self.build(inst, operands)
+        self.build(inst, &operands, literals)
     }
 
-    /// The variables that stand for the members of one.
-    fn members(&mut self, index: usize) -> &[Value] {
-        if self.state.extras[index].members.is_empty() {
-            let (variable, module) = (&self.state.survey.variables[index], &mut *self.b.module);
-            let (whole, types) = (module.global(variable.global).0, module.global(variable.ty).1.to_vec());
-            let member = |ty| module.local_variable(ty, whole.marks.of_copy(), whole.note);
-            self.state.extras[index].members = types.into_iter().map(member).collect();
-            self.expect(Prospect::Much);
+    /// The variables that stand for the members of a local. They are made at its first access.
+    fn members(&mut self, index: usize) -> &[VariableId] {
+        if self.state.findings[index].members.is_empty() {
+            let local = &self.state.usage.locals[index];
+            let module = &mut *self.b.module;
+            let debug = module.declared(local.variable).debug;
+            let types: Vec<_> = module.members(local.ty).collect();
+            let members = types.into_iter().map(|ty| module.add_local(ty, local.decorations.of_copy(), debug));
+            self.state.findings[index].members = members.collect();
+            self.foresee(Gain::Large);
         }
-        &self.state.extras[index].members
+        &self.state.findings[index].members
     }
 
-    fn access_members(&mut self, index: usize, inst: Inst, operands: &[Value]) -> Value {
-        let mut members = self.members(index).to_vec();
-        for (number, member) in (0..).zip(&mut members) {
-            let part = Inst::new(Op::Load, self.b.module.pointee(self.b.type_of(*member))).with_note(inst.note);
-            *member = match inst.op {
-                Op::Load => self.build(part, &mut [*member]),
-                _ => {
-                    let value =
-                        self.b.make(part.becomes(Op::CompositeExtract).literals_from(1), &[operands[1], Value(number)]);
-                    self.build(inst, &mut [*member, value])
-                }
-            };
+    fn load_members(&mut self, index: usize, load: Inst) -> Option<Value> {
+        let mut values = Values::new();
+        for member in self.members(index).to_vec() {
+            let own_load = Inst::new(Op::Load, self.b.module[member].content).with_debug(load.debug);
+            values.push(self.build(own_load, &[member.into()], &[])?);
         }
-        if inst.op == Op::Load { self.b.make(inst.becomes(Op::CompositeConstruct), &members) } else { Value::NONE }
+        Some(self.b.make(load.becomes(Op::CompositeConstruct), &values))
     }
 
-    /// Follows a value back through extractions and copies, and adds their indices to the front of `path`.
-    fn origin(&self, mut value: Value, path: &mut Operands) -> Value {
-        while let (Op::CompositeExtract | Op::CopyLogical, &[whole, ref indices @ ..]) = self.b.view(value) {
-            path.insert_from_slice(0, indices);
+    fn store_members(&mut self, index: usize, store: Inst, whole: Value) {
+        for (number, member) in (0..).zip(self.members(index).to_vec()) {
+            let extraction = Inst::new(Op::CompositeExtract, self.b.module[member].content).with_debug(store.debug);
+            let value = self.b.extract(extraction, whole, &[number]);
+            self.build(store, &[member.into(), value], &[]);
+        }
+    }
+
+    /// Follows a value back through extractions and copies. Gives what it is a part of, and the path to it there.
+    fn origin(&self, mut value: Value) -> (Value, Literals) {
+        let mut path = Literals::new();
+        while let Some(Parts { op: Op::CompositeExtract | Op::CopyLogical, operands: &[whole], literals }) =
+            self.b.parts(value)
+        {
+            path.insert_from_slice(0, literals);
             value = whole;
         }
-        value
+        (value, path)
     }
 
     fn content(&self, value: Value) -> Content {
-        let load = self.origin(value, &mut Operands::new());
-        match self.state.clocks.moment_if_current(&self.b, &self.state.survey, load) {
-            Some(moment) => Content { value, load, moment },
-            None => Content { value, ..Content::default() },
-        }
+        let (load, _) = self.origin(value);
+        Content { value, source: self.state.memory.source_if_current(&self.b, &self.state.usage, load) }
     }
 
-    fn load_from_source(&mut self, content: Content, inst: Inst, pointer: Value) -> Option<Value> {
-        if !content.value.is_some() {
-            return None;
-        }
-        let (indices, module) = (locals::indices(&self.b.code, pointer), &*self.b.module);
-        if let Some(path) = indices.iter().map(|&index| module.index(index).map(Value)).collect::<Option<Operands>>()
-            && path.iter().try_fold(self.b.type_of(content.value), |ty, it| module.member_type(ty, it.0)).is_some()
-            && module.facts(inst.ty).layout.is_joinable
+    /// A load from a variable whose content is known, without the variable. `pointer` is of the new body.
+    fn load_from_content(&mut self, content: Content, load: Inst, pointer: Value) -> Option<Value> {
+        let indices = locals::indices(&self.b.code, pointer);
+        let module = &*self.b.module;
+        // With constant indices, the part is taken from the stored value.
+        if let Some(path) = indices.iter().map(|&index| module.index(index)).collect::<Option<Literals>>()
+            && module.part_type(self.b.type_of(content.value), &path).is_some()
+            && module[load.ty].contents.allows_phi
         {
-            let operands: Operands = [content.value].into_iter().chain(path).collect();
-            return Some(self.b.make(inst.becomes(Op::CompositeExtract).literals_from(1), &operands));
+            return Some(self.b.extract(load, content.value, &path));
         }
-        // Only these types are sure to be the same in both places.
-        if module.lanes(inst.ty) == 0 || inst.marks.has(Marks::NON_UNIFORM) || !content.load.is_some() {
+
+        // Otherwise it is loaded from the memory that the value came from, if that is unchanged. Only scalars and
+        // vectors are sure to have the same type there, since a block's aggregates have offsets.
+        let (source, version) = content.source?;
+        let class = module.storage_class(self.b.type_of(source))?;
+        if module.components(load.ty) == 0
+            || load.decorations.has(Decorations::NON_UNIFORM)
+            // Push constants must be indexed alike by all invocations.
+            || class == StorageClass::PushConstant
+            || self.state.memory.version_at(&self.b, &self.state.usage, source) != version
+        {
             return None;
         }
-        let source = self.b.definition(content.load).1[0];
-        // Push constants must be indexed alike by all invocations.
-        let class = module.storage_class(self.b.type_of(source)).filter(|&it| it != StorageClass::PushConstant)?;
-        if self.state.clocks.moment_of(&self.b, &self.state.survey, source) != content.moment {
-            return None;
-        }
-        let mut chain = Operands::new();
-        self.origin(content.value, &mut chain);
-        chain.iter_mut().for_each(|index| *index = self.b.module.index_constant(index.0));
-        chain.insert(0, source);
+        let (_, path) = self.origin(content.value);
+        let mut chain = Values::from_slice(&[source]);
+        chain.extend(path.iter().map(|&index| self.b.module.index_constant(index)));
         chain.extend(indices);
-        let ty = self.b.module.pointer_type(class, inst.ty);
-        let pointer = self.b.make(Inst::new(Op::AccessChain, ty).with_note(inst.note), &chain);
-        Some(self.build(inst, &mut [pointer]))
+        let pointer_type = self.b.module.pointer_type(class, load.ty);
+        let pointer = self.b.make(Inst::new(Op::AccessChain, pointer_type).with_debug(load.debug), &chain);
+        self.build(load, &[pointer], &[])
     }
 }

@@ -1,383 +1,274 @@
-//! Opens, leaves and continues constructs.
+//! Opens, leaves and ends the constructs of the old body. Loops are in `loops` and `unroll`.
+//!
+//! Positions are those of the old body, unless a name or a comment says otherwise.
 
 use glissa_spirv::Op;
+use glissa_spirv::enumerants::SelectionControl;
+use glissa_ssa::{Condition, Control, DebugId, ExitKind, FALL_THROUGH_EDGE, InstId, Opcode, Value};
 
-use super::joins::{Exit, Exits};
-use super::locals::{self, Place};
-use super::unroll::{self, Unrolling};
-use super::{Prospect, Walk};
-use crate::ir::flow::{self, Condition};
-use crate::ir::{Inst, NoteId, Value};
+use super::Rebuilder;
+use super::joins::{Edge, EdgeList};
+use super::loops::Loop;
+use super::unroll::Unrolling;
 
 /// A construct of the old body that the walk is inside.
 pub struct Frame {
-    pub kind: Kind,
-    /// In the new body.
-    pub head: Value,
-    /// The depth of its region among those of the slots, and how many instructions were known before that.
-    pub depth: usize,
-    pub known: usize,
-    /// The exits so far to its end, and to its next region.
-    pub breaks: Exits,
-    pub onward: Exits,
+    pub kind: FrameKind,
+    pub old_head: InstId,
+    /// That of its construct in the new body. A folded `If` and an unrolled loop have none.
+    pub new_head: Option<InstId>,
+    /// How many regions of the slots were open, and how many entries the value table had, when it began.
+    pub slot_depth: usize,
+    pub table_length: usize,
+    /// The edges so far to its end, and those that continue or fall through to its next region.
+    pub to_end: EdgeList,
+    pub to_next_region: EdgeList,
 }
 
-pub enum Kind {
+pub enum FrameKind {
     If,
-    /// Only this region of an `IF` runs, so it needs no construct. It was left by the old exit of this number.
-    Inline(usize),
+    /// Only one region of an `If` goes on to its end, so that region needs no construct around it.
+    FoldedIf {
+        /// The edge of the old body by which it left.
+        edge: usize,
+    },
     Switch,
-    /// Also a switch on a constant, and one turn of an unrolled loop.
+    /// Also what a switch on a constant becomes, and one turn of an unrolled loop.
     Block,
     Loop(Loop),
     Unrolled(Unrolling),
 }
 
-#[derive(Default)]
-pub struct Loop {
-    /// Each phi of the head, and what it takes from a turn.
-    phis: Vec<(Value, Source)>,
-    /// The position of its `CONTINUE`, unless a jump leads there.
-    plain_continue: Option<usize>,
-    /// An exit to it comes out of a switch, as it could not if the loop were a block.
-    is_left_from_switch: bool,
-    is_repeated: bool,
+/// What is known of a condition in the new body.
+pub enum Test {
+    Known(bool),
+    Open(Condition),
 }
 
-#[derive(Clone, Copy)]
-enum Source {
-    Old(Value),
-    Slot(usize),
-}
-
-impl Walk<'_, '_> {
+impl Rebuilder<'_> {
     /// Gives the position to go on from.
-    pub(super) fn control(&mut self, position: usize) -> usize {
-        self.state.clocks.begin_block();
-        let (inst, operands) = self.old.get(position);
-        match inst.op {
-            flow::IF => return self.open_if(position),
-            flow::LOOP => return self.open_loop(position),
-            flow::SWITCH => return self.open_switch(position),
-            flow::BLOCK => self.open_block(position),
-            flow::REPEAT => return self.repeat(position),
-            flow::BREAK | flow::NEXT | flow::FALL => self.exit(inst, position, operands[1].0 as usize),
-            flow::ELSE => return self.otherwise(position),
-            _ => {
-                match inst.op {
-                    flow::CONTINUE => self.begin_continue(position),
-                    flow::CASE => self.case(position),
-                    _ => self.end(position),
-                }
-                return self.old.phis_after(position).end;
-            }
+    pub(super) fn rebuild_control(&mut self, at: InstId) -> InstId {
+        self.state.memory.begin_block();
+        let old = self.old;
+        let Some(control) = old.control(at) else { return at + 1 };
+        match control {
+            Control::If { condition, hint } => return self.open_if(at, condition, hint),
+            Control::Else => return self.begin_else(at),
+            Control::Loop { .. } => return self.open_loop(at, control),
+            Control::Repeat { way_out, .. } => return self.repeat(at, way_out),
+            Control::Switch { selector, hint } => return self.open_switch(at, selector, hint),
+            Control::Block => self.open_block(at),
+            Control::Exit { kind, construct, edge } => self.exit(at, kind, construct, edge),
+            Control::Continuing => self.begin_continuing(at),
+            Control::Case { .. } => self.begin_case(at, control),
+            Control::End => self.end(at),
         }
-        position + 1
+        // A marker has dealt with the phis after it.
+        if old[at].op.ends_region() { old.after_phis(at) } else { at + 1 }
     }
 
-    pub(super) fn push_frame(&mut self, old_head: usize, kind: Kind, head: Value) {
-        let state = &mut *self.state;
-        let (depth, known) = (state.slots.depth(), self.b.known.len());
-        if head.is_some() {
-            state.slots.open_region();
+    pub(super) fn push_frame(&mut self, kind: FrameKind, old_head: InstId, new_head: Option<InstId>) {
+        let slot_depth = self.state.slots.depth();
+        if new_head.is_some() {
+            self.state.slots.open_region();
         }
-        state.map[old_head] = Value(state.frames.len() as u32);
-        state.frames.push(Frame { kind, head, depth, known, breaks: Exits::default(), onward: Exits::default() });
+        self.state.frames.push(Frame {
+            kind,
+            old_head,
+            new_head,
+            slot_depth,
+            table_length: self.b.table.len(),
+            to_end: EdgeList::default(),
+            to_next_region: EdgeList::default(),
+        });
     }
 
-    pub(super) fn top(&mut self) -> &mut Frame {
-        let depth = self.state.frames.len() - 1;
-        &mut self.state.frames[depth]
+    pub(super) fn innermost(&mut self) -> &mut Frame {
+        self.state.frames.last_mut().expect("constructs nest")
     }
 
-    /// Leaves one region of the innermost construct for the next.
-    fn next_region(&mut self) {
-        let known = self.top().known;
-        self.b.known.truncate(known);
+    /// Leaves one region of the innermost construct for the next, in which nothing of the first is known.
+    pub(super) fn next_region(&mut self) {
+        let table_length = self.innermost().table_length;
+        self.b.table.truncate(table_length);
         self.state.slots.next_region();
     }
 
-    /// The condition of the old instruction at a position, or whether it holds if that is known.
-    fn condition(&self, position: usize) -> Result<Condition, bool> {
-        let Some(old) = self.old.condition(position) else { return Err(true) };
-        let mut condition = Condition { value: self.mapped(old.value), ..old };
-        if let (Op::LogicalNot, &[value]) = self.b.view(condition.value) {
-            condition = Condition { value, ..condition.not() };
+    pub(super) fn test(&mut self, old: Condition) -> Test {
+        let mut condition = Condition { value: self.new_value(old.value), ..old };
+        // A branch negates for free.
+        if let Some(&[opposite]) = self.b.made_by(condition.value, Op::LogicalNot) {
+            condition = Condition { value: opposite, ..condition.negated() };
         }
-        self.b.module.splat(condition.value).map_or(Ok(condition), |bits| Err((bits != 0) != condition.is_negated))
+        match self.b.module.splat(condition.value) {
+            Some(bits) => Test::Known((bits != 0) != condition.is_negated),
+            None => Test::Open(condition),
+        }
     }
 
-    fn open_if(&mut self, position: usize) -> usize {
-        if let Some(next) = self.test_unrolled(position) {
+    fn open_if(&mut self, head: InstId, condition: Condition, hint: SelectionControl) -> InstId {
+        if let Some(next) = self.test_unrolled(head) {
             return next;
         }
-        match self.condition(position) {
-            Ok(condition) => {
-                let (inst, operands) = self.old.get(position);
-                let head = self.b.code.open_if(condition, operands[2], inst.note);
-                self.push_frame(position, Kind::If, head);
+        match self.test(condition) {
+            Test::Open(condition) => {
+                let new_head = self.b.code.push_control(Control::If { condition, hint }, self.old[head].debug);
+                self.push_frame(FrameKind::If, head, Some(new_head));
+                head + 1
             }
-            Err(holds) => {
-                self.push_frame(position, Kind::Inline(0), Value::NONE);
-                if !holds {
-                    return self.old.region_end(position + 1) + 1;
-                }
+            Test::Known(holds) => {
+                self.push_frame(FrameKind::FoldedIf { edge: 0 }, head, None);
+                // If it does not hold, go on after the `Else`.
+                if holds { head + 1 } else { self.old.region_end(head + 1) + 1 }
             }
         }
-        position + 1
     }
 
-    fn otherwise(&mut self, position: usize) -> usize {
-        let Frame { head, known, breaks, .. } = *self.top();
-        if !head.is_some() {
-            return self.old.region_end(position + 1);
-        }
-        if breaks.is_empty() {
-            // Only the second region goes on, so it can as well follow the construct.
-            self.b.known.truncate(known);
+    fn begin_else(&mut self, at: InstId) -> InstId {
+        let Frame { new_head, table_length, to_end, .. } = *self.innermost();
+        // The condition was known to hold.
+        let Some(new_head) = new_head else { return self.old.region_end(at + 1) };
+        if to_end.is_empty() {
+            // The first region never gets to the end. So the construct becomes a guard, and the second region follows it.
+            self.b.table.truncate(table_length);
             self.state.slots.close_region();
-            self.b.code.close_guard(head);
-            (self.top().kind, self.top().head) = (Kind::Inline(0), Value::NONE);
+            self.b.code.close_guard(new_head);
+            let frame = self.innermost();
+            frame.kind = FrameKind::FoldedIf { edge: 0 };
+            frame.new_head = None;
         } else {
             self.next_region();
-            self.b.code.marker(flow::ELSE);
+            self.b.code.push_marker(Control::Else);
         }
         self.is_reachable = true;
-        position + 1
+        at + 1
     }
 
-    pub(super) fn open_block(&mut self, old_head: usize) {
-        let head = self.b.code.marker(flow::BLOCK);
-        self.push_frame(old_head, Kind::Block, head);
+    pub(super) fn open_block(&mut self, old_head: InstId) {
+        let new_head = self.b.code.push_marker(Control::Block);
+        self.push_frame(FrameKind::Block, old_head, Some(new_head));
     }
 
-    fn open_switch(&mut self, position: usize) -> usize {
-        let (inst, operands) = self.old.get(position);
-        let selector = self.mapped(operands[0]);
-        if let Some(case) = self.only_case(position, selector) {
-            self.open_block(position);
+    fn open_switch(&mut self, head: InstId, selector: Value, hint: SelectionControl) -> InstId {
+        let selector = self.new_value(selector);
+        if let Some(case) = self.known_case(head, selector) {
+            // The cases still break, so they need a block.
+            self.open_block(head);
             self.take_phis(case, 0);
-            return self.old.phis_after(case).end;
+            return self.old.after_phis(case);
         }
-        let head = self.b.code.push(inst, &[selector, operands[1]]);
-        self.push_frame(position, Kind::Switch, head);
-        position + 1
+        let new_head = self.b.code.push_control(Control::Switch { selector, hint }, self.old[head].debug);
+        self.push_frame(FrameKind::Switch, head, Some(new_head));
+        head + 1
     }
 
-    /// The position of the case that the switch is known to start with.
-    fn only_case(&self, head: usize, selector: Value) -> Option<usize> {
-        let next = |case: usize| Some(self.old.region_end(case + 1)).filter(|&next| self.old.op(next) == flow::CASE);
+    /// The case that a switch is known to start with. `selector` is of the new body.
+    fn known_case(&self, head: InstId, selector: Value) -> Option<InstId> {
+        let old = self.old;
+        let mut cases = old.cases(head).filter_map(|at| match old.control(at)? {
+            Control::Case { is_default, literals } => Some((at, is_default, literals)),
+            _ => None,
+        });
         let Some(bits) = self.b.module.splat(selector) else {
-            let is_bare_default = self.old.get(head + 1).1 == [Value(1)];
-            return (is_bare_default && next(head + 1).is_none()).then_some(head + 1);
+            // A switch that has only a default is how other compilers write a block.
+            let (first, true, []) = cases.next()? else { return None };
+            return if cases.next().is_none() { Some(first) } else { None };
         };
-        let ty = self.b.module.scalar(self.b.type_of(selector));
+        let scalar = self.b.module[self.b.type_of(selector)].scalar?;
+        let literal_words = if scalar.width == 64 { 2 } else { 1 };
+        // The low word comes first.
         let value =
-            |words: &[Value]| words.iter().rev().fold(0, |bits, word| bits << 32 | u64::from(word.0)) & ty.mask();
-        let cases =
-            || std::iter::successors(Some(head + 1), |&case| next(case)).map(|case| (case, self.old.get(case).1));
-        let named = cases().find(|row| row.1[1..].chunks(1 + usize::from(ty.width == 64)).any(|it| value(it) == bits));
-        named.or_else(|| cases().find(|row| row.1[0].0 != 0)).map(|row| row.0)
+            |words: &[u32]| words.iter().rev().fold(0, |high, &low| high << 32 | u64::from(low)) & scalar.mask();
+        let mut default = None;
+        for (at, is_default, literals) in cases {
+            if literals.chunks(literal_words).any(|literal| value(literal) == bits) {
+                return Some(at);
+            }
+            if is_default {
+                default = Some(at);
+            }
+        }
+        default
     }
 
-    fn case(&mut self, position: usize) {
-        if matches!(self.top().kind, Kind::Block) {
-            return if self.is_reachable {
-                self.take_phis(position, 1)
-            };
-        }
+    fn begin_case(&mut self, at: InstId, case: Control) {
+        let Frame { kind: FrameKind::Switch, new_head: Some(new_head), to_next_region, .. } = *self.innermost() else {
+            // The switch has become a block, so this case runs only if the one before falls into it.
+            if self.is_reachable {
+                self.take_phis(at, FALL_THROUGH_EDGE);
+            }
+            return;
+        };
         self.next_region();
-        let (inst, operands) = self.old.get(position);
-        self.b.code.push(inst, operands);
-        let (head, onward) = (self.top().head, std::mem::take(&mut self.top().onward));
-        let mut exits = self.state.joins.list(onward);
-        exits.insert(0, Exit::default());
-        self.meet(position, head, &exits);
+        self.b.code.push_marker(case);
+        self.innermost().to_next_region = EdgeList::default();
+        let mut edges = self.state.joins.edges(to_next_region);
+        edges.insert(0, Edge::from_head(new_head));
+        self.join(at, new_head, &edges);
     }
 
-    fn exit(&mut self, inst: Inst, position: usize, old_number: usize) {
-        let target = self.state.map[self.old.target(position)].0 as usize;
-        match (&mut self.state.frames[target].kind, inst.op) {
-            (Kind::Inline(number), _) => *number = old_number,
-            (Kind::Block, flow::FALL) => {}
-            (Kind::Block, _) => self.leave(flow::BREAK, target, position, old_number, inst.note),
-            (_, op) => self.leave(op, target, position, old_number, inst.note),
+    fn exit(&mut self, at: InstId, kind: ExitKind, construct: InstId, old_edge: usize) {
+        // A turn of an unrolled loop has the loop's old head too. It is the inner frame, and the one that is meant.
+        let Some(depth) = self.state.frames.iter().rposition(|frame| frame.old_head == construct) else { return };
+        let debug = self.old[at].debug;
+        match (&mut self.state.frames[depth].kind, kind) {
+            // These two just go on with what comes next.
+            (FrameKind::FoldedIf { edge }, _) => *edge = old_edge,
+            (FrameKind::Block, ExitKind::FallThrough) => {}
+            // To continue an unrolled loop is to leave the block of this turn.
+            (FrameKind::Block, _) => self.leave(at, ExitKind::Break, depth, old_edge, debug),
+            _ => self.leave(at, kind, depth, old_edge, debug),
         }
     }
 
-    fn leave(&mut self, op: Op, target: usize, position: usize, old_number: usize, note: NoteId) {
-        let (head, number) = (self.state.frames[target].head, self.record_exit(op, target, position, old_number));
-        self.b.code.exit(op, head, if op == flow::FALL { 1 } else { number }, note);
+    /// Adds an exit from the construct of the frame at a depth.
+    pub(super) fn leave(&mut self, at: InstId, kind: ExitKind, depth: usize, old_edge: usize, debug: Option<DebugId>) {
+        let Some(construct) = self.state.frames[depth].new_head else { return };
+        let edge = self.record_edge(at, kind, depth, old_edge);
+        let edge = if kind == ExitKind::FallThrough { FALL_THROUGH_EDGE } else { edge };
+        self.b.code.push_exit(kind, construct, edge, debug);
         self.is_reachable = false;
     }
 
-    /// For the exit that is written next. Gives its number.
-    fn record_exit(&mut self, op: Op, target: usize, position: usize, old_number: usize) -> usize {
+    /// Records what the jump that is added next takes to its target. Gives the number of its edge.
+    pub(super) fn record_edge(&mut self, at: InstId, kind: ExitKind, depth: usize, old_edge: usize) -> usize {
         let state = &mut *self.state;
-        let (frames, inner) = state.frames.split_at_mut(target + 1);
-        let frame = &mut frames[target];
-        if let Kind::Loop(state) = &mut frame.kind {
-            state.is_left_from_switch |= inner.iter().any(|frame| matches!(frame.kind, Kind::Switch | Kind::Block));
+        let (outer, inner) = state.frames.split_at_mut(depth + 1);
+        let frame = &mut outer[depth];
+        let mut arrival = at;
+        if let FrameKind::Loop(new_loop) = &mut frame.kind {
+            new_loop.is_left_from_switch |=
+                inner.iter().any(|it| matches!(it.kind, FrameKind::Switch | FrameKind::Block));
+            // What lives only for the loop's next turn need not be taken out of it.
+            if kind == ExitKind::Break {
+                arrival = state.usage.loop_at(frame.old_head).end;
+            }
         }
         let guard = match inner.last() {
-            Some(&Frame { kind: Kind::If, head, depth, .. }) if depth == frame.depth + 1 => head,
-            _ => Value::NONE,
+            Some(&Frame { kind: FrameKind::If, new_head, slot_depth, .. }) if slot_depth == frame.slot_depth + 1 => {
+                new_head
+            }
+            _ => None,
         };
-        let arrival = match (&frame.kind, op) {
-            (Kind::Loop(_), flow::BREAK) => state.survey.loop_at(self.old.target(position)).end,
-            _ => position,
-        };
-        let carried = state.slots.carry(frame.depth, position, arrival);
-        let exit = Exit { old_number, at: self.b.code.len(), guard, carried: [carried.start, carried.end] };
-        state.joins.add(if op == flow::BREAK { &mut frame.breaks } else { &mut frame.onward }, exit)
+        let carried = state.slots.carry(frame.slot_depth, at, arrival);
+        let edge = Edge { old_edge, jump: self.b.code.end(), guard, carried: (carried.start, carried.end) };
+        state.joins.add(if kind == ExitKind::Break { &mut frame.to_end } else { &mut frame.to_next_region }, edge)
     }
 
-    fn open_loop(&mut self, position: usize) -> usize {
-        let old_phis = self.old.phis_after(position);
-        if let Some(unrolling) = unroll::plan(self, position) {
-            self.begin_unrolling(position, unrolling);
-            return old_phis.end;
-        }
-        let (inst, control) = self.old.get(position);
-        let head = self.b.code.push(inst, control);
-        let mut phis = Vec::new();
-        for old in old_phis.clone() {
-            let (inst, operands) = self.old.get(old);
-            self.state.map[old] = self.mapped(operands[0]);
-            if operands[1] != Value::local(old) {
-                self.state.map[old] = self.open_phi(inst, self.state.map[old]);
-                phis.push((self.state.map[old], Source::Old(operands[1])));
-            }
-        }
-        for store in self.state.survey.loop_at(position).stores.clone() {
-            for slot in self.slots_stored(self.state.survey.stores[store], position) {
-                let value = self.state.slots.list[slot].value;
-                if !value.is_local() || value.index() < head.index() {
-                    let first = locals::current(&mut self.b, &self.state.slots, slot);
-                    let inst = self.phi_for(slot);
-                    let phi = self.open_phi(inst, first);
-                    self.state.slots.set(slot, phi);
-                    phis.push((phi, Source::Slot(slot)));
-                    if self.b.module.is_constant(first) {
-                        self.expect(Prospect::Much);
-                    }
-                }
-            }
-        }
-        self.state.clocks.begin_loop();
-        self.push_frame(position, Kind::Loop(Loop { phis, ..Loop::default() }), head);
-        old_phis.end
-    }
-
-    /// The slots that a store changes, if their values pass from one turn of a loop to the next.
-    fn slots_stored(&self, pointer: Value, head: usize) -> std::ops::Range<usize> {
-        let variable = self.state.survey.root(pointer).map(|index| &self.state.survey.variables[index]);
-        let variable = variable.filter(|variable| variable.life.start <= head && head < variable.life.end);
-        let place =
-            variable.and_then(|variable| Place::of(self.b.module, variable, &locals::indices(self.old, pointer)));
-        place.map_or(0..0, |place| place.slots(self.b.module))
-    }
-
-    /// Until the loop repeats, the phi takes itself.
-    fn open_phi(&mut self, inst: Inst, first: Value) -> Value {
-        self.b.code.push(inst, &[first, Value::local(self.b.code.len())])
-    }
-
-    fn begin_continue(&mut self, position: usize) {
-        match self.top().kind {
-            Kind::Loop(_) => {}
-            Kind::Block => return self.end(position),
-            _ => return,
-        }
-        let (head, onward) = (self.top().head, self.top().onward);
-        let exits = self.state.joins.list(onward);
-        let is_plain = exits.iter().all(|exit| exit.at + 1 == self.b.code.len());
-        let marker = self.b.code.marker(flow::CONTINUE).index();
-        if let (Kind::Loop(state), true) = (&mut self.top().kind, is_plain) {
-            state.plain_continue = Some(marker);
-        }
-        if !is_plain {
-            self.next_region();
-        }
-        self.meet(position, head, &exits);
-    }
-
-    fn repeat(&mut self, position: usize) -> usize {
-        let (inst, operands) = self.old.get(position);
-        let (target, old_number) = (self.state.frames.len() - 1, operands.get(1).map_or(0, |it| it.0 as usize));
-        let Kind::Loop(state) = &self.state.frames[target].kind else { return self.repeat_unrolled(position) };
-        let stay = match self.condition(position) {
-            Err(true) => None,
-            Err(false) if state.can_be_block() => {
-                self.leave(flow::BREAK, target, position, old_number, inst.note);
-                return position + 1;
-            }
-            Err(false) => Some(Condition::of(self.b.module.boolean(false))),
-            Ok(condition) => Some(condition),
-        };
-        let way_out = stay.map(|stay| (self.record_exit(flow::BREAK, target, position, old_number), stay));
-        self.b.code.repeat(self.state.frames[target].head, way_out, inst.note);
-        self.is_reachable = false;
-        let Kind::Loop(state) = &mut self.top().kind else { return position + 1 };
-        state.is_repeated = true;
-        for (phi, source) in std::mem::take(&mut state.phis) {
-            let mut next = match source {
-                Source::Old(old) => self.mapped(old),
-                Source::Slot(slot) => locals::current(&mut self.b, &self.state.slots, slot),
-            };
-            while let (Inst { op: flow::ALIAS, .. }, &[same]) = self.b.definition(next) {
-                next = same;
-            }
-            let operands = self.b.code.operands_mut(phi.index());
-            operands[1] = next;
-            if next == phi || next == operands[0] {
-                self.keep_first(phi);
-            }
-        }
-        position + 1
-    }
-
-    /// A phi of a loop's head has turned out never to change.
-    fn keep_first(&mut self, phi: Value) {
-        let (inst, operands) = self.b.code.get(phi.index());
-        let first = operands[0];
-        self.b.code.replace(phi.index(), Inst::new(flow::ALIAS, inst.ty), &[first]);
-        self.expect(if self.b.module.is_constant(first) { Prospect::Much } else { Prospect::Little });
-    }
-
-    fn end(&mut self, position: usize) {
+    /// Ends the innermost frame at a marker, which is an `End`, or the `Continuing` of an unrolled loop.
+    pub(super) fn end(&mut self, marker: InstId) {
         let Some(mut frame) = self.state.frames.pop() else { return };
-        match frame.kind {
-            Kind::Inline(number) => {
-                return if self.is_reachable {
-                    self.take_phis(position, number)
-                };
+        let Some(new_head) = frame.new_head else {
+            if self.is_reachable {
+                // An unrolled loop has only one way out.
+                let edge = if let FrameKind::FoldedIf { edge } = frame.kind { edge } else { 0 };
+                self.take_phis(marker, edge);
             }
-            Kind::Unrolled(_) => {
-                return if self.is_reachable {
-                    self.take_phis(position, 0)
-                };
-            }
-            Kind::Loop(ref state) if !state.is_repeated => {
-                state.phis.iter().for_each(|&(phi, _)| self.keep_first(phi));
-                if let Some(marker) = state.plain_continue.filter(|_| state.can_be_block()) {
-                    self.b.code.replace(frame.head.index(), Inst::new(flow::BLOCK, Value::NONE), &[]);
-                    self.b.code.erase(marker);
-                    if !frame.onward.is_empty() {
-                        self.b.code.erase(marker - 1);
-                    }
-                    self.b.code.trim();
-                    frame.kind = Kind::Block;
-                }
-            }
-            _ => {}
+            return;
+        };
+        if self.old[frame.old_head].op == Opcode::Loop {
+            self.end_loop(&mut frame, new_head);
         }
-        self.close(&frame, position);
-    }
-}
-
-impl Loop {
-    fn can_be_block(&self) -> bool {
-        self.plain_continue.is_some() && !self.is_left_from_switch
+        self.close(&frame, new_head, marker);
     }
 }

@@ -1,39 +1,44 @@
-//! Where exits meet: makes the phis, or does without the construct.
+//! Where edges meet: at the end of a construct, at a case, and at a loop's continue construct.
+//!
+//! A join fills a table. It has a row for each edge, and a *column* for each thing that may differ between them: a phi of
+//! the old body, or a slot that some edge carries. A column whose values are all one is *settled*. Each of the others
+//! becomes a phi, or an `OpSelect` if the construct is flattened.
 
-use glissa_spirv::{Op, SelectionControl, StorageClass};
+use glissa_spirv::Op;
+use glissa_ssa::{Control, DebugInfo, Decorations, Inst, InstId, Value};
 use smallvec::SmallVec;
 
-use super::control::{Frame, Kind};
-use super::{Prospect, Walk};
-use crate::Goal;
-use crate::ir::flow::{self, Condition};
-use crate::ir::{Effect, Inst, Marks, Memory, Note, NoteId, Value, effects};
+use super::control::{Frame, FrameKind};
+use super::{Gain, Rebuilder};
 
-/// The first version in which one boolean can choose between vectors.
-const WIDE_SELECT: u32 = 0x1_0400;
-/// How many instructions may run needlessly, to spare a branch.
-const MOST_SPECULATED: [(Goal, usize); 2] = [(Goal::Speed, 8), (Goal::Size, 24)];
-
-#[derive(Clone, Copy, Default)]
-pub struct Exit {
+/// An edge of the new body.
+#[derive(Clone, Copy)]
+pub struct Edge {
     /// Which operand of the old phis it takes.
-    pub old_number: usize,
-    /// Its position in the new body.
-    pub at: usize,
-    /// The `IF` around it, if that stands directly in the construct that it leaves.
-    pub guard: Value,
-    /// The range of the slots' values that it takes along.
-    pub carried: [u32; 2],
+    pub old_edge: usize,
+    /// The position of its jump.
+    pub jump: InstId,
+    /// The `If` around the jump, if that `If` stands directly in the construct that is left.
+    pub guard: Option<InstId>,
+    /// The start and the end of what it carries, in the list that the slots keep.
+    pub carried: (u32, u32),
 }
 
-/// A list of exits to one place: its last, and its length.
+impl Edge {
+    /// The edge from a switch to one of its cases.
+    pub fn from_head(head: InstId) -> Edge {
+        Edge { old_edge: 0, jump: head, guard: None, carried: (0, 0) }
+    }
+}
+
+/// The edges to one place, as a linked list in [`Joins`], so that a construct allocates nothing.
 #[derive(Clone, Copy, Default)]
-pub struct Exits {
+pub struct EdgeList {
     last: usize,
     count: usize,
 }
 
-impl Exits {
+impl EdgeList {
     pub fn is_empty(self) -> bool {
         self.count == 0
     }
@@ -41,261 +46,235 @@ impl Exits {
 
 #[derive(Default)]
 pub struct Joins {
-    /// Each exit, and the index of the one before it in its list.
-    exits: Vec<(Exit, usize)>,
-    /// What needs a phi, and for each of them a value from every exit.
-    columns: Vec<(Target, Inst)>,
-    values: Vec<Value>,
+    /// Each edge, and the index of the one before it in its list.
+    edges: Vec<(Edge, usize)>,
+    columns: Vec<Column>,
+    /// The table, column by column. `None` is undefined.
+    values: Vec<Option<Value>>,
 }
 
+#[derive(Clone, Copy)]
+struct Column {
+    target: Target,
+    /// The phi that it needs. A column that is settled has none.
+    phi: Option<Inst>,
+}
+
+/// What gets a column's joined value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Target {
     Slot(usize),
-    OldPhi(usize),
-    /// All its values have turned out to be one.
-    Settled,
+    OldPhi(InstId),
 }
 
 impl Joins {
-    /// Gives the exit's number.
-    pub fn add(&mut self, list: &mut Exits, exit: Exit) -> usize {
-        self.exits.push((exit, list.last));
-        *list = Exits { last: self.exits.len() - 1, count: list.count + 1 };
+    /// Gives the edge's number.
+    pub fn add(&mut self, list: &mut EdgeList, edge: Edge) -> usize {
+        self.edges.push((edge, list.last));
+        *list = EdgeList { last: self.edges.len() - 1, count: list.count + 1 };
         list.count - 1
     }
 
-    pub fn list(&self, Exits { mut last, count }: Exits) -> SmallVec<[Exit; 4]> {
-        let mut exits = SmallVec::from_elem(Exit::default(), count);
-        exits.iter_mut().rev().for_each(|exit| (*exit, last) = self.exits[last]);
-        exits
+    /// In the order of their numbers.
+    pub fn edges(&self, list: EdgeList) -> SmallVec<[Edge; 4]> {
+        let Some(&(last, _)) = self.edges.get(list.last) else { return SmallVec::new() };
+        let mut edges = SmallVec::from_elem(last, list.count);
+        let mut index = list.last;
+        for edge in edges.iter_mut().rev() {
+            (*edge, index) = self.edges[index];
+        }
+        edges
+    }
+
+    /// The phis that the current join needs.
+    pub fn phis(&self) -> impl Iterator<Item = &Inst> {
+        self.columns.iter().filter_map(|column| column.phi.as_ref())
     }
 }
 
-impl Walk<'_, '_> {
-    /// The old phis after a marker, where only one exit gets to it.
-    pub(super) fn take_phis(&mut self, marker: usize, old_number: usize) {
+impl Rebuilder<'_> {
+    /// Gives the old phis after a marker their values, where only one edge gets to it.
+    pub(super) fn take_phis(&mut self, marker: InstId, old_edge: usize) {
         for phi in self.old.phis_after(marker) {
-            self.state.map[phi] = self.mapped(self.old.get(phi).1[old_number]);
+            self.state.new_values[phi] = Some(self.new_value(self.old.operands(phi)[old_edge]));
         }
     }
 
-    /// Makes the phis after a marker that has just been written.
-    pub(super) fn meet(&mut self, marker: usize, head: Value, exits: &[Exit]) {
-        self.gather(marker, head, exits);
-        self.make_phis(exits.len());
+    /// Makes the phis after a marker that has just been added. `old_marker` is the one that it stands for.
+    pub(super) fn join(&mut self, old_marker: InstId, new_head: InstId, edges: &[Edge]) {
+        self.fill_table(old_marker, new_head, edges);
+        self.make_phis(edges.len());
     }
 
-    /// Ends a construct, at a marker of the old body.
-    pub(super) fn close(&mut self, frame: &Frame, marker: usize) {
-        let exits = self.state.joins.list(frame.breaks);
-        let ends_last = exits.last().is_some_and(|exit| exit.at + 1 == self.b.code.len());
-        let jumps = &exits[..exits.len() - usize::from(ends_last)];
-        let (head, is_block) = (frame.head, matches!(frame.kind, Kind::Block));
+    /// Ends a construct of the new body in the simplest way that its edges allow.
+    pub(super) fn close(&mut self, frame: &Frame, head: InstId, old_marker: InstId) {
+        let edges = self.state.joins.edges(frame.to_end);
+        // The last edge may be from the very end of the construct. The others jump over something.
+        let falls_out = edges.last().is_some_and(|edge| edge.jump + 1 == self.b.code.end());
+        let jumps = &edges[..edges.len() - usize::from(falls_out)];
         self.state.slots.close_region();
-        self.gather(marker, head, &exits);
+        self.fill_table(old_marker, head, &edges);
         if self.state.frames.is_empty() {
-            self.state.joins.exits.clear();
+            self.state.joins.edges.clear();
         }
+
+        // A block that is not left early is no construct at all, and what it computed stays known.
+        let is_block = matches!(frame.kind, FrameKind::Block);
         if is_block && jumps.is_empty() {
-            self.b.code.erase(head.index());
-            exits.iter().for_each(|exit| self.b.code.erase(exit.at));
+            self.b.code.erase(head);
+            if let Some(last) = edges.last() {
+                self.b.code.erase(last.jump);
+            }
             return self.b.code.trim();
         }
-        self.b.known.truncate(frame.known);
-        let are_guarded =
-            is_block && jumps.iter().all(|it| it.guard.is_some() && self.b.code.is_guarded(it.at, it.guard.index()));
-        let branches: SmallVec<[Value; 4]> = match frame.kind {
-            Kind::If if exits.len() == 2 => [head].into_iter().collect(),
-            Kind::Block if are_guarded && ends_last => jumps.iter().map(|exit| exit.guard).collect(),
-            _ => SmallVec::new(),
+        self.b.table.truncate(frame.table_length);
+
+        // The `If`s that choose between the edges, if nothing else does.
+        let guard_of = |edge: &Edge| edge.guard.filter(|&guard| self.b.code.is_guarded(edge.jump, guard));
+        let branches: Option<SmallVec<[InstId; 4]>> = match frame.kind {
+            FrameKind::If if edges.len() == 2 => Some(SmallVec::from_slice(&[head])),
+            FrameKind::Block => jumps.iter().map(guard_of).collect(),
+            _ => None,
         };
-        if !branches.is_empty() && self.can_flatten(&branches) {
-            return self.flatten(head, &branches);
-        }
-        match (&frame.kind, jumps) {
-            (Kind::Block, [jump]) if are_guarded => self.block_into_if(head, jump, ends_last),
-            (Kind::If, [exit]) if !ends_last && exit.at == head.index() + 1 => return self.if_into_guard(head),
+        match (&frame.kind, branches.as_deref(), jumps) {
+            (_, Some(branches), _) if branches.len() + 1 == edges.len() && self.can_flatten(branches) => {
+                return self.flatten(head, branches);
+            }
+            (FrameKind::Block, Some(&[guard]), [jump]) => self.block_into_if(head, guard, jump.jump, falls_out),
+            // The first region is empty, and is the only one that gets to the end.
+            (FrameKind::If, _, [only]) if !falls_out && only.jump == head + 1 => return self.if_into_guard(head),
             _ => {}
         }
-        self.b.code.marker(flow::END);
-        self.make_phis(exits.len());
-    }
-
-    /// Fills the columns with what differs between the exits, and settles the rest.
-    fn gather(&mut self, marker: usize, head: Value, exits: &[Exit]) {
-        self.is_reachable = !exits.is_empty();
-        self.state.joins.columns.clear();
-        self.state.joins.values.clear();
-        for phi in self.old.phis_after(marker).take_while(|_| !exits.is_empty()) {
-            let (inst, operands) = self.old.get(phi);
-            self.state.joins.columns.push((Target::OldPhi(phi), inst));
-            for exit in exits {
-                self.state.joins.values.push(self.mapped(operands[exit.old_number]));
-            }
-        }
-        for (number, exit) in exits.iter().enumerate() {
-            for carried in exit.carried[0]..exit.carried[1] {
-                let (index, value) = self.state.slots.carried(carried);
-                let (slot, joins) = (&mut self.state.slots.list[index], &mut self.state.joins);
-                if marker >= slot.dies_at as usize {
-                    continue;
-                }
-                if joins.columns.get(slot.column as usize).is_none_or(|column| column.0 != Target::Slot(index)) {
-                    slot.column = joins.columns.len() as u32;
-                    joins.columns.push((Target::Slot(index), Inst::default()));
-                    joins.values.extend(std::iter::repeat_n(slot.value, exits.len()));
-                }
-                joins.values[slot.column as usize * exits.len() + number] = value;
-            }
-        }
-        for column in 0..self.state.joins.columns.len() {
-            let target = self.state.joins.columns[column].0;
-            if let Some(value) = self.only_value(&self.state.joins.values[column * exits.len()..][..exits.len()], head)
-            {
-                self.assign(target, value);
-                self.state.joins.columns[column].0 = Target::Settled;
-            } else if let Target::Slot(slot) = target {
-                self.state.joins.columns[column].1 = self.phi_for(slot);
-            }
-        }
-    }
-
-    /// What is undefined may be any value, as long as that was computed before the construct.
-    fn only_value(&self, values: &[Value], head: Value) -> Option<Value> {
-        if values.iter().all(|&value| value == values[0]) {
-            return Some(values[0]);
-        }
-        let mut defined = values.iter().filter(|&&value| value.is_some() && !self.b.module.is_undefined(value));
-        let first = *defined.next().unwrap_or(&values[0]);
-        (defined.all(|&value| value == first) && (!first.is_local() || first.index() < head.index())).then_some(first)
-    }
-
-    pub(super) fn phi_for(&mut self, slot: usize) -> Inst {
-        let (slot, module) = (self.state.slots.list[slot], &mut *self.b.module);
-        let variable = module.global(slot.variable).0;
-        let names = module.note(variable.note).names;
-        let note =
-            if module.features.has_lines { module.add_note(Note { names, ..Note::default() }) } else { NoteId::NONE };
-        let mut marks = Marks(variable.marks.0 & Marks::RELAXED.0);
-        if variable.marks.has(Marks::PINNED) {
-            marks = marks.with_others(variable.marks.others());
-        }
-        Inst::new(Op::Phi, slot.ty).with_marks(marks).with_note(note)
-    }
-
-    fn assign(&mut self, target: Target, value: Value) {
-        match target {
-            Target::Slot(slot) => self.state.slots.set(slot, value),
-            Target::OldPhi(phi) => self.state.map[phi] = value,
-            Target::Settled => {}
-        }
-    }
-
-    /// Gives each column that is not settled the value that `join` makes of it.
-    fn each_column(&mut self, exits: usize, mut join: impl FnMut(&mut Self, Inst, &[Value]) -> Value) {
-        let mut values = std::mem::take(&mut self.state.joins.values);
-        for column in 0..self.state.joins.columns.len() {
-            let (target, phi) = self.state.joins.columns[column];
-            if target != Target::Settled {
-                let values = &mut values[column * exits..][..exits];
-                values.iter_mut().filter(|it| !it.is_some()).for_each(|it| *it = self.b.module.undefined(phi.ty));
-                let value = join(self, phi, values);
-                self.assign(target, value);
-            }
-        }
-        self.state.joins.values = values;
-    }
-
-    fn make_phis(&mut self, exits: usize) {
-        self.each_column(exits, |walk, phi, values| walk.b.emit(phi, values, walk.state.clocks.block()));
-    }
-
-    /// Whether all that follows the first of these `IF`s may run in any case, with selections for the phis.
-    fn can_flatten(&self, branches: &[Value]) -> bool {
-        let (code, module) = (&self.b.code, &*self.b.module);
-        let most = MOST_SPECULATED.iter().find(|row| row.0 == self.options.goal).map_or(0, |row| row.1);
-        let rest = &code.insts[branches[0].index()..];
-        let (mut speculated, mut ifs) = (0, 0);
-        // Of all loads, only that of a whole input is sure to be in bounds.
-        let is_input = |inst: &Inst| match (inst.op, code.operands(inst)) {
-            (Op::Load, &[variable]) => {
-                module.facts(variable).memory == Memory::Constant
-                    && module.global(variable).1[0].0 == StorageClass::Input
-            }
-            _ => false,
-        };
-        let is_harmless = |inst: &Inst| match inst.op {
-            flow::IF => {
-                ifs += 1;
-                code.operands(inst)[2].0 & SelectionControl::DontFlatten == 0
-            }
-            flow::ELSE | flow::BREAK | flow::END | Op::Nop => true,
-            op => {
-                speculated += 1;
-                (effects::effect(op) == Effect::Cheap || is_input(inst))
-                    && inst.marks.allows_any_operands()
-                    && module.lanes(inst.ty) > 0
-                    && speculated <= most
-            }
-        };
-        let is_selectable = |&(target, phi): &(Target, Inst)| {
-            // SPIR-V 1.4 can select any composite, but naga only scalars and vectors.
-            target == Target::Settled || module.scalar(phi.ty).kind != crate::ir::Kind::Other && !phi.marks.has_others()
-        };
-        rest.len() <= 8 * most
-            && rest.iter().all(is_harmless)
-            && ifs == branches.len()
-            && self.state.joins.columns.iter().all(is_selectable)
-    }
-
-    /// Each `IF` decides for one exit, and the last exit is taken if none does.
-    fn flatten(&mut self, head: Value, branches: &[Value]) {
-        let code = &mut self.b.code;
-        let decision = |branch: &Value| Some((code.condition(branch.index())?, code.insts[branch.index()].note));
-        let decisions: SmallVec<[_; 4]> = branches.iter().filter_map(decision).collect();
-        code.erase(head.index());
-        for position in branches[0].index()..code.len() {
-            if flow::is_control(code.op(position)) {
-                code.erase(position);
-            }
-        }
-        code.trim();
-        self.each_column(branches.len() + 1, |walk, phi, values| {
-            let choose = |otherwise, (&(condition, note), &value)| {
-                walk.select(phi.with_note(note), condition, [value, otherwise])
-            };
-            decisions.iter().zip(values).rev().fold(values[branches.len()], choose)
-        });
-        self.expect(Prospect::Little);
-    }
-
-    fn select(&mut self, phi: Inst, condition: Condition, choices: [Value; 2]) -> Value {
-        let (b, [yes, no], mut value) = (&mut self.b, condition.order(choices), condition.value);
-        let lanes = b.module.lanes(phi.ty);
-        if lanes > 1 && b.module.features.version < WIDE_SELECT {
-            let ty = b.module.vector_type(b.type_of(value), lanes);
-            value = b.make(Inst::new(Op::CompositeConstruct, ty).with_note(phi.note), &[value; 4][..lanes]);
-        }
-        b.make(phi.becomes(Op::Select), &[value, yes, no])
+        self.b.code.push_marker(Control::End);
+        self.make_phis(edges.len());
     }
 
     /// `{ if (c) { a; break; } b; }` becomes `if (c) a; else b;`.
-    fn block_into_if(&mut self, head: Value, jump: &Exit, ends_last: bool) {
+    fn block_into_if(&mut self, block: InstId, guard: InstId, jump: InstId, falls_out: bool) {
         let code = &mut self.b.code;
-        [head.index(), jump.at + 2, jump.at + 3].into_iter().for_each(|position| code.erase(position));
-        code.operands_mut(jump.at)[0] = jump.guard;
-        if ends_last {
-            code.operands_mut(code.len() - 1)[0] = jump.guard;
+        code.erase(block);
+        // After the jump stand the guard's `Else`, which stays, and its `Break` and `End`.
+        code.erase(jump + 2);
+        code.erase(jump + 3);
+        code.retarget(jump, guard);
+        if falls_out {
+            code.retarget(code.end() - 1, guard);
         }
-        self.expect(Prospect::Little);
+        self.foresee(Gain::Small);
     }
 
     /// `if (c) {} else { a; break; }` becomes `if (!c) { a; break; }`.
-    fn if_into_guard(&mut self, head: Value) {
+    fn if_into_guard(&mut self, head: InstId) {
         let code = &mut self.b.code;
-        code.operands_mut(head.index())[1].0 ^= 1;
-        code.erase(head.index() + 1);
-        code.erase(head.index() + 2);
+        code.negate(head);
+        // The first region's `Break`, and the `Else`.
+        code.erase(head + 1);
+        code.erase(head + 2);
         code.close_guard(head);
+    }
+
+    /// Fills the table for some edges, and settles the columns that need no phi.
+    fn fill_table(&mut self, old_marker: InstId, new_head: InstId, edges: &[Edge]) {
+        self.is_reachable = !edges.is_empty();
+        self.state.joins.columns.clear();
+        self.state.joins.values.clear();
+        if edges.is_empty() {
+            return;
+        }
+        for phi in self.old.phis_after(old_marker) {
+            self.state.joins.columns.push(Column { target: Target::OldPhi(phi), phi: None });
+            for edge in edges {
+                let value = self.new_value(self.old.operands(phi)[edge.old_edge]);
+                self.state.joins.values.push(Some(value));
+            }
+        }
+        for (row, edge) in edges.iter().enumerate() {
+            self.add_carried(old_marker, edge, row, edges.len());
+        }
+        for index in 0..self.state.joins.columns.len() {
+            let target = self.state.joins.columns[index].target;
+            let values = &self.state.joins.values[index * edges.len()..][..edges.len()];
+            if let Some(row) = self.row_for_all(values, new_head) {
+                self.assign(target, values[row]);
+                continue;
+            }
+            self.state.joins.columns[index].phi = Some(match target {
+                Target::Slot(slot) => self.phi_for(slot),
+                Target::OldPhi(phi) => self.old[phi],
+            });
+        }
+    }
+
+    /// Puts what an edge carries into its row.
+    fn add_carried(&mut self, old_marker: InstId, edge: &Edge, row: usize, rows: usize) {
+        let joins = &mut self.state.joins;
+        for carried in edge.carried.0..edge.carried.1 {
+            let (index, value) = self.state.slots.carried(carried);
+            let slot = &mut self.state.slots[index];
+            if old_marker >= slot.dies_at {
+                continue;
+            }
+            if joins.columns.get(slot.column as usize).is_none_or(|column| column.target != Target::Slot(index)) {
+                slot.column = joins.columns.len() as u32;
+                joins.columns.push(Column { target: Target::Slot(index), phi: None });
+                // An edge that does not carry the slot has left it as it was before the construct.
+                joins.values.extend(std::iter::repeat_n(slot.value, rows));
+            }
+            joins.values[slot.column as usize * rows + row] = value;
+        }
+    }
+
+    /// The row of a column whose value can stand for all. An undefined value may be taken for any other, as long as that
+    /// was computed before the construct, and so dominates the join.
+    fn row_for_all(&self, values: &[Option<Value>], new_head: InstId) -> Option<usize> {
+        if values.iter().all(|&value| value == values[0]) {
+            return Some(0);
+        }
+        let is_undefined = |value: Option<Value>| value.is_none_or(|value| self.b.module.is_undefined(value));
+        let row = values.iter().position(|&value| !is_undefined(value)).unwrap_or(0);
+        let dominates = values[row].and_then(Value::as_inst).is_none_or(|at| at < new_head);
+        (dominates && values.iter().all(|&value| value == values[row] || is_undefined(value))).then_some(row)
+    }
+
+    /// The phi of a slot, without its operands.
+    pub(super) fn phi_for(&mut self, slot: usize) -> Inst {
+        let slot = self.state.slots[slot];
+        let module = &mut *self.b.module;
+        let variable = *module.declared(slot.variable);
+        let mut phi = Inst::new(Op::Phi, slot.ty).with_decorations(variable.decorations.only(Decorations::RELAXED));
+        if module[slot.variable].is_phi {
+            phi.decorations = phi.decorations.with_others_of(variable.decorations);
+        }
+        // Values are named only where there is debug information, as names make a module larger.
+        if module.features.has_lines {
+            let names = module.debug_info(variable.debug).names;
+            phi.debug = module.add_debug_info(DebugInfo { names, ..DebugInfo::default() });
+        }
+        phi
+    }
+
+    fn assign(&mut self, target: Target, value: Option<Value>) {
+        match target {
+            Target::Slot(slot) => self.state.slots.set(slot, value),
+            Target::OldPhi(phi) => self.state.new_values[phi] = value,
+        }
+    }
+
+    /// Gives each column that is not settled the value that `join` makes of its phi and its rows.
+    pub(super) fn join_columns(&mut self, rows: usize, mut join: impl FnMut(&mut Self, Inst, &[Value]) -> Value) {
+        for index in 0..self.state.joins.columns.len() {
+            let Column { target, phi: Some(phi) } = self.state.joins.columns[index] else { continue };
+            let column = &self.state.joins.values[index * rows..][..rows];
+            let values: SmallVec<[Value; 4]> =
+                column.iter().map(|value| value.unwrap_or_else(|| self.b.module.undefined(phi.ty))).collect();
+            let value = join(self, phi, &values);
+            self.assign(target, Some(value));
+        }
+    }
+
+    /// Two phis of one block with the same operands are one.
+    fn make_phis(&mut self, rows: usize) {
+        let block = self.state.memory.of_block();
+        self.join_columns(rows, |rebuilder, phi, values| rebuilder.b.emit_in(block, phi, values, &[]));
     }
 }

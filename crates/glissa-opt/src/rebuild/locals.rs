@@ -1,98 +1,103 @@
-//! Loads and stores of the variables that become values.
+//! Loads and stores of the variables that become SSA values. A load gives the value in a slot, and a store sets it.
+//! An access to part of a slot becomes an extraction or an insertion. One to several slots builds or takes apart a
+//! composite.
 
 use std::ops::Range;
 
 use glissa_spirv::Op;
+use glissa_ssa::{Code, Decorations, Inst, Literals, Module, Shape, TypeId, Value, Values};
 
 use super::slots::Slots;
-use super::survey::{Home, Survey, Variable};
+use super::usage::{Local, Placement, Usage};
 use crate::builder::Builder;
-use crate::ir::{Code, Inst, Marks, Module, Operands, Value};
 
-/// What a pointer into such a variable names.
+/// What a pointer into such a variable points to.
 pub struct Place {
-    /// The slot, or the first of several if `is_several`.
+    /// The slot, or the first of several.
     slot: usize,
-    ty: Value,
     is_several: bool,
-    /// The rest of the way within the slot, as literals, and the type that it leads to.
-    path: Operands,
-    part: Value,
-    /// A value of the old body that picks a component after that.
-    pub component: Option<Value>,
+    /// The type of the slot, or of the aggregate that the several slots are the leaves of.
+    ty: TypeId,
+    /// The rest of the way within one slot, and the type that it leads to.
+    path: Literals,
+    part_type: TypeId,
+    /// An index of the old body, not known now, that picks a component after that.
+    pub dynamic_index: Option<Value>,
 }
 
-/// The indices of the chains from a variable to a pointer.
-pub fn indices(old: &Code, mut pointer: Value) -> Operands {
-    let mut indices = Operands::new();
-    while pointer.is_local() {
-        let operands = old.get(pointer.index()).1;
-        indices.insert_from_slice(0, &operands[1..]);
-        pointer = operands[0];
+/// The indices of all the access chains from a variable to a pointer.
+pub fn indices(code: &Code, mut pointer: Value) -> Values {
+    let mut indices = Values::new();
+    while let Some(chain) = pointer.as_inst()
+        && let [base, own @ ..] = code.operands(chain)
+    {
+        indices.insert_from_slice(0, own);
+        pointer = *base;
     }
     indices
 }
 
-fn is_aggregate(module: &Module, ty: Value) -> bool {
-    module.facts(ty).layout.depth > 0
+fn leaves(module: &Module, ty: TypeId) -> usize {
+    module[ty].contents.leaves.into()
 }
 
-fn leaves(module: &Module, ty: Value) -> usize {
-    module.facts(ty).layout.leaves.into()
-}
-
-/// The types of the members of a structure or an array.
-fn members(module: &Module, ty: Value) -> Operands {
-    (0..).map_while(|index| module.member_type(ty, index)).collect()
-}
-
-/// Gives every variable its slots, with their first values.
-pub fn start(b: &mut Builder, survey: &Survey, slots: &mut Slots) {
-    fn add_leaves(module: &Module, slots: &mut Slots, variable: &Variable, ty: Value) {
-        match is_aggregate(module, ty) {
-            true => members(module, ty).into_iter().for_each(|member| add_leaves(module, slots, variable, member)),
-            false => slots.add(variable.global, ty, variable.life.end),
-        }
-    }
-    for variable in &survey.variables {
-        match variable.home {
-            Home::Slots { is_split: true, .. } => add_leaves(b.module, slots, variable, variable.ty),
-            Home::Slots { .. } => slots.add(variable.global, variable.ty, variable.life.end),
+/// Gives every variable that becomes values its slots, in the order that their placements count on.
+pub fn create_slots(b: &mut Builder, usage: &Usage, slots: &mut Slots) {
+    for local in &usage.locals {
+        match local.placement {
+            Placement::Slots { is_split: true, .. } => add_leaves(b.module, slots, local, local.ty),
+            Placement::Slots { is_split: false, .. } => slots.add(local.variable, local.ty, local.life.end),
             _ => continue,
         }
-        if let (Some(initializer), Some(place)) =
-            (b.module.initializer(variable.global), Place::of(b.module, variable, &[]))
+        if let Some(initializer) = b.module[local.variable].initializer
+            && let Some(place) = Place::of(b.module, local, &[])
         {
-            place.store(b, slots, Inst::default(), initializer, Value::NONE);
+            place.store(b, slots, &Inst::without_result(Op::Store), initializer, None);
         }
+    }
+}
+
+fn add_leaves(module: &Module, slots: &mut Slots, local: &Local, ty: TypeId) {
+    if !module[ty].contents.is_aggregate() {
+        return slots.add(local.variable, ty, local.life.end);
+    }
+    for member in module.members(ty) {
+        add_leaves(module, slots, local, member);
     }
 }
 
 impl Place {
-    /// `None` unless the variable lives in slots.
+    /// Where some indices lead in a variable. `None` unless the variable lives in slots.
     #[inline]
-    pub fn of(module: &Module, variable: &Variable, indices: &[Value]) -> Option<Place> {
-        let Home::Slots { first, is_split } = variable.home else { return None };
-        let (slot, ty) = (first as usize, variable.ty);
-        let mut place = Place { slot, ty, is_several: is_split, path: Operands::new(), part: ty, component: None };
+    pub fn of(module: &Module, local: &Local, indices: &[Value]) -> Option<Place> {
+        let Placement::Slots { first, is_split } = local.placement else { return None };
+        let mut place = Place {
+            slot: first as usize,
+            is_several: is_split,
+            ty: local.ty,
+            path: Literals::new(),
+            part_type: local.ty,
+            dynamic_index: None,
+        };
         for &operand in indices {
-            let member = module.index(operand).and_then(|index| Some((index, module.member_type(place.part, index)?)));
-            let Some((index, member)) = member else {
-                place.component = Some(operand);
+            let known =
+                module.index(operand).and_then(|index| Some((index, module.member_type(place.part_type, index)?)));
+            let Some((index, member)) = known else {
+                place.dynamic_index = Some(operand);
                 break;
             };
             if place.is_several {
-                place.slot += match module.global(place.ty) {
-                    (Inst { op: Op::TypeStruct, .. }, all) => {
-                        all[..index as usize].iter().map(|&it| leaves(module, it)).sum()
-                    }
+                // Skip the leaves of the members before this one.
+                place.slot += match module[place.ty].shape {
+                    Shape::Struct => module.members(place.ty).take(index as usize).map(|it| leaves(module, it)).sum(),
                     _ => index as usize * leaves(module, member),
                 };
-                (place.ty, place.is_several) = (member, is_aggregate(module, member));
+                place.ty = member;
+                place.is_several = module[member].contents.is_aggregate();
             } else {
-                place.path.push(Value(index));
+                place.path.push(index);
             }
-            place.part = member;
+            place.part_type = member;
         }
         Some(place)
     }
@@ -101,76 +106,85 @@ impl Place {
         self.slot..self.slot + if self.is_several { leaves(module, self.ty) } else { 1 }
     }
 
-    /// `like` lends its marks and its note to what is made. `component` is that of the place, in the new body.
+    /// `access` lends its precision and its line to what is made. `dynamic_index` is the place's own, in the new body.
     #[inline]
-    pub fn load(&self, b: &mut Builder, slots: &Slots, like: Inst, component: Value) -> Value {
-        let vector = self.load_part(b, slots, like);
-        match component {
-            Value::NONE => vector,
-            _ => b.make(derived(like, Op::VectorExtractDynamic, like.ty), &[vector, component]),
+    pub fn load(&self, b: &mut Builder, slots: &Slots, access: &Inst, dynamic_index: Option<Value>) -> Value {
+        let part = self.load_part(b, slots, access);
+        match dynamic_index {
+            None => part,
+            Some(index) => b.make(derived(access, Op::VectorExtractDynamic, access.ty), &[part, index]),
         }
     }
 
     #[inline]
-    fn load_part(&self, b: &mut Builder, slots: &Slots, like: Inst) -> Value {
-        let whole = if self.is_several {
-            gather(b, slots, like, self.ty, &mut { self.slot })
-        } else {
-            current(b, slots, self.slot)
-        };
+    fn load_part(&self, b: &mut Builder, slots: &Slots, access: &Inst) -> Value {
+        let whole =
+            if self.is_several { gather(b, slots, access, self.ty, self.slot) } else { current(b, slots, self.slot) };
         if self.path.is_empty() {
             return whole;
         }
-        let operands: Operands = [whole].into_iter().chain(self.path.iter().copied()).collect();
-        b.make(derived(like, Op::CompositeExtract, self.part).literals_from(1), &operands)
+        b.make_with(derived(access, Op::CompositeExtract, self.part_type), &[whole], &self.path)
     }
 
+    /// The parameters are as for `load`. The value is put into what holds it, from the inside out.
     #[inline]
-    pub fn store(&self, b: &mut Builder, slots: &mut Slots, like: Inst, mut value: Value, component: Value) {
-        if component.is_some() {
-            let vector = self.load_part(b, slots, like);
-            value = b.make(derived(like, Op::VectorInsertDynamic, self.part), &[vector, value, component]);
+    pub fn store(
+        &self,
+        b: &mut Builder,
+        slots: &mut Slots,
+        access: &Inst,
+        mut value: Value,
+        dynamic_index: Option<Value>,
+    ) {
+        if let Some(index) = dynamic_index {
+            let vector = self.load_part(b, slots, access);
+            value = b.make(derived(access, Op::VectorInsertDynamic, self.part_type), &[vector, value, index]);
         }
         if !self.path.is_empty() {
             let whole = current(b, slots, self.slot);
-            let operands: Operands = [value, whole].into_iter().chain(self.path.iter().copied()).collect();
-            value = b.make(derived(like, Op::CompositeInsert, self.ty).literals_from(2), &operands);
+            value = b.make_with(derived(access, Op::CompositeInsert, self.ty), &[value, whole], &self.path);
         }
         if self.is_several {
-            scatter(b, slots, like, self.ty, value, &mut { self.slot })
+            scatter(b, slots, access, self.ty, self.slot, value)
         } else {
-            slots.set(self.slot, value)
+            slots.set(self.slot, Some(value))
         }
     }
 }
 
-fn derived(like: Inst, op: Op, ty: Value) -> Inst {
-    Inst::new(op, ty).with_note(like.note).with_marks(Marks(like.marks.0 & Marks::RELAXED.0))
+/// An instruction that does part of the work of a load or a store.
+fn derived(access: &Inst, op: Op, ty: TypeId) -> Inst {
+    Inst::new(op, ty).with_debug(access.debug).with_decorations(access.decorations.only(Decorations::RELAXED))
 }
 
+/// The value in a slot, which may be an undefined one.
 #[inline]
 pub fn current(b: &mut Builder, slots: &Slots, slot: usize) -> Value {
-    let slot = slots.list[slot];
-    if slot.value.is_some() { slot.value } else { b.module.undefined(slot.ty) }
+    slots[slot].value.unwrap_or_else(|| b.module.undefined(slots[slot].ty))
 }
 
-fn gather(b: &mut Builder, slots: &Slots, like: Inst, ty: Value, next: &mut usize) -> Value {
-    if !is_aggregate(b.module, ty) {
-        *next += 1;
-        return current(b, slots, *next - 1);
+/// Builds a value of a type from the slots of its leaves, which start at `slot`.
+fn gather(b: &mut Builder, slots: &Slots, access: &Inst, ty: TypeId, mut slot: usize) -> Value {
+    if !b.module[ty].contents.is_aggregate() {
+        return current(b, slots, slot);
     }
-    let mut members = members(b.module, ty);
-    members.iter_mut().for_each(|member| *member = gather(b, slots, like, *member, next));
-    b.make(derived(like, Op::CompositeConstruct, ty), &members)
+    let mut members = Values::new();
+    while let Some(member_type) = b.module.member_type(ty, members.len() as u32) {
+        members.push(gather(b, slots, access, member_type, slot));
+        slot += leaves(b.module, member_type);
+    }
+    b.make(derived(access, Op::CompositeConstruct, ty), &members)
 }
 
-fn scatter(b: &mut Builder, slots: &mut Slots, like: Inst, ty: Value, value: Value, next: &mut usize) {
-    if !is_aggregate(b.module, ty) {
-        *next += 1;
-        return slots.set(*next - 1, value);
+/// Takes a value of a type apart into the slots of its leaves, which start at `slot`.
+fn scatter(b: &mut Builder, slots: &mut Slots, access: &Inst, ty: TypeId, mut slot: usize, value: Value) {
+    if !b.module[ty].contents.is_aggregate() {
+        return slots.set(slot, Some(value));
     }
-    for (index, member) in (0..).zip(members(b.module, ty)) {
-        let part = b.make(derived(like, Op::CompositeExtract, member).literals_from(1), &[value, Value(index)]);
-        scatter(b, slots, like, member, part, next);
+    for index in 0.. {
+        let Some(member_type) = b.module.member_type(ty, index) else { break };
+        let member = b.make_with(derived(access, Op::CompositeExtract, member_type), &[value], &[index]);
+        scatter(b, slots, access, member_type, slot, member);
+        slot += leaves(b.module, member_type);
     }
 }

@@ -1,230 +1,272 @@
-//! Loads and stores that stay in memory. A load repeats another only if nothing between them may have written there.
+//! Loads and stores that stay in memory. A load reuses an earlier load or store of its pointer if nothing between them
+//! may have written there. A store erases the one before it if nothing can have seen that.
 //!
-//! The walk meets everything that can run between two instructions in between them, unless a loop has begun. So a clock
-//! that ticks at each write and at each loop's head tells whether memory is as it was.
+//! Memory is divided into *alias classes*, and each has a version that changes with every write to it. The walk meets
+//! everything that can run between two instructions in between them, unless a loop has begun. So the head of a loop
+//! counts as a write to all classes, and an equal version then means that the memory is as it was.
 
-use glissa_spirv::{MemoryAccess, Op, StorageClass};
+use glissa_spirv::Op;
+use glissa_spirv::enumerants::{MemoryAccess, StorageClass};
+use glissa_ssa::{Decorations, Inst, InstId, Memory, Value, hash_instruction};
 
-use super::components::{Component, Pending};
-use super::survey::{Home, Survey};
+use super::components::{Component, PendingStores};
+use super::usage::{Placement, Usage};
 use crate::builder::Builder;
-use crate::ir::{Code, Inst, Marks, Memory, Module, Value, effects, hash};
+use crate::value_table::Version;
 
-/// The kinds of `Memory` that have a clock each. Variables with `Home::Memory` come after them.
-const KINDS: usize = Memory::Other as usize + 1;
+/// Each of these is an alias class. After them, each local that does not escape is one of its own.
+const SHARED_CLASSES: [Memory; 5] =
+    [Memory::Buffer, Memory::Workgroup, Memory::Output, Memory::Escaped, Memory::Payload];
+/// Images may be the same memory as buffers.
+const IMAGES: usize = 0;
 
 #[derive(Default)]
-pub struct Clocks {
-    now: u32,
-    /// When the current block began, when the last loop began, and when something last may have written anywhere.
-    block: u32,
-    last_loop: u32,
-    anywhere: u32,
-    regions: Vec<Region>,
-    pending: Pending,
+pub struct MemoryVersions {
+    /// The latest version. Each event takes the next.
+    latest: Version,
+    /// When the current block began, and when the last loop did.
+    block_start: Version,
+    loop_start: Version,
+    /// When something last may have written to all of the shared classes, as a call or a barrier may.
+    written_anywhere: Version,
+    classes: Vec<AliasClass>,
+    pending: PendingStores,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Region {
-    written: u32,
-    /// The last store, while nothing can have seen it.
-    unseen: Value,
+struct AliasClass {
+    written: Version,
+    /// The last store, while no load can have seen it.
+    unseen_store: Option<InstId>,
 }
 
-/// The variable, or else the first pointer, that a pointer is derived from.
-#[inline]
-pub fn root(code: &Code, mut pointer: Value) -> Value {
-    while pointer.is_local()
-        && let (inst, &[base, ..]) = code.get(pointer.index())
-        && (effects::is_access_chain(inst.op) || inst.op == Op::CopyObject)
-    {
-        pointer = base;
+/// Where a pointer points.
+#[derive(Clone, Copy)]
+struct Location {
+    memory: Memory,
+    /// Constant memory needs none, and volatile memory has none.
+    class: Option<usize>,
+}
+
+impl Location {
+    #[inline]
+    fn of(b: &Builder, usage: &Usage, pointer: Value) -> Location {
+        let root = b.code.root(pointer);
+        let mut memory = b.module.memory_at(&b.code, root);
+        if let (Memory::Function | Memory::Private, Some(variable)) = (memory, root.as_variable()) {
+            let is_table = memory == Memory::Function && b.module[variable].initializer.is_some();
+            memory = match usage.local_of(root) {
+                _ if is_table => Memory::Constant,
+                Some(index) if usage.locals[index].placement == Placement::Memory => {
+                    return Location { memory, class: Some(SHARED_CLASSES.len() + index) };
+                }
+                _ => Memory::Escaped,
+            };
+        }
+        Location { memory, class: SHARED_CLASSES.iter().position(|&class| class == memory) }
     }
-    pointer
 }
 
-pub fn memory_behind(module: &Module, code: &Code, root: Value) -> Memory {
-    let inst = module.definition(code, root).0;
-    let layout = module.facts(module.pointee(inst.ty)).layout;
-    match module.storage_class(inst.ty) {
-        _ if inst.op == Op::Variable => module.facts(root).memory,
-        Some(StorageClass::UniformConstant) => Memory::Constant,
-        _ if module.features.has_volatile => Memory::Volatile,
-        Some(StorageClass::Function | StorageClass::Private) => Memory::Shared,
-        Some(StorageClass::PhysicalStorageBuffer) if !layout.is_coherent => Memory::Buffer,
-        _ => Memory::Coherent,
-    }
+/// Whether the memory operands of a load or a store say no more than how it is aligned and cached.
+fn is_ordinary(literals: &[u32]) -> bool {
+    let harmless = MemoryAccess::Aligned | MemoryAccess::Nontemporal;
+    literals.first().is_none_or(|&mask| MemoryAccess(mask).without(harmless) == MemoryAccess::None)
 }
 
-pub fn is_written_by_others(module: &Module, code: &Code, pointer: Value) -> bool {
-    let memory = memory_behind(module, code, root(code, pointer));
-    matches!(memory, Memory::Buffer | Memory::Workgroup | Memory::Output | Memory::Coherent | Memory::Volatile)
-}
-
-/// Whether these operands of a load or a store say no more than how it is aligned and cached.
-fn is_ordinary(memory_operands: &[Value]) -> bool {
-    memory_operands.first().is_none_or(|mask| mask.0 & !(MemoryAccess::Aligned | MemoryAccess::Nontemporal) == 0)
-}
-
-impl Clocks {
-    pub fn reset(&mut self, variables: usize) {
-        (self.now, self.block, self.last_loop, self.anywhere) = (1, 1, 1, 1);
-        self.regions.clear();
-        self.regions.resize(KINDS + variables, Region::default());
+impl MemoryVersions {
+    pub fn reset(&mut self, locals: usize) {
+        self.latest = Version::ALWAYS;
+        self.begin_loop();
+        self.block_start = self.latest;
+        self.classes.clear();
+        self.classes.resize(SHARED_CLASSES.len() + locals, AliasClass::default());
     }
 
-    fn tick(&mut self) -> u32 {
-        self.now += 1;
-        self.now
+    fn next_version(&mut self) -> Version {
+        self.latest = self.latest.next();
+        self.latest
     }
 
     pub fn begin_block(&mut self) {
-        self.block = self.tick();
+        self.block_start = self.next_version();
     }
 
     pub fn begin_loop(&mut self) {
-        self.last_loop = self.tick();
-        self.anywhere = self.last_loop;
+        self.loop_start = self.next_version();
+        self.written_anywhere = self.loop_start;
     }
 
     pub fn write_anywhere(&mut self) {
-        self.anywhere = self.tick();
+        self.written_anywhere = self.next_version();
     }
 
-    /// The same until the block ends.
-    pub fn block(&self) -> u32 {
-        self.block
+    /// A version that holds until the block ends.
+    pub fn of_block(&self) -> Version {
+        self.block_start
     }
 
-    /// The same until an image may have changed.
-    pub fn images(&self) -> u32 {
-        self.moment(Memory::Buffer as usize)
+    /// A version that holds until an image may have changed.
+    pub fn of_images(&self) -> Version {
+        self.of_class(Some(IMAGES))
     }
 
-    fn moment(&self, region: usize) -> u32 {
-        self.regions[region].written.max(if region < KINDS { self.anywhere } else { self.last_loop })
+    fn of_class(&self, class: Option<usize>) -> Version {
+        let Some(class) = class else { return Version::ALWAYS };
+        // No call or barrier reaches a local that does not escape.
+        let is_shared = class < SHARED_CLASSES.len();
+        self.classes[class].written.max(if is_shared { self.written_anywhere } else { self.loop_start })
     }
 
-    /// The kind of memory that a pointer points into, and the index of its clock if it has one.
-    #[inline]
-    fn locate(b: &Builder, survey: &Survey, pointer: Value) -> (Memory, Option<usize>) {
-        let root = root(&b.code, pointer);
-        match memory_behind(b.module, &b.code, root) {
-            Memory::Function if b.module.initializer(root).is_some() => (Memory::Constant, None),
-            Memory::Function | Memory::Private => match survey.root(root) {
-                Some(index) if survey.variables[index].home == Home::Memory => (Memory::Function, Some(KINDS + index)),
-                _ => (Memory::Shared, Some(Memory::Shared as usize)),
-            },
-            memory => (memory, Some(memory as usize).filter(|&index| index < KINDS)),
-        }
+    /// A version that holds until something may have written where a pointer points.
+    pub fn version_at(&self, b: &Builder, usage: &Usage, pointer: Value) -> Version {
+        self.of_class(Location::of(b, usage, pointer).class)
     }
 
-    /// The same until something may have written where a pointer points.
-    pub fn moment_of(&self, b: &Builder, survey: &Survey, pointer: Value) -> u32 {
-        Clocks::locate(b, survey, pointer).1.map_or(0, |region| self.moment(region))
+    /// The pointer of a value and the version of its memory, if the value is a plain load that would still give the same.
+    pub fn source_if_current(&self, b: &Builder, usage: &Usage, value: Value) -> Option<(Value, Version)> {
+        let load = value.as_inst()?;
+        let &[pointer] = b.made_by(value, Op::Load)? else { return None };
+        let version = self.version_at(b, usage, pointer);
+        let is_plain =
+            b.code.literals(load).is_empty() && !b.definition(pointer).decorations.has(Decorations::NON_UNIFORM);
+        (is_plain && earlier_access(b, &b.code[load], pointer, version) == Some(load)).then_some((pointer, version))
     }
 
-    /// That of a value's pointer, if the value is a plain load that would still give the same.
-    pub fn moment_if_current(&self, b: &Builder, survey: &Survey, load: Value) -> Option<u32> {
-        let (Op::Load, &[pointer]) = b.view(load) else { return None };
-        let moment = self.moment_of(b, survey, pointer);
-        let is_plain = b.definition(pointer).0.marks.of_copy().is_plain();
-        (is_plain && known_access(b, b.definition(load).0, pointer, moment) == Some(load)).then_some(moment)
-    }
-
-    pub fn load(&mut self, b: &mut Builder, survey: &Survey, inst: Inst, operands: &[Value]) -> Value {
-        let (pointer, (memory, region)) = (operands[0], Clocks::locate(b, survey, operands[0]));
-        if !is_ordinary(&operands[1..]) || matches!(memory, Memory::Coherent | Memory::Volatile) {
+    pub fn load(&mut self, b: &mut Builder, usage: &Usage, inst: Inst, operands: &[Value], literals: &[u32]) -> Value {
+        let pointer = operands[0];
+        let location = Location::of(b, usage, pointer);
+        if location.memory == Memory::Volatile || !is_ordinary(literals) {
             // It may wait for another invocation, after which other memory has changed too.
             self.write_anywhere();
-            return b.code.push(inst.with_marks(inst.marks.with(Marks::PINNED)), operands);
+            let inst = inst.with_decorations(inst.decorations.with(Decorations::VOLATILE));
+            return b.code.push_with(inst, operands.iter().copied(), literals).into();
         }
-        // The writer loads a descriptor again in each block that uses it. It cannot do so from memory that may change.
-        if inst.marks.has_others() || memory != Memory::Constant && b.module.facts(inst.ty).layout.has_handle {
-            region.into_iter().for_each(|region| self.regions[region].unseen = Value::NONE);
-            return b.code.push(inst, operands);
-        }
-        let moment = region.map_or(0, |region| self.moment(region));
-        if let Some(access) = known_access(b, inst, pointer, moment) {
-            let value = content(b, access);
-            return b.keep_non_uniform(inst, value);
-        }
-        let is_input =
-            memory == Memory::Constant && b.module.storage_class(b.type_of(pointer)) == Some(StorageClass::Input);
-        if (memory == Memory::Output || is_input && b.view(pointer).1.len() == 2)
-            && operands.len() == 1
-            && let Some(component) = Component::of(b, pointer)
-        {
-            let whole = Inst { ty: component.ty, ..inst };
-            let vector = match known_access(b, whole, component.vector, moment) {
-                None if is_input => Some(self.load(b, survey, whole, &[component.vector])),
-                access => access.map(|access| content(b, access)),
-            };
-            if let Some(vector) = vector {
-                return component.extract(b, inst, vector);
+        // The writer loads a handle again in each block that uses it, but only from memory that cannot change.
+        let is_fixed_in_block = location.memory != Memory::Constant && b.module[inst.ty].contents.has_handle;
+        let may_merge = !inst.decorations.has_others() && !is_fixed_in_block;
+        let version = self.of_class(location.class);
+        if may_merge {
+            if let Some(access) = earlier_access(b, &inst, pointer, version) {
+                let value = accessed_value(b, access);
+                return b.keep_non_uniform(&inst, value);
+            }
+            if literals.is_empty()
+                && let Some(value) = self.load_component(b, usage, inst, pointer, location)
+            {
+                return value;
             }
         }
-        region.into_iter().for_each(|region| self.regions[region].unseen = Value::NONE);
-        let load = b.code.push(inst, operands);
-        b.known.insert(access_hash(pointer, moment), moment, load);
-        load
+        if let Some(class) = location.class {
+            self.classes[class].unseen_store = None;
+        }
+        let load = b.code.push_with(inst, operands.iter().copied(), literals);
+        if may_merge {
+            b.table.insert(access_hash(pointer), version, load);
+        }
+        load.into()
     }
 
-    pub fn store(&mut self, b: &mut Builder, survey: &Survey, inst: Inst, operands: &[Value]) {
-        let (pointer, (memory, region)) = (operands[0], Clocks::locate(b, survey, operands[0]));
-        // A buffer may drop a store that is out of bounds. `FPRoundingMode` allows a value no use but its store.
-        let is_transparent = !matches!(memory, Memory::Buffer | Memory::Other)
-            && is_ordinary(&operands[2..])
-            && !b.definition(operands[1]).0.marks.has_others();
-        let Some(index) = region.filter(|_| is_transparent) else {
-            b.code.push(inst, operands);
-            let written = self.tick();
-            return match region {
-                Some(index) => self.regions[index] = Region { written, unseen: Value::NONE },
-                None => self.anywhere = written,
-            };
+    /// A component of an output, from the vector if that is known. One of an input, from one load of the whole vector.
+    fn load_component(
+        &mut self,
+        b: &mut Builder,
+        usage: &Usage,
+        inst: Inst,
+        pointer: Value,
+        location: Location,
+    ) -> Option<Value> {
+        let is_input = location.memory == Memory::Constant
+            && b.module.storage_class(b.type_of(pointer)) == Some(StorageClass::Input);
+        // Only where the variable itself is the vector.
+        let is_of_input = is_input && matches!(b.parts(pointer)?.operands, [_variable, _component]);
+        if !is_of_input && location.memory != Memory::Output {
+            return None;
+        }
+        let component = Component::of(b, pointer)?;
+        let whole = inst.with_type(component.vector_type);
+        let vector = match earlier_access(b, &whole, component.vector, self.of_class(location.class)) {
+            Some(access) => accessed_value(b, access),
+            None if is_of_input => self.load(b, usage, whole, &[component.vector], &[]),
+            None => return None,
         };
-        let last = self.regions[index];
-        let unseen = if last.written > self.block.max(self.anywhere) { last.unseen } else { Value::NONE };
-        let component = if memory == Memory::Output && operands.len() == 2 { Component::of(b, pointer) } else { None };
-        match (b.definition(unseen).1, component) {
-            (&[earlier, ..], _) if earlier == pointer => b.code.erase(unseen.index()),
-            (&[earlier, vector], Some(component)) if earlier == component.vector => {
-                let insertion = Inst::new(Op::CompositeInsert, component.ty).literals_from(2).with_note(inst.note);
-                let vector = b.make(insertion, &[operands[1], vector, Value(component.index)]);
-                return self.store(b, survey, inst, &[earlier, vector]);
+        Some(b.extract(inst, vector, &[component.index]))
+    }
+
+    pub fn store(&mut self, b: &mut Builder, usage: &Usage, inst: Inst, operands: &[Value], literals: &[u32]) {
+        let pointer = operands[0];
+        let value = operands[1];
+        let Location { memory, class } = Location::of(b, usage, pointer);
+        let Some(class) = class else {
+            b.code.push_with(inst, operands.iter().copied(), literals);
+            return self.write_anywhere();
+        };
+        // Whether a load gets back what was stored. A buffer may drop a store that is out of bounds. `FPRoundingMode`
+        // allows a value no use but its store.
+        let is_readable = !matches!(memory, Memory::Buffer | Memory::Payload)
+            && is_ordinary(literals)
+            && !b.definition(value).decorations.has_others();
+        if !is_readable {
+            b.code.push_with(inst, operands.iter().copied(), literals);
+            self.classes[class] = AliasClass { written: self.next_version(), unseen_store: None };
+            return;
+        }
+
+        // A store in an earlier block may be the last one on another path, and a call may have seen it.
+        let AliasClass { written, unseen_store } = self.classes[class];
+        let unseen_store = if written > self.block_start.max(self.written_anywhere) { unseen_store } else { None };
+        let component = if memory == Memory::Output && literals.is_empty() { Component::of(b, pointer) } else { None };
+        if let Some(earlier) = unseen_store
+            && let &[earlier_pointer, earlier_value] = b.code.operands(earlier)
+        {
+            if earlier_pointer == pointer {
+                b.code.erase(earlier);
+            } else if let Some(component) = component
+                && component.vector == earlier_pointer
+                && b.code.literals(earlier).is_empty()
+            {
+                // The vector has just been stored. Store it again with the new component, which erases that.
+                let insertion = Inst::new(Op::CompositeInsert, component.vector_type).with_debug(inst.debug);
+                let vector = b.insert(insertion, value, earlier_value, &[component.index]);
+                return self.store(b, usage, inst, &[earlier_pointer, vector], &[]);
             }
-            _ => {}
         }
-        let (store, written) = (b.code.push(inst, operands), self.tick());
-        self.regions[index] = Region { written, unseen: if memory == Memory::Workgroup { Value::NONE } else { store } };
-        if memory == Memory::Output && (!unseen.is_some() || component.is_none()) {
-            self.pending = Pending::default();
+
+        let store = b.code.push_with(inst, operands.iter().copied(), literals);
+        let written = self.next_version();
+        // Other invocations may see workgroup memory at any time.
+        let unseen = if memory == Memory::Workgroup { None } else { Some(store) };
+        self.classes[class] = AliasClass { written, unseen_store: unseen };
+
+        // Only an unbroken run of stores to components is gathered.
+        if memory == Memory::Output && (unseen_store.is_none() || component.is_none()) {
+            self.pending = PendingStores::default();
         }
-        match component.and_then(|component| Some([component.vector, self.pending.add(b, component, store)?])) {
-            Some(whole) => self.store(b, survey, inst, &whole),
-            None => b.known.insert(access_hash(pointer, written), written, store),
+        if let Some(component) = component
+            && let Some(vector) = self.pending.add(b, component, store)
+        {
+            return self.store(b, usage, inst, &[component.vector, vector], &[]);
         }
+        b.table.insert(access_hash(pointer), written, store);
     }
 }
 
-fn access_hash(pointer: Value, moment: u32) -> u32 {
-    hash(Op::Load, Value::NONE, &[pointer]) as u32 ^ moment
+/// Loads and stores of one pointer have one hash, so that a load finds either.
+fn access_hash(pointer: Value) -> u64 {
+    hash_instruction(&Inst::without_result(Op::Load), &[pointer], &[])
 }
 
-/// A load like this one, or a store, that has the pointer and dominates at this moment.
+/// A load like this one, or a store, that has the pointer, dominates, and is of this version.
 #[inline]
-fn known_access(b: &Builder, load: Inst, pointer: Value, moment: u32) -> Option<Value> {
-    b.known.find(access_hash(pointer, moment), moment, |at| match b.code.get(at.index()) {
-        (Inst { op: Op::Store, .. }, theirs) => theirs[0] == pointer,
-        (other, theirs) => (other.op, other.ty, other.marks) == (Op::Load, load.ty, load.marks) && theirs[0] == pointer,
+fn earlier_access(b: &Builder, load: &Inst, pointer: Value, version: Version) -> Option<InstId> {
+    b.table.find(access_hash(pointer), version, |at| {
+        let other = &b.code[at];
+        let is_like = other.op == Op::Store
+            || other.op == Op::Load && other.ty == load.ty && other.decorations == load.decorations;
+        is_like && b.code.operands(at)[0] == pointer
     })
 }
 
 /// What a load loaded, or a store stored.
-fn content(b: &Builder, access: Value) -> Value {
-    match b.definition(access) {
-        (Inst { op: Op::Store, .. }, &[_, stored, ..]) => stored,
-        _ => access,
-    }
+fn accessed_value(b: &Builder, access: InstId) -> Value {
+    if b.code[access].op == Op::Store { b.code.operands(access)[1] } else { access.into() }
 }

@@ -1,125 +1,163 @@
-//! Walks a body once and builds a better one. Variables become values, instructions go through the builder's rules, a
-//! branch on a constant walks one side, and an unrolled loop walks its body again.
+//! Walks a body once, in order, and builds a better one. That one walk does the work of several classic passes:
+//!
+//! - Variables become SSA values. The walk knows each one's current value, and makes phis where edges meet.
+//! - Every instruction goes through the [`Builder`], which folds it and merges it with an equal one.
+//! - Of a branch on a constant, only one side is walked.
+//! - A loop is unrolled by walking its body again.
+//! - A load is reused while the version of its memory is the same.
+//!
+//! The *old* body is the one that is walked, and the *new* one is in the builder. Both use [`InstId`], so names and
+//! comments say which is meant. What this leaves dead is for the sweep to remove.
 
 mod arrays;
 mod components;
 mod control;
+mod descriptions;
+mod flatten;
+mod instructions;
 mod joins;
 mod locals;
+mod loops;
 mod memory;
 mod slots;
-mod straight;
-mod survey;
+#[cfg(test)]
+mod tests;
 mod unroll;
+mod usage;
 
-pub use self::memory::{is_written_by_others, memory_behind, root};
-pub use self::survey::Privates;
-use self::{control::Frame, joins::Joins, memory::Clocks, slots::Slots, survey::Survey};
+use glissa_ssa::{Code, IdMap, InstId, Module, Value, VariableId};
+
+use self::control::Frame;
+use self::joins::Joins;
+use self::memory::MemoryVersions;
+use self::slots::Slots;
+use self::usage::Usage;
 use crate::Goal;
-use crate::builder::{Builder, Known};
-use crate::ir::{Code, Module, Value, flow};
+use crate::budget::Budget;
+use crate::builder::Builder;
+use crate::passes::Privates;
+use crate::value_table::ValueTable;
 
-/// What one walk leaves for the next to reuse.
+/// What one rebuild leaves to the next, only so that it need not allocate.
 #[derive(Default)]
 pub struct Scratch {
-    known: Known,
+    table: ValueTable,
     state: State,
-    spare: Code,
+    spare_code: Code,
 }
 
 #[derive(Default)]
 struct State {
-    /// What each instruction of the old body has become. For a construct, the index of its frame.
-    map: Vec<Value>,
-    survey: Survey,
+    /// What each result of the old body has become in the new one.
+    new_values: IdMap<InstId, Option<Value>>,
+    usage: Usage,
     slots: Slots,
-    clocks: Clocks,
+    memory: MemoryVersions,
+    /// The constructs of the old body around the current instruction, from the outside in.
     frames: Vec<Frame>,
     joins: Joins,
-    /// For each variable of the survey.
-    extras: Vec<Extra>,
+    /// For each of `usage.locals`.
+    findings: Vec<Findings>,
 }
 
+/// What the walk has learnt of one of the function's variables.
 #[derive(Clone, Default)]
-struct Extra {
-    /// The position of its `DebugDeclare`.
-    description: Option<usize>,
-    members: Vec<Value>,
-    content: arrays::Content,
+struct Findings {
+    /// The old position of its `DebugDeclare`.
+    description: Option<InstId>,
+    /// The variables that stand for its members, if it is taken apart.
+    members: Vec<VariableId>,
+    /// What its only store stored.
+    content: Option<arrays::Content>,
 }
 
-/// What another walk would gain.
+/// What another rebuild would gain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Prospect {
-    Nothing,
+pub enum Gain {
+    None,
     /// Constructs have changed, so more may be merged.
-    Little,
+    Small,
     /// A variable may become values, a loop may unroll, or a constant has come to light.
-    Much,
+    Large,
 }
 
 pub struct Options<'o> {
     pub goal: Goal,
     pub privates: Privates,
-    /// How many more instructions unrolling and splitting may add.
-    pub budget: &'o mut usize,
+    pub budget: &'o mut Budget,
 }
 
-impl Options<'_> {
-    fn spend(&mut self, instructions: usize) -> bool {
-        self.budget.checked_sub(instructions).map(|left| *self.budget = left).is_some()
-    }
-}
-
-struct Walk<'w, 'a> {
-    old: &'w Code,
-    b: Builder<'w, 'a>,
-    state: &'w mut State,
-    options: Options<'w>,
+struct Rebuilder<'r> {
+    old: &'r Code,
+    b: Builder<'r>,
+    state: &'r mut State,
+    goal: Goal,
+    budget: &'r mut Budget,
+    /// Whether anything reaches the end of the new body.
     is_reachable: bool,
-    prospect: Prospect,
+    gain: Gain,
 }
 
-pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, mut options: Options) -> Prospect {
-    let Scratch { known, state, spare } = scratch;
-    state.survey.take(module, body, &mut options);
-    state.map.clear();
-    state.map.resize(body.len(), Value::NONE);
+pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, mut options: Options) -> Gain {
+    let Scratch { table, state, spare_code } = scratch;
+    state.usage.analyse(module, body, &mut options);
+    state.new_values.reset(body.len(), None);
     state.slots.clear();
-    state.clocks.reset(state.survey.variables.len());
-    state.extras.clear();
-    state.extras.resize(state.survey.variables.len(), Extra::default());
-    known.truncate(0);
-    spare.clear();
-    spare.reserve(body.len() / 2);
-    let mut b = Builder::new(module, std::mem::take(spare), known);
-    locals::start(&mut b, &state.survey, &mut state.slots);
-    let options = Options { budget: options.budget, ..options };
-    let mut walk = Walk { old: body, b, state, options, is_reachable: true, prospect: Prospect::Nothing };
-    let mut position = 0;
-    while position < walk.old.len() {
-        if flow::is_control(walk.old.op(position)) {
-            position = walk.control(position);
-        } else {
-            walk.instruction(position);
-            position += 1;
-        }
-        if !walk.is_reachable {
-            position = walk.old.region_end(position);
-        }
-    }
-    let (new, prospect) = (walk.b.code, walk.prospect);
-    *spare = std::mem::replace(body, new);
-    prospect
+    state.memory.reset(state.usage.locals.len());
+    state.findings.clear();
+    state.findings.resize(state.usage.locals.len(), Findings::default());
+    table.truncate(0);
+    spare_code.clear_for(body.len() / 2);
+
+    let mut b = Builder::new(module, std::mem::take(spare_code), table);
+    locals::create_slots(&mut b, &state.usage, &mut state.slots);
+    let Options { goal, budget, .. } = options;
+    let mut rebuilder = Rebuilder { old: body, b, state, goal, budget, is_reachable: true, gain: Gain::None };
+    rebuilder.walk();
+
+    let gain = rebuilder.gain;
+    let new = rebuilder.b.code;
+    *spare_code = std::mem::replace(body, new);
+    gain
 }
 
-impl Walk<'_, '_> {
-    #[inline]
-    fn mapped(&self, old: Value) -> Value {
-        if old.is_local() { self.state.map[old.index()] } else { old }
+impl Rebuilder<'_> {
+    fn walk(&mut self) {
+        let old = self.old;
+        let mut at = InstId::FIRST;
+        while at < old.end() {
+            if old[at].op.is_control() {
+                at = self.rebuild_control(at);
+            } else {
+                self.rebuild_instruction(at);
+                at = at + 1;
+            }
+            if !self.is_reachable {
+                at = old.region_end(at);
+            }
+        }
     }
 
-    fn expect(&mut self, prospect: Prospect) {
-        self.prospect = self.prospect.max(prospect);
+    /// What an operand of the old body has become, if the walk has come past its definition.
+    #[inline]
+    fn known_value(&self, old: Value) -> Option<Value> {
+        old.as_inst().map_or(Some(old), |at| self.state.new_values[at])
+    }
+
+    /// What an operand of the old body has become.
+    #[inline]
+    fn new_value(&mut self, old: Value) -> Value {
+        self.known_value(old).unwrap_or_else(|| self.stand_in_for(old))
+    }
+
+    /// Only a damaged module uses a value whose definition was skipped.
+    #[cold]
+    fn stand_in_for(&mut self, old: Value) -> Value {
+        self.b.module.undefined(self.b.module.type_of(self.old, old))
+    }
+
+    /// Notes that another rebuild would gain at least so much.
+    fn foresee(&mut self, gain: Gain) {
+        self.gain = self.gain.max(gain);
     }
 }

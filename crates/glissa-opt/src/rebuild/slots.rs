@@ -1,112 +1,126 @@
-//! The current value of each variable, or leaf of one, while a body is walked. What a region changes is undone at its
-//! end, and what an exit takes along is recorded for the place where exits meet.
+//! The current SSA value of each variable that becomes values, while a body is walked. A *slot* holds that of one such
+//! variable, or of one leaf of a variable that is split.
+//!
+//! A region's changes do not hold in the next region, so each is logged and undone when the region ends. An exit
+//! *carries* the changed values to the place that it leads to, where they become the operands of phis.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
-use crate::ir::Value;
+use glissa_ssa::{InstId, TypeId, Value, VariableId};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Slot {
-    /// `NONE` while it is undefined.
-    pub value: Value,
-    pub ty: Value,
-    pub variable: Value,
+    /// `None` while it is undefined.
+    pub value: Option<Value>,
+    pub ty: TypeId,
+    pub variable: VariableId,
     /// From this position of the old body on, its value does not matter.
-    pub dies_at: u32,
-    /// The region that last recorded a change of it.
-    region: u32,
-    /// For the use of whoever joins exits.
+    pub dies_at: InstId,
+    /// The number of the region that last logged a change of it. A region logs only its first.
+    logged_by: u32,
+    /// Where the join that is being made has it. The number is stale unless that join agrees.
     pub column: u32,
 }
 
+/// What a slot was before a region changed it.
 struct Change {
     slot: u32,
-    value: Value,
-    region: u32,
+    value: Option<Value>,
+    logged_by: u32,
 }
 
 #[derive(Default)]
 struct Region {
+    /// No two regions of a body have the same, and none has zero.
     number: u32,
-    changes: Vec<Change>,
+    log: Vec<Change>,
 }
 
 #[derive(Default)]
 pub struct Slots {
-    pub list: Vec<Slot>,
-    /// The first `depth` are open. The others are kept for their allocations.
+    slots: Vec<Slot>,
+    /// The first `depth` are open. The others are kept for their memory.
     regions: Vec<Region>,
     depth: usize,
-    opened: u32,
-    /// What exits took along.
-    carried: Vec<(u32, Value)>,
+    regions_opened: u32,
+    /// The slots and values that exits carry. Each exit has a range of this list.
+    carried: Vec<(u32, Option<Value>)>,
 }
 
 impl Slots {
-    pub fn add(&mut self, variable: Value, ty: Value, dies_at: usize) {
-        self.list.push(Slot { ty, variable, dies_at: dies_at as u32, ..Slot::default() });
-    }
-
     pub fn clear(&mut self) {
-        self.list.clear();
-        self.opened = 0;
+        self.slots.clear();
+        self.regions_opened = 0;
     }
 
+    pub fn add(&mut self, variable: VariableId, ty: TypeId, dies_at: InstId) {
+        self.slots.push(Slot { value: None, ty, variable, dies_at, logged_by: 0, column: 0 });
+    }
+
+    /// How many regions are open.
     pub fn depth(&self) -> usize {
         self.depth
     }
 
     #[inline]
-    pub fn set(&mut self, index: usize, value: Value) {
-        let slot = &mut self.list[index];
-        if let Some(region) = self.regions[..self.depth].last_mut().filter(|region| region.number != slot.region) {
-            region.changes.push(Change { slot: index as u32, value: slot.value, region: slot.region });
-            slot.region = region.number;
+    pub fn set(&mut self, index: usize, value: Option<Value>) {
+        let slot = &mut self.slots[index];
+        if let Some(region) = self.regions[..self.depth].last_mut()
+            && region.number != slot.logged_by
+        {
+            region.log.push(Change { slot: index as u32, value: slot.value, logged_by: slot.logged_by });
+            slot.logged_by = region.number;
         }
         slot.value = value;
     }
 
+    /// Opens the first region of a construct.
     pub fn open_region(&mut self) {
+        // Outside all constructs, no exit is under way.
         if self.depth == 0 {
             self.carried.clear();
         }
         if self.depth == self.regions.len() {
             self.regions.push(Region::default());
         }
-        self.opened += 1;
-        self.regions[self.depth].number = self.opened;
-        self.depth += 1;
+        self.begin_region();
     }
 
     /// Undoes the changes of the innermost region, and starts another in its place.
     pub fn next_region(&mut self) {
         self.close_region();
-        self.opened += 1;
-        self.regions[self.depth].number = self.opened;
+        self.begin_region();
+    }
+
+    fn begin_region(&mut self) {
+        self.regions_opened += 1;
+        self.regions[self.depth].number = self.regions_opened;
         self.depth += 1;
     }
 
+    /// Undoes the changes of the innermost region.
     pub fn close_region(&mut self) {
         self.depth -= 1;
-        for change in self.regions[self.depth].changes.drain(..).rev() {
-            let slot = &mut self.list[change.slot as usize];
-            (slot.value, slot.region) = (change.value, change.region);
+        for change in self.regions[self.depth].log.drain(..).rev() {
+            let slot = &mut self.slots[change.slot as usize];
+            slot.value = change.value;
+            slot.logged_by = change.logged_by;
         }
     }
 
-    /// Records the slots that the regions from `depth` inwards have changed. Those that are dead at `position` are
-    /// forgotten, so that many exits after many short-lived variables do not cost their product. Those that are dead
-    /// at `arrival` are left out.
-    pub fn carry(&mut self, depth: usize, position: usize, arrival: usize) -> Range<u32> {
+    /// Records what an exit carries: the slots that the regions from `depth` inwards have changed, and that still live
+    /// where it arrives. `exit` and `arrival` are positions of the old body.
+    pub fn carry(&mut self, depth: usize, exit: InstId, arrival: InstId) -> Range<u32> {
         let start = self.carried.len() as u32;
         for region in &mut self.regions[depth..self.depth] {
-            region.changes.retain(|change| {
-                let slot = &mut self.list[change.slot as usize];
-                let is_live = position < slot.dies_at as usize;
-                if arrival < slot.dies_at as usize {
-                    self.carried.push((change.slot, slot.value))
+            // Dead slots leave the log, so that many exits after many short-lived variables do not cost their product.
+            region.log.retain(|change| {
+                let slot = &mut self.slots[change.slot as usize];
+                let is_live = exit < slot.dies_at;
+                if arrival < slot.dies_at {
+                    self.carried.push((change.slot, slot.value));
                 } else if !is_live {
-                    slot.region = 0
+                    slot.logged_by = 0;
                 }
                 is_live
             });
@@ -114,8 +128,26 @@ impl Slots {
         start..self.carried.len() as u32
     }
 
-    pub fn carried(&self, index: u32) -> (usize, Value) {
+    /// One of what an exit carries: the index of a slot, and its value.
+    pub fn carried(&self, index: u32) -> (usize, Option<Value>) {
         let (slot, value) = self.carried[index as usize];
         (slot as usize, value)
+    }
+}
+
+impl Index<usize> for Slots {
+    type Output = Slot;
+
+    #[inline]
+    fn index(&self, index: usize) -> &Slot {
+        &self.slots[index]
+    }
+}
+
+/// Not for changing a value: [`Slots::set`] must log that.
+impl IndexMut<usize> for Slots {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut Slot {
+        &mut self.slots[index]
     }
 }

@@ -1,171 +1,236 @@
 //! Unrolls loops that have one way out and a known number of turns: those that ask for it, and those that get no larger.
+//!
+//! The turns are counted by running the loop's test and step on constants. The loop must have its phis by then, so a
+//! loop is unrolled in the second round. To unroll it, the walk goes through the old body once for each turn. Each turn
+//! is a block, so that `continue` has something to leave. All positions here are of the old body.
 
-use glissa_spirv::{LoopControl, Op};
+use glissa_spirv::Op;
+use glissa_spirv::enumerants::LoopControl;
+use glissa_ssa::{Code, Control, GUARD_LENGTH, InstId, Opcode, Value, Values};
 
-use super::control::Kind;
-use super::{Prospect, Walk};
-use crate::ir::{Code, Module, Operands, Value, effects, flow};
+use super::control::FrameKind;
+use super::{Gain, Rebuilder};
 use crate::{Goal, rules};
 
-/// How many instructions one loop may grow to.
-const MOST_INSTRUCTIONS: usize = 1 << 15;
-/// About what a loop's counter, test and blocks take.
-const OVERHEAD: usize = 11;
+/// How many instructions one loop may grow by.
+const MOST_GROWTH: usize = 1 << 15;
+/// About how many instructions a loop's counter, test and blocks take. Unrolling saves those.
+const LOOP_OVERHEAD: usize = 11;
+/// The instructions of a turn that fold away: the test and the step, and the markers of a guard.
+const TEST_AND_STEP: usize = 2;
+const GUARD_MARKERS: usize = 4;
 /// How deep the expressions of the test and the step may be, and how deep loops may nest in one that is unrolled.
 const DEEPEST: u8 = 6;
 
+/// A loop that is being unrolled.
+#[derive(Clone, Copy)]
 pub struct Unrolling {
-    head: usize,
-    /// The position of the guard that starts the loop, unless its test is in the `REPEAT`.
-    guard: Option<usize>,
+    head: InstId,
+    /// The `if (done) break;` that starts the loop. A `do` loop has none, as its test is in its `Repeat`.
+    guard: Option<InstId>,
     turns_left: usize,
 }
 
-/// Follows the counters of a loop of the old body.
-struct Counter<'c, 'a> {
-    walk: &'c Walk<'c, 'a>,
-    /// The head of the loop that the walk has come to. Earlier values are already mapped.
-    outermost: usize,
-    first_phi: usize,
-    phis: Vec<Option<u64>>,
+#[derive(Clone, Copy)]
+struct Estimate {
+    turns: usize,
+    /// The instructions of one turn.
+    size: usize,
 }
 
-pub(super) fn plan(walk: &mut Walk, head: usize) -> Option<Unrolling> {
-    let (turns, size) = measure(walk, head, head, 0)?;
-    *walk.options.budget = walk.options.budget.checked_sub(size * turns.saturating_sub(1))?;
-    Some(Unrolling { head, guard: guard(walk.old, head), turns_left: turns })
+impl Estimate {
+    fn growth(self) -> usize {
+        self.size * self.turns.saturating_sub(1)
+    }
 }
 
-fn guard(code: &Code, head: usize) -> Option<usize> {
-    let first = (head + 1..code.len()).find(|&it| flow::is_control(code.op(it)) || effects::leaves(code.op(it)))?;
-    (code.is_bare_guard(first) && code.op(first + 1) == flow::BREAK && code.target(first + 1) == head).then_some(first)
+/// Decides to unroll the loop that the walk has come to, and pays for that from the budget.
+pub(super) fn plan(rebuilder: &mut Rebuilder, head: InstId) -> Option<Unrolling> {
+    let estimate = estimate(rebuilder, head, head, 0)?;
+    let unrolling = Unrolling { head, guard: leading_guard(rebuilder.old, head), turns_left: estimate.turns };
+    rebuilder.budget.spend(estimate.growth()).then_some(unrolling)
 }
 
-/// The number of turns of a loop that is to be unrolled, and the size of each.
-fn measure(walk: &Walk, outermost: usize, head: usize, depth: u8) -> Option<(usize, usize)> {
-    let (old, end) = (walk.old, walk.state.survey.loop_at(head).end);
-    let (phis, control) = (old.phis_after(head), old.get(head).1[0].0);
-    if phis.is_empty() || control & (LoopControl::DontUnroll | LoopControl::PartialCount) != 0 || depth > DEEPEST {
+/// The first control flow in a loop, if that is a bare `if (…) break;`.
+fn leading_guard(code: &Code, head: InstId) -> Option<InstId> {
+    let first = (head + 1).until(code.end()).find(|&at| code[at].op.is_control() || code[at].op.leaves_function())?;
+    let is_break = code.is_bare_guard(first) && code.op(first + 1) == Opcode::Break && code.target(first + 1) == head;
+    is_break.then_some(first)
+}
+
+/// `None` unless the loop at `head` is to be unrolled. It lies `depth` loops deep in `outermost`, where the walk stands.
+fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -> Option<Estimate> {
+    let old = rebuilder.old;
+    let Control::Loop { hint, .. } = old.control(head)? else { return None };
+    let has_phis = old.op(head + 1) == Op::Phi;
+    if !has_phis || hint.intersects(LoopControl::DontUnroll | LoopControl::PartialCount) || depth > DEEPEST {
         return None;
     }
-    let is_asked = control & LoopControl::Unroll != 0 && walk.options.goal == Goal::Speed;
-    let limit = MOST_INSTRUCTIONS.min(*walk.options.budget);
-    let most_turns = if is_asked { limit / (end - head) + 1 } else { OVERHEAD };
-    let mut counter = Counter { walk, outermost, first_phi: phis.start, phis: Vec::new() };
-    counter.phis = phis.clone().map(|phi| counter.value(old.get(phi).1[0], 0)).collect();
-    let turns = counter.turns(guard(old, head), end, most_turns)?;
-    let (mut size, mut breaks, mut switches) = (0, 0, Vec::new());
-    let mut position = phis.end;
-    while position < end {
-        match old.get(position) {
-            // A loop that stays is not worth copying. The device's compiler still gets the request.
-            (inst, _) if inst.op == flow::LOOP => {
-                let inner_end = walk.state.survey.loop_at(position).end;
-                size += match turns {
-                    0 | 1 => 0,
-                    _ => measure(walk, outermost, position, depth + 1).map(|(turns, size)| turns * size)?,
-                };
-                position = inner_end;
+    let end = rebuilder.state.usage.loop_at(head).end;
+    let is_asked = hint.intersects(LoopControl::Unroll) && rebuilder.goal == Goal::Speed;
+    let most_growth = if is_asked { MOST_GROWTH.min(rebuilder.budget.left()) } else { LOOP_OVERHEAD };
+    let most_turns = if is_asked { most_growth / head.until(end).len() + 1 } else { LOOP_OVERHEAD };
+    let guard = leading_guard(old, head);
+    let turns = Counters::start(rebuilder, outermost, head).count_turns(guard, end, most_turns)?;
+
+    let mut size = 0;
+    let mut ways_out = 0;
+    // For each open construct, whether it is or lies in a switch or a block.
+    let mut is_in_switch: Vec<bool> = Vec::new();
+    let mut at = old.after_phis(head);
+    while at < end {
+        match old[at].op {
+            // A loop that would stay is not worth copying. The device's compiler still gets the request.
+            Opcode::Loop => {
+                if turns > 1 {
+                    let inner = estimate(rebuilder, outermost, at, depth + 1)?;
+                    size += inner.turns * inner.size;
+                }
+                at = rebuilder.state.usage.loop_at(at).end;
             }
-            (inst, _) if flow::opens(inst.op) => switches.push(inst.op != flow::IF || switches.last() == Some(&true)),
-            (inst, _) if inst.op == flow::END => size += 2 * usize::from(switches.pop().is_some()),
-            (inst, operands) if flow::exits(inst.op) && old.target(position) == head => {
-                breaks += usize::from(inst.op == flow::BREAK || operands.len() > 2);
-                if switches.last() == Some(&true) {
+            op if op.opens_construct() => is_in_switch.push(op != Opcode::If || is_in_switch.last() == Some(&true)),
+            // Its head is counted here too.
+            Opcode::End => {
+                is_in_switch.pop();
+                size += 2;
+            }
+            op if op.is_jump() && old.target(at) == head => {
+                // A turn is a block, which cannot be left from within a switch.
+                if is_in_switch.last() == Some(&true) {
                     return None;
                 }
+                ways_out += usize::from(op == Opcode::Break || old.condition(at).is_some());
             }
-            (inst, _) => size += usize::from(inst.op != flow::CONTINUE && inst.op != flow::DESCRIBE),
+            Opcode::Continuing | Opcode::DebugDeclare | Opcode::DebugValue => {}
+            _ => size += 1,
         }
-        position += 1;
+        at = at + 1;
     }
-    // Not the test and the step, nor a guard's markers.
-    let size = size.saturating_sub(if guard(old, head).is_some() { 6 } else { 2 }).max(1);
-    let growth = size * turns.saturating_sub(1);
-    (breaks == 1 && growth <= if is_asked { limit } else { OVERHEAD }).then_some((turns, size))
+    let folded = TEST_AND_STEP + if guard.is_some() { GUARD_MARKERS } else { 0 };
+    let estimate = Estimate { turns, size: size.saturating_sub(folded).max(1) };
+    (ways_out == 1 && estimate.growth() <= most_growth).then_some(estimate)
 }
 
-impl Counter<'_, '_> {
-    fn turns(&mut self, guard: Option<usize>, end: usize, most: usize) -> Option<usize> {
-        let old = self.walk.old;
-        let (stay, mut turns) = match guard {
-            Some(guard) => (old.condition(guard)?.not(), 0),
-            None => (old.condition(end - 1).filter(|_| old.op(end - 1) == flow::REPEAT)?, 1),
+/// Runs the phis of a loop from turn to turn, as far as their values are constants.
+struct Counters<'c> {
+    rebuilder: &'c Rebuilder<'c>,
+    /// The head of the loop that the walk has come to. What lies before it has been rebuilt.
+    outermost: InstId,
+    head: InstId,
+    /// The bits of each phi in the current turn.
+    values: Vec<Option<u64>>,
+}
+
+impl<'c> Counters<'c> {
+    fn start(rebuilder: &'c Rebuilder, outermost: InstId, head: InstId) -> Counters<'c> {
+        let old = rebuilder.old;
+        let mut counters = Counters { rebuilder, outermost, head, values: Vec::new() };
+        counters.values = old.phis_after(head).map(|phi| counters.evaluate(old.loop_phi(phi).initial, 0)).collect();
+        counters
+    }
+
+    /// `end` is that of the loop. `None` if the test is not known in some turn, or there are more turns than `most`.
+    fn count_turns(mut self, guard: Option<InstId>, end: InstId, most: usize) -> Option<usize> {
+        let old = self.rebuilder.old;
+        let (stay, mut turns) = match (guard, old.control(end - 1)) {
+            (Some(guard), _) => (old.condition(guard)?.negated(), 0),
+            // One turn comes before the first test.
+            (None, Some(Control::Repeat { way_out, .. })) => (way_out?.stay, 1),
+            _ => return None,
         };
-        let mut next = Vec::new();
-        while (self.value(stay.value, 0)? != 0) != stay.is_negated {
+        let mut next_values = Vec::new();
+        while (self.evaluate(stay.value, 0)? != 0) != stay.is_negated {
             turns += 1;
             if turns > most {
                 return None;
             }
-            let step = |(phi, value): (usize, &Option<u64>)| value.and_then(|_| self.value(old.get(phi).1[1], 0));
-            next.extend((self.first_phi..).zip(&self.phis).map(step));
-            std::mem::swap(&mut self.phis, &mut next);
-            next.clear();
+            // A phi that is unknown stays so, which spares following its step in each turn.
+            for (phi, value) in old.phis_after(self.head).zip(&self.values) {
+                next_values.push(if value.is_some() { self.evaluate(old.loop_phi(phi).next, 0) } else { None });
+            }
+            std::mem::swap(&mut self.values, &mut next_values);
+            next_values.clear();
         }
         Some(turns)
     }
 
-    fn value(&self, value: Value, depth: u8) -> Option<u64> {
-        let (old, module): (_, &Module) = (self.walk.old, self.walk.b.module);
-        if module.lanes(module.type_of(old, value)) != 1 || depth > DEEPEST {
+    /// The bits of a scalar in the current turn, if they follow from the phis and from constants.
+    fn evaluate(&self, value: Value, depth: u8) -> Option<u64> {
+        let old = self.rebuilder.old;
+        let module = &*self.rebuilder.b.module;
+        if module.components(module.type_of(old, value)) != 1 || depth > DEEPEST {
             return None;
         }
-        if !value.is_local() || value.index() < self.outermost {
-            return module.splat(self.walk.mapped(value));
+        let at = match value.as_inst() {
+            Some(at) if at >= self.outermost => at,
+            _ => return module.splat(self.rebuilder.known_value(value)?),
+        };
+        let inst = &old[at];
+        let operands = old.operands(at);
+        if inst.op == Op::Phi {
+            return match at.index().checked_sub(self.head.index() + 1) {
+                Some(index) => *self.values.get(index)?,
+                // It is of a loop around this one. An inner loop is only estimated, by the first turn of those around it.
+                None => self.evaluate(operands[0], depth + 1),
+            };
         }
-        let (inst, operands) = old.get(value.index());
-        match value.index().checked_sub(self.first_phi) {
-            Some(phi) if inst.op == Op::Phi => return *self.phis.get(phi)?,
-            // This loop lies in the outermost, and is only being estimated, by the first turn of those around it.
-            None if inst.op == Op::Phi => return self.value(operands[0], depth + 1),
-            _ if inst.literals != 0 || inst.marks.has_others() => return None,
-            _ => {}
+        if !old.literals(at).is_empty() || inst.decorations.has_others() {
+            return None;
         }
-        let mut bits = [0; 3];
-        for (bits, &operand) in bits.get_mut(..operands.len())?.iter_mut().zip(operands) {
-            *bits = self.value(operand, depth + 1)?;
+        let mut arguments = [0; 3];
+        let arguments = arguments.get_mut(..operands.len())?;
+        for (argument, &operand) in arguments.iter_mut().zip(operands) {
+            *argument = self.evaluate(operand, depth + 1)?;
         }
-        rules::evaluate(module, inst, module.scalar(module.type_of(old, *operands.first()?)), &bits[..operands.len()])
+        let from = module[module.type_of(old, *operands.first()?)].scalar?;
+        rules::evaluate(module, inst.op, from, module[inst.ty].scalar?, arguments)
     }
 }
 
-impl Walk<'_, '_> {
-    pub(super) fn begin_unrolling(&mut self, head: usize, unrolling: Unrolling) {
-        let is_tested_last = unrolling.guard.is_none();
+impl Rebuilder<'_> {
+    pub(super) fn begin_unrolling(&mut self, head: InstId, unrolling: Unrolling) {
         self.take_phis(head, 0);
-        self.push_frame(head, Kind::Unrolled(unrolling), Value::NONE);
-        if is_tested_last {
+        self.push_frame(FrameKind::Unrolled(unrolling), head, None);
+        // With a guard, a turn begins after that.
+        if unrolling.guard.is_none() {
             self.open_block(head);
         }
-        self.expect(Prospect::Little);
+        self.foresee(Gain::Small);
     }
 
-    /// If the `IF` at a position is the guard of the loop that is being unrolled, gives the position to go on from.
-    pub(super) fn test_unrolled(&mut self, position: usize) -> Option<usize> {
-        let Kind::Unrolled(unrolling) = &self.state.frames.last()?.kind else { return None };
-        let Unrolling { head, turns_left, .. } = *Some(unrolling).filter(|it| it.guard == Some(position))?;
+    /// If the `If` at a position is the guard of the loop that is being unrolled, gives the position to go on from.
+    pub(super) fn test_unrolled(&mut self, at: InstId) -> Option<InstId> {
+        let FrameKind::Unrolled(Unrolling { head, guard, turns_left }) = self.state.frames.last()?.kind else {
+            return None;
+        };
+        if guard != Some(at) {
+            return None;
+        }
         if turns_left == 0 {
-            return Some(self.state.survey.loop_at(head).end);
+            return Some(self.state.usage.loop_at(head).end);
         }
         self.open_block(head);
-        Some(position + flow::GUARD_LENGTH)
+        Some(at + GUARD_LENGTH)
     }
 
-    pub(super) fn repeat_unrolled(&mut self, position: usize) -> usize {
-        let Kind::Unrolled(unrolling) = &mut self.top().kind else { return position + 1 };
+    /// At the back edge of the loop that is being unrolled, gives the position to go on from.
+    pub(super) fn repeat_unrolled(&mut self, at: InstId) -> InstId {
+        let FrameKind::Unrolled(unrolling) = &mut self.innermost().kind else { return at + 1 };
         unrolling.turns_left -= 1;
         let Unrolling { head, guard, turns_left } = *unrolling;
+        // A loop with a guard goes back once more, since what stands before the guard runs again.
         if guard.is_none() && turns_left == 0 {
-            return position + 1;
+            return at + 1;
         }
         // One phi may take another's value, so all are read before any is set.
-        let phis = self.old.phis_after(head);
-        let next: Operands = phis.clone().map(|phi| self.mapped(self.old.get(phi).1[1])).collect();
-        self.state.map[phis.clone()].copy_from_slice(&next);
+        let old = self.old;
+        let next: Values = old.phis_after(head).map(|phi| self.new_value(old.loop_phi(phi).next)).collect();
+        for (phi, value) in old.phis_after(head).zip(next) {
+            self.state.new_values[phi] = Some(value);
+        }
         if guard.is_none() {
             self.open_block(head);
         }
-        phis.end
+        old.after_phis(head)
     }
 }

@@ -1,92 +1,118 @@
-//! Computes with constants. Nothing is computed whose result is undefined, or is left to the device.
+//! Constant folding. Nothing is computed whose result is undefined, or is left to the device.
+//!
+//! A number is its bits, in the low end of a `u64`.
 
-use glissa_spirv::{Glsl, Op};
+use glissa_spirv::Op;
+use glissa_spirv::enumerants::Glsl;
+use glissa_ssa::{Module, Opcode, Scalar, TypeId, Value, Values};
 
-use crate::ir::{Inst, Kind, Module, Operands, Scalar, Value, flow};
+/// No instruction that is folded has more operands, and no vector more components.
+const MOST_OPERANDS: usize = 3;
+const MOST_COMPONENTS: usize = 4;
 
-/// The constant that an instruction gives for constant operands.
-pub fn fold(module: &mut Module, inst: Inst, operands: &[Value]) -> Option<Value> {
-    let first = module.global(*operands.first()?).0.ty;
-    let (lanes, from) = (module.lanes(inst.ty), module.scalar(first));
-    if module.scalar(inst.ty).kind == Kind::Other || from.kind == Kind::Other {
+/// The constant of type `ty` that an instruction gives for constant operands.
+pub fn fold(module: &mut Module, op: Opcode, ty: TypeId, operands: &[Value]) -> Option<Value> {
+    let first_type = module.declared(*operands.first()?).ty;
+    let from = module[first_type].scalar?;
+    let to = module[ty].scalar?;
+    let components = module.components(first_type);
+    if op == Op::Any || op == Op::All {
+        let true_count = (0..components).map(|index| module.component_bits(operands[0], index)).sum::<Option<u64>>()?;
+        let needed = if op == Op::All { components as u64 } else { 1 };
+        return Some(module.constant(ty, (true_count >= needed).into()));
+    }
+    // The rest work on each component by itself.
+    if operands.len() > MOST_OPERANDS || module.components(ty) != components {
         return None;
     }
-    if matches!(inst.op, Op::Any | Op::All) {
-        let set = (0..module.lanes(first)).map(|lane| module.lane_bits(operands[0], lane)).sum::<Option<u64>>()?;
-        let needed = if inst.op == Op::All { module.lanes(first) as u64 } else { 1 };
-        return Some(module.constant(inst.ty, (set >= needed).into()));
-    }
-    if operands.len() > 3 || module.lanes(first) != lanes {
-        return None;
-    }
-    let mut results = [0; 4];
-    for (lane, result) in results[..lanes].iter_mut().enumerate() {
-        let mut bits = [0; 3];
-        for (bits, &operand) in bits.iter_mut().zip(operands) {
-            *bits = module.lane_bits(operand, lane)?;
+    let mut results = [0; MOST_COMPONENTS];
+    for (index, result) in results[..components].iter_mut().enumerate() {
+        let mut arguments = [0; MOST_OPERANDS];
+        for (argument, &operand) in arguments.iter_mut().zip(operands) {
+            *argument = module.component_bits(operand, index)?;
         }
-        *result = evaluate(module, inst, from, &bits[..operands.len()])?;
+        *result = evaluate(module, op, from, to, &arguments[..operands.len()])?;
     }
-    let component = module.component_type(inst.ty);
-    let members: Operands = results[..lanes].iter().map(|&bits| module.constant(component, bits)).collect();
-    Some(if let [scalar] = members[..] { scalar } else { module.composite(inst.ty, &members) })
+    let component_type = module.component_type(ty);
+    let members: Values = results[..components].iter().map(|&bits| module.constant(component_type, bits)).collect();
+    Some(if let [scalar] = members[..] { scalar } else { module.composite(ty, &members) })
 }
 
-/// The same for an `OpSpecConstantOp`, whose operands may have been frozen.
-pub fn fold_specialized(module: &mut Module, inst: Inst, operands: &[Value]) -> Option<Value> {
-    let (op, operands) = operands.split_first()?;
-    match (Op(op.0 as u16), operands) {
-        (Op::CompositeExtract, &[composite, ref path @ ..]) if module.is_constant(composite) => {
-            path.iter().try_fold(composite, |composite, index| module.member(composite, index.0))
+/// The same for an `OpSpecConstantOp`, whose operands are constants once they have been frozen.
+pub fn fold_specialized(
+    module: &mut Module,
+    ty: TypeId,
+    op: Op,
+    operands: &[Value],
+    literals: &[u32],
+) -> Option<Value> {
+    match (op, operands) {
+        _ if !operands.iter().all(|&operand| module.is_constant(operand)) => None,
+        (Op::CompositeExtract, &[whole]) => {
+            literals.iter().try_fold(whole, |composite, &index| module.member(composite, index))
         }
-        (Op::CompositeInsert | Op::VectorShuffle | Op::CompositeExtract, _) => None,
-        (op, _) if operands.iter().all(|&operand| module.is_constant(operand)) => {
-            fold(module, inst.becomes(op), operands)
-        }
+        _ if literals.is_empty() => fold(module, op.into(), ty, operands),
         _ => None,
     }
 }
 
-/// One component of an instruction's result. `from` is the type of its first operand.
-pub fn evaluate(module: &Module, inst: Inst, from: Scalar, operands: &[u64]) -> Option<u64> {
-    let to = module.scalar(inst.ty);
-    let bits = match (inst.op, operands) {
-        _ if from.kind == Kind::Other || to.kind == Kind::Other => return None,
+/// One component of an instruction's result. `from` is the type of its first operand, and `to` that of the result.
+pub fn evaluate(module: &Module, op: Opcode, from: Scalar, to: Scalar, operands: &[u64]) -> Option<u64> {
+    let bits = match (op, operands) {
         // Translators have no literal for an infinity or a NaN.
-        (Op::Bitcast, &[bits]) if to.kind == Kind::Float && decode(bits, to).is_none() => return None,
-        (Op::Bitcast | Op::CopyObject, &[bits]) if from.width == to.width => bits,
-        (Op::Select, &[condition, yes, no]) => [no, yes][usize::from(condition != 0)],
-        _ if module.features.has_float_modes && (from.kind == Kind::Float || to.kind == Kind::Float) => return None,
-        _ if from.kind == Kind::Float => float(inst.op, from, to, operands)?,
-        (Op::ConvertSToF, &[a]) => from_integer(from.signed(a).into(), to)?,
-        (Op::ConvertUToF, &[a]) => from_integer(a.into(), to)?,
-        _ => integer(inst.op, from, operands)?,
+        (Opcode::Core(Op::Bitcast), &[bits]) if to.is_float() && decode(bits, to).is_none() => return None,
+        // These only move bits, so no mode of floats matters.
+        (Opcode::Core(Op::Bitcast | Op::CopyObject), &[bits]) if from.width == to.width => bits,
+        (Opcode::Core(Op::Select), &[condition, yes, _]) if condition != 0 => yes,
+        (Opcode::Core(Op::Select), &[_, _, no]) => no,
+        _ if module.features.has_float_modes && (from.is_float() || to.is_float()) => return None,
+        _ if from.is_float() => {
+            // An operand that the instruction lacks is zero.
+            let number = |place: usize| operands.get(place).map_or(Some(0.0), |&bits| decode(bits, from));
+            let numbers = [number(0)?, number(1)?, number(2)?];
+            match op {
+                Opcode::Core(op) => float(op, to, numbers)?,
+                _ => encode(glsl_float(op.glsl()?, numbers)?, to)?,
+            }
+        }
+        (Opcode::Core(Op::ConvertSToF), &[bits]) => from_integer(from.sign_extend(bits).into(), to)?,
+        (Opcode::Core(Op::ConvertUToF), &[bits]) => from_integer(bits.into(), to)?,
+        _ => {
+            let numbers = std::array::from_fn(|place| operands.get(place).copied().unwrap_or(0));
+            match op {
+                Opcode::Core(op) => integer(op, from, numbers)?,
+                _ => glsl_integer(op.glsl()?, from, numbers)?,
+            }
+        }
     };
     Some(bits & to.mask())
 }
 
-fn integer(op: Op, ty: Scalar, operands: &[u64]) -> Option<u64> {
-    let operand = |index: usize| operands.get(index).copied().unwrap_or(0);
-    let [a, b, c] = [0, 1, 2].map(operand);
+/// `a`, `b` and `c` are the operands as unsigned numbers, and `x`, `y` and `z` are the same as signed ones.
+fn glsl_integer(instruction: Glsl, ty: Scalar, [a, b, c]: [u64; 3]) -> Option<u64> {
+    let [x, y, z] = [a, b, c].map(|bits| ty.sign_extend(bits));
+    Some(match instruction {
+        Glsl::SAbs => x.unsigned_abs(),
+        Glsl::SSign => x.signum() as u64,
+        Glsl::UMin => a.min(b),
+        Glsl::UMax => a.max(b),
+        Glsl::SMin => x.min(y) as u64,
+        Glsl::SMax => x.max(y) as u64,
+        Glsl::UClamp if b <= c => a.clamp(b, c),
+        Glsl::SClamp if y <= z => x.clamp(y, z) as u64,
+        Glsl::FindILsb if a != 0 => a.trailing_zeros().into(),
+        Glsl::FindUMsb if a != 0 => a.ilog2().into(),
+        _ => return None,
+    })
+}
+
+/// Booleans are integers of one bit here. The operands are named as in `glsl_integer`.
+fn integer(op: Op, ty: Scalar, [a, b, c]: [u64; 3]) -> Option<u64> {
     // Wide enough that nothing overflows.
-    let [x, y, z] = [a, b, c].map(|bits| i128::from(ty.signed(bits)));
-    let divides = y != 0 && (y != -1 || a != (ty.mask() >> 1) + 1);
+    let [x, y] = [a, b].map(|bits| i128::from(ty.sign_extend(bits)));
+    let most_negative = (ty.mask() >> 1) + 1;
+    let divides = y != 0 && !(y == -1 && a == most_negative);
     let shifts = b < ty.width.into();
-    if let Some(number) = flow::as_glsl(op) {
-        return Some(match (number, operands.len()) {
-            (Glsl::SAbs, 1) => x.unsigned_abs() as u64,
-            (Glsl::SSign, 1) => x.signum() as u64,
-            (Glsl::UMin, 2) => a.min(b),
-            (Glsl::UMax, 2) => a.max(b),
-            (Glsl::SMin, 2) => x.min(y) as u64,
-            (Glsl::SMax, 2) => x.max(y) as u64,
-            (Glsl::UClamp, 3) if b <= c => a.clamp(b, c),
-            (Glsl::SClamp, 3) if y <= z => x.clamp(y, z) as u64,
-            (Glsl::FindILsb, 1) if a != 0 => a.trailing_zeros().into(),
-            (Glsl::FindUMsb, 1) if a != 0 => a.ilog2().into(),
-            _ => return None,
-        });
-    }
     Some(match op {
         Op::UConvert => a,
         Op::SConvert => x as u64,
@@ -123,76 +149,107 @@ fn integer(op: Op, ty: Scalar, operands: &[u64]) -> Option<u64> {
     })
 }
 
-/// A double has more than twice a single's digits, so one operation in it, rounded again, is rounded right.
-fn float(op: Op, from: Scalar, to: Scalar, operands: &[u64]) -> Option<u64> {
-    let operand = |index: usize| operands.get(index).map_or(Some(0.0), |&bits| decode(bits, from));
-    let (a, b, c) = (operand(0)?, operand(1)?, operand(2)?);
-    let as_bits = |holds: bool| Some(holds.into());
-    // Either zero may be the smaller.
+/// The result may still need rounding. A double has more than twice a single's digits, so one operation in it, rounded
+/// again, is rounded right.
+fn glsl_float(instruction: Glsl, [a, b, c]: [f64; 3]) -> Option<f64> {
+    // Of two zeros, either may be taken for the smaller.
     let are_ordered = |x: f64, y: f64| x != y || x.to_bits() == y.to_bits();
-    let limit = 2f64.powi(to.width.into());
-    let result = match flow::as_glsl(op) {
-        Some(Glsl::FAbs) => a.abs(),
-        Some(Glsl::Floor) => a.floor(),
-        Some(Glsl::Ceil) => a.ceil(),
-        Some(Glsl::Trunc) => a.trunc(),
-        Some(Glsl::RoundEven) => a.round_ties_even(),
-        Some(Glsl::Sqrt) => a.sqrt(),
-        Some(Glsl::FMin | Glsl::NMin) if are_ordered(a, b) => a.min(b),
-        Some(Glsl::FMax | Glsl::NMax) if are_ordered(a, b) => a.max(b),
-        Some(Glsl::FClamp | Glsl::NClamp) if b < c && are_ordered(a, b) && are_ordered(a, c) => a.clamp(b, c),
-        Some(Glsl::Step) => f64::from(u8::from(b >= a)),
-        Some(_) => return None,
-        None => match op {
-            Op::FNegate => -a,
-            Op::FAdd => a + b,
-            Op::FSub => a - b,
-            Op::FMul | Op::VectorTimesScalar => a * b,
-            Op::FDiv => a / b,
-            // Devices differ in how they narrow.
-            Op::FConvert => return encode(a, to).filter(|&bits| decode(bits, to) == Some(a)),
-            Op::ConvertFToU if a > -1.0 && a < limit => return Some(a as u64),
-            Op::ConvertFToS if a >= -limit / 2.0 && a < limit / 2.0 => return Some(a as i64 as u64),
-            Op::IsNan | Op::IsInf => return as_bits(false),
-            Op::FOrdEqual | Op::FUnordEqual => return as_bits(a == b),
-            Op::FOrdNotEqual | Op::FUnordNotEqual => return as_bits(a != b),
-            Op::FOrdLessThan | Op::FUnordLessThan => return as_bits(a < b),
-            Op::FOrdGreaterThan | Op::FUnordGreaterThan => return as_bits(a > b),
-            Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => return as_bits(a <= b),
-            Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => return as_bits(a >= b),
-            _ => return None,
-        },
-    };
-    encode(result, to)
+    Some(match instruction {
+        Glsl::FAbs => a.abs(),
+        Glsl::Floor => a.floor(),
+        Glsl::Ceil => a.ceil(),
+        Glsl::Trunc => a.trunc(),
+        Glsl::RoundEven => a.round_ties_even(),
+        Glsl::Sqrt => a.sqrt(),
+        Glsl::FMin | Glsl::NMin if are_ordered(a, b) => a.min(b),
+        Glsl::FMax | Glsl::NMax if are_ordered(a, b) => a.max(b),
+        Glsl::FClamp | Glsl::NClamp if b < c && are_ordered(a, b) && are_ordered(a, c) => a.clamp(b, c),
+        Glsl::Step => f64::from(u8::from(b >= a)),
+        _ => return None,
+    })
 }
 
+/// The operands are neither infinite nor NaN, so ordered and unordered comparisons are the same.
+fn float(op: Op, to: Scalar, [a, b, _]: [f64; 3]) -> Option<u64> {
+    let truth = |holds: bool| Some(holds.into());
+    // How many values an integer result has.
+    let range = 2f64.powi(to.width.into());
+    match op {
+        Op::FNegate => encode(-a, to),
+        Op::FAdd => encode(a + b, to),
+        Op::FSub => encode(a - b, to),
+        Op::FMul | Op::VectorTimesScalar => encode(a * b, to),
+        Op::FDiv => encode(a / b, to),
+        // Devices differ in how they narrow, so it must be exact.
+        Op::FConvert => encode(a, to).filter(|&bits| decode(bits, to) == Some(a)),
+        Op::ConvertFToU if a > -1.0 && a < range => Some(a as u64),
+        Op::ConvertFToS if a >= -range / 2.0 && a < range / 2.0 => Some(a as i64 as u64),
+        Op::IsNan | Op::IsInf => truth(false),
+        Op::FOrdEqual | Op::FUnordEqual => truth(a == b),
+        Op::FOrdNotEqual | Op::FUnordNotEqual => truth(a != b),
+        Op::FOrdLessThan | Op::FUnordLessThan => truth(a < b),
+        Op::FOrdGreaterThan | Op::FUnordGreaterThan => truth(a > b),
+        Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => truth(a <= b),
+        Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => truth(a >= b),
+        _ => None,
+    }
+}
+
+/// A 64-bit integer is rounded to a single in one step, since two steps may give another result.
 fn from_integer(value: i128, to: Scalar) -> Option<u64> {
     encode(if to.width == 32 { (value as f32).into() } else { value as f64 }, to)
 }
 
+// A half has a sign, 5 bits of exponent and 10 of fraction. A double has 11 and 52.
+const HALF_FRACTION_BITS: u32 = 10;
+const HALF_FRACTION_MASK: u64 = 0x3ff;
+const HALF_EXPONENT_MASK: u64 = 0x1f;
+const DOUBLE_FRACTION_BITS: u32 = 52;
+const DOUBLE_EXPONENT_MASK: u64 = 0x7ff;
+const EXTRA_FRACTION_BITS: u32 = DOUBLE_FRACTION_BITS - HALF_FRACTION_BITS;
+/// The bias of a double's exponent, less that of a half's.
+const EXTRA_BIAS: u64 = 1023 - 15;
+
 /// Only zero and normal numbers: a device may flush the others, or assume that they never occur.
 pub fn decode(bits: u64, ty: Scalar) -> Option<f64> {
     let value = match ty.width {
-        16 => match (bits >> 10 & 0x1f, bits & 0x3ff) {
-            (0, 0) => f64::from_bits(bits >> 15 << 63),
-            (0 | 0x1f, _) => return None,
-            (exponent, fraction) => f64::from_bits(bits >> 15 << 63 | (exponent + 1008) << 52 | fraction << 42),
+        16 => {
+            let sign = bits >> 15 << 63;
+            match (bits >> HALF_FRACTION_BITS & HALF_EXPONENT_MASK, bits & HALF_FRACTION_MASK) {
+                (0, 0) => f64::from_bits(sign),
+                (0 | HALF_EXPONENT_MASK, _) => return None,
+                (exponent, fraction) => f64::from_bits(
+                    sign | (exponent + EXTRA_BIAS) << DOUBLE_FRACTION_BITS | fraction << EXTRA_FRACTION_BITS,
+                ),
+            }
+        }
+        32 => match f32::from_bits(bits as u32) {
+            single if single.is_subnormal() => return None,
+            single => single.into(),
         },
-        32 => Some(f32::from_bits(bits as u32)).filter(|value| !value.is_subnormal())?.into(),
         _ => f64::from_bits(bits),
     };
     (value.is_normal() || value == 0.0).then_some(value)
 }
 
-/// A half must be exact, as devices often compute halves in single precision.
+/// The bits of a float, if they are zero or a normal number. A half must be exact, as devices often compute halves in
+/// single precision.
 pub fn encode(value: f64, ty: Scalar) -> Option<u64> {
-    let wide = value.to_bits();
+    let double = value.to_bits();
+    let half_sign = double >> 63 << 15;
     let bits = match ty.width {
-        _ if ty.kind != Kind::Float => return None,
-        16 if value == 0.0 => wide >> 48,
-        16 => wide >> 63 << 15 | ((wide >> 52 & 0x7ff).wrapping_sub(1008) & 0x1f) << 10 | wide >> 42 & 0x3ff,
+        _ if !ty.is_float() => return None,
+        16 if value == 0.0 => half_sign,
+        // What does not fit is cut off, and then fails the test below.
+        16 => {
+            let exponent = (double >> DOUBLE_FRACTION_BITS & DOUBLE_EXPONENT_MASK).wrapping_sub(EXTRA_BIAS);
+            half_sign
+                | (exponent & HALF_EXPONENT_MASK) << HALF_FRACTION_BITS
+                | double >> EXTRA_FRACTION_BITS & HALF_FRACTION_MASK
+        }
         32 => (value as f32).to_bits().into(),
-        _ => wide,
+        _ => double,
     };
-    decode(bits, ty).filter(|&rounded| ty.width != 16 || rounded == value).map(|_| bits)
+    let rounded = decode(bits, ty)?;
+    (ty.width != 16 || rounded == value).then_some(bits)
 }

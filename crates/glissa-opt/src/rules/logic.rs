@@ -1,12 +1,13 @@
 //! Booleans, and `OpSelect`.
 
 use glissa_spirv::Op;
+use glissa_ssa::{Inst, Value};
 
 use super::{absorbing, constant, rewrite};
 use crate::builder::Builder;
-use crate::ir::{Inst, Value};
 
-/// The other comparisons of floats have opposites that are true of a NaN, which few devices honour.
+/// Pairs of comparisons of which exactly one holds. The opposites of the other comparisons of floats are true of a NaN,
+/// which few devices honour.
 const OPPOSITES: [[Op; 2]; 7] = [
     [Op::IEqual, Op::INotEqual],
     [Op::LogicalEqual, Op::LogicalNotEqual],
@@ -18,53 +19,83 @@ const OPPOSITES: [[Op; 2]; 7] = [
 ];
 
 /// A constant operand of an instruction that commutes is on the right.
-pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
-    match (inst.op, operands) {
+pub fn simplify(b: &mut Builder, inst: Inst, op: Op, operands: &[Value]) -> Option<Value> {
+    match (op, operands) {
         (Op::Select, &[condition, yes, no]) => select(b, inst, condition, yes, no),
-        (Op::LogicalNot, &[x]) => match b.view(x) {
-            (Op::LogicalNot, &[y]) => Some(y),
-            (op, &[left, right]) => {
-                let pair = OPPOSITES.iter().find(|pair| pair.contains(&op))?;
-                rewrite(b, absorbing(b, inst, x), pair[usize::from(pair[0] == op)], &[left, right])
-            }
-            _ => None,
-        },
-        (op, &[x, y]) => match (op, b.module.splat(y)) {
-            (Op::LogicalAnd | Op::LogicalEqual, Some(1)) | (Op::LogicalOr | Op::LogicalNotEqual, Some(0)) => Some(x),
-            (Op::LogicalAnd, Some(0)) | (Op::LogicalOr, Some(1)) => Some(y),
-            (Op::LogicalEqual, Some(0)) | (Op::LogicalNotEqual, Some(1)) => rewrite(b, inst, Op::LogicalNot, &[x]),
-            (Op::LogicalAnd | Op::LogicalOr, _) if x == y => Some(x),
-            (_, _) if x == y => constant(b, inst, (op == Op::LogicalEqual).into()),
-            _ => None,
-        },
+        (Op::LogicalNot, &[x]) => not(b, inst, x),
+        (_, &[x, y]) => binary(b, inst, op, x, y),
+        _ => None,
+    }
+}
+
+/// The value of a constant boolean, or of a vector of equal ones.
+fn truth(b: &Builder, value: Value) -> Option<bool> {
+    b.module.splat(value).map(|bits| bits != 0)
+}
+
+fn not(b: &mut Builder, inst: Inst, x: Value) -> Option<Value> {
+    let parts = b.parts(x)?;
+    match (parts.op, parts.operands) {
+        (Op::LogicalNot, &[original]) => Some(original),
+        (comparison, &[left, right]) => {
+            let &[one, other] = OPPOSITES.iter().find(|pair| pair.contains(&comparison))?;
+            let opposite = if comparison == one { other } else { one };
+            rewrite(b, absorbing(b, inst, x), opposite, &[left, right])
+        }
+        _ => None,
+    }
+}
+
+fn binary(b: &mut Builder, inst: Inst, op: Op, x: Value, y: Value) -> Option<Value> {
+    match (op, truth(b, y)) {
+        (Op::LogicalAnd | Op::LogicalEqual, Some(true)) | (Op::LogicalOr | Op::LogicalNotEqual, Some(false)) => Some(x),
+        (Op::LogicalAnd, Some(false)) | (Op::LogicalOr, Some(true)) => Some(y),
+        (Op::LogicalEqual, Some(false)) | (Op::LogicalNotEqual, Some(true)) => rewrite(b, inst, Op::LogicalNot, &[x]),
+        (Op::LogicalAnd | Op::LogicalOr, _) if x == y => Some(x),
+        (Op::LogicalEqual | Op::LogicalNotEqual, _) if x == y => constant(b, inst, (op == Op::LogicalEqual).into()),
         _ => None,
     }
 }
 
 fn select(b: &mut Builder, inst: Inst, condition: Value, yes: Value, no: Value) -> Option<Value> {
-    match (b.module.splat(condition), b.view(condition), b.view(yes), b.view(no)) {
-        (Some(holds), ..) => return Some(if holds != 0 { yes } else { no }),
-        (_, _, _, (Op::Undef, _)) => return Some(yes),
-        (_, _, (Op::Undef, _), _) => return Some(no),
-        _ if yes == no => return Some(yes),
-        (_, (Op::LogicalNot, &[opposite]), ..) => return rewrite(b, inst, Op::Select, &[opposite, no, yes]),
-        (_, _, (Op::Select, &[again, yes, _]), _) if again == condition => {
-            return rewrite(b, inst, Op::Select, &[again, yes, no]);
-        }
-        (_, _, _, (Op::Select, &[again, _, no])) if again == condition => {
-            return rewrite(b, inst, Op::Select, &[again, yes, no]);
-        }
-        _ => {}
+    if let Some(holds) = truth(b, condition) {
+        return Some(if holds { yes } else { no });
+    }
+    // What is undefined may as well be the other choice.
+    if b.module.is_undefined(no) || yes == no {
+        return Some(yes);
+    }
+    if b.module.is_undefined(yes) {
+        return Some(no);
+    }
+    if let Some(&[opposite]) = b.made_by(condition, Op::LogicalNot) {
+        return rewrite(b, inst, Op::Select, &[opposite, no, yes]);
+    }
+    // A choice that tests the same condition again.
+    if let Some(&[again, inner_yes, _]) = b.made_by(yes, Op::Select)
+        && again == condition
+    {
+        return rewrite(b, inst, Op::Select, &[condition, inner_yes, no]);
+    }
+    if let Some(&[again, _, inner_no]) = b.made_by(no, Op::Select)
+        && again == condition
+    {
+        return rewrite(b, inst, Op::Select, &[condition, yes, inner_no]);
     }
     // naga has no `&&` or `||` of vectors.
-    if b.type_of(condition) != inst.ty || b.module.lanes(inst.ty) != 1 {
-        return None;
-    }
-    let known = |value, if_condition| if value == condition { Some(if_condition) } else { b.module.splat(value) };
-    match (known(yes, 1), known(no, 0)) {
-        (Some(0), Some(1)) => rewrite(b, inst, Op::LogicalNot, &[condition]),
-        (_, Some(0)) => rewrite(b, inst, Op::LogicalAnd, &[condition, yes]),
-        (Some(1), _) => rewrite(b, inst, Op::LogicalOr, &[condition, no]),
+    let is_of_booleans = b.type_of(condition) == inst.ty && b.module.components(inst.ty) == 1;
+    if is_of_booleans { select_boolean(b, inst, condition, yes, no) } else { None }
+}
+
+/// `c ? x : false` is `c && x`, and so on.
+fn select_boolean(b: &mut Builder, inst: Inst, condition: Value, yes: Value, no: Value) -> Option<Value> {
+    // The condition is true where `yes` is chosen, and false where `no` is.
+    let known_yes = if yes == condition { Some(true) } else { truth(b, yes) };
+    let known_no = if no == condition { Some(false) } else { truth(b, no) };
+    match (known_yes, known_no) {
+        (Some(false), Some(true)) => rewrite(b, inst, Op::LogicalNot, &[condition]),
+        (_, Some(false)) => rewrite(b, inst, Op::LogicalAnd, &[condition, yes]),
+        (Some(true), _) => rewrite(b, inst, Op::LogicalOr, &[condition, no]),
         _ => None,
     }
 }

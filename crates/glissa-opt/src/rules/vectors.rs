@@ -1,191 +1,245 @@
-//! Vectors that are put together from others. Each component is traced to its source, and the vector is then made from
-//! the sources in one instruction, if that can be done.
+//! Short vectors that are put together from others. Each component is traced to its source, and the vector is then made
+//! from the sources in one instruction, if that can be done.
 
 use glissa_spirv::Op;
+use glissa_ssa::{Inst, Literals, Value, Values};
+use smallvec::SmallVec;
 
-use crate::builder::Builder;
-use crate::ir::{Inst, Operands, Value};
+use crate::builder::{Builder, Parts};
 
-/// How far a component is traced.
+/// How many instructions a component is traced through.
 const MOST_STEPS: usize = 16;
+/// What `OpVectorShuffle` picks for a component that is undefined.
+const UNDEFINED_PICK: u32 = u32::MAX;
 
-/// One component: a scalar, a component of a vector, both, or, if it is undefined, neither.
+/// Where one component can be had. It has both if it has been extracted, and neither if it is undefined.
 #[derive(Clone, Copy, Default)]
-struct Lane {
-    scalar: Value,
-    vector: Value,
-    index: u32,
+struct Source {
+    scalar: Option<Value>,
+    /// A vector, and the index in it.
+    place: Option<(Value, u32)>,
 }
 
-type Lanes = smallvec::SmallVec<[Lane; 4]>;
+type Sources = SmallVec<[Source; 4]>;
 
-fn lanes_of(b: &Builder, value: Value) -> usize {
-    b.module.lanes(b.type_of(value))
-}
+impl Source {
+    fn is_undefined(&self) -> bool {
+        self.scalar.is_none() && self.place.is_none()
+    }
 
-fn of_scalar(b: &Builder, scalar: Value) -> Lane {
-    match b.view(scalar) {
-        (Op::Undef, _) => Lane::default(),
-        (Op::CompositeExtract, &[vector, Value(index)]) if lanes_of(b, vector) > 1 => Lane { scalar, vector, index },
-        _ => Lane { scalar, ..Lane::default() },
+    fn vector(&self) -> Option<Value> {
+        self.place.map(|(vector, _)| vector)
+    }
+
+    fn constant(&self, b: &Builder) -> Option<Value> {
+        self.scalar.filter(|&scalar| b.module.is_constant(scalar))
+    }
+
+    /// A constant that is no component of a vector.
+    fn loose_constant(&self, b: &Builder) -> Option<Value> {
+        if self.place.is_none() { self.constant(b) } else { None }
     }
 }
 
-fn trace(b: &mut Builder, mut vector: Value, mut index: u32) -> Lane {
+fn source_of_scalar(b: &Builder, scalar: Value) -> Source {
+    match b.parts(scalar) {
+        Some(Parts { op: Op::CompositeExtract, operands: &[vector], literals: &[index] })
+            if b.components_of(vector) > 1 =>
+        {
+            Source { scalar: Some(scalar), place: Some((vector, index)) }
+        }
+        _ if b.module.is_undefined(scalar) => Source::default(),
+        _ => Source { scalar: Some(scalar), place: None },
+    }
+}
+
+/// Follows a component back through insertions, shuffles and constructors.
+fn trace(b: &mut Builder, mut vector: Value, mut index: u32) -> Source {
     for _ in 0..MOST_STEPS {
-        let (op, operands) = b.view(vector);
-        let (mut parts, mut rest) = match (op, operands) {
-            (Op::Undef, _) => return Lane::default(),
-            _ if !vector.is_local() => {
-                return Lane { scalar: b.module.member(vector, index).unwrap_or_default(), vector, index };
-            }
-            (Op::CompositeInsert, &[scalar, _, at]) if at.0 == index => return of_scalar(b, scalar),
-            (Op::CompositeInsert, [_, base, _]) => (std::slice::from_ref(base), index),
-            (Op::VectorShuffle, _) if let Some(pick) = operands.get(2 + index as usize) => (&operands[..2], pick.0),
+        if b.module.is_undefined(vector) {
+            return Source::default();
+        }
+        if !vector.is_inst() {
+            return Source { scalar: b.module.member(vector, index), place: Some((vector, index)) };
+        }
+        let Some(Parts { op, operands, literals }) = b.parts(vector) else { break };
+        // The component is at a place among all the components of some operands.
+        let (parts, place) = match (op, operands) {
+            (Op::CompositeInsert, &[scalar, _]) if literals == [index] => return source_of_scalar(b, scalar),
+            (Op::CompositeInsert, [_, base]) if literals.len() == 1 => (std::slice::from_ref(base), index),
+            (Op::VectorShuffle, _) if let Some(&pick) = literals.get(index as usize) => (operands, pick),
             (Op::CompositeConstruct, parts) => (parts, index),
             _ => break,
         };
-        while let [first, others @ ..] = parts
-            && let count @ 1.. = lanes_of(b, *first) as u32
-            && rest >= count
-        {
-            (parts, rest) = (others, rest - count);
-        }
-        match parts.first().map(|&part| (part, lanes_of(b, part))) {
-            Some((scalar, 1)) => return of_scalar(b, scalar),
-            Some((part, 2..)) => (vector, index) = (part, rest),
-            _ => break,
+        match part_at(b, parts, place) {
+            Some((scalar, _)) if b.components_of(scalar) == 1 => return source_of_scalar(b, scalar),
+            Some(place) => (vector, index) = place,
+            None => break,
         }
     }
-    Lane { scalar: Value::NONE, vector, index }
+    Source { scalar: None, place: Some((vector, index)) }
+}
+
+/// Which of some scalars and short vectors holds the component at a place, and its index there.
+fn part_at(b: &Builder, parts: &[Value], mut place: u32) -> Option<(Value, u32)> {
+    for &part in parts {
+        match b.components_of(part) as u32 {
+            0 => return None,
+            count if place < count => return Some((part, place)),
+            count => place -= count,
+        }
+    }
+    None
 }
 
 pub fn extract(b: &mut Builder, inst: Inst, vector: Value, index: u32) -> Value {
     match trace(b, vector, index) {
-        Lane { scalar, .. } if scalar.is_some() => scalar,
-        Lane { vector: Value::NONE, .. } => b.module.undefined(inst.ty),
-        Lane { vector, index, .. } => b.emit(inst, &[vector, Value(index)], 0),
+        Source { scalar: Some(scalar), .. } => scalar,
+        Source { place: Some((vector, index)), .. } => b.emit(inst, &[vector], &[index]),
+        _ => b.module.undefined(inst.ty),
     }
 }
 
 pub fn insert(b: &mut Builder, inst: Inst, scalar: Value, vector: Value, at: u32) -> Option<Value> {
-    let count = b.module.lanes(inst.ty) as u32;
-    let lane = |index| if index == at { of_scalar(b, scalar) } else { trace(b, vector, index) };
-    let lanes = (0..count).map(lane).collect::<Lanes>();
-    assemble(b, inst, &lanes)
+    let mut sources = Sources::new();
+    for index in 0..b.module.components(inst.ty) as u32 {
+        sources.push(if index == at { source_of_scalar(b, scalar) } else { trace(b, vector, index) });
+    }
+    assemble(b, inst, &sources)
 }
 
 pub fn construct(b: &mut Builder, inst: Inst, parts: &[Value]) -> Option<Value> {
-    let mut lanes = Lanes::new();
+    let mut sources = Sources::new();
     for &part in parts {
-        match lanes_of(b, part) as u32 {
+        match b.components_of(part) as u32 {
             0 => return None,
-            1 => lanes.push(of_scalar(b, part)),
-            count => (0..count).for_each(|index| lanes.push(trace(b, part, index))),
+            1 => sources.push(source_of_scalar(b, part)),
+            count => sources.extend((0..count).map(|index| trace(b, part, index))),
         }
     }
-    assemble(b, inst, &lanes)
+    assemble(b, inst, &sources)
 }
 
-pub fn shuffle(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
-    let &[first, second, ref picks @ ..] = operands else { return None };
-    let (split @ 2.., 2..) = (lanes_of(b, first) as u32, lanes_of(b, second)) else { return None };
-    let lane = |&Value(pick): &Value| match pick {
-        u32::MAX => Lane::default(),
-        _ if pick < split => trace(b, first, pick),
-        _ => trace(b, second, pick - split),
-    };
-    let lanes = picks.iter().map(lane).collect::<Lanes>();
-    assemble(b, inst, &lanes)
-}
-
-/// An index that has turned out to be constant.
-pub fn dynamic(b: &mut Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
-    let index = b.module.index(*operands.last()?).filter(|&index| (index as usize) < lanes_of(b, operands[0]))?;
-    Some(match *operands {
-        [vector, scalar, _] => {
-            b.make(inst.becomes(Op::CompositeInsert).literals_from(2), &[scalar, vector, Value(index)])
-        }
-        _ => b.make(inst.becomes(Op::CompositeExtract).literals_from(1), &[operands[0], Value(index)]),
-    })
-}
-
-fn assemble(b: &mut Builder, inst: Inst, lanes: &[Lane]) -> Option<Value> {
-    if lanes.len() < 2 || lanes.len() != b.module.lanes(inst.ty) || !b.module.facts(inst.ty).layout.is_joinable {
+pub fn shuffle(b: &mut Builder, inst: Inst, first: Value, second: Value, picks: &[u32]) -> Option<Value> {
+    let first_count = b.components_of(first) as u32;
+    if first_count < 2 || b.components_of(second) < 2 {
         return None;
     }
-    let is_undefined = |lane: &Lane| !lane.scalar.is_some() && !lane.vector.is_some();
-    let Some(first) = lanes.iter().find(|lane| !is_undefined(lane)) else { return Some(b.module.undefined(inst.ty)) };
-    let is_in_place =
-        |(index, lane): (u32, &Lane)| is_undefined(lane) || (lane.vector, lane.index) == (first.vector, index);
-    if first.vector.is_some() && b.type_of(first.vector) == inst.ty && (0..).zip(lanes).all(is_in_place) {
-        return Some(first.vector);
+    let mut sources = Sources::new();
+    for &pick in picks {
+        sources.push(match pick {
+            UNDEFINED_PICK => Source::default(),
+            _ if pick < first_count => trace(b, first, pick),
+            _ => trace(b, second, pick - first_count),
+        });
     }
-    if lanes.iter().all(|lane| is_undefined(lane) || b.module.is_constant(lane.scalar)) {
-        let members: Operands = lanes.iter().map(|lane| if is_undefined(lane) { first } else { lane }.scalar).collect();
+    assemble(b, inst, &sources)
+}
+
+/// A run-time index into a short vector that has turned out to be a constant, and is in bounds.
+pub fn constant_index(b: &Builder, vector: Value, index: Value) -> Option<u32> {
+    b.module.index(index).filter(|&index| (index as usize) < b.components_of(vector))
+}
+
+/// The vector with these components, if it takes at most one instruction.
+fn assemble(b: &mut Builder, inst: Inst, sources: &[Source]) -> Option<Value> {
+    if sources.len() < 2 || sources.len() != b.module.components(inst.ty) || !b.module[inst.ty].contents.allows_phi {
+        return None;
+    }
+    let Some(first) = sources.iter().find(|source| !source.is_undefined()) else {
+        return Some(b.module.undefined(inst.ty));
+    };
+
+    // It is a vector that exists already.
+    if let Some(vector) = first.vector()
+        && b.type_of(vector) == inst.ty
+        && (0..).zip(sources).all(|(index, source)| source.is_undefined() || source.place == Some((vector, index)))
+    {
+        return Some(vector);
+    }
+
+    // It is a constant. An undefined component may be any.
+    let constant = |source: &Source| if source.is_undefined() { first.constant(b) } else { source.constant(b) };
+    if sources.iter().all(|source| constant(source).is_some()) {
+        let members: Values = sources.iter().filter_map(constant).collect();
         return Some(b.module.composite(inst.ty, &members));
     }
-    // An extraction that is left out here may become dead.
-    let parts = as_parts(b, lanes);
-    if parts.as_ref().is_none_or(|&(_, extractions)| extractions > 0)
-        && let Some(operands) = as_shuffle(b, inst, lanes)
+
+    // A shuffle is better than a constructor that needs extractions, since those may then be dead.
+    let constructor = as_constructor(b, sources);
+    if constructor.as_ref().is_none_or(|constructor| constructor.has_extractions)
+        && let Some((vectors, picks)) = as_shuffle(b, inst, sources)
     {
-        return Some(b.emit(inst.becomes(Op::VectorShuffle).literals_from(2), &operands, 0));
+        return Some(b.emit(inst.becomes(Op::VectorShuffle), &vectors, &picks));
     }
-    let (mut parts, _) = parts?;
-    for part in parts.iter_mut().filter(|part| !part.is_some()) {
-        *part = b.module.undefined(b.module.component_type(inst.ty));
-    }
-    Some(b.emit(inst.becomes(Op::CompositeConstruct), &parts, 0))
+    let component_type = b.module.component_type(inst.ty);
+    let parts: Values =
+        constructor?.parts.iter().map(|part| part.unwrap_or_else(|| b.module.undefined(component_type))).collect();
+    Some(b.emit(inst.becomes(Op::CompositeConstruct), &parts, &[]))
 }
 
-/// The operands of an `OpCompositeConstruct`, and how many of them are extractions.
-fn as_parts(b: &Builder, mut lanes: &[Lane]) -> Option<(Operands, usize)> {
-    let (mut parts, mut extractions) = (Operands::new(), 0);
-    while let Some(first) = lanes.first() {
-        let count = if first.vector.is_some() { lanes_of(b, first.vector) } else { 0 };
-        let is_whole =
-            |run: &[Lane]| (0..).zip(run).all(|(index, lane)| (lane.vector, lane.index) == (first.vector, index));
-        if count > 1 && lanes.get(..count).is_some_and(is_whole) {
-            parts.push(first.vector);
-            lanes = &lanes[count..];
+/// The operands of an `OpCompositeConstruct`.
+#[derive(Default)]
+struct Constructor {
+    /// An undefined one is `None`.
+    parts: SmallVec<[Option<Value>; 4]>,
+    has_extractions: bool,
+}
+
+/// `None` if a component would have to be extracted first.
+fn as_constructor(b: &Builder, mut sources: &[Source]) -> Option<Constructor> {
+    let mut constructor = Constructor::default();
+    while let Some(first) = sources.first() {
+        // A run of components may be all of one vector.
+        if let Some(vector) = first.vector()
+            && let count @ 2.. = b.components_of(vector)
+            && let Some((run, rest)) = sources.split_at_checked(count)
+            && (0..).zip(run).all(|(index, source)| source.place == Some((vector, index)))
+        {
+            constructor.parts.push(Some(vector));
+            sources = rest;
             continue;
         }
-        if first.vector.is_some() && !first.scalar.is_some() {
+        if first.place.is_some() && first.scalar.is_none() {
             return None;
         }
-        extractions += usize::from(first.vector.is_local());
-        parts.push(first.scalar);
-        lanes = &lanes[1..];
+        constructor.has_extractions |= first.vector().is_some_and(Value::is_inst);
+        constructor.parts.push(first.scalar);
+        sources = &sources[1..];
     }
-    (parts.len() > 1).then_some((parts, extractions))
+    if constructor.parts.len() > 1 { Some(constructor) } else { None }
 }
 
-/// The operands of an `OpVectorShuffle`. Constant components make one of its two vectors.
-fn as_shuffle(b: &mut Builder, inst: Inst, lanes: &[Lane]) -> Option<Operands> {
-    let is_loose = |lane: &Lane| b.module.is_constant(lane.scalar) && !lane.vector.is_some();
-    let mut sources = Operands::new();
-    for lane in lanes {
-        if lane.vector.is_some() && !sources.contains(&lane.vector) {
-            sources.push(lane.vector);
-        } else if lane.scalar.is_some() && !lane.vector.is_some() && !is_loose(lane) {
-            return None;
+/// The two vectors and the picks of an `OpVectorShuffle`. Loose constants together make one of the vectors.
+fn as_shuffle(b: &mut Builder, inst: Inst, sources: &[Source]) -> Option<([Value; 2], Literals)> {
+    let mut vectors = Values::new();
+    for source in sources {
+        match source.vector() {
+            Some(vector) if !vectors.contains(&vector) => vectors.push(vector),
+            None if source.scalar.is_some() && source.loose_constant(b).is_none() => return None,
+            _ => {}
         }
     }
-    let filler = lanes.iter().find(|lane| is_loose(lane)).map(|lane| lane.scalar);
-    if sources.len() + usize::from(filler.is_some()) > 2 || sources.iter().any(|&source| lanes_of(b, source) < 2) {
+    let any_constant = sources.iter().find_map(|source| source.loose_constant(b));
+    if vectors.len() + usize::from(any_constant.is_some()) > 2
+        || vectors.iter().any(|&vector| b.components_of(vector) < 2)
+    {
         return None;
     }
-    if let Some(filler) = filler {
-        let members: Operands = lanes.iter().map(|lane| if is_loose(lane) { lane.scalar } else { filler }).collect();
-        sources.push(b.module.composite(inst.ty, &members));
+    // Each constant stands at its own index in that vector. The other components are not picked.
+    if let Some(filler) = any_constant {
+        let members: Values = sources.iter().map(|source| source.loose_constant(b).unwrap_or(filler)).collect();
+        vectors.push(b.module.composite(inst.ty, &members));
     }
-    let (first, second) = (*sources.first()?, *sources.last()?);
-    let split = lanes_of(b, first) as u32;
-    let pick = |(at, lane): (u32, &Lane)| match lane.vector {
-        Value::NONE if lane.scalar.is_some() => split + at,
-        Value::NONE => 0,
-        vector => lane.index + if vector == first { 0 } else { split },
+    let first = *vectors.first()?;
+    let second = *vectors.last()?;
+    let first_count = b.components_of(first) as u32;
+    let pick = |(own_index, source): (u32, &Source)| match (source.place, source.scalar) {
+        (Some((vector, index)), _) if vector == first => index,
+        (Some((_, index)), _) => first_count + index,
+        (None, Some(_)) => first_count + own_index,
+        // Some drivers and translators do not take `UNDEFINED_PICK`.
+        (None, None) => 0,
     };
-    Some([first, second].into_iter().chain((0..).zip(lanes).map(pick).map(Value)).collect())
+    Some(([first, second], (0..).zip(sources).map(pick).collect()))
 }

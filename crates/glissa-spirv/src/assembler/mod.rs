@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use tokens::{Token, Tokens};
 
 use crate::grammar::{Category, Count, Entry, Kind};
-use crate::{Id, Instructions, MAGIC, Op};
+use crate::{Header, Id, Instructions, Op, Version};
 
 /// The first mistake in an assembly text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, Assemb
     let version = stated_version(&text[..tokens.peek().range().start]).unwrap_or(version);
     let mut assembler = Assembler {
         tokens,
-        words: vec![MAGIC, version, 0, 0, 0],
+        words: vec![0; Header::WORDS],
         start: 0,
         expected: Vec::new(),
         ids: FxHashMap::default(),
@@ -55,7 +55,8 @@ pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, Assemb
             AssemblyError { bytes: token.range(), line, column, problem }
         })?;
     }
-    assembler.words[3] = assembler.ids.len() as u32 + 1;
+    let header = Header { version: Version(version), generator: 0, bound: assembler.ids.len() as u32 + 1, schema: 0 };
+    assembler.words[..Header::WORDS].copy_from_slice(&header.words());
     Ok(assembler.words)
 }
 

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::{
-    BlockId, Builder, CODE, Function, GLOBALS, HEADS, Header, LONGEST, NAMES, PREFACE, Section, TooLong, first_word,
+    BlockId, Builder, CODE, Function, GLOBALS, HEADS, LONGEST, NAMES, PREFACE, Section, TooLong, first_word,
     string_words,
 };
 use crate::control_flow::Reach;
 use rustc_hash::FxHashSet;
 
-use crate::{Decoration, Id, MAGIC, Op};
+use crate::{Decoration, Header, Id, Op, Version};
 
 /// Instructions to put in, by the offset in the code that each goes before.
 type Repeats = BTreeMap<usize, Vec<u32>>;
 
 impl Builder {
     /// The binary module. Capabilities, extensions and decorations come out sorted.
-    pub fn finish(mut self, header: Header) -> Result<Vec<u32>, TooLong> {
+    pub fn finish(mut self, version: Version, generator: u32) -> Result<Vec<u32>, TooLong> {
         if let Some(error) = self.too_long {
             return Err(error);
         }
@@ -28,7 +28,7 @@ impl Builder {
 
         let written: usize = self.buffers.iter().map(Vec::len).sum();
         let mut out = Vec::with_capacity(64 + written + 5 * (self.decorations.len() + order.len()));
-        out.extend([MAGIC, header.version, header.generator, self.bound(), 0]);
+        out.extend(Header { version, generator, bound: self.bound(), schema: 0 }.words());
         self.write_requirements(&mut out);
         for (index, &section) in self.sections.iter().enumerate() {
             if index == Section::Names as usize {

@@ -1,13 +1,11 @@
 //! Collects instructions in any order, into a few word buffers that sections, functions and blocks share.
 
-mod check;
 mod finish;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::num::NonZero;
 
-pub use check::check;
 use smallvec::SmallVec;
 
 use crate::control_flow::Graph;
@@ -45,12 +43,6 @@ pub struct BlockId(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FunctionId(u32);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Header {
-    pub version: u32,
-    pub generator: u32,
-}
 
 /// An instruction needed more than the 65,535 words that SPIR-V allows.
 #[derive(Clone, Copy, Debug)]
@@ -139,24 +131,6 @@ pub fn string_words(out: &mut impl Extend<u32>, text: impl AsRef<[u8]>) {
 
 fn first_word(op: Op, length: usize) -> u32 {
     (length as u32) << 16 | u32::from(op.0)
-}
-
-fn ends_block(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Kill
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::TerminateInvocation
-            | Op::TerminateRayKHR
-            | Op::IgnoreIntersectionKHR
-            | Op::EmitMeshTasksEXT
-            | Op::AbortKHR
-    )
 }
 
 impl Default for Builder {
@@ -468,7 +442,7 @@ impl Builder {
     }
 
     pub fn is_terminated(&self, block: BlockId) -> bool {
-        ends_block(self.blocks[block.0 as usize].last)
+        self.blocks[block.0 as usize].last.ends_block()
     }
 
     /// The instructions of every block, reachable or not, and of the local variables.

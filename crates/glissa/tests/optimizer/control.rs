@@ -108,15 +108,16 @@ fn constructs_without_effect_go() {
 
 #[test]
 fn a_loop_without_end_stays() {
-    check(
-        "void main() { for (;;) {} }",
-        expect![[r#"
+    // No run of it ends, so the interpreter has nothing to compare.
+    let module = super::compiled("void main() { for (;;) {} }");
+    let optimized = module.optimize(&super::options(glissa::Optimization::Speed)).unwrap().module;
+    expect![[r#"
+        function main
         L0: Branch(L1)
         L1: LoopMerge(L3 L2) Branch(L2)
         L2: Branch(L1)
         L3: Unreachable
-    "#]],
-    );
+    "#]].assert_eq(&super::code(&optimized));
 }
 
 #[test]

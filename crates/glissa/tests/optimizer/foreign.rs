@@ -140,7 +140,7 @@ fn damage_is_named() {
     let error = |body| assembled("", body).optimize(&options(Optimization::Speed)).unwrap_err().to_string() + "\n";
     expect![[r#"
         an id is used where it is not defined (word 134)
-        a block has no terminator (word 134)
+        a block has no terminator (word 137)
         a label is not one of this function (word 134)
         an operand has the wrong type (word 118)
         a function calls itself, or calls one that does (word 118)

@@ -53,9 +53,9 @@ fn optimized_with(module: &Module, options: &OptimizerOptions) -> Module {
     let optimized = module.optimize(options).unwrap();
     assert_eq!(optimized.hindrance, None);
     assert_eq!(optimized.module.optimize(options).unwrap().hindrance, None);
-    if let Verdict::Different(how) = compare(module.words(), optimized.module.words(), Effort::default()).verdict {
-        panic!("{how}\n{}", optimized.module.assembly().unwrap());
-    }
+    // A comparison that is inconclusive has checked nothing, so it fails too.
+    let verdict = compare(module.words(), optimized.module.words(), Effort::default()).verdict;
+    assert_eq!(verdict, Verdict::Same, "{}", optimized.module.assembly().unwrap());
     optimized.module
 }
 

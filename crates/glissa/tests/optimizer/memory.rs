@@ -93,11 +93,11 @@ fn a_load_repeats_only_until_something_may_write() {
 #[test]
 fn a_loop_loads_again() {
     check(
-        "void main() { int k = o.n; while (o.n == k) o.list[i]++; }",
+        "void main() { int k = o.n; while (o.n < k + 2) o.n++; }",
         expect![[r#"
             L0: Branch(L1)
-            L1: LoopMerge(L4 L3) BranchConditional(IEqual(Load(o.0) Load(o.0)) L2 L4)
-            L2: Store(o.2.i IAdd(Load(o.2.i) 1)) Branch(L3)
+            L1: t1=Load(o.0) LoopMerge(L4 L3) BranchConditional(SLessThan(t1 IAdd(Load(o.0) 2)) L2 L4)
+            L2: Store(o.0 IAdd(t1 1)) Branch(L3)
             L3: Branch(L1)
             L4: Return
         "#]],
