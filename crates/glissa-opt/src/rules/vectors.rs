@@ -236,7 +236,8 @@ fn as_shuffle(b: &mut Builder, inst: Inst, sources: &[Source]) -> Option<([Value
     let first_count = b.components_of(first) as u32;
     let pick = |(own_index, source): (u32, &Source)| match (source.place, source.scalar) {
         (Some((vector, index)), _) if vector == first => index,
-        (Some((_, index)), _) => first_count + index,
+        // Only a damaged module has an index so far out of bounds.
+        (Some((_, index)), _) => first_count.saturating_add(index),
         (None, Some(_)) => first_count + own_index,
         // Some drivers and translators do not take `UNDEFINED_PICK`.
         (None, None) => 0,
