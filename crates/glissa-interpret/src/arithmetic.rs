@@ -70,7 +70,8 @@ impl Machine<'_> {
             }
             _ => return Ok(None),
         };
-        let (from, to) = (self.format_of(operands[0]), self.types[instruction.ty].format);
+        let from = self.format_of(operands[0]);
+        let to = self.types[instruction.ty].format;
         let mut result = Value::new();
         for component in 0..self.size(instruction.ty)? {
             let mut arguments = [Some(0); 4];
@@ -153,7 +154,8 @@ impl Machine<'_> {
     fn extended(&self, op: Op, left: Id, right: Id) -> Step<Value> {
         let format = self.format_of(left);
         let wide = |(a, b): (&Scalar, &Scalar)| {
-            let (a, b) = (a.bits()?, b.bits()?);
+            let a = a.bits()?;
+            let b = b.bits()?;
             Some(match op {
                 Op::IAddCarry => u128::from(a) + u128::from(b),
                 Op::ISubBorrow => u128::from(format.fit(a.wrapping_sub(b))) | u128::from(a < b) << format.width(),
@@ -170,7 +172,9 @@ impl Machine<'_> {
 
 /// A divisor is not zero.
 fn integer(op: Op, [a, b, c, d]: [u64; 4], from: Format, to: Format) -> Outcome {
-    let (x, y, width) = (from.signed(a), from.signed(b), u64::from(from.width()));
+    let x = from.signed(a);
+    let y = from.signed(b);
+    let width = u64::from(from.width());
     let ones = |count: u64| !u64::MAX.unbounded_shl(count as u32);
     let converted = |value: i128| Float(if to.width() == 32 { (value as f32).into() } else { value as f64 });
     match op {
@@ -219,7 +223,8 @@ fn integer(op: Op, [a, b, c, d]: [u64; 4], from: Format, to: Format) -> Outcome 
 }
 
 fn float(op: Op, [x, y, _]: [f64; 3], to: Format) -> Outcome {
-    let (is_unordered, range) = (x.is_nan() || y.is_nan(), power_of_two(to.width() as i32));
+    let is_unordered = x.is_nan() || y.is_nan();
+    let range = power_of_two(to.width() as i32);
     match op {
         Op::ConvertFToU if (0.0..range).contains(&x.trunc()) => Bits(x as u64),
         Op::ConvertFToS if (-range / 2.0..range / 2.0).contains(&x.trunc()) => Bits(x as i64 as u64),

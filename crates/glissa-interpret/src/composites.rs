@@ -69,7 +69,8 @@ impl Machine<'_> {
                 one(absorbing(&bits, decisive).or(bits.iter().all(Option::is_some).then_some(decisive ^ 1)).into())
             }
             (Op::Transpose, &[matrix]) => {
-                let (value, columns) = (self.value(matrix)?, self.columns(matrix));
+                let value = self.value(matrix)?;
+                let columns = self.columns(matrix);
                 (0..size).map(|index| value[index % columns * (size / columns) + index / columns]).collect()
             }
             (Op::Dot | Op::VectorTimesMatrix, &[left, right]) => self.product(left, right, self.value(left)?.len())?,
@@ -107,7 +108,8 @@ impl Machine<'_> {
     /// The product of a matrix with `inner` columns and one with `inner` rows. Each step is rounded.
     fn product(&self, left: Id, right: Id, inner: usize) -> Step<Value> {
         let width = self.format_of(left).width();
-        let (left, right) = (self.value(left)?, self.value(right)?);
+        let left = self.value(left)?;
+        let right = self.value(right)?;
         let rows = left.len().checked_div(inner).ok_or(Stop::Undefined("multiplies vectors of no length"))?;
         let rounded = |value| decode(encode(value, width), width);
         let element = |column: &[Scalar], row: usize| {

@@ -7,7 +7,8 @@ pub fn decode(bits: u64, width: u32) -> f64 {
         64 => f64::from_bits(bits),
         32 => f32::from_bits(bits as u32).into(),
         _ => {
-            let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
+            let exponent = (bits >> 10 & 31) as i32;
+            let fraction = (bits & 1023) as f64;
             let magnitude = match exponent {
                 0 => fraction * power_of_two(-24),
                 31 if fraction == 0.0 => f64::INFINITY,

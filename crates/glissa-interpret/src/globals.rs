@@ -133,7 +133,7 @@ impl Machine<'_> {
         let names = NAMING.map(|decoration| program.decoration(variable.id, None, decoration).map_or(0, |n| n + 1));
         let invocation = if class == StorageClass::Input { self.setting.inputs.invocation } else { 0 };
         let key = hash([class.into(), hash(names), invocation]);
-        let nameless = program.nameless.iter().position(|row| row.0 == variable.id).filter(|_| !is_explicit);
+        let nameless = if is_explicit { None } else { program.nameless.iter().position(|row| row.0 == variable.id) };
         let space = match nameless.map(|index| (index, program.nameless[index].1)) {
             None if class == StorageClass::StorageBuffer && !is_restricted && self.setting.inputs.buffers_alias() => {
                 PHYSICAL
@@ -151,7 +151,9 @@ impl Machine<'_> {
         let is_volatile = program.has(variable.id, Decoration::Volatile) && class != StorageClass::UniformConstant;
         let is_in_descriptor_array = block != ty && program.has(variable.id, Decoration::Binding);
         let pointer = Pointer { is_explicit, is_volatile, is_in_descriptor_array, ..Pointer::outer(space, 0) };
-        if let Some(initializer) = initializer.filter(|_| nameless.is_some() || class == StorageClass::Output) {
+        if let Some(initializer) = initializer
+            && (nameless.is_some() || class == StorageClass::Output)
+        {
             self.write(pointer, ty, &self.copy(initializer)?);
         }
         self.define(variable, &[Scalar::Pointer(pointer)])

@@ -33,7 +33,8 @@ impl Inputs {
     /// Mostly small, so that loops end, indices are in bounds and comparisons go both ways.
     pub fn value(self, key: u64, format: Format) -> u64 {
         let random = mix(mix(self.seed, 0), key);
-        let (mood, rest) = (self.seed % 4, random >> 16);
+        let mood = self.seed % 4;
+        let rest = random >> 16;
         let is_wild = mood == 3 && random.is_multiple_of(4);
         let pick = |choices: &[i64]| choices[rest as usize % choices.len()] as u64;
         format.fit(match format {

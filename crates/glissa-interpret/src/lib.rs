@@ -1,5 +1,6 @@
 //! Runs two SPIR-V modules on the same made-up inputs, and compares what they do. It is for tests of the optimiser
-//! and the compiler, and shares no code with them. `docs/optimiser-checks.md` says what is modelled.
+//! and the compiler, so it has its own model of a module, and shares only the grammar with them.
+//! `docs/optimiser-checks.md` says what is modelled.
 
 mod arithmetic;
 mod composites;
@@ -61,7 +62,8 @@ pub struct Comparison {
 
 /// Whether `after` does what `before` does. Where `before` leaves a value undefined, `after` may have any.
 pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
-    let (before, after) = (Program::new(before), Program::new(after));
+    let before = Program::new(before);
+    let after = Program::new(after);
     let mut pair = Pair {
         unmatched: globals::unmatched(&before, &after),
         reached: vec![false; before.instructions.len()],

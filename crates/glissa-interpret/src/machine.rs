@@ -130,7 +130,8 @@ impl<'a> Machine<'a> {
 
     /// Where the value of `instruction` starts, with room for `extra` scalars after it.
     pub fn place(&mut self, instruction: &Instruction, extra: usize) -> Step<usize> {
-        let (start, size) = (self.cells.len(), self.types[instruction.ty].size);
+        let start = self.cells.len();
+        let size = self.types[instruction.ty].size;
         match self.places.get_mut(instruction.id as usize) {
             Some(Some(place)) => Ok(place.start as usize),
             Some(_) if start + size + extra > 4 * MOST_SCALARS => Err(Stop::Limit("memory")),
@@ -264,7 +265,8 @@ impl<'a> Machine<'a> {
             (Op::Branch, &[target]) | (Op::Switch, &[_, target]) => Some(target),
             (Op::BranchConditional, &[condition, yes, no, ..]) => Some(if decided(condition)? != 0 { yes } else { no }),
             (Op::Switch, [selector, default, cases @ ..]) => {
-                let (value, format) = (decided(*selector)?, self.format_of(*selector));
+                let value = decided(*selector)?;
+                let format = self.format_of(*selector);
                 let mut cases = cases.chunks_exact(1 + format.width().div_ceil(32) as usize);
                 let target = cases.find_map(|case| match *case {
                     [low, high, target] => (u64::from(high) << 32 | u64::from(low) == value).then_some(target),

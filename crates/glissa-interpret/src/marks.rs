@@ -77,7 +77,8 @@ impl Machine<'_> {
         let Some(key) = key else { return };
         let op = if instruction.op == Op::FSub { Op::FAdd } else { instruction.op };
         for row in rows {
-            let (is_harmful, key) = (self.program.has(id, MARKS[row].0) == MARKS[row].1, mix(key, op.0.into()));
+            let is_harmful = self.program.has(id, MARKS[row].0) == MARKS[row].1;
+            let key = mix(key, op.0.into());
             *self.trace.marks.operations.entry((row, key)).or_default() |= is_harmful;
             self.trace.marks.harmful.extend(is_harmful.then_some((row, key, id)));
         }

@@ -111,7 +111,10 @@ impl Space {
 
     /// Lets others see what has been stored.
     pub fn publish(&mut self, changes: &mut Vec<Change>) {
-        for (&address, byte) in self.bytes.iter_mut().filter(|_| self.is_matched) {
+        if !self.is_matched {
+            return;
+        }
+        for (&address, byte) in &mut self.bytes {
             let change = |old| Change { place: (self.key, address), variable: self.variable, old, new: byte.value };
             changes.extend(byte.published.take().map(change));
         }

@@ -126,7 +126,8 @@ impl Machine<'_> {
 
     fn reach(&self, instruction: &Instruction) -> Step<Reach> {
         let is_atomic = instruction.op.name().is_some_and(|name| name.starts_with("Atomic"));
-        if let Some(&semantics) = instruction.operands.get(2).filter(|_| is_atomic)
+        if is_atomic
+            && let &[_pointer, _scope, semantics, ..] = instruction.operands
             && self.bits(semantics)?.is_some_and(|semantics| semantics as u32 & ORDERING != 0)
         {
             return Ok(Reach::Class(Sharing::Shared));
@@ -190,10 +191,12 @@ impl Machine<'_> {
 
     /// All that an instruction is given, in a form that does not depend on ids.
     fn operands(&mut self, instruction: &Instruction) -> Step<Vec<Option<u64>>> {
-        let (program, ids) = (self.program, id_places(instruction));
+        let program = self.program;
+        let ids = id_places(instruction);
         let mut out = Vec::new();
         for (place, &word) in instruction.operands.iter().enumerate() {
-            match program.definition(word).filter(|_| ids.contains(&place)) {
+            let definition = if ids.contains(&place) { program.definition(word) } else { None };
+            match definition {
                 Some(definition) if definition.op == Op::Function => {
                     out.extend(self.called_back(word, instruction)?.iter().map(|scalar| scalar.bits()));
                 }
@@ -212,7 +215,8 @@ impl Machine<'_> {
 
     fn operand(&self, id: Id, out: &mut Vec<Option<u64>>) -> Step {
         let ty = self.program.type_of(id);
-        let (pointee, value) = (self.types.pointee(ty), self.value(id)?);
+        let pointee = self.types.pointee(ty);
+        let value = self.value(id)?;
         if pointee == 0 && self.types[ty].format != Format::Address || value.len() != 1 {
             out.extend(value.iter().map(|scalar| scalar.bits()));
             return Ok(());

@@ -70,9 +70,9 @@ impl Pointer {
             }
             _ => return None,
         };
-        self.address = match offset.filter(|_| self.is_explicit) {
-            Some(offset) => self.address.wrapping_add(offset),
-            None => mix(self.address, key),
+        self.address = match offset {
+            Some(offset) if self.is_explicit => self.address.wrapping_add(offset),
+            _ => mix(self.address, key),
         };
         Some((self, part))
     }

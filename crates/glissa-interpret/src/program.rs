@@ -97,7 +97,9 @@ impl<'a> Program<'a> {
                 {
                     instruction = Instruction { ty: *ty, id: *id, operands: rest, ..instruction };
                 }
-                if let Some(index) = self.definitions.get_mut(instruction.id as usize).filter(|_| instruction.id != 0) {
+                if instruction.id != 0
+                    && let Some(index) = self.definitions.get_mut(instruction.id as usize)
+                {
                     *index = self.instructions.len();
                 }
                 self.instructions.push(instruction);

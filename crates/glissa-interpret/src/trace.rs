@@ -98,7 +98,8 @@ impl Event {
         };
         self.changes.iter().chain(&after.changes).find_map(|change| {
             let [ours, theirs] = [self, after].map(|event| new(event, change).map(u64::from));
-            let (address, variable) = (change.place.1, change.variable);
+            let address = change.place.1;
+            let variable = change.variable;
             (ours.is_some() && ours != theirs)
                 .then(|| format!("byte {address} of %{variable} was {} and is {}", shown(ours), shown(theirs)))
         })

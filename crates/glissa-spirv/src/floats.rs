@@ -95,7 +95,8 @@ impl FloatFormat {
 
 impl Magnitude {
     fn of(value: f64) -> Option<Magnitude> {
-        let (biased, fraction) = ((value.to_bits() >> 52) as i64, value.to_bits() & ((1 << 52) - 1));
+        let biased = (value.to_bits() >> 52) as i64;
+        let fraction = value.to_bits() & ((1 << 52) - 1);
         let mantissa = fraction | u64::from(biased != 0) << 52;
         value.is_finite().then_some(Magnitude { mantissa, exponent: biased.max(1) - 1075 })
     }

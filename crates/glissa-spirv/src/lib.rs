@@ -38,7 +38,8 @@ pub type Words = smallvec::SmallVec<[u32; 8]>;
 /// Two lists of operands as one.
 #[inline(always)]
 pub fn joined(first: &[u32], second: &[u32]) -> Words {
-    let (mut inline, length) = ([0; 8], first.len() + second.len());
+    let mut inline = [0; 8];
+    let length = first.len() + second.len();
     if length > inline.len() {
         return Words::from_vec([first, second].concat());
     }

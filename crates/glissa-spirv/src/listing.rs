@@ -80,7 +80,8 @@ impl Lister {
 
     fn start_line(&mut self, id: Id, ty: Id) {
         let colon = if id == 0 { ' ' } else { ':' };
-        let (id, ty) = (self.id(id), self.id(ty));
+        let id = self.id(id);
+        let ty = self.id(ty);
         let _ = write!(self.out, "{id:>16}{colon}{ty:>12} ");
         self.out.extend(std::iter::repeat_n("  ", self.open.len()));
     }

@@ -180,7 +180,8 @@ impl<'a> Instruction<'a> {
 
     /// The places in `operands` that hold ids. The cases of an `OpSwitch` are taken to have 32 bits.
     pub fn id_places(&self) -> Vec<usize> {
-        let (mut places, mut place) = (Vec::new(), 0);
+        let mut places = Vec::new();
+        let mut place = 0;
         for operand in self.decode(1) {
             places.extend(matches!(operand, Operand::Id(_)).then_some(place));
             place += match operand {
@@ -239,9 +240,13 @@ impl<'a> Decoder<'a> {
     fn operand(&mut self, kind: Kind) {
         let Some(&word) = self.words.first() else { return };
         let (operand, length) = match (kind, kind.category()) {
-            (Kind::PairIdRefIdRef, _) => return [Kind::IdRef; 2].into_iter().for_each(|kind| self.operand(kind)),
+            (Kind::PairIdRefIdRef, _) => {
+                self.operand(Kind::IdRef);
+                return self.operand(Kind::IdRef);
+            }
             (Kind::PairIdRefLiteralInteger, _) => {
-                return [Kind::IdRef, Kind::LiteralInteger].into_iter().for_each(|kind| self.operand(kind));
+                self.operand(Kind::IdRef);
+                return self.operand(Kind::LiteralInteger);
             }
             (Kind::PairLiteralIntegerIdRef, _) => {
                 let value = self.take(self.case_width);
@@ -269,7 +274,9 @@ impl<'a> Decoder<'a> {
             _ => Vec::new(),
         };
         self.out.push(operand);
-        parameters.into_iter().for_each(|entry| self.operands(entry));
+        for entry in parameters {
+            self.operands(entry);
+        }
     }
 }
 

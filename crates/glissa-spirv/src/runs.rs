@@ -64,7 +64,8 @@ mod tests {
 
     #[test]
     fn each_owner_gets_its_words_back_in_order() {
-        let (mut runs, mut strands) = (Runs::with_capacity(0), [Strand::default(); 3]);
+        let mut runs = Runs::with_capacity(0);
+        let mut strands = [Strand::default(); 3];
         for (length, owner) in [0, 0, 1, 0, 1, 1].into_iter().enumerate() {
             runs.resume(&mut strands[owner], length);
         }

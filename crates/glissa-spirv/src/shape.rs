@@ -54,7 +54,8 @@ impl Op {
 impl Shape {
     const fn of(entry: Entry) -> Shape {
         let mut shape = Shape { has_type: false, has_result: false, fewest: 0, plain: 0, literals: 0 };
-        let (mut index, mut is_plain) = (0, true);
+        let mut index = 0;
+        let mut is_plain = true;
         while let Some((kind, count)) = entry.operand(index) {
             index += 1;
             match kind {
@@ -85,20 +86,21 @@ impl Shape {
         } else if operands.len() <= self.plain.into() || self.plain == ALL {
             Ok(self.literals)
         } else {
-            let mut walk = Walk { operands, at: 0, literals: 0 };
-            walk.entry(Kind::Op.entry(op.0.into()).ok_or(Misfit::Unknown)?)?;
-            if walk.at < operands.len() { Err(Misfit::Unknown) } else { Ok(walk.literals) }
+            let mut classifier = Classifier { operands, at: 0, literals: 0 };
+            classifier.entry(Kind::Op.entry(op.0.into()).ok_or(Misfit::Unknown)?)?;
+            if classifier.at < operands.len() { Err(Misfit::Unknown) } else { Ok(classifier.literals) }
         }
     }
 }
 
-struct Walk<'a> {
+/// Goes through the operands of one instruction by the grammar.
+struct Classifier<'a> {
     operands: &'a [u32],
     at: usize,
     literals: Literals,
 }
 
-impl Walk<'_> {
+impl Classifier<'_> {
     fn entry(&mut self, entry: Entry) -> Result<(), Misfit> {
         for (kind, count) in entry.operands().filter(|row| !matches!(row.0, Kind::IdResult | Kind::IdResultType)) {
             if count == Count::One || self.at < self.operands.len() {

@@ -12,7 +12,9 @@ fn module() -> Vec<u32> {
     let float = module.intern_type(Op::TypeFloat, &[32]);
     let tenth = module.intern(Op::Constant, float, &[0.1f32.to_bits()]);
     assert_eq!(module.intern_type(Op::TypeFloat, &[32]), float);
-    let (ty, id, function) = (module.intern_type(Op::TypeFunction, &[void]), module.new_id(), module.function());
+    let ty = module.intern_type(Op::TypeFunction, &[void]);
+    let id = module.new_id();
+    let function = module.function();
     module.add_to_head(function, Op::Function, void, id, &[0, ty]);
     module.add_text(Section::Names, Op::Name, Gives::Nothing, &[id], "run");
     let [head, body, merge, next] = [(); 4].map(|()| module.new_block());

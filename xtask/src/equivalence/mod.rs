@@ -121,7 +121,9 @@ impl Check {
             };
             let mut outcome = self.trial.all(&compiler, &module);
             if let Some(first) = outcome.as_mut().err().filter(|failure| self.has_room_for(failure)) {
-                let (fault, kind, levels) = (first.fault, first.kind(), first.levels.clone());
+                let fault = first.fault;
+                let kind = first.kind();
+                let levels = first.levels.clone();
                 // Many attempts have a loop that no longer ends.
                 let effort = Effort { steps: self.trial.effort.steps / 20, ..self.trial.effort };
                 let trial = Trial { validates: fault == trial::Fault::Invalid, effort };
@@ -214,7 +216,8 @@ impl Check {
                 }
             }
             Err(failure) => {
-                let (is_saved, kind) = (self.has_room_for(&failure), failure.kind());
+                let is_saved = self.has_room_for(&failure);
+                let kind = failure.kind();
                 let Failure { fault, levels, detail, before, after } = *failure;
                 let message = format!("{fault:?} after {levels:?}: {title}: {detail}\n");
                 println!("{name}: {}", message.lines().next().unwrap_or_default());

@@ -8,7 +8,8 @@ const MOST_ATTEMPTS: usize = 20_000;
 type Edit = (Range<usize>, String);
 
 pub fn shrink(text: &str, mut fails: impl FnMut(&str) -> bool) -> String {
-    let (mut text, mut attempts) = (text.to_owned(), 0);
+    let mut text = text.to_owned();
+    let mut attempts = 0;
     loop {
         let length = text.len();
         for edits_at in [statements, operands] {

@@ -170,7 +170,8 @@ impl Generator {
                 return self.expression(&whole, depth) + &self.path(&whole, ty, depth);
             }
             (&Type::Vector(Base::Bool, 1), 5) => {
-                let (compared, vector) = (self.ty(), Type::Vector(Base::Bool, 2 + self.below(3)));
+                let compared = self.ty();
+                let vector = Type::Vector(Base::Bool, 2 + self.below(3));
                 return match self.one_in(2) {
                     true => self.form("($e == $e); ($e != $k)", &compared, depth),
                     false => self.form("any($e); all($e)", &vector, depth),
@@ -203,7 +204,8 @@ impl Generator {
     }
 
     fn converted(&mut self, base: Base, size: usize, depth: usize) -> String {
-        let (from, ty) = (self.base(), Type::Vector(base, size));
+        let from = self.base();
+        let ty = Type::Vector(base, size);
         let forms = match (from.is_float(), base.is_float()) {
             (true, false) => "clamp($e, $S(0), $S(99))",
             (false, true) if self.runner == Runner::Driver && from != Base::Bool => "$e & $T(63)",

@@ -66,12 +66,14 @@ impl Generator {
     }
 
     pub(super) fn guarded_jump(&mut self) {
-        let (condition, jump) = (self.condition(), self.jump());
+        let condition = self.condition();
+        let jump = self.jump();
         self.line(format!("if ({condition}) {jump}"));
     }
 
     pub(super) fn selection(&mut self, depth: usize) {
-        let (condition, hint) = (self.condition(), self.hint("[[flatten]] [[branch]]", 12));
+        let condition = self.condition();
+        let hint = self.hint("[[flatten]] [[branch]]", 12);
         self.line(format!("{hint}if ({condition}) {{"));
         self.body(depth, 4);
         while self.one_in(5) {
@@ -91,7 +93,9 @@ impl Generator {
     }
 
     pub(super) fn repetition(&mut self, depth: usize) {
-        let (outer, counter, (head, tail)) = (self.position, self.name("k"), self.pick(&LOOPS));
+        let outer = self.position;
+        let counter = self.name("k");
+        let (head, tail) = self.pick(&LOOPS);
         let bound = match self.one_in(3) {
             true => self.form("($e & 3)", &INT, 1),
             false => self.word("0 1 2 2 2 3 3 3 4").into(),
@@ -108,7 +112,8 @@ impl Generator {
         }
         let hint = self.hint("[[unroll]] [[unroll]] [[unroll]] [[unroll]] [[dont_unroll]]", 2);
         self.line(format!("{hint}{head}"));
-        let (base, earlier) = (if head.starts_with("for (uint") { Base::Uint } else { Base::Int }, self.earlier.len());
+        let base = if head.starts_with("for (uint") { Base::Uint } else { Base::Int };
+        let earlier = self.earlier.len();
         self.add_all(&counter, &Type::Vector(base, 1), Access::Read);
         self.line("{");
         self.body(depth, 10);

@@ -100,7 +100,8 @@ impl Editor {
                     if let Some((component, count)) = vectors.get(ty)
                         && *count == parts.len() =>
                 {
-                    let (mut parts, single) = (parts.to_vec(), format!("{id}_single"));
+                    let mut parts = parts.to_vec();
+                    let single = format!("{id}_single");
                     let place = self.below(parts.len());
                     let scalar = std::mem::replace(&mut parts[place], &single);
                     wrapped_types.push(format!("{component}_single = OpTypeVector {component} 1"));

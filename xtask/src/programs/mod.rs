@@ -206,8 +206,10 @@ impl Generator {
     fn privates(&mut self) -> Vec<(Variable, String)> {
         let mut unset = Vec::new();
         for _ in 0..self.below(4) {
-            let (variable, is_set) = (self.variable(), self.one_in(2));
-            let (Variable { name, ty, .. }, value) = (&variable, self.literal(&variable.ty));
+            let variable = self.variable();
+            let is_set = self.one_in(2);
+            let Variable { name, ty, .. } = &variable;
+            let value = self.literal(&variable.ty);
             self.line(if is_set { format!("{ty} {name} = {value};") } else { format!("{ty} {name};") });
             unset.extend((!is_set).then(|| (variable.clone(), value)));
             self.variables.push(variable);
@@ -216,10 +218,14 @@ impl Generator {
     }
 
     fn function(&mut self) {
-        let (name, outer) = (self.name("fn"), self.variables.len());
-        let (mut parameters, mut list, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        let name = self.name("fn");
+        let outer = self.variables.len();
+        let mut parameters = Vec::new();
+        let mut list = Vec::new();
+        let mut starts = Vec::new();
         for _ in 0..self.below(4) {
-            let (mut variable, qualifier) = (self.variable(), self.word("in in in const out inout inout"));
+            let mut variable = self.variable();
+            let qualifier = self.word("in in in const out inout inout");
             list.push(format!("{qualifier} {} {}", variable.ty, variable.name));
             match qualifier {
                 "out" => starts.push(format!("{} = {};", variable.name, self.literal(&variable.ty))),

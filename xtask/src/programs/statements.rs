@@ -45,10 +45,13 @@ impl Generator {
 
     pub(super) fn local(&mut self) {
         let variable = self.variable();
-        let (Variable { name, ty, .. }, parts) = (&variable, self.parts(&variable.ty));
+        let Variable { name, ty, .. } = &variable;
+        let parts = self.parts(&variable.ty);
         match self.below(12) {
             0 => {
-                let (condition, yes, no) = (self.condition(), self.expression(ty, 2), self.expression(ty, 1));
+                let condition = self.condition();
+                let yes = self.expression(ty, 2);
+                let no = self.expression(ty, 1);
                 self.line(format!("{ty} {name};\nif ({condition}) {name} = {yes}; else {name} = {no};"));
             }
             1 if !parts.is_empty() => {
@@ -60,16 +63,21 @@ impl Generator {
             }
             // It has a value on some paths only, and is read on those.
             2 => {
-                let (flag, condition, value) = (self.name("has"), self.condition(), self.expression(ty, 1));
-                let (other, maybe) = (self.expression(ty, 1), self.name("maybe"));
+                let flag = self.name("has");
+                let condition = self.condition();
+                let value = self.expression(ty, 1);
+                let other = self.expression(ty, 1);
+                let maybe = self.name("maybe");
                 self.line(format!("bool {flag} = {condition};\n{ty} {maybe};\nif ({flag}) {maybe} = {value};"));
                 self.assignment();
                 self.line(format!("{ty} {name} = {flag} ? {maybe} : {other};"));
             }
             // Only one part of it ever has a value, and it is copied whole.
             3 if !parts.is_empty() => {
-                let (index, copy) = (self.below(parts.len()), self.name("v"));
-                let (value, part) = (self.expression(&parts[index], 1), part_of(name, ty, index));
+                let index = self.below(parts.len());
+                let copy = self.name("v");
+                let value = self.expression(&parts[index], 1);
+                let part = part_of(name, ty, index);
                 self.line(format!("{ty} {name};\n{part} = {value};\n{ty} {copy} = {name};"));
                 return self.add_all(&part_of(&copy, ty, index), &parts[index], Access::Own);
             }
@@ -90,7 +98,9 @@ impl Generator {
             (Stage::Fragment, false) => "dFdx(place.x)",
             _ => "subgroupAdd(f.x)",
         };
-        let (value, name, condition) = (self.word(choices), self.name("v"), self.condition());
+        let value = self.word(choices);
+        let name = self.name("v");
+        let condition = self.condition();
         self.line(format!("float {name} = {value};\nif ({condition}) {name} += {value};"));
         self.observe(&name, &FLOAT);
     }
@@ -103,7 +113,9 @@ impl Generator {
 
     /// Arithmetic that cannot overflow, but would without its test. [`super::foreign`] finds it by its name.
     fn guarded_step(&mut self) {
-        let (value, bound, name) = (self.form("u[$n & 3]", &INT, 0), self.below(6), self.name("unwrapped"));
+        let value = self.form("u[$n & 3]", &INT, 0);
+        let bound = self.below(6);
+        let name = self.name("unwrapped");
         self.line(format!("uint {name} = {value};\nif ({name} > {bound}u) {name} -= {bound}u;"));
         self.observe(&name, &Type::Vector(Base::Uint, 1));
     }

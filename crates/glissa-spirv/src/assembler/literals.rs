@@ -60,7 +60,11 @@ fn integer(text: &str) -> Option<i128> {
         [b'0', ..] => (unsigned, 8),
         _ => (unsigned, 10),
     };
-    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    // Rust would take a second sign.
+    if digits.starts_with('+') {
+        return None;
+    }
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
     Some(if text.starts_with('-') { -magnitude } else { magnitude })
 }
 

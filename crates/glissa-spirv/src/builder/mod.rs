@@ -237,7 +237,8 @@ impl Builder {
             _ => words.extend_from_slice(operands),
         }
         if let Some(id) = id {
-            let (operand_count, first_operand) = (operands.len() as u16, first_operand as u32);
+            let operand_count = operands.len() as u16;
+            let first_operand = first_operand as u32;
             self.definitions[id as usize] = Definition { op, operand_count, ty, owner: owner as u32, first_operand };
         }
     }
@@ -408,13 +409,17 @@ impl Builder {
             self.append(block, op, Gives::Value { ty, id }, operands);
             return id;
         };
-        let (words, Block { code, last, .. }) = (&mut self.buffers[CODE], &mut self.blocks[block.0 as usize]);
-        let (count, first_operand) = (operands.len(), words.len() + 3);
+        let words = &mut self.buffers[CODE];
+        let Block { code, last, .. } = &mut self.blocks[block.0 as usize];
+        let count = operands.len();
+        let first_operand = words.len() + 3;
         *last = op;
         self.code_runs.resume(code, words.len());
         words.extend_from_slice(&[first_word(op, 3 + count), ty, id, first, operands[count - 1]]);
         words.truncate(first_operand + count);
-        let (operand_count, first_operand, ty) = (count as u16, first_operand as u32, NonZero::new(ty));
+        let operand_count = count as u16;
+        let first_operand = first_operand as u32;
+        let ty = NonZero::new(ty);
         self.definitions.push(Definition { op, operand_count, ty, owner: CODE as u32 + block.0, first_operand });
         id
     }

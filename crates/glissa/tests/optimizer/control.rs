@@ -117,7 +117,8 @@ fn a_loop_without_end_stays() {
         L1: LoopMerge(L3 L2) Branch(L2)
         L2: Branch(L1)
         L3: Unreachable
-    "#]].assert_eq(&super::code(&optimized));
+    "#]]
+    .assert_eq(&super::code(&optimized));
 }
 
 #[test]

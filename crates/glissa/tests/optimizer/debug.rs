@@ -18,7 +18,9 @@ fn optimized(debug_info: DebugInfo) -> Module {
 
 /// The line of `TEXT` that is in force at each instruction with an opcode.
 fn lines_of(module: &Module, op: &str) -> Vec<usize> {
-    let (text, mut line, mut lines) = (module.assembly().unwrap(), 0, Vec::new());
+    let text = module.assembly().unwrap();
+    let mut line = 0;
+    let mut lines = Vec::new();
     for words in text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()) {
         match words[..] {
             ["OpLine", _, number, _] | [_, _, _, _, _, "DebugLine", _, number, ..] => {

@@ -156,7 +156,8 @@ fn no_changed_word_causes_a_panic() {
         "int find(inout vec4 c) { for (int k = 0; k < 2; k++) switch (i) { case 1: return k; default: c.y++; } return 1; }
          void main() { vec4 c[2]; c[j] = v; color.x = x > y ? find(c[1]) : c[0].z; }",
     );
-    let (mut options, mut refused) = (options(Optimization::Speed), 0);
+    let mut options = options(Optimization::Speed);
+    let mut refused = 0;
     for (index, &word) in module.words().iter().enumerate() {
         for changed in [0, word + 1, word.wrapping_sub(2), word ^ 1 << 16, u32::MAX] {
             let mut bytes = module.to_bytes();
