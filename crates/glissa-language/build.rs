@@ -101,7 +101,8 @@ impl Tables {
         let base = match (words.pop().expect("a type"), words.pop_if(|word| ["block", "alias"].contains(word))) {
             (other, Some("alias")) => format!("Base::Alias(Builtin::{})", variant(other).expect("a built-in name")),
             (block, Some(_)) => {
-                let (has_instance, block_name) = (block != name, self.name(block));
+                let has_instance = block != name;
+                let block_name = self.name(block);
                 format!(
                     "Base::Block {{ name: {block_name}, members: {}, has_instance: {has_instance} }}",
                     self.blocks[block]
@@ -127,7 +128,8 @@ impl Tables {
 
     /// The enum `Builtin` and its table. `rows` are those of `VARIABLES`, which are sorted by name.
     fn builtins(&mut self, rows: &[&str]) -> String {
-        let (mut variants, mut table) = (String::new(), String::new());
+        let mut variants = String::new();
+        let mut table = String::new();
         let all = std::mem::take(&mut self.facts);
         for (name, facts) in &all {
             let words = |test: fn(&&str) -> bool| facts.split_whitespace().filter(test);
@@ -196,7 +198,8 @@ fn clause(text: &str) -> String {
     let (text, target) = text.split_once('/').unwrap_or((text, ""));
     let (profile, range) = text.split_once(':').unwrap_or((text, "-"));
     let (from, to) = range.split_once('-').expect(text);
-    let (from, to) = (from.parse().unwrap_or(0), to.parse().unwrap_or(u16::MAX));
+    let from = from.parse().unwrap_or(0);
+    let to = to.parse().unwrap_or(u16::MAX);
     let profiles = [["core", "gl"].contains(&profile), ["compat", "gl"].contains(&profile), profile == "es"];
     assert!(profiles.contains(&true), "{text}");
     let [core, compatibility, es] = profiles;

@@ -108,15 +108,18 @@ impl Tables {
     }
 
     fn source(mut self) -> String {
-        let (mut rows, mut families) = (Table::default(), Table::default());
+        let mut rows = Table::default();
+        let mut families = Table::default();
         // An open-addressed hash table of family numbers, plus one.
-        let (mut slots, mut variants) = (vec![0; 2048], String::new());
+        let mut slots = vec![0; 2048];
+        let mut variants = String::new();
         for (name, family) in std::mem::take(&mut self.families) {
             let mut slot = hash(&name) % slots.len();
             while slots[slot] != 0 {
                 slot = (slot + 1) % slots.len();
             }
-            let (text, own_rows) = (self.text(&name), format!("Run({}, {})", rows.0.len(), family.len()));
+            let text = self.text(&name);
+            let own_rows = format!("Run({}, {})", rows.0.len(), family.len());
             families.0.push(format!("Family {{ name: {text}, rows: {own_rows} }}"));
             variants += &(variant(&name) + ", ");
             slots[slot] = families.0.len();

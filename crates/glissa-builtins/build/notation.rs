@@ -17,7 +17,9 @@ pub fn condition(text: &str) -> String {
 
 fn clause(text: &str) -> String {
     let text = if text.is_empty() { "glsl 110 es 100" } else { text };
-    let (mut versions, mut stages, mut targets) = ([None; 3], 0u16, 0u8);
+    let mut versions = [None; 3];
+    let mut stages = 0u16;
+    let mut targets = 0u8;
     let mut words = text.split_whitespace();
     while let Some(word) = words.next() {
         if let Some(profile) = position("glsl compatibility es", word) {
@@ -31,7 +33,8 @@ fn clause(text: &str) -> String {
     }
     versions[1] = versions[1].or(versions[0]);
     let versions = versions.map(|range| range.map_or("(1, 0)".into(), |(low, high)| format!("({low}, {high})")));
-    let (stages, targets) = (if stages == 0 { !0 } else { stages }, if targets == 0 { !0 } else { targets });
+    let stages = if stages == 0 { !0 } else { stages };
+    let targets = if targets == 0 { !0 } else { targets };
     format!("Clause {{ versions: [{}], stages: {stages}, targets: {targets} }}", versions.join(", "))
 }
 
@@ -72,7 +75,8 @@ impl Tables {
         let result = result.trim().strip_prefix("-> ").unwrap_or("void");
         let patterns: Vec<String> = [result].into_iter().chain(parameters).map(|text| self.pattern(text)).collect();
         let sizes: u32 = sizes.trim().chars().map(|size| 1 << "01234LC".find(size).expect("a size")).sum();
-        let (mut always, mut dated) = (String::new(), String::new());
+        let mut always = String::new();
+        let mut dated = String::new();
         let mut words: Vec<&str> = scalars.split_whitespace().collect();
         while let Some(word) = words.pop() {
             if let Some(set) = self.sets.get(word) {
@@ -96,7 +100,8 @@ impl Tables {
         };
         let direction = choose(&[("out", "Out"), ("inout", "InOut")], "In");
         let precision = choose(&[("highp", "High"), ("mediump", "Medium"), ("lowp", "Low")], "None");
-        let (constant, pointer) = (words.contains(&"const"), words.contains(&"ref"));
+        let constant = words.contains(&"const");
+        let pointer = words.contains(&"ref");
         let ty = words[words.len() - 1];
         let (ty, array) = match ty.trim_end_matches(']').split_once('[') {
             None => (ty, "No".into()),

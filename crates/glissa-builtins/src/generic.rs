@@ -78,7 +78,9 @@ pub fn overloads(
 
 /// The first argument's components where the signature has `T`, and the sizes.
 fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Width, u8)> {
-    let (mut own, mut n, mut m) = (None, None, 2);
+    let mut own = None;
+    let mut n = None;
+    let mut m = 2;
     for (pattern, &arg) in row.parameters().iter().zip(args) {
         let arg = if pattern.array == Array::No { arg } else { types.element(arg)? };
         let mut size = |size: Size, width: Width| match (size, width, n) {

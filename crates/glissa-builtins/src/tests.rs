@@ -10,7 +10,9 @@ fn environment(version: u16, profile: Profile, stage: Stage) -> Environment {
 }
 
 fn check(name: &str, env: Environment, args: impl FnOnce(&mut Types) -> Vec<TypeId>, expected: Expect) {
-    let (mut types, names, mut found) = (Types::default(), glissa_source::Names::new(), Vec::new());
+    let mut types = Types::default();
+    let names = glissa_source::Names::new();
+    let mut found = Vec::new();
     let args = args(&mut types);
     if let Some(family) = find(name, &env) {
         overloads(family, &env, &args, &mut types, &mut found);

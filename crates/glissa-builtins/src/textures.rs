@@ -153,7 +153,9 @@ impl Signatures<'_> {
 
     fn sample(&mut self) {
         let Sampler { kind, dim, arrayed, shadow, multisample, scalar } = self.sampler;
-        let (proj, lod, grad) = (self.has(Traits::PROJ), self.has(Traits::LOD), self.has(Traits::GRAD));
+        let proj = self.has(Traits::PROJ);
+        let lod = self.has(Traits::LOD);
+        let grad = self.has(Traits::GRAD);
         let is_external = kind != SamplerKind::Combined;
         if multisample
             || dim == Dim::Buffer
@@ -184,7 +186,8 @@ impl Signatures<'_> {
             let compares = shadow && (size > 4 || real == Scalar::F16);
             let size = size - u8::from(compares);
             for size in [size, 4].into_iter().take(if proj && !shadow && size < 4 { 2 } else { 1 }) {
-                let (one, gradient) = (TypeId::scalar(real), TypeId::vector(real, self.dimensions()));
+                let one = TypeId::scalar(real);
+                let gradient = TypeId::vector(real, self.dimensions());
                 let mut parameters = plain(&[TypeId::vector(real, size)]);
                 let optional = [
                     (compares, TypeId::FLOAT),
@@ -228,7 +231,8 @@ impl Signatures<'_> {
 
     fn gather(&mut self) {
         let Sampler { kind, dim, shadow, multisample, scalar, .. } = self.sampler;
-        let (lod, is_modal) = (self.has(Traits::LOD), self.lowering.form == Form::ModalGather);
+        let lod = self.has(Traits::LOD);
+        let is_modal = self.lowering.form == Form::ModalGather;
         if kind != SamplerKind::Combined
             || !matches!(dim, Dim::D2 | Dim::Cube | Dim::Rect)
             || multisample

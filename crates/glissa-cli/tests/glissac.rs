@@ -403,7 +403,8 @@ fn an_include_that_is_a_folder_or_a_cycle_is_called_so() {
 #[test]
 fn paths_need_not_be_unicode() {
     use std::os::unix::ffi::OsStrExt;
-    let (folder, odd) = (Folder::new(), std::path::Path::new(std::ffi::OsStr::from_bytes(b"caf\xe9")));
+    let folder = Folder::new();
+    let odd = std::path::Path::new(std::ffi::OsStr::from_bytes(b"caf\xe9"));
     std::fs::rename(folder.path().join("my shaders"), folder.path().join(odd)).unwrap();
     let mut command = folder.command(GLISSAC, &["-MD", "-o"]);
     assert!(command.args([odd.join("out"), odd.join("lit.vert")]).status().unwrap().success());

@@ -16,7 +16,8 @@ const ZERO: Resource = Resource { numbers: [0; _], settings: [0; _] };
 
 impl Resource {
     fn of(limits: &Limits) -> Resource {
-        let (mut resource, mut values) = (ZERO, limits.iter().map(|(_, value)| value));
+        let mut resource = ZERO;
+        let mut values = limits.iter().map(|(_, value)| value);
         resource.numbers.fill_with(|| values.next().unwrap_or(0));
         resource.settings.fill_with(|| u8::from(values.next() != Some(0)));
         resource

@@ -69,7 +69,8 @@ pub extern "C" fn glissa_program_reflect(
         let table = linked.session.active_resources(&linked.program, &options);
         *reflection = Listing { text: c_text(&table.text(linked.program.stages())), ..Listing::default() };
         for (section, name, entry) in table.rows() {
-            let (name, number) = (c_text(name), |value: Option<u32>| value.map_or(-1, |value| value as c_int));
+            let name = c_text(name);
+            let number = |value: Option<u32>| value.map_or(-1, |value| value as c_int);
             reflection.objects.push(Object {
                 name: name.as_ptr(),
                 section: section as c_int,

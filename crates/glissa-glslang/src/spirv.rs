@@ -175,7 +175,8 @@ pub unsafe extern "C" fn glissa_list_module(
     write: Option<unsafe extern "C" fn(*mut c_void, *const c_char)>,
     context: *mut c_void,
 ) {
-    let (bytes, mut listing) = (unsafe { crate::bytes(words.cast(), count * 4) }, CString::default());
+    let bytes = unsafe { crate::bytes(words.cast(), count * 4) };
+    let mut listing = CString::default();
     logged(&mut listing, || {
         Module::from_bytes(bytes).and_then(|module| module.listing()).map_err(|it| error(&it.to_string()))
     });

@@ -35,7 +35,9 @@ impl Types {
 
     fn aggregate_contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
         // Nested structures can double the parts at each level, so a walk that grows long skips those it has met.
-        let (mut pending, mut seen, mut visited) = (SmallVec::<[TypeId; 8]>::new(), FxHashSet::default(), 0);
+        let mut pending = SmallVec::<[TypeId; 8]>::new();
+        let mut seen = FxHashSet::default();
+        let mut visited = 0;
         let mut next = Some(ty);
         while let Some(ty) = next {
             if test(self[ty]) {

@@ -9,7 +9,8 @@ pub struct NameTable<const N: usize> {
 impl<const N: usize> NameTable<N> {
     pub const fn new(text: &'static str) -> Self {
         let mut ends = [0; N];
-        let (mut at, mut count) = (0, 0);
+        let mut at = 0;
+        let mut count = 0;
         while at < text.len() {
             if text.as_bytes()[at] == b' ' {
                 ends[count] = at as u16;
@@ -28,7 +29,8 @@ impl<const N: usize> NameTable<N> {
 
     /// Searches a table whose names are sorted.
     pub fn find(&self, name: &str) -> Option<usize> {
-        let (mut low, mut high) = (0, N);
+        let mut low = 0;
+        let mut high = N;
         while low < high {
             let middle = (low + high) / 2;
             match self.get(middle).cmp(name) {

@@ -68,7 +68,8 @@ struct Ordering {
 
 fn ordering(ir: &Ir, expr: &Expr) -> Option<Ordering> {
     let ExprKind::Builtin(builtin, arguments) = expr.kind else { return None };
-    let (lowering, arguments) = (glissa_builtins::lowering(builtin), &ir.arguments[arguments]);
+    let lowering = glissa_builtins::lowering(builtin);
+    let arguments = &ir.arguments[arguments];
     let implicit = |scope| Some(Ordering { scopes: [Some(scope), None], semantics: 0 });
     let (scopes, semantics) = match lowering.form {
         Form::Barrier => return implicit(lowering.codes[0]),

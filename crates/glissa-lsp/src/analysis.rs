@@ -65,7 +65,8 @@ impl Analysis {
     }
 
     fn of_entities(&self) -> Vec<Occurrence> {
-        let (ir, names) = (self.ir(), &self.recording.names);
+        let ir = self.ir();
+        let names = &self.recording.names;
         let mut found: Vec<_> = names.uses.iter().map(|&(span, entity)| (span, entity, false)).collect();
         found.extend(self.parameters.iter().map(|&id| (ir[id].span, Entity::Variable(id), true)));
         for (id, definition) in self.structs() {

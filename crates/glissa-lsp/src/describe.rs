@@ -87,7 +87,8 @@ impl Analysis {
     }
 
     pub fn signature(&self, id: FunctionId) -> Signature {
-        let (ir, function) = (self.ir(), &self.ir()[id]);
+        let ir = self.ir();
+        let function = &self.ir()[id];
         let parameters = function.parameters.iter().map(|&id| self.typed(&ir[id].qualifiers, ir[id].ty, ir[id].name));
         Signature {
             head: format!("{} {}", self.spell(function.result), self.text(function.name)),
@@ -103,7 +104,8 @@ impl Analysis {
 
     /// Those of a built-in function that the shader may call. If there are none, those that need an extension.
     pub fn overloads(&self, name: &str) -> Vec<(Signature, Overload)> {
-        let (mut types, mut all) = (self.ir().types.clone(), Vec::new());
+        let mut types = self.ir().types.clone();
+        let mut all = Vec::new();
         if let Some(function) = glissa_builtins::find(name, self.environment()) {
             glissa_builtins::all_overloads(function, self.environment(), &mut types, &mut all);
         }

@@ -43,8 +43,9 @@ fn fingerprint(texts: &Texts, path: &Path) -> Option<u64> {
 
 impl Links {
     fn new(texts: &Texts, recipes: Vec<Rc<Recipe>>) -> Links {
-        let (mut files, mut links, mut declarations) =
-            (BTreeSet::new(), FxHashSet::<Link>::default(), FxHashMap::default());
+        let mut files = BTreeSet::new();
+        let mut links = FxHashSet::<Link>::default();
+        let mut declarations = FxHashMap::default();
         for recipe in &recipes {
             let job = texts.job(recipe);
             let analysis = job.analyze(None);
@@ -108,7 +109,9 @@ impl Workspace {
         loop {
             let mut shaders = self.links(&root, Some(&files));
             shaders.push(own.clone());
-            let (mut places, mut work, mut is_partial) = (BTreeSet::from([start.clone()]), vec![start.clone()], false);
+            let mut places = BTreeSet::from([start.clone()]);
+            let mut work = vec![start.clone()];
+            let mut is_partial = false;
             while let Some(place) = work.pop() {
                 for other in shaders.iter().filter_map(|links| links.neighbours.get(&place)).flatten() {
                     is_partial |= other.is_none();

@@ -208,14 +208,17 @@ impl Server {
             let method = if is_first { "window/showMessage" } else { "window/logMessage" };
             self.notify(method, json!({ "type": MessageType::INFO, "message": message }));
         }
-        let (uri, version, needs) = (item.uri, item.version, Default::default());
+        let uri = item.uri;
+        let version = item.version;
+        let needs = Default::default();
         let document = Document { uri, version, recipe, is_chosen: false, needs, analysis: None };
         self.workspace.documents.insert(path.clone(), document);
         self.mark_stale(&path);
     }
 
     fn change(&mut self, params: DidChangeTextDocumentParams) {
-        let (workspace, path) = (&mut self.workspace, path_of(&params.text_document.uri));
+        let workspace = &mut self.workspace;
+        let path = path_of(&params.text_document.uri);
         let Some(document) = workspace.documents.get_mut(&path) else { return };
         document.version = params.text_document.version;
         let mut text = workspace.texts.read(&path).unwrap_or_default();
@@ -243,7 +246,8 @@ impl Server {
             let most = if self.workspace.documents[&path].is_chosen { usize::MAX } else { 1 };
             let recipes = self.workspace.recipes_with(&path, most);
             if let Some(document) = self.workspace.documents.get_mut(&path) {
-                let (command, shader) = (&document.recipe.command, &document.recipe.build.path);
+                let command = &document.recipe.command;
+                let shader = &document.recipe.build.path;
                 let same = recipes.iter().find(|recipe| recipe.command == *command && recipe.build.path == *shader);
                 document.recipe = same.or(recipes.first()).unwrap_or(&document.recipe).clone();
             }

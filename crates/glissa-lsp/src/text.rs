@@ -49,7 +49,8 @@ impl<'a> Lines<'a> {
 
     /// A position past the end of its line stands for that end.
     pub fn offset(&self, position: Position) -> usize {
-        let (line, mut column) = (self.line(position.line), 0);
+        let line = self.line(position.line);
+        let mut column = 0;
         let past = String::from_utf8_lossy(&self.text[line.clone()]).char_indices().find_map(|(at, character)| {
             column += if self.encoding == Encoding::Utf8 { character.len_utf8() } else { character.len_utf16() };
             (column > position.character as usize).then_some(at)
@@ -69,7 +70,8 @@ pub fn split_last_word(text: &[u8]) -> (&[u8], &[u8]) {
 
 /// The name before the last `(` that is still open, and how many commas have followed.
 pub fn open_call(text: &[u8]) -> Option<(&[u8], u32)> {
-    let (mut depth, mut commas) = (0, 0);
+    let mut depth = 0;
+    let mut commas = 0;
     for (at, byte) in text.iter().enumerate().rev() {
         match byte {
             b')' => depth += 1,

@@ -77,16 +77,19 @@ impl Texts {
     }
 
     pub fn job(&self, recipe: &Recipe) -> Job {
-        let (build, name) = (&recipe.build, Source::name_of(&recipe.build.path));
+        let build = &recipe.build;
+        let name = Source::name_of(&recipe.build.path);
         let asked = Arc::new(Mutex::new(BTreeSet::from([build.path.clone()])));
-        let (texts, noted) = (self.0.clone(), asked.clone());
+        let texts = self.0.clone();
+        let noted = asked.clone();
         let compiler = build.compiler.clone().include_overlay(move |name| {
             let path = path_named(name);
             let text = texts.get(&path).cloned();
             noted.lock().ok()?.insert(path);
             text
         });
-        let (text, named) = (self.read(&build.path).unwrap_or_default(), Source::stage_of(&name));
+        let text = self.read(&build.path).unwrap_or_default();
+        let named = Source::stage_of(&name);
         let mut source = Source::new(name, build.stage.or(named).unwrap_or(Stage::Fragment), &text);
         if build.stage.is_none()
             && memchr::memmem::find(&text, b"shader_stage").is_some()
@@ -226,7 +229,8 @@ impl Workspace {
     /// Places in one file should stand together.
     pub fn locations(&self, places: &[Place]) -> Vec<Location> {
         let of_file = |places: &[Place]| {
-            let (uri, text) = (self.uri(&places[0].path)?, self.texts.read(&places[0].path)?);
+            let uri = self.uri(&places[0].path)?;
+            let text = self.texts.read(&places[0].path)?;
             let lines = Lines::new(&text, self.encoding);
             Some(places.iter().map(|it| Location::new(uri.clone(), lines.range(it.start, it.end))).collect::<Vec<_>>())
         };

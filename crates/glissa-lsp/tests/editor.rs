@@ -27,7 +27,8 @@ impl Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_glissa-lsp"));
         #[expect(clippy::zombie_processes, reason = "it ends when its input is closed")]
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (input, output) = (child.stdin.unwrap(), BufReader::new(child.stdout.unwrap()));
+        let input = child.stdin.unwrap();
+        let output = BufReader::new(child.stdout.unwrap());
         let mut editor = Editor { root, input, output, cursor: Value::Null, shown: Vec::new() };
         editor.request("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
         editor

@@ -87,7 +87,8 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let mut compiler = Compiler::shaderc().hint_wording(word_hint);
     let mut stage = Source::stage_of(&path.value);
-    let (mut directories, mut goal) = (Vec::new(), None);
+    let mut directories = Vec::new();
+    let mut goal = None;
     for (name, Text { value, span }) in options {
         let unknown = || (*span, format!("`{name} = {value:?}` is not an option of `include_glsl!`"));
         match name.as_str() {

@@ -193,8 +193,10 @@ impl Preprocessor<'_> {
             // glslang names the line that follows.
             let rest = &self.reader.text[self.reader.at..];
             let line_end = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
-            let (start, after) = (last.start as usize, self.reader.at + line_end);
-            let (operator, span) = (self.mark(start, start + last.kind.spelling().len()), self.mark(after, after));
+            let start = last.start as usize;
+            let after = self.reader.at + line_end;
+            let operator = self.mark(start, start + last.kind.spelling().len());
+            let span = self.mark(after, after);
             let error = Diagnostic::new(Code::MacroSyntax, span, "a macro cannot end with `#` or `##`");
             self.diagnostics.push(error.label(operator, "this lacks an operand"));
         }

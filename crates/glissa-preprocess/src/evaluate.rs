@@ -106,10 +106,12 @@ impl Evaluator<'_, '_> {
 
     /// Keeps what waits for an operand in a list, so that nesting takes no stack.
     fn expression(&mut self) -> Option<i32> {
-        let (mut waiting, mut matters) = (SmallVec::<[Waiting; 8]>::new(), true);
+        let mut waiting = SmallVec::<[Waiting; 8]>::new();
+        let mut matters = true;
         let mut value = self.operand(&mut waiting, matters)?;
         loop {
-            let (operator, strength) = (self.current, precedence(self.current.kind));
+            let operator = self.current;
+            let strength = precedence(self.current.kind);
             match waiting.last().copied() {
                 Some(Waiting::Prefix(kind)) => {
                     value = apply_prefix(kind, value);

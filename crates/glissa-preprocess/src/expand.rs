@@ -150,7 +150,8 @@ impl Preprocessor<'_> {
         if definition.busy {
             return Some(Lexeme { frozen: true, ..lexeme });
         }
-        let (is_function, expansion) = (definition.parameters.is_some(), definition.expansion);
+        let is_function = definition.parameters.is_some();
+        let expansion = definition.expansion;
         if is_function && (!self.call_follows() || self.is_call_being_typed()) {
             return Some(lexeme);
         }
@@ -246,7 +247,8 @@ impl Preprocessor<'_> {
     #[inline(never)]
     fn read_arguments(&mut self, index: u32, arguments: &mut Arguments) -> bool {
         self.next_raw();
-        let (mut depth, mut start) = (0usize, 0);
+        let mut depth = 0usize;
+        let mut start = 0;
         loop {
             let mut lexeme = self.next_raw();
             match lexeme.kind {

@@ -58,7 +58,8 @@ impl Preprocessor<'_> {
 
     /// As if the preamble ended with `#extension GL_GOOGLE_include_directive : enable`.
     pub(crate) fn enable_includes(&mut self) {
-        let (affected, start) = (with_implied(GOOGLE_include_directive), self.mark(self.reader.at, self.reader.at));
+        let affected = with_implied(GOOGLE_include_directive);
+        let start = self.mark(self.reader.at, self.reader.at);
         self.set_behavior(affected, Behavior::Enable, start);
         self.extensions.requested = self.extensions.requested.union(&affected);
     }

@@ -153,7 +153,9 @@ impl Preprocessor<'_> {
 
     /// Reads the token at `start` as if the continuations near it were not there.
     fn join_lines(&mut self, text: &[u8], start: usize) -> (TokenKind, Vec<u8>) {
-        let (mut joined, mut ends, mut at) = (Vec::new(), Vec::new(), start);
+        let mut joined = Vec::new();
+        let mut ends = Vec::new();
+        let mut at = start;
         let mut window = 8;
         let (kind, length) = loop {
             while joined.len() < window && at < text.len() {

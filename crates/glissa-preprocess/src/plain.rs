@@ -16,12 +16,14 @@ impl Preprocessor<'_> {
     /// Hands on tokens, up to the first that needs more thought.
     #[inline(never)]
     pub(crate) fn emit_plain_tokens(&mut self) {
-        let (file, start) = (self.reader.text.clone(), self.reader.at);
+        let file = self.reader.text.clone();
+        let start = self.reader.at;
         // Each token takes at least a byte, so these cannot be too many.
         let most = start + MOST_TOKENS.saturating_sub(self.tokens.len());
         let text = &file[..self.reader.next_backslash(start).min(self.reader.next_string).min(most)];
         let allows_suffix = self.allows(&FLOAT_SUFFIX);
-        let (mut at, mut end) = (start, start);
+        let mut at = start;
+        let mut end = start;
         loop {
             while text.get(at).is_some_and(|&byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')) {
                 at += 1;
@@ -63,7 +65,9 @@ impl Preprocessor<'_> {
 /// The value and length of a number such as `12`, `0.5` or `0.5f`, if the text goes on after it.
 #[inline]
 fn plain_number(text: &[u8], allows_suffix: bool) -> Option<(Literal, usize)> {
-    let (mut value, mut length, mut scale) = (0u64, 0, None);
+    let mut value = 0u64;
+    let mut length = 0;
+    let mut scale = None;
     loop {
         match *text.get(length).filter(|_| length <= MOST_DIGITS)? {
             digit @ b'0'..=b'9' => {

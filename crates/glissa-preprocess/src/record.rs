@@ -36,7 +36,8 @@ pub struct MacroDefinition {
 
 impl Preprocessor<'_> {
     fn spelled_at(&self, lexeme: Lexeme) -> Option<Region> {
-        let (name, start) = (self.names.bytes(lexeme.name), lexeme.start);
+        let name = self.names.bytes(lexeme.name);
+        let start = lexeme.start;
         let is_here = lexeme.origin.is_written()
             || (self.expander.site.0..self.reader.at as u32).contains(&start)
                 && self.reader.text[start as usize..].starts_with(name);
@@ -73,7 +74,8 @@ impl Preprocessor<'_> {
         if self.record.is_none() {
             return;
         }
-        let (meaning, region) = (self.meaning(lexeme.name), self.spelled_at(lexeme));
+        let meaning = self.meaning(lexeme.name);
+        let region = self.spelled_at(lexeme);
         match (&mut self.record, meaning) {
             (Some(record), Meaning::Macro(index)) => {
                 record.macro_uses.extend(record.indices.get(&index).map(|&index| (region, index)));
@@ -85,7 +87,8 @@ impl Preprocessor<'_> {
 
     /// From `start` to the `#` that the reader has just passed.
     pub(crate) fn record_inactive(&mut self, start: usize) {
-        let (file, end) = (self.reader.segment.file, self.reader.at.saturating_sub(1) as u32);
+        let file = self.reader.segment.file;
+        let end = self.reader.at.saturating_sub(1) as u32;
         self.record.iter_mut().for_each(|record| record.inactive.push(Region { file, start: start as u32, end }));
     }
 }

@@ -6,7 +6,8 @@ use crate::literal::NARROW_SUFFIXES;
 /// For each byte that alone is an operator: its kind, and whether a longer token can start with it.
 static OPERATORS: [(Option<TokenKind>, bool); 256] = {
     let mut table = [(None, false); 256];
-    let (bytes, closed) = (b"()[]{},;:?~.+-*/%=!<>&|^", b"()[]{},;:?~".len());
+    let bytes = b"()[]{},;:?~.+-*/%=!<>&|^";
+    let closed = b"()[]{},;:?~".len();
     let mut index = 0;
     while index < bytes.len() {
         table[bytes[index] as usize] = (Some(operator(&[bytes[index]]).0), index >= closed);

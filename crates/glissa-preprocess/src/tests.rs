@@ -7,7 +7,9 @@ use glissa_source::{Diagnostics, Names, Sources};
 use crate::{IncludeRequest, Included, Literal, Options, Preprocessed, Spacing, preprocess};
 
 fn run(text: &[u8], as_text: bool) -> (Preprocessed, String) {
-    let (mut sources, mut names, mut diagnostics) = (Sources::new(), Names::new(), Diagnostics::new());
+    let mut sources = Sources::new();
+    let mut names = Names::new();
+    let mut diagnostics = Diagnostics::new();
     let root = sources.add_file("main.vert", text.into());
     let mut includer = |request: IncludeRequest| {
         let text = match request.name {

@@ -63,12 +63,14 @@ pub fn analyze(
     diagnostics: &mut Diagnostics,
     record: Option<&mut Record>,
 ) -> Unit {
-    let (directives, tokens) = (reader.directives(), reader.token_count());
+    let directives = reader.directives();
+    let tokens = reader.token_count();
     ir.exprs.reserve(tokens / 5 * 3);
     ir.values.reserve(tokens / 6);
     ir.arguments.reserve(tokens / 6);
     ir.variables.reserve(12 + tokens / 20);
-    let (env, diagnostics) = (directives.environment, diagnostics.into());
+    let env = directives.environment;
+    let diagnostics = diagnostics.into();
     let mut checker = Checker::new(
         Context {
             directives,

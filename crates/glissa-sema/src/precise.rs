@@ -138,7 +138,8 @@ fn inherits_precise(ir: &Ir, expr: ExprId) -> bool {
 
 /// The object that `expr` reads or writes, and whether it was declared `precise`.
 fn object(ir: &Ir, mut expr: ExprId) -> Option<(Object, bool)> {
-    let (mut path, mut is_precise) = (Vec::new(), false);
+    let mut path = Vec::new();
+    let mut is_precise = false;
     loop {
         expr = match ir[expr].kind {
             ExprKind::Variable(id) => {

@@ -116,7 +116,8 @@ pub(crate) fn report_redefinition(cx: &Context, name: Ident, first: Span) {
 
 pub(crate) fn check_reserved(cx: &Context, name: Ident) {
     let text = cx.names.bytes(name.name);
-    let (prefixed, doubled) = (cx.is_prefixed(name.name), text.array_windows().any(|pair| pair == b"__"));
+    let prefixed = cx.is_prefixed(name.name);
+    let doubled = text.array_windows().any(|pair| pair == b"__");
     if !(prefixed || doubled) || cx.is_on(glissa_language::Extension::EXT_spirv_intrinsics, name.span) {
         return;
     }

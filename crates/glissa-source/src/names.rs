@@ -77,7 +77,8 @@ impl Names {
     /// Interns the first `length` bytes. With the bytes after them at hand, a short name is read in one go.
     #[inline(always)]
     pub fn intern_prefix(&mut self, text: &[u8], length: usize) -> Name {
-        let (key, bytes) = (Key::new(text, length), &text[..length]);
+        let key = Key::new(text, length);
+        let bytes = &text[..length];
         self.find(bytes, key).unwrap_or_else(|| self.insert(bytes, key))
     }
 
@@ -165,7 +166,8 @@ mod tests {
 
     #[test]
     fn a_prefix_is_the_name_that_it_is_alone() {
-        let (mut names, text) = (Names::new(), "a\0\0\0\0\0\0\0\0bcdefghijklmnop");
+        let mut names = Names::new();
+        let text = "a\0\0\0\0\0\0\0\0bcdefghijklmnop";
         for length in 0..=text.len() {
             let name = names.intern_prefix(text.as_bytes(), length);
             assert_eq!((names.text(name), names.get(&text[..length])), (&text[..length], Some(name)));

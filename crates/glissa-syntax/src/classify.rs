@@ -85,10 +85,12 @@ impl Keywords {
 
 /// Also gives the names that a structure or block has, in any scope.
 pub fn classify(input: &Preprocessed, names: &Names, diagnostics: &mut Diagnostics) -> (Keywords, FxHashSet<Name>) {
-    let (tokens, environment) = (&input.tokens[..], &input.directives.environment);
+    let tokens = &input.tokens[..];
+    let environment = &input.directives.environment;
     let words = words_by_name(tokens, names, environment);
     let has_conditional = words.iter().any(|word| matches!(word, Word::Conditional));
-    let (mut keywords, mut type_names) = (Keywords { words, found: FxHashMap::default() }, FxHashSet::default());
+    let mut keywords = Keywords { words, found: FxHashMap::default() };
+    let mut type_names = FxHashSet::default();
     for (index, (&token, &next)) in tokens.iter().zip(&tokens[1..]).enumerate() {
         if has_conditional
             && token.kind == TokenKind::Identifier
@@ -139,7 +141,8 @@ fn conditional(
     names: &Names,
     diagnostics: &mut Diagnostics,
 ) -> Option<Keyword> {
-    let (text, span) = (names.text(token.name()), token.span());
+    let text = names.text(token.name());
+    let span = token.span();
     let environment = &input.directives.environment;
     let state = input.directives.extensions.at(span);
     let Some((keyword, rule)) = keywords::keyword(text, environment) else {

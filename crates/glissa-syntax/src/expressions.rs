@@ -174,7 +174,8 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self, base: ExprId) -> Parse<ExprId> {
-        let (operator, at) = (self.kind(), self.bump());
+        let operator = self.kind();
+        let at = self.bump();
         let kind = match operator {
             TokenKind::LeftBracket => {
                 let index = self.expression()?;

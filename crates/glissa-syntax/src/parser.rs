@@ -77,7 +77,12 @@ impl<'a> Parser<'a> {
         diagnostics: &'a mut Diagnostics,
         tree: &'a mut Tree,
     ) -> Parser<'a> {
-        let (at, depth, deepest, too_deep, last_error, faults) = (0, 0, 0, false, None, Vec::new());
+        let at = 0;
+        let depth = 0;
+        let deepest = 0;
+        let too_deep = false;
+        let last_error = None;
+        let faults = Vec::new();
         let (units, earlier_item, is_trial) = Default::default();
         Parser {
             input,
@@ -325,7 +330,8 @@ impl<'a> Parser<'a> {
         if self.is_at_open_end() {
             return Ok(self.span());
         }
-        let (wanted, previous) = (kind.spelling(), self.since(Span::NONE));
+        let wanted = kind.spelling();
+        let previous = self.since(Span::NONE);
         let error =
             Diagnostic::new(Code::Syntax, self.span(), format!("expected `{wanted}`, found {}", self.describe()));
         let error = error.label(previous, format!("`{wanted}` belongs after this"));
@@ -348,7 +354,8 @@ impl<'a> Parser<'a> {
         let cut_short = self.kind() == TokenKind::End && (self.input.truncated || self.last_error.is_some());
         if !cut_short && self.last_error.is_none_or(|last| self.at > last + 2) {
             if self.faults.len() < MOST_FAULTS && error.code == Code::Syntax {
-                let ([unit, previous], item) = (self.units, self.earlier_item);
+                let [unit, previous] = self.units;
+                let item = self.earlier_item;
                 self.faults.push(Fault { at: self.at, error: error.clone(), wanted: None, unit, previous, item });
             }
             self.diagnostics.push(error);

@@ -30,7 +30,8 @@ impl Parser<'_> {
     fn some_qualifiers(&mut self) -> Parse<List<Qualifier>> {
         let mut qualifiers = SmallVec::<[_; 4]>::new();
         while self.at_qualifier() {
-            let (keyword, start) = (self.keyword(), self.bump());
+            let keyword = self.keyword();
+            let start = self.bump();
             let kind = match keyword {
                 Some(Keyword::Qualifier(word)) => QualifierKind::Word(word),
                 Some(Keyword::PrecisionQualifier(precision)) => QualifierKind::Precision(precision),

@@ -116,7 +116,8 @@ impl<'a> Reader<'a> {
         names: &Names,
         diagnostics: &Diagnostics,
     ) -> Option<Option<Diagnostic>> {
-        let (last, earlier) = (self.last_fault, &diagnostics.iter().as_slice()[..self.first_message]);
+        let last = self.last_fault;
+        let earlier = &diagnostics.iter().as_slice()[..self.first_message];
         for fault in
             faults.iter().filter(|fault| Some(fault.at) > last).take(MOST_REPAIRS.saturating_sub(self.damage.len()))
         {
@@ -124,8 +125,12 @@ impl<'a> Reader<'a> {
             {
                 return Some(Some(error));
             }
-            let (input, sources, keywords, type_names) = (self.input, self.sources, &self.keywords, &self.type_names);
-            let (tokens, deepest) = (&self.tokens[..], self.depth.limit());
+            let input = self.input;
+            let sources = self.sources;
+            let keywords = &self.keywords;
+            let type_names = &self.type_names;
+            let tokens = &self.tokens[..];
+            let deepest = self.depth.limit();
             let mender = Mender { input, tokens, keywords, type_names, names, sources, earlier, deepest };
             let Some(repair) = mender.mend(fault) else {
                 self.damage.push(mender.skipped(fault));
@@ -133,7 +138,8 @@ impl<'a> Reader<'a> {
                 continue;
             };
             // A wrong macro is wrong at each use.
-            let (span, source) = (fault.error.span, sources.expansion(fault.error.span).map(|it| it.name));
+            let span = fault.error.span;
+            let source = sources.expansion(fault.error.span).map(|it| it.name);
             let is_beside = |it: &Diagnostic| {
                 it.severity == Severity::Error
                     && it.span.position().abs_diff(span.position()) < 3
@@ -154,7 +160,8 @@ impl<'a> Reader<'a> {
         if self.damage.is_empty() {
             return;
         }
-        let (tokens, sources) = (&self.input.tokens, self.sources);
+        let tokens = &self.input.tokens;
+        let sources = self.sources;
         diagnostics.retain_since(self.first_message, |error| {
             matches!(error.code, Code::Syntax | Code::LimitExceeded)
                 || !self.damage.iter_mut().any(|damage| damage.explains(error, tokens, sources))

@@ -40,14 +40,16 @@ impl Parser<'_> {
     fn statement_list(&mut self) -> Parse<List<StmtId>> {
         self.expect(TokenKind::LeftBrace)?;
         let mut statements = SmallVec::<[_; 8]>::new();
-        let (outer, mut last) = (self.units, self.at);
+        let outer = self.units;
+        let mut last = self.at;
         while !matches!(self.kind(), TokenKind::RightBrace | TokenKind::End) {
             // A run of empty statements needs only its last.
             while self.kind() == TokenKind::Semicolon && self.kind_at(self.at + 1) == TokenKind::Semicolon {
                 self.bump();
             }
             self.begin_unit(UnitKind::Statement, &mut last);
-            let (start, span) = (self.at, self.span());
+            let start = self.at;
+            let span = self.span();
             statements.push(self.statement().unwrap_or_else(|Reported| {
                 self.recover(start);
                 self.statement_node(StmtKind::Error, span)

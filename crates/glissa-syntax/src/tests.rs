@@ -8,12 +8,15 @@ use glissa_source::{Depth, Diagnostics, Names, Sources};
 use crate::tree::*;
 
 fn parse(text: &str) -> (Tree, Names, String) {
-    let (mut sources, mut names, mut diagnostics) = (Sources::new(), Names::new(), Diagnostics::new());
+    let mut sources = Sources::new();
+    let mut names = Names::new();
+    let mut diagnostics = Diagnostics::new();
     let root = sources.add_file("main.vert", text.as_bytes().into());
     let options = Options::new(Stage::Vertex, Target::default());
     let mut includer = |_: glissa_preprocess::IncludeRequest| Err(String::new());
     let input = preprocess(root, &options, &mut includer, &mut sources, &mut names, &mut diagnostics);
-    let (mut reader, mut tree) = (crate::Reader::new(&input, &sources, &names, &mut diagnostics), Tree::default());
+    let mut reader = crate::Reader::new(&input, &sources, &names, &mut diagnostics);
+    let mut tree = Tree::default();
     for depth in std::iter::successors(Some(Depth::Shallow), |depth| depth.deeper()) {
         depth.run(|| while reader.read(&mut tree, &names, &mut diagnostics) {}).unwrap();
     }

@@ -80,7 +80,8 @@ impl Parser<'_> {
     fn members(&mut self) -> Parse<List<Member>> {
         self.expect(TokenKind::LeftBrace)?;
         let mut members = SmallVec::<[_; 8]>::new();
-        let (outer, mut last) = (self.units, self.at);
+        let outer = self.units;
+        let mut last = self.at;
         loop {
             let start = self.at;
             self.begin_unit(UnitKind::Member, &mut last);

@@ -43,7 +43,8 @@ fn ask_for_file(request: IncludeRequest) -> Result<Included, String> {
 /// Takes a request and its input, and gives a description and a payload.
 #[unsafe(no_mangle)]
 extern "C" fn run() {
-    let (request, input) = (receive(), receive());
+    let request = receive();
+    let input = receive();
     let answer = crate::answer(&request, &input, |compiler| compiler.includer(ask_for_file));
     send(answer.description.to_string().as_bytes());
     send(&answer.payload);

@@ -114,7 +114,8 @@ impl Message {
 
     pub(crate) fn locate(&self, span: Span) -> Option<Location> {
         let Context { sources, names, .. } = &*self.context;
-        let (place, region) = (sources.locate(span)?, sources.region(span)?);
+        let place = sources.locate(span)?;
+        let region = sources.region(span)?;
         Some(Location {
             file: sources.file(region.file).name.clone(),
             bytes: region.start as usize..region.end as usize,

@@ -37,7 +37,8 @@ pub fn preprocess(compiler: &Compiler, source: &Source) -> Result<Output, Error>
 }
 
 pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Stage>, Error> {
-    let (mut session, mut diagnostics) = (Session::new(), Diagnostics::new());
+    let mut session = Session::new();
+    let mut diagnostics = Diagnostics::new();
     let input = session.preprocess(compiler, source, first_reading(compiler), Product::Text(Spacing::Readable));
     let declared = shaderc::declared_stage(&input.stage_pragmas, session.names(), &mut diagnostics);
     // An includer may have state, and must not get a second chance. Other problems are for the compile itself to report,

@@ -140,7 +140,8 @@ impl Message {
 
     /// The primary mark first.
     fn marks(&self) -> Vec<Mark> {
-        let (sources, primary) = (&self.context.sources, self.diagnostic.span);
+        let sources = &self.context.sources;
+        let primary = self.diagnostic.span;
         let mark =
             |span: Span, kind, text: &str| sources.region(span).map(|region| Mark { region, kind, text: text.into() });
         let labels = &self.diagnostic.labels;

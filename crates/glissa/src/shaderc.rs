@@ -11,12 +11,14 @@ const STAGE_NAMES: &str =
 
 /// The text as `glslc -E` prints it. Where its `#line`s name files, it needs the extension, which follows `#version`.
 pub fn text(input: &Preprocessed, sources: &Sources) -> String {
-    let (preamble, [above, version, below]) = (input.text.preamble().trim_start(), input.text.around_version());
+    let preamble = input.text.preamble().trim_start();
+    let [above, version, below] = input.text.around_version();
     let root = input.directives.file;
     if sources.files().all(|(id, file)| id <= root || file.name == glissa_preprocess::PREAMBLE_NAME) {
         return if preamble.is_empty() { [above, version, below].concat() } else { input.text.to_glsl() };
     }
-    let (first_line, name) = (u8::from(input.directives.environment.at_least(330, 100)), &sources.file(root).name);
+    let first_line = u8::from(input.directives.environment.at_least(330, 100));
+    let name = &sources.file(root).name;
     let heading = format!("{version}\n#extension GL_GOOGLE_include_directive : enable\n{preamble}");
     format!("{}#line {first_line} \"{name}\"\n{above}{below}", heading.trim_start())
 }

@@ -93,7 +93,9 @@ fn pipe(tool: &str, program: OsString, cure: &str, flags: &[&str], module: &Modu
     let mut command = Command::new(program);
     command.args(flags).stdin(unread.try_clone().map_err(failure)?).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(failure)?;
-    let (stdout, stderr, bytes) = (child.stdout.take(), child.stderr.take(), module.to_bytes());
+    let stdout = child.stdout.take();
+    let stderr = child.stderr.take();
+    let bytes = module.to_bytes();
     let (output, complaint) = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(&bytes));
         let complaint = scope.spawn(|| read_all(stderr));

@@ -50,9 +50,11 @@ fn messages(case: &str) -> Vec<Message> {
 
 fn check(subject: &str) {
     let path = format!("{}/tests/diagnostics/{subject}", env!("CARGO_MANIFEST_DIR"));
-    let (mut rendered, mut mismatches) = (String::new(), String::new());
+    let mut rendered = String::new();
+    let mut mismatches = String::new();
     for case in std::fs::read_to_string(format!("{path}.txt")).unwrap().replace('\r', "").split("=== ").skip(1) {
-        let (heading, messages) = (case.lines().next().unwrap(), messages(case));
+        let heading = case.lines().next().unwrap();
+        let messages = messages(case);
         let lines = case.split("+++ ").flat_map(|shader| (0..).zip(shader.lines()));
         let marked: BTreeSet<i32> = lines.filter(|row| row.1.ends_with("// !")).map(|row| row.0).collect();
         let flagged: BTreeSet<i32> = messages.iter().filter_map(Message::location).map(|at| at.line).collect();

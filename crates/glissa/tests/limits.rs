@@ -42,7 +42,8 @@ fn deep_nesting_compiles() {
 
 #[test]
 fn a_long_shader_that_nests_deep_at_its_end_reports_each_problem_once() {
-    let (functions, deep) = (ladder("float f$(float a) { return a * $.0; }", 2000), nest("(", "f7(late)", ")", 200));
+    let functions = ladder("float f$(float a) { return a * $.0; }", 2000);
+    let deep = nest("(", "f7(late)", ")", 200);
     let text = format!("#version 450\nfloat a = early;\nfloat b c;\n{functions}void main() {{ {deep}; }}");
     let error = Compiler::new().compile(&Source::new("a.comp", Stage::Compute, text)).unwrap_err();
     let messages: Vec<_> =

@@ -12,7 +12,8 @@ fn a_shader_with_errors_has_its_types_and_names() {
     let mut session = Session::new();
     let shader = analyze(&mut session, Stage::Vertex, "vec3 a = missing; void f() { a + ; } mat2 b[2]; void main() {}");
     assert!(shader.has_errors());
-    let (ir, names) = (session.ir(), session.names());
+    let ir = session.ir();
+    let names = session.names();
     let globals = shader.unit().globals.iter().map(|&id| (names.text(ir[id].name), ir.types.spell(ir[id].ty, names)));
     assert_eq!(globals.collect::<Vec<_>>(), [("a", "vec3".into()), ("b", "mat2[2]".into())]);
     assert_eq!(shader.unit().functions.iter().map(|&id| names.text(ir[id].name)).collect::<Vec<_>>(), ["f", "main"]);
@@ -21,7 +22,8 @@ fn a_shader_with_errors_has_its_types_and_names() {
 
 #[test]
 fn messages_can_be_taken_between_steps() {
-    let (compiler, mut session) = (Compiler::new(), Session::new());
+    let compiler = Compiler::new();
+    let mut session = Session::new();
     let first = analyze(&mut session, Stage::Vertex, "int a__b; void main() {}");
     let early = session.messages(&compiler);
     let second = analyze(&mut session, Stage::Vertex, "void main() {}");

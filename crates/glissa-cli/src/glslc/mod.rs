@@ -46,7 +46,8 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     check_batch(&flags)?;
     if flags.watches {
         watch::run(flags, |flags, input| {
-            let (mut outcome, mut tally) = (Outcome::default(), Tally::default());
+            let mut outcome = Outcome::default();
+            let mut tally = Tally::default();
             outcome.failure = compile(flags, input, &mut outcome).err();
             tally.add(flags, outcome);
             matches!(tally.finish(flags), Ok(0))
@@ -228,7 +229,8 @@ fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), F
 
 fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {
     let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
-    let (path, bytes) = (flags.output.clone().unwrap_or_else(usual), encode(flags, module)?);
+    let path = flags.output.clone().unwrap_or_else(usual);
+    let bytes = encode(flags, module)?;
     if path == "-" {
         outcome.printed = bytes;
     } else {

@@ -47,7 +47,8 @@ fn lists(names: &str, flag: &str) -> bool {
 
 impl Flags {
     pub fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
-        let (mut flags, mut passes) = (Flags::default(), Vec::new());
+        let mut flags = Flags::default();
+        let mut passes = Vec::new();
         while let Some(word) = arguments.next() {
             let (flag, joined) = word.split_once('=').map_or((&*word, None), |(flag, value)| (flag, Some(value)));
             let mut value = || joined.map_or_else(|| arguments.value(flag), |value| Ok(value.into()));

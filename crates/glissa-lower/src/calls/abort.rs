@@ -21,8 +21,8 @@ pub(super) fn call(walk: &mut Walk, call: Call) {
     string_words(&mut text, format);
     let size = 4 * text.len() as u32;
     let operands = [walk.code.module.scalar_type(Scalar::I8), walk.code.module.uint(size)];
-    let (plain, strided) =
-        (walk.code.module.shared_type(Op::TypeArray, &operands), walk.code.module.new_type(Op::TypeArray, &operands));
+    let plain = walk.code.module.shared_type(Op::TypeArray, &operands);
+    let strided = walk.code.module.new_type(Op::TypeArray, &operands);
     walk.code.module.decorate(plain, &[Decoration::UTFEncodedKHR]);
     walk.code.module.decorate(strided, &[Decoration::UTFEncodedKHR]);
     walk.code.module.decorate(strided, &[Decoration::ArrayStride, 1]);

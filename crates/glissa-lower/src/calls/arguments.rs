@@ -35,7 +35,8 @@ pub struct Arguments {
 /// A pointer for an argument. Lanes that are not next to each other go through a temporary, and so does a result
 /// behind a buffer reference, whose store must state an alignment.
 fn pointer_operand(walk: &mut Walk, call: Call, argument: ExprId, operands: &mut Operands) {
-    let (mut place, expr) = (walk.place(argument), &walk.input.ir[argument]);
+    let mut place = walk.place(argument);
+    let expr = &walk.input.ir[argument];
     let is_result =
         matches!(call.lowering.form, Form::Split | Form::Saturate | Form::Sample | Form::Footprint | Form::Image)
             || call.has(Traits::STORES);

@@ -34,7 +34,8 @@ fn cooperative_operands(walk: &mut Walk, call: Call) -> (Words, Words) {
             | Op::CooperativeVectorReduceSumAccumulateNV
     );
     let reads = glissa_builtins::passing(call.builtin, 0) == Passing::Pointer;
-    let (mut ids, mut memory) = (Words::new(), Words::new());
+    let mut ids = Words::new();
+    let mut memory = Words::new();
     let mut arguments = call.arguments.iter().copied().enumerate();
     while let Some((index, argument)) = arguments.next() {
         let is_buffer = ir.types.is_array(ir[argument].ty) && op != Op::CooperativeMatrixPerElementOpEXT;
@@ -165,7 +166,8 @@ fn tensor_addressing(module: &mut Module, ids: &[Id]) -> Words {
 
 pub(super) fn tensor_access(walk: &mut Walk, call: Call) {
     let reads = call.op() == Op::TensorReadARM;
-    let (mut operands, mut target) = (Words::new(), None);
+    let mut operands = Words::new();
+    let mut target = None;
     for (index, &argument) in call.arguments.iter().enumerate() {
         match index {
             2 if reads => target = Some((walk.place(argument), walk.input.ir[argument].ty)),

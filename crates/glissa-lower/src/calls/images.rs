@@ -21,7 +21,8 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
     let mut take = |present: bool| if present { rest.next() } else { None };
     let mut required = Words::from_slice(&[textures::image_of(code, operands.ids[0], call.arguments[0])]);
     if sampler.kind == SamplerKind::Subpass {
-        let (zero, pair) = (code.module.int(0), code.module.vector_of(Scalar::I32, 2));
+        let zero = code.module.int(0);
+        let pair = code.module.vector_of(Scalar::I32, 2);
         required.push(code.module.composite_constant(pair, &[zero, zero]));
     } else {
         required.extend(take(true));
@@ -50,7 +51,8 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
         }
     }
     required.extend(take(output.is_none()));
-    let (words, ty) = (optional.after(&required), code.module.texel_type(call.expr.ty));
+    let words = optional.after(&required);
+    let ty = code.module.texel_type(call.expr.ty);
     let result = match output {
         Some(index) => Some(textures::sparse(code, op, ty, &words, operands.ids[index], Precision::None)),
         None if is_write => {

@@ -47,7 +47,8 @@ impl Call<'_> {
 /// Gives the result, if the function has one.
 pub fn builtin_call(walk: &mut Walk, expr: &Expr, builtin: BuiltinId, arguments: &[ExprId]) -> Option<Id> {
     let ir = walk.input.ir;
-    let (lowering, types) = (glissa_builtins::lowering(builtin), &ir.types);
+    let lowering = glissa_builtins::lowering(builtin);
+    let types = &ir.types;
     let first = arguments.first().map_or(TypeId::VOID, |&first| ir[first].ty);
     let scalar =
         types.scalar_of(first).or(types.sampler_of(first).map(|sampler| sampler.scalar)).unwrap_or(Scalar::U32);
@@ -255,7 +256,8 @@ fn saturate(code: &mut Code, target: Id, value: Id) {
 
 /// The instruction takes a pointer, so `interpolateAtCentroid(v.zy)` interpolates all of `v` and swizzles that.
 fn interpolate(walk: &mut Walk, call: Call, set: &'static str) -> Id {
-    let (mut operand, mut lanes) = (call.arguments[0], Words::new());
+    let mut operand = call.arguments[0];
+    let mut lanes = Words::new();
     while let ExprKind::Swizzle(vector, swizzle) = walk.input.ir[operand].kind {
         if lanes.is_empty() {
             lanes.extend(0..swizzle.len.into());

@@ -139,8 +139,9 @@ fn has_implicit_level(input: &Input) -> bool {
 
 pub(super) fn sample(code: &mut Code, call: Call, arguments: Arguments) -> Id {
     let Arguments { sampler, flags, operands, .. } = arguments;
-    let (fetches, gathers, is_footprint) =
-        (call.has(Traits::FETCH), call.has(Traits::GATHER), call.lowering.form == Form::Footprint);
+    let fetches = call.has(Traits::FETCH);
+    let gathers = call.has(Traits::GATHER);
+    let is_footprint = call.lowering.form == Form::Footprint;
     let mut rest = operands.ids[2..].iter().copied();
     let mut take = |present: bool| if present { rest.next() } else { None };
     let image = if fetches { image_of(code, operands.ids[0], call.arguments[0]) } else { operands.ids[0] };
@@ -248,9 +249,11 @@ fn footprint(code: &mut Code, operands: &[Id], output: Id, precision: Precision)
     let result = code.op(Op::ImageSampleFootprintNV, ty, operands);
     code.module.relax(result, precision);
     for index in 1..members.len() as u32 {
-        let (mut place, member) = (places::pointer_place(&code.module, output), code.module.int(index as i32 - 1));
+        let mut place = places::pointer_place(&code.module, output);
+        let member = code.module.int(index as i32 - 1);
         places::push_index(&code.module, &mut place, member);
-        let (value, pointer) = (code.constituent(result, index), code.pointer(&mut place));
+        let value = code.constituent(result, index);
+        let pointer = code.pointer(&mut place);
         code.effect(Op::Store, &[pointer, value]);
     }
     code.constituent(result, 0)

@@ -20,7 +20,8 @@ pub fn map(code: &mut Code, array: Id, ty: Id, change: &mut dyn FnMut(&mut Code,
     }
     let result = code.temporary(ty, None, Precision::None);
     for_each(code, array, |code, index, element| {
-        let (changed, target) = (change(code, element), element_pointer(code, result, index));
+        let changed = change(code, element);
+        let target = element_pointer(code, result, index);
         code.effect(Op::Store, &[target, changed]);
     });
     code.load_pointer(result, Precision::None)
@@ -30,8 +31,11 @@ pub fn map(code: &mut Code, array: Id, ty: Id, change: &mut dyn FnMut(&mut Code,
 pub fn for_each(code: &mut Code, array: Id, body: impl FnOnce(&mut Code, Id, Id)) {
     let length = code.module.operand(code.module.type_of(array), 1);
     let array = spill(code, array);
-    let (uint, boolean) = (code.module.scalar_type(Scalar::U32), code.module.bool_type());
-    let (counter, zero, one) = (code.temporary(uint, None, Precision::None), code.module.uint(0), code.module.uint(1));
+    let uint = code.module.scalar_type(Scalar::U32);
+    let boolean = code.module.bool_type();
+    let counter = code.temporary(uint, None, Precision::None);
+    let zero = code.module.uint(0);
+    let one = code.module.uint(1);
     code.effect(Op::Store, &[counter, zero]);
 
     let [head, inside, next, merge] = [(); 4].map(|()| code.module.new_block());

@@ -86,7 +86,9 @@ pub fn begin_statement(code: &mut Code, span: Span) {
 }
 
 pub fn begin_if(code: &mut Code, variables: &Variables, condition: Id, control: SelectionControl) -> Selection {
-    let (header, then, merge) = (code.block, code.module.new_block(), code.module.new_block());
+    let header = code.block;
+    let then = code.module.new_block();
+    let merge = code.module.new_block();
     code.state_position();
     code.enter(then);
     code.flow.depth += 1;
@@ -128,7 +130,9 @@ pub fn branch_on(code: &mut Code, condition: Id, yes: BlockId, no: BlockId) {
 pub fn dispatch(code: &mut Code, switch: &Switch, selector: Id, segments: &[(&[Stmt], BlockId)], merge: BlockId) {
     let ir = code.input.ir;
     let scalar = code.module.sure_or(ir.types.scalar_of(ir[switch.selector].ty), Scalar::I32);
-    let (mut default, mut operands, mut targets) = (merge, Words::from_slice(&[selector]), Vec::new());
+    let mut default = merge;
+    let mut operands = Words::from_slice(&[selector]);
+    let mut targets = Vec::new();
     for &(segment, block) in segments {
         for statement in segment {
             match statement.kind {

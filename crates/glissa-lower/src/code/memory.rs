@@ -127,7 +127,9 @@ fn stated_alignment(module: &mut Module, pointer: Id, place: &Place) -> u32 {
     if !place.is_piece {
         return lowest(place.alignment | last.spacings).max(least);
     }
-    let (mut offset, mut strides, mut chain) = (0u32, place.alignment, pointer);
+    let mut offset = 0u32;
+    let mut strides = place.alignment;
+    let mut chain = pointer;
     while module.op(chain) == Op::AccessChain {
         let step = step_of(module, chain);
         (offset, strides, chain) = (offset.wrapping_add(step.offset), strides | step.strides, module.operand(chain, 0));
@@ -158,7 +160,8 @@ fn step_of(module: &Module, pointer: Id) -> Step {
 
 /// The image operands for an image's memory qualifiers, and the scope that goes with them.
 pub fn texel_operands(module: &mut Module, flags: Flags, access: Option<Access>) -> (u32, Option<Id>) {
-    let (mut mask, mut scope) = (0, None);
+    let mut mask = 0;
+    let mut scope = None;
     if !module.input.uses_vulkan_memory_model() {
         return (mask, scope);
     }

@@ -91,7 +91,8 @@ fn align_to_lane(module: &Module, place: &mut Place) {
 
 pub fn push_lanes(module: &Module, place: &mut Place, lanes: impl ExactSizeIterator<Item = u32>) {
     align_to_lane(module, place);
-    let (mut chosen, count) = ([0; 4], lanes.len());
+    let mut chosen = [0; 4];
+    let count = lanes.len();
     for (slot, lane) in chosen.iter_mut().zip(lanes) {
         *slot = place.lanes.get(lane as usize).copied().unwrap_or(lane);
     }
@@ -141,8 +142,8 @@ impl Code<'_> {
             // `v.zyx[i]` looks the lane up in a constant vector.
             let lanes: Words =
                 std::mem::take(&mut place.lanes).into_iter().map(|lane| self.module.uint(lane)).collect();
-            let (uint, map_type) =
-                (self.module.scalar_type(Scalar::U32), self.module.vector_of(Scalar::U32, lanes.len() as u32));
+            let uint = self.module.scalar_type(Scalar::U32);
+            let map_type = self.module.vector_of(Scalar::U32, lanes.len() as u32);
             let map = self.module.composite_constant(map_type, &lanes);
             let index = self.op(Op::VectorExtractDynamic, uint, &[map, component]);
             push_index(&self.module, place, index);
@@ -175,7 +176,8 @@ impl Code<'_> {
         if place.lanes.len() > 1 && place.component.is_none() && place.heap.is_none() {
             quirks::make_swizzle_type_early(&mut self.module, place);
         }
-        let (precision, nonuniform) = (expr.precision, expr.flags.contains(ExprFlags::NONUNIFORM));
+        let precision = expr.precision;
+        let nonuniform = expr.flags.contains(ExprFlags::NONUNIFORM);
         fold_lanes(&mut self.module, place);
         let mut id = if place.is_value {
             self.load_from_value(place, precision)
@@ -221,7 +223,8 @@ impl Code<'_> {
             return self.op(Op::VectorExtractDynamic, place.ty, &[place.base, index]);
         }
         // Only memory can be indexed at run time.
-        let (value, ty) = (place.base, self.module.type_of(place.base));
+        let value = place.base;
+        let ty = self.module.type_of(place.base);
         if self.input.version >= SpirvVersion::V1_4 && self.module.is_constant(value) {
             place.base = self.local(ty, Some("indexable"), Precision::None, Some(value));
             self.module.decorate(place.base, &[Decoration::NonWritable]);

@@ -19,7 +19,8 @@ impl Code<'_> {
         if !matches!(types[ty], Type::Struct(_) | Type::Array(..)) {
             return self.store_alike(place, ty, value);
         }
-        let (pointer, source) = (self.pointer(place), self.module.type_of(value));
+        let pointer = self.pointer(place);
+        let source = self.module.type_of(value);
         if place.ty == source {
             return self.store_alike(place, ty, value);
         }

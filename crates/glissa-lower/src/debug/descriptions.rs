@@ -128,7 +128,9 @@ fn describe_scalar(module: &mut Module, ty: Id) -> Id {
 
 /// The operands of `DebugTypeComposite` up to its parent scope.
 fn composite_head(module: &mut Module, name: &str, position: Position) -> Words {
-    let (name, tag, source) = (module.string(name), module.uint(STRUCTURE), debug::source_of(module, position.file));
+    let name = module.string(name);
+    let tag = module.uint(STRUCTURE);
+    let source = debug::source_of(module, position.file);
     Words::from_slice(&[name, tag, source, module.uint(position.line), module.uint(0), debug::compilation_unit(module)])
 }
 
@@ -203,7 +205,9 @@ pub fn describe_forward_pointer(module: &mut Module, pointer: Id) {
     let Some(set) = module.debug.set else { return };
     module.extension("SPV_KHR_relaxed_extended_instruction");
     let class = module.uint(StorageClass::PhysicalStorageBuffer);
-    let (id, void, flags) = (module.new_id(), module.void_type(), module.uint(0));
+    let id = module.new_id();
+    let void = module.void_type();
+    let flags = module.uint(0);
     // `void` holds the place of the block.
     let operands = [set, DebugInfo::DebugTypePointer, void, class, flags];
     module.add(Section::Globals, Op::ExtInstWithForwardRefsKHR, Gives::Value { ty: void, id }, &operands);

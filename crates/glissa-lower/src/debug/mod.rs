@@ -112,8 +112,8 @@ impl Module<'_> {
             (None, Some(first)) if file.name.is_empty() => &first.name,
             (None, _) => &file.name,
         };
-        let (line, has_text) =
-            (location.line as u32, self.input.options.debug.non_semantic_source && name == file.name);
+        let line = location.line as u32;
+        let has_text = self.input.options.debug.non_semantic_source && name == file.name;
         if has_text && line > file.line_of(file.text.len() as u32) {
             self.warn(span, "`#line` puts this past the end of the source text that the module holds");
         }
@@ -129,7 +129,8 @@ impl Module<'_> {
 /// Opens the module with its language, and the files that it was made from.
 pub fn open_module(module: &mut Module) {
     let unit = module.input.unit;
-    let (env, level) = (&unit.env, module.input.options.debug);
+    let env = &unit.env;
+    let level = module.input.options.debug;
     let language = [if env.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL }, env.version.into()];
 
     if level.non_semantic {
@@ -194,8 +195,8 @@ impl Code<'_> {
 
     fn restate_position(&mut self) {
         self.module.debug.is_stale = false;
-        let (scope, position) =
-            (self.module.debug.scopes.last().copied().or(self.module.debug.compilation_unit), self.module.position());
+        let scope = self.module.debug.scopes.last().copied().or(self.module.debug.compilation_unit);
+        let position = self.module.position();
         let old = self.module.debug.stated.insert(self.block(), (scope, position));
         if let Some(scope) = scope.filter(|_| scope != old.and_then(|old| old.0)) {
             let id = self.module.new_id();
@@ -230,7 +231,8 @@ fn definition(module: &mut Module, instruction: u32, operands: impl FnOnce(&mut 
         require_version_101(module);
     }
     let id = module.new_id();
-    let (void, operands) = (module.void_type(), operands(module));
+    let void = module.void_type();
+    let operands = operands(module);
     let operands = joined(&[module.sure(module.debug.set), instruction], &operands);
     module.add(Section::Globals, Op::ExtInst, Gives::Value { ty: void, id }, &operands);
     id
@@ -263,7 +265,8 @@ fn source_of(module: &mut Module, name: Id) -> Id {
 /// The source, line and column operands for a place that may be in another file than the current position.
 fn place_operands(module: &mut Module, span: Span) -> [Id; 3] {
     let file = module.position_of(span).unwrap_or(module.position()).file;
-    let (line, column) = (module.input.sources.line(span) as u32, positions::column_of(module.input, span));
+    let line = module.input.sources.line(span) as u32;
+    let column = positions::column_of(module.input, span);
     [source_of(module, file), module.uint(line), module.uint(column)]
 }
 

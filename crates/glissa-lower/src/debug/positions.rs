@@ -121,8 +121,8 @@ pub fn at_declaration(module: &mut Module, id: FunctionId) {
 /// States the current position in an `OpLine` before the current `OpFunction`.
 pub(super) fn state_function_line(code: &mut Code, function: &Function) {
     if code.module.debug.is_tracking() && !code.input.options.debug.non_semantic {
-        let (Position { file, line }, column) =
-            (code.module.position(), column_of(code.input, header_end(code.input, function)));
+        let Position { file, line } = code.module.position();
+        let column = column_of(code.input, header_end(code.input, function));
         code.set_function_line([file, line, column]);
     }
 }

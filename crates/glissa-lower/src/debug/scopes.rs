@@ -120,7 +120,8 @@ pub fn describe_function(code: &mut Code, id: FunctionId, declared: &Declared, n
     }
     let function = &ir[id];
 
-    let (name, ty) = (code.module.string(name), descriptions::description_of(&mut code.module, declared.ty));
+    let name = code.module.string(name);
+    let ty = descriptions::description_of(&mut code.module, declared.ty);
     let description = debug::definition(&mut code.module, DebugInfo::DebugFunction, |module| {
         let here = position_operands(module, 0);
         joined(&joined(&[name, ty], &here), &[debug::compilation_unit(module), name, module.uint(PUBLIC), here[1]])

@@ -113,7 +113,8 @@ pub fn decorate_memory(module: &mut Module, target: Target, flags: Flags) {
 /// The memory qualifiers of a variable or a parameter. glslang also writes those that SPIR-V does not allow on it,
 /// as in `void f(const readonly float x)`.
 pub fn decorate_declared_memory(module: &mut Module, id: Id, variable: &Variable) {
-    let (mut flags, types) = (variable.qualifiers.flags, &module.input.ir.types);
+    let mut flags = variable.qualifiers.flags;
+    let types = &module.input.ir.types;
     if !flags.intersects(Flags::MEMORY) || module.op(module.type_of(id)) != Op::TypePointer {
         return;
     }
@@ -140,7 +141,9 @@ fn may_decorate(module: &Module, id: Id, storage: Storage, fits: fn(Storage) -> 
 }
 
 pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
-    let (target, qualifiers, types) = (Target::Id(id), &variable.qualifiers, &walk.input.ir.types);
+    let target = Target::Id(id);
+    let qualifiers = &variable.qualifiers;
+    let types = &walk.input.ir.types;
     let is_block = types.is_block(variable.ty);
     decorate_common(walk, target, qualifiers);
     decorate_declared_memory(&mut walk.code.module, id, variable);
@@ -206,7 +209,8 @@ fn is_located_by_call(input: &Input, storage: Storage) -> bool {
 }
 
 fn decorate_resource(module: &mut Module, id: Id, variable: &Variable) {
-    let (qualifiers, types) = (&variable.qualifiers, &module.input.ir.types);
+    let qualifiers = &variable.qualifiers;
+    let types = &module.input.ir.types;
     let is_descriptor = qualifiers.storage.is_uniform_or_buffer()
         && match types[types.innermost(variable.ty)] {
             Type::Struct(_) => {

@@ -179,7 +179,8 @@ fn heap_struct(walk: &mut Walk, id: StructId) -> Id {
     let ty = walk.code.module.struct_type(&members, walk.input.names.text(definition.name));
     for ((index, member), &offset) in (0..).zip(&definition.members).zip(&offsets) {
         walk.code.module.add_decoration(Op::MemberDecorateIdEXT, ty, &[index, Decoration::OffsetIdEXT, offset]);
-        let (target, order) = (Target::Member(ty, index), member.qualifiers.order);
+        let target = Target::Member(ty, index);
+        let order = member.qualifiers.order;
         match types[types.innermost(member.ty)] {
             Type::Matrix(..) => {
                 let stride = layout::extent(types, types.innermost(member.ty), Packing::Std430, order).stride;
@@ -237,7 +238,8 @@ fn heap_size(walk: &mut Walk, ty: TypeId, qualifiers: &Qualifiers) -> Id {
             walk.code.module.uint(layout::extent(types, ty, Packing::Scalar, qualifiers.order).size)
         }
         Type::Array(element, length) => {
-            let (stride, count) = (heap_size(walk, element, qualifiers), types::size_constant(walk, length, None));
+            let stride = heap_size(walk, element, qualifiers);
+            let count = types::size_constant(walk, length, None);
             offset_arithmetic(&mut walk.code.module, Op::IMul, stride, count)
         }
         Type::Struct(id)
@@ -249,7 +251,8 @@ fn heap_size(walk: &mut Walk, ty: TypeId, qualifiers: &Qualifiers) -> Id {
         }
         _ if let Some(size) = qualifiers.layout.get(Slot::DescriptorSize) => walk.code.module.uint(size),
         _ => {
-            let (descriptor, uint) = (heap_type(walk, ty, qualifiers), walk.code.module.scalar_type(Scalar::U32));
+            let descriptor = heap_type(walk, ty, qualifiers);
+            let uint = walk.code.module.scalar_type(Scalar::U32);
             walk.code.module.intern(Op::ConstantSizeOfEXT, uint, &[descriptor])
         }
     }

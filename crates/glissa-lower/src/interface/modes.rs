@@ -108,7 +108,8 @@ pub fn execution_modes(walk: &mut Walk, entry: Option<Id>) {
 
 fn ray_tracing_capabilities(module: &mut Module) {
     let unit = module.input.unit;
-    let (stage, extensions) = (unit.env.stage, &unit.extensions);
+    let stage = unit.env.stage;
+    let extensions = &unit.extensions;
     if extensions.contains(Extension::NV_ray_tracing) {
         module.require(Capability::RayTracingNV, "SPV_NV_ray_tracing");
     } else {
@@ -252,7 +253,8 @@ fn fragment_modes(module: &mut Module, entry: Option<Id>) {
 }
 
 fn interlock_mode(module: &mut Module, entry: Option<Id>, interlock: Interlock) {
-    let (pixel, sample) = (Capability::FragmentShaderPixelInterlockEXT, Capability::FragmentShaderSampleInterlockEXT);
+    let pixel = Capability::FragmentShaderPixelInterlockEXT;
+    let sample = Capability::FragmentShaderSampleInterlockEXT;
     let rate = Capability::FragmentShaderShadingRateInterlockEXT;
     let (mode, capability) = match interlock {
         Interlock::PixelOrdered => (Mode::PixelInterlockOrderedEXT, pixel),

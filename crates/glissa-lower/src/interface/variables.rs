@@ -131,7 +131,8 @@ pub fn variable_in(walk: &mut Walk, id: VariableId, mention: Context) -> Id {
 /// The pointer of a variable that is made already, if a bare `OpLoad` gives the value of its `mention`.
 #[inline]
 pub fn plain_pointer(module: &Module, variables: &Variables, id: VariableId, mention: &Expr) -> Option<Id> {
-    let (pointer, qualifiers) = (variables.id(id)?, &module.input.ir[id].qualifiers);
+    let pointer = variables.id(id)?;
+    let qualifiers = &module.input.ir[id].qualifiers;
     let is_plain =
         matches!(qualifiers.storage, Storage::Temporary | Storage::Global | Storage::In | Storage::Parameter(_))
             && qualifiers.builtin.is_none()
@@ -146,7 +147,8 @@ pub fn variable_place(walk: &mut Walk, id: VariableId) -> Place {
     if is_in_heap(&ir[id].qualifiers) {
         return heaps::heap_place(walk, id);
     }
-    let (made, variable) = (walk.variable_id(id), &ir[id]);
+    let made = walk.variable_id(id);
+    let variable = &ir[id];
     let is_value = match walk.code.module.op(made) {
         Op::Variable => false,
         Op::FunctionParameter => !functions::is_passed_by_pointer(walk.input, variable),

@@ -167,9 +167,11 @@ pub fn is_dropped_bias(module: &Module, sampler: Sampler, bias: Id) -> bool {
 /// The type of `c ? block.s : t`. It has no offsets, and yet is a structure of its own if the block is a reference
 /// block, or gives `S` a packing or a matrix order. From SPIR-V 1.4 on, a local variable cannot have an order.
 pub fn selected_type(walk: &mut Walk, expr: &Expr, first: ExprId) -> Id {
-    let (ir, types) = (walk.input.ir, &walk.input.ir.types);
+    let ir = walk.input.ir;
+    let types = &walk.input.ir.types;
     let Some(definition) = types.struct_of(expr.ty) else { return walk.result_type(expr) };
-    let (mut context, mut part) = (Context::default(), first);
+    let mut context = Context::default();
+    let mut part = first;
     while context.referent.is_none() {
         part = match ir[part].kind {
             ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
@@ -227,7 +229,8 @@ pub fn stays_in_entry_point(input: &Input, uses: &Uses, variable: &Variable) -> 
     if qualifiers.storage != Storage::Global || !is_mistaken || input.options.library {
         return false;
     }
-    let (ir, unit) = (input.ir, input.unit);
+    let ir = input.ir;
+    let unit = input.unit;
     let shared = uses.named_by_callees.get_or_init(|| {
         let callees = unit.functions.iter().filter(|&&id| Some(id) != unit.entry_point);
         let bodies: BTreeMap<u32, u32> = callees.map(|&id| (ir[id].span.position(), ir[id].end.position())).collect();

@@ -66,7 +66,9 @@ pub fn structure(walk: &mut Walk, id: StructId, context: Context) -> Id {
         return walk.code.module.void_type();
     }
     let members: Vec<&Member> = definition.members.iter().filter(|member| !is_omitted(walk.input, member)).collect();
-    let (mut member_types, mut described, mut declared) = (Words::new(), Words::new(), Vec::new());
+    let mut member_types = Words::new();
+    let mut described = Words::new();
+    let mut declared = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let inner = Context {
             flags: member.qualifiers.flags | context.flags & INHERITED,
@@ -156,7 +158,8 @@ fn decorate_members<'a>(walk: &mut Walk<'a>, ty: Id, definition: &Struct, member
             walk.input.names.text(member.name),
         );
         let innermost = types.innermost(member.ty);
-        let (is_matrix, order) = (matches!(types[innermost], Type::Matrix(..)), qualifiers.order.or(context.order));
+        let is_matrix = matches!(types[innermost], Type::Matrix(..));
+        let order = qualifiers.order.or(context.order);
         if let Some(order) =
             order.filter(|_| is_matrix && (is_block || context.packing.is_some() || context.shows_order))
         {

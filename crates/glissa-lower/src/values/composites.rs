@@ -44,7 +44,8 @@ fn leading_scalars(code: &mut Code, values: &[Id], count: usize, precision: Prec
             continue;
         }
         let ty = code.module.type_of(value);
-        let (component, is_matrix) = (code.module.innermost(ty), code.module.op(ty) == Op::TypeMatrix);
+        let component = code.module.innermost(ty);
+        let is_matrix = code.module.op(ty) == Op::TypeMatrix;
         let rows = if is_matrix { code.module.constituents(code.module.contained(ty, 0)) } else { 1 };
         for index in (0..code.module.constituents(ty) * rows).take(count.saturating_sub(scalars.len())) {
             let scalar = code.extract(value, component, &[index / rows, index % rows][..1 + usize::from(is_matrix)]);
@@ -81,11 +82,13 @@ pub fn vector(code: &mut Code, ty: Id, values: &[Id], precision: Precision) -> I
 
 pub fn matrix(code: &mut Code, ty: Id, scalar: Scalar, values: &[Id], precision: Precision) -> Id {
     let column_type = code.module.contained(ty, 0);
-    let (columns, rows) = (code.module.constituents(ty), code.module.constituents(column_type));
-    let (first, source) = (values[0], code.module.type_of(values[0]));
+    let columns = code.module.constituents(ty);
+    let rows = code.module.constituents(column_type);
+    let first = values[0];
+    let source = code.module.type_of(values[0]);
     let from_matrix = code.module.op(source) == Op::TypeMatrix;
-    let (source_columns, source_rows) =
-        (code.module.constituents(source), code.module.constituents(code.module.contained(source, 0)));
+    let source_columns = code.module.constituents(source);
+    let source_rows = code.module.constituents(code.module.contained(source, 0));
     let mut parts = Words::new();
     if from_matrix && source_columns >= columns && source_rows >= rows {
         for index in 0..columns {

@@ -121,7 +121,8 @@ fn by_columns(code: &mut Code, ty: Id, marks: Marks, mut column: impl FnMut(&mut
 
 /// `==` or `!=` over whole composites.
 fn compare(code: &mut Code, op: BinaryOp, left: Id, right: Id, mut precision: Precision) -> Id {
-    let (ty, boolean) = (code.module.type_of(left), code.module.bool_type());
+    let ty = code.module.type_of(left);
+    let boolean = code.module.bool_type();
     let (all, both) = if op == BinaryOp::Equal { (Op::All, Op::LogicalAnd) } else { (Op::Any, Op::LogicalOr) };
     if code.module.op(ty) == Op::TypePointer {
         let address = code.module.scalar_type(Scalar::U64);
@@ -150,7 +151,8 @@ fn compare(code: &mut Code, op: BinaryOp, left: Id, right: Id, mut precision: Pr
     }
     let mut result = None;
     for index in 0..code.module.constituents(ty) {
-        let (left, right) = (code.constituent(left, index), code.constituent(right, index));
+        let left = code.constituent(left, index);
+        let right = code.constituent(right, index);
         let mut id = compare(code, op, left, right, precision);
         if let Some(earlier) = result {
             id = code.compute(both, boolean, &[earlier, id]);

@@ -49,10 +49,12 @@ pub(super) fn short_circuits(code: &Code, op: BinaryOp, right: ExprId) -> bool {
 }
 
 pub(super) fn short_circuit(walk: &mut Walk, op: BinaryOp, left: Id, right: ExprId) -> Id {
-    let (ty, left_block) = (walk.code.module.bool_type(), walk.code.label());
+    let ty = walk.code.module.bool_type();
+    let left_block = walk.code.label();
     let condition = if op == BinaryOp::Or { walk.code.compute(Op::LogicalNot, ty, &[left]) } else { left };
     let selection = flow::begin_if(&mut walk.code, &walk.variables, condition, SelectionControl::None);
-    let (right, right_block) = (walk.value(right), walk.code.label());
+    let right = walk.value(right);
+    let right_block = walk.code.label();
     flow::end_if(&mut walk.code, &mut walk.variables, selection);
     walk.code.op(Op::Phi, ty, &[left, left_block, right, right_block])
 }

@@ -133,7 +133,8 @@ impl Walk<'_> {
 /// The value of `expr`, from what was read for it. A block holds integers in the place of booleans.
 #[inline(always)]
 fn unstored(walk: &mut Walk, read: Id, expr: &Expr) -> Id {
-    let (types, module) = (&walk.input.ir.types, &walk.code.module);
+    let types = &walk.input.ir.types;
+    let module = &walk.code.module;
     if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool)
         && module.scalars_in(module.type_of(read)) != BOOL
     {
@@ -154,7 +155,8 @@ fn constructor(walk: &mut Walk, expr: &Expr, arguments: &[ExprId]) -> Id {
     while values.len() < arguments.len() {
         values.push(quirks::next_argument(walk, arguments, &values));
     }
-    let (ty, marks) = (walk.result_type(expr), Marks::of(expr));
+    let ty = walk.result_type(expr);
+    let marks = Marks::of(expr);
     if walk.code.module.debug.is_tracking() {
         walk.code.module.at(positions::expression_place(walk.input, expr));
     }
@@ -175,9 +177,11 @@ fn constructor(walk: &mut Walk, expr: &Expr, arguments: &[ExprId]) -> Id {
 
 fn conversion(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
     let ir = walk.input.ir;
-    let (types, marks) = (&ir.types, Marks::of(expr).without_contraction());
+    let types = &ir.types;
+    let marks = Marks::of(expr).without_contraction();
     let from = ir[operand].ty;
-    let (value, ty) = (walk.value(operand), walk.result_type(expr));
+    let value = walk.value(operand);
+    let ty = walk.result_type(expr);
     let op = match (types[from], types[expr.ty]) {
         (Type::Reference(_), Type::Scalar(_)) => Op::ConvertPtrToU,
         (Type::Scalar(_), Type::Reference(_)) => Op::ConvertUToPtr,
@@ -285,7 +289,8 @@ fn unary(walk: &mut Walk, expr: &Expr, op: UnaryOp, operand: ExprId) -> Id {
         UnaryOp::PreIncrement | UnaryOp::PostIncrement => BinaryOp::Add,
         UnaryOp::PreDecrement | UnaryOp::PostDecrement => BinaryOp::Subtract,
         UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement => {
-            let (operand, ty) = (walk.value(operand), walk.result_type(expr));
+            let operand = walk.value(operand);
+            let ty = walk.result_type(expr);
             let op = match op {
                 UnaryOp::Negate if scalar.is_float() => Op::FNegate,
                 UnaryOp::Negate => Op::SNegate,
@@ -324,7 +329,8 @@ fn chain(walk: &mut Walk, mut id: ExprId) -> Id {
         value = if branches {
             conditionals::short_circuit(walk, op, value, right)
         } else {
-            let (right, ty) = (walk.value(right), walk.result_type(expr));
+            let right = walk.value(right);
+            let ty = walk.result_type(expr);
             operators::binary(&mut walk.code, op, expr, ty, ir[left].ty, [value, right])
         };
         walk.code.restore_evaluation(outer);

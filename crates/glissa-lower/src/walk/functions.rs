@@ -226,7 +226,8 @@ fn pass_argument(walk: &mut Walk, mut place: Place, argument: &Expr, parameter: 
             walk.code.module.unsupported(argument.span, "a handle that is no variable, as an argument,")
         }
         Passing::Original => {
-            let (is_part, pointer) = (place.depth() > 0, walk.code.pointer(&mut place));
+            let is_part = place.depth() > 0;
+            let pointer = walk.code.pointer(&mut place);
             match walk.code.module.storage_class_of(pointer) {
                 // Only a whole variable can be passed, and these cannot be copied to one.
                 StorageClass::Private if is_part => {
@@ -251,8 +252,8 @@ fn pass_argument(walk: &mut Walk, mut place: Place, argument: &Expr, parameter: 
         Passing::Copy(direction) => {
             let copy = walk.code.temporary(walk.code.module.contained(ty, 0), Some("param"), precision);
             if direction != Direction::Out {
-                let (value, mut target) =
-                    (walk.load(&mut place, argument), places::pointer_place(&walk.code.module, copy));
+                let value = walk.load(&mut place, argument);
+                let mut target = places::pointer_place(&walk.code.module, copy);
                 // The pieces of a copy are marked as their source is.
                 let source = walk.code.module.type_of(value);
                 target.nonuniform = Marks::of(argument).nonuniform

@@ -101,7 +101,8 @@ pub fn stage(walk: &mut Walk) {
 
 /// With debug information, every global that the shader declares is made here too, in source order.
 fn global_initializers(walk: &mut Walk) {
-    let (ir, unit) = (walk.input.ir, walk.input.unit);
+    let ir = walk.input.ir;
+    let unit = walk.input.unit;
     let is_described = walk.input.options.debug.describes_declarations;
     let mut declared = unit.globals.iter().filter(|&&global| is_described && !ir[global].span.is_none()).peekable();
     for initializer in &unit.initializers {

@@ -18,7 +18,8 @@ pub(super) fn element_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: Expr
     walk.code.module.at(expr.at);
     let mut place = walk.place(base);
 
-    let (base, types) = (&ir[base], &ir.types);
+    let base = &ir[base];
+    let types = &ir.types;
     let is_vector = matches!(types[base.ty], Type::Vector(..));
     place.nonuniform |= ir[index].flags.contains(ExprFlags::NONUNIFORM);
     match ir.constant_integer(index) {
@@ -64,9 +65,11 @@ fn index_value(walk: &mut Walk, index: ExprId) -> Id {
 /// The place of a structure, or of the block that a reference points at.
 fn structure_place(walk: &mut Walk, id: ExprId) -> Place {
     let ir = walk.input.ir;
-    let (mut place, expr) = (walk.place(id), &ir[id]);
+    let mut place = walk.place(id);
+    let expr = &ir[id];
     if let Type::Reference(block) = ir.types[expr.ty] {
-        let (pointer, flags) = (walk.load(&mut place, expr), place.flags);
+        let pointer = walk.load(&mut place, expr);
+        let flags = place.flags;
         place = places::pointer_place(&walk.code.module, pointer);
         place.flags = ir.types[block].block.map_or(flags, |block| flags | block.flags & Flags::MEMORY);
         place.alignment = memory::reference_alignment(walk.input, block);
@@ -102,7 +105,8 @@ pub(super) fn member_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: u32) 
 pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
     let ir = walk.input.ir;
     let types = &ir.types;
-    let (operand_type, result) = (ir[operand].ty, walk.code.module.sure_or(types.scalar_of(expr.ty), Scalar::I32));
+    let operand_type = ir[operand].ty;
+    let result = walk.code.module.sure_or(types.scalar_of(expr.ty), Scalar::I32);
     let unsigned = if result.bits() == 64 { Scalar::U64 } else { Scalar::U32 };
     let length = match (types[operand_type], ir[operand].kind) {
         (Type::CoopMatrix(matrix), _) => {
@@ -111,14 +115,16 @@ pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
             if types.coop_matrices[matrix].usage.is_none() {
                 let length =
                     walk.code.module.global(Op::SpecConstantOp, uint, &[Op::CooperativeMatrixLengthNV.0.into(), ty]);
-                let (int, zero) = (walk.result_type(expr), walk.code.module.int(0));
+                let int = walk.result_type(expr);
+                let zero = walk.code.module.int(0);
                 return walk.code.module.global(Op::SpecConstantOp, int, &[Op::IAdd.0.into(), length, zero]);
             }
             walk.code.compute(Op::CooperativeMatrixLengthKHR, uint, &[ty])
         }
         (Type::Array(..), ExprKind::Member(block, index)) if types.is_unsized(operand_type) => {
             let mut place = structure_place(walk, block);
-            let (pointer, uint) = (walk.code.pointer(&mut place), walk.code.module.scalar_type(unsigned));
+            let pointer = walk.code.pointer(&mut place);
+            let uint = walk.code.module.scalar_type(unsigned);
             walk.code.module.mark_nonuniform(pointer, place.nonuniform);
             walk.code.op(Op::ArrayLength, uint, &[pointer, index])
         }

@@ -63,7 +63,8 @@ fn is_in_comment(before: &[u8], line: &str) -> bool {
 }
 
 fn in_code(analysis: &Analysis, before: &[u8]) -> Option<Vec<CompletionItem>> {
-    let (before, names) = (before.trim_ascii_end(), &analysis.recording.names);
+    let before = before.trim_ascii_end();
+    let names = &analysis.recording.names;
     if let Some(base) = before.strip_suffix(b".") {
         let is_number = split_last_word(base).1.first().is_some_and(u8::is_ascii_digit);
         return (!is_number).then(|| selections(analysis, names.selected_from.unwrap_or(TypeId::ERROR)));
@@ -102,7 +103,8 @@ fn item(analysis: &Analysis, symbol: Symbol) -> Option<CompletionItem> {
         Symbol::Entity(_) => Kind::FUNCTION,
         _ => Kind::CONSTANT,
     };
-    let (label, detail) = (analysis.text(analysis.name(symbol)?).into(), Some(analysis.summary(symbol)));
+    let label = analysis.text(analysis.name(symbol)?).into();
+    let detail = Some(analysis.summary(symbol));
     Some(CompletionItem { label, kind: Some(kind), detail, ..CompletionItem::default() })
 }
 

@@ -23,7 +23,8 @@ pub fn publish(workspace: &mut Workspace, path: &Path) -> Option<PublishDiagnost
 
 fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Message)>> {
     let document = workspace.documents.get_mut(path)?;
-    let (job, is_root) = (workspace.texts.job(&document.recipe), document.recipe.build.path == path);
+    let job = workspace.texts.job(&document.recipe);
+    let is_root = document.recipe.build.path == path;
     let result = job.compile();
     document.needs = job.asked();
     let messages = result.as_ref().map_or_else(|error| error.messages(), |output| output.warnings());
@@ -82,7 +83,8 @@ pub fn fixes(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<
     let all = of_file(workspace, &path_of(&params.text_document.uri))?;
     let is_near = |range: Range| range.start.line <= params.range.end.line && params.range.start.line <= range.end.line;
     let fix = |(diagnostic, message): (Diagnostic, Message)| {
-        let (edits, mut changes) = (message.edits(), HashMap::<_, Vec<_>>::new());
+        let edits = message.edits();
+        let mut changes = HashMap::<_, Vec<_>>::new();
         let title = match (message.helps().last(), edits.first()?) {
             (Some(help), _) => help.clone(),
             (_, edit) if edit.replacement.is_empty() => "remove this".into(),

@@ -112,7 +112,8 @@ fn requirement(needed: &[Extension], page: &str) -> String {
 
 /// The tokens that the use of a macro gave.
 fn expansion(analysis: &Analysis, name: Region) -> Option<String> {
-    let (input, sources) = (&analysis.recording.input, analysis.sources());
+    let input = &analysis.recording.input;
+    let sources = analysis.sources();
     let is_of_use = |token: &&Token| {
         let region = sources.expansion(token.span()).and_then(|_| sources.region(token.span()));
         region.is_some_and(|region| region.file == name.file && region.start == name.start)

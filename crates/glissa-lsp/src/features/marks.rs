@@ -27,8 +27,10 @@ enum Kind {
 
 pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option<SemanticTokens> {
     let path = path_of(&params.text_document.uri);
-    let (analysis, text) = (workspace.analysis(&path)?, workspace.texts.read(&path)?);
-    let (lines, mut marks) = (Lines::new(&text, workspace.encoding), BTreeMap::new());
+    let analysis = workspace.analysis(&path)?;
+    let text = workspace.texts.read(&path)?;
+    let lines = Lines::new(&text, workspace.encoding);
+    let mut marks = BTreeMap::new();
     for (region, occurrence) in analysis.occurrences_in(&path) {
         let (kind, is_readonly) = match occurrence.symbol {
             Symbol::Entity(Entity::Variable(id)) if analysis.parameters.contains(&id) => (Kind::Parameter, false),
@@ -61,7 +63,9 @@ pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option
         marks.insert(line.start as u32, (line.end as u32, Kind::Inactive, 0));
     }
 
-    let (mut data, mut previous, mut free) = (Vec::new(), lsp_types::Position::default(), 0);
+    let mut data = Vec::new();
+    let mut previous = lsp_types::Position::default();
+    let mut free = 0;
     for (start, (end, kind, modifiers)) in marks {
         let range = lines.range(start, end);
         if start < free || range.start.line != range.end.line {
@@ -82,8 +86,10 @@ pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option
 
 pub fn offsets(workspace: &mut Workspace, params: InlayHintParams) -> Option<Vec<InlayHint>> {
     let path = path_of(&params.text_document.uri);
-    let (analysis, text) = (workspace.analysis(&path)?, workspace.texts.read(&path)?);
-    let (lines, is_here) = (Lines::new(&text, workspace.encoding), analysis.is_in(&path));
+    let analysis = workspace.analysis(&path)?;
+    let text = workspace.texts.read(&path)?;
+    let lines = Lines::new(&text, workspace.encoding);
+    let is_here = analysis.is_in(&path);
     let mut labels = BTreeMap::<usize, Vec<String>>::new();
     for layout in member_layouts(&analysis) {
         let Some(name) = analysis.sources().region(layout.name).filter(&is_here).map(|region| region.end as usize)
@@ -92,10 +98,8 @@ pub fn offsets(workspace: &mut Workspace, params: InlayHintParams) -> Option<Vec
         };
         let end = memchr::memchr3(b';', b',', b'\n', &text[name..]).filter(|at| text[name + at] != b'\n');
         let padding = if layout.padding == 0 { String::new() } else { format!(", then {} of padding", layout.padding) };
-        let (known, label) = (
-            labels.entry(end.map_or(name, |at| name + at + 1)).or_default(),
-            format!("offset {}{padding}", layout.offset),
-        );
+        let known = labels.entry(end.map_or(name, |at| name + at + 1)).or_default();
+        let label = format!("offset {}{padding}", layout.offset);
         if !known.contains(&label) {
             known.push(label);
         }

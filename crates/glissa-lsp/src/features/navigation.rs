@@ -40,7 +40,8 @@ pub fn highlights(workspace: &mut Workspace, at: TextDocumentPositionParams) -> 
     let (path, text, offset) = workspace.cursor(&at)?;
     let analysis = workspace.analysis(&path)?;
     let (_, symbol) = analysis.at(&path, offset).next()?;
-    let (name, declaration) = (analysis.name(symbol)?, analysis.declaration(symbol));
+    let name = analysis.name(symbol)?;
+    let declaration = analysis.declaration(symbol);
     let is_same = |other| analysis.name(other) == Some(name) && analysis.declaration(other) == declaration;
     let found = analysis.occurrences_in(&path).filter(|(_, it)| is_same(it.symbol));
     let found: std::collections::BTreeSet<_> = found.map(|(region, _)| (region.start, region.end)).collect();

@@ -28,7 +28,8 @@ pub fn prepare(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Res
 }
 
 pub fn rename(workspace: &mut Workspace, params: RenameParams) -> Result<WorkspaceEdit, String> {
-    let (start, name) = (target(workspace, &params.text_document_position)?, &params.new_name);
+    let start = target(workspace, &params.text_document_position)?;
+    let name = &params.new_name;
     let is_word = name.as_bytes().iter().all(is_word_byte) && name.starts_with(|first: char| !first.is_ascii_digit());
     let analysis = workspace.analysis(&start.path).ok_or("the file is not open")?;
     let directives = &analysis.recording.input.directives;

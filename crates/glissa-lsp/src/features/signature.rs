@@ -13,7 +13,8 @@ use crate::workspace::Workspace;
 pub fn help(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option<SignatureHelp> {
     let (path, text, offset) = workspace.cursor(&at)?;
     let (name, commas) = open_call(&text[..offset])?;
-    let (name, analysis) = (str::from_utf8(name).ok()?, workspace.analysis(&path)?);
+    let name = str::from_utf8(name).ok()?;
+    let analysis = workspace.analysis(&path)?;
     let macros = analysis.record.macros.iter().filter(|it| analysis.text(it.name) == name).filter_map(|it| {
         let parameters = it.parameters.as_ref()?.iter().map(|&name| analysis.text(name).into());
         Some(Signature { head: name.into(), parameters: parameters.collect() })

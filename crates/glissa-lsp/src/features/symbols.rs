@@ -34,8 +34,10 @@ pub fn outermost(analysis: &Analysis) -> impl Iterator<Item = (Place, SymbolKind
 
 pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> Option<Vec<DocumentSymbol>> {
     let path = path_of(&params.text_document.uri);
-    let (analysis, text) = (workspace.analysis(&path)?, workspace.texts.read(&path)?);
-    let (lines, mut outline) = (Lines::new(&text, workspace.encoding), Vec::<DocumentSymbol>::new());
+    let analysis = workspace.analysis(&path)?;
+    let text = workspace.texts.read(&path)?;
+    let lines = Lines::new(&text, workspace.encoding);
+    let mut outline = Vec::<DocumentSymbol>::new();
     for (region, occurrence) in analysis.occurrences_in(&path) {
         let (Some(kind), Some(name)) = (kind(&analysis, occurrence), analysis.name(occurrence.symbol)) else {
             continue;

@@ -36,7 +36,8 @@ pub fn keywords(analysis: &Analysis) -> Vec<String> {
 }
 
 pub fn functions(analysis: &Analysis) -> impl Iterator<Item = &'static str> {
-    let (env, on) = (analysis.environment(), analysis.extensions());
+    let env = analysis.environment();
+    let on = analysis.extensions();
     glissa_builtins::names(env)
         .filter(move |name| glissa_builtins::find(name, env).is_some_and(|it| it.is_allowed(env, on)))
 }

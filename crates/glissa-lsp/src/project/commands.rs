@@ -52,7 +52,8 @@ fn of_json(json: &[u8], path: &Path, origin: &'static str) -> Result<Found, Stri
 
 /// `words` may be several commands, as in `cd out && glslc …`.
 pub fn of_words(words: &[String], folder: &Path, origin: Option<&'static str>) -> Found {
-    let (mut folder, mut found) = (folder.to_path_buf(), Vec::new());
+    let mut folder = folder.to_path_buf();
+    let mut found = Vec::new();
     for command in words.split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|" | ">" | "2>")) {
         let command = match command {
             [cd, .., to] if cd == "cd" => {

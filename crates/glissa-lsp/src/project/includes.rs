@@ -34,7 +34,9 @@ impl<'a> Graph<'a> {
 
     /// The files that a shader may include, and the folders that must be searched to find them.
     pub fn reach(&mut self, shader: &Path) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
-        let (mut files, mut folders, mut work) = (BTreeSet::new(), BTreeSet::new(), vec![shader.to_path_buf()]);
+        let mut files = BTreeSet::new();
+        let mut folders = BTreeSet::new();
+        let mut work = vec![shader.to_path_buf()];
         while let Some(file) = work.pop() {
             let scan = || (self.read)(&file).map(|text| included_names(&text)).unwrap_or_default();
             for name in self.names.entry(file.clone()).or_insert_with(scan).iter() {
@@ -56,7 +58,8 @@ impl<'a> Graph<'a> {
 
     /// The shaders that are one of these files, or may include one.
     pub fn shaders_with(&mut self, files: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
-        let (project, names) = (self.project, files.iter().map(|file| file.file_name()).collect::<BTreeSet<_>>());
+        let project = self.project;
+        let names = files.iter().map(|file| file.file_name()).collect::<BTreeSet<_>>();
         let shaders = project.files().iter().filter(|path| project.is_shader(path));
         let mut includes = |shader: &Path| {
             let reached = self.reach(shader).0;

@@ -71,7 +71,8 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
                 continue;
             }
         };
-        let (value, span) = (expr::expression(checker, checker.tree[attribute.arguments][0]), attribute.name.span);
+        let value = expr::expression(checker, checker.tree[attribute.arguments][0]);
+        let span = attribute.name.span;
         if is_recent && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_4) {
             warning!(checker.cx, BadAttribute, span, "this attribute needs SPIR-V 1.4, and is ignored");
         }
@@ -99,8 +100,10 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
 
 pub(crate) fn function_attributes(checker: &mut Checker, attributes: List<Attribute>, function: FunctionId) {
     for attribute in attributes.ids() {
-        let (attribute, cx) = (checker.tree[attribute], &mut checker.cx);
-        let (span, before) = (attribute.name.span, cx.ir[function].inlining);
+        let attribute = checker.tree[attribute];
+        let cx = &mut checker.cx;
+        let span = attribute.name.span;
+        let before = cx.ir[function].inlining;
         let (extension, modes, inlining) = match (cx.text(attribute.name.name), attribute.arguments.len()) {
             ("subgroup_uniform_control_flow", 0) => {
                 (Extension::EXT_subgroup_uniform_control_flow, Modes::SUBGROUP_UNIFORM_CONTROL_FLOW, before)

@@ -95,7 +95,8 @@ fn check_counted(
 }
 
 pub(crate) fn restrict_index(cx: &Context, current: &mut CurrentFunction, base: ExprId, index: ExprId) {
-    let (ty, is_vertex) = (cx.type_of(base), cx.env.stage == Stage::Vertex);
+    let ty = cx.type_of(base);
+    let is_vertex = cx.env.stage == Stage::Vertex;
     let storage = cx.ir.base_variable(base).map(|id| cx.ir[id].qualifiers.storage).unwrap_or_default();
     let is_constant = cx.ir.constant(base).is_some();
     let applies = [

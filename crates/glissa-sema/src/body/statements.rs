@@ -109,8 +109,8 @@ fn if_ladder(checker: &mut Checker, branches: List<tree::Branch>, otherwise: Opt
     let mut typed = Vec::with_capacity(branches.len());
     for branch in branches.ids() {
         let branch = checker.tree[branch];
-        let (control, condition) =
-            (attributes::selection_control(checker, branch.attributes), test(checker, branch.condition));
+        let control = attributes::selection_control(checker, branch.attributes);
+        let condition = test(checker, branch.condition);
         // Only the first condition is always evaluated.
         if typed.is_empty() {
             checker.current.enter(Construct::Selection);
@@ -130,13 +130,16 @@ fn switch(
     span: Span,
 ) -> StmtKind {
     checker.cx.require(&features::SWITCH, span);
-    let (control, selector) = (attributes::selection_control(checker, attributes), expr::expression(checker, selector));
+    let control = attributes::selection_control(checker, attributes);
+    let selector = expr::expression(checker, selector);
     let ty = checker.cx.type_of(selector);
     let is_integer = [TypeId::INT, TypeId::UINT, TypeId::ERROR].contains(&ty);
     rules!(checker.cx, BadSwitch, span;
         !is_integer => "a `switch` selects on an `int` or a `uint`, not `{}`", checker.cx.spell(ty);
     );
-    let (mut body, mut seen, mut has_label) = (Vec::<Stmt>::new(), FxHashMap::default(), false);
+    let mut body = Vec::<Stmt>::new();
+    let mut seen = FxHashMap::default();
+    let mut has_label = false;
     checker.scopes.open();
     checker.current.enter(Construct::Switch);
     for id in list.ids() {
@@ -203,7 +206,8 @@ fn loop_test(checker: &mut Checker, condition: Condition) -> ExprId {
 }
 
 fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> StmtKind {
-    let (mut prelude, mut body) = (Vec::new(), Vec::new());
+    let mut prelude = Vec::new();
+    let mut body = Vec::new();
     let (kind, attributes, test, step) = match syntax {
         tree::StmtKind::While { attributes, condition, body: inner } => {
             let test = loop_test(checker, condition);
@@ -216,10 +220,8 @@ fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> Stmt
         }
         tree::StmtKind::For { attributes, init, condition, step, body: inner } => {
             one_statement(checker, init, &mut prelude);
-            let (test, step) = (
-                condition.map(|condition| loop_test(checker, condition)),
-                step.map(|step| expr::expression(checker, step)),
-            );
+            let test = condition.map(|condition| loop_test(checker, condition));
+            let step = step.map(|step| expr::expression(checker, step));
             unscoped(checker, inner, &mut body);
             (LoopKind::For, attributes, test, step)
         }
@@ -236,7 +238,8 @@ fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> Stmt
 
 fn return_statement(checker: &mut Checker, value: Option<tree::ExprId>, span: Span) -> StmtKind {
     let Some(function) = checker.current.function().map(|id| &checker.cx.ir[id]) else { return StmtKind::Return(None) };
-    let (result, precision) = (function.result, function.result_qualifiers.precision);
+    let result = function.result;
+    let precision = function.result_qualifiers.precision;
     checker.current.note_return();
     let Some(value) = value.map(|value| expr::expression(checker, value)) else {
         rules!(checker.cx, BadReturn, span;

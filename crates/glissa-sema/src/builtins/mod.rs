@@ -170,14 +170,16 @@ fn builtin_block(
     rows: &[BuiltinVariable],
     qualifiers: Qualifiers,
 ) -> TypeId {
-    let (env, mut members) = (checker.cx.env, Vec::with_capacity(12));
+    let env = checker.cx.env;
+    let mut members = Vec::with_capacity(12);
     checker.builtins.needs.reserve(12);
     for row in rows.iter().filter(|row| row.is_visible(&env)) {
         let mut own = builtin_qualifiers(&checker.cx, row, Qualifiers { builtin: row.builtin(), ..qualifiers });
         if own.storage == qualifiers.storage {
             own.flags.set(Flags::INVARIANT, invariant_by_pragma(&checker.cx, own.storage, Span::NONE));
             checker.builtins.needs.insert((variable, Some(members.len() as u32)), row.extensions());
-            let (name, ty) = (checker.cx.names.intern(row.name()), builtin_type(checker, row));
+            let name = checker.cx.names.intern(row.name());
+            let ty = builtin_type(checker, row);
             members.push(Member { name, span: Span::NONE, ty, qualifiers: own, hidden: false });
         }
     }

@@ -60,7 +60,8 @@ pub(crate) fn redeclare_builtin(
     ty: TypeId,
     declared: &Declared,
 ) -> Option<VariableId> {
-    let (span, new) = (name.span, &declared.qualifiers);
+    let span = name.span;
+    let new = &declared.qualifiers;
     let builtin = Builtin::from_name(checker.cx.text(name.name))?;
     let symbol = (checker.scopes.is_global() && is_redeclarable(&checker.cx, builtin, span))
         .then(|| builtins::builtin_variable(checker, name.name))??;
@@ -68,7 +69,8 @@ pub(crate) fn redeclare_builtin(
         builtins::check_builtin_use(&checker.cx, &checker.builtins, &checker.unit, id, None, span);
     }
     let (id, old_type, qualifiers) = type_and_qualifiers(checker.cx.ir, symbol)?;
-    let (old, is_color) = (*qualifiers, builtin.has(BuiltinTraits::COLOR));
+    let old = *qualifiers;
+    let is_color = builtin.has(BuiltinTraits::COLOR);
     qualifiers.flags |=
         new.flags & (Flags::VIEWPORT_RELATIVE | if is_color { Flags::INTERPOLATION } else { Flags::empty() });
     new.layout
@@ -106,8 +108,12 @@ pub(crate) fn redeclare_builtin(
 }
 
 fn builtin_stage_items(cx: &Context, unit: &mut Unit, builtin: Builtin, declared: &Declared, span: Span) {
-    let (conventions, layout) = (Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER, &mut unit.layout);
-    let (before, mut stated, mut agrees, mut fits) = (layout.modes, Modes::empty(), true, true);
+    let conventions = Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER;
+    let layout = &mut unit.layout;
+    let before = layout.modes;
+    let mut stated = Modes::empty();
+    let mut agrees = true;
+    let mut fits = true;
     for &(item, _) in &declared.stage {
         match (builtin, item) {
             (Builtin::FragCoord, StageItem::Mode(modes)) if conventions.contains(modes) => stated |= modes,
@@ -185,7 +191,8 @@ pub(crate) fn check_sample_mask_size(cx: &Context, count: u32, span: Span) {
 
 /// `invariant x;`, `precise x;` and `layout(constant_id = 1) gl_MaxDrawBuffers;`
 pub(crate) fn requalify(checker: &mut Checker, new: &Qualifiers, name: Ident) {
-    let (span, symbol) = (name.span, builtins::resolve(checker, name.name, name.span));
+    let span = name.span;
+    let symbol = builtins::resolve(checker, name.name, name.span);
     if symbol.is_none() && new.has(Flags::BUFFER_REFERENCE) {
         return blocks::forward_reference(&mut checker.cx, &mut checker.scopes, &mut checker.unit, new, name);
     }

@@ -11,7 +11,8 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn node(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
         let constness = if matches!(kind, ExprKind::Constant(_)) { Constness::Constant } else { Constness::Runtime };
-        let (precision, flags) = (Precision::None, ExprFlags::empty());
+        let precision = Precision::None;
+        let flags = ExprFlags::empty();
         self.ir.exprs.push(Expr {
             kind,
             ty,

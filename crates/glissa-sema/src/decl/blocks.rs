@@ -235,7 +235,9 @@ fn block_body(checker: &mut Checker, block: &Block) -> (Qualifiers, Vec<Member>)
 
 fn check_block_storage(cx: &Context, qualifiers: &Qualifiers, name: Ident) {
     use Stage::*;
-    let (span, stage, is_task_data) = (name.span, cx.env.stage, qualifiers.has(Flags::PER_TASK));
+    let span = name.span;
+    let stage = cx.env.stage;
+    let is_task_data = qualifiers.has(Flags::PER_TASK);
     match qualifiers.storage {
         Storage::Uniform => {
             cx.require(&features::UNIFORM_BLOCK, span);
@@ -286,7 +288,9 @@ pub(crate) fn check_packing(cx: &Context, qualifiers: &Qualifiers, span: Span) {
 }
 
 fn adopt_member(cx: &Context, member: &mut Member, block: &Qualifiers) {
-    let (own, span, types) = (&mut member.qualifiers, member.span, &cx.ir.types);
+    let own = &mut member.qualifiers;
+    let span = member.span;
+    let types = &cx.ir.types;
     let has_opaque = types.contains_opaque(member.ty);
     let has_handle = has_opaque && !block.storage.is_heap() && !cx.is_on(Extension::ARB_bindless_texture, span);
     let is_cooperative = types.contains(member.ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));

@@ -138,7 +138,8 @@ pub(crate) fn function_definition(checker: &mut Checker, prototype: &Prototype, 
 
 /// The function that the prototype declares or repeats, and the prototype as it is written here.
 fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId, Function) {
-    let (name, span) = (prototype.name, prototype.name.span);
+    let name = prototype.name;
+    let span = prototype.name.span;
     let (result, result_qualifiers) = result_type(checker, prototype);
     let list = prototype.parameters;
     let parameters: Vec<VariableId> =
@@ -234,7 +235,8 @@ fn result_type(checker: &mut Checker, prototype: &Prototype) -> (TypeId, Qualifi
     let span = checker.tree[prototype.result.specifier].span;
     let declared = qualifiers::read(checker, prototype.result.qualifiers);
     layout_ids::forbid_stage_items(&checker.cx, &declared);
-    let (ty, mut qualifiers) = (types::type_specifier(checker, prototype.result.specifier), declared.qualifiers);
+    let ty = types::type_specifier(checker, prototype.result.specifier);
+    let mut qualifiers = declared.qualifiers;
     precision::apply_default(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
     arrays::require_sized(&checker.cx, ty, span);
     if checker.cx.scalar(ty).is_some() {

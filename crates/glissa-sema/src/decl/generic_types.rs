@@ -21,7 +21,9 @@ pub(super) fn generic_type(
     arguments: List<TypeArgument>,
     span: Span,
 ) -> TypeId {
-    let (mut scalar, mut numbers, errors) = (None, Vec::new(), checker.cx.error_count());
+    let mut scalar = None;
+    let mut numbers = Vec::new();
+    let errors = checker.cx.error_count();
     for (index, argument) in arguments.ids().enumerate() {
         match checker.tree[argument] {
             TypeArgument::Type(ty) => {

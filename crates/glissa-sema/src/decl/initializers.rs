@@ -44,7 +44,8 @@ pub(super) fn initialize(
     initial: Initial,
     at: Span,
 ) -> Option<ExprId> {
-    let (declared, storage) = (names::with_current_size(cx, cx.ir[id].ty), cx.ir[id].qualifiers.storage);
+    let declared = names::with_current_size(cx, cx.ir[id].ty);
+    let storage = cx.ir[id].qualifiers.storage;
     let is_null = matches!(&initial, Initial::List(items, _) if items.is_empty());
     match storage {
         Storage::Temporary | Storage::Global | Storage::Const => {}
@@ -122,7 +123,8 @@ fn keep_constant(
     value: ExprId,
     at: Span,
 ) -> bool {
-    let (constness, is_global) = (cx.ir[value].constness, scopes.is_global());
+    let constness = cx.ir[value].constness;
+    let is_global = scopes.is_global();
     let qualifiers = &mut cx.ir[id].qualifiers;
 
     match (qualifiers.storage, constness) {
@@ -174,7 +176,8 @@ fn build(cx: &mut Context, ty: TypeId, initial: Initial, name: Span, equals: Spa
     };
     if count != Some(items.len()) {
         if ty != TypeId::ERROR {
-            let (ty, given) = (cx.spell(ty), items.len());
+            let ty = cx.spell(ty);
+            let given = items.len();
             let problem = match count {
                 Some(count) => {
                     problem!(BadInitializer, span, "`{ty}` has {count} parts, and these braces hold {given}")
@@ -191,7 +194,8 @@ fn build(cx: &mut Context, ty: TypeId, initial: Initial, name: Span, equals: Spa
     {
         return constructor_rules::constructor_call(cx, ty, &columns, span);
     }
-    let (mut parts, mut element) = (Vec::with_capacity(items.len()), cx.ir.types.element(ty));
+    let mut parts = Vec::with_capacity(items.len());
+    let mut element = cx.ir.types.element(ty);
     for (item, index) in items.into_iter().zip(0..) {
         let wanted = element.or_else(|| Some(cx.member(ty, index)?.ty));
         let wanted = cx.sure_or(wanted, TypeId::ERROR, span);

@@ -34,7 +34,8 @@ pub(super) fn spirv_instruction(checker: &mut Checker, arguments: Id<Spirv>) -> 
 }
 
 fn spirv_annotation(checker: &mut Checker, kind: SpirvOperands, arguments: Id<Spirv>) -> SpirvAnnotation {
-    let (number, mut operands) = (spirv_number(checker, arguments), Vec::new());
+    let number = spirv_number(checker, arguments);
+    let mut operands = Vec::new();
     for operand in checker.tree[arguments].operands.ids() {
         match checker.tree[operand] {
             TypeArgument::Value(value) => operands.push(spirv_constant(checker, value, kind)),

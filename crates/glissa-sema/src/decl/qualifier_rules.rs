@@ -11,7 +11,8 @@ use crate::scopes::Scopes;
 
 /// For a variable outside any block.
 pub(super) fn check_storage(cx: &Context, scopes: &Scopes, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
-    let (storage, shape) = (qualifiers.storage, cx.innermost(ty));
+    let storage = qualifiers.storage;
+    let shape = cx.innermost(ty);
     let is_plain = matches!(shape, Type::Scalar(_) | Type::Vector(..) | Type::Matrix(..));
     if !is_plain {
         check_handle_storage(cx, ty, qualifiers, span);
@@ -63,7 +64,8 @@ pub(super) fn check_storage(cx: &Context, scopes: &Scopes, ty: TypeId, qualifier
 
 /// The rules at file scope that hold even where no variable is declared, as in `out struct S { … };`.
 pub(super) fn check_qualified_type(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
-    let (storage, shape) = (qualifiers.storage, cx.innermost(ty));
+    let storage = qualifiers.storage;
+    let shape = cx.innermost(ty);
     let takes_memory = match shape {
         Type::Sampler(sampler) if sampler.kind == SamplerKind::Image => true,
         Type::Sampler(_) => !qualifiers.has(Flags::MEMORY - Flags::NONPRIVATE),
@@ -84,7 +86,8 @@ pub(super) fn check_qualified_type(cx: &Context, ty: TypeId, qualifiers: &Qualif
 }
 
 fn check_handle_storage(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
-    let (types, storage) = (&cx.ir.types, qualifiers.storage);
+    let types = &cx.ir.types;
+    let storage = qualifiers.storage;
     let is_bindless = cx.is_on(Extension::ARB_bindless_texture, span);
     let is_attachment = types.sampler_of(ty).is_some_and(|sampler| sampler.kind == SamplerKind::Attachment);
     let is_descriptor = types.contains(ty, |part| match part {
@@ -112,7 +115,9 @@ fn check_handle_storage(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span:
 }
 
 fn check_interface_type(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
-    let (types, stage, is_input) = (&cx.ir.types, cx.env.stage, qualifiers.storage == Storage::In);
+    let types = &cx.ir.types;
+    let stage = cx.env.stage;
+    let is_input = qualifiers.storage == Storage::In;
     let is_discrete = |scalar: Scalar| scalar.is_integer() || scalar == Scalar::F64;
     let has_discrete = types.contains_scalar(ty, is_discrete);
     let is_unfit = |part| match part {
@@ -139,9 +144,13 @@ fn check_interface_type(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span:
 }
 
 fn check_interface_of_stage(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
-    let (types, stage) = (&cx.ir.types, cx.env.stage);
-    let (shape, scalar, dimensions) = (cx.innermost(ty), cx.innermost_scalar(ty), types.dimensions(ty).count());
-    let (is_struct, is_array) = (matches!(shape, Type::Struct(_)), dimensions > 0);
+    let types = &cx.ir.types;
+    let stage = cx.env.stage;
+    let shape = cx.innermost(ty);
+    let scalar = cx.innermost_scalar(ty);
+    let dimensions = types.dimensions(ty).count();
+    let is_struct = matches!(shape, Type::Struct(_));
+    let is_array = dimensions > 0;
     let is_aggregate = |member: &glissa_ir::Member| matches!(types[member.ty], Type::Struct(_) | Type::Array(..));
     let is_nested = types.struct_of(ty).is_some_and(|of| of.members.iter().any(is_aggregate));
     let is_qualified = qualifiers.has(Flags::INTERPOLATION | Flags::AUXILIARY);

@@ -247,7 +247,8 @@ pub(crate) fn check_invariant(cx: &Context, qualifiers: &Qualifiers, span: Span)
 
 /// For `attribute` and `varying`.
 fn check_retired(cx: &Context, word: &str, span: Span) {
-    let (profile, version) = (cx.env.profile, cx.env.version);
+    let profile = cx.env.profile;
+    let version = cx.env.version;
     let help = "write `in` or `out`";
     if profile == Profile::Core && version >= 420 || profile == Profile::Es && version >= 300 {
         cx.report(problem!(Deprecated, span, "`{word}` is no longer part of this version").help(help));

@@ -49,7 +49,8 @@ impl Specializations {
 
     /// Finds and keeps how deep the `value` of a constant nests. A chain of operators counts once.
     pub fn measure(&mut self, ir: &Ir, constant: VariableId, value: ExprId) -> u32 {
-        let (mut deepest, mut pending) = (0, vec![(value, 1)]);
+        let mut deepest = 0;
+        let mut pending = vec![(value, 1)];
         while let Some((expr, depth)) = pending.pop() {
             let (below, chained) = match ir[expr].kind {
                 ExprKind::Variable(other) => (self.depths.get(&other).copied().unwrap_or(0), None),

@@ -103,7 +103,8 @@ pub(super) fn structure(checker: &mut Checker, name: Option<Ident>, members: Lis
 /// Records how big a structure is, and reports one that is too big.
 pub(super) fn check_weight(cx: &Context, structs: &mut Structs, id: StructId) -> bool {
     let Weight { depth, members } = structs.weigh(&cx.ir.types, id);
-    let (definition, before) = (&cx.ir.types[id], structs.chained);
+    let definition = &cx.ir.types[id];
+    let before = structs.chained;
     let holds_reference = |member: &Member| cx.ir.types.contains(member.ty, |part| matches!(part, Type::Reference(_)));
     if definition.block.is_some_and(|block| block.has(Flags::BUFFER_REFERENCE))
         && definition.members.iter().any(holds_reference)

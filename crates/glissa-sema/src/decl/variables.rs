@@ -83,7 +83,8 @@ fn variable_declarator(
     declarator: &Declarator,
     out: &mut Vec<Stmt>,
 ) {
-    let (name, mut qualifiers) = (declarator.name, declared.qualifiers);
+    let name = declarator.name;
+    let mut qualifiers = declared.qualifiers;
     checker.cx.is_in_global_constant = qualifiers.storage == Storage::Const && checker.scopes.is_global();
     // The initializer still sees what the name meant before.
     let initializer = declarator

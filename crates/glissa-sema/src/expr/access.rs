@@ -39,7 +39,8 @@ pub(super) fn swizzled_lanes(text: &str) -> Option<u8> {
 
 /// The qualifiers of the variable or block member that `expr` is a part of.
 pub(super) fn qualifiers_of(cx: &Context, mut expr: ExprId) -> Qualifiers {
-    let (mut flags, mut innermost) = (Flags::empty(), None::<Qualifiers>);
+    let mut flags = Flags::empty();
+    let mut innermost = None::<Qualifiers>;
     let outer = loop {
         expr = match cx.ir[expr].kind {
             ExprKind::Variable(id) => break cx.ir[id].qualifiers,
@@ -138,7 +139,9 @@ pub(super) fn member_access(
 ) -> ExprId {
     let whole = cx.type_of(base);
     let Some(member) = cx.member(whole, index) else { return cx.invalid(span) };
-    let (ty, name, hidden) = (member.ty, member.name, member.hidden);
+    let ty = member.ty;
+    let name = member.name;
+    let hidden = member.hidden;
     let Qualifiers { precision, flags, builtin, .. } = member.qualifiers;
     if hidden {
         error!(cx, NoSuchMember, at, "`{}` was left out when its block was redeclared", cx.text(name));

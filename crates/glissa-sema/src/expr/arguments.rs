@@ -8,7 +8,8 @@ use crate::expr::{Arguments, access, constructor_rules, conversions, lvalues, na
 use crate::quirks;
 
 pub(super) fn check_user_argument(cx: &Context, argument: ExprId, parameter: &Qualifiers) {
-    let (ty, span) = (cx.type_of(argument), cx.span_of(argument));
+    let ty = cx.type_of(argument);
+    let span = cx.span_of(argument);
     narrow_types::require_arithmetic(cx, ty, "passing an argument", span);
     if cx.scalar(ty).is_some() || !cx.ir.types.contains_opaque(ty) && !matches!(cx.shape(ty), Type::Reference(_)) {
         return;

@@ -25,7 +25,8 @@ pub(super) fn check_arguments(
     arguments: &[ExprId],
     at: Span,
 ) {
-    let (lowering, function) = (glissa_builtins::lowering(overload.id), F::of(overload.id));
+    let lowering = glissa_builtins::lowering(overload.id);
+    let function = F::of(overload.id);
     let sampler = arguments.first().and_then(|&first| cx.ir.types.sampler_of(cx.type_of(first)));
     if let Some(sampler) = sampler.filter(|_| glissa_builtins::is_texturing(overload.id)) {
         texture_rules::check_texturing(cx, overload.id, sampler, arguments, at);

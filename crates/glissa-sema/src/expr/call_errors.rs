@@ -83,8 +83,8 @@ fn no_function(cx: &Context, scopes: &Scopes, callee: Ident) -> Diagnostic {
         return problem.help(format!("in GLSL, write `{idiom}`"));
     }
     let builtins = glissa_builtins::names(&cx.env).map(|name| name as &str);
-    let (known, translated) =
-        (scopes.names().map(|name| cx.text(name)).chain(builtins), other_languages::translated(name));
+    let known = scopes.names().map(|name| cx.text(name)).chain(builtins);
+    let translated = other_languages::translated(name);
     problem.did_you_mean(callee.span, translated.as_deref().or_else(|| cx.nearest(name, known)))
 }
 

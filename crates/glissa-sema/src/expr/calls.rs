@@ -184,7 +184,9 @@ fn call_function(
     let mut signature = Signature::new();
     for index in 0..cx.ir[function].parameters.len() {
         let parameter = &cx.ir[cx.ir[function].parameters[index]];
-        let (ty, qualifiers, default) = (parameter.ty, parameter.qualifiers, parameter.value);
+        let ty = parameter.ty;
+        let qualifiers = parameter.qualifiers;
+        let default = parameter.value;
         signature.push((ty, direction(qualifiers.storage)));
         match arguments.get(index) {
             Some(&argument) => arguments::check_user_argument(cx, argument, &qualifiers),

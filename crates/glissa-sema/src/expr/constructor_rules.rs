@@ -64,7 +64,8 @@ fn sized_by_arguments(cx: &mut Context, ty: TypeId, arguments: &[ExprId]) -> Typ
 fn check_constructor(cx: &Context, ty: TypeId, arguments: &[ExprId], span: Span) -> Result<(), &'static str> {
     let ensure = |holds: bool, reason| if holds { Ok(()) } else { Err(reason) };
     let &[first, ..] = arguments else { return Err("a constructor needs arguments") };
-    let (source, is_single) = (cx.type_of(first), arguments.len() == 1);
+    let source = cx.type_of(first);
+    let is_single = arguments.len() == 1;
     let is_address = source == TypeId::scalar(Scalar::U64) || source == TypeId::vector(Scalar::U32, 2);
     ensure(
         !arguments.iter().any(|&argument| cx.ir.types.is_unsized(cx.type_of(argument))),
@@ -98,7 +99,8 @@ fn check_constructor(cx: &Context, ty: TypeId, arguments: &[ExprId], span: Span)
         Type::CoopMatrix(id) => {
             let fits = match cx.shape(source) {
                 Type::CoopMatrix(other) => {
-                    let (a, b) = (cx.ir.types.coop_matrices[id], cx.ir.types.coop_matrices[other]);
+                    let a = cx.ir.types.coop_matrices[id];
+                    let b = cx.ir.types.coop_matrices[other];
                     (a.scope, a.rows, a.columns) == (b.scope, b.rows, b.columns)
                         && (a.usage == b.usage
                             || a.usage.zip(b.usage).is_some_and(|(to, from)| changes_use(cx, from, to, span)))
@@ -123,8 +125,10 @@ fn check_aggregate(cx: &Context, ty: TypeId, span: Span) -> Result<(), &'static 
 }
 
 fn check_components(cx: &Context, ty: TypeId, arguments: &[ExprId], span: Span) -> Result<(), &'static str> {
-    let (wanted, mut given) = (cx.ir.types.components(ty), 0usize);
-    let (is_matrix, to) = (matches!(cx.shape(ty), Type::Matrix(..)), cx.sure_or(cx.scalar(ty), Scalar::F32, span));
+    let wanted = cx.ir.types.components(ty);
+    let mut given = 0usize;
+    let is_matrix = matches!(cx.shape(ty), Type::Matrix(..));
+    let to = cx.sure_or(cx.scalar(ty), Scalar::F32, span);
     for &argument in arguments {
         let source = cx.type_of(argument);
         match cx.shape(source) {

@@ -156,7 +156,9 @@ pub(crate) fn zero(cx: &mut Context, ty: TypeId, span: Span) -> ExprId {
     if !has_room_for(cx, cx.ir.types.components(ty), span) {
         return cx.invalid(span);
     }
-    let (types, mut values, mut pending) = (&cx.ir.types, Vec::new(), vec![ty]);
+    let types = &cx.ir.types;
+    let mut values = Vec::new();
+    let mut pending = vec![ty];
     while let Some(part) = pending.pop() {
         match types[part] {
             Type::Struct(id) => pending.extend(types[id].members.iter().rev().map(|member| member.ty)),

@@ -27,7 +27,8 @@ pub(super) fn is_conversion(from: Scalar, to: Scalar) -> bool {
 }
 
 pub(super) fn scalar_converts(cx: &Context, from: Scalar, to: Scalar, span: Span) -> bool {
-    let (version, is_es) = (cx.env.version, cx.env.is_es());
+    let version = cx.env.version;
+    let is_es = cx.env.is_es();
     let on = |extension| cx.is_on(extension, span);
     if from == to || version == 110 || is_es && version < 310 {
         return from == to;
@@ -72,12 +73,14 @@ pub(crate) fn same_type(cx: &Context, a: TypeId, b: TypeId) -> bool {
     let types = &cx.ir.types;
     match (types[a], types[b]) {
         (Type::Array(a, m), Type::Array(b, n)) => {
-            let (m, n) = (types.length(m), types.length(n));
+            let m = types.length(m);
+            let n = types.length(n);
             (m == n || matches!((m, n), (Length::Implicit(_), Length::Implicit(_)))) && same_type(cx, a, b)
         }
         // A structure that is declared again in an inner scope, word for word, is still the same.
         (Type::Struct(a), Type::Struct(b)) => {
-            let (a, b) = (&types[a], &types[b]);
+            let a = &types[a];
+            let b = &types[b];
             let same = |(a, b): (&glissa_ir::Member, &glissa_ir::Member)| a.name == b.name && same_type(cx, a.ty, b.ty);
             a.name == b.name && a.members.len() == b.members.len() && a.members.iter().zip(&b.members).all(same)
         }
@@ -131,7 +134,8 @@ pub(super) fn converts(cx: &mut Context, from: TypeId, to: TypeId, span: Span) -
 
 /// `expr` as a value of type `to`, if it converts implicitly.
 pub(super) fn coerce(cx: &mut Context, expr: ExprId, to: TypeId) -> Option<ExprId> {
-    let (from, span) = (cx.type_of(expr), cx.span_of(expr));
+    let from = cx.type_of(expr);
+    let span = cx.span_of(expr);
     if from == to {
         return Some(expr);
     }
@@ -155,7 +159,8 @@ pub(crate) fn coerce_or_report(cx: &mut Context, expr: ExprId, to: TypeId, place
 
 pub(super) fn report_mismatch(cx: &Context, expr: ExprId, to: TypeId, place: &str, at: Span) {
     let from = cx.type_of(expr);
-    let (have, want) = (cx.spell(from), cx.spell(to));
+    let have = cx.spell(from);
+    let want = cx.spell(to);
     let problem = problem!(TypeMismatch, at, "expected `{want}` {place}, found `{have}`");
     let problem = problem.label(cx.span_of(expr), format!("this is `{have}`"));
     let constructs = cx.scalar(from).is_some() && cx.scalar(to).is_some();

@@ -23,7 +23,8 @@ pub(super) fn check_cooperative(cx: &mut Context, overload: BuiltinId, arguments
             check_callback(cx, combine, &[Some(component); 2], Some(component), at);
         }
         (F::CoopMatPerElementNV | F::CoopMatPerElementEXT, &[result, source, function, ref extra @ ..]) => {
-            let (ty, component) = (cx.type_of(source), component_type(cx, source));
+            let ty = cx.type_of(source);
+            let component = component_type(cx, source);
             let is_matrix = |ty| matches!(cx.shape(ty), Type::CoopMatrix(_));
             let extra = extra.iter().map(|&argument| cx.type_of(argument));
             let agrees = cx.type_of(result) == ty && extra.clone().all(|other| !is_matrix(other) || other == ty);

@@ -20,7 +20,8 @@ pub(super) fn index(
     at: Span,
     span: Span,
 ) -> ExprId {
-    let (ty, index_type) = (cx.type_of(base), cx.type_of(index));
+    let ty = cx.type_of(base);
+    let index_type = cx.type_of(index);
     let widest = if cx.is_on(Extension::EXT_shader_64bit_indexing, at) { 64 } else { 32 };
     if !matches!(cx.shape(index_type), Type::Scalar(scalar) if scalar.is_integer() && scalar.bits() <= widest) {
         rules!(cx, BadIndex, cx.span_of(index);

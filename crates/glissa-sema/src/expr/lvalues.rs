@@ -41,7 +41,8 @@ fn declaration_of(cx: &Context, mut expr: ExprId) -> Option<(Name, Span)> {
 }
 
 fn why_read_only(cx: &Context, unit: &mut Unit, target: ExprId, at: Span) -> Option<&'static str> {
-    let (mut part, mut flags) = (target, Flags::empty());
+    let mut part = target;
+    let mut flags = Flags::empty();
     if cx.scalar(cx.type_of(target)).is_none() {
         let shape = cx.innermost(cx.type_of(target));
         let is_bindless = matches!(shape, Type::Sampler(_)) && cx.is_on(Extension::ARB_bindless_texture, at);
@@ -137,7 +138,8 @@ pub(super) fn check_workgroup_size_is_known(cx: &Context, value: ExprId) {
 #[inline]
 pub(crate) fn check_readable(cx: &Context, value: ExprId, at: Span) {
     check_workgroup_size_is_known(cx, value);
-    let (mut part, mut flags) = (value, Flags::empty());
+    let mut part = value;
+    let mut flags = Flags::empty();
     loop {
         part = match cx.ir[part].kind {
             ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => base,

@@ -55,11 +55,12 @@ pub(super) fn check_atomic(cx: &Context, overload: BuiltinId, arguments: &[ExprI
 /// The last arguments are pairs of storage classes and semantics.
 pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     cx.require_extension(&[Extension::KHR_memory_scope_semantics], "an explicit scope", at);
-    let (function, lowering) = (F::of(overload), glissa_builtins::lowering(overload));
+    let function = F::of(overload);
+    let lowering = glissa_builtins::lowering(overload);
     let pairs = if lowering.has(Traits::COMPARES) { 2 } else { 1 };
     let numbers: Vec<i64> = arguments.iter().map(|&argument| cx.ir.constant_integer(argument).unwrap_or(0)).collect();
-    let (is_barrier, access) =
-        (lowering.form == Form::ScopedBarrier, lowering.effects & (Effects::READS | Effects::WRITES));
+    let is_barrier = lowering.form == Form::ScopedBarrier;
+    let access = lowering.effects & (Effects::READS | Effects::WRITES);
     // The capability for cooperative matrices allows specialization constants here.
     let is_cooperative = [Extension::KHR_cooperative_matrix, Extension::NV_cooperative_matrix]
         .into_iter()
@@ -73,11 +74,14 @@ pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[Ex
         check_scopes(cx, &numbers[numbers.len() - stated.len()..], pairs, at);
     }
     for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
-        let (storage, semantics, last) = (pair[0], pair[1], &numbers[numbers.len() - 2..]);
+        let storage = pair[0];
+        let semantics = pair[1];
+        let last = &numbers[numbers.len() - 2..];
         let unequal_asks_more = last[0] & !storage != 0
             || last[1] & MAKE_VISIBLE & !semantics != 0
             || last[1] & ACQUIRE != 0 && semantics & (ACQUIRE | ACQUIRE_RELEASE) == 0;
-        let (ordering, only_reads) = (semantics & ORDERINGS, access == Effects::READS || pairs == 2 && place == 0);
+        let ordering = semantics & ORDERINGS;
+        let only_reads = access == Effects::READS || pairs == 2 && place == 0;
         rules!(cx, BadArgument, at;
             semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0
                 || storage & !STORAGE_CLASSES != 0

@@ -10,7 +10,8 @@ use crate::expr::{access, conversions, indexing};
 use crate::features;
 
 pub(super) fn method(cx: &mut Context, base: ExprId, method: Ident, arguments: usize, span: Span) -> ExprId {
-    let (ty, at) = (cx.type_of(base), method.span);
+    let ty = cx.type_of(base);
+    let at = method.span;
     let result = match cx.text(method.name) {
         "length" => Scalar::I32,
         "length64" if cx.is_on(Extension::EXT_shader_64bit_indexing, at) => Scalar::I64,

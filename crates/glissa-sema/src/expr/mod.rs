@@ -57,7 +57,8 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
         }
         Syntax::Binary { .. } | Syntax::Comma { .. } => chain(checker, id),
         Syntax::Assign { op, at, target, value } => {
-            let (target, value) = (expression(checker, target), expression(checker, value));
+            let target = expression(checker, target);
+            let value = expression(checker, value);
             operators::assignment_expression(&mut checker.cx, &mut checker.unit, op.map(binary_op), target, value, at)
         }
         Syntax::Conditional { at, condition, then, otherwise } => {
@@ -68,7 +69,8 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
             operators::conditional(&mut checker.cx, operands, at)
         }
         Syntax::Index { at, base, index } => {
-            let (base, index) = (expression(checker, base), expression(checker, index));
+            let base = expression(checker, base);
+            let index = expression(checker, index);
             indexing::index(&mut checker.cx, &mut checker.interface, &mut checker.current, base, index, at, span)
         }
         Syntax::Field { base, field } => {
@@ -96,14 +98,16 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
             call
         }
         Syntax::Construct { ty, arguments } => {
-            let (ty, arguments) = (types::type_specifier(checker, ty), argument_values(checker, arguments));
+            let ty = types::type_specifier(checker, ty);
+            let arguments = argument_values(checker, arguments);
             let count = checker.cx.report_count();
             let value = constructor_rules::constructor_call(&mut checker.cx, ty, &arguments, span);
             quirks::report_call_at_its_end(&checker.cx, span, count);
             value
         }
         Syntax::Cast { ty, operand } => {
-            let (ty, operand) = (types::type_specifier(checker, ty), expression(checker, operand));
+            let ty = types::type_specifier(checker, ty);
+            let operand = expression(checker, operand);
             constructor_rules::cast(&mut checker.cx, ty, operand, span)
         }
         Syntax::InitializerList(_) | Syntax::Error => checker.cx.invalid(span),

@@ -77,7 +77,8 @@ fn takes_function_arguments(cx: &Context, span: Span) -> bool {
 
 fn note_use(cx: &mut Context, builtins: &mut Builtins, unit: &mut Unit, variable: VariableId, span: Span) {
     cx.ir[variable].used = true;
-    let (flags, scoped) = (cx.ir[variable].qualifiers.flags, Flags::ANY_COHERENT | Flags::NONPRIVATE);
+    let flags = cx.ir[variable].qualifiers.flags;
+    let scoped = Flags::ANY_COHERENT | Flags::NONPRIVATE;
     if flags.intersects(scoped) && matches!(cx.shape(cx.ir[variable].ty), Type::Reference(_)) {
         unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
     } else if flags.intersects(scoped - Flags::COHERENT) {

@@ -15,7 +15,8 @@ pub(super) fn is_shift(op: BinaryOp) -> bool {
 
 /// The result of `left op right` for numeric or boolean operands that have been converted.
 pub(super) fn result(types: &Types, op: BinaryOp, left: TypeId, right: TypeId) -> Option<TypeId> {
-    let (scalar, other) = (types.scalar_of(left)?, types.scalar_of(right)?);
+    let scalar = types.scalar_of(left)?;
+    let other = types.scalar_of(right)?;
     let is_scalar = |ty| matches!(types[ty], Type::Scalar(_));
     let is_number = scalar != Scalar::Bool && !scalar.is_storage_float();
     let fits = match op {

@@ -116,7 +116,8 @@ fn check_whole_value(cx: &Context, expr: ExprId, whole: WholeUse, at: Span) -> b
     if cx.scalar(ty).is_some() {
         return true;
     }
-    let (types, errors) = (&cx.ir.types, cx.error_count());
+    let types = &cx.ir.types;
+    let errors = cx.error_count();
     let verb = if whole == WholeUse::Comparison { "compared" } else { "assigned" };
     let has_array = types.contains(ty, |part| matches!(part, Type::Array(..)));
     let has_handle = types.contains_opaque(ty) && !cx.is_on(Extension::ARB_bindless_texture, at);
@@ -158,7 +159,8 @@ pub(super) fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId
         return None;
     }
     let (left, right) = if is_shift(op) { (left, right) } else { balance(cx, left, right, at)? };
-    let (a, b) = (cx.type_of(left), cx.type_of(right));
+    let a = cx.type_of(left);
+    let b = cx.type_of(right);
     let ty = match op {
         BinaryOp::Equal | BinaryOp::NotEqual => is_comparable(cx, a, b).then_some(TypeId::BOOL)?,
         _ => operands::result(&cx.ir.types, op, a, b)?,
@@ -278,7 +280,8 @@ pub(crate) fn assign(
             )
         }
         Some(op) => {
-            let (have, want) = (cx.scalar(cx.type_of(value))?, cx.scalar(ty)?);
+            let have = cx.scalar(cx.type_of(value))?;
+            let want = cx.scalar(ty)?;
             if have != want && matches!(cx.shape(cx.type_of(value)), Type::CoopMatrix(_)) {
                 return None;
             }

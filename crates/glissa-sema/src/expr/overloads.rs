@@ -87,8 +87,8 @@ pub(super) fn choose(cx: &mut Context, candidates: &[Signature], arguments: &[Ty
 }
 
 fn converts_better(cx: &Context, ranking: Ranking, from: TypeId, better: TypeId, worse: TypeId) -> bool {
-    let (is_exact, other_is_exact) =
-        (conversions::same_type(cx, from, better), conversions::same_type(cx, from, worse));
+    let is_exact = conversions::same_type(cx, from, better);
+    let other_is_exact = conversions::same_type(cx, from, worse);
     let (Some(from), Some(better), Some(worse)) = (cx.scalar(from), cx.scalar(better), cx.scalar(worse)) else {
         return false;
     };

@@ -25,7 +25,8 @@ pub(super) fn reference_arithmetic(
     right: ExprId,
     at: Span,
 ) -> Option<ExprId> {
-    let (a, b) = (cx.type_of(left), cx.type_of(right));
+    let a = cx.type_of(left);
+    let b = cx.type_of(right);
     let is_integer = |shape| matches!(shape, Type::Scalar(scalar) if Scalar::is_integer(scalar));
     let result = match (op, cx.shape(a), cx.shape(b)) {
         (BinaryOp::Subtract, Type::Reference(_), Type::Reference(_)) => {
@@ -36,12 +37,14 @@ pub(super) fn reference_arithmetic(
             operators::binary(cx, BinaryOp::Divide, distance, stride, at)?
         }
         (BinaryOp::Add | BinaryOp::Subtract, Type::Reference(_), other) if is_integer(other) => {
-            let (address, offset) = (address(cx, left), offset(cx, a, right, at)?);
+            let address = address(cx, left);
+            let offset = offset(cx, a, right, at)?;
             let moved = operators::binary(cx, op, address, offset, at)?;
             constructors::construct(cx, a, &[moved], cx.span_of(moved))
         }
         (BinaryOp::Add, other, Type::Reference(_)) if is_integer(other) => {
-            let (address, offset) = (address(cx, right), offset(cx, b, left, at)?);
+            let address = address(cx, right);
+            let offset = offset(cx, b, left, at)?;
             let moved = operators::binary(cx, op, offset, address, at)?;
             constructors::construct(cx, b, &[moved], cx.span_of(moved))
         }
@@ -66,8 +69,8 @@ fn offset(cx: &mut Context, reference: TypeId, count: ExprId, at: Span) -> Optio
 fn stride(cx: &mut Context, reference: TypeId, scalar: Scalar, at: Span) -> Option<ExprId> {
     let Type::Reference(id) = cx.shape(reference) else { return None };
     let block = &cx.ir.types[id];
-    let (qualifiers, last) =
-        (block.block?, block.members.last().filter(|last| !arrays::contains_unsized(cx, last.ty))?);
+    let qualifiers = block.block?;
+    let last = block.members.last().filter(|last| !arrays::contains_unsized(cx, last.ty))?;
     let extent =
         layout::member_extent(&cx.ir.types, last, qualifiers.packing.unwrap_or(Packing::Std430), qualifiers.order);
     let size = cx.sure_or(last.qualifiers.layout.get(Slot::Offset), 0, at).saturating_add(extent.size);

@@ -10,9 +10,10 @@ use crate::expr::{access, memory_rules};
 use crate::features;
 
 pub(super) fn check_texturing(cx: &Context, overload: BuiltinId, sampler: Sampler, arguments: &[ExprId], at: Span) {
-    let (name, &Lowering { form, traits, effects, .. }) =
-        (BuiltinFunction::of(overload), glissa_builtins::lowering(overload));
-    let (reads, writes) = (effects.contains(Effects::READS), effects.contains(Effects::WRITES));
+    let name = BuiltinFunction::of(overload);
+    let &Lowering { form, traits, effects, .. } = glissa_builtins::lowering(overload);
+    let reads = effects.contains(Effects::READS);
+    let writes = effects.contains(Effects::WRITES);
     if sampler.kind == SamplerKind::Texture
         && (form == Form::Query || form == Form::Sample && sampler.dim != Dim::Buffer)
     {
@@ -124,7 +125,8 @@ fn check_offset(cx: &Context, offset: ExprId, traits: Traits, at: Span) {
 
 /// Cube and 2D array shadow samplers got their forms with a level or a bias from GL_EXT_texture_shadow_lod.
 fn check_shadow_lod(cx: &Context, traits: Traits, sampler: Sampler, arguments: usize, at: Span) {
-    let (is_cube, is_layered) = (sampler.dim == Dim::Cube, sampler.dim == Dim::D2 && sampler.arrayed);
+    let is_cube = sampler.dim == Dim::Cube;
+    let is_layered = sampler.dim == Dim::D2 && sampler.arrayed;
     let plain = 2 + usize::from(is_cube && sampler.arrayed) + usize::from(traits.contains(Traits::OFFSET));
     let has_bias =
         (traits - Traits::OFFSET).is_empty() && arguments > plain && sampler.arrayed && sampler.scalar == Scalar::F32;

@@ -22,8 +22,10 @@ pub(crate) fn default_value(ir: &Ir, derived: &FxHashMap<VariableId, Values>, ro
 }
 
 fn apply(ir: &Ir, expr: ExprId, operands: &[Values]) -> Option<Values> {
-    let (types, ty) = (&ir.types, ir[expr].ty);
-    let (scalar, size) = (types.scalar_of(ty), types.components(ty));
+    let types = &ir.types;
+    let ty = ir[expr].ty;
+    let scalar = types.scalar_of(ty);
+    let size = types.components(ty);
     let lane = |values: &Values, index: usize| values.get(index).or(values.first()).copied();
     match (ir[expr].kind, operands) {
         (ExprKind::Unary(op, _), [a]) => a.iter().map(|&a| Some(unary(op, a, scalar?))).collect(),

@@ -150,7 +150,8 @@ fn geometric(function: F, arguments: &[Vec<f64>]) -> Option<Vec<f64>> {
         }
         (F::Reflect, [i, n]) => blend(i, 1.0, n, 2.0 * dot(i, n)),
         (F::Refract, [i, n, eta]) => {
-            let (eta, cosine) = (eta[0], dot(i, n));
+            let eta = eta[0];
+            let cosine = dot(i, n);
             let k = 1.0 - eta * eta * (1.0 - cosine * cosine);
             if k < 0.0 { vec![0.0; i.len()] } else { blend(i, eta, n, eta * cosine + k.sqrt()) }
         }

@@ -53,7 +53,8 @@ pub(crate) fn claim_constant_id(cx: &Context, interface: &mut Interface, id: u32
 }
 
 fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, span: Span) -> Claim {
-    let (types, stage) = (&cx.ir.types, cx.env.stage);
+    let types = &cx.ir.types;
+    let stage = cx.env.stage;
     let (storage, count) = match qualifiers.storage {
         Storage::In | Storage::Out => (qualifiers.storage, layout::interface_locations(types, ty, qualifiers, stage)),
         Storage::Uniform | Storage::Buffer | Storage::TileImage => (qualifiers.storage, types.total_elements(ty)),
@@ -61,7 +62,8 @@ fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, sp
         Storage::CallableDataIn => (Storage::CallableData, 1),
         other => (other, 1),
     };
-    let (scalar, first) = (cx.innermost_scalar(ty), qualifiers.layout.get(Slot::Component).unwrap_or(0));
+    let scalar = cx.innermost_scalar(ty);
+    let first = qualifiers.layout.get(Slot::Component).unwrap_or(0);
     let width = match cx.innermost(ty) {
         Type::Scalar(scalar) => 1 << u32::from(scalar.bits() == 64),
         Type::Vector(scalar, size) => u32::from(size) << u32::from(scalar.bits() == 64),
@@ -73,8 +75,8 @@ fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, sp
         scalar.map(|scalar| (scalar.is_float(), scalar.bits())),
         qualifiers.flags & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
     );
-    let (locations, index) =
-        (location..location.saturating_add(count), qualifiers.layout.get(Slot::Index).unwrap_or(0));
+    let locations = location..location.saturating_add(count);
+    let index = qualifiers.layout.get(Slot::Index).unwrap_or(0);
     Claim { storage, locations, spill: 0..0, components: first..first + width, index, manner, span }
 }
 
@@ -86,7 +88,8 @@ pub(super) fn claim_locations(
     location: u32,
     span: Span,
 ) {
-    let (claim, side) = (claim_of(cx, ty, qualifiers, location, span), (cx.env.stage, qualifiers.storage));
+    let claim = claim_of(cx, ty, qualifiers, location, span);
+    let side = (cx.env.stage, qualifiers.storage);
     rules!(cx, LimitExceeded, span;
         side == (Stage::Fragment, Storage::Out) && i64::from(location) >= cx.limit(Limit::MaxDrawBuffers)
             => "this output lies past gl_MaxDrawBuffers";
@@ -150,7 +153,8 @@ fn is_captured(interface: &Interface, unit: &Unit, buffer: u32, range: &Range<u3
 /// Each element of an array of blocks goes to the buffer after that of the last.
 pub(crate) fn capture_further_blocks(cx: &Context, interface: &mut Interface, unit: &Unit, id: VariableId) {
     const MOST_BUFFERS: u32 = 15;
-    let (types, variable) = (&cx.ir.types, &cx.ir[id]);
+    let types = &cx.ir.types;
+    let variable = &cx.ir[id];
     if !types.is_array(variable.ty) || variable.qualifiers.is_arrayed_io(cx.env.stage) || cx.error_count() > 0 {
         return;
     }

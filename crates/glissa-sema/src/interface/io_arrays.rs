@@ -76,7 +76,8 @@ pub(super) fn size_io_arrays(cx: &mut Context, interface: &mut Interface, unit: 
 
 pub(crate) fn size_io_array(cx: &mut Context, interface: &mut Interface, unit: &Unit, id: VariableId, span: Span) {
     interface.note_elements_matter(id);
-    let (layout, qualifiers) = (&unit.layout, &cx.ir[id].qualifiers);
+    let layout = &unit.layout;
+    let qualifiers = &cx.ir[id].qualifiers;
     let wanted = match (cx.env.stage, qualifiers.builtin) {
         (Stage::Geometry, _) => layout.input_primitive.and_then(Primitive::vertices),
         (Stage::Fragment, _) => Some(3),

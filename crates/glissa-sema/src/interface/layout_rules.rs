@@ -14,11 +14,11 @@ pub(crate) fn check_layout_of_variable(cx: &mut Context, interface: &mut Interfa
         return;
     }
     check_layout_of_type(cx, interface, unit, ty, &qualifiers, span);
-    let (storage, layout, types) = (qualifiers.storage, qualifiers.layout, &cx.ir.types);
-    let (is_block, is_counter) = (
-        types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE),
-        cx.innermost(ty) == Type::Opaque(Opaque::AtomicUint),
-    );
+    let storage = qualifiers.storage;
+    let layout = qualifiers.layout;
+    let types = &cx.ir.types;
+    let is_block = types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE);
+    let is_counter = cx.innermost(ty) == Type::Opaque(Opaque::AtomicUint);
     if cx.env.is_spirv() && !cx.options.auto_locations {
         require_location(cx, ty, &qualifiers, span);
     }
@@ -94,7 +94,8 @@ pub(crate) fn check_layout_of_type(
     span: Span,
 ) {
     check_layout_storage(cx, qualifiers, span);
-    let (layout, shape) = (qualifiers.layout, cx.innermost(ty));
+    let layout = qualifiers.layout;
+    let shape = cx.innermost(ty);
     if let Some(component) = layout.get(Slot::Component) {
         let is_wide = cx.innermost_scalar(ty).is_some_and(|scalar| scalar.bits() == 64);
         let size = (cx.ir.types.components(cx.ir.types.innermost(ty)) as u32) << u32::from(is_wide);
@@ -134,7 +135,9 @@ pub(crate) fn check_layout_of_type(
 /// The rules that need no type.
 pub(crate) fn check_layout_storage(cx: &Context, qualifiers: &Qualifiers, span: Span) {
     use Storage::*;
-    let (storage, layout, stage) = (qualifiers.storage, qualifiers.layout, cx.env.stage);
+    let storage = qualifiers.storage;
+    let layout = qualifiers.layout;
+    let stage = cx.env.stage;
     let is_placed = layout.has_any(&[Slot::Location, Slot::Component, Slot::Index]);
     match storage {
         _ if !is_placed => {}
@@ -182,10 +185,8 @@ pub(crate) fn check_layout_storage(cx: &Context, qualifiers: &Qualifiers, span: 
 
 fn check_descriptor(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
     let types = &cx.ir.types;
-    let (is_descriptor, is_counter) = (
-        types.is_opaque(ty) || types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE),
-        cx.innermost(ty) == Type::Opaque(Opaque::AtomicUint),
-    );
+    let is_descriptor = types.is_opaque(ty) || types.is_block(ty) || qualifiers.has(Flags::BUFFER_REFERENCE);
+    let is_counter = cx.innermost(ty) == Type::Opaque(Opaque::AtomicUint);
     let Some(binding) = qualifiers.layout.get(Slot::Binding).map(i64::from) else {
         let is_unbound = qualifiers
             .has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::DESCRIPTOR_HEAP | Flags::BUFFER_REFERENCE)

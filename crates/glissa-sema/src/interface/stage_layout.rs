@@ -65,7 +65,8 @@ pub(crate) fn set_once<T: PartialEq + Copy>(slot: &mut Option<T>, value: T) -> b
 
 pub(crate) fn standalone_qualifiers(checker: &mut Checker, declared: &Declared, span: Span) {
     let qualifiers = &declared.qualifiers;
-    let (storage, layout) = (qualifiers.storage, qualifiers.layout);
+    let storage = qualifiers.storage;
+    let layout = qualifiers.layout;
     for (place, &(item, span)) in declared.stage.iter().enumerate() {
         // Within one declaration, the last of a kind counts.
         let replaces = |later: &(StageItem, Span)| match (item, later.0) {
@@ -127,7 +128,8 @@ pub(crate) fn standalone_qualifiers(checker: &mut Checker, declared: &Declared, 
 
 fn stage_item(checker: &mut Checker, item: StageItem, storage: Storage, span: Span) {
     use Primitive::*;
-    let (stage, layout) = (checker.cx.env.stage, &mut checker.unit.layout);
+    let stage = checker.cx.env.stage;
+    let layout = &mut checker.unit.layout;
     let side = match item {
         StageItem::Mode(Modes::PRIMITIVE_CULLING) => Storage::Temporary,
         StageItem::Primitive(Points) if stage == Stage::Geometry && storage == Storage::Out => storage,
@@ -260,7 +262,8 @@ fn check_derivative_group(cx: &Context, unit: &Unit, groups: Modes, span: Span) 
 }
 
 pub(crate) fn finish_stage(cx: &Context, unit: &mut Unit) {
-    let (layout, end) = (&mut unit.layout, cx.directives.end);
+    let layout = &mut unit.layout;
+    let end = cx.directives.end;
     if layout.modes.contains(Modes::GEOMETRY_PASSTHROUGH) {
         let (output, vertices) = match layout.input_primitive {
             Some(Primitive::Points) => (Primitive::Points, 1),

@@ -42,7 +42,8 @@ pub fn by_indentation(mender: &Mender, fault: &Fault, surplus: isize) -> Option<
     let placed = place(mender, fault.item..fault.at + 1);
     let suspects = breaks(&placed).into_iter().filter(|it| it.is_too_deep == (surplus < 0)).take(MOST_SUSPECTS);
     let cure = |suspect: Break| {
-        let (mut mended, token) = (placed.clone(), placed[suspect.at]);
+        let mut mended = placed.clone();
+        let token = placed[suspect.at];
         let (change, brace) = if surplus > 0 {
             mended.insert(suspect.at, Placed { kind: TokenKind::RightBrace, starts_line: false, ..token });
             (Change::Insert(token.index, TokenKind::RightBrace), placed[suspect.open?].index)
@@ -85,7 +86,8 @@ fn place(mender: &Mender, range: std::ops::Range<usize>) -> Vec<Placed> {
 fn breaks(placed: &[Placed]) -> Vec<Break> {
     // Each open brace, with the indentation of its statement.
     let (mut open, mut breaks): (Vec<(usize, usize)>, _) = (Vec::new(), Vec::new());
-    let (mut statement, mut parentheses) = (None, 0usize);
+    let mut statement = None;
+    let mut parentheses = 0usize;
     for (at, token) in placed.iter().enumerate() {
         let closes = token.kind == TokenKind::RightBrace;
         let depth = open.last().map(|row| row.1);
@@ -119,7 +121,8 @@ fn breaks(placed: &[Placed]) -> Vec<Break> {
 
 /// The first token of the indented lines that a `}` ends, if there are any.
 fn unopened_block(placed: &[Placed], close: Break) -> Option<usize> {
-    let (brace, first) = (placed[close.at], close.open.map_or(0, |open| open + 1));
+    let brace = placed[close.at];
+    let first = close.open.map_or(0, |open| open + 1);
     let lines = (first..close.at).rev().filter(|&at| placed[at].starts_line);
     let start = lines.take_while(|&at| placed[at].indent > brace.indent).last()?;
     (brace.starts_line

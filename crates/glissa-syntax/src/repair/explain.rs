@@ -30,7 +30,8 @@ pub fn brace(mender: &Mender, change: Change, brace: Span) -> Diagnostic {
 /// The first line stays that of the token where parsing failed, which is the line that glslang names.
 pub fn change(mender: &Mender, fault: &Fault, change: Change, is_certain: bool) -> Diagnostic {
     let span = |index: usize| mender.tokens[index].span();
-    let (at, before) = (span(change.index()), change.index().saturating_sub(1));
+    let at = span(change.index());
+    let before = change.index().saturating_sub(1);
     let error = Diagnostic { labels: Vec::new(), edits: Vec::new(), ..fault.error.clone() };
     match change {
         Change::Insert(_, TokenKind::Semicolon) if mender.tokens[before].kind == TokenKind::RightBrace => {
@@ -55,7 +56,8 @@ pub fn change(mender: &Mender, fault: &Fault, change: Change, is_certain: bool) 
 
 /// For an error at the `;` of `#define COUNT 8;`.
 pub fn macro_semicolon(mender: &Mender, fault: &Fault) -> Option<Diagnostic> {
-    let (token, next) = (mender.tokens[fault.at], mender.tokens.get(fault.at + 1)?);
+    let token = mender.tokens[fault.at];
+    let next = mender.tokens.get(fault.at + 1)?;
     let is_last =
         token.kind == TokenKind::Semicolon && mender.sources.region(next.span()) != mender.sources.region(token.span());
     let Expansion { name, semicolon, .. } =

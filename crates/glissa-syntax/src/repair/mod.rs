@@ -194,7 +194,8 @@ impl Mender<'_> {
     /// How unlikely it is that a change undoes the mistake.
     fn cost(&self, change: Change, fault: &Fault) -> usize {
         let order = |kind| INSERTIONS.iter().position(|&listed| listed == kind).unwrap_or(0);
-        let (at, token) = (change.index(), self.tokens[change.index()]);
+        let at = change.index();
+        let token = self.tokens[change.index()];
         let starts_line = at > 0 && self.line(at - 1) != self.line(at);
         let ends_statement =
             |at: usize| self.tokens[at].kind == TokenKind::Semicolon && self.line(at + 1) != self.line(at);
@@ -228,7 +229,8 @@ impl Mender<'_> {
         let is_cut = end + 1 < self.tokens.len();
         tokens[end - unit.start] = self.tokens[end].stand_in(TokenKind::End);
         change.apply(&mut tokens, unit.start);
-        let (mut tree, mut diagnostics) = (Tree::default(), Diagnostics::new());
+        let mut tree = Tree::default();
+        let mut diagnostics = Diagnostics::new();
         let mut parser =
             Parser::new(self.input, &tokens, self.keywords, self.type_names, self.names, &mut diagnostics, &mut tree);
         (parser.deepest, parser.is_trial) = (self.deepest, true);
@@ -246,7 +248,8 @@ impl Mender<'_> {
         let end = from + self.tokens[from..].iter().take(AHEAD).position(ends).unwrap_or(0);
         // Where a type or a block is followed by no name.
         let wants_name = |at: usize| {
-            let (word, next) = (self.tokens[at], self.tokens[at + 1]);
+            let word = self.tokens[at];
+            let next = self.tokens[at + 1];
             let is_type =
                 matches!(self.keywords.of(word), Some(Keyword::Type(_))) || word.kind == TokenKind::RightBrace;
             let is_named = next.kind == TokenKind::Identifier && !self.is_keyword(at + 1);
