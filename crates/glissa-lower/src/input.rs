@@ -25,7 +25,7 @@ impl Input<'_> {
 
     /// The function that the module starts in. A library has none.
     pub fn entry_function(&self) -> Option<glissa_ir::FunctionId> {
-        self.unit.entry_point.filter(|_| !self.options.library)
+        if self.options.library { None } else { self.unit.entry_point }
     }
 
     pub fn uses_vulkan_memory_model(&self) -> bool {

@@ -4,8 +4,8 @@
 //! compilers write the same bytes. Every type, constant and variable is therefore made at its first use, and the
 //! order of calls in this crate is part of its result.
 //!
-//! The state lies in layers, each within the next: `Input`, `Module`, `Code`, `Walk`. A function takes the innermost
-//! that will do.
+//! The state has four layers, and each holds the one before it: `Input`, `Module`, `Code`, `Walk`. A function takes
+//! the smallest layer that it needs, so its signature says what it may change.
 
 mod calls;
 mod code;

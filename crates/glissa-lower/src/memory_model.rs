@@ -22,19 +22,21 @@ pub enum Model {
     Vulkan,
 }
 
-/// A stage that does not ask for the Vulkan model gets it if it mixes what only that has with what only GLSL's has.
+/// Chooses the memory model. A stage that does not ask for Vulkan's still gets it if it mixes features of both models,
+/// since its `Coherent` decorations and device scopes would otherwise be invalid.
 pub fn choose(ir: &Ir, unit: &Unit) -> Model {
     if unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL) {
         return Model::Vulkan;
     }
     let is_declared = unit.layout.spirv_capabilities.contains(&Capability::VulkanMemoryModel);
     let asks = |it: Ordering| it.scopes.contains(&Some(Scope::QueueFamily)) || it.semantics & VULKAN_SEMANTICS != 0;
-    // Nearly every shader ends here, before a walk tells which expressions are this stage's.
+    // A quick test that ends the search for nearly every shader. It may see other stages' expressions too.
     let exprs = if unit.layout.modes.contains(Modes::SYNCHRONIZES) { ir.exprs.as_slice() } else { &[] };
     let calls = exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Builtin(..)));
     if !is_declared && !calls.filter_map(|call| ordering(ir, call)).any(asks) {
         return Model::Glsl;
     }
+    // The exact test, on this stage's code alone.
     let bodies = unit.functions.iter().map(|&function| ir[function].statements()).chain([&unit.initializers[..]]);
     let code: Vec<&Expr> = bodies.flat_map(|body| ir.expressions_in(body)).map(|expr| &ir[expr]).collect();
     let orderings = || code.iter().filter_map(|expr| ordering(ir, expr));
@@ -78,6 +80,7 @@ fn ordering(ir: &Ir, expr: &Expr) -> Option<Ordering> {
             // The memory is named by one argument, or by an image, coordinates and perhaps a sample.
             let image = ir.types.sampler_of(ir[*arguments.first()?].ty);
             let rest = &arguments[image.map_or(1, |image| 2 + usize::from(image.multisample))..];
+            // A scope, then storage classes and semantics: one pair, or two for a compare-and-swap.
             let count = if lowering.has(Traits::COMPARES) { 5 } else { 3 };
             let Some(first) = rest.len().checked_sub(count) else { return implicit(Scope::Device) };
             rest[first..].split_at(1)
@@ -85,6 +88,7 @@ fn ordering(ir: &Ir, expr: &Expr) -> Option<Ordering> {
         _ => return None,
     };
     let value = |&argument: &ExprId| {
+        // A specialization constant counts as its default value.
         let default = if let ExprKind::Variable(id) = ir[argument].kind { ir[id].value? } else { argument };
         ir.constant_integer(default).map(|value| value as u32)
     };
@@ -100,6 +104,7 @@ fn has_coherence(ir: &Ir, unit: &Unit, code: &[&Expr]) -> bool {
     let is_coherent = |qualifiers: &glissa_ir::Qualifiers| {
         qualifiers.has(coherent_flags(unit)) || qualifiers.builtin.is_some_and(|it| is_volatile(it, &unit.env))
     };
+    // Collect every structure that those variables and expressions can reach, through references too.
     let mut pending: Vec<_> = variables.iter().map(|&id| ir[id].ty).chain(code.iter().map(|expr| expr.ty)).collect();
     let mut structs = FxHashSet::default();
     while let Some(ty) = pending.pop() {

@@ -20,6 +20,7 @@ pub(super) fn call(walk: &mut Walk, call: Call) {
     let mut text = Words::new();
     string_words(&mut text, format);
     let size = 4 * text.len() as u32;
+    // The text needs two array types: a plain one for the constant, and one with a stride for the host's layout.
     let operands = [walk.code.module.scalar_type(Scalar::I8), walk.code.module.uint(size)];
     let plain = walk.code.module.shared_type(Op::TypeArray, &operands);
     let strided = walk.code.module.new_type(Op::TypeArray, &operands);
@@ -28,6 +29,7 @@ pub(super) fn call(walk: &mut Walk, call: Call) {
     walk.code.module.decorate(strided, &[Decoration::ArrayStride, 1]);
     let mut values = Words::from_slice(&[walk.code.module.global(Op::ConstantDataKHR, plain, &text)]);
     values.extend(arguments.iter().map(|&argument| walk.value(argument)));
+    // The message likewise has a type for its value, and one with offsets under the scalar layout.
     let types: Words = values.iter().map(|&value| walk.code.module.type_of(value)).collect();
     let value_type = walk.code.module.struct_type(&types, "abortMessageValueType");
     let laid_out = walk.code.module.struct_type(&joined(&[strided], &types[1..]), "abortMessageLoadType");

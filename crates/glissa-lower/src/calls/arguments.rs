@@ -32,8 +32,8 @@ pub struct Arguments {
     pub operands: Operands,
 }
 
-/// A pointer for an argument. Lanes that are not next to each other go through a temporary, and so does a result
-/// behind a buffer reference, whose store must state an alignment.
+/// Adds a pointer to an argument to the operands. A swizzle has no pointer, so it goes through a temporary. So does a
+/// result behind a buffer reference, whose store must state an alignment.
 fn pointer_operand(walk: &mut Walk, call: Call, argument: ExprId, operands: &mut Operands) {
     let mut place = walk.place(argument);
     let expr = &walk.input.ir[argument];
@@ -88,6 +88,7 @@ pub(super) fn evaluate_arguments(walk: &mut Walk, call: Call) -> Operands {
         return operands;
     }
     for (index, &argument) in call.arguments.iter().enumerate() {
+        // Ray queries and hit objects cannot be loaded, so they are always passed by pointer.
         let is_object = matches!(
             ir.types[ir[argument].ty],
             Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)
@@ -98,6 +99,7 @@ pub(super) fn evaluate_arguments(walk: &mut Walk, call: Call) -> Operands {
                 continue;
             }
             Passing::Constant if call.has(Traits::COMMITTED) => {
+                // GLSL's `committed` is a boolean. SPIR-V takes an integer.
                 let is_committed = literal_argument(walk, argument);
                 walk.code.module.int(is_committed as i32)
             }
@@ -128,7 +130,7 @@ fn located(walk: &mut Walk, call: Call, location: ExprId) -> Id {
     }
 }
 
-/// The value of an argument that chooses an operand, and so must be known now. Its constant is made too.
+/// The value of an argument that must be known at compile time. Its constant is made too, as in glslang.
 fn literal_argument(walk: &mut Walk, argument: ExprId) -> i64 {
     let ir = walk.input.ir;
     walk.value(argument);
@@ -154,6 +156,7 @@ pub(super) fn texture_arguments(walk: &mut Walk, call: Call) -> Arguments {
     let sampler = walk.code.module.sure_or(ir.types.sampler_of(first.ty), Sampler::plain(SamplerKind::Combined));
     let mut operands = Operands::default();
     // All that is left of `sampler2DShadow(t, s)`, once textures and samplers are combined.
+    // When textures and samplers are combined by an option, `sampler2DShadow(t, s)` arrives as just `t`.
     if matches!(first.kind, ExprKind::Variable(id) if sampler.shadow && ir[id].ty != first.ty) {
         quirks::declare_depth_texture(walk, call.arguments[0]);
     }

@@ -20,6 +20,7 @@ pub(super) fn atomic_call(walk: &mut Walk, call: Call) -> Option<Id> {
     let rest: Words =
         call.arguments[1..].iter().map(|&argument| arguments::evaluate_argument(walk, call, argument)).collect();
     walk.code.module.at(call.expr.span.end());
+    // The instruction uses the type of the memory, but glslang makes the result type at this point.
     walk.result_type(call.expr);
     atomic(&mut walk.code, call, pointer, place.ty, &rest, place.flags)
 }
@@ -30,12 +31,14 @@ fn chooses_buffer_nonuniformly(input: &Input, place: ExprId) -> bool {
     path.any(|part| ir.types.is_block(ir[part].ty) && ir[part].flags.contains(ExprFlags::NONUNIFORM))
 }
 
-/// `rest` is the values, then perhaps a scope and pairs of storage classes and semantics.
+/// Writes an atomic instruction. `rest` holds the arguments after the memory: the values, and optionally a scope and
+/// pairs of storage classes and semantics.
 pub(super) fn atomic(code: &mut Code, call: Call, pointer: Id, ty: Id, rest: &[Id], flags: Flags) -> Option<Id> {
     let scalar = code.module.sure_or(code.module.scalar_of(ty), Scalar::U32);
     let op = call.lowering.op(scalar);
     declare_atomic(&mut code.module, op, ty, scalar);
     let is_volatile = flags.contains(Flags::VOLATILE) && code.input.uses_vulkan_memory_model();
+    // glslang makes both defaults even where the call gives its own.
     let default_scope = code.module.uint(code.input.default_scope());
     let default_semantics = code.module.uint(if is_volatile { MemorySemantics::Volatile } else { 0 });
     let (value_count, orderings) = match op {
@@ -47,12 +50,13 @@ pub(super) fn atomic(code: &mut Code, call: Call, pointer: Id, ty: Id, rest: &[I
     let mut operands = Words::from_slice(&[pointer, ordering.first().copied().unwrap_or(default_scope)]);
     declare_scope(&mut code.module, operands[1]);
     for index in 0..orderings {
-        operands.push(
-            ordering
-                .get(1 + 2 * index..3 + 2 * index)
-                .map_or(default_semantics, |pair| joined_semantics(&mut code.module, pair)),
-        );
+        let first = 1 + 2 * index;
+        operands.push(match ordering.get(first..first + 2) {
+            Some(pair) => joined_semantics(&mut code.module, pair),
+            None => default_semantics,
+        });
     }
+    // `atomicCompSwap` takes the comparator before the new value. SPIR-V takes them the other way round.
     operands.extend(values.iter().rev().copied());
     if op == Op::AtomicStore {
         code.effect(op, &operands);
@@ -98,7 +102,7 @@ fn declare_scope(module: &mut Module, scope: Id) {
     }
 }
 
-/// The one operand for the constants that GLSL gives apart: storage classes and semantics.
+/// GLSL passes storage classes and semantics as two constants. SPIR-V takes one mask with the bits of both.
 fn joined_semantics(module: &mut Module, constants: &[Id]) -> Id {
     let semantics = constants.iter().fold(0, |bits, &id| bits | module.known_value(id));
 
@@ -127,11 +131,14 @@ pub(super) fn barrier(code: &mut Code, call: Call) {
     code.effect(op, &operands);
 }
 
-/// `ids` is one or two scopes, storage classes and semantics; or nothing, for the halves of a plain `barrier()`.
+/// A barrier with explicit scopes. `ids` holds one or two scopes, the storage classes and the semantics. It is empty
+/// for a split barrier without arguments.
 pub(super) fn scoped_barrier(code: &mut Code, op: Op, ids: &[Id]) {
     let (scopes, semantics) = ids.split_at(ids.len().saturating_sub(2));
     let mut operands: Words = scopes.iter().map(|&scope| code.module.uint(code.module.known_value(scope))).collect();
-    operands.iter().for_each(|&scope| declare_scope(&mut code.module, scope));
+    for &scope in &operands {
+        declare_scope(&mut code.module, scope);
+    }
     if ids.is_empty() {
         let order = if op == Op::ControlBarrierArriveEXT { MemorySemantics::Release } else { MemorySemantics::Acquire };
         operands.extend(

@@ -45,12 +45,13 @@ fn cooperative_operands(walk: &mut Walk, call: Call) -> (Words, Words) {
         }
         let mut place: Place = walk.place(argument);
         // A matrix's instructions take a pointer to the first element, a vector's the array and an offset.
-        let element = (is_buffer && !is_vector).then(|| arguments.next()).flatten().map(|(_, element)| element);
+        let element = if is_buffer && !is_vector { arguments.next().map(|(_, element)| element) } else { None };
         if let Some(element) = element {
             let element = walk.value(element);
             places::push_index(&walk.code.module, &mut place, element);
         }
         if is_buffer && walk.input.uses_vulkan_memory_model() && place.flags.intersects(COHERENT) {
+            // The scope constant takes its id before the access chain does.
             memory::coherence_scope(&mut walk.code.module, place.flags);
         }
         let pointer = walk.code.pointer(&mut place);
@@ -59,7 +60,9 @@ fn cooperative_operands(walk: &mut Walk, call: Call) -> (Words, Words) {
             let access = if reads { Access::Read } else { Access::Write };
             memory = memory::access_operands(&mut walk.code.module, pointer, place.flags, access, 16);
         }
-        element.into_iter().for_each(|element| quirks::evaluate_element_again(walk, element));
+        if let Some(element) = element {
+            quirks::evaluate_element_again(walk, element);
+        }
     }
     walk.code.module.at(call.expr.span.end());
     (ids, memory)
@@ -78,39 +81,50 @@ pub(super) fn call(walk: &mut Walk, call: Call) -> Option<Id> {
 
 fn cooperative_instruction(code: &mut Code, call: Call, ids: &[Id], memory: &[u32]) -> Option<Id> {
     let op = call.op();
-    let type_of = |index: usize| code.module.type_of(ids[index]);
-    let operands = match op {
-        Op::CooperativeMatrixMulAddNV => return Some(code.op(op, type_of(2), ids)),
-        Op::CooperativeMatrixMulAddKHR => return Some(multiply_add(code, ids)),
-        Op::CooperativeMatrixLoadKHR => joined(&[ids[1], matrix_layout(&mut code.module, ids[3]), ids[2]], memory),
-        Op::CooperativeMatrixStoreKHR => {
-            joined(&[ids[1], ids[0], matrix_layout(&mut code.module, ids[3]), ids[2]], memory)
+    // GLSL's functions and SPIR-V's instructions order their operands differently.
+    let operands = match (op, ids) {
+        (Op::CooperativeMatrixMulAddNV, &[_, _, c, ..]) => return Some(code.op(op, code.module.type_of(c), ids)),
+        (Op::CooperativeMatrixMulAddKHR, _) => return Some(multiply_add(code, ids)),
+        (Op::CooperativeMatrixLoadKHR, &[_, pointer, stride, layout, ..]) => {
+            joined(&[pointer, matrix_layout(&mut code.module, layout), stride], memory)
         }
-        Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV => joined(&ids[1..], memory),
-        Op::CooperativeMatrixStoreNV => joined(&[ids[1], ids[0], ids[2], ids[3]], memory),
-        Op::CooperativeVectorStoreNV => joined(&[ids[1], ids[2], ids[0]], memory),
-        Op::CooperativeMatrixLoadTensorNV => {
-            let old = code.load_pointer(ids[0], Precision::None);
-            joined(&joined(&[ids[1], old, ids[2]], memory), &tensor_addressing(&mut code.module, &ids[3..]))
+        (Op::CooperativeMatrixStoreKHR, &[matrix, pointer, stride, layout, ..]) => {
+            joined(&[pointer, matrix, matrix_layout(&mut code.module, layout), stride], memory)
         }
-        Op::CooperativeMatrixStoreTensorNV => {
-            joined(&joined(&[ids[1], ids[0], ids[2]], memory), &tensor_addressing(&mut code.module, &ids[3..]))
+        (Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV, [_, rest @ ..]) => joined(rest, memory),
+        (Op::CooperativeMatrixStoreNV, &[matrix, pointer, stride, column_major, ..]) => {
+            joined(&[pointer, matrix, stride, column_major], memory)
         }
-        Op::CooperativeMatrixReduceEXT => Words::from_slice(&[ids[1], code.module.known_value(ids[2]), ids[3]]),
-        Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV => {
+        (Op::CooperativeVectorStoreNV, &[vector, buffer, offset, ..]) => joined(&[buffer, offset, vector], memory),
+        (Op::CooperativeMatrixLoadTensorNV, &[target, pointer, layout, ref addressing @ ..]) => {
+            // Elements that the view clips keep the old value of the matrix.
+            let old = code.load_pointer(target, Precision::None);
+            joined(&joined(&[pointer, old, layout], memory), &tensor_addressing(&mut code.module, addressing))
+        }
+        (Op::CooperativeMatrixStoreTensorNV, &[matrix, pointer, layout, ref addressing @ ..]) => {
+            joined(&joined(&[pointer, matrix, layout], memory), &tensor_addressing(&mut code.module, addressing))
+        }
+        (Op::CooperativeMatrixReduceEXT, &[_, matrix, mask, combine, ..]) => {
+            Words::from_slice(&[matrix, code.module.known_value(mask), combine])
+        }
+        (Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV, &[target, input, ..]) => {
             let signed = [
-                (type_of(1), Signed::MatrixBSignedComponentsKHR),
-                (code.module.pointee_of(ids[0]), Signed::MatrixResultSignedComponentsKHR),
+                (code.module.type_of(input), Signed::MatrixBSignedComponentsKHR),
+                (code.module.pointee_of(target), Signed::MatrixResultSignedComponentsKHR),
             ];
             let mask = [signedness(&code.module, &signed)];
             joined(&ids[1..], if mask == [0] { &[] } else { &mask })
         }
-        Op::CooperativeVectorOuterProductAccumulateNV => {
-            Words::from_slice(&[ids[2], ids[3], ids[0], ids[1], ids[5], ids[6], ids[4]])
+        (
+            Op::CooperativeVectorOuterProductAccumulateNV,
+            &[a, b, buffer, offset, stride, layout, interpretation, ..],
+        ) => Words::from_slice(&[buffer, offset, a, b, layout, interpretation, stride]),
+        (Op::CooperativeVectorReduceSumAccumulateNV, &[vector, buffer, offset, ..]) => {
+            Words::from_slice(&[buffer, offset, vector])
         }
-        Op::CooperativeVectorReduceSumAccumulateNV => Words::from_slice(&[ids[1], ids[2], ids[0]]),
         _ => Words::from_slice(&ids[1..]),
     };
+    // Where GLSL has an `out` first argument, the instruction has a result, which is stored there.
     if glissa_builtins::passing(call.builtin, 0) == Passing::Pointer {
         let result = code.op(op, code.module.pointee_of(ids[0]), &operands);
         if op == Op::CooperativeMatrixConvertUseEXT {
@@ -165,20 +179,26 @@ fn tensor_addressing(module: &mut Module, ids: &[Id]) -> Words {
 }
 
 pub(super) fn tensor_access(walk: &mut Walk, call: Call) {
+    // The arguments are the tensor, the coordinates, the data, and optionally a mask with its operands.
+    const DATA: usize = 2;
+    const MASK: usize = 3;
     let reads = call.op() == Op::TensorReadARM;
     let mut operands = Words::new();
     let mut target = None;
     for (index, &argument) in call.arguments.iter().enumerate() {
         match index {
-            2 if reads => target = Some((walk.place(argument), walk.input.ir[argument].ty)),
-            3 => {
-                let mask = walk.value(argument);
-                operands.extend(Some(walk.code.module.known_value(mask)).filter(|&mask| mask != 0));
+            DATA if reads => target = Some((walk.place(argument), walk.input.ir[argument].ty)),
+            MASK => {
+                let constant = walk.value(argument);
+                let mask = walk.code.module.known_value(constant);
+                if mask != 0 {
+                    operands.push(mask);
+                }
             }
             _ => operands.push(arguments::evaluate_argument(walk, call, argument)),
         }
     }
-    if reads && call.arguments.len() == 3 {
+    if reads && call.arguments.len() == MASK {
         quirks::make_absent_tensor_operands(&mut walk.code.module);
     }
     walk.code.module.at(call.expr.span.end());

@@ -14,13 +14,18 @@ use crate::interface::heaps;
 use crate::module::Module;
 use crate::module::marks::Marks;
 
+/// The position of the format among the operands of `OpTypeImage`.
+const IMAGE_FORMAT: usize = 6;
+
 pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) -> Option<Id> {
     let output = call.has(Traits::SPARSE).then(|| call.arguments.len() - 1);
     let Arguments { sampler, flags, operands, .. } = arguments;
+    // `take` gives the next argument if the function has one of that kind, so the calls follow GLSL's order.
     let mut rest = operands.ids[1..].iter().copied();
     let mut take = |present: bool| if present { rest.next() } else { None };
     let mut required = Words::from_slice(&[textures::image_of(code, operands.ids[0], call.arguments[0])]);
     if sampler.kind == SamplerKind::Subpass {
+        // A subpass input is read at (0, 0), relative to the fragment.
         let zero = code.module.int(0);
         let pair = code.module.vector_of(Scalar::I32, 2);
         required.push(code.module.composite_constant(pair, &[zero, zero]));
@@ -42,7 +47,7 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
     if call.lowering.form == Form::Image {
         let access = if is_write { Access::Write } else { Access::Read };
         optional.add_memory(memory::texel_operands(&mut code.module, flags, Some(access)));
-        if code.module.operand(code.module.type_of(required[0]), 6) == ImageFormat::Unknown {
+        if code.module.operand(code.module.type_of(required[0]), IMAGE_FORMAT) == ImageFormat::Unknown {
             code.module.capability(if is_write {
                 Capability::StorageImageWriteWithoutFormat
             } else {
@@ -50,6 +55,7 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
             });
         }
     }
+    // The texel of a write, if there is one. The last argument of a sparse read is its output instead.
     required.extend(take(output.is_none()));
     let words = optional.after(&required);
     let ty = code.module.texel_type(call.expr.ty);
@@ -68,6 +74,7 @@ pub(super) fn image_access(code: &mut Code, call: Call, arguments: Arguments) ->
 pub(super) fn image_atomic(code: &mut Code, call: Call, arguments: Arguments) -> Option<Id> {
     let Arguments { sampler, flags, ty: image_type, operands } = arguments;
     let ids = &operands.ids;
+    // `OpImageTexelPointer` always takes a sample, which is 0 for an image that is not multisampled.
     let (sample, rest) = if sampler.multisample { (ids[2], &ids[3..]) } else { (code.module.uint(0), &ids[2..]) };
     let texel =
         if call.op() == Op::AtomicStore { code.module.type_of(rest[0]) } else { code.module.texel_type(call.expr.ty) };

@@ -59,6 +59,7 @@ pub fn builtin_call(walk: &mut Walk, expr: &Expr, builtin: BuiltinId, arguments:
         Form::Unavailable => {
             Some(walk.code.module.unsupported(expr.span, &format!("`{}`", BuiltinFunction::of(builtin))))
         }
+        // `interpolateAt…` are the instructions of this set that take a pointer first.
         Form::Glsl if glissa_builtins::passing(builtin, 0) == Passing::Pointer => Some(interpolate(walk, call, GLSL)),
         Form::AmdVertexParameter => Some(interpolate(walk, call, "SPV_AMD_shader_explicit_vertex_parameter")),
         Form::Sample | Form::ModalGather | Form::Footprint => {
@@ -92,6 +93,7 @@ pub fn builtin_call(walk: &mut Walk, expr: &Expr, builtin: BuiltinId, arguments:
             None
         }
         _ => {
+            // The arguments take their ids before the result type does.
             let mut operands = arguments::evaluate_arguments(walk, call);
             let ty = walk.result_type(expr);
             if call.op() == Op::EmitMeshTasksEXT && lowering.form == Form::Op {
@@ -104,6 +106,7 @@ pub fn builtin_call(walk: &mut Walk, expr: &Expr, builtin: BuiltinId, arguments:
     }
 }
 
+/// Lowers a built-in whose arguments have been evaluated to `ids`, and whose result type is `ty`.
 fn on_operands(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Option<Id> {
     let instruction = call.lowering.code(call.scalar);
     // Only operators and the functions of one operand are kept from being contracted.
@@ -120,6 +123,7 @@ fn on_operands(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Option<Id
             if call.scalar == Scalar::BF16 {
                 code.module.capability(Capability::BFloat16DotProductKHR);
             }
+            // `OpDot` takes only vectors.
             let id = code.op(if code.module.is_scalar(ids[0]) { Op::FMul } else { Op::Dot }, ty, &ids);
             return Some(code.module.mark(id, Marks::of(call.expr)));
         }
@@ -138,7 +142,11 @@ fn on_operands(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Option<Id
         Form::AmdTrinary => code.extended("SPV_AMD_shader_trinary_minmax", instruction, ty, &ids),
         Form::AmdGcn => code.extended("SPV_AMD_gcn_shader", instruction, ty, &ids),
         Form::AmdBallot => code.extended("SPV_AMD_shader_ballot", instruction, ty, &ids),
-        Form::Select => code.op(Op::Select, ty, &[ids[2], ids[1], ids[0]]),
+        Form::Select => {
+            // `mix(x, y, a)` gives `y` where `a` is true.
+            let [if_false, if_true, condition] = [ids[0], ids[1], ids[2]];
+            code.op(Op::Select, ty, &[condition, if_true, if_false])
+        }
         Form::Split => split(code, instruction, &ids)?,
         Form::IntegerDot => return Some(integer_dot(code, ty, ids)),
         Form::Saturate => {
@@ -177,11 +185,14 @@ fn plain_instruction(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Opt
     if matches!(op, Op::EmitStreamVertex | Op::EndStreamPrimitive) {
         code.module.capability(Capability::GeometryStreams);
     }
+    // The overloads of these lengths end in a hint, its number of bits and a payload. SPIR-V takes the payload first.
     if call.has(Traits::HINTS_LAST) && matches!(ids.len(), 4 | 14 | 15) {
         let hints = ids.len() - 3;
         ids[hints..].rotate_right(1);
     }
-    if let Some((&target, operands)) = ids.split_last().filter(|_| call.has(Traits::STORES)) {
+    if call.has(Traits::STORES)
+        && let Some((&target, operands)) = ids.split_last()
+    {
         let value = code.op(op, code.module.pointee_of(target), operands);
         code.effect(Op::Store, &[target, value]);
     } else if op == Op::EmitMeshTasksEXT {
@@ -198,6 +209,7 @@ fn plain_instruction(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Opt
 fn split(code: &mut Code, instruction: u32, ids: &[Id]) -> Option<Id> {
     let first = code.module.type_of(ids[0]);
     let target = ids[ids.len() - 1];
+    // `uaddCarry` and its like have two inputs and are core instructions. `modf` and `frexp` have one.
     let pair = if ids.len() > 2 {
         let ty = code.module.pair_type(first, first);
         code.op(Op(instruction as u16), ty, &ids[..2])
@@ -209,24 +221,26 @@ fn split(code: &mut Code, instruction: u32, ids: &[Id]) -> Option<Id> {
         let ty = code.module.pair_type(first, second);
         code.extended(GLSL, instruction, ty, &ids[..1])
     };
-    // The extended products give their low half first, and take its variable last.
-    let stores: &[(u32, Id)] = if ids.len() == 4 { &[(0, target), (1, ids[2])] } else { &[(1, target)] };
+    // `umulExtended(x, y, msb, lsb)` has no result of its own, and its instruction gives the low half first.
+    let is_extended_product = ids.len() == 4;
+    let stores: &[(u32, Id)] = if is_extended_product { &[(0, target), (1, ids[2])] } else { &[(1, target)] };
     for &(index, pointer) in stores {
         let part = code.constituent(pair, index);
         code.effect(Op::Store, &[pointer, part]);
     }
-    (ids.len() != 4).then(|| code.constituent(pair, 0))
+    if is_extended_product { None } else { Some(code.constituent(pair, 0)) }
 }
 
 fn integer_dot(code: &mut Code, ty: Id, mut ids: Words) -> Id {
     let [left, right] =
         [0, 1].map(|index| code.module.sure_or(code.module.scalar_of(code.module.type_of(ids[index])), Scalar::U32));
-    let ops = match (left.is_signed(), right.is_signed()) {
+    let [plain, accumulating] = match (left.is_signed(), right.is_signed()) {
         (true, true) => [Op::SDot, Op::SDotAccSat],
         (false, false) => [Op::UDot, Op::UDotAccSat],
         _ => [Op::SUDot, Op::SUDotAccSat],
     };
-    let op = ops[ids.len() - 2];
+    let op = if ids.len() == 2 { plain } else { accumulating };
+    // `OpSUDot` takes the signed operand first.
     if !left.is_signed() && right.is_signed() {
         ids.swap(0, 1);
     }
@@ -258,11 +272,14 @@ fn saturate(code: &mut Code, target: Id, value: Id) {
 fn interpolate(walk: &mut Walk, call: Call, set: &'static str) -> Id {
     let mut operand = call.arguments[0];
     let mut lanes = Words::new();
+    // Merge any swizzles into one, down to the vector that they apply to.
     while let ExprKind::Swizzle(vector, swizzle) = walk.input.ir[operand].kind {
         if lanes.is_empty() {
             lanes.extend(0..swizzle.len.into());
         }
-        lanes.iter_mut().for_each(|lane| *lane = swizzle.lanes[*lane as usize].into());
+        for lane in &mut lanes {
+            *lane = swizzle.lanes[*lane as usize].into();
+        }
         operand = vector;
     }
     let mut place = walk.place(operand);

@@ -16,7 +16,8 @@ fn group_operation(call: Call) -> Option<u32> {
         (Traits::EXCLUSIVE, GroupOperation::ExclusiveScan, GroupOperation::PartitionedExclusiveScanEXT),
         (Traits::CLUSTERED, GroupOperation::ClusteredReduce, GroupOperation::ClusteredReduce),
     ];
-    kinds.iter().find(|kind| call.has(kind.0)).map(|kind| if call.has(Traits::PARTITIONED) { kind.2 } else { kind.1 })
+    let &(_, plain, partitioned) = kinds.iter().find(|kind| call.has(kind.0))?;
+    Some(if call.has(Traits::PARTITIONED) { partitioned } else { plain })
 }
 
 pub(super) fn operation(code: &mut Code, call: Call, ty: Id, mut ids: Words) -> Id {
@@ -63,6 +64,7 @@ pub(super) fn invocations(code: &mut Code, call: Call, ty: Id, ids: &[Id]) -> Id
     if !code.module.is_vector(ids[0]) {
         return code.op(call.op(), ty, &joined(&before, ids));
     }
+    // As in glslang, a vector is taken apart, and each component gets its own instruction.
     let lanes: Words = (0..code.module.constituents(ty))
         .map(|index| {
             let lane = code.constituent(ids[0], index);

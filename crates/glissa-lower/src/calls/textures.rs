@@ -38,6 +38,7 @@ impl Optional {
         self.mask & bits != 0
     }
 
+    /// All operands of the instruction: `required`, then the mask if it is not empty, then the optional ones.
     pub fn after(mut self, required: &[Id]) -> Words {
         let mut words = Words::from_slice(required);
         self.operands.sort_by_cached_key(|operand| operand.0);
@@ -106,7 +107,7 @@ fn sampling(code: &mut Code, op: Op, ty: Id, operands: &[Id]) -> Id {
     id
 }
 
-/// The argument that is passed as a pointer. An `out` one stands before the component and the bias, if there are any.
+/// The index of the argument that is passed as a pointer, if there is one.
 pub(super) fn output_index(input: &Input, call: Call) -> Option<usize> {
     let is_footprint = call.lowering.form == Form::Footprint;
     match call.lowering.form {
@@ -115,6 +116,8 @@ pub(super) fn output_index(input: &Input, call: Call) -> Option<usize> {
         Form::Image => return Some(call.arguments.len() - 1),
         _ => {}
     }
+    // Count the arguments before the output: the sampler, the coordinates, and those that this function adds. `GRAD` is
+    // listed twice for its two derivatives. A footprint adds a granularity and a `coarse` flag.
     let sampler = input.ir.types.sampler_of(input.ir[call.arguments[0]].ty)?;
     let has_level = call.has(Traits::FETCH) && sampler.dim != Dim::Rect;
     let traits = [Traits::LOD, Traits::GRAD, Traits::GRAD, Traits::OFFSET | Traits::OFFSETS, Traits::CLAMP];
@@ -142,6 +145,7 @@ pub(super) fn sample(code: &mut Code, call: Call, arguments: Arguments) -> Id {
     let fetches = call.has(Traits::FETCH);
     let gathers = call.has(Traits::GATHER);
     let is_footprint = call.lowering.form == Form::Footprint;
+    // `take` gives the next argument if the function has one of that kind, so the calls follow GLSL's order.
     let mut rest = operands.ids[2..].iter().copied();
     let mut take = |present: bool| if present { rest.next() } else { None };
     let image = if fetches { image_of(code, operands.ids[0], call.arguments[0]) } else { operands.ids[0] };
@@ -152,24 +156,34 @@ pub(super) fn sample(code: &mut Code, call: Call, arguments: Arguments) -> Id {
     let has_levels = !matches!(sampler.dim, Dim::Rect | Dim::Buffer) && !sampler.multisample;
     optional.add(ImageOperands::Lod, take(call.has(Traits::LOD) || fetches && has_levels));
     optional.add(ImageOperands::Sample, take(sampler.multisample));
-    (0..2).for_each(|_| optional.add(ImageOperands::Grad, take(call.has(Traits::GRAD))));
+    let has_gradients = call.has(Traits::GRAD);
+    let x_gradient = take(has_gradients);
+    let y_gradient = take(has_gradients);
+    optional.add(ImageOperands::Grad, x_gradient);
+    optional.add(ImageOperands::Grad, y_gradient);
     if let Some(offset) = take(call.has(Traits::OFFSET | Traits::OFFSETS)) {
         optional.add(offset_bit(&code.module, call, offset), Some(offset));
     }
     optional.add(ImageOperands::MinLod, take(call.has(Traits::CLAMP)));
-    (0..2).for_each(|_| required.extend(take(is_footprint)));
+    let granularity = take(is_footprint);
+    let coarse = take(is_footprint);
+    required.extend(granularity);
+    required.extend(coarse);
     let output = take(is_footprint || call.has(Traits::SPARSE));
     if gathers && !sampler.shadow {
+        // The component to gather is optional in GLSL.
         required.push(take(true).unwrap_or_else(|| code.module.int(0)));
     }
     if call.lowering.form == Form::ModalGather {
         required.push(code.module.int(call.lowering.codes[0] as i32));
     }
+    // An argument that is still left is the bias.
     optional.add(ImageOperands::Bias, take(true).filter(|&bias| !quirks::is_dropped_bias(&code.module, sampler, bias)));
     optional.add_memory(memory::texel_operands(&mut code.module, flags, None));
     extend_texels(code.input, sampler.scalar, &mut optional);
 
     let ty = code.module.texel_type(call.expr.ty);
+    // A stage without derivatives cannot compute a level of detail, and samples level 0.
     if !(fetches || gathers || optional.has(ImageOperands::Lod | ImageOperands::Grad) || has_implicit_level(code.input))
     {
         optional.add(ImageOperands::Lod, Some(code.module.number(Scalar::F32, 0)));
@@ -181,6 +195,7 @@ pub(super) fn sample(code: &mut Code, call: Call, arguments: Arguments) -> Id {
         Some(output) if is_footprint => return footprint(code, &words, output, call.expr.precision),
         Some(output) => sparse(code, op, ty, &words, output, call.expr.precision),
         None if call.has(Traits::LEGACY_SHADOW) => {
+            // `shadow2D` and its like give a `vec4`, and the instruction gives one number.
             let scalar = code.op(op, code.module.innermost(ty), &words);
             code.module.relax(scalar, call.expr.precision);
             composites::widen(code, scalar, ty, call.expr.precision)
@@ -242,7 +257,7 @@ pub(super) fn sparse(code: &mut Code, op: Op, code_type: Id, operands: &[Id], ou
     code.constituent(pair, 0)
 }
 
-/// The instruction's result is the call's, followed by the members of the footprint.
+/// The instruction gives one structure: the call's result, then the members of the footprint. Those are copied out.
 fn footprint(code: &mut Code, operands: &[Id], output: Id, precision: Precision) -> Id {
     let members = joined(&[code.module.bool_type()], code.module.operands(code.module.pointee_of(output)));
     let ty = code.module.struct_type(&members, "ResType");
@@ -272,6 +287,7 @@ pub(super) fn image_processing(code: &mut Code, call: Call, ids: &[Id]) -> Id {
             Op::ImageSampleWeightedQCOM => Decoration::WeightTextureQCOM,
             _ => Decoration::BlockMatchTextureQCOM,
         };
+        // The decorations go on the variables, which for `sampler2D(t, s)` are two.
         let is_joined = code.module.op(ids[index]) == Op::SampledImage;
         let [texture, sampler] =
             [0, 1].map(|part| if is_joined { code.module.operand(ids[index], part) } else { ids[index] });

@@ -7,7 +7,7 @@ use glissa_spirv::{Id, LoopControl, Op, Words};
 use crate::code::{Code, flow};
 use crate::values::composites;
 
-/// An array of the type `ty`, of what `change` makes of each element.
+/// Applies `change` to each element of `array`, and gives the results as an array of the type `ty`.
 pub fn map(code: &mut Code, array: Id, ty: Id, change: &mut dyn FnMut(&mut Code, Id) -> Id) -> Id {
     if !code.module.has_specialized_length(ty) {
         let count = code.module.constituents(ty);
@@ -29,7 +29,7 @@ pub fn map(code: &mut Code, array: Id, ty: Id, change: &mut dyn FnMut(&mut Code,
 
 /// A loop over an array. `body` gets the index and the element.
 pub fn for_each(code: &mut Code, array: Id, body: impl FnOnce(&mut Code, Id, Id)) {
-    let length = code.module.operand(code.module.type_of(array), 1);
+    let length = code.module.length_id(code.module.type_of(array));
     let array = spill(code, array);
     let uint = code.module.scalar_type(Scalar::U32);
     let boolean = code.module.bool_type();
@@ -66,9 +66,10 @@ fn element_pointer(code: &mut Code, array: Id, index: Id) -> Id {
     code.op(Op::AccessChain, ty, &[array, index])
 }
 
-/// Only memory can be indexed at run time. Newer versions allow no layout on a local variable.
+/// Copies a value to a local variable, since only memory can be indexed at run time.
 fn spill(code: &mut Code, mut value: Id) -> Id {
     let mut ty = code.module.type_of(value);
+    // From SPIR-V 1.4 on, a local variable may not have an explicit layout.
     if code.input.version >= SpirvVersion::V1_4 && code.module.is_laid_out(ty) {
         ty = code.module.without_layout(ty);
         value = code.op(Op::CopyLogical, ty, &[value]);

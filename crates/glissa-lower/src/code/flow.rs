@@ -11,15 +11,16 @@ use crate::interface::variables::Variables;
 use crate::module::constants;
 
 /// SPIR-V's limit on nested constructs.
-const DEEPEST: usize = 1023;
+const MAX_NESTING: usize = 1023;
 
 /// Where the jumps of the current function lead.
 #[derive(Default)]
 pub struct Flow {
-    /// The open loops and switches.
+    /// The merge block of each open loop or switch, and the continue target of each loop.
     targets: Vec<(BlockId, Option<BlockId>)>,
     /// The type and precision of what the function returns.
     result: Option<(Id, Precision)>,
+    /// The number of open `if` constructs.
     depth: usize,
     /// The first statement that lies deeper than SPIR-V allows.
     too_deep: Option<Span>,
@@ -49,7 +50,7 @@ impl Flow {
     }
 
     pub fn note_depth(&mut self, span: Span) {
-        if self.depth + self.targets.len() > DEEPEST {
+        if self.depth + self.targets.len() > MAX_NESTING {
             self.too_deep.get_or_insert(span);
         }
     }
@@ -87,6 +88,7 @@ pub fn begin_statement(code: &mut Code, span: Span) {
 
 pub fn begin_if(code: &mut Code, variables: &Variables, condition: Id, control: SelectionControl) -> Selection {
     let header = code.block;
+    // The merge block takes its id right after the `then` block. An `else` block comes only after the `then` code.
     let then = code.module.new_block();
     let merge = code.module.new_block();
     code.state_position();
@@ -107,6 +109,7 @@ pub fn end_if(code: &mut Code, variables: &mut Variables, selection: Selection) 
     variables.forget_computed(computed);
     code.branch(merge);
     code.flow.depth -= 1;
+    // Only now is it known whether there is an `else`, so go back and finish the header.
     code.block = header;
     selection_merge(code, merge, control);
     branch_on(code, condition, then, otherwise);
@@ -147,13 +150,18 @@ pub fn dispatch(code: &mut Code, switch: &Switch, selector: Id, segments: &[(&[S
             }
         }
     }
+    // The default stands right after the selector, wherever its label was in the source.
     operands.insert(1, code.module.label(default));
     code.state_position();
     selection_merge(code, merge, switch.control);
     code.module.append(code.block, Op::Switch, Gives::Nothing, &operands);
-    [default].into_iter().chain(targets).for_each(|target| code.module.add_edge(code.block, target));
+    code.module.add_edge(code.block, default);
+    for target in targets {
+        code.module.add_edge(code.block, target);
+    }
 }
 
+/// The loop control mask of `OpLoopMerge`, followed by its parameters in the order of their bits.
 pub fn loop_control(input: &Input, control: &LoopControl) -> Words {
     use glissa_spirv::LoopControl as Mask;
     let mut operands = Words::from_slice(&[0]);
@@ -162,11 +170,15 @@ pub fn loop_control(input: &Input, control: &LoopControl) -> Words {
         (control.dont_unroll, Mask::DontUnroll),
         (control.dependency_infinite, Mask::DependencyInfinite),
     ] {
-        operands[0] |= if present { bit } else { 0 };
+        if present {
+            operands[0] |= bit;
+        }
     }
-    let recent = |value: Option<u32>| value.filter(|_| input.version >= SpirvVersion::V1_4);
+    // The hints about iteration counts came with SPIR-V 1.4. Values that say nothing are left out.
+    let recent = |value: Option<u32>| if input.version >= SpirvVersion::V1_4 { value } else { None };
+    let dependency_length = if control.dependency_infinite { None } else { control.dependency_length };
     for (value, bit) in [
-        (control.dependency_length.filter(|_| !control.dependency_infinite), Mask::DependencyLength),
+        (dependency_length, Mask::DependencyLength),
         (recent(control.min_iterations).filter(|&count| count > 0), Mask::MinIterations),
         (recent(control.max_iterations), Mask::MaxIterations),
         (recent(control.iteration_multiple).filter(|&count| count > 1), Mask::IterationMultiple),
@@ -195,6 +207,7 @@ pub fn jump_statement(code: &mut Code, jump: Jump, span: Span) {
             code.module.require(Capability::DemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation");
             return code.effect(Op::DemoteToHelperInvocation, &[]);
         }
+        // SPIR-V 1.6 deprecates `OpKill`.
         Jump::Discard if code.input.version < SpirvVersion::V1_6 => Op::Kill,
         Jump::Discard if code.input.options.discard_is_terminate => Op::TerminateInvocation,
         Jump::Discard => {

@@ -29,9 +29,11 @@ pub struct Path {
     pub buffer: Option<(usize, u32, Id)>,
 }
 
-/// Follows a path as far as the heap goes. Gives the pointer, and the number of indices that it took.
+/// Makes the access chain for the part of a path that lies in the heap. Gives the pointer, and the number of indices
+/// that it used.
 pub(super) fn follow_heap(code: &mut Code, path: &Path, heap: Id, indices: &[Id], flags: Flags) -> (Id, usize) {
     let ty = code.module.type_of(heap);
+    // Apply the `heap_offset`. The pointer is reused only within one block, where it is sure to dominate.
     let start = match (path.offset, code.heap_starts.by_block.get(&(path.variable, code.block()))) {
         (None, _) => heap,
         (_, Some(&start)) => start,
@@ -46,6 +48,7 @@ pub(super) fn follow_heap(code: &mut Code, path: &Path, heap: Id, indices: &[Id]
     };
     let depth = path.buffer.map_or(indices.len(), |buffer| buffer.0);
     let descriptor = code.op(Op::UntypedAccessChainKHR, ty, &joined(&[path.view, start], &indices[..depth]));
+    // If the path goes on into a buffer, turn its descriptor into an ordinary typed pointer.
     let Some((_, class, block)) = path.buffer else { return (descriptor, depth) };
     let ty = code.module.pointer_type(class, block);
     let buffer = code.op(Op::BufferPointerEXT, ty, &[descriptor]);

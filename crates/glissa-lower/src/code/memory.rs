@@ -19,11 +19,12 @@ pub enum Access {
 
 /// What one access chain adds to an address.
 #[derive(Default)]
-struct Step {
-    /// All offsets and strides on the way, or-ed.
+struct ChainOffset {
+    /// The bitwise or of all offsets and strides on the way. Its lowest bit is their common alignment.
     spacings: u32,
-    /// The sum of the parts that are known, and the or-ed strides of the others.
+    /// The sum of the offsets that are known at compile time.
     offset: u32,
+    /// The bitwise or of the strides that have a run-time index.
     strides: u32,
 }
 
@@ -89,6 +90,7 @@ pub fn access_operands(module: &mut Module, pointer: Id, flags: Flags, access: A
     if flags.contains(Flags::VOLATILE) {
         operands[0] |= MemoryAccess::Volatile;
     }
+    // The availability and visibility operands are only for memory that other invocations can see.
     let is_shared = matches!(
         class,
         StorageClass::Uniform
@@ -109,11 +111,14 @@ pub fn access_operands(module: &mut Module, pointer: Id, flags: Flags, access: A
 
 /// The alignment to state for an access through a buffer reference.
 fn stated_alignment(module: &mut Module, pointer: Id, place: &Place) -> u32 {
+    // The lowest set bit of several numbers, or-ed, is the greatest power of two that divides them all.
     let lowest = |bits: u32| bits & bits.wrapping_neg();
     let pointee = module.pointee_of(pointer);
     if module.op(pointee) == Op::TypePointer {
+        // A reference is a 64-bit address.
         return 8;
     }
+    // Vulkan demands at least the size of the largest scalar that is accessed.
     let scalars = module.scalars_in(pointee);
     let least = Scalar::all()
         .filter(|&scalar| scalars >> scalar as u32 & 1 != 0)
@@ -123,22 +128,26 @@ fn stated_alignment(module: &mut Module, pointer: Id, place: &Place) -> u32 {
     if place.alignment != 0 && lowest(place.alignment) < least {
         module.warn(Span::NONE, "`buffer_reference_align` is less than the size of a scalar that is accessed here");
     }
-    let last = step_of(module, pointer);
+    let last = offset_of_chain(module, pointer);
     if !place.is_piece {
         return lowest(place.alignment | last.spacings).max(least);
     }
+    // A piece is reached through several chains. Add them up to find what the address really has.
     let mut offset = 0u32;
     let mut strides = place.alignment;
     let mut chain = pointer;
     while module.op(chain) == Op::AccessChain {
-        let step = step_of(module, chain);
-        (offset, strides, chain) = (offset.wrapping_add(step.offset), strides | step.strides, module.operand(chain, 0));
+        let step = offset_of_chain(module, chain);
+        offset = offset.wrapping_add(step.offset);
+        strides |= step.strides;
+        let base = module.operand(chain, 0);
+        chain = base;
     }
     quirks::alignment_of_piece(lowest(last.spacings), lowest(offset | strides)).max(least)
 }
 
-fn step_of(module: &Module, pointer: Id) -> Step {
-    let mut step = Step::default();
+fn offset_of_chain(module: &Module, pointer: Id) -> ChainOffset {
+    let mut step = ChainOffset::default();
     let (Op::AccessChain, [base, indices @ ..]) = (module.op(pointer), module.operands(pointer)) else {
         return step;
     };
@@ -168,7 +177,9 @@ pub fn texel_operands(module: &mut Module, flags: Flags, access: Option<Access>)
     if flags.contains(Flags::NONTEMPORAL) && module.input.version >= SpirvVersion::V1_6 {
         mask |= ImageOperands::Nontemporal;
     }
-    if let Some(access) = access.filter(|_| flags.intersects(COHERENT)) {
+    if flags.intersects(COHERENT)
+        && let Some(access) = access
+    {
         mask |= ImageOperands::NonPrivateTexel;
         mask |=
             if access == Access::Read { ImageOperands::MakeTexelVisible } else { ImageOperands::MakeTexelAvailable };

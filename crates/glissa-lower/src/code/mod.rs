@@ -40,7 +40,7 @@ impl<'a> Code<'a> {
     }
 }
 
-/// What operations become.
+/// What operations are lowered to, from the least strict to the strictest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evaluation {
     Instructions,
@@ -59,6 +59,7 @@ impl Evaluation {
 impl<'a> Code<'a> {
     /// Appends an instruction whose id, if it has one, is already taken.
     pub fn append(&mut self, op: Op, gives: Gives, operands: &[u32]) {
+        // Nothing may stand before the phis of a block, not even a line.
         if op != Op::Phi {
             self.state_position();
         }
@@ -70,6 +71,7 @@ impl<'a> Code<'a> {
         if !self.module.debug.is_stale() {
             return self.module.append_value(self.block, op, ty, operands);
         }
+        // The result takes its id before the debug instructions in front of it take theirs.
         let id = self.module.new_id();
         self.append(op, Gives::Value { ty, id }, operands);
         id
@@ -80,7 +82,7 @@ impl<'a> Code<'a> {
         self.append(op, Gives::Nothing, operands);
     }
 
-    /// An instruction that is also an operation on specialization constants.
+    /// An instruction that becomes an `OpSpecConstantOp` when it is part of a specialization constant.
     pub fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         // An element that a specialization constant chooses, as in `table[N] + 1`, is read at run time.
         let ids = if matches!(op, Op::CompositeExtract | Op::VectorShuffle) { &operands[..1] } else { operands };
@@ -107,7 +109,7 @@ impl<'a> Code<'a> {
         self.extract(composite, ty, &[index])
     }
 
-    /// Goes on with `evaluation`, unless a stricter one holds. Gives what is to be restored afterwards.
+    /// Switches to `evaluation`, unless the current one is stricter. Gives the old one, for `restore_evaluation`.
     pub fn raise_evaluation(&mut self, evaluation: Evaluation) -> Evaluation {
         let outer = self.evaluation;
         self.evaluation = outer.max(evaluation);
@@ -135,7 +137,7 @@ impl<'a> Code<'a> {
         self.module.label(self.block)
     }
 
-    /// Goes on in a block of a function.
+    /// Continues in a block of another function.
     pub fn resume(&mut self, function: FunctionId, block: BlockId) {
         self.function = function;
         self.enter(block);
@@ -151,14 +153,14 @@ impl<'a> Code<'a> {
         self.module.debug.forget_position();
     }
 
-    /// A branch that no statement of the source stands for.
+    /// A branch that is not in the source, and so gets no line.
     pub fn branch(&mut self, target: BlockId) {
         let label = self.module.label(target);
         self.module.append(self.block, Op::Branch, Gives::Nothing, &[label]);
         self.module.add_edge(self.block, target);
     }
 
-    /// Ends the block. What follows goes to a block that nothing reaches: it takes its ids, and is dropped.
+    /// Ends the block. Code after it goes to an unreachable block, which uses up ids as in glslang and is then dropped.
     pub fn terminate(&mut self, op: Op, operands: &[u32]) {
         self.effect(op, operands);
         self.enter_unreachable();
@@ -190,6 +192,7 @@ impl<'a> Code<'a> {
     pub fn temporary(&mut self, ty: Id, name: Option<&str>, precision: Precision) -> Id {
         let id = self.local(ty, name, precision, None);
         if self.module.holds_references(ty) {
+            // SPIR-V demands that a variable that holds a buffer reference says whether it is aliased.
             self.module.decorate(id, &[Decoration::AliasedPointer]);
         }
         id

@@ -19,7 +19,7 @@ pub struct Place {
     indices: SmallVec<[Id; 4]>,
     /// The type that the indices lead to.
     pub ty: Id,
-    /// The lanes that a swizzle chooses; none stands for all.
+    /// The components that a swizzle chooses. Empty if there is no swizzle.
     pub lanes: SmallVec<[u32; 4]>,
     /// A run-time index into the vector, after the lanes are chosen.
     pub component: Option<Id>,
@@ -28,7 +28,7 @@ pub struct Place {
     /// The memory qualifiers met on the way.
     pub flags: Flags,
     pub nonuniform: bool,
-    /// The alignments of the buffer references met on the way, or-ed.
+    /// The bitwise or of the alignments of the buffer references on the way. 0 outside buffer references.
     pub alignment: u32,
     /// Whether only the last access chain says how it is aligned: in a copy that goes piece by piece, and for `++`.
     pub is_piece: bool,
@@ -82,7 +82,7 @@ pub fn push_index(module: &Module, place: &mut Place, index: Id) {
     place.chain = None;
 }
 
-/// Whatever chooses lanes is aligned only as a lane is.
+/// A swizzle or a component index is only as aligned as one component.
 fn align_to_lane(module: &Module, place: &mut Place) {
     if place.alignment != 0 {
         place.alignment |= module.scalar_of(place.ty).map_or(0, |scalar| scalar.bits() / 8);
@@ -93,10 +93,12 @@ pub fn push_lanes(module: &Module, place: &mut Place, lanes: impl ExactSizeItera
     align_to_lane(module, place);
     let mut chosen = [0; 4];
     let count = lanes.len();
+    // A swizzle of a swizzle becomes one: `v.zyx.xy` is `v.zy`.
     for (slot, lane) in chosen.iter_mut().zip(lanes) {
         *slot = place.lanes.get(lane as usize).copied().unwrap_or(lane);
     }
     place.lanes = SmallVec::from_buf_and_len(chosen, count);
+    // `v.xyz` of a `vec3` is no swizzle at all.
     let is_whole =
         module.op(place.ty) == Op::TypeVector && place.lanes.iter().copied().eq(0..module.constituents(place.ty));
     if is_whole {
@@ -111,7 +113,7 @@ pub fn push_component(module: &Module, place: &mut Place, index: Id) {
     }
 }
 
-/// A single lane is one more index. A run-time one can be that only in memory.
+/// Turns the choice of a single component into one more index. A run-time choice can be an index only in memory.
 #[inline(always)]
 pub(super) fn fold_lanes(module: &mut Module, place: &mut Place) {
     let index = match (&place.lanes[..], place.component) {
@@ -119,7 +121,8 @@ pub(super) fn fold_lanes(module: &mut Module, place: &mut Place) {
         ([], Some(component)) if !place.is_value => component,
         _ => return,
     };
-    (place.lanes, place.component) = (SmallVec::new(), None);
+    place.lanes = SmallVec::new();
+    place.component = None;
     push_index(module, place, index);
 }
 
@@ -188,6 +191,7 @@ impl Code<'_> {
             let id = if place.is_plain() {
                 self.op(Op::Load, place.ty, &[pointer])
             } else {
+                // The load takes its id before the scope constant among its operands does.
                 let id = self.module.new_id();
                 let operands = memory::memory_operands(&mut self.module, pointer, place, Access::Read, expr.ty);
                 self.append(Op::Load, Gives::Value { ty: place.ty, id }, &joined(&[pointer], &operands));
@@ -196,6 +200,7 @@ impl Code<'_> {
             self.module.mark_nonuniform(id, nonuniform);
             self.module.relax(id, precision)
         };
+        // A swizzle or a run-time component that could not become an index is applied to the loaded vector.
         if !place.lanes.is_empty() {
             id = self.swizzle(id, &place.lanes, precision);
         }
@@ -226,6 +231,7 @@ impl Code<'_> {
         let value = place.base;
         let ty = self.module.type_of(place.base);
         if self.input.version >= SpirvVersion::V1_4 && self.module.is_constant(value) {
+            // From SPIR-V 1.4 on, glslang gives the constant as the variable's initializer.
             place.base = self.local(ty, Some("indexable"), Precision::None, Some(value));
             self.module.decorate(place.base, &[Decoration::NonWritable]);
         } else {

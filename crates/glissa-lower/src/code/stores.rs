@@ -19,6 +19,7 @@ impl Code<'_> {
         if !matches!(types[ty], Type::Struct(_) | Type::Array(..)) {
             return self.store_alike(place, ty, value);
         }
+        // An aggregate is stored whole if the layouts agree or `OpCopyLogical` can convert it.
         let pointer = self.pointer(place);
         let source = self.module.type_of(value);
         if place.ty == source {
@@ -28,10 +29,15 @@ impl Code<'_> {
             let copy = self.op(Op::CopyLogical, place.ty, &[value]);
             return self.store_alike(place, ty, copy);
         }
+        // Otherwise it is stored piece by piece.
         let mut piece = places::pointer_place(&self.module, pointer);
-        (piece.flags, piece.alignment, piece.is_piece) = (place.flags, place.alignment, true);
+        piece.flags = place.flags;
+        piece.alignment = place.alignment;
+        piece.is_piece = true;
         piece.nonuniform = place.nonuniform && !quirks::leaves_piece_unmarked(&self.module, place, pointer);
-        if let Some(element) = types.element(ty).filter(|_| self.module.has_specialized_length(source)) {
+        if self.module.has_specialized_length(source)
+            && let Some(element) = types.element(ty)
+        {
             return elements::for_each(self, value, |code, index, part| {
                 places::push_index(&code.module, &mut piece, index);
                 code.store(&mut piece, element, part);
@@ -42,6 +48,7 @@ impl Code<'_> {
                 Type::Struct(id) => types[id].members[index as usize].ty,
                 _ => self.module.sure_or(types.element(ty), ty),
             };
+            // The extraction takes its id before the index constant does.
             let part = self.constituent(value, index);
             let mut target = piece.clone();
             let index = self.module.int(index as i32);
@@ -73,11 +80,15 @@ impl Code<'_> {
         }
         let pointer = self.collapse(place);
         if !place.lanes.is_empty() {
+            // A swizzle that names every component, as in `v.zyx = w`, is a load, a shuffle and one store.
             let memory = memory::memory_operands(&mut self.module, pointer, place, Access::Read, ty);
             let old = self.op(Op::Load, place.ty, &joined(&[pointer], &memory));
             let count = place.lanes.len() as u32;
             let mut operands = joined(&[old, value], &place.lanes);
-            (0..).zip(&place.lanes).for_each(|(index, &lane)| operands[2 + lane as usize] = count + index);
+            for (index, &lane) in (0..).zip(&place.lanes) {
+                // The selectors follow the two vectors, and number the second one's components after the first one's.
+                operands[2 + lane as usize] = count + index;
+            }
             value = self.op(Op::VectorShuffle, place.ty, &operands);
         }
         self.store_through(pointer, place, ty, value);
@@ -92,7 +103,8 @@ impl Code<'_> {
         self.effect(Op::Store, &joined(&[pointer, value], &operands));
     }
 
-    /// Turns a boolean into what the place holds, whichever of the two is an unsigned integer.
+    /// Converts a boolean to the form that the place holds. Either side may be the unsigned integer that a block
+    /// stores.
     fn fit_bool(&mut self, value: Id, place: &Place) -> Id {
         let ty = self.module.type_of(value);
         let held = self.module.innermost(place.ty);
@@ -104,6 +116,7 @@ impl Code<'_> {
             return value;
         }
         let wanted = self.module.reshaped(ty, held);
+        // Here 1 takes its id before 0. In a conversion such as `uint(b)`, it is the other way round.
         let [one, zero] = [1, 0].map(|number| {
             let number = self.module.uint(number);
             self.module.splat_constant(number, wanted)

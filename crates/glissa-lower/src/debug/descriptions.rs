@@ -16,6 +16,12 @@ pub const PUBLIC: u32 = 3;
 /// The tag of a composite that is a structure.
 const STRUCTURE: u32 = 1;
 
+/// The encodings of `DebugTypeBasic`.
+const BOOLEAN: u32 = 2;
+const FLOAT: u32 = 3;
+const SIGNED: u32 = 4;
+const UNSIGNED: u32 = 6;
+
 /// A type's description, or the instruction that says that there is none.
 pub(super) fn description_of(module: &mut Module, ty: Id) -> Id {
     match module.debug.descriptions.get(&ty) {
@@ -107,10 +113,10 @@ fn describe_with(module: &mut Module, instruction: u32, base: Id, rest: impl FnO
 fn describe_scalar(module: &mut Module, ty: Id) -> Id {
     let Some(scalar) = module.scalar_of(ty) else { return no_description(module) };
     let encoding = match scalar {
-        Scalar::Bool => 2,
-        _ if scalar.is_float() => 3,
-        _ if scalar.is_signed() => 4,
-        _ => 6,
+        Scalar::Bool => BOOLEAN,
+        _ if scalar.is_float() => FLOAT,
+        _ if scalar.is_signed() => SIGNED,
+        _ => UNSIGNED,
     };
     if scalar.is_storage_float() {
         debug::require_version_101(module);
@@ -189,12 +195,14 @@ pub fn describe_struct(module: &mut Module, ty: Id, definition: &Struct, members
         described.push(debug::definition(module, DebugInfo::DebugTypeMember, |module| {
             let name = module.string(module.input.names.text(member.name));
             let head = joined(&[name, member_type], &debug::place_operands(module, span));
+            // The offset and the size are not stated.
             joined(&head, &module.uints(&[0, 0, PUBLIC]))
         }));
     }
     let description = debug::definition(module, DebugInfo::DebugTypeComposite, |module| {
         let position = position_of_struct(module, definition);
         let head = composite_head(module, module.input.names.text(definition.name), position);
+        // The linkage name repeats the name, and the size is not stated.
         joined(&joined(&head, &[head[0], module.uint(0), module.uint(PUBLIC)]), &described)
     });
     module.debug.descriptions.insert(ty, description);
@@ -214,8 +222,11 @@ pub fn describe_forward_pointer(module: &mut Module, pointer: Id) {
     module.debug.descriptions.insert(pointer, id);
 }
 
+/// Fills in the block that [`describe_forward_pointer`] left open.
 pub fn complete_pointer(module: &mut Module, pointer: Id, block: Id) {
+    // After the set and the instruction's number.
+    const BASE_TYPE: usize = 2;
     if let [Some(&pointer), Some(&block)] = [pointer, block].map(|ty| module.debug.descriptions.get(&ty)) {
-        module.set_operand(pointer, 2, block);
+        module.set_operand(pointer, BASE_TYPE, block);
     }
 }

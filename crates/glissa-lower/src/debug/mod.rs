@@ -31,7 +31,7 @@ pub(crate) struct Position {
 /// Where in the source the walk is, and what the module has said about that source so far.
 #[derive(Default)]
 pub struct DebugState {
-    /// There is one from the start, if the module states lines at all.
+    /// The current position. It is `Some` from the start if the module states lines at all.
     position: Option<Position>,
     /// Whether the next instruction may need a line or a scope before it.
     is_stale: bool,
@@ -65,7 +65,7 @@ impl DebugState {
         self.is_stale
     }
 
-    /// Has the next instruction state its position again.
+    /// Makes the next instruction state its position again.
     pub fn forget_position(&mut self) {
         self.is_stale = self.is_tracking();
     }
@@ -156,6 +156,7 @@ fn source_files(module: &mut Module, language: [u32; 2]) {
         _ => None,
     });
     for process in module.input.options.processes.iter().map(String::as_str).chain(requests) {
+        // SPIR-V 1.0 has no `OpModuleProcessed`, so these become comments at the start of the source text.
         if module.input.version == SpirvVersion::V1_0 {
             preface += &format!("// OpModuleProcessed {process}\n");
         } else {
@@ -179,7 +180,9 @@ fn source_files(module: &mut Module, language: [u32; 2]) {
                 Some(first) => module.add_text(Section::Sources, Op::Source, Gives::Nothing, &operands, first),
                 None => module.add(Section::Sources, Op::Source, Gives::Nothing, &operands),
             }
-            pieces.for_each(|piece| module.add_text(Section::Sources, Op::SourceContinued, Gives::Nothing, &[], piece));
+            for piece in pieces {
+                module.add_text(Section::Sources, Op::SourceContinued, Gives::Nothing, &[], piece);
+            }
         }
     }
 }
@@ -194,11 +197,14 @@ impl Code<'_> {
     }
 
     fn restate_position(&mut self) {
+        // Clear the flag first, because the instructions below are appended through `state_position` too.
         self.module.debug.is_stale = false;
         let scope = self.module.debug.scopes.last().copied().or(self.module.debug.compilation_unit);
         let position = self.module.position();
         let old = self.module.debug.stated.insert(self.block(), (scope, position));
-        if let Some(scope) = scope.filter(|_| scope != old.and_then(|old| old.0)) {
+        if scope != old.and_then(|old| old.0)
+            && let Some(scope) = scope
+        {
             let id = self.module.new_id();
             statement(self, id, DebugInfo::DebugScope, &[scope]);
         }
@@ -208,6 +214,7 @@ impl Code<'_> {
         if !self.module.debug.is_describing() {
             return self.effect(Op::Line, &[position.file, position.line, 0]);
         }
+        // `DebugLine` takes its id before its operands take theirs.
         let id = self.module.new_id();
         let source = source_of(&mut self.module, position.file);
         let [line, column] = [position.line, 0].map(|number| self.module.uint(number));
@@ -247,8 +254,8 @@ fn source_of(module: &mut Module, name: Id) -> Id {
         return known;
     }
     let options = module.input.options;
-    let mut files = options.files.iter().filter(|_| options.debug.non_semantic_source);
-    let file = files.find(|file| module.debug.strings.get(file.name.as_bytes()) == Some(&name));
+    let files = if options.debug.non_semantic_source { options.files } else { &[] };
+    let file = files.iter().find(|file| module.debug.strings.get(file.name.as_bytes()) == Some(&name));
     let mut pieces = pieces(file.map_or(&[], |file| &file.text));
     let id = definition(module, DebugInfo::DebugSource, |module| {
         let text = file.map(|_| module.string(pieces.next().unwrap_or_default()));
@@ -272,7 +279,10 @@ fn place_operands(module: &mut Module, span: Span) -> [Id; 3] {
 
 /// With their text, the included files are described whether or not any code comes from them.
 fn describe_included_sources(module: &mut Module) {
-    for file in module.input.options.files.iter().filter(|_| module.input.options.debug.non_semantic_source) {
+    if !module.input.options.debug.non_semantic_source {
+        return;
+    }
+    for file in module.input.options.files {
         let name = module.string(&file.name);
         source_of(module, name);
     }

@@ -93,6 +93,7 @@ pub fn statement_place(input: &Input, statement: &Stmt) -> Span {
             _ => statement.span,
         },
         StmtKind::Loop(repeated) if let (LoopKind::DoWhile, Some(test)) = (repeated.kind, repeated.test) => {
+            // The tree has no span for the `while`, so look for it among the few tokens before the test.
             let before = (statement.span.position()..input.ir[test].span.position()).rev().map(Span::at);
             before.take(16).find(|&span| is_token(input, span, b"while")).unwrap_or(input.ir[test].span)
         }
@@ -109,12 +110,13 @@ pub(super) fn at_header(module: &mut Module, function: &Function) {
 /// Where a function is declared. The entry point is in the first file, whatever `#line` says.
 pub fn at_declaration(module: &mut Module, id: FunctionId) {
     let function = &module.input.ir[id];
-    match module.debug.position.filter(|_| Some(id) == module.input.entry_function()) {
-        Some(first) => {
-            module.debug.position =
-                Some(Position { line: module.input.sources.line(header_end(module.input, function)) as u32, ..first });
-        }
-        None => at_header(module, function),
+    if let Some(first) = module.debug.position
+        && Some(id) == module.input.entry_function()
+    {
+        let line = module.input.sources.line(header_end(module.input, function)) as u32;
+        module.debug.position = Some(Position { line, ..first });
+    } else {
+        at_header(module, function);
     }
 }
 

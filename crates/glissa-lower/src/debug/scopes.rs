@@ -13,9 +13,10 @@ use crate::module::Module;
 use crate::walk::Walk;
 use crate::walk::functions::Declared;
 
-/// `FlagIsLocal` and `FlagIsDefinition`
+/// `FlagIsLocal`
 const LOCAL: u32 = 4;
 
+/// `FlagIsDefinition`
 const DEFINITION: u32 = 8;
 
 fn current_scope(module: &mut Module) -> Id {
@@ -89,6 +90,7 @@ fn describe_local(code: &mut Code, id: Id, variable: &Variable, is_pointer: bool
         operands.extend(argument.map(|number| module.uint(number)));
         operands
     });
+    // The statement takes its id before the empty expression does.
     let statement = code.module.new_id();
     let known = code.module.debug.empty_expression;
     let empty =

@@ -26,6 +26,7 @@ pub fn decorate_builtin(module: &mut Module, target: Target, qualifiers: &Qualif
     else {
         return;
     };
+    // SPIR-V 1.6 deprecates this decoration in favour of the `LocalSizeId` mode.
     if decoration == BuiltIn::WorkgroupSize && module.input.version >= SpirvVersion::V1_6 {
         return;
     }
@@ -50,7 +51,9 @@ pub fn decorate_builtin(module: &mut Module, target: Target, qualifiers: &Qualif
 pub fn declare_builtin(module: &mut Module, builtin: Builtin) {
     use Stage::*;
     let Some(decoration) = builtin.decoration() else { return };
-    builtin.capability().into_iter().for_each(|capability| module.capability(capability));
+    if let Some(capability) = builtin.capability() {
+        module.capability(capability);
+    }
     match (builtin.capability(), builtin.extension()) {
         (Some(Capability::DrawParameters | Capability::DeviceGroup | Capability::MultiView), Some(extension)) => {
             module.extension_until(SpirvVersion::V1_3, extension);
@@ -61,6 +64,7 @@ pub fn declare_builtin(module: &mut Module, builtin: Builtin) {
     if builtin.capability() == Some(Capability::GroupNonUniformBallot) {
         module.capability(Capability::GroupNonUniform);
     }
+    // A few built-ins need a capability that depends on the stage.
     let by_stage = match (decoration, module.input.unit.env.stage) {
         (BuiltIn::PointSize, Geometry) => Capability::GeometryPointSize,
         (BuiltIn::PointSize, TessControl | TessEvaluation) => Capability::TessellationPointSize,
@@ -97,7 +101,7 @@ pub(super) fn builtin_twin(input: &Input, variables: &mut Variables, id: Variabl
     variables.twin(decoration, id)
 }
 
-/// Reads such a built-in as its GLSL type.
+/// Converts a built-in whose SPIR-V type differs from its GLSL type. Any other place is given back as it is.
 pub(super) fn adapt_builtin(walk: &mut Walk, variable: &Variable, place: Place) -> Place {
     let is_adapted = |builtin: &Builtin| builtin.has(BuiltinTraits::WIDE_MASK | BuiltinTraits::TRANSPOSED);
     let Some(builtin) = variable.qualifiers.builtin.filter(is_adapted) else { return place };

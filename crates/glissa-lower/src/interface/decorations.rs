@@ -48,9 +48,9 @@ pub fn decorate_common(walk: &mut Walk, target: Target, qualifiers: &Qualifiers)
         }
     }
     if let Some(list) = qualifiers.decorations {
-        walk.input.ir.decorations[list]
-            .iter()
-            .for_each(|annotation| intrinsics::intrinsic_decoration(walk, target, annotation));
+        for annotation in &walk.input.ir.decorations[list] {
+            intrinsics::intrinsic_decoration(walk, target, annotation);
+        }
     }
 }
 
@@ -77,7 +77,8 @@ pub fn decorate_interpolation(module: &mut Module, target: Target, qualifiers: &
         (Flags::PER_VIEW, Decoration::PerViewNV),
         (Flags::PER_TASK, Decoration::PerTaskNV),
     ];
-    let interpolation = interpolation.filter(|_| !qualifiers.has(Flags::SMOOTH));
+    // `smooth` is the default and has no decoration. It overrides what a member inherits from its block.
+    let interpolation = if qualifiers.has(Flags::SMOOTH) { None } else { interpolation };
     for decoration in [interpolation, place].into_iter().chain(mesh.map(|choice| first(&[choice]))).flatten() {
         match decoration {
             Decoration::ExplicitInterpAMD => module.extension("SPV_AMD_shader_explicit_vertex_parameter"),
@@ -133,8 +134,8 @@ pub fn decorate_declared_memory(module: &mut Module, id: Id, variable: &Variable
     decorate_memory(module, Target::Id(id), flags);
 }
 
-/// Whether the target lets `id` have decorations that are only for some storage classes; `fits` tells if it has one
-/// of those. glslang writes them for `uniform flat sampler2D s;` and `layout(set = 1) in vec4 v;` too.
+/// Whether `id` may have a decoration that is only for some storage classes. `fits` names those classes. glslang also
+/// decorates `uniform flat sampler2D s;` and `layout(set = 1) in vec4 v;`, which is invalid under Vulkan.
 fn may_decorate(module: &Module, id: Id, storage: Storage, fits: fn(Storage) -> bool) -> bool {
     fits(storage)
         || module.op(id) == Op::Variable && (!module.input.unit.env.is_vulkan() || matches!(storage, Storage::Spirv(_)))
@@ -147,7 +148,7 @@ pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
     let is_block = types.is_block(variable.ty);
     decorate_common(walk, target, qualifiers);
     decorate_declared_memory(&mut walk.code.module, id, variable);
-    // A structure with references in it counts only in a function.
+    // A variable that holds buffer references must say whether they alias. glslang leaves out global structures.
     if walk.code.module.op(id) == Op::Variable
         && walk.code.module.holds_references(walk.code.module.pointee_of(id))
         && (types.struct_id(variable.ty).is_none() || !walk.code.module.is_global(id))
@@ -159,6 +160,7 @@ pub(super) fn decorate_variable(walk: &mut Walk, id: Id, variable: &Variable) {
     if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
         return;
     }
+    // For a block, these decorations go on the members.
     if !is_block {
         if may_decorate(&walk.code.module, id, qualifiers.storage, Storage::is_interface) {
             decorate_interpolation(&mut walk.code.module, target, qualifiers);
@@ -218,6 +220,7 @@ fn decorate_resource(module: &mut Module, id: Id, variable: &Variable) {
             }
             ty => matches!(ty, Type::Sampler(_) | Type::Opaque(Opaque::AccelerationStructure) | Type::Tensor(..)),
         };
+    // A descriptor must have a set and a binding. Both default to 0.
     for (slot, decoration) in [(Slot::Set, Decoration::DescriptorSet), (Slot::Binding, Decoration::Binding)] {
         if let Some(number) = qualifiers.layout.get(slot).or(is_descriptor.then_some(0))
             && (slot == Slot::Binding || may_decorate(module, id, qualifiers.storage, Storage::is_uniform_or_buffer))

@@ -67,6 +67,7 @@ pub fn declare_marked_handles(module: &mut Module) {
     {
         return;
     }
+    // Find the marked handles, and the handles that are passed for each parameter.
     let bodies = unit.functions.iter().map(|&function| ir[function].statements()).chain([&unit.initializers[..]]);
     let mut pending = Vec::new();
     let mut passed: FxHashMap<VariableId, Vec<ExprId>> = FxHashMap::default();

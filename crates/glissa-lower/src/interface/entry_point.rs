@@ -12,20 +12,21 @@ use crate::interface::variables::Variables;
 use crate::module::Module;
 
 pub fn declare_memory_model(module: &mut Module) {
-    let mut operands = [AddressingModel::Logical, MemoryModel::GLSL450];
+    let mut addressing = AddressingModel::Logical;
+    let mut memory_model = MemoryModel::GLSL450;
     if module.input.has_mode(Modes::USE_PHYSICAL_STORAGE_BUFFER) || module.reference_types().next().is_some() {
         module.require_until(
             SpirvVersion::V1_5,
             Capability::PhysicalStorageBufferAddresses,
             "SPV_KHR_physical_storage_buffer",
         );
-        operands[0] = AddressingModel::PhysicalStorageBuffer64;
+        addressing = AddressingModel::PhysicalStorageBuffer64;
     }
     if module.input.uses_vulkan_memory_model() || module.has_capability(Capability::VulkanMemoryModel) {
         module.require_until(SpirvVersion::V1_5, Capability::VulkanMemoryModel, "SPV_KHR_vulkan_memory_model");
-        operands[1] = MemoryModel::Vulkan;
+        memory_model = MemoryModel::Vulkan;
     }
-    module.add(Section::MemoryModel, Op::MemoryModel, Gives::Nothing, &operands);
+    module.add(Section::MemoryModel, Op::MemoryModel, Gives::Nothing, &[addressing, memory_model]);
 }
 
 pub fn declare_entry_point(module: &mut Module, variables: &Variables, heaps: &Heaps, id: Id, name: &str) {
@@ -63,7 +64,9 @@ pub fn declare_entry_point(module: &mut Module, variables: &Variables, heaps: &H
     let shared = variables.interface().filter(|&id| module.storage_class_of(id) == StorageClass::Workgroup);
     let shared: Words = shared.collect();
     if shared.len() > 1 && module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR) {
-        shared.into_iter().for_each(|id| module.decorate(id, &[Decoration::Aliased]));
+        for id in shared {
+            module.decorate(id, &[Decoration::Aliased]);
+        }
     }
 }
 

@@ -103,7 +103,8 @@ pub(super) fn heap_place(walk: &mut Walk, id: VariableId) -> Place {
         None => walk.value(offset),
     });
     let mut place = places::pointer_place(&walk.code.module, heap);
-    (place.ty, place.flags) = (view, access);
+    place.ty = view;
+    place.flags = access;
     place.heap = Some(Box::new(Path { variable: id, view, offset, buffer: None }));
     if is_wrapped {
         let zero = walk.code.module.int(0);
@@ -200,6 +201,7 @@ fn heap_struct(walk: &mut Walk, id: StructId) -> Id {
     ty
 }
 
+/// The offsets of the members, as constants. One without a stated offset follows the member before it.
 fn heap_offsets(walk: &mut Walk, members: &[Member]) -> Words {
     let mut offsets = Words::new();
     for (index, member) in members.iter().enumerate() {
@@ -225,6 +227,7 @@ fn offset_arithmetic(module: &mut Module, op: Op, left: Id, right: Id) -> Id {
 /// `offset`, rounded up to the alignment of a type.
 fn aligned(walk: &mut Walk, offset: Id, ty: TypeId, qualifiers: &Qualifiers) -> Id {
     let alignment = heap_alignment(walk, ty, qualifiers);
+    // offset + (alignment - offset % alignment) % alignment
     let excess = offset_arithmetic(&mut walk.code.module, Op::UMod, offset, alignment);
     let missing = offset_arithmetic(&mut walk.code.module, Op::ISub, alignment, excess);
     let padding = offset_arithmetic(&mut walk.code.module, Op::UMod, missing, alignment);
@@ -243,6 +246,7 @@ fn heap_size(walk: &mut Walk, ty: TypeId, qualifiers: &Qualifiers) -> Id {
             offset_arithmetic(&mut walk.code.module, Op::IMul, stride, count)
         }
         Type::Struct(id)
+            // A structure ends after its last member, rounded up to its alignment.
             if let (Some(&offset), Some(last)) = (walk.heaps.last_offsets.get(&id), types[id].members.last()) =>
         {
             let size = heap_size(walk, last.ty, &last.qualifiers);
@@ -280,6 +284,7 @@ fn heap_alignment(walk: &mut Walk, ty: TypeId, qualifiers: &Qualifiers) -> Id {
     }
 }
 
+/// The maximum of two alignments, as a specialization constant.
 fn larger_of(module: &mut Module, heaps: &mut Heaps, left: Id, right: Id) -> Id {
     if left == right {
         return right;
@@ -301,7 +306,9 @@ pub fn heap_buffer_type(walk: &mut Walk, block: StructId) -> Id {
 /// Goes from a buffer's descriptor to its contents.
 pub fn enter_heap_buffer(walk: &mut Walk, place: &mut Place, block: StructId) {
     let depth = place.depth();
-    if let Some(path) = place.heap.as_mut().filter(|_| walk.code.module.op(place.ty) == Op::TypeBufferEXT) {
+    if let Some(path) = &mut place.heap
+        && walk.code.module.op(place.ty) == Op::TypeBufferEXT
+    {
         place.ty = heap_buffer_type(walk, block);
         path.buffer = Some((depth, buffer_class(walk.input, block), place.ty));
         place.flags |= walk.input.ir.types[block].block.map_or(Flags::empty(), |block| block.flags & Flags::MEMORY);

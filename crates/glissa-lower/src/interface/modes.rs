@@ -9,7 +9,8 @@ use crate::interface::named_constants;
 use crate::module::Module;
 use crate::walk::{Walk, intrinsics};
 
-/// The modes that take no operand, in the order in which they are written, with what they need.
+/// A mode without operands: the flag that asks for it, the mode, and its capability and extension. The tables below are
+/// in the order in which the modes are written.
 type ModeRow = (Modes, u32, Option<u32>, Option<&'static str>);
 
 const TILE_IMAGE: &str = "SPV_EXT_shader_tile_image";
@@ -136,16 +137,20 @@ fn add_plain_mode(module: &mut Module, entry: Option<Id>, operands: &[u32]) {
     add_mode(module, entry, Op::ExecutionMode, operands);
 }
 
-/// A count that linking has asked for, if there is an entry point.
+/// Unwraps a count such as `max_vertices`. Linking has checked that it is there, unless the module is a library.
 #[track_caller]
 fn stated_count(module: &Module, entry: Option<Id>, count: Option<u32>) -> u32 {
-    entry.map_or(0, |_| module.sure(count))
+    if entry.is_some() { module.sure(count) } else { 0 }
 }
 
 fn flag_modes(module: &mut Module, entry: Option<Id>, rows: &[ModeRow]) {
     for &(_, mode, capability, extension) in rows.iter().filter(|row| module.input.unit.layout.modes.contains(row.0)) {
-        capability.into_iter().for_each(|capability| module.capability(capability));
-        extension.into_iter().for_each(|extension| module.extension(extension));
+        if let Some(capability) = capability {
+            module.capability(capability);
+        }
+        if let Some(extension) = extension {
+            module.extension(extension);
+        }
         add_plain_mode(module, entry, &[mode]);
     }
 }
@@ -175,7 +180,9 @@ fn tessellation_modes(module: &mut Module, entry: Option<Id>) {
         .winding
         .map(|winding| if winding == Winding::Clockwise { Mode::VertexOrderCw } else { Mode::VertexOrderCcw });
     let points = module.input.has_mode(Modes::POINT_MODE).then_some(Mode::PointMode);
-    [primitive, spacing, winding, points].into_iter().flatten().for_each(|mode| add_plain_mode(module, entry, &[mode]));
+    for mode in [primitive, spacing, winding, points].into_iter().flatten() {
+        add_plain_mode(module, entry, &[mode]);
+    }
 }
 
 fn geometry_modes(module: &mut Module, entry: Option<Id>) {

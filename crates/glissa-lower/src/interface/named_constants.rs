@@ -29,6 +29,7 @@ pub(super) fn named_constant(walk: &mut Walk, variable: &Variable) -> Id {
         scopes::describe_variable(&mut walk.code, id, variable);
         return id;
     }
+    // A scalar with a plain default is an `OpSpecConstant`. Anything else is computed from other constants.
     let id = match (ir.constant(value), ir.types[variable.ty]) {
         (Some(&[default]), Type::Scalar(scalar)) => walk.code.module.specialization_constant(scalar, default),
         _ => walk.evaluated_as(Evaluation::Specialization, |walk| walk.value(value)),
@@ -54,7 +55,7 @@ pub(super) fn local_size_constants(module: &mut Module) -> [Id; 3] {
 
 /// Whether only instructions in a function can give a constant's value.
 pub fn is_computed(input: &Input, variable: &Variable) -> bool {
-    let value = variable.value.filter(|_| variable.qualifiers.has(Flags::SPECIALIZATION));
+    let value = if variable.qualifiers.has(Flags::SPECIALIZATION) { variable.value } else { None };
     let is_lookup =
         |expr: ExprId| matches!(input.ir[expr].kind, ExprKind::Index(_, index) if input.ir.constant(index).is_none());
     value.is_some_and(|value| input.ir.subexpressions(value).any(is_lookup))

@@ -11,6 +11,7 @@ pub fn storage_class(module: &mut Module, ty: TypeId, qualifiers: &Qualifiers) -
     let types = &module.input.ir.types;
     let innermost = types[types.innermost(ty)];
     let is_parameter = matches!(qualifiers.storage, Storage::Parameter(_) | Storage::ReadOnly);
+    // The order of the arms matters: a type or a layout can override the storage qualifier.
     match (qualifiers.storage, innermost) {
         (_, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)) => StorageClass::Private,
         _ if is_parameter && qualifiers.has(Flags::SPIRV_BY_REFERENCE) => StorageClass::Function,

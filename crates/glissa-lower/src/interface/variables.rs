@@ -23,7 +23,7 @@ pub struct Variables {
     interface: Vec<Id>,
     /// The constants whose values instructions compute, such as `table[N]` for a specialization constant `N`.
     computed: Vec<VariableId>,
-    /// Those, and the ones that have been forgotten.
+    /// The constants that have ever been in `computed`.
     was_computed: FxHashSet<VariableId>,
     /// The variable for each `BuiltIn` that has several names.
     shared_builtins: FxHashMap<u32, VariableId>,
@@ -71,10 +71,10 @@ impl Variables {
         self.located.get(&(kind, location)).copied()
     }
 
-    /// The id of another variable that came first with this `BuiltIn`.
+    /// The id of an earlier variable with the same `BuiltIn`, if there is one. Otherwise `variable` becomes the first.
     pub fn twin(&mut self, decoration: u32, variable: VariableId) -> Option<Id> {
         let first = *self.shared_builtins.entry(decoration).or_insert(variable);
-        self.id(first).filter(|_| first != variable)
+        if first == variable { None } else { self.id(first) }
     }
 
     pub fn was_computed(&self, constant: VariableId) -> bool {
@@ -87,7 +87,9 @@ impl Variables {
 
     /// After a branch, forgets the constants that were computed within it; `kept` is how many there were before.
     pub fn forget_computed(&mut self, kept: usize) {
-        self.computed.drain(kept.min(self.computed.len())..).for_each(|constant| self.ids[constant.index()] = None);
+        for constant in self.computed.drain(kept.min(self.computed.len())..) {
+            self.ids[constant.index()] = None;
+        }
     }
 }
 
@@ -102,10 +104,11 @@ impl Walk<'_> {
     }
 }
 
-/// The same, with what the mention says about the variable's type.
+/// Like [`Walk::variable_id`]. If the variable is made now, `mention` can change its type.
 pub fn variable_in(walk: &mut Walk, id: VariableId, mention: Context) -> Id {
     let variable = &walk.input.ir[id];
     let is_const = variable.qualifiers.storage == Storage::Const;
+    // A constant that instructions computed in a function cannot serve where a real constant is needed.
     let will_do = |&known: &Id| !(is_const && walk.code.needs_constant()) || walk.code.module.is_constant(known);
     if let Some(known) = walk.variables.id(id).filter(will_do) {
         return known;
@@ -167,6 +170,7 @@ pub fn variable_place(walk: &mut Walk, id: VariableId) -> Place {
         place.flags |= Flags::VOLATILE;
     }
     if variable.qualifiers.storage == Storage::Shared {
+        // Under the Vulkan memory model, `shared` variables are implicitly coherent within the workgroup.
         place.flags |= Flags::WORKGROUP_COHERENT;
     }
     place
@@ -180,6 +184,7 @@ fn new_variable(walk: &mut Walk, variable: &Variable, mention: Context) -> Id {
     } else {
         storage::storage_class(&mut walk.code.module, variable.ty, qualifiers)
     };
+    // Ids are taken in glslang's order: the type, the initializer, the pointer type, the variable.
     let ty = match builtin_variables::builtin_type(walk, variable) {
         Some(ty) => ty,
         None if mention.is_depth => types::type_in(walk, variable.ty, mention),
@@ -203,6 +208,7 @@ fn new_variable(walk: &mut Walk, variable: &Variable, mention: Context) -> Id {
     let id = walk.code.module.global(Op::Variable, pointer, &joined(&[class], initializer.as_slice()));
     scopes::describe_variable(&mut walk.code, id, variable);
     walk.code.module.name(id, name);
+    // Before SPIR-V 1.4, the entry point lists only inputs and outputs. From then on, it lists every global.
     let is_empty = walk.code.module.op(ty) == Op::TypeStruct && walk.code.module.operands(ty).is_empty();
     if !is_empty
         && (walk.input.version >= SpirvVersion::V1_4 || matches!(class, StorageClass::Input | StorageClass::Output))

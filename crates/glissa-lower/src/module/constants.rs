@@ -6,6 +6,7 @@ use glissa_spirv::{Capability, Id, Op, Words};
 
 use crate::module::{Module, small_floats};
 
+/// The bit pattern of a constant. Narrow signed integers are sign-extended, as SPIR-V's literals must be.
 #[inline]
 fn bits(scalar: Scalar, value: Value) -> u64 {
     match scalar {
@@ -24,7 +25,9 @@ fn bits(scalar: Scalar, value: Value) -> u64 {
 /// The literal operands for a number.
 pub fn literal(scalar: Scalar, value: Value) -> Words {
     let bits = bits(scalar, value);
-    Words::from_slice(&[bits as u32, (bits >> 32) as u32][..if scalar.bits() == 64 { 2 } else { 1 }])
+    let low = bits as u32;
+    let high = (bits >> 32) as u32;
+    if scalar.bits() == 64 { Words::from_slice(&[low, high]) } else { Words::from_slice(&[low]) }
 }
 
 impl Module<'_> {
@@ -76,7 +79,8 @@ impl Module<'_> {
         }
     }
 
-    /// Whether one constituent stands for all, which also serves where their number is not known.
+    /// Whether to use a `…ReplicateEXT` instruction, which gives one constituent for all. If so, this declares its
+    /// capability. A vector whose length is a specialization constant can be built in no other way.
     pub fn replicates(&mut self, ty: Id, constituents: &[Id]) -> bool {
         let wanted = self.input.has_mode(Modes::USE_REPLICATED_COMPOSITES) || self.op(ty) == Op::TypeVectorIdEXT;
         let replicates = wanted && !constituents.is_empty() && constituents.iter().all(|&id| id == constituents[0]);
@@ -88,6 +92,7 @@ impl Module<'_> {
 
     pub fn composite_constant(&mut self, ty: Id, constituents: &[Id]) -> Id {
         let is_specialized = constituents.iter().any(|&id| self.is_specialized(id));
+        // Equal constants share an id. Specialization constants never do.
         match (self.replicates(ty, constituents), is_specialized) {
             (true, true) => self.global(Op::SpecConstantCompositeReplicateEXT, ty, &constituents[..1]),
             (true, false) => self.intern(Op::ConstantCompositeReplicateEXT, ty, &constituents[..1]),

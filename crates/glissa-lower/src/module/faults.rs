@@ -1,4 +1,4 @@
-//! What keeps a module from being written: what SPIR-V lacks, too many ids, and promises that were broken.
+//! The errors and warnings of lowering: what SPIR-V cannot express, too many ids, and internal errors.
 
 use glissa_language::Extension;
 use glissa_source::{Code, Diagnostic, Diagnostics, Hint, Span};
@@ -67,18 +67,19 @@ impl Module<'_> {
         }
     }
 
-    /// The same, for what is at no one place.
+    /// Like [`Self::warn`], for a warning without a position in the source.
     #[cold]
     pub fn warn_of_module(&mut self, message: &'static str) {
         self.warnings.push((Span::NONE, message));
     }
 
-    /// Says where an internal error would be.
+    /// Records the current statement, as the position of internal errors and warnings.
     pub fn note_statement(&mut self, span: Span) {
         self.statement = span;
     }
 
-    /// What an earlier phase promises. If it is missing, that is an internal error, and the module is dropped.
+    /// Unwraps a value that an earlier phase guarantees. If it is missing, this reports an internal error and goes on
+    /// with `stand_in`. No module is written then.
     #[inline]
     #[track_caller]
     pub fn sure_or<T>(&self, promised: Option<T>, stand_in: T) -> T {

@@ -55,6 +55,7 @@ impl<'a> Module<'a> {
         Module {
             input,
             debug: DebugState::default(),
+            // The number of expressions gives an estimate of the ids, to size the builder's tables.
             builder: Builder::for_ids((input.unit.exprs.len() * 5 / 4).min(faults::MOST_IDS as usize)),
             shapes: Shapes::default(),
             imports: SmallVec::new(),
@@ -81,7 +82,7 @@ impl<'a> Module<'a> {
         }
     }
 
-    /// They are written last, when their versions are known.
+    /// Writes the imports. This is done last, because `replace_import` may change their versions.
     pub fn write_imports(&mut self) {
         for (name, id) in std::mem::take(&mut self.imports) {
             self.add_text(Section::Imports, Op::ExtInstImport, Gives::Id(id), &[], name);

@@ -15,6 +15,7 @@ pub fn declare_capabilities(module: &mut Module) {
     if !module.has_any_scalar(NARROW) {
         return;
     }
+    // Buffer references have no variable that would declare the storage capabilities for what they point at.
     let referenced =
         module.reference_types().fold(0, |scalars, pointer| scalars | module.scalars_in(module.contained(pointer, 0)));
     if referenced & INT8 != 0 {
@@ -23,6 +24,7 @@ pub fn declare_capabilities(module: &mut Module) {
     if referenced & (INT16 | FLOAT16) != 0 {
         module.require_until(SpirvVersion::V1_3, Capability::StorageBuffer16BitAccess, "SPV_KHR_16bit_storage");
     }
+    // With a storage capability, a conversion of that width needs no arithmetic capability.
     let has_any = |capabilities: &[u32]| capabilities.iter().any(|&capability| module.has_capability(capability));
     let stores_8 = has_any(&[
         Capability::StorageBuffer8BitAccess,
@@ -36,6 +38,7 @@ pub fn declare_capabilities(module: &mut Module) {
         Capability::StorageInputOutput16,
     ]);
     let convertible = if stores_8 { INT8 } else { 0 } | if stores_16 { INT16 | FLOAT16 } else { 0 } | BFLOAT16;
+    // Any other use in the code does.
     let computed =
         module.code().fold(0, |scalars, instruction| scalars | computed_with(module, &instruction, convertible));
     module.declare_arithmetic(quirks::with_bfloat16_as_half(computed));
@@ -54,6 +57,7 @@ fn computed_with(module: &Module, instruction: &Instruction, convertible: u32) -
     match instruction.op {
         Op::Load | Op::Store => {
             let pointer = instruction.operands[0];
+            // The widths that this storage class can load and store without the arithmetic capability.
             let stored = match module.storage_class_of(pointer) {
                 _ if module.op(module.innermost(module.pointee_of(pointer))) == Op::TypeStruct => 0,
                 StorageClass::PhysicalStorageBuffer
@@ -66,6 +70,7 @@ fn computed_with(module: &Module, instruction: &Instruction, convertible: u32) -
             quirks::with_float8_as_int8(module.scalars_in(module.pointee_of(pointer))) & !stored
         }
         Op::CopyObject => 0,
+        // The arguments follow the set and the instruction's number.
         Op::ExtInst => instruction.operands[2..]
             .iter()
             .filter_map(|&id| module.result_type(id))

@@ -22,7 +22,8 @@ const LATE_EXTENSIONS: [(&str, SpirvVersion); 11] = [
 ];
 
 impl Module<'_> {
-    /// Something in the module that its version does not have, and the version that does.
+    /// Finds a feature that the module uses and its SPIR-V version lacks. Gives its name, and the version that it
+    /// needs.
     pub(super) fn beyond_version(&self) -> Option<(&'static str, SpirvVersion)> {
         let is_later = |version| self.input.version < version;
         let extension = LATE_EXTENSIONS.into_iter().find(|&(name, since)| is_later(since) && self.has_extension(name));
@@ -50,7 +51,7 @@ impl Module<'_> {
         self.extension(extension);
     }
 
-    /// Declares an extension, unless the target is the version that took it in, or a later one.
+    /// Declares an extension, unless the target is at least `version`, where it became part of core SPIR-V.
     pub fn extension_until(&mut self, version: SpirvVersion, extension: &'static str) {
         if self.input.version < version {
             self.extension(extension);

@@ -43,11 +43,12 @@ pub const FLOAT8: u32 =
     1 << Scalar::E5M2 as u32 | 1 << Scalar::E4M3 as u32 | 1 << Scalar::UE8M0 as u32 | 1 << Scalar::MxInt8 as u32;
 
 impl Module<'_> {
-    /// The id of a type that is the same wherever its operands are.
+    /// The id of a type. Types with the same opcode and operands share one.
     #[inline]
     pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let next = self.bound();
         let id = self.intern_type(op, operands);
+        // The type is new if it took the next free id.
         if id == next {
             descriptions::describe_type(self, id);
         }
@@ -145,10 +146,23 @@ impl Module<'_> {
     pub fn struct_type(&mut self, members: &[Id], name: &str) -> Id {
         let id = self.new_type(Op::TypeStruct, members);
         if members.len() == 2 {
+            // `pair_type` reuses a structure of the shader's own, as glslang does.
             self.remember_type(Op::TypeStruct, members, id);
         }
         self.name(id, name);
         id
+    }
+
+    /// The return type of an `OpTypeFunction`.
+    #[track_caller]
+    pub fn return_type(&self, function_type: Id) -> Id {
+        self.operand(function_type, 0)
+    }
+
+    /// The constant that gives the length of an `OpTypeArray` or an `OpTypeVectorIdEXT`.
+    #[track_caller]
+    pub fn length_id(&self, ty: Id) -> Id {
+        self.operand(ty, 1)
     }
 
     /// The type of a constituent, or what a pointer points at.
@@ -195,10 +209,11 @@ impl Module<'_> {
     pub fn constituents(&self, ty: Id) -> u32 {
         let count = match self.op(ty) {
             Op::TypeVector | Op::TypeMatrix => self.operand(ty, 1),
-            Op::TypeArray | Op::TypeVectorIdEXT => self.known_value(self.operand(ty, 1)),
+            Op::TypeArray | Op::TypeVectorIdEXT => self.known_value(self.length_id(ty)),
             Op::TypeStruct => self.operands(ty).len() as u32,
             _ => return 1,
         };
+        // Callers spend an id on each constituent. If too few are left, 0 ends their loops at once.
         let is_small_vector = count <= 4 && matches!(self.op(ty), Op::TypeVector | Op::TypeMatrix);
         if is_small_vector || self.has_ids_for(count) { count } else { 0 }
     }
@@ -265,7 +280,9 @@ impl Module<'_> {
             operands[0] = self.without_layout(operands[0]);
             return self.shared_type(Op::TypeArray, &operands);
         }
-        operands.iter_mut().for_each(|member| *member = self.without_layout(*member));
+        for member in &mut operands {
+            *member = self.without_layout(*member);
+        }
         let bare = self.new_type(Op::TypeStruct, &operands);
         self.note_members(bare, &operands);
         bare
@@ -273,16 +290,15 @@ impl Module<'_> {
 
     /// Whether it is an array whose length is only known when a pipeline is made.
     pub fn has_specialized_length(&self, ty: Id) -> bool {
-        self.op(ty) == Op::TypeArray && self.op(self.operand(ty, 1)) != Op::Constant
+        self.op(ty) == Op::TypeArray && self.op(self.length_id(ty)) != Op::Constant
     }
 
-    /// Whether two layouts of a type name the same constants as lengths. One that is computed has an id in each.
+    /// Whether two layouts of a type use the same constants as array lengths. A computed length has its own id in each.
     pub fn have_same_lengths(&self, a: Id, b: Id) -> bool {
         match self.op(a) {
             _ if a == b || self.shapes.default_sizes.is_empty() || self.op(a) != self.op(b) => true,
             Op::TypeArray => {
-                self.operand(a, 1) == self.operand(b, 1)
-                    && self.have_same_lengths(self.operand(a, 0), self.operand(b, 0))
+                self.length_id(a) == self.length_id(b) && self.have_same_lengths(self.operand(a, 0), self.operand(b, 0))
             }
             Op::TypeStruct => {
                 self.operands(a).iter().zip(self.operands(b)).all(|(&a, &b)| self.have_same_lengths(a, b))

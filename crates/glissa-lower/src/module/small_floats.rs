@@ -31,13 +31,16 @@ fn narrow(value: f32, exponent_bits: u32, fraction_bits: u32, top: Top) -> u32 {
     let sign = u32::from(value.is_sign_negative()) << (exponent_bits + fraction_bits);
     let all_ones = (1 << (exponent_bits + fraction_bits)) - 1;
     let infinity = all_ones >> fraction_bits << fraction_bits;
+    // An `f32` has 23 bits of fraction and an exponent bias of 127. Move the exponent to the narrow format's bias.
     let fraction = value.to_bits() & 0x7f_ffff;
     let exponent = (value.to_bits() >> 23 & 0xff) as i32 - 127 + (1 << (exponent_bits - 1)) - 1;
     let magnitude = match exponent {
         1.. => (exponent as u32) << fraction_bits | fraction >> (23 - fraction_bits),
+        // The result is subnormal, so the implicit leading 1 is shifted into the fraction.
         _ => (fraction | 1 << 23).checked_shr((24 - fraction_bits as i32 - exponent) as u32).unwrap_or(0),
     };
     sign | match top {
+        // A NaN keeps at least one bit of its fraction, or it would turn into infinity.
         Top::InfinityAndNan if value.is_nan() => infinity | (fraction >> (23 - fraction_bits)).max(1),
         Top::InfinityAndNan => magnitude.min(infinity),
         Top::OneNan | Top::Numbers => magnitude.min(all_ones),

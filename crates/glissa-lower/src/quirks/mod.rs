@@ -39,7 +39,7 @@ const ENCODINGS: [u32; 7] = [
     FPEncoding::Float8UnsignedE8M0EXT,
 ];
 
-/// Where variables are named, for the quirks that are only sound for some. Each set is found when it is first wanted.
+/// Where variables are used. Some quirks give correct code only for some uses. Each set is computed on demand.
 #[derive(Default)]
 pub struct Uses {
     /// In functions other than the entry point.
@@ -62,8 +62,8 @@ pub fn is_split_by_stated_packing(types: &Types, definition: &Struct) -> bool {
         .any(|member| matches!(types[member.ty], Type::Matrix(..) | Type::Array(..) | Type::Struct(_)))
 }
 
-/// For the pieces of `reference.item = local;`, glslang states what the last access chain alone says of the
-/// alignment. That is followed only as far as it is true.
+/// When `reference.item = local;` is stored member by member, glslang takes the alignment from the last access chain
+/// alone. We do too, but never state more than the address really has.
 pub fn alignment_of_piece(of_last_chain: u32, of_address: u32) -> u32 {
     of_last_chain.min(of_address)
 }
@@ -96,17 +96,19 @@ pub fn make_absent_tensor_operands(module: &mut Module) {
 /// Under `-gV`, `floate5m2_t x;` leaves a constant for its own encoding, and for each that is tried before it.
 pub fn make_tried_encodings(module: &mut Module, own: u32) {
     module.uint(own);
-    ENCODINGS.into_iter().take_while(|&tried| tried != own).for_each(|tried| _ = module.uint(tried));
+    for tried in ENCODINGS.into_iter().take_while(|&tried| tried != own) {
+        module.uint(tried);
+    }
 }
 
-/// `subgroupQuadAll(b)` declares what other votes do, and makes the scope that it does not name.
+/// `subgroupQuadAll(b)` declares the capability of the other votes, and makes a scope constant that it does not use.
 pub fn declare_quad_vote(module: &mut Module) {
     module.capability(Capability::GroupNonUniformVote);
     module.uint(Scope::Subgroup);
 }
 
-/// With GL_EXT_descriptor_heap on, `b[nonuniformEXT(i)]` asks for heaps, though `b` lies outside them. Any
-/// resource stands for that here.
+/// With GL_EXT_descriptor_heap on, glslang declares the heap capability for `b[nonuniformEXT(i)]`, even if `b` is in no
+/// heap. We declare it for any uniform or buffer variable.
 pub fn ask_for_heaps(module: &mut Module, qualifiers: &Qualifiers) {
     if qualifiers.storage.is_uniform_or_buffer()
         && module.input.unit.extensions.contains(Extension::EXT_descriptor_heap)
@@ -172,6 +174,7 @@ pub fn selected_type(walk: &mut Walk, expr: &Expr, first: ExprId) -> Id {
     let Some(definition) = types.struct_of(expr.ty) else { return walk.result_type(expr) };
     let mut context = Context::default();
     let mut part = first;
+    // Go from the first side towards its variable, and collect the layouts of the blocks on the way.
     while context.referent.is_none() {
         part = match ir[part].kind {
             ExprKind::Member(base, index) if let Type::Struct(id) | Type::Reference(id) = types[ir[base].ty] => {
@@ -219,8 +222,8 @@ fn is_passed_to_function(input: &Input, uses: &Uses, id: VariableId) -> bool {
     passed.contains(&id)
 }
 
-/// glslang takes a global such as `precise float x;` or `restrict Ref r;` for a local of the first function that
-/// names it. That is sound, and so followed, only if no function but the entry point does.
+/// glslang mistakes a global such as `precise float x;` or `restrict Ref r;` for a local of the first function that
+/// uses it. We do the same only where it is correct: if no function but the entry point uses it.
 pub fn stays_in_entry_point(input: &Input, uses: &Uses, variable: &Variable) -> bool {
     let qualifiers = &variable.qualifiers;
     let is_mistaken = qualifiers
@@ -232,6 +235,7 @@ pub fn stays_in_entry_point(input: &Input, uses: &Uses, variable: &Variable) -> 
     let ir = input.ir;
     let unit = input.unit;
     let shared = uses.named_by_callees.get_or_init(|| {
+        // The bodies are ranges of token positions, so one pass over all expressions finds those inside them.
         let callees = unit.functions.iter().filter(|&&id| Some(id) != unit.entry_point);
         let bodies: BTreeMap<u32, u32> = callees.map(|&id| (ir[id].span.position(), ir[id].end.position())).collect();
         let is_inside = |position| bodies.range(..=position).next_back().is_some_and(|(_, &end)| position <= end);

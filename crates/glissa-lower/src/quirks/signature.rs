@@ -127,6 +127,8 @@ fn type_code(input: &Input, ty: TypeId, out: &mut String) {
         }
         _ => out.push('1'),
     }
-    parameters.into_iter().for_each(|length| length_code(input, length, ['<', '>'], out));
+    for length in parameters {
+        length_code(input, length, ['<', '>'], out);
+    }
     types.dimensions(ty).for_each(|length| length_code(input, length, ['[', ']'], out));
 }

@@ -7,7 +7,7 @@ use glissa_spirv::{Id, Op, Words};
 use crate::module::Module;
 use crate::walk::Walk;
 
-/// The scalars in a constant from which on finding it is cheaper than building it again.
+/// A constant with more scalars than this is cached, because looking it up is cheaper than building it again.
 const LARGE: usize = 16;
 
 /// The large constants that were made, by their type and the address of their scalars.
@@ -36,6 +36,7 @@ pub fn constant(walk: &mut Walk, ty: TypeId, values: &mut &[Value]) -> Id {
     if let Type::Scalar(scalar) = types[ty] {
         return next_scalar(&mut walk.code.module, scalar, values);
     }
+    // The type takes its id before the constituents take theirs.
     let id = walk.ty(ty);
     let (element, count) = match types[ty] {
         Type::Struct(definition) => {

@@ -58,6 +58,7 @@ pub(super) fn tensor_addressing_type(walk: &mut Walk, op: Op, parameters: &[Leng
     walk.code.module.require(Capability::TensorAddressingNV, "SPV_NV_tensor_addressing");
     let dimensions = parameters.first().and_then(|&first| walk.input.ir.types.count_of(first)).unwrap_or(0) as usize;
     let mut operands = Words::new();
+    // After the number of dimensions, a view has a flag and one entry of its permutation for each dimension.
     for (index, &parameter) in parameters.iter().enumerate().take(dimensions + 2) {
         operands.push(match parameter {
             Length::Fixed(flag) if op == Op::TypeTensorViewNV && index == 1 => walk.code.module.boolean(flag != 0),

@@ -81,11 +81,16 @@ impl Context {
     }
 
     pub fn variant(&self, types: &Types, definition: &Struct) -> Variant {
+        let has_order = self.packing.is_some() || self.shows_order;
+        let explicit_packing = match self.explicit_packing {
+            Some(packing) if quirks::is_split_by_stated_packing(types, definition) => Some(packing),
+            _ => None,
+        };
         Variant {
             packing: self.packing,
-            order: self.order.filter(|_| self.packing.is_some() || self.shows_order),
+            order: if has_order { self.order } else { None },
             referent: self.referent,
-            explicit_packing: self.explicit_packing.filter(|_| quirks::is_split_by_stated_packing(types, definition)),
+            explicit_packing,
             is_member_with_order: self.shows_order && self.forward,
         }
     }
@@ -96,7 +101,7 @@ impl Context {
             || qualifiers.has(Flags::PER_TASK);
         let packing =
             qualifiers.packing.filter(|packing| is_laid_out && !matches!(packing, Packing::Shared | Packing::Packed));
-        let explicit_packing = packing.filter(|_| qualifiers.has(Flags::EXPLICIT_PACKING));
+        let explicit_packing = if qualifiers.has(Flags::EXPLICIT_PACKING) { packing } else { None };
         Context { packing, explicit_packing, order: qualifiers.order, ..Context::of(qualifiers) }
     }
 }
@@ -115,7 +120,7 @@ impl Walk<'_> {
         if let Some(known) = self.type_cache.plain[expr.ty.index()] {
             return known;
         }
-        let written = self.code.module.debug.is_tracking().then(|| positions::type_place(self.input, expr)).flatten();
+        let written = if self.code.module.debug.is_tracking() { positions::type_place(self.input, expr) } else { None };
         type_in(self, expr.ty, Context { written, ..Context::default() })
     }
 }
@@ -170,6 +175,7 @@ pub fn type_in(walk: &mut Walk, ty: TypeId, context: Context) -> Id {
         }
         Type::Spirv(id) => return intrinsics::intrinsic_type(walk, &types.spirv[id]),
     };
+    // Only the arms that do not return get here. Without a packing, their types are the same in every context.
     if context.packing.is_none() {
         walk.type_cache.plain[ty.index()] = Some(id);
     }
@@ -184,7 +190,9 @@ pub fn size_constant(walk: &mut Walk, length: Length, written: Option<Span>) -> 
             let id = match ir[expr].kind {
                 // The expression is shared by all sizes that name this constant, so its own place says nothing.
                 ExprKind::Variable(constant) => {
-                    written.into_iter().for_each(|span| walk.code.module.at(span));
+                    if let Some(span) = written {
+                        walk.code.module.at(span);
+                    }
                     walk.outside_functions(|walk| walk.variable_id(constant))
                 }
                 _ => walk.outside_functions(|walk| walk.value(expr)),
@@ -201,8 +209,10 @@ pub fn size_constant(walk: &mut Walk, length: Length, written: Option<Span>) -> 
 
 fn array_type(walk: &mut Walk, ty: TypeId, element: TypeId, length: Length, context: Context) -> Id {
     let types = &walk.input.ir.types;
+    // The element type takes its id before the size does.
     let element = type_in(walk, element, Context { ends_buffer: true, ..context });
-    let packing = context.packing.filter(|_| !types.is_block(ty));
+    // An array of blocks is an array of descriptors, which has no stride.
+    let packing = if types.is_block(ty) { None } else { context.packing };
     let stride = packing.map(|packing| layout::extent(types, ty, packing, context.order).stride);
     // Arrays with a stride are never shared, not even with an equal one.
     let id = if types.is_unsized(ty) && !context.storage.is_interface() {

@@ -18,13 +18,16 @@ pub(super) fn sampler_type(module: &mut Module, sampler: Sampler, context: Conte
     let shape = declare_image(module, sampler, format);
     let texel = module.scalar_type(scalar);
 
+    // The values of the `Sampled` operand of `OpTypeImage`.
+    const WITH_SAMPLER: u32 = 1;
+    const WITHOUT_SAMPLER: u32 = 2;
     let operands = [
         texel,
         shape,
         (shadow || context.is_depth).into(),
         arrayed.into(),
         multisample.into(),
-        if is_sampled { 1 } else { 2 },
+        if is_sampled { WITH_SAMPLER } else { WITHOUT_SAMPLER },
         format,
     ];
     let texture = if sampler.is_combined() { Sampler { kind: SamplerKind::Texture, ..sampler } } else { sampler };
@@ -53,10 +56,10 @@ fn declare_image(module: &mut Module, sampler: Sampler, format: u32) -> u32 {
         (_, Dim::D1) => (glissa_spirv::Dim::Dim1D, either(Capability::Sampled1D, Capability::Image1D)),
         (_, Dim::D2) => (glissa_spirv::Dim::Dim2D, None),
         (_, Dim::D3) => (glissa_spirv::Dim::Dim3D, None),
-        (_, Dim::Cube) => (
-            glissa_spirv::Dim::Cube,
-            either(Capability::SampledCubeArray, Capability::ImageCubeArray).filter(|_| arrayed),
-        ),
+        (_, Dim::Cube) if arrayed => {
+            (glissa_spirv::Dim::Cube, either(Capability::SampledCubeArray, Capability::ImageCubeArray))
+        }
+        (_, Dim::Cube) => (glissa_spirv::Dim::Cube, None),
         (_, Dim::Rect) => (glissa_spirv::Dim::Rect, either(Capability::SampledRect, Capability::ImageRect)),
         (_, Dim::Buffer) => (glissa_spirv::Dim::Buffer, either(Capability::SampledBuffer, Capability::ImageBuffer)),
     };
@@ -73,7 +76,9 @@ fn declare_image(module: &mut Module, sampler: Sampler, format: u32) -> u32 {
         (is_multisample_image && arrayed).then_some(Capability::ImageMSArray),
         is_extended.then_some(Capability::StorageImageExtendedFormats),
     ];
-    capabilities.into_iter().flatten().for_each(|capability| module.capability(capability));
+    for capability in capabilities.into_iter().flatten() {
+        module.capability(capability);
+    }
     match scalar {
         Scalar::F16 => module.require(Capability::Float16ImageAMD, "SPV_AMD_gpu_shader_half_float_fetch"),
         Scalar::I64 | Scalar::U64 => module.require(Capability::Int64ImageEXT, "SPV_EXT_shader_image_int64"),

@@ -59,7 +59,7 @@ pub fn structure(walk: &mut Walk, id: StructId, context: Context) -> Id {
     let definition = &ir.types[id];
     let key = (id, context.variant(&ir.types, definition));
     let is_shared = !context.flags.contains(Flags::INVARIANT);
-    if let Some(&known) = walk.type_cache.structs.get(&key).filter(|_| is_shared) {
+    if is_shared && let Some(&known) = walk.type_cache.structs.get(&key) {
         return known;
     }
     if !walk.code.module.has_ids_for(1) {
@@ -69,6 +69,7 @@ pub fn structure(walk: &mut Walk, id: StructId, context: Context) -> Id {
     let mut member_types = Words::new();
     let mut described = Words::new();
     let mut declared = Vec::new();
+    // The members' types come first. A reference among them is only declared, since its block may hold this structure.
     for (index, member) in members.iter().enumerate() {
         let inner = Context {
             flags: member.qualifiers.flags | context.flags & INHERITED,
@@ -116,6 +117,7 @@ pub fn reference_type(walk: &mut Walk, id: StructId, forward: bool) -> Id {
     if !forward && walk.code.module.op(pointer) != Op::TypePointer {
         let context = Context::of_block(&walk.code.module.sure(walk.input.ir.types[id].block));
         let block = structure(walk, id, Context { referent: Some(id), ..context });
+        // Making the block may have completed this very pointer, if the block refers to itself.
         if walk.code.module.op(pointer) != Op::TypePointer {
             let operands = [StorageClass::PhysicalStorageBuffer, block];
             walk.code.module.add(Section::Globals, Op::TypePointer, Gives::Id(pointer), &operands);
@@ -160,9 +162,8 @@ fn decorate_members<'a>(walk: &mut Walk<'a>, ty: Id, definition: &Struct, member
         let innermost = types.innermost(member.ty);
         let is_matrix = matches!(types[innermost], Type::Matrix(..));
         let order = qualifiers.order.or(context.order);
-        if let Some(order) =
-            order.filter(|_| is_matrix && (is_block || context.packing.is_some() || context.shows_order))
-        {
+        let needs_order = is_matrix && (is_block || context.packing.is_some() || context.shows_order);
+        if needs_order && let Some(order) = order {
             decorations::decorate_order(&mut walk.code.module, target, order);
         }
         decorations::decorate_common(walk, target, &qualifiers);

@@ -91,6 +91,7 @@ pub fn matrix(code: &mut Code, ty: Id, scalar: Scalar, values: &[Id], precision:
     let source_rows = code.module.constituents(code.module.contained(source, 0));
     let mut parts = Words::new();
     if from_matrix && source_columns >= columns && source_rows >= rows {
+        // From a matrix that is at least as large: take whole columns, and shorten them if need be.
         for index in 0..columns {
             let column = code.constituent(first, index);
             code.module.relax(column, precision);
@@ -101,6 +102,7 @@ pub fn matrix(code: &mut Code, ty: Id, scalar: Scalar, values: &[Id], precision:
             });
         }
     } else if source == column_type && values.len() == columns as usize && values.iter().all(|&value| value == first) {
+        // As in glslang, only `mat2(v, v)` with one and the same value skips taking the columns apart.
         parts.extend_from_slice(values);
     } else {
         // The cells start as the identity, so its two constants are made whether or not any is left.

@@ -17,7 +17,9 @@ pub fn integer(bits: u32, like: Scalar) -> Scalar {
 /// Converts the components, and the use as well if the types differ in that.
 pub fn convert_cooperative_matrix(code: &mut Code, value: Id, ty: Id, marks: Marks) -> Id {
     let source = code.module.type_of(value);
-    let changes_use = code.module.find_operand(source, 4) != code.module.find_operand(ty, 4);
+    // The position of the use among the operands of `OpTypeCooperativeMatrixKHR`. The NV type has none.
+    const USE: usize = 4;
+    let changes_use = code.module.find_operand(source, USE) != code.module.find_operand(ty, USE);
     if changes_use {
         if code.input.unit.extensions.contains(glissa_language::Extension::EXT_cooperative_matrix_maintenance1) {
             code.module.require(Capability::CooperativeMatrixConversionsEXT, "SPV_EXT_cooperative_matrix_maintenance1");
@@ -43,6 +45,7 @@ pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id,
     }
     let op = match (from.is_float(), to.is_float()) {
         _ if from == Scalar::Bool => {
+            // Both scalars take their ids before either vector does.
             let numbers = [0, 1].map(|number| code.module.number(to, number));
             let [zero, one] = numbers.map(|number| code.module.splat_constant(number, ty));
             let id = code.compute(Op::Select, ty, &[value, one, zero]);
@@ -50,6 +53,7 @@ pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id,
         }
         (true, _) if to == Scalar::Bool => return with_zero(code, Op::FUnordNotEqual, value, from, ty, marks),
         _ if to == Scalar::Bool => {
+            // glslang compares with an unsigned zero, even for a signed value.
             return with_zero(code, Op::INotEqual, value, integer(from.bits(), Scalar::U32), ty, marks);
         }
         (true, true) => Op::FConvert,
@@ -65,6 +69,7 @@ pub fn convert(code: &mut Code, mut value: Id, from: Scalar, to: Scalar, ty: Id,
                 }
                 resize
             } else {
+                // Change the width first, so that the extension follows the source's signedness. Then change the sign.
                 if from.bits() != to.bits() {
                     let component = code.module.scalar_type(integer(to.bits(), from));
                     let resized = code.module.reshaped(ty, component);

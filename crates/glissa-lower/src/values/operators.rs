@@ -49,6 +49,7 @@ pub fn binary(code: &mut Code, op: BinaryOp, expr: &Expr, ty: Id, left_type: Typ
         let id = compare(code, op, left, right, marks.precision);
         return code.module.mark_nonuniform(id, marks.nonuniform);
     }
+    // A buffer reference has no component type, and counts as an address.
     let scalar = ir.types.scalar_of(left_type).unwrap_or(Scalar::U64);
     let classes = [left, right].map(|value| code.module.class_of(value));
     let [left_matrix, right_matrix] = classes
@@ -70,6 +71,7 @@ pub fn binary(code: &mut Code, op: BinaryOp, expr: &Expr, ty: Id, left_type: Typ
             (Op::VectorTimesScalar, if left_scalar { [right, left] } else { [left, right] })
         }
         BinaryOp::Divide if left_matrix && right_scalar => {
+            // `m / s` is `m * (1 / s)`, as in glslang.
             let one = code.module.number(scalar, 1);
             (Op::MatrixTimesScalar, [left, code.compute(Op::FDiv, code.module.type_of(right), &[one, right])])
         }
@@ -125,6 +127,7 @@ fn compare(code: &mut Code, op: BinaryOp, left: Id, right: Id, mut precision: Pr
     let boolean = code.module.bool_type();
     let (all, both) = if op == BinaryOp::Equal { (Op::All, Op::LogicalAnd) } else { (Op::Any, Op::LogicalOr) };
     if code.module.op(ty) == Op::TypePointer {
+        // Buffer references are compared as addresses.
         let address = code.module.scalar_type(Scalar::U64);
         let addresses = [left, right].map(|pointer| code.op(Op::ConvertPtrToU, address, &[pointer]));
         return code.op(instruction(op, Scalar::U64), boolean, &addresses);
@@ -149,6 +152,7 @@ fn compare(code: &mut Code, op: BinaryOp, left: Id, right: Id, mut precision: Pr
         }
         return code.module.relax(id, precision);
     }
+    // Anything else is compared constituent by constituent.
     let mut result = None;
     for index in 0..code.module.constituents(ty) {
         let left = code.constituent(left, index);

@@ -22,14 +22,15 @@ impl Walk<'_> {
     #[inline]
     pub fn load(&mut self, place: &mut Place, expr: &Expr) -> Id {
         let read = self.code.read(place, expr);
-        unstored(self, read, expr)
+        booleans_from_storage(self, read, expr)
     }
 
-    /// Runs `lower` with operations turned into specialization constants, if `expr` is one.
+    /// Runs `lower`. If `expr` is a specialization constant, the operations become `OpSpecConstantOp`.
     pub(super) fn within<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
         self.evaluated_as(Evaluation::of(expr), lower)
     }
 
+    /// Evaluates an expression and gives its value.
     pub fn value(&mut self, id: ExprId) -> Id {
         let expr = &self.input.ir[id];
         match expr.kind {
@@ -40,12 +41,13 @@ impl Walk<'_> {
                 Some(declared) => declared.id,
                 None => self.code.module.unsupported(expr.span, "a function without a body, as an argument,"),
             },
+            // A fast path for the most common expression: an ordinary variable needs no `Place`.
             ExprKind::Variable(variable)
                 if let Some(pointer) = variables::plain_pointer(&self.code.module, &self.variables, variable, expr) =>
             {
                 self.code.module.at(expr.at);
                 let value = self.code.load_pointer(pointer, expr.precision);
-                unstored(self, value, expr)
+                booleans_from_storage(self, value, expr)
             }
             ExprKind::Variable(_)
             | ExprKind::Index(..)
@@ -60,7 +62,7 @@ impl Walk<'_> {
                 let Some(value) = self.within(expr, |walk| operation(walk, expr)) else {
                     return no_value(&mut self.code.module, expr);
                 };
-                unstored(self, value, expr)
+                booleans_from_storage(self, value, expr)
             }
         }
     }
@@ -74,8 +76,8 @@ impl Walk<'_> {
         })
     }
 
-    /// Evaluates an expression, short of reading the variable that it may end in. A string has no place, and neither
-    /// has most of what is `void`.
+    /// Evaluates an expression, but does not yet load the variable that it names. The result is `None` for a string,
+    /// and for most `void` expressions.
     pub fn evaluate(&mut self, id: ExprId) -> Option<Place> {
         let ir = self.input.ir;
         let expr = &ir[id];
@@ -92,7 +94,7 @@ impl Walk<'_> {
                 self.code.module.at(expr.at);
                 let is_new = self.variables.id(variable).is_none();
                 let place = variables::variable_place(self, variable);
-                if let Some(made) = self.variables.id(variable).filter(|_| is_new) {
+                if is_new && let Some(made) = self.variables.id(variable) {
                     quirks::take_precision_of_first_use(&mut self.code.module, made, &ir[variable], expr);
                 }
                 return Some(place);
@@ -115,7 +117,7 @@ impl Walk<'_> {
         Some(places::value_place(&self.code.module, value))
     }
 
-    /// Runs `lower` with its operations turned into what `evaluation` says, at least.
+    /// Runs `lower` under `evaluation`, or under the current one if that is stricter.
     #[inline]
     pub fn evaluated_as<T>(&mut self, evaluation: Evaluation, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.code.raise_evaluation(evaluation);
@@ -124,15 +126,15 @@ impl Walk<'_> {
         result
     }
 
-    /// Runs `lower` where no instruction of a function may stand in for a constant.
+    /// Runs `lower` where the result must be a constant of the module, such as the size of an array.
     pub fn outside_functions<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         self.evaluated_as(Evaluation::Constants, lower)
     }
 }
 
-/// The value of `expr`, from what was read for it. A block holds integers in the place of booleans.
+/// A block stores booleans as unsigned integers. If `read` is such an integer, this converts it to the type of `expr`.
 #[inline(always)]
-fn unstored(walk: &mut Walk, read: Id, expr: &Expr) -> Id {
+fn booleans_from_storage(walk: &mut Walk, read: Id, expr: &Expr) -> Id {
     let types = &walk.input.ir.types;
     let module = &walk.code.module;
     if types.scalar_of(types.innermost(expr.ty)) == Some(Scalar::Bool)
@@ -152,6 +154,7 @@ fn constructor(walk: &mut Walk, expr: &Expr, arguments: &[ExprId]) -> Id {
     {
         quirks::declare_depth_texture(walk, texture);
     }
+    // The arguments take their ids before the result type does.
     while values.len() < arguments.len() {
         values.push(quirks::next_argument(walk, arguments, &values));
     }
@@ -164,6 +167,7 @@ fn constructor(walk: &mut Walk, expr: &Expr, arguments: &[ExprId]) -> Id {
     let id = match ir.types[expr.ty] {
         Type::Struct(_) | Type::Array(..) => composites::aggregate(&mut walk.code, ty, values),
         Type::Matrix(scalar, ..) => composites::matrix(&mut walk.code, ty, scalar, &values, marks.precision),
+        // From SPIR-V 1.6 on, a `samplerBuffer` is a plain image, so there is nothing to combine.
         Type::Sampler(_) if walk.code.module.op(ty) == Op::TypeImage => first,
         Type::Sampler(_) if values.len() == 2 => walk.code.op(Op::SampledImage, ty, &values),
         Type::Sampler(_) => walk.code.module.unsupported(expr.span, "a bindless handle"),
@@ -180,6 +184,7 @@ fn conversion(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
     let types = &ir.types;
     let marks = Marks::of(expr).without_contraction();
     let from = ir[operand].ty;
+    // The operand takes its ids before the result type does.
     let value = walk.value(operand);
     let ty = walk.result_type(expr);
     let op = match (types[from], types[expr.ty]) {
@@ -214,6 +219,7 @@ fn source_scalar(module: &Module, operand: ExprId, value: Id) -> Option<Scalar> 
 /// Evaluates an expression whose value nothing needs.
 pub(super) fn discard(walk: &mut Walk, id: ExprId) {
     match &walk.input.ir[id] {
+        // An assignment is lowered directly, to save building a `Place` that nothing reads.
         expr @ Expr { kind: ExprKind::Assign(..), .. } => _ = walk.within(expr, |walk| operation(walk, expr)),
         _ => drop(walk.evaluate(id)),
     }
@@ -251,24 +257,27 @@ fn operation(walk: &mut Walk, expr: &Expr) -> Option<Id> {
     })
 }
 
+/// Lowers `a, b, c`. The tree leans to the left, and is flattened first so that a long list does not recurse.
 fn sequence(walk: &mut Walk, mut id: ExprId) -> Option<Place> {
     let mut rights = SmallVec::<[ExprId; 4]>::new();
     while let ExprKind::Comma(left, right) = walk.input.ir[id].kind {
         rights.push(right);
         id = left;
     }
+    // Sema rewrites a call with converted `out` arguments as `call, copy, copy`, so such a call arrives here.
     walk.order.plan_outputs(walk.input.ir, id, &rights);
     let first = walk.evaluate(id);
     rights.into_iter().rev().fold(first, |_, right| walk.evaluate(right))
 }
 
 fn assign(walk: &mut Walk, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Id {
+    // The target is evaluated before the source. That of an `out` argument's copy may have been evaluated at the call.
     let fixed = expr.flags.contains(ExprFlags::COPY_OUT).then(|| walk.order.take_fixed(target)).flatten();
     let mut place = fixed.unwrap_or_else(|| walk.place(target));
     // `x += f()` means `x = x + f()`. glslang reads `x` last, which is followed unless `f` may change it.
     let reads_first = op.is_some() && walk.order.may_overwrite(walk.input.ir, source, target);
     let target = &walk.input.ir[target];
-    // The chain that the load makes is not kept for the store.
+    // The load works on a clone, so the store makes an access chain of its own, as in glslang.
     let read_target = |walk: &mut Walk| walk.load(&mut place.clone(), target);
     let read_before = reads_first.then(|| read_target(walk));
     let mut value = walk.value(source);
@@ -300,6 +309,7 @@ fn unary(walk: &mut Walk, expr: &Expr, op: UnaryOp, operand: ExprId) -> Id {
             return operators::componentwise_unary(&mut walk.code, op, ty, operand, Marks::of(expr));
         }
     };
+    // `++` and `--`: the load, the constant 1 and the result type take their ids in this order.
     let mut place = walk.place(operand);
     let old = walk.load(&mut place, &ir[operand]);
     let one = walk.code.module.number(quirks::type_of_step(scalar), 1);
@@ -314,15 +324,18 @@ fn unary(walk: &mut Walk, expr: &Expr, op: UnaryOp, operand: ExprId) -> Id {
 fn chain(walk: &mut Walk, mut id: ExprId) -> Id {
     let ir = walk.input.ir;
     let mut links = SmallVec::<[(&Expr, Evaluation, bool); 8]>::new();
+    // Go down the left side, and note each operator with the evaluation to restore after it.
     while let expr @ &Expr { kind: ExprKind::Binary(op, left, right), .. } = &ir[id] {
         let branches = conditionals::short_circuits(&walk.code, op, right);
         links.push((expr, walk.code.raise_evaluation(Evaluation::of(expr)), branches));
         walk.code.module.at(expr.at);
         if branches {
+            // For an operator that branches, glslang makes the type `bool` before it evaluates the left operand.
             walk.code.module.bool_type();
         }
         id = left;
     }
+    // Go back up from the leftmost operand. Each right operand takes its ids before the result type does.
     let mut value = walk.value(id);
     for (expr, outer, branches) in links.into_iter().rev() {
         let ExprKind::Binary(op, left, right) = expr.kind else { continue };

@@ -25,11 +25,11 @@ pub struct Declared {
     pub ty: Id,
     pub parameters: Words,
     function: glissa_spirv::FunctionId,
-    /// Where the body goes on.
+    /// The block where the body continues.
     block: BlockId,
 }
 
-/// The functions that have their ids.
+/// The functions that have been declared in the module.
 #[derive(Default)]
 pub struct Functions {
     declared: FxHashMap<FunctionId, Declared>,
@@ -40,7 +40,7 @@ impl Functions {
         self.declared.get(&id)
     }
 
-    /// Says where the body of a function is to go on.
+    /// Records the block where the body of a function will continue.
     pub fn pause(&mut self, id: FunctionId, block: BlockId) {
         self.declared.entry(id).and_modify(|declared| declared.block = block);
     }
@@ -85,6 +85,7 @@ pub(super) fn declare_function(walk: &mut Walk, id: FunctionId, name: &str) -> I
     let ir = walk.input.ir;
     let function = &ir[id];
     positions::at_declaration(&mut walk.code.module, id);
+    // Ids are taken in glslang's order: parameter types, result type, function type, parameters, function, first block.
     let types: Words = function.parameters.iter().map(|&parameter| parameter_type(walk, &ir[parameter])).collect();
     let result = types::type_in(walk, function.result, Context { written: Some(function.span), ..Context::default() });
     let ty = walk.code.module.shared_type(Op::TypeFunction, &joined(&[result], &types));
@@ -98,7 +99,9 @@ pub(super) fn declare_function(walk: &mut Walk, id: FunctionId, name: &str) -> I
     let head = walk.code.module.function();
 
     walk.code.module.add_to_head(head, Op::Function, result, made, &[control, ty]);
-    parameters.iter().for_each(|&(ty, id)| walk.code.module.add_to_head(head, Op::FunctionParameter, ty, id, &[]));
+    for &(ty, id) in &parameters {
+        walk.code.module.add_to_head(head, Op::FunctionParameter, ty, id, &[]);
+    }
     let block = walk.code.module.new_block();
     walk.code.module.set_entry_block(head, block);
     walk.code.resume(head, block);
@@ -117,6 +120,7 @@ pub(super) fn declare_function(walk: &mut Walk, id: FunctionId, name: &str) -> I
     }
     let declared =
         Declared { id: made, ty, parameters: parameters.iter().map(|it| it.1).collect(), function: head, block };
+    // The entry point is described later, after the execution modes.
     if Some(id) != walk.input.entry_function() {
         scopes::describe_function(&mut walk.code, id, &declared, walk.input.names.text(function.name));
     }
@@ -149,7 +153,7 @@ fn decorate_parameter(module: &mut Module, id: Id, parameter: &Variable) {
     decorations::decorate_declared_memory(module, id, parameter);
 }
 
-/// Goes on with the body of a function.
+/// Makes a declared function the current one, at the block where its body continues.
 pub(super) fn resume_function(code: &mut Code, functions: &Functions, id: FunctionId) -> Declared {
     let declared = declaration_of(&code.module, functions, id);
     code.resume(declared.function, declared.block);
@@ -159,13 +163,14 @@ pub(super) fn resume_function(code: &mut Code, functions: &Functions, id: Functi
 pub(super) fn define_function(walk: &mut Walk, id: FunctionId) {
     let function = &walk.input.ir[id];
     let declared = resume_function(&mut walk.code, &walk.functions, id);
-    let result = walk.code.module.operand(declared.ty, 0);
+    let result = walk.code.module.return_type(declared.ty);
     walk.code.flow.expect_result(result, function.result_qualifiers.precision);
     scopes::enter_function(&mut walk.code, id, &declared);
     statements::optional_statements(walk, function.statements());
     if function.statements().iter().any(|statement| statements::is_code(walk.input, statement)) {
         walk.code.module.at(function.end);
     }
+    // The last block needs a terminator even if the source has no `return` there.
     if result == walk.code.module.void_type() {
         walk.code.effect(Op::Return, &[]);
     } else {
@@ -175,7 +180,8 @@ pub(super) fn define_function(walk: &mut Walk, id: FunctionId) {
     scopes::pop_scope(&mut walk.code.module);
 }
 
-/// All arguments are evaluated before any is copied. Only one that a later argument may change is read at once.
+/// Lowers a call of one of the shader's own functions. All arguments are evaluated before any is copied in. The
+/// exception is an argument that a later one may change, which is loaded at once.
 pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, arguments: &[ExprId]) -> Option<Id> {
     let ir = walk.input.ir;
     let function = &ir[id];
@@ -185,6 +191,7 @@ pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, argume
     let Some(&Declared { id: callee, ty: callee_type, .. }) = walk.functions.get(id) else {
         return Some(walk.code.module.unsupported(expr.span, "a call of a function without a body"));
     };
+    // First, evaluate the arguments from left to right.
     let mut passed = SmallVec::<[(Place, Option<Id>, &Expr, &Variable); 4]>::new();
     let overwritten = walk.order.overwritten(ir, arguments);
     for ((&argument, &parameter), is_overwritten) in arguments.iter().zip(&function.parameters).zip(overwritten) {
@@ -199,6 +206,7 @@ pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, argume
         let early = (is_read && is_overwritten).then(|| walk.load(&mut place, &ir[argument]));
         passed.push((place, early, &ir[argument], &ir[parameter]));
     }
+    // Second, copy them into the temporaries that are passed, and call.
     walk.code.module.at(expr.span.end());
     let mut operands = Words::from_slice(&[callee]);
     for (index, (place, early, argument, parameter)) in passed.iter().enumerate() {
@@ -206,8 +214,9 @@ pub(super) fn call_function(walk: &mut Walk, expr: &Expr, id: FunctionId, argume
         let place = early.map_or_else(|| place.clone(), |value| places::value_place(&walk.code.module, value));
         operands.push(pass_argument(walk, place, argument, parameter, ty));
     }
-    let result = walk.code.op(Op::FunctionCall, walk.code.module.operand(callee_type, 0), &operands);
+    let result = walk.code.op(Op::FunctionCall, walk.code.module.return_type(callee_type), &operands);
     walk.code.module.mark(result, Marks { precision: expr.precision, ..Marks::of(expr).without_contraction() });
+    // Last, copy the `out` and `inout` temporaries back to their arguments.
     for ((mut place, _, argument, parameter), &copy) in passed.into_iter().zip(&operands[1..]) {
         if matches!(passing_of(walk.input, parameter), Passing::Copy(Direction::Out | Direction::InOut)) {
             let value = walk.code.load_pointer(copy, Precision::None);
@@ -264,6 +273,7 @@ fn pass_argument(walk: &mut Walk, mut place: Place, argument: &Expr, parameter: 
             copy
         }
         Passing::Value if place.ty == ty && is_relaxed(precision) == is_relaxed(argument.precision) => place.base,
+        // A value of another layout or precision is converted by a store and a load.
         Passing::Value => {
             let copy = walk.code.temporary(ty, Some("arg"), precision);
             walk.code.store(&mut places::pointer_place(&walk.code.module, copy), argument.ty, place.base);

@@ -50,12 +50,17 @@ pub fn intrinsic_decoration(walk: &mut Walk, target: Target, annotation: &SpirvA
     }
 }
 
-/// The modes come sorted by number, those with literals first.
+/// Declares the extensions, capabilities and execution modes that the source gives by number.
 pub fn intrinsic_requirements(walk: &mut Walk, entry: Option<Id>) {
     let layout = &walk.input.unit.layout;
-    layout.spirv_extensions.iter().for_each(|&name| walk.code.module.extension(walk.input.names.text(name).to_owned()));
-    layout.spirv_capabilities.iter().for_each(|&capability| walk.code.module.capability(capability));
+    for &name in &layout.spirv_extensions {
+        walk.code.module.extension(walk.input.names.text(name).to_owned());
+    }
+    for &capability in &layout.spirv_capabilities {
+        walk.code.module.capability(capability);
+    }
     let mut modes: Vec<&SpirvAnnotation> = layout.spirv_modes.iter().collect();
+    // Two stable sorts give glslang's order: modes with literal operands first, and each group by number.
     modes.sort_by_cached_key(|mode| mode.number);
     modes.sort_by_cached_key(|mode| u32::from(mode.kind == SpirvOperands::Ids));
     for mode in modes {

@@ -26,9 +26,9 @@ use crate::types::TypeCache;
 use crate::walk::functions::Functions;
 use crate::walk::order::Order;
 
-/// The code so far, and what has been made of the tree's types, variables and functions.
+/// The state of the walk over the tree: the code so far, and the ids of the tree's types, variables and functions.
 ///
-/// Only what may come to evaluate an expression takes all of it; a type is such a thing, for the size of an array.
+/// A function takes a `Walk` only if it may evaluate an expression. Making a type may do so, for an array's size.
 pub struct Walk<'a> {
     pub input: &'a Input<'a>,
     pub code: Code<'a>,
@@ -55,18 +55,22 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// Lowers a whole stage. The order of the steps decides the ids, and is glslang's.
 pub fn stage(walk: &mut Walk) {
     let unit = walk.input.unit;
     let entry = walk.input.entry_function();
     let name = walk.input.options.entry_point.unwrap_or("main");
 
     debug::open_module(&mut walk.code.module);
+    // Every module imports this set, whether or not it uses it.
     walk.code.module.import("GLSL.std.450");
 
     if entry.is_none() && !walk.input.options.library {
         walk.code.module.unsupported(Span::NONE, "a stage without an entry point");
         return;
     }
+    // Declare every function before any body, so that a call can name one that is defined later. The entry point comes
+    // first, then any constants of its execution modes, then the other functions.
     let entry_id = entry.map(|entry| functions::declare_function(walk, entry, name));
     modes::execution_modes(walk, entry_id);
     for &function in &unit.functions {
@@ -82,15 +86,19 @@ pub fn stage(walk: &mut Walk) {
         }
     }
 
+    // The initializers of globals run at the start of the entry point.
     if let Some(entry) = entry {
         functions::resume_function(&mut walk.code, &walk.functions, entry);
         global_initializers(walk);
         walk.functions.pause(entry, walk.code.block());
     }
-    unit.functions.iter().for_each(|&function| functions::define_function(walk, function));
+    for &function in &unit.functions {
+        functions::define_function(walk, function);
+    }
 
     remaining_globals(walk, entry_id);
 
+    // What remains depends on the finished code, and takes no ids.
     descriptor_indexing::declare_marked_handles(&mut walk.code.module);
     narrow_numbers::declare_capabilities(&mut walk.code.module);
     entry_point::declare_memory_model(&mut walk.code.module);
@@ -99,12 +107,13 @@ pub fn stage(walk: &mut Walk) {
     }
 }
 
-/// With debug information, every global that the shader declares is made here too, in source order.
+/// Lowers the initializers of globals. With debug information, it also makes every declared global, in source order.
 fn global_initializers(walk: &mut Walk) {
     let ir = walk.input.ir;
     let unit = walk.input.unit;
     let is_described = walk.input.options.debug.describes_declarations;
-    let mut declared = unit.globals.iter().filter(|&&global| is_described && !ir[global].span.is_none()).peekable();
+    let globals = if is_described { &unit.globals[..] } else { &[] };
+    let mut declared = globals.iter().filter(|&&global| !ir[global].span.is_none()).peekable();
     for initializer in &unit.initializers {
         while let Some(&global) = declared.next_if(|&&global| ir[global].span.position() < initializer.span.position())
         {
@@ -115,7 +124,7 @@ fn global_initializers(walk: &mut Walk) {
     declared.for_each(|&global| scopes::declare(walk, global));
 }
 
-/// Makes the globals that no code has named. The switch for opacity micromaps comes last, with its mode.
+/// Makes the globals that no code has used. `gl_EnableOpacityMicromapEXT` comes last, with its execution mode.
 fn remaining_globals(walk: &mut Walk, entry: Option<Id>) {
     let ir = walk.input.ir;
     let mut switch = None;

@@ -14,10 +14,12 @@ use crate::walk::Walk;
 
 #[derive(Default)]
 pub struct Order {
-    /// What the body of each function does to variables that outlast it.
+    /// For each function, the globals that its body reads and writes.
     bodies: FxHashMap<FunctionId, Accesses>,
-    /// By its temporary, each converted output whose place is to be fixed at the call.
+    /// The converted `out` arguments that must be evaluated at the call, keyed by the temporary that is passed for
+    /// each.
     waiting: FxHashMap<VariableId, ExprId>,
+    /// The places of those that have been evaluated, until the copy after the call takes them.
     fixed: FxHashMap<ExprId, Place>,
 }
 
@@ -28,7 +30,7 @@ enum Object {
     Part(VariableId, SmallVec<[Option<i64>; 2]>),
     /// What a buffer reference points at, which can be any buffer.
     Referent,
-    /// All that other invocations can write, as it is after a barrier.
+    /// All memory that other invocations can write. A barrier counts as a write to it.
     Shared,
 }
 
@@ -39,6 +41,7 @@ struct Accesses {
     callees: Vec<FunctionId>,
 }
 
+/// The memory that `expr` names, or `None` if it is a computed value.
 fn object(ir: &Ir, mut expr: ExprId) -> Option<Object> {
     let mut path = SmallVec::new();
     loop {
@@ -59,6 +62,7 @@ fn object(ir: &Ir, mut expr: ExprId) -> Option<Object> {
                 base
             }
             ExprKind::Swizzle(base, _) => {
+                // A swizzle renumbers the components, so it counts as the whole vector.
                 path.clear();
                 base
             }
@@ -98,7 +102,8 @@ impl Object {
 impl Accesses {
     fn of(ir: &Ir, exprs: impl Iterator<Item = ExprId>) -> Accesses {
         let mut accesses = Accesses::default();
-        // A base comes right after the expression that selects from it, which has said what is read.
+        // In `a.b[i]`, only the outermost expression counts as a read. Its base is the next one visited, and is
+        // skipped.
         let mut base = None;
         for expr in exprs {
             if base != Some(expr) {
@@ -148,7 +153,7 @@ impl Accesses {
     }
 }
 
-/// An atomic function without a scope and semantics shows nothing of what other invocations wrote elsewhere.
+/// Whether this is an atomic call without a scope and semantics. Such a call makes no other writes visible.
 fn is_relaxed_atomic(builtin: BuiltinId, arguments: usize) -> bool {
     // The scope and the two kinds of semantics follow the memory, or the image and its coordinates.
     const SCOPE_AND_SEMANTICS: usize = 3;
@@ -164,7 +169,7 @@ fn any_overlaps(ir: &Ir, objects: &FxHashSet<Object>, wanted: &Object) -> bool {
 }
 
 impl Order {
-    /// Whether `wanted` is among what `side` picks of `accesses`, or of any function that is called from there.
+    /// Whether `accesses`, or any function called from there, touches `wanted`. `side` chooses the reads or the writes.
     fn reaches(
         &mut self,
         ir: &Ir,
@@ -175,6 +180,7 @@ impl Order {
         if any_overlaps(ir, side(accesses), wanted) {
             return true;
         }
+        // A callee can reach only globals.
         let mut pending = if wanted.is_global(ir) { accesses.callees.clone() } else { Vec::new() };
         let mut entered = FxHashSet::default();
         while let Some(callee) = pending.pop() {
@@ -199,14 +205,16 @@ impl Order {
     pub fn overwritten(&mut self, ir: &Ir, arguments: &[ExprId]) -> SmallVec<[bool; 8]> {
         let mut later = Accesses::default();
         let mut overwritten = SmallVec::from_elem(false, arguments.len());
+        // Go from right to left, so that `later` holds the writes of all the arguments after the current one.
         for (index, &argument) in arguments.iter().enumerate().rev() {
             if !later.writes.is_empty() || !later.callees.is_empty() {
                 let named = object(ir, argument).filter(|named| named.is_writable(ir));
                 overwritten[index] = named.is_some_and(|named| self.reaches(ir, &later, |it| &it.writes, &named));
             }
             let evaluated = match ir[argument].kind {
+                // No argument stands before the first, so its writes do not matter.
                 _ if index == 0 => None,
-                // The temporary of a converted output stands for finding its place.
+                // The temporary of a converted `out` argument has the effects of evaluating that argument.
                 ExprKind::Variable(id) if ir[argument].flags.contains(ExprFlags::COPY_OUT) => {
                     self.waiting.get(&id).copied()
                 }
@@ -233,7 +241,8 @@ impl Order {
         object(ir, target).is_some_and(|named| self.reaches(ir, &during, |it| &it.writes, &named))
     }
 
-    /// For `call, copies…`, finds the converted outputs whose places cannot wait until after the call.
+    /// For a call that is followed by `copies` to converted `out` arguments, decides whether those arguments must be
+    /// evaluated at the call. In `f(a[i], i)`, the call may change `i`.
     pub fn plan_outputs(&mut self, ir: &Ir, call: ExprId, copies: &[ExprId]) {
         let copies: Vec<(ExprId, ExprId)> = (copies.iter().map(|&copy| &ir[copy]))
             .filter(|copy| copy.flags.contains(ExprFlags::COPY_OUT))
@@ -250,8 +259,11 @@ impl Order {
                 || place.reads.iter().any(|read| self.reaches(ir, &during, |it| &it.writes, read))
                 || place.writes.iter().any(|written| self.reaches(ir, &during, |it| &it.reads, written))
         });
-        // All or none, since the places can depend on each other.
-        for (target, source) in copies.into_iter().filter(|_| is_disturbed) {
+        if !is_disturbed {
+            return;
+        }
+        // All are evaluated at the call, since the places can depend on each other.
+        for (target, source) in copies {
             let temporary = ir.subexpressions(source).find_map(|expr| ir.base_variable(expr));
             self.waiting.extend(temporary.map(|temporary| (temporary, target)));
         }
@@ -283,7 +295,7 @@ fn accesses_of_place(ir: &Ir, mut target: ExprId) -> Accesses {
     Accesses::of(ir, roots.into_iter().flat_map(|root| ir.subexpressions(root)))
 }
 
-/// Fixes the place of the output that `temporary` stands for, if that cannot wait.
+/// Evaluates the `out` argument that `temporary` is passed for, if that cannot wait until after the call.
 pub(super) fn fix_output(walk: &mut Walk, temporary: VariableId) {
     if let Some(target) = walk.order.waiting.remove(&temporary) {
         let place = walk.place(target);

@@ -28,6 +28,7 @@ pub(super) fn element_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: Expr
             places::push_lanes(&walk.code.module, &mut place, [lane as u32].into_iter());
         }
         Some(number) => {
+            // glslang makes a constant index signed, whatever its type in the source.
             let is_wide =
                 number > i32::MAX.into() || types.scalar_of(ir[index].ty).is_some_and(|scalar| scalar.bits() == 64);
             let index = walk.code.module.number(if is_wide { Scalar::I64 } else { Scalar::I32 }, number);
@@ -68,6 +69,7 @@ fn structure_place(walk: &mut Walk, id: ExprId) -> Place {
     let mut place = walk.place(id);
     let expr = &ir[id];
     if let Type::Reference(block) = ir.types[expr.ty] {
+        // Load the reference, and start a new access chain from it. The memory qualifiers carry over.
         let pointer = walk.load(&mut place, expr);
         let flags = place.flags;
         place = places::pointer_place(&walk.code.module, pointer);
@@ -91,17 +93,20 @@ pub(super) fn member_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: u32) 
     let number = walk.code.module.int(structs::member_number(walk.input, definition, index) as i32);
     places::push_index(&walk.code.module, &mut place, number);
     place.flags |= qualifiers.flags & Flags::MEMORY;
-    if let Some(block) =
-        ir.types.struct_id(expr.ty).filter(|_| place.heap.is_some() && heaps::is_heap_buffer(walk.input, expr.ty))
+    if place.heap.is_some()
+        && heaps::is_heap_buffer(walk.input, expr.ty)
+        && let Some(block) = ir.types.struct_id(expr.ty)
     {
         heaps::heap_buffer_type(walk, block);
     }
+    // Some members of built-in blocks, such as `gl_ClipDistance`, need their capability only if they are used.
     if let Some(name) = qualifiers.builtin {
         builtin_variables::declare_builtin(&mut walk.code.module, name);
     }
     place
 }
 
+/// Lowers a `.length()` that sema could not fold.
 pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
     let ir = walk.input.ir;
     let types = &ir.types;
@@ -113,6 +118,7 @@ pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
             let ty = walk.result_type(&ir[operand]);
             let uint = walk.code.module.scalar_type(Scalar::U32);
             if types.coop_matrices[matrix].usage.is_none() {
+                // The NV length is a specialization constant. Adding 0 makes it signed, since those have no bit cast.
                 let length =
                     walk.code.module.global(Op::SpecConstantOp, uint, &[Op::CooperativeMatrixLengthNV.0.into(), ty]);
                 let int = walk.result_type(expr);
@@ -139,7 +145,7 @@ pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
         }
         (Type::CoopVector(..), _) => {
             let ty = walk.ty(operand_type);
-            walk.code.module.operand(ty, 1)
+            walk.code.module.length_id(ty)
         }
         (Type::Array(_, length), _) => match types.length(length) {
             Length::Fixed(count) => return walk.code.module.number(result, count.into()),
@@ -150,6 +156,7 @@ pub(super) fn length_of(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
         },
         _ => return walk.code.module.unsupported(expr.span, "this length"),
     };
+    // SPIR-V's lengths are mostly unsigned, and GLSL's are signed.
     let from = walk.code.module.sure_or(walk.code.module.scalar_of(walk.code.module.type_of(length)), unsigned);
     let ty = walk.result_type(expr);
     conversions::convert(&mut walk.code, length, from, result, ty, Marks::default())

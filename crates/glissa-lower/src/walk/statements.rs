@@ -12,10 +12,13 @@ use crate::module::marks::is_relaxed;
 use crate::walk::{Walk, expressions};
 
 pub(super) fn statement_list(walk: &mut Walk, statements: &[Stmt]) {
-    statements.iter().for_each(|statement| lower_statement(walk, statement));
+    for statement in statements {
+        lower_statement(walk, statement);
+    }
 }
 
-/// Statements that control may pass by.
+/// Lowers statements that may not run. Constants that are computed in them do not dominate the code after them, and so
+/// are forgotten.
 pub(super) fn optional_statements(walk: &mut Walk, statements: &[Stmt]) {
     let kept = walk.variables.computed_count();
     statement_list(walk, statements);
@@ -23,7 +26,7 @@ pub(super) fn optional_statements(walk: &mut Walk, statements: &[Stmt]) {
 }
 
 fn lower_statement(walk: &mut Walk, statement: &Stmt) {
-    // Such a module is never written, and the rest of it could take all the memory that there is.
+    // Once the ids have run out, no module will be written. Going on could exhaust the memory.
     if !walk.code.module.has_ids_for(0) {
         return;
     }
@@ -32,7 +35,9 @@ fn lower_statement(walk: &mut Walk, statement: &Stmt) {
         StmtKind::Expr(expr) => expressions::discard(walk, *expr),
         StmtKind::Declare(variable, initializer) => {
             scopes::declare(walk, *variable);
-            initializer.iter().for_each(|&assignment| expressions::discard(walk, assignment));
+            if let Some(assignment) = *initializer {
+                expressions::discard(walk, assignment);
+            }
         }
         StmtKind::Block(body) => {
             scopes::enter_scope(&mut walk.code.module, statement);
@@ -45,7 +50,7 @@ fn lower_statement(walk: &mut Walk, statement: &Stmt) {
         }
         StmtKind::Switch(switch) => switch_statement(walk, switch),
         StmtKind::Label(_) => {}
-        // The scope of a `for` is a block around it.
+        // Sema has put a block around a `for`, which is its scope.
         StmtKind::Loop(repeated) if repeated.kind == LoopKind::For => loop_statement(walk, repeated, statement),
         StmtKind::Loop(repeated) => {
             scopes::enter_scope(&mut walk.code.module, statement);
@@ -62,7 +67,7 @@ pub(super) fn is_code(input: &Input, statement: &Stmt) -> bool {
     !matches!(statement.kind, StmtKind::Label(_)) && (input.options.debug.non_semantic || !statement.only_declares())
 }
 
-/// Each `else if` nests in the `else` before it.
+/// Lowers an `if` with its `else if` branches. Each nests in the `else` before it, and all are closed at the end.
 fn ladder(walk: &mut Walk, branches: &[Branch], otherwise: Option<&[Stmt]>) {
     let mut open = smallvec::SmallVec::<[Selection; 2]>::new();
     for (index, branch) in branches.iter().enumerate() {
@@ -75,11 +80,14 @@ fn ladder(walk: &mut Walk, branches: &[Branch], otherwise: Option<&[Stmt]>) {
         open.push(selection);
     }
     statement_list(walk, otherwise.unwrap_or_default());
-    open.into_iter().rev().for_each(|selection| flow::end_if(&mut walk.code, &mut walk.variables, selection));
+    for selection in open.into_iter().rev() {
+        flow::end_if(&mut walk.code, &mut walk.variables, selection);
+    }
 }
 
 fn switch_statement(walk: &mut Walk, switch: &Switch) {
     if switch.body.is_empty() {
+        // Only the selector's side effects are left.
         return drop(walk.place(switch.selector));
     }
     let selector = walk.value(switch.selector);
@@ -91,28 +99,33 @@ fn switch_statement(walk: &mut Walk, switch: &Switch) {
         !(is_label(after) && std::mem::take(&mut has_code))
     };
     let segments: Vec<&[Stmt]> = switch.body.chunk_by(continues).collect();
+    // All the segments' blocks take their ids first, then the merge block, then the code.
     let segments: Vec<_> = segments.into_iter().map(|segment| (segment, walk.code.module.new_block())).collect();
     let merge = walk.code.module.new_block();
     flow::dispatch(&mut walk.code, switch, selector, &segments, merge);
     walk.code.flow.open(merge, None);
     for (segment, block) in segments {
+        // The segment before this one falls through.
         if !walk.code.module.is_terminated(walk.code.block()) {
             walk.code.branch(block);
         }
         walk.code.enter(block);
         optional_statements(walk, segment);
+        // Labels at the very end, without code, get a `break`.
         if !segment.iter().any(|statement| is_code(walk.input, statement)) {
             walk.code.branch(merge);
             walk.code.enter_unreachable();
         }
     }
     walk.code.flow.close();
+    // As in glslang, the last segment ends as if by `break`. That spends an id on an unreachable block.
     walk.code.branch(merge);
     walk.code.enter_unreachable();
     walk.code.enter(merge);
 }
 
 fn loop_statement(walk: &mut Walk, repeated: &Loop, statement: &Stmt) {
+    // The four blocks take their ids in this order, before any code in the loop. `next` is the continue target.
     let [head, body, merge, next] = [(); 4].map(|()| walk.code.module.new_block());
     walk.code.branch(head);
     walk.code.enter(head);
@@ -123,7 +136,8 @@ fn loop_statement(walk: &mut Walk, repeated: &Loop, statement: &Stmt) {
     walk.code.effect(Op::LoopMerge, &joined(&[walk.code.module.label(merge), walk.code.module.label(next)], &control));
     walk.code.module.set_merge(head, merge, Some(next));
     let tests_first = repeated.kind != LoopKind::DoWhile;
-    if let Some(test) = repeated.test.filter(|_| tests_first) {
+    if tests_first && let Some(test) = repeated.test {
+        // The test gets its own block, because it may branch and `OpLoopMerge` must stay in the header.
         let block = walk.code.module.new_block();
         walk.code.branch(block);
         walk.code.enter(block);
@@ -141,7 +155,7 @@ fn loop_statement(walk: &mut Walk, repeated: &Loop, statement: &Stmt) {
     if let Some(step) = repeated.step {
         walk.evaluate(step);
     }
-    if let Some(test) = repeated.test.filter(|_| !tests_first) {
+    if !tests_first && let Some(test) = repeated.test {
         let condition = walk.value(test);
         flow::branch_on(&mut walk.code, condition, head, merge);
     } else {
@@ -153,12 +167,13 @@ fn loop_statement(walk: &mut Walk, repeated: &Loop, statement: &Stmt) {
 fn return_statement(walk: &mut Walk, value: Option<ExprId>, span: Span) {
     let place = value.and_then(|value| walk.evaluate(value).zip(Some(&walk.input.ir[value])));
     walk.code.module.at(span);
+    // `return f();` is allowed for a `void` function `f`.
     let Some((mut place, expr)) = place.filter(|(_, expr)| expr.ty != TypeId::VOID) else {
         return walk.code.terminate(Op::Return, &[]);
     };
     let mut value = walk.load(&mut place, expr);
     let (result_type, result_precision) = walk.code.module.sure(walk.code.flow.result());
-    // A value of another layout or precision passes through a variable of the result's.
+    // A value of another layout or precision is converted through a variable of the result type.
     if walk.code.module.type_of(value) != result_type || is_relaxed(expr.precision) != is_relaxed(result_precision) {
         let copy = walk.code.temporary(result_type, None, result_precision);
         walk.code.store(&mut places::pointer_place(&walk.code.module, copy), expr.ty, value);
