@@ -30,9 +30,9 @@ struct Binding {
 /// The values that `T` may take.
 fn scalars(row: &Row, env: &Environment) -> u32 {
     let known = match () {
-        _ if env.at_least(450, 310) => !0,
-        _ if env.at_least(150, 310) => mask(&[Scalar::I32, Scalar::U32, Scalar::F64]),
-        _ if env.at_least(130, 300) => mask(&[Scalar::I32, Scalar::U32]),
+        _ if env.desktop_at_least(450) || env.es_at_least(310) => !0,
+        _ if env.desktop_at_least(150) || env.es_at_least(310) => mask(&[Scalar::I32, Scalar::U32, Scalar::F64]),
+        _ if env.desktop_at_least(130) || env.es_at_least(300) => mask(&[Scalar::I32, Scalar::U32]),
         _ => 0,
     };
     row.scalars | row.dated_scalars & known

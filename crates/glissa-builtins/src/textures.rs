@@ -37,12 +37,12 @@ fn has_functions(sampler: Sampler, env: &Environment) -> bool {
     };
     let by_dim = match sampler.dim {
         Dim::D1 => !env.is_es(),
-        Dim::Rect => env.at_least(if sampler.scalar == Scalar::F32 { 130 } else { 140 }, 0),
-        Dim::Buffer => env.at_least(140, 310),
-        Dim::Cube => !sampler.arrayed || env.at_least(130, 310),
-        Dim::D2 | Dim::D3 => !sampler.multisample || env.at_least(140, 310),
+        Dim::Rect => env.desktop_at_least(if sampler.scalar == Scalar::F32 { 130 } else { 140 }),
+        Dim::Buffer => env.desktop_at_least(140) || env.es_at_least(310),
+        Dim::Cube => !sampler.arrayed || env.desktop_at_least(130) || env.es_at_least(310),
+        Dim::D2 | Dim::D3 => !sampler.multisample || env.desktop_at_least(140) || env.es_at_least(310),
     };
-    by_kind && by_dim && (sampler.scalar != Scalar::F16 || env.at_least(450, 0))
+    by_kind && by_dim && (sampler.scalar != Scalar::F16 || env.desktop_at_least(450))
 }
 
 struct Signatures<'a> {
@@ -118,7 +118,8 @@ impl Signatures<'_> {
     }
 
     fn has_derivatives(&self) -> bool {
-        self.env.stage == Stage::Fragment || self.env.stage == Stage::Compute && self.env.at_least(420, 320)
+        self.env.stage == Stage::Fragment
+            || self.env.stage == Stage::Compute && (self.env.desktop_at_least(420) || self.env.es_at_least(320))
     }
 
     /// The component types of coordinates: a half-float sampler takes halves too.
@@ -245,7 +246,7 @@ impl Signatures<'_> {
         let takes_bias = !(lod || shadow || is_modal)
             && dim != Dim::Rect
             && (self.has_derivatives() || matches!(self.env.stage, Stage::Task | Stage::Mesh))
-            && self.env.at_least(450, 0);
+            && self.env.desktop_at_least(450);
         let offsets = self.types.array(ints(2), 4);
         for &real in self.coordinate_scalars() {
             let mut parameters = plain(&[TypeId::vector(real, self.coordinates())]);
@@ -323,11 +324,11 @@ impl Signatures<'_> {
         let mut values: SmallVec<[TypeId; 3]> = smallvec![];
         if scalar.is_integer()
             || (is_arithmetic || is_access)
-                && (self.env.at_least(450, 0) || self.env.is_es() && op == Op::AtomicExchange)
+                && (self.env.desktop_at_least(450) || self.env.is_es() && op == Op::AtomicExchange)
         {
             values.push(if scalar.is_float() { TypeId::FLOAT } else { TypeId::scalar(scalar) });
         }
-        if scalar.is_float() && is_arithmetic && self.env.at_least(430, 0) {
+        if scalar.is_float() && is_arithmetic && self.env.desktop_at_least(430) {
             values.extend([2, 4].map(|size| TypeId::vector(Scalar::F16, size)));
         }
         let (operands, scope_operands) = match op {

@@ -125,7 +125,8 @@ pub extern "C" fn glslang_program_SPIRV_generate_with_options(
     options: Option<&Options>,
 ) {
     let Some(Program { linked, words, spirv_log, .. }) = program else { return };
-    (*words, *spirv_log) = (Vec::new(), CString::default());
+    *words = Vec::new();
+    *spirv_log = CString::default();
     logged(spirv_log, || {
         let linked = require_linked(linked)?;
         let stage = entry(&STAGES, stage).ok_or_else(no_such_stage)?;

@@ -100,7 +100,18 @@ impl Environment {
         matches!(self.profile, Profile::Es)
     }
 
-    /// Whether the version reaches `desktop` or `es`, whichever applies. 0 means never.
+    /// Whether this is desktop GLSL of this version or a later one.
+    pub const fn desktop_at_least(&self, version: u16) -> bool {
+        !self.is_es() && self.version >= version
+    }
+
+    /// Whether this is ESSL of this version or a later one.
+    pub const fn es_at_least(&self, version: u16) -> bool {
+        self.is_es() && self.version >= version
+    }
+
+    /// Whether the version reaches `desktop` or `es`, whichever applies. This is for the rows of tables, where 0 means
+    /// never.
     pub const fn at_least(&self, desktop: u16, es: u16) -> bool {
         let needed = if self.is_es() { es } else { desktop };
         needed != 0 && self.version >= needed

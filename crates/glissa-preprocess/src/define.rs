@@ -104,7 +104,8 @@ impl Preprocessor<'_> {
             self.warn(span, Code::MacroSyntax, "a space is missing after the macro's name");
             // A `#` that touches the name is not the operator.
             if next.kind == TokenKind::Hash {
-                (next.kind, next.name) = (TokenKind::Stray, self.names.intern("#"));
+                next.kind = TokenKind::Stray;
+                next.name = self.names.intern("#");
             }
         }
         let Some(body) = self.body(next, &indices) else { return };
@@ -167,7 +168,8 @@ impl Preprocessor<'_> {
         while !next.ends_line() {
             let previous = body.last().map(|lexeme| lexeme.kind);
             if let (TokenKind::Identifier, Some(&index)) = (next.kind, parameters.get(&next.name)) {
-                (next.kind, next.name) = (TokenKind::Parameter, Name::from_index(index));
+                next.kind = TokenKind::Parameter;
+                next.name = Name::from_index(index);
             }
             let problem = match (previous, next.kind) {
                 (Some(TokenKind::HashHash), TokenKind::Hash) => Some("`#` cannot follow `##`"),
@@ -239,7 +241,7 @@ impl Preprocessor<'_> {
             // That extension exists so that a header can define other extensions.
         } else if text.starts_with("GL_") {
             self.diagnostics.push(error("macro names that begin with `GL_` are reserved"));
-        } else if self.environment.at_least(0, 300) && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__") {
+        } else if self.environment.es_at_least(300) && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__") {
             self.diagnostics.push(error("a predefined macro cannot be changed"));
         } else if text.contains("__") {
             let message = "macro names with two underscores in a row are reserved";

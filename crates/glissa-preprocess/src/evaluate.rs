@@ -123,7 +123,8 @@ impl Evaluator<'_, '_> {
                         self.input.error(span, Code::DirectiveExpression, "division by zero");
                         value = 1;
                     }
-                    (value, matters) = (apply(kind, left, value), mattered);
+                    value = apply(kind, left, value);
+                    matters = mattered;
                     waiting.pop();
                 }
                 _ if strength.is_some() => {

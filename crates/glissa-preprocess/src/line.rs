@@ -17,7 +17,7 @@ impl Preprocessor<'_> {
 
     /// Before GLSL 3.30, `#line n` names its own line, so the next is `n + 1`.
     pub(crate) fn line_directive_bias(&self) -> i32 {
-        (!self.environment.at_least(330, 100)).into()
+        (!(self.environment.desktop_at_least(330) || self.environment.es_at_least(100))).into()
     }
 
     /// `# line number`, then a source string number or a file name
@@ -44,7 +44,9 @@ impl Preprocessor<'_> {
                 self.enter_next_string();
                 segment = self.reader.segment;
             }
-            (segment.name, segment.string, next) = (None, string, after);
+            segment.name = None;
+            segment.string = string;
+            next = after;
         }
         self.reader.segment = segment;
         self.sources.begin_segment(segment);

@@ -159,7 +159,8 @@ impl Preprocessor<'_> {
             Literal::Double(_) => self.require(&DOUBLE, span, "the suffix `lf`"),
             Literal::Int16(_) | Literal::Uint16(_) => self.require(&INT16, span, "the suffix `s`"),
             Literal::Int64(_) | Literal::Uint64(_) => {
-                let gate = if self.environment.at_least(400, 0) { INT64 } else { Gate::new(400, 0, &[NV_gpu_shader5]) };
+                let gate =
+                    if self.environment.desktop_at_least(400) { INT64 } else { Gate::new(400, 0, &[NV_gpu_shader5]) };
                 self.require(&gate, span, "the suffix `l`")
             }
             _ => {}

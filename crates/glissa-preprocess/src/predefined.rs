@@ -46,8 +46,8 @@ pub fn value(name: &str, environment: &Environment, client: ClientMacros) -> Opt
         _ if !name.starts_with("GL_") => false,
         "GL_SPIRV" => return client.gl_spirv,
         "GL_ES" => environment.is_es(),
-        "GL_FRAGMENT_PRECISION_HIGH" => environment.at_least(130, 100),
-        "GL_core_profile" => environment.at_least(150, 0),
+        "GL_FRAGMENT_PRECISION_HIGH" => environment.desktop_at_least(130) || environment.es_at_least(100),
+        "GL_core_profile" => environment.desktop_at_least(150),
         "GL_compatibility_profile" => environment.profile == Profile::Compatibility,
         "GL_ARB_bindless_texture" if environment.is_spirv() => false,
         _ => match Extension::from_name(name).map(Extension::macro_versions) {

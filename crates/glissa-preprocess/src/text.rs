@@ -85,7 +85,8 @@ impl TextWriter {
     fn move_to(&mut self, line: i32) {
         if line > self.line {
             self.output.extend(std::iter::repeat_n('\n', line.saturating_sub(self.line).min(LONGEST_GAP) as usize));
-            (self.line, self.previous) = (line, None);
+            self.line = line;
+            self.previous = None;
         }
     }
 
@@ -94,12 +95,14 @@ impl TextWriter {
         if !self.output.is_empty() && !self.output.ends_with('\n') {
             self.output.push('\n');
         }
-        (self.line, self.previous) = (line, None);
+        self.line = line;
+        self.previous = None;
     }
 
     pub fn end_preamble(&mut self) {
         self.restart_at(1);
-        (self.preamble_end, self.version) = (self.output.len(), None);
+        self.preamble_end = self.output.len();
+        self.version = None;
     }
 
     pub fn begin_string(&mut self) {

@@ -113,10 +113,12 @@ impl Preprocessor<'_> {
             (Some(Profile::Es), _) => self.version_error("the profile `es` is for versions 300, 310 and 320"),
             _ => profile = written.unwrap_or(natural),
         }
-        (self.environment.version, self.environment.profile) = (version, profile);
+        self.environment.version = version;
+        self.environment.profile = profile;
         if natural != Profile::Es && !DESKTOP_VERSIONS.contains(&version) {
             self.version_error("there is no such version of GLSL");
-            (self.environment.version, self.environment.profile) = (450, Profile::Core);
+            self.environment.version = 450;
+            self.environment.profile = Profile::Core;
         }
     }
 

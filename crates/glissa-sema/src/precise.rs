@@ -10,57 +10,66 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A variable and the members selected in it. Array elements and vector components are not told apart.
 type Object = (VariableId, Vec<u32>);
 
+/// The most paths to `precise` members that are followed for one type.
 const MOST_PATHS: usize = 64;
 
-struct Walk<'a> {
+struct Propagation<'a> {
     ir: &'a mut Ir,
     pending: Vec<Object>,
     seen: FxHashSet<Object>,
 }
 
 pub(crate) fn propagate(ir: &mut Ir, unit: &Unit) {
-    let mut walk = Walk { ir, pending: Vec::new(), seen: FxHashSet::default() };
+    let mut propagation = Propagation { ir, pending: Vec::new(), seen: FxHashSet::default() };
     let mut definitions: FxHashMap<VariableId, Vec<(ExprId, Vec<u32>)>> = FxHashMap::default();
     let mut members = FxHashMap::default();
+    // First, index every assignment by the variable that it writes, and start from those with a `precise` target.
     for expr in unit.exprs.clone().map(ExprId::new) {
-        if inherits_precise(walk.ir, expr) {
-            walk.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
+        if inherits_precise(propagation.ir, expr) {
+            propagation.ir[expr].flags |= ExprFlags::NO_CONTRACTION;
         }
-        let Some((object, is_precise)) = walk.ir.assigned(expr).and_then(|target| object(walk.ir, target)) else {
+        let Some((object, is_precise)) =
+            propagation.ir.assigned(expr).and_then(|target| object(propagation.ir, target))
+        else {
             continue;
         };
         definitions.entry(object.0).or_default().push((expr, object.1.clone()));
         if is_precise {
-            walk.add(object);
+            propagation.add(object);
         } else {
-            for path in precise_members(&walk.ir.types, walk.ir[expr].ty, &mut members) {
-                walk.add((object.0, [object.1.as_slice(), &path].concat()));
+            for path in precise_members(&propagation.ir.types, propagation.ir[expr].ty, &mut members) {
+                propagation.add((object.0, [object.1.as_slice(), &path].concat()));
             }
         }
     }
+    // What a function with a `precise` result returns is a starting point too.
     for &function in &unit.functions {
-        if walk.ir[function].result_qualifiers.has(Flags::PRECISE) {
-            let all = glissa_ir::walk::statements(walk.ir[function].statements());
+        if propagation.ir[function].result_qualifiers.has(Flags::PRECISE) {
+            let all = glissa_ir::walk::statements(propagation.ir[function].statements());
             let returns = all.filter(|statement| matches!(statement.kind, StmtKind::Return(_)));
             let values: Vec<ExprId> = returns.flat_map(Stmt::expressions).collect();
-            values.into_iter().for_each(|value| walk.mark(value, &[]));
+            for value in values {
+                propagation.mark(value, &[]);
+            }
         }
     }
-    while let Some((variable, path)) = walk.pending.pop() {
+    // Then mark the assignments to each precise object. What they read becomes precise in turn.
+    while let Some((variable, path)) = propagation.pending.pop() {
         for (definition, target) in definitions.get(&variable).into_iter().flatten() {
+            // An assignment matters if it writes a part of the object, or something that contains the object.
             let within = if target.starts_with(&path) { Some(&[][..]) } else { path.strip_prefix(target.as_slice()) };
             let Some(within) = within else { continue };
-            if is_arithmetic(walk.ir[*definition].kind) {
-                walk.ir[*definition].flags |= ExprFlags::NO_CONTRACTION;
+            if is_arithmetic(propagation.ir[*definition].kind) {
+                propagation.ir[*definition].flags |= ExprFlags::NO_CONTRACTION;
             }
-            if let ExprKind::Assign(_, _, value) = walk.ir[*definition].kind {
-                walk.mark(value, within);
+            if let ExprKind::Assign(_, _, value) = propagation.ir[*definition].kind {
+                propagation.mark(value, within);
             }
         }
     }
 }
 
-impl Walk<'_> {
+impl Propagation<'_> {
     fn add(&mut self, object: Object) {
         if self.seen.insert(object.clone()) {
             self.pending.push(object);
@@ -89,6 +98,7 @@ impl Walk<'_> {
                         .extend(self.ir.arguments[arguments].get(*member as usize).map(|&argument| (argument, rest)));
                 }
                 (kind, _) => {
+                    // glslang leaves binary operations on `int` unmarked, though not those on `uint`.
                     let is_int = self.ir.types.scalar_of(node.ty) == Some(Scalar::I32);
                     if is_arithmetic(kind) && (!is_int || matches!(kind, ExprKind::Unary(..))) {
                         self.ir[expr].flags |= ExprFlags::NO_CONTRACTION;

@@ -23,8 +23,10 @@ pub(crate) struct DefaultPrecisions {
     numeric: NumericDefaults,
     samplers: Vec<(Sampler, Precision)>,
     other_samplers: Precision,
-    /// Whether to warn that `float` and `int` default to `highp`: until a statement has set each, and only once.
-    unstated: [bool; 2],
+    /// Whether to warn that `float` defaults to `highp`. A precision statement ends that, and so does one warning.
+    warn_of_float: bool,
+    /// The same for `int`.
+    warn_of_int: bool,
 }
 
 impl DefaultPrecisions {
@@ -33,13 +35,15 @@ impl DefaultPrecisions {
         let high = if matter { Precision::High } else { Precision::None };
         let is_fragment = env.stage == Stage::Fragment;
         let (float, int) = if env.is_es() && is_fragment { (Precision::None, Precision::Medium) } else { (high, high) };
+        let warns = is_fragment && env.is_vulkan() && !env.is_es();
         let flat = Sampler::plain(SamplerKind::Combined);
         let low = [flat, Sampler { dim: Dim::Cube, ..flat }, Sampler::plain(SamplerKind::External)];
         DefaultPrecisions {
             numeric: NumericDefaults { float, int },
             samplers: if env.is_es() { low.map(|sampler| (sampler, Precision::Low)).to_vec() } else { Vec::new() },
             other_samplers: if env.is_es() { Precision::None } else { high },
-            unstated: [is_fragment && env.is_vulkan() && !env.is_es(); 2],
+            warn_of_float: warns,
+            warn_of_int: warns,
         }
     }
 
@@ -81,7 +85,9 @@ pub(crate) fn precision_qualifier(
     precision: tree::Precision,
     span: Span,
 ) -> Precision {
-    if std::mem::take(&mut precisions.unstated).contains(&true) {
+    if precisions.warn_of_float || precisions.warn_of_int {
+        precisions.warn_of_float = false;
+        precisions.warn_of_int = false;
         let problem = problem!(BadPrecision, span, "whatever has no precision qualifier is `highp` in this shader");
         cx.warn(problem.help("state the defaults, as in `precision mediump int; precision highp float;`"));
     }
@@ -97,10 +103,12 @@ pub(crate) fn precision_statement(checker: &mut Checker, precision: tree::Precis
         Type::Error => {}
         Type::Sampler(sampler) => checker.precisions.set_sampler(sampler, precision),
         Type::Scalar(Scalar::F32) => {
-            (checker.precisions.numeric.float, checker.precisions.unstated[0]) = (precision, false)
+            checker.precisions.numeric.float = precision;
+            checker.precisions.warn_of_float = false;
         }
         Type::Scalar(Scalar::I32) => {
-            (checker.precisions.numeric.int, checker.precisions.unstated[1]) = (precision, false)
+            checker.precisions.numeric.int = precision;
+            checker.precisions.warn_of_int = false;
         }
         Type::Opaque(Opaque::AtomicUint) => {
             rules!(checker.cx, BadPrecision, span;
@@ -162,6 +170,7 @@ pub(crate) fn apply_default(
         let name = cx.spell(element);
         let problem = problem!(BadPrecision, span, "`{name}` has no default precision here");
         cx.lenient(problem.help(format!("add `precision mediump {name};`, or qualify this declaration")));
+        // Go on with `mediump`, so that the missing default for `float` is reported only once.
         qualifiers.precision = Precision::Medium;
         if element == TypeId::FLOAT {
             precisions.numeric.float = Precision::Medium;
@@ -192,6 +201,7 @@ fn spread_precision(cx: &mut Context, expr: ExprId, precision: Precision) {
             cx.ir[expr].precision = precision;
             match cx.ir[expr].kind {
                 ExprKind::Constant(_) | ExprKind::Variable(_) => {}
+                // The condition of `?:` has no part in the result's precision.
                 ExprKind::Select(_, yes, no) => pending.extend([yes, no]),
                 _ => pending.extend(cx.ir.operands(expr)),
             }
@@ -205,6 +215,8 @@ pub(crate) fn join_precision(cx: &mut Context, expr: ExprId, operands: &[ExprId]
     if cx.has_precision() && takes_precision(cx, expr) {
         let highest = operands.iter().map(|&operand| cx.ir[operand].precision).max().unwrap_or_default();
         cx.ir[expr].precision = highest;
-        operands.iter().for_each(|&operand| push_precision(cx, operand, highest));
+        for &operand in operands {
+            push_precision(cx, operand, highest);
+        }
     }
 }

@@ -38,7 +38,8 @@ const PROFILES: [glissa::Profile; 4] = {
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_get_spv_version(version: Option<&mut c_uint>, revision: Option<&mut c_uint>) {
     if let (Some(version), Some(revision)) = (version, revision) {
-        (*version, *revision) = (glissa::SpirvVersion::V1_6.word(), 1);
+        *version = glissa::SpirvVersion::V1_6.word();
+        *revision = 1;
     }
 }
 
@@ -59,7 +60,8 @@ pub unsafe extern "C" fn shaderc_parse_version_profile(
         let number = number.parse().ok().filter(|number| VERSIONS.contains(number))?;
         // White space may stand before the profile. libshaderc ignores any words after it.
         let name = name.split_ascii_whitespace().next().unwrap_or_default();
-        (*version?, *profile?) = (number, PROFILES.iter().position(|profile| profile.name() == name)? as c_int);
+        *version? = number;
+        *profile? = PROFILES.iter().position(|profile| profile.name() == name)? as c_int;
         Some(())
     };
     parse().is_some()

@@ -227,9 +227,9 @@ pub fn is_reserved(word: &str, environment: &Environment) -> bool {
         | "fvec2" | "fvec3" | "fvec4" | "goto" | "half" | "hvec2" | "hvec3" | "hvec4" | "inline" | "input"
         | "interface" | "long" | "namespace" | "noinline" | "output" | "partition" | "public" | "sampler3DRect"
         | "short" | "sizeof" | "static" | "template" | "this" | "typedef" | "union" | "unsigned" | "using" => true,
-        "superp" => environment.at_least(130, 100),
-        "resource" => environment.at_least(420, 300),
-        "packed" => !environment.at_least(140, 300),
+        "superp" => environment.desktop_at_least(130) || environment.es_at_least(100),
+        "resource" => environment.desktop_at_least(420) || environment.es_at_least(300),
+        "packed" => !(environment.desktop_at_least(140) || environment.es_at_least(300)),
         _ => false,
     }
 }

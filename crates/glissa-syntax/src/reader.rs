@@ -88,7 +88,9 @@ impl<'a> Reader<'a> {
             tree.clear();
             let mut parser =
                 Parser::new(self.input, &self.tokens, &self.keywords, &self.type_names, names, diagnostics, tree);
-            (parser.at, parser.deepest, parser.last_error) = (start, self.depth.limit(), self.last_error);
+            parser.at = start;
+            parser.deepest = self.depth.limit();
+            parser.last_error = self.last_error;
             parser.items(start + PART);
             let next = (parser.kind() != TokenKind::End).then_some(parser.at);
             if next.is_none() && self.damage.is_empty() {
@@ -101,7 +103,8 @@ impl<'a> Reader<'a> {
                 return false;
             }
             let Some(error) = self.mend_first(faults, names, diagnostics) else {
-                (self.next, self.last_error) = (next, last_error);
+                self.next = next;
+                self.last_error = last_error;
                 return true;
             };
             diagnostics.truncate(reported);

@@ -17,7 +17,8 @@ pub fn text(input: &Preprocessed, sources: &Sources) -> String {
     if sources.files().all(|(id, file)| id <= root || file.name == glissa_preprocess::PREAMBLE_NAME) {
         return if preamble.is_empty() { [above, version, below].concat() } else { input.text.to_glsl() };
     }
-    let first_line = u8::from(input.directives.environment.at_least(330, 100));
+    let first_line =
+        u8::from(input.directives.environment.desktop_at_least(330) || input.directives.environment.es_at_least(100));
     let name = &sources.file(root).name;
     let heading = format!("{version}\n#extension GL_GOOGLE_include_directive : enable\n{preamble}");
     format!("{}#line {first_line} \"{name}\"\n{above}{below}", heading.trim_start())

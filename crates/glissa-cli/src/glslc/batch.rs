@@ -70,7 +70,8 @@ impl Progress {
     fn show(&mut self, finished: usize, total: usize) {
         if self.due.is_some_and(|due| Instant::now() >= due) {
             files::eprint(&format!("{CLEAR_LINE}compiled {finished} of {total}"));
-            (self.due, self.shown) = (Some(Instant::now() + PATIENCE / 5), true);
+            self.due = Some(Instant::now() + PATIENCE / 5);
+            self.shown = true;
         }
     }
 

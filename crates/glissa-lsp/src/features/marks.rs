@@ -79,7 +79,8 @@ pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option
             token_type: kind as u32,
             token_modifiers_bitset: modifiers,
         });
-        (previous, free) = (range.start, end);
+        previous = range.start;
+        free = end;
     }
     Some(SemanticTokens { result_id: None, data })
 }

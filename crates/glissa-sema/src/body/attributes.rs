@@ -51,7 +51,8 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
                 control.dont_unroll |= matches!(flag, "loop" | "dont_unroll");
                 control.dependency_infinite |= flag == "dependency_infinite";
                 if matches!(flag, "loop" | "dont_unroll") {
-                    (control.peel_count, control.partial_count) = (None, None);
+                    control.peel_count = None;
+                    control.partial_count = None;
                 }
                 continue;
             }
@@ -91,7 +92,8 @@ pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -
     }
     let has_dependency = control.dependency_infinite || control.dependency_length.is_some();
     if has_dependency && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_1) {
-        (control.dependency_infinite, control.dependency_length) = (false, None);
+        control.dependency_infinite = false;
+        control.dependency_length = None;
         let span = checker.tree[attributes][0].name.span;
         warning!(checker.cx, Ignored, span, "`dependency_…` needs SPIR-V 1.1, and is ignored");
     }

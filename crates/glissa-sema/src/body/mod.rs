@@ -38,7 +38,9 @@ impl CurrentFunction {
     }
 
     pub fn begin(&mut self, function: FunctionId) {
-        (self.function, self.has_returned, self.returns_value) = (Some(function), false, false);
+        self.function = Some(function);
+        self.has_returned = false;
+        self.returns_value = false;
     }
 
     /// Gives whether some `return` had a value.
@@ -80,7 +82,7 @@ impl CurrentFunction {
         self.depth == 0 && !self.has_returned
     }
 
-    /// Counts a call that should follow `due` others of the interlock, and tells whether it does.
+    /// Counts a call that begins or ends the interlock. Gives whether exactly `due` such calls came before it.
     pub fn note_interlock_call(&mut self, due: u32) -> bool {
         let calls = self.interlock_calls;
         self.interlock_calls = calls.max(due + 1);

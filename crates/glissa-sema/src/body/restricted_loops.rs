@@ -72,6 +72,7 @@ fn check_counted(
         }
         _ => false,
     });
+    // Nodes are made in source order, so the body's expressions are all those after the step.
     let body = step.ok_or("step its counter by a constant")?.index() + 1..cx.ir.exprs.len();
     let is_output = |&parameter: &VariableId| {
         matches!(cx.ir[parameter].qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut))

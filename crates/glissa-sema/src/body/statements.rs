@@ -14,7 +14,7 @@ use crate::expr::{conversions, narrow_types};
 use crate::scopes::Symbol;
 use crate::{builtins, decl, expr, features, precision};
 
-/// The body shares its scope with the parameters.
+/// Checks the body of a function. It shares its scope with the parameters.
 pub(crate) fn function_body(checker: &mut Checker, id: FunctionId, body: tree::StmtId) -> Vec<Stmt> {
     checker.current.begin(id);
     let mut out = Vec::new();
@@ -33,13 +33,15 @@ pub(crate) fn function_body(checker: &mut Checker, id: FunctionId, body: tree::S
     out
 }
 
-/// Braces here open no scope of their own.
+/// Checks a statement in the current scope. If it is a block, its braces open no new one.
 fn unscoped(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
     match checker.tree[id].kind {
         tree::StmtKind::Block(list) => {
             let defaults = checker.precisions.numeric();
             out.reserve(list.len());
-            list.ids().for_each(|statement| one_statement(checker, checker.tree[statement], out));
+            for statement in list.ids() {
+                one_statement(checker, checker.tree[statement], out);
+            }
             checker.precisions.restore(defaults);
         }
         _ => one_statement(checker, id, out),
@@ -60,6 +62,7 @@ fn one_statement(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
     let tree::Stmt { kind, span } = checker.tree[id];
     let kind = match kind {
         Syntax::Empty => return,
+        // The broken statement may have been a `return`, so do not report a missing one.
         Syntax::Error => return checker.current.note_returned_value(),
         Syntax::Declaration(declaration) => return decl::declaration(checker, declaration, out),
         // `S;` is a declaration of nothing.
@@ -154,13 +157,16 @@ fn switch(
             }
         };
         let is_code = |first: &&Stmt| !first.only_declares();
-        if let Some(early) = body.iter().take_while(|_| !has_label).find(is_code) {
+        if !has_label && let Some(early) = body.iter().find(is_code) {
             error!(checker.cx, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
         }
         has_label = true;
 
-        let key =
-            value.map_or(Some(None), |value| expr::constant_integer(&checker.cx, value, "a `case` label").map(Some));
+        // The key of `default` is `None`. A label with an error has no key.
+        let key = match value {
+            None => Some(None),
+            Some(value) => expr::constant_integer(&checker.cx, value, "a `case` label").map(Some),
+        };
         if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
             checker.cx.report(
                 problem!(BadSwitch, span, "this label is already in the `switch`").label(first, "first used here"),
@@ -171,6 +177,7 @@ fn switch(
     checker.current.leave(Construct::Switch);
     checker.scopes.close();
     match body.iter().rfind(|last| !last.only_declares()).map(|last| &last.kind) {
+        // A `switch` without labels or code leaves only its selector.
         None => return StmtKind::Expr(selector),
         Some(StmtKind::Label(_)) => {
             // `{}`, `;` and a declaration are statements, though they leave no code.
@@ -187,6 +194,7 @@ fn switch(
 
 fn report_last_label(cx: &Context, switch: Span) {
     let problem = problem!(BadSwitch, switch, "the last label of this `switch` has no statement").help("add `break;`");
+    // glslang lets these versions off with a warning.
     let is_allowed = matches!((cx.env.is_es(), cx.env.version), (true, 310) | (false, 440 | 450));
     if is_allowed { cx.warn(problem) } else { cx.lenient(problem) }
 }
@@ -196,6 +204,7 @@ fn loop_test(checker: &mut Checker, condition: Condition) -> ExprId {
         Condition::Expression(expr) => return test(checker, expr),
         Condition::Declaration(declaration) => declaration,
     };
+    // In `while (bool b = f())`, the assignment is the test.
     let mut declared = Vec::new();
     decl::declaration(checker, declaration, &mut declared);
     let Some(&Stmt { kind: StmtKind::Declare(_, Some(test)), .. }) = declared.last() else {
@@ -232,6 +241,7 @@ fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> Stmt
     if kind != LoopKind::For {
         return StmtKind::Loop(repeated);
     }
+    // A `for` becomes a block of its initializer and the loop, which gives the counter its scope.
     prelude.push(Stmt { kind: StmtKind::Loop(repeated), span });
     StmtKind::Block(prelude)
 }

@@ -100,6 +100,7 @@ fn builtin_named_block(checker: &mut Checker) -> Option<VariableId> {
 fn make_builtin(checker: &mut Checker, row: &'static BuiltinVariable) -> Option<Symbol> {
     let mut name = checker.cx.names.intern(row.name());
     let mut qualifiers = builtin_qualifiers(&checker.cx, row, Qualifiers::default());
+    // This is the id that the variable gets below. A block needs it now, to record what its members require.
     let id = VariableId::new(checker.cx.ir.variables.len());
     let ty = match row.ty() {
         BuiltinType::Definition(members) => return Some(Symbol::Type(builtin_struct(checker, name, members))),
@@ -115,7 +116,8 @@ fn make_builtin(checker: &mut Checker, row: &'static BuiltinVariable) -> Option<
             builtin_type(checker, row)
         }
     };
-    let value = checker.cx.scalar(ty).filter(|_| !row.values().is_empty()).map(|scalar| {
+    let scalar = if row.values().is_empty() { None } else { checker.cx.scalar(ty) };
+    let value = scalar.map(|scalar| {
         let numbers = row.values().iter().filter_map(|&number| builtin_number(&checker.cx, number));
         let values: fold::Values = numbers.map(|number| fold::convert(Value::Int(number), scalar)).collect();
         checker.cx.constant(ty, &values, Span::NONE)
@@ -279,7 +281,9 @@ pub(crate) fn finish_builtins(checker: &mut Checker) {
     // OpenGL counts these two as inputs of every vertex shader, used or not.
     if checker.cx.env.stage == Stage::Vertex && (!checker.cx.env.is_vulkan() || checker.cx.env.target.relaxed_vulkan) {
         for (builtin, since) in [(Builtin::VertexID, 130), (Builtin::InstanceID, 140)] {
-            if let Some(id) = builtin_named(checker, builtin).filter(|_| checker.cx.env.version >= since) {
+            if let Some(id) = builtin_named(checker, builtin)
+                && checker.cx.env.version >= since
+            {
                 adopt_builtin(&mut checker.builtins, &mut checker.unit, id);
             }
         }

@@ -53,7 +53,7 @@ fn type_and_qualifiers(ir: &mut Ir, symbol: Symbol) -> Option<(VariableId, TypeI
     }
 }
 
-/// Gives nothing if `name` is not a built-in variable that can be redeclared here.
+/// Redeclares a built-in variable. The result is `None` if `name` is not one that can be redeclared here.
 pub(crate) fn redeclare_builtin(
     checker: &mut Checker,
     name: Ident,
@@ -63,20 +63,22 @@ pub(crate) fn redeclare_builtin(
     let span = name.span;
     let new = &declared.qualifiers;
     let builtin = Builtin::from_name(checker.cx.text(name.name))?;
-    let symbol = (checker.scopes.is_global() && is_redeclarable(&checker.cx, builtin, span))
-        .then(|| builtins::builtin_variable(checker, name.name))??;
+    if !checker.scopes.is_global() || !is_redeclarable(&checker.cx, builtin, span) {
+        return None;
+    }
+    let symbol = builtins::builtin_variable(checker, name.name)?;
     if let (Builtin::EnableOpacityMicromapEXT, Symbol::Variable(id)) = (builtin, symbol) {
         builtins::check_builtin_use(&checker.cx, &checker.builtins, &checker.unit, id, None, span);
     }
     let (id, old_type, qualifiers) = type_and_qualifiers(checker.cx.ir, symbol)?;
     let old = *qualifiers;
     let is_color = builtin.has(BuiltinTraits::COLOR);
+    // A redeclaration can add only these qualifiers. The rules below reject changes to others.
     qualifiers.flags |=
         new.flags & (Flags::VIEWPORT_RELATIVE | if is_color { Flags::INTERPOLATION } else { Flags::empty() });
-    new.layout
-        .get(Slot::SecondaryViewOffset)
-        .into_iter()
-        .for_each(|offset| qualifiers.layout.set(Slot::SecondaryViewOffset, offset));
+    if let Some(offset) = new.layout.get(Slot::SecondaryViewOffset) {
+        qualifiers.layout.set(Slot::SecondaryViewOffset, offset);
+    }
     if symbol == Symbol::Variable(id) {
         checker.cx.ir[id].span = span;
     }
@@ -144,6 +146,7 @@ pub(super) fn resize_builtin(cx: &mut Context, builtin: Builtin, old: TypeId, ne
     let (Type::Array(element, Length::Implicit(open)), Type::Array(new_element, length)) =
         (cx.shape(old), cx.shape(new))
     else {
+        // Only an array without a size can be resized. Any other type must stay as it is.
         let resized = arrays::sized_like(cx, new, old);
         let resized = arrays::sized_like(cx, old, resized);
         return rules!(cx, BadRedeclaration, span;

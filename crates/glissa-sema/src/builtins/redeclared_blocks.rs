@@ -23,7 +23,7 @@ fn builtin_block_named(checker: &mut Checker, block: &Block, storage: Storage) -
     (definition.name == block.name.name && checker.cx.ir[id].qualifiers.storage == storage).then_some(id)
 }
 
-/// `dimensions` is `void`, or arrays of it.
+/// Redeclares a built-in block. `dimensions` carries the instance's array sizes, as arrays of `void`.
 pub(crate) fn redeclare_builtin_block(
     checker: &mut Checker,
     block: &Block,
@@ -44,6 +44,7 @@ pub(crate) fn redeclare_builtin_block(
             qualifiers.storage.keyword()
         );
     };
+    // The tessellation stages may use `gl_in` before they redeclare it.
     if !checker.builtins.redeclared.insert(id)
         || checker.cx.ir[id].used
             && checker.builtins.adopted.contains(&id)
@@ -68,6 +69,7 @@ pub(crate) fn redeclare_builtin_block(
             !known => "the built-in block has no member `{}`", checker.cx.text(new.name);
         );
     }
+    // The members keep the built-in block's order. Those that are left out stay in the type, hidden.
     for index in 0..checker.cx.ir.types[definition].members.len() {
         let mut old = checker.cx.ir.types[definition].members[index].clone();
         match members.iter().find(|new| new.name == old.name) {
@@ -96,8 +98,8 @@ pub(crate) fn redeclare_builtin_block(
     } else if checker.cx.is_array(checker.cx.ir[id].ty) {
         // `layout(passthrough) in gl_PerVertex { … };` is one vertex, without a name.
         checker.interface.forget_io_array(id);
-        (checker.cx.ir[id].name, checker.cx.ir[id].ty) =
-            (Name::EMPTY, checker.cx.ir.types.innermost(checker.cx.ir[id].ty));
+        checker.cx.ir[id].name = Name::EMPTY;
+        checker.cx.ir[id].ty = checker.cx.ir.types.innermost(checker.cx.ir[id].ty);
     }
 }
 
@@ -136,8 +138,11 @@ fn redeclare_member(
 ) {
     let (Some(builtin), own) = (old.qualifiers.builtin, &new.qualifiers) else { return };
     let is_per_view = old.qualifiers.has(Flags::PER_VIEW);
-    let [old_type, new_type] =
-        [old.ty, new.ty].map(|ty| cx.ir.types.element(ty).filter(|_| is_per_view && cx.is_array(ty)).unwrap_or(ty));
+    // A per-view member is compared without the dimension for its views.
+    let [old_type, new_type] = [old.ty, new.ty].map(|ty| match cx.shape(ty) {
+        Type::Array(element, _) if is_per_view => element,
+        _ => ty,
+    });
     // An index into a member of `gl_in` does not bind its later size.
     if let Type::Array(_, Length::Implicit(open)) = cx.shape(old_type) {
         cx.ir.types.implicit[open].used = 0;
@@ -158,9 +163,8 @@ fn redeclare_member(
         own.flags & (Flags::INTERPOLATION | Flags::CENTROID | Flags::SAMPLE | Flags::INVARIANT | Flags::PRECISE);
     old.qualifiers.layout.overlay(&own.layout);
     old.span = new.span;
-    if let Some(buffer) =
-        block.layout.get(Slot::XfbBuffer).filter(|_| own.layout.has_any(&[Slot::XfbOffset, Slot::XfbStride]))
-    {
+    let is_captured = own.layout.has_any(&[Slot::XfbOffset, Slot::XfbStride]);
+    if is_captured && let Some(buffer) = block.layout.get(Slot::XfbBuffer) {
         old.qualifiers.layout.set(Slot::XfbBuffer, buffer);
         layout_rules::check_layout_of_type(cx, interface, unit, new.ty, &old.qualifiers, block_span);
     }

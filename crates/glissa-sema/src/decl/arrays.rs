@@ -49,6 +49,7 @@ fn array_of(checker: &mut Checker, element: TypeId, dimensions: List<Dimension>)
     if dimensions.len() > 1 || checker.cx.is_array(element) {
         checker.cx.require(&features::ARRAYS_OF_ARRAYS, first.span);
     }
+    // The last dimension is the innermost, so the type is built from right to left.
     let ty = dimensions.ids().rev().fold(element, |ty, dimension| {
         let dimension = checker.tree[dimension];
         let length = match dimension.size {
@@ -63,7 +64,8 @@ fn array_of(checker: &mut Checker, element: TypeId, dimensions: List<Dimension>)
     if element == TypeId::ERROR { element } else { ty }
 }
 
-/// Offsets, strides and reflection follow from the default of a size, also where it is computed.
+/// The length of an array. If it is computed from specialization constants, its default is computed too, because
+/// offsets, strides and reflection depend on that.
 fn array_length(cx: &Context, constants: &mut Specializations, size: ExprId) -> Length {
     let length = length(cx, constants, size, "the size of an array", 1);
     let Length::Specialized { expr, .. } = length else { return length };
@@ -82,7 +84,7 @@ fn array_length(cx: &Context, constants: &mut Specializations, size: ExprId) -> 
     length
 }
 
-/// A size or type parameter, which is `least` or more.
+/// Checks a size or a type parameter, which must be `least` or more.
 pub(crate) fn length(cx: &Context, constants: &mut Specializations, expr: ExprId, what: &str, least: i64) -> Length {
     let glissa_ir::Expr { ty, span, kind, constness, .. } = cx.ir[expr];
     let is_integer = match cx.shape(ty) {
@@ -91,6 +93,7 @@ pub(crate) fn length(cx: &Context, constants: &mut Specializations, expr: ExprId
     };
     let is_matrix_length =
         matches!(kind, ExprKind::Length(of) if matches!(cx.shape(cx.type_of(of)), Type::CoopMatrix(_)));
+    // A specialized length keeps its expression. Its default is the constant's own, or 1 if it is computed.
     let (value, expr) = match kind {
         _ if !is_integer => (None, None),
         ExprKind::Variable(id) if constness == Constness::Specialization => {
@@ -131,7 +134,7 @@ pub(crate) fn require_sized(cx: &Context, ty: TypeId, span: Span) {
     rules!(cx, BadArraySize, span; is_open => "this array needs a size";);
 }
 
-/// For an array without an initializer.
+/// Checks which dimensions may lack a size, for an array without an initializer.
 pub(super) fn check_open_dimensions(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, place: Place, span: Span) {
     if !cx.is_array(ty) {
         return;
@@ -155,6 +158,7 @@ pub(super) fn check_open_dimensions(cx: &Context, ty: TypeId, qualifiers: &Quali
     let is_runtime = place == Place::LastMember
         && (qualifiers.storage == Storage::Buffer
             || qualifiers.storage == Storage::Uniform && cx.is_on(Extension::EXT_uniform_buffer_unsized_array, span));
+    // Desktop GLSL can take the size from later indices. ESSL leaves it open only in these cases.
     if cx.env.is_es() && !is_per_vertex && !is_runtime && !qualifiers.has(Flags::DESCRIPTOR_HEAP) {
         require_sized(cx, ty, span);
     }

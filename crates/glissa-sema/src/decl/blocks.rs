@@ -30,6 +30,7 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
     rules!(checker.cx, BadBlock, span; !checker.scopes.is_global() => "a block belongs at file scope";);
     checker.interface.note_block();
     let (mut qualifiers, mut members) = block_body(checker, block);
+    // A name that starts with `gl_` redeclares a built-in block.
     if checker.cx.is_prefixed(block.name.name) {
         let dimensions = arrays::with_dimensions(checker, TypeId::VOID, block.dimensions);
         return redeclared_blocks::redeclare_builtin_block(checker, block, qualifiers, members, dimensions);
@@ -41,13 +42,14 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
         .for_each(|name| scopes::check_reserved(&checker.cx, name));
     block_layout::lay_out(&checker.cx, &mut checker.interface, &mut checker.unit, &mut qualifiers, &mut members, span);
     let definition = block_definition(&checker.tree, block, members, qualifiers);
+    // These two layouts declare a type, and need no instance.
     if qualifiers.has(Flags::BUFFER_REFERENCE | Flags::BUFFER_TYPE) {
         layout_rules::check_layout_storage(&checker.cx, &qualifiers, span);
         rules!(checker.cx, BadLayout, span;
             block.instance.is_none() && (qualifiers.format.is_some() || qualifiers.layout.has(Slot::InputAttachmentIndex))
                 => "this layout qualifier is for an image, not for a block";
         );
-        let ty = weighed_block_type(checker, definition);
+        let ty = checked_block_type(checker, definition);
         if let Some(instance) = block.instance {
             // The instance is an ordinary buffer, not a reference to one.
             let ty = if let Type::Reference(id) = checker.cx.shape(ty) {
@@ -60,7 +62,7 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
         return;
     }
     let (id, ty) = checker.cx.ir.types.new_struct(definition);
-    structs::check_weight(&checker.cx, &mut checker.structs, id);
+    structs::check_size(&checker.cx, &mut checker.structs, id);
     // Each kind of interface has names of its own: `in Data { … };` can go with `out Data { … };`.
     let taken_by = match checker.scopes.get_here(block.name.name).map(|first| first.symbol) {
         Some(Symbol::Block(other)) => checker.cx.ir.types[other].block.map(|other| other.storage),
@@ -74,6 +76,7 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
 }
 
 fn block_definition(tree: &Tree, block: &Block, members: Vec<Member>, qualifiers: Qualifiers) -> Struct {
+    // Debug information places a block at its first qualifier, or at the first item of its `layout`.
     let start = tree[block.qualifiers].first().map_or(block.name.span, |first| match first.kind {
         QualifierKind::Layout(items) if let Some(item) = tree[items].first() => item.name.span,
         _ => first.span,
@@ -104,7 +107,12 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
         // glslang reports a clash on the line of the block's name.
         checker.cx.report_on_line_of(block.name.span, reported, |_| true);
     }
-    for index in (0..).take_while(|_| instance.name == Name::EMPTY) {
+    // The members of a block without an instance name are names of the file's scope.
+    let member_count = match checker.cx.ir.types.struct_of(ty) {
+        Some(definition) if instance.name == Name::EMPTY => definition.members.len() as u32,
+        _ => 0,
+    };
+    for index in 0..member_count {
         let Some(&Member { name, span, .. }) = checker.cx.member(ty, index) else { break };
         match checker
             .scopes
@@ -129,10 +137,10 @@ fn block_instance(checker: &mut Checker, block: &Block, instance: Ident, ty: Typ
     variables::check_interface(&mut checker.cx, &mut checker.interface, &mut checker.unit, id);
 }
 
-fn weighed_block_type(checker: &mut Checker, definition: Struct) -> TypeId {
+fn checked_block_type(checker: &mut Checker, definition: Struct) -> TypeId {
     let ty = block_type(&mut checker.cx, &mut checker.scopes, &mut checker.unit, definition);
     let (Type::Reference(id) | Type::Struct(id)) = checker.cx.shape(ty) else { return ty };
-    structs::check_weight(&checker.cx, &mut checker.structs, id);
+    structs::check_size(&checker.cx, &mut checker.structs, id);
     ty
 }
 
@@ -140,6 +148,7 @@ fn weighed_block_type(checker: &mut Checker, definition: Struct) -> TypeId {
 fn block_type(cx: &mut Context, scopes: &mut Scopes, unit: &mut Unit, definition: Struct) -> TypeId {
     let name = Ident { name: definition.name, span: definition.span };
     let is_reference = definition.block.is_some_and(|block| block.has(Flags::BUFFER_REFERENCE));
+    // After a forward declaration, the definition fills in the type that is already in use.
     if let Some(Symbol::Type(ty)) = scopes.get_here(name.name).map(|first| first.symbol)
         && let Type::Reference(id) = cx.shape(ty)
         && cx.ir.types[id].members.is_empty()
@@ -191,7 +200,7 @@ pub(super) fn inline_block(checker: &mut Checker, block: &Block) -> Option<Membe
     }
     block_layout::lay_out(&checker.cx, &mut checker.interface, &mut checker.unit, &mut qualifiers, &mut members, span);
     let definition = block_definition(&checker.tree, block, members, qualifiers);
-    let ty = weighed_block_type(checker, definition);
+    let ty = checked_block_type(checker, definition);
     Some(Member {
         name,
         span,
@@ -287,6 +296,7 @@ pub(crate) fn check_packing(cx: &Context, qualifiers: &Qualifiers, span: Span) {
     }
 }
 
+/// Gives a member the storage and the inherited qualifiers of its block, and checks its own.
 fn adopt_member(cx: &Context, member: &mut Member, block: &Qualifiers) {
     let own = &mut member.qualifiers;
     let span = member.span;

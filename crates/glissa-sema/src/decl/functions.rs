@@ -29,9 +29,9 @@ pub(crate) struct Functions {
     by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
     /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
     by_signature: FxHashMap<u64, SmallVec<[Overloaded; 1]>>,
-    /// Keyed by [`outline`], so that a call with conversions need not try every overload of its name.
-    by_outline: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
-    /// Those with default values or `...`, which calls of many outlines fit.
+    /// Keyed by [`shape_hash`], so that a call with conversions need not try every overload of its name.
+    by_shape: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
+    /// The functions with default values or `...`, which can take calls of many shapes.
     flexible: FxHashMap<Name, Vec<FunctionId>>,
     prototyped: rustc_hash::FxHashSet<FunctionId>,
 
@@ -65,7 +65,7 @@ impl Functions {
 }
 
 /// A hash of the name and of what no implicit conversion changes about the types.
-fn outline(cx: &Context, name: Name, types: &[TypeId]) -> u64 {
+fn shape_hash(cx: &Context, name: Name, types: &[TypeId]) -> u64 {
     let all = &cx.ir.types;
     let of = |&ty: &TypeId| {
         let kind = all.struct_of(ty).map_or_else(|| all.components(all.innermost(ty)), |of| of.name.index());
@@ -76,7 +76,7 @@ fn outline(cx: &Context, name: Name, types: &[TypeId]) -> u64 {
 
 /// The shader's own overloads that might take these arguments, in the order of their declaration.
 pub(crate) fn likely_overloads(cx: &Context, functions: &Functions, name: Name, types: &[TypeId]) -> Vec<FunctionId> {
-    let similar = functions.by_outline.get(&outline(cx, name, types)).into_iter().flatten();
+    let similar = functions.by_shape.get(&shape_hash(cx, name, types)).into_iter().flatten();
     let all = similar.chain(functions.flexible.get(&name).into_iter().flatten());
     let mut found: Vec<_> = all.copied().filter(|&id| cx.ir[id].name == name).collect();
     found.sort_by_cached_key(|id| id.index() as u32);
@@ -99,8 +99,10 @@ pub(crate) fn function_definition(checker: &mut Checker, prototype: &Prototype, 
     if checker.cx.ir[id].body.is_some() {
         let problem = problem!(Redefinition, name.span, "`{}` already has a body", checker.cx.text(name.name));
         checker.cx.report(problem.label(checker.cx.ir[id].span, "first defined here"));
+        // The second body is still checked, as a function of its own.
         id = checker.cx.ir.functions.push(header.clone());
     }
+    // A default value in the prototype carries over to the definition.
     for (&parameter, first) in header.parameters.iter().zip(checker.cx.ir[id].parameters.clone()) {
         checker.cx.ir[parameter].value = checker.cx.ir[parameter].value.or(checker.cx.ir[first].value);
     }
@@ -118,9 +120,11 @@ pub(crate) fn function_definition(checker: &mut Checker, prototype: &Prototype, 
             scopes::declare(&checker.cx, &mut checker.scopes, name, Symbol::Variable(parameter));
         }
     }
+    // The definition's names and positions replace those of a prototype.
     let function = &mut checker.cx.ir[id];
     (function.span, function.parameters, function.end) = (name.span, header.parameters, checker.tree[body].span.end());
-    (function.result, function.result_qualifiers) = (header.result, header.result_qualifiers);
+    function.result = header.result;
+    function.result_qualifiers = header.result_qualifiers;
 
     // Only ESSL 1.00 lets the body hide a parameter.
     let is_nested = checker.cx.env.is_es() && checker.cx.env.version == 100;
@@ -177,6 +181,7 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
             checker.cx.text(name.name)
         );
     }
+    // Only the first overload in a scope declares the name.
     if checker.scopes.get_here(name.name).is_none_or(|first| first.symbol != Symbol::Function) {
         if header.instruction.is_none() {
             scopes::check_reserved(&checker.cx, name);
@@ -193,9 +198,10 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
             let is_flexible = header.variadic
                 || types.contains(&TypeId::ERROR)
                 || header.parameters.iter().any(|&parameter| checker.cx.ir[parameter].value.is_some());
-            match outline(&checker.cx, name.name, &types) {
-                _ if is_flexible => checker.functions.flexible.entry(name.name).or_default().push(id),
-                outline => checker.functions.by_outline.entry(outline).or_default().push(id),
+            if is_flexible {
+                checker.functions.flexible.entry(name.name).or_default().push(id);
+            } else {
+                checker.functions.by_shape.entry(shape_hash(&checker.cx, name.name, &types)).or_default().push(id);
             }
             checker.functions.add(name.name, types, id);
             id
@@ -254,7 +260,7 @@ fn result_type(checker: &mut Checker, prototype: &Prototype) -> (TypeId, Qualifi
     (ty, qualifiers)
 }
 
-/// Gives nothing for the `void` of an empty list.
+/// Declares one of `count` parameters. The result is `None` for the `void` of `f(void)`.
 fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize) -> Option<VariableId> {
     let Ident { name, span } = parameter.name.unwrap_or(Ident { name: Name::EMPTY, span: parameter.span });
     let declared = qualifiers::read(checker, parameter.ty.qualifiers);
@@ -274,7 +280,9 @@ fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize)
         check_parameter_qualifiers(&checker.cx, element, &mut qualifiers, span);
         return None;
     }
-    parameter.name.into_iter().for_each(|name| scopes::check_reserved(&checker.cx, name));
+    if let Some(name) = parameter.name {
+        scopes::check_reserved(&checker.cx, name);
+    }
     let mut qualifiers = declared.qualifiers;
     precision::apply_default(&checker.cx, &mut checker.precisions, ty, &mut qualifiers, span);
     arrays::require_sized(&checker.cx, ty, span);
@@ -288,7 +296,9 @@ fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize)
             .filter(|&value| !checker.cx.is_error(value));
         let is_constant = value.is_none_or(|value| checker.cx.ir.constant(value).is_some());
         rules!(checker.cx, NotConstant, span; !is_constant => "a default value must be known at compile time";);
-        checker.cx.ir[id].value = value.filter(|_| checker.cx.is_on(Extension::EXT_spirv_intrinsics, span));
+        if checker.cx.is_on(Extension::EXT_spirv_intrinsics, span) {
+            checker.cx.ir[id].value = value;
+        }
     }
     Some(id)
 }

@@ -35,7 +35,8 @@ pub(super) fn initial_value(checker: &mut Checker, id: tree::ExprId) -> Initial 
     Initial::List(items.ids().map(|item| initial_value(checker, checker.tree[item])).collect(), span)
 }
 
-/// Gives the assignment, unless the value is known at compile time.
+/// Checks the initializer of a variable. Gives the assignment to run, or `None` if the value is known at compile time
+/// or has an error.
 pub(super) fn initialize(
     cx: &mut Context,
     scopes: &Scopes,
@@ -64,13 +65,16 @@ pub(super) fn initialize(
         return None;
     }
     let value = build(cx, declared, initial, cx.ir[id].span, at);
+    // An array without a size takes it from the initializer.
     cx.ir[id].ty = arrays::sized_like(cx, declared, cx.type_of(value));
     if let (Type::Array(_, Length::Implicit(open)), Type::Array(_, length @ Length::Fixed(_))) =
         (cx.shape(declared), cx.shape(cx.ir[id].ty))
     {
         cx.ir.types.implicit[open].given = Some(length);
     }
-    let Some(value) = fit_initializer(cx, cx.ir[id].ty, value, at).filter(|_| declared != TypeId::ERROR) else {
+    let value = fit_initializer(cx, cx.ir[id].ty, value, at);
+    let value = if declared == TypeId::ERROR { None } else { value };
+    let Some(value) = value else {
         // Without a value, its uses would be reported as not constant.
         if storage == Storage::Const {
             cx.ir[id].ty = TypeId::ERROR;
@@ -138,6 +142,7 @@ fn keep_constant(
             }
         }
         (Storage::Const, Constness::Runtime) if !is_global => {
+            // A local `const` with a run-time value is an ordinary variable that cannot be written.
             qualifiers.storage = Storage::ReadOnly;
             cx.require(&features::RUNTIME_CONST, at);
             return false;
@@ -200,6 +205,7 @@ fn build(cx: &mut Context, ty: TypeId, initial: Initial, name: Span, equals: Spa
         let wanted = element.or_else(|| Some(cx.member(ty, index)?.ty));
         let wanted = cx.sure_or(wanted, TypeId::ERROR, span);
         let part = build(cx, wanted, item, name, equals);
+        // The first element fixes any open inner sizes for the elements after it.
         let wanted = arrays::sized_like(cx, wanted, cx.type_of(part));
         element = element.map(|_| wanted);
         if cx.is_error(part) || conversions::coerce_or_report(cx, part, wanted, "in these braces", equals).is_none() {

@@ -16,6 +16,7 @@ use crate::interface::claims;
 use crate::{expr, features};
 
 pub(super) fn layout_item(checker: &mut Checker, item: LayoutItem, declared: &mut Declared) {
+    // As in glslang, the names of layout qualifiers are not case-sensitive.
     let mut name = SmallVec::<[u8; 64]>::from_slice(checker.cx.names.bytes(item.name.name));
     name.make_ascii_lowercase();
     named_layout_item(checker, &String::from_utf8_lossy(&name), item, declared);
@@ -34,6 +35,7 @@ fn named_layout_item(checker: &mut Checker, name: &str, item: LayoutItem, declar
         return checker.cx.require_stage(stages, &what(), span);
     }
     match needs {
+        // Every version has `offset` and `align` when it is compiled to SPIR-V.
         Has(_) if checker.cx.env.is_spirv() && matches!(sets, Sets::Slot(Slot::Offset | Slot::Align, _)) => {}
 
         Has(feature) => checker.cx.require_as(feature, what, span),
@@ -85,6 +87,7 @@ fn set_word(cx: &Context, unit: &mut Unit, sets: Sets, name: &str, span: Span, d
     let qualifiers = &mut declared.qualifiers;
     match sets {
         Sets::Packing(Packing::Packed | Packing::Shared) if cx.env.is_spirv() => {
+            // The relaxed rules ignore these two packings.
             rules!(cx, WrongTarget, span; !cx.env.target.relaxed_vulkan => "SPIR-V has no `{name}` layout";);
         }
         Sets::Packing(packing) => qualifiers.packing = Some(packing),
@@ -132,6 +135,7 @@ fn layout_value(cx: &Context, value: ExprId, may_be_negative: bool) -> Option<u3
     fits.then_some(value as u32)
 }
 
+/// Stores a layout value, which must be below `end`. A resource limit can lower that bound.
 fn set_slot(checker: &mut Checker, slot: Slot, value: u32, end: u32, name: &str, span: Span, declared: &mut Declared) {
     let is_storable = value < end;
     let end = match slot {

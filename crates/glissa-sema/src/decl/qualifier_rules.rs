@@ -45,16 +45,15 @@ pub(super) fn check_storage(cx: &Context, scopes: &Scopes, ty: TypeId, qualifier
             => "a type narrower than a byte cannot be `shared`";
     );
     if !storage.is_uniform_or_buffer() {
-        let narrow = [Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16];
+        // GL_EXT_shader_16bit_storage allows 16-bit inputs and outputs without arithmetic.
         let is_stored = storage.is_interface() && cx.is_on(Extension::EXT_shader_16bit_storage, span);
+        let narrow: &[Scalar] = if is_stored {
+            &[Scalar::I8, Scalar::U8]
+        } else {
+            &[Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16]
+        };
         if !is_plain || cx.innermost_scalar(ty).is_some_and(|scalar| scalar.bits() < 32) {
-            narrow_types::require_arithmetic_of(
-                cx,
-                &narrow[..if is_stored { 2 } else { 5 }],
-                ty,
-                "a variable outside a block",
-                span,
-            );
+            narrow_types::require_arithmetic_of(cx, narrow, ty, "a variable outside a block", span);
         }
     }
     if scopes.is_global() {
@@ -132,6 +131,7 @@ fn check_interface_type(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span:
     }
     let is_flat =
         qualifiers.has(Flags::FLAT | Flags::EXPLICIT_INTERPOLATION | Flags::PER_VERTEX | Flags::PER_VERTEX_NV);
+    // ESSL 3.00 demands `flat` on the vertex output too. Later versions demand it only on the fragment input.
     let is_interpolated = if is_input {
         stage == Stage::Fragment
     } else {

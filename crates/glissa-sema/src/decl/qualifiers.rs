@@ -25,6 +25,7 @@ fn meaning(word: QualifierWord, stage: Stage) -> (Meaning, &'static [Stage], Opt
     use Stage::*;
     match word {
         W::Const => (S(Storage::Const), &[], None),
+        // `in` and `out` are read as parameter qualifiers, and `read_as_stage_storage` changes that elsewhere.
         W::In => (S(Storage::Parameter(Direction::In)), &[], None),
         W::Out => (S(Storage::Parameter(Direction::Out)), &[], None),
         W::InOut => (S(Storage::Parameter(Direction::InOut)), &[], None),
@@ -78,16 +79,33 @@ fn meaning(word: QualifierWord, stage: Stage) -> (Meaning, &'static [Stage], Opt
     }
 }
 
-/// Old versions want qualifiers in rising order of this.
-fn rank(kind: QualifierKind, stage: Stage) -> Option<u8> {
-    let QualifierKind::Word(word) = kind else { return matches!(kind, QualifierKind::Precision(_)).then_some(6) };
+/// The groups of qualifiers, in the order that versions before GLSL 4.20 and ESSL 3.10 demand.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Precise,
+    Invariant,
+    Interpolation,
+    Auxiliary,
+    Const,
+    Storage,
+    Precision,
+}
+
+/// `None` for a qualifier that may stand anywhere.
+fn rank(kind: QualifierKind, stage: Stage) -> Option<Rank> {
+    let word = match kind {
+        QualifierKind::Word(word) => word,
+        QualifierKind::Precision(_) => return Some(Rank::Precision),
+        _ => return None,
+    };
     match meaning(word, stage).0 {
-        Meaning::Flag(flag) => [Flags::PRECISE, Flags::INVARIANT, Flags::INTERPOLATION, Flags::AUXILIARY]
-            .iter()
-            .position(|group| group.contains(flag))
-            .map(|place| place as u8),
-        Meaning::Storage(Storage::Const) => Some(4),
-        Meaning::Storage(_) => Some(5),
+        Meaning::Flag(Flags::PRECISE) => Some(Rank::Precise),
+        Meaning::Flag(Flags::INVARIANT) => Some(Rank::Invariant),
+        Meaning::Flag(flag) if Flags::INTERPOLATION.contains(flag) => Some(Rank::Interpolation),
+        Meaning::Flag(flag) if Flags::AUXILIARY.contains(flag) => Some(Rank::Auxiliary),
+        Meaning::Flag(_) => None,
+        Meaning::Storage(Storage::Const) => Some(Rank::Const),
+        Meaning::Storage(_) => Some(Rank::Storage),
     }
 }
 
@@ -125,7 +143,7 @@ pub(super) fn read(checker: &mut Checker, list: List<Qualifier>) -> Declared {
             }
         }
     }
-    if list.len() > 1 && !checker.cx.env.at_least(420, 310) {
+    if list.len() > 1 && !(checker.cx.env.desktop_at_least(420) || checker.cx.env.es_at_least(310)) {
         check_qualifier_order(&checker.cx, &checker.tree, list);
     }
     declared
@@ -134,11 +152,11 @@ pub(super) fn read(checker: &mut Checker, list: List<Qualifier>) -> Declared {
 fn check_qualifier_order(cx: &Context, tree: &Tree, list: List<Qualifier>) {
     let list = &tree[list];
     let span = list[0].span;
-    let mut last = 0;
+    let mut last = Rank::Precise;
     let ranks = list.iter().filter_map(|qualifier| {
         last = match qualifier.kind {
             // Where precision means nothing, it may also stand before the storage.
-            QualifierKind::Precision(_) if !cx.has_precision() => last.max(4),
+            QualifierKind::Precision(_) if !cx.has_precision() => last.max(Rank::Const),
             kind => rank(kind, cx.env.stage)?,
         };
         Some(last)
@@ -189,6 +207,7 @@ fn qualifier_word(
 
 fn add_storage(cx: &Context, storage: Storage, qualifiers: &mut Qualifiers, span: Span) {
     use Direction::*;
+    // Only two pairs combine: `in out` is `inout`, and `const in` is a read-only parameter.
     qualifiers.storage = match (qualifiers.storage, storage) {
         (Storage::Temporary, _) => storage,
         (Storage::Parameter(In), Storage::Parameter(Out)) | (Storage::Parameter(Out), Storage::Parameter(In)) => {
@@ -204,6 +223,7 @@ fn add_storage(cx: &Context, storage: Storage, qualifiers: &mut Qualifiers, span
 
 fn add_flag(cx: &Context, unit: &Unit, flag: Flags, word: QualifierWord, qualifiers: &mut Qualifiers, span: Span) {
     let auxiliary = Flags::CENTROID | Flags::PATCH | Flags::SAMPLE | Flags::PER_VERTEX | Flags::PER_VERTEX_NV;
+    // A declaration takes at most one qualifier from each of these groups.
     let rivals = [Flags::INTERPOLATION, auxiliary, Flags::ANY_COHERENT].into_iter().find(|group| group.contains(flag));
     rules!(cx, BadQualifier, span;
         qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name();
@@ -238,7 +258,8 @@ pub(super) fn read_as_stage_storage(cx: &Context, qualifiers: &mut Qualifiers, s
 }
 
 pub(crate) fn check_invariant(cx: &Context, qualifiers: &Qualifiers, span: Span) {
-    let takes_inputs = !cx.env.at_least(420, 300) && cx.env.stage != Stage::Vertex;
+    // Older versions allow `invariant` on an input too, to match the output before it.
+    let takes_inputs = !(cx.env.desktop_at_least(420) || cx.env.es_at_least(300)) && cx.env.stage != Stage::Vertex;
     let fits = qualifiers.storage == Storage::Out || qualifiers.storage == Storage::In && takes_inputs;
     rules!(cx, BadQualifier, span;
         qualifiers.has(Flags::INVARIANT) && !fits => "`invariant` is for the outputs of a stage";

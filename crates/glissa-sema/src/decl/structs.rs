@@ -12,13 +12,13 @@ use crate::decl::{arrays, blocks, layout_ids, qualifiers, types};
 use crate::scopes::Symbol;
 use crate::{precision, scopes};
 
-/// Structures and arrays within one another. SPIR-V allows no more, and every walk over a type recurses.
+/// The deepest nesting of structures and arrays. SPIR-V allows no more, and every walk over a type recurses.
 pub(crate) const MAX_TYPE_DEPTH: u32 = 255;
 
-/// Buffer references that lead to one another, with the structures and arrays between them.
+/// The longest chain of buffer references, counting the structures and arrays between them.
 const MAX_REFERENCE_DEPTH: u32 = 16_384;
 
-/// The members of a structure with those of its members written out, which can double at every line.
+/// The most members of a structure, counting those of nested structures. That number can double at every line.
 const MAX_TYPE_MEMBERS: u64 = 1 << 20;
 
 /// Structures with more members than this are searched through a map.
@@ -29,14 +29,14 @@ const SHORT_STRUCT: usize = 16;
 pub(crate) struct Structs {
     /// The index of each member, for structures too long to search.
     member_indices: FxHashMap<(StructId, Name), u32>,
-    weights: FxHashMap<StructId, Weight>,
+    sizes: FxHashMap<StructId, TypeSize>,
     /// The depths of the reference blocks that hold references, added up. No chain of them is longer.
     chained: u32,
 }
 
 /// How deep a type nests, and how many members it has when those of its members are written out.
 #[derive(Clone, Copy)]
-pub(crate) struct Weight {
+pub(crate) struct TypeSize {
     pub depth: u32,
     pub members: u64,
 }
@@ -47,6 +47,7 @@ impl Structs {
         if members.len() <= SHORT_STRUCT {
             return members.iter().position(|member| member.name == name).map(|index| index as u32);
         }
+        // The map is filled at the first lookup in each structure.
         if !self.member_indices.contains_key(&(id, members[0].name)) {
             self.member_indices.extend(members.iter().zip(0..).map(|(member, index)| ((id, member.name), index)));
         }
@@ -55,19 +56,19 @@ impl Structs {
 
     /// How far a walk over a type may have to recurse, if it follows references.
     pub fn deepest(&self) -> u32 {
-        self.chained + self.weights.values().map(|weight| weight.depth).max().unwrap_or(0)
+        self.chained + self.sizes.values().map(|size| size.depth).max().unwrap_or(0)
     }
 
-    /// Finds and keeps the weight of a structure that was just defined.
-    pub fn weigh(&mut self, types: &Types, id: StructId) -> Weight {
-        let mut whole = Weight { depth: 1, members: 1 };
+    /// Computes and records the size of a structure that was just defined.
+    pub fn measure(&mut self, types: &Types, id: StructId) -> TypeSize {
+        let mut whole = TypeSize { depth: 1, members: 1 };
         for member in &types[id].members {
-            let inner = types.struct_id(member.ty).and_then(|inner| self.weights.get(&inner));
-            let inner = inner.copied().unwrap_or(Weight { depth: 0, members: 1 });
+            let inner = types.struct_id(member.ty).and_then(|inner| self.sizes.get(&inner));
+            let inner = inner.copied().unwrap_or(TypeSize { depth: 0, members: 1 });
             whole.depth = whole.depth.max(1 + inner.depth + types.dimensions(member.ty).count() as u32);
             whole.members += inner.members;
         }
-        self.weights.insert(id, whole);
+        self.sizes.insert(id, whole);
         whole
     }
 }
@@ -93,7 +94,7 @@ pub(super) fn structure(checker: &mut Checker, name: Option<Ident>, members: Lis
         members,
         block: None,
     });
-    let ty = if check_weight(&checker.cx, &mut checker.structs, id) { ty } else { TypeId::ERROR };
+    let ty = if check_size(&checker.cx, &mut checker.structs, id) { ty } else { TypeId::ERROR };
     if let Some(name) = name {
         scopes::declare(&checker.cx, &mut checker.scopes, name, Symbol::Type(ty));
     }
@@ -101,8 +102,8 @@ pub(super) fn structure(checker: &mut Checker, name: Option<Ident>, members: Lis
 }
 
 /// Records how big a structure is, and reports one that is too big.
-pub(super) fn check_weight(cx: &Context, structs: &mut Structs, id: StructId) -> bool {
-    let Weight { depth, members } = structs.weigh(&cx.ir.types, id);
+pub(super) fn check_size(cx: &Context, structs: &mut Structs, id: StructId) -> bool {
+    let TypeSize { depth, members } = structs.measure(&cx.ir.types, id);
     let definition = &cx.ir.types[id];
     let before = structs.chained;
     let holds_reference = |member: &Member| cx.ir.types.contains(member.ty, |part| matches!(part, Type::Reference(_)));
@@ -112,6 +113,7 @@ pub(super) fn check_weight(cx: &Context, structs: &mut Structs, id: StructId) ->
         structs.chained = before.saturating_add(depth);
     }
     rules!(cx, LimitExceeded, definition.span;
+        // This is reported once, by the block that crosses the limit.
         (before..structs.chained).contains(&MAX_REFERENCE_DEPTH)
             => "at most {MAX_REFERENCE_DEPTH} reference blocks can hold references";
         depth > MAX_TYPE_DEPTH => "types nest at most {MAX_TYPE_DEPTH} deep";

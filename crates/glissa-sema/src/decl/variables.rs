@@ -70,6 +70,7 @@ fn complete_qualifiers(cx: &Context, scopes: &Scopes, interface: &Interface, qua
     qualifiers::read_as_stage_storage(cx, qualifiers, span);
     qualifiers::check_invariant(cx, qualifiers, span);
     if qualifiers.storage == Storage::Out {
+        // An output starts from the defaults that `layout(…) out;` has set.
         let mut layout = interface.defaults(Storage::Out).layout;
         layout.overlay(&qualifiers.layout);
         qualifiers.layout = layout;
@@ -93,15 +94,16 @@ fn variable_declarator(
     if checker.cx.is_prefixed(name.name)
         && let Some(id) = redeclarations::redeclare_builtin(checker, name, ty, declared)
     {
-        initializer.and_then(|(value, at)| {
-            initializers::initialize(&mut checker.cx, &checker.scopes, &mut checker.constants, id, value, at)
-        });
+        if let Some((value, at)) = initializer {
+            initializers::initialize(&mut checker.cx, &checker.scopes, &mut checker.constants, id, value, at);
+        }
         return;
     }
     layout_ids::forbid_stage_items(&checker.cx, declared);
     layout_ids::forbid_builtin_items(&checker.cx, declared);
     scopes::check_reserved(&checker.cx, name);
     qualifier_rules::check_storage(&checker.cx, &checker.scopes, ty, &qualifiers, name.span);
+    // As in glslang, declaring a variable of these types changes how the whole module is written.
     match checker.cx.innermost(ty) {
         Type::CoopMatrix(_) | Type::CoopVector(..) => checker.unit.layout.request(Modes::USE_VULKAN_MEMORY_MODEL),
         Type::LongVector(..) => checker.unit.layout.modes |= Modes::USE_STORAGE_BUFFER,
@@ -114,6 +116,7 @@ fn variable_declarator(
             qualifiers.storage = Storage::Temporary;
         }
     }
+    // Under the relaxed Vulkan rules, a uniform outside a block is declared in its own way.
     if initializer.is_none()
         && relaxed_uniforms::declare(&mut checker.cx, &mut checker.scopes, &mut checker.unit, name, ty, qualifiers)
     {
@@ -137,6 +140,7 @@ fn variable_declarator(
         checker.unit.globals.push(id);
     }
     check_interface(&mut checker.cx, &mut checker.interface, &mut checker.unit, id);
+    // A local always gets a statement, because debug information describes it at that point.
     if assignment.is_some() || !checker.scopes.is_global() {
         out.push(Stmt { kind: StmtKind::Declare(id, assignment), span: name.span });
     }

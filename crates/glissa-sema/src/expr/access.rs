@@ -19,6 +19,7 @@ fn parse_swizzle(text: &str, size: u8) -> Result<Swizzle, &'static str> {
     let mut swizzle = Swizzle { len: text.len() as u8, lanes: [0; 4] };
     let mut set = None;
     for (letter, lane) in text.bytes().zip(&mut swizzle.lanes) {
+        // The position in this string gives both the set of letters and the component.
         let place =
             b"xyzwrgbastpq".iter().position(|&known| known == letter).ok_or("the letters are xyzw, rgba or stpq")?;
         if *set.get_or_insert(place / 4) != place / 4 {
@@ -37,7 +38,8 @@ pub(super) fn swizzled_lanes(text: &str) -> Option<u8> {
     Some(parse_swizzle(text, 4).ok()?.lanes().iter().fold(0, |lanes, lane| lanes | 1 << lane))
 }
 
-/// The qualifiers of the variable or block member that `expr` is a part of.
+/// The qualifiers of the variable or block member that `expr` is a part of. The storage is the variable's, the flags
+/// are those of all members on the way, and the rest is the innermost member's.
 pub(super) fn qualifiers_of(cx: &Context, mut expr: ExprId) -> Qualifiers {
     let mut flags = Flags::empty();
     let mut innermost = None::<Qualifiers>;
@@ -61,6 +63,7 @@ pub(super) fn qualifiers_of(cx: &Context, mut expr: ExprId) -> Qualifiers {
     Qualifiers { storage: outer.storage, flags: flags | outer.flags, ..innermost.unwrap_or(outer) }
 }
 
+/// Makes the node for a part of `base`, which inherits its precision and its `nonuniformEXT`.
 pub(super) fn selection(cx: &mut Context, kind: ExprKind, base: ExprId, ty: TypeId, span: Span) -> ExprId {
     let node = cx.node(kind, ty, span);
     cx.ir[node].precision = cx.ir[base].precision;
@@ -68,6 +71,7 @@ pub(super) fn selection(cx: &mut Context, kind: ExprKind, base: ExprId, ty: Type
     node
 }
 
+/// The part of `base` that starts at the scalar `offset`, if `base` is a constant.
 pub(super) fn constant_selection(
     cx: &mut Context,
     base: ExprId,
@@ -90,6 +94,7 @@ pub(super) fn field(
 ) -> ExprId {
     lvalues::check_workgroup_size_is_known(cx, base);
     let ty = cx.type_of(base);
+    // For completion in an editor: note the type in front of the name that is being typed.
     cx.record(|record| {
         record.selected_from = record.selected_from.or((record.probe == Some(field.name)).then_some(ty))
     });
@@ -152,13 +157,17 @@ pub(super) fn member_access(
         unit.layout.modes |= glissa_ir::Modes::SCOPED_COHERENCE;
     }
     let ty = names::with_current_size(cx, ty);
-    let folded = cx.ir.constant(base).is_some().then(|| {
-        (0..index).filter_map(|before| cx.member(whole, before)).map(|member| cx.ir.types.components(member.ty)).sum()
-    });
-    let node = folded.and_then(|offset| constant_selection(cx, base, ty, offset, span));
+    let mut node = None;
+    if cx.ir.constant(base).is_some() {
+        // A constant is a flat list of scalars, so the member starts after those of the members before it.
+        let before = (0..index).filter_map(|before| cx.member(whole, before));
+        let offset = before.map(|member| cx.ir.types.components(member.ty)).sum();
+        node = constant_selection(cx, base, ty, offset, span);
+    }
     let node = node.unwrap_or_else(|| selection(cx, ExprKind::Member(base, index), base, ty, span));
     let expr = &mut cx.ir[node];
-    (expr.precision, expr.at) = (precision, at);
+    expr.precision = precision;
+    expr.at = at;
     if flags.contains(Flags::NONUNIFORM) {
         expr.flags |= ExprFlags::NONUNIFORM;
     }
@@ -187,6 +196,7 @@ fn swizzle(cx: &mut Context, base: ExprId, scalar: Scalar, size: u8, field: Iden
     if size > 1 && swizzle.len > 1 {
         narrow_types::require_arithmetic(cx, ty, "a swizzle", field.span);
     }
+    // A swizzle of a scalar is a constructor, one of a constant is folded, and one of a single letter is an index.
     let node = match (size, swizzle.lanes(), cx.ir.constant(base)) {
         (1, [_], _) => return base,
         (1, ..) => constructors::construct(cx, ty, &[base], span),

@@ -11,6 +11,7 @@ pub(super) fn check_user_argument(cx: &Context, argument: ExprId, parameter: &Qu
     let ty = cx.type_of(argument);
     let span = cx.span_of(argument);
     narrow_types::require_arithmetic(cx, ty, "passing an argument", span);
+    // The remaining rules are about opaque types and buffer references.
     if cx.scalar(ty).is_some() || !cx.ir.types.contains_opaque(ty) && !matches!(cx.shape(ty), Type::Reference(_)) {
         return;
     }
@@ -19,6 +20,7 @@ pub(super) fn check_user_argument(cx: &Context, argument: ExprId, parameter: &Qu
     let is_handle =
         cx.ir.types.contains_opaque(ty) && matches!(cx.ir[cx.ir.base(argument)].kind, ExprKind::Variable(_));
     let dropped = (own.flags - parameter.flags) & (Flags::MEMORY - Flags::RESTRICT);
+    // A parameter without a format takes any image only if it is `writeonly`.
     let formats_differ = own.format != parameter.format
         && (own.format.and(parameter.format).is_some() || !parameter.has(Flags::WRITEONLY));
     rules!(cx, BadArgument, span;
@@ -27,7 +29,8 @@ pub(super) fn check_user_argument(cx: &Context, argument: ExprId, parameter: &Qu
     );
 }
 
-/// Checks the arguments that are written, and converts those that are read, which glslang lets be `writeonly`.
+/// Checks that `out` and `inout` arguments can be written, and converts `in` arguments to their parameters' types. As
+/// in glslang, an `in` argument may be `writeonly`.
 pub(super) fn pass(cx: &mut Context, unit: &mut Unit, signature: &[(TypeId, Direction)], arguments: &mut [ExprId]) {
     for (&(ty, direction), argument) in signature.iter().zip(arguments) {
         let is_handle = cx.scalar(ty).is_none() && cx.ir.types.is_opaque(ty);
@@ -65,13 +68,18 @@ pub(super) fn convert_outputs(
             let [passed, written] = [(); 2].map(|()| names::variable_value(cx, temporary, span));
             cx.ir.arguments[list][index] = passed;
             let copy = operators::assign(cx, None, argument, written, span);
-            copy.into_iter().chain([passed]).for_each(|node| cx.ir[node].flags |= ExprFlags::COPY_OUT);
-            copies.extend(copy);
+            // Lowering finds the temporary and its copy by this flag.
+            cx.ir[passed].flags |= ExprFlags::COPY_OUT;
+            if let Some(copy) = copy {
+                cx.ir[copy].flags |= ExprFlags::COPY_OUT;
+                copies.push(copy);
+            }
         }
     }
     if copies.is_empty() {
         return call;
     }
+    // The copies come after the call, so its result must be saved across them.
     let mut first = call;
     if cx.type_of(call) != TypeId::VOID {
         let result = temporary(cx, "tempReturn", cx.type_of(call), cx.ir[call].precision, span);

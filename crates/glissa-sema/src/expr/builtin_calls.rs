@@ -67,10 +67,13 @@ pub(super) fn call_builtin(
 fn fold_builtin(cx: &Context, function: F, arguments: &[ExprId], ty: TypeId) -> Option<fold::Values> {
     let values: SmallVec<[&[Value]; 4]> =
         arguments.iter().map(|&argument| cx.ir.constant(argument)).collect::<Option<_>>()?;
-    fold::call(function, &values, cx.scalar(ty).filter(|_| !values.is_empty())?, cx.ir.types.components(ty))
+    if values.is_empty() {
+        return None;
+    }
+    fold::call(function, &values, cx.scalar(ty)?, cx.ir.types.components(ty))
 }
 
-/// The functions that create a tensor layout or view take its type's parameters as arguments.
+/// The result type. For `createTensorLayoutNV` and `createTensorViewNV`, the arguments are that type's parameters.
 fn builtin_result(
     cx: &mut Context,
     constants: &mut Specializations,
@@ -86,15 +89,17 @@ fn builtin_result(
     let mut numbers: Vec<Length> =
         arguments.iter().map(|&argument| arrays::length(cx, constants, argument, "a type parameter", 0)).collect();
     let is_view = matches!(cx.shape(overload.result), Type::TensorView(_));
-    numbers.extend(
-        (numbers.len() as u32..if is_view { 7 } else { 2 }).map(|place| Length::Fixed(place.saturating_sub(2))),
-    );
+    // A layout has two parameters, and a view adds a permutation of five dimensions. A missing second parameter is 0,
+    // and the permutation defaults to 0, 1, 2, 3, 4.
+    let count = if is_view { 7 } else { 2 };
+    numbers.extend((numbers.len() as u32..count).map(|place| Length::Fixed(place.saturating_sub(2))));
     let id = cx.ir.types.intern_parameters(numbers);
     cx.ir.types.intern(if is_view { Type::TensorView(id) } else { Type::TensorLayout(id) })
 }
 
 fn builtin_precision(cx: &mut Context, node: ExprId, overload: &Overload, arguments: &[ExprId]) {
     let rule = glissa_builtins::precision_rule(overload.id);
+    // The operation runs at the highest precision of its operands. The result may have another, such as the sampler's.
     let operands = arguments.iter().zip(&overload.params).take(rule.operands);
     let operation = operands
         .map(|(&argument, parameter)| cx.ir[argument].precision.max(parameter.precision))
@@ -110,5 +115,6 @@ fn builtin_precision(cx: &mut Context, node: ExprId, overload: &Overload, argume
         precision::push_precision(cx, node, operation);
     }
     let expr = &mut cx.ir[node];
-    (expr.operation_precision, expr.precision) = (operation, result);
+    expr.operation_precision = operation;
+    expr.precision = result;
 }

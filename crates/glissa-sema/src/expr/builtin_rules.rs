@@ -28,7 +28,9 @@ pub(super) fn check_arguments(
     let lowering = glissa_builtins::lowering(overload.id);
     let function = F::of(overload.id);
     let sampler = arguments.first().and_then(|&first| cx.ir.types.sampler_of(cx.type_of(first)));
-    if let Some(sampler) = sampler.filter(|_| glissa_builtins::is_texturing(overload.id)) {
+    if let Some(sampler) = sampler
+        && glissa_builtins::is_texturing(overload.id)
+    {
         texture_rules::check_texturing(cx, overload.id, sampler, arguments, at);
     }
     if overload.requires.is_empty() && cx.scalar(overload.result).is_some() {
@@ -40,15 +42,19 @@ pub(super) fn check_arguments(
             size.is_none_or(|size| size.count_ones() != 1) => "a cluster size is a constant power of two";
         );
     }
+    // The location is the last argument that must be constant.
     if let Some((_, storages)) = LOCATED.into_iter().find(|row| lowering.has(row.0)) {
         let location = overload.params.iter().zip(arguments).rfind(|pair| pair.0.constant);
-        location.into_iter().for_each(|(_, &location)| check_declared_at(cx, unit, storages, location, at));
+        if let Some((_, &location)) = location {
+            check_declared_at(cx, unit, storages, location, at);
+        }
     }
     if cx.env.is_spirv() && !cx.env.spirv_at_least(SpirvVersion::V1_3) && lowering.has(Traits::SPIRV_1_3) {
         let problem = problem!(WrongTarget, at, "`{function}` needs SPIR-V 1.3");
         cx.report(problem.hint(Hint::VulkanVersion { minor: 1 }));
     }
     if matches!(lowering.form, Form::Atomic | Form::ImageAtomic | Form::Barrier | Form::ScopedBarrier) {
+        // Lowering searches for scopes and semantics only in a unit with this mode.
         unit.layout.modes |= Modes::SYNCHRONIZES;
     }
     match (lowering.form, function) {
@@ -118,6 +124,7 @@ fn check_declared_at(cx: &Context, unit: &Unit, storages: [Storage; 2], location
 
 fn check_interlock(cx: &Context, unit: &mut Unit, current: &mut CurrentFunction, function: F, at: Span) {
     check_unconditional(cx, unit, current, function, at);
+    // The call that begins must be the first, and the call that ends the second.
     let is_due = current.note_interlock_call(u32::from(function == F::EndInvocationInterlockARB));
     rules!(cx, MisplacedCall, at; !is_due => "an interlock begins once and then ends once";);
     unit.layout.interlock.get_or_insert(Interlock::PixelOrdered);
@@ -139,6 +146,7 @@ fn check_unconditional(cx: &Context, unit: &Unit, current: &CurrentFunction, fun
 
 fn check_interpolant(cx: &Context, function: F, interpolant: ExprId, at: Span) {
     let qualifiers = access::qualifiers_of(cx, interpolant);
+    // Before GLSL 4.40, the interpolant cannot be a component. In ESSL it cannot be a member of a structure either.
     let is_lane = match cx.ir[interpolant].kind {
         ExprKind::Index(base, _) => {
             !cx.is_array(cx.type_of(base)) && !matches!(cx.shape(cx.type_of(base)), Type::Matrix(..))
@@ -147,7 +155,7 @@ fn check_interpolant(cx: &Context, function: F, interpolant: ExprId, at: Span) {
         kind => matches!(kind, ExprKind::Swizzle(..)),
     };
     rules!(cx, BadArgument, at;
-        qualifiers.storage != Storage::In || is_lane && !cx.env.at_least(440, 0)
+        qualifiers.storage != Storage::In || is_lane && !cx.env.desktop_at_least(440)
             => "`{function}` takes an input, or an element of one";
         function == F::InterpolateAtVertexAMD && !qualifiers.has(Flags::EXPLICIT_INTERPOLATION)
             => "`{function}` takes an `__explicitInterpAMD` input";

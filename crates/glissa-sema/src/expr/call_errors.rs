@@ -96,8 +96,9 @@ fn overloads_worth_showing(
     callee: Ident,
     types: &[TypeId],
 ) -> Vec<Signature> {
-    let builtin = glissa_builtins::find(cx.text(callee.name), &cx.env);
-    let Some(builtin) = builtin.filter(|_| !calls::has_own_overloads(scopes, functions, callee.name)) else {
+    let has_own = calls::has_own_overloads(scopes, functions, callee.name);
+    let builtin = if has_own { None } else { glissa_builtins::find(cx.text(callee.name), &cx.env) };
+    let Some(builtin) = builtin else {
         return functions.named(callee.name).iter().map(|&function| calls::signature(cx, function, types)).collect();
     };
     let mut overloads = Vec::new();

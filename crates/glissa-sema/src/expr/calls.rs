@@ -38,6 +38,7 @@ pub(super) fn call(checker: &mut Checker, callee: Ident, arguments: Arguments, s
     match symbol {
         Some(Symbol::Type(ty)) => return constructor_rules::constructor_call(&mut checker.cx, ty, &arguments, span),
         Some(Symbol::Variable(id)) if checker.cx.ir[id].ty == TypeId::ERROR => return checker.cx.invalid(span),
+        // In GLSL 1.10, a variable does not hide a function of its name.
         Some(Symbol::Variable(_) | Symbol::Member(..) | Symbol::Block(_)) if checker.cx.env.version != 110 => {
             error!(
                 checker.cx,
@@ -53,6 +54,7 @@ pub(super) fn call(checker: &mut Checker, callee: Ident, arguments: Arguments, s
         _ => {}
     }
     let types: SmallVec<[TypeId; 4]> = arguments.iter().map(|&argument| checker.cx.type_of(argument)).collect();
+    // The order of the search: the shader's own exact match, a built-in exact match, then matches with conversions.
     if let Some(function) = symbol.and_then(|_| checker.functions.exact(callee.name, &types)) {
         return call_function(&mut checker.cx, &mut checker.unit, &checker.current, function, arguments, callee, span);
     }
@@ -130,11 +132,12 @@ pub(super) fn signature(cx: &Context, function: FunctionId, arguments: &[TypeId]
     let function = &cx.ir[function];
     let parameters = function.parameters.iter().map(|&parameter| &cx.ir[parameter]).enumerate();
     let used = parameters.filter(|(index, parameter)| *index < arguments.len() || parameter.value.is_none());
-    let tail =
-        arguments.iter().skip(function.parameters.len()).filter(|_| function.variadic).map(|&ty| (ty, Direction::In));
+    let tail = if function.variadic { arguments } else { &[] };
+    let tail = tail.iter().skip(function.parameters.len()).map(|&ty| (ty, Direction::In));
     used.map(|(_, parameter)| (parameter.ty, direction(parameter.qualifiers.storage))).chain(tail).collect()
 }
 
+/// Adds a call to the call graph, which linking checks for recursion and for missing bodies.
 fn note_call(cx: &mut Context, unit: &mut Unit, current: &CurrentFunction, callee: FunctionId, span: Span) {
     cx.record_use(span, Entity::Function(callee));
     match current.function() {
@@ -190,6 +193,7 @@ fn call_function(
         signature.push((ty, direction(qualifiers.storage)));
         match arguments.get(index) {
             Some(&argument) => arguments::check_user_argument(cx, argument, &qualifiers),
+            // An omitted argument gets its own copy of the default's node, since passing it may change the node.
             None => arguments.extend(default.map(|default| cx.ir.exprs.push(cx.ir[default]))),
         }
     }
@@ -206,7 +210,8 @@ fn call_function(
     let node = cx.node(ExprKind::Call(function, list), cx.ir[function].result, span);
     let Qualifiers { precision, flags, .. } = cx.ir[function].result_qualifiers;
     let expr = &mut cx.ir[node];
-    (expr.precision, expr.at) = (precision, callee.span);
+    expr.precision = precision;
+    expr.at = callee.span;
     expr.flags.set(ExprFlags::NONUNIFORM, flags.contains(Flags::NONUNIFORM));
     arguments::convert_outputs(cx, node, list, &signature)
 }

@@ -6,6 +6,7 @@ use glissa_source::Span;
 
 use crate::context::Context;
 use crate::decl::arrays;
+use crate::expr::cooperative_rules::{USE_A, USE_B};
 use crate::expr::{constructors, lvalues, narrow_types};
 use crate::features;
 
@@ -22,7 +23,7 @@ pub(crate) fn constructor_call(cx: &mut Context, ty: TypeId, arguments: &[ExprId
     }
     let ty = sized_by_arguments(cx, ty, arguments);
     if let Err(reason) = check_constructor(cx, ty, arguments, span) {
-        // Vulkan has made types of `texture2D` and its kin, which used to be functions.
+        // In GLSL for Vulkan, `texture2D` and its like are types. A shader that calls one means the old function.
         let is_kind = |ty, kind| cx.ir.types.sampler_of(ty).is_some_and(|sampler| sampler.kind == kind);
         if is_kind(ty, SamplerKind::Texture)
             && arguments.first().is_some_and(|&it| is_kind(cx.type_of(it), SamplerKind::Combined))
@@ -157,6 +158,7 @@ fn check_components(cx: &Context, ty: TypeId, arguments: &[ExprId], span: Span) 
         {
             return Err("this type does not convert to or from `bool`");
         }
+        // The microscaling formats have no conversion instructions from other types.
         let is_micro = to.is_storage_float() && !matches!(to, Scalar::BF16 | Scalar::E5M2 | Scalar::E4M3);
         if is_micro && from != to && !is_constant {
             return Err("only a constant converts to this type");
@@ -172,6 +174,7 @@ fn check_components(cx: &Context, ty: TypeId, arguments: &[ExprId], span: Span) 
     if wanted > 1 && arguments.len() > 1 {
         narrow_types::require_arithmetic(cx, ty, "making a vector from parts", span);
     }
+    // A single scalar fills a vector, or the diagonal of a matrix.
     if given == 1 || given >= wanted { Ok(()) } else { Err("there are too few components") }
 }
 
@@ -184,7 +187,7 @@ fn has_specialized_length(cx: &Context, ty: TypeId) -> bool {
 
 /// Whether a cooperative matrix of one use converts to another.
 fn changes_use(cx: &Context, from: Length, to: Length, span: Span) -> bool {
-    let may_accumulate = |usage| !matches!(usage, Length::Fixed(0 | 1));
+    let may_accumulate = |usage| !matches!(usage, Length::Fixed(USE_A | USE_B));
     cx.is_on(Extension::NV_cooperative_matrix2, span) && may_accumulate(from)
         || cx.is_on(Extension::EXT_cooperative_matrix_maintenance1, span)
             && (may_accumulate(from) || may_accumulate(to))

@@ -11,12 +11,13 @@ use crate::decl::arrays;
 use crate::expr::{Arguments, conversions, narrow_types};
 use crate::{fold, precision, quirks};
 
-/// The scalars in one constant. Constants made of constants can double at every line.
+/// The most scalars in one constant. Without a limit, constants made of constants could double at every line.
 const MAX_CONSTANT_SIZE: usize = 1 << 22;
 
 pub(crate) fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Span) -> ExprId {
     let constness = constructor_constness(cx, ty, arguments, span);
     let source = arguments.first().map_or(TypeId::ERROR, |&first| cx.type_of(first));
+    // First convert the arguments. Some constructors are no more than that conversion, and return at once.
     let converted: Option<Arguments> = match (cx.shape(ty), cx.shape(source), cx.scalar(ty)) {
         (Type::Array(..) | Type::Struct(_), ..) => convert_constituents(cx, ty, arguments, span),
         (Type::Reference(_) | Type::Scalar(Scalar::U64), Type::Reference(_), _)
@@ -46,6 +47,7 @@ pub(crate) fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span
     };
     let Some(converted) = converted else { return cx.invalid(span) };
     let is_aggregate = cx.scalar(ty).is_none();
+    // The conversion of a single argument may already have the whole type, as in `vec3(ivec3)`.
     if !is_aggregate && converted.len() == 1 && converted[0] != arguments[0] && cx.type_of(converted[0]) == ty {
         return converted[0];
     }
@@ -60,7 +62,10 @@ pub(crate) fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span
         cx.ir[node].constness = constness;
     }
     if matches!(cx.shape(ty), Type::Sampler(_)) {
-        converted.iter().for_each(|&part| cx.inherit_nonuniform(node, part));
+        // `sampler2D(t, s)` is non-uniform if either part is.
+        for &part in &converted {
+            cx.inherit_nonuniform(node, part);
+        }
     }
     if converted.len() > 1 && matches!(cx.shape(ty), Type::Vector(..) | Type::Matrix(..) | Type::Array(..)) {
         precision::join_precision(cx, node, &converted);
@@ -68,8 +73,9 @@ pub(crate) fn construct(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span
     node
 }
 
-/// There are no matrices of integers or booleans, so the cells that are wanted go into a vector first.
+/// Converts one argument to the component type of a constructor.
 fn convert_argument(cx: &mut Context, mut argument: ExprId, ty: TypeId, scalar: Scalar) -> ExprId {
+    // There are no matrices of integers or booleans, so the wanted cells of a matrix go into a vector first.
     if let (Type::Matrix(own, ..), false, None) =
         (cx.shape(cx.type_of(argument)), scalar.is_float(), cx.ir.constant(argument))
     {
@@ -88,8 +94,13 @@ fn convert_argument(cx: &mut Context, mut argument: ExprId, ty: TypeId, scalar: 
 
 /// The storage extensions make a narrow value only from a 32-bit one: `uint16_t(i)` is `uint16_t(uint(i))`.
 fn construct_narrow(cx: &mut Context, ty: TypeId, scalar: Scalar, argument: ExprId, span: Span) -> ExprId {
-    let wide =
-        [Scalar::U32, Scalar::I32, Scalar::F32][usize::from(scalar.is_signed()) + 2 * usize::from(scalar.is_float())];
+    let wide = if scalar.is_float() {
+        Scalar::F32
+    } else if scalar.is_signed() {
+        Scalar::I32
+    } else {
+        Scalar::U32
+    };
     let wide = cx.ir.types.with_scalar(ty, wide);
     let source = cx.type_of(argument);
     let is_alike = cx.scalar(source).is_some_and(|from| narrow_types::storage_converts(cx, from, scalar, span))
@@ -184,8 +195,11 @@ fn fold_constructor(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Sp
     let unit = |on_diagonal| Value::Float(f64::from(u8::from(on_diagonal)));
     match (cx.shape(ty), cx.shape(cx.type_of(arguments[0])), &values[..]) {
         (Type::Matrix(_, columns, rows), Type::Matrix(_, have_columns, have_rows), source) => {
-            let cell =
-                |c: u8, r: u8| source.get(usize::from(c * have_rows + r)).filter(|_| c < have_columns && r < have_rows);
+            // Cells that the source lacks come from the identity matrix.
+            let cell = |column: u8, row: u8| {
+                let is_inside = column < have_columns && row < have_rows;
+                if is_inside { source.get(usize::from(column * have_rows + row)) } else { None }
+            };
             values = (0..columns * rows)
                 .map(|i| cell(i / rows, i % rows).copied().unwrap_or(unit(i / rows == i % rows)))
                 .collect();
@@ -193,6 +207,7 @@ fn fold_constructor(cx: &mut Context, ty: TypeId, arguments: &[ExprId], span: Sp
         (Type::Matrix(_, columns, rows), _, &[diagonal]) => {
             values = (0..columns * rows).map(|i| if i / rows == i % rows { diagonal } else { unit(false) }).collect();
         }
+        // This repeats a single scalar, and drops what is left over of the last argument.
         (.., &[.., last]) => values.resize(size, last),
         _ => {}
     }
@@ -216,7 +231,8 @@ pub(super) fn nonuniform(cx: &mut Context, arguments: &[ExprId], span: Span) -> 
         && matches!(cx.ir[operand].kind, ExprKind::Index(_, index) if cx.ir.constant(index).is_none());
     if is_chosen_image || cx.ir.types.is_block(ty) && !cx.is_array(ty) {
         if let ExprKind::Index(_, index) = cx.ir[operand].kind {
-            [index, operand].into_iter().for_each(|part| cx.ir[part].flags |= ExprFlags::NONUNIFORM);
+            cx.ir[index].flags |= ExprFlags::NONUNIFORM;
+            cx.ir[operand].flags |= ExprFlags::NONUNIFORM;
         }
         return operand;
     }

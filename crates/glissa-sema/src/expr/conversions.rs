@@ -26,10 +26,12 @@ pub(super) fn is_conversion(from: Scalar, to: Scalar) -> bool {
     }
 }
 
+/// Whether `from` converts implicitly to `to`, under the version and the extensions at `span`.
 pub(super) fn scalar_converts(cx: &Context, from: Scalar, to: Scalar, span: Span) -> bool {
     let version = cx.env.version;
     let is_es = cx.env.is_es();
     let on = |extension| cx.is_on(extension, span);
+    // GLSL 1.10 and ESSL before 3.10 have no implicit conversions.
     if from == to || version == 110 || is_es && version < 310 {
         return from == to;
     }
@@ -175,12 +177,15 @@ pub(super) fn convert(cx: &mut Context, expr: ExprId, to: Scalar) -> ExprId {
     let Some(from) = cx.scalar(ty).filter(|&from| from != to) else { return expr };
     let ty = cx.ir.types.with_scalar(ty, to);
     // The storage extensions have no constants of their narrow types.
-    if let Some(values) = cx.ir.constant(expr).filter(|_| narrow_types::has_arithmetic(cx, to, span)) {
+    if let Some(values) = cx.ir.constant(expr)
+        && narrow_types::has_arithmetic(cx, to, span)
+    {
         let values: fold::Values = values.iter().map(|&value| fold::convert(value, to)).collect();
         return cx.constant(ty, &values, span);
     }
     let node = cx.node(ExprKind::Convert(expr), ty, span);
 
+    // `OpSpecConstantOp` cannot convert between integers and floats.
     if constness == Constness::Specialization && from.is_float() == to.is_float() {
         cx.ir[node].constness = constness;
     }

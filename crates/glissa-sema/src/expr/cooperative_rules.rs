@@ -8,6 +8,11 @@ use glissa_source::{Diagnostic, Span};
 use crate::context::Context;
 use crate::expr::{access, conversions};
 
+/// `gl_MatrixUseA`, `gl_MatrixUseB` and `gl_MatrixUseAccumulator`
+pub(super) const USE_A: u32 = 0;
+pub(super) const USE_B: u32 = 1;
+const USE_ACCUMULATOR: u32 = 2;
+
 /// `gl_TensorOperandsOutOfBoundsValueARM`
 const OUT_OF_BOUNDS_VALUE: i64 = 2;
 
@@ -111,6 +116,7 @@ fn check_product(cx: &Context, operands: [ExprId; 3], at: Span) {
         _ => None,
     };
     let [Some(a), Some(b), Some(c)] = operands.map(matrix) else { return };
+    // Two sizes differ only if that is certain: two different numbers, or two different specialization constants.
     let differ = |m, n| match (m, n) {
         (Length::Fixed(_), Length::Fixed(_)) => m != n,
         (Length::Specialized { expr: a, .. }, Length::Specialized { expr: b, .. }) => {
@@ -123,7 +129,7 @@ fn check_product(cx: &Context, operands: [ExprId; 3], at: Span) {
         |matrix: CoopMatrix, usage| matrix.usage.is_some_and(|own| matches!(own, Length::Fixed(own) if own != usage));
     rules!(cx, BadArgument, at;
         misfits => "the matrices must be M×K, K×N and M×N";
-        misused(a, 0) || misused(b, 1) || misused(c, 2)
+        misused(a, USE_A) || misused(b, USE_B) || misused(c, USE_ACCUMULATOR)
             => "the matrices must have the uses A, B and accumulator, in that order";
     );
 }
@@ -132,6 +138,7 @@ fn check_decoders(cx: &mut Context, matrix: ExprId, layout: ExprId, rest: &[Expr
     let Type::TensorLayout(id) = cx.shape(cx.type_of(layout)) else { return };
     let dimensions = cx.ir.types.parameters[id].first().and_then(|&length| cx.ir.types.count_of(length));
     let coordinates = dimensions.map(|count| cx.ir.types.array(TypeId::UINT, count));
+    // The first decoder returns one component. It takes `result`, which leaves `None` for the second.
     let mut result = Some(component_type(cx, matrix));
     for &function in rest {
         if cx.type_of(function) == TypeId::FUNCTION {
@@ -148,7 +155,7 @@ fn check_decoders(cx: &mut Context, matrix: ExprId, layout: ExprId, rest: &[Expr
     }
 }
 
-/// A type that is `None` is not checked.
+/// Checks the signature of a function that is passed as an argument. A wanted type of `None` accepts any.
 fn check_callback(cx: &Context, function: ExprId, wanted: &[Option<TypeId>], result: Option<TypeId>, at: Span) {
     let ExprKind::Function(id) = cx.ir[function].kind else { return };
     let function = &cx.ir[id];
@@ -168,6 +175,7 @@ fn check_callback(cx: &Context, function: ExprId, wanted: &[Option<TypeId>], res
 fn check_tensor(cx: &Context, callee: F, arguments: &[ExprId], at: Span) {
     let Type::Tensor(scalar, rank) = cx.shape(cx.type_of(arguments[0])) else { return };
     let &[tensor, coordinates, data, ref operands @ ..] = arguments else {
+        // With two arguments, this is `tensorSizeARM`.
         let dimension = cx.ir.constant_integer(arguments[1]);
         return rules!(cx, BadArgument, at;
             dimension.is_none_or(|dimension| dimension >= rank.into())

@@ -49,7 +49,9 @@ pub(super) fn index(
         Some(position) => {
             let position = check_constant_index(cx, ty, position, cx.span_of(index));
             interface.workgroup_reads.narrow(base, || 1u8.checked_shl(position as u32));
-            if let Some(builtin) = cx.ir.types.is_unsized(ty).then(|| access::qualifiers_of(cx, base).builtin).flatten()
+            // The index gives an array without a size its least size, which for some built-ins has a limit.
+            if cx.ir.types.is_unsized(ty)
+                && let Some(builtin) = access::qualifiers_of(cx, base).builtin
             {
                 let count = position.min(i32::MAX as usize) as u32 + 1;
                 redeclarations::check_builtin_size(cx, builtin, count, at);
@@ -58,6 +60,7 @@ pub(super) fn index(
                 }
             }
             let size = if cx.ir.constant(base).is_some() { cx.ir.types.components(element) } else { 0 };
+            // A constant cooperative matrix holds one value for all its elements.
             let each = if matches!(cx.shape(ty), Type::CoopMatrix(_)) { 0 } else { size };
             if let Some(part) = access::constant_selection(cx, base, element, position.saturating_mul(each), span) {
                 return part;
@@ -93,7 +96,7 @@ fn is_made_of_nonuniform(cx: &Context, expr: ExprId) -> bool {
     false
 }
 
-/// Gives the nearest index that is in range.
+/// Reports a constant index that is out of range. Gives the index, or 0 after an error.
 fn check_constant_index(cx: &mut Context, ty: TypeId, index: i64, span: Span) -> usize {
     let length = match cx.shape(ty) {
         Type::Vector(_, count) | Type::Matrix(_, count, _) => Some(Length::Fixed(count.into())),
@@ -102,10 +105,12 @@ fn check_constant_index(cx: &mut Context, ty: TypeId, index: i64, span: Span) ->
     };
     let count = match length {
         Some(Length::Implicit(id)) => {
+            // The largest constant index decides the size of an array that has none.
             let used = &mut cx.ir.types.implicit[id].used;
             *used = (*used).max(index.clamp(0, i32::MAX.into()) as u32 + 1);
             None
         }
+        // Of the specialized sizes, only an array's plain constant is checked against its default.
         Some(Length::Specialized { expr, .. })
             if !cx.is_array(ty) || !matches!(cx.ir[expr].kind, ExprKind::Variable(_)) =>
         {
@@ -133,7 +138,9 @@ fn check_variable_index(cx: &mut Context, current: &mut CurrentFunction, base: E
             Storage::Buffer if cx.env.is_es() => {
                 error!(cx, Unavailable, at, "a run-time index into an array of buffer blocks is not part of ESSL");
             }
-            Storage::Uniform if cx.env.at_least(150, 100) => cx.require(&features::VARIABLE_BLOCK_INDEX, at),
+            Storage::Uniform if cx.env.desktop_at_least(150) || cx.env.es_at_least(100) => {
+                cx.require(&features::VARIABLE_BLOCK_INDEX, at)
+            }
             _ => {}
         }
     } else if cx.env.stage == Stage::Fragment
@@ -147,6 +154,8 @@ fn check_variable_index(cx: &mut Context, current: &mut CurrentFunction, base: E
     }
 }
 
+/// For an array without a size and an index that is not constant. That is allowed only where the array's size can stay
+/// open until run time.
 fn check_runtime_sizable(cx: &Context, base: ExprId, qualifiers: &Qualifiers, at: Span) {
     let ty = cx.type_of(base);
     let is_heap = qualifiers.has(Flags::DESCRIPTOR_HEAP) || qualifiers.storage.is_heap();

@@ -51,6 +51,7 @@ fn why_read_only(cx: &Context, unit: &mut Unit, target: ExprId, at: Span) -> Opt
         }
     }
     loop {
+        // Go from the target towards its variable. Any step on the way can make it read-only.
         part = match cx.ir[part].kind {
             ExprKind::Swizzle(base, swizzle) => {
                 let lanes = swizzle.lanes();
@@ -87,6 +88,7 @@ fn is_buffer_in_heap(cx: &Context, expr: ExprId) -> bool {
     block.is_some_and(|block| block.has(Flags::BUFFER_TYPE) && block.storage == Storage::Buffer)
 }
 
+/// Also records writes to the depth and the stencil reference, which need execution modes.
 fn why_variable_is_read_only(cx: &Context, unit: &mut Unit, id: VariableId) -> Option<&'static str> {
     let qualifiers = &cx.ir[id].qualifiers;
     let modes = &mut unit.layout.modes;
@@ -151,6 +153,7 @@ pub(crate) fn check_readable(cx: &Context, value: ExprId, at: Span) {
                 base
             }
             ExprKind::Variable(id) => {
+                // `__explicitInterpAMD` forbids only the read of the whole variable.
                 let explicit = if part == value { Flags::empty() } else { Flags::EXPLICIT_INTERPOLATION };
                 flags = (flags - Flags::EXPLICIT_INTERPOLATION) | (cx.ir[id].qualifiers.flags - explicit);
                 break;

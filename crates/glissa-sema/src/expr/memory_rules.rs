@@ -47,12 +47,14 @@ pub(super) fn check_atomic(cx: &Context, overload: BuiltinId, arguments: &[ExprI
     rules!(cx, BadArgument, at;
         !is_memory => "`{}` works on a member of a buffer block, or on a `shared` variable", F::of(overload);
     );
+    // The plain forms have at most three arguments. More than that are a scope and semantics.
     if arguments.len() > 3 {
         check_semantics(cx, overload, arguments, at);
     }
 }
 
-/// The last arguments are pairs of storage classes and semantics.
+/// Checks an explicit scope and semantics. The last arguments are one pair of storage classes and semantics, or two
+/// pairs for a compare-and-swap.
 pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     cx.require_extension(&[Extension::KHR_memory_scope_semantics], "an explicit scope", at);
     let function = F::of(overload);
@@ -73,6 +75,7 @@ pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[Ex
     if cx.env.is_vulkan() && !numbers.is_empty() && cx.constness(stated) == Constness::Constant {
         check_scopes(cx, &numbers[numbers.len() - stated.len()..], pairs, at);
     }
+    // The pairs are visited from the end. So for a compare-and-swap, place 0 is the unequal case and 1 the equal one.
     for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
         let storage = pair[0];
         let semantics = pair[1];

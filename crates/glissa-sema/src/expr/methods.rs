@@ -43,6 +43,7 @@ pub(super) fn method(cx: &mut Context, base: ExprId, method: Ident, arguments: u
     match length {
         Length::Fixed(count) => cx.constant(result, &[Value::Int(count.into())], span),
         Length::Specialized { expr, .. } => {
+            // The length is a copy of the size's expression. Debug information places it at the array's declaration.
             let at = cx.ir.base_variable(base).map_or(span, |array| cx.ir[array].span);
             let size = glissa_ir::Expr { span, at, constness: Constness::Specialization, ..cx.ir[expr] };
             let copy = cx.ir.exprs.push(size);

@@ -114,7 +114,7 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
     }
 }
 
-/// Chains that lean left are as long as the source, so they are walked without recursion.
+/// Checks `a + b + c + …`. Such a chain can be as long as the source, so it is walked without recursion.
 fn chain(checker: &mut Checker, mut id: tree::ExprId) -> ExprId {
     let mut links: SmallVec<[_; 8]> = SmallVec::new();
     loop {
@@ -139,7 +139,9 @@ fn chain(checker: &mut Checker, mut id: tree::ExprId) -> ExprId {
 
 fn argument_values(checker: &mut Checker, list: glissa_syntax::List<tree::ExprId>) -> Arguments {
     let mut arguments = Arguments::new();
-    list.ids().for_each(|argument| arguments.push(expression(checker, checker.tree[argument])));
+    for argument in list.ids() {
+        arguments.push(expression(checker, checker.tree[argument]));
+    }
     arguments
 }
 
@@ -155,7 +157,7 @@ pub(crate) fn check_condition(cx: &Context, expr: ExprId) {
 pub(crate) fn constant_integer(cx: &Context, expr: ExprId, what: &str) -> Option<i64> {
     let ty = cx.type_of(expr);
     let is_integer = matches!(cx.shape(ty), glissa_ir::Type::Scalar(s) if s.is_integer() && s.bits() <= 32);
-    let value = cx.ir.constant_integer(expr).filter(|_| is_integer);
+    let value = if is_integer { cx.ir.constant_integer(expr) } else { None };
     if value.is_none() && ty != TypeId::ERROR {
         cx.report(not_constant(cx, expr, what));
     }

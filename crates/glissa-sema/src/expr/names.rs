@@ -33,6 +33,7 @@ pub(super) fn resolve(checker: &mut Checker, name: Name, span: Span) -> ExprId {
             if checker.cx.ir[block].qualifiers.storage.is_interface() {
                 checker.interface.note_member_use(name);
             }
+            // A member of a block without an instance name is an access to that block's hidden variable.
             let base = variable_value(&mut checker.cx, block, span);
             return access::member_access(
                 &mut checker.cx,
@@ -79,6 +80,7 @@ fn note_use(cx: &mut Context, builtins: &mut Builtins, unit: &mut Unit, variable
     cx.ir[variable].used = true;
     let flags = cx.ir[variable].qualifiers.flags;
     let scoped = Flags::ANY_COHERENT | Flags::NONPRIVATE;
+    // Scoped coherence needs the Vulkan memory model on a reference. Elsewhere lowering can use `Coherent` for it.
     if flags.intersects(scoped) && matches!(cx.shape(cx.ir[variable].ty), Type::Reference(_)) {
         unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
     } else if flags.intersects(scoped - Flags::COHERENT) {
@@ -125,7 +127,7 @@ pub(crate) fn with_current_size(cx: &mut Context, ty: TypeId) -> TypeId {
     }
 }
 
-/// The only variable in sight that has a member of this name.
+/// The only visible variable that has a member of this name, for a suggestion.
 fn owner_of_member(cx: &Context, scopes: &Scopes, member: Name) -> Option<Name> {
     let has_member = |&name: &Name| match scopes.get(name) {
         Some(Symbol::Variable(id)) => {
@@ -133,7 +135,10 @@ fn owner_of_member(cx: &Context, scopes: &Scopes, member: Name) -> Option<Name> 
         }
         _ => false,
     };
-    let mut owners = scopes.names().take_while(|_| cx.wants_suggestions()).filter(has_member);
+    if !cx.wants_suggestions() {
+        return None;
+    }
+    let mut owners = scopes.names().filter(has_member);
     owners.next().filter(|&first| owners.all(|other| other == first))
 }
 

@@ -34,7 +34,8 @@ pub(super) fn has_arithmetic(cx: &Context, scalar: Scalar, span: Span) -> bool {
     extensions.is_empty() || cx.any_on(extensions, span)
 }
 
-/// Without arithmetic, a narrow integer converts only to and from integers, and a narrow float only floats.
+/// Whether the extensions allow a conversion. With a storage extension alone, a narrow integer converts only to and
+/// from integers, and a narrow float only to and from floats.
 pub(super) fn storage_converts(cx: &Context, from: Scalar, to: Scalar, span: Span) -> bool {
     let same_family = from.is_integer() == to.is_integer() && from.is_float() == to.is_float();
     same_family || has_arithmetic(cx, from, span) && has_arithmetic(cx, to, span)
@@ -54,7 +55,7 @@ pub(crate) fn require_arithmetic_of(cx: &Context, scalars: &[Scalar], ty: TypeId
         let is_cooperative =
             matches!(cx.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..));
         let found = scalars.iter().find(|&&scalar| lacking(scalar) && cx.ir.types.contains_scalar(ty, |s| s == scalar));
-        if let Some(&scalar) = found.filter(|_| !is_cooperative) {
+        if !is_cooperative && let Some(&scalar) = found {
             cx.require_extension(
                 &arithmetic_extensions(scalar)[..1],
                 &format!("{what} with `{}`", scalar.name()),

@@ -5,8 +5,27 @@ use glissa_ir::{BinaryOp, CoopMatrix, Type, TypeId, Types};
 use glissa_language::Scalar;
 
 pub(super) fn symbol(op: BinaryOp) -> &'static str {
-    ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "<", ">", "<=", ">=", "==", "!=", "&&", "||", "^^"]
-        [op as usize]
+    match op {
+        Add => "+",
+        Subtract => "-",
+        Multiply => "*",
+        Divide => "/",
+        Remainder => "%",
+        ShiftLeft => "<<",
+        ShiftRight => ">>",
+        BitAnd => "&",
+        BitOr => "|",
+        BitXor => "^",
+        Less => "<",
+        Greater => ">",
+        LessEqual => "<=",
+        GreaterEqual => ">=",
+        Equal => "==",
+        NotEqual => "!=",
+        And => "&&",
+        Or => "||",
+        Xor => "^^",
+    }
 }
 
 pub(super) fn is_shift(op: BinaryOp) -> bool {
@@ -19,6 +38,7 @@ pub(super) fn result(types: &Types, op: BinaryOp, left: TypeId, right: TypeId) -
     let other = types.scalar_of(right)?;
     let is_scalar = |ty| matches!(types[ty], Type::Scalar(_));
     let is_number = scalar != Scalar::Bool && !scalar.is_storage_float();
+    // First the component types, then the shapes. `==` and `!=` take any type, and are checked by the caller.
     let fits = match op {
         And | Or | Xor => return (left == TypeId::BOOL && right == left).then_some(left),
         Less | Greater | LessEqual | GreaterEqual => {

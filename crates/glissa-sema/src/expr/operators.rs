@@ -44,7 +44,11 @@ pub(super) fn unary_expression(
         tree::UnaryOp::PostDecrement => (Some(UnaryOp::PostDecrement), "--"),
     };
     let ty = cx.type_of(operand);
-    let Some(op) = op.filter(|_| ty != TypeId::ERROR) else { return operand };
+    if ty == TypeId::ERROR {
+        return operand;
+    }
+    // Unary `+` changes nothing, and gets no node.
+    let Some(op) = op else { return operand };
     let writes = op.writes();
     if op == UnaryOp::Complement {
         cx.require(&features::INTEGER_OPERATORS, at);
@@ -71,7 +75,9 @@ pub(super) fn unary_expression(
         }
         None => cx.node(ExprKind::Unary(op, operand), ty, span),
     };
-    (cx.ir[node].precision, cx.ir[node].at) = (cx.ir[operand].precision, at);
+    cx.ir[node].precision = cx.ir[operand].precision;
+    cx.ir[node].at = at;
+    // `OpSpecConstantOp` has no arithmetic on floats.
     if cx.ir[operand].constness == Constness::Specialization && !scalar.is_float() {
         cx.ir[node].constness = Constness::Specialization;
     }
@@ -142,8 +148,10 @@ fn balance(cx: &mut Context, left: ExprId, right: ExprId, at: Span) -> Option<(E
             if [left, right].iter().any(|&operand| matches!(cx.shape(cx.type_of(operand)), Type::CoopMatrix(_))) {
                 return None;
             }
-            let common =
-                conversions::common_scalar(cx, a, b, at).filter(|_| narrow_types::storage_converts(cx, a, b, at))?;
+            let common = conversions::common_scalar(cx, a, b, at)?;
+            if !narrow_types::storage_converts(cx, a, b, at) {
+                return None;
+            }
             Some((conversions::convert(cx, left, common), conversions::convert(cx, right, common)))
         }
         _ => Some((left, right)),
@@ -158,6 +166,7 @@ pub(super) fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId
     if [left, right].iter().any(|&it| cx.scalar(cx.type_of(it)).is_some_and(Scalar::is_storage_float)) {
         return None;
     }
+    // The operands of a shift may have different types.
     let (left, right) = if is_shift(op) { (left, right) } else { balance(cx, left, right, at)? };
     let a = cx.type_of(left);
     let b = cx.type_of(right);
@@ -170,6 +179,7 @@ pub(super) fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId
     binary_precision(cx, node, Some(op), left, right);
     match cx.constness(&[left, right]) {
         Constness::Constant => fold_binary(cx, node, op, left, right),
+        // `OpSpecConstantOp` has no arithmetic on floats.
         Constness::Specialization if !cx.innermost_scalar(a).is_some_and(Scalar::is_float) => {
             cx.ir[node].constness = Constness::Specialization;
         }
@@ -194,6 +204,7 @@ fn is_comparable(cx: &Context, a: TypeId, b: TypeId) -> bool {
 
 fn binary_precision(cx: &mut Context, node: ExprId, op: Option<BinaryOp>, left: ExprId, right: ExprId) {
     match op {
+        // The count of a shift has no say in the precision.
         Some(BinaryOp::ShiftLeft | BinaryOp::ShiftRight) => cx.ir[node].precision = cx.ir[left].precision,
         _ => precision::join_precision(cx, node, &[left, right]),
     }
@@ -214,6 +225,7 @@ fn fold_binary(cx: &mut Context, node: ExprId, op: BinaryOp, left: ExprId, right
             precision = Precision::None;
             fold::matrix_product(a, b, inner.into())
         }
+        // The remainders repeat a scalar operand for each component of the other.
         _ => (0..a.len().max(b.len()))
             .map(|lane| fold::binary(op, a[lane % a.len()], b[lane % b.len()], scalar))
             .collect(),
@@ -223,7 +235,9 @@ fn fold_binary(cx: &mut Context, node: ExprId, op: BinaryOp, left: ExprId, right
         precision = Precision::None;
     }
     let expr = &mut cx.ir[node];
-    (expr.kind, expr.constness, expr.precision) = (kind, Constness::Constant, precision);
+    expr.kind = kind;
+    expr.constness = Constness::Constant;
+    expr.precision = precision;
 }
 
 pub(super) fn assignment_expression(
@@ -272,6 +286,7 @@ pub(crate) fn assign(
         None if cx.ir.types.is_block(ty) || cx.ir.types.is_unsized(ty) => return None,
         None => (None, conversions::coerce(cx, value, ty)?),
         Some(op) if matches!(cx.shape(ty), Type::Reference(_)) => {
+            // `r += n` becomes `r = r + n`, since the sum is made of conversions to and from an address.
             let current = cx.ir.exprs.push(cx.ir[target]);
             (
                 None,
@@ -290,6 +305,7 @@ pub(crate) fn assign(
             } else {
                 conversions::scalar_converts(cx, have, want, at).then(|| conversions::convert(cx, value, want))?
             };
+            // The result must have the target's type: `v *= m` is allowed, and `m *= v` is not.
             operands::result(&cx.ir.types, op, ty, cx.type_of(value)).filter(|&result| result == ty)?;
             (Some(op), value)
         }
@@ -307,7 +323,9 @@ pub(crate) fn assign(
 pub(super) fn conditional(cx: &mut Context, [condition, then, otherwise]: [ExprId; 3], at: Span) -> ExprId {
     let span = cx.span_of(condition).to(cx.span_of(otherwise));
     expr::check_condition(cx, condition);
-    [condition, then, otherwise].into_iter().for_each(|operand| lvalues::check_readable(cx, operand, at));
+    for operand in [condition, then, otherwise] {
+        lvalues::check_readable(cx, operand, at);
+    }
     if cx.type_of(condition) != TypeId::BOOL || cx.is_error(then) || cx.is_error(otherwise) {
         return cx.invalid(span);
     }
@@ -320,19 +338,23 @@ pub(super) fn conditional(cx: &mut Context, [condition, then, otherwise]: [ExprI
         return cx.invalid(span);
     };
     let constness = cx.constness(&[condition, then, otherwise]);
+    // As in glslang, a constant condition is folded only if both sides are constant too.
     if constness == Constness::Constant {
         return if cx.ir.constant_integer(condition) == Some(0) { otherwise } else { then };
     }
     let node = cx.node(ExprKind::Select(condition, then, otherwise), cx.type_of(then), span);
     let precision = cx.ir[then].precision.max(cx.ir[otherwise].precision);
     let expr = &mut cx.ir[node];
-    (expr.precision, expr.constness, expr.at) = (precision, constness, at);
+    expr.precision = precision;
+    expr.constness = constness;
+    expr.at = at;
     node
 }
 
 pub(super) fn comma(cx: &mut Context, left: ExprId, right: ExprId, at: Span) -> ExprId {
     constructor_rules::check_sampler_constructor_place(cx, right);
     let node = cx.node(ExprKind::Comma(left, right), cx.type_of(right), cx.span_of(left).to(cx.span_of(right)));
-    (cx.ir[node].precision, cx.ir[node].at) = (cx.ir[right].precision, at);
+    cx.ir[node].precision = cx.ir[right].precision;
+    cx.ir[node].at = at;
     node
 }

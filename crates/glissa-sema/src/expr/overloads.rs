@@ -80,6 +80,8 @@ pub(super) fn choose(cx: &mut Context, candidates: &[Signature], arguments: &[Ty
             narrows_offset || converts_better(cx, ranking, from, a.0, b.0)
         })
     };
+    // The best overload converts some argument better than each other one does, and none worse. One pass finds the only
+    // possible winner, and a second confirms it.
     let best =
         viable.iter().fold(first, |best, &next| if beats(next, best) && !beats(best, next) { next } else { best });
     let rival = viable.iter().find(|&&other| other != best && (beats(other, best) || !beats(best, other)));

@@ -30,6 +30,7 @@ pub(super) fn reference_arithmetic(
     let is_integer = |shape| matches!(shape, Type::Scalar(scalar) if Scalar::is_integer(scalar));
     let result = match (op, cx.shape(a), cx.shape(b)) {
         (BinaryOp::Subtract, Type::Reference(_), Type::Reference(_)) => {
+            // The difference counts blocks, as that of two C pointers counts elements.
             let stride = stride(cx, a, Scalar::I64, at)?;
             let [left, right] = [left, right].map(|reference| address(cx, reference));
             let [left, right] = [left, right].map(|address| conversions::convert(cx, address, Scalar::I64));
@@ -60,6 +61,7 @@ fn address(cx: &mut Context, reference: ExprId) -> ExprId {
 
 fn offset(cx: &mut Context, reference: TypeId, count: ExprId, at: Span) -> Option<ExprId> {
     let stride = stride(cx, reference, Scalar::U64, at)?;
+    // Going through the signed type extends the sign of a negative count.
     let signed = conversions::convert(cx, count, Scalar::I64);
     let count = conversions::convert(cx, signed, Scalar::U64);
     operators::binary(cx, BinaryOp::Multiply, count, stride, at)

@@ -22,6 +22,7 @@ pub(super) fn stand_in(checker: &mut Checker, callee: Ident, arguments: &[ExprId
             Some(add_to(checker, counter, 1, callee, span))
         }
         (F::AtomicCounterDecrement, &[counter]) if is_counter(counter) => {
+            // Adding 2³² - 1 subtracts one. `atomicAdd` gives the old value, and this function the new one.
             let before = add_to(checker, counter, u32::MAX, callee, span);
             let one = checker.cx.constant(TypeId::UINT, &[Value::Uint(1)], span);
             operators::binary(&mut checker.cx, BinaryOp::Subtract, before, one, span)

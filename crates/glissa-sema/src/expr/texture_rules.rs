@@ -34,6 +34,7 @@ pub(super) fn check_texturing(cx: &Context, overload: BuiltinId, sampler: Sample
         }
     }
     if form == Form::ModalGather {
+        // The component follows the sampler, the coordinates and the offset, if there is one.
         check_component(cx, arguments.get(2 + usize::from(traits.contains(Traits::OFFSET))), at);
     }
     if form != Form::Sample {
@@ -50,7 +51,12 @@ pub(super) fn check_texturing(cx: &Context, overload: BuiltinId, sampler: Sample
         // The offset is the last integer argument that is not the texel, the component or a fetch's coordinate.
         let is_offset = |&&argument: &&ExprId| {
             let ty = cx.ir.types.innermost(cx.type_of(argument));
-            let size = [1, 2, 3, 0, 2, 0][sampler.dim as usize];
+            let size = match sampler.dim {
+                Dim::D1 => 1,
+                Dim::D2 | Dim::Rect => 2,
+                Dim::D3 => 3,
+                Dim::Cube | Dim::Buffer => 0,
+            };
             cx.scalar(ty) == Some(Scalar::I32) && cx.ir.types.components(ty) == size
         };
         if let Some(&offset) = arguments.iter().rfind(is_offset) {
@@ -77,6 +83,7 @@ fn check_image_atomic(cx: &Context, image: Sampler, overload: BuiltinId, argumen
         image.scalar == Scalar::F16 && !has_half_vector
             => "atomic operations on this image take an `f16vec2` or an `f16vec4`";
     );
+    // The plain forms have at most an image, coordinates, a sample and two values.
     if arguments.len() > 4 + usize::from(image.multisample) {
         memory_rules::check_semantics(cx, overload, arguments, at);
     }
@@ -84,6 +91,7 @@ fn check_image_atomic(cx: &Context, image: Sampler, overload: BuiltinId, argumen
 
 fn check_gather(cx: &Context, traits: Traits, sampler: Sampler, arguments: &[ExprId], at: Span) {
     let has_offset = traits.intersects(Traits::OFFSET | Traits::OFFSETS);
+    // The arguments before the optional component: the sampler, the coordinates, and one for each of these.
     let fixed = 2 + [has_offset, traits.contains(Traits::SPARSE), traits.contains(Traits::LOD)]
         .into_iter()
         .filter(|&has| has)
@@ -94,7 +102,9 @@ fn check_gather(cx: &Context, traits: Traits, sampler: Sampler, arguments: &[Exp
     if arguments.len() > fixed + 1 {
         cx.require_extension(&[Extension::AMD_texture_gather_bias_lod], "gathering with a bias", at);
     }
-    check_component(cx, arguments.get(fixed).filter(|_| !sampler.shadow), at);
+    if !sampler.shadow {
+        check_component(cx, arguments.get(fixed), at);
+    }
 }
 
 fn check_component(cx: &Context, component: Option<&ExprId>, at: Span) {
@@ -127,12 +137,13 @@ fn check_offset(cx: &Context, offset: ExprId, traits: Traits, at: Span) {
 fn check_shadow_lod(cx: &Context, traits: Traits, sampler: Sampler, arguments: usize, at: Span) {
     let is_cube = sampler.dim == Dim::Cube;
     let is_layered = sampler.dim == Dim::D2 && sampler.arrayed;
+    // The number of arguments without a bias. A cube array takes its reference value as an argument of its own.
     let plain = 2 + usize::from(is_cube && sampler.arrayed) + usize::from(traits.contains(Traits::OFFSET));
     let has_bias =
         (traits - Traits::OFFSET).is_empty() && arguments > plain && sampler.arrayed && sampler.scalar == Scalar::F32;
     if (is_cube || is_layered) && (has_bias || traits.contains(Traits::LOD)) {
         cx.require_extension(&[Extension::EXT_texture_shadow_lod], "a level or bias with this sampler", at);
-    } else if is_layered && traits == Traits::OFFSET && !cx.env.at_least(430, 0) {
+    } else if is_layered && traits == Traits::OFFSET && !cx.env.desktop_at_least(430) {
         error!(cx, Unavailable, at, "an offset with this sampler needs `#version 430`");
     }
 }

@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Values, binary, convert, unary};
 
-/// `derived` has the values of the constants that are computed from others. What is too exotic has no value.
+/// Evaluates `root`. `derived` has the values of the constants that are computed from others. The result is `None` for
+/// an operation that is not handled here.
 pub(crate) fn default_value(ir: &Ir, derived: &FxHashMap<VariableId, Values>, root: ExprId) -> Option<Values> {
-    // Backwards, each expression comes after its operands, and finds the first of them on top.
+    // In reverse, each expression comes after its operands, and finds the first of them on top of the stack.
     let order: Vec<ExprId> = ir.subexpressions(root).collect();
     let mut stack: Vec<Values> = Vec::new();
     for &expr in order.iter().rev() {

@@ -16,6 +16,7 @@ pub(crate) fn call(function: F, arguments: &[&[Value]], scalar: Scalar, size: us
     if arguments.iter().any(|argument| argument.is_empty()) {
         return None;
     }
+    // A scalar argument is repeated for each component, as in `min(v, 0.0)`.
     let lane =
         |index: usize| -> Values { arguments.iter().map(|argument| argument[index.min(argument.len() - 1)]).collect() };
     let each = (0..size).map(|index| componentwise(function, &lane(index), scalar)).collect::<Option<Values>>();
@@ -40,7 +41,13 @@ fn componentwise(function: F, lane: &[Value], scalar: Scalar) -> Option<Value> {
         (F::Min, &[a, b]) => min(a, b),
         (F::Max, &[a, b]) => max(a, b),
         (F::Clamp, &[x, low, high]) => min(max(x, low), high),
-        (F::Mix, &[a @ Value::Float(_), b, Value::Bool(second)]) => [a, b][usize::from(second)],
+        (F::Mix, &[a @ Value::Float(_), b, Value::Bool(second)]) => {
+            if second {
+                b
+            } else {
+                a
+            }
+        }
         (F::Abs, &[Value::Int(x)]) => convert(Value::Int(x.wrapping_abs()), scalar),
         (F::Sign, &[Value::Int(x)]) => Value::Int(x.signum()),
         (F::FloatBitsToInt | F::FloatBitsToUint, &[x]) => {
@@ -84,6 +91,7 @@ fn of_one(function: F, x: f64) -> Option<f64> {
         F::Cosh => x.cosh(),
         F::Tanh => x.tanh(),
         F::Asinh => x.asinh(),
+        // The sign of a NaN shows in the module's bytes, so it is fixed here and not left to the platform.
         F::Acosh if x < 1.0 => -f64::NAN,
         F::Acosh => x.acosh(),
         F::Atanh if x.abs() > 1.0 => -f64::NAN,
@@ -96,7 +104,8 @@ fn of_one(function: F, x: f64) -> Option<f64> {
         F::Inversesqrt => 1.0 / x.sqrt(),
         F::Abs => x.abs(),
         F::Sign if x == 0.0 => 0.0,
-        F::Sign => [1.0, -1.0][usize::from(x < 0.0)],
+        F::Sign if x < 0.0 => -1.0,
+        F::Sign => 1.0,
         F::Floor => x.floor(),
         F::Ceil => x.ceil(),
         F::Trunc => x.trunc(),
@@ -136,6 +145,7 @@ fn of_two(function: F, x: f64, y: f64) -> Option<f64> {
 fn geometric(function: F, arguments: &[Vec<f64>]) -> Option<Vec<f64>> {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b);
     let length = |v: &[f64]| dot(v, v).sqrt();
+    // p·a - q·b
     let blend = |a: &[f64], p: f64, b: &[f64], q: f64| a.iter().zip(b).map(|(a, b)| p * a - q * b).collect::<Vec<_>>();
     Some(match (function, arguments) {
         (F::Length, [v]) => vec![length(v)],

@@ -74,6 +74,7 @@ fn real_arithmetic(op: BinaryOp, a: f64, b: f64) -> f64 {
 
 fn integer_arithmetic(op: BinaryOp, a: i64, b: i64, scalar: Scalar) -> i64 {
     let signed = scalar.is_signed();
+    // A count that is too large is undefined. It wraps here, as on x86-64.
     let shift = b as u32 & (scalar.bits().max(32) - 1);
     match op {
         BinaryOp::Add => a.wrapping_add(b),

@@ -21,6 +21,7 @@ pub(crate) fn lay_out(
     span: Span,
 ) {
     let defaults = interface.defaults(block.storage);
+    // Push constants, shader records and task data are `std430`, whatever the default for their storage is.
     let is_tight = block.has(Flags::PUSH_CONSTANT | Flags::SHADER_RECORD | Flags::PER_TASK);
     let usual = if block.storage.is_heap() { Some(Packing::Scalar) } else { defaults.packing };
     block.flags.set(Flags::EXPLICIT_PACKING, block.packing.is_some() || is_tight);
@@ -62,7 +63,8 @@ fn inherit_layout(cx: &Context, member: &mut Member, block: &Qualifiers) {
     if own.layout.has(Slot::Location) && block.storage.is_interface() {
         cx.require(&features::MEMBER_LOCATION, member.span);
     }
-    (own.packing, own.order) = (block.packing, own.order.or(block.order));
+    own.packing = block.packing;
+    own.order = own.order.or(block.order);
     for slot in [Slot::Stream, Slot::XfbBuffer, Slot::Align] {
         if let Some(value) = own.layout.get(slot).or(block.layout.get(slot)) {
             own.layout.set(slot, value);
@@ -85,15 +87,19 @@ fn assign_member_locations(cx: &Context, block: &mut Qualifiers, members: &mut [
         let location = member.qualifiers.layout.get(Slot::Location).unwrap_or(next);
         member.qualifiers.layout.set(Slot::Location, location);
         let types = &cx.ir.types;
-        let one_view =
-            types.element(member.ty).filter(|_| member.qualifiers.has(Flags::PER_VIEW) && types.is_array(member.ty));
+        // All the views of a per-view member share its locations.
+        let is_per_view = member.qualifiers.has(Flags::PER_VIEW) && types.is_array(member.ty);
+        let one_view = if is_per_view { types.element(member.ty) } else { None };
         next = location.saturating_add(layout::locations(types, one_view.unwrap_or(member.ty), WideVectors::TakeTwo));
     }
 }
 
 /// An `xfb_offset` on the block moves to its members.
 pub(crate) fn assign_xfb_offsets(cx: &Context, block: &mut Qualifiers, members: &mut [Member]) {
-    let Some(mut next) = block.layout.get(Slot::XfbOffset).filter(|_| block.layout.has(Slot::XfbBuffer)) else {
+    if !block.layout.has(Slot::XfbBuffer) {
+        return;
+    }
+    let Some(mut next) = block.layout.get(Slot::XfbOffset) else {
         return;
     };
     block.layout.clear(Slot::XfbOffset);

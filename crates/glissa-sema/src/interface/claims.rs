@@ -19,8 +19,10 @@ pub(super) struct Claim {
     spill: Range<u32>,
     components: Range<u32>,
     index: u32,
-    /// Declarations that share a location must agree in this.
-    manner: (Option<(bool, u32)>, Flags),
+    /// Whether the components are floats, and their width. Declarations that share a location must agree in this.
+    component_type: Option<(bool, u32)>,
+    /// They must agree in this too.
+    interpolation: Flags,
     span: Span,
 }
 
@@ -33,10 +35,14 @@ impl Claim {
         let taken = if is_spill { 0..earlier.components.end - 4 } else { earlier.components.clone() };
         let conflicts = match (earlier.storage, self.storage) {
             (Storage::TileImage, Storage::Out) | (Storage::Out, Storage::TileImage) => {
-                earlier.manner.0 != self.manner.0
+                earlier.component_type != self.component_type
             }
             (first, second) if first != second => false,
-            _ => overlap(&taken, &self.components) && earlier.index == self.index || earlier.manner != self.manner,
+            _ => {
+                overlap(&taken, &self.components) && earlier.index == self.index
+                    || earlier.component_type != self.component_type
+                    || earlier.interpolation != self.interpolation
+            }
         };
         conflicts && overlap(&earlier.locations, &self.locations)
     }
@@ -58,12 +64,14 @@ fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, sp
     let (storage, count) = match qualifiers.storage {
         Storage::In | Storage::Out => (qualifiers.storage, layout::interface_locations(types, ty, qualifiers, stage)),
         Storage::Uniform | Storage::Buffer | Storage::TileImage => (qualifiers.storage, types.total_elements(ty)),
+        // Outgoing and incoming data share one range of locations.
         Storage::RayPayloadIn => (Storage::RayPayload, 1),
         Storage::CallableDataIn => (Storage::CallableData, 1),
         other => (other, 1),
     };
     let scalar = cx.innermost_scalar(ty);
     let first = qualifiers.layout.get(Slot::Component).unwrap_or(0);
+    // A 64-bit number takes two components.
     let width = match cx.innermost(ty) {
         Type::Scalar(scalar) => 1 << u32::from(scalar.bits() == 64),
         Type::Vector(scalar, size) => u32::from(size) << u32::from(scalar.bits() == 64),
@@ -71,13 +79,21 @@ fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, sp
     };
     // Signed and unsigned integers may share a location.
     let scalar = scalar.or(types.sampler_of(ty).map(|sampler| sampler.scalar));
-    let manner = (
-        scalar.map(|scalar| (scalar.is_float(), scalar.bits())),
-        qualifiers.flags & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH),
-    );
+    let component_type = scalar.map(|scalar| (scalar.is_float(), scalar.bits()));
+    let interpolation =
+        qualifiers.flags & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH);
     let locations = location..location.saturating_add(count);
     let index = qualifiers.layout.get(Slot::Index).unwrap_or(0);
-    Claim { storage, locations, spill: 0..0, components: first..first + width, index, manner, span }
+    Claim {
+        storage,
+        locations,
+        spill: 0..0,
+        components: first..first + width,
+        index,
+        component_type,
+        interpolation,
+        span,
+    }
 }
 
 pub(super) fn claim_locations(
@@ -108,6 +124,7 @@ pub(super) fn claim_locations(
             let wide = layout::locations(&cx.ir.types, ty, layout::WideVectors::TakeTwo);
             let claim = Claim { spill: claim.locations.end..location.saturating_add(wide), ..claim };
             let covers = |a: &Claim, b: &Claim| {
+                // A `dvec3` leaves the last two components of its second location free.
                 let is_spare = a.spill.len() == 1 && b.components.start + 4 >= a.components.end;
                 b.storage == a.storage && !a.spill.is_empty() && overlap(&a.spill, &b.locations) && !is_spare
             };
@@ -121,6 +138,7 @@ pub(super) fn claim_locations(
     }
 }
 
+/// Claims the bytes that an output takes in a transform feedback buffer.
 pub(super) fn capture(
     cx: &Context,
     interface: &Interface,
@@ -134,8 +152,8 @@ pub(super) fn capture(
     let range = offset..offset.saturating_add(extent.size);
     let is_taken = is_captured(interface, unit, buffer, &range);
     let buffer = unit.layout.xfb_buffers.entry(buffer).or_default();
-    (buffer.implicit_stride, buffer.alignment) =
-        (buffer.implicit_stride.max(range.end), buffer.alignment.max(extent.alignment));
+    buffer.implicit_stride = buffer.implicit_stride.max(range.end);
+    buffer.alignment = buffer.alignment.max(extent.alignment);
     buffer.captured.push(range);
     rules!(cx, Overlap, span; is_taken => "these bytes of the transform feedback buffer are already taken";);
     rules!(cx, BadLayout, span;
@@ -150,7 +168,7 @@ fn is_captured(interface: &Interface, unit: &Unit, buffer: u32, range: &Range<u3
     first.chain(further).any(|other| overlap(other, range))
 }
 
-/// Each element of an array of blocks goes to the buffer after that of the last.
+/// Claims the bytes for the elements of an array of blocks after the first. Each goes to the next buffer.
 pub(crate) fn capture_further_blocks(cx: &Context, interface: &mut Interface, unit: &Unit, id: VariableId) {
     const MOST_BUFFERS: u32 = 15;
     let types = &cx.ir.types;
@@ -208,6 +226,7 @@ pub(crate) fn atomic_counter_default(
     }
 }
 
+/// Gives an atomic counter its offset. Without a stated one, it follows the last counter of its binding.
 pub(super) fn place_counter(cx: &mut Context, interface: &mut Interface, id: VariableId) {
     let glissa_ir::Variable { ty, qualifiers, span, .. } = cx.ir[id];
     let Some(binding) = qualifiers.layout.get(Slot::Binding) else { return };

@@ -22,6 +22,7 @@ pub(crate) fn check_io_array(cx: &mut Context, interface: &mut Interface, unit: 
     match cx.shape(ty) {
         Type::Array(..) if is_resizable_io_array(cx, ty, &qualifiers) => track_io_array(cx, interface, unit, id, span),
         Type::Array(element, length) => {
+            // The inputs of the tessellation stages have a fixed size, whatever the layout says.
             let patch = Length::Fixed(cx.limit(Limit::MaxPatchVertices) as u32);
             rules!(cx, BadArraySize, span;
                 !matches!(length, Length::Implicit(_)) && length != patch
@@ -47,9 +48,8 @@ fn size_views(cx: &mut Context, ty: TypeId, qualifiers: &Qualifiers, span: Span)
             .filter(|m| m.qualifiers.has(Flags::PER_VIEW))
             .map(|m| (cx.ir.types.dimensions(m.ty).next(), m.span))
             .collect(),
-        None => {
-            qualifiers.has(Flags::PER_VIEW).then(|| (cx.ir.types.dimensions(ty).nth(1), span)).into_iter().collect()
-        }
+        None if qualifiers.has(Flags::PER_VIEW) => vec![(cx.ir.types.dimensions(ty).nth(1), span)],
+        None => Vec::new(),
     };
     let count = Length::Fixed(cx.limit(Limit::MaxMeshViewCountNV) as u32);
     for (length, span) in views {
@@ -71,7 +71,9 @@ pub(crate) fn track_io_array(cx: &mut Context, interface: &mut Interface, unit: 
 }
 
 pub(super) fn size_io_arrays(cx: &mut Context, interface: &mut Interface, unit: &Unit, span: Span) {
-    interface.io_arrays.clone().into_iter().for_each(|id| size_io_array(cx, interface, unit, id, span));
+    for id in interface.io_arrays.clone() {
+        size_io_array(cx, interface, unit, id, span);
+    }
 }
 
 pub(crate) fn size_io_array(cx: &mut Context, interface: &mut Interface, unit: &Unit, id: VariableId, span: Span) {
@@ -80,6 +82,7 @@ pub(crate) fn size_io_array(cx: &mut Context, interface: &mut Interface, unit: &
     let qualifiers = &cx.ir[id].qualifiers;
     let wanted = match (cx.env.stage, qualifiers.builtin) {
         (Stage::Geometry, _) => layout.input_primitive.and_then(Primitive::vertices),
+        // A per-vertex input of a fragment shader has the three corners of a triangle.
         (Stage::Fragment, _) => Some(3),
         (Stage::Mesh, Some(Builtin::PrimitiveIndicesNV)) => layout
             .primitives
@@ -89,6 +92,7 @@ pub(crate) fn size_io_array(cx: &mut Context, interface: &mut Interface, unit: &
         _ if qualifiers.has(Flags::PER_PRIMITIVE) => layout.primitives,
         _ => layout.vertices,
     };
+    // If the layout has not been declared yet, this function runs again when it is.
     let (Some(wanted @ 1..), Some(length)) = (wanted, cx.ir.types.dimensions(cx.ir[id].ty).next()) else {
         return;
     };

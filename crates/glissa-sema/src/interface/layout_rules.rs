@@ -57,7 +57,7 @@ pub(crate) fn check_layout_of_variable(cx: &mut Context, interface: &mut Interfa
     }
 }
 
-/// glslang compiles these for Vulkan, and some drivers run them.
+/// Warns of what Vulkan lacks. It is no error, because glslang compiles these and some drivers run them.
 fn check_vulkan_has(cx: &Context, ty: TypeId, span: Span) {
     let types = &cx.ir.types;
     if types.contains(ty, |part| matches!(part, Type::Sampler(sampler) if sampler.dim == Dim::Rect)) {
@@ -69,7 +69,8 @@ fn check_vulkan_has(cx: &Context, ty: TypeId, span: Span) {
 
 fn require_location(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Span) {
     let types = &cx.ir.types;
-    let block = types.struct_of(ty).filter(|_| types.is_block(ty));
+    let block = if types.is_block(ty) { types.struct_of(ty) } else { None };
+    // A `spirv_decorate` may give the location by number.
     let is_located = |it: &Qualifiers| it.layout.has(Slot::Location) || it.decorations.is_some();
     let is_exempt = is_located(qualifiers)
         || qualifiers.has(Flags::PER_TASK)
@@ -144,9 +145,10 @@ pub(crate) fn check_layout_storage(cx: &Context, qualifiers: &Qualifiers, span: 
         In if stage == Stage::Vertex => {}
         Out if stage == Stage::Fragment => {}
         In | Out => cx.require(&features::STAGE_LOCATION, span),
-        Uniform | Buffer => [features::UNIFORM_LOCATION_BASE, features::UNIFORM_LOCATION]
-            .iter()
-            .for_each(|feature| cx.require(feature, span)),
+        Uniform | Buffer => {
+            cx.require(&features::UNIFORM_LOCATION_BASE, span);
+            cx.require(&features::UNIFORM_LOCATION, span);
+        }
         Temporary | Global | Const | Shared | HitAttribute | TaskPayloadShared => {
             error!(cx, BadLayout, span, "`location` is for inputs, outputs and uniforms")
         }
@@ -204,6 +206,7 @@ fn check_descriptor(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span: Spa
         }
         return;
     };
+    // In OpenGL, each element of an array takes a binding of its own.
     let units = binding + i64::from(types.total_elements(ty));
     if types.sampler_of(ty).is_some() && types.is_unsized(ty) && !cx.env.is_vulkan() {
         cx.warn(problem!(BadLayout, span, "only the first binding of an array without a size can be checked"));

@@ -81,7 +81,7 @@ impl Interface {
         self.only_measured = Some(id);
     }
 
-    /// An array is indexed, redeclared or sized anew.
+    /// Records that an array is indexed, redeclared or resized, so that more than its length is used.
     pub fn note_elements_matter(&mut self, id: VariableId) {
         self.only_measured.take_if(|array| *array == id);
     }

@@ -81,7 +81,7 @@ pub(crate) fn standalone_qualifiers(checker: &mut Checker, declared: &Declared, 
     }
 
     let is_culling = declared.stage.iter().any(|item| item.0 == StageItem::Mode(Modes::PRIMITIVE_CULLING));
-    let personal = [
+    let needs_declaration = [
         Slot::Location,
         Slot::Component,
         Slot::Index,
@@ -101,7 +101,7 @@ pub(crate) fn standalone_qualifiers(checker: &mut Checker, declared: &Declared, 
         matches!(storage, Storage::Uniform | Storage::Buffer | Storage::Shared | Storage::In | Storage::Out);
     rules!(checker.cx, BadLayout, span;
         !takes_defaults && !is_culling => "qualifiers that stand alone need `uniform`, `buffer`, `in` or `out`";
-        layout.has_any(&personal) || qualifiers.has(marks) || qualifiers.precision != glissa_ir::Precision::None
+        layout.has_any(&needs_declaration) || qualifiers.has(marks) || qualifiers.precision != glissa_ir::Precision::None
             => "this qualifier needs a declaration, and cannot be a default";
     );
     layout_rules::check_layout_storage(&checker.cx, qualifiers, span);
@@ -112,14 +112,16 @@ pub(crate) fn standalone_qualifiers(checker: &mut Checker, declared: &Declared, 
         checker.cx.require(&crate::features::SHARED_BLOCK, span);
     }
     qualifiers::check_invariant(&checker.cx, qualifiers, span);
+    // What is left becomes the default for later declarations of this storage.
     let Some(defaults) = checker.interface.defaults.of_mut(storage) else { return };
-    (defaults.packing, defaults.order) = (qualifiers.packing.or(defaults.packing), qualifiers.order.or(defaults.order));
-    for slot in [Slot::Stream, Slot::XfbBuffer] {
-        layout
-            .get(slot)
-            .filter(|_| storage == Storage::Out)
-            .into_iter()
-            .for_each(|value| defaults.layout.set(slot, value));
+    defaults.packing = qualifiers.packing.or(defaults.packing);
+    defaults.order = qualifiers.order.or(defaults.order);
+    if storage == Storage::Out {
+        for slot in [Slot::Stream, Slot::XfbBuffer] {
+            if let Some(value) = layout.get(slot) {
+                defaults.layout.set(slot, value);
+            }
+        }
     }
     if let (Some(buffer), Some(stride)) = (defaults.layout.get(Slot::XfbBuffer), layout.get(Slot::XfbStride)) {
         claims::set_xfb_stride(&checker.cx, &mut checker.unit, buffer, stride, span);
@@ -130,6 +132,7 @@ fn stage_item(checker: &mut Checker, item: StageItem, storage: Storage, span: Sp
     use Primitive::*;
     let stage = checker.cx.env.stage;
     let layout = &mut checker.unit.layout;
+    // Each item goes with either `in` or `out`. Only `points` in a geometry shader goes with both.
     let side = match item {
         StageItem::Mode(Modes::PRIMITIVE_CULLING) => Storage::Temporary,
         StageItem::Primitive(Points) if stage == Stage::Geometry && storage == Storage::Out => storage,
@@ -154,6 +157,7 @@ fn stage_item(checker: &mut Checker, item: StageItem, storage: Storage, span: Sp
         StageItem::Count(count, value) => stage_count(checker, count, value, span),
     };
     rules!(checker.cx, LayoutConflict, span; !agrees => "an earlier declaration set this to something else";);
+    // These items size the arrays declared so far: the inputs of a geometry shader, and the outputs of other stages.
     if matches!(item, StageItem::Primitive(_) | StageItem::Count(Count::Vertices | Count::Primitives, _))
         && (stage == Stage::Geometry) == (side == Storage::In)
     {
@@ -188,12 +192,14 @@ fn count_limit(cx: &Context, count: Count, span: Span) -> Option<Limit> {
                 Stage::Task => pick(MaxTaskWorkGroupSizeX_EXT, MaxTaskWorkGroupSizeX_NV),
                 _ => MaxComputeWorkGroupSizeX,
             };
+            // The limits for x, y and z follow each other in the table.
             Limit::ALL[first as usize + axis]
         }
         _ => return None,
     })
 }
 
+/// Sets one of the stage's counts. Gives `false` if an earlier declaration set another value.
 fn stage_count(checker: &mut Checker, count: Count, value: u32, span: Span) -> bool {
     let may_be_zero = matches!(count, Count::LocalSizeId(_) | Count::Primitives)
         || count == Count::Vertices && checker.cx.env.stage != Stage::TessControl;
@@ -228,6 +234,7 @@ fn stage_count(checker: &mut Checker, count: Count, value: u32, span: Span) -> b
     };
     let is_first = slot.is_none();
     let agrees = set_once(slot, value);
+    // Earlier reads of `gl_WorkGroupSize` saw the default of 1, which is now wrong.
     if let (Count::LocalSize(axis), 2..) | (Count::LocalSizeId(axis), _) = (count, value)
         && is_first
     {
@@ -265,6 +272,7 @@ pub(crate) fn finish_stage(cx: &Context, unit: &mut Unit) {
     let layout = &mut unit.layout;
     let end = cx.directives.end;
     if layout.modes.contains(Modes::GEOMETRY_PASSTHROUGH) {
+        // A passthrough shader's output follows from its input.
         let (output, vertices) = match layout.input_primitive {
             Some(Primitive::Points) => (Primitive::Points, 1),
             Some(Primitive::Lines) => (Primitive::LineStrip, 2),

@@ -33,7 +33,12 @@ impl WorkgroupReads {
     /// Reports the reads of an axis to which the layout at `span` gives another size.
     pub fn outdate(&mut self, cx: &Context, axis: usize, span: Span) {
         let has_errors = cx.error_count() > 0;
-        for read in self.0.extract_if(.., |read| read.axes >> axis & 1 == 1).filter(|_| !has_errors) {
+        let reads = self.0.extract_if(.., |read| read.axes >> axis & 1 == 1);
+        for read in reads {
+            // The reads are removed in any case, but reported only in a shader without errors.
+            if has_errors {
+                continue;
+            }
             let explained = |problem: glissa_source::Diagnostic| {
                 problem.label(span, "the size is declared here").help("move that layout above the read")
             };

@@ -233,7 +233,8 @@ impl Mender<'_> {
         let mut diagnostics = Diagnostics::new();
         let mut parser =
             Parser::new(self.input, &tokens, self.keywords, self.type_names, self.names, &mut diagnostics, &mut tree);
-        (parser.deepest, parser.is_trial) = (self.deepest, true);
+        parser.deepest = self.deepest;
+        parser.is_trial = true;
         let Some(stop) = parser.try_units(unit.kind) else { return Some(0) };
         let left = tokens.len() - 1 - stop;
         let passed = tokens.get((fault - unit.start).min(stop)..stop).unwrap_or_default();

@@ -63,7 +63,8 @@ fn stripping_keeps_the_formats_of_prints() {
     let module = compiled_by(Compiler::new().debug_info(DebugInfo::Lines), text);
     for goal in [None, Some(Optimization::Size)] {
         let mut options = options(Optimization::Size);
-        (options.goal, options.strip_debug) = (goal, true);
+        options.goal = goal;
+        options.strip_debug = true;
         let words = |options| {
             ["OpString", "OpName", "OpLine", "OpExtInst", "OpExtension"]
                 .map(|it| count(&module.optimize(options).unwrap().module, it))

@@ -174,7 +174,9 @@ fn specialization_waits_until_it_is_frozen() {
     let module = compiled("void main() { o.n = COUNT * 2 > 5 ? COUNT + 1 : i; }");
     let frozen = |goal, value: &str| {
         let mut options = OptimizerOptions::default();
-        (options.goal, options.freeze_spec_constants, options.default_values) = (goal, true, vec![(0, value.into())]);
+        options.goal = goal;
+        options.freeze_spec_constants = true;
+        options.default_values = vec![(0, value.into())];
         module.optimize(&options).map(|optimized| optimized.module).map_err(|error| error.to_string())
     };
     assert_eq!(count(&optimized_with(&module, &options(Optimization::Speed)), "OpSelect"), 1);

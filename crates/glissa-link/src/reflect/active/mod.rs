@@ -104,7 +104,9 @@ impl Lister<'_> {
         }
         if self.has(ListingOption::AllIoVariables) && self.stage == Stage::Vertex && !unit.env.is_vulkan() {
             // OpenGL's vertex shaders have these inputs whether they name them or not.
-            for builtin in [Builtin::VertexID, Builtin::InstanceID].into_iter().filter(|_| unit.env.at_least(140, 300))
+            for builtin in [Builtin::VertexID, Builtin::InstanceID]
+                .into_iter()
+                .filter(|_| unit.env.desktop_at_least(140) || unit.env.es_at_least(300))
             {
                 self.interface_entry(Section::Inputs, builtin.name().into(), TypeId::INT, None);
             }
