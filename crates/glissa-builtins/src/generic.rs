@@ -179,7 +179,8 @@ impl Binding {
             }
             Array::Any => {
                 let Type::Array(element, _) = types[arg?] else { return None };
-                arg.filter(|_| self.resolve_shape(pattern.shape, Some(element), types) == Some(element))
+                let fits = self.resolve_shape(pattern.shape, Some(element), types) == Some(element);
+                if fits { arg } else { None }
             }
         }
     }

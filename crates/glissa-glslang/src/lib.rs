@@ -38,14 +38,17 @@ fn entry<T: Copy>(table: &[T], index: impl TryInto<usize>) -> Option<T> {
 }
 
 unsafe fn bytes<'a>(start: *const c_char, length: usize) -> &'a [u8] {
+    // SAFETY: the pointer is not null, and the caller guarantees `length` readable bytes for `'a`.
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
 }
 
 unsafe fn terminated<'a>(start: *const c_char) -> &'a [u8] {
+    // SAFETY: the pointer is not null, and the caller guarantees a zero-terminated string that lives for `'a`.
     if start.is_null() { &[] } else { unsafe { CStr::from_ptr(start) }.to_bytes() }
 }
 
 unsafe fn text(start: *const c_char) -> String {
+    // SAFETY: the caller gives a zero-terminated string or null, and it is copied before this returns.
     String::from_utf8_lossy(unsafe { terminated(start) }).into_owned()
 }
 

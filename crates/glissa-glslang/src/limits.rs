@@ -53,6 +53,7 @@ pub unsafe extern "C" fn glslang_decode_resource_limits(resource: Option<&mut Re
     use std::io::Write;
     let Some(resource) = resource else { return };
     let mut limits = resource.limits();
+    // SAFETY: the C interface takes a zero-terminated string or null.
     if let Err(problem) = limits.apply(&unsafe { crate::text(text) }) {
         let _ = std::io::stderr().write_all(crate::error(&problem).as_bytes());
     }

@@ -56,8 +56,15 @@ impl Options {
     }
 
     fn goal(&self) -> Option<Optimization> {
-        let goal = self.for_size.then_some(Optimization::Size).or(self.for_speed.then_some(Optimization::Speed));
-        goal.filter(|_| !self.disable_optimizer)
+        if self.disable_optimizer {
+            None
+        } else if self.for_size {
+            Some(Optimization::Size)
+        } else if self.for_speed {
+            Some(Optimization::Speed)
+        } else {
+            None
+        }
     }
 }
 
@@ -176,10 +183,14 @@ pub unsafe extern "C" fn glissa_list_module(
     write: Option<unsafe extern "C" fn(*mut c_void, *const c_char)>,
     context: *mut c_void,
 ) {
+    // SAFETY: the caller gives `count` words, or a null pointer.
     let bytes = unsafe { crate::bytes(words.cast(), count * 4) };
     let mut listing = CString::default();
     logged(&mut listing, || {
         Module::from_bytes(bytes).and_then(|module| module.listing()).map_err(|it| error(&it.to_string()))
     });
-    write.into_iter().for_each(|write| unsafe { write(context, listing.as_ptr()) });
+    if let Some(write) = write {
+        // SAFETY: the caller gives a callback that takes this context, and the listing outlives the call.
+        unsafe { write(context, listing.as_ptr()) };
+    }
 }

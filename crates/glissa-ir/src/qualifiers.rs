@@ -301,7 +301,7 @@ impl Qualifiers {
 
     /// The `offset` that the source gave a member of a block.
     pub fn stated_offset(&self) -> Option<u32> {
-        self.layout.get(Slot::Offset).filter(|_| self.has(Flags::EXPLICIT_OFFSET))
+        if self.has(Flags::EXPLICIT_OFFSET) { self.layout.get(Slot::Offset) } else { None }
     }
 
     /// Whether `layout(…)` holds anything that concerns this declaration.

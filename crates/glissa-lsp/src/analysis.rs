@@ -1,4 +1,4 @@
-//! Each name that one build of a shader reads, with what it stands for.
+//! The result of analysing one build of a shader: every name in it, and what that name refers to.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::workspace::path_named;
 
-/// Some bytes of a file. Unlike a [`Region`], it means the same in every build.
+/// A range of bytes in a file. A [`Region`] names its file by an id within one build; this names it by its path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place {
     pub path: Rc<Path>,
@@ -31,7 +31,7 @@ pub enum Symbol {
 
 #[derive(Clone, Copy)]
 pub struct Occurrence {
-    /// Nothing for a name that `##` made.
+    /// `None` for a name that `##` made.
     pub region: Option<Region>,
     pub symbol: Symbol,
     pub is_declaration: bool,
@@ -42,7 +42,7 @@ pub struct Analysis {
     pub record: Record,
     pub occurrences: Vec<Occurrence>,
     pub parameters: FxHashSet<VariableId>,
-    /// By file. The macros of the command line have none.
+    /// The path of each file, by its id. The text that holds the command line's macros has none.
     paths: Vec<Option<Rc<Path>>>,
     declarations: FxHashMap<Symbol, Region>,
 }
@@ -54,7 +54,8 @@ impl Analysis {
         let paths = names.map(|name| (name != PREAMBLE_NAME).then(|| path_named(name).into())).collect();
         let functions = recording.session.ir().functions.as_slice().iter();
         let parameters = functions.flat_map(|function| function.parameters.iter().copied()).collect();
-        let (occurrences, declarations) = Default::default();
+        let occurrences = Vec::new();
+        let declarations = FxHashMap::default();
         let mut analysis = Analysis { recording, record, occurrences, parameters, paths, declarations };
         analysis.occurrences = analysis.of_entities();
         analysis.occurrences.extend(analysis.of_preprocessor());
@@ -64,6 +65,7 @@ impl Analysis {
         analysis
     }
 
+    /// The occurrences of variables, functions, structures and members, in source order.
     fn of_entities(&self) -> Vec<Occurrence> {
         let ir = self.ir();
         let names = &self.recording.names;
@@ -75,13 +77,16 @@ impl Analysis {
         }
         found.extend(names.declarations.iter().map(|&(span, entity)| (span, entity, true)));
 
+        // Keep only those whose token really spells the name. The compiler also makes up entities, and gives them the
+        // position of some nearby token.
         let tokens = &self.recording.input.tokens;
         let is_named = |span: Span, entity| {
             let token = tokens.binary_search_by_key(&span.position(), |token| token.span().position());
             token.is_ok_and(|at| self.name(Symbol::Entity(entity)).is_none_or(|name| tokens[at].name() == name))
         };
         found.retain(|&(span, entity, _)| !span.is_none() && is_named(span, entity));
-        // The last word on each token counts.
+        // A token can be recorded more than once, and the last record wins. The sort is stable, so reversing first
+        // makes `dedup` keep that one.
         found.reverse();
         found.sort_by_key(|found| found.0.position());
         found.dedup_by_key(|found| found.0.position());
@@ -93,6 +98,7 @@ impl Analysis {
         found.into_iter().map(place).collect()
     }
 
+    /// The occurrences of macros and included files.
     fn of_preprocessor(&self) -> Vec<Occurrence> {
         let Record { macros, macro_uses, undefined_uses, includes, .. } = &self.record;
         let used = |region, symbol| Occurrence { region, symbol, is_declaration: false };
@@ -100,6 +106,8 @@ impl Analysis {
             let region = Region { end: it.region.start + self.text(it.name).len() as u32, ..it.region };
             Occurrence { region: Some(region), symbol: Symbol::Macro(index), is_declaration: true }
         };
+        // A macro can be named before it is defined, as in the `#ifndef` of an include guard. That refers to its first
+        // definition.
         let by_name: FxHashMap<_, _> = macros.iter().enumerate().rev().map(|(index, it)| (it.name, index)).collect();
         let early = undefined_uses.iter().filter_map(|(region, name)| Some((Some(*region), *by_name.get(name)?)));
         let uses = macro_uses.iter().copied().chain(early).map(|(region, index)| used(region, Symbol::Macro(index)));
@@ -144,11 +152,11 @@ impl Analysis {
         })
     }
 
-    /// Where its name is declared; for a function, in the definition if there is one.
+    /// Where the symbol is declared. For a function, that is its definition if it has one.
     pub fn declaration(&self, symbol: Symbol) -> Option<Region> {
         match symbol {
             Symbol::File(file) => Some(Region { file, start: 0, end: 0 }),
-            // A call whose arguments are wrong.
+            // A call that fits no overload leads to the first function of its name.
             Symbol::Entity(Entity::Overloads(name))
                 if glissa_builtins::find(self.text(name), self.environment()).is_none() =>
             {
@@ -165,7 +173,7 @@ impl Analysis {
         }
     }
 
-    /// Where the first token is written, which for one from a macro is not where it is used.
+    /// Where the first token of `span` is written. For a token from a macro, that is in the macro's definition.
     fn spelling(&self, span: Span) -> Option<Region> {
         let spellings = &self.record.spellings;
         let spelled = spellings.binary_search_by_key(&span.position(), |spelling| spelling.0.position());
@@ -180,7 +188,7 @@ impl Analysis {
         Some(Place { path: self.path(region.file)?.clone(), start: region.start, end: region.end })
     }
 
-    /// Tells whether a region lies in a file.
+    /// A test for whether a region lies in the file at `path`.
     pub fn is_in(&self, path: &Path) -> impl Fn(&Region) -> bool + use<> {
         let is_it: Vec<_> = self.paths.iter().map(|own| own.as_deref() == Some(path)).collect();
         move |region| is_it[region.file.index()]
@@ -191,7 +199,8 @@ impl Analysis {
         self.occurrences.iter().filter_map(move |it| Some((it.region.filter(&is_here)?, it)))
     }
 
-    /// What the name under or just before the cursor stands for. In a macro or a header that may be several things.
+    /// The symbols of the name under or just before the cursor. There can be several, if the name is in a macro that is
+    /// used twice or in a header that is included twice.
     pub fn at(&self, path: &Path, offset: usize) -> impl Iterator<Item = (Region, Symbol)> + use<'_> {
         let all =
             self.occurrences_in(path).filter(move |(region, _)| (region.start..=region.end).contains(&(offset as u32)));

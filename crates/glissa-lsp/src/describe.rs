@@ -1,4 +1,4 @@
-//! Spells declarations.
+//! Writes declarations as GLSL text, for hover, completion and signature help.
 
 use glissa_builtins::Overload;
 use glissa_ir::{Direction, Flags, FunctionId, Precision, Qualifiers, Slot, Storage, TypeId, Value};
@@ -36,7 +36,7 @@ const WORDS: [(Flags, &str); 12] = [
 
 /// A function, or what is called like one.
 pub struct Signature {
-    /// All before the `(`.
+    /// The text before the `(`.
     pub head: String,
     pub parameters: Vec<String>,
 }
@@ -64,6 +64,7 @@ impl Analysis {
         let precision = match qualifiers.precision {
             Precision::Low => "lowp",
             Precision::Medium => "mediump",
+            // Outside ESSL, `highp` is the default and would only be noise.
             Precision::High if self.environment().is_es() => "highp",
             _ => "",
         };
@@ -102,8 +103,9 @@ impl Analysis {
         &directives.extensions.at(directives.end).on
     }
 
-    /// Those of a built-in function that the shader may call. If there are none, those that need an extension.
+    /// The overloads of a built-in function that the shader may call. If there are none, those that need an extension.
     pub fn overloads(&self, name: &str) -> Vec<(Signature, Overload)> {
+        // Listing overloads interns their types, and the analysis is shared, so work on a copy.
         let mut types = self.ir().types.clone();
         let mut all = Vec::new();
         if let Some(function) = glissa_builtins::find(name, self.environment()) {
@@ -129,12 +131,12 @@ impl Analysis {
         all.into_iter().map(|overload| (signature(&overload), overload)).collect()
     }
 
-    /// Whether what needs any one of these extensions, or none, is there.
+    /// Whether `needed` is empty, or one of its extensions is on.
     pub fn allows(&self, needed: &[glissa_language::Extension]) -> bool {
         needed.is_empty() || needed.iter().any(|&extension| self.extensions().contains(extension))
     }
 
-    /// As it would be declared, on one line.
+    /// The symbol's declaration, on one line.
     pub fn summary(&self, symbol: Symbol) -> String {
         let ir = self.ir();
         match symbol {

@@ -1,4 +1,4 @@
-//! Follows a name through every build of every shader that has it.
+//! Finds a name in every build of every shader, for references, rename and workspace symbols.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,9 +15,10 @@ use crate::workspace::{Texts, Workspace};
 /// A name, and its declaration. Either is missing if it is built in, made by `##`, or on the command line.
 type Link = (Option<Place>, Option<Place>);
 
-/// What all builds of one shader have.
+/// The links of all builds of one shader.
 pub struct Links {
     pub recipes: Vec<Rc<Recipe>>,
+    /// The files that were read, with a hash of each, to tell when this is out of date.
     files: Vec<(PathBuf, Option<u64>)>,
     /// Each link, from both its ends.
     neighbours: FxHashMap<Place, Vec<Option<Place>>>,
@@ -27,10 +28,10 @@ pub struct Links {
 #[derive(Default)]
 pub struct LinkCache(HashMap<PathBuf, Rc<Links>>);
 
-/// The names that must stay equal to one name.
-pub struct Family {
+/// All the places that must be renamed together.
+pub struct RenameSet {
     pub places: Vec<Place>,
-    /// Whether some of them are written in no file.
+    /// Whether some occurrences are in no file, so that no edit can reach them.
     pub is_partial: bool,
     pub shaders: Vec<Rc<Links>>,
 }
@@ -56,14 +57,16 @@ impl Links {
         let mut neighbours = FxHashMap::<Place, Vec<_>>::default();
         for (a, b) in links {
             for (from, to) in [(a.clone(), b.clone()), (b, a)] {
-                from.into_iter().for_each(|from| neighbours.entry(from).or_default().push(to.clone()));
+                if let Some(from) = from {
+                    neighbours.entry(from).or_default().push(to);
+                }
             }
         }
         let files = files.into_iter().map(|path| (path.clone(), fingerprint(texts, &path))).collect();
         Links { recipes, files, neighbours, declarations }
     }
 
-    /// Whether a word may be in use already.
+    /// Whether `word` occurs in the shader's files or command lines, so that a new name might clash with it.
     pub fn mentions(&self, texts: &Texts, word: &str) -> bool {
         let has = |text: &[u8]| text.split(|byte| !crate::text::is_word_byte(byte)).any(|it| it == word.as_bytes());
         self.recipes.iter().any(|recipe| recipe.command.contains(word))
@@ -79,13 +82,16 @@ impl Links {
 }
 
 impl Workspace {
-    /// Those of the shaders that are or may include one of these files, or else of all in the project.
+    /// The links of the shaders that are or may include one of `files`. With `None`, those of all the project's
+    /// shaders.
     pub fn links(&mut self, root: &Path, files: Option<&BTreeSet<PathBuf>>) -> Vec<Rc<Links>> {
         let project = &self.projects[root];
         let shaders = match files {
             Some(files) => Graph::new(project, &|path| self.texts.read(path)).shaders_with(files),
             None => project.files().iter().filter(|path| project.is_shader(path)).cloned().collect(),
         };
+        // A cached result holds while none of its files has changed. Shaders share headers, so each is hashed only
+        // once.
         let mut fingerprints = HashMap::new();
         let mut is_same = |(path, then): &(PathBuf, Option<u64>)| {
             fingerprints.entry(path.clone()).or_insert_with(|| fingerprint(&self.texts, path)) == then
@@ -100,12 +106,13 @@ impl Workspace {
         all
     }
 
-    /// `start` is in an open file.
-    pub fn family(&mut self, start: Place) -> Family {
+    /// Finds all the places that must be renamed with `start`, which is in an open file.
+    pub fn rename_set(&mut self, start: Place) -> RenameSet {
         let root = self.root_of(&start.path);
         let own = self.documents.get(&*start.path).map(|document| document.recipe.clone());
         let own = Rc::new(Links::new(&self.texts, own.into_iter().collect()));
         let mut files = BTreeSet::from([start.path.to_path_buf()]);
+        // Following the links can lead into new files, which other shaders include. Repeat until no file is added.
         loop {
             let mut shaders = self.links(&root, Some(&files));
             shaders.push(own.clone());
@@ -122,7 +129,7 @@ impl Workspace {
             files.extend(places.iter().map(|place| place.path.to_path_buf()));
             if files.len() == known {
                 shaders.retain(|links| places.iter().any(|place| links.neighbours.contains_key(place)));
-                return Family { places: places.into_iter().collect(), is_partial, shaders };
+                return RenameSet { places: places.into_iter().collect(), is_partial, shaders };
             }
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
     DidChangeTextDocumentParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, InitializeParams, MessageType, PositionEncodingKind,
+    DidOpenTextDocumentParams, InitializeParams, MessageType, PositionEncodingKind, TextDocumentSyncKind,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,8 +26,9 @@ pub struct Server {
     /// The open files whose diagnostics are out of date, the one being edited first.
     stale: VecDeque<PathBuf>,
     outgoing: Vec<Message>,
+    /// Whether the user has been told that flags are being guessed. Later guesses are only logged.
     has_told_guess: bool,
-    /// The requests that make the editor ask again, of those that it takes.
+    /// The refresh requests that the editor supports. Each makes it ask for one kind of result again.
     refreshes: Vec<&'static str>,
 }
 
@@ -43,6 +44,7 @@ impl Server {
     pub fn handle(&mut self, message: Message) {
         match message {
             Message::Request(Request { id, method, params }) => {
+                // A panic in one request becomes an error response, and the server goes on.
                 let failed = |_| Err((ErrorCode::InternalError, format!("glissa failed in `{method}`")));
                 let response =
                     match catch_unwind(AssertUnwindSafe(|| self.answer(&method, params))).unwrap_or_else(failed) {
@@ -52,7 +54,9 @@ impl Server {
                 self.outgoing.push(response.into());
             }
             Message::Notification(Notification { method, params }) => {
-                if let Ok(Err((_, reason))) = catch_unwind(AssertUnwindSafe(|| self.take_note(&method, params))) {
+                if let Ok(Err((_, reason))) =
+                    catch_unwind(AssertUnwindSafe(|| self.handle_notification(&method, params)))
+                {
                     self.notify(
                         "window/logMessage",
                         json!({ "type": MessageType::ERROR, "message": format!("{method}: {reason}") }),
@@ -122,17 +126,17 @@ impl Server {
         }
     }
 
-    fn take_note(&mut self, method: &str, params: Value) -> Result<(), (ErrorCode, String)> {
+    fn handle_notification(&mut self, method: &str, params: Value) -> Result<(), (ErrorCode, String)> {
         match method {
             "textDocument/didOpen" => self.open(parse(params)?),
             "textDocument/didChange" => self.change(parse(params)?),
             "textDocument/didClose" => self.close(parse(params)?),
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => self.look_again(),
+            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => self.reload(),
             "workspace/didChangeWorkspaceFolders" => {
                 let DidChangeWorkspaceFoldersParams { event } = parse(params)?;
                 self.workspace.folders.retain(|folder| event.removed.iter().all(|it| path_of(&it.uri) != *folder));
                 self.workspace.folders.extend(event.added.iter().map(|folder| path_of(&folder.uri)));
-                self.look_again();
+                self.reload();
             }
             _ => {}
         }
@@ -158,7 +162,7 @@ impl Server {
             "serverInfo": { "name": "glissa-lsp", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
                 "positionEncoding": if is_utf8 { "utf-8" } else { "utf-16" },
-                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
+                "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::INCREMENTAL, "save": true },
                 "codeActionProvider": { "codeActionKinds": ["quickfix"] },
                 "codeLensProvider": {},
                 "completionProvider": { "triggerCharacters": [".", "#", "\"", "<", "/"] },
@@ -181,6 +185,7 @@ impl Server {
         })
     }
 
+    /// Queues new diagnostics for the open files that depend on `path`. The file itself goes first.
     fn mark_stale(&mut self, path: &Path) {
         let affected = self.workspace.invalidate(path);
         self.stale.retain(|stale| !affected.contains(stale));
@@ -224,6 +229,7 @@ impl Server {
         let mut text = workspace.texts.read(&path).unwrap_or_default();
         for change in params.content_changes {
             let offsets = change.range.map(|it| (workspace.offset(&text, it.start), workspace.offset(&text, it.end)));
+            // A change without a range replaces the whole text.
             let (start, end) = offsets.unwrap_or((0, text.len()));
             text = [&text[..start], change.text.as_bytes(), &text[end.max(start)..]].concat().into();
         }
@@ -239,10 +245,11 @@ impl Server {
         self.notify("textDocument/publishDiagnostics", json!({ "uri": item.uri, "diagnostics": [] }));
     }
 
-    /// Files have changed on disk, and with them perhaps the build of any open one.
-    fn look_again(&mut self) {
+    /// Chooses the build of each open file again, after files have changed on disk.
+    fn reload(&mut self) {
         self.workspace.projects.values_mut().for_each(|project| project.forget_files());
         for path in self.workspace.documents.keys().cloned().collect::<Vec<_>>() {
+            // A build that the user chose is kept if it still exists, so all builds must be listed to find it.
             let most = if self.workspace.documents[&path].is_chosen { usize::MAX } else { 1 };
             let recipes = self.workspace.recipes_with(&path, most);
             if let Some(document) = self.workspace.documents.get_mut(&path) {

@@ -22,6 +22,7 @@ impl<'a> Lines<'a> {
     pub fn new(text: &'a [u8], encoding: Encoding) -> Lines<'a> {
         // Editors do not show a byte-order mark.
         let first = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        // A line ends in `\n`, `\r` or `\r\n`. The last counts at its `\n`.
         let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
         Lines { text, starts: std::iter::once(first).chain(ends.map(|at| at + 1)).collect(), encoding }
     }
@@ -77,6 +78,7 @@ pub fn open_call(text: &[u8]) -> Option<(&[u8], u32)> {
             b')' => depth += 1,
             b'(' if depth > 0 => depth -= 1,
             b'(' => match split_last_word(text[..at].trim_ascii_end()).1 {
+                // A `(` without a name is only grouping. The commas inside it are not the call's.
                 [] => commas = 0,
                 name => return Some((name, commas)),
             },
@@ -88,7 +90,7 @@ pub fn open_call(text: &[u8]) -> Option<(&[u8], u32)> {
     None
 }
 
-/// One name for each file, however an `#include` or a command line reaches it.
+/// Normalises a path, so that a file has one name however an `#include` or a command line reaches it.
 pub fn normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {

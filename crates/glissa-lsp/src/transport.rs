@@ -11,10 +11,12 @@ use crate::server::Server;
 /// Answers until the editor says `exit` or closes the input. Gives whether it said `shutdown` before.
 pub fn serve(mut input: impl BufRead + Send + 'static, mut output: impl Write) -> io::Result<bool> {
     let (sender, bodies) = mpsc::channel();
+    // A thread does the reading, so that the loop below can see whether more input is waiting.
     std::thread::spawn(move || while read_body(&mut input).is_some_and(|body| sender.send(body).is_ok()) {});
     let mut server = Server::default();
     loop {
-        // Keystrokes that arrive together are compiled once.
+        // Diagnostics are computed only while no message is waiting, so keystrokes that arrive together are compiled
+        // once.
         let mut body = bodies.try_recv().ok();
         if body.is_none() && !server.publish_next() {
             body = bodies.recv().ok();
@@ -37,7 +39,7 @@ pub fn serve(mut input: impl BufRead + Send + 'static, mut output: impl Write) -
     }
 }
 
-/// `lsp_server` gives up at the first malformed message. This passes over all up to the next length.
+/// Reads the body of one message. Unlike `lsp_server`, this survives a malformed one: it skips to the next header.
 fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length = None;
     loop {
@@ -46,7 +48,9 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         if let Some((_, number)) = line.rsplit_once("content-length:") {
             length = number.trim().parse::<u64>().ok();
-        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+        } else if let Some(length) = length
+            && line.trim().is_empty()
+        {
             let mut body = Vec::new();
             return input.take(length).read_to_end(&mut body).ok().map(|_| body);
         }

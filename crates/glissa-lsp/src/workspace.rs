@@ -1,4 +1,4 @@
-//! The open files, and the build that each is seen in.
+//! The open files, and the build that each is analysed in.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -49,16 +49,16 @@ pub struct Workspace {
     pub documents: BTreeMap<PathBuf, Document>,
     pub projects: BTreeMap<PathBuf, Project>,
     pub links: LinkCache,
-    /// What the user has yet to be told.
+    /// Problems with project files that have not yet been shown to the user.
     pub problems: Vec<String>,
 }
 
-/// A buffer that is not saved yet goes by the name in its address.
+/// The path of a document. One that has not been saved gets a path made from its URI.
 pub fn path_of(uri: &Url) -> PathBuf {
     normal(&uri.to_file_path().unwrap_or_else(|()| Path::new(uri.scheme()).join(uri.path().trim_start_matches('/'))))
 }
 
-/// The file that the compiler calls so.
+/// The path of the file that the compiler knows by `name`.
 pub fn path_named(name: &str) -> PathBuf {
     normal(&Source::path_of(name))
 }
@@ -82,6 +82,7 @@ impl Texts {
         let asked = Arc::new(Mutex::new(BTreeSet::from([build.path.clone()])));
         let texts = self.0.clone();
         let noted = asked.clone();
+        // The overlay gives the compiler the editor's unsaved text, and records every file that it looks for.
         let compiler = build.compiler.clone().include_overlay(move |name| {
             let path = path_named(name);
             let text = texts.get(&path).cloned();
@@ -91,6 +92,7 @@ impl Texts {
         let text = self.read(&build.path).unwrap_or_default();
         let named = Source::stage_of(&name);
         let mut source = Source::new(name, build.stage.or(named).unwrap_or(Stage::Fragment), &text);
+        // Looking for `#pragma shader_stage` means preprocessing, so a quick search comes first.
         if build.stage.is_none()
             && memchr::memmem::find(&text, b"shader_stage").is_some()
             && let Ok(Some(declared)) = compiler.declared_stage(&source)
@@ -106,7 +108,8 @@ impl Job {
         if self.is_linked { self.compiler.compile(&self.source) } else { self.compiler.validate(&self.source) }
     }
 
-    /// If the user is typing in a file, its text must end there, in the probe.
+    /// Analyses the shader. `typed_in` is the file being edited, for completion. Its text must be cut at the cursor and
+    /// end in `PROBE`.
     pub fn analyze(&self, typed_in: Option<&Path>) -> Analysis {
         let is_typed_in = |name: &str| Some(&*path_named(name)) == typed_in;
         Analysis::new(Recording::of(&self.compiler, &self.source, typed_in.map(|_| &is_typed_in as _)))
@@ -118,7 +121,7 @@ impl Job {
 }
 
 impl Workspace {
-    /// The root of a file's project, which is then loaded.
+    /// Finds the root of a file's project, and loads that project if it is new or has changed.
     pub fn root_of(&mut self, path: &Path) -> PathBuf {
         let stated = path.ancestors().skip(1).find(|folder| Project::is_root(folder));
         let opened = self.folders.iter().rfind(|folder| path.starts_with(folder)).map(|folder| &**folder);
@@ -132,12 +135,13 @@ impl Workspace {
         root
     }
 
-    /// The builds of a shader. If its project states none, the likeliest.
+    /// The builds of a shader. If its project states none, this guesses one.
     pub fn recipes(&self, project: &Project, path: &Path) -> Vec<Rc<Recipe>> {
         let stated = project.recipes(path);
         if !stated.is_empty() {
             return stated;
         }
+        // The candidates: for Vulkan and then as plain validation, in each stage that the file might be.
         let folders = Graph::new(project, &|path| self.texts.read(path)).reach(path).1;
         let text = self.texts.read(path).unwrap_or_default();
         let has = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
@@ -153,12 +157,13 @@ impl Workspace {
                 guesses.extend(project.recipes_from(&words, path, None));
             }
         }
+        // Take the first that compiles, or else the one with the fewest messages.
         let mut best: Option<(usize, Rc<Recipe>)> = None;
         for mut guess in guesses {
-            // What has no stage may be a header, and needs no `main`.
-            Rc::get_mut(&mut guess)
-                .into_iter()
-                .for_each(|guess| guess.build.is_linked &= has_stage(path) || has("main"));
+            // A file without a stage may be a header, which needs no `main`.
+            if let Some(guess) = Rc::get_mut(&mut guess) {
+                guess.build.is_linked &= has_stage(path) || has("main");
+            }
             let error = self.texts.job(&guess).compile().err().filter(|error| error.phase() == Phase::Compile);
             let faults = error.map_or(0, |error| error.messages().len());
             best = best.filter(|best| best.0 <= faults).or(Some((faults, guess)));
@@ -177,6 +182,7 @@ impl Workspace {
         if project.states(path) || is_own_shader {
             return self.recipes(project, path);
         }
+        // The file is a header. Find the shaders that may include it, and preprocess each build to see if it does.
         let mut shaders = Graph::new(project, &|path| self.texts.read(path)).shaders_with(&[path.into()].into());
         shaders.retain(|shader| shader != path);
         shaders.sort_by_key(|shader| !project.states(shader));
@@ -192,14 +198,19 @@ impl Workspace {
         if found.is_empty() { self.recipes(project, path) } else { found }
     }
 
-    /// Drops what depends on a file, and gives the open files that do.
+    /// Drops the analyses that depend on a file. Gives the open files that they belong to.
     pub fn invalidate(&mut self, path: &Path) -> Vec<PathBuf> {
-        let affected =
-            self.documents.iter_mut().filter(|(own, document)| *own == path || document.needs.contains(path));
-        affected.map(|(own, document)| (document.analysis = None, own.clone()).1).collect()
+        let mut affected = Vec::new();
+        for (own, document) in &mut self.documents {
+            if own == path || document.needs.contains(path) {
+                document.analysis = None;
+                affected.push(own.clone());
+            }
+        }
+        affected
     }
 
-    /// That of an open file.
+    /// The analysis of an open file. It is cached until the file or one of its includes changes.
     pub fn analysis(&mut self, path: &Path) -> Option<Rc<Analysis>> {
         let document = self.documents.get_mut(path)?;
         if document.analysis.is_none() {
@@ -226,7 +237,7 @@ impl Workspace {
         self.documents.get(path).map(|document| document.uri.clone()).or_else(|| Url::from_file_path(path).ok())
     }
 
-    /// Places in one file should stand together.
+    /// Converts places to the protocol's locations. It is fastest if they are sorted by file.
     pub fn locations(&self, places: &[Place]) -> Vec<Location> {
         let of_file = |places: &[Place]| {
             let uri = self.uri(&places[0].path)?;

@@ -1,5 +1,7 @@
 //! Compiles shaders while the Rust compiler runs.
 
+#![warn(missing_docs)]
+
 use std::path::{Path, PathBuf};
 
 use glissa::{Compiler, DebugInfo, Hint, Optimization, Source, SpirvVersion, Stage, Target, VulkanVersion};

@@ -7,7 +7,7 @@ use crate::preprocessor::Preprocessor;
 use crate::token::{Lexeme, Origin};
 use crate::{ClientMacros, Gate, TokenKind, predefined};
 
-const HASH_OPERATORS: Gate = Gate::new(130, 0, &[]);
+const HASH_OPERATORS: Gate = Gate::desktop(130, &[]);
 
 pub struct Macro {
     pub name: Name,

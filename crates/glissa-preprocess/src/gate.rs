@@ -18,6 +18,12 @@ impl<'a> Gate<'a> {
         Gate { desktop, es, extensions }
     }
 
+    /// A feature that no ES version has.
+    pub const fn desktop(version: u16, extensions: &'a [Extension]) -> Self {
+        Gate::new(version, 0, extensions)
+    }
+
+    /// A feature that only extensions have.
     pub const fn extensions(extensions: &'a [Extension]) -> Self {
         Gate::new(0, 0, extensions)
     }

@@ -38,7 +38,7 @@ pub(crate) const NARROW_SUFFIXES: [(&str, Scalar, Extension); 5] = [
 const STRINGS: Gate = Gate::extensions(&[EXT_debug_printf, EXT_spirv_intrinsics, EXT_abort]);
 pub(crate) const FLOAT_SUFFIX: Gate = Gate::new(120, 300, &[]);
 const UNSIGNED: Gate = Gate::new(130, 300, &[]);
-const DOUBLE: Gate = Gate::new(400, 0, &[ARB_gpu_shader_fp64, ARB_vertex_attrib_64bit]);
+const DOUBLE: Gate = Gate::desktop(400, &[ARB_gpu_shader_fp64, ARB_vertex_attrib_64bit]);
 const FLOAT16: Gate = Gate::extensions(&[
     EXT_shader_explicit_arithmetic_types_float16,
     EXT_shader_explicit_arithmetic_types,
@@ -160,7 +160,7 @@ impl Preprocessor<'_> {
             Literal::Int16(_) | Literal::Uint16(_) => self.require(&INT16, span, "the suffix `s`"),
             Literal::Int64(_) | Literal::Uint64(_) => {
                 let gate =
-                    if self.environment.desktop_at_least(400) { INT64 } else { Gate::new(400, 0, &[NV_gpu_shader5]) };
+                    if self.environment.desktop_at_least(400) { INT64 } else { Gate::desktop(400, &[NV_gpu_shader5]) };
                 self.require(&gate, span, "the suffix `l`")
             }
             _ => {}

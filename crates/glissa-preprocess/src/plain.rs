@@ -69,7 +69,10 @@ fn plain_number(text: &[u8], allows_suffix: bool) -> Option<(Literal, usize)> {
     let mut length = 0;
     let mut scale = None;
     loop {
-        match *text.get(length).filter(|_| length <= MOST_DIGITS)? {
+        if length > MOST_DIGITS {
+            return None;
+        }
+        match *text.get(length)? {
             digit @ b'0'..=b'9' => {
                 value = value * 10 + u64::from(digit - b'0');
                 scale = scale.map(|scale: u64| scale * 10);

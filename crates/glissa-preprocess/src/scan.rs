@@ -42,7 +42,7 @@ pub fn word(text: &[u8]) -> usize {
 pub fn single_operator(first: u8, second: u8) -> Option<TokenKind> {
     let (kind, is_open) = OPERATORS[usize::from(first)];
     let may_join = (second == first) | (second == b'=') | (second == b'*') | second.is_ascii_digit();
-    kind.filter(|_| !(is_open & may_join))
+    if is_open & may_join { None } else { kind }
 }
 
 #[inline]

@@ -19,14 +19,17 @@ pub use result::*;
 
 /// The bytes at `start`, of which there are none at null.
 unsafe fn bytes<'a>(start: *const c_char, length: usize) -> &'a [u8] {
+    // SAFETY: the pointer is not null, and the caller guarantees `length` readable bytes for `'a`.
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
 }
 
 unsafe fn counted_text(start: *const c_char, length: usize) -> String {
+    // SAFETY: the caller gives `length` bytes or null, and they are copied before this returns.
     String::from_utf8_lossy(unsafe { bytes(start, length) }).into_owned()
 }
 
 unsafe fn terminated_text(start: *const c_char) -> String {
+    // SAFETY: the pointer is not null, and the caller guarantees a zero-terminated string.
     if start.is_null() { String::new() } else { unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned() }
 }
 

@@ -74,13 +74,16 @@ pub unsafe extern "C" fn shaderc_compile_options_add_macro_definition(
     value: *const c_char,
     value_length: usize,
 ) {
+    // SAFETY: the C interface takes each of the two as that many bytes, or null.
     let (name, value) = unsafe { (counted_text(name, name_length), counted_text(value, value_length)) };
     change(options, |compiler| compiler.define(name, value));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_source_language(options: Handle, language: c_int) {
-    options.into_iter().for_each(|options| options.is_hlsl = language != 0);
+    if let Some(options) = options {
+        options.is_hlsl = language != 0;
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -91,7 +94,9 @@ pub extern "C" fn shaderc_compile_options_set_generate_debug_info(options: Handl
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_optimization_level(options: Handle, level: c_int) {
     let levels = [None, Some(Optimization::Size), Some(Optimization::Speed)];
-    options.into_iter().for_each(|options| options.optimization = entry(&levels, level).flatten());
+    if let Some(options) = options {
+        options.optimization = entry(&levels, level).flatten();
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -107,7 +112,9 @@ pub extern "C" fn shaderc_compile_options_set_include_callbacks(
     user_data: *mut c_void,
 ) {
     let callbacks = resolve.map(|resolve| Callbacks { resolve, release, user_data });
-    options.into_iter().for_each(|options| options.callbacks = callbacks);
+    if let Some(options) = options {
+        options.callbacks = callbacks;
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -123,7 +130,10 @@ pub extern "C" fn shaderc_compile_options_set_warnings_as_errors(options: Handle
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_target_env(options: Handle, environment: c_int, version: u32) {
     let Some(options) = options else { return };
-    let known = entry(&VulkanVersion::ALL, version >> 12 & 0x3ff).filter(|_| version >> 22 == 1);
+    // A Vulkan version is packed as by `VK_MAKE_VERSION`.
+    let major = version >> 22;
+    let minor = version >> 12 & 0x3ff;
+    let known = if major == 1 { entry(&VulkanVersion::ALL, minor) } else { None };
     let target = match (environment, version) {
         (0, OPENGL_VERSION) => None,
         (0, _) => Some(Target::Vulkan(known.unwrap_or(VulkanVersion::V1_0))),
@@ -157,7 +167,9 @@ pub extern "C" fn shaderc_compile_options_set_limit(options: Handle, limit: c_in
 
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_max_id_bound(options: Handle, bound: u32) {
-    options.into_iter().for_each(|options| options.id_bound = Some(bound));
+    if let Some(options) = options {
+        options.id_bound = Some(bound);
+    }
 }
 
 fn shift(options: Handle, stage: Option<Stage>, kind: c_int, base: u32) {

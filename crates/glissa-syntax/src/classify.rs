@@ -160,7 +160,11 @@ fn conditional(
     match rule.status(environment, state) {
         // glslang does not warn of these.
         Status::Keyword if matches!(keyword, Keyword::Type(BasicType::Opaque(_) | BasicType::Sampler(_))) => {}
-        Status::Keyword => rule.warning(environment, state, span, text).into_iter().for_each(|it| diagnostics.push(it)),
+        Status::Keyword => {
+            if let Some(warning) = rule.warning(environment, state, span, text) {
+                diagnostics.push(warning);
+            }
+        }
         // No name is ever followed by a word, so `float16_t x` can only be meant as a declaration.
         Status::Name if next.kind != TokenKind::Identifier => return None,
         Status::Name => diagnostics.push(rule.refusal(environment, span, text)),

@@ -82,7 +82,10 @@ impl<'a> Reader<'a> {
     /// Replaces all that `tree` holds with the next part. Gives `false` if there is none, or if it nests
     /// too deep for this stack: then [`Self::depth`] has changed, and the same part is next.
     pub fn read(&mut self, tree: &mut Tree, names: &Names, diagnostics: &mut Diagnostics) -> bool {
-        let Some(start) = self.next.filter(|_| !diagnostics.is_full()) else { return false };
+        let Some(start) = self.next else { return false };
+        if diagnostics.is_full() {
+            return false;
+        }
         loop {
             let reported = diagnostics.iter().len();
             tree.clear();
@@ -108,7 +111,9 @@ impl<'a> Reader<'a> {
                 return true;
             };
             diagnostics.truncate(reported);
-            error.into_iter().for_each(|error| diagnostics.push(error));
+            if let Some(error) = error {
+                diagnostics.push(error);
+            }
         }
     }
 

@@ -14,6 +14,8 @@
 //! # Ok::<(), glissa::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 mod assemble;
 mod compiler;
 mod hints;

@@ -129,7 +129,7 @@ impl Message {
         use glissa_source::Edit::*;
         let sources = &self.context.sources;
         // The bytes of a token from a macro are those of the macro's whole use.
-        let written = |span: &Span| sources.region(*span).filter(|_| sources.expansion(*span).is_none());
+        let written = |span: &Span| if sources.expansion(*span).is_none() { sources.region(*span) } else { None };
         let (region, replacement) = match edit {
             Replace(span, text) => (written(span)?, text.clone()),
             InsertBefore(span, text) => (sources.region(*span).map(|at| Region { end: at.start, ..at })?, text.clone()),

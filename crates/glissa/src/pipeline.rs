@@ -93,9 +93,9 @@ fn read<T>(
 fn build(compiler: &Compiler, session: &mut Session, shaders: Vec<Shader>) -> Result<Results, Phase> {
     let linked = session.link(compiler, shaders)?;
     let program = session.map(compiler, linked)?;
-    let wanted = program.stages().iter().filter(|_| compiler.language_target().spirv.is_some());
+    let wanted = if compiler.language_target().spirv.is_some() { program.stages() } else { &[] };
     // A stage that fails does not keep the others from reporting.
-    let modules: Vec<_> = wanted.map(|stage| session.lower(compiler, &program, stage)).collect();
+    let modules: Vec<_> = wanted.iter().map(|stage| session.lower(compiler, &program, stage)).collect();
     let modules = modules.into_iter().collect::<Result<_, _>>()?;
     Ok(Results { text: String::new(), stages: program.into_stages(), modules })
 }

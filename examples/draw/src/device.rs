@@ -28,6 +28,7 @@ pub struct Buffer {
 
 impl Gpu {
     pub fn new() -> Result<Gpu> {
+        // SAFETY: each handle is used only after it is made, and `Gpu` keeps the loaded library alive.
         unsafe {
             let library = ash::Entry::load()?;
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
@@ -61,6 +62,7 @@ impl Gpu {
         handle: T,
         destroy: unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>),
     ) -> T {
+        // SAFETY: the handle is this device's, and is destroyed once, when the `Gpu` is dropped.
         self.destructors.push(Box::new(move |device| unsafe { destroy(device, handle, None) }));
         handle
     }
@@ -76,6 +78,7 @@ impl Gpu {
         };
         let index = (0..self.memory.memory_type_count).find(fits).ok_or("no memory type fits")?;
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        // SAFETY: the memory type is one that this device lists.
         Ok(self.own(unsafe { self.device.allocate_memory(&info, None)? }, ash::Device::free_memory))
     }
 
@@ -88,6 +91,7 @@ impl Gpu {
             | Usage::TRANSFER_DST;
         let info = vk::BufferCreateInfo::default().size(size_of_val(contents) as u64).usage(usage);
         let shared = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        // SAFETY: the memory is host-visible and at least as large as `contents`.
         unsafe {
             let handle = self.own(self.device.create_buffer(&info, None)?, ash::Device::destroy_buffer);
             let memory = self.allocate(self.device.get_buffer_memory_requirements(handle), shared)?;
@@ -100,6 +104,7 @@ impl Gpu {
     }
 
     pub fn read(&self, buffer: Buffer) -> Result<Vec<f32>> {
+        // SAFETY: the memory is host-visible and holds the buffer's floats, and `run` has waited for all writes.
         unsafe {
             let mapped = self.device.map_memory(buffer.memory, 0, vk::WHOLE_SIZE, Default::default())?;
             let contents = std::slice::from_raw_parts(mapped.cast(), buffer.floats).to_vec();
@@ -110,6 +115,7 @@ impl Gpu {
 
     /// Records commands, runs them, and waits until all that they wrote can be read.
     pub(crate) fn run(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        // SAFETY: the command buffer is recorded and submitted once, and this waits until it has run.
         unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
             let pool = self.own(self.device.create_command_pool(&info, None)?, ash::Device::destroy_command_pool);
@@ -138,6 +144,7 @@ impl Gpu {
 impl Drop for Gpu {
     fn drop(&mut self) {
         self.destructors.drain(..).rev().for_each(|destroy| destroy(&self.device));
+        // SAFETY: everything that was made from the device has just been destroyed.
         unsafe {
             self.device.destroy_device(None);
             self.instance.destroy_instance(None);

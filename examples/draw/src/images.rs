@@ -31,9 +31,11 @@ impl Gpu {
         let (image, image_view) = self.image(extent)?;
         let texels = self.buffer(&row.iter().copied().map(f32::from_ne_bytes).collect::<Vec<_>>())?;
         let image_layout = vk::ImageLayout::GENERAL;
+        // SAFETY: `commands` is recording, and the buffer holds a texel for each of the image's.
         self.run(|device, commands| unsafe {
             device.cmd_copy_buffer_to_image(commands, texels.handle, image, image_layout, &[whole(extent)]);
         })?;
+        // SAFETY: the default sampler is valid on any device.
         let sampler = unsafe { self.device.create_sampler(&Default::default(), None)? };
         let sampler = self.own(sampler, ash::Device::destroy_sampler);
         Ok(Texture(vk::DescriptorImageInfo { sampler, image_view, image_layout }))
@@ -49,6 +51,7 @@ impl Gpu {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        // SAFETY: the image gets memory that meets its requirements before it is used.
         unsafe {
             let image = self.own(self.device.create_image(&info, None)?, ash::Device::destroy_image);
             let memory = self.allocate(self.device.get_image_memory_requirements(image), Default::default())?;

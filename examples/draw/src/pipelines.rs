@@ -19,8 +19,10 @@ impl Gpu {
     pub fn dispatch(&mut self, program: &Output, descriptors: &[Descriptor], workgroups: u32) -> Result<()> {
         let (layout, set) = self.bind(program, descriptors)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(self.stages(program)?[0]).layout(layout);
+        // SAFETY: the module and the layout live as long as the `Gpu`.
         let created = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         let pipeline = self.own(created.map_err(|failure| failure.1)?[0], ash::Device::destroy_pipeline);
+        // SAFETY: `commands` is recording, and the set was made for this pipeline's layout.
         self.run(|device, commands| unsafe {
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
             device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, layout, 0, &[set], &[]);
@@ -41,6 +43,7 @@ impl Gpu {
         let pipeline = self.graphics_pipeline(program, layout, extent)?;
         let (image, view) = self.image(extent)?;
         let pixels = self.buffer(&vec![0.0; (size * size) as usize])?;
+        // SAFETY: `commands` is recording, and all the handles live as long as the `Gpu`.
         self.run(|device, commands| unsafe {
             let target = [vk::RenderingAttachmentInfo::default()
                 .image_view(view)
@@ -56,6 +59,7 @@ impl Gpu {
             device.cmd_draw(commands, vertices.floats as u32 / 4, 1, 0, 0);
             device.cmd_end_rendering(commands);
         })?;
+        // SAFETY: `commands` is recording, and the buffer has room for every pixel.
         self.run(|device, commands| unsafe {
             device.cmd_copy_image_to_buffer(commands, image, vk::ImageLayout::GENERAL, pixels.handle, &[whole(extent)]);
         })?;
@@ -66,6 +70,7 @@ impl Gpu {
         let stage = |module: &glissa::Module| {
             let optimized = self.optimization.map(|goal| Compiler::new().optimize(module, goal)).transpose()?;
             let module = optimized.as_ref().unwrap_or(module);
+            // SAFETY: the words are a whole SPIR-V module.
             let created = unsafe {
                 self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(module.words()), None)?
             };
@@ -104,6 +109,7 @@ impl Gpu {
         if bindings.len() != descriptors.len() {
             return Err(format!("the program needs {} descriptors", bindings.len()).into());
         }
+        // SAFETY: the layouts and the set are all made from the same bindings.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             let sets = [self.own(
@@ -138,6 +144,7 @@ impl Gpu {
                 write.image_info(&image)
             }
         };
+        // SAFETY: the set is not in use yet, and what `write` points to is still alive.
         unsafe { self.device.update_descriptor_sets(&[write], &[]) }
     }
 
@@ -182,6 +189,7 @@ impl Gpu {
             .color_blend_state(&blend)
             .layout(layout)
             .push_next(&mut rendering);
+        // SAFETY: all that `info` points to lives until the end of this function.
         let created = unsafe { self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
         Ok(self.own(created.map_err(|failure| failure.1)?[0], ash::Device::destroy_pipeline))
     }

@@ -111,8 +111,10 @@ fn report<'a>(
     if flags.silent {
         return Ok(());
     }
-    let names = named.into_iter().filter(|_| !flags.quiet && flags.message_format.is_for_people());
-    let names: String = names.flat_map(|source| [source.name(), "\n"]).collect();
+    let mut names = String::new();
+    if !flags.quiet && flags.message_format.is_for_people() {
+        names.extend(named.into_iter().flat_map(|source| [source.name(), "\n"]));
+    }
     let mut messages = messages(result);
     // Preprocessing ends at its first error, as the text after a failed directive means little.
     if let (true, Some(first)) =
@@ -141,13 +143,15 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         files::print(format!("{:#}\n", json::reflection(&output.reflection())?))?;
     }
     let modules = optimize(flags, output.modules())?;
-    for module in modules.iter().filter(|_| flags.validate) {
-        match flags.compiler.validate_module(module) {
-            Err(ToolError::Rejected(complaint)) => {
-                report::remark(flags.message_format, Severity::Error, "ERROR", &complaint);
-                return Ok(COMPILE_ERROR);
+    if flags.validate {
+        for module in modules.iter() {
+            match flags.compiler.validate_module(module) {
+                Err(ToolError::Rejected(complaint)) => {
+                    report::remark(flags.message_format, Severity::Error, "ERROR", &complaint);
+                    return Ok(COMPILE_ERROR);
+                }
+                other => other.map_err(|error| error.to_string())?,
             }
-            other => other.map_err(|error| error.to_string())?,
         }
     }
     // A text that cannot be made fails the command, and so must be known before any file is written.

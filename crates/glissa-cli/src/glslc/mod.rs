@@ -246,7 +246,7 @@ fn add_dependencies<'a>(
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
     if flags.writes_dependencies || flags.product == Product::Dependencies {
-        let target = flags.output.clone().filter(|_| flags.product < Product::Text);
+        let target = if flags.product < Product::Text { flags.output.clone() } else { None };
         let target = target.unwrap_or_else(|| own_name(flags, input));
         let rule = files::with_paths(&dependencies(flags, &target, read.collect())?);
         match flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d"))) {

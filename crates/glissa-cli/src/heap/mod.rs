@@ -93,23 +93,29 @@ fn out_of_memory() -> ! {
     std::process::exit(1)
 }
 
-// SAFETY: every block is the system's. Whether it has the caller's layout or a list's depends on the former alone.
+// SAFETY: every block is the system's. The caller's layout alone decides whether a block has a size class, so
+// `dealloc` frees it with the layout that `alloc` used.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(index) = size_class(layout.size(), layout) else {
+            // SAFETY: the caller guarantees that the size is not zero.
             return from_system(layout.size(), || unsafe { System.alloc(layout) });
         };
         let kept = FREE_LISTS.try_with(|lists| lists.0[index].take()).ok().flatten();
+        // SAFETY: the size of a class is at least `SMALLEST`, and so not zero.
         kept.unwrap_or_else(|| from_system(SMALLEST << index, || unsafe { System.alloc(layout_of(index)) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if size_class(layout.size(), layout).is_none() {
+            // SAFETY: the caller guarantees that the size is not zero.
             return from_system(layout.size(), || unsafe { System.alloc_zeroed(layout) });
         }
+        // SAFETY: `alloc` has the same contract as this function.
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
+            // SAFETY: the block was just allocated with at least this size.
             unsafe { block.write_bytes(0, layout.size()) };
         }
         block
@@ -117,16 +123,23 @@ unsafe impl GlobalAlloc for Heap {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        let Some(index) = size_class(layout.size(), layout) else { return unsafe { System.dealloc(block, layout) } };
+        let Some(index) = size_class(layout.size(), layout) else {
+            // SAFETY: a block without a class came from the system with the caller's layout.
+            return unsafe { System.dealloc(block, layout) };
+        };
         if FREE_LISTS.try_with(|lists| lists.0[index].put(block)).ok().flatten().is_none() {
+            // SAFETY: a block of this class came from the system with the class's layout.
             unsafe { System.dealloc(block, layout_of(index)) };
         }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (size_class(layout.size(), layout), size_class(size, layout)) {
+            // SAFETY: a block without a class came from the system with `layout`, and the caller vouches for `size`.
             (None, None) => from_system(size, || unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
+            // SAFETY: the caller guarantees that `size` makes a valid layout with this alignment, and that `block` has
+            // `layout`. The new block does not overlap the old, and both hold the bytes that are copied.
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
                 if !moved.is_null() {

@@ -79,7 +79,7 @@ pub enum WideVectors {
 /// The locations of a stage input or output, for one vertex and one view.
 pub fn interface_locations(types: &Types, ty: TypeId, qualifiers: &Qualifiers, stage: Stage) -> u32 {
     let stripped = usize::from(qualifiers.is_arrayed_io(stage)) + usize::from(qualifiers.has(Flags::PER_VIEW));
-    let one = (0..stripped).fold(ty, |ty, _| types.element(ty).filter(|_| types.is_array(ty)).unwrap_or(ty));
+    let one = (0..stripped).fold(ty, |ty, _| array_element(types, ty));
     let is_attribute = qualifiers.storage == Storage::In && stage == Stage::Vertex;
     locations(types, one, if is_attribute { WideVectors::TakeOne } else { WideVectors::TakeTwo })
 }
@@ -96,11 +96,16 @@ pub fn locations(types: &Types, ty: TypeId, wide: WideVectors) -> u32 {
         }
         Type::Struct(id) => types[id].members.iter().fold(0, |sum: u32, member| {
             let per_view = member.qualifiers.flags.contains(Flags::PER_VIEW);
-            let ty = types.element(member.ty).filter(|_| per_view && types.is_array(member.ty)).unwrap_or(member.ty);
+            let ty = if per_view { array_element(types, member.ty) } else { member.ty };
             sum.saturating_add(locations(types, ty, wide))
         }),
         _ => 1,
     }
+}
+
+/// The element type of an array. Any other type is given back as it is.
+fn array_element(types: &Types, ty: TypeId) -> TypeId {
+    if let Type::Array(element, _) = types[ty] { element } else { ty }
 }
 
 /// The locations of a uniform outside any block: one for each innermost element.

@@ -174,7 +174,7 @@ pub fn reflect(ir: &Ir, stages: &[Unit], names: &Names) -> Reflection {
 
 impl Describer<'_> {
     fn name(&self, variable: &Variable) -> String {
-        let block = self.ir.types.struct_of(variable.ty).filter(|_| variable.name == Name::EMPTY);
+        let block = if variable.name == Name::EMPTY { self.ir.types.struct_of(variable.ty) } else { None };
         self.names.text(block.map_or(variable.name, |block| block.name)).into()
     }
 

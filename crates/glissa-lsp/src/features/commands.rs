@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use crate::project::Recipe;
 use crate::workspace::{Workspace, path_of};
 
-/// Each takes the address of an open file. The last also takes an index into what the second gives.
+/// The commands. Each takes the URI of an open file. `glissa.useBuild` also takes an index into the result of
+/// `glissa.builds`.
 pub const NAMES: [&str; 3] = ["glissa.spirv", "glissa.builds", "glissa.useBuild"];
 
 fn label(recipe: &Recipe) -> String {
@@ -16,7 +17,7 @@ fn label(recipe: &Recipe) -> String {
     format!("{} {shader} ({})", recipe.command, recipe.origin.unwrap_or("guessed"))
 }
 
-/// The first line says which build the file is seen in. Its command is the editor's to provide.
+/// A code lens on the first line names the file's build. The editor must provide its command, `glissa.chooseBuild`.
 pub fn lenses(workspace: &mut Workspace, params: CodeLensParams) -> Option<[CodeLens; 1]> {
     let document = workspace.documents.get(&path_of(&params.text_document.uri))?;
     let command = Command::new(label(&document.recipe), "glissa.chooseBuild".into(), None);
@@ -43,10 +44,10 @@ pub fn execute(workspace: &mut Workspace, params: ExecuteCommandParams) -> Resul
             let index = params.arguments.get(1).and_then(Value::as_u64).unwrap_or(u64::MAX) as usize;
             let recipe =
                 workspace.recipes_with(&path, usize::MAX).get(index).cloned().ok_or("the file has no such build")?;
-            workspace
-                .documents
-                .entry(path.clone())
-                .and_modify(|document| (document.recipe, document.is_chosen) = (recipe, true));
+            if let Some(document) = workspace.documents.get_mut(&path) {
+                document.recipe = recipe;
+                document.is_chosen = true;
+            }
             Ok((Value::Null, Some(path)))
         }
         other => Err(format!("glissa-lsp has no command `{other}`")),

@@ -41,7 +41,7 @@ pub fn complete(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Op
             Some(("extension", _)) => items(Kind::MODULE, Extension::ALL.iter().map(|it| it.name())).collect(),
             Some(("version", _)) => items(Kind::KEYWORD, ["core", "es", "compatibility"]).collect(),
             _ if word.first().is_some_and(u8::is_ascii_digit) || is_in_comment(before, &line) => return None,
-            // These open the list only for an `#include`.
+            // These characters trigger completion only for an `#include`.
             _ if word.is_empty() && line.ends_with(['"', '<', '/']) => return None,
             _ => {
                 let mut texts = workspace.texts.clone();
@@ -49,14 +49,18 @@ pub fn complete(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Op
                 in_code(&texts.job(&workspace.documents.get(&path)?.recipe).analyze(Some(&path)), before)?
             }
         };
+    // Of two items with one label, the first is kept. The editor sorts by `sort_text`, which keeps this order.
     let mut seen = HashSet::new();
     all.retain(|item| item.label != PROBE && !item.label.is_empty() && seen.insert(item.label.clone()));
-    all.iter_mut().enumerate().for_each(|(rank, item)| item.sort_text = Some(format!("{rank:05}")));
+    for (rank, item) in all.iter_mut().enumerate() {
+        item.sort_text = Some(format!("{rank:05}"));
+    }
     Some(all)
 }
 
 fn is_in_comment(before: &[u8], line: &str) -> bool {
     let last = |mark: &[u8]| memchr::memmem::rfind(before, mark);
+    // A `/*` after a `/` on its line is taken to be inside a `//` comment.
     let is_itself_commented =
         |at: usize| before[..at].rsplit(|&byte| byte == b'\n').next().is_some_and(|it| it.contains(&b'/'));
     line.contains("//") || last(b"/*").filter(|&at| !is_itself_commented(at)) > last(b"*/")
@@ -66,13 +70,14 @@ fn in_code(analysis: &Analysis, before: &[u8]) -> Option<Vec<CompletionItem>> {
     let before = before.trim_ascii_end();
     let names = &analysis.recording.names;
     if let Some(base) = before.strip_suffix(b".") {
+        // The `.` of `1.` belongs to the number.
         let is_number = split_last_word(base).1.first().is_some_and(u8::is_ascii_digit);
         return (!is_number).then(|| selections(analysis, names.selected_from.unwrap_or(TypeId::ERROR)));
     }
     if matches!(open_call(before), Some((b"layout", _))) && matches!(before.last(), Some(b'(' | b',')) {
         return Some(items(Kind::KEYWORD, vocabulary::layout_names(analysis)).collect());
     }
-    // In a directive, or where `#if` leaves lines out, the compiler does not meet the name.
+    // In a directive, or in lines that `#if` leaves out, the compiler never meets the probe. Offer the globals there.
     let outermost = || {
         let declared = analysis.occurrences.iter().filter(|it| super::symbols::kind(analysis, it).is_some());
         declared.map(|it| it.symbol).filter(|it| !matches!(it, Symbol::Entity(Entity::Member(..)))).collect()
@@ -122,7 +127,8 @@ fn selections(analysis: &Analysis, ty: TypeId) -> Vec<CompletionItem> {
         Type::Scalar(_) => swizzles(1).collect(),
         Type::Vector(_, size) => swizzles(size).chain(length).collect(),
         Type::Error => analysis.structs().flat_map(|(id, _)| members(id)).chain(swizzles(4)).chain(length).collect(),
-        _ => length.filter(|_| types.element(ty).is_some()).collect(),
+        _ if types.element(ty).is_some() => length.collect(),
+        _ => Vec::new(),
     }
 }
 

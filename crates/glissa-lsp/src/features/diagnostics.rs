@@ -39,10 +39,12 @@ fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Me
         let mut chain = own.iter().cloned().chain(message.include_chain()).enumerate();
         let (depth, range) = match chain.find(|(_, at)| path_named(&at.file) == path) {
             Some((depth, at)) => (depth, lines.range(at.bytes.start as u32, at.bytes.end as u32)),
+            // A message without a place in this file goes on the first line of the shader, and is not shown in a
+            // header.
             None if is_root => (usize::from(own.is_some()), lines.range(0, lines.line(0).end as u32)),
             None => return None,
         };
-        let own = own.filter(|_| depth > 0);
+        let own = if depth > 0 { own } else { None };
         let origin = own.iter().map(|at| {
             format!("in {}, line {}: ", Path::new(&at.file).file_name().unwrap_or_default().display(), at.line)
         });

@@ -29,14 +29,16 @@ pub fn hover(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Optio
         _ => vec![code(&declaration(&analysis, symbol))],
     };
     parts.extend(facts(&analysis, symbol, region));
-    parts.extend(
-        analysis.declaration(symbol).filter(|_| analysis.name(symbol).is_some()).and_then(|at| comment(&analysis, at)),
-    );
+    if analysis.name(symbol).is_some()
+        && let Some(declared_at) = analysis.declaration(symbol)
+    {
+        parts.extend(comment(&analysis, declared_at));
+    }
     let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: parts.join("\n\n") });
     Some(Hover { contents, range: Some(Lines::new(&text, workspace.encoding).range(region.start, region.end)) })
 }
 
-/// The fence is longer than any within.
+/// A Markdown code block. Its fence is longer than any run of backticks in the text.
 fn code(text: &str) -> String {
     let fence = "`".repeat(text.split(|it| it != '`').map(str::len).fold(2, usize::max) + 1);
     format!("{fence}glsl\n{text}\n{fence}")
@@ -86,7 +88,10 @@ fn layouts(analysis: &Analysis, member: Span) -> Vec<String> {
 }
 
 fn resource(analysis: &Analysis, qualifiers: &Qualifiers) -> Option<String> {
-    let binding = qualifiers.layout.get(Slot::Binding).filter(|_| !qualifiers.has(Flags::PUSH_CONSTANT))?;
+    if qualifiers.has(Flags::PUSH_CONSTANT) {
+        return None;
+    }
+    let binding = qualifiers.layout.get(Slot::Binding)?;
     let set = qualifiers.layout.get(Slot::Set).or(analysis.environment().is_vulkan().then_some(0));
     Some(format!("{}binding {binding}", set.map(|set| format!("set {set}, ")).unwrap_or_default()))
 }
@@ -95,9 +100,9 @@ fn built_in_function(analysis: &Analysis, name: &str) -> Option<Vec<String>> {
     let overloads = analysis.overloads(name);
     let needed = overloads.iter().map(|(_, overload)| overload.requires).min_by_key(|needed| needed.len())?;
     let mut lines: Vec<_> = overloads.iter().take(MOST_OVERLOADS).map(|(signature, _)| signature.label()).collect();
-    lines.extend(
-        overloads.len().checked_sub(MOST_OVERLOADS).filter(|&more| more > 0).map(|more| format!("// and {more} more")),
-    );
+    if overloads.len() > MOST_OVERLOADS {
+        lines.push(format!("// and {} more", overloads.len() - MOST_OVERLOADS));
+    }
     Some(vec![code(&lines.join("\n")), requirement(needed, &format!("{REFERENCE_PAGES}/{name}.xhtml"))])
 }
 
@@ -135,6 +140,7 @@ fn expansion(analysis: &Analysis, name: Region) -> Option<String> {
         },
         kind => kind.spelling().into(),
     };
+    // Join the tokens with spaces, except where GLSL is usually written without them.
     let mut text = String::new();
     for (index, word) in input.tokens.iter().filter(is_of_use).map(spell).take(MOST_TOKENS + 1).enumerate() {
         let follows_word = text.as_bytes().last().is_some_and(crate::text::is_word_byte);
@@ -152,6 +158,7 @@ fn comment(analysis: &Analysis, name: Region) -> Option<String> {
     let (before, after) = analysis.sources().file(name.file).text.split_at(name.start as usize);
     let above = String::from_utf8_lossy(&before[..memchr::memrchr(b'\n', before).unwrap_or(0)]);
     let above = above.trim_end_matches([' ', '\t', '\r']);
+    // A `/* … */` counts only if it starts its line. The lines are collected from the bottom up.
     let block = above.strip_suffix("*/").and_then(|text| text.rsplit_once("/*"));
     let mut lines: Vec<&str> =
         match block.filter(|(start, _)| start.rsplit('\n').next().is_some_and(|it| it.trim().is_empty())) {
@@ -163,8 +170,13 @@ fn comment(analysis: &Analysis, name: Region) -> Option<String> {
                 .collect(),
         };
     let rest = String::from_utf8_lossy(&after[..memchr::memchr(b'\n', after).unwrap_or(after.len())]);
-    lines.extend(rest.split_once("//").map(|(_, comment)| comment).filter(|_| lines.is_empty()));
+    if lines.is_empty()
+        && let Some((_, comment)) = rest.split_once("//")
+    {
+        lines.push(comment);
+    }
     let text = lines.iter().rev().map(|line| line.trim()).collect::<Vec<_>>().join("\n");
+    // Editors render hover text as Markdown, and the comment is not written in that.
     let escape = |character| ["\\`*_[]<>#!&|~".contains(character).then_some('\\'), Some(character)];
     Some(text.trim().chars().flat_map(escape).flatten().collect()).filter(|text: &String| !text.is_empty())
 }

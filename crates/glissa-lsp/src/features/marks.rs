@@ -1,4 +1,4 @@
-//! What is drawn over the text: the colours of names, dimmed lines, and the offsets of members.
+//! Semantic tokens and inlay hints: the colours of names, dimmed inactive lines, and the offsets of members.
 
 use std::collections::BTreeMap;
 
@@ -44,11 +44,13 @@ pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option
             Symbol::File(_) => continue,
         };
         let is_built_in = analysis.declaration(occurrence.symbol).is_none();
+        // The bits are in the order of `MODIFIERS`.
         let modifiers =
             u32::from(occurrence.is_declaration) | u32::from(is_readonly) << 1 | u32::from(is_built_in) << 2;
         marks.insert(region.start, (region.end, kind, modifiers));
     }
-    // A header that is read twice is left out the second time, and is not inactive for that.
+    // A line is inactive only if it is left out each time that its file is included. Otherwise an include guard would
+    // dim a whole header.
     let is_here = analysis.is_in(&path);
     let inactive = analysis.record.inactive.iter().filter(|region| is_here(region) && region.start < region.end);
     let reads =
@@ -56,13 +58,16 @@ pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option
     let mut counts = BTreeMap::<u32, usize>::new();
     for range in inactive.map(|region| lines.range(region.start, region.end)) {
         let first = range.start.line + u32::from(range.start.character > 0);
-        (first..range.end.line).for_each(|line| *counts.entry(line).or_default() += 1);
+        for line in first..range.end.line {
+            *counts.entry(line).or_default() += 1;
+        }
     }
     for line in counts.into_iter().filter(|it| it.1 >= reads).map(|it| lines.line(it.0)).filter(|line| !line.is_empty())
     {
         marks.insert(line.start as u32, (line.end as u32, Kind::Inactive, 0));
     }
 
+    // The protocol wants each token relative to the one before, with no overlaps and none across lines.
     let mut data = Vec::new();
     let mut previous = lsp_types::Position::default();
     let mut free = 0;
@@ -97,6 +102,7 @@ pub fn offsets(workspace: &mut Workspace, params: InlayHintParams) -> Option<Vec
         else {
             continue;
         };
+        // The hint goes after the `;` or `,` that ends the member, if that is on the same line.
         let end = memchr::memchr3(b';', b',', b'\n', &text[name..]).filter(|at| text[name + at] != b'\n');
         let padding = if layout.padding == 0 { String::new() } else { format!(", then {} of padding", layout.padding) };
         let known = labels.entry(end.map_or(name, |at| name + at + 1)).or_default();

@@ -21,8 +21,9 @@ pub fn references(workspace: &mut Workspace, params: ReferenceParams) -> Option<
     let analysis = workspace.analysis(&path)?;
     let (region, symbol) = analysis.at(&path, offset).next()?;
     let declaration = analysis.declaration(symbol).and_then(|region| analysis.place(region));
+    // A built-in has no declaration to follow into other shaders, so only this build is searched.
     let mut places = match declaration {
-        Some(_) => workspace.family(analysis.place(region)?).places,
+        Some(_) => workspace.rename_set(analysis.place(region)?).places,
         None => analysis
             .occurrences
             .iter()

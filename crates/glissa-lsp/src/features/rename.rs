@@ -37,27 +37,26 @@ pub fn rename(workspace: &mut Workspace, params: RenameParams) -> Result<Workspa
     if !is_word || is_keyword.is_some() || name.starts_with("gl_") || name.starts_with("GL_") {
         return Err(format!("`{name}` cannot be a name in GLSL"));
     }
-    let family = workspace.family(start);
-    if family.is_partial {
+    let set = workspace.rename_set(start);
+    if set.is_partial {
         return Err(
             "in some build this name is built in, is made by `##` or is on the command line, where no edit reaches"
                 .into(),
         );
     }
 
+    // Apply the edits to a copy of the texts. Going backwards keeps the earlier offsets valid.
     let mut renamed = workspace.texts.clone();
-    for places in family.places.chunk_by(|a, b| a.path == b.path) {
+    for places in set.places.chunk_by(|a, b| a.path == b.path) {
         let mut text = renamed.read(&places[0].path).unwrap_or_default().to_vec();
         for place in places.iter().rev() {
             text.splice(place.start as usize..place.end as usize, name.bytes());
         }
         renamed.set(&places[0].path, Some(text.into()));
     }
-    for recipe in family
-        .shaders
-        .iter()
-        .filter(|shader| shader.mentions(&workspace.texts, name))
-        .flat_map(|shader| &shader.recipes)
+    // Where the new name is already in use, it might hide or be hidden. Analyse those builds both ways and compare.
+    for recipe in
+        set.shaders.iter().filter(|shader| shader.mentions(&workspace.texts, name)).flat_map(|shader| &shader.recipes)
     {
         if meaning(&workspace.texts.job(recipe).analyze(None)) != meaning(&renamed.job(recipe).analyze(None)) {
             let shader = recipe.build.path.file_name().unwrap_or_default().display();
@@ -66,13 +65,13 @@ pub fn rename(workspace: &mut Workspace, params: RenameParams) -> Result<Workspa
     }
 
     let mut changes = HashMap::<_, Vec<_>>::new();
-    for location in workspace.locations(&family.places) {
+    for location in workspace.locations(&set.places) {
         changes.entry(location.uri).or_default().push(TextEdit::new(location.range, name.clone()));
     }
     Ok(WorkspaceEdit::new(changes))
 }
 
-/// What a shader says, apart from how its names are spelt.
+/// What must not change in a rename: the kinds of the tokens, what each name refers to, and the number of errors.
 fn meaning(analysis: &Analysis) -> (Vec<TokenKind>, Vec<Symbol>, usize) {
     let symbols = analysis.occurrences.iter().map(|occurrence| occurrence.symbol);
     let symbols = symbols.filter(|symbol| !matches!(symbol, Symbol::Entity(Entity::Overloads(_))));

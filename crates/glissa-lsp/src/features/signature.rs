@@ -26,6 +26,7 @@ pub fn help(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option
     let own = analysis.functions_named(name).map(|id| analysis.signature(id));
     let built_in = analysis.overloads(name).into_iter().map(|(signature, _)| signature);
     let all: Vec<_> = macros.chain(constructor).chain(own).chain(built_in).collect();
+    // The active signature is the first with enough parameters for the commas typed so far.
     let active = all.iter().position(|signature| signature.parameters.len() > commas as usize).unwrap_or(0);
     let signatures: Vec<_> = all.iter().map(information).collect();
     let help = SignatureHelp { signatures, active_signature: Some(active as u32), active_parameter: Some(commas) };
@@ -33,6 +34,7 @@ pub fn help(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option
 }
 
 fn information(signature: &Signature) -> SignatureInformation {
+    // The offsets are into `Signature::label`, which has `(` after the head and `, ` between parameters.
     let mut start = signature.head.len() as u32 + 1;
     let parameter = |text: &String| {
         let label = ParameterLabel::LabelOffsets([start, start + text.len() as u32]);

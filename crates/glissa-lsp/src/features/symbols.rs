@@ -10,7 +10,7 @@ use crate::workspace::{Workspace, path_of};
 
 const MOST_FOUND: usize = 500;
 
-/// Nothing for what lives within a function.
+/// The kind of a declaration for an outline. `None` for a use, a local variable or a parameter.
 pub fn kind(analysis: &Analysis, occurrence: &Occurrence) -> Option<SymbolKind> {
     let ir = analysis.ir();
     Some(match occurrence.symbol {
@@ -59,6 +59,7 @@ pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> O
             selection_range: lines.range(region.start, region.end),
             children: None,
         };
+        // A member is nested under the structure or block just before it.
         let is_parent = |it: &&mut DocumentSymbol| matches!(it.kind, SymbolKind::STRUCT | SymbolKind::INTERFACE);
         match outline
             .last_mut()
@@ -79,6 +80,7 @@ pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> O
 
 pub fn of_workspace(workspace: &mut Workspace, params: WorkspaceSymbolParams) -> Vec<WorkspaceSymbol> {
     for folder in workspace.folders.clone() {
+        // This loads the project of each folder. The file's name does not matter.
         workspace.root_of(&folder.join("any"));
     }
     let roots: Vec<_> = workspace.projects.keys().cloned().collect();
@@ -90,6 +92,7 @@ pub fn of_workspace(workspace: &mut Workspace, params: WorkspaceSymbolParams) ->
         let text = workspace.texts.read(&of_file[0].0.path).unwrap_or_default();
         for &(place, &kind) in of_file {
             let name = text.get(place.start as usize..place.end as usize).unwrap_or_default();
+            // A name matches if it has the query's letters in order, with any gaps.
             let mut letters = name.iter();
             if found.len() < MOST_FOUND
                 && params.query.bytes().all(|wanted| letters.any(|it| it.eq_ignore_ascii_case(&wanted)))

@@ -26,7 +26,7 @@ pub fn of_database(path: &Path) -> Result<Found, String> {
     of_json(&std::fs::read(path).map_err(|error| error.to_string())?, path, "compile_commands.json")
 }
 
-/// Ninja only lists the commands; it runs none.
+/// Asks Ninja for the commands of a build. It runs none of them.
 pub fn of_ninja(path: &Path) -> Result<Found, String> {
     let mut ninja = Command::new("ninja");
     ninja.arg("-C").arg(path.parent().unwrap_or(path)).args(["-t", "compdb"]).stdin(Stdio::null());
@@ -42,7 +42,7 @@ fn of_json(json: &[u8], path: &Path, origin: &'static str) -> Result<Found, Stri
     let entries: Vec<Entry> =
         serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
     let of_entry = |entry: Entry| {
-        // On Windows a backslash parts folders, and escapes nothing.
+        // On Windows a backslash separates folders, and is no escape.
         let command = if cfg!(windows) { entry.command.replace('\\', "/") } else { entry.command };
         let words = entry.arguments.or_else(|| shlex::split(&command)).unwrap_or_default();
         of_words(&words, &path.with_file_name("").join(entry.directory), Some(origin))
@@ -60,9 +60,11 @@ pub fn of_words(words: &[String], folder: &Path, origin: Option<&'static str>) -
                 folder = normal(&folder.join(to));
                 continue;
             }
+            // `cmake -E env …` only wraps the command.
             [_, mode, env, rest @ ..] if mode == "-E" && env == "env" => rest,
             command => command,
         };
+        // Skip assignments to environment variables.
         let command = &command[command.iter().take_while(|word| word.contains('=')).count()..];
         let Some((program, flags)) = command.split_first() else { continue };
         let Some(dialect) = Dialect::of_program(program) else { continue };
@@ -81,7 +83,7 @@ pub fn of_words(words: &[String], folder: &Path, origin: Option<&'static str>) -
     found
 }
 
-/// The command without what only names its outputs.
+/// The command as it is shown to the user, without the flags that name outputs.
 fn label<'a>(program: &str, mut flags: impl Iterator<Item = &'a String>) -> String {
     let mut label = program.rsplit(['/', '\\']).next().unwrap_or(program).to_string();
     while let Some(flag) = flags.next() {

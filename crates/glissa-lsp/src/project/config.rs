@@ -29,7 +29,7 @@ struct Rule {
 }
 
 impl Config {
-    /// A file that is not there says nothing.
+    /// Reads the configuration. A missing file gives the default.
     pub fn read(path: &Path) -> Result<Config, Box<dyn std::error::Error>> {
         if !path.is_file() {
             return Ok(Config::default());
@@ -42,6 +42,7 @@ impl Config {
             }
             rule.globs = globs.build()?;
             rule.words = shlex::split(&rule.command).unwrap_or_default();
+            // Try the command on a made-up file, so that a wrong flag is reported now.
             let trial = [&rule.words[..], &["any.frag".into()]].concat();
             let unknown = || Err(format!("`{}` does not start with glslc, glslang, glissac or glissa", rule.command));
             commands::of_words(&trial, path.parent().unwrap_or(path), None).pop().unwrap_or_else(unknown)?;

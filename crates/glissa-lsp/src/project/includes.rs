@@ -43,6 +43,8 @@ impl<'a> Graph<'a> {
                 let beside = crate::text::normal(&file.with_file_name("").join(name));
                 let mut found = vec![beside];
                 if !found[0].is_file() {
+                    // It is not beside the file that includes it, so take every project file whose path ends in the
+                    // name. The one nearest to the shader gives the folder for a guessed `-I`.
                     let tail = crate::text::normal(name);
                     found = self.project.files().iter().filter(|path| path.ends_with(&tail)).cloned().collect();
                     let shared = |path: &&PathBuf| path.iter().zip(shader).take_while(|(a, b)| a == b).count();

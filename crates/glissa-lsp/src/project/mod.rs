@@ -37,7 +37,7 @@ pub struct Project {
     pub problems: Vec<String>,
     config: Config,
     recipes: BTreeMap<PathBuf, Vec<Rc<Recipe>>>,
-    /// The files that the above are from, with their times.
+    /// The files that the configuration and the recipes were read from, with their modification times.
     stamps: Vec<(PathBuf, Option<SystemTime>)>,
     files: OnceCell<Vec<PathBuf>>,
 }
@@ -101,7 +101,7 @@ impl Project {
         self.stamps.iter().all(|(path, then)| stamp(path) == *then)
     }
 
-    /// Those that the project states. `glissa.toml` outranks the build's.
+    /// The builds that the project states for a file. `glissa.toml` takes precedence over the build system.
     pub fn recipes(&self, path: &Path) -> Vec<Rc<Recipe>> {
         let relative = path.strip_prefix(&self.root).unwrap_or(path);
         let own = self.config.commands(relative).flat_map(|words| self.recipes_from(words, path, Some(CONFIG)));
@@ -109,7 +109,7 @@ impl Project {
         if own.is_empty() { self.recipes.get(path).cloned().unwrap_or_default() } else { own }
     }
 
-    /// What a command that lacks only its file does with this one.
+    /// The builds that the command `words` gives, with `path` appended as its input.
     pub fn recipes_from(&self, words: &[String], path: &Path, origin: Option<&'static str>) -> Vec<Rc<Recipe>> {
         let words = [words, &[Source::name_of(path)]].concat();
         commands::of_words(&words, &self.root, origin).into_iter().flatten().map(Rc::new).collect()

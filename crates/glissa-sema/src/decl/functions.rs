@@ -122,7 +122,9 @@ pub(crate) fn function_definition(checker: &mut Checker, prototype: &Prototype, 
     }
     // The definition's names and positions replace those of a prototype.
     let function = &mut checker.cx.ir[id];
-    (function.span, function.parameters, function.end) = (name.span, header.parameters, checker.tree[body].span.end());
+    function.span = name.span;
+    function.parameters = header.parameters;
+    function.end = checker.tree[body].span.end();
     function.result = header.result;
     function.result_qualifiers = header.result_qualifiers;
 

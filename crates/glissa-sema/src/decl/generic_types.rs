@@ -28,7 +28,9 @@ pub(super) fn generic_type(
         match checker.tree[argument] {
             TypeArgument::Type(ty) => {
                 let ty = types::type_specifier(checker, ty);
-                scalar = component(&checker.cx, ty).filter(|_| index == 0);
+                let given = component(&checker.cx, ty);
+                // Only the first parameter can be the component type.
+                scalar = if index == 0 { given } else { None };
             }
             TypeArgument::Value(value) => {
                 let value = expr::expression(checker, value);

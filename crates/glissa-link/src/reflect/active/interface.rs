@@ -31,7 +31,7 @@ impl Lister<'_> {
                 self.unwrap(
                     section,
                     name.into(),
-                    types.element(variable.ty).filter(|_| is_arrayed).unwrap_or(variable.ty),
+                    if is_arrayed { types.element(variable.ty).unwrap_or(variable.ty) } else { variable.ty },
                 );
             }
             None => self.unwrap(section, name.into(), variable.ty),

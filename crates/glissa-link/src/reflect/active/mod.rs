@@ -102,12 +102,14 @@ impl Lister<'_> {
                 self.table.entries(section).for_each(|entry| entry.stages |= stage);
             }
         }
-        if self.has(ListingOption::AllIoVariables) && self.stage == Stage::Vertex && !unit.env.is_vulkan() {
+        let has_instance_id = unit.env.desktop_at_least(140) || unit.env.es_at_least(300);
+        if self.has(ListingOption::AllIoVariables)
+            && self.stage == Stage::Vertex
+            && !unit.env.is_vulkan()
+            && has_instance_id
+        {
             // OpenGL's vertex shaders have these inputs whether they name them or not.
-            for builtin in [Builtin::VertexID, Builtin::InstanceID]
-                .into_iter()
-                .filter(|_| unit.env.desktop_at_least(140) || unit.env.es_at_least(300))
-            {
+            for builtin in [Builtin::VertexID, Builtin::InstanceID] {
                 self.interface_entry(Section::Inputs, builtin.name().into(), TypeId::INT, None);
             }
         }

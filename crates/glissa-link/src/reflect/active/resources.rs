@@ -124,7 +124,10 @@ impl Lister<'_> {
         }
         let variable = &self.ir[id];
         let block = self.ir.types.struct_of(variable.ty).filter(|it| it.block.is_some());
-        let name = block.filter(|_| variable.name != Name::EMPTY).map_or(variable.name, |block| block.name);
+        let name = match block {
+            Some(block) if variable.name != Name::EMPTY => block.name,
+            _ => variable.name,
+        };
         let part = Part {
             name: self.names.text(name).into(),
             ty: variable.ty,
