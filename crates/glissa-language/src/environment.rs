@@ -2,13 +2,18 @@
 
 use crate::Stage;
 
+/// The profile that a shader's `#version` names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[warn(missing_docs)]
 pub enum Profile {
     /// Desktop GLSL before 1.50, which had no profiles.
     #[default]
     None,
+    /// `core`: desktop GLSL without the removed features.
     Core,
+    /// `compatibility`: desktop GLSL with the fixed-function built-ins.
     Compatibility,
+    /// `es`: the OpenGL ES Shading Language.
     Es,
 }
 
@@ -26,17 +31,26 @@ impl Profile {
 
 /// The discriminant is the minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[warn(missing_docs)]
 pub enum SpirvVersion {
+    /// SPIR-V 1.0
     V1_0,
+    /// SPIR-V 1.1
     V1_1,
+    /// SPIR-V 1.2
     V1_2,
+    /// SPIR-V 1.3
     V1_3,
+    /// SPIR-V 1.4
     V1_4,
+    /// SPIR-V 1.5
     V1_5,
+    /// SPIR-V 1.6
     V1_6,
 }
 
 impl SpirvVersion {
+    /// Every version, oldest first.
     pub const ALL: [SpirvVersion; 7] =
         [Self::V1_0, Self::V1_1, Self::V1_2, Self::V1_3, Self::V1_4, Self::V1_5, Self::V1_6];
 
@@ -48,15 +62,22 @@ impl SpirvVersion {
 
 /// The discriminant is the minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[warn(missing_docs)]
 pub enum VulkanVersion {
+    /// Vulkan 1.0
     V1_0,
+    /// Vulkan 1.1
     V1_1,
+    /// Vulkan 1.2
     V1_2,
+    /// Vulkan 1.3
     V1_3,
+    /// Vulkan 1.4
     V1_4,
 }
 
 impl VulkanVersion {
+    /// Every version, oldest first.
     pub const ALL: [VulkanVersion; 5] = [Self::V1_0, Self::V1_1, Self::V1_2, Self::V1_3, Self::V1_4];
 
     /// The newest SPIR-V that every driver of this version takes.

@@ -1,20 +1,36 @@
 //! Shader stages and sets of them.
 
+/// The pipeline stage that a shader is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[warn(missing_docs)]
 pub enum Stage {
+    /// A vertex shader: `.vert`.
     Vertex,
+    /// A tessellation control shader: `.tesc`.
     TessControl,
+    /// A tessellation evaluation shader: `.tese`.
     TessEvaluation,
+    /// A geometry shader: `.geom`.
     Geometry,
+    /// A fragment shader: `.frag`.
     Fragment,
+    /// A compute shader: `.comp`.
     Compute,
+    /// A ray generation shader: `.rgen`.
     RayGen,
+    /// An intersection shader: `.rint`.
     Intersect,
+    /// An any-hit shader: `.rahit`.
     AnyHit,
+    /// A closest-hit shader: `.rchit`.
     ClosestHit,
+    /// A miss shader: `.rmiss`.
     Miss,
+    /// A callable shader: `.rcall`.
     Callable,
+    /// A task shader: `.task`.
     Task,
+    /// A mesh shader: `.mesh`.
     Mesh,
 }
 

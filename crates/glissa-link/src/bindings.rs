@@ -13,15 +13,23 @@ const LARGEST_BINDING: u32 = 0xfffe;
 
 /// The kinds of resource that bindings can be shifted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[warn(missing_docs)]
 pub enum ResourceKind {
+    /// A sampler without a texture.
     Sampler,
+    /// A texture without a sampler.
     Texture,
+    /// A storage image or a tensor.
     Image,
+    /// A `uniform` block.
     UniformBuffer,
+    /// A `buffer` block.
     StorageBuffer,
     /// Only HLSL has these, so shifting them changes nothing.
     UnorderedAccess,
+    /// A texture with its sampler, such as a `sampler2D`.
     CombinedSampler,
+    /// An acceleration structure.
     AccelerationStructure,
 }
 

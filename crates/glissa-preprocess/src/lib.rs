@@ -80,6 +80,7 @@ pub const LAST_DRIVER_VERSION: u16 = 330;
 
 /// Which shaders are read with no target, as an OpenGL driver reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[warn(missing_docs)]
 pub enum Reading {
     /// None.
     Target,
@@ -129,8 +130,11 @@ pub struct Preprocessed {
     pub relaxed_errors: bool,
 }
 
+/// An `#include` that the compiler asks an includer to resolve.
 #[derive(Clone, Copy, Debug)]
+#[warn(missing_docs)]
 pub struct IncludeRequest<'a> {
+    /// The text between the quotes or the angle brackets.
     pub name: &'a str,
     /// `<name>` rather than `"name"`.
     pub system: bool,
@@ -138,9 +142,13 @@ pub struct IncludeRequest<'a> {
     pub includers: &'a [&'a str],
 }
 
+/// The file that an includer found.
 #[derive(Clone, Debug)]
+#[warn(missing_docs)]
 pub struct Included {
+    /// Its name, for messages, debug information and the requests that it makes in turn.
     pub name: String,
+    /// Its contents.
     pub text: Arc<[u8]>,
 }
 

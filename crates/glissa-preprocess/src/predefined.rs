@@ -4,8 +4,11 @@ use glissa_language::{Environment, Extension, Profile, Stage};
 
 /// The values of `VULKAN` and `GL_SPIRV`, where they are defined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[warn(missing_docs)]
 pub struct ClientMacros {
+    /// The value of the macro `VULKAN`.
     pub vulkan: Option<u32>,
+    /// The value of the macro `GL_SPIRV`.
     pub gl_spirv: Option<u32>,
 }
 

@@ -5,9 +5,13 @@ use crate::{Code, Hint, Span};
 /// Each takes some hundred bytes, and two bytes of input can cause one.
 const MOST_DIAGNOSTICS: usize = 100_000;
 
+/// Whether a message makes the compile fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[warn(missing_docs)]
 pub enum Severity {
+    /// The compile goes on, and can succeed.
     Warning,
+    /// The compile fails.
     Error,
 }
 

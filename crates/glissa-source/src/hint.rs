@@ -3,15 +3,22 @@
 /// What the caller could ask for, so that the shader compiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[warn(missing_docs)]
 pub enum Hint {
     /// Any version of Vulkan as the target.
     Vulkan,
     /// Any target that takes SPIR-V.
     Spirv,
     /// Vulkan 1.`minor` or later.
-    VulkanVersion { minor: u8 },
+    VulkanVersion {
+        /// The minor version.
+        minor: u8,
+    },
     /// SPIR-V 1.`minor` or later.
-    SpirvVersion { minor: u8 },
+    SpirvVersion {
+        /// The minor version.
+        minor: u8,
+    },
     /// Locations for what states none.
     AutoLocations,
     /// Bindings for what states none.

@@ -16,6 +16,7 @@ use crate::{
 /// The API that will run the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
+    /// SPIR-V for this version of Vulkan.
     Vulkan(VulkanVersion),
     /// SPIR-V for OpenGL 4.5 or later.
     OpenGl,
@@ -166,6 +167,7 @@ impl Compiler {
         }
     }
 
+    /// Sets what to compile for.
     pub fn target(self, target: Target) -> Compiler {
         Compiler { target, ..self }
     }
@@ -276,10 +278,12 @@ impl Compiler {
         Compiler { source_entry_point: Some(name.into()), ..self }
     }
 
+    /// Sets the resource limits, which shaders read as `gl_MaxDrawBuffers` and the like.
     pub fn limits(self, limits: Limits) -> Compiler {
         Compiler { limits, ..self }
     }
 
+    /// Sets how much a module says about its source.
     pub fn debug_info(self, debug_info: DebugInfo) -> Compiler {
         Compiler { debug_info, ..self }
     }
@@ -312,6 +316,7 @@ impl Compiler {
         Compiler { hint_wording, ..self }
     }
 
+    /// Turns a switch on or off.
     pub fn set(mut self, switch: Switch, on: bool) -> Compiler {
         self.switches = self.switches & !(1 << switch as u32) | u32::from(on) << switch as u32;
         self.mapping.auto_bindings = self.has(Switch::AutoBindings);
@@ -320,10 +325,12 @@ impl Compiler {
         self
     }
 
+    /// Turns a switch on.
     pub fn enable(self, switch: Switch) -> Compiler {
         self.set(switch, true)
     }
 
+    /// Whether a switch is on.
     pub fn has(&self, switch: Switch) -> bool {
         self.switches >> switch as u32 & 1 != 0
     }

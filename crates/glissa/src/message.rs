@@ -35,15 +35,20 @@ pub struct Location {
 /// A remark on one place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
+    /// The text that is marked.
     pub location: Location,
+    /// What is said about it. It may be empty.
     pub text: String,
 }
 
 /// A change that would cure a problem: these bytes of the file become `replacement`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
+    /// The name of the file to change.
     pub file: String,
+    /// The bytes to replace. An empty range inserts.
     pub bytes: Range<usize>,
+    /// The new text. An empty one deletes.
     pub replacement: String,
 }
 
@@ -59,6 +64,7 @@ impl Message {
         Message { diagnostic, context }
     }
 
+    /// Whether this is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.diagnostic.severity
     }
@@ -79,7 +85,7 @@ impl Message {
         chain.filter_map(|span| self.locate(span)).collect()
     }
 
-    /// Problems of a whole shader or program have none, though they may have labels.
+    /// Where the problem is. A problem of a whole shader or program has no location, but may have labels.
     pub fn location(&self) -> Option<Location> {
         let marked = self.locate(self.diagnostic.span)?;
         Some(match self.locate(self.diagnostic.reported_at).filter(|other| other.line != marked.line) {
@@ -88,12 +94,14 @@ impl Message {
         })
     }
 
+    /// The places in the source that the message marks.
     pub fn labels(&self) -> Vec<Label> {
         let resolve =
             |label: &glissa_source::Label| Some(Label { location: self.locate(label.span)?, text: label.text.clone() });
         self.diagnostic.labels.iter().filter_map(resolve).collect()
     }
 
+    /// Further explanations of the problem.
     pub fn notes(&self) -> &[String] {
         &self.diagnostic.notes
     }
@@ -108,6 +116,7 @@ impl Message {
         &self.diagnostic.hints
     }
 
+    /// The changes to the source that would fix the problem, if any are known.
     pub fn edits(&self) -> Vec<Edit> {
         self.diagnostic.edits.iter().filter_map(|edit| self.resolve_edit(edit)).collect()
     }
@@ -188,6 +197,7 @@ pub struct Error {
 }
 
 impl Error {
+    /// The phase that failed.
     pub fn phase(&self) -> Phase {
         self.phase
     }

@@ -40,6 +40,7 @@ impl Module {
         self.stage
     }
 
+    /// The SPIR-V, as Vulkan takes it.
     pub fn words(&self) -> &[u32] {
         &self.words
     }

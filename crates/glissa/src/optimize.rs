@@ -8,6 +8,7 @@ use crate::{Compiler, DebugInfo, Module, Switch, ToolError, tools};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Optimized {
+    /// The module after optimising.
     pub module: Module,
     /// Why its code was left as it was, if it had to be. Stripping and specialization have still been done.
     pub hindrance: Option<String>,

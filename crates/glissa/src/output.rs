@@ -30,6 +30,7 @@ impl Output {
         &self.modules
     }
 
+    /// The warnings of the compile.
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
     }

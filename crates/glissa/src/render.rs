@@ -31,6 +31,7 @@ pub enum Heading {
 /// How messages are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
+    /// The form of a message's first line.
     pub heading: Heading,
     /// Put the column after the line.
     pub column: bool,

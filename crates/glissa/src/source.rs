@@ -104,10 +104,12 @@ impl Source {
         &self.text
     }
 
+    /// The name that messages and debug information use.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// The stage that it is compiled as.
     pub fn stage(&self) -> Stage {
         self.stage
     }

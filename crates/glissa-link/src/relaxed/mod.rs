@@ -19,26 +19,37 @@ use crate::stage_rules::check_push_constants;
 
 /// What a block is made into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[warn(missing_docs)]
 pub enum Backing {
+    /// A uniform block.
     Uniform,
+    /// A storage buffer.
     Buffer,
+    /// A block of push constants.
     PushConstant,
 }
 
 /// Changes to the blocks of a shader under relaxed Vulkan rules.
 #[derive(Clone, Debug, Default)]
+#[warn(missing_docs)]
 pub struct RelaxedBlocks {
     /// The block of loose uniforms.
     pub uniforms: BlockPlace,
     /// The blocks of atomic counters. Each adds its own binding to the name.
     pub counters: BlockPlace,
+    /// The blocks to change to another kind, by name. Of two entries for one block, the later counts.
     pub backings: Vec<(String, Backing)>,
 }
 
+/// The name, set and binding of a block that the compiler makes. `None` keeps the default.
 #[derive(Clone, Debug, Default)]
+#[warn(missing_docs)]
 pub struct BlockPlace {
+    /// The block's name.
     pub name: Option<String>,
+    /// Its descriptor set.
     pub set: Option<u32>,
+    /// Its binding.
     pub binding: Option<u32>,
 }
 

@@ -84,6 +84,7 @@ impl Session {
         glissa_link::combine_textures(&mut self.ir, &mut shader.unit);
     }
 
+    /// Whether the shader uses `gl_Position`.
     pub fn names_position(&self, shader: &Shader) -> bool {
         glissa_link::names_position(&self.ir, &shader.unit)
     }

@@ -17,6 +17,7 @@ const MOST_VISITS: u32 = 1 << 22;
 
 /// A change to what the listing of active resources holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[warn(missing_docs)]
 pub enum ListingOption {
     /// Subscript every array on the way to a variable, and list only element 0 of a buffer's top-level arrays.
     StrictArraySuffix,
