@@ -31,7 +31,7 @@ struct Binding {
 fn scalars(row: &Row, env: &Environment) -> u32 {
     let known = match () {
         _ if env.desktop_at_least(450) || env.es_at_least(310) => !0,
-        _ if env.desktop_at_least(150) || env.es_at_least(310) => mask(&[Scalar::I32, Scalar::U32, Scalar::F64]),
+        _ if env.desktop_at_least(150) => mask(&[Scalar::I32, Scalar::U32, Scalar::F64]),
         _ if env.desktop_at_least(130) || env.es_at_least(300) => mask(&[Scalar::I32, Scalar::U32]),
         _ => 0,
     };
@@ -76,13 +76,14 @@ pub fn overloads(
     }
 }
 
-/// The first argument's components where the signature has `T`, and the sizes.
+/// Infers `T`, `N` and `M` from the arguments. `T` is that of the first argument whose parameter has a `T`.
 fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Width, u8)> {
     let mut own = None;
     let mut n = None;
     let mut m = 2;
     for (pattern, &arg) in row.parameters().iter().zip(args) {
         let arg = if pattern.array == Array::No { arg } else { types.element(arg)? };
+        // The first argument with an `N` decides it, unless a later one is a long or cooperative vector.
         let mut size = |size: Size, width: Width| match (size, width, n) {
             (Size::N, _, None | Some(Width::Plain(_))) if n.is_none() || !matches!(width, Width::Plain(_)) => {
                 n = Some(width)

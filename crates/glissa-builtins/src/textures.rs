@@ -14,6 +14,7 @@ pub fn samplers() -> impl Iterator<Item = Sampler> {
     use SamplerKind::*;
     let shapes = [Combined, Texture, Image, Subpass, Attachment, External, Yuv].into_iter().flat_map(|kind| {
         [Dim::D1, Dim::D2, Dim::D3, Dim::Cube, Dim::Rect, Dim::Buffer].into_iter().flat_map(move |dim| {
+            // The three bits are `arrayed`, `shadow` and `multisample`.
             Scalar::all().flat_map(move |scalar| (0..8).map(move |bits| (kind, dim, scalar, bits)))
         })
     });
@@ -124,7 +125,7 @@ impl Signatures<'_> {
 
     /// The component types of coordinates: a half-float sampler takes halves too.
     fn coordinate_scalars(&self) -> &'static [Scalar] {
-        &[Scalar::F32, Scalar::F16][..if self.sampler.scalar == Scalar::F16 { 2 } else { 1 }]
+        if self.sampler.scalar == Scalar::F16 { &[Scalar::F32, Scalar::F16] } else { &[Scalar::F32] }
     }
 
     fn lacks_sparse_form(&self) -> bool {
@@ -181,11 +182,13 @@ impl Signatures<'_> {
             && dim != Dim::Rect
             && if lacks_bias { extended } else { is_external || self.has_derivatives() };
         let texel = if shadow { TypeId::scalar(scalar) } else { self.texel() };
+        // The reference value follows the coordinates, and is never before the third component. The divisor comes last.
         let size = if shadow { self.coordinates().max(2) + 1 } else { self.coordinates() } + u8::from(proj);
         for &real in self.coordinate_scalars() {
             // The reference value stands alone where it does not fit in the coordinates, or is wider than they are.
             let compares = shadow && (size > 4 || real == Scalar::F16);
             let size = size - u8::from(compares);
+            // `textureProj` also takes a `vec4` for a 1D or 2D texture.
             for size in [size, 4].into_iter().take(if proj && !shadow && size < 4 { 2 } else { 1 }) {
                 let one = TypeId::scalar(real);
                 let gradient = TypeId::vector(real, self.dimensions());
@@ -274,6 +277,7 @@ impl Signatures<'_> {
         let Sampler { kind, dim, multisample, .. } = self.sampler;
         match self.lowering.op(Scalar::F32) {
             Op::ImageQuerySizeLod => {
+                // A cube has three coordinates, but its faces have only a width and a height.
                 let size = ints(self.coordinates() - u8::from(dim == Dim::Cube));
                 let level = &[TypeId::INT][..usize::from(self.has_levels() && kind != SamplerKind::Image)];
                 self.emit_with(size, if self.env.is_es() { Precision::High } else { Precision::None }, plain(level));
@@ -331,6 +335,7 @@ impl Signatures<'_> {
         if scalar.is_float() && is_arithmetic && self.env.desktop_at_least(430) {
             values.extend([2, 4].map(|size| TypeId::vector(Scalar::F16, size)));
         }
+        // The explicit form adds a scope, and one or two pairs of storage classes and semantics.
         let (operands, scope_operands) = match op {
             Op::AtomicLoad => (0, 3),
             Op::AtomicCompareExchange => (2, 5),
@@ -342,6 +347,7 @@ impl Signatures<'_> {
             parameters.extend(
                 (0..operands).map(|_| Parameter { precision: declared(precision, self.env), ..Parameter::of(value) }),
             );
+            // `imageAtomicLoad` and `imageAtomicStore` have only the explicit form.
             if !is_access {
                 self.emit_with(result, precision, parameters.clone());
             }

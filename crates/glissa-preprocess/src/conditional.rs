@@ -18,7 +18,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The rest of `#if` or `#elif`. After an error the group is taken.
+    /// Evaluates the rest of an `#if` or `#elif` line. After an error, the group is taken.
     pub(crate) fn condition(&mut self, directive: &str) -> bool {
         let first = self.next_raw();
         let (value, next) = self.evaluate(first);
@@ -90,7 +90,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Skips to the `#endif` of the innermost conditional or, if `may_take`, to its first group that holds.
+    /// Skips to the `#endif` of the innermost conditional. With `may_take`, it stops earlier at an `#else`, or at an
+    /// `#elif` whose condition is true.
     fn skip_groups(&mut self, may_take: bool) {
         let depth = self.conditionals.len();
         self.expander.abandon();
@@ -104,6 +105,8 @@ impl Preprocessor<'_> {
                 word = self.next_raw();
             }
             let span = self.mark_last(word);
+            // Only an `#elif` or `#else` of the conditional being skipped can end the skipping, not one of a nested
+            // one.
             let is_candidate = may_take && self.conditionals.len() == depth;
             let is_over = match self.word(word) {
                 "if" | "ifdef" | "ifndef" => {
@@ -131,6 +134,7 @@ impl Preprocessor<'_> {
         let mut at_line_start = false;
         let mut at = self.reader.at;
         while !self.truncated {
+            // Jump to the next byte that matters: a directive, a comment, a string or a continuation.
             let rest = &text[at..self.reader.next_backslash(at)];
             let plain = &rest[..memchr::memchr3(b'#', b'/', b'"', rest).unwrap_or(rest.len())];
             if let Some(last) = plain.iter().rfind(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c)) {
@@ -156,8 +160,14 @@ impl Preprocessor<'_> {
                     }
                     at = self.reader.at;
                 }
-                [b'"', ..] => (at, at_line_start) = (at + scan::token(&text[at..]).1, false),
-                _ => (at, at_line_start) = (at + 1, false),
+                [b'"', ..] => {
+                    at += scan::token(&text[at..]).1;
+                    at_line_start = false;
+                }
+                _ => {
+                    at += 1;
+                    at_line_start = false;
+                }
             }
         }
         self.reader.at = text.len();

@@ -16,7 +16,7 @@ pub struct Macro {
     pub body: Vec<Lexeme>,
     /// The body holds `##`.
     pub pastes: bool,
-    /// Its expansion is being read.
+    /// Whether its expansion is being read. A macro is not expanded within itself.
     pub busy: bool,
     pub span: Span,
     pub expansion: ExpansionId,
@@ -49,10 +49,11 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Predefined macros come to be when they are first named, so that start-up defines nothing.
+    /// Looks a name up for the first time. Predefined macros are defined here, on demand, to keep start-up fast.
     #[inline(never)]
     fn first_meaning(&mut self, name: Name) -> Meaning {
         let meaning = match self.names.bytes(name) {
+            // No predefined macro starts with a small letter.
             [b'a'..=b'z', ..] => Meaning::Plain,
             b"__LINE__" => Meaning::Line,
             b"__FILE__" => Meaning::File,
@@ -77,6 +78,7 @@ impl Preprocessor<'_> {
     }
 
     fn add_macro(&mut self, name: Name, span: Span, parameters: Option<Vec<Name>>, body: Vec<Lexeme>) -> Meaning {
+        // A body that ends in `;` is a common mistake, so its place is kept for a later message.
         let semicolon = body.last().filter(|last| last.kind == TokenKind::Semicolon && !span.is_none());
         let semicolon =
             semicolon.map_or(Span::NONE, |last| self.sources.mark(last.start, last.start + 1, ExpansionId::NONE));
@@ -110,6 +112,7 @@ impl Preprocessor<'_> {
         }
         let Some(body) = self.body(next, &indices) else { return };
         let previous = self.meaning(name);
+        // A macro may be defined again with exactly the same parameters and body.
         if let Meaning::Macro(index) = previous {
             let old = &self.macros.all[index as usize];
             let same = |(a, b): (&Lexeme, &Lexeme)| (a.kind, a.name, a.after_space) == (b.kind, b.name, b.after_space);
@@ -121,6 +124,7 @@ impl Preprocessor<'_> {
             self.diagnostics
                 .push(error.label(old.span, "first defined here").help(format!("put `#undef {text}` before this")));
         }
+        // `__LINE__`, `__FILE__` and `__VERSION__` keep their meaning.
         if matches!(previous, Meaning::Plain | Meaning::Macro(_)) {
             self.macros.meanings[name.index()] = self.add_macro(name, span, parameters, body);
             if self.record.is_some() {
@@ -225,6 +229,7 @@ impl Preprocessor<'_> {
         }
         let span = self.mark_last(lexeme);
         self.record_macro_use(lexeme);
+        // The preamble has the string number -1, and may define reserved names.
         if self.reader.segment.string >= 0 {
             self.check_reserved(lexeme.name, span);
         }

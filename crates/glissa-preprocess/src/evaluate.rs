@@ -60,7 +60,7 @@ fn apply_prefix(kind: TokenKind, value: i32) -> i32 {
     }
 }
 
-/// What has been read, and lacks its last operand.
+/// An operator or a parenthesis that has been read, and whose last operand has not.
 #[derive(Clone, Copy)]
 enum Waiting {
     Parenthesis,
@@ -104,9 +104,10 @@ impl Evaluator<'_, '_> {
         None
     }
 
-    /// Keeps what waits for an operand in a list, so that nesting takes no stack.
+    /// Parses and evaluates by operator precedence. Pending operators are on a list, so nesting takes no call stack.
     fn expression(&mut self) -> Option<i32> {
         let mut waiting = SmallVec::<[Waiting; 8]>::new();
+        // `matters` is false in an operand that `&&` or `||` skips. ESSL allows undefined names there.
         let mut matters = true;
         let mut value = self.operand(&mut waiting, matters)?;
         loop {
@@ -147,7 +148,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// Reads up to and with the next number or name. `matters` is false where `&&` or `||` short-circuits.
+    /// Reads the prefix operators and parentheses before an operand, and then the operand.
     fn operand(&mut self, waiting: &mut SmallVec<[Waiting; 8]>, matters: bool) -> Option<i32> {
         use TokenKind::{Bang, LeftParen, Minus, Plus, Tilde};
         while let kind @ (LeftParen | Plus | Minus | Tilde | Bang) = self.current.kind {

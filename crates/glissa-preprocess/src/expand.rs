@@ -46,7 +46,9 @@ impl Expander {
 
     /// Skips all that waits to be read.
     pub fn abandon(&mut self) {
-        self.frames.iter_mut().for_each(|frame| frame.next = frame.end);
+        for frame in &mut self.frames {
+            frame.next = frame.end;
+        }
     }
 
     fn push(&mut self, tokens: &[Lexeme], owner: Option<u32>) {
@@ -121,7 +123,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The next token that is no macro.
+    /// The next token, after expanding any macros.
     #[inline(always)]
     pub(crate) fn next_expanded(&mut self) -> Lexeme {
         loop {
@@ -138,7 +140,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Starts the expansion of the identifier just read, or gives the token that stands for it.
+    /// Expands the identifier that was just read. The result is `None` if a macro's body is now pending. Otherwise it
+    /// is the token to use: the identifier itself, or the value of `__LINE__` and the like.
     #[inline(never)]
     pub(crate) fn expand(&mut self, lexeme: Lexeme) -> Option<Lexeme> {
         let index = match self.meaning(lexeme.name) {
@@ -148,14 +151,17 @@ impl Preprocessor<'_> {
         };
         let definition = &self.macros.all[index as usize];
         if definition.busy {
+            // A macro's name within its own expansion stays as it is for good, even if it is read again later.
             return Some(Lexeme { frozen: true, ..lexeme });
         }
         let is_function = definition.parameters.is_some();
         let expansion = definition.expansion;
+        // The name of a macro with parameters is an ordinary identifier unless `(` follows.
         if is_function && (!self.call_follows() || self.is_call_being_typed()) {
             return Some(lexeme);
         }
         self.record_macro_use(lexeme);
+        // All tokens of an expansion are placed at the outermost use, the one that is written in the file.
         if lexeme.origin.is_written() && self.expander.argument_depth == 0 {
             self.expander.site = (lexeme.start, expansion);
         }
@@ -177,6 +183,7 @@ impl Preprocessor<'_> {
         } else {
             self.expander.push(&definition.body, Some(index));
         }
+        // The macro becomes busy only now, because its arguments may use it too.
         self.macros.all[index as usize].busy = true;
         if let Some(first) = self.expander.frames.last().and_then(|frame| self.expander.pending.get_mut(frame.start)) {
             first.after_space = lexeme.after_space;
@@ -192,7 +199,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Out of line, as is all that makes a message here: nested calls recurse, and their frames must stay small.
+    /// This is not inlined, to keep the stack frames of nested macro calls small.
     #[cold]
     #[inline(never)]
     fn stop_expanding(&mut self, message: std::fmt::Arguments) {
@@ -229,7 +236,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// A call that is not finished is read as that of a function, so that its arguments have their types.
+    /// Whether the cursor is inside this macro call, which is not closed yet. It is then left unexpanded and parsed as
+    /// a function call, so that completion knows the types in its arguments.
     #[inline]
     fn is_call_being_typed(&self) -> bool {
         let mut depth = 0;

@@ -10,7 +10,7 @@ use crate::{Gate, IncludeRequest, Included, TokenKind, scan};
 const INCLUDES: Gate =
     Gate::extensions(&[Extension::GOOGLE_include_directive, Extension::ARB_shading_language_include]);
 const DEEPEST: usize = 200;
-/// What an include counts against the limit on all input beyond its size, so that empty files run out too.
+/// Each include counts this many bytes beyond its size against the input limit, so that even empty files reach it.
 const OVERHEAD: usize = 1024;
 
 impl Preprocessor<'_> {
@@ -53,7 +53,8 @@ impl Preprocessor<'_> {
         earlier.is_some_and(|&file| self.sources.file(file).text == included.text)
     }
 
-    /// A header name knows no escapes, so that `"lib\noise.glsl"` is a path.
+    /// Reads the file name of an `#include`, and whether it is in angle brackets. A backslash in it is no escape, so
+    /// `"lib\noise.glsl"` is a path.
     fn header_name(&mut self) -> Option<(String, bool, Span)> {
         let text = self.reader.text.clone();
         let start = scan::next_token(&text, self.reader.at, false);
@@ -61,6 +62,7 @@ impl Preprocessor<'_> {
             Some(b'"') => b'"',
             Some(b'<') => b'>',
             _ => {
+                // The name may also come from a macro that expands to a string.
                 let first = self.lex();
                 let found = if first.kind == TokenKind::Identifier { self.expand(first) } else { Some(first) };
                 let found = found.unwrap_or_else(|| self.next_expanded());
@@ -88,12 +90,15 @@ impl Preprocessor<'_> {
     fn enter_include(&mut self, Included { name, text }: Included, included_at: Span) {
         self.included_bytes += text.len() + OVERHEAD;
         let label = Some(self.names.intern(&name));
+        // A file that is included again keeps its id, unless the includer gave it another text.
         let file = match self.included.get(&name) {
             Some(&file) if self.sources.file(file).text == text => file,
             _ => self.sources.add_file(name.clone(), text.clone()),
         };
         self.included.insert(name, file);
-        self.record.iter_mut().for_each(|record| record.includes.push((included_at, file)));
+        if let Some(record) = &mut self.record {
+            record.includes.push((included_at, file));
+        }
         // As in glslang, an empty file leaves no `#line` in the text.
         if text.is_empty() {
             return self.includer.release();
@@ -119,14 +124,15 @@ impl Preprocessor<'_> {
     }
 }
 
-/// A file may include itself a few times on purpose, so a cycle is an error only when it does not end.
+/// The error for includes that are too deep or too large. A file may include itself a few times on purpose, so a cycle
+/// is reported only once it reaches the limit.
 fn exhaustion(includers: &[&str], bytes: usize, span: Span) -> Option<Diagnostic> {
     let error = |message: String| Diagnostic::new(Code::LimitExceeded, span, message);
     if includers.len() <= DEEPEST {
         return (bytes > LARGEST_FILE)
             .then(|| error(format!("the includes bring in more than {} MiB of text", LARGEST_FILE >> 20)));
     }
-    // `a/../a/b.h` grows with each turn.
+    // Compare only the last part of each path, because `a/../a/b.h` grows with each turn of a cycle.
     let names: Vec<&str> = includers.iter().filter_map(|path| path.rsplit(['/', '\\']).next()).collect();
     Some(
         match (1..=DEEPEST / 4).find(|&period| names[DEEPEST / 2..].windows(period + 1).all(|it| it[0] == it[period])) {

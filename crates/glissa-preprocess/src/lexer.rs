@@ -75,6 +75,7 @@ impl Preprocessor<'_> {
             self.reader.at = end;
             // A token may look one byte past its end, as `1.0l` does for an `f`.
             let near_backslash = text.get(end) == Some(&b'\\') || text.get(end + 1) == Some(&b'\\');
+            // Common tokens get their name here. `None` sends the others to the slower `lex_unusual`.
             let name = match kind {
                 _ if near_backslash || length > LONGEST_TOKEN => None,
                 TokenKind::Identifier => Some(self.names.intern_bytes(&text[start..end])),
@@ -102,7 +103,7 @@ impl Preprocessor<'_> {
         Lexeme { kind, after_space: start > from, origin, frozen: false, name, start: start as u32 }
     }
 
-    /// Reads whatever needs a second look. Gives nothing for a comment or a continuation.
+    /// Reads a token that the fast path in `lex` does not handle. The result is `None` for a comment or a continuation.
     #[inline(never)]
     fn lex_unusual(&mut self, start: usize) -> Option<(TokenKind, Name)> {
         let text = self.reader.text.clone();
@@ -157,6 +158,7 @@ impl Preprocessor<'_> {
         let mut ends = Vec::new();
         let mut at = start;
         let mut window = 8;
+        // The token's length is not known yet. Join a window of bytes, and double it until the token ends well inside.
         let (kind, length) = loop {
             while joined.len() < window && at < text.len() {
                 match scan::continuation(text, at) {

@@ -71,7 +71,8 @@ pub struct Options<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Editing<'a> {
-    /// Tells, by its name, the file whose text ends where the user is typing. Nothing after that is read.
+    /// Tests whether a file name is that of the file being edited. Its text is cut at the cursor, and reading stops
+    /// there.
     pub typed_in: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
 }
 
@@ -82,13 +83,13 @@ pub const LAST_DRIVER_VERSION: u16 = 330;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[warn(missing_docs)]
 pub enum Reading {
-    /// None.
+    /// Every shader is read for the target.
     Target,
-    /// Those of a version or profile that the target cannot take.
+    /// Those of a version or profile that the target does not accept are read with none.
     ByVersion,
-    /// Those, and every desktop version up to [`LAST_DRIVER_VERSION`].
+    /// Like `ByVersion`, and so is every desktop version up to [`LAST_DRIVER_VERSION`].
     Driver,
-    /// All.
+    /// Every shader is read with no target.
     NoTarget,
 }
 

@@ -17,7 +17,8 @@ impl Preprocessor<'_> {
 
     /// Before GLSL 3.30, `#line n` names its own line, so the next is `n + 1`.
     pub(crate) fn line_directive_bias(&self) -> i32 {
-        (!(self.environment.desktop_at_least(330) || self.environment.es_at_least(100))).into()
+        let names_next_line = self.environment.is_es() || self.environment.desktop_at_least(330);
+        if names_next_line { 0 } else { 1 }
     }
 
     /// `# line number`, then a source string number or a file name

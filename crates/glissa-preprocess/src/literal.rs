@@ -168,6 +168,7 @@ impl Preprocessor<'_> {
     }
 
     fn string(&mut self, raw: Name, span: Span) -> Option<Literal> {
+        // As in glslang, a string inside an `#if` needs no extension.
         if self.conditionals.is_empty() {
             self.require(&STRINGS, span, "a string");
             if !self.allows(&STRINGS) {
@@ -181,7 +182,7 @@ impl Preprocessor<'_> {
         Some(Literal::String(self.names.intern_bytes(&value)))
     }
 
-    /// The rules for `f` hold where a number is written, even in an unused macro, but not within a conditional.
+    /// Checks the suffix `f` where a number is written, even in an unused macro. As in glslang, not inside an `#if`.
     pub(crate) fn check_written_suffix(&mut self, number: Name, start: usize) {
         let text = self.names.text(number);
         if !text.ends_with(['f', 'F']) || text.contains(['x', 'X']) || !self.conditionals.is_empty() {

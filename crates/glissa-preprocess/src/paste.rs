@@ -36,6 +36,7 @@ impl Preprocessor<'_> {
                     output.push(self.stringify(&arguments.tokens[from..to]));
                 }
                 (TokenKind::Parameter, _) => {
+                    // As in C, an operand of `##` is used as it was written. Any other argument is expanded first.
                     let is_pasted = joining || next.is_some_and(|next| next.kind == TokenKind::HashHash);
                     let (from, to) = if is_pasted {
                         arguments.written[lexeme.name.index()]

@@ -1,5 +1,5 @@
-//! A short cut for nearly all of a shader: names that are no macros, operators and everyday numbers go straight from
-//! the file to the parser.
+//! A fast path for most of a shader. Names that are not macros, operators and simple numbers go straight from the file
+//! to the parser.
 
 use glissa_source::ExpansionId;
 
@@ -9,16 +9,16 @@ use crate::literal::FLOAT_SUFFIX;
 use crate::preprocessor::{MOST_TOKENS, Preprocessor};
 use crate::{Literal, Token, TokenKind, scan};
 
-/// So many digits, and as large a power of ten, are exact in an `f64`, and so their quotient is rounded correctly.
+/// This many digits are exact in an `f64`, and so is such a power of ten. Their quotient is then rounded correctly.
 const MOST_DIGITS: usize = 15;
 
 impl Preprocessor<'_> {
-    /// Hands on tokens, up to the first that needs more thought.
+    /// Emits tokens, and stops before the first that needs the general path.
     #[inline(never)]
     pub(crate) fn emit_plain_tokens(&mut self) {
         let file = self.reader.text.clone();
         let start = self.reader.at;
-        // Each token takes at least a byte, so these cannot be too many.
+        // Each token takes at least one byte, so stopping here keeps to the limit on tokens.
         let most = start + MOST_TOKENS.saturating_sub(self.tokens.len());
         let text = &file[..self.reader.next_backslash(start).min(self.reader.next_string).min(most)];
         let allows_suffix = self.allows(&FLOAT_SUFFIX);
@@ -37,6 +37,7 @@ impl Preprocessor<'_> {
                 (TokenKind::Literal, length, self.literals.len() - 1)
             } else if scan::is_word(first) {
                 let length = scan::word(rest);
+                // A name that reaches the end of this slice may go on after a continuation.
                 if length > LONGEST_TOKEN || length == rest.len() {
                     break;
                 }
@@ -84,6 +85,7 @@ fn plain_number(text: &[u8], allows_suffix: bool) -> Option<(Literal, usize)> {
     }
     let literal = match scale {
         Some(scale) => Literal::Float(value as f64 / scale as f64),
+        // A leading 0 makes it octal.
         None if length > 1 && text[0] == b'0' => return None,
         None => Literal::Int(i32::try_from(value).ok()?),
     };

@@ -63,7 +63,7 @@ impl Preprocessor<'_> {
         self.pragmas.push(Pragma { kind, span });
     }
 
-    /// That of an included file is left out of the text, in which it would stand in the shader itself.
+    /// The pragma of an included file is left out of `-E`'s text, where it would end up in the main file.
     fn pragma_once(&mut self, span: Span, lexemes: &[Lexeme]) {
         self.mark_read_once();
         // An editor also reads a header by itself.

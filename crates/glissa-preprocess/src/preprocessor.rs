@@ -75,6 +75,7 @@ impl<'a> Preprocessor<'a> {
         let file = sources.file(root);
         let name = options.named.then(|| names.intern(&file.name));
         let reader = Reader::new(file.text.clone(), Segment { file: root, name, ..Segment::default() });
+        // A guess, to size the tables: about one token for three bytes.
         let expected_tokens = (file.text.len() / 3 + 64).min(1 << 20);
         sources.reserve(expected_tokens);
         sources.begin_segment(reader.segment);
@@ -348,6 +349,7 @@ impl<'a> Preprocessor<'a> {
 
     pub fn require(&mut self, gate: &Gate, span: Span, what: &str) {
         match gate.check(&self.environment, self.extension_state(), span, what) {
+            // What only an extension allows is an error that `-r` turns into a warning.
             Some(problem) if gate.desktop == 0 && gate.es == 0 => self.push_relaxable(problem),
             Some(problem) => self.diagnostics.push(problem),
             None => {}

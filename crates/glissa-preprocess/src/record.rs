@@ -52,7 +52,9 @@ impl Preprocessor<'_> {
     #[cold]
     pub(crate) fn record_spelling(&mut self, lexeme: Lexeme, span: Span) {
         let region = self.spelled_at(lexeme);
-        self.record.iter_mut().for_each(|record| record.spellings.push((span, region)));
+        if let Some(record) = &mut self.record {
+            record.spellings.push((span, region));
+        }
     }
 
     #[cold]
@@ -89,6 +91,8 @@ impl Preprocessor<'_> {
     pub(crate) fn record_inactive(&mut self, start: usize) {
         let file = self.reader.segment.file;
         let end = self.reader.at.saturating_sub(1) as u32;
-        self.record.iter_mut().for_each(|record| record.inactive.push(Region { file, start: start as u32, end }));
+        if let Some(record) = &mut self.record {
+            record.inactive.push(Region { file, start: start as u32, end });
+        }
     }
 }

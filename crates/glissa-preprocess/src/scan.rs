@@ -21,7 +21,7 @@ pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'_')
 }
 
-/// The length of the name that `text` starts with. Whole chunks are tested, so that its length takes no branch.
+/// The length of the name that `text` starts with. It tests 16 bytes at a time, to avoid a branch for each byte.
 #[inline(always)]
 pub fn word(text: &[u8]) -> usize {
     let mut length = 0;
@@ -29,6 +29,7 @@ pub fn word(text: &[u8]) -> usize {
         for byte in &mut others {
             *byte = if is_word(*byte) { 0 } else { 0xff };
         }
+        // The lowest set bit marks the first byte that is not part of the name.
         match u128::from_le_bytes(others) {
             0 => length += 16,
             others => return length + others.trailing_zeros() as usize / 8,

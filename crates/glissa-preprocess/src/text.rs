@@ -43,7 +43,7 @@ impl Text {
         [self.preamble_end..version.start, version.clone(), version.end..self.all.len()].map(|range| &self.all[range])
     }
 
-    /// What the preamble gave follows `#version`, or the text could not be compiled.
+    /// The text as a shader that compiles. The preamble's text is moved below `#version`, which must come first.
     pub fn to_glsl(&self) -> std::string::String {
         if self.version.is_none() || self.preamble().trim().is_empty() {
             return self.all.clone();

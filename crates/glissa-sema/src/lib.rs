@@ -65,6 +65,7 @@ pub fn analyze(
 ) -> Unit {
     let directives = reader.directives();
     let tokens = reader.token_count();
+    // The ratios are guesses, to size the tables.
     ir.exprs.reserve(tokens / 5 * 3);
     ir.values.reserve(tokens / 6);
     ir.arguments.reserve(tokens / 6);

@@ -24,7 +24,7 @@ pub enum Entity {
 pub struct Record {
     /// Each name that declares something, apart from members and the parameters of prototypes, which the `Ir` places.
     pub declarations: Vec<(Span, Entity)>,
-    /// Of two for one name, the later is the more exact.
+    /// The uses of names. If a token has two entries, the later is the more exact.
     pub uses: Vec<(Span, Entity)>,
     /// A name that stands where the user is typing.
     pub probe: Option<Name>,

@@ -88,12 +88,13 @@ pub(crate) fn declare(cx: &Context, scopes: &mut Scopes, name: Ident, symbol: Sy
     // GLSL 1.10 keeps functions and variables apart.
     let shares = |taken| cx.env.version == 110 && (taken == Symbol::Function) != (symbol == Symbol::Function);
     if let Some(first) = scopes.get_here(name.name).filter(|first| !shares(first.symbol))
+        // The stand-in for an undeclared name has no span, and a real declaration may replace it.
         && !matches!(first.symbol, Symbol::Variable(id) if cx.ir[id].span.is_none())
     {
         report_redefinition(cx, name, first.span);
         return false;
     }
-    let is_closed = cx.env.is_es() && cx.env.version >= 300 && scopes.is_global();
+    let is_closed = cx.env.es_at_least(300) && scopes.is_global();
     if is_closed && glissa_builtins::find(cx.text(name.name), &cx.env).is_some() {
         error!(
             cx,

@@ -25,15 +25,18 @@ fn bytes(scalar: Scalar) -> u32 {
 
 /// The extent of `ty` in a block. `shared` and `packed` count as std430. An array without a size counts one element.
 pub fn extent(types: &Types, ty: TypeId, packing: Packing, order: Option<MatrixOrder>) -> Extent {
+    // `std140` rounds the alignment of arrays, matrices and structures up to that of a `vec4`.
     let floor = if packing == Packing::Std140 { 16 } else { 1 };
     let vector = |scalar, count: u32| {
         let unit = bytes(scalar);
+        // A vector of three is aligned as one of four.
         let lanes = if packing == Packing::Scalar { 1 } else { count.next_power_of_two().min(4) };
         Extent { size: unit.saturating_mul(count), alignment: unit * lanes, stride: 0 }
     };
     let repeated = |element: Extent, count: u32| {
         let alignment = element.alignment.max(floor);
         let stride = round_up(element.size, alignment);
+        // The scalar layout has no padding after the last element.
         let last = if packing == Packing::Scalar { element.size } else { stride };
         Extent { size: stride.saturating_mul(count.saturating_sub(1)).saturating_add(last), alignment, stride }
     };

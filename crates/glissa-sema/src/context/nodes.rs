@@ -25,7 +25,7 @@ impl Context<'_> {
         })
     }
 
-    /// Stands for what has been reported.
+    /// A node of the error type, for an expression whose problem has been reported.
     pub(crate) fn invalid(&mut self, span: Span) -> ExprId {
         self.node(ExprKind::Error, TypeId::ERROR, span)
     }
@@ -39,7 +39,7 @@ impl Context<'_> {
         self.ir.arguments.extend(arguments.iter().copied())
     }
 
-    /// The least constant of the operands.
+    /// The constness of an operation: that of its least constant operand.
     pub(crate) fn constness(&self, operands: &[ExprId]) -> Constness {
         operands.iter().map(|&operand| self.ir[operand].constness).max().unwrap_or(Constness::Constant)
     }

@@ -36,7 +36,8 @@ impl Context<'_> {
         self.diagnostics.borrow().iter().len()
     }
 
-    /// Moves those of the reports after the first `count` that `concerns` to the line of `place`. Their marks stay.
+    /// Makes later reports name the line of `place`. It applies to those after the first `count` for which `concerns`
+    /// holds. The text that they mark stays the same.
     pub(crate) fn report_on_line_of(&self, place: Span, count: usize, concerns: impl Fn(&Diagnostic) -> bool) {
         let mut diagnostics = self.diagnostics.borrow_mut();
         diagnostics.since(count).iter_mut().filter(|it| concerns(it)).for_each(|it| it.reported_at = place);
@@ -51,7 +52,8 @@ impl Context<'_> {
         self.diagnostics.borrow().nearest(wanted, candidates)
     }
 
-    /// What an earlier rule promises of a shader without errors. If it is missing there, that is an internal error.
+    /// Unwraps a value that earlier rules guarantee in a shader without errors. If it is missing from such a shader,
+    /// this reports an internal error. Either way it goes on with `stand_in`.
     #[inline]
     #[track_caller]
     pub(crate) fn sure_or<T>(&self, promised: Option<T>, stand_in: T, span: Span) -> T {

@@ -48,10 +48,11 @@ pub(super) fn generic_type(
             (Scalar::E5M2, Extension::ARM_tensors_float_e5m2),
             (Scalar::E4M3, Extension::ARM_tensors_float_e4m3),
         ];
-        needs
-            .iter()
-            .filter(|row| row.0 == scalar)
-            .for_each(|row| checker.cx.require_extension(&[row.1], "a tensor of this type", span));
+        for (needing, extension) in needs {
+            if needing == scalar {
+                checker.cx.require_extension(&[extension], "a tensor of this type", span);
+            }
+        }
     }
     match instantiate(&mut checker.cx, generic, scalar, numbers) {
         _ if checker.cx.error_count() > errors => TypeId::ERROR,
@@ -76,6 +77,7 @@ fn instantiate(
 ) -> Result<TypeId, &'static str> {
     let types = &mut cx.ir.types;
     let number = scalar.filter(|&scalar| scalar != Scalar::Bool);
+    // A specialization constant passes these checks, since its value is not known.
     let below = |length, end| !matches!(length, Length::Fixed(value) if value >= end);
     let has_dimensions = |length| below(length, MAX_TENSOR_DIMENSIONS + 1) && length != Length::Fixed(0);
     let ty = match (generic, scalar, number, &numbers[..]) {
@@ -117,6 +119,7 @@ fn instantiate(
             if rest.len() <= 6 && has_dimensions(dimensions) =>
         {
             let given = numbers.len() as u32;
+            // A missing flag is false, and the permutation defaults to 0, 1, 2, 3, 4.
             numbers.extend((given..2 + MAX_TENSOR_DIMENSIONS).map(|place| Length::Fixed(place.saturating_sub(2))));
             Type::TensorView(types.intern_parameters(numbers))
         }

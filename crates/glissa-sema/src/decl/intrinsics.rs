@@ -12,7 +12,7 @@ use crate::decl::types;
 use crate::scopes::Symbol;
 use crate::{builtins, expr};
 
-/// Takes the form's extensions and capabilities, and gives its number.
+/// Records the extensions and capabilities of a `spirv_…` form, and gives its number.
 pub(super) fn spirv_number(checker: &mut Checker, arguments: Id<Spirv>) -> u32 {
     let Spirv { extensions, capabilities, id, span, .. } = checker.tree[arguments];
     checker.unit.layout.spirv_extensions.extend(checker.tree[extensions].iter().map(|extension| extension.name));
@@ -88,6 +88,7 @@ pub(super) fn spirv_type(checker: &mut Checker, arguments: Id<Spirv>) -> TypeId 
     let operands =
         checker.tree[arguments].operands.ids().map(|operand| spirv_type_operand(checker, checker.tree[operand]));
     let new = SpirvType { instruction, operands: operands.collect() };
+    // Two `spirv_type`s with the same instruction and operands are one type.
     let same = |(a, b): (&SpirvTypeOperand, &SpirvTypeOperand)| match (*a, *b) {
         (SpirvTypeOperand::Type(a), SpirvTypeOperand::Type(b)) => a == b,
         (SpirvTypeOperand::Constant(a), SpirvTypeOperand::Constant(b)) => {

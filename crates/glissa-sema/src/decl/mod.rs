@@ -60,9 +60,9 @@ pub(crate) fn declaration(checker: &mut Checker, id: DeclarationId, out: &mut Ve
                 variables::declare_nothing(checker, declared, ty, span);
             } else {
                 layout_ids::forbid_stage_items(&checker.cx, &declared);
-                names
-                    .ids()
-                    .for_each(|name| redeclarations::requalify(checker, &declared.qualifiers, checker.tree[name]));
+                for name in names.ids() {
+                    redeclarations::requalify(checker, &declared.qualifiers, checker.tree[name]);
+                }
             }
         }
         DeclarationKind::SpirvExecutionMode { by_id, arguments } => {

@@ -9,8 +9,8 @@ use crate::decl::arrays;
 use crate::scopes;
 use crate::scopes::{Scopes, Symbol};
 
-/// Declares `uniform atomic_uint c;` as a `buffer uint`, which linking puts into a block. Gives whether the
-/// declaration is dealt with, as is one that only repeats a uniform.
+/// Declares `uniform atomic_uint c;` as a `buffer uint`, which linking puts into a block. Gives `true` if nothing is
+/// left to do for the declaration. That is also so if it only repeats an earlier uniform.
 pub(super) fn declare(
     cx: &mut Context,
     scopes: &mut Scopes,

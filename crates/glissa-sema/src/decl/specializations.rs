@@ -65,7 +65,7 @@ impl Specializations {
     }
 }
 
-/// Lowering makes a specialization constant at its first use, and so recurses through those that it is made of.
+/// Records a constant that is computed from others. Its depth is limited, because lowering recurses through them.
 pub(super) fn note_derived(cx: &mut Context, constants: &mut Specializations, id: VariableId, value: ExprId) {
     if cx.scalar(cx.type_of(value)).is_some() {
         let default = fold::default_value(cx.ir, &constants.defaults, value);
