@@ -12,6 +12,9 @@ use crate::tree::{
     Prototype,
 };
 
+/// How many tokens `earlier_item` may fall behind the parser before it is moved up.
+const MOST_TOKENS_BACK: usize = 2000;
+
 impl Parser<'_> {
     /// The declarations at file scope that start before the token at `end`.
     pub(crate) fn items(&mut self, end: usize) {
@@ -21,7 +24,7 @@ impl Parser<'_> {
             let start = self.at;
             // What follows a function that has closed too early may pass for a few declarations.
             if self.tree.items.last().is_some_and(|item| matches!(item, Item::Function { .. }))
-                || self.at - self.earlier_item > 2000
+                || self.at - self.earlier_item > MOST_TOKENS_BACK
                 || self.last_error.is_some()
             {
                 self.earlier_item = last;
@@ -75,6 +78,7 @@ impl Parser<'_> {
             _ => {}
         }
         let qualifiers = self.qualifiers()?;
+        // Three forms have qualifiers and no type: `uniform Name { … }`, `invariant a, b;` and `layout(…) in;`.
         if !qualifiers.is_empty() {
             match (self.is_name_at(self.at), self.kind_at(self.at + 1)) {
                 (true, TokenKind::LeftBrace) => return self.block(qualifiers).map(DeclarationKind::Block),
@@ -133,6 +137,7 @@ impl Parser<'_> {
         let result = FullType { qualifiers: self.qualifiers()?, specifier: self.type_specifier()? };
         let name = self.name("the name of a function")?;
         let prototype = self.prototype(result, name)?;
+        // Attributes may stand both before and after a prototype, and the tree has one list for them.
         let attributes = [&self.tree[before], &self.tree[prototype.attributes]].concat();
         Ok(DeclarationKind::Prototype(Prototype { instruction, attributes: self.list(&attributes), ..prototype }))
     }

@@ -11,6 +11,7 @@ use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Ident, Literal, TypeId, Unar
 
 const CASTS: Gate = Gate::extensions(&[Extension::NV_explicit_typecast]);
 
+/// The operator that a token spells, and its precedence. A higher number binds more strongly.
 #[inline]
 fn binary_operator(kind: TokenKind) -> Option<(BinaryOp, u8)> {
     use BinaryOp::*;
@@ -38,6 +39,7 @@ fn binary_operator(kind: TokenKind) -> Option<(BinaryOp, u8)> {
     })
 }
 
+/// `Some(None)` for `=`, `Some(Some(Add))` for `+=`, and `None` for a token that is no assignment.
 #[inline]
 fn assignment_operator(kind: TokenKind) -> Option<Option<BinaryOp>> {
     use BinaryOp::*;
@@ -88,6 +90,7 @@ impl Parser<'_> {
     #[inline(always)]
     fn assignment_from(&mut self, first: ExprId) -> Parse<ExprId> {
         use TokenKind::*;
+        // An argument or an index is often a lone operand, which need not pass through the levels of operators.
         if matches!(self.kind(), Comma | RightParen | RightBracket | Semicolon) {
             return Ok(first);
         }
@@ -164,6 +167,8 @@ impl Parser<'_> {
             return Ok(base);
         }
         self.nested(|this| {
+            // The parser loops here, but each suffix makes the tree one level deeper for the phases that recurse on it.
+            // So each counts towards the limit on nesting.
             let mut base = this.postfix(base)?;
             while follows(this) {
                 this.deepen()?;
@@ -200,6 +205,7 @@ impl Parser<'_> {
         let kind = match (token.kind, self.keyword()) {
             (TokenKind::Literal, _) => ExprKind::Literal(self.input.literals[token.literal()]),
             (TokenKind::LeftParen, _) => return self.nested(Self::parenthesised),
+            // `nonuniformEXT` is a qualifier, but `nonuniformEXT(i)` is written as a call.
             (TokenKind::Identifier, None | Some(Keyword::Qualifier(QualifierWord::NonUniformEXT))) if is_call => {
                 let callee = Ident { name: token.name(), span: self.bump() };
                 let arguments = self.arguments()?;
@@ -218,6 +224,7 @@ impl Parser<'_> {
         Ok(self.add(Expr { kind, span }))
     }
 
+    /// Whether this is `Light[2](…)`. Up to its `(`, that looks like an index into a variable.
     fn at_array_constructor(&self) -> bool {
         self.kind_at(self.at + 1) == TokenKind::LeftBracket
             && self.type_names.contains(&self.token().name())
@@ -239,6 +246,7 @@ impl Parser<'_> {
     /// `( expression )` and `( type ) unary`
     fn parenthesised(&mut self) -> Parse<ExprId> {
         let open = self.bump();
+        // `(Name) - x` is a cast only if `Name` is a type and casts are enabled. Otherwise it is a subtraction.
         let casts_to_name = self.kind_at(self.at + 1) == TokenKind::RightParen
             && self.is_name_at(self.at)
             && self.input.directives.extensions.any_on(CASTS.extensions, open)
@@ -251,6 +259,7 @@ impl Parser<'_> {
                 self.require_cast(cast, self.tree[ty].span, self.since(cast));
                 return Ok(self.node(ExprKind::Cast { ty, operand }, open));
             }
+            // The type was the start of a constructor, as in `(vec2(x) + y)`.
             self.expression_from_type(ty)?
         } else {
             self.expression()?
@@ -259,7 +268,8 @@ impl Parser<'_> {
         Ok(inner)
     }
 
-    /// The cure for `(float)x` is nearly always `float(x)`, and not the extension.
+    /// Reports a cast whose extension is off. The help proposes `float(x)` for `(float)x`, since the author nearly
+    /// always wants that and not the extension.
     #[cold]
     fn require_cast(&mut self, cast: Span, ty: Span, whole: Span) {
         let reported = self.diagnostics.iter().len();

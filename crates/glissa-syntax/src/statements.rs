@@ -140,18 +140,20 @@ impl Parser<'_> {
         self.end_declaration(kind, start).map(StmtKind::Declaration)
     }
 
-    /// A name begins a declaration only if, past any brackets, another name follows.
+    /// Parses a whole expression, or the type with which a declaration begins.
     fn opening(&mut self) -> Parse<Opening> {
         let qualifiers = self.qualifiers()?;
         let is_type = match self.keyword() {
             _ if !qualifiers.is_empty() => true,
             Some(keyword) => matches!(keyword, Keyword::Type(_) | Keyword::Struct | Keyword::SpirvType),
+            // A name is a type only if another name follows it, past any brackets: `Light[2] a`, but not `a[2] = x`.
             None => self.is_name_at(self.at) && self.is_name_at(self.skip_brackets(self.at + 1)),
         };
         if !is_type {
             return self.expression().map(Opening::Expression);
         }
         let specifier = self.type_specifier()?;
+        // A type with `(` after it is a constructor, so this is an expression after all.
         if qualifiers.is_empty() && self.kind() == TokenKind::LeftParen {
             return self.expression_from_type(specifier).map(Opening::Expression);
         }
@@ -165,6 +167,7 @@ impl Parser<'_> {
             Opening::Expression(expression) => return Ok(Condition::Expression(expression)),
             Opening::Type(ty) => ty,
         };
+        // A variable declared in a condition must have an initialiser, and no size after its name.
         if self.is_name_at(self.at) && self.kind_at(self.at + 1) != TokenKind::Equal {
             self.bump();
             return Err(self.unexpected("`=`"));
@@ -183,6 +186,7 @@ impl Parser<'_> {
 
     /// `if ( expression ) statement else if … else statement`
     fn if_statement(&mut self, mut attributes: List<Attribute>) -> Parse<StmtKind> {
+        // A chain of `else if` becomes a list, so that a long chain does not count as deep nesting.
         let mut branches = SmallVec::<[_; 1]>::new();
         let otherwise = loop {
             let keyword = self.bump();
@@ -195,6 +199,7 @@ impl Parser<'_> {
             if self.eat_keyword(Keyword::Else).is_none() {
                 break None;
             }
+            // Attributes may stand between the two words: `else [[flatten]] if`.
             if self.keyword_at(self.skip_brackets(self.at)) != Some(Keyword::If) {
                 break Some(self.statement()?);
             }

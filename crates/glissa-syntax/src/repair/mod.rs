@@ -105,7 +105,7 @@ pub struct Mender<'a> {
     pub deepest: u32,
 }
 
-/// How a change fared. Less is better.
+/// Orders the candidate changes: first by how far parsing gets after each, then by cost. The least is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     shortfall: usize,
@@ -113,6 +113,7 @@ struct Rank {
 }
 
 impl Mender<'_> {
+    /// The change that most likely undoes the mistake behind `fault`, with the error to report for it.
     pub fn mend(&self, fault: &Fault) -> Option<Repair> {
         if fault.at - fault.item > LONGEST && fault.at - fault.unit.start > LONGEST {
             return None;
@@ -121,6 +122,8 @@ impl Mender<'_> {
             let change = Change::Delete(fault.at);
             return Some(Repair { change, error, damage: self.damage(change, fault.at..fault.at) });
         }
+        // `surplus` is how many more `{` than `}` the rest of the file has. Where the indentation shows which brace is
+        // missing or extra, that change is taken without trying others.
         let surplus: isize = self.tokens[fault.item..].iter().map(|token| braces::opens(Some(token.kind))).sum();
         let item = Unit { start: fault.item, kind: UnitKind::Item };
         let by_indentation = braces::by_indentation(self, fault, surplus);
@@ -128,21 +131,26 @@ impl Mender<'_> {
             let error = explain::brace(self, change, brace);
             return Some(Repair { change, error, damage: self.damage(change, change.index()..change.index()) });
         }
+        // Otherwise each candidate is tried by parsing the tokens again with that change made.
         let mut ranked: Vec<(Rank, Change)> = Vec::new();
         for change in self.candidates(fault) {
             let (removed, added) = change.exchange(self.tokens);
             let shift = braces::opens(added) - braces::opens(removed);
             let moves_brace = matches!(change, Change::Swap(at) if self.tokens[at..at + 2].iter().any(|it| braces::opens(Some(it.kind)) != 0));
+            // A change may add or remove a brace only if that brings the braces nearer to balance. A change to braces
+            // alters the nesting, so its trial starts at the declaration at file scope and not at the statement.
             let unit = match (shift, change.index() < fault.unit.start) {
                 _ if shift != 0 && (surplus + shift).abs() >= surplus.abs() => continue,
                 _ if shift != 0 || moves_brace => item,
                 (_, true) => fault.previous,
                 (_, false) => fault.unit,
             };
+            // While the braces do not balance, a change that leaves them so is the less likely one.
             let cost = self.cost(change, fault) + if shift == 0 && surplus != 0 { 100 } else { 0 };
             ranked.extend(self.shortfall(change, unit, fault.at).map(|shortfall| (Rank { shortfall, cost }, change)));
         }
         let &(best, change) = ranked.iter().min_by_key(|row| row.0)?;
+        // The best change is certain only if no other parses as far at nearly the same cost.
         let is_certain =
             ranked.iter().filter(|row| row.0.shortfall == best.shortfall && row.0.cost <= best.cost + 2).count() == 1;
         let error = explain::change(
@@ -199,6 +207,8 @@ impl Mender<'_> {
         let starts_line = at > 0 && self.line(at - 1) != self.line(at);
         let ends_statement =
             |at: usize| self.tokens[at].kind == TokenKind::Semicolon && self.line(at + 1) != self.line(at);
+        // The cheapest changes are to delete a token that was already reported, and to add a `;` at the end of a line.
+        // The dearest is to replace a token.
         let own = match change {
             Change::Delete(_) if self.earlier.iter().any(|it| it.span == token.span()) => return 0,
             Change::Insert(_, TokenKind::Semicolon) if starts_line || token.kind == TokenKind::RightBrace => return 1,
@@ -214,6 +224,7 @@ impl Mender<'_> {
             Change::Insert(_, kind) => 11 + order(kind),
             Change::Replace(_, kind) => 24 + order(kind),
         };
+        // Each token between the change and the error makes the change a little less likely.
         own + (fault.at - at)
     }
 
@@ -223,6 +234,8 @@ impl Mender<'_> {
 
     /// How far short of `AHEAD` parsing stops after a change. `None` if it does not finish the unit with the error.
     fn shortfall(&self, change: Change, unit: Unit, fault: usize) -> Option<usize> {
+        // The trial parses a copy of the tokens from the start of the unit to `AHEAD` past the error, into a tree and
+        // diagnostics that are thrown away.
         let end = (fault.max(change.index()) + AHEAD).min(self.tokens.len() - 1);
         let mut tokens =
             self.tokens.get(unit.start..=end).filter(|it| it.len() < LONGEST && unit.start <= change.index())?.to_vec();
@@ -236,6 +249,8 @@ impl Mender<'_> {
         parser.deepest = self.deepest;
         parser.is_trial = true;
         let Some(stop) = parser.try_units(unit.kind) else { return Some(0) };
+        // An error at the end of the copy comes from cutting it short. An earlier error is taken for a second mistake
+        // only if the parser first passed a `;` or `{` and more than three tokens.
         let left = tokens.len() - 1 - stop;
         let passed = tokens.get((fault - unit.start).min(stop)..stop).unwrap_or_default();
         let has_ended = passed.iter().any(|token| matches!(token.kind, TokenKind::Semicolon | TokenKind::LeftBrace));
