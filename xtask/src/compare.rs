@@ -143,5 +143,5 @@ fn compile(program: &Path, flags: &[String], shader: &Path, output: &Path) -> Re
         module.iter_mut().skip(8).take(4).for_each(|byte| *byte = 0);
         std::fs::remove_file(output)?;
     }
-    Ok((module.filter(|_| status.success()), time))
+    Ok((if status.success() { module } else { None }, time))
 }

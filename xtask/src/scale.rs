@@ -149,8 +149,10 @@ fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count
         repeat(dimension.global, count),
         repeat(dimension.statement, count),
     );
-    for number in (0..count).filter(|_| dimension.name == "includes") {
-        std::fs::write(folder.join(format!("part{number}.glsl")), format!("const float c{number} = 1.0;\n"))?;
+    if dimension.name == "includes" {
+        for number in 0..count {
+            std::fs::write(folder.join(format!("part{number}.glsl")), format!("const float c{number} = 1.0;\n"))?;
+        }
     }
     std::fs::write(folder.join("shader.frag"), shader)?;
     let mut command = Command::new("time");

@@ -10,6 +10,9 @@ use super::client::{Client, document, offset, position};
 use super::{Project, words};
 use crate::Result;
 
+const OP_NAME: u32 = 5;
+const OP_MEMBER_NAME: u32 = 6;
+
 const KEYWORDS: &str = "if else for while do switch case default return break continue discard struct true false layout \
     precision lowp mediump highp demote ignoreIntersectionEXT terminateRayEXT spirv_instruction spirv_decorate spirv_storage_class";
 const INACTIVE: u64 = 6;
@@ -93,8 +96,10 @@ fn modules(project: &Project) -> Result<Vec<Vec<u32>>> {
         while let Some((instruction, next)) =
             rest.first().and_then(|first| rest.split_at_checked((first >> 16).max(1) as usize))
         {
-            let is_name = matches!(instruction[0] & 0xffff, 5 | 6);
-            kept.extend(instruction.iter().filter(|_| !is_name));
+            let is_name = matches!(instruction[0] & 0xffff, OP_NAME | OP_MEMBER_NAME);
+            if !is_name {
+                kept.extend(instruction);
+            }
             rest = next;
         }
         kept

@@ -20,7 +20,9 @@ pub fn members(project: &Project, client: &mut Client, count: usize) -> Result<(
             let follows_word = text[..at].ends_with(is_word);
             if is_word(character) && !follows_word {
                 let items = client.at("textDocument/completion", path, text, at)?;
-                if let Some(&word) = words.get(&at).filter(|_| text[..at].ends_with('.')) {
+                if let Some(&word) = words.get(&at)
+                    && text[..at].ends_with('.')
+                {
                     let is_offered =
                         items.as_array().is_some_and(|items| items.iter().any(|item| item["label"] == word));
                     (selections, offered) = (selections + 1, offered + usize::from(is_offered));

@@ -105,12 +105,13 @@ impl Generator {
     }
 
     pub(super) fn expression(&mut self, ty: &Type, depth: usize) -> String {
-        let Some(depth) = depth.checked_sub(1).filter(|_| !self.one_in(5)) else {
-            return self
-                .find_place(ty, depth, |_| true)
-                .filter(|_| !self.one_in(5))
-                .unwrap_or_else(|| self.literal(ty));
-        };
+        if depth == 0 || self.one_in(5) {
+            return match self.find_place(ty, depth, |_| true) {
+                Some(place) if !self.one_in(5) => place,
+                _ => self.literal(ty),
+            };
+        }
+        let depth = depth - 1;
         let of_any_type = match self.below(14) {
             // glslang's `OpSelect` of arrays is invalid before SPIR-V 1.4.
             0 if !matches!(ty, Type::Array(..)) => {

@@ -104,7 +104,10 @@ impl Generator {
     /// `ty`, or at times a type that becomes it implicitly.
     pub fn source(&mut self, ty: &Type) -> Type {
         let base = ty.base().and_then(|base| self.random.choice(base.sources(Dialect::Extended)));
-        base.filter(|_| self.below(3) == 0).and_then(|&base| ty.with(base)).unwrap_or_else(|| ty.clone())
+        match base {
+            Some(&base) if self.below(3) == 0 => ty.with(base).unwrap_or_else(|| ty.clone()),
+            _ => ty.clone(),
+        }
     }
 
     pub fn convertible(&mut self, ty: &Type, depth: usize) -> Value {
@@ -148,7 +151,10 @@ impl Generator {
 
     fn assignment(&mut self, ty: &Type, depth: usize) -> Option<Value> {
         let place = self.place(ty, Kind::Writable, depth)?;
-        let (operator, right) = self.operator(ty).filter(|_| self.below(2) == 0).unwrap_or(("", ty.clone()));
+        let (operator, right) = match self.operator(ty) {
+            Some(compound) if self.below(2) == 0 => compound,
+            _ => ("", ty.clone()),
+        };
         // `a += b` means `a = a + b`, so `a` is read before `b` can change it.
         let left = (!operator.is_empty()).then(|| self.read(&place));
         let Value { text, mut scalars } = self.operand(operator, &right, depth)?;
