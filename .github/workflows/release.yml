@@ -44,9 +44,11 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
-      - uses: dtolnay/rust-toolchain@stable
+      # web/build-wasm.sh uses flags that a later Rust may change.
+      - uses: dtolnay/rust-toolchain@1.96.0
         with:
           targets: wasm32-unknown-unknown
+          components: rust-src
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: web
