@@ -93,8 +93,9 @@ fn a_violation_shows_its_place() {
     let last = body.end() - 1;
     body.replace(last, Inst::without_result(Op::ReturnValue), &[sum.into()], &[]);
     let violation = glissa_ssa::verify(&module, body, Stage::Read).unwrap_err();
-    assert_eq!((violation.problem, violation.at), ("a value is used where its definition does not dominate", last));
+    assert_eq!(violation.at, last);
     expect![[r#"
+        a value is used where its definition does not dominate
             %0: int = Load i  ; a.frag:7
             %1: bool = SLessThan %0, 1
             @0: if %1 [DontFlatten] {
@@ -106,5 +107,5 @@ fn a_violation_shows_its_place() {
             }
             ReturnValue %2    <-- here
     "#]]
-    .assert_eq(&violation.excerpt(&module, body));
+    .assert_eq(&format!("{}\n{}", violation.problem, violation.excerpt(&module, body)));
 }
