@@ -63,10 +63,12 @@ impl Output {
         &self.text
     }
 
-    /// The names of the sources and of every file that they include, in reading order.
+    /// The names of the sources and of every file that they include, in reading order. Other paths that led to a
+    /// file with `#pragma once` come last, since a build depends on where they lead.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let mut seen = std::collections::HashSet::new();
         let names = self.context.sources.files().map(|(_, file)| file.name.as_str());
+        let names = names.chain(self.context.included.iter().map(String::as_str));
         names.filter(move |&name| name != glissa_preprocess::PREAMBLE_NAME && seen.insert(name))
     }
 }

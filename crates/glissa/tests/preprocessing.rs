@@ -42,6 +42,18 @@ fn pragma_once_knows_a_file_by_any_of_its_paths() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_link_to_a_file_that_is_read_once_is_a_dependency() {
+    let folder = fresh_folder("once-dependencies");
+    fs::write(folder.join("square.glsl"), SQUARE).unwrap();
+    std::os::unix::fs::symlink("square.glsl", folder.join("link.glsl")).unwrap();
+    let source = shader("#version 450\n#include \"square.glsl\"\n#include \"link.glsl\"\n");
+    let output = Compiler::shaderc().include_files([folder]).preprocess(&source).unwrap();
+    let names: Vec<_> = output.files().map(|file| Path::new(file).file_name().unwrap()).collect();
+    assert_eq!(names, ["test.comp", "square.glsl", "link.glsl"]);
+}
+
+#[test]
 fn pragma_once_tells_apart_two_files_with_one_text() {
     let folder = fresh_folder("twins");
     for (place, word) in [("", "outer"), ("inner", "inner")] {

@@ -104,7 +104,8 @@ impl Default for Session {
 impl Session {
     /// A session that has read nothing.
     pub fn new() -> Session {
-        let context = Arc::new(Context { sources: Sources::new(), names: Names::new(), roots: Vec::new() });
+        let context =
+            Arc::new(Context { sources: Sources::new(), names: Names::new(), roots: Vec::new(), included: Vec::new() });
         Session {
             context,
             ir: Ir::default(),
@@ -224,7 +225,7 @@ impl Session {
         reading: Reading,
         product: Product,
     ) -> Preprocessed {
-        let Context { sources, names, roots } = Arc::make_mut(&mut self.context);
+        let Context { sources, names, roots, included } = Arc::make_mut(&mut self.context);
         let root = sources.add_file(source.name.clone(), source.text.clone());
         roots.push((source.stage, root));
         let options = glissa_preprocess::Options {
@@ -244,6 +245,7 @@ impl Session {
         };
         let mut resolver = Resolver::new(compiler);
         let input = glissa_preprocess::preprocess(root, &options, &mut resolver, sources, names, &mut self.diagnostics);
+        included.extend(resolver.log.files().map(|file| file.name.clone()));
         self.include_log = resolver.log;
         input
     }
