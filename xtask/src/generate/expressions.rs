@@ -89,8 +89,28 @@ impl Generator {
             "++" | "--" if is_referenced(&target) => return None,
             "++" => format!("{target}++"),
             "--" => format!("--{target}"),
-            _ => format!("{target} {operator} {}", self.converted(ty, depth)),
+            "=" => format!("{target} = {}", self.converted(ty, depth)),
+            _ => format!("{target} {operator} {}", self.leaving_unchanged(&target, ty, depth)),
         })
+    }
+
+    /// An expression that does not write `target`. glslang reads the target of `+=` after the right side.
+    fn leaving_unchanged(&mut self, target: &str, ty: &Type, depth: usize) -> String {
+        let variables = self.variables.clone();
+        let functions = self.functions.clone();
+        let (globals, locals) = self.variables.split_at_mut(self.global_count.unwrap_or(variables.len()));
+        let root = target.split(['.', '[']).next();
+        if let Some(local) = locals.iter_mut().find(|local| root == Some(&local.name)) {
+            local.is_writable = false;
+        } else {
+            // Buffers can overlap, and any function may write a global.
+            globals.iter_mut().for_each(|global| global.is_writable = false);
+            self.functions.clear();
+        }
+        let expression = self.converted(ty, depth);
+        self.variables = variables;
+        self.functions = functions;
+        expression
     }
 
     /// An expression of the type, or of one that becomes it implicitly.

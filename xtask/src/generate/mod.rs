@@ -51,6 +51,8 @@ struct Generator {
     structs: Vec<Vec<Variable>>,
     /// What is in scope.
     variables: Vec<Variable>,
+    /// How many of the variables are global, once all of those are declared.
+    global_count: Option<usize>,
     functions: Vec<Function>,
     /// The result type of the function being written.
     result: Option<Type>,
@@ -76,11 +78,13 @@ fn shader(seed: u64) -> String {
         names: 0,
         structs: Vec::new(),
         variables: Vec::new(),
+        global_count: None,
         functions: Vec::new(),
         result: None,
         loops: 0,
     };
     generator.globals();
+    generator.global_count = Some(generator.variables.len());
     (0..generator.below(3)).for_each(|_| generator.function());
     generator.line("void main()");
     generator.block(3);
