@@ -2,7 +2,8 @@
 
 use std::ffi::{c_char, c_int};
 
-use glissa::{Backing, ResourceKind, Switch};
+use glissa::steps::Provenance;
+use glissa::{Backing, Switch};
 
 use crate::settings::{Placement, Settings};
 use crate::shader::Shader;
@@ -24,18 +25,6 @@ const SWITCHES: [(Switch, Option<&str>); 10] = [
 /// How many of them `glslang_shader_options_t` has, as bits.
 const OPTION_BITS: usize = 4;
 
-/// In the order of `glslang_resource_type_t`, each with its word in debug information.
-const RESOURCE_KINDS: [(ResourceKind, &str); 8] = [
-    (ResourceKind::Sampler, "sampler"),
-    (ResourceKind::Texture, "texture"),
-    (ResourceKind::Image, "image"),
-    (ResourceKind::UniformBuffer, "ubo"),
-    (ResourceKind::StorageBuffer, "ssbo"),
-    (ResourceKind::UnorderedAccess, "uav"),
-    (ResourceKind::CombinedSampler, "combined-sampler"),
-    (ResourceKind::AccelerationStructure, "as"),
-];
-
 type Handle<'a> = Option<&'a Shader>;
 
 fn change(shader: Handle, change: impl FnOnce(&mut Settings)) {
@@ -52,7 +41,8 @@ fn turn(settings: &mut Settings, switch: Switch, on: bool) {
 }
 
 fn shift(settings: &mut Settings, kind: c_int, set: Option<u32>, base: u32) {
-    let Some((kind, word)) = entry(&RESOURCE_KINDS, kind) else {
+    // `glslang_resource_type_t` numbers them in the same order.
+    let Some((kind, word)) = entry(&Provenance::SHIFTS, kind) else {
         if base != 0 {
             settings.refusal = Some("the bindings of this kind of resource cannot be shifted");
         }

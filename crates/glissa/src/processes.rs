@@ -1,18 +1,8 @@
 //! The options that debug information records, worded and ordered as glslang has them.
 
 use crate::compiler::Preamble;
-use crate::{Compiler, ResourceKind, SpirvVersion, Stage, Switch, Target};
-
-const SHIFTS: [(ResourceKind, &str); 8] = [
-    (ResourceKind::Sampler, "sampler"),
-    (ResourceKind::Texture, "texture"),
-    (ResourceKind::Image, "image"),
-    (ResourceKind::UniformBuffer, "ubo"),
-    (ResourceKind::StorageBuffer, "ssbo"),
-    (ResourceKind::UnorderedAccess, "uav"),
-    (ResourceKind::CombinedSampler, "combined-sampler"),
-    (ResourceKind::AccelerationStructure, "as"),
-];
+use crate::steps::Provenance;
+use crate::{Compiler, SpirvVersion, Stage, Switch, Target};
 
 /// The operands of `OpModuleProcessed`.
 pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
@@ -75,7 +65,7 @@ pub fn processes(compiler: &Compiler, stage: Stage) -> Vec<String> {
 fn shifts(compiler: &Compiler, stage: Stage) -> Vec<String> {
     let mapping = &compiler.mapping;
     let mut list = Vec::new();
-    for (kind, word) in SHIFTS {
+    for (kind, word) in Provenance::SHIFTS {
         let mut sets: Vec<Option<u32>> = mapping.shifts.iter().map(|shift| shift.set).collect();
         sets.sort_by_cached_key(|set| set.map_or(0, |set| set.saturating_add(1)));
         sets.dedup();

@@ -12,7 +12,7 @@ use glissa_source::{Code, Diagnostic, Diagnostics, Severity};
 
 use super::{Linked, Product, Program, Reading, Session, Shader, options};
 use crate::includes::Includes;
-use crate::{Compiler, Included, Module, Phase, Source};
+use crate::{Compiler, Included, Module, Phase, ResourceKind, Source};
 
 /// What debug information says of a stage, where the caller decides that and not the compiler's options.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,20 @@ pub struct Provenance {
     pub invocation: Option<[String; 3]>,
     /// Whether it has the place of each declaration, and lexical blocks.
     pub has_declarations: bool,
+}
+
+impl Provenance {
+    /// The kinds of resource in glslang's order, each with the word that a shift of its bindings has among the processes.
+    pub const SHIFTS: [(ResourceKind, &str); 8] = [
+        (ResourceKind::Sampler, "sampler"),
+        (ResourceKind::Texture, "texture"),
+        (ResourceKind::Image, "image"),
+        (ResourceKind::UniformBuffer, "ubo"),
+        (ResourceKind::StorageBuffer, "ssbo"),
+        (ResourceKind::UnorderedAccess, "uav"),
+        (ResourceKind::CombinedSampler, "combined-sampler"),
+        (ResourceKind::AccelerationStructure, "as"),
+    ];
 }
 
 impl Linked {
