@@ -1,13 +1,18 @@
-//! The three command lines: files, threads and the printing of messages. `glissa-frontend` reads the flags of the two
+//! The command lines: files, threads and the printing of messages. `glissa-frontend` reads the flags of the two
 //! compilers, and all else is the `glissa` crate.
 
 mod files;
 mod glslang;
 mod glslc;
 mod heap;
+mod install;
+mod names;
 mod output;
 mod report;
+mod spirv_as;
+mod spirv_dis;
 mod spirv_opt;
+mod tool;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -16,31 +21,7 @@ use glissa::Severity;
 use glissa_frontend::arguments::Arguments;
 use glissa_frontend::{Failure, MessageFormat};
 pub use heap::Heap;
-
-/// Whose command line is taken.
-#[derive(Clone, Copy)]
-pub enum Program {
-    Glslang,
-    Glslc,
-    SpirvOpt,
-}
-
-impl Program {
-    fn named(name: &str) -> Option<Program> {
-        match name.to_ascii_lowercase().as_str() {
-            "glissa" | "glslang" | "glslangvalidator" => Some(Program::Glslang),
-            "glissac" | "glslc" => Some(Program::Glslc),
-            "glissa-opt" | "spirv-opt" => Some(Program::SpirvOpt),
-            _ => None,
-        }
-    }
-
-    /// The one that the running file is named for. It tells what a symbolic link of another name stands for.
-    fn of_executable() -> Option<Program> {
-        let path = std::env::current_exe().ok()?.canonicalize().ok()?;
-        Program::named(path.file_stem()?.to_str()?)
-    }
-}
+pub use names::Program;
 
 /// Runs the program that the process was called as, so that one file can serve under every name. Under a name that is
 /// none of theirs, it runs `default`.
@@ -53,9 +34,14 @@ pub fn main(default: Program) -> ExitCode {
     let json = arguments.rest().filter_map(|word| word.strip_prefix("--diagnostics=")).last() == Some("json");
     let format = MessageFormat { json, ..MessageFormat::default() };
     match Program::named(&name).or_else(Program::of_executable).unwrap_or(default) {
+        Program::Glslang if arguments.rest().next() == Some(install::FLAG) => {
+            exit_code(&name, format, install::run(arguments))
+        }
         Program::Glslang => exit_code(&name, format, glslang::run(arguments)),
         Program::Glslc => exit_code(&name, format, glslc::run(arguments)),
         Program::SpirvOpt => exit_code("glissa-opt", MessageFormat::default(), spirv_opt::run(arguments)),
+        Program::SpirvAs => exit_code("glissa-as", MessageFormat::default(), spirv_as::run(arguments)),
+        Program::SpirvDis => exit_code("glissa-dis", MessageFormat::default(), spirv_dis::run(arguments)),
     }
 }
 

@@ -1,35 +1,45 @@
 //! The standard assembly text, with the readable names for ids that `spirv-dis` chooses.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use rustc_hash::FxHashMap;
 
 use crate::floats::FloatFormat;
 use crate::grammar::Kind;
 use crate::reader::{Instruction, Operand, ReadError, bits, check_text_length, read};
-use crate::{BuiltIn, Decoration, FPEncoding, Id, Op};
+use crate::{BuiltIn, Decoration, FPEncoding, Header, Id, Op};
 
 /// A module as text that `spirv-as` reads.
 pub fn assembly(words: &[u32]) -> Result<String, ReadError> {
     let (header, instructions) = read(words)?;
-    let mut writer = Writer::default();
-    writer.definitions.extend(instructions.iter().map(|instruction| (instruction.id, *instruction)));
-    instructions.iter().for_each(|instruction| writer.choose_name(instruction));
-    let mut out = format!(
-        "; SPIR-V\n; Version: {}\n; Generator: Unknown({}); {}\n; Bound: {}\n; Schema: {}\n",
-        header.version,
-        header.generator >> 16,
-        header.generator & 0xffff,
-        header.bound,
-        header.schema
-    );
+    let mut writer = Writer::new(&instructions);
+    writer.choose_names(&instructions);
+    let mut out = header_text(header, format_args!("Unknown({})", header.generator >> 16));
     let mut unfinished = Vec::new();
     for (index, instruction) in instructions.iter().enumerate() {
         let text = source_text(instruction, instructions.get(index + 1), &mut unfinished);
-        writer.line(instruction, text, &mut out);
+        let _ = write!(out, "{:>RESULT_WIDTH$}Op{}", writer.result(instruction), opcode_name(instruction));
+        writer.operands(instruction, text, &mut |operand| out.extend([" ", operand]));
+        out.push('\n');
         check_text_length(&out, instruction)?;
     }
     Ok(out)
+}
+
+/// The column at which opcodes start.
+pub(crate) const RESULT_WIDTH: usize = 15;
+
+pub(crate) fn header_text(header: Header, generator: impl Display) -> String {
+    let Header { version, bound, schema, .. } = header;
+    let release = header.generator & 0xffff;
+    format!(
+        "; SPIR-V\n; Version: {version}\n; Generator: {generator}; {release}\n; Bound: {bound}\n; Schema: {schema}\n"
+    )
+}
+
+/// Without its `Op`.
+pub(crate) fn opcode_name(instruction: &Instruction) -> String {
+    enumerant(Kind::Op, instruction.op.0.into())
 }
 
 fn source_bytes(instruction: &Instruction) -> Option<impl Iterator<Item = u8>> {
@@ -42,7 +52,11 @@ fn source_bytes(instruction: &Instruction) -> Option<impl Iterator<Item = u8>> {
 }
 
 /// A long source is cut into pieces without regard to characters. One that is cut moves whole to the `next` piece.
-fn source_text(instruction: &Instruction, next: Option<&Instruction>, unfinished: &mut Vec<u8>) -> Option<String> {
+pub(crate) fn source_text(
+    instruction: &Instruction,
+    next: Option<&Instruction>,
+    unfinished: &mut Vec<u8>,
+) -> Option<String> {
     let mut bytes: Vec<u8> = source_bytes(instruction).map(|own| unfinished.drain(..).chain(own).collect())?;
     let continues = |byte: u8| byte & 0xc0 == 0x80;
     if next.and_then(source_bytes).and_then(|mut next| next.next()).is_some_and(continues) {
@@ -52,8 +66,9 @@ fn source_text(instruction: &Instruction, next: Option<&Instruction>, unfinished
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Spells the parts of instructions.
 #[derive(Default)]
-struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     definitions: FxHashMap<Id, Instruction<'a>>,
     names: FxHashMap<Id, String>,
     /// Each name that is taken, and the next suffix to try after it.
@@ -67,8 +82,19 @@ fn enumerant(kind: Kind, value: u32) -> String {
     kind.entry(value).map_or_else(|| value.to_string(), |entry| entry.name().into())
 }
 
-impl Writer<'_> {
-    fn name(&self, id: Id) -> String {
+impl<'a> Writer<'a> {
+    pub fn new(instructions: &[Instruction<'a>]) -> Writer<'a> {
+        let mut writer = Writer::default();
+        writer.definitions.extend(instructions.iter().map(|instruction| (instruction.id, *instruction)));
+        writer
+    }
+
+    /// Until then, ids are spelled as numbers.
+    pub fn choose_names(&mut self, instructions: &[Instruction]) {
+        instructions.iter().for_each(|instruction| self.choose_name(instruction));
+    }
+
+    pub fn name(&self, id: Id) -> String {
         self.names.get(&id).cloned().unwrap_or_else(|| id.to_string())
     }
 
@@ -147,19 +173,22 @@ impl Writer<'_> {
         }
     }
 
-    fn line(&self, instruction: &Instruction, mut source: Option<String>, out: &mut String) {
-        let result = if instruction.id == 0 { String::new() } else { format!("%{} =", self.name(instruction.id)) };
-        let _ = write!(out, "{result:>14} Op{}", enumerant(Kind::Op, instruction.op.0.into()));
+    /// What stands before the opcode.
+    pub fn result(&self, instruction: &Instruction) -> String {
+        if instruction.id == 0 { String::new() } else { format!("%{} = ", self.name(instruction.id)) }
+    }
+
+    /// Gives `write` each word that follows the opcode. `source` replaces the first string.
+    pub fn operands(&self, instruction: &Instruction, mut source: Option<String>, write: &mut dyn FnMut(&str)) {
         if instruction.ty != 0 {
-            let _ = write!(out, " %{}", self.name(instruction.ty));
+            write(&format!("%{}", self.name(instruction.ty)));
         }
         let first = instruction.operands.first().and_then(|first| self.definitions.get(first));
         let literal_type =
             if instruction.op == Op::Switch { first.map_or(0, |selector| selector.ty) } else { instruction.ty };
         let is_wide = self.definitions.get(&literal_type).is_some_and(|ty| ty.operands.first() == Some(&64));
         for operand in instruction.decode(1 + usize::from(is_wide)) {
-            out.push(' ');
-            *out += &match operand {
+            write(&match operand {
                 Operand::Id(id) => format!("%{}", self.name(id)),
                 Operand::Number(number) => number.to_string(),
                 Operand::Typed(words) => self.number(literal_type, words),
@@ -173,9 +202,8 @@ impl Writer<'_> {
                     None => number.to_string(),
                     Some(set) => enumerant(set, number),
                 },
-            };
+            });
         }
-        out.push('\n');
     }
 }
 

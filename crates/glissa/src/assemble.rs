@@ -4,10 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glissa_source::{Code, Diagnostic, ExpansionId, Names, Segment, Sources, Span};
+use glissa_spirv::AssemblyError;
 
 use crate::message::Context;
 use crate::{Compiler, Error, Message, Module, Phase, SpirvVersion};
 
+const VERSION_WORD: usize = 1;
 const GENERATOR_WORD: usize = 2;
 
 impl Compiler {
@@ -21,16 +23,56 @@ impl Compiler {
     /// # Ok::<(), glissa::Error>(())
     /// ```
     pub fn assemble(&self, name: &str, text: impl AsRef<[u8]>) -> Result<Module, Error> {
-        let text = text.as_ref();
         let version = self.language_target().spirv.unwrap_or(SpirvVersion::V1_0);
-        if let Some(refusal) = glissa_source::refusal_of_text(text) {
-            return Err(located(refusal, name, &[], 0..0));
-        }
-        let mut words = glissa_spirv::assemble(text, version.word()).map_err(|error| {
-            located(Diagnostic::new(Code::Assembly, Span::NONE, error.problem), name, text, error.bytes)
+        let mut module = assembled(name, text.as_ref(), |text| glissa_spirv::assemble(text, version.word()))?;
+        module.words[GENERATOR_WORD] = self.generator;
+        Ok(module)
+    }
+}
+
+/// What the flags of `spirv-as` choose.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AssemblerOptions {
+    /// With none, it is that of a `; Version: 1.3` comment above the first instruction, or else 1.6.
+    pub version: Option<SpirvVersion>,
+    /// Makes `%7` the id 7. Otherwise all ids are numbered from 1, in the order in which the module first holds them.
+    pub preserve_numeric_ids: bool,
+}
+
+impl Module {
+    /// Does what `spirv-as` does. `name` is for messages.
+    ///
+    /// ```
+    /// let mut options = glissa::AssemblerOptions::default();
+    /// options.preserve_numeric_ids = true;
+    /// assert_eq!(glissa::Module::assemble("tiny.spvasm", "%7 = OpTypeVoid", &options)?.id_bound(), 8);
+    /// # Ok::<(), glissa::Error>(())
+    /// ```
+    pub fn assemble(name: &str, text: impl AsRef<[u8]>, options: &AssemblerOptions) -> Result<Module, Error> {
+        let latest = SpirvVersion::V1_6.word();
+        let mut module = assembled(name, text.as_ref(), |text| match options.preserve_numeric_ids {
+            true => glissa_spirv::assemble_keeping_numbers(text, latest),
+            false => glissa_spirv::assemble(text, latest),
         })?;
-        words[GENERATOR_WORD] = self.generator;
-        Ok(Module { stage: None, words })
+        if let Some(version) = options.version {
+            module.words[VERSION_WORD] = version.word();
+        }
+        Ok(module)
+    }
+}
+
+fn assembled(
+    name: &str,
+    text: &[u8],
+    assemble: impl FnOnce(&[u8]) -> Result<Vec<u32>, AssemblyError>,
+) -> Result<Module, Error> {
+    if let Some(refusal) = glissa_source::refusal_of_text(text) {
+        return Err(located(refusal, name, &[], 0..0));
+    }
+    match assemble(text) {
+        Ok(words) => Ok(Module::from_words(words)),
+        Err(error) => Err(located(Diagnostic::new(Code::Assembly, Span::NONE, error.problem), name, text, error.bytes)),
     }
 }
 

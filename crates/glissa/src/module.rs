@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glissa_spirv::{Header, Instructions, Op, ReadError};
+use glissa_spirv::{AssemblyStyle, Header, Instructions, Op, ReadError};
 
 use crate::Stage;
 
@@ -33,6 +33,11 @@ impl Module {
     /// Reads a `.spv` file of either byte order.
     pub fn from_bytes(bytes: &[u8]) -> Result<Module, InvalidModule> {
         Ok(Module { stage: None, words: glissa_spirv::words_from_bytes(bytes).map_err(InvalidModule)? })
+    }
+
+    /// Takes the words as they are. Whatever reads them tells if they are not SPIR-V.
+    pub fn from_words(words: Vec<u32>) -> Module {
+        Module { stage: None, words }
     }
 
     /// The stage that it was compiled for. A module read from bytes or assembled has none.
@@ -69,6 +74,11 @@ impl Module {
     /// The standard assembly text, as `spirv-dis` prints it.
     pub fn assembly(&self) -> Result<String, InvalidModule> {
         glissa_spirv::assembly(&self.words).map_err(InvalidModule)
+    }
+
+    /// The assembly text in a layout of one's choice, as `spirv-dis` prints it with flags.
+    pub fn disassemble(&self, style: &AssemblyStyle) -> Result<String, InvalidModule> {
+        glissa_spirv::disassemble(&self.words, style).map_err(InvalidModule)
     }
 
     /// Without names and source information. `OpString` stays, as `debugPrintfEXT` needs its formats.

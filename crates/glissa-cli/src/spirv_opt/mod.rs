@@ -2,11 +2,10 @@
 
 mod flags;
 
-use glissa::Module;
 use glissa_frontend::arguments::Arguments;
 
 use self::flags::Flags;
-use crate::{Failure, files, heap};
+use crate::{Failure, files, heap, tool};
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let flags = Flags::parse(arguments)?;
@@ -15,19 +14,12 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     }
     let output = flags.output.ok_or("there is no output; name one with `-o`, or `-o -` for standard output")?;
     heap::expect_optimizer();
-    let (name, bytes) = match flags.input.as_deref() {
-        None | Some("-") => ("<stdin>", files::read_stdin()?),
-        Some(path) => (path, files::read(path)?),
-    };
-    if bytes.len() as u64 == files::MOST_BYTES {
-        return Err(format!("{name} is larger than 256 MiB").into());
-    }
-    let module = Module::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?;
-    drop(bytes);
-    let optimized = module.optimize(&flags.options).map_err(|error| format!("{name}: {error}"))?;
-    let version = optimized.module.version().map_or(0, |(_, minor)| u32::from(minor));
+    let name = flags.input.name();
+    let optimized = flags.recipe.run(&flags.input.module()?).map_err(|error| format!("{name}: {error}"))?;
+    let version = optimized.module.version().map_or(0, |(_, minor)| minor);
     let bound = optimized.module.id_bound();
-    if let Some((environment, last)) = flags.environment.filter(|row| row.1 < version) {
+    if let Some((environment, last)) = flags.environment.filter(|row| (row.1 as u8) < version) {
+        let last = last as u8;
         return Err(format!("{name} is SPIR-V 1.{version}, and {environment} takes none after 1.{last}").into());
     }
     if let Some(most) = flags.id_bound.filter(|&most| most < bound) {
@@ -36,6 +28,5 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if let Some(hindrance) = optimized.hindrance {
         files::eprint(&format!("glissa-opt: warning: {name} is not optimised, as {hindrance}\n"));
     }
-    let bytes = optimized.module.to_bytes();
-    if output == "-" { files::print(bytes) } else { crate::output::write_all(&[(output, bytes)]) }.map(|()| 0)
+    tool::write(output, optimized.module.to_bytes()).map(|()| 0)
 }

@@ -1,11 +1,13 @@
 //! Turns the standard assembly text into a module, by the grammar. It does not validate.
 
+mod ids;
 mod literals;
 mod tokens;
 
 use std::fmt;
 use std::ops::Range;
 
+use ids::Ids;
 pub use literals::NumberType;
 use rustc_hash::FxHashMap;
 use tokens::{Token, Tokens};
@@ -36,7 +38,15 @@ impl std::error::Error for AssemblyError {}
 ///
 /// `version` is the header's version word, unless a comment such as `; Version: 1.3` precedes the first instruction.
 pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, AssemblyError> {
-    let text = text.as_ref();
+    assemble_numbered(text.as_ref(), version, Ids::default())
+}
+
+/// As [`assemble`], but `%7` is the id 7. Names get the ids that are left.
+pub fn assemble_keeping_numbers(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, AssemblyError> {
+    assemble_numbered(text.as_ref(), version, Ids::keeping_numbers(text.as_ref()))
+}
+
+fn assemble_numbered<'a>(text: &'a [u8], version: u32, ids: Ids<'a>) -> Result<Vec<u32>, AssemblyError> {
     let tokens = Tokens::new(text);
     let version = stated_version(&text[..tokens.peek().range().start]).unwrap_or(version);
     let mut assembler = Assembler {
@@ -44,7 +54,7 @@ pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, Assemb
         words: vec![0; Header::WORDS],
         start: 0,
         expected: Vec::new(),
-        ids: FxHashMap::default(),
+        ids,
         numbers: FxHashMap::default(),
         sets: FxHashMap::default(),
         entries: FxHashMap::default(),
@@ -55,7 +65,7 @@ pub fn assemble(text: impl AsRef<[u8]>, version: u32) -> Result<Vec<u32>, Assemb
             AssemblyError { bytes: token.range(), line, column, problem }
         })?;
     }
-    let header = Header { version: Version(version), generator: 0, bound: assembler.ids.len() as u32 + 1, schema: 0 };
+    let header = Header { version: Version(version), generator: 0, bound: assembler.ids.bound(), schema: 0 };
     assembler.words[..Header::WORDS].copy_from_slice(&header.words());
     Ok(assembler.words)
 }
@@ -100,7 +110,7 @@ struct Assembler<'a> {
     start: usize,
     /// The operands that it may still have, the next one last.
     expected: Vec<(Kind, Count)>,
-    ids: FxHashMap<&'a [u8], Id>,
+    ids: Ids<'a>,
     /// Scalar types, and the values of those types.
     numbers: FxHashMap<Id, NumberType>,
     /// The imports that the grammar knows.
@@ -249,8 +259,7 @@ impl<'a> Assembler<'a> {
         let is_name = |name: &&[u8]| !name.is_empty() && name.iter().all(|&c| c == b'_' || c.is_ascii_alphanumeric());
         let name =
             token.bytes.strip_prefix(b"%").filter(is_name).ok_or_else(|| not(token, description(Kind::IdRef)))?;
-        let next = self.ids.len() as Id + 1;
-        self.words.push(*self.ids.entry(name).or_insert(next));
+        self.words.push(self.ids.of(name).ok_or_else(|| not(token, "an id between 1 and 4,194,302"))?);
         Ok(())
     }
 

@@ -1,0 +1,39 @@
+//! The command line of spirv-as.
+
+use std::io;
+
+use glissa::{AssemblerOptions, Module};
+use glissa_frontend::MessageFormat;
+use glissa_frontend::arguments::Arguments;
+
+use crate::tool::{self, Input};
+use crate::{Failure, files, report};
+
+pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
+    let mut input = Input::default();
+    let mut output = "out.spv".to_owned();
+    let mut options = AssemblerOptions::default();
+    while let Some(word) = arguments.next() {
+        let (flag, joined) = tool::split_flag(&word);
+        let mut value = || joined.map_or_else(|| arguments.value(flag), |value| Ok(value.into()));
+        match (flag, joined) {
+            _ if tool::is_input(&word) => input.set(&word)?,
+            ("-h" | "--help", None) => return files::print(include_str!("help.txt")).map(|()| 0),
+            ("--version", None) => {
+                return files::print(concat!("glissa-as ", env!("CARGO_PKG_VERSION"), "\n")).map(|()| 0);
+            }
+            ("-o", None) => output = value()?,
+            ("--preserve-numeric-ids", None) => options.preserve_numeric_ids = true,
+            ("--target-env", _) => options.version = Some(tool::last_version(&value()?)?),
+            _ => return Err(tool::unknown_flag(&word, "glissa-as")),
+        }
+    }
+    input.spare(&output)?;
+    match Module::assemble(input.name(), input.bytes()?, &options) {
+        Ok(module) => tool::write(output, module.to_bytes()).map(|()| 0),
+        Err(error) => {
+            files::eprint(&report::render(MessageFormat::default(), error.messages(), io::stderr()));
+            Ok(1)
+        }
+    }
+}
