@@ -18,6 +18,7 @@ mod setters;
 mod settings;
 mod shader;
 mod spirv;
+mod types;
 mod unit;
 
 use std::ffi::{CStr, CString, c_char, c_int};

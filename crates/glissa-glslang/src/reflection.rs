@@ -6,6 +6,7 @@ use glissa::Stage;
 use glissa::reflect::ListingOption::{self, *};
 
 use crate::program::{Program, require_linked};
+use crate::types::{self, TypeTable};
 use crate::{c_text, logged};
 
 /// In the order of the bits of `EShReflectionOptions`.
@@ -35,6 +36,8 @@ pub struct Object {
     array_stride: c_int,
     top_level_stride: c_int,
     stages: u32,
+    /// An index into the types.
+    ty: c_int,
 }
 
 /// `glissa_reflection_t`
@@ -45,6 +48,8 @@ pub struct Reflection {
     text: *const c_char,
     local_size: [u32; 3],
     tile_shading_rate: [u32; 3],
+    types: *const types::Row,
+    type_count: usize,
 }
 
 /// What a [`Reflection`] points into.
@@ -53,6 +58,7 @@ pub struct Listing {
     names: Vec<CString>,
     objects: Vec<Object>,
     text: CString,
+    types: TypeTable,
 }
 
 #[unsafe(no_mangle)]
@@ -83,6 +89,7 @@ pub extern "C" fn glissa_program_reflect(
                 array_stride: entry.array_stride as c_int,
                 top_level_stride: entry.top_level_stride as c_int,
                 stages: entry.stages,
+                ty: number(entry.subject.map(|subject| reflection.types.index_of(&linked.session, subject))),
             });
             reflection.names.push(name);
         }
@@ -94,6 +101,8 @@ pub extern "C" fn glissa_program_reflect(
             text: reflection.text.as_ptr(),
             local_size: layout.map_or([0; 3], |layout| layout.local_size.map(|size| size.unwrap_or(1))),
             tile_shading_rate: layout.map_or([0; 3], |layout| layout.tile_shading_rate.map(|size| size.unwrap_or(0))),
+            types: reflection.types.rows().as_ptr(),
+            type_count: reflection.types.rows().len(),
         };
         Ok(String::new())
     })

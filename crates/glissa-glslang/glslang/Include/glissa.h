@@ -26,13 +26,32 @@ typedef struct {
   const char *name;
   int section, offset, gl_type, size, index, binding, members, array_stride, top_level_stride;
   unsigned stages;
+  int type; /* An index into the types. */
 } glissa_object_t;
+
+typedef enum {
+  GLISSA_READONLY, GLISSA_WRITEONLY, GLISSA_COHERENT, GLISSA_VOLATILE, GLISSA_RESTRICT, GLISSA_FLAT, GLISSA_PUSH_CONSTANT,
+  GLISSA_ARRAYED, GLISSA_SHADOW, GLISSA_MULTISAMPLE, GLISSA_COMBINED, GLISSA_IMAGE, GLISSA_PURE_SAMPLER,
+} glissa_type_bit_t;
+
+/* The enumerations are those of Types.h. A layout qualifier that is not given is -1. */
+typedef struct {
+  const char *field_name, *type_name;
+  int basic_type, vector_size, columns, rows, sampled_type, dim;
+  int storage, packing, matrix_order, format, location, set, binding;
+  unsigned bits;
+  const unsigned *array_sizes; /* The outermost comes first. It is 0 if it is not known. */
+  size_t array_dimensions;
+  size_t first_member, member_count; /* The members of a structure are adjacent among the types. */
+} glissa_type_t;
 
 typedef struct {
   const glissa_object_t *objects;
   size_t count;
   const char *text;
   unsigned local_size[3], tile_shading_rate[3];
+  const glissa_type_t *types;
+  size_t type_count;
 } glissa_reflection_t;
 
 #ifdef __cplusplus

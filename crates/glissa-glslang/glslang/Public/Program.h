@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <list>
 
+#include "../Include/Types.h"
 #include "Shader.h"
 
 namespace glslang {
@@ -12,13 +13,16 @@ namespace glslang {
 // A number that does not apply is -1.
 class TObjectReflection {
 public:
-  explicit TObjectReflection(const glissa_object_t &object)
+  TObjectReflection(const glissa_object_t &object, const TType *ownType)
       : name(object.name), offset(object.offset), glDefineType(object.gl_type), size(object.size), index(object.index),
         numMembers(object.members), arrayStride(object.array_stride), topLevelArrayStride(object.top_level_stride),
-        stages(EShLanguageMask(object.stages)), binding(object.binding) {}
+        stages(EShLanguageMask(object.stages)), binding(object.binding), type(ownType) {}
 
-  static TObjectReflection badReflection() { return TObjectReflection({"", 0, -1, -1, -1, -1, -1, -1, 0, 0, 0}); }
+  static TObjectReflection badReflection() { return {{"", 0, -1, -1, -1, -1, -1, -1, 0, 0, 0, -1}, nullptr}; }
   int getBinding() const { return binding; }
+  // It lasts as long as the program.
+  const TType *getType() const { return type; }
+  unsigned layoutLocation() const { return type ? type->getQualifier().layoutLocation : TQualifier::layoutLocationEnd; }
 
   std::string name;
   int offset, glDefineType, size, index, counterIndex = -1, numMembers, arrayStride, topLevelArrayStride;
@@ -26,6 +30,7 @@ public:
 
 private:
   int binding;
+  const TType *type;
 };
 
 class TProgram {
@@ -61,12 +66,13 @@ public:
   bool buildReflection(int options = EShReflectionDefault) {
     if (reflection.text || !glissa_program_reflect(program, options, &reflection))
       return false;
+    types.read(reflection.types, reflection.type_count);
     const int atomicCounterType = 0x92db;
     for (size_t i = 0; i < reflection.count; i++) {
       const glissa_object_t &object = reflection.objects[i];
-      objects[object.section].emplace_back(object);
+      objects[object.section].emplace_back(object, types.at(object.type));
       if (object.gl_type == atomicCounterType && (options & EShReflectionSeparateBuffers))
-        objects[Counters].emplace_back(object);
+        objects[Counters].emplace_back(object, types.at(object.type));
     }
     return true;
   }
@@ -139,6 +145,7 @@ private:
   std::list<TShader *> shaders[EShLangCount];
   mutable TIntermediate intermediates[EShLangCount]{};
   glissa_reflection_t reflection{};
+  TTypeTable types;
   std::vector<TObjectReflection> objects[SectionCount];
   TObjectReflection bad = TObjectReflection::badReflection();
 };

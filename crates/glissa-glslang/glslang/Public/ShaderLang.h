@@ -1,6 +1,6 @@
 // glslang's C++ interface as engines use it, over the C interface, whose header says what each step does.
 //
-// What is not here is not supported: the tree and its types, mappers of one's own, HLSL, and the functions `Sh…`.
+// What is not here is not supported: the tree, mappers of one's own, HLSL, and the functions `Sh…`.
 #ifndef GLISSA_GLSLANG_PUBLIC_SHADERLANG_H
 #define GLISSA_GLSLANG_PUBLIC_SHADERLANG_H
 

@@ -5,5 +5,5 @@ mod gl_types;
 mod interface;
 mod placement;
 
-pub use active::{ListingOption, Table, active_resources};
+pub use active::{Declaration, ListingOption, Subject, Table, active_resources};
 pub use interface::*;

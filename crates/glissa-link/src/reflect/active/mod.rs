@@ -10,7 +10,7 @@ use glissa_language::{Builtin, Stage};
 use glissa_source::{Name, Names};
 use rustc_hash::FxHashMap;
 use table::Section;
-pub use table::Table;
+pub use table::{Declaration, Subject, Table};
 
 /// Arrays of structures are listed element by element, so the listing needs an end of its own.
 const MOST_VISITS: u32 = 1 << 22;
@@ -111,7 +111,8 @@ impl Lister<'_> {
         {
             // OpenGL's vertex shaders have these inputs whether they name them or not.
             for builtin in [Builtin::VertexID, Builtin::InstanceID] {
-                self.interface_entry(Section::Inputs, builtin.name().into(), TypeId::INT, None);
+                let subject = Subject::new(TypeId::INT, Declaration::Implicit);
+                self.interface_entry(Section::Inputs, builtin.name().into(), subject, None);
             }
         }
     }

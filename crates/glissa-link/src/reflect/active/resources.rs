@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use glissa_ir::layout::Rules;
-use glissa_ir::{ExprId, ExprKind, Slot, Storage, StructId, Type, TypeId, Types, VariableId};
+use glissa_ir::{ExprId, ExprKind, Flags, Slot, Storage, StructId, Type, TypeId, Types, VariableId};
 use glissa_source::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::table::{Entry, Section};
+use super::table::{Declaration, Entry, Section, Subject};
 use super::{Lister, ListingOption, MOST_VISITS};
 use crate::quirks;
 use crate::reflect::gl_types::gl_type;
@@ -29,6 +29,9 @@ enum Step {
 struct Part {
     name: String,
     ty: TypeId,
+    declaration: Declaration,
+    /// Its own memory qualifiers, and those of all that it lies in.
+    memory: Flags,
     rules: Rules,
     /// There is none outside a block.
     offset: Option<u32>,
@@ -131,6 +134,8 @@ impl Lister<'_> {
         let part = Part {
             name: self.names.text(name).into(),
             ty: variable.ty,
+            declaration: Declaration::Variable(id),
+            memory: variable.qualifiers.flags & Flags::MEMORY,
             rules: Rules::of(&variable.qualifiers),
             offset: block.map(|_| 0),
             binding: variable.qualifiers.layout.get(Slot::Binding),
@@ -166,6 +171,7 @@ impl Lister<'_> {
         let first_elements_only = is_buffer && self.has(ListingOption::StrictArraySuffix);
         let stages = self.stage_bit() * u32::from(is_active);
         let new = || Entry {
+            subject: Some(Subject::new(ty, Declaration::Variable(id))),
             gl_type: u32::MAX,
             size: types
                 .struct_of(ty)
@@ -181,11 +187,14 @@ impl Lister<'_> {
     }
 
     fn member(&self, part: &Part, index: usize, offsets: &[u32]) -> Option<Part> {
-        let member = self.ir.types.struct_of(part.ty)?.members.get(index)?;
+        let id = self.ir.types.struct_id(part.ty)?;
+        let member = self.ir.types[id].members.get(index)?;
         let dot = if part.name.is_empty() { "" } else { "." };
         Some(Part {
             name: [&part.name, dot, self.names.text(member.name)].concat(),
             ty: member.ty,
+            declaration: Declaration::Member(id, index),
+            memory: part.memory | member.qualifiers.flags & Flags::MEMORY,
             rules: part.rules.within(member),
             offset: part.offset.map(|offset| offset.saturating_add(offsets[index])),
             binding: member.qualifiers.layout.get(Slot::Binding),
@@ -300,6 +309,7 @@ impl Lister<'_> {
         let array_stride = self.stride(&part);
         let stages = self.stage_bit() * u32::from(usage.is_active);
         let new = || Entry {
+            subject: Some(Subject { ty: part.ty, declaration: part.declaration, inherited: part.memory }),
             offset: part.offset,
             gl_type: gl_type(types, part.ty),
             size,

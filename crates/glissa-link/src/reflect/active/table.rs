@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use glissa_ir::Unit;
+use glissa_ir::{Flags, StructId, TypeId, Unit, VariableId};
 use glissa_language::Stage;
 use rustc_hash::FxHashMap;
 
@@ -19,8 +19,34 @@ pub enum Section {
 const TITLES: [&str; 6] =
     ["Uniform", "Uniform block", "Buffer variable", "Buffer block", "Pipeline input", "Pipeline output"];
 
+/// The declaration that has an entry's qualifiers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Declaration {
+    Variable(VariableId),
+    Member(StructId, usize),
+    /// An input that the shader has without naming it.
+    Implicit,
+}
+
+/// What an entry stands for in the program.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Subject {
+    /// That of the declaration, or of one of its elements.
+    pub ty: TypeId,
+    pub declaration: Declaration,
+    /// The memory qualifiers, such as `readonly`, of what it lies in.
+    pub inherited: Flags,
+}
+
+impl Subject {
+    pub fn new(ty: TypeId, declaration: Declaration) -> Subject {
+        Subject { ty, declaration, inherited: Flags::empty() }
+    }
+}
+
 #[derive(Default)]
 pub struct Entry {
+    pub subject: Option<Subject>,
     pub offset: Option<u32>,
     pub gl_type: u32,
     pub size: u32,
