@@ -17,7 +17,9 @@ const GLOBAL_IDS: Range<Id> = 1..1 << 12;
 /// Ids stay below 65,536 while there is room, since their two zero bytes cost almost nothing.
 const LOCAL_IDS: Range<Id> = GLOBAL_IDS.end..1 << 16;
 /// After so many ids that were taken, the range counts as full.
-const MOST_TRIES: usize = 8;
+const MOST_TRIES: u32 = 64;
+/// After so many, a local tries another low byte.
+const TRIES_PER_LOW_BYTE: u32 = 8;
 
 /// The project's own hash, so that the ids are the same on every system and with every release of a dependency.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -51,11 +53,20 @@ pub(super) fn ids(view: &View, holds_id: &[bool]) -> Vec<Id> {
     let mut new_ids = vec![0; view.id_count()];
     for instruction in view.instructions().filter(|instruction| instruction.id != 0) {
         let Meaning { own, is_local } = meanings[instruction.id as usize];
+        if !is_local {
+            new_ids[instruction.id as usize] = pool.take(own, |hash, _| hash.id_in(&GLOBAL_IDS));
+            continue;
+        }
         // Looking one step back tells most additions of integers apart. Looking further would spread each edit.
         let ids = operand_offsets(&instruction).filter(|&offset| holds_id[offset]);
         let locals = ids.map(|offset| meanings[view.words()[offset] as usize]).filter(|operand| operand.is_local);
         let fingerprint = locals.fold(own, |so_far, operand| so_far.with(operand.own.0));
-        new_ids[instruction.id as usize] = pool.take(fingerprint, if is_local { LOCAL_IDS } else { GLOBAL_IDS });
+        // The low byte follows the opcode and the type in the file. If they decide it, it lengthens their match, and
+        // only the high byte is news to a compressor.
+        let start = Fingerprint::default().with(instruction.op.0).with(meanings[instruction.ty as usize].own.0);
+        new_ids[instruction.id as usize] = pool.take(fingerprint, |hash, tries| {
+            hash.id_in(&LOCAL_IDS) & !0xff | start.with(tries / TRIES_PER_LOW_BYTE).id_in(&(0..0x100))
+        });
     }
     new_ids
 }
@@ -101,13 +112,14 @@ struct Pool {
 }
 
 impl Pool {
-    fn take(&mut self, fingerprint: Fingerprint, range: Range<Id>) -> Id {
+    /// `choose` makes an id of a hash, and is told how many of its choices were taken.
+    fn take(&mut self, fingerprint: Fingerprint, choose: impl Fn(Fingerprint, u32) -> Id) -> Id {
         let count = self.counts.entry(fingerprint).or_default();
         *count += 1;
-        let mut candidate = fingerprint;
-        for _ in 0..MOST_TRIES {
-            candidate = candidate.with(*count);
-            let id = candidate.id_in(&range);
+        let mut hash = fingerprint;
+        for tries in 0..MOST_TRIES {
+            hash = hash.with(*count);
+            let id = choose(hash, tries);
             if !std::mem::replace(&mut self.is_taken[id as usize], true) {
                 return id;
             }
