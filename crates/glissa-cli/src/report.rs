@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use glissa::{Message, Severity, Style};
 use glissa_frontend::{MessageFormat, json};
 
-use crate::files;
+use crate::{Failure, files};
 
 /// The text of `messages` as it should appear on `stream`.
 pub fn render(format: MessageFormat, messages: &[Message], stream: impl IsTerminal) -> String {
@@ -23,4 +23,42 @@ pub fn render(format: MessageFormat, messages: &[Message], stream: impl IsTermin
 pub fn remark(format: MessageFormat, severity: Severity, heading: &str, text: &str) {
     let line = if format.json { format!("{}\n", json::remark(severity, text)) } else { format!("{heading}: {text}\n") };
     files::eprint(&line);
+}
+
+/// The messages of one command. They are printed as they come, but SARIF holds them back for one log at the end.
+pub struct Log {
+    format: MessageFormat,
+    sarif: Option<json::Sarif>,
+}
+
+impl Log {
+    pub fn new(format: MessageFormat) -> Log {
+        Log { format, sarif: format.sarif.then(json::Sarif::default) }
+    }
+
+    /// The text to print on `stream` now.
+    pub fn add(&mut self, messages: &[Message], stream: impl IsTerminal) -> String {
+        let Some(sarif) = &mut self.sarif else { return render(self.format, messages, stream) };
+        for message in messages {
+            sarif.add(message);
+        }
+        String::new()
+    }
+
+    pub fn remark(&mut self, severity: Severity, heading: &str, text: &str) {
+        match &mut self.sarif {
+            Some(sarif) => sarif.remark(severity, text),
+            None => remark(self.format, severity, heading, text),
+        }
+    }
+
+    /// The text to print at the end, and the command's outcome. A failure that SARIF has taken is only a status.
+    pub fn finish(self, outcome: Result<u8, Failure>) -> (String, Result<u8, Failure>) {
+        let Some(mut sarif) = self.sarif else { return (String::new(), outcome) };
+        let status = outcome.unwrap_or_else(|Failure(message)| {
+            sarif.remark(Severity::Error, &message);
+            1
+        });
+        (format!("{:#}\n", sarif.finish()), Ok(status))
+    }
 }

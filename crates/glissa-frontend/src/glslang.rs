@@ -8,7 +8,7 @@ use glissa::{
 
 use crate::arguments::{Arguments, minor_version, number};
 use crate::builds::Build;
-use crate::{Failure, MessageFormat, input};
+use crate::{Failure, MessageFormat, input, warnings};
 
 /// The end of a message about an unknown stage.
 pub const STAGES: &str =
@@ -21,6 +21,8 @@ pub enum Query {
     Version,
     BareVersion,
     Limits,
+    /// The page of a bug check.
+    Explanation(glissa::Check),
 }
 
 #[derive(Default)]
@@ -286,6 +288,10 @@ impl Flags {
             "--target-env" => self.target_environment(&arguments.value(flag)?)?,
             "--glsl-version" => self.force_version(&arguments.value(flag)?)?,
             "--rsb" | "--resource-set-binding" | "--resource-set-bindings" => self.resource_sets(flag, arguments)?,
+            _ if flag.starts_with("-W") => self.compiler = warnings::apply(std::mem::take(&mut self.compiler), flag)?,
+            _ if warnings::is_explain(flag) => {
+                self.query = Some(Query::Explanation(warnings::explained(flag, arguments)?))
+            }
             _ => return self.with_joined_value(flag, arguments),
         }
         Ok(())

@@ -7,7 +7,7 @@ use glissa::{
 
 use crate::arguments::{Arguments, c_number, minor_version, number};
 use crate::builds::Build;
-use crate::{Failure, MessageFormat, input};
+use crate::{Failure, MessageFormat, input, warnings};
 
 /// Something to print in place of compiling.
 #[derive(Clone, Copy)]
@@ -15,6 +15,8 @@ pub enum Query {
     Help,
     Version,
     Limits,
+    /// The page of a bug check.
+    Explanation(glissa::Check),
 }
 
 /// How far to go. A later variant overrides an earlier one.
@@ -87,7 +89,6 @@ fn switch(flag: &str) -> Option<Switch> {
         "-fpreserve-bindings" => Switch::PreserveBindings,
         "-fpreserve-interface" => Switch::PreserveInterface,
         "-w" => Switch::NoWarnings,
-        "-Werror" => Switch::WarningsAreErrors,
         "--legacy" => Switch::Legacy,
         _ => return None,
     })
@@ -170,6 +171,10 @@ impl Flags {
             }
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
                 return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
+            }
+            _ if flag.starts_with("-W") => self.compiler = warnings::apply(std::mem::take(&mut self.compiler), flag)?,
+            _ if warnings::is_explain(flag) => {
+                self.query = Some(Query::Explanation(warnings::explained(flag, arguments)?))
             }
             _ if flag.starts_with("-o") => self.output = Some(arguments.joined_value(flag, "-o")?),
             _ if flag.starts_with("-I") => {
@@ -256,6 +261,7 @@ impl Flags {
                 self.watches && (self.product >= Product::Text || self.inputs.iter().any(|input| input.path == "-")),
                 "`--watch` compiles files, so it cannot go with `-`, `-E` or `-M`",
             ),
+            (self.watches && self.message_format.sarif, "`--watch` never ends, so it cannot write a SARIF log"),
             (names_dependencies && !lists_dependencies, "`-MF` and `-MT` need `-M` or `-MD`"),
             (names_dependencies && several, "`-MF` and `-MT` are for one input file"),
             (

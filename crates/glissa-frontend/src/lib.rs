@@ -11,6 +11,7 @@ pub mod glslc;
 mod hints;
 pub mod input;
 pub mod json;
+mod warnings;
 
 pub use format::MessageFormat;
 

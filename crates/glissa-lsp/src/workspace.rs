@@ -105,7 +105,16 @@ impl Texts {
 
 impl Job {
     pub fn compile(&self) -> Result<Output, Error> {
-        if self.is_linked { self.compiler.compile(&self.source) } else { self.compiler.validate(&self.source) }
+        self.compile_with(&self.compiler)
+    }
+
+    /// Compiles with the bug checks of `-Wall`, but for those that the build turns off.
+    pub fn check(&self) -> Result<Output, Error> {
+        self.compile_with(&self.compiler.clone().checks(self.compiler.chosen_checks().with_defaults()))
+    }
+
+    fn compile_with(&self, compiler: &Compiler) -> Result<Output, Error> {
+        if self.is_linked { compiler.compile(&self.source) } else { compiler.validate(&self.source) }
     }
 
     /// Analyses the shader. `typed_in` is the file being edited, for completion. Its text must be cut at the cursor and

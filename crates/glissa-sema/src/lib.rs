@@ -30,7 +30,7 @@ use glissa_ir::{Ir, Modes, Unit};
 use glissa_language::Limits;
 use glissa_source::{Depth, Diagnostics, Names};
 use glissa_syntax::Reader;
-pub use record::{Entity, Record};
+pub use record::{Conversion, Entity, Record};
 
 use crate::checker::Checker;
 use crate::context::Context;

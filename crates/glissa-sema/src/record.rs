@@ -1,6 +1,6 @@
-//! What an editor needs to know of the analysis. A plain compile keeps none of it.
+//! What an editor and the bug checks need to know of the analysis. A plain compile keeps none of it.
 
-use glissa_ir::{FunctionId, StructId, Type, TypeId, VariableId};
+use glissa_ir::{ExprId, ExprKind, FunctionId, StructId, Type, TypeId, VariableId};
 use glissa_source::{Name, Span};
 
 use crate::context::Context;
@@ -31,6 +31,18 @@ pub struct Record {
     /// What is in scope there, innermost first, or the type before its `.`.
     pub in_scope: Option<Vec<(Name, Entity)>>,
     pub selected_from: Option<TypeId>,
+    /// Each operator, built-in call and `?:` that was folded: the constant that it gave, and what it was.
+    pub folded: Vec<(ExprId, ExprKind)>,
+    /// Each integer that was converted to a float.
+    pub made_floats: Vec<(ExprId, Conversion)>,
+    /// Each variable that hides another, with the place of that other's declaration.
+    pub hiding: Vec<(VariableId, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    Implicit,
+    ByConstructor,
 }
 
 impl Context<'_> {
@@ -49,6 +61,30 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn record_declaration(&self, span: Span, name: Name, symbol: Symbol) {
         self.record(|record| record.declarations.extend(self.entity(name, symbol).map(|entity| (span, entity))));
+    }
+
+    /// Call it before the name is bound.
+    #[inline]
+    pub(crate) fn record_hiding(&self, scopes: &Scopes, name: Name, symbol: Symbol) {
+        self.record(|record| {
+            if let (Symbol::Variable(id), Some(hidden)) = (symbol, scopes.binding(name))
+                && matches!(hidden.symbol, Symbol::Variable(_) | Symbol::Member(..))
+            {
+                record.hiding.push((id, hidden.span));
+            }
+        });
+    }
+
+    /// Notes that it was a constructor which converted `argument`.
+    #[inline]
+    pub(crate) fn record_construction(&self, argument: ExprId) {
+        self.record(|record| {
+            if let Some((operand, conversion)) = record.made_floats.last_mut()
+                && *operand == argument
+            {
+                *conversion = Conversion::ByConstructor;
+            }
+        });
     }
 
     #[inline]

@@ -63,6 +63,10 @@ impl Scopes {
         self.place(name).map(|place| self.bindings[place].symbol)
     }
 
+    pub fn binding(&self, name: Name) -> Option<Binding> {
+        self.place(name).map(|place| self.bindings[place])
+    }
+
     /// The binding of `name` in the innermost scope itself.
     pub fn get_here(&self, name: Name) -> Option<Binding> {
         let start = self.starts.last().copied().unwrap_or(0);
@@ -106,6 +110,7 @@ pub(crate) fn declare(cx: &Context, scopes: &mut Scopes, name: Ident, symbol: Sy
         return false;
     }
     cx.record_declaration(name.span, name.name, symbol);
+    cx.record_hiding(scopes, name.name, symbol);
     scopes.bind(name.name, symbol, name.span);
     true
 }

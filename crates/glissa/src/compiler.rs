@@ -9,8 +9,8 @@ use glissa_preprocess::ClientMacros;
 
 use crate::includes::{IncludeCallbacks, Includes, Overlay};
 use crate::{
-    Error, HintWording, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion, Stage,
-    VulkanVersion, pipeline,
+    Checks, Error, HintWording, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion,
+    Stage, VulkanVersion, pipeline,
 };
 
 /// The API that will run the shader.
@@ -120,6 +120,7 @@ pub struct Compiler {
     pub(crate) mapping: Mapping,
     pub(crate) relaxed_blocks: RelaxedBlocks,
     pub(crate) hint_wording: HintWording,
+    pub(crate) checks: Checks,
     switches: u32,
 }
 
@@ -153,6 +154,7 @@ impl Compiler {
             mapping: Mapping::default(),
             relaxed_blocks: RelaxedBlocks::default(),
             hint_wording: crate::hints::for_rust,
+            checks: Checks::default(),
             switches: 0,
         }
     }
@@ -314,6 +316,28 @@ impl Compiler {
     /// ```
     pub fn hint_wording(self, hint_wording: HintWording) -> Compiler {
         Compiler { hint_wording, ..self }
+    }
+
+    /// Sets which bug checks run. Their findings are warnings, or errors where `checks` says so.
+    ///
+    /// ```
+    /// use glissa::{Checks, Compiler, Source, Stage};
+    ///
+    /// let text = "#version 450
+    ///     layout(location = 0) out float total;
+    ///     void main() { float sum; sum += 1.0; total = sum; }";
+    /// let compiler = Compiler::new().checks(Checks::all().with("no-unused")?);
+    /// let output = compiler.compile(&Source::new("sum.frag", Stage::Fragment, text))?;
+    /// assert_eq!(output.warnings()[0].code(), "uninitialized");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn checks(self, checks: Checks) -> Compiler {
+        Compiler { checks, ..self }
+    }
+
+    /// What [`Compiler::checks`] has set.
+    pub fn chosen_checks(&self) -> Checks {
+        self.checks
     }
 
     /// Turns a switch on or off.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glissa_source::{Diagnostic, FileId, Names, Region, Sources, Span};
 
-use crate::{Hint, Severity, Stage, Style};
+use crate::{Check, Hint, Severity, Stage, Style};
 
 /// What is needed to say where a span is.
 #[derive(Clone)]
@@ -76,6 +76,11 @@ impl Message {
         self.diagnostic.code.name()
     }
 
+    /// The bug check that found it, if one did.
+    pub fn check(&self) -> Option<Check> {
+        Check::of(self.diagnostic.code)
+    }
+
     /// The problem, in one line.
     pub fn text(&self) -> &str {
         &self.diagnostic.message
@@ -121,6 +126,23 @@ impl Message {
     /// The changes to the source that would fix the problem, if any are known.
     pub fn edits(&self) -> Vec<Edit> {
         self.diagnostic.edits.iter().filter_map(|edit| self.resolve_edit(edit)).collect()
+    }
+
+    /// The name of the shader that was being compiled.
+    pub fn shader_name(&self) -> Option<&str> {
+        Some(&self.context.sources.file(self.root()?).name)
+    }
+
+    /// Where a byte of one of the compile's files is, as an editor counts: the line whatever `#line` says, and the
+    /// column in UTF-16 code units. Both count from 1.
+    pub fn line_and_column(&self, file: &str, offset: usize) -> Option<(u32, u32)> {
+        let (_, file) = self.context.sources.files().find(|(_, known)| known.name == file)?;
+        let line = file.line_of(offset as u32);
+        let before = file.text.get(file.line_range(line).start..offset)?;
+        let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+        let units =
+            if before.is_ascii() { before.len() } else { String::from_utf8_lossy(before).encode_utf16().count() };
+        Some((line, units as u32 + 1))
     }
 
     pub(crate) fn locate(&self, span: Span) -> Option<Location> {

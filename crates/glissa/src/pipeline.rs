@@ -76,8 +76,12 @@ fn read<T>(
 ) -> (Session, T) {
     let mut session = start();
     let (is_open, result) = step(&mut session, first_reading(compiler));
-    let faults =
-        |session: &Session| Some(session.messages(compiler)).filter(|all| has_errors(all)).map(|all| all.len());
+    // What a bug check finds says nothing of whom the shader is for.
+    let faults = |session: &Session| {
+        let mut messages = session.messages(compiler);
+        messages.retain(|message| message.check().is_none());
+        has_errors(&messages).then_some(messages.len())
+    };
     let Some(for_target) = (is_open && compiler.is_legacy()).then(|| faults(&session)).flatten() else {
         return (session, result);
     };

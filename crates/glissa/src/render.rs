@@ -109,7 +109,8 @@ impl Message {
             format!("{}:{}{column}: ", at.source, at.line)
         });
         let token = if place.is_some() { format!("'{}' : ", self.first_token()) } else { String::new() };
-        let text = (token + self.text()).replace(char::is_control, " ");
+        let switch = self.check().map(|check| format!(" [-W{}]", check.name())).unwrap_or_default();
+        let text = (token + self.text() + &switch).replace(char::is_control, " ");
         match style.heading {
             Heading::Glslang => format!(
                 "{ink}{}:{ink:#} {}{text}",

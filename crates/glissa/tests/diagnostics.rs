@@ -93,7 +93,7 @@ macro_rules! subjects {
         #[test]
         fn every_code_has_a_snapshot() {
             let rendered = concat!($(include_str!(concat!("diagnostics/", stringify!($subject), ".rendered"))),*);
-            let missing: Vec<_> = Code::ALL.iter().filter(|code| !rendered.contains(&format!("[{}]", code.name()))).collect();
+            let missing: Vec<_> = Code::ALL.iter().filter(|&&code| glissa::Check::of(code).is_none()).filter(|code| !rendered.contains(&format!("[{}]", code.name()))).collect();
             assert_eq!(missing, WITHOUT_SNAPSHOT.iter().collect::<Vec<_>>());
         }
     };

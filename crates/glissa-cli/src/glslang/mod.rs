@@ -8,7 +8,8 @@ use glissa_frontend::arguments::Arguments;
 use glissa_frontend::glslang::{Flags, Query, STAGES};
 use glissa_frontend::json;
 
-use crate::{Failure, files, report};
+use crate::report::Log;
+use crate::{Failure, files};
 
 /// The release of glslang whose behaviour this is, as it numbers itself.
 const GLSLANG_VERSION: &str = "11:16.6.0";
@@ -30,20 +31,30 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if flags.disassemble {
         return disassemble(&flags).map(|()| 0);
     }
+    let mut log = Log::new(flags.message_format);
+    let outcome = compile(&mut flags, command_line, &mut log);
+    let (text, outcome) = log.finish(outcome);
+    if !text.is_empty() && !flags.silent {
+        print_messages(&flags, text)?;
+    }
+    outcome
+}
+
+fn compile(flags: &mut Flags, command_line: String, log: &mut Log) -> Result<u8, Failure> {
     let limits = flags.read_limits()?;
-    let sources = as_each_stage(&flags, read_sources(&flags)?);
+    let sources = as_each_stage(flags, read_sources(flags)?);
     if !flags.silent && !flags.compiler.has(Switch::NoWarnings) {
-        flags.idle.iter().for_each(|reason| report::remark(flags.message_format, Severity::Warning, "WARNING", reason));
+        flags.idle.iter().for_each(|reason| log.remark(Severity::Warning, "WARNING", reason));
     }
     flags.configure(limits, command_line);
     if flags.link {
-        return link(&flags, &sources);
+        return link(flags, &sources, log);
     }
     let mut status = 0;
     for source in &sources {
         let result = if flags.preprocess { flags.compiler.preprocess(source) } else { flags.compiler.validate(source) };
         let is_named = !flags.preprocess && (sources.len() > 1 || !messages(&result).is_empty());
-        report(&flags, is_named.then_some(source), &result)?;
+        report(flags, log, is_named.then_some(source), &result)?;
         match result {
             Ok(output) => files::print(output.text())?,
             Err(_) => status = COMPILE_ERROR,
@@ -56,6 +67,7 @@ fn answer(query: Query) -> String {
     let own = env!("CARGO_PKG_VERSION");
     match query {
         Query::Help => include_str!("help.txt").into(),
+        Query::Explanation(check) => check.explanation(),
         Query::Limits => Limits::default().to_string(),
         Query::BareVersion => format!("{GLSLANG_VERSION}\n"),
         // Build systems read these lines to learn which flags they can pass.
@@ -102,9 +114,9 @@ fn messages(result: &Result<Output, Error>) -> &[Message] {
     result.as_ref().map_or_else(Error::messages, Output::warnings)
 }
 
-/// Plain validation reports on standard output, and everything else on standard error.
 fn report<'a>(
     flags: &Flags,
+    log: &mut Log,
     named: impl IntoIterator<Item = &'a Source>,
     result: &Result<Output, Error>,
 ) -> Result<(), Failure> {
@@ -122,16 +134,29 @@ fn report<'a>(
     {
         messages = &messages[..=first];
     }
-    if flags.link || flags.preprocess {
-        files::eprint(&(names + &report::render(flags.message_format, messages, std::io::stderr())));
-        return Ok(());
-    }
-    files::print(names + &report::render(flags.message_format, messages, std::io::stdout()))
+    let text = match reports_on_stdout(flags) {
+        true => log.add(messages, std::io::stdout()),
+        false => log.add(messages, std::io::stderr()),
+    };
+    print_messages(flags, names + &text)
 }
 
-fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
+/// Plain validation reports on standard output, and everything else on standard error.
+fn reports_on_stdout(flags: &Flags) -> bool {
+    !flags.link && !flags.preprocess
+}
+
+fn print_messages(flags: &Flags, text: String) -> Result<(), Failure> {
+    if reports_on_stdout(flags) {
+        return files::print(text);
+    }
+    files::eprint(&text);
+    Ok(())
+}
+
+fn link(flags: &Flags, sources: &[Source], log: &mut Log) -> Result<u8, Failure> {
     let result = flags.compiler.link(sources);
-    report(flags, sources, &result)?;
+    report(flags, log, sources, &result)?;
     let output = match result {
         Ok(output) => output,
         Err(error) => return Ok(if error.phase() == Phase::Link { LINK_ERROR } else { COMPILE_ERROR }),
@@ -147,7 +172,7 @@ fn link(flags: &Flags, sources: &[Source]) -> Result<u8, Failure> {
         for module in modules.iter() {
             match flags.compiler.validate_module(module) {
                 Err(ToolError::Rejected(complaint)) => {
-                    report::remark(flags.message_format, Severity::Error, "ERROR", &complaint);
+                    log.remark(Severity::Error, "ERROR", &complaint);
                     return Ok(COMPILE_ERROR);
                 }
                 other => other.map_err(|error| error.to_string())?,

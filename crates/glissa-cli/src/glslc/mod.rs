@@ -12,7 +12,8 @@ use glissa_frontend::arguments::Arguments;
 use glissa_frontend::glslc::{Flags, Format, Input, Product, Query};
 use glissa_frontend::json;
 
-use crate::{Failure, files, heap, output, report};
+use crate::report::Log;
+use crate::{Failure, files, heap, output};
 
 /// What is left to do once a file is compiled.
 #[derive(Default)]
@@ -43,13 +44,21 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     if let Some(query) = flags.query {
         return files::print(answer(query)).map(|()| 0);
     }
+    let mut log = Log::new(flags.message_format);
+    let outcome = compile_all(flags, &mut log);
+    let (text, outcome) = log.finish(outcome);
+    files::eprint(&text);
+    outcome
+}
+
+fn compile_all(flags: Flags, log: &mut Log) -> Result<u8, Failure> {
     check_batch(&flags)?;
     if flags.watches {
         watch::run(flags, |flags, input| {
             let mut outcome = Outcome::default();
             let mut tally = Tally::default();
             outcome.failure = compile(flags, input, &mut outcome).err();
-            tally.add(flags, outcome);
+            tally.add(&mut Log::new(flags.message_format), outcome);
             matches!(tally.finish(flags), Ok(0))
         });
     }
@@ -68,7 +77,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         |outcome: &Outcome| outcome.messages.is_empty() && outcome.printed.is_empty() && outcome.failure.is_none();
     let mut tally =
         Tally { gathered: gathering_file(&flags).map(|path| (path.into(), Vec::new())), ..Tally::default() };
-    batch::run(&flags.inputs, work, is_silent, |outcome| tally.add(&flags, outcome));
+    batch::run(&flags.inputs, work, is_silent, |outcome| tally.add(log, outcome));
     tally.finish(&flags)
 }
 
@@ -79,6 +88,7 @@ fn answer(query: Query) -> String {
         Query::Version => {
             format!("shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n")
         }
+        Query::Explanation(check) => check.explanation(),
         Query::Limits => {
             let limits = Limits::shaderc();
             let numeric = limits.iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
@@ -143,8 +153,8 @@ fn check_files<'a>(
 }
 
 impl Tally {
-    fn add(&mut self, flags: &Flags, mut outcome: Outcome) {
-        files::eprint(&report::render(flags.message_format, &outcome.messages, std::io::stderr()));
+    fn add(&mut self, log: &mut Log, mut outcome: Outcome) {
+        files::eprint(&log.add(&outcome.messages, std::io::stderr()));
         let errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
         self.errors += errors;
         self.warnings += outcome.messages.len() - errors;
@@ -154,7 +164,7 @@ impl Tally {
         }
         let deliver = || output::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
         if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
-            report::remark(flags.message_format, Severity::Error, "glissac: error", &message);
+            log.remark(Severity::Error, "glissac: error", &message);
             self.has_failed = true;
         }
     }

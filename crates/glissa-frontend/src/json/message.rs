@@ -3,7 +3,7 @@
 use glissa::{Location, Message, Severity};
 use serde_json::{Value, json};
 
-fn severity_name(severity: Severity) -> &'static str {
+pub(super) fn severity_name(severity: Severity) -> &'static str {
     if severity == Severity::Error { "error" } else { "warning" }
 }
 

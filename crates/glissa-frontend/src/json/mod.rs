@@ -2,6 +2,8 @@
 
 mod message;
 mod reflection;
+mod sarif;
 
 pub use message::{message, remark};
 pub use reflection::reflection;
+pub use sarif::Sarif;

@@ -25,7 +25,7 @@ fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Me
     let document = workspace.documents.get_mut(path)?;
     let job = workspace.texts.job(&document.recipe);
     let is_root = document.recipe.build.path == path;
-    let result = job.compile();
+    let result = job.check();
     document.needs = job.asked();
     let messages = result.as_ref().map_or_else(|error| error.messages(), |output| output.warnings());
     if messages.is_empty() {

@@ -53,6 +53,10 @@ pub(super) fn call_builtin(
     if let Some(values) = fold_builtin(&checker.cx, function, &arguments, ty) {
         let node = checker.cx.constant(ty, &values, span);
         checker.cx.ir[node].precision = overload.result_precision;
+        if checker.cx.record.is_some() {
+            let call = ExprKind::Builtin(overload.id, checker.cx.argument_list(&arguments));
+            checker.cx.record(|record| record.folded.push((node, call)));
+        }
         return node;
     }
     let list = checker.cx.argument_list(&arguments);

@@ -84,6 +84,7 @@ fn convert_argument(cx: &mut Context, mut argument: ExprId, ty: TypeId, scalar: 
     }
     // Unlike an implicit conversion, it works at its operand's precision.
     let converted = conversions::convert(cx, argument, scalar);
+    cx.record_construction(argument);
     if converted != argument && cx.ir.constant(converted).is_none() {
         precision::join_precision(cx, converted, &[argument]);
     } else {

@@ -176,6 +176,11 @@ pub(super) fn convert(cx: &mut Context, expr: ExprId, to: Scalar) -> ExprId {
     let glissa_ir::Expr { ty, span, constness, .. } = cx.ir[expr];
     let Some(from) = cx.scalar(ty).filter(|&from| from != to) else { return expr };
     let ty = cx.ir.types.with_scalar(ty, to);
+    cx.record(|record| {
+        if from.is_integer() && to.is_float() {
+            record.made_floats.push((expr, crate::Conversion::Implicit));
+        }
+    });
     // The storage extensions have no constants of their narrow types.
     if let Some(values) = cx.ir.constant(expr)
         && narrow_types::has_arithmetic(cx, to, span)

@@ -230,6 +230,7 @@ fn fold_binary(cx: &mut Context, node: ExprId, op: BinaryOp, left: ExprId, right
             .map(|lane| fold::binary(op, a[lane % a.len()], b[lane % b.len()], scalar))
             .collect(),
     };
+    cx.record(|record| record.folded.push((node, ExprKind::Binary(op, left, right))));
     let kind = ExprKind::Constant(cx.ir.values.extend(values));
     if cx.type_of(node) == TypeId::BOOL {
         precision = Precision::None;
@@ -340,7 +341,9 @@ pub(super) fn conditional(cx: &mut Context, [condition, then, otherwise]: [ExprI
     let constness = cx.constness(&[condition, then, otherwise]);
     // As in glslang, a constant condition is folded only if both sides are constant too.
     if constness == Constness::Constant {
-        return if cx.ir.constant_integer(condition) == Some(0) { otherwise } else { then };
+        let chosen = if cx.ir.constant_integer(condition) == Some(0) { otherwise } else { then };
+        cx.record(|record| record.folded.push((chosen, ExprKind::Select(condition, then, otherwise))));
+        return chosen;
     }
     let node = cx.node(ExprKind::Select(condition, then, otherwise), cx.type_of(then), span);
     let precision = cx.ir[then].precision.max(cx.ir[otherwise].precision);

@@ -143,12 +143,43 @@ impl Session {
         let Context { sources, names, .. } = Arc::make_mut(&mut self.context);
         let options = options::of_analysis(compiler);
         let mut reader = Reader::new(&input, sources, names, &mut self.diagnostics);
-        let unit = glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics, None);
+        let wants_checks = !compiler.checks.is_empty() && !compiler.has(Switch::NoWarnings);
+        let mut record = wants_checks.then(glissa_sema::Record::default);
+        let unit =
+            glissa_sema::analyze(&mut reader, &options, names, &mut self.ir, &mut self.diagnostics, record.as_mut());
         reader.drop_consequences(&mut self.diagnostics);
         if compiler.forced_version.is_none() {
             advice::blame_missing_version(&mut self.diagnostics, first, &input.directives, sources);
         }
-        Shader { depth: reader.depth().max(unit.depth), unit, has_errors: self.diagnostics.error_count() > errors }
+        let depth = reader.depth().max(unit.depth);
+        let shader = Shader { depth, unit, has_errors: self.diagnostics.error_count() > errors };
+        if let Some(record) = record
+            && !shader.has_errors
+        {
+            self.find_bugs(compiler, &shader, &input, &record);
+        }
+        shader
+    }
+
+    /// Runs the bug checks on the shader that was read last.
+    #[inline(never)]
+    fn find_bugs(&mut self, compiler: &Compiler, shader: &Shader, input: &Preprocessed, record: &glissa_sema::Record) {
+        let Context { sources, names, roots, .. } = &*self.context;
+        let checked = glissa_lint::Shader {
+            ir: &self.ir,
+            unit: &shader.unit,
+            record,
+            tokens: &input.tokens,
+            names,
+            sources,
+            root: roots.last().map(|root| root.1).unwrap_or_default(),
+            shifts_bindings: !compiler.mapping.shifts.is_empty(),
+            is_library: compiler.has(Switch::NoLink),
+        };
+        let findings = shader.depth.run(|| glissa_lint::check(&checked, compiler.checks));
+        for finding in findings.unwrap_or_else(|problem| vec![problem]) {
+            self.diagnostics.push(finding);
+        }
     }
 
     /// Joins the shaders of each stage, and checks the stages against each other. No step may have failed before.
@@ -208,7 +239,8 @@ impl Session {
                 if compiler.has(Switch::NoWarnings) && policy != WarningPolicy::NeverSilenced {
                     return None;
                 }
-                if compiler.has(Switch::WarningsAreErrors) && policy != WarningPolicy::NeverPromoted {
+                let is_promoted = compiler.has(Switch::WarningsAreErrors) && policy != WarningPolicy::NeverPromoted;
+                if compiler.checks.is_error(diagnostic.code.name()).unwrap_or(is_promoted) {
                     diagnostic.severity = Severity::Error;
                 }
             }

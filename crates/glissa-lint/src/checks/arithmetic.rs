@@ -1,0 +1,138 @@
+//! `division-by-zero`, `shift-overflow`, `math-domain` and `reversed-bounds`: constants that make a result undefined.
+
+use glissa_builtins::BuiltinFunction as F;
+use glissa_ir::{BinaryOp, BuiltinId, ExprId, Type, Value};
+use glissa_source::{Code, Diagnostic, Edit, Span};
+
+use crate::Program;
+use crate::findings::Findings;
+
+/// The functions that are undefined for some values of their first argument: the test for those, and their name.
+type Domain = (&'static [F], fn(f64) -> bool, &'static str);
+const DOMAINS: &[Domain] = &[
+    (&[F::Sqrt, F::Pow], |x| x < 0.0, "a negative number"),
+    (&[F::Inversesqrt, F::Log, F::Log2], |x| x <= 0.0, "zero or a negative number"),
+    (&[F::Asin, F::Acos], |x| x.abs() > 1.0, "a number outside -1 to 1"),
+    (&[F::Acosh], |x| x < 1.0, "a number below 1"),
+    (&[F::Atanh], |x| x.abs() >= 1.0, "a number that is not strictly between -1 and 1"),
+];
+
+fn any_component(program: &Program, expr: ExprId, test: impl Fn(f64) -> bool) -> bool {
+    program.ir.constant(expr).is_some_and(|values| values.iter().any(|value| test(value.as_f64())))
+}
+
+/// Whether any components of two constants pass a test. A scalar stands for each component.
+fn any_pair(program: &Program, [a, b]: [ExprId; 2], test: fn(f64, f64) -> bool) -> bool {
+    let (Some(a @ [_, ..]), Some(b @ [_, ..])) = (program.ir.constant(a), program.ir.constant(b)) else { return false };
+    let lane = |values: &[Value], index: usize| values[index % values.len()].as_f64();
+    (0..a.len().max(b.len())).any(|index| test(lane(a, index), lane(b, index)))
+}
+
+pub fn check_operator(program: &Program, expr: ExprId, op: BinaryOp, operands: [ExprId; 2], findings: &mut Findings) {
+    let ir = program.ir;
+    let [left, right] = operands;
+    let Some(scalar) = ir.types.scalar_of(ir[left].ty) else { return };
+    match op {
+        BinaryOp::Divide | BinaryOp::Remainder if any_component(program, right, |x| x == 0.0) => {
+            // `1.0 / 0.0` and `0.0 / 0.0` are how GLSL spells infinity and NaN.
+            let is_idiom = scalar.is_float()
+                && operands.iter().all(|&it| program.shader.is_literal(it))
+                && any_component(program, left, |x| x == 0.0 || x.abs() == 1.0);
+            if !is_idiom {
+                findings.push(by_zero(program, ir[expr].at, right));
+            }
+        }
+        BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
+            let width = scalar.bits();
+            let counts = ir.constant(right).unwrap_or_default().iter().map(|count| count.as_i64());
+            if let Some(count) = counts.into_iter().find(|count| !(0..i64::from(width)).contains(count)) {
+                let message = format!("a shift by {count} is undefined for a value of {width} bits");
+                let finding = Diagnostic::new(Code::ShiftOverflow, ir[expr].at, message);
+                findings.push(finding.label(ir[right].span, format!("this must be from 0 to {}", width - 1)));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn by_zero(program: &Program, at: Span, divisor: ExprId) -> Diagnostic {
+    let is_scalar = matches!(program.ir.types[program.ir[divisor].ty], Type::Scalar(_));
+    Diagnostic::new(Code::DivisionByZero, at, "this divides by zero")
+        .label(program.ir[divisor].span, if is_scalar { "this is zero" } else { "a component of this is zero" })
+}
+
+pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[ExprId], findings: &mut Findings) {
+    let ir = program.ir;
+    if arguments.iter().take(2).all(|&argument| ir.constant(argument).is_none()) {
+        return;
+    }
+    let function = F::of(id);
+    let span = ir[call].span;
+    let outside = |what: &str| Diagnostic::new(Code::MathDomain, span, format!("`{function}` is undefined for {what}"));
+    let finding = match (function, arguments) {
+        (F::Mod, &[_, divisor]) if any_component(program, divisor, |x| x == 0.0) => by_zero(program, span, divisor),
+        (F::Pow, &[x, y]) if any_pair(program, [x, y], |x, y| x == 0.0 && y <= 0.0) => {
+            outside("zero, unless the exponent is positive")
+        }
+        (F::Atan, &[y, x]) if any_pair(program, [y, x], |y, x| y == 0.0 && x == 0.0) => outside("two zeros"),
+        (F::Normalize, &[x]) if !any_component(program, x, |x| x != 0.0) => outside("a vector of zeros"),
+        (F::Smoothstep, &[low, high, _]) if any_pair(program, [low, high], |low, high| low >= high) => {
+            reversed_edges(program, span, [low, high])
+        }
+        (F::Clamp, &[_, low, high]) if any_pair(program, [low, high], |low, high| low > high) => {
+            let message = "`clamp` is undefined if its lower bound is above the upper";
+            let finding = Diagnostic::new(Code::ReversedBounds, span, message);
+            if any_pair(program, [low, high], |low, high| low < high) {
+                finding
+            } else {
+                swap(program, finding, 1, "swap the bounds")
+            }
+        }
+        (F::Clamp, &[x, low, high])
+            if ir.constant(high).is_none()
+                && any_pair(program, [x, low], |x, low| x < low)
+                && program.shader.is_literal(x) =>
+        {
+            Diagnostic::new(Code::ReversedBounds, span, "`clamp` takes the value first, and then its bounds")
+                .label(ir[high].span, "this is taken as the upper bound")
+        }
+        _ => {
+            let domain =
+                DOMAINS.iter().find(|row| row.0.contains(&function) && any_component(program, arguments[0], row.1));
+            let Some((_, _, what)) = domain else { return };
+            outside(what)
+        }
+    };
+    findings.push(finding);
+}
+
+fn reversed_edges(program: &Program, call: Span, edges: [ExprId; 2]) -> Diagnostic {
+    let message = "`smoothstep` is undefined unless its first edge is below the second";
+    let finding = Diagnostic::new(Code::ReversedBounds, call, message);
+    if any_pair(program, edges, |low, high| low <= high) {
+        return finding;
+    }
+    // This is the falling curve that most GPUs give.
+    let finding = swap(program, finding, 0, "swap the edges, and subtract the result from 1");
+    if finding.edits.is_empty() {
+        return finding;
+    }
+    finding.edit(Edit::InsertBefore(call.start(), "(1.0 - ".into())).edit(Edit::InsertAfter(call.end(), ")".into()))
+}
+
+/// Offers to swap the argument at `index` with the next.
+fn swap(program: &Program, finding: Diagnostic, index: usize, help: &str) -> Diagnostic {
+    let shader = program.shader;
+    let call = finding.span;
+    let finding = finding.help(help);
+    let arguments = shader.parenthesized(call.start()).map(|(arguments, _)| arguments).unwrap_or_default();
+    match arguments.get(index..index + 2) {
+        Some(&[a, b]) if shader.is_written(call) => match (shader.quote(a), shader.quote(b)) {
+            (Some(first), Some(second)) => {
+                finding.edit(Edit::Replace(a, second.into())).edit(Edit::Replace(b, first.into()))
+            }
+            _ => finding,
+        },
+        _ => finding,
+    }
+}

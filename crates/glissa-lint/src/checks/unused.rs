@@ -1,0 +1,111 @@
+//! `unused-variable`, `unused-parameter` and `unused-function`: declarations that nothing names.
+
+use glissa_ir::{Direction, ExprKind, FunctionId, Stmt, StmtKind, Storage, VariableId};
+use glissa_preprocess::TokenKind;
+use glissa_source::{Code, Diagnostic, Edit, Name, Span};
+
+use crate::Program;
+use crate::effects::direction;
+use crate::findings::Findings;
+
+/// Whether a declaration is this shader's alone, and does not say with a `_` that it may go unused.
+fn is_suspect(program: &Program, name: Name, span: Span) -> bool {
+    name != Name::EMPTY && !program.shader.names.text(name).starts_with('_') && program.shader.is_own(span)
+}
+
+fn is_unused_in(program: &Program, variable: VariableId, function: FunctionId) -> bool {
+    let glissa_ir::Variable { name, span, used, .. } = program.ir[variable];
+    let function = &program.ir[function];
+    !used && is_suspect(program, name, span) && !program.mentions.within(name, function.span.to(function.end))
+}
+
+fn never_used(program: &Program, code: Code, what: &str, name: Name, span: Span) -> Diagnostic {
+    Diagnostic::new(code, span, format!("the {what} `{}` is never used", program.shader.names.text(name)))
+}
+
+pub fn check_local(program: &Program, function: FunctionId, statement: &Stmt, findings: &mut Findings) {
+    let ir = program.ir;
+    let StmtKind::Declare(variable, initializer) = statement.kind else { return };
+    if ir[variable].used || !findings.wants(Code::UnusedVariable) || !is_unused_in(program, variable, function) {
+        return;
+    }
+    let finding = never_used(program, Code::UnusedVariable, "variable", ir[variable].name, ir[variable].span);
+    let value = initializer.and_then(|assignment| ir.operands(assignment).last());
+    let removable = declaration_of(program, ir[variable].span);
+    findings.push(match removable.filter(|_| value.is_none_or(|value| !program.effects.has_any(ir, value))) {
+        Some(span) => finding.help("remove it").edit(Edit::Replace(span, String::new())),
+        None => finding,
+    });
+}
+
+/// The whole statement, if it is `type name …;` within braces and declares nothing else.
+fn declaration_of(program: &Program, name: Span) -> Option<Span> {
+    use TokenKind::*;
+    let shader = program.shader;
+    let [.., before, ty] = shader.tokens_before(name) else { return None };
+    if !matches!(before.kind, Semicolon | LeftBrace | RightBrace) || ty.kind != Identifier {
+        return None;
+    }
+    let mut depth = 0;
+    for token in shader.tokens_from(name) {
+        match token.kind {
+            LeftParen | LeftBrace => depth += 1,
+            RightParen | RightBrace => depth -= 1,
+            Comma if depth == 0 => return None,
+            Semicolon => {
+                let span = ty.span().to(token.span());
+                return (shader.is_written(span) && !shader.bytes(span).contains(&b'#')).then_some(span);
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+pub fn check_declarations(program: &Program, findings: &mut Findings) {
+    let ir = program.ir;
+    let unit = program.shader.unit;
+    let mut is_called = vec![false; ir.functions.len()];
+    for (callee, _) in unit.functions.iter().flat_map(|&id| &ir[id].calls).chain(&unit.initializer_calls) {
+        is_called[callee.index()] = true;
+    }
+    if findings.wants(Code::UnusedParameter) {
+        check_parameters(program, findings);
+    }
+    if !program.effects.is_whole_stage {
+        return;
+    }
+    let is_unused = |name, span| is_suspect(program, name, span) && !program.mentions.anywhere(name);
+    for &id in unit.functions.iter().filter(|&&id| !is_called[id.index()] && unit.entry_point != Some(id)) {
+        if findings.wants(Code::UnusedFunction) && is_unused(ir[id].name, ir[id].span) {
+            findings.push(never_used(program, Code::UnusedFunction, "function", ir[id].name, ir[id].span));
+        }
+    }
+    // Inputs and resources are part of an interface, and a list of constants is a table.
+    for variable in unit.globals.iter().map(|&id| &ir[id]).filter(|variable| !variable.used) {
+        let is_private = matches!(variable.qualifiers.storage, Storage::Global | Storage::Shared);
+        if is_private && findings.wants(Code::UnusedVariable) && is_unused(variable.name, variable.span) {
+            findings.push(never_used(program, Code::UnusedVariable, "variable", variable.name, variable.span));
+        }
+    }
+}
+
+fn check_parameters(program: &Program, findings: &mut Findings) {
+    let ir = program.ir;
+    // A function that is an argument has the parameters that its user gives it.
+    let mut is_argument = vec![false; ir.functions.len()];
+    for expr in program.shader.expressions() {
+        if let ExprKind::Function(function) = ir[expr].kind {
+            is_argument[function.index()] = true;
+        }
+    }
+    for &function in program.shader.unit.functions.iter().filter(|id| !is_argument[id.index()]) {
+        for &parameter in &ir[function].parameters {
+            if direction(ir, parameter) != Direction::Out && is_unused_in(program, parameter, function) {
+                let finding =
+                    never_used(program, Code::UnusedParameter, "parameter", ir[parameter].name, ir[parameter].span);
+                findings.push(finding.help("remove it, or start its name with `_`"));
+            }
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! Finds what a group of invocations must do together or alike, where they may not.
+//!
+//! The walk starts in the entry point and follows calls. A function is walked once for each pattern of uniform and
+//! varying arguments that it is called with. The state says which components of each variable vary within the group,
+//! and at the ends of which constructs the invocations that have parted will meet again.
+//!
+//! It assumes more than WGSL's rules do, as drivers do: invocations meet after a branch, a load from a uniform address
+//! is uniform, and `discard` leaves a helper invocation behind.
+
+mod calls;
+mod reports;
+mod sources;
+mod values;
+
+use glissa_ir::{BinaryOp, ExprId, ExprKind, Ir, Loop, VariableId};
+use glissa_source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::calls::{Frame, Outcome, Signature};
+use self::sources::Scope;
+use crate::Program;
+use crate::findings::Findings;
+use crate::flow::{self, Analysis, Construct, Slots, State as _, Test};
+use crate::parts::Mask;
+
+/// The steps that the analysis may take for each expression of the shader, and besides those.
+const STEPS_PER_EXPRESSION: usize = 16;
+const SPARE_STEPS: usize = 10_000;
+
+/// Why a value varies.
+#[derive(Clone, Copy, PartialEq)]
+struct Cause {
+    /// The input, or the call of a built-in function.
+    source: ExprId,
+    /// The condition, if the value varies because it was assigned in a branch.
+    branch: Option<ExprId>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Value {
+    varies: Mask,
+    cause: Option<Cause>,
+    /// The outermost divergent condition under which it was computed.
+    made_under: Option<ExprId>,
+}
+
+impl Value {
+    fn or(self, other: Value) -> Value {
+        Value {
+            varies: self.varies | other.varies,
+            cause: if self.varies != 0 { self.cause } else { other.cause },
+            made_under: self.made_under.or(other.made_under),
+        }
+    }
+
+    fn with_mask(self, varies: Mask) -> Value {
+        if varies == 0 { Value::default() } else { Value { varies, ..self } }
+    }
+}
+
+/// What a variable holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Slot {
+    value: Value,
+    /// The components that were written in divergent flow. They vary once the invocations have met again.
+    unsettled: Mask,
+    /// Differs after each write. It is 0 until the variable is declared.
+    version: u32,
+}
+
+/// A condition at which invocations part.
+#[derive(Clone, Copy)]
+struct Split {
+    condition: ExprId,
+    cause: Cause,
+    /// The jump that keeps them apart after the condition's own construct.
+    jump: Span,
+}
+
+/// A bit for each construct, by its level. Deeper ones have none, and count as uniform.
+type Levels = u64;
+
+fn bit(level: usize) -> Levels {
+    1u64.checked_shl(level as u32).unwrap_or(0)
+}
+
+#[derive(Clone, Default)]
+struct State {
+    is_reached: bool,
+    /// The constructs at whose ends invocations that have parted meet again.
+    split: Levels,
+    slots: Slots<Slot>,
+}
+
+impl flow::State for State {
+    fn is_reached(&self) -> bool {
+        self.is_reached
+    }
+}
+
+struct Walk<'a> {
+    program: &'a Program<'a>,
+    ir: &'a Ir,
+    findings: &'a mut Findings,
+    scope: Scope,
+    /// The function that the walk is in.
+    frame: Frame,
+    /// The calls that led there, outermost first.
+    calls: Vec<Span>,
+    outcomes: FxHashMap<Signature, Outcome>,
+    /// By variable: its index in the states of its function, plus 1.
+    indices: Vec<u32>,
+    /// By function: how many of its variables have an index.
+    counts: Vec<u32>,
+    /// A global varies from the first time that any write makes it vary.
+    globals: FxHashMap<VariableId, Value>,
+    global_changes: u32,
+    versions: u32,
+    /// How deep the walk has recursed, in expressions and in the constructs of callers.
+    depth: usize,
+    budget: usize,
+    reported: FxHashSet<ExprId>,
+    /// Whether the walk is in the operand of `nonuniformEXT`.
+    is_marked: bool,
+}
+
+pub fn run(program: &Program, findings: &mut Findings) {
+    let Some(entry_point) = program.shader.unit.entry_point else { return };
+    for scope in sources::scopes_in(program) {
+        if !findings.wants(scope.code()) {
+            continue;
+        }
+        let mut walk = Walk {
+            program,
+            ir: program.ir,
+            findings,
+            scope,
+            frame: Frame::new(entry_point),
+            calls: Vec::new(),
+            outcomes: FxHashMap::default(),
+            indices: vec![0; program.ir.variables.len()],
+            counts: vec![0; program.ir.functions.len()],
+            globals: FxHashMap::default(),
+            global_changes: 0,
+            versions: 0,
+            depth: 0,
+            budget: SPARE_STEPS + STEPS_PER_EXPRESSION * program.shader.unit.exprs.len(),
+            reported: FxHashSet::default(),
+            is_marked: false,
+        };
+        let mut state = State { is_reached: true, ..State::default() };
+        walk.walk_body(&program.shader.unit.initializers, &mut state);
+    }
+}
+
+impl Walk<'_> {
+    fn spend(&mut self, steps: usize) {
+        self.budget = self.budget.saturating_sub(steps);
+    }
+
+    fn level(&self) -> usize {
+        self.frame.constructs.len() - 1
+    }
+
+    /// The outermost of the splits in a set.
+    fn outermost(&self, levels: Levels) -> Option<Split> {
+        self.frame.splits.get(levels.trailing_zeros() as usize)?.split
+    }
+
+    /// The splits of a state that end with the innermost construct, or within it.
+    fn own_splits(&self, state: &State) -> Levels {
+        state.split & !bit(self.level()).wrapping_sub(1)
+    }
+
+    fn next_version(&mut self) -> u32 {
+        self.versions += 1;
+        self.versions
+    }
+
+    /// Joins the variables of two states. If invocations have come by both ways, `split` is where they parted.
+    fn join_slots(&mut self, state: &mut State, other: Slots<Slot>, split: Option<Split>) {
+        state.slots.merge(other, &mut |_, own, other| {
+            self.spend(1);
+            // A variable that only one side has declared is out of scope.
+            if own.version == 0 || other.version == 0 {
+                return Slot::default();
+            }
+            let mut value = own.value.or(other.value);
+            let unsettled = own.unsettled | other.unsettled;
+            if let Some(split) = split
+                && own.version != other.version
+            {
+                let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
+                value = value.or(Value { varies: unsettled, cause, made_under: value.made_under });
+            }
+            let version = if own.version == other.version { own.version } else { self.next_version() };
+            Slot { value, unsettled, version }
+        });
+    }
+
+    /// Under `if (index == uniformValue)`, the index is uniform among the invocations that are there.
+    fn learn_from(&mut self, condition: ExprId, state: &mut State) {
+        let ExprKind::Binary(BinaryOp::Equal, left, right) = self.ir[condition].kind else { return };
+        if self.scope != Scope::Draw || self.program.effects.has_any(self.ir, condition) {
+            return;
+        }
+        for (side, other) in [(left, right), (right, left)] {
+            if let ExprKind::Variable(variable) = self.ir[side].kind
+                && self.evaluate(other, state).varies == 0
+            {
+                let index = self.index(variable);
+                if let Some(index) = index {
+                    state.slots.set(index, Slot { value: Value::default(), ..state.slots.get(index) });
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Analysis<'a> for Walk<'a> {
+    type State = State;
+    type Value = Value;
+
+    fn ir(&self) -> &'a Ir {
+        self.ir
+    }
+
+    fn constructs(&mut self) -> &mut Vec<Construct<State>> {
+        &mut self.frame.constructs
+    }
+
+    fn has_time(&self) -> bool {
+        self.budget > 0
+    }
+
+    fn declare(&mut self, variable: VariableId, state: &mut State) {
+        if let Some(index) = self.index(variable) {
+            state.slots.set(index, Slot { version: self.next_version(), ..Slot::default() });
+        }
+    }
+
+    fn operation(&mut self, expr: ExprId, state: &mut State) -> Value {
+        self.spend(1);
+        self.depth += 1;
+        let value = self.compute(expr, state);
+        self.depth -= 1;
+        value
+    }
+
+    fn binary(&mut self, expr: ExprId, op: BinaryOp, operands: [Value; 2], state: &State) -> Value {
+        self.combine(expr, op, operands, state)
+    }
+
+    fn convert(&mut self, _: ExprId, operand: Value) -> Value {
+        operand
+    }
+
+    fn choose(&mut self, expr: ExprId, [condition, then, otherwise]: [Value; 3], state: &State) -> Value {
+        let chosen = then.or(otherwise);
+        if condition.varies == 0 { chosen } else { self.computed(expr, condition.or(chosen), state) }
+    }
+
+    fn fork(&mut self, expr: ExprId, value: Value, test: Test, state: &mut State) -> State {
+        let level = self.level();
+        if let Some(cause) = value.cause
+            && value.varies != 0
+            && state.split & bit(level) == 0
+            && self.frame.even_test != Some(expr)
+        {
+            state.split |= bit(level);
+            self.frame.at(level).split = Some(Split { condition: expr, cause, jump: Span::NONE });
+        }
+        let mut taken = state.clone();
+        match (test, self.ir.constant_integer(expr)) {
+            (Test::IsTrue, Some(0)) => taken = State::default(),
+            (Test::IsTrue, Some(_)) => *state = State::default(),
+            (Test::IsTrue, None) if value.varies != 0 => self.learn_from(expr, &mut taken),
+            _ => {}
+        }
+        taken
+    }
+
+    fn join(&mut self, state: &mut State, other: State) {
+        state.split |= other.split;
+        let split = self.outermost(self.own_splits(state));
+        self.join_slots(state, other.slots, split);
+    }
+
+    fn repeat(&mut self, repeated: &'a Loop, _: Span, state: &mut State) {
+        let before = state.slots.clone();
+        let even_test = if self.runs_equally_often(repeated) { repeated.test } else { None };
+        // Walk the body until the state at its start stops growing.
+        let mut head = std::mem::take(state);
+        while self.has_time() {
+            let global_changes = self.global_changes;
+            let mut end = head.clone();
+            let outer_test = std::mem::replace(&mut self.frame.even_test, even_test);
+            self.iterate(repeated, &mut end);
+            self.frame.even_test = outer_test;
+            if !end.is_reached() {
+                break;
+            }
+            let mut has_grown = end.split & !head.split != 0 || self.global_changes != global_changes;
+            head.split |= end.split;
+            head.slots.merge(end.slots, &mut |_, old, new| {
+                if old.version == 0 {
+                    return old;
+                }
+                let joined = Slot { value: old.value.or(new.value), unsettled: old.unsettled | new.unsettled, ..new };
+                has_grown |= joined.value.varies != old.value.varies || joined.unsettled != old.unsettled;
+                joined
+            });
+            if !has_grown {
+                break;
+            }
+        }
+        // Invocations that leave in different iterations have different values in all that the loop writes.
+        if let Some(split) = self.outermost(self.own_splits(&head)) {
+            let level = self.level();
+            for mut exit in std::mem::take(&mut self.frame.constructs[level].arrivals) {
+                let unchanged = before.clone();
+                self.join_slots(&mut exit, unchanged, Some(split));
+                self.arrive(exit);
+            }
+        }
+    }
+
+    fn leave(&mut self, result: Option<ExprId>, _: Span, state: &mut State) {
+        if let Some(expr) = result {
+            let mut value = self.evaluate(expr, state);
+            // The invocations that return here and those that return elsewhere get different results.
+            if let Some(split) = self.outermost(state.split & !Frame::CALLER) {
+                let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
+                value = value.or(Value { varies: self.program.parts.all(self.ir[expr].ty), cause, made_under: None });
+            }
+            self.frame.result = self.frame.result.or(value);
+        }
+    }
+
+    fn jumping(&mut self, target: usize, jump: Span, state: &State) {
+        // The invocations that stay behind in a divergent construct meet these only where the jump leads.
+        let passed = state.split & !bit(target + 1).wrapping_sub(1);
+        let Some(split) = self.outermost(passed) else { return };
+        if state.split & bit(target) == 0 {
+            self.frame.at(target).split = Some(Split { jump, ..split });
+        }
+        for level in (target + 1..=self.level()).filter(|&level| passed & bit(level) != 0) {
+            self.frame.at(level).escapes |= bit(target);
+        }
+    }
+
+    fn closed(&mut self, level: usize, state: &mut State) {
+        state.split &= bit(level).wrapping_sub(1);
+        if level < Levels::BITS as usize {
+            state.split |= std::mem::take(&mut self.frame.at(level).escapes);
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Which components of each expression vary.
+
+use glissa_ir::{BinaryOp, BuiltinId, Constness, Direction, ExprId, ExprKind, Loop, Storage, Type, VariableId};
+use glissa_language::Builtin;
+
+use super::sources::{self, Scope, Spread};
+use super::{Cause, Slot, State, Value, Walk};
+use crate::effects::{builtin_direction, variable_of};
+use crate::flow::Analysis;
+use crate::parts::{Mask, Step};
+
+impl Walk<'_> {
+    pub(super) fn compute(&mut self, expr: ExprId, state: &mut State) -> Value {
+        let ir = self.ir;
+        match ir[expr].kind {
+            ExprKind::Variable(variable) => self.read(expr, variable, state),
+            ExprKind::Index(base, _) | ExprKind::Member(base, _) | ExprKind::Swizzle(base, _) => {
+                let whole = self.evaluate(base, state);
+                let address = self.address(expr, state);
+                if whole.varies == 0 && address.varies == 0 {
+                    return Value::default();
+                }
+                match self.program.parts.step(expr) {
+                    Some((_, step)) if address.varies == 0 => {
+                        self.named_by(expr, whole.with_mask(step.narrow(whole.varies)))
+                    }
+                    _ => self.computed(expr, address.or(whole), state),
+                }
+            }
+            ExprKind::Assign(op, target, value) => {
+                let mut value = self.evaluate(value, state);
+                if let Some(op) = op {
+                    let old = self.evaluate(target, state);
+                    value = self.combine(expr, op, [old, value], state);
+                }
+                self.store(target, value, state);
+                value
+            }
+            ExprKind::Unary(op, operand) => {
+                let value = self.evaluate(operand, state);
+                let value = self.made_here(value, state);
+                if op.writes() {
+                    self.store(operand, value, state);
+                }
+                value
+            }
+            ExprKind::CopyObject(operand) => {
+                let was_marked = std::mem::replace(&mut self.is_marked, true);
+                let value = self.evaluate(operand, state);
+                self.is_marked = was_marked;
+                // Whoever has written `nonuniformEXT` knows, even if a variable stands between it and the index.
+                if self.scope == Scope::Draw { Value::default() } else { value }
+            }
+            ExprKind::Construct(list) => self.construct(expr, &ir.arguments[list], state),
+            ExprKind::Call(callee, list) => self.call(expr, callee, &ir.arguments[list], state),
+            ExprKind::Builtin(id, list) => self.call_builtin(expr, id, &ir.arguments[list], state),
+            _ => Value::default(),
+        }
+    }
+
+    /// Makes `in.uv` the source of a value, in place of `in`.
+    fn named_by(&self, part: ExprId, mut value: Value) -> Value {
+        if let (Some(cause), ExprKind::Member(base, _)) = (&mut value.cause, self.ir[part].kind)
+            && cause.source == base
+        {
+            cause.source = part;
+        }
+        value
+    }
+
+    /// Evaluates the index, if `part` is an element.
+    fn address(&mut self, part: ExprId, state: &mut State) -> Value {
+        let ExprKind::Index(base, index) = self.ir[part].kind else { return Value::default() };
+        let value = self.evaluate(index, state);
+        if self.scope == Scope::Draw && value.varies != 0 && sources::chooses_descriptor(self.ir, base, index) {
+            self.check_index(part, index, value, state);
+        }
+        value
+    }
+
+    /// The index of a variable in the state. A global has none.
+    pub(super) fn index(&mut self, variable: VariableId) -> Option<usize> {
+        use Storage::{Parameter, ReadOnly, Temporary};
+        if !matches!(self.ir[variable].qualifiers.storage, Temporary | ReadOnly | Parameter(_)) {
+            return None;
+        }
+        let index = &mut self.indices[variable.index()];
+        if *index == 0 {
+            let count = &mut self.counts[self.frame.function.index()];
+            *count += 1;
+            *index = *count;
+        }
+        Some(*index as usize - 1)
+    }
+
+    fn read(&mut self, expr: ExprId, variable: VariableId, state: &State) -> Value {
+        if let Some(index) = self.index(variable) {
+            return state.slots.get(index).value;
+        }
+        if matches!(self.ir[variable].qualifiers.storage, Storage::Global | Storage::Out) {
+            return self.globals.get(&variable).copied().unwrap_or_default();
+        }
+        let value = Value { cause: Some(Cause { source: expr, branch: None }), ..Value::default() };
+        value.with_mask(sources::varying_input(self.program, self.scope, variable))
+    }
+
+    /// Evaluates the indices of a place, and writes it.
+    pub(super) fn store(&mut self, place: ExprId, mut value: Value, state: &mut State) {
+        let ir = self.ir;
+        let parts = &self.program.parts;
+        let mut part = place;
+        while let ExprKind::Index(base, _) | ExprKind::Member(base, _) | ExprKind::Swizzle(base, _) = ir[part].kind {
+            let address = self.address(part, state);
+            if address.varies != 0 {
+                value = value.or(address.with_mask(Mask::MAX));
+            }
+            part = base;
+        }
+        let Some(variable) = variable_of(ir, place) else { return };
+        let (written, is_exact) = parts.within_variable(place, parts.all(ir[place].ty));
+        let value = value.with_mask(parts.within_variable(place, value.varies).0 & written);
+        let Some(index) = self.index(variable) else { return self.store_global(variable, value, written, state) };
+        let old = state.slots.get(index);
+        let kept = if is_exact { !written } else { Mask::MAX };
+        let unsettled = if state.split == 0 { old.unsettled & kept } else { old.unsettled | written };
+        let value = value.or(old.value.with_mask(old.value.varies & kept));
+        state.slots.set(index, Slot { value, unsettled, version: self.next_version() });
+    }
+
+    fn store_global(&mut self, variable: VariableId, mut value: Value, written: Mask, state: &State) {
+        if !matches!(self.ir[variable].qualifiers.storage, Storage::Global | Storage::Out) {
+            return;
+        }
+        if let Some(split) = self.outermost(state.split) {
+            let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
+            value = value.or(Value { varies: written, cause, made_under: None });
+        }
+        let known = self.globals.entry(variable).or_default();
+        if value.varies & !known.varies != 0 {
+            *known = Value { made_under: None, ..known.or(value) };
+            // Only a change to what the shader reads can change the outcome of a call.
+            self.global_changes += u32::from(self.ir[variable].qualifiers.storage == Storage::Global);
+        }
+    }
+
+    fn made_here(&self, value: Value, state: &State) -> Value {
+        let made_under = self.outermost(state.split).map(|split| split.condition);
+        Value { made_under, ..value }.with_mask(value.varies)
+    }
+
+    /// The result of `expr`, all of which varies if any of `operands` does.
+    pub(super) fn computed(&self, expr: ExprId, operands: Value, state: &State) -> Value {
+        if operands.varies == 0 {
+            return Value::default();
+        }
+        self.made_here(operands.with_mask(self.program.parts.all(self.ir[expr].ty)), state)
+    }
+
+    /// An operand's share of a result that is computed component by component.
+    fn by_component(&self, expr: ExprId, operand: ExprId, value: Value) -> Value {
+        let parts = &self.program.parts;
+        let is_alike = parts.width(self.ir[operand].ty) == parts.width(self.ir[expr].ty);
+        if is_alike || value.varies == 0 { value } else { value.with_mask(parts.all(self.ir[expr].ty)) }
+    }
+
+    pub(super) fn combine(&self, expr: ExprId, op: BinaryOp, [a, b]: [Value; 2], state: &State) -> Value {
+        let (ExprKind::Binary(_, left, right) | ExprKind::Assign(_, left, right)) = self.ir[expr].kind else {
+            return Value::default();
+        };
+        if a.varies | b.varies == 0 || self.scope != Scope::Quad && self.numbers_the_workgroup(op, left, right, a) {
+            return Value::default();
+        }
+        let is_matrix = |operand: ExprId| matches!(self.ir.types[self.ir[operand].ty], Type::Matrix(..));
+        if is_matrix(left) || is_matrix(right) {
+            return self.computed(expr, a.or(b), state);
+        }
+        self.made_here(self.by_component(expr, left, a).or(self.by_component(expr, right, b)), state)
+    }
+
+    /// Whether an operator is `gl_GlobalInvocationID.x / 64` for a workgroup of 64, or takes the local id from the
+    /// global. The index may have passed through variables, so this goes by the value's source alone.
+    fn numbers_the_workgroup(&self, op: BinaryOp, left: ExprId, right: ExprId, value: Value) -> bool {
+        let ir = self.ir;
+        let builtin_of = |expr| variable_of(ir, expr).and_then(|variable| ir[variable].qualifiers.builtin);
+        let is_global_id = |expr| builtin_of(expr) == Some(Builtin::GlobalInvocationID);
+        if !value.cause.is_some_and(|cause| cause.branch.is_none() && is_global_id(cause.source)) {
+            return false;
+        }
+        let sizes = self.program.shader.unit.layout.local_size;
+        let is_multiple = |number: i64| {
+            sizes.iter().flatten().any(|&size| size > 1 && number >= size.into() && number % i64::from(size) == 0)
+        };
+        let divisor = ir.constant_integer(right);
+        match op {
+            BinaryOp::Divide => divisor.is_some_and(is_multiple) || ir[right].constness == Constness::Specialization,
+            BinaryOp::ShiftRight => divisor.is_some_and(|count| (0..32).contains(&count) && is_multiple(1 << count)),
+            BinaryOp::Subtract => is_global_id(left) && builtin_of(right) == Some(Builtin::LocalInvocationID),
+            _ => false,
+        }
+    }
+
+    /// Whether a loop is `for (i = id; i < 1024; i += 64)`, in which each invocation takes as many steps.
+    pub(super) fn runs_equally_often(&self, repeated: &Loop) -> bool {
+        let ir = self.ir;
+        let (Some(test), Some(step)) = (repeated.test, repeated.step) else { return false };
+        let (ExprKind::Binary(BinaryOp::Less, _, limit), ExprKind::Assign(Some(BinaryOp::Add), _, stride)) =
+            (ir[test].kind, ir[step].kind)
+        else {
+            return false;
+        };
+        match (ir.constant_integer(limit), ir.constant_integer(stride)) {
+            _ if self.scope != Scope::Workgroup => false,
+            (Some(limit), Some(stride)) => stride > 1 && limit % stride == 0,
+            _ => ir[limit].constness != Constness::Runtime && ir[stride].constness != Constness::Runtime,
+        }
+    }
+
+    fn construct(&mut self, expr: ExprId, arguments: &[ExprId], state: &mut State) -> Value {
+        let ir = self.ir;
+        let parts = &self.program.parts;
+        let ty = ir[expr].ty;
+        let is_in_order = match ir.types[ty] {
+            Type::Vector(..) => arguments.len() > 1 || parts.width(ir[arguments[0]].ty) > 1,
+            Type::Scalar(_) | Type::Struct(_) => true,
+            _ => false,
+        };
+        let mut whole = Value::default();
+        let mut offset = 0;
+        for &argument in arguments {
+            let value = self.evaluate(argument, state);
+            let width = parts.width(ir[argument].ty);
+            if value.varies != 0 {
+                let mask = if is_in_order { Step::Range { offset, width }.widen(value.varies) } else { Mask::MAX };
+                whole = whole.or(value.with_mask(mask & parts.all(ty)));
+            }
+            offset = offset.saturating_add(width);
+        }
+        whole
+    }
+
+    fn call_builtin(&mut self, expr: ExprId, id: BuiltinId, arguments: &[ExprId], state: &mut State) -> Value {
+        let ir = self.ir;
+        let derived =
+            if self.scope == Scope::Quad && state.split != 0 { sources::derived(ir, id, arguments) } else { None };
+        let mut all = Value::default();
+        for (index, &argument) in arguments.iter().enumerate() {
+            if builtin_direction(ir, id, arguments, index) == Direction::Out {
+                continue;
+            }
+            let value = self.evaluate(argument, state);
+            if derived == Some(index) {
+                self.check_derivative(expr, id, argument, value, state);
+            }
+            all = all.or(self.by_component(expr, argument, value));
+        }
+        if self.scope == Scope::Workgroup && sources::is_barrier(ir, id, arguments) {
+            self.check_barrier(expr, state);
+        }
+        let result = match sources::spread(self.scope, id) {
+            Spread::Never => Value::default(),
+            Spread::ByComponent => self.made_here(all, state),
+            Spread::WithArguments => self.computed(expr, all, state),
+            Spread::Always => {
+                let cause = Some(Cause { source: expr, branch: None });
+                self.computed(expr, Value { varies: Mask::MAX, cause, made_under: None }, state)
+            }
+        };
+        for (index, &argument) in arguments.iter().enumerate() {
+            if builtin_direction(ir, id, arguments, index) == Direction::Out {
+                let value = self.computed(argument, result, state);
+                self.store(argument, value, state);
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,281 @@
+//! What is known of values: enough to tell that two tests agree, exclude each other, or together cover every case.
+
+use glissa_ir::BinaryOp;
+use glissa_language::Scalar;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::logic::{Formula, Logic};
+
+/// How many choices or changed members a question is followed through.
+const DEEPEST: u32 = 8;
+
+/// Values with the same term are equal. The default is no value at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Term(u32);
+
+/// What makes a value from two others.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Binary(u8),
+    Unary(u8),
+    /// A constructor or a conversion, by the index of its type.
+    Construct(u32),
+    Builtin(u32),
+    Call(u32),
+    Swizzle([u8; 4]),
+    Index,
+    Length,
+    Difference,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Unknown,
+    /// The bits of an `f64`. A `bool` is 0 or 1.
+    Number(u64),
+    Truth(Formula),
+    Choice(Formula, Term, Term),
+    Apply(Operator, Term, Term),
+    /// A member or an element with a constant index.
+    Part(Term, u32),
+    /// A whole, with one part replaced.
+    With(Term, u32, Term),
+    /// An integer that is known to lie in an inclusive range.
+    Bounded(Term, i32, i32),
+}
+
+/// "The value is below `limit`", or with `is_inclusive` "at most".
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Threshold {
+    limit: f64,
+    is_inclusive: bool,
+}
+
+pub struct Terms {
+    pub logic: Logic,
+    nodes: Vec<Node>,
+    ids: FxHashMap<Node, Term>,
+    /// The thresholds that each value has been compared with, in order. Each formula implies the next.
+    thresholds: FxHashMap<Term, SmallVec<[(Threshold, Formula); 2]>>,
+    comparisons: FxHashMap<[Term; 2], Formula>,
+}
+
+impl Terms {
+    pub fn new(budget: usize) -> Terms {
+        Terms {
+            logic: Logic::new(budget),
+            nodes: vec![Node::Unknown],
+            ids: FxHashMap::default(),
+            thresholds: FxHashMap::default(),
+            comparisons: FxHashMap::default(),
+        }
+    }
+
+    fn add(&mut self, node: Node) -> Term {
+        self.nodes.push(node);
+        Term(self.nodes.len() as u32 - 1)
+    }
+
+    fn intern(&mut self, node: Node) -> Term {
+        *self.ids.entry(node).or_insert_with(|| {
+            self.nodes.push(node);
+            Term(self.nodes.len() as u32 - 1)
+        })
+    }
+
+    fn node(&self, term: Term) -> Node {
+        self.nodes[term.0 as usize]
+    }
+
+    pub fn unknown(&mut self) -> Term {
+        self.add(Node::Unknown)
+    }
+
+    pub fn number(&mut self, value: f64) -> Term {
+        self.intern(Node::Number(value.to_bits()))
+    }
+
+    pub fn as_number(&self, term: Term) -> Option<f64> {
+        if let Node::Number(bits) = self.node(term) { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    pub fn of_truth(&mut self, formula: Formula) -> Term {
+        self.add(Node::Truth(formula))
+    }
+
+    pub fn bounded(&mut self, term: Term, least: i32, most: i32) -> Term {
+        self.intern(Node::Bounded(term, least, most))
+    }
+
+    /// The least and the greatest value of an integer.
+    pub fn range(&self, term: Term) -> Option<(i32, i32)> {
+        if let Node::Bounded(_, least, most) = self.node(term) { Some((least, most)) } else { None }
+    }
+
+    pub fn apply(&mut self, operator: Operator, a: Term, b: Term) -> Term {
+        self.intern(Node::Apply(operator, a, b))
+    }
+
+    pub fn choice(&mut self, condition: Formula, then: Term, otherwise: Term) -> Term {
+        match condition {
+            Formula::FALSE => otherwise,
+            _ if condition == Formula::TRUE || then == otherwise => then,
+            _ => self.add(Node::Choice(condition, then, otherwise)),
+        }
+    }
+
+    pub fn with_part(&mut self, whole: Term, index: u32, part: Term) -> Term {
+        self.add(Node::With(whole, index, part))
+    }
+
+    pub fn part(&mut self, whole: Term, index: u32) -> Term {
+        self.part_within(DEEPEST, whole, index)
+    }
+
+    fn part_within(&mut self, depth: u32, whole: Term, index: u32) -> Term {
+        let key = Node::Part(whole, index);
+        match self.node(whole) {
+            Node::With(_, changed, part) if changed == index => part,
+            Node::With(rest, ..) if depth > 0 => self.part_within(depth - 1, rest, index),
+            Node::Choice(condition, then, otherwise) if depth > 0 && !self.ids.contains_key(&key) => {
+                self.logic.spend(1);
+                let [then, otherwise] = [then, otherwise].map(|side| self.part_within(depth - 1, side, index));
+                let found = self.choice(condition, then, otherwise);
+                self.ids.insert(key, found);
+                found
+            }
+            _ => self.intern(key),
+        }
+    }
+
+    /// The sum of an integer and a constant, as in `count++`.
+    pub fn offset(&mut self, term: Term, amount: f64) -> Term {
+        const DEEPEST_COUNT: u32 = 2;
+        self.offset_within(DEEPEST_COUNT, term, amount)
+    }
+
+    fn offset_within(&mut self, depth: u32, term: Term, amount: f64) -> Term {
+        match self.node(term) {
+            // Outside this range, the sum may wrap around.
+            Node::Number(bits) if (0.0..=f64::from(i32::MAX)).contains(&(f64::from_bits(bits) + amount)) => {
+                self.number(f64::from_bits(bits) + amount)
+            }
+            Node::Choice(condition, then, otherwise) if depth > 0 => {
+                let [then, otherwise] = [then, otherwise].map(|side| self.offset_within(depth - 1, side, amount));
+                self.choice(condition, then, otherwise)
+            }
+            _ => {
+                let amount = self.number(amount);
+                self.apply(Operator::Binary(BinaryOp::Add as u8), term, amount)
+            }
+        }
+    }
+
+    /// When a `bool` is true.
+    pub fn truth(&mut self, term: Term) -> Formula {
+        if let Node::Truth(formula) = self.node(term) {
+            return formula;
+        }
+        let zero = self.number(0.0);
+        self.less(zero, term, Scalar::Bool)
+    }
+
+    /// When `a op b` holds, for a comparison of scalars. NaNs are taken not to occur.
+    pub fn compare(&mut self, op: BinaryOp, a: Term, b: Term, scalar: Scalar) -> Formula {
+        let (formula, is_negated) = match op {
+            BinaryOp::Less | BinaryOp::GreaterEqual => (self.less(a, b, scalar), op != BinaryOp::Less),
+            BinaryOp::Greater | BinaryOp::LessEqual => (self.less(b, a, scalar), op != BinaryOp::Greater),
+            _ if scalar == Scalar::Bool => {
+                let [a, b] = [a, b].map(|term| self.truth(term));
+                let not_b = self.logic.not(b);
+                (self.logic.choose(a, not_b, b), op == BinaryOp::Equal)
+            }
+            _ => {
+                let sides = [self.less(a, b, scalar), self.less(b, a, scalar)];
+                (self.logic.or(sides[0], sides[1]), op == BinaryOp::Equal)
+            }
+        };
+        if is_negated { self.logic.not(formula) } else { formula }
+    }
+
+    fn less(&mut self, a: Term, b: Term, scalar: Scalar) -> Formula {
+        self.less_within(DEEPEST, a, b, scalar)
+    }
+
+    fn less_within(&mut self, depth: u32, a: Term, b: Term, scalar: Scalar) -> Formula {
+        match (self.node(a), self.node(b)) {
+            _ if a == b => Formula::FALSE,
+            (Node::Number(a), Node::Number(b)) => Formula::of(f64::from_bits(a) < f64::from_bits(b)),
+            (Node::Number(_), Node::Truth(formula)) => formula,
+            (Node::Choice(condition, then, otherwise), Node::Number(_)) => {
+                self.less_in_choice(depth, [a, b], condition, [[then, b], [otherwise, b]], scalar)
+            }
+            (Node::Number(_), Node::Choice(condition, then, otherwise)) => {
+                self.less_in_choice(depth, [a, b], condition, [[a, then], [a, otherwise]], scalar)
+            }
+            (_, Node::Number(limit)) => self.below(a, f64::from_bits(limit), false, scalar),
+            (Node::Number(limit), _) => {
+                let at_most = self.below(b, f64::from_bits(limit), true, scalar);
+                self.logic.not(at_most)
+            }
+            // Two unknown values are ordered as their difference is with zero.
+            _ if a.0 < b.0 => {
+                let difference = self.apply(Operator::Difference, a, b);
+                self.below(difference, 0.0, false, Scalar::F32)
+            }
+            _ => {
+                let difference = self.apply(Operator::Difference, b, a);
+                let at_most = self.below(difference, 0.0, true, Scalar::F32);
+                self.logic.not(at_most)
+            }
+        }
+    }
+
+    fn less_in_choice(
+        &mut self,
+        depth: u32,
+        whole: [Term; 2],
+        condition: Formula,
+        sides: [[Term; 2]; 2],
+        scalar: Scalar,
+    ) -> Formula {
+        if let Some(&known) = self.comparisons.get(&whole) {
+            return known;
+        }
+        self.logic.spend(1);
+        let formula = if depth == 0 {
+            self.logic.unknown()
+        } else {
+            let [then, otherwise] = sides.map(|[a, b]| self.less_within(depth - 1, a, b, scalar));
+            self.logic.choose(condition, then, otherwise)
+        };
+        self.comparisons.insert(whole, formula);
+        formula
+    }
+
+    fn below(&mut self, term: Term, limit: f64, is_inclusive: bool, scalar: Scalar) -> Formula {
+        // For integers, `x <= 2` is `x < 3`.
+        let threshold = match scalar.is_float() {
+            true => Threshold { limit, is_inclusive },
+            false => Threshold { limit: limit + f64::from(u8::from(is_inclusive)), is_inclusive: false },
+        };
+        match self.node(term) {
+            _ if scalar.is_unsigned() && threshold.limit <= 0.0 => return Formula::FALSE,
+            Node::Bounded(_, least, _) if threshold.limit <= least.into() => return Formula::FALSE,
+            Node::Bounded(_, _, most) if threshold.limit > most.into() => return Formula::TRUE,
+            _ => {}
+        }
+        let known = self.thresholds.entry(term).or_default();
+        let index = known.partition_point(|(other, _)| *other < threshold);
+        let weaker = match known.get(index) {
+            Some(&(other, formula)) if other == threshold => return formula,
+            Some(&(_, formula)) => formula,
+            None => Formula::TRUE,
+        };
+        let stronger = known[..index].last().map_or(Formula::FALSE, |&(_, formula)| formula);
+        let formula = self.logic.between(stronger, weaker);
+        known.insert(index, (threshold, formula));
+        formula
+    }
+}
