@@ -28,7 +28,10 @@ impl Preprocessor<'_> {
             return self.exceed_limit(error);
         }
         match self.includer.find(IncludeRequest { name: &name, system, includers: &includers }) {
-            Ok(included) if self.has_read_once(&included) => self.includer.release(),
+            Ok(included) if self.has_read_once(&included) => {
+                self.skipped_includes.push(included.name);
+                self.includer.release();
+            }
             Ok(included) => self.enter_include(included, span),
             // Every name that the file would have declared would be one more error.
             Err(reason) => {

@@ -122,6 +122,8 @@ pub struct Preprocessed {
     pub directives: Directives,
     /// The word in each `#pragma shader_stage(…)`.
     pub stage_pragmas: Vec<(Name, Span)>,
+    /// The name that each `#include` led to which `#pragma once` then skipped.
+    pub skipped_includes: Vec<String>,
     pub text: Text,
     /// An error stopped reading before the end of the input.
     pub truncated: bool,

@@ -59,6 +59,7 @@ pub struct Preprocessor<'a> {
     pub extensions: Extensions,
     pub pragmas: Vec<Pragma>,
     pub stage_pragmas: Vec<(Name, Span)>,
+    pub skipped_includes: Vec<String>,
     pub text: Option<TextWriter>,
     pub record: Option<Box<crate::Record>>,
 }
@@ -105,6 +106,7 @@ impl<'a> Preprocessor<'a> {
             extensions: Extensions::default(),
             pragmas: Vec::new(),
             stage_pragmas: Vec::new(),
+            skipped_includes: Vec::new(),
             text: options.text.map(TextWriter::new),
             record: options.editing.map(|_| Box::default()),
         }
@@ -141,6 +143,7 @@ impl<'a> Preprocessor<'a> {
             literals: self.literals,
             directives,
             stage_pragmas: self.stage_pragmas,
+            skipped_includes: self.skipped_includes,
             text: self.text.map(TextWriter::finish).unwrap_or_default(),
             truncated: self.truncated,
             is_open_ended,

@@ -83,6 +83,6 @@ fn located(problem: Diagnostic, name: &str, text: &[u8], bytes: Range<usize>) ->
     let file = sources.add_file(name, text.into());
     sources.begin_segment(Segment { file, name: Some(names.intern(name)), ..Segment::default() });
     let span = sources.mark(bytes.start as u32, bytes.end as u32, ExpansionId::NONE);
-    let context = Arc::new(Context { sources, names, roots: Vec::new(), included: Vec::new() });
+    let context = Arc::new(Context { sources, names, roots: Vec::new(), skipped_includes: Vec::new() });
     Error { phase: Phase::Compile, messages: vec![Message::new(Diagnostic { span, ..problem }, context)] }
 }

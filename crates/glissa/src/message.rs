@@ -14,8 +14,8 @@ pub(crate) struct Context {
     pub sources: Sources,
     pub names: Names,
     pub roots: Vec<(Stage, FileId)>,
-    /// The name that each `#include` led to. `sources` lacks the later names of a file with `#pragma once`.
-    pub included: Vec<String>,
+    /// The later names of each file with `#pragma once`, which `sources` lacks.
+    pub skipped_includes: Vec<String>,
 }
 
 /// A place in a source file.

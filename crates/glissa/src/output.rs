@@ -68,7 +68,7 @@ impl Output {
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let mut seen = std::collections::HashSet::new();
         let names = self.context.sources.files().map(|(_, file)| file.name.as_str());
-        let names = names.chain(self.context.included.iter().map(String::as_str));
+        let names = names.chain(self.context.skipped_includes.iter().map(String::as_str));
         names.filter(move |&name| name != glissa_preprocess::PREAMBLE_NAME && seen.insert(name))
     }
 }

@@ -104,8 +104,12 @@ impl Default for Session {
 impl Session {
     /// A session that has read nothing.
     pub fn new() -> Session {
-        let context =
-            Arc::new(Context { sources: Sources::new(), names: Names::new(), roots: Vec::new(), included: Vec::new() });
+        let context = Arc::new(Context {
+            sources: Sources::new(),
+            names: Names::new(),
+            roots: Vec::new(),
+            skipped_includes: Vec::new(),
+        });
         Session {
             context,
             ir: Ir::default(),
@@ -257,7 +261,7 @@ impl Session {
         reading: Reading,
         product: Product,
     ) -> Preprocessed {
-        let Context { sources, names, roots, included } = Arc::make_mut(&mut self.context);
+        let Context { sources, names, roots, skipped_includes } = Arc::make_mut(&mut self.context);
         let root = sources.add_file(source.name.clone(), source.text.clone());
         roots.push((source.stage, root));
         let options = glissa_preprocess::Options {
@@ -276,8 +280,9 @@ impl Session {
             editing: if let Product::Record(editing) = product { Some(editing) } else { None },
         };
         let mut resolver = Resolver::new(compiler);
-        let input = glissa_preprocess::preprocess(root, &options, &mut resolver, sources, names, &mut self.diagnostics);
-        included.extend(resolver.log.files().map(|file| file.name.clone()));
+        let mut input =
+            glissa_preprocess::preprocess(root, &options, &mut resolver, sources, names, &mut self.diagnostics);
+        skipped_includes.append(&mut input.skipped_includes);
         self.include_log = resolver.log;
         input
     }
