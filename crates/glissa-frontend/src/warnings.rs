@@ -19,9 +19,9 @@ pub(crate) fn apply(compiler: Compiler, flag: &str) -> Result<Compiler, Failure>
 
 /// The check that `--explain NAME` or `--explain=NAME` asks about. The name may be given as a message prints it.
 pub(crate) fn explained(flag: &str, arguments: &mut Arguments) -> Result<Check, Failure> {
-    let name = arguments.joined_value(flag, "--explain")?;
+    let name = arguments.joined_value(flag, "--explain")?.to_ascii_lowercase();
     let name = name.trim_start_matches('=');
-    Check::named(name.strip_prefix("-W").unwrap_or(name)).map_err(|error| error.to_string().into())
+    Check::named(name.strip_prefix("-w").unwrap_or(name)).map_err(|error| error.to_string().into())
 }
 
 pub(crate) fn is_explain(flag: &str) -> bool {

@@ -149,6 +149,21 @@ fn columns_count_utf16_after_crlf_and_a_fix_adds_the_extension() {
 }
 
 #[test]
+fn bug_checks_are_on_unless_the_build_turns_them_off() {
+    let text = "void main() { int idle; float sum; sum += 1.0; }";
+    let shader = format!("#version 450\n{text}");
+    assert_eq!(Editor::with(&[]).open("a.frag", &shader).len(), 2);
+    let config = "[[shaders]]\nfiles = [\"*.frag\"]\ncommand = \"glissac -Werror -Wno-unused\"";
+    assert_eq!(
+        Editor::with(&[("glissa.toml", config), ("a.frag", &shader)]).open("a.frag", &shader),
+        ["1:35 `sum` is read before it is written\nhelp: start it at `0.0`"]
+    );
+    let fixes = in_shader(text, "codeAction");
+    assert_eq!(each(&fixes, "title"), ["remove it", "start it at `0.0`"]);
+    assert_eq!(fixes[0]["diagnostics"][0]["tags"], json!([1]));
+}
+
+#[test]
 fn completion_goes_by_type_and_scope_in_a_broken_file() {
     let types = "struct A { vec2 p; int q; }; A make(); oops oops oops;\n";
     assert_eq!(offered(&format!("{types}void main() {{ if (min(1, make().$")), ["p", "q"]);
@@ -257,7 +272,7 @@ fn the_outline_nests_members_and_inactive_lines_are_dimmed() {
 #[test]
 fn a_rename_reaches_every_build_and_refuses_a_capture() {
     let mut editor = project();
-    assert!(editor.open("a.comp", SHADER).is_empty());
+    assert_eq!(editor.open("a.comp", SHADER), ["3:4 the variable `a` is never used"]);
     let builds = editor.request(
         "workspace/executeCommand",
         json!({ "command": "glissa.builds", "arguments": [editor.uri("a.comp")] }),

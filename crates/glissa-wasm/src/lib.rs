@@ -4,7 +4,7 @@
 mod host;
 mod options;
 
-use glissa::{Compiler, Message, Module, Source, Style};
+use glissa::{Check, Compiler, Message, Module, Source, Style};
 use glissa_frontend::json;
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ pub struct Answer {
     pub payload: Vec<u8>,
 }
 
-/// Does what `request` names to `input`, which is a shader or a module. `with_includes` adds the caller's includer.
+/// Does what `request` names to `input`, which is a shader, a module or a name. `with_includes` adds the caller's includer.
 ///
 /// A mistake in the shader is an answer like any other. One in the call itself gives `{"failure": reason}`.
 pub fn answer(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler) -> Answer {
@@ -34,6 +34,7 @@ fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler
         }
         Some("listing") => module()?.listing().map_err(reason)?.into_bytes(),
         Some("assembly") => module()?.assembly().map_err(reason)?.into_bytes(),
+        Some("explain") => Check::named(&String::from_utf8_lossy(input)).map_err(reason)?.explanation().into_bytes(),
         _ => return Err(format!("there is no call {}", request["call"])),
     };
     Ok(Answer { description: json!({}), payload })

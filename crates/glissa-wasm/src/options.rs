@@ -1,7 +1,8 @@
 //! The options that `web/glissa/src/types.ts` declares.
 
 use glissa::{
-    Compiler, DebugInfo, Hint, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target, VulkanVersion,
+    Checks, Compiler, DebugInfo, Hint, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target,
+    VulkanVersion,
 };
 use serde_json::Value;
 
@@ -41,7 +42,10 @@ impl Options {
         let compiler = if object["dialect"] == "glslc" { Compiler::shaderc() } else { Compiler::new() };
         let compiler = compiler.hint_wording(word_hint);
         let defaults = Options { compiler, name: "shader".into(), stage: None, goal: None, reflect: false };
-        entries(object).try_fold(defaults, |it, (key, value)| it.with(key, value).ok_or_else(|| refusal(key, value)))
+        entries(object).try_fold(defaults, |it, (key, value)| match (key.as_str(), value) {
+            ("checks", Value::Array(switches)) => Ok(Options { compiler: it.compiler.checks(checks(switches)?), ..it }),
+            _ => it.with(key, value).ok_or_else(|| refusal(key, value)),
+        })
     }
 
     fn with(mut self, key: &str, value: &Value) -> Option<Options> {
@@ -68,6 +72,13 @@ impl Options {
         }
         Some(self)
     }
+}
+
+fn checks(switches: &[Value]) -> Result<Checks, String> {
+    switches.iter().try_fold(Checks::default(), |checks, switch| {
+        let switch = switch.as_str().ok_or_else(|| refusal("checks", switch))?;
+        checks.with(switch).map_err(|error| error.to_string())
+    })
 }
 
 fn word_hint(hint: Hint) -> Option<String> {

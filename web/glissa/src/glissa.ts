@@ -65,6 +65,7 @@ export function create(module: WebAssembly.Module): Glissa {
     optimize: (module, options = {}) => new Uint32Array(run("optimize", options, bytesOf(module)).payload.buffer),
     listing: (module) => decode(run("listing", {}, bytesOf(module)).payload),
     assembly: (module) => decode(run("assembly", {}, bytesOf(module)).payload),
+    explain: (check) => decode(run("explain", {}, encode(check)).payload),
     compileGLSL,
     compileGLSLZeroCopy: (...call) => ({ data: compileGLSL(...call), free() {} }),
   };

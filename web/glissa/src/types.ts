@@ -54,6 +54,8 @@ export interface CompileOptions {
   reflect?: boolean;
   /** The name that `main` has in the module. */
   entryPoint?: string;
+  /** The bug checks, each as it follows `-W`: `["all", "no-unused", "error=uninitialized"]`. None runs unless given. */
+  checks?: string[];
   autoBindings?: boolean;
   autoLocations?: boolean;
   invertY?: boolean;
@@ -186,6 +188,8 @@ export interface Glissa {
   listing(module: Spirv): string;
   /** The text that `spirv-dis` prints. */
   assembly(module: Spirv): string;
+  /** The page of a bug check, in Markdown. The check's name is the `code` of its messages. */
+  explain(check: string): string;
   /** The call of `@webgpu/glslang`. It throws the log if the shader has errors. */
   compileGLSL(
     source: string,

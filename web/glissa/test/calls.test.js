@@ -54,6 +54,17 @@ test("an exception in `include` reaches the caller, and the next call works", ()
   assert.ok(glissa.compile(including, { ...glslc, defines: { SIZE: "2" }, include: () => "" }).ok);
 });
 
+test("bug checks run when they are asked for", () => {
+  const source = "#version 450\nvoid main() { int idle; gl_Position = vec4(1 / 2); }";
+  const found = (checks) => glissa.compile(source, { stage: "vert", checks }).messages.map((it) => it.code);
+  assert.deepEqual(found(undefined), []);
+  assert.deepEqual(found(["all"]), ["unused-variable", "integer-division"]);
+  assert.deepEqual(found(["all", "no-unused"]), ["integer-division"]);
+  assert.equal(glissa.compile(source, { stage: "vert", checks: ["error=slips"] }).ok, false);
+  assert.throws(() => found(["shadows"]), /did you mean `shadow`/);
+  assert.match(glissa.explain("integer-division"), /^# integer-division/);
+});
+
 test("wrong calls throw", () => {
   assert.throws(() => glissa.compile(lambert, {}), /give a `stage`/);
   assert.throws(() => glissa.compile(lambert, { stage: "frag", optimise: "size" }), /`optimise: "size"` is not/);

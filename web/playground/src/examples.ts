@@ -83,6 +83,24 @@ void main() {
 }
 `,
   },
+  "Bugs that compile": {
+    stage: "frag",
+    source: `#version 450
+
+layout(binding = 0) uniform sampler2D layers[8];
+layout(location = 0) in vec2 uv;
+layout(location = 1) flat in int layer;
+layout(location = 0) out vec4 color;
+
+void main() {
+    vec4 sum;
+    for (int i = -1; i <= 1; i++) {
+        sum += texture(layers[layer], uv + vec2(i, 0) / 512.0);
+    }
+    color = sum * (1 / 3);
+}
+`,
+  },
   "Two mistakes": {
     stage: "vert",
     source: `#version 450

@@ -65,7 +65,7 @@ function compile(): void {
   clearTimeout(timer);
   const { source, ...chosen } = settings();
   const options = { ...chosen, name: `shader.${chosen.stage}` };
-  const result = attempt(source, { ...options, reflect: true });
+  const result = attempt(source, { ...options, reflect: true, checks: ["all"] });
   history.replaceState(null, "", toFragment(settings()));
   showProblems(editor, byId("problems"), result.messages, options.name);
   byId("result").classList.toggle("stale", !result.ok);

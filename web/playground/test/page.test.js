@@ -61,6 +61,18 @@ visit("every example compiles, if need be after its fixes", {}, async (page) => 
   }
 });
 
+visit("bugs that compile are underlined, and their fixes mend them", {}, async (page) => {
+  await page.getByLabel("Example").selectOption("Bugs that compile");
+  await page.locator(".cm-lintRange-warning", { hasText: /^sum$/ }).waitFor();
+  const problems = page.locator("#problems li");
+  for (const count of [3, 2, 1]) {
+    assert.equal(await problems.count(), count);
+    await page.getByRole("button", { name: "Fix" }).first().click();
+    await problems.nth(count - 1).waitFor({ state: "detached" });
+  }
+  await sourceLine(page, "layers[nonuniformEXT(layer)]").waitFor();
+});
+
 visit("a line lights its instructions in both texts, optimised or not", {}, async (page) => {
   await page.getByLabel("Example").selectOption("Particles");
   for (const goal of ["none", "speed"]) {

@@ -56,9 +56,8 @@ fn operation(program: &Program, expr: ExprId, kind: ExprKind, disabled: &mut Vec
     let ir = program.ir;
     match kind {
         ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
-            if ir.constant_integer(left) == Some((op == BinaryOp::Or).into()) {
-                disabled.push(ir[right].span);
-            }
+            let is_decided = ir.constant_integer(left) == Some((op == BinaryOp::Or).into());
+            disabled.extend(is_decided.then_some(ir[right].span));
         }
         ExprKind::Select(condition, then, otherwise) => {
             disabled.extend(ir.constant_integer(condition).map(|it| ir[if it == 0 { then } else { otherwise }].span));

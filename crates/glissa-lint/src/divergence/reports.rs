@@ -14,7 +14,8 @@ const MOST_CALLS: usize = 8;
 
 impl Walk<'_> {
     pub(super) fn check_barrier(&mut self, call: ExprId, state: &State) {
-        let Some(split) = self.outermost(state.split) else { return };
+        let innermost = state.split.checked_ilog2().map_or(0, |level| 1 << level);
+        let Some(split) = self.outermost(innermost) else { return };
         if state.is_reached && self.is_new(call, split) {
             let message = "some invocations of the workgroup may not reach this barrier";
             let finding = Diagnostic::new(Code::DivergentBarrier, self.ir[call].span, message)

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use glissa::{Message, Severity};
+use glissa::{CheckGroup, Message, Severity};
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
-    Location, NumberOrString, PublishDiagnosticsParams, Range, TextEdit, WorkspaceEdit,
+    DiagnosticTag, Location, NumberOrString, PublishDiagnosticsParams, Range, TextEdit, WorkspaceEdit,
 };
 
 use crate::analysis::Place;
@@ -67,6 +67,11 @@ fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Me
             code: Some(NumberOrString::String(message.code().into())),
             source: Some("glissa".into()),
             message: text,
+            // Editors fade what is unused.
+            tags: message
+                .check()
+                .filter(|it| it.group() == CheckGroup::Unused)
+                .map(|_| vec![DiagnosticTag::UNNECESSARY]),
             related_information: Some(related.collect()),
             ..Diagnostic::default()
         };
