@@ -1,18 +1,21 @@
 #!/bin/sh
 # Installs the built library under each name that glslang's go by: install.sh PREFIX [BUILD_FOLDER]
 set -eu
-here=$(dirname "$0")
-prefix=${1:?give the folder to install in}
-built=${2:-$here/../../target/release}
-lib=$prefix/lib
-suffix=so versioned=so.16
-[ "$(uname)" = Darwin ] && suffix=dylib versioned=16.dylib
+# shellcheck source=crates/glissa-glslang/install-common.sh
+. "$(dirname "$0")/install-common.sh"
 
-mkdir -p "$prefix/include" "$lib/pkgconfig" "$lib/cmake/glslang"
+mkdir -p "$lib/cmake/glslang"
 cp -R "$here/glslang" "$prefix/include/"
-cp "$here"/package/*.cmake "$lib/cmake/glslang/"
+cp "$here"/package/glslang-config*.cmake "$here"/package/*-libraries.cmake "$lib/cmake/glslang/"
 cp "$here/package/glslang.pc" "$lib/pkgconfig/glslang.pc"
 cp "$here/package/glslang.pc" "$lib/pkgconfig/spirv.pc"
+if is_for_windows glissa_glslang; then
+    install_for_windows glissa_glslang glslang-static glslang SPIRV glslang-default-resource-limits
+    exit
+fi
+
+versioned=so.16
+[ "$suffix" = so ] || versioned=16.dylib
 rm -f "$lib/libglslang.$versioned"
 cp "$built/libglissa_glslang.$suffix" "$lib/libglslang.$versioned"
 "$here/export-only.sh" "$built/libglissa_glslang.a" "$lib/libglslang.a" 'glslang_*' 'glissa_*'
@@ -21,7 +24,5 @@ for name in SPIRV glslang-default-resource-limits; do
     ln -sf "libglslang.$versioned" "$lib/lib$name.$suffix"
     ln -sf "libglslang.$versioned" "$lib/lib$name.$versioned"
 done
-# FindVulkan and older link lines name these. All that they held is in libglslang.
-for name in SPIRV glslang-default-resource-limits MachineIndependent GenericCodeGen OSDependent OGLCompiler; do
-    echo '!<arch>' >"$lib/lib$name.a"
-done
+# FindVulkan asks for these.
+install_empty_archives SPIRV glslang-default-resource-limits MachineIndependent GenericCodeGen OSDependent OGLCompiler

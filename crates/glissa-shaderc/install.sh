@@ -1,16 +1,16 @@
 #!/bin/sh
 # Installs the built C library under each name that libshaderc goes by: install.sh PREFIX [BUILD_FOLDER]
 set -eu
-here=$(dirname "$0")
-prefix=${1:?give the folder to install in}
-built=${2:-$here/../../target/release}
-lib=$prefix/lib
-suffix=so
-[ "$(uname)" = Darwin ] && suffix=dylib
+# shellcheck source=crates/glissa-glslang/install-common.sh
+. "$(dirname "$0")/install-common.sh"
 
-mkdir -p "$prefix/include/shaderc" "$prefix/lib/pkgconfig"
-cp "$here"/include/shaderc/* "$prefix/include/shaderc/"
+cp -R "$here/include/shaderc" "$prefix/include/"
 cp "$here/shaderc.pc" "$lib/pkgconfig/"
+if is_for_windows glissa_shaderc; then
+    install_for_windows glissa_shaderc shaderc_combined shaderc_shared shaderc
+    exit
+fi
+
 for name in shaderc_combined shaderc_static; do
     sed -e 's/-lshaderc_shared$/-lshaderc_combined -lpthread -ldl -lm/' -e '/^Libs.private/d' "$here/shaderc.pc" \
         >"$lib/pkgconfig/$name.pc"
@@ -21,7 +21,7 @@ ln -sf libshaderc_combined.a "$lib/libshaderc_shared.a"
 
 shared=$lib/libshaderc_shared.$suffix
 rm -f "$shared"
-if [ $suffix = so ]; then
+if [ "$suffix" = so ]; then
     # Cargo's shared library has no SONAME, so that it works where it lies. This one is linked with libshaderc's.
     ${CC:-cc} -shared -o "$shared" -Wl,-soname,libshaderc_shared.so.1,--gc-sections,-S \
         -Wl,--whole-archive "$lib/libshaderc_combined.a" -Wl,--no-whole-archive -lpthread -ldl -lm

@@ -1,0 +1,1 @@
+../glissa-glslang/export-only.sh

@@ -1,0 +1,1 @@
+../glissa-glslang/install-common.sh

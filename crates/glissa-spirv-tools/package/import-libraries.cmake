@@ -1,0 +1,1 @@
+../../glissa-glslang/package/import-libraries.cmake

@@ -1,0 +1,1 @@
+../../glissa-glslang/package/system-libraries.cmake

@@ -1,0 +1,84 @@
+//! Assembling and disassembling.
+
+use std::ffi::c_char;
+
+use glissa::{AssemblerOptions, AssemblyStyle, Module, SpirvVersion};
+
+use crate::sink::{Position, Remark, Sink};
+use crate::{module, slice, string};
+
+/// In `spv_text_to_binary_options_t`.
+const PRESERVE_NUMERIC_IDS: u32 = 1 << 1;
+
+/// `bits` are of `spv_binary_to_text_options_t`.
+fn style(bits: u32) -> AssemblyStyle {
+    let has = |bit: u32| bits >> bit & 1 != 0;
+    let mut style = AssemblyStyle::default();
+    style.color = has(2);
+    style.no_indent = !has(3);
+    style.offsets = has(4);
+    style.no_header = has(5);
+    style.raw_ids = !has(6);
+    style.comments = has(7);
+    style.nested = has(8);
+    style.reorder_blocks = has(9);
+    style.unknown_opcodes = has(10);
+    style
+}
+
+/// The last version of SPIR-V that an environment of `libspirv.h` takes.
+fn last_version(environment: &str) -> Option<SpirvVersion> {
+    match environment {
+        "vulkan1.1" => Some(SpirvVersion::V1_3),
+        "vulkan1.2" => Some(SpirvVersion::V1_5),
+        "vulkan1.3" | "vulkan1.4" => Some(SpirvVersion::V1_6),
+        "" => None,
+        _ => match environment.split_once("spv1.") {
+            Some((_, minor)) => SpirvVersion::ALL.get(minor.parse::<usize>().ok()?).copied(),
+            None => Some(SpirvVersion::V1_0),
+        },
+    }
+}
+
+fn first_mistake(error: &glissa::Error) -> Remark {
+    let Some(message) = error.messages().first() else { return error.into() };
+    let position = message.location().map_or_else(Position::default, |place| Position {
+        line: (place.line as usize).saturating_sub(1),
+        column: (place.column as usize).saturating_sub(1),
+        index: place.bytes.start,
+    });
+    Remark { position, text: message.text().into() }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glissa_spv_assemble(
+    text: *const u8,
+    length: usize,
+    environment: *const c_char,
+    bits: u32,
+    sink: &Sink,
+) -> bool {
+    // SAFETY: the caller gives `length` bytes.
+    let text = unsafe { slice(text, length) };
+    // SAFETY: the caller gives a zero-terminated string.
+    let environment = unsafe { string(environment) };
+    // Callers count the zero at the end of a literal, or pass a buffer that is longer than its text.
+    let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
+    sink.run(|| {
+        let mut options = AssemblerOptions::default();
+        options.version = Some(last_version(&environment).ok_or("the target environment is not known")?);
+        options.preserve_numeric_ids = bits & PRESERVE_NUMERIC_IDS != 0;
+        sink.give(Module::assemble("input", text, &options).map_err(|error| first_mistake(&error))?.words());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glissa_spv_disassemble(words: *const u32, count: usize, bits: u32, sink: &Sink) -> bool {
+    // SAFETY: the caller gives `count` words.
+    let words = unsafe { slice(words, count) };
+    sink.run(|| {
+        sink.give(module(words).disassemble(&style(bits))?.as_bytes());
+        Ok(())
+    })
+}
