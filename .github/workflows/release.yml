@@ -31,10 +31,10 @@ jobs:
           mkdir unpacked
           tar xf target/dist/*.tar.gz -C unpacked --strip-components=1
           unpacked/bin/glissa -V examples/lambert.frag -o lambert.spv
-      - uses: PyO3/maturin-action@v1
-        with:
-          args: --out target/dist
-          manylinux: auto
+      - name: Make the wheel of the archive
+        run: |
+          pipx install wheel
+          cargo xtask wheel target/dist/*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}

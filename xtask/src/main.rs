@@ -25,6 +25,7 @@ const USAGE: &str = "\
 usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR with glissa, and with the glslang and glslc
                                             on the PATH; the flags are glslang's (default: -V --target-env vulkan1.3)
        cargo xtask dist [TARGET]            build the release archive and its checksum, in target/dist
+       cargo xtask wheel ARCHIVE            make a Python wheel of that archive, beside it
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
        cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
        cargo xtask programs DIR COUNT [SEED]  write random compute shaders that a driver can run
@@ -64,6 +65,7 @@ fn main() -> ExitCode {
             generate::generate(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
         Some((chore, target @ ([] | [_]))) if chore == "dist" => dist::dist(target.first().map(String::as_str)),
+        Some((chore, [archive])) if chore == "wheel" => dist::wheel(Path::new(archive)),
         Some((chore, [])) if chore == "hashes" => hashes::renew(),
         Some((chore, [folder, count, seed @ ..])) if chore == "programs" && seed.len() < 2 => {
             programs::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))

@@ -3,6 +3,7 @@
 mod help;
 mod manuals;
 mod training;
+mod wheel;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -13,13 +14,19 @@ use sha2::{Digest, Sha256};
 
 use crate::{Result, target_folder};
 use help::Help;
+pub use wheel::wheel;
 
 /// The names of the one program of `glissa-cli`, each with the file in that package which its `--help` prints.
-const COMMANDS: [(&str, &str); 3] =
-    [("glissa", "src/glslang/help.txt"), ("glissac", "src/glslc/help.txt"), ("glissa-opt", "src/spirv_opt/help.txt")];
+const COMMANDS: [(&str, &str); 5] = [
+    ("glissa", "src/glslang/help.txt"),
+    ("glissac", "src/glslc/help.txt"),
+    ("glissa-opt", "src/spirv_opt/help.txt"),
+    ("glissa-as", "src/spirv_as/help.txt"),
+    ("glissa-dis", "src/spirv_dis/help.txt"),
+];
 
-/// Each has an `install.sh`, which knows the file names of Linux and macOS.
-const C_LIBRARIES: [&str; 2] = ["glissa-shaderc", "glissa-glslang"];
+/// Each has an `install.sh`, which knows the file names of each system.
+const C_LIBRARIES: [&str; 3] = ["glissa-shaderc", "glissa-glslang", "glissa-spirv-tools"];
 
 const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 
@@ -34,9 +41,7 @@ pub fn dist(target: Option<&str>) -> Result<()> {
     let prefix = scratch.path().join(&name);
     let profile = if target == host { build.profile(scratch.path())? } else { None };
     build.programs(&prefix, profile.as_deref())?;
-    if !target.contains("windows") {
-        build.c_libraries(&prefix)?;
-    }
+    build.c_libraries(&prefix)?;
     for document in DOCUMENTS {
         fs::copy(build.root.join(document), prefix.join(document))?;
     }
@@ -52,7 +57,7 @@ pub fn dist(target: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-/// Builds `glissa`, `glissac` and `glissa-opt` into `bin` as for this machine's archive, but with no profile to guide it.
+/// Builds `glissa`, under each of its own names, into `bin` as for this machine's archive, but with no profile to guide it.
 pub fn unguided_commands(bin: &Path) -> Result<()> {
     Build::new(&host()?)?.commands(None, bin)
 }
@@ -146,7 +151,9 @@ impl Build<'_> {
     fn c_libraries(&self, prefix: &Path) -> Result<()> {
         for package in C_LIBRARIES {
             run(&mut self.cargo("build", package))?;
-            run(Command::new(self.root.join("crates").join(package).join("install.sh")).args([prefix, &self.built]))?;
+            // Windows cannot start a script by its name.
+            let script = self.root.join("crates").join(package).join("install.sh");
+            run(Command::new("sh").args([&script, prefix, &self.built]))?;
         }
         Ok(())
     }
