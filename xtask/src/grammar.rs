@@ -28,6 +28,17 @@ struct Entry {
     number: u64,
     /// Each operand's kind and quantifier.
     operands: Vec<(String, String)>,
+    requirements: Requirements,
+}
+
+/// What a module needs to use an entry. Versions are minor numbers.
+#[derive(PartialEq)]
+struct Requirements {
+    /// `None` if no version has it without an extension.
+    since: Option<u8>,
+    until: Option<u8>,
+    capabilities: Vec<String>,
+    extensions: Vec<String>,
 }
 
 struct Kind {
@@ -56,6 +67,7 @@ pub fn generate(checkout: &Path) -> Result<()> {
     std::fs::create_dir_all(&folder)?;
     std::fs::write(folder.join("numbers.rs"), numbers(&kinds)?)?;
     std::fs::write(folder.join("tables.rs"), tables(&kinds)?)?;
+    std::fs::write(folder.join("requirements.rs"), requirements(&kinds)?)?;
     Ok(())
 }
 
@@ -78,12 +90,19 @@ fn instructions(name: &str, grammar: &Value) -> Kind {
 
 fn entries(items: &Value, name: &str, number: &str, operands: &str) -> Vec<Entry> {
     let hexadecimal = |value: &Value| u64::from_str_radix(text(value).trim_start_matches("0x"), 16).ok();
+    let minor = |version: &Value| text(version).strip_prefix("1.")?.parse().ok();
     let mut entries: Vec<Entry> = list(items)
         .map(|item| Entry {
             name: text(&item[name]),
             aliases: list(&item["aliases"]).map(text).collect(),
             number: item[number].as_u64().or_else(|| hexadecimal(&item[number])).unwrap_or_default(),
             operands: list(&item[operands]).map(|one| (text(&one["kind"]), text(&one["quantifier"]))).collect(),
+            requirements: Requirements {
+                since: if item["version"].is_null() { Some(0) } else { minor(&item["version"]) },
+                until: minor(&item["lastVersion"]),
+                capabilities: list(&item["capabilities"]).map(text).collect(),
+                extensions: list(&item["extensions"]).map(text).collect(),
+            },
         })
         .collect();
     entries.sort_by_key(|entry| entry.number);
@@ -150,5 +169,58 @@ fn tables(kinds: &[Kind]) -> Result<String> {
     writeln!(out, "static ALIASED: [u16; {}] = [\n{}\n];\n", aliased.len(), wrapped(aliased))?;
     writeln!(out, "const ALIASES: &str = {};\n", long_string(&aliases.join(",")))?;
     writeln!(out, "const NAMES: &str = {};", long_string(&names))?;
+    Ok(out)
+}
+
+/// The tables hold no pointers, so a program need not relocate them when it starts.
+fn requirements(kinds: &[Kind]) -> Result<String> {
+    let capability_kind = kinds.iter().find(|kind| kind.name == "Capability").ok_or("no capabilities")?;
+    let capability_number = |name: &String| {
+        let entry = capability_kind.entries.iter().find(|it| it.name == *name || it.aliases.contains(name));
+        entry.map(|entry| entry.number.to_string()).ok_or("unknown capability")
+    };
+    let entries = || kinds.iter().flat_map(|kind| &kind.entries);
+    let mut extension_names: Vec<&str> =
+        entries().flat_map(|entry| &entry.requirements.extensions).map(String::as_str).collect();
+    extension_names.sort_unstable();
+    extension_names.dedup();
+
+    let mut distinct: Vec<&Requirements> = Vec::new();
+    let mut row_of_entry = Vec::new();
+    for entry in entries() {
+        let row = distinct.iter().position(|&row| *row == entry.requirements).unwrap_or(distinct.len());
+        if row == distinct.len() {
+            distinct.push(&entry.requirements);
+        }
+        row_of_entry.push(row.to_string());
+    }
+
+    let mut rows = Vec::new();
+    let mut capabilities = Vec::new();
+    let mut extensions = Vec::new();
+    for row in distinct {
+        let [since, until] = [row.since, row.until].map(|version| version.unwrap_or(u8::MAX));
+        rows.push(format!("({since}, {until}, {}, {})", capabilities.len(), extensions.len()));
+        for name in &row.capabilities {
+            capabilities.push(capability_number(name)?);
+        }
+        extensions.extend(row.extensions.iter().map(|name| extension_names.partition_point(|it| *it < name.as_str())));
+    }
+    rows.push(format!("(0, 0, {}, {})", capabilities.len(), extensions.len()));
+    let name_starts: Vec<String> = (0..=extension_names.len())
+        .map(|count| extension_names[..count].iter().map(|name| name.len()).sum::<usize>().to_string())
+        .collect();
+
+    let mut out = format!("// The versions, capabilities and extensions that SPIR-V's entries need. {HEADER}\n\n");
+    for (name, element, items) in [
+        ("ROW_OF_ENTRY", "u16", row_of_entry),
+        ("ROWS", "(u8, u8, u16, u16)", rows),
+        ("CAPABILITIES", "u16", capabilities),
+        ("EXTENSIONS", "u8", extensions.iter().map(usize::to_string).collect()),
+        ("EXTENSION_STARTS", "u16", name_starts),
+    ] {
+        writeln!(out, "static {name}: [{element}; {}] = [\n{}\n];\n", items.len(), wrapped(items))?;
+    }
+    writeln!(out, "const EXTENSION_NAMES: &str = {};", long_string(&extension_names.concat()))?;
     Ok(out)
 }

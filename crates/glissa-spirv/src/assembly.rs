@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::floats::FloatFormat;
 use crate::grammar::Kind;
-use crate::reader::{Instruction, Operand, ReadError, bits, check_text_length, read};
+use crate::reader::{Instruction, Instructions, Operand, ReadError, bits, check_text_length, read};
 use crate::{BuiltIn, Decoration, FPEncoding, Header, Id, Op};
 
 /// A module as text that `spirv-as` reads.
@@ -24,6 +24,29 @@ pub fn assembly(words: &[u32]) -> Result<String, ReadError> {
         check_text_length(&out, instruction)?;
     }
     Ok(out)
+}
+
+/// Spells single ids and instructions of a module as [`assembly`] does, for messages.
+pub struct Speller<'a>(Writer<'a>);
+
+impl<'a> Speller<'a> {
+    pub fn new(words: &'a [u32]) -> Speller<'a> {
+        let instructions: Vec<Instruction> = Instructions::of_module(words).collect();
+        let mut writer = Writer::new(&instructions);
+        writer.choose_names(&instructions);
+        Speller(writer)
+    }
+
+    /// Without its `%`.
+    pub fn name(&self, id: Id) -> String {
+        self.0.name(id)
+    }
+
+    pub fn instruction(&self, instruction: &Instruction) -> String {
+        let mut text = format!("{}Op{}", self.0.result(instruction), opcode_name(instruction));
+        self.0.operands(instruction, None, &mut |operand| text.extend([" ", operand]));
+        text
+    }
 }
 
 /// The column at which opcodes start.

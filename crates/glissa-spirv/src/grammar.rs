@@ -1,7 +1,7 @@
 //! Looks up the name and the operands of an opcode or an enumerant.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Category {
+pub enum Category {
     ValueEnum,
     BitEnum,
     Id,
@@ -11,7 +11,7 @@ pub(crate) enum Category {
 
 /// How often an operand occurs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Count {
+pub enum Count {
     One,
     Optional,
     /// Any number, to the end of the instruction.
@@ -22,7 +22,7 @@ macro_rules! kinds {
     ($($name:ident,)*) => {
         /// An operand kind or an instruction set.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Kind { $($name,)* }
+        pub enum Kind { $($name,)* }
         const ALL_KINDS: &[Kind] = &[$(Kind::$name,)*];
     };
 }
@@ -34,7 +34,7 @@ include!("generated/tables.rs");
 
 /// An instruction or an enumerant.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry(usize);
+pub struct Entry(pub(crate) usize);
 
 impl Kind {
     pub const fn category(self) -> Category {
@@ -44,7 +44,12 @@ impl Kind {
     pub fn entry(self, number: u32) -> Option<Entry> {
         let (_, first, count) = KINDS[self as usize];
         let entries = &ENTRIES[first.into()..][..count.into()];
-        entries.binary_search_by_key(&number, |entry| entry.0).ok().map(|index| Entry(usize::from(first) + index))
+        // Most kinds start by counting from zero.
+        let index = match entries.get(number as usize) {
+            Some(entry) if entry.0 == number => number as usize,
+            _ => entries.binary_search_by_key(&number, |entry| entry.0).ok()?,
+        };
+        Some(Entry(usize::from(first) + index))
     }
 
     /// The entry that has this name, or had it in an extension.

@@ -4,32 +4,31 @@
 mod assembler;
 mod assembly;
 mod builder;
-mod check;
 mod control_flow;
 mod disassembly;
 pub mod enumerants;
 mod floats;
-mod grammar;
+pub mod grammar;
 mod header;
 mod interner;
 mod listing;
 mod numbers;
 mod reader;
 mod renumber;
+pub mod requirements;
 mod runs;
 mod shape;
 mod spellings;
 pub mod view;
 
 pub use assembler::{AssemblyError, NumberType, assemble, assemble_keeping_numbers};
-pub use assembly::assembly;
+pub use assembly::{Speller, assembly};
 pub use builder::{BlockId, Builder, FunctionId, Gives, Section, TooLong, string_words};
-pub use check::check;
 pub use disassembly::{AssemblyStyle, disassemble};
 pub use header::{Header, MAGIC, Version};
 pub use listing::listing;
 pub use numbers::*;
-pub use reader::{Instruction, Instructions, ReadError, string_bytes, string_length, words_from_bytes};
+pub use reader::{Instruction, Instructions, ReadError, bits, string_bytes, string_length, words_from_bytes};
 pub use renumber::{Numbering, RenumberError, renumber};
 pub use shape::{Literals, Misfit, Shape};
 

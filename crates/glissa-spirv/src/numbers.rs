@@ -22,6 +22,55 @@ macro_rules! enumerants {
 include!("generated/numbers.rs");
 
 impl Op {
+    /// Whether its result is a type.
+    #[inline]
+    pub fn declares_type(self) -> bool {
+        (Op::TypeVoid..=Op::TypePipe).contains(&self)
+            || matches!(
+                self,
+                Op::TypePipeStorage
+                    | Op::TypeNamedBarrier
+                    | Op::TypeTensorARM
+                    | Op::TypeGraphARM
+                    | Op::TypeUntypedPointerKHR
+                    | Op::TypeCooperativeMatrixKHR
+                    | Op::TypeRayQueryKHR
+                    | Op::TypeNodePayloadArrayAMDX
+                    | Op::TypeBufferEXT
+                    | Op::TypeHitObjectNV
+                    | Op::TypeVectorIdEXT
+                    | Op::TypeHitObjectEXT
+                    | Op::TypeAccelerationStructureKHR
+                    | Op::TypeCooperativeMatrixNV
+                    | Op::TypeTensorLayoutNV
+                    | Op::TypeTensorViewNV
+            )
+    }
+
+    /// Whether its result is a constant or a specialization constant.
+    #[inline]
+    pub fn declares_constant(self) -> bool {
+        (Op::ConstantTrue..=Op::ConstantNull).contains(&self)
+            || self.declares_specialization_constant()
+            || matches!(
+                self,
+                Op::ConstantCompositeReplicateEXT
+                    | Op::ConstantStringAMDX
+                    | Op::ConstantSizeOfEXT
+                    | Op::ConstantDataKHR
+                    | Op::GraphConstantARM
+            )
+    }
+
+    #[inline]
+    pub fn declares_specialization_constant(self) -> bool {
+        (Op::SpecConstantTrue..=Op::SpecConstantOp).contains(&self)
+            || matches!(
+                self,
+                Op::SpecConstantCompositeReplicateEXT | Op::SpecConstantStringAMDX | Op::SpecConstantDataKHR
+            )
+    }
+
     /// Whether it is the last instruction of a block.
     #[inline]
     pub fn ends_block(self) -> bool {

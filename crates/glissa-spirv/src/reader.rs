@@ -281,6 +281,6 @@ impl<'a> Decoder<'a> {
 }
 
 /// The set bits of a mask, lowest first.
-pub(crate) fn bits(mask: u32) -> impl Iterator<Item = u32> {
+pub fn bits(mask: u32) -> impl Iterator<Item = u32> {
     (0..32).map(|shift| 1 << shift).filter(move |bit| mask & bit != 0)
 }

@@ -13,6 +13,8 @@ pub struct Shape {
     /// How many leading operands are one word each, whatever their values. `ALL` if the last of them repeats.
     plain: u8,
     literals: Literals,
+    /// Whether an enumerant is among the plain operands.
+    has_enumerant: bool,
 }
 
 /// A bit for each operand that is not an id. The last bit stands for all later operands too.
@@ -53,7 +55,8 @@ impl Op {
 
 impl Shape {
     const fn of(entry: Entry) -> Shape {
-        let mut shape = Shape { has_type: false, has_result: false, fewest: 0, plain: 0, literals: 0 };
+        let mut shape =
+            Shape { has_type: false, has_result: false, fewest: 0, plain: 0, literals: 0, has_enumerant: false };
         let mut index = 0;
         let mut is_plain = true;
         while let Some((kind, count)) = entry.operand(index) {
@@ -63,8 +66,9 @@ impl Shape {
                 Kind::IdResult => shape.has_result = true,
                 _ => {
                     shape.fewest += matches!(count, Count::One) as u8;
-                    let is_literal = matches!(kind, Kind::LiteralInteger | Kind::LiteralExtInstInteger)
-                        || matches!(kind, Kind::StorageClass | Kind::GroupOperation);
+                    let is_enumerant = matches!(kind, Kind::StorageClass | Kind::GroupOperation);
+                    let is_literal = is_enumerant || matches!(kind, Kind::LiteralInteger | Kind::LiteralExtInstInteger);
+                    shape.has_enumerant |= is_enumerant;
                     is_plain &= is_literal || matches!(kind.category(), Category::Id);
                     is_plain &= (shape.plain as usize) < LAST_BIT;
                     if is_plain {
@@ -76,6 +80,13 @@ impl Shape {
             }
         }
         shape
+    }
+
+    /// Which operands are literals, if `count` of them fit the grammar and each is an id or a number.
+    #[inline]
+    pub fn ids_and_numbers(self, count: usize) -> Option<Literals> {
+        let fits = count >= self.fewest.into() && (count <= self.plain.into() || self.plain == ALL);
+        (fits && !self.has_enumerant).then_some(self.literals)
     }
 
     /// Tells the literals among the operands of `op` from the ids. Not for `OpSwitch`, whose literals vary in width.

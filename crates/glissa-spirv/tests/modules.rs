@@ -119,20 +119,3 @@ fn an_overlong_instruction_is_refused() {
     module.new_type(Op::TypeStruct, &vec![1; 70_000]);
     assert!(module.finish(Version::new(1, 0), 0).is_err());
 }
-
-#[test]
-fn the_structure_is_checked() {
-    let problem = |text: &str| {
-        let head = "%void = OpTypeVoid %int = OpTypeInt 32 1 %one = OpConstant %int 1 %ty = OpTypeFunction %void";
-        let text = format!("{head} %f = OpFunction %void None %ty %entry = OpLabel {text}");
-        glissa_spirv::check(&glissa_spirv::assemble(text, 0x1_0000).unwrap()).err().map(|error| error.problem)
-    };
-    assert_eq!(problem("%a = OpSNegate %int %one OpReturn OpFunctionEnd"), None);
-    assert_eq!(
-        problem("%a = OpSNegate %int %b OpReturn OpFunctionEnd"),
-        Some("an operand is an id that nothing defines")
-    );
-    assert_eq!(problem("%a = OpSNegate %one %one OpReturn OpFunctionEnd"), Some("a result type is no type"));
-    assert_eq!(problem("OpFunctionEnd"), Some("a block has no terminator"));
-    assert_eq!(problem("OpReturn"), Some("a function has no end"));
-}

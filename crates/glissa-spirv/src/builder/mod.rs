@@ -114,6 +114,7 @@ pub struct Builder {
     /// The instructions whose first operand is to be computed again right before them, each with that operand.
     repeats: Vec<(Id, Id)>,
     too_long: Option<TooLong>,
+    has_long_list: bool,
 }
 
 /// In the keys of the interner, the type of a type.
@@ -121,6 +122,9 @@ const UNTYPED: u32 = 0;
 
 /// The most words that an instruction can have.
 const LONGEST: usize = 0xffff;
+
+/// The lowest of the universal limits on a list of operands.
+const MOST_PARAMETERS: usize = 255;
 
 /// Appends a string operand.
 pub fn string_words(out: &mut impl Extend<u32>, text: impl AsRef<[u8]>) {
@@ -161,6 +165,7 @@ impl Builder {
             decorations: Vec::with_capacity(32),
             repeats: Vec::new(),
             too_long: None,
+            has_long_list: false,
         };
         builder.add_block(0);
         builder
@@ -221,9 +226,8 @@ impl Builder {
             Gives::Value { ty, id } => (3, [ty, id], NonZero::new(ty), Some(id)),
         };
         let mut operands = operands;
-        if lead + operands.len() > LONGEST {
-            self.too_long.get_or_insert(TooLong(op));
-            operands = &operands[..LONGEST - lead];
+        if operands.len() > MOST_PARAMETERS {
+            operands = self.note_long(op, lead, operands);
         }
         let words = &mut self.buffers[owner.min(CODE)];
         let first_operand = words.len() + lead;
@@ -241,6 +245,25 @@ impl Builder {
             let first_operand = first_operand as u32;
             self.definitions[id as usize] = Definition { op, operand_count, ty, owner: owner as u32, first_operand };
         }
+    }
+
+    /// Gives the operands that fit. `lead` is the number of words before them.
+    #[cold]
+    fn note_long<'a>(&mut self, op: Op, lead: usize, operands: &'a [u32]) -> &'a [u32] {
+        self.has_long_list |= !matches!(op, Op::ConstantComposite | Op::CompositeConstruct | Op::EntryPoint);
+        if lead + operands.len() <= LONGEST {
+            return operands;
+        }
+        self.too_long.get_or_insert(TooLong(op));
+        &operands[..LONGEST - lead]
+    }
+
+    /// Whether it has so many parameters, members, cases, indices or variables that it may pass a universal limit.
+    pub fn is_near_limits(&self) -> bool {
+        const WORDS_OF_VARIABLE: usize = 4;
+        self.has_long_list
+            || self.buffers[GLOBALS].len() > WORDS_OF_VARIABLE * 65_535
+            || self.buffers[HEADS].len() > WORDS_OF_VARIABLE * 524_287
     }
 
     /// Appends an instruction to a section.
@@ -327,6 +350,11 @@ impl Builder {
         if let Err(place) = self.capabilities.binary_search(&capability) {
             self.capabilities.insert(place, capability);
         }
+    }
+
+    /// In the order of their numbers.
+    pub fn capabilities(&self) -> &[u32] {
+        &self.capabilities
     }
 
     pub fn has_extension(&self, name: &str) -> bool {
