@@ -30,7 +30,7 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
        cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
        cargo xtask programs DIR COUNT [SEED]  write random compute shaders that a driver can run
        cargo xtask meaning DIR COUNT [SEED]  write random compute shaders with known results, and interpret their modules
-       cargo xtask equivalence [--validate] [--runs N] [--steps N] [--through COMMAND] [--save DIR] WHAT
+       cargo xtask equivalence [--runs N] [--steps N] [--through COMMAND] [--save DIR] WHAT
                                             interpret modules before and after optimising; WHAT is one of
                                               programs COUNT [SEED]   random programs
                                               folder DIR [FLAG…]      modules and shaders, with glslc's flags

@@ -101,10 +101,25 @@ const OPTIMISED: &[Dimension] = &[
     ),
 ];
 
+const VALIDATED: &[Dimension] = &[
+    row("ids", 20_000, NONE, each("sum = sum * x + #.5;")),
+    row("blocks", 10_000, NONE, each("if (i > #) sum += x; else sum -= x;")),
+    row("nesting", 10_000, NONE, ["", "if (i == #) sum += x; else", ";"])
+        .with_flags(&["--max-control-flow-nesting-depth", "1000000"]),
+    row("functions", 4000, each("float f#(float a) { return a + x; }"), each("sum += f#(sum);")),
+    row(
+        "blocks of memory",
+        3000,
+        each("layout(binding = 0) buffer B# { vec3 a#; mat3 b#[2]; };"),
+        each("sum += a#.x;"),
+    ),
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Work {
     Compile,
     Optimise,
+    Validate,
 }
 
 struct Cost {
@@ -116,9 +131,11 @@ pub fn scale() -> Result<()> {
     let programs = crate::release_programs("glissa-cli")?;
     let scratch = tempfile::tempdir()?;
     let mut is_linear = true;
-    for (title, work, dimensions) in
-        [("Compiling", Work::Compile, DIMENSIONS), ("Optimising", Work::Optimise, OPTIMISED)]
-    {
+    for (title, work, dimensions) in [
+        ("Compiling", Work::Compile, DIMENSIONS),
+        ("Optimising", Work::Optimise, OPTIMISED),
+        ("Validating", Work::Validate, VALIDATED),
+    ] {
         println!("\n| {title} ten times the | From | Time | Memory |\n| --- | --- | --- | --- |");
         for dimension in dimensions {
             let small = cost(&programs, scratch.path(), work, dimension, dimension.count)?;
@@ -163,6 +180,13 @@ fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count
         Work::Optimise => {
             Command::new(compiler).args(flags).current_dir(folder).status()?;
             command.arg(programs.join("glissa-opt")).args(["-O", "frag.spv", "-o", "optimised.spv"])
+        }
+        Work::Validate => {
+            Command::new(compiler).args(flags).arg("-w").current_dir(folder).status()?;
+            command
+                .arg(programs.join("glissa-val"))
+                .args(["--target-env", "vulkan1.0", "frag.spv"])
+                .args(dimension.flags)
         }
     };
     command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());

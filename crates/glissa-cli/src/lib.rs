@@ -12,6 +12,7 @@ mod report;
 mod spirv_as;
 mod spirv_dis;
 mod spirv_opt;
+mod spirv_val;
 mod tool;
 
 use std::path::Path;
@@ -40,6 +41,7 @@ pub fn main(default: Program) -> ExitCode {
         Program::Glslang => exit_code(&name, format, glslang::run(arguments)),
         Program::Glslc => exit_code(&name, format, glslc::run(arguments)),
         Program::SpirvOpt => exit_code("glissa-opt", MessageFormat::default(), spirv_opt::run(arguments)),
+        Program::SpirvVal => exit_code("glissa-val", MessageFormat::default(), spirv_val::run(arguments)),
         Program::SpirvAs => exit_code("glissa-as", MessageFormat::default(), spirv_as::run(arguments)),
         Program::SpirvDis => exit_code("glissa-dis", MessageFormat::default(), spirv_dis::run(arguments)),
     }

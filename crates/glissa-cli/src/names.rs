@@ -6,15 +6,17 @@ pub enum Program {
     Glslang,
     Glslc,
     SpirvOpt,
+    SpirvVal,
     SpirvAs,
     SpirvDis,
 }
 
 /// Each program with its own name, and the names that builds know it by.
-pub const NAMES: [(Program, &str, &[&str]); 5] = [
+pub const NAMES: [(Program, &str, &[&str]); 6] = [
     (Program::Glslang, "glissa", &["glslang", "glslangValidator"]),
     (Program::Glslc, "glissac", &["glslc"]),
     (Program::SpirvOpt, "glissa-opt", &["spirv-opt"]),
+    (Program::SpirvVal, "glissa-val", &["spirv-val"]),
     (Program::SpirvAs, "glissa-as", &["spirv-as"]),
     (Program::SpirvDis, "glissa-dis", &["spirv-dis"]),
 ];

@@ -1,7 +1,7 @@
 //! What the command lines of SPIRV-Tools share: one input, one output, and the names of target environments.
 
+use glissa::validation::Environment;
 use glissa::{Module, SpirvVersion};
-use glissa_frontend::arguments::minor_version;
 
 use crate::{Failure, files, output};
 
@@ -31,7 +31,8 @@ impl Input {
         }
     }
 
-    fn path(&self) -> Option<&str> {
+    /// `None` for standard input.
+    pub fn path(&self) -> Option<&str> {
         self.0.as_deref().filter(|&path| path != "-")
     }
 
@@ -67,14 +68,14 @@ pub fn write(path: String, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 }
 
 /// The last version of SPIR-V that a target environment takes.
-pub fn last_version(environment: &str) -> Result<SpirvVersion, Failure> {
-    use SpirvVersion::*;
-    let rows: [(&str, &[SpirvVersion]); 4] = [
-        ("vulkan1.", &[V1_0, V1_3, V1_5, V1_6, V1_6]),
-        ("spv1.", &SpirvVersion::ALL),
-        ("opengl4.", &[V1_0; 6]),
-        ("vulkan1.1spv1.", &[V1_0, V1_1, V1_2, V1_3, V1_4]),
-    ];
-    let version = rows.iter().find_map(|(prefix, versions)| minor_version(environment, prefix, versions));
-    version.ok_or_else(|| format!("`{environment}` is not a target environment; `--help` lists them").into())
+pub fn last_version(name: &str) -> Result<SpirvVersion, Failure> {
+    let (_, minor) = environment(name)?.last_version();
+    Ok(SpirvVersion::ALL[usize::from(minor)])
+}
+
+pub fn environment(name: &str) -> Result<Environment, Failure> {
+    Environment::named(name).ok_or_else(|| match name.starts_with("opencl") {
+        true => format!("{name} is for kernels, and glissa knows only shaders").into(),
+        false => format!("`{name}` is not a target environment; `--help` lists them").into(),
+    })
 }

@@ -101,11 +101,12 @@ fn what_cannot_be_done_is_refused() {
         glissa-opt: error: `--merge-blocks` cannot run alone; `-O` does its work with all the rest
         glissa-opt: error: `--loop-unswitch` names a pass of spirv-opt that glissa-opt does not have
         glissa-opt: error: `--fast` is not a flag of glissa-opt; `--help` lists them
-        glissa-opt: error: in.spv is SPIR-V 1.3, and vulkan1.0 takes none after 1.0
+        glissa-opt: error: in.spv: invalid SPIR-V: the module is SPIR-V 1.3, which vulkan1.0 does not take
         glissa-opt: error: `metal` is not a target environment; `--help` lists them
         glissa-opt: error: in.spv: the ids need a bound of 14, and `--max-id-bound` allows 5
         glissa-opt: error: in.spv: `true` is not a value of the type of specialization constant 4
-        glissa-opt: error: short.spv: a function has no end (word 206)
+        glissa-opt: error: short.spv: invalid SPIR-V: a function has no end
+          word 206: %twice_i1_ = OpFunction %int None %8
         glissa-opt: error: ok.frag: the SPIR-V magic number is missing (word 0)
     "#]]
     .assert_eq(&lines.map(refusal).concat());
@@ -116,6 +117,7 @@ fn a_module_that_is_left_alone_gets_a_warning() {
     let folder = folder();
     let mut bytes = std::fs::read(folder.path().join("in.spv")).unwrap();
     bytes.splice(bytes.len() - 4..bytes.len() - 4, (1u32 << 16 | 65_000).to_le_bytes());
+    bytes.splice(20..20, [2u32 << 16 | 17, 64_999].into_iter().flat_map(u32::to_le_bytes));
     std::fs::write(folder.path().join("new.spv"), &bytes).unwrap();
     folder.check(
         GLISSA_OPT,

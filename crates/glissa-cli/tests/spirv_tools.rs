@@ -39,7 +39,7 @@ fn an_installed_program_installs_itself_again() {
     let folder = folder();
     let names = run(&folder, installed(&folder, "glissa"), "--install bin");
     expect![[r#"
-        installed in bin: glissa glslang glslangValidator glissac glslc glissa-opt spirv-opt glissa-as spirv-as glissa-dis spirv-dis
+        installed in bin: glissa glslang glslangValidator glissac glslc glissa-opt spirv-opt glissa-val spirv-val glissa-as spirv-as glissa-dis spirv-dis
     "#]].assert_eq(&names);
     assert!(run(&folder, installed(&folder, "glslc"), "--help").contains("glissac"));
     assert_eq!(fs::read_dir(folder.path().join("bin")).unwrap().count(), names.split(' ').count() - 3);

@@ -161,6 +161,7 @@ impl Flags {
     pub fn configure(&mut self, limits: Limits, command_line: String) {
         let mut compiler = std::mem::take(&mut self.compiler).hint_wording(crate::hints::for_glslang);
         compiler = compiler.limits(limits).target(self.target.unwrap_or(Target::Glsl)).debug_info(self.debug_info);
+        compiler = compiler.set(Switch::RequireValidModules, self.optimization.is_some());
         if let Some(version) = self.spirv {
             compiler = compiler.spirv_version(version);
         }

@@ -126,8 +126,10 @@ impl Flags {
         }
         let limits = std::mem::take(&mut flags.limits);
         let directories = std::mem::take(&mut flags.include_directories);
+        let optimizes = flags.optimization.is_some();
         flags.change(|compiler| {
             compiler
+                .set(Switch::RequireValidModules, optimizes)
                 .hint_wording(crate::hints::for_glslc)
                 .limits(limits.without_language_settings())
                 .include_files(directories.iter().map(|name| Source::path_of(name).into_owned()))

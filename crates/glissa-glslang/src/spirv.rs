@@ -19,7 +19,7 @@ pub struct Options {
     for_size: bool,
     for_speed: bool,
     disassemble: bool,
-    _validate: bool,
+    validate: bool,
     non_semantic: bool,
     non_semantic_source: bool,
     compile_only: bool,
@@ -107,16 +107,22 @@ fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Res
         compiler = compiler.set(switch, linked.units_of(stage).any(|unit| unit.settings.lock().compiler.has(switch)));
     }
     if let Some(options) = options {
-        compiler = options.apply(compiler);
+        compiler = options.apply(compiler).set(Switch::RequireValidModules, options.goal().is_some());
     }
     let mut provenance = own.settings.lock().provenance.clone();
     provenance.invocation = options.and_then(Options::invocation);
     provenance.has_declarations = own.has_declarations;
     let module = linked.session.lower_as_library(&compiler, &linked.program, unit, &provenance);
-    let log = linked.outcome(module.is_ok())?;
+    let mut log = linked.outcome(module.is_ok())?;
     let Ok(mut module) = module else { return Err(log) };
     if let Some(goal) = options.and_then(Options::goal) {
         module = compiler.optimize(&module, goal).map_err(|problem| error(&problem.to_string()))?;
+    }
+    // As in glslang, the module is given all the same.
+    if options.is_some_and(|options| options.validate)
+        && let Err(problem) = compiler.validate_module(&module)
+    {
+        log += &error(&problem.to_string());
     }
     if options.is_some_and(|options| options.disassemble) {
         let assembly = module.assembly().map_err(|problem| error(&problem.to_string()))?;

@@ -37,6 +37,8 @@ pub struct DebugLevel {
     pub non_semantic_source: bool,
     /// Each variable is made at its declaration rather than at its first use, and `non_semantic` has lexical blocks.
     pub describes_declarations: bool,
+    /// See [`trace`].
+    pub has_spans_for_lines: bool,
 }
 
 /// A file as debug information has it.
@@ -78,6 +80,20 @@ pub struct Invocation<'a> {
     pub working_folder: &'a str,
 }
 
+pub struct Lowered {
+    pub words: Vec<u32>,
+    /// Whether the module is valid, unless a warning has said otherwise. Any other needs the validator.
+    pub is_ordinary: bool,
+}
+
+/// The module with an `OpLine` before its types, variables and code. Each line number is the position of a span.
+pub fn trace(ir: &Ir, unit: &Unit, names: &Names, sources: &Sources, options: &Options) -> Option<Vec<u32>> {
+    let debug = DebugLevel { lines: true, has_spans_for_lines: true, ..DebugLevel::default() };
+    let files = [SourceFile { name: String::new(), text: [].into() }];
+    let options = Options { debug, files: &files, processes: &[], ..*options };
+    Some(lower(ir, unit, names, sources, &options, &mut Diagnostics::new())?.words)
+}
+
 /// The module of one linked stage, or `None` after reporting an error.
 pub fn lower(
     ir: &Ir,
@@ -86,7 +102,7 @@ pub fn lower(
     sources: &Sources,
     options: &Options,
     diagnostics: &mut Diagnostics,
-) -> Option<Vec<u32>> {
+) -> Option<Lowered> {
     let version = unit.env.target.spirv.unwrap_or(SpirvVersion::V1_0);
     let input = Input { ir, unit, names, sources, options, version, memory_model: memory_model::choose(ir, unit) };
     let mut walk = Walk::new(&input);

@@ -106,7 +106,7 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let file = root.join(&path.value);
     let bytes = std::fs::read(&file).map_err(|error| problem(format!("cannot read {}: {error}", file.display())))?;
     let source = Source::new(file.to_string_lossy(), stage, bytes);
-    let compiler = compiler.include_files(directories);
+    let compiler = compiler.include_files(directories).set(glissa::Switch::RequireValidModules, goal.is_some());
     let output = compiler.compile(&source);
     let output = output.map_err(|error| problem(format!("the shader does not compile\n\n{error}")))?;
     // Cargo rebuilds a crate when a file that `include_bytes!` names has changed.

@@ -3,19 +3,24 @@
 use std::fmt;
 
 use glissa_spirv::ReadError;
+use glissa_val::Finding;
 
 /// Why the optimiser gave no module. An offset counts words from the start of the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// The module breaks a rule of SPIR-V.
+    /// The validator refuses the module, for these errors.
+    Invalid(Vec<Finding>),
+    /// The validator refuses the result of a valid module, so the optimiser is at fault.
+    Spoiled(Finding),
+    /// The module cannot be read.
     Damaged {
         /// That of the instruction, or of its function.
         offset: usize,
         /// The rule, in words.
         problem: &'static str,
     },
-    /// A function has damage which only optimising brought out, or the optimiser is at fault.
+    /// A pass has broken a function. Only a debug build tells this before the result is validated.
     Inconsistent {
         /// That of the function.
         offset: usize,
@@ -36,11 +41,15 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Error::Invalid(findings) => {
+                let findings: Vec<String> = findings.iter().map(Finding::to_string).collect();
+                write!(f, "invalid SPIR-V: {}", findings.join("\n"))
+            }
+            Error::Spoiled(finding) => write!(f, "the result is invalid, which is a bug in glissa: {finding}"),
             Error::Damaged { offset, problem } => write!(f, "{problem} (word {offset})"),
             Error::Inconsistent { offset, problem, excerpt } => write!(
                 f,
-                "once the function at word {offset} is optimised, {problem}; if spirv-val accepts the module, this is a \
-                 bug in glissa\n{}",
+                "once the function at word {offset} is optimised, {problem}; this is a bug in glissa\n{}",
                 excerpt.trim_end()
             ),
             Error::DefaultValue { id, text } => {

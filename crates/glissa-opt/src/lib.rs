@@ -1,7 +1,7 @@
 //! A SPIR-V optimiser: words in, words out. It knows nothing of GLSL.
 //!
 //! ```text
-//! edits ─ read ─ calls (inlining) ─ passes (rebuild, sweep) ─ write
+//! validate ─ edits ─ read ─ calls (inlining) ─ passes (rebuild, sweep) ─ write ─ validate
 //! ```
 //!
 //! This crate is the passes. The form that they work on, with its reader and writer, is [`glissa_ssa`].
@@ -17,12 +17,13 @@ mod rules;
 mod sweep;
 #[cfg(test)]
 mod testing;
+mod validity;
 mod value_table;
 
 use std::borrow::Cow;
 
 use glissa_spirv::view::{FlawKind, View};
-use glissa_ssa::{Functions, Keep, Module, ReadOptions, Stage};
+use glissa_ssa::{Keep, ReadOptions};
 
 pub use self::error::Error;
 use self::error::Stop;
@@ -57,8 +58,10 @@ pub struct Options {
     pub default_values: Vec<(u32, String)>,
     /// Makes ordinary constants of the specialization constants.
     pub freeze_spec_constants: bool,
-    /// Leaves out the checks of dominance and of types. Those of the module's form always run.
+    /// Validates neither the module nor the result. Damage that stops the reading is still an error.
     pub skip_validation: bool,
+    /// What both are validated for.
+    pub validator: glissa_val::Options,
 }
 
 pub struct Outcome {
@@ -72,15 +75,20 @@ pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
     if let Some(&flaw) = view.flaws().iter().find(|flaw| flaw.kind == FlawKind::BoundOutOfRange) {
         return Err(glissa_spirv::ReadError::from(flaw).into());
     }
+    let findings = validity::check_input(input, options)?;
+    let is_valid = findings.is_some();
     let edited = edits::apply(input, options)?;
     let result = match &edited {
-        Cow::Borrowed(_) => transform(&view, options),
-        Cow::Owned(words) => match transform(&View::new(words)?, options) {
+        Cow::Borrowed(_) => transform(&view, options, is_valid),
+        Cow::Owned(words) => match transform(&View::new(words)?, options, is_valid) {
             // The message is to give a place in the input, so look for the damage there first.
-            damage @ Err(Stop::Failed(Error::Damaged { .. })) => transform(&view, options).and(damage),
+            damage @ Err(Stop::Failed(Error::Damaged { .. })) => transform(&view, options, is_valid).and(damage),
             other => other,
         },
     };
+    if let (Ok(Some(words)), Some(findings)) = (&result, findings) {
+        validity::check_result(words, options, &findings)?;
+    }
     let (optimized, hindrance) = match result {
         Ok(Some(words)) if options.goal == Some(Goal::Speed) => return Ok(Outcome { words, hindrance: None }),
         Ok(optimized) => (optimized, None),
@@ -96,17 +104,13 @@ pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
     Ok(Outcome { words, hindrance })
 }
 
-/// Checks the module and optimises it, as far as the options ask. Gives no words if there is no goal.
-fn transform(view: &View, options: &Options) -> error::Result<Option<Vec<u32>>> {
-    if options.goal.is_none() && options.skip_validation {
-        return Ok(None);
-    }
+/// Gives no words if there is no goal.
+fn transform(view: &View, options: &Options, is_valid: bool) -> error::Result<Option<Vec<u32>>> {
+    let Some(goal) = options.goal else { return Ok(None) };
     let read_options = ReadOptions { strip_debug: options.strip_debug, fold: Some(rules::fold_specialized) };
     let (mut module, mut functions) = glissa_ssa::read(view, read_options)?;
-    let verification = verify_input(&module, &functions, options)?;
-    let Some(goal) = options.goal else { return Ok(None) };
-
     let instructions = functions.values().map(|function| function.body.len()).sum();
+    let verification = if is_valid && cfg!(debug_assertions) { Verification::EachStep } else { Verification::Never };
     let roots = calls::optimize(&mut module, &mut functions, &mut Passes::new(goal, instructions, verification))?;
     let keep = Keep {
         bindings: options.preserve_bindings,
@@ -114,21 +118,4 @@ fn transform(view: &View, options: &Options) -> error::Result<Option<Vec<u32>>> 
         spec_constants: options.preserve_spec_constants,
     };
     Ok(Some(glissa_ssa::write(&mut module, &functions, &roots, keep)?))
-}
-
-/// Tells how much the passes can then verify: only of an input that passes is each result sure to pass too.
-fn verify_input(module: &Module, functions: &Functions, options: &Options) -> Result<Verification, Error> {
-    // A debug build verifies in any case, to catch its own faults.
-    let is_debug_build = cfg!(debug_assertions);
-    if options.skip_validation && !is_debug_build {
-        return Ok(Verification::Never);
-    }
-    for function in functions.values().filter(|function| function.is_defined) {
-        match glissa_ssa::verify(module, &function.body, Stage::Read) {
-            Ok(()) => {}
-            Err(_) if options.skip_validation => return Ok(Verification::Never),
-            Err(violation) => return Err(Error::Damaged { offset: function.offset, problem: violation.problem }),
-        }
-    }
-    Ok(if is_debug_build { Verification::EachStep } else { Verification::Result })
 }

@@ -11,11 +11,10 @@ use crate::{Error, Goal};
 /// more.
 const MOST_ROUNDS: usize = 6;
 
-/// When the verifier runs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// When the verifier of the SSA form runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verification {
     Never,
-    Result,
     EachStep,
 }
 
@@ -61,8 +60,8 @@ impl Passes {
         offset: usize,
     ) -> Result<(), Error> {
         let verification = self.verification;
-        let verify = |module: &Module, body: &Code, stage: Stage, step: Verification| {
-            if verification < step {
+        let verify = |module: &Module, body: &Code, stage: Stage| {
+            if !cfg!(debug_assertions) || verification == Verification::Never {
                 return Ok(());
             }
             glissa_ssa::verify(module, body, stage).map_err(|violation| Error::Inconsistent {
@@ -71,11 +70,11 @@ impl Passes {
                 excerpt: violation.excerpt(module, body),
             })
         };
-        verify(module, body, Stage::Read, Verification::EachStep)?;
+        verify(module, body, Stage::Read)?;
         for round in 0..MOST_ROUNDS {
             let options = rebuild::Options { goal: self.goal, privates, budget: &mut self.budget };
             let gain = rebuild::rebuild(module, body, &mut self.scratch, options);
-            verify(module, body, Stage::Ssa, Verification::EachStep)?;
+            verify(module, body, Stage::Ssa)?;
             let has_thinned = self.sweep.run(module, body, privates);
             // A small gain is worth a second round, but not a third.
             let is_last = match gain {
@@ -83,7 +82,7 @@ impl Passes {
                 Gain::Small => round > 0,
                 Gain::None => round > 0 || !has_thinned,
             };
-            verify(module, body, Stage::Ssa, if is_last { Verification::Result } else { Verification::EachStep })?;
+            verify(module, body, Stage::Ssa)?;
             if is_last {
                 break;
             }

@@ -96,6 +96,8 @@ pub extern "C" fn shaderc_compile_options_set_optimization_level(options: Handle
     let levels = [None, Some(Optimization::Size), Some(Optimization::Speed)];
     if let Some(options) = options {
         options.optimization = entry(&levels, level).flatten();
+        let compiler = std::mem::take(&mut options.compiler);
+        options.compiler = compiler.set(Switch::RequireValidModules, options.optimization.is_some());
     }
 }
 

@@ -191,6 +191,11 @@ impl Diagnostics {
         &mut self.list[count..]
     }
 
+    /// Takes out the warnings that `wanted` picks.
+    pub fn take_where(&mut self, mut wanted: impl FnMut(&Diagnostic) -> bool) -> Vec<Diagnostic> {
+        self.list.extract_if(.., |it| it.severity == Severity::Warning && wanted(it)).collect()
+    }
+
     /// Takes back what was reported after the first `count`.
     pub fn truncate(&mut self, count: usize) {
         self.errors -= self.list.drain(count..).filter(|diagnostic| diagnostic.severity == Severity::Error).count();

@@ -11,7 +11,7 @@ use crate::{module, slice, string};
 #[repr(C)]
 pub struct Options {
     max_id_bound: u32,
-    run_validator: bool,
+    _run_validator: bool,
     preserve_bindings: bool,
     preserve_interface: bool,
     preserve_spec_constants: bool,
@@ -39,7 +39,8 @@ pub unsafe extern "C" fn glissa_spv_optimize(
     let flags: Vec<String> = unsafe { slice(flags, flag_count).iter().map(|&flag| string(flag)).collect() };
     sink.run(|| {
         let mut recipe = Recipe::default();
-        recipe.options.skip_validation = !options.run_validator;
+        // The header has run the validator, with the caller's options, if it was asked to.
+        recipe.options.skip_validation = true;
         recipe.options.preserve_bindings = options.preserve_bindings;
         recipe.options.preserve_interface = options.preserve_interface;
         recipe.options.preserve_spec_constants = options.preserve_spec_constants;

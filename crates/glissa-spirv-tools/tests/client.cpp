@@ -114,8 +114,6 @@ void aDamagedModuleIsInvalid() {
   assert(!tools.Validate(words) && log.errors.size() == 1);
 }
 
-// It needs the rules of Vulkan.
-#ifndef GLISSA_SPIRV_TOOLS_OPTIMIZER_HPP
 void optionsDecideWhatIsValid() {
   Log log;
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_1);
@@ -130,7 +128,6 @@ void optionsDecideWhatIsValid() {
   assert(!tools.Validate(words.data(), words.size(), options));
   assert(!spvtools::Optimizer(SPV_ENV_VULKAN_1_1).Run(words.data(), words.size(), &words) && words == shader());
 }
-#endif
 
 void recipesKeepTheInterfaceIfAsked() {
   spvtools::Optimizer forSize(SPV_ENV_VULKAN_1_1), forSpeed(SPV_ENV_VULKAN_1_1);
@@ -170,9 +167,7 @@ int main() {
   optionsShapeTheText();
   aMistakeHasItsPlace();
   aDamagedModuleIsInvalid();
-#ifndef GLISSA_SPIRV_TOOLS_OPTIMIZER_HPP
   optionsDecideWhatIsValid();
-#endif
   recipesKeepTheInterfaceIfAsked();
   passesComeAsTokensOrFlags();
   onlyAggressiveEliminationRemovesResources();

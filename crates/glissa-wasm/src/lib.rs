@@ -4,7 +4,8 @@
 mod host;
 mod options;
 
-use glissa::{Check, Compiler, Message, Module, Source, Style};
+use glissa::validation::Finding;
+use glissa::{Check, Compiler, Message, Module, Source, Style, Switch};
 use glissa_frontend::json;
 use serde_json::{Value, json};
 
@@ -32,6 +33,12 @@ fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler
         Some("optimize") => {
             module()?.optimize(&options::for_optimizer(&request["options"])?).map_err(reason)?.module.to_bytes()
         }
+        Some("validate") => {
+            let findings = module()?.validate(&options::for_validator(&request["options"])?);
+            let ok = !findings.iter().any(Finding::is_fatal);
+            let description = json!({"ok": ok, "findings": findings.iter().map(json::finding).collect::<Value>()});
+            return Ok(Answer { description, payload: Vec::new() });
+        }
         Some("listing") => module()?.listing().map_err(reason)?.into_bytes(),
         Some("assembly") => module()?.assembly().map_err(reason)?.into_bytes(),
         Some("explain") => Check::named(&String::from_utf8_lossy(input)).map_err(reason)?.explanation().into_bytes(),
@@ -43,7 +50,7 @@ fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler
 fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compiler) -> Result<Answer, String> {
     let stage = options.stage.or_else(|| Source::stage_of(&options.name));
     let stage = stage.ok_or("give a `stage`, or a `name` that ends in one, as `blur.comp` does")?;
-    let compiler = with_includes(options.compiler);
+    let compiler = with_includes(options.compiler).set(Switch::RequireValidModules, options.goal.is_some());
     let output = match compiler.compile(&Source::new(options.name, stage, text)) {
         Ok(output) => output,
         Err(error) => return Ok(Answer { description: describe(error.messages()), payload: Vec::new() }),

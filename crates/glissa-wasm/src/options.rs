@@ -1,5 +1,6 @@
 //! The options that `web/glissa/src/types.ts` declares.
 
+use glissa::validation::{self, Environment, Relaxation};
 use glissa::{
     Checks, Compiler, DebugInfo, Hint, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target,
     VulkanVersion,
@@ -101,7 +102,25 @@ pub fn for_optimizer(object: &Value) -> Result<OptimizerOptions, String> {
             ("goal", Value::String(name)) => options.goal = look_up(&GOALS, name).ok_or_else(|| refusal(key, value))?,
             ("stripDebug", Value::Bool(on)) => options.strip_debug = *on,
             ("preserveBindings", Value::Bool(on)) => options.preserve_bindings = *on,
+            ("skipValidation", Value::Bool(on)) => options.skip_validation = *on,
             _ => return Err(refusal(key, value)),
+        }
+    }
+    Ok(options)
+}
+
+pub fn for_validator(object: &Value) -> Result<validation::Options, String> {
+    let mut options = validation::Options::default();
+    for (key, value) in entries(object) {
+        let refused = || refusal(key, value);
+        match (key.as_str(), value) {
+            ("target", Value::String(name)) => options.environment = Environment::named(name).ok_or_else(refused)?,
+            ("relax", Value::Array(names)) => {
+                for name in names {
+                    options.relax(name.as_str().and_then(Relaxation::named).ok_or_else(refused)?);
+                }
+            }
+            _ => return Err(refused()),
         }
     }
     Ok(options)

@@ -87,6 +87,8 @@ pub enum Switch {
     HlslOffsets,
     /// [`Compiler::optimize`] keeps all that an entry point lists: its unused inputs, too.
     PreserveInterface,
+    /// A module that [`Compiler::optimize`] would refuse as invalid is an error at its line, and no warning.
+    RequireValidModules,
 }
 
 /// A line of the preamble.

@@ -34,6 +34,7 @@ mod shaderc;
 mod source;
 pub mod steps;
 mod tools;
+mod validate;
 
 pub use assemble::AssemblerOptions;
 pub use compiler::{Compiler, DebugInfo, Switch, Target};
@@ -54,6 +55,13 @@ pub use recipe::{PassError, Recipe};
 pub use render::{Heading, Style};
 pub use source::Source;
 pub use tools::ToolError;
+
+/// The options and the findings of [`Module::validate`].
+pub mod validation {
+    pub use glissa_val::{
+        Descriptor, DescriptorLayout, Environment, Finding, Limit, Options, Relaxation, SourceLine, Verdict,
+    };
+}
 
 /// The interface of a program: see [`Output::reflection`].
 pub mod reflect {

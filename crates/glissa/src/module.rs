@@ -11,6 +11,8 @@ use crate::Stage;
 pub struct Module {
     pub(crate) stage: Option<Stage>,
     pub(crate) words: Vec<u32>,
+    /// Whether the compile has found it valid enough to optimise.
+    pub(crate) is_vetted: bool,
 }
 
 /// Why some bytes are not SPIR-V, and at which word.
@@ -26,18 +28,14 @@ impl fmt::Display for InvalidModule {
 impl std::error::Error for InvalidModule {}
 
 impl Module {
-    pub(crate) fn of_stage(stage: Stage, words: Vec<u32>) -> Module {
-        Module { stage: Some(stage), words }
-    }
-
     /// Reads a `.spv` file of either byte order.
     pub fn from_bytes(bytes: &[u8]) -> Result<Module, InvalidModule> {
-        Ok(Module { stage: None, words: glissa_spirv::words_from_bytes(bytes).map_err(InvalidModule)? })
+        glissa_spirv::words_from_bytes(bytes).map(Module::from_words).map_err(InvalidModule)
     }
 
     /// Takes the words as they are. Whatever reads them tells if they are not SPIR-V.
     pub fn from_words(words: Vec<u32>) -> Module {
-        Module { stage: None, words }
+        Module { stage: None, words, is_vetted: false }
     }
 
     /// The stage that it was compiled for. A module read from bytes or assembled has none.

@@ -31,12 +31,13 @@ impl Module {
     /// ```
     pub fn optimize(&self, options: &OptimizerOptions) -> Result<Optimized, OptimizeError> {
         let glissa_opt::Outcome { words, hindrance } = glissa_opt::optimize(&self.words, options)?;
-        Ok(Optimized { module: Module { stage: self.stage, words }, hindrance })
+        Ok(Optimized { module: Module { words, ..*self }, hindrance })
     }
 }
 
 impl Compiler {
-    /// Optimises a module that this compiler made. If `GLISSA_SPIRV_OPT` names a program, that runs instead.
+    /// Optimises a module that this compiler made. An invalid one is refused. If `GLISSA_SPIRV_OPT` names a program, that
+    /// runs instead.
     ///
     /// After [`Compiler::shaderc`] it also strips names, unless there is debug information.
     pub fn optimize(&self, module: &Module, goal: Optimization) -> Result<Module, ToolError> {
@@ -45,7 +46,8 @@ impl Compiler {
         options.strip_debug = self.is_shaderc && self.debug_info == DebugInfo::Names;
         options.preserve_bindings = self.has(Switch::PreserveBindings);
         options.preserve_interface = self.has(Switch::PreserveInterface);
-        options.skip_validation = module.stage.is_some();
+        options.skip_validation = module.is_vetted;
+        options.validator = self.options_before_optimizing();
         if let Some(program) = std::env::var_os(tools::OPTIMIZER_VARIABLE).filter(|it| !it.is_empty()) {
             return self.run_spirv_opt(program, module, &options);
         }

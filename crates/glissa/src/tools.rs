@@ -1,18 +1,18 @@
-//! Runs the optimiser and the validator of SPIRV-Tools, for those who ask for them.
+//! Runs the optimiser of SPIRV-Tools, for those who ask for it.
 
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use crate::{Compiler, Module, Optimization, OptimizerOptions, SpirvVersion, Target, VulkanVersion};
+use crate::{Compiler, Module, Optimization, OptimizerOptions};
 
 pub const OPTIMIZER_VARIABLE: &str = "GLISSA_SPIRV_OPT";
 
 /// Why the optimiser or the validator gave no result. Each variant holds the whole message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ToolError {
-    /// It is a program of SPIRV-Tools, and is not installed.
+    /// `GLISSA_SPIRV_OPT` names a program that is not there.
     Missing(String),
     /// It could not be run.
     Broken(String),
@@ -48,45 +48,23 @@ impl Compiler {
             (options.goal == Some(Optimization::Speed), "-O"),
             (options.goal == Some(Optimization::Size), "-Os"),
         ];
-        let environment = format!("--target-env={}", self.tools_environment());
+        let environment = format!("--target-env={}", self.environment_name());
         let passes: Vec<&str> = passes.iter().filter(|row| row.0).map(|row| row.1).collect();
         let flags = [&[environment.as_str()], checks, &passes, &["-", "-o", "-"]].concat();
-        let bytes = pipe(
-            "spirv-opt",
-            program,
-            "correct GLISSA_SPIRV_OPT, or unset it to use glissa's own optimiser",
-            &flags,
-            module,
-        )?;
+        let bytes = pipe(program, &flags, module)?;
         let optimized = Module::from_bytes(&bytes);
         let optimized = optimized.map_err(|error| ToolError::Broken(format!("spirv-opt gave no module: {error}")))?;
         Ok(Module { stage: module.stage, ..optimized })
     }
-
-    /// Runs `spirv-val`, from `GLISSA_SPIRV_VAL` or else the `PATH`, on a module that this compiler made.
-    pub fn validate_module(&self, module: &Module) -> Result<(), ToolError> {
-        let flags = ["--target-env", &self.tools_environment(), "--scalar-block-layout", "-"];
-        let program = std::env::var_os("GLISSA_SPIRV_VAL").unwrap_or("spirv-val".into());
-        let cure = "install SPIRV-Tools, which the Vulkan SDK has too, or set GLISSA_SPIRV_VAL";
-        pipe("spirv-val", program, cure, &flags, module).map(drop)
-    }
-
-    /// The tools' name for the target.
-    fn tools_environment(&self) -> String {
-        match (self.target, self.spirv) {
-            (Target::Vulkan(VulkanVersion::V1_1), Some(SpirvVersion::V1_4)) => "vulkan1.1spv1.4".into(),
-            (Target::Vulkan(vulkan), spirv) if spirv <= Some(vulkan.spirv()) => format!("vulkan1.{}", vulkan as u8),
-            (_, Some(spirv)) if spirv > SpirvVersion::V1_0 => format!("spv1.{}", spirv as u8),
-            _ => "opengl4.5".into(),
-        }
-    }
 }
 
-/// Gives what `tool` prints when it reads `module`. `cure` is what to do if the program is missing.
-fn pipe(tool: &str, program: OsString, cure: &str, flags: &[&str], module: &Module) -> Result<Vec<u8>, ToolError> {
+/// Gives what spirv-opt prints when it reads `module`.
+fn pipe(program: OsString, flags: &[&str], module: &Module) -> Result<Vec<u8>, ToolError> {
     let failure = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => ToolError::Missing(format!("{tool} was not found; {cure}")),
-        _ => ToolError::Broken(format!("cannot run {tool}: {error}")),
+        io::ErrorKind::NotFound => ToolError::Missing(
+            "spirv-opt was not found; correct GLISSA_SPIRV_OPT, or unset it to use glissa's own optimiser".into(),
+        ),
+        _ => ToolError::Broken(format!("cannot run spirv-opt: {error}")),
     };
     // We hold the reading end too, so that a tool that stops reading raises no SIGPIPE in the host.
     let (mut unread, mut stdin) = io::pipe().map_err(failure)?;
@@ -106,7 +84,7 @@ fn pipe(tool: &str, program: OsString, cure: &str, flags: &[&str], module: &Modu
     // A host that ignores SIGCHLD gets no status.
     if !child.wait().map_or(complaint.is_empty(), |status| status.success()) {
         let complaint = String::from_utf8_lossy(&complaint);
-        return Err(ToolError::Rejected(format!("{tool} rejects the module: {}", complaint.trim_end())));
+        return Err(ToolError::Rejected(format!("spirv-opt rejects the module: {}", complaint.trim_end())));
     }
     Ok(output)
 }

@@ -2,7 +2,7 @@
 
 import { type Answer, Instance, type Resolver } from "./instance.js";
 import { decode, encode, reindex } from "./text.js";
-import type { Glissa, Includer, Result, Spirv, Stage, Text } from "./types.js";
+import type { Glissa, Includer, Result, Spirv, Stage, Text, Validation } from "./types.js";
 
 const STAGES = new Map<string, Stage>([
   ["vertex", "vert"],
@@ -63,6 +63,7 @@ export function create(module: WebAssembly.Module): Glissa {
   return {
     compile,
     optimize: (module, options = {}) => new Uint32Array(run("optimize", options, bytesOf(module)).payload.buffer),
+    validate: (module, options = {}) => run<Validation>("validate", options, bytesOf(module)).description,
     listing: (module) => decode(run("listing", {}, bytesOf(module)).payload),
     assembly: (module) => decode(run("assembly", {}, bytesOf(module)).payload),
     explain: (check) => decode(run("explain", {}, encode(check)).payload),

@@ -77,6 +77,36 @@ export interface OptimizeOptions {
   goal?: Goal;
   stripDebug?: boolean;
   preserveBindings?: boolean;
+  /** Optimises a module even if it is invalid. */
+  skipValidation?: boolean;
+}
+
+export interface ValidateOptions {
+  /** As for `spirv-val --target-env`: `vulkan1.3`, `opengl4.5` or `spv1.6`, which is the default. */
+  target?: string;
+  /** The flags of `spirv-val` that lift a rule, without their dashes, such as `scalar-block-layout`. */
+  relax?: string[];
+}
+
+/** A rule that a module breaks. */
+export interface Finding {
+  /** A warning is for a rule that `spirv-val` does not enforce. */
+  severity: "error" | "warning";
+  text: string;
+  /** Vulkan's name for the rule. */
+  vuid: string | null;
+  /** Where the instruction starts, in words. */
+  offset: number;
+  /** As assembly. */
+  instruction: string | null;
+  /** Where the instruction comes from, if the module has lines. */
+  source: { file: string; line: number; text: string | null } | null;
+}
+
+export interface Validation {
+  /** Whether no finding is an error. */
+  ok: boolean;
+  findings: Finding[];
 }
 
 /** A part of a file. `start` and `end` are indices into the string or the bytes that you gave for it. */
@@ -184,6 +214,8 @@ export interface Glissa {
   compile(source: Text, options: CompileOptions): Result;
   /** Takes a module from any compiler. */
   optimize(module: Spirv, options?: OptimizeOptions): Uint32Array<ArrayBuffer>;
+  /** Takes a module from any compiler. */
+  validate(module: Spirv, options?: ValidateOptions): Validation;
   /** The table that `glslang -H` prints. */
   listing(module: Spirv): string;
   /** The text that `spirv-dis` prints. */

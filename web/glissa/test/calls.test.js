@@ -28,6 +28,19 @@ test("optimises in a compile or after it", () => {
   assert.doesNotMatch(glissa.assembly(glissa.optimize(words, { stripDebug: true })), /OpName/);
 });
 
+test("a module is validated for a target", () => {
+  const source = "#version 450\nlayout(binding = 0) uniform sampler2DRect map;\nvoid main() {}";
+  const { words, messages } = glissa.compile(source, { stage: "frag" });
+  assert.equal(messages[0].code, "invalid-module");
+  assert.deepEqual(glissa.validate(words), { ok: true, findings: [] });
+  const { ok, findings } = glissa.validate(words, { target: "vulkan1.3", relax: ["scalar-block-layout"] });
+  assert.equal(ok, false);
+  assert.equal(findings[1].vuid, "VUID-StandaloneSpirv-OpTypeImage-09638");
+  assert.match(findings[1].instruction, /OpTypeImage %float Rect/);
+  assert.equal(glissa.compile(source, { stage: "frag", optimize: "speed" }).ok, false);
+  assert.throws(() => glissa.validate(words, { relax: ["everything"] }), /not an option/);
+});
+
 test("places in messages are indices into the string", () => {
   const source = "// né 🙂\n" + lambert.replace("(normal)", "(nromal)");
   const { ok, messages, log } = glissa.compile(source, { name: "a.frag" });

@@ -17,10 +17,11 @@ use help::Help;
 pub use wheel::wheel;
 
 /// The names of the one program of `glissa-cli`, each with the file in that package which its `--help` prints.
-const COMMANDS: [(&str, &str); 5] = [
+const COMMANDS: [(&str, &str); 6] = [
     ("glissa", "src/glslang/help.txt"),
     ("glissac", "src/glslc/help.txt"),
     ("glissa-opt", "src/spirv_opt/help.txt"),
+    ("glissa-val", "src/spirv_val/help.txt"),
     ("glissa-as", "src/spirv_as/help.txt"),
     ("glissa-dis", "src/spirv_dis/help.txt"),
 ];

@@ -45,20 +45,12 @@ pub fn run(arguments: &[String]) -> Result<()> {
     let mut rest = arguments.as_slice();
     loop {
         match rest {
-            ["--validate", more @ ..] => (check.trial.validates, rest) = (true, more),
             ["--runs", runs, more @ ..] => (check.trial.effort.runs, rest) = (runs.parse()?, more),
             ["--steps", steps, more @ ..] => (check.trial.effort.steps, rest) = (steps.parse()?, more),
             ["--through", command, more @ ..] => (check.through, rest) = (Some(command.to_string()), more),
             ["--save", folder, more @ ..] => (check.folder, rest) = (folder.into(), more),
             _ => break,
         };
-    }
-    if check.trial.validates {
-        let compiler = Compiler::new();
-        let nothing = compiler.assemble("nothing", "")?;
-        if let Err(error @ (ToolError::Missing(_) | ToolError::Broken(_))) = compiler.validate_module(&nothing) {
-            return Err(error.into());
-        }
     }
     // A panic is reported as a failure, and shrinking repeats it many times.
     std::panic::set_hook(Box::new(|panic| {
@@ -79,7 +71,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
 impl Check {
     fn new() -> Check {
         Check {
-            trial: Trial { effort: Effort::default(), validates: false },
+            trial: Trial { effort: Effort::default() },
             through: None,
             folder: "target/failures".into(),
             same: 0,
@@ -126,7 +118,7 @@ impl Check {
                 let levels = first.levels.clone();
                 // Many attempts have a loop that no longer ends.
                 let effort = Effort { steps: self.trial.effort.steps / 20, ..self.trial.effort };
-                let trial = Trial { validates: fault == trial::Fault::Invalid, effort };
+                let trial = Trial { effort };
                 let text = shrink::shrink(&program.text, |text| {
                     let module = compile(text).ok().and_then(|module| module.ok().flatten());
                     let failure = module.and_then(|module| trial.chain(&compiler, &module, &levels).err());

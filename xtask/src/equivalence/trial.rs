@@ -12,8 +12,6 @@ pub const CHAINS: [[Optimization; 2]; 2] =
 #[derive(Clone, Copy)]
 pub struct Trial {
     pub effort: Effort,
-    /// Whether `spirv-val` checks each result.
-    pub validates: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +90,7 @@ impl Trial {
             return Err(failure(Fault::Larger, "it has grown".into(), Some(after)));
         }
         let is_valid = |module| compiler.validate_module(module).is_ok();
-        if let Some(error) = self.validates.then(|| compiler.validate_module(&after).err()).flatten()
+        if let Err(error) = compiler.validate_module(&after)
             && is_valid(before)
         {
             return Err(failure(Fault::Invalid, error.to_string(), Some(after)));

@@ -170,12 +170,9 @@ fn link(flags: &Flags, sources: &[Source], log: &mut Log) -> Result<u8, Failure>
     let modules = optimize(flags, output.modules())?;
     if flags.validate {
         for module in modules.iter() {
-            match flags.compiler.validate_module(module) {
-                Err(ToolError::Rejected(complaint)) => {
-                    log.remark(Severity::Error, "ERROR", &complaint);
-                    return Ok(COMPILE_ERROR);
-                }
-                other => other.map_err(|error| error.to_string())?,
+            if let Err(complaint) = flags.compiler.validate_module(module) {
+                log.remark(Severity::Error, "ERROR", &complaint.to_string());
+                return Ok(COMPILE_ERROR);
             }
         }
     }

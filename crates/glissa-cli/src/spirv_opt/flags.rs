@@ -1,30 +1,20 @@
 //! The flags of spirv-opt.
 
-use glissa::{PassError, Recipe, SpirvVersion};
-use glissa_frontend::arguments::{Arguments, number};
+use glissa::{PassError, Recipe};
+use glissa_frontend::arguments::Arguments;
 
 use crate::Failure;
+use crate::spirv_val::flags as validator;
 use crate::tool::{self, Input};
-
-/// Each turns off checks that glissa never makes.
-const RELAXATIONS: &str = "\
-    before-hlsl-legalization relax-block-layout relax-logical-pointer relax-struct-store scalar-block-layout \
-    skip-block-layout uniform-buffer-standard-layout workgroup-scalar-block-layout";
 
 #[derive(Default)]
 pub struct Flags {
     pub recipe: Recipe,
     pub input: Input,
     pub output: Option<String>,
-    /// Its name, and the last SPIR-V version that it takes.
-    pub environment: Option<(String, SpirvVersion)>,
     pub id_bound: Option<u32>,
     /// What to print in place of any work.
     pub notice: Option<&'static str>,
-}
-
-fn is_relaxation(flag: &str) -> bool {
-    flag.strip_prefix("--").is_some_and(|name| RELAXATIONS.split(' ').any(|listed| listed == name))
 }
 
 impl Flags {
@@ -44,17 +34,9 @@ impl Flags {
                 ("--preserve-spec-constants", None) => options.preserve_spec_constants = true,
                 ("--skip-validation", None) => options.skip_validation = true,
                 ("--set-spec-const-default-value", _) => flags.add_pass(&format!("{flag}={}", value()?))?,
-                ("--target-env", _) => {
-                    let name = value()?;
-                    let version = tool::last_version(&name)?;
-                    flags.environment = Some((name, version));
-                }
-                ("--max-id-bound", _) => {
-                    let text = value()?;
-                    flags.id_bound =
-                        Some(number(&text).ok_or_else(|| format!("`{flag}` needs a number, not `{text}`"))?);
-                }
-                (_, None) if is_relaxation(flag) => {}
+                ("--target-env", _) => options.validator.environment = tool::environment(&value()?)?,
+                ("--max-id-bound", _) => flags.id_bound = Some(validator::count(flag, &value()?)?),
+                (_, None) if let Some(relaxation) = validator::relaxation(flag) => options.validator.relax(relaxation),
                 _ => flags.add_pass(&word)?,
             }
         }

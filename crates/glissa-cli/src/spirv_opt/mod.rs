@@ -18,8 +18,9 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let optimized = flags.recipe.run(&flags.input.module()?).map_err(|error| format!("{name}: {error}"))?;
     let version = optimized.module.version().map_or(0, |(_, minor)| minor);
     let bound = optimized.module.id_bound();
-    if let Some((environment, last)) = flags.environment.filter(|row| (row.1 as u8) < version) {
-        let last = last as u8;
+    let environment = flags.recipe.options.validator.environment;
+    let (_, last) = environment.last_version();
+    if last < version {
         return Err(format!("{name} is SPIR-V 1.{version}, and {environment} takes none after 1.{last}").into());
     }
     if let Some(most) = flags.id_bound.filter(|&most| most < bound) {

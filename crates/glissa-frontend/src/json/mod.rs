@@ -1,9 +1,11 @@
 //! The JSON forms, which the programs and the npm package both give.
 
+mod finding;
 mod message;
 mod reflection;
 mod sarif;
 
+pub use finding::finding;
 pub use message::{message, remark};
 pub use reflection::reflection;
 pub use sarif::Sarif;

@@ -114,7 +114,7 @@ typedef struct glslang_spv_options_s {
   /* Unless the first is set, either of the others runs glissa's own optimiser. */
   bool disable_optimizer, optimize_size, optimize_performance;
   bool disassemble; /* Prints the assembly. */
-  bool validate;    /* spirv-val is not part of the library, and does not run. */
+  bool validate;    /* What is wrong with the module goes into the messages. */
   bool emit_nonsemantic_shader_debug_info, emit_nonsemantic_shader_debug_source;
   bool compile_only;
   bool optimize_allow_expanded_id_bound;

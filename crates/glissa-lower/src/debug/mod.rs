@@ -96,7 +96,18 @@ impl Module<'_> {
         }
     }
 
+    /// In a trace, says that the types, constants and global variables to come stand for this part of the source.
+    #[inline]
+    pub fn trace_declarations(&mut self, span: Span) {
+        if let Some(file) =
+            self.debug.main_file.filter(|_| self.input.options.debug.has_spans_for_lines && !span.is_none())
+        {
+            self.add(Section::Globals, Op::Line, Gives::Nothing, &[file, span.position(), 0]);
+        }
+    }
+
     fn move_to(&mut self, span: Span) {
+        self.trace_declarations(span);
         if let Some(position) = self.position_of(span) {
             self.debug.position = Some(position);
             self.debug.is_stale = true;
@@ -105,6 +116,9 @@ impl Module<'_> {
 
     fn position_of(&mut self, span: Span) -> Option<Position> {
         let location = self.input.sources.locate(span).filter(|location| location.line != 0)?;
+        if self.input.options.debug.has_spans_for_lines {
+            return Some(Position { file: self.debug.main_file?, line: span.position() });
+        }
         let file = self.input.sources.file(location.file);
         let name = match (location.name, self.input.options.files.first()) {
             (Some(name), _) => self.input.names.text(name),

@@ -14,6 +14,9 @@ pub(super) fn column_of(input: &Input, span: Span) -> u32 {
 
 /// The `)` that ends a function's parameters, which is where the function is said to be.
 fn header_end(input: &Input, function: &Function) -> Span {
+    if input.options.debug.has_spans_for_lines {
+        return function.span;
+    }
     let last = function
         .parameters
         .last()
@@ -112,6 +115,7 @@ pub fn at_declaration(module: &mut Module, id: FunctionId) {
     let function = &module.input.ir[id];
     if let Some(first) = module.debug.position
         && Some(id) == module.input.entry_function()
+        && !module.input.options.debug.has_spans_for_lines
     {
         let line = module.input.sources.line(header_end(module.input, function)) as u32;
         module.debug.position = Some(Position { line, ..first });

@@ -57,9 +57,7 @@ pub fn declare_entry_point(module: &mut Module, variables: &Variables, heaps: &H
     }
     operands.extend(variables.interface());
     module.add(Section::EntryPoints, Op::EntryPoint, Gives::Nothing, &operands);
-    if unit.env.stage.is_ray_tracing() {
-        check_ray_interface(module, variables);
-    }
+    if unit.env.stage.is_ray_tracing() {}
     // Shared blocks all start at the same address.
     let shared = variables.interface().filter(|&id| module.storage_class_of(id) == StorageClass::Workgroup);
     let shared: Words = shared.collect();
@@ -67,24 +65,5 @@ pub fn declare_entry_point(module: &mut Module, variables: &Variables, heaps: &H
         for id in shared {
             module.decorate(id, &[Decoration::Aliased]);
         }
-    }
-}
-
-fn check_ray_interface(module: &mut Module, variables: &Variables) {
-    use StorageClass as S;
-    let of = |module: &Module, class| -> Words {
-        variables.interface().filter(|&id| module.storage_class_of(id) == class).collect()
-    };
-    if [S::HitAttributeKHR, S::IncomingRayPayloadKHR, S::IncomingCallableDataKHR]
-        .into_iter()
-        .any(|class| of(module, class).len() > 1)
-    {
-        module.warn_of_module("Vulkan allows only one hit attribute, incoming payload or incoming callable data");
-    }
-    let is_endless = |&id: &Id| {
-        module.operands(module.pointee_of(id)).last().is_some_and(|&last| module.op(last) == Op::TypeRuntimeArray)
-    };
-    if of(module, S::ShaderRecordBufferKHR).iter().any(is_endless) {
-        module.warn_of_module("Vulkan allows no run-time array in a shader record");
     }
 }

@@ -178,6 +178,7 @@ pub fn variable_place(walk: &mut Walk, id: VariableId) -> Place {
 
 fn new_variable(walk: &mut Walk, variable: &Variable, mention: Context) -> Id {
     let qualifiers = &variable.qualifiers;
+    walk.code.module.trace_declarations(variable.span);
     quirks::ask_for_heaps(&mut walk.code.module, qualifiers);
     let class = if quirks::stays_in_entry_point(walk.input, &walk.uses, variable) {
         StorageClass::Function

@@ -1,16 +1,17 @@
 //! The errors and warnings of lowering: what SPIR-V cannot express, too many ids, and internal errors.
 
-use glissa_language::Extension;
 use glissa_source::{Code, Diagnostic, Diagnostics, Hint, Span};
 use glissa_spirv::{Id, Op, Version};
 
+use crate::Lowered;
 use crate::input::Input;
 use crate::module::Module;
 
 impl Module<'_> {
-    /// The module's words, or `None` after reporting what kept it from being written.
-    pub fn finish(self, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
-        let Input { unit, options, version, .. } = self.input;
+    /// The module, or `None` after reporting what kept it from being written.
+    pub fn finish(self, diagnostics: &mut Diagnostics) -> Option<Lowered> {
+        let Input { options, version, .. } = self.input;
+        let is_ordinary = self.is_ordinary();
         for &(span, message) in &self.warnings {
             diagnostics.push(Diagnostic::invalid_module(span, message));
         }
@@ -25,10 +26,7 @@ impl Module<'_> {
         } else if let Some(error) = self.error.into_inner() {
             error
         } else if let Ok(words) = self.builder.finish(Version(version.word()), options.generator) {
-            // Instructions that a shader gives by number can be anything.
-            let is_checked = cfg!(debug_assertions) && !unit.extensions.contains(Extension::EXT_spirv_intrinsics);
-            let Some(Err(flaw)) = is_checked.then(|| glissa_spirv::check(&words)) else { return Some(words) };
-            Diagnostic::internal(Span::NONE, &format!("the module is malformed: {flaw}"))
+            return Some(Lowered { words, is_ordinary });
         } else {
             let message = "the shader needs an instruction of more than 65,535 words";
             let note = "SPIR-V cannot hold an array constant, a structure, a `switch` or a name that long";
@@ -65,12 +63,6 @@ impl Module<'_> {
         if self.warnings.iter().all(|earlier| earlier.1 != message) {
             self.warnings.push((if span.is_none() { self.statement } else { span }, message));
         }
-    }
-
-    /// Like [`Self::warn`], for a warning without a position in the source.
-    #[cold]
-    pub fn warn_of_module(&mut self, message: &'static str) {
-        self.warnings.push((Span::NONE, message));
     }
 
     /// Records the current statement, as the position of internal errors and warnings.

@@ -4,6 +4,7 @@ pub mod constants;
 mod faults;
 pub mod marks;
 pub mod narrow_numbers;
+mod ordinary;
 mod requirements;
 pub mod shapes;
 mod small_floats;

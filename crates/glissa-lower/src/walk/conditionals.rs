@@ -55,6 +55,7 @@ pub(super) fn short_circuit(walk: &mut Walk, op: BinaryOp, left: Id, right: Expr
     // The right operand of `||` is evaluated only if the left one is false.
     let condition = if op == BinaryOp::Or { walk.code.compute(Op::LogicalNot, ty, &[left]) } else { left };
     let selection = flow::begin_if(&mut walk.code, &walk.variables, condition, SelectionControl::None);
+    walk.code.flow.note_depth(walk.input.ir[right].span);
     let right = walk.value(right);
     // The right operand may itself have branched, so the phi names the block where it ended.
     let right_block = walk.code.label();
@@ -85,6 +86,7 @@ pub(super) fn conditional(walk: &mut Walk, expr: &Expr, condition: ExprId, sides
         walk.code.temporary(ty, None, expr.precision)
     });
     let mut selection = flow::begin_if(&mut walk.code, &walk.variables, condition, SelectionControl::None);
+    walk.code.flow.note_depth(expr.at);
     for (index, side) in sides.into_iter().enumerate() {
         if index == 1 {
             flow::begin_else(&mut walk.code, &mut walk.variables, &mut selection);

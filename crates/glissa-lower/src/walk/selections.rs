@@ -7,6 +7,7 @@ use glissa_spirv::{Id, Op};
 use crate::code::places::Place;
 use crate::code::{memory, places};
 use crate::interface::{builtin_variables, descriptor_indexing, heaps};
+use crate::module::Module;
 use crate::module::marks::Marks;
 use crate::types::structs;
 use crate::values::conversions;
@@ -52,6 +53,10 @@ pub(super) fn element_of(walk: &mut Walk, expr: &Expr, base: ExprId, index: Expr
 fn index_value(walk: &mut Walk, index: ExprId) -> Id {
     let ir = walk.input.ir;
     let value = walk.value(index);
+    // Sema refuses a constant that is negative, but `i = -1` is none.
+    if matches!(ir[index].kind, ExprKind::Assign(..) | ExprKind::Comma(..)) && is_negative(&walk.code.module, value) {
+        walk.code.module.warn(ir[index].span, "this index is always negative");
+    }
     let wide = match ir.types.scalar_of(ir[index].ty) {
         Some(Scalar::U8 | Scalar::U16) => walk.code.module.scalar_type(Scalar::U32),
         Some(Scalar::U32) if walk.input.has_mode(Modes::PROMOTE_UINT32_INDICES) => {
@@ -61,6 +66,13 @@ fn index_value(walk: &mut Walk, index: ExprId) -> Id {
         _ => return value,
     };
     walk.code.op(Op::UConvert, wide, &[value])
+}
+
+fn is_negative(module: &Module, value: Id) -> bool {
+    let is_signed = module.result_type(value).is_some_and(|ty| module.find_operand(ty, 1) == Some(1));
+    module.op(value) == Op::Constant
+        && is_signed
+        && module.operands(value).last().is_some_and(|&high| (high as i32) < 0)
 }
 
 /// The place of a structure, or of the block that a reference points at.

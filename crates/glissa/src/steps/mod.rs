@@ -21,6 +21,7 @@ mod advice;
 mod editor;
 mod engine;
 mod options;
+mod validity;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -229,9 +230,15 @@ impl Session {
     ) -> Result<Module, Phase> {
         let Context { names, sources, .. } = &*self.context;
         let ir = &self.ir;
-        let words =
+        let lowered =
             program.depth.run(|| glissa_lower::lower(ir, stage, names, sources, options, &mut self.diagnostics));
-        let module = Module::of_stage(stage.env.stage, self.reported(words)?.ok_or(Phase::Compile)?);
+        let lowered = self.reported(lowered)?.ok_or(Phase::Compile)?;
+        let errors = self.diagnostics.error_count();
+        let is_vetted = self.vet(compiler, program, stage, options, &lowered);
+        if self.diagnostics.error_count() > errors {
+            return Err(Phase::Compile);
+        }
+        let module = Module { stage: Some(stage.env.stage), words: lowered.words, is_vetted };
         Ok(if compiler.debug_info == DebugInfo::Stripped { module.stripped() } else { module })
     }
 

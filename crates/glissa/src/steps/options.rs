@@ -53,6 +53,7 @@ pub fn of_lowering<'a>(
             non_semantic,
             non_semantic_source: compiler.debug_info == DebugInfo::NonSemanticWithSource,
             describes_declarations: non_semantic,
+            has_spans_for_lines: false,
         },
         files,
         processes,

@@ -5,11 +5,25 @@ use glissa::{Compiler, Module, Optimization, OptimizerOptions};
 
 use super::{code, compiled, count, optimized_with, options};
 
+/// The capability and the extension that a mode or a decoration needs.
+const NEEDS: [(&str, &str, &str); 4] = [
+    ("FPFastMathMode", "OpCapability FloatControls2 ", "SPV_KHR_float_controls2"),
+    ("DenormFlushToZero", "OpCapability DenormFlushToZero ", "SPV_KHR_float_controls"),
+    ("RoundingModeRTZ", "OpCapability RoundingModeRTZ ", "SPV_KHR_float_controls"),
+    ("SignedWrap", "", "SPV_KHR_no_integer_wrap_decoration"),
+];
+
+/// `modes` may end in decorations.
 pub fn assembled(modes: &str, body: &str) -> Module {
+    let (modes, decorations) = modes.split_at(modes.find("OpDecorate").unwrap_or(modes.len()));
+    let needs = NEEDS.iter().filter(|row| [modes, decorations].concat().contains(row.0));
+    let (capabilities, extensions): (String, String) =
+        needs.map(|row| (row.1, format!("OpExtension \"{}\" ", row.2))).unzip();
     let text = format!(
-        r#"OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main "main" %i %x %n %f
+        r#"OpCapability Shader {capabilities} {extensions}
+        OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main "main" %i %x %n %f
         OpExecutionMode %main OriginUpperLeft {modes}
-        OpName %main "main" OpName %i "i" OpName %x "x" OpName %n "n" OpName %f "f"
+        OpName %main "main" OpName %i "i" OpName %x "x" OpName %n "n" OpName %f "f" {decorations}
         OpDecorate %i Location 0 OpDecorate %i Flat OpDecorate %x Location 1
         OpDecorate %n Location 0 OpDecorate %f Location 1
         %void = OpTypeVoid %bool = OpTypeBool %int = OpTypeInt 32 1 %float = OpTypeFloat 32
@@ -100,11 +114,17 @@ fn float_modes_stop_float_rules() {
     assert_eq!(modes.map(operations), [0, 2, 2]);
 }
 
+/// With a capability that the grammar lacks, so that the validator cannot judge it.
+fn of_later_grammar(body: &str) -> Module {
+    let mut words = assembled("", body).words().to_vec();
+    words.splice(5..5, [2 << 16 | 17, 64_999]);
+    Module::from_words(words)
+}
+
 #[test]
 fn an_unknown_capability_is_no_hindrance() {
-    let mut bytes = assembled("", "%b = OpIAdd %int %a %zero OpStore %n %b OpReturn").to_bytes();
-    bytes.splice(20..20, [2 << 16 | 17, 64_999].into_iter().flat_map(u32::to_le_bytes));
-    let module = optimized_with(&Module::from_bytes(&bytes).unwrap(), &options(Optimization::Speed));
+    let module = of_later_grammar("%b = OpIAdd %int %a %zero OpStore %n %b OpReturn");
+    let module = optimized_with(&module, &options(Optimization::Speed));
     assert_eq!([count(&module, "64999"), count(&module, "OpIAdd")], [1, 0]);
 }
 
@@ -119,7 +139,7 @@ fn what_is_not_understood_stays_as_it_is() {
         ),
     ];
     for (body, reason) in cases {
-        let module = assembled("", body);
+        let module = of_later_grammar(body);
         let optimized = module.optimize(&options(Optimization::Speed)).unwrap();
         assert_eq!((optimized.module, optimized.hindrance), (module, Some(format!("the module {reason}"))));
     }
@@ -139,13 +159,22 @@ fn damage_is_named() {
     ];
     let error = |body| assembled("", body).optimize(&options(Optimization::Speed)).unwrap_err().to_string() + "\n";
     expect![[r#"
-        an id is used where it is not defined (word 134)
-        a block has no terminator (word 137)
-        a label is not one of this function (word 134)
-        an operand has the wrong type (word 118)
-        a function calls itself, or calls one that does (word 118)
-        an operand has the wrong type (word 118)
-        a value is used where its definition does not dominate (word 118)
+        invalid SPIR-V: %22 is not defined
+          word 134: OpStore %n %22
+        invalid SPIR-V: a block has no terminator
+          word 137: OpFunctionEnd
+        invalid SPIR-V: the target %20 is no block of this function
+          word 134: OpBranch %20
+        invalid SPIR-V: the object must have the type that the pointer points to
+          word 134: OpStore %n %float_1
+        invalid SPIR-V: an entry point cannot be called
+          word 118: %main = OpFunction %void None %10
+        invalid SPIR-V: an entry point cannot be called
+          word 118: %main = OpFunction %void None %10
+        the function takes 0 arguments
+          word 134: %22 = OpFunctionCall %void %main %20
+        invalid SPIR-V: the definition of %24 does not dominate this use
+          word 152: OpStore %n %24
     "#]]
     .assert_eq(&bodies.map(error).concat());
 }

@@ -1,0 +1,117 @@
+//! Tells of an invalid module, at the line of GLSL that makes it so.
+//!
+//! The rules of sema and lowering cover ordinary shaders, so their modules skip the validator, but in debug builds. If
+//! the validator finds fault, the stage is lowered once more, with spans in the place of line numbers.
+
+use glissa_ir::Unit;
+use glissa_lower::Lowered;
+use glissa_source::{Code, Depth, Diagnostic, Severity, Span};
+use glissa_val::{Finding, Options, Verdict};
+
+use super::{Program, Session};
+use crate::{Compiler, Switch};
+
+/// One wrong type can break a rule at each of its uses.
+const MOST_MESSAGES: usize = 20;
+
+fn errors(words: &[u32], options: &Options) -> Vec<Finding> {
+    let mut findings = glissa_val::validate(words, options);
+    findings.retain(|finding| finding.verdict == Verdict::Error);
+    findings
+}
+
+/// Whether a message says that the module is or may be invalid.
+fn is_about_validity(diagnostic: &Diagnostic) -> bool {
+    matches!(diagnostic.code, Code::InvalidModule | Code::SpecializedSize | Code::DeepControlFlow)
+}
+
+impl Session {
+    /// Reports what is wrong with a stage's module, and tells whether it can be optimised.
+    #[inline]
+    pub(super) fn vet(
+        &mut self,
+        compiler: &Compiler,
+        program: &Program,
+        stage: &Unit,
+        options: &glissa_lower::Options,
+        lowered: &Lowered,
+    ) -> bool {
+        // Structures may nest deeper than SPIR-V allows.
+        let is_deep = program.depth != Depth::Shallow;
+        let is_suspect = !lowered.is_ordinary || is_deep || self.diagnostics.iter().any(is_about_validity);
+        if !is_suspect && !cfg!(debug_assertions) {
+            return true;
+        }
+        let mut rules = compiler.validator_options();
+        let mut findings = errors(&lowered.words, &rules);
+        if findings.is_empty() {
+            return true;
+        }
+        if !is_suspect {
+            self.diagnostics.push(Diagnostic::internal(Span::NONE, &format!("the module is invalid: {}", findings[0])));
+            return false;
+        }
+
+        let obstacles = errors(&lowered.words, &compiler.options_before_optimizing());
+        let can_be_optimized = obstacles.is_empty();
+        let mut severity = Severity::Warning;
+        if !can_be_optimized && compiler.has(Switch::RequireValidModules) {
+            severity = Severity::Error;
+            rules = compiler.options_before_optimizing();
+            findings = obstacles;
+        }
+        let traced = self.trace(program, stage, options).map(|words| errors(&words, &rules));
+        let findings =
+            traced.filter(|traced| !traced.is_empty()).unwrap_or(findings.into_iter().map(without_source).collect());
+        self.report(stage, findings, severity);
+        can_be_optimized
+    }
+
+    /// The module once more, with the position of a span as each line number.
+    fn trace(&self, program: &Program, stage: &Unit, options: &glissa_lower::Options) -> Option<Vec<u32>> {
+        let super::Context { names, sources, .. } = &*self.context;
+        let ir = &self.ir;
+        program.depth.run(|| glissa_lower::trace(ir, stage, names, sources, options)).ok()?
+    }
+
+    /// Where an earlier phase has warned, its words are better than the validator's, and stand for them.
+    fn report(&mut self, stage: &Unit, findings: Vec<Finding>, severity: Severity) {
+        let entry_point = stage.entry_point.map_or(Span::NONE, |function| self.ir[function].span);
+        let mut earlier = self.diagnostics.take_where(is_about_validity);
+        let has_warned = !earlier.is_empty();
+        let sources = &self.context.sources;
+        let line = |span: Span| sources.locate(span).map(|at| (at.file, at.line));
+        for finding in findings.into_iter().take(MOST_MESSAGES) {
+            let span = finding.source.as_ref().map(|source| Span::at(source.line));
+            let on_same_line = earlier.iter().position(|it| span.is_some_and(|span| line(it.span) == line(span)));
+            match on_same_line.or((has_warned && (severity == Severity::Warning || span.is_none())).then_some(0)) {
+                Some(index) => {
+                    let known = &mut earlier[index];
+                    known.severity = severity;
+                    if known.span.is_none() {
+                        known.span = span.unwrap_or(entry_point);
+                    }
+                }
+                None => earlier.push(message(finding, span.unwrap_or(entry_point)).with_severity(severity)),
+            }
+        }
+        for mut diagnostic in earlier {
+            if diagnostic.severity == Severity::Error {
+                diagnostic = diagnostic.note("an invalid module cannot be optimised");
+            }
+            self.diagnostics.push(diagnostic);
+        }
+    }
+}
+
+fn without_source(mut finding: Finding) -> Finding {
+    finding.source = None;
+    finding
+}
+
+fn message(finding: Finding, span: Span) -> Diagnostic {
+    let mut diagnostic = Diagnostic::invalid_module(span, format!("this gives invalid SPIR-V: {}", finding.message));
+    diagnostic.notes.splice(0..0, finding.instruction.map(|text| format!("the instruction is `{text}`")));
+    diagnostic.notes.extend(finding.vuid.map(|vuid| format!("Vulkan's name for the rule is {vuid}")));
+    diagnostic
+}
