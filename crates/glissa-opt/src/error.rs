@@ -12,7 +12,7 @@ pub enum Error {
     /// The validator refuses the module, for these errors.
     Invalid(Vec<Finding>),
     /// The validator refuses the result of a valid module, so the optimiser is at fault.
-    Spoiled(Finding),
+    Spoiled(Box<Finding>),
     /// The module cannot be read.
     Damaged {
         /// That of the instruction, or of its function.

@@ -29,7 +29,7 @@ pub fn check_result(words: &[u32], options: &Options, of_input: &[Finding]) -> R
         finding.is_fatal() || cfg!(debug_assertions) && of_input.iter().all(|earlier| rule(earlier) != rule(finding))
     };
     match glissa_val::validate(words, &options.validator).into_iter().find(is_fault) {
-        Some(finding) => Err(Error::Spoiled(finding)),
+        Some(finding) => Err(Error::Spoiled(finding.into())),
         None => Ok(()),
     }
 }

@@ -8,7 +8,7 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use glissa::{Compiler, DebugInfo, Module, Source, SpirvVersion, Stage, Target, ToolError, VulkanVersion};
+use glissa::{Compiler, DebugInfo, Module, Source, SpirvVersion, Stage, Target, VulkanVersion};
 use glissa_interpret::{Comparison, Effort, Verdict};
 use trial::{Failure, Trial};
 
@@ -113,7 +113,6 @@ impl Check {
             };
             let mut outcome = self.trial.all(&compiler, &module);
             if let Some(first) = outcome.as_mut().err().filter(|failure| self.has_room_for(failure)) {
-                let fault = first.fault;
                 let kind = first.kind();
                 let levels = first.levels.clone();
                 // Many attempts have a loop that no longer ends.

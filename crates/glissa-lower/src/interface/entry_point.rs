@@ -57,7 +57,6 @@ pub fn declare_entry_point(module: &mut Module, variables: &Variables, heaps: &H
     }
     operands.extend(variables.interface());
     module.add(Section::EntryPoints, Op::EntryPoint, Gives::Nothing, &operands);
-    if unit.env.stage.is_ray_tracing() {}
     // Shared blocks all start at the same address.
     let shared = variables.interface().filter(|&id| module.storage_class_of(id) == StorageClass::Workgroup);
     let shared: Words = shared.collect();

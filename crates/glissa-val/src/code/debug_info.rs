@@ -14,10 +14,11 @@ enum Operand {
     Text,
     /// A constant, as the set has no literals.
     Number,
-    /// An integer constant that may be specialized.
+    /// As `Number`, but it may be specialized.
     Size,
     /// The result of one of these instructions of the set.
     One(&'static [u32]),
+    /// The description of a type, or `DebugInfoNone`.
     Type,
     /// The operand, or `DebugInfoNone`.
     Optional(&'static Operand),
@@ -32,7 +33,10 @@ const FUNCTION_TYPE: Operand = One(&[D::DebugTypeFunction]);
 const LOCAL: Operand = One(&[D::DebugLocalVariable]);
 const EXPRESSION: Operand = One(&[D::DebugExpression]);
 const INLINED: Operand = One(&[D::DebugInlinedAt]);
-const LENGTH: Operand = Either(&Size, &One(&[D::DebugGlobalVariable, D::DebugLocalVariable]));
+const LENGTH: Operand = Either(
+    &Core(&[Op::Constant, Op::SpecConstant, Op::SpecConstantOp]),
+    &One(&[D::DebugGlobalVariable, D::DebugLocalVariable]),
+);
 const MEMBER: Operand = One(&[
     D::DebugTypeMember,
     D::DebugFunction,
@@ -49,9 +53,9 @@ fn row(number: u32) -> (&'static [Operand], Operand) {
         D::DebugBuildIdentifier => (&[Text, Number], Any),
         D::DebugEntryPoint => (&[One(&[D::DebugFunction]), One(&[D::DebugCompilationUnit]), Text, Text], Any),
         D::DebugTypeBasic => (&[Text, Optional(&Number), Number, Optional(&Number), Number], Any),
-        D::DebugTypePointer => (&[Optional(&Type), Number, Number], Any),
+        D::DebugTypePointer => (&[Type, Number, Number], Any),
         D::DebugTypeQualifier => (&[Type, Number], Any),
-        D::DebugTypeArray => (&[Optional(&Type)], LENGTH),
+        D::DebugTypeArray => (&[Type], LENGTH),
         D::DebugTypeVector => (&[One(&[D::DebugTypeBasic]), Number], Any),
         D::DebugTypeVectorIdEXT => (&[One(&[D::DebugTypeBasic]), Size], Any),
         D::DebugTypeCooperativeMatrixKHR => (&[One(&[D::DebugTypeBasic]), Size, Size, Size, Size], Any),
@@ -59,16 +63,14 @@ fn row(number: u32) -> (&'static [Operand], Operand) {
             (&[One(&[D::DebugTypeVector]), Number, Core(&[Op::ConstantTrue, Op::ConstantFalse])], Any)
         }
         D::DebugTypedef => (&[Text, Type, SOURCE, Number, Number, SCOPE], Any),
-        D::DebugTypeFunction => (&[Number, Either(&Optional(&Type), &Core(&[Op::TypeVoid]))], Optional(&Type)),
-        D::DebugTypeEnum => (&[Text, Optional(&Type), SOURCE, Number, Number, SCOPE, Number, Number], Any),
+        D::DebugTypeFunction => (&[Number, Either(&Type, &Core(&[Op::TypeVoid]))], Type),
+        D::DebugTypeEnum => (&[Text, Type, SOURCE, Number, Number, SCOPE, Number, Number], Any),
         D::DebugTypeComposite => {
             (&[Text, Number, SOURCE, Number, Number, SCOPE, Text, Optional(&Number), Number], MEMBER)
         }
-        D::DebugTypeMember => {
-            (&[Text, Optional(&Type), SOURCE, Number, Number, Number, Optional(&Number), Number], Any)
-        }
+        D::DebugTypeMember => (&[Text, Type, SOURCE, Number, Number, Number, Optional(&Number), Number], Any),
         D::DebugTypeTemplate => (&[One(&[D::DebugTypeComposite, D::DebugFunction])], Type),
-        D::DebugTypeTemplateParameter => (&[Text, Optional(&Type), Any, SOURCE, Number, Number], Any),
+        D::DebugTypeTemplateParameter => (&[Text, Type, Any, SOURCE, Number, Number], Any),
         D::DebugGlobalVariable => (&[Text, Type, SOURCE, Number, Number, SCOPE, Text, Any, Number], Any),
         D::DebugFunctionDeclaration => (&[Text, FUNCTION_TYPE, SOURCE, Number, Number, SCOPE, Text, Number], Any),
         D::DebugFunction => (
@@ -106,12 +108,13 @@ impl Operand {
             Any => true,
             Text => c.op(id) == Op::String,
             Number => c.op(id) == Op::Constant && U32.fits(c, c.type_of(id)),
-            Size => c.is_constant(id) && c.type_of(id).op == Op::TypeInt,
+            Size => c.is_constant(id) && U32.fits(c, c.type_of(id)),
             One(numbers) => number_of(c, id).is_some_and(|number| numbers.contains(&number)),
             Type => matches!(
                 number_of(c, id),
                 Some(
-                    D::DebugTypeBasic..=D::DebugTypeTemplateParameterPack
+                    D::DebugInfoNone
+                    | D::DebugTypeBasic..=D::DebugTypeTemplateParameterPack
                     | D::DebugTypeMatrix..=D::DebugTypeCooperativeMatrixKHR,
                 )
             ),
@@ -127,7 +130,7 @@ impl Operand {
             Any => "anything".into(),
             Text => "an OpString".into(),
             Number => "an OpConstant of a 32-bit unsigned integer".into(),
-            Size => "an integer constant".into(),
+            Size => "a constant of a 32-bit unsigned integer".into(),
             One(numbers) => {
                 numbers.iter().map(|&it| format!("a {}", name(Kind::DebugInfo, it))).collect::<Vec<_>>().join(" or ")
             }

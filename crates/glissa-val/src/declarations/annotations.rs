@@ -194,7 +194,7 @@ fn component(c: &Check, it: &Decorated) -> Outcome {
     vulkan!(c, "Component-04920", first <= 3, "a location has the components 0 to 3");
     if ty.width == 64 {
         vulkan!(c, "Component-07703", ty.count <= 2, "a 64-bit vector of 3 or 4 components has no Component");
-        vulkan!(c, "Component-04923", first % 2 == 0, "a 64-bit type starts at component 0 or 2");
+        vulkan!(c, "Component-04923", first.is_multiple_of(2), "a 64-bit type starts at component 0 or 2");
         vulkan!(c, "Component-04922", first + 2 * ty.count <= 4, "the components pass the end of the location");
     }
     vulkan!(c, "Component-04921", ty.count <= 4 - first, "the components pass the end of the location");

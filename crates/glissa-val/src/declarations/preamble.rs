@@ -29,11 +29,12 @@ const NOT_IN_VULKAN: [Capability; 19] = [
 ];
 
 /// The extensions that are written against a later version than 1.0, with its minor number.
-const EXTENSION_VERSIONS: [(&str, u8); 10] = [
+const EXTENSION_VERSIONS: [(&str, u8); 11] = [
     ("SPV_KHR_vulkan_memory_model", 3),
     ("SPV_QCOM_cooperative_matrix_conversion", 3),
     ("SPV_KHR_workgroup_memory_explicit_layout", 4),
     ("SPV_EXT_mesh_shader", 4),
+    ("SPV_KHR_opacity_micromap", 4),
     ("SPV_NV_shader_invocation_reorder", 4),
     ("SPV_EXT_shader_invocation_reorder", 4),
     ("SPV_NV_cluster_acceleration_structure", 4),

@@ -223,7 +223,11 @@ impl Layouts<'_> {
         require!(c, !arrays.lacks_stride, "{what} is an array with an explicit layout, and needs ArrayStride");
         if ty.is_array() && self.checks_numbers {
             let alignment = self.measure(ty, matrices).alignment;
-            require!(c, arrays.stride_bits % alignment == 0, "the stride of {what} must be a multiple of {alignment}");
+            require!(
+                c,
+                arrays.stride_bits.is_multiple_of(alignment),
+                "the stride of {what} must be a multiple of {alignment}"
+            );
             let size = self.measure_element(element, matrices).size;
             require!(
                 c,
@@ -261,7 +265,7 @@ impl Layouts<'_> {
             let Measure { mut alignment, size } = self.measure(member, matrices);
             require!(
                 c,
-                !is_matrix || matrices.stride % alignment == 0,
+                !is_matrix || matrices.stride.is_multiple_of(alignment),
                 "the MatrixStride of member {index} must be a multiple of {alignment}"
             );
             if member.is_vector() && self.rules != Rules::Scalar && c.relaxes(Relaxation::BlockLayout) {

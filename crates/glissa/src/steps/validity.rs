@@ -22,7 +22,7 @@ fn errors(words: &[u32], options: &Options) -> Vec<Finding> {
 
 /// Whether a message says that the module is or may be invalid.
 fn is_about_validity(diagnostic: &Diagnostic) -> bool {
-    matches!(diagnostic.code, Code::InvalidModule | Code::SpecializedSize | Code::DeepControlFlow)
+    matches!(diagnostic.code, Code::InvalidModule | Code::SpecializedSize | Code::DeepControlFlow | Code::WrongTarget)
 }
 
 impl Session {
