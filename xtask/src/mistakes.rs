@@ -77,7 +77,7 @@ pub fn run(folder: &Path, count: &str, keep: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-fn tokens(text: &str) -> Vec<std::ops::Range<usize>> {
+pub fn tokens(text: &str) -> Vec<std::ops::Range<usize>> {
     let (mut tokens, mut at) = (Vec::new(), 0);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];

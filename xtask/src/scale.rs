@@ -72,7 +72,7 @@ const DIMENSIONS: &[Dimension] = &[
     row("errors reported", 5000, NONE, each("sum += missing#;")),
 ];
 
-/// For these, the optimiser is timed, on the compiled module.
+/// For these, the optimiser is timed, on the compiled module. So are the bug checks, since both follow control flow.
 const OPTIMISED: &[Dimension] = &[
     row("statements in a function", 10_000, NONE, each("sum = sum * x + #.5;")),
     row("branches", 4000, NONE, ["float t = x;", "if (i > #) { t += sin(t); } else { sum += t; }", ""]),
@@ -118,6 +118,7 @@ const VALIDATED: &[Dimension] = &[
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Work {
     Compile,
+    Check,
     Optimise,
     Validate,
 }
@@ -133,6 +134,7 @@ pub fn scale() -> Result<()> {
     let mut is_linear = true;
     for (title, work, dimensions) in [
         ("Compiling", Work::Compile, DIMENSIONS),
+        ("Checking", Work::Check, OPTIMISED),
         ("Optimising", Work::Optimise, OPTIMISED),
         ("Validating", Work::Validate, VALIDATED),
     ] {
@@ -177,6 +179,7 @@ fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count
     let (compiler, flags) = (programs.join("glissa"), ["-V", "--quiet", "shader.frag"]);
     match work {
         Work::Compile => command.arg(compiler).args(flags).args(dimension.flags),
+        Work::Check => command.arg(compiler).args(flags).arg("-Wall"),
         Work::Optimise => {
             Command::new(compiler).args(flags).current_dir(folder).status()?;
             command.arg(programs.join("glissa-opt")).args(["-O", "frag.spv", "-o", "optimised.spv"])

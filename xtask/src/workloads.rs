@@ -18,11 +18,13 @@ const COPIES: usize = 20;
 const LAYERS: usize = 500;
 
 /// A name, a program and its flags. `*` stands for all the copies of the shaders.
-const LINES: [(&str, &str, &str); 9] = [
+const LINES: [(&str, &str, &str); 11] = [
     ("one small shader", "glissa", "-V --quiet skin.vert"),
     ("many shaders", "glissac", "--target-env=vulkan1.3 -c *"),
     ("many shaders, optimised", "glissac", "--target-env=vulkan1.3 -O -c *"),
     ("many shaders, with debug information", "glissac", "--target-env=vulkan1.3 -gVS -c *"),
+    ("many shaders, with bug checks", "glissac", "--target-env=vulkan1.3 -Wall -c *"),
+    ("a large shader, with bug checks", "glissa", "-V --quiet -Wall large.frag -o large.spv"),
     ("a large shader", "glissa", "-V --quiet large.frag -o large.spv"),
     ("the optimiser on a large module", "glissa-opt", "-O large.spv -o out.spv"),
     ("the validator on a large module", "glissa-val", "--target-env vulkan1.3 large.spv"),

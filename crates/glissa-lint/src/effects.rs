@@ -135,6 +135,19 @@ pub fn variable_of(ir: &Ir, mut place: ExprId) -> Option<VariableId> {
     }
 }
 
+/// Whether two expressions spell the same variable, or the same part of one.
+pub fn is_same_place(ir: &Ir, a: ExprId, b: ExprId) -> bool {
+    use ExprKind::*;
+    match (ir[a].kind, ir[b].kind) {
+        (Variable(a), Variable(b)) => a == b,
+        (Constant(_), Constant(_)) => ir.constant(a) == ir.constant(b),
+        (Member(a, i), Member(b, j)) => i == j && is_same_place(ir, a, b),
+        (Swizzle(a, i), Swizzle(b, j)) => i == j && is_same_place(ir, a, b),
+        (Index(a, i), Index(b, j)) => is_same_place(ir, a, b) && is_same_place(ir, i, j),
+        _ => false,
+    }
+}
+
 fn callees_first(shader: &Shader) -> Vec<FunctionId> {
     let ir = shader.ir;
     let mut order = Vec::with_capacity(shader.unit.functions.len());

@@ -12,9 +12,13 @@ mod flow;
 mod mentions;
 mod parts;
 mod shader;
+mod steady;
 mod undefined;
 
+use std::cell::OnceCell;
+
 pub use catalog::{Check, CheckGroup, Checks, UnknownCheck};
+use glissa_ir::{ExprId, ExprKind};
 use glissa_source::Diagnostic;
 pub use shader::Shader;
 
@@ -22,6 +26,7 @@ use crate::effects::Effects;
 use crate::findings::Findings;
 use crate::mentions::Mentions;
 use crate::parts::Parts;
+use crate::steady::{Steady, unconverted};
 
 /// What every check reads.
 struct Program<'a> {
@@ -30,6 +35,21 @@ struct Program<'a> {
     effects: Effects,
     parts: Parts<'a>,
     mentions: Mentions<'a>,
+    steady: OnceCell<Steady>,
+}
+
+impl Program<'_> {
+    fn steady(&self) -> &Steady {
+        self.steady.get_or_init(|| Steady::of(self.shader))
+    }
+
+    /// The initializer of a variable that keeps its value, or else the expression itself.
+    fn origin(&self, expr: ExprId) -> ExprId {
+        match self.ir[unconverted(self.ir, expr)].kind {
+            ExprKind::Variable(variable) => self.steady().initializer(variable).unwrap_or(expr),
+            _ => expr,
+        }
+    }
 }
 
 /// The warnings of the checks that are on. It needs the stack that the shader's analysis needed.
@@ -40,6 +60,7 @@ pub fn check(shader: &Shader, checks: Checks) -> Vec<Diagnostic> {
         effects: Effects::of(shader),
         parts: Parts::new(shader),
         mentions: Mentions::new(shader),
+        steady: OnceCell::new(),
     };
     let mut findings = Findings::new(checks);
     checks::run(&program, &mut findings);

@@ -3,6 +3,7 @@
 //! The elements of a large array share the bits of one element. What lies past the last bit has none.
 
 use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 
 use glissa_ir::{ExprId, ExprKind, Ir, Length, Swizzle, Type, TypeId};
 use glissa_source::Names;
@@ -156,9 +157,18 @@ impl<'a> Parts<'a> {
         }
     }
 
+    fn values_of(&self, counter: ExprId) -> Option<&Range<u32>> {
+        let ExprKind::Variable(variable) = self.ir[counter].kind else { return None };
+        self.counters.get_or_init(|| counters::of(self.shader)).get(&variable)
+    }
+
+    /// The last value of a loop's counter.
+    pub fn counts_up_to(&self, counter: ExprId) -> Option<i64> {
+        Some(i64::from(self.values_of(counter)?.end) - 1)
+    }
+
     fn counted(&self, index: ExprId, count: u32, width: u32) -> Option<Step> {
-        let ExprKind::Variable(variable) = self.ir[index].kind else { return None };
-        let values = self.counters.get_or_init(|| counters::of(self.shader)).get(&variable)?;
+        let values = self.values_of(index)?;
         Some(Step::EachOf { first: values.start, end: values.end.min(count), width })
     }
 

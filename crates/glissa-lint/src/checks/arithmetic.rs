@@ -1,10 +1,11 @@
 //! `division-by-zero`, `shift-overflow`, `math-domain` and `reversed-bounds`: constants that make a result undefined.
 
 use glissa_builtins::BuiltinFunction as F;
-use glissa_ir::{BinaryOp, BuiltinId, ExprId, Type, Value};
+use glissa_ir::{BinaryOp, BuiltinId, ExprId, ExprKind, Type, Value};
 use glissa_source::{Code, Diagnostic, Edit, Span};
 
 use crate::Program;
+use crate::effects::is_same_place;
 use crate::findings::Findings;
 
 /// The functions that are undefined for some values of their first argument: the test for those, and their name.
@@ -18,14 +19,31 @@ const DOMAINS: &[Domain] = &[
 ];
 
 fn any_component(program: &Program, expr: ExprId, test: impl Fn(f64) -> bool) -> bool {
-    program.ir.constant(expr).is_some_and(|values| values.iter().any(|value| test(value.as_f64())))
+    program.ir.constant(program.origin(expr)).is_some_and(|values| values.iter().any(|value| test(value.as_f64())))
 }
 
 /// Whether any components of two constants pass a test. A scalar stands for each component.
 fn any_pair(program: &Program, [a, b]: [ExprId; 2], test: fn(f64, f64) -> bool) -> bool {
-    let (Some(a @ [_, ..]), Some(b @ [_, ..])) = (program.ir.constant(a), program.ir.constant(b)) else { return false };
+    let [a, b] = [a, b].map(|expr| program.ir.constant(program.origin(expr)));
+    let (Some(a @ [_, ..]), Some(b @ [_, ..])) = (a, b) else { return false };
     let lane = |values: &[Value], index: usize| values[index % values.len()].as_f64();
     (0..a.len().max(b.len())).any(|index| test(lane(a, index), lane(b, index)))
+}
+
+/// Whether two bounds pass a test. They are constants, or differ by one, as `radius + 0.1` and `radius` do.
+fn bounds_are(program: &Program, bounds: [ExprId; 2], test: fn(f64, f64) -> bool) -> bool {
+    let ir = program.ir;
+    let split = |expr: ExprId| match ir[expr].kind {
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), base, amount)
+            if let Some([amount]) = ir.constant(amount) =>
+        {
+            (base, if op == BinaryOp::Add { amount.as_f64() } else { -amount.as_f64() })
+        }
+        _ => (expr, 0.0),
+    };
+    let [(low_base, low), (high_base, high)] = bounds.map(split);
+    let is_float = ir.types.scalar_of(ir[low_base].ty).is_some_and(|scalar| scalar.is_float());
+    any_pair(program, bounds, test) || is_float && is_same_place(ir, low_base, high_base) && test(low, high)
 }
 
 pub fn check_operator(program: &Program, expr: ExprId, op: BinaryOp, operands: [ExprId; 2], findings: &mut Findings) {
@@ -35,10 +53,10 @@ pub fn check_operator(program: &Program, expr: ExprId, op: BinaryOp, operands: [
     match op {
         BinaryOp::Divide | BinaryOp::Remainder if any_component(program, right, |x| x == 0.0) => {
             // `1.0 / 0.0` and `0.0 / 0.0` are how GLSL spells infinity and NaN.
-            let is_idiom = scalar.is_float()
-                && operands.iter().all(|&it| program.shader.is_literal(it))
-                && any_component(program, left, |x| x == 0.0 || x.abs() == 1.0);
-            if !is_idiom {
+            let is_infinity = operands.iter().all(|&it| program.shader.is_literal(it))
+                && any_component(program, left, |x| x.abs() == 1.0);
+            let is_nan = any_component(program, left, |x| x == 0.0);
+            if !(scalar.is_float() && (is_infinity || is_nan)) {
                 findings.push(by_zero(program, ir[expr].at, right));
             }
         }
@@ -63,9 +81,6 @@ fn by_zero(program: &Program, at: Span, divisor: ExprId) -> Diagnostic {
 
 pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[ExprId], findings: &mut Findings) {
     let ir = program.ir;
-    if arguments.iter().take(2).all(|&argument| ir.constant(argument).is_none()) {
-        return;
-    }
     let function = F::of(id);
     let span = ir[call].span;
     let outside = |what: &str| Diagnostic::new(Code::MathDomain, span, format!("`{function}` is undefined for {what}"));
@@ -75,11 +90,13 @@ pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[E
             outside("zero, unless the exponent is positive")
         }
         (F::Atan, &[y, x]) if any_pair(program, [y, x], |y, x| y == 0.0 && x == 0.0) => outside("two zeros"),
-        (F::Normalize, &[x]) if !any_component(program, x, |x| x != 0.0) => outside("a vector of zeros"),
-        (F::Smoothstep, &[low, high, _]) if any_pair(program, [low, high], |low, high| low >= high) => {
+        (F::Normalize, &[x]) if ir.constant(x).is_some() && !any_component(program, x, |x| x != 0.0) => {
+            outside("a vector of zeros")
+        }
+        (F::Smoothstep, &[low, high, _]) if bounds_are(program, [low, high], |low, high| low >= high) => {
             reversed_edges(program, span, [low, high])
         }
-        (F::Clamp, &[_, low, high]) if any_pair(program, [low, high], |low, high| low > high) => {
+        (F::Clamp, &[_, low, high]) if bounds_are(program, [low, high], |low, high| low > high) => {
             let message = "`clamp` is undefined if its lower bound is above the upper";
             let finding = Diagnostic::new(Code::ReversedBounds, span, message);
             if any_pair(program, [low, high], |low, high| low < high) {
@@ -109,7 +126,7 @@ pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[E
 fn reversed_edges(program: &Program, call: Span, edges: [ExprId; 2]) -> Diagnostic {
     let message = "`smoothstep` is undefined unless its first edge is below the second";
     let finding = Diagnostic::new(Code::ReversedBounds, call, message);
-    if any_pair(program, edges, |low, high| low <= high) {
+    if bounds_are(program, edges, |low, high| low <= high) {
         return finding;
     }
     // This is the falling curve that most GPUs give.

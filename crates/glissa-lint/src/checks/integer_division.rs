@@ -1,26 +1,56 @@
 //! `integer-division`: a quotient of integers that has lost its fraction, and is then made a float.
 
-use glissa_ir::{BinaryOp, ExprId, ExprKind};
+use std::cell::OnceCell;
+
+use glissa_builtins::BuiltinFunction;
+use glissa_ir::{BinaryOp, ExprId, ExprKind, Ir, Type};
+use glissa_preprocess::{Token, TokenKind};
 use glissa_sema::Conversion;
 use glissa_source::{Code, Diagnostic, Edit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Program;
+use crate::effects::is_same_place;
 use crate::findings::Findings;
+use crate::steady::unconverted;
 
 pub fn check(program: &Program, findings: &mut Findings) {
     let ir = program.ir;
     let record = program.shader.record;
     let is_quotient = |(_, kind): &(ExprId, ExprKind)| matches!(kind, ExprKind::Binary(BinaryOp::Divide, ..));
     let folded: FxHashMap<ExprId, ExprKind> = record.folded.iter().copied().filter(is_quotient).collect();
+    let remainders = OnceCell::new();
     for &(expr, conversion) in &record.made_floats {
         let kind = folded.get(&expr).unwrap_or(&ir[expr].kind);
         if let &ExprKind::Binary(BinaryOp::Divide, dividend, divisor) = kind
             && is_slip(program, [dividend, divisor], conversion)
+            && !is_rounded(program, expr)
+            && !remainders.get_or_init(|| remainders_of(program)).contains(&spelling_of(program, [dividend, divisor]))
         {
             findings.push(describe(program, expr, [dividend, divisor]));
         }
     }
+}
+
+type Spelling<'a> = [&'a [u8]; 2];
+
+fn spelling_of<'a>(program: &Program<'a>, operands: [ExprId; 2]) -> Spelling<'a> {
+    operands.map(|operand| program.shader.bytes(program.ir[operand].span))
+}
+
+/// The operands of each `%` and `mod`. Who takes the remainder of a division wants its whole quotient.
+fn remainders_of<'a>(program: &Program<'a>) -> FxHashSet<Spelling<'a>> {
+    let ir = program.ir;
+    let operands = |expr: ExprId| match ir[expr].kind {
+        ExprKind::Binary(BinaryOp::Remainder, left, right) => Some([left, right]),
+        ExprKind::Builtin(id, list) if BuiltinFunction::of(id) == BuiltinFunction::Mod => {
+            ir.arguments[list].try_into().ok()
+        }
+        _ => None,
+    };
+    // Leaving out the long operands keeps a chain of `%` from taking quadratic time.
+    let is_short = |spelling: &Spelling| spelling[0].len() + spelling[1].len() < 200;
+    program.shader.expressions().filter_map(operands).map(|it| spelling_of(program, it)).filter(is_short).collect()
 }
 
 /// Whole quotients are often meant, as in `float(SIZE / 2)` or `vec2(i % width, i / width)`.
@@ -28,6 +58,9 @@ fn is_slip(program: &Program, [dividend, divisor]: [ExprId; 2], conversion: Conv
     let ir = program.ir;
     let is_number = |operand: ExprId| program.shader.is_literal(operand) && program.shader.is_written(ir[operand].span);
     match (ir.constant_integer(dividend), ir.constant_integer(divisor)) {
+        (None, Some(b)) if program.parts.counts_up_to(unconverted(ir, dividend)).is_some_and(|last| last <= b) => true,
+        (None, None) if is_size_of_image(program, divisor) && !is_size_of_image(program, dividend) => true,
+        (None, None) if is_aspect_ratio(program, [dividend, divisor]) => true,
         (Some(a), Some(b)) if a.checked_rem(b).is_none_or(|rest| rest == 0) => false,
         (Some(_), Some(_)) if is_number(dividend) => true,
         // Half of an odd size is its radius.
@@ -37,6 +70,41 @@ fn is_slip(program: &Program, [dividend, divisor]: [ExprId; 2], conversion: Conv
         (_, Some(2)) => false,
         _ => conversion == Conversion::Implicit,
     }
+}
+
+/// The vector that an expression takes components of.
+fn vector_of(ir: &Ir, part: ExprId) -> Option<ExprId> {
+    let (ExprKind::Swizzle(base, _) | ExprKind::Index(base, _)) = ir[part].kind else { return None };
+    matches!(ir.types[ir[base].ty], Type::Vector(..)).then_some(base)
+}
+
+/// Whether an expression is the size of a texture or an image, or a component of that.
+fn is_size_of_image(program: &Program, expr: ExprId) -> bool {
+    let ir = program.ir;
+    let expr = unconverted(ir, expr);
+    let whole = vector_of(ir, expr).unwrap_or(expr);
+    let ExprKind::Builtin(id, _) = ir[unconverted(ir, program.origin(whole))].kind else { return false };
+    matches!(BuiltinFunction::of(id), BuiltinFunction::TextureSize | BuiltinFunction::ImageSize)
+}
+
+/// Whether a quotient is `size.x / size.y`, or `width / height`.
+fn is_aspect_ratio(program: &Program, operands: [ExprId; 2]) -> bool {
+    let ir = program.ir;
+    if let [Some(a), Some(b)] = operands.map(|it| vector_of(ir, it)) {
+        return is_same_place(ir, a, b);
+    }
+    let [Some(dividend), Some(divisor)] = operands.map(|it| program.shader.quote(ir[it].span)) else { return false };
+    let [dividend, divisor] = [dividend, divisor].map(str::to_ascii_lowercase);
+    dividend != divisor && dividend.replace("width", "height") == divisor
+}
+
+/// Whether a quotient is the first argument of `floor` or `mod`, which says that whole steps are wanted.
+fn is_rounded(program: &Program, quotient: ExprId) -> bool {
+    let shader = program.shader;
+    let [.., name, Token { kind: TokenKind::LeftParen, .. }] = shader.tokens_before(program.ir[quotient].span) else {
+        return false;
+    };
+    program.ir.constant(quotient).is_none() && matches!(shader.bytes(name.span()), b"floor" | b"mod" | b"trunc")
 }
 
 fn describe(program: &Program, quotient: ExprId, [dividend, divisor]: [ExprId; 2]) -> Diagnostic {

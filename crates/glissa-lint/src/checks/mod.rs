@@ -45,6 +45,7 @@ pub fn run(program: &Program, findings: &mut Findings) {
             unused::check_local(program, function, statement, findings);
         }
     }
+    unused::check_unread(program, findings);
     unused::check_declarations(program, findings);
     binding_conflict::check(program, findings);
     shadow::check(program, findings);
@@ -66,7 +67,10 @@ fn operation(program: &Program, expr: ExprId, kind: ExprKind, disabled: &mut Vec
             arithmetic::check_operator(program, expr, op, [left, right], findings);
             unsigned_comparison::check(program, expr, op, [left, right], findings);
         }
-        ExprKind::Builtin(id, list) => arithmetic::check_call(program, expr, id, &ir.arguments[list], findings),
+        ExprKind::Builtin(id, list) => {
+            arithmetic::check_call(program, expr, id, &ir.arguments[list], findings);
+            unsigned_comparison::check_call(program, expr, id, &ir.arguments[list], findings);
+        }
         ExprKind::Comma(left, right) => discarded::check_comma(program, expr, [left, right], findings),
         _ => {}
     }

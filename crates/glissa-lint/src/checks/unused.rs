@@ -1,11 +1,12 @@
-//! `unused-variable`, `unused-parameter` and `unused-function`: declarations that nothing names.
+//! `unused-variable`, `unused-parameter` and `unused-function`: declarations that nothing needs.
 
+use glissa_ir::walk::statements;
 use glissa_ir::{Direction, ExprKind, FunctionId, Stmt, StmtKind, Storage, VariableId};
 use glissa_preprocess::TokenKind;
 use glissa_source::{Code, Diagnostic, Edit, Name, Span};
 
 use crate::Program;
-use crate::effects::direction;
+use crate::effects::{direction, variable_of};
 use crate::findings::Findings;
 
 /// Whether a declaration is this shader's alone, and does not say with a `_` that it may go unused.
@@ -36,6 +37,48 @@ pub fn check_local(program: &Program, function: FunctionId, statement: &Stmt, fi
         Some(span) => finding.help("remove it").edit(Edit::Replace(span, String::new())),
         None => finding,
     });
+}
+
+/// Finds the local variables that are assigned to, and never read.
+pub fn check_unread(program: &Program, findings: &mut Findings) {
+    if !findings.wants(Code::UnusedVariable) {
+        return;
+    }
+    let ir = program.ir;
+    let mut mentions = vec![0u32; ir.variables.len()];
+    for expr in program.shader.expressions() {
+        if let ExprKind::Variable(variable) = ir[expr].kind {
+            mentions[variable.index()] += 1;
+        }
+    }
+    for &function in &program.shader.unit.functions {
+        let mut declared = Vec::new();
+        for statement in statements(ir[function].statements()) {
+            // The value of a whole statement goes nowhere, so its target is no read.
+            let assignment = match statement.kind {
+                StmtKind::Declare(variable, initializer) => {
+                    declared.push(variable);
+                    initializer
+                }
+                StmtKind::Expr(expr) => Some(expr),
+                _ => None,
+            };
+            if let Some(target) = assignment.and_then(|expr| variable_of(ir, ir.assigned(expr)?)) {
+                mentions[target.index()] = mentions[target.index()].saturating_sub(1);
+            }
+        }
+        for variable in declared.into_iter().filter(|&it| mentions[it.index()] == 0).map(|it| &ir[it]) {
+            if variable.used
+                && variable.qualifiers.storage == Storage::Temporary
+                && is_suspect(program, variable.name, variable.span)
+                && !program.mentions.within(variable.name, ir[function].span.to(ir[function].end))
+            {
+                let message =
+                    format!("the variable `{}` is written, but never read", program.shader.names.text(variable.name));
+                findings.push(Diagnostic::new(Code::UnusedVariable, variable.span, message));
+            }
+        }
+    }
 }
 
 /// The whole statement, if it is `type name …;` within braces and declares nothing else.

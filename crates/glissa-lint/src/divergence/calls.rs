@@ -1,6 +1,6 @@
 //! Follows a call into its function, unless an earlier call was of the same pattern.
 
-use glissa_ir::{Direction, ExprId, FunctionId, Stmt};
+use glissa_ir::{Direction, ExprId, FunctionId, Stmt, TypeId, VariableId};
 use smallvec::SmallVec;
 
 use super::{Levels, Slot, Split, State, Value, Walk, bit};
@@ -20,6 +20,9 @@ pub struct Divergence {
     pub escapes: Levels,
 }
 
+/// The `bool` parameters that a call gives constants.
+type Flags = Vec<(VariableId, bool)>;
+
 /// The walk's place within one function.
 pub struct Frame {
     pub function: FunctionId,
@@ -27,8 +30,9 @@ pub struct Frame {
     /// By level.
     pub splits: Vec<Divergence>,
     pub result: Value,
-    /// The test of the innermost loop, if its operands vary and its outcome does not.
-    pub even_test: Option<ExprId>,
+    /// The test and the step of the innermost loop.
+    pub header: Option<(ExprId, ExprId)>,
+    pub flags: Flags,
 }
 
 impl Frame {
@@ -36,7 +40,14 @@ impl Frame {
     pub const CALLER: Levels = 1;
 
     pub fn new(function: FunctionId) -> Frame {
-        Frame { function, constructs: Vec::new(), splits: Vec::new(), result: Value::default(), even_test: None }
+        Frame {
+            function,
+            constructs: Vec::new(),
+            splits: Vec::new(),
+            result: Value::default(),
+            header: None,
+            flags: Flags::new(),
+        }
     }
 
     pub fn at(&mut self, level: usize) -> &mut Divergence {
@@ -53,8 +64,9 @@ pub struct Signature {
     function: FunctionId,
     is_divergent: bool,
     global_changes: u32,
-    /// The components of each argument that vary, and whether it was computed in the caller's divergent flow.
-    arguments: Vec<(Mask, bool)>,
+    /// The components of each argument that vary, whether it was computed in the caller's divergent flow, and its mark.
+    arguments: Vec<(Mask, bool, bool)>,
+    flags: Flags,
 }
 
 type Values = SmallVec<[Value; 4]>;
@@ -91,11 +103,16 @@ impl<'a> Walk<'a> {
             };
             values.push(Value { made_under: value.made_under.filter(|&it| Some(it) == condition), ..value });
         }
+        let flag = |(&parameter, &argument): (&VariableId, &ExprId)| {
+            let value = if ir[parameter].ty == TypeId::BOOL { self.outcome_of(argument)? } else { return None };
+            self.program.steady().is_never_written(parameter).then_some((parameter, value))
+        };
         let signature = Signature {
+            flags: parameters.iter().zip(arguments).filter_map(flag).collect(),
             function: callee,
             is_divergent: flow.is_some(),
             global_changes: self.global_changes,
-            arguments: values.iter().map(|value| (value.varies, value.made_under.is_some())).collect(),
+            arguments: values.iter().map(|value| (value.varies, value.made_under.is_some(), value.is_marked)).collect(),
         };
         let outcome = match self.outcomes.get(&signature) {
             Some(known) => known.clone(),
@@ -103,7 +120,7 @@ impl<'a> Walk<'a> {
                 Outcome { arguments: Values::new(), results: Values::new() }
             }
             None => {
-                let outcome = self.enter(expr, callee, &values, flow);
+                let outcome = self.enter(expr, &signature, &values, flow);
                 self.outcomes.insert(signature, outcome.clone());
                 outcome
             }
@@ -115,7 +132,7 @@ impl<'a> Walk<'a> {
             let source = |value: &Value| value.cause.map(|cause| cause.source);
             let argument = outcome.arguments.iter().position(|it| it.varies != 0 && source(it) == source(&value));
             let cause = argument.map_or(value.cause, |index| values[index].cause);
-            Value { varies: value.varies, cause, made_under: condition }.with_mask(value.varies)
+            Value { cause, made_under: condition, ..value }.with_mask(value.varies)
         };
         for (index, (&parameter, &argument)) in parameters.iter().zip(arguments).enumerate() {
             if direction(ir, parameter) != Direction::In {
@@ -125,10 +142,11 @@ impl<'a> Walk<'a> {
         result(parameters.len())
     }
 
-    fn enter(&mut self, call: ExprId, callee: FunctionId, arguments: &Values, flow: Option<Split>) -> Outcome {
+    fn enter(&mut self, call: ExprId, signature: &Signature, arguments: &Values, flow: Option<Split>) -> Outcome {
         let ir = self.ir;
         let levels = self.level() + 2;
-        let caller = std::mem::replace(&mut self.frame, Frame::new(callee));
+        let callee = signature.function;
+        let caller = std::mem::replace(&mut self.frame, Frame { flags: signature.flags.clone(), ..Frame::new(callee) });
         let was_marked = std::mem::take(&mut self.is_marked);
         self.depth += levels;
         self.calls.push(ir[call].at);

@@ -8,6 +8,7 @@
 //! is uniform, and `discard` leaves a helper invocation behind.
 
 mod calls;
+mod idioms;
 mod reports;
 mod sources;
 mod values;
@@ -42,6 +43,10 @@ struct Value {
     cause: Option<Cause>,
     /// The outermost divergent condition under which it was computed.
     made_under: Option<ExprId>,
+    /// Whether it has passed through `nonuniformEXT`.
+    is_marked: bool,
+    /// Whether more than sums and products lie between it and its source.
+    is_nonlinear: bool,
 }
 
 impl Value {
@@ -50,7 +55,15 @@ impl Value {
             varies: self.varies | other.varies,
             cause: if self.varies != 0 { self.cause } else { other.cause },
             made_under: self.made_under.or(other.made_under),
+            is_marked: self.is_marked || other.is_marked,
+            is_nonlinear: self.is_nonlinear || other.is_nonlinear,
         }
+    }
+
+    /// What is assigned or returned after invocations have parted.
+    fn chosen_at(split: Split, varies: Mask) -> Value {
+        let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
+        Value { varies, cause, is_nonlinear: true, ..Value::default() }
     }
 
     fn with_mask(self, varies: Mask) -> Value {
@@ -190,8 +203,7 @@ impl Walk<'_> {
             if let Some(split) = split
                 && own.version != other.version
             {
-                let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
-                value = value.or(Value { varies: unsettled, cause, made_under: value.made_under });
+                value = value.or(Value::chosen_at(split, unsettled));
             }
             let version = if own.version == other.version { own.version } else { self.next_version() };
             Slot { value, unsettled, version }
@@ -262,18 +274,19 @@ impl<'a> Analysis<'a> for Walk<'a> {
 
     fn fork(&mut self, expr: ExprId, value: Value, test: Test, state: &mut State) -> State {
         let level = self.level();
+        let outcome = if let Test::IsTrue = test { self.outcome_of(expr) } else { None };
         if let Some(cause) = value.cause
+            && outcome.is_none()
             && value.varies != 0
             && state.split & bit(level) == 0
-            && self.frame.even_test != Some(expr)
         {
             state.split |= bit(level);
             self.frame.at(level).split = Some(Split { condition: expr, cause, jump: Span::NONE });
         }
         let mut taken = state.clone();
-        match (test, self.ir.constant_integer(expr)) {
-            (Test::IsTrue, Some(0)) => taken = State::default(),
-            (Test::IsTrue, Some(_)) => *state = State::default(),
+        match (test, outcome) {
+            (Test::IsTrue, Some(false)) => taken = State::default(),
+            (Test::IsTrue, Some(true)) => *state = State::default(),
             (Test::IsTrue, None) if value.varies != 0 => self.learn_from(expr, &mut taken),
             _ => {}
         }
@@ -286,17 +299,16 @@ impl<'a> Analysis<'a> for Walk<'a> {
         self.join_slots(state, other.slots, split);
     }
 
-    fn repeat(&mut self, repeated: &'a Loop, _: Span, state: &mut State) {
+    fn repeat(&mut self, repeated: &'a Loop, span: Span, state: &mut State) {
         let before = state.slots.clone();
-        let even_test = if self.runs_equally_often(repeated) { repeated.test } else { None };
         // Walk the body until the state at its start stops growing.
         let mut head = std::mem::take(state);
         while self.has_time() {
             let global_changes = self.global_changes;
             let mut end = head.clone();
-            let outer_test = std::mem::replace(&mut self.frame.even_test, even_test);
+            let outer = std::mem::replace(&mut self.frame.header, repeated.test.zip(repeated.step));
             self.iterate(repeated, &mut end);
-            self.frame.even_test = outer_test;
+            self.frame.header = outer;
             if !end.is_reached() {
                 break;
             }
@@ -322,6 +334,8 @@ impl<'a> Analysis<'a> for Walk<'a> {
                 self.join_slots(&mut exit, unchanged, Some(split));
                 self.arrive(exit);
             }
+        } else if self.counts_subgroups(repeated) {
+            self.finish_reduction(span);
         }
     }
 
@@ -330,8 +344,7 @@ impl<'a> Analysis<'a> for Walk<'a> {
             let mut value = self.evaluate(expr, state);
             // The invocations that return here and those that return elsewhere get different results.
             if let Some(split) = self.outermost(state.split & !Frame::CALLER) {
-                let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
-                value = value.or(Value { varies: self.program.parts.all(self.ir[expr].ty), cause, made_under: None });
+                value = value.or(Value::chosen_at(split, self.program.parts.all(self.ir[expr].ty)));
             }
             self.frame.result = self.frame.result.or(value);
         }

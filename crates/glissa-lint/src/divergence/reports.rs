@@ -57,7 +57,7 @@ impl Walk<'_> {
     pub(super) fn check_index(&mut self, element: ExprId, index: ExprId, value: Value, state: &State) {
         let ir = self.ir;
         let shader = self.program.shader;
-        let is_marked = self.is_marked || ir[index].flags.contains(ExprFlags::NONUNIFORM);
+        let is_marked = self.is_marked || value.is_marked || ir[index].flags.contains(ExprFlags::NONUNIFORM);
         let Some(cause) = value.cause else { return };
         if is_marked || !state.is_reached || !self.reported.insert(element) {
             return;

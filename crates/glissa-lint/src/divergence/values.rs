@@ -1,7 +1,6 @@
 //! Which components of each expression vary.
 
-use glissa_ir::{BinaryOp, BuiltinId, Constness, Direction, ExprId, ExprKind, Loop, Storage, Type, VariableId};
-use glissa_language::Builtin;
+use glissa_ir::{BinaryOp, BuiltinId, Direction, ExprId, ExprKind, Storage, Type, VariableId};
 
 use super::sources::{self, Scope, Spread};
 use super::{Cause, Slot, State, Value, Walk};
@@ -24,7 +23,8 @@ impl Walk<'_> {
                     Some((_, step)) if address.varies == 0 => {
                         self.named_by(expr, whole.with_mask(step.narrow(whole.varies)))
                     }
-                    _ => self.computed(expr, address.or(whole), state),
+                    // A mark on an index says nothing of what is loaded from there.
+                    _ => self.computed(expr, Value { is_marked: false, ..address }.or(whole), state),
                 }
             }
             ExprKind::Assign(op, target, value) => {
@@ -49,7 +49,7 @@ impl Walk<'_> {
                 let value = self.evaluate(operand, state);
                 self.is_marked = was_marked;
                 // Whoever has written `nonuniformEXT` knows, even if a variable stands between it and the index.
-                if self.scope == Scope::Draw { Value::default() } else { value }
+                Value { is_marked: true, ..value }
             }
             ExprKind::Construct(list) => self.construct(expr, &ir.arguments[list], state),
             ExprKind::Call(callee, list) => self.call(expr, callee, &ir.arguments[list], state),
@@ -132,8 +132,7 @@ impl Walk<'_> {
             return;
         }
         if let Some(split) = self.outermost(state.split) {
-            let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
-            value = value.or(Value { varies: written, cause, made_under: None });
+            value = value.or(Value::chosen_at(split, written));
         }
         let known = self.globals.entry(variable).or_default();
         if value.varies & !known.varies != 0 {
@@ -153,7 +152,8 @@ impl Walk<'_> {
         if operands.varies == 0 {
             return Value::default();
         }
-        self.made_here(operands.with_mask(self.program.parts.all(self.ir[expr].ty)), state)
+        let varies = self.program.parts.all(self.ir[expr].ty);
+        self.made_here(Value { varies, is_nonlinear: true, ..operands }, state)
     }
 
     /// An operand's share of a result that is computed component by component.
@@ -167,52 +167,19 @@ impl Walk<'_> {
         let (ExprKind::Binary(_, left, right) | ExprKind::Assign(_, left, right)) = self.ir[expr].kind else {
             return Value::default();
         };
-        if a.varies | b.varies == 0 || self.scope != Scope::Quad && self.numbers_the_workgroup(op, left, right, a) {
+        if a.varies | b.varies == 0
+            || self.scope != Scope::Quad && self.numbers_the_workgroup(op, left, right, a)
+            || self.runs_equally_often(expr, [a, b])
+        {
             return Value::default();
         }
         let is_matrix = |operand: ExprId| matches!(self.ir.types[self.ir[operand].ty], Type::Matrix(..));
         if is_matrix(left) || is_matrix(right) {
             return self.computed(expr, a.or(b), state);
         }
-        self.made_here(self.by_component(expr, left, a).or(self.by_component(expr, right, b)), state)
-    }
-
-    /// Whether an operator is `gl_GlobalInvocationID.x / 64` for a workgroup of 64, or takes the local id from the
-    /// global. The index may have passed through variables, so this goes by the value's source alone.
-    fn numbers_the_workgroup(&self, op: BinaryOp, left: ExprId, right: ExprId, value: Value) -> bool {
-        let ir = self.ir;
-        let builtin_of = |expr| variable_of(ir, expr).and_then(|variable| ir[variable].qualifiers.builtin);
-        let is_global_id = |expr| builtin_of(expr) == Some(Builtin::GlobalInvocationID);
-        if !value.cause.is_some_and(|cause| cause.branch.is_none() && is_global_id(cause.source)) {
-            return false;
-        }
-        let sizes = self.program.shader.unit.layout.local_size;
-        let is_multiple = |number: i64| {
-            sizes.iter().flatten().any(|&size| size > 1 && number >= size.into() && number % i64::from(size) == 0)
-        };
-        let divisor = ir.constant_integer(right);
-        match op {
-            BinaryOp::Divide => divisor.is_some_and(is_multiple) || ir[right].constness == Constness::Specialization,
-            BinaryOp::ShiftRight => divisor.is_some_and(|count| (0..32).contains(&count) && is_multiple(1 << count)),
-            BinaryOp::Subtract => is_global_id(left) && builtin_of(right) == Some(Builtin::LocalInvocationID),
-            _ => false,
-        }
-    }
-
-    /// Whether a loop is `for (i = id; i < 1024; i += 64)`, in which each invocation takes as many steps.
-    pub(super) fn runs_equally_often(&self, repeated: &Loop) -> bool {
-        let ir = self.ir;
-        let (Some(test), Some(step)) = (repeated.test, repeated.step) else { return false };
-        let (ExprKind::Binary(BinaryOp::Less, _, limit), ExprKind::Assign(Some(BinaryOp::Add), _, stride)) =
-            (ir[test].kind, ir[step].kind)
-        else {
-            return false;
-        };
-        match (ir.constant_integer(limit), ir.constant_integer(stride)) {
-            _ if self.scope != Scope::Workgroup => false,
-            (Some(limit), Some(stride)) => stride > 1 && limit % stride == 0,
-            _ => ir[limit].constness != Constness::Runtime && ir[stride].constness != Constness::Runtime,
-        }
+        let mut value = self.by_component(expr, left, a).or(self.by_component(expr, right, b));
+        value.is_nonlinear |= !matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply);
+        self.made_here(value, state)
     }
 
     fn construct(&mut self, expr: ExprId, arguments: &[ExprId], state: &mut State) -> Value {
@@ -258,11 +225,11 @@ impl Walk<'_> {
         }
         let result = match sources::spread(self.scope, id) {
             Spread::Never => Value::default(),
-            Spread::ByComponent => self.made_here(all, state),
+            Spread::ByComponent => self.made_here(Value { is_nonlinear: true, ..all }, state),
             Spread::WithArguments => self.computed(expr, all, state),
             Spread::Always => {
                 let cause = Some(Cause { source: expr, branch: None });
-                self.computed(expr, Value { varies: Mask::MAX, cause, made_under: None }, state)
+                self.computed(expr, Value { varies: Mask::MAX, cause, ..Value::default() }, state)
             }
         };
         for (index, &argument) in arguments.iter().enumerate() {

@@ -92,6 +92,9 @@ pub trait Analysis<'a>: Sized {
     /// Called with the state after the construct at `level`.
     fn closed(&mut self, _level: usize, _state: &mut Self::State) {}
 
+    /// Called with the state that passes none of the conditions of an `if` without `else`.
+    fn unmatched(&mut self, _conditions: usize, _state: &Self::State) {}
+
     fn open(&mut self, kind: Kind) {
         self.constructs().push(Construct { kind, arrivals: SmallVec::new() });
     }
@@ -133,6 +136,8 @@ pub trait Analysis<'a>: Sized {
                 return;
             }
             match &statement.kind {
+                // `x;` is how a shader says that it does not need `x`.
+                &StmtKind::Expr(expr) if matches!(self.ir()[expr].kind, ExprKind::Variable(_)) => {}
                 &StmtKind::Expr(expr) => _ = self.evaluate(expr, state),
                 &StmtKind::Declare(variable, initializer) => {
                     self.declare(variable, state);
@@ -270,7 +275,10 @@ fn ladder<'a, A: Analysis<'a>>(
         analysis.statements(&branch.body, &mut taken);
         analysis.arrive(taken);
     }
-    analysis.statements(otherwise.unwrap_or_default(), state);
+    match otherwise {
+        Some(body) => analysis.statements(body, state),
+        None => analysis.unmatched(branches.len(), state),
+    }
     analysis.close(state);
 }
 

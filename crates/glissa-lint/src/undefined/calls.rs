@@ -90,14 +90,14 @@ impl Walk<'_, '_> {
     }
 
     /// Checks what a callee reads of a value.
-    fn pass(&mut self, reads: &[Read], subject: Subject, span: Span, value: Value, state: &State) {
+    fn pass(&mut self, reads: impl Iterator<Item = Read>, subject: Subject, span: Span, value: Value, state: &State) {
         if value.holes.is_empty() {
             return;
         }
         let ty = self.type_of(subject);
         let has_array = self.ir.types.scalar_of(ty).is_none()
             && self.ir.types.contains(ty, |part| matches!(part, glissa_ir::Type::Array(..)));
-        for &read in reads {
+        for read in reads {
             // A function that takes an array mostly reads only the elements that are in use.
             let kept = |mask: Mask| if has_array && read.mask & !mask != 0 { 0 } else { mask & read.mask };
             let holes = self.holes.map_masks(value.holes, kept);
@@ -111,7 +111,12 @@ impl Walk<'_, '_> {
         let Some(summary) = self.shared.summaries.get(&callee).cloned() else {
             return self.call_unknown(callee, arguments, state);
         };
-        let reads_of = |variable| summary.reads.get(&variable).map_or(&[][..], |reads| reads);
+        // A constant flag may turn off the very branch that has a read.
+        let has_flag = arguments.iter().any(|&it| ir[it].ty == TypeId::BOOL && ir.constant(it).is_some());
+        let reads_of = |variable| {
+            let reads = summary.reads.get(&variable).into_iter().flatten().copied();
+            reads.filter(move |read| read.is_unconditional || !has_flag)
+        };
 
         // Two calls of a pure function with equal arguments are taken to agree.
         let has_term = self.program.effects.is_pure(callee) && self.is_worth_a_term(expr);

@@ -10,9 +10,11 @@ use super::logic::Formula;
 use super::terms::Term;
 use crate::effects::variable_of;
 
-/// So many cases of a computed value, or of a specialization constant, are taken to be all that it has.
+/// So many cases are taken to be all that a value has. A longer list is that of an enumeration.
+const CASES_OF_INPUT: usize = 5;
 const CASES_OF_COMPUTED: usize = 4;
-const CASES_OF_SPECIALIZED: usize = 2;
+/// A specialization constant, a global or a float that is tested for equality is a setting with few choices.
+const CASES_OF_SETTING: usize = 2;
 
 /// That a value equals a constant.
 struct Case {
@@ -28,15 +30,34 @@ pub struct Doubts {
 }
 
 impl Walk<'_, '_> {
-    /// Notes a test of whether `expr` equals a constant. What the host sets at run time may have any value.
+    /// Whether an operand of `==` is one of a list of choices. Those may be globals that lack only the word `const`,
+    /// and floats are equal only where one is a copy of the other.
+    pub(super) fn is_case(&self, operand: ExprId) -> bool {
+        let ir = self.ir;
+        let is_global =
+            matches!(ir[operand].kind, ExprKind::Variable(it) if ir[it].qualifiers.storage == Storage::Global);
+        ir.constant(operand).is_some() || is_global || ir[operand].ty == TypeId::FLOAT
+    }
+
+    /// Notes a test of whether `expr` is one of those choices.
     pub(super) fn note_case(&mut self, expr: ExprId, value: Term, holds: Formula) {
         let qualifiers = variable_of(self.ir, expr).map(|variable| &self.ir[variable].qualifiers);
         let enough = match qualifiers.map(|it| (it.storage, it.builtin)) {
-            _ if self.ir[expr].constness == Constness::Specialization => CASES_OF_SPECIALIZED,
-            Some((Storage::Uniform | Storage::Buffer | Storage::In, None)) => return,
+            _ if self.ir[expr].constness == Constness::Specialization => CASES_OF_SETTING,
+            _ if self.ir[expr].ty == TypeId::FLOAT => CASES_OF_SETTING,
+            Some((Storage::Global, _)) => CASES_OF_SETTING,
+            Some((Storage::Uniform | Storage::Buffer | Storage::In, None)) => CASES_OF_INPUT,
             _ => CASES_OF_COMPUTED,
         };
         self.doubts.cases.push(Case { value, holds, enough });
+    }
+
+    /// A long `else if` ladder lists all that can happen, whatever its conditions test.
+    pub(super) fn note_ladder(&mut self, conditions: usize, unmatched: Formula) {
+        if conditions >= CASES_OF_INPUT {
+            let matches = self.terms.logic.not(unmatched);
+            self.doubts.assumed.push(matches);
+        }
     }
 
     /// A search for the least distance starts from one that any is below, as in `best = 1e9; … if (d < best)`. One for

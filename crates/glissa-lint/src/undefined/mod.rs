@@ -104,6 +104,8 @@ struct Walk<'a, 'b> {
     /// Whether the walk is in arithmetic on vectors of which only some components are kept, as in `(a * b).xy`.
     is_narrowing: bool,
     doubts: Doubts,
+    /// The paths that a warning has blamed. One missing branch gets one warning, however many variables it skips.
+    blamed: FxHashSet<Formula>,
     /// What the loop assigns whose first iteration the walk is in.
     first_iteration_writes: FxHashSet<VariableId>,
 }
@@ -137,6 +139,7 @@ pub fn run(program: &Program, findings: &mut Findings) {
             is_testing: false,
             is_narrowing: false,
             doubts: Doubts::default(),
+            blamed: FxHashSet::default(),
             first_iteration_writes: FxHashSet::default(),
         };
         if let Some(summary) = walk.summarize() {
@@ -220,8 +223,24 @@ impl Walk<'_, '_> {
         if is_special || variable.qualifiers.has(Flags::NULL_INITIALIZED) {
             return term.into();
         }
-        let hole = Hole { mask: self.program.parts.all(variable.ty), when: Formula::TRUE, origin };
+        let hole = Hole {
+            mask: self.program.parts.all(variable.ty) & !self.padding(variable.ty),
+            when: Formula::TRUE,
+            origin,
+        };
         Value { term, holes: self.holes.add(&[hole]) }
+    }
+
+    /// The members of a structure whose names say that they only fill a gap. Nobody writes those.
+    fn padding(&self, ty: TypeId) -> Mask {
+        let Some(definition) = self.ir.types.struct_of(ty) else { return 0 };
+        let is_padding = |name: &str| {
+            let stem = name.trim_matches(|it: char| it == '_' || it.is_ascii_digit());
+            matches!(stem, "pad" | "padding" | "unused" | "reserved" | "dummy")
+        };
+        let members = (0..Mask::BITS).zip(&definition.members);
+        let padding = members.filter(|(_, member)| is_padding(self.program.shader.names.text(member.name)));
+        padding.fold(0, |all, (index, _)| all | self.program.parts.member(ty, index).widen(Mask::MAX))
     }
 
     fn value_of(&mut self, variable: VariableId, state: &State) -> Value {
@@ -320,6 +339,10 @@ impl<'a> Analysis<'a> for Walk<'a, '_> {
                 holes: self.holes.join(&mut self.terms.logic, [(own.holes, paths[0]), (other.holes, paths[1])]),
             }
         });
+    }
+
+    fn unmatched(&mut self, conditions: usize, state: &State) {
+        self.note_ladder(conditions, state.path);
     }
 
     fn repeat(&mut self, repeated: &'a Loop, span: Span, state: &mut State) {

@@ -61,6 +61,9 @@ impl Walk<'_, '_> {
                 let finding = self.describe(need, hole);
                 self.shared.reported.insert(variable);
                 if let Some(finding) = finding
+                    && (finding.code != Code::MaybeUninitialized
+                        || hole.when == Formula::TRUE
+                        || self.blamed.insert(hole.when))
                     && self.has_time()
                 {
                     self.shared.findings.push(finding);

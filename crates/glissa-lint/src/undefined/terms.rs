@@ -219,6 +219,14 @@ impl Terms {
                 let at_most = self.below(b, f64::from_bits(limit), true, scalar);
                 self.logic.not(at_most)
             }
+            // `for (i = start; i < start + 16; i++)` runs. The sum is taken not to wrap around.
+            (_, Node::Apply(operator, base, amount))
+                if operator == Operator::Binary(BinaryOp::Add as u8)
+                    && base == a
+                    && let Some(amount) = self.as_number(amount) =>
+            {
+                Formula::of(amount > 0.0)
+            }
             // Two unknown values are ordered as their difference is with zero.
             _ if a.0 < b.0 => {
                 let difference = self.apply(Operator::Difference, a, b);
@@ -261,6 +269,14 @@ impl Terms {
             false => Threshold { limit: limit + f64::from(u8::from(is_inclusive)), is_inclusive: false },
         };
         match self.node(term) {
+            // `x >> 2 < 3` is `x < 12`.
+            Node::Apply(operator, whole, count)
+                if operator == Operator::Binary(BinaryOp::ShiftRight as u8)
+                    && let Some(count @ 0.0..32.0) = self.as_number(count)
+                    && !matches!(self.node(whole), Node::Apply(inner, ..) if inner == operator) =>
+            {
+                return self.below(whole, threshold.limit * count.exp2(), false, scalar);
+            }
             _ if scalar.is_unsigned() && threshold.limit <= 0.0 => return Formula::FALSE,
             Node::Bounded(_, least, _) if threshold.limit <= least.into() => return Formula::FALSE,
             Node::Bounded(_, _, most) if threshold.limit > most.into() => return Formula::TRUE,

@@ -136,7 +136,7 @@ impl Walk<'_, '_> {
                 self.note_search([operand, other], [left, right]);
                 self.terms.compare(op, left, right, scalar)
             }
-            (Equal, _) if self.ir.constant(other).is_some() => {
+            (Equal, _) if self.is_case(other) => {
                 let holds = self.terms.compare(op, left, right, scalar);
                 self.note_case(operand, left, holds);
                 holds

@@ -6,7 +6,7 @@ use glissa_source::Span;
 
 use super::holes::Hole;
 use super::{State, Value, Walk};
-use crate::effects::{builtin_direction, direction, variable_of};
+use crate::effects::{builtin_direction, direction, is_same_place, variable_of};
 use crate::flow::{Analysis, State as _};
 use crate::parts::Mask;
 
@@ -170,18 +170,6 @@ impl Walk<'_, '_> {
             ExprKind::Builtin(id, _) => matches!(BuiltinFunction::of(id), BuiltinFunction::Min | BuiltinFunction::Max),
             _ => false,
         };
-        reads_all_operands && ir.operands(value).any(|operand| self.is_same_place(operand, target))
-    }
-
-    fn is_same_place(&self, a: ExprId, b: ExprId) -> bool {
-        use ExprKind::*;
-        match (self.ir[a].kind, self.ir[b].kind) {
-            (Variable(a), Variable(b)) => a == b,
-            (Constant(_), Constant(_)) => self.ir.constant(a) == self.ir.constant(b),
-            (Member(a, i), Member(b, j)) => i == j && self.is_same_place(a, b),
-            (Swizzle(a, i), Swizzle(b, j)) => i == j && self.is_same_place(a, b),
-            (Index(a, i), Index(b, j)) => self.is_same_place(a, b) && self.is_same_place(i, j),
-            _ => false,
-        }
+        reads_all_operands && ir.operands(value).any(|operand| is_same_place(ir, operand, target))
     }
 }
