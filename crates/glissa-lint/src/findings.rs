@@ -3,6 +3,7 @@
 use glissa_source::{Code, Diagnostic, File, FileId, Sources, Span};
 use rustc_hash::FxHashMap;
 
+use crate::spans::Spans;
 use crate::{Check, Checks};
 
 /// Nobody reads more. The limit also keeps warnings from filling the compile's list of messages, which is an error.
@@ -30,17 +31,9 @@ impl Findings {
     }
 
     /// Takes back the findings so far that start within any of the spans.
-    pub fn drop_within(&mut self, mut spans: Vec<Span>) {
-        spans.sort_by_cached_key(|span| span.position());
-        // Each span is stretched to the end of the earlier ones, so that only the last before a finding needs a look.
-        for index in 1..spans.len() {
-            spans[index] = spans[index].to(spans[index - 1].end().max(spans[index].start()));
-        }
-        self.list.retain(|finding| {
-            let start = finding.span.start();
-            let before = spans.partition_point(|span| span.start() <= start);
-            spans[..before].last().is_none_or(|span| span.end() < start)
-        });
+    pub fn drop_within(&mut self, spans: Vec<Span>) {
+        let spans = Spans::new(spans);
+        self.list.retain(|finding| !spans.have(finding.span));
     }
 
     pub fn unless_silenced(mut self, sources: &Sources) -> Vec<Diagnostic> {

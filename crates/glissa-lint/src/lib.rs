@@ -12,6 +12,7 @@ mod flow;
 mod mentions;
 mod parts;
 mod shader;
+mod spans;
 mod steady;
 mod undefined;
 

@@ -27,8 +27,7 @@ struct Program {
 impl Program {
     fn generate(seed: u64) -> String {
         let mut program = Program { random: fastrand::Rng::with_seed(seed), text: PRELUDE.into(), functions: 0 };
-        for index in 0..2 {
-            let direction = ["out", "inout"][program.random.usize(..2)];
+        for (index, direction) in ["inout", "out"].into_iter().enumerate() {
             program.line(format!("void f{index}({direction} uint p, inout uvec2 q) {{ {LOCALS}"));
             program.block(0, false);
             program.functions += 1;
@@ -70,7 +69,9 @@ impl Program {
             6 if is_in_loop => format!("if ({condition}) {};", ["break", "continue"][line % 2]),
             7 => format!("if ({condition}) return;"),
             8 | 9 if self.functions > 0 => {
-                let [callee, scalar, vector] = [self.functions, 2, 3].map(|count| self.random.usize(..count));
+                // In a module, the `out` parameter of a call in a loop keeps the value of the last turn.
+                let callees = if is_in_loop { 1 } else { self.functions };
+                let [callee, scalar, vector] = [callees, 2, 3].map(|count| self.random.usize(..count));
                 format!("f{callee}({}, {});", ["a", "s.n"][scalar], ["v", "s.v", "q"][vector])
             }
             14 | 15 => {

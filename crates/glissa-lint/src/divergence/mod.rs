@@ -8,6 +8,7 @@
 //! is uniform, and `discard` leaves a helper invocation behind.
 
 mod calls;
+mod exposure;
 mod idioms;
 mod reports;
 mod sources;

@@ -1,10 +1,13 @@
 //! The groups of invocations that must agree, what needs each, and what varies within each.
 
+use std::cell::OnceCell;
+
 use glissa_builtins::{BuiltinFunction, Effects, Form, Traits};
 use glissa_ir::{BuiltinId, Constness, ExprId, ExprKind, Flags, Ir, Qualifiers, Storage, Type, VariableId};
 use glissa_language::{Builtin, Dim, Extension, Stage};
-use glissa_source::Code;
+use glissa_source::{Code, Span};
 
+use super::exposure::{conditional_code, is_exposed};
 use crate::Program;
 use crate::parts::Mask;
 
@@ -28,13 +31,13 @@ impl Scope {
     }
 }
 
-/// The scopes that anything in the shader needs.
+/// The scopes in which the shader may have a fault.
 pub fn scopes_in(program: &Program) -> Vec<Scope> {
     let ir = program.ir;
     let unit = program.shader.unit;
     let allows_any_index = [Extension::NV_gpu_shader5, Extension::ARB_bindless_texture];
     let has_rule_for_indices = !allows_any_index.iter().any(|&it| unit.extensions.contains(it));
-    let mut scopes = Vec::new();
+    let mut places: Vec<(Scope, Span)> = Vec::new();
     for expr in program.shader.expressions() {
         let scope = match ir[expr].kind {
             ExprKind::Builtin(id, list) => match unit.env.stage {
@@ -47,11 +50,16 @@ pub fn scopes_in(program: &Program) -> Vec<Scope> {
             ExprKind::Index(base, index) if has_rule_for_indices && chooses_descriptor(ir, base, index) => Scope::Draw,
             _ => continue,
         };
-        if !scopes.contains(&scope) {
-            scopes.push(scope);
-        }
+        places.push((scope, ir[expr].span));
     }
-    scopes
+    let conditional = OnceCell::new();
+    let is_at_risk = |&scope: &Scope| {
+        let own: Vec<Span> = places.iter().filter(|place| place.0 == scope).map(|place| place.1).collect();
+        // An index can vary without any branch.
+        !own.is_empty()
+            && (scope == Scope::Draw || is_exposed(program, conditional.get_or_init(|| conditional_code(program)), own))
+    };
+    [Scope::Workgroup, Scope::Quad, Scope::Draw].into_iter().filter(is_at_risk).collect()
 }
 
 /// Whether a call waits for the whole workgroup.

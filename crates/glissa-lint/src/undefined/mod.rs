@@ -11,6 +11,7 @@ mod logic;
 mod loops;
 mod outputs;
 mod reads;
+mod relevance;
 mod terms;
 mod values;
 mod writes;
@@ -119,7 +120,13 @@ pub fn run(program: &Program, findings: &mut Findings) {
         indices: vec![0; ir.variables.len()],
         outputs: outputs::of(program),
     };
+    let is_relevant = relevance::of_functions(program);
+    let no_effects = Rc::new(Summary::default());
     for &function in &program.effects.callees_first {
+        if !is_relevant[function.index()] {
+            shared.summaries.insert(function, no_effects.clone());
+            continue;
+        }
         // The entry point also runs the initializers of globals, and checks the outputs.
         let is_entry_point = program.shader.unit.entry_point == Some(function);
         let own_tokens = ir[function].end.position().saturating_sub(ir[function].span.position()) as usize;
