@@ -8,6 +8,8 @@ use glissa_source::{Diagnostic, FileId, Names, Region, Sources, Span};
 
 use crate::{Check, Hint, Severity, Stage, Style};
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// What is needed to say where a span is.
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -139,7 +141,7 @@ impl Message {
         let (_, file) = self.context.sources.files().find(|(_, known)| known.name == file)?;
         let line = file.line_of(offset as u32);
         let before = file.text.get(file.line_range(line).start..offset)?;
-        let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+        let before = before.strip_prefix(BYTE_ORDER_MARK).unwrap_or(before);
         let units =
             if before.is_ascii() { before.len() } else { String::from_utf8_lossy(before).encode_utf16().count() };
         Some((line, units as u32 + 1))
@@ -167,7 +169,14 @@ impl Message {
             Replace(span, text) => (written(span)?, text.clone()),
             InsertBefore(span, text) => (sources.region(*span).map(|at| Region { end: at.start, ..at })?, text.clone()),
             InsertAfter(span, text) => (sources.region(*span).map(|at| Region { start: at.end, ..at })?, text.clone()),
-            AddDirective(line) => (self.below_version()?, format!("{line}\n")),
+            AddDirective(line) => {
+                let file = self.root()?;
+                let text = &sources.file(file).text;
+                let at = below_version(text);
+                let is_mid_line = at > BYTE_ORDER_MARK.len() && !b"\n\r".contains(&text[at - 1]);
+                let region = Region { file, start: at as u32, end: at as u32 };
+                (region, format!("{}{line}\n", if is_mid_line { "\n" } else { "" }))
+            }
         };
         Some(Edit {
             file: sources.file(region.file).name.clone(),
@@ -182,14 +191,37 @@ impl Message {
         let file = sources.region(self.diagnostic.span).map(|region| region.file);
         roots.iter().rfind(|root| Some(root.1) <= file).or(roots.first()).map(|root| root.1)
     }
+}
 
-    fn below_version(&self) -> Option<Region> {
-        let id = self.root()?;
-        let file = self.context.sources.file(id);
-        let version = file.text.windows(8).position(|bytes| bytes == b"#version");
-        let at = version.map_or(0, |at| file.line_range(file.line_of(at as u32)).end as u32);
-        Some(Region { file: id, start: at, end: at })
+/// The offset after the line of `#version` and any comment that starts in it, or else that of the text's start.
+fn below_version(text: &[u8]) -> usize {
+    let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    // The first directive, without its spaces and comments.
+    let mut directive = Vec::new();
+    let mut at = start;
+    let mut is_in_comment = false;
+    while at < text.len() {
+        let rest = &text[at..];
+        let line_end = |bytes: &[u8]| if bytes.starts_with(b"\r\n") { 2 } else { 1 };
+        at += match rest {
+            [b'\\', b'\r' | b'\n', ..] => 1 + line_end(&rest[1..]),
+            [b'\r' | b'\n', ..] if !directive.is_empty() => {
+                at += line_end(rest);
+                break;
+            }
+            [b'\r' | b'\n', ..] | [b'/', b'/', ..] => {
+                is_in_comment = rest[0] == b'/';
+                1
+            }
+            _ if is_in_comment => 1,
+            [b'/', b'*', inside @ ..] => inside.windows(2).position(|it| it == b"*/").map_or(rest.len(), |end| end + 4),
+            _ => {
+                directive.extend(rest.first().filter(|byte| !byte.is_ascii_whitespace()));
+                1
+            }
+        };
     }
+    if directive.starts_with(b"#version") { at } else { start }
 }
 
 impl fmt::Display for Message {
@@ -246,3 +278,21 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_directive_goes_below_the_real_version() {
+        for marked in [
+            "#version 450\n|x",
+            "\u{feff}|void main() {}",
+            "// #version 100\n # version 450 // /* \r\n|x",
+            "/* #version 100\n*/\n#version 450 /* goes\non */\r|x",
+            "#version 450 // goes \\\r\non\n|x",
+            "|// #version 100\nvoid main() {}",
+            "#version 450|",
+        ] {
+            assert_eq!(Some(super::below_version(marked.replace('|', "").as_bytes())), marked.find('|'), "{marked}");
+        }
+    }
+}

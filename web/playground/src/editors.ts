@@ -1,10 +1,12 @@
 // The two CodeMirror views: the shader, and the text of its module.
 
+import { autocompletion } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { shader } from "@codemirror/legacy-modes/mode/clike";
 import { lintGutter } from "@codemirror/lint";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, type ViewUpdate } from "@codemirror/view";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, type ViewUpdate, drawSelection, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
 
@@ -49,26 +51,55 @@ const lit = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-export function sourceEditor(parent: HTMLElement, onUpdate: (update: ViewUpdate) => void): EditorView {
-  const label = EditorView.contentAttributes.of({ "aria-label": "GLSL source" });
-  const language = [StreamLanguage.define(shader), indentUnit.of("    ")];
-  return new EditorView({
-    parent,
-    extensions: [basicSetup, look, language, lintGutter(), label, EditorView.updateListener.of(onUpdate)],
-  });
+export class SourceEditor {
+  readonly view: EditorView;
+  readonly #extensions: Extension;
+
+  constructor(parent: HTMLElement, onUpdate: (update: ViewUpdate) => void) {
+    this.#extensions = [
+      basicSetup,
+      // Enter starts a new line, unless the user has picked a completion with the arrow keys.
+      autocompletion({ selectOnOpen: false }),
+      look,
+      StreamLanguage.define(shader),
+      indentUnit.of("    "),
+      lintGutter(),
+      EditorView.contentAttributes.of({ "aria-label": "GLSL source" }),
+      EditorView.updateListener.of(onUpdate),
+    ];
+    this.view = new EditorView({ parent, extensions: this.#extensions });
+  }
+
+  /** Shows another shader. Undo does not lead back past its start. */
+  open(doc: string): void {
+    this.view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+  }
+
+  goToLine(line: number): void {
+    const { doc } = this.view.state;
+    if (line <= doc.lines) this.view.dispatch({ selection: { anchor: doc.line(line).from }, scrollIntoView: true });
+  }
 }
 
-export function moduleViewer(parent: HTMLElement): EditorView {
-  const label = EditorView.contentAttributes.of({ "aria-label": "SPIR-V" });
-  return new EditorView({ parent, extensions: [look, spirv, lit, label, EditorState.readOnly.of(true)] });
+/** `onPick` gets the row, from 1, that the user has moved the cursor to. */
+export function moduleViewer(parent: HTMLElement, onPick: (row: number) => void): EditorView {
+  const label = EditorView.contentAttributes.of({ "aria-label": "Output" });
+  const picking = EditorView.updateListener.of(({ selectionSet, state }) => {
+    if (selectionSet) onPick(state.doc.lineAt(state.selection.main.head).number);
+  });
+  const searching = [search({ top: true }), keymap.of(searchKeymap), drawSelection()];
+  return new EditorView({
+    parent,
+    extensions: [look, spirv, lit, label, picking, searching, EditorState.readOnly.of(true)],
+  });
 }
 
 export function setText(view: EditorView, text: string): void {
   view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } });
 }
 
-/** Lights these rows, which count from 1, and brings the first into view without moving the page. */
-export function light(view: EditorView, rows: number[]): void {
+/** Lights these rows, which count from 1. To reveal them, it scrolls the view, and not the page. */
+export function light(view: EditorView, rows: number[], scrolling: "reveal" | "stay"): void {
   const starts = rows.map((row) => view.state.doc.line(row).from);
   const mark = Decoration.line({ class: "lit" });
   view.dispatch({
@@ -79,7 +110,7 @@ export function light(view: EditorView, rows: number[]): void {
       ),
     ),
   });
-  if (starts.length === 0) return;
+  if (starts.length === 0 || scrolling === "stay") return;
   view.requestMeasure({
     read: () => view.lineBlockAt(Math.min(starts[0], view.state.doc.length)).top - view.scrollDOM.clientHeight / 3,
     write: (top) => view.scrollDOM.scrollTo({ top }),

@@ -2,7 +2,7 @@
 
 import type { Settings } from "./settings";
 
-export const EXAMPLES: Record<string, Pick<Settings, "source" | "stage">> = {
+export const EXAMPLES: Record<string, Partial<Settings>> = {
   Lighting: {
     stage: "frag",
     source: `#version 450

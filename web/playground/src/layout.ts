@@ -64,7 +64,9 @@ function withPadding(data: Run[], size: number): Run[] {
 function* cells({ start, end, name, hue }: Run): Generator<HTMLElement> {
   for (let at = start; at < Math.min(end, MOST_BYTES); at += ROW - (at % ROW)) {
     if (at % ROW === 0) yield element("span", "offset", String(at));
-    const cell = element("span", hue === undefined ? "padding" : "data", name);
+    // A long name wraps, at a dot or a bracket where it can.
+    const parts = name.split(/(?=[.[])/).flatMap((part) => [part, element("wbr", "")]);
+    const cell = element("span", hue === undefined ? "padding" : "data", ...parts);
     cell.title = `${name}: ${end - start} bytes at ${start}`;
     cell.style.gridColumn = `${(at % ROW) + 2} / span ${Math.min(end - at, ROW - (at % ROW))}`;
     cell.style.setProperty("--hue", String(hue ?? 0));
@@ -78,7 +80,8 @@ export function drawBlock({ type, members, size }: Resource): HTMLElement {
   const all = withPadding(members.flatMap(colored), size);
   const padding = all.reduce((sum, it) => sum + (it.hue === undefined && it.end <= size ? it.end - it.start : 0), 0);
   const note = size > MOST_BYTES ? `, of which the first ${MOST_BYTES} are drawn` : `, of which ${padding} are padding`;
-  const tail = members.at(-1)?.size === 0 ? ", and then a run-time array" : "";
+  const last = members.at(-1);
+  const tail = last?.size === 0 ? `, and then a run-time array with a stride of ${last.array_strides[0]}` : "";
   const caption = element(
     "figcaption",
     "",

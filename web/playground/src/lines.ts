@@ -3,6 +3,11 @@
 const OP = { line: 8, function: 54, functionEnd: 56, label: 248, noLine: 317 };
 const HEADER_WORDS = 5;
 
+/** After `#line`, a module has other numbers than the editor. An unknown pragma in its place changes nothing. */
+export function withoutLineDirectives(source: string): string {
+  return source.replace(/^([ \t]*#[ \t]*)line\b/gm, "$1pragma line");
+}
+
 /** The instructions from the first function on, without the `OpLine`s that give them their lines. */
 function body(words: Uint32Array): { opcode: number; line?: number }[] {
   const found = [];

@@ -2,54 +2,63 @@
 
 import load, { type Result } from "glissa";
 import wasm from "glissa/glissa.wasm";
+import { keepForBack, restore, saveAddress, saveDraft } from "./address";
+import { addControls, readControls, setControls } from "./controls";
 import { byId } from "./dom";
-import { light, moduleViewer, setText, sourceEditor } from "./editors";
+import { SourceEditor, light, moduleViewer, setText } from "./editors";
 import { EXAMPLES } from "./examples";
-import { rowsByLine } from "./lines";
+import { rowsByLine, withoutLineDirectives } from "./lines";
 import { showProblems } from "./problems";
 import { describe } from "./reflection";
-import { CHOICES, type Choice, type Settings, fromFragment, toFragment } from "./settings";
+import { type Settings, compileOptions, fromFields, toFields } from "./settings";
 
 const PAUSE_MS = 120;
 
 const status = byId("status");
 const example = byId<HTMLSelectElement>("example");
 const download = byId<HTMLButtonElement>("download");
-const choices = Object.keys(CHOICES) as Choice[];
 const glissa = await load(new URL(wasm, import.meta.url)).catch((error) => {
   status.textContent = `The compiler did not load: ${error}`;
   throw error;
 });
 
-/** The last compile that had no errors. */
+/** The last compile of this shader that had no errors. */
 let compiled: { name: string; result: Result & { ok: true }; withLines?: Uint32Array } | undefined;
+let isStale = false;
 let rows = new Map<number, number[]>();
 let timer: number | undefined;
 
-const viewer = moduleViewer(byId("code"));
-const editor = sourceEditor(byId("source"), (update) => {
+const viewer = moduleViewer(byId("code"), (row) => {
+  const [line] = [...rows].find(([, own]) => own.includes(row)) ?? [];
+  if (line !== undefined) editor.goToLine(line);
+});
+const editor = new SourceEditor(byId("source"), (update) => {
   if (update.docChanged) {
     example.value = "";
-    clearTimeout(timer);
-    timer = setTimeout(compile, PAUSE_MS);
+    compileSoon();
+  } else if (update.selectionSet && !viewer.hasFocus) {
+    light(viewer, rowsOfCursor(), "reveal");
   } else if (update.selectionSet) {
-    lightCursorLine();
+    // The cursor has followed a click on an instruction, which must stay under the pointer.
+    queueMicrotask(() => light(viewer, rowsOfCursor(), "stay"));
   }
 });
 
 function settings(): Settings {
-  const chosen = Object.fromEntries(choices.map((key) => [key, byId<HTMLSelectElement>(key).value]));
-  return { ...chosen, source: editor.state.doc.toString() } as Settings;
+  return { ...readControls(), source: editor.view.state.doc.toString() };
 }
 
-function open({ source, ...chosen }: Partial<Settings>): void {
-  for (const [key, value] of Object.entries(chosen)) byId<HTMLSelectElement>(key).value = value;
-  setText(editor, source ?? "");
+function open({ source, ...chosen }: Settings): void {
+  setControls(chosen);
+  editor.open(source);
+  example.value = "";
+  compiled = undefined;
   compile();
 }
 
 function openExample(name: string): void {
-  open(EXAMPLES[name]);
+  const { target, optimize } = readControls();
+  open(fromFields(toFields({ target, optimize, ...EXAMPLES[name] })));
   example.value = name;
 }
 
@@ -61,17 +70,25 @@ function attempt(...call: Parameters<typeof glissa.compile>): Result {
   }
 }
 
+function compileSoon(): void {
+  saveDraft(settings());
+  clearTimeout(timer);
+  timer = setTimeout(compile, PAUSE_MS);
+}
+
 function compile(): void {
   clearTimeout(timer);
+  saveDraft(settings());
+  void saveAddress(settings);
   const { source, ...chosen } = settings();
-  const options = { ...chosen, name: `shader.${chosen.stage}` };
+  const options = compileOptions(chosen);
   const result = attempt(source, { ...options, reflect: true, checks: ["all"] });
-  history.replaceState(null, "", toFragment(settings()));
-  showProblems(editor, byId("problems"), result.messages, options.name);
-  byId("result").classList.toggle("stale", !result.ok);
-  download.disabled = !result.ok;
+  showProblems(editor.view, byId("problems"), result.messages, options.name, compile);
+  isStale = !result.ok;
+  download.disabled = isStale;
   if (result.ok) {
-    compiled = { name: options.name, result, withLines: attempt(source, { ...options, debug: "lines" }).words };
+    const withLines = attempt(withoutLineDirectives(source), { ...options, debug: "lines" }).words;
+    compiled = { name: options.name, result, withLines };
     status.textContent = `${result.words.byteLength} bytes of SPIR-V`;
   } else {
     const errors = result.messages.filter((it) => it.severity === "error").length;
@@ -84,27 +101,45 @@ function show(): void {
   const view = byId("views").querySelector<HTMLInputElement>(":checked")?.value;
   byId("code").hidden = view === "reflection";
   byId("reflection").hidden = view !== "reflection";
-  if (!compiled) return;
-  const { result, withLines } = compiled;
+  byId("result").classList.toggle("stale", isStale);
+  byId("notice").hidden = !isStale;
+  byId("notice").textContent = compiled
+    ? "Out of date: this is from the last version that had no errors."
+    : "There is no output until the errors are fixed.";
+  const reflection = compiled?.result.reflection;
   if (view === "reflection") {
-    byId("reflection").replaceChildren(...(result.reflection ? describe(result.reflection) : []));
+    byId("reflection").replaceChildren(...(reflection ? describe(reflection) : []));
     return;
   }
-  const text = view === "listing" ? glissa.listing(result.words) : glissa.assembly(result.words);
+  const words = compiled?.result.words;
+  const text = !words ? "" : view === "listing" ? glissa.listing(words) : glissa.assembly(words);
   // The lines of a stale module are not those in the editor.
-  rows = withLines && !download.disabled ? rowsByLine(text, result.words, withLines) : new Map();
+  rows = words && compiled?.withLines && !isStale ? rowsByLine(text, words, compiled.withLines) : new Map();
   setText(viewer, text);
-  lightCursorLine();
+  light(viewer, rowsOfCursor(), "reveal");
 }
 
-function lightCursorLine(): void {
-  const { doc, selection } = editor.state;
-  light(viewer, rows.get(doc.lineAt(selection.main.head).number) ?? []);
+function rowsOfCursor(): number[] {
+  const { doc, selection } = editor.view.state;
+  return rows.get(doc.lineAt(selection.main.head).number) ?? [];
+}
+
+/** Gives whether the address held a shader. */
+async function openAddress(isStart: boolean): Promise<boolean> {
+  clearTimeout(timer);
+  try {
+    const linked = await restore(isStart);
+    if (linked) open(linked);
+    return linked !== undefined;
+  } catch {
+    status.textContent = "This link is damaged, or cut short";
+    return true;
+  }
 }
 
 download.onclick = () => {
   compile();
-  if (!compiled || download.disabled) return;
+  if (!compiled || isStale) return;
   const href = URL.createObjectURL(new Blob([compiled.result.words]));
   Object.assign(document.createElement("a"), { href, download: `${compiled.name}.spv` }).click();
   URL.revokeObjectURL(href);
@@ -112,6 +147,7 @@ download.onclick = () => {
 
 byId("share").onclick = async () => {
   compile();
+  await saveAddress(settings);
   try {
     await navigator.clipboard.writeText(location.href);
     status.textContent = "The link is copied";
@@ -120,15 +156,15 @@ byId("share").onclick = async () => {
   }
 };
 
-for (const key of choices) {
-  byId(key).append(...CHOICES[key].map((value) => new Option(value)));
-  byId(key).onchange = compile;
-}
+addControls(compileSoon);
 example.append(...Object.keys(EXAMPLES).map((name) => new Option(name)));
-example.onchange = () => openExample(example.value);
+example.onchange = async () => {
+  const name = example.value;
+  clearTimeout(timer);
+  await keepForBack(settings);
+  openExample(name);
+};
 byId("views").onchange = show;
-window.onhashchange = () => open(fromFragment(location.hash) ?? settings());
+window.onhashchange = () => openAddress(false);
 
-const linked = fromFragment(location.hash);
-if (linked) open(linked);
-else openExample("Lighting");
+if (!(await openAddress(true))) openExample(Object.keys(EXAMPLES)[0]);

@@ -1,15 +1,18 @@
 // What the user has chosen, and the link that holds it.
 
-import type { Goal, Stage, Target } from "glissa";
+import type { CompileOptions, Goal, Stage, Target } from "glissa";
 
-export interface Settings {
+export type Choice = "stage" | "target" | "optimize";
+export type Switch = keyof typeof SWITCHES;
+
+export interface Settings extends Record<Switch, boolean> {
   source: string;
   stage: Stage;
   target: Target;
   optimize: Goal;
+  /** `NAME` or `NAME=VALUE`, with spaces between. */
+  macros: string;
 }
-
-export type Choice = "stage" | "target" | "optimize";
 
 /** The first of each is the default. */
 export const CHOICES: { [K in Choice]: Settings[K][] } = {
@@ -18,16 +21,67 @@ export const CHOICES: { [K in Choice]: Settings[K][] } = {
   optimize: ["none", "speed", "size"],
 };
 
-/** A browser does not send the fragment to the server. */
-export function toFragment(settings: Settings): string {
-  return `#${new URLSearchParams({ ...settings })}`;
+/** The options of the compiler that are off by default, with their labels. */
+export const SWITCHES = {
+  autoLocations: "Assign locations",
+  autoBindings: "Assign bindings",
+  relaxedVulkan: "Allow loose uniforms",
+  legacy: "Take old GLSL and WebGL",
+};
+
+export const choices = Object.keys(CHOICES) as Choice[];
+export const switches = Object.keys(SWITCHES) as Switch[];
+
+/** A link may unpack to no more than this, so that a hostile one cannot use up the memory. */
+const MOST_BYTES = 1 << 22;
+
+export function compileOptions({ macros, ...options }: Omit<Settings, "source">): CompileOptions & { name: string } {
+  const definitions = macros.split(/\s+/).filter((it) => it !== "");
+  const defines = definitions.map((it) => (it.includes("=") ? it.split(/=(.*)/, 2) : [it, "1"]));
+  return { ...options, name: `shader.${options.stage}`, defines: Object.fromEntries(defines) };
 }
 
-export function fromFragment(fragment: string): Settings | undefined {
+export function toFields(settings: Partial<Settings>): string {
+  const stated = Object.entries(settings).filter(([key, value]) => key === "source" || value);
+  return new URLSearchParams(stated.map(([key, value]) => [key, String(value)])).toString();
+}
+
+/** Whatever is missing or unknown gets its default. */
+export function fromFields(text: string): Settings {
+  const fields = new URLSearchParams(text);
+  const pick = (key: Choice) => CHOICES[key].find((it) => it === fields.get(key)) ?? CHOICES[key][0];
+  return {
+    source: fields.get("source") ?? "",
+    macros: fields.get("macros") ?? "",
+    ...Object.fromEntries(choices.map((key) => [key, pick(key)])),
+    ...Object.fromEntries(switches.map((key) => [key, fields.has(key)])),
+  } as Settings;
+}
+
+/** A browser does not send the fragment to the server. */
+export async function toFragment(settings: Settings): Promise<string> {
+  const packed = new Blob([toFields(settings)]).stream().pipeThrough(new CompressionStream("deflate-raw"));
+  const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return `#z=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+}
+
+/** It throws if the link is damaged. The links of version 0.1.0 hold the fields unpacked. */
+export async function fromFragment(fragment: string): Promise<Settings | undefined> {
   const fields = new URLSearchParams(fragment.slice(1));
-  const source = fields.get("source");
-  const pick = <K extends Choice>(key: K) => CHOICES[key].find((it) => it === fields.get(key)) ?? CHOICES[key][0];
-  return source === null
-    ? undefined
-    : { source, stage: pick("stage"), target: pick("target"), optimize: pick("optimize") };
+  if (fields.has("source")) return fromFields(fragment.slice(1));
+  const base64 = fields.get("z")?.replaceAll("-", "+").replaceAll("_", "/");
+  if (base64 === undefined) return undefined;
+  let length = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      length += chunk.length;
+      if (length > MOST_BYTES) throw new RangeError("the link is too large");
+      output.enqueue(chunk);
+    },
+  });
+  const packed = new Blob([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))]).stream();
+  return fromFields(
+    await new Response(packed.pipeThrough(new DecompressionStream("deflate-raw")).pipeThrough(limit)).text(),
+  );
 }

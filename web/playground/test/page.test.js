@@ -37,6 +37,12 @@ function visit(name, { link, ...options }, steps) {
 
 const status = (page, hasText) => page.getByRole("status").filter({ hasText }).waitFor();
 const sourceLine = (page, hasText) => page.locator("#source .cm-line", { hasText });
+const text = async (page) => (await page.locator("#source .cm-line").allTextContents()).join("\n");
+async function pick(page, name) {
+  const before = await text(page);
+  await page.getByLabel("Example").selectOption(name);
+  while ((await text(page)) === before) await page.waitForTimeout(10);
+}
 const lit = (page, hasText) => page.locator("#code .lit", { hasText }).first().waitFor();
 
 visit("mistakes are underlined as they are typed, and a click fixes them", {}, async (page) => {
@@ -52,7 +58,7 @@ visit("mistakes are underlined as they are typed, and a click fixes them", {}, a
 
 visit("every example compiles, if need be after its fixes", {}, async (page) => {
   for (const name of ["Particles", "Ray generation", "Two mistakes"]) {
-    await page.getByLabel("Example").selectOption(name);
+    await pick(page, name);
     await status(page, name === "Two mistakes" ? "2 errors" : "bytes");
   }
   for (const left of ["1 error", "bytes"]) {
@@ -62,7 +68,7 @@ visit("every example compiles, if need be after its fixes", {}, async (page) => 
 });
 
 visit("bugs that compile are underlined, and their fixes mend them", {}, async (page) => {
-  await page.getByLabel("Example").selectOption("Bugs that compile");
+  await pick(page, "Bugs that compile");
   await page.locator(".cm-lintRange-warning", { hasText: /^sum$/ }).waitFor();
   const problems = page.locator("#problems li");
   for (const count of [3, 2, 1]) {
@@ -74,7 +80,7 @@ visit("bugs that compile are underlined, and their fixes mend them", {}, async (
 });
 
 visit("a line lights its instructions in both texts, optimised or not", {}, async (page) => {
-  await page.getByLabel("Example").selectOption("Particles");
+  await pick(page, "Particles");
   for (const goal of ["none", "speed"]) {
     await page.getByLabel("Optimise").selectOption(goal);
     for (const view of ["Listing", "Assembly"]) {
@@ -117,6 +123,120 @@ visit("a link holds the shader and its settings, and the download is its module"
   assert.deepEqual(readFileSync(await file.path()), Buffer.from(words.buffer));
 });
 
+visit("Enter starts a line, whatever completions are shown", { link: { source: "" } }, async (page) => {
+  await page.getByLabel("GLSL source").click();
+  const lines = ["#version 450 core", "// a note on fl", "void main() {}"];
+  for (const line of lines) {
+    await page.keyboard.type(line, { delay: 30 });
+    await page.waitForTimeout(300);
+    await page.keyboard.press("Enter");
+  }
+  assert.equal(await text(page), `${lines.join("\n")}\n`);
+});
+
+const mine = { link: { source: "#version 450\nvoid main() {}\n" } };
+async function append(page, typed) {
+  await page.getByLabel("GLSL source").click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText(typed);
+}
+
+visit("Back brings back the shader that an example replaced", mine, async (page) => {
+  await append(page, "// mine");
+  await pick(page, "Particles");
+  await page.goBack();
+  await sourceLine(page, "// mine").waitFor();
+  assert.equal(await page.getByLabel("Stage").inputValue(), "frag");
+  await page.goForward();
+  await sourceLine(page, "GRAVITY").first().waitFor();
+});
+
+visit("undo does not go back past the start of a link", mine, async (page) => {
+  await append(page, "// mine");
+  for (let count = 0; count < 3; count++) await page.keyboard.press("Control+z");
+  assert.equal(await text(page), mine.link.source);
+});
+
+visit("a reload keeps what was typed just before", mine, async (page) => {
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await append(page, "// just typed");
+  await page.reload();
+  await sourceLine(page, "// just typed").waitFor();
+});
+
+visit("a damaged link says so", mine, async (page) => {
+  await page.goto(`${origin}#z=@@@`);
+  await status(page, "damaged");
+  assert.equal(await text(page), mine.link.source);
+});
+
+visit("old output is labelled, and another shader's is not shown", mine, async (page) => {
+  await append(page, "mistake");
+  await page.getByText("Out of date").waitFor();
+  await pick(page, "Two mistakes");
+  await page.getByText("There is no output").waitFor();
+  assert.equal(await page.getByLabel("Output").textContent(), "");
+});
+
+const barrier = `#version 450
+layout(local_size_x = 8) in;
+void main() {
+  if (gl_LocalInvocationIndex > 3) return;
+  barrier();
+}`;
+visit("a message has its labels and notes", { link: { source: barrier, stage: "comp" } }, async (page) => {
+  assert.match(await page.locator("#problems").textContent(), /Line 4so only some leave here.*note: the others/);
+});
+
+const unplaced = "#version 450\nout vec4 color;\nvoid main() { color = vec4(LEVEL); }";
+visit("advice is a button that sets the option", { link: { source: unplaced } }, async (page) => {
+  await page.getByLabel("Macros").fill("FOG LEVEL=0.25");
+  await status(page, "1 error");
+  assert.doesNotMatch(await page.locator("#problems").textContent(), /compile with/);
+  await page.getByRole("button", { name: "Assign locations" }).click();
+  await status(page, "bytes");
+  assert.match(await page.getByLabel("Output").textContent(), /OpConstant %float 0.25/);
+});
+
+const commented = "/* not #version 100\n*/\n#version 450 /* goes\non */\nvoid main() { float16_t _half; }";
+visit("a fix is not put into a comment", { link: { source: commented } }, async (page) => {
+  await page.getByRole("button", { name: "Fix" }).first().click();
+  await status(page, "bytes");
+});
+
+const renumbered = `#version 450
+layout(location = 0) out float x;
+void main() {
+#line 6
+  x = sin(gl_FragCoord.x);
+  x *= x;
+}`;
+visit("lines and instructions lead to each other, after #line", { link: { source: renumbered } }, async (page) => {
+  await sourceLine(page, "x *= x").click();
+  await lit(page, "FMul");
+  await page.locator("#code .cm-line", { hasText: "Sin" }).click();
+  await page.locator("#source .cm-activeLine", { hasText: "sin" }).waitFor();
+  await page.keyboard.press("Control+f");
+  await page.keyboard.type("OpFMul");
+  await page.locator("#code .cm-searchMatch").waitFor();
+});
+
+const large = `#version 450
+struct Item { vec3 place; float a_rather_long_name_of_a_member; };
+layout(binding = 0) buffer B { vec4 many[100]; mat2 late; Item items[]; } blocks[3];
+void main() {}`;
+visit("a block's members can be read as text", { link: { source: large } }, async (page) => {
+  await page.getByRole("radio", { name: "Reflection" }).check();
+  const rows = await page.locator("tr").evaluateAll((all) => all.map((it) => it.innerText.replaceAll("\t", "|")));
+  assert.ok(rows.includes("1600|16|late|mat2|column 8"), rows.join("\n"));
+  assert.ok(rows.includes("1616|run-time|items|Item[]|array 16"));
+  assert.ok(rows.includes("1628|4|items[0].a_rather_long_name_of_a_member|float|–"));
+  assert.ok(rows.includes("0|0|blocks|StorageBuffer|3"));
+  const isCut = (cell) => cell.scrollWidth > cell.clientWidth;
+  assert.ok(!(await Promise.all((await page.locator(".data").all()).map((it) => it.evaluate(isCut)))).includes(true));
+});
+
 const markup = { source: "#version 450\n#error <b id=bold>x</b>\nvoid main() {}", stage: "<b id=bold>" };
 visit("a shader's text stays text", { link: markup }, async (page) => {
   assert.match(await page.locator("#problems").textContent(), /< ?b id ?= ?bold ?>/);
@@ -125,11 +245,12 @@ visit("a shader's text stays text", { link: markup }, async (page) => {
 
 visit("the keyboard reaches every control, and leaves the editors", {}, async (page) => {
   const reached = [];
-  while (reached.length < 9) {
+  while (reached.length < 14) {
     await page.keyboard.press("Tab");
     reached.push(await page.evaluate(({ activeElement: it } = document) => it.id || it.ariaLabel || it.value));
   }
-  assert.equal(reached.join(), "example,stage,target,optimize,share,download,GLSL source,assembly,SPIR-V");
+  const options = "macros,autoLocations,autoBindings,relaxedVulkan,legacy";
+  assert.equal(reached.join(), `example,stage,target,optimize,share,download,${options},GLSL source,assembly,Output`);
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("ArrowLeft");
   await page.locator("figure").waitFor();
