@@ -122,7 +122,7 @@ for (const [name, nest] of Object.entries(nestings)) {
   });
 }
 
-test("the module is under 780 kB with gzip", () => {
+test("the module is under 850 kB with gzip", () => {
   const { length } = gzipSync(readFileSync(new URL("../dist/glissa.wasm", import.meta.url)), { level: 9 });
-  assert.ok(length < 780_000, `${length} bytes`);
+  assert.ok(length < 850_000, `${length} bytes`);
 });

@@ -63,7 +63,9 @@ pub fn check_unread(program: &Program, findings: &mut Findings) {
                 StmtKind::Expr(expr) => Some(expr),
                 _ => None,
             };
-            if let Some(target) = assignment.and_then(|expr| variable_of(ir, ir.assigned(expr)?)) {
+            if let Some(ExprKind::Assign(None, target, _)) = assignment.map(|expr| ir[expr].kind)
+                && let Some(target) = variable_of(ir, target)
+            {
                 mentions[target.index()] = mentions[target.index()].saturating_sub(1);
             }
         }
