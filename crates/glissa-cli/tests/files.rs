@@ -266,3 +266,20 @@ mod unix {
         }
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn an_output_that_has_not_changed_only_gets_a_new_time() {
+    use std::os::unix::fs::MetadataExt;
+    let folder = Folder::new();
+    let path = folder.path().join("a.spv");
+    let compile = |flag| {
+        assert!(folder.command(GLISSAC, &["ok.frag", flag]).status().unwrap().success());
+        std::fs::metadata(&path).unwrap()
+    };
+    let first = compile("--generator=1");
+    std::fs::File::open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let same = compile("--generator=1");
+    assert!(same.ino() == first.ino() && same.mtime() >= first.mtime());
+    assert_ne!(compile("--generator=2").ino(), first.ino());
+}

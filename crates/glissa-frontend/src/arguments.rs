@@ -20,6 +20,10 @@ impl Arguments {
         Arguments { words: words.map(|word| Source::name_of(word.as_ref())).collect(), folder: None }
     }
 
+    pub fn of_words(words: Vec<String>) -> Arguments {
+        Arguments { words: words.into(), folder: None }
+    }
+
     /// For a command that runs in another folder than this program.
     pub fn in_folder(self, folder: &Path) -> Arguments {
         Arguments { folder: Some(folder.into()), ..self }

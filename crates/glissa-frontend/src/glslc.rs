@@ -38,7 +38,7 @@ pub enum Format {
     C,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Input {
     pub path: String,
     /// From the last `-fshader-stage` before it.
@@ -51,7 +51,7 @@ impl Input {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Flags {
     pub compiler: Compiler,
     pub query: Option<Query>,

@@ -5,6 +5,7 @@
 
 pub mod arguments;
 pub mod builds;
+pub mod commands;
 mod format;
 pub mod glslang;
 pub mod glslc;

@@ -2,12 +2,25 @@
 
 use glissa_source::{Code, Diagnostic, Span};
 
+use crate::cache::Outline;
+use crate::lexer::CONTINUATION;
 use crate::preprocessor::Preprocessor;
+use crate::token::Lexeme;
 use crate::{TokenKind, scan};
 
 pub struct Conditional {
     opening: Span,
     seen_else: bool,
+}
+
+/// The name of a directive in a group that is skipped.
+#[derive(Clone, Copy)]
+enum Word {
+    If,
+    Elif,
+    Else,
+    Endif,
+    Other,
 }
 
 impl Preprocessor<'_> {
@@ -93,39 +106,90 @@ impl Preprocessor<'_> {
     /// Skips to the `#endif` of the innermost conditional. With `may_take`, it stops earlier at an `#else`, or at an
     /// `#elif` whose condition is true.
     fn skip_groups(&mut self, may_take: bool) {
-        let depth = self.conditionals.len();
-        self.expander.abandon();
-        let mut start = self.reader.at;
-        while self.skip_to_directive() {
-            self.record_inactive(start);
-            start = self.reader.at - 1;
-            // Here glslang takes `##else` for `#else`, and real shaders rely on it.
-            let mut word = self.next_raw();
-            while matches!(word.kind, TokenKind::Hash | TokenKind::HashHash) {
-                word = self.next_raw();
-            }
-            let span = self.mark_last(word);
-            // Only an `#elif` or `#else` of the conditional being skipped can end the skipping, not one of a nested
-            // one.
-            let is_candidate = may_take && self.conditionals.len() == depth;
-            let is_over = match self.word(word) {
-                "if" | "ifdef" | "ifndef" => {
-                    self.conditionals.push(Conditional { opening: span, seen_else: false });
-                    false
-                }
-                "elif" => self.begin_alternative(span, "#elif") && is_candidate && self.condition("#elif"),
-                "else" => self.begin_alternative(span, "#else") && is_candidate,
-                "endif" => {
+        while let Some((word, span)) = self.skip_group() {
+            let is_over = match word {
+                Word::Elif => self.begin_alternative(span, "#elif") && may_take && self.condition("#elif"),
+                Word::Else => self.begin_alternative(span, "#else") && may_take,
+                _ => {
                     self.endif(span);
-                    self.conditionals.len() < depth
+                    true
                 }
-                _ => false,
             };
             if is_over {
                 return;
             }
+        }
+    }
+
+    /// Skips one group, and reads the name of the directive that ends it. There is none at the end of the file.
+    fn skip_group(&mut self) -> Option<(Word, Span)> {
+        self.expander.abandon();
+        let start = self.reader.at;
+        if let Some(end) = self.outline().and_then(|outline| outline.end_of_group(start)) {
+            self.reader.at = end;
+            let (word, lexeme) = self.skipped_word();
+            return Some((word, self.mark_last(lexeme)));
+        }
+        let depth = self.conditionals.len();
+        let messages = self.diagnostics.iter().len();
+        let marks = self.sources.mark_count();
+        let mut is_silent = true;
+        let mut inactive = start;
+        while self.skip_to_directive() {
+            let end = self.reader.at;
+            self.record_inactive(inactive);
+            inactive = end - 1;
+            let (word, lexeme) = self.skipped_word();
+            let is_own = self.conditionals.len() == depth && matches!(word, Word::Elif | Word::Else | Word::Endif);
+            // The suffix of a number may be an error in another version.
+            is_silent &= self.diagnostics.iter().len() == messages && lexeme.kind != TokenKind::Number;
+            if is_own && is_silent && self.is_skipping_plain() {
+                // Nothing refers to the directives within, so a compile that jumps over them has the same positions.
+                self.sources.forget_marks(marks);
+                if let Some(outline) = self.outline() {
+                    outline.note_group(start, end);
+                }
+            }
+            let span = self.mark_last(lexeme);
+            match word {
+                _ if is_own => return Some((word, span)),
+                Word::If => self.conditionals.push(Conditional { opening: span, seen_else: false }),
+                Word::Elif => _ = self.begin_alternative(span, "#elif"),
+                Word::Else => _ = self.begin_alternative(span, "#else"),
+                Word::Endif => self.endif(span),
+                Word::Other => {}
+            }
             self.expander.abandon();
         }
+        None
+    }
+
+    /// Reads the name of a directive whose `#` has been skipped.
+    fn skipped_word(&mut self) -> (Word, Lexeme) {
+        // Here glslang takes `##else` for `#else`, and real shaders rely on it.
+        let mut lexeme = self.next_raw();
+        while matches!(lexeme.kind, TokenKind::Hash | TokenKind::HashHash) {
+            lexeme = self.next_raw();
+        }
+        let word = match self.word(lexeme) {
+            "if" | "ifdef" | "ifndef" => Word::If,
+            "elif" => Word::Elif,
+            "else" => Word::Else,
+            "endif" => Word::Endif,
+            _ => Word::Other,
+        };
+        (word, lexeme)
+    }
+
+    /// Whether skipping depends on the file's text alone, and does nothing but move on.
+    fn is_skipping_plain(&self) -> bool {
+        let is_one_string = self.options.later_strings.is_empty();
+        self.record.is_none() && self.text.is_none() && is_one_string && self.allows(&CONTINUATION)
+    }
+
+    fn outline(&self) -> Option<&Outline> {
+        let cache = self.options.cache.filter(|_| self.is_skipping_plain())?;
+        self.reader.outline.get_or_init(|| cache.outline(&self.reader.text)).as_deref()
     }
 
     /// Moves past the next `#` that begins a line. Gives false at the end of the file.

@@ -1,16 +1,18 @@
 //! Reads the tokens of the current file: white space, comments and line continuations end here.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use glissa_language::Extension;
 use glissa_source::{Code, Name, Segment};
 
+use crate::cache::Outline;
 use crate::preprocessor::Preprocessor;
 use crate::token::{Lexeme, Origin};
 use crate::{Gate, TokenKind, scan};
 
 pub const LONGEST_TOKEN: usize = 1024;
-const CONTINUATION: Gate = Gate::new(420, 300, &[Extension::ARB_shading_language_420pack]);
+pub const CONTINUATION: Gate = Gate::new(420, 300, &[Extension::ARB_shading_language_420pack]);
 
 /// A file being read.
 pub struct Reader {
@@ -23,6 +25,8 @@ pub struct Reader {
     backslash: usize,
     /// The offset at which another source string starts. It is past the end if none does.
     pub next_string: usize,
+    /// What the cache has of the file. It is looked up at the first group that is skipped.
+    pub outline: OnceCell<Option<Arc<Outline>>>,
 }
 
 impl Reader {
@@ -34,6 +38,7 @@ impl Reader {
             segment,
             backslash: 0,
             next_string: usize::MAX,
+            outline: OnceCell::new(),
         }
     }
 

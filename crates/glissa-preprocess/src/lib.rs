@@ -1,5 +1,6 @@
 //! Turns the bytes of a shader into tokens: lexing, macros, conditionals, includes, `#version` and `#extension`.
 
+mod cache;
 mod conditional;
 mod define;
 mod directives;
@@ -27,6 +28,7 @@ mod version;
 
 use std::sync::Arc;
 
+pub use cache::Cache;
 pub use directives::{Directives, ExtensionState, Extensions, Pragma, PragmaKind};
 pub use gate::Gate;
 use glissa_language::{Profile, Stage, Target};
@@ -67,6 +69,7 @@ pub struct Options<'a> {
     pub text: Option<Spacing>,
     /// Whether to make [`Preprocessed::record`] too.
     pub editing: Option<Editing<'a>>,
+    pub cache: Option<&'a Cache>,
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +112,7 @@ impl Options<'_> {
             enable_includes: false,
             text: None,
             editing: None,
+            cache: None,
         }
     }
 }

@@ -3,15 +3,15 @@
 use std::ffi::{c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::{Error, Output, Source, Stage, Switch};
+use glissa::{Cache, Error, Output, Source, Stage, Switch};
 
 use crate::result::Status;
 use crate::{CompileResult, Options, bytes, terminated_text};
 
 const ASSEMBLY_KIND: c_int = 13;
 
-/// A compiler has no state. The byte gives each handle an address of its own.
-pub struct CompilerHandle(#[expect(dead_code)] u8);
+/// Its compiles share a cache, which changes no result.
+pub struct CompilerHandle(Cache);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Product {
@@ -44,7 +44,7 @@ pub(crate) fn forced_stage(kind: c_int) -> Option<Stage> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compiler_initialize() -> Box<CompilerHandle> {
-    Box::new(CompilerHandle(0))
+    Box::new(CompilerHandle(Cache::default()))
 }
 
 #[unsafe(no_mangle)]
@@ -55,7 +55,7 @@ macro_rules! compile_functions {
         /// The entry point of GLSL is always `main`. Debug information records the name that is given.
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $function(
-            _: Option<&CompilerHandle>,
+            handle: Option<&CompilerHandle>,
             text: *const c_char,
             length: usize,
             kind: c_int,
@@ -69,6 +69,9 @@ macro_rules! compile_functions {
             // SAFETY: The text has that length, and the names end in a zero or are null.
             let (text, file, name) = unsafe { (bytes(text, length), terminated_text(file), terminated_text(entry_point)) };
             let mut options = options.cloned().unwrap_or_default();
+            if let Some(CompilerHandle(cache)) = handle {
+                options.compiler = options.compiler.cache(cache);
+            }
             if !entry_point.is_null() {
                 options.compiler = options.compiler.requested_entry_point(name);
             }

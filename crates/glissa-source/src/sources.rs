@@ -164,6 +164,16 @@ impl Sources {
         Span::at(self.places.len() as u32 - 1)
     }
 
+    /// How many positions have been given out.
+    pub fn mark_count(&self) -> usize {
+        self.places.len()
+    }
+
+    /// Takes back the positions after the first `count`. They lie in the current segment, and nothing refers to them.
+    pub fn forget_marks(&mut self, count: usize) {
+        self.places.truncate(count);
+    }
+
     fn place(&self, span: Span) -> Option<(Place, Segment)> {
         let after = self.segments.partition_point(|&(first, _)| first <= span.position());
         Some((*self.places.get(span.position() as usize)?, self.segments[after.checked_sub(1)?].1))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glissa_language::Client;
 use glissa_link::{Backing, BindingShift, BlockPlace, Mapping, RelaxedBlocks};
-use glissa_preprocess::ClientMacros;
+use glissa_preprocess::{Cache, ClientMacros};
 
 use crate::includes::{IncludeCallbacks, Includes, Overlay};
 use crate::{
@@ -112,6 +112,7 @@ pub struct Compiler {
     pub(crate) client_macros: Option<ClientMacros>,
     pub(crate) includes: Includes,
     pub(crate) overlay: Overlay,
+    pub(crate) cache: Option<Cache>,
     pub(crate) entry_point: Option<String>,
     pub(crate) source_entry_point: Option<String>,
     pub(crate) requested_entry_point: Option<String>,
@@ -146,6 +147,7 @@ impl Compiler {
             client_macros: None,
             includes: Includes::Forbidden,
             overlay: Overlay::default(),
+            cache: None,
             entry_point: None,
             source_entry_point: None,
             requested_entry_point: None,
@@ -255,6 +257,11 @@ impl Compiler {
     /// its unsaved texts so.
     pub fn include_overlay(self, read: impl Fn(&str) -> Option<Arc<[u8]>> + Send + Sync + 'static) -> Compiler {
         Compiler { overlay: Overlay(Some(Arc::new(read))), ..self }
+    }
+
+    /// Shares what is learnt of each file with the other compilers that have this cache. No result changes.
+    pub fn cache(self, cache: &Cache) -> Compiler {
+        Compiler { cache: Some(cache.clone()), ..self }
     }
 
     /// The directories that were given to [`Compiler::include_files`].

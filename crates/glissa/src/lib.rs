@@ -41,7 +41,7 @@ pub use compiler::{Compiler, DebugInfo, Switch, Target};
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
 pub use glissa_link::{Backing, BlockPlace, RelaxedBlocks, ResourceKind};
 pub use glissa_lint::{Check, CheckGroup, Checks, UnknownCheck};
-pub use glissa_preprocess::{ClientMacros, IncludeRequest, Included};
+pub use glissa_preprocess::{Cache, ClientMacros, IncludeRequest, Included};
 pub use glissa_source::{Hint, Severity};
 pub use glissa_spirv::AssemblyStyle;
 pub use hints::HintWording;

@@ -115,3 +115,45 @@ fn a_definition_for_shaderc_may_be_continued() {
     let output = Compiler::shaderc().define("A", "1 \\\n + 2").preprocess(&shader("#version 450\nA")).unwrap();
     assert_eq!(output.text(), "#version 450\n1 + 2\n");
 }
+
+#[test]
+fn a_cache_changes_no_result_and_no_call_of_the_includer() {
+    let groups = "#if N == 0\n int a;\n #if B\n #else\n #endif\n#elif N == 1\n int b; /*\n#else\n*/\n\
+        #elif N == 2\n int c; \\\n\n #if 0\n #else\n #else\n #endif\n#else\n int d = missing;\n#endif\n";
+    let header = format!("// {}\n{groups}", "-".repeat(600));
+    let calls = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
+    let cache = glissa::Cache::default();
+    for round in 0..24 {
+        // The last rounds have another text under the same name.
+        let text = if round < 16 {
+            header.clone()
+        } else {
+            header.replace("#else\n #else", "#else\n").replace("N == 1", "N != 0")
+        };
+        let counted = calls.clone();
+        let compiler = Compiler::shaderc().define("N", (round % 4).to_string()).includer(move |request| {
+            counted.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            Ok(Included { name: request.name.into(), text: text.as_bytes().into() })
+        });
+        let version = if round / 4 % 2 == 0 { 450 } else { 330 };
+        let source =
+            Source::new("a.vert", Stage::Vertex, format!("#version {version}\n#include \"h\"\nvoid main() {{}}"));
+        let outcome = |compiler: Compiler| {
+            let output = compiler.debug_info(glissa::DebugInfo::Lines).compile(&source);
+            output.map(|output| output.words().to_vec()).map_err(|error| error.to_string())
+        };
+        assert_eq!(outcome(compiler.clone().cache(&cache)), outcome(compiler), "round {round}");
+    }
+    assert_eq!(calls.load(std::sync::atomic::Ordering::Relaxed), 48);
+    assert!(cache.bytes() > header.len());
+}
+
+#[test]
+fn a_cache_keeps_to_its_capacity() {
+    let cache = glissa::Cache::with_capacity(3000);
+    for length in 1000..1010 {
+        let text = format!("#version 450\n#if 0\n{}\n#endif\nvoid main() {{}}", "x".repeat(length));
+        Compiler::new().cache(&cache).compile(&Source::new("a.comp", Stage::Compute, text)).unwrap();
+    }
+    assert!((2000..=3000).contains(&cache.bytes()));
+}

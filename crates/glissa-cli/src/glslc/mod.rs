@@ -1,17 +1,20 @@
 //! The `glissac` command, which takes glslc's command line.
 
 mod batch;
+mod commands;
+mod plan;
+mod stamps;
 mod watch;
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::Path;
 
 use glissa::{Error, Limits, Message, Module, Output, Severity, Source, Stage};
 use glissa_frontend::arguments::Arguments;
+use glissa_frontend::commands::Commands;
 use glissa_frontend::glslc::{Flags, Format, Input, Product, Query};
-use glissa_frontend::json;
+use glissa_frontend::{MessageFormat, json};
 
+use self::plan::{gathering_file, named_inputs};
 use crate::report::Log;
 use crate::{Failure, files, heap, output};
 
@@ -40,6 +43,9 @@ struct Tally {
 }
 
 pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+    if Commands::are_asked_for(&arguments) {
+        return commands::run(arguments);
+    }
     let flags = Flags::parse(arguments)?;
     if let Some(query) = flags.query {
         return files::print(answer(query)).map(|()| 0);
@@ -55,30 +61,28 @@ fn compile_all(flags: Flags, log: &mut Log) -> Result<u8, Failure> {
     check_batch(&flags)?;
     if flags.watches {
         watch::run(flags, |flags, input| {
-            let mut outcome = Outcome::default();
-            let mut tally = Tally::default();
-            outcome.failure = compile(flags, input, &mut outcome).err();
-            tally.add(&mut Log::new(flags.message_format), outcome);
+            let mut tally = Tally::new(flags);
+            tally.add(&mut Log::new(flags.message_format), compile_and_write(flags, input));
+            tally.print_summary(flags.message_format);
             matches!(tally.finish(flags), Ok(0))
         });
     }
     if flags.optimization.is_some() {
         heap::expect_optimizer();
     }
-    let work = |input: &Input| {
-        let mut outcome = Outcome::default();
-        outcome.failure = compile(&flags, input, &mut outcome).err();
-        if outcome.failure.is_none() {
-            outcome.failure = output::write_all(&std::mem::take(&mut outcome.files)).err();
-        }
-        outcome
-    };
-    let is_silent =
-        |outcome: &Outcome| outcome.messages.is_empty() && outcome.printed.is_empty() && outcome.failure.is_none();
-    let mut tally =
-        Tally { gathered: gathering_file(&flags).map(|path| (path.into(), Vec::new())), ..Tally::default() };
-    batch::run(&flags.inputs, work, is_silent, |outcome| tally.add(log, outcome));
+    let mut tally = Tally::new(&flags);
+    batch::run(&flags.inputs, |input| compile_and_write(&flags, input), Outcome::is_silent, |it| tally.add(log, it));
+    tally.print_summary(flags.message_format);
     tally.finish(&flags)
+}
+
+fn compile_and_write(flags: &Flags, input: &Input) -> Outcome {
+    let mut outcome = Outcome::default();
+    outcome.failure = compile(flags, input, &mut outcome).err();
+    if outcome.failure.is_none() {
+        outcome.failure = output::write_all(&std::mem::take(&mut outcome.files)).err();
+    }
+    outcome
 }
 
 fn answer(query: Query) -> String {
@@ -97,44 +101,16 @@ fn answer(query: Query) -> String {
     }
 }
 
-/// The file that `-o` names for the text of `-E` or `-M`.
-fn gathering_file(flags: &Flags) -> Option<&str> {
-    flags.output.as_deref().filter(|&path| flags.product >= Product::Text && path != "-")
-}
-
-/// The files that the command line has us read for `inputs`.
-fn named_inputs<'a>(flags: &'a Flags, inputs: &'a [Input]) -> impl Iterator<Item = &'a str> {
-    let path_of = |input: &'a Input| if input.path == "-" { files::STDIN_PATH } else { input.path.as_str() };
-    inputs.iter().map(path_of).chain(flags.limit_files.iter().map(String::as_str))
-}
-
 /// Refuses a batch in which the output of one input would replace another input, or another's output: `a.rgen` and
 /// `a.rmiss` both give `a.spv`. The files are written as they are compiled, so this must be known beforehand.
 fn check_batch(flags: &Flags) -> Result<(), Failure> {
     if flags.inputs.len() < 2 {
         return Ok(());
     }
-    let mut planned: Vec<(String, String)> = Vec::new();
-    // An input that is named twice gives the same bytes twice.
-    let mut seen = HashSet::new();
-    for input in flags.inputs.iter().filter(|&input| seen.insert(input)) {
-        if input.is_assembly() && flags.product >= Product::Assembly {
-            continue;
-        }
-        let name = own_name(flags, input);
-        let dependency_file = format!("{name}.d");
-        if flags.product < Product::Text {
-            planned.push((name, format!("the module of `{}`", input.path)));
-        }
-        if flags.writes_dependencies {
-            planned.push((dependency_file, format!("the dependencies of `{}`", input.path)));
-        }
-    }
-    let outputs: Vec<(&str, String)> =
-        planned.iter_mut().map(|(name, contents)| (name.as_str(), std::mem::take(contents))).collect();
+    let outputs = plan::outputs(flags);
     output::keep_apart(&outputs)
         .map_err(|Failure(clash)| format!("{clash}; compile each in a command of its own, with `-o`"))?;
-    output::spare_inputs(outputs.iter().map(|&(name, _)| name), named_inputs(flags, &flags.inputs))
+    output::spare_inputs(outputs.iter().map(|(name, _)| name.as_str()), named_inputs(flags, &flags.inputs))
 }
 
 /// Refuses the files of one input if they would replace each other, or something that was read for them.
@@ -152,7 +128,23 @@ fn check_files<'a>(
     output::spare_inputs(names(), read.chain(named_inputs(flags, std::slice::from_ref(input))))
 }
 
+impl Outcome {
+    fn is_silent(&self) -> bool {
+        self.messages.is_empty() && self.printed.is_empty() && self.failure.is_none()
+    }
+}
+
 impl Tally {
+    fn new(flags: &Flags) -> Tally {
+        Tally { gathered: gathering_file(flags).map(|path| (path.into(), Vec::new())), ..Tally::default() }
+    }
+
+    fn print_summary(&self, format: MessageFormat) {
+        if format.is_for_people() {
+            files::eprint(&summary(self.warnings, self.errors));
+        }
+    }
+
     fn add(&mut self, log: &mut Log, mut outcome: Outcome) {
         files::eprint(&log.add(&outcome.messages, std::io::stderr()));
         let errors = outcome.messages.iter().filter(|message| message.severity() == Severity::Error).count();
@@ -162,7 +154,7 @@ impl Tally {
             text.append(&mut outcome.printed);
             self.read.append(&mut outcome.read);
         }
-        let deliver = || output::write_all(&outcome.files).and_then(|()| files::print(&outcome.printed)).err();
+        let deliver = || files::print(&outcome.printed).err();
         if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
             log.remark(Severity::Error, "glissac: error", &message);
             self.has_failed = true;
@@ -171,9 +163,6 @@ impl Tally {
 
     /// Gives the exit status.
     fn finish(self, flags: &Flags) -> Result<u8, Failure> {
-        if flags.message_format.is_for_people() {
-            files::eprint(&summary(self.warnings, self.errors));
-        }
         if self.has_failed || self.errors > 0 {
             return Ok(1);
         }
@@ -238,8 +227,7 @@ fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), F
 }
 
 fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {
-    let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
-    let path = flags.output.clone().unwrap_or_else(usual);
+    let path = plan::module_file(flags, input);
     let bytes = encode(flags, module)?;
     if path == "-" {
         outcome.printed = bytes;
@@ -256,12 +244,10 @@ fn add_dependencies<'a>(
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
     if flags.writes_dependencies || flags.product == Product::Dependencies {
-        let target = if flags.product < Product::Text { flags.output.clone() } else { None };
-        let target = target.unwrap_or_else(|| own_name(flags, input));
-        let rule = files::with_paths(&dependencies(flags, &target, read.collect())?);
-        match flags.dependency_file.clone().or_else(|| flags.writes_dependencies.then(|| format!("{target}.d"))) {
-            Some(file) if file != "-" => outcome.files.push((file, rule)),
-            _ => outcome.printed.extend(rule),
+        let rule = files::with_paths(&dependencies(flags, &plan::dependency_target(flags, input), read.collect())?);
+        match plan::dependency_file(flags, input) {
+            Some(file) => outcome.files.push((file, rule)),
+            None => outcome.printed.extend(rule),
         }
     }
     Ok(())
@@ -300,17 +286,6 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
         source = source.with_stage(stage.ok_or_else(unknown)?);
     }
     Ok(flags.compiler.compile(&source))
-}
-
-/// `dir/a.vert` gives `a.vert.spv`, and `a.glsl` gives `a.spv`, both in the working directory. glslc keeps
-/// the suffix only of the six older stages, so `a.rgen` and `a.mesh` give `a.spv` too.
-fn own_name(flags: &Flags, input: &Input) -> String {
-    let path = Path::new(&input.path);
-    let keeps_suffix =
-        matches!(path.extension().and_then(OsStr::to_str), Some("vert" | "tesc" | "tese" | "geom" | "frag" | "comp"));
-    let base = if keeps_suffix { path.file_name() } else { path.file_stem() };
-    let suffix = if flags.product == Product::Assembly { "spvasm" } else { "spv" };
-    [base.and_then(OsStr::to_str).unwrap_or_default(), ".", suffix].concat()
 }
 
 fn named_stage(path: &Path) -> Option<Stage> {

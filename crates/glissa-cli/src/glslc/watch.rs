@@ -1,24 +1,14 @@
 //! `--watch`: compiles each input again when a file that it read, or looked for, has changed.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use glissa::Source;
 use glissa_frontend::glslc::{Flags, Input};
 
+use super::stamps::{Stamp, Stamps, stamp};
 use crate::files;
 
 const INTERVAL: Duration = Duration::from_millis(100);
-
-/// A file's time and length, if it is there.
-type Stamp = Option<(SystemTime, u64)>;
-type Stamps = BTreeMap<String, Stamp>;
-
-fn stamp(name: &str) -> Stamp {
-    let metadata = std::fs::metadata(Source::path_of(name)).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
 
 /// Runs until the program is stopped. `compile` tells whether it succeeded.
 pub fn run(mut flags: Flags, compile: impl Fn(&Flags, &Input) -> bool) -> ! {

@@ -57,7 +57,7 @@ pub fn spare_inputs<'a, 'b>(
 }
 
 /// Refuses two outputs that are one file. Each comes with the words for what it is to hold.
-pub fn keep_apart(outputs: &[(&str, String)]) -> Result<(), Failure> {
+pub fn keep_apart(outputs: &[(impl AsRef<str>, String)]) -> Result<(), Failure> {
     if outputs.len() < 2 {
         return Ok(());
     }
@@ -65,6 +65,7 @@ pub fn keep_apart(outputs: &[(&str, String)]) -> Result<(), Failure> {
     let mut folders: HashMap<PathBuf, PathBuf> = HashMap::new();
     let mut seen = HashMap::with_capacity(outputs.len());
     for (name, contents) in outputs {
+        let name = name.as_ref();
         let identity = match Destination::of(name) {
             Destination::Existing(path, metadata) => Identity::of_file(&path, &metadata),
             Destination::New(path) => {

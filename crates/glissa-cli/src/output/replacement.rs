@@ -1,7 +1,7 @@
 //! Gives one file new contents in two steps: one that may fail and changes nothing, and one that needs no more space.
 //!
 //! The usual way is a draft beside the file, which is renamed, so that a reader never sees a part. Where a draft cannot
-//! stand in for the file, it is overwritten in place.
+//! stand in for the file, it is overwritten in place. A file that has the new contents already only gets a new time.
 
 use std::fs::{self, File, Metadata};
 use std::hash::{BuildHasher, RandomState};
@@ -15,6 +15,7 @@ pub struct Replacement<'a> {
 }
 
 enum Way {
+    Touch(File),
     Rename(Draft),
     InPlace(Reservation),
 }
@@ -22,6 +23,9 @@ enum Way {
 impl<'a> Replacement<'a> {
     /// `old` describes the file that is at `path`, if there is one.
     pub fn prepare(path: PathBuf, old: Option<&Metadata>, bytes: &'a [u8]) -> io::Result<Replacement<'a>> {
+        if let Some(file) = old.and_then(|old| holding(&path, old, bytes)) {
+            return Ok(Replacement { path, bytes, way: Way::Touch(file) });
+        }
         let draft = match old {
             None => Some(Draft::beside(&path)?),
             Some(old) => Draft::like(&path, old),
@@ -38,6 +42,8 @@ impl<'a> Replacement<'a> {
 
     pub fn commit(self) -> io::Result<()> {
         match self.way {
+            // A write takes the time from the file system's clock, which build tools compare with that of the inputs.
+            Way::Touch(file) => write_from_start(&file, &self.bytes[..1]),
             Way::InPlace(reservation) => reservation.overwrite(self.bytes),
             Way::Rename(draft) => match draft.rename(&self.path) {
                 // Nothing tells beforehand that a file is a mount point, as one that a container is given.
@@ -46,6 +52,17 @@ impl<'a> Replacement<'a> {
             },
         }
     }
+}
+
+/// The file, if it holds just these bytes and may be written.
+fn holding(path: &Path, old: &Metadata, bytes: &[u8]) -> Option<File> {
+    if bytes.is_empty() || old.len() != bytes.len() as u64 || old.permissions().readonly() {
+        return None;
+    }
+    let mut file = File::options().read(true).write(true).open(path).ok()?;
+    let mut contents = vec![0; bytes.len()];
+    file.read_exact(&mut contents).ok()?;
+    (contents == bytes).then_some(file)
 }
 
 /// A temporary file, which is removed unless it is renamed.

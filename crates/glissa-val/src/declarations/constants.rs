@@ -59,6 +59,11 @@ fn operation(c: &Check) -> Outcome {
     }
     let inner = Instruction { op, operands: c.operands_from(1), ..c.inst };
     let is_known = |&id: &u32| c.is_constant(id) || c.op(id) == Op::Undef || c.ty(id).exists();
-    advise!(c, inner.leading_ids().iter().all(is_known), "each operand must be a constant, or undefined");
+    let ids = match op {
+        Op::CompositeExtract => 1,
+        Op::CompositeInsert | Op::VectorShuffle => 2,
+        _ => inner.operands.len(),
+    };
+    advise!(c, inner.operands.iter().take(ids).all(is_known), "each operand must be a constant, or undefined");
     code::instruction(&c.at(inner))
 }

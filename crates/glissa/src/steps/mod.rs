@@ -285,6 +285,7 @@ impl Session {
             enable_includes: compiler.is_shaderc,
             text: if let Product::Text(spacing) = product { Some(spacing) } else { None },
             editing: if let Product::Record(editing) = product { Some(editing) } else { None },
+            cache: compiler.cache.as_ref(),
         };
         let mut resolver = Resolver::new(compiler);
         let mut input =

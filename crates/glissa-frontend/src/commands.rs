@@ -1,0 +1,100 @@
+//! `glissac --commands FILE`: the flags of the whole run, and the command line on each line of the file.
+
+use std::path::Path;
+
+use crate::arguments::Arguments;
+use crate::glslc::Flags;
+use crate::{Failure, MessageFormat, input};
+
+const FLAG: &str = "--commands";
+const ONLY_STALE: &str = "--only-stale";
+
+pub struct Commands {
+    /// The name of the file.
+    pub name: String,
+    pub only_stale: bool,
+    /// One file for the dependencies of all outputs.
+    pub dependency_file: Option<String>,
+    pub message_format: MessageFormat,
+    /// The other flags, which stand before those of each line.
+    common: Vec<String>,
+}
+
+pub struct Line {
+    /// From 1.
+    pub number: usize,
+    /// With the common flags.
+    pub words: Vec<String>,
+    pub flags: Flags,
+}
+
+impl Commands {
+    pub fn are_asked_for(arguments: &Arguments) -> bool {
+        arguments.rest().any(|word| word == ONLY_STALE || word.split('=').next() == Some(FLAG))
+    }
+
+    pub fn parse(mut arguments: Arguments) -> Result<Commands, Failure> {
+        let mut name = None;
+        let mut only_stale = false;
+        let mut dependency_file = None;
+        let mut common = Vec::new();
+        while let Some(word) = arguments.next() {
+            match word.split_once('=').unwrap_or((&word, "")) {
+                (FLAG, _) if name.is_some() => return Err(format!("`{FLAG}` can be given only once").into()),
+                (FLAG, "") => name = Some(arguments.value(FLAG)?),
+                (FLAG, joined) => name = Some(joined.into()),
+                _ if word == ONLY_STALE => only_stale = true,
+                _ if word == "-MF" => dependency_file = Some(arguments.value(&word)?),
+                _ => common.push(word),
+            }
+        }
+        let name = name.ok_or_else(|| format!("`{ONLY_STALE}` needs `{FLAG}`"))?;
+        if dependency_file.is_some() {
+            common.retain(|word| word != "-MD");
+        }
+        // The file's name stands in for the input of a line.
+        let flags = parse_line(&[&common[..], &["-c".into(), "commands".into()]].concat())?;
+        if flags.inputs.len() > 1 || flags.output.is_some() || flags.dependency_target.is_some() {
+            return Err(format!("with `{FLAG}`, inputs, `-o` and `-MT` belong on the lines of the file").into());
+        }
+        Ok(Commands { name, only_stale, dependency_file, message_format: flags.message_format, common })
+    }
+
+    /// All are checked before any runs.
+    pub fn read(&self) -> Result<Vec<Line>, Failure> {
+        let text = input::read_text(&self.name)?;
+        let mut lines = Vec::new();
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            let at_line = |Failure(problem)| Failure(format!("{}:{number}: {problem}", self.name));
+            let mut words = split(line).map_err(at_line)?;
+            if words.is_empty() {
+                continue;
+            }
+            let names_program =
+                Path::new(&words[0]).file_stem().is_some_and(|stem| stem == "glslc" || stem == "glissac");
+            let is_input = Path::new(&words[0]).extension().is_some_and(|suffix| suffix != "exe");
+            words.splice(..usize::from(names_program && !is_input), self.common.iter().cloned());
+            lines.push(Line { number, flags: parse_line(&words).map_err(at_line)?, words });
+        }
+        Ok(lines)
+    }
+}
+
+/// As a POSIX shell splits words, but nothing is expanded.
+fn split(line: &str) -> Result<Vec<String>, Failure> {
+    shlex::split(line).ok_or_else(|| "a quotation has no end, or the line ends in a backslash".into())
+}
+
+fn parse_line(words: &[String]) -> Result<Flags, Failure> {
+    let arguments = Arguments::of_words(words.to_vec());
+    if Commands::are_asked_for(&arguments) {
+        return Err(format!("a line cannot have `{FLAG}` or `{ONLY_STALE}`").into());
+    }
+    let flags = Flags::parse(arguments)?;
+    if flags.query.is_some() || flags.watches || flags.inputs.iter().any(|input| input.path == "-") {
+        return Err(
+            format!("`{FLAG}` compiles files, so it cannot go with `-`, `--watch` or a flag that only prints").into()
+        );
+    }
+    Ok(flags)
+}
