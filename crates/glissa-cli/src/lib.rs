@@ -2,6 +2,7 @@
 //! compilers, and all else is the `glissa` crate.
 
 mod files;
+mod format;
 mod glslang;
 mod glslc;
 mod heap;
@@ -37,6 +38,9 @@ pub fn main(default: Program) -> ExitCode {
     match Program::named(&name).or_else(Program::of_executable).unwrap_or(default) {
         Program::Glslang if arguments.rest().next() == Some(install::FLAG) => {
             exit_code(&name, format, install::run(arguments))
+        }
+        Program::Glslang if arguments.rest().next() == Some(format::FLAG) => {
+            exit_code(&name, format, format::run(arguments))
         }
         Program::Glslang => exit_code(&name, format, glslang::run(arguments)),
         Program::Glslc => exit_code(&name, format, glslc::run(arguments)),

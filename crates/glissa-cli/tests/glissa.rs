@@ -283,3 +283,79 @@ fn one_file_can_hold_the_stages_of_a_program() {
     assert_eq!(json["stages"][0]["outputs"][1], json["stages"][1]["inputs"][0]);
     assert_eq!(json["stages"][1]["inputs"][0]["location"], 1);
 }
+
+#[test]
+fn a_host_gives_the_stages_and_its_file_is_a_dependency() {
+    let folder = Folder::new();
+    let stages =
+        "#version 450\n#pragma stage vertex\nvoid main() { gl_Position = K; }\n#pragma stage fragment\nvoid main() {}";
+    std::fs::write(folder.path().join("crt.slang"), stages).unwrap();
+    std::fs::write(folder.path().join("K.glsl"), "#define K vec4(gl_VertexIndex)").unwrap();
+    let flags = ["--host", "libretro", "--host=K.glsl", "--quiet", "crt.slang"];
+    folder.check(
+        GLISSA,
+        &flags,
+        expect![[r#"
+        status 0, wrote []
+    "#]],
+    );
+    folder.check(
+        GLISSA,
+        &[&flags[..], &["-V", "--depfile", "d"]].concat(),
+        expect![[r#"
+        status 0, wrote ["d", "frag.spv", "vert.spv"]
+    "#]],
+    );
+    assert_eq!(folder.read("d"), "vert.spv: crt.slang K.glsl\nfrag.spv: crt.slang K.glsl\n");
+    folder.check(
+        env!("CARGO_BIN_EXE_glissac"),
+        &["--host", "libretro", "crt.slang"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissac: error: `crt.slang` holds several stages; choose one with `-fshader-stage=`
+    "#]],
+    );
+    folder.check(GLISSA, &["--host", "unity", "ok.frag"], expect![[r#"
+        status 1, wrote []
+        err: glissa: error: there is no host `unity`; give one of libretro, godot, iris, gl-transitions, shadertoy, three, opengl, or the path of a file
+    "#]]);
+}
+
+#[test]
+fn formatting_checks_or_changes_files() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("a.frag"), "int a;\nvoid main(){\n\ta=1;}").unwrap();
+    folder.check(
+        GLISSA,
+        &["--format", "--check", "ok.frag", "a.frag"],
+        expect![[r#"
+        status 2, wrote []
+        out: a.frag:2: not formatted
+    "#]],
+    );
+    folder.check(
+        GLISSA,
+        &["--format", "a.frag", "absent.frag"],
+        expect![[r#"
+        status 1, wrote []
+        err: glissa: error: cannot read `absent.frag`: No such file or directory (os error 2)
+    "#]],
+    );
+    assert!(folder.read("a.frag").ends_with("a=1;}"));
+    folder.check(
+        GLISSA,
+        &["--format", "a.frag"],
+        expect![[r#"
+        status 0, wrote []
+    "#]],
+    );
+    assert_eq!(folder.read("a.frag"), "int a;\nvoid main() {\n\ta = 1;\n}\n");
+    folder.check(
+        GLISSA,
+        &["--format", "--check", "--indent", "2", "a.frag"],
+        expect![[r#"
+        status 2, wrote []
+        out: a.frag:3: not formatted
+    "#]],
+    );
+}

@@ -32,6 +32,8 @@ pub struct Flags {
     pub files: Vec<String>,
     /// The `.conf` files, once they are taken out of `files`.
     pub limit_files: Vec<String>,
+    /// The files that `--host` names.
+    pub host_files: Vec<String>,
     pub stdin: bool,
     pub stage: Option<Stage>,
     /// Each file is compiled as each of these stages, with that macro defined.
@@ -131,7 +133,8 @@ impl Flags {
                 flags.files.push(arguments.file(word));
                 continue;
             }
-            let flag = if word.starts_with("--") { word.to_ascii_lowercase() } else { word };
+            let flag =
+                if word.starts_with("--") && !word.starts_with("--host=") { word.to_ascii_lowercase() } else { word };
             if let Some(switch) = switch(&flag) {
                 flags.change(|compiler| compiler.enable(switch));
             } else if let Some(kind) = shifted_kind(&flag) {
@@ -289,6 +292,10 @@ impl Flags {
             "--target-env" => self.target_environment(&arguments.value(flag)?)?,
             "--glsl-version" => self.force_version(&arguments.value(flag)?)?,
             "--rsb" | "--resource-set-binding" | "--resource-set-bindings" => self.resource_sets(flag, arguments)?,
+            _ if flag == "--host" || flag.starts_with("--host=") => {
+                self.compiler =
+                    input::apply_host(std::mem::take(&mut self.compiler), flag, arguments, &mut self.host_files)?;
+            }
             _ if flag.starts_with("-W") => self.compiler = warnings::apply(std::mem::take(&mut self.compiler), flag)?,
             _ if warnings::is_explain(flag) => {
                 self.query = Some(Query::Explanation(warnings::explained(flag, arguments)?))
@@ -390,7 +397,7 @@ impl Flags {
     }
 
     fn check(&mut self) -> Result<(), Failure> {
-        self.link |= self.target.is_some();
+        self.link |= self.target.is_some() || self.compiler.chosen_host().is_some() && !self.preprocess;
         self.stage = self.stage.or(self.stage_macros.first().map(|row| row.0));
         let makes_modules = self.target.is_some();
         let is_identifier = |name: &String| {

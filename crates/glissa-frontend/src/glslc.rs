@@ -57,6 +57,8 @@ pub struct Flags {
     pub query: Option<Query>,
     pub inputs: Vec<Input>,
     pub limit_files: Vec<String>,
+    /// The files that `--host` names.
+    pub host_files: Vec<String>,
     pub product: Product,
     pub format: Option<Format>,
     pub output: Option<String>,
@@ -173,6 +175,10 @@ impl Flags {
             }
             _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
                 return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
+            }
+            _ if flag == "--host" || flag.starts_with("--host=") => {
+                self.compiler =
+                    input::apply_host(std::mem::take(&mut self.compiler), flag, arguments, &mut self.host_files)?;
             }
             _ if flag.starts_with("-W") => self.compiler = warnings::apply(std::mem::take(&mut self.compiler), flag)?,
             _ if warnings::is_explain(flag) => {

@@ -9,7 +9,7 @@ pub mod commands;
 mod format;
 pub mod glslang;
 pub mod glslc;
-mod hints;
+pub mod hints;
 pub mod input;
 pub mod json;
 mod warnings;

@@ -121,6 +121,11 @@ impl Preprocessor<'_> {
             }
             let text = self.names.text(name);
             let error = Diagnostic::new(Code::MacroRedefined, span, format!("`{text}` is already defined differently"));
+            let error = if self.options.allows_redefinition {
+                error.with_severity(glissa_source::Severity::Warning)
+            } else {
+                error
+            };
             self.diagnostics
                 .push(error.label(old.span, "first defined here").help(format!("put `#undef {text}` before this")));
         }

@@ -61,9 +61,16 @@ impl Preprocessor<'_> {
     fn header_name(&mut self) -> Option<(String, bool, Span)> {
         let text = self.reader.text.clone();
         let start = scan::next_token(&text, self.reader.at, false);
+        let bare = text[start..].split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let is_path = |word: &[u8]| word.contains(&b'.') || word.contains(&b'/');
         let closing = match text.get(start) {
             Some(b'"') => b'"',
             Some(b'<') => b'>',
+            _ if self.options.bare_includes && is_path(bare) => {
+                self.reader.at = start + bare.len();
+                let name = bare.strip_suffix(b";").unwrap_or(bare);
+                return Some((String::from_utf8_lossy(name).into(), false, self.mark(start, start + name.len())));
+            }
             _ => {
                 // The name may also come from a macro that expands to a string.
                 let first = self.lex();

@@ -53,6 +53,12 @@ impl Reader {
 }
 
 impl Preprocessor<'_> {
+    fn has_continuations(&self) -> bool {
+        // Desktop drivers take them in every version.
+        let is_overlooked = self.options.reading == crate::Reading::AlwaysDriver && !self.environment.is_es();
+        is_overlooked || self.allows(&CONTINUATION)
+    }
+
     /// The next token of the file. Within a directive, the line end is a token, and stays unread.
     pub(crate) fn lex(&mut self) -> Lexeme {
         let from = self.reader.at;
@@ -189,7 +195,7 @@ impl Preprocessor<'_> {
 
     /// Checks each continuation between `from` and the reader.
     fn check_continuations(&mut self, from: usize) {
-        if !self.allows(&CONTINUATION) {
+        if !self.has_continuations() {
             let text = self.reader.text.clone();
             (from..self.reader.at)
                 .filter(|&at| scan::continuation(&text, at) > 0)
@@ -198,7 +204,7 @@ impl Preprocessor<'_> {
     }
 
     pub(crate) fn check_continuation(&mut self, at: usize) {
-        if !self.allows(&CONTINUATION) && self.text.is_none() {
+        if !self.has_continuations() && self.text.is_none() {
             let span = self.mark(at, at + 1);
             let refusal = CONTINUATION.refusal(&self.environment, span, "a line continuation");
             self.push_relaxable(refusal);
@@ -216,7 +222,7 @@ impl Preprocessor<'_> {
             }
             let in_character = !text[end - 2].is_ascii();
             let span = self.mark(end - 1, end);
-            if !self.allows(&CONTINUATION) {
+            if !self.has_continuations() {
                 let message = "this version has no line continuations, so the comment ends here";
                 return self.warn(span, Code::CommentContinuation, message);
             }
@@ -240,7 +246,7 @@ impl Preprocessor<'_> {
         let mut end = scan::block_comment_end(text, from);
         // In a version without continuations, a backslash and a line end between `*` and `/` are part of the comment.
         let is_split = end.is_some_and(|end| !text[..end].ends_with(b"*/"));
-        if is_split && !self.allows(&CONTINUATION) && !self.options.relaxed_errors {
+        if is_split && !self.has_continuations() && !self.options.relaxed_errors {
             end = memchr::memmem::find(&text[from..], b"*/").map(|star| from + star + "*/".len());
         }
         match end {

@@ -17,6 +17,7 @@ mod plain;
 mod pragma;
 mod predefined;
 mod preprocessor;
+pub mod raw;
 mod record;
 mod scan;
 mod strings;
@@ -41,7 +42,7 @@ pub use strings::SourceString;
 pub use text::{Spacing, Text};
 pub use token::{Token, TokenKind};
 
-/// The file name that [`Options::preamble`] goes by.
+/// The file name that [`Options::preamble`] and [`Options::postamble`] go by.
 pub const PREAMBLE_NAME: &str = "<preamble>";
 
 #[derive(Clone)]
@@ -52,8 +53,12 @@ pub struct Options<'a> {
     pub default_version: (u16, Profile),
     /// Overrides `#version`. Without a profile, that of the shader stays.
     pub forced_version: Option<(u16, Option<Profile>)>,
+    /// An earlier desktop version is read as this one, and each desktop version in this profile.
+    pub least_version: Option<(u16, Profile)>,
     /// Read before the shader, under the shader's version.
     pub preamble: &'a str,
+    /// Read after the shader.
+    pub postamble: &'a str,
     /// Whether `__FILE__` and locations give the root file's name rather than the string number 0.
     pub named: bool,
     /// Where the second and later source strings of the root file start, in order.
@@ -65,6 +70,10 @@ pub struct Options<'a> {
     pub reading: Reading,
     /// Whether `#include` works without an `#extension`.
     pub enable_includes: bool,
+    /// Whether the name in an `#include` may stand without quotes.
+    pub bare_includes: bool,
+    /// Whether it is only a warning to define a macro again differently.
+    pub allows_redefinition: bool,
     /// Whether to make [`Preprocessed::text`] in place of tokens.
     pub text: Option<Spacing>,
     /// Whether to make [`Preprocessed::record`] too.
@@ -94,6 +103,8 @@ pub enum Reading {
     Driver,
     /// Every shader is read with no target.
     NoTarget,
+    /// Like `NoTarget`, and what drivers overlook is overlooked.
+    AlwaysDriver,
 }
 
 impl Options<'_> {
@@ -103,13 +114,17 @@ impl Options<'_> {
             target,
             default_version: (100, Profile::Es),
             forced_version: None,
+            least_version: None,
             preamble: "",
+            postamble: "",
             named: true,
             later_strings: &[],
             client_macros: None,
             relaxed_errors: false,
             reading: Reading::Target,
             enable_includes: false,
+            bare_includes: false,
+            allows_redefinition: false,
             text: None,
             editing: None,
             cache: None,

@@ -121,6 +121,7 @@ impl<'a> Preprocessor<'a> {
             }
             self.await_next_string();
             self.read_to_end();
+            self.read_postamble();
         }
         // After an error, or where the user is typing, files are still open.
         for _ in &self.suspended {
@@ -173,17 +174,36 @@ impl<'a> Preprocessor<'a> {
         if self.options.preamble.is_empty() {
             return;
         }
-        let file = self.sources.add_file(crate::PREAMBLE_NAME, self.options.preamble.as_bytes().into());
-        let preamble =
-            Reader::new(self.sources.file(file).text.clone(), Segment { file, string: -1, ..Segment::default() });
-        let root = std::mem::replace(&mut self.reader, preamble);
-        self.sources.begin_segment(self.reader.segment);
-        self.read_to_end();
-        self.reader = root;
-        self.sources.begin_segment(self.reader.segment);
+        self.read_added(self.options.preamble);
         if let Some(text) = &mut self.text {
             text.end_preamble();
         }
+    }
+
+    fn read_postamble(&mut self) {
+        if self.options.postamble.is_empty() || self.truncated || self.is_being_typed() {
+            return;
+        }
+        if let Some(text) = &mut self.text {
+            text.begin_string();
+        }
+        self.read_added(self.options.postamble);
+    }
+
+    /// Reads text that is in no file.
+    fn read_added(&mut self, text: &str) {
+        let file = self.sources.add_file(crate::PREAMBLE_NAME, text.as_bytes().into());
+        let added =
+            Reader::new(self.sources.file(file).text.clone(), Segment { file, string: -1, ..Segment::default() });
+        let root = std::mem::replace(&mut self.reader, added);
+        self.sources.begin_segment(self.reader.segment);
+        self.read_to_end();
+        // The user may be typing in a file that this text includes. Reading ends there.
+        if !self.suspended.is_empty() && self.is_being_typed() {
+            return;
+        }
+        self.reader = root;
+        self.sources.begin_segment(self.reader.segment);
     }
 
     fn read_to_end(&mut self) {
@@ -370,7 +390,10 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether the caller asked for shaders that were written for an OpenGL driver to be taken.
     pub fn is_legacy(&self) -> bool {
-        matches!(self.options.reading, crate::Reading::ByVersion | crate::Reading::Driver)
+        matches!(
+            self.options.reading,
+            crate::Reading::ByVersion | crate::Reading::Driver | crate::Reading::AlwaysDriver
+        )
     }
 
     pub fn error(&mut self, span: Span, code: Code, message: impl Into<String>) {

@@ -179,7 +179,7 @@ pub fn line_end(text: &[u8], from: usize) -> usize {
 }
 
 /// The offset of the next line end that is not continued.
-fn logical_line_end(text: &[u8], from: usize) -> usize {
+pub fn logical_line_end(text: &[u8], from: usize) -> usize {
     let mut end = line_end(text, from);
     while let length @ 1.. = continuation(text, end - 1) {
         end = line_end(text, end - 1 + length);

@@ -95,6 +95,12 @@ impl Preprocessor<'_> {
             profile = forced_profile.map_or(profile, |forced| Some(forced).filter(|&it| it != Profile::None));
         }
         self.choose_profile(version, profile);
+        if let Some((least, profile)) = self.options.least_version
+            && !self.environment.is_es()
+        {
+            self.environment.version = self.environment.version.max(least);
+            self.environment.profile = profile;
+        }
         self.fit_stage();
         self.fit_target();
     }
@@ -140,7 +146,7 @@ impl Preprocessor<'_> {
         let is_compatibility = self.environment.profile == Profile::Compatibility;
         let is_for_driver = match self.options.reading {
             Reading::Target => false,
-            Reading::NoTarget => true,
+            Reading::NoTarget | Reading::AlwaysDriver => true,
             Reading::ByVersion => is_compatibility || !self.environment.at_least(desktop, 310),
             Reading::Driver => is_compatibility || !self.environment.at_least(LAST_DRIVER_VERSION + 1, 310),
         };

@@ -48,7 +48,10 @@ fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler
 }
 
 fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compiler) -> Result<Answer, String> {
-    let stage = options.stage.or_else(|| Source::stage_of(&options.name));
+    let stage = match options.compiler.chosen_host().map(|host| host.stages(&options.name, text)).as_deref() {
+        Some(&[stage]) => options.stage.or(Some(stage)),
+        _ => options.stage.or_else(|| Source::stage_of(&options.name)),
+    };
     let stage = stage.ok_or("give a `stage`, or a `name` that ends in one, as `blur.comp` does")?;
     let compiler = with_includes(options.compiler).set(Switch::RequireValidModules, options.goal.is_some());
     let output = match compiler.compile(&Source::new(options.name, stage, text)) {

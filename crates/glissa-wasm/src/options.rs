@@ -2,7 +2,7 @@
 
 use glissa::validation::{self, Environment, Relaxation};
 use glissa::{
-    Checks, Compiler, DebugInfo, Hint, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target,
+    Checks, Compiler, DebugInfo, Hint, Host, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target,
     VulkanVersion,
 };
 use serde_json::Value;
@@ -64,6 +64,7 @@ impl Options {
             "spirv" => self.compiler = self.compiler.spirv_version(*SpirvVersion::ALL.get(minor("1.")?)?),
             "debug" => self.compiler = self.compiler.debug_info(look_up(&DEBUG_INFO, value.as_str()?)?),
             "entryPoint" => self.compiler = self.compiler.entry_point(value.as_str()?),
+            "host" => self.compiler = self.compiler.host(Host::named(value.as_str()?)?),
             "defines" => {
                 for (name, text) in value.as_object()? {
                     self.compiler = self.compiler.define(name, text.as_str()?);

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glissa_hosts::Rules;
 use glissa_language::Client;
 use glissa_link::{Backing, BindingShift, BlockPlace, Mapping, RelaxedBlocks};
-use glissa_preprocess::{Cache, ClientMacros};
+use glissa_preprocess::{Cache, ClientMacros, Reading};
 
 use crate::includes::{IncludeCallbacks, Includes, Overlay};
 use crate::{
-    Checks, Error, HintWording, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source, SpirvVersion,
-    Stage, VulkanVersion, pipeline,
+    Checks, Error, HintWording, Host, IncludeRequest, Included, Limits, Output, Profile, ResourceKind, Source,
+    SpirvVersion, Stage, VulkanVersion, pipeline,
 };
 
 /// The API that will run the shader.
@@ -109,6 +110,7 @@ pub struct Compiler {
     pub(crate) default_version: (u16, Profile),
     pub(crate) forced_version: Option<(u16, Option<Profile>)>,
     pub(crate) preamble: Vec<Preamble>,
+    pub(crate) host: Option<Host>,
     pub(crate) client_macros: Option<ClientMacros>,
     pub(crate) includes: Includes,
     pub(crate) overlay: Overlay,
@@ -144,6 +146,7 @@ impl Compiler {
             default_version: (100, Profile::Es),
             forced_version: None,
             preamble: Vec::new(),
+            host: None,
             client_macros: None,
             includes: Includes::Forbidden,
             overlay: Overlay::default(),
@@ -215,6 +218,16 @@ impl Compiler {
     pub fn preamble(mut self, text: impl Into<String>) -> Compiler {
         self.preamble.push(Preamble::Text(text.into()));
         self
+    }
+
+    /// Reads each shader as `host` does. That may set the default version, and `#include` needs no `#extension`.
+    pub fn host(self, host: Host) -> Compiler {
+        Compiler { default_version: host.0.version.unwrap_or(self.default_version), host: Some(host), ..self }
+    }
+
+    /// What [`Compiler::host`] has set.
+    pub fn chosen_host(&self) -> Option<&Host> {
+        self.host.as_ref()
     }
 
     /// Lets `#include` read files: beside the including file for `"name"`, then in `directories`.
@@ -444,6 +457,9 @@ impl Compiler {
         let (client, spirv) = match self.target {
             Target::Vulkan(version) => (Client::Vulkan(version), version.spirv()),
             Target::OpenGl => (Client::OpenGl, SpirvVersion::V1_0),
+            Target::Glsl if self.host_rules() == Rules::Vulkan => {
+                (Client::Vulkan(VulkanVersion::V1_1), SpirvVersion::V1_3)
+            }
             Target::Glsl => return glissa_language::Target::default(),
         };
         let relaxed_vulkan = client != Client::OpenGl && self.has(Switch::RelaxedVulkan);
@@ -451,7 +467,16 @@ impl Compiler {
     }
 
     pub(crate) fn is_legacy(&self) -> bool {
-        self.has(Switch::Legacy) && self.target != Target::Glsl
+        self.has(Switch::Legacy) && self.target != Target::Glsl || self.host_rules() == Rules::Driver
+    }
+
+    /// How shaders are read, unless they have two readings and fail in this one.
+    pub(crate) fn first_reading(&self) -> Reading {
+        match self.host_rules() {
+            Rules::Driver => Reading::AlwaysDriver,
+            _ if self.is_legacy() => Reading::ByVersion,
+            _ => Reading::Target,
+        }
     }
 
     /// Whether modules say where their code comes from.

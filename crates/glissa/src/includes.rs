@@ -86,6 +86,8 @@ pub struct Resolver<'a> {
     is_shaderc: bool,
     read: HashMap<String, Arc<[u8]>>,
     bytes_read: usize,
+    /// Where a host looks for a name that begins with `/`.
+    pub root: Option<PathBuf>,
     pub log: IncludeLog,
 }
 
@@ -94,7 +96,10 @@ impl Includer for Resolver<'_> {
         let answer = match self.includes {
             Includes::Forbidden => Err("this compiler was not given a way to read files".into()),
             Includes::Custom(callbacks) => callbacks.find(request),
-            Includes::Files(directories) => self.search(request, directories),
+            Includes::Files(directories) => match (self.root.clone(), request.name.strip_prefix('/')) {
+                (Some(root), Some(name)) => self.search(IncludeRequest { name, system: true, ..request }, &[root]),
+                _ => self.search(request, directories),
+            },
             Includes::Replayed(earlier) => match earlier.answers.get(self.log.answers.len()) {
                 Some(answer) => answer.clone(),
                 None => Err("it was not included when the shader was first read".into()),
@@ -146,6 +151,7 @@ impl<'a> Resolver<'a> {
             is_shaderc: compiler.is_shaderc,
             read: HashMap::new(),
             bytes_read: 0,
+            root: None,
             log: IncludeLog::default(),
         }
     }

@@ -19,6 +19,7 @@
 mod assemble;
 mod compiler;
 mod hints;
+mod host;
 mod includes;
 mod limits;
 mod message;
@@ -38,6 +39,7 @@ mod validate;
 
 pub use assemble::AssemblerOptions;
 pub use compiler::{Compiler, DebugInfo, Switch, Target};
+pub use glissa_hosts::ParseError as HostError;
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
 pub use glissa_link::{Backing, BlockPlace, RelaxedBlocks, ResourceKind};
 pub use glissa_lint::{Check, CheckGroup, Checks, UnknownCheck};
@@ -45,6 +47,7 @@ pub use glissa_preprocess::{Cache, ClientMacros, IncludeRequest, Included};
 pub use glissa_source::{Hint, Severity};
 pub use glissa_spirv::AssemblyStyle;
 pub use hints::HintWording;
+pub use host::Host;
 pub use includes::{IncludeCallbacks, check_include_size};
 pub use limits::Limits;
 pub use message::{Edit, Error, Label, Location, Message, Phase};
@@ -69,4 +72,15 @@ pub mod reflect {
         BlockMember, ConstantValue, DescriptorKind, InterfaceVariable, ListingOption, Reflection, Resource,
         SpecializationConstant, StageInterface,
     };
+}
+
+/// The formatter. It changes only the space between tokens.
+///
+/// ```
+/// use glissa::format::{Indentation, format};
+///
+/// assert_eq!(format(b"float x=-y*2.;", Indentation::Spaces(4)), b"float x = -y * 2.;\n");
+/// ```
+pub mod format {
+    pub use glissa_format::{Indentation, Respacing, format, respacings};
 }

@@ -6,7 +6,7 @@ use glissa_preprocess::{LAST_DRIVER_VERSION, Spacing};
 use glissa_source::{Code, Diagnostics};
 
 use crate::steps::{Product, Reading, Session, Shader};
-use crate::{Compiler, Error, Message, Module, Output, Phase, Severity, Source, Stage, shaderc};
+use crate::{Compiler, Error, Message, Module, Output, Phase, Severity, Source, Stage, Target, shaderc};
 
 /// What the steps have given.
 #[derive(Default)]
@@ -39,7 +39,7 @@ pub fn preprocess(compiler: &Compiler, source: &Source) -> Result<Output, Error>
 pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Stage>, Error> {
     let mut session = Session::new();
     let mut diagnostics = Diagnostics::new();
-    let input = session.preprocess(compiler, source, first_reading(compiler), Product::Text(Spacing::Readable));
+    let input = session.preprocess(compiler, source, compiler.first_reading(), Product::Text(Spacing::Readable));
     let declared = shaderc::declared_stage(&input.stage_pragmas, session.names(), &mut diagnostics);
     // An includer may have state, and must not get a second chance. Other problems are for the compile itself to report,
     // under the right stage.
@@ -53,10 +53,6 @@ fn analyze(compiler: &Compiler, sources: &[Source], start: fn() -> Session) -> (
         let shaders: Vec<Shader> = sources.iter().map(|source| session.analyze(compiler, source, reading)).collect();
         (shaders.iter().any(|shader| has_two_readings(&shader.unit().env)), shaders)
     })
-}
-
-fn first_reading(compiler: &Compiler) -> Reading {
-    if compiler.is_legacy() { Reading::ByVersion } else { Reading::Target }
 }
 
 /// Whether a shader that was read for its target could be meant for an OpenGL driver instead.
@@ -75,7 +71,7 @@ fn read<T>(
     step: impl Fn(&mut Session, Reading) -> (bool, T),
 ) -> (Session, T) {
     let mut session = start();
-    let (is_open, result) = step(&mut session, first_reading(compiler));
+    let (is_open, result) = step(&mut session, compiler.first_reading());
     // What a bug check finds says nothing of whom the shader is for.
     let faults = |session: &Session| {
         let mut messages = session.messages(compiler);
@@ -97,7 +93,7 @@ fn read<T>(
 fn build(compiler: &Compiler, session: &mut Session, shaders: Vec<Shader>) -> Result<Results, Phase> {
     let linked = session.link(compiler, shaders)?;
     let program = session.map(compiler, linked)?;
-    let wanted = if compiler.language_target().spirv.is_some() { program.stages() } else { &[] };
+    let wanted = if compiler.target != Target::Glsl { program.stages() } else { &[] };
     // A stage that fails does not keep the others from reporting.
     let modules: Vec<_> = wanted.iter().map(|stage| session.lower(compiler, &program, stage)).collect();
     let modules = modules.into_iter().collect::<Result<_, _>>()?;

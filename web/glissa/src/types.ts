@@ -45,6 +45,8 @@ export interface CompileOptions {
   spirv?: SpirvVersion;
   /** Whose modules to match: `glslang` unless given. With `glslc`, `#include` needs no `#extension`. */
   dialect?: "glslang" | "glslc";
+  /** The program that the shader is written for. If that gives the shader one stage, `stage` may be left out. */
+  host?: "shadertoy" | "three" | "gl-transitions" | "iris" | "optifine" | "godot" | "libretro" | "opengl";
   defines?: Record<string, string>;
   include?: Includer;
   optimize?: Goal;

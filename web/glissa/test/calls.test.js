@@ -126,3 +126,8 @@ test("the module is under 850 kB with gzip", () => {
   const { length } = gzipSync(readFileSync(new URL("../dist/glissa.wasm", import.meta.url)), { level: 9 });
   assert.ok(length < 850_000, `${length} bytes`);
 });
+
+test("a host gives a shader its declarations, its main and its stage", () => {
+  const toy = "void mainImage(out vec4 color, vec2 at) { color = vec4(at, iTime, 1); }";
+  assert.match(glissa.listing(glissa.compile(toy, { host: "shadertoy" }).words), /EntryPoint Fragment/);
+});

@@ -85,7 +85,8 @@ fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
     if flags.files.is_empty() {
         return Err("no shader was given; `--help` shows how".into());
     }
-    let read = |path: &String| {
+    let mut sources = Vec::new();
+    for path in &flags.files {
         if path.ends_with(".hlsl") {
             return Err(format!("`{path}` is HLSL, and glissa compiles only GLSL").into());
         }
@@ -93,13 +94,18 @@ fn read_sources(flags: &Flags) -> Result<Vec<Source>, Failure> {
         if text.starts_with(&SPIRV_MAGIC) {
             return Err(format!("`{path}` is SPIR-V, not GLSL; `--disassemble` lists it").into());
         }
-        let stage = flags.stage.or_else(|| Source::stage_of(path));
-        let stage = stage
-            .ok_or_else(|| format!("the name `{path}` does not end in a stage, so give one with `-S`; {STAGES}"))?;
+        let stages = match (flags.stage, flags.compiler.chosen_host()) {
+            (None, Some(host)) => host.stages(path, &text),
+            (stage, _) => stage.or_else(|| Source::stage_of(path)).into_iter().collect(),
+        };
+        if stages.is_empty() {
+            return Err(format!("the name `{path}` does not end in a stage, so give one with `-S`; {STAGES}").into());
+        }
         let absolute = flags.absolute_paths.then(|| std::path::absolute(Source::path_of(path)).ok()).flatten();
-        Ok(Source::new(absolute.map_or_else(|| path.clone(), |path| Source::name_of(&path)), stage, text))
-    };
-    flags.files.iter().map(read).collect()
+        let name = absolute.map_or_else(|| path.clone(), |path| Source::name_of(&path));
+        sources.extend(stages.into_iter().map(|stage| Source::new(&name, stage, &text)));
+    }
+    Ok(sources)
 }
 
 fn as_each_stage(flags: &Flags, sources: Vec<Source>) -> Vec<Source> {
@@ -199,7 +205,7 @@ fn optimize<'a>(flags: &Flags, modules: &'a [Module]) -> Result<Cow<'a, [Module]
 fn write_outputs<'a>(flags: &Flags, sources: &[Source], output: &Output, modules: &'a [Module]) -> Result<(), Failure> {
     let usual = |module: &Module| format!("{}.spv", module.stage().map_or("", |stage| stage.suffix()));
     let paths: Vec<String> = modules.iter().map(|it| flags.output.clone().unwrap_or_else(|| usual(it))).collect();
-    let rules = flags.depfile.as_ref().map(|_| dependencies(&paths, sources, output)).transpose()?;
+    let rules = flags.depfile.as_ref().map(|_| dependencies(flags, &paths, sources, output)).transpose()?;
     let encode = |module: &'a Module| match flags.hexadecimal {
         true => Cow::Owned(hexadecimal(module, flags.variable_name.as_deref()).into_bytes()),
         false if cfg!(target_endian = "little") => Cow::Borrowed(bytemuck::cast_slice(module.words())),
@@ -213,7 +219,7 @@ fn write_outputs<'a>(flags: &Flags, sources: &[Source], output: &Output, modules
         let contents = modules.iter().map(describe).chain(["the dependencies".into()]);
         crate::output::keep_apart(&names().zip(contents).collect::<Vec<_>>())?;
     }
-    let settings = flags.limit_files.iter().map(String::as_str);
+    let settings = flags.limit_files.iter().chain(&flags.host_files).map(String::as_str);
     let stdin = flags.stdin.then_some(files::STDIN_PATH);
     crate::output::spare_inputs(names(), output.files().chain(settings).chain(stdin))?;
     crate::output::write_all(&files)
@@ -244,10 +250,16 @@ fn hexadecimal(module: &Module, name: Option<&str>) -> String {
 }
 
 /// The sources in order, then what they include, sorted.
-fn dependencies(targets: &[String], sources: &[Source], output: &Output) -> Result<String, Failure> {
+fn dependencies(flags: &Flags, targets: &[String], sources: &[Source], output: &Output) -> Result<String, Failure> {
     let mut included: Vec<&str> =
         output.files().filter(|&file| sources.iter().all(|source| source.name() != file)).collect();
+    included.extend(flags.host_files.iter().map(String::as_str));
     included.sort_unstable();
-    let prerequisites = || sources.iter().map(Source::name).chain(included.iter().copied());
+    let mut names: Vec<&str> = sources.iter().map(Source::name).collect();
+    // A host makes several sources of one file.
+    if flags.compiler.chosen_host().is_some() {
+        names.dedup();
+    }
+    let prerequisites = || names.iter().chain(&included).copied();
     targets.iter().map(|target| files::dependency_rule(&files::escape_for_make(target)?, prerequisites())).collect()
 }

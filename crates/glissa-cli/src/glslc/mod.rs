@@ -238,12 +238,13 @@ fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outco
 }
 
 fn add_dependencies<'a>(
-    flags: &Flags,
+    flags: &'a Flags,
     input: &Input,
     read: impl Iterator<Item = &'a str>,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
     if flags.writes_dependencies || flags.product == Product::Dependencies {
+        let read = read.chain(flags.host_files.iter().map(String::as_str));
         let rule = files::with_paths(&dependencies(flags, &plan::dependency_target(flags, input), read.collect())?);
         match plan::dependency_file(flags, input) {
             Some(file) => outcome.files.push((file, rule)),
@@ -267,7 +268,13 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
         return Err(format!("`{path}` is not GLSL, which is all that glissa compiles").into());
     }
     let (name, text) = if path == "-" { ("<stdin>", files::read_stdin()?) } else { (path, files::read(path)?) };
-    let named = named_stage(Path::new(path));
+    let named = match flags.compiler.chosen_host().map(|host| host.stages(path, &text)).as_deref() {
+        Some(&[stage]) => Some(stage),
+        Some([_, _, ..]) if input.stage.is_none() => {
+            return Err(format!("`{name}` holds several stages; choose one with `-fshader-stage=`").into());
+        }
+        _ => named_stage(Path::new(path)),
+    };
     let mut stage = input.stage.or(named);
     let mut source = Source::new(name, stage.unwrap_or(Stage::Vertex), &text);
     if flags.product >= Product::Text {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use glissa_ir::VariableId;
-use glissa_preprocess::{Editing, Preprocessed, Reading};
+use glissa_preprocess::{Editing, Preprocessed};
 use glissa_syntax::Reader;
 
 use super::{Product, Session, options};
@@ -31,8 +31,8 @@ impl Recording {
     /// that file must be cut at the cursor, and end in [`PROBE`].
     pub fn of(compiler: &Compiler, source: &Source, typed_in: Option<&(dyn Fn(&str) -> bool + Sync)>) -> Recording {
         let mut session = Session::new();
-        let reading = if compiler.is_legacy() { Reading::ByVersion } else { Reading::Target };
-        let input = session.preprocess(compiler, source, reading, Product::Record(Editing { typed_in }));
+        let input =
+            session.preprocess(compiler, source, compiler.first_reading(), Product::Record(Editing { typed_in }));
         let Context { sources, names, .. } = Arc::make_mut(&mut session.context);
         let mut record = glissa_sema::Record { probe: names.get(PROBE), ..Default::default() };
         let mut reader = Reader::new(&input, sources, names, &mut session.diagnostics);

@@ -29,12 +29,13 @@ use std::sync::Arc;
 use glissa_ir::{Ir, Unit};
 use glissa_lower::SourceFile;
 pub use glissa_preprocess::Reading;
-use glissa_preprocess::{Preprocessed, Spacing};
+use glissa_preprocess::{Includer, Preprocessed, Spacing};
 use glissa_source::{Code, Depth, Diagnostic, Diagnostics, Names, Severity, Sources, Span, WarningPolicy};
 use glissa_syntax::Reader;
 
 pub use self::editor::{PROBE, Recording};
 pub use self::engine::Provenance;
+use crate::host::{Hosted, without_added_text};
 use crate::includes::{IncludeLog, Resolver};
 use crate::message::Context;
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
@@ -245,6 +246,9 @@ impl Session {
     /// All errors and warnings so far, in reading order, with the compiler's options for warnings applied.
     pub fn messages(&self, compiler: &Compiler) -> Vec<Message> {
         let message = |mut diagnostic: Diagnostic| {
+            if let Some(host) = &compiler.host {
+                diagnostic = without_added_text(diagnostic, host, self.sources())?;
+            }
             if diagnostic.severity == Severity::Warning {
                 let policy = diagnostic.code.warning_policy();
                 if compiler.has(Switch::NoWarnings) && policy != WarningPolicy::NeverSilenced {
@@ -269,27 +273,39 @@ impl Session {
         product: Product,
     ) -> Preprocessed {
         let Context { sources, names, roots, skipped_includes } = Arc::make_mut(&mut self.context);
-        let root = sources.add_file(source.name.clone(), source.text.clone());
+        let mut resolver = Resolver::new(compiler);
+        let mut hosted = compiler.host.as_ref().map(|host| Hosted::new(host, source, &mut resolver));
+        let text = hosted.as_ref().map_or_else(|| source.text.clone(), Hosted::text);
+        let mut preamble = compiler.preamble_text(source);
+        preamble.extend(hosted.as_mut().map(Hosted::before));
+        let host = compiler.host.as_ref().map(|host| &*host.0);
+        let root = sources.add_file(source.name.clone(), text);
         roots.push((source.stage, root));
         let options = glissa_preprocess::Options {
             stage: source.stage,
             target: compiler.language_target(),
             default_version: compiler.default_version,
             forced_version: compiler.forced_version,
-            preamble: &compiler.preamble_text(source),
+            least_version: host.and_then(|host| host.least_version),
+            preamble: &preamble,
+            postamble: host.map_or("", |host| host.after(source.stage, &source.name, &source.text)),
             named: self.names_files && !source.name.is_empty(),
             later_strings: &source.later_strings,
             client_macros: compiler.client_macros,
             relaxed_errors: compiler.has(Switch::RelaxedErrors),
             reading,
             enable_includes: compiler.is_shaderc,
+            allows_redefinition: host.is_some_and(|host| host.allows_redefinition),
+            bare_includes: host.is_some_and(|host| host.bare_includes.is_some()),
             text: if let Product::Text(spacing) = product { Some(spacing) } else { None },
             editing: if let Product::Record(editing) = product { Some(editing) } else { None },
             cache: compiler.cache.as_ref(),
         };
-        let mut resolver = Resolver::new(compiler);
-        let mut input =
-            glissa_preprocess::preprocess(root, &options, &mut resolver, sources, names, &mut self.diagnostics);
+        let includer: &mut dyn Includer = match &mut hosted {
+            Some(hosted) => hosted,
+            None => &mut resolver,
+        };
+        let mut input = glissa_preprocess::preprocess(root, &options, includer, sources, names, &mut self.diagnostics);
         skipped_includes.append(&mut input.skipped_includes);
         self.include_log = resolver.log;
         input
