@@ -39,6 +39,7 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
        cargo xtask mistakes DIR COUNT [OUT]  change one token of a shader below DIR, COUNT times, and rate the messages;
                                             the changed shaders are written to OUT
        cargo xtask bugs COUNT DIR…          seed COUNT bugs into the shaders below the folders, and count those found
+       cargo xtask editor DIR errors        count the files below DIR that show an error in the language server
        cargo xtask editor DIR WHAT COUNT    measure the language server on a copy of DIR, whose compile_commands.json
                                             has glslc `arguments` whose `directory` is a dot; WHAT is names, typing or latency
        cargo xtask scale                    measure how time and memory grow with the input
@@ -80,6 +81,9 @@ fn main() -> ExitCode {
             mistakes::run(Path::new(folder), count, keep.first().map(Path::new))
         }
         Some((chore, [count, folders @ ..])) if chore == "bugs" => bugs::run(count, folders),
+        Some((chore, [folder, what])) if chore == "editor" && what == "errors" => {
+            editor::count_errors(Path::new(folder))
+        }
         Some((chore, [folder, what, count])) if chore == "editor" => editor::run(Path::new(folder), what, count),
         Some((chore, [])) if chore == "scale" => scale::scale(),
         Some((chore, [])) if chore == "instructions" => instructions::instructions(false),

@@ -11,7 +11,7 @@ use glissa_sema::Entity;
 use glissa_source::{FileId, Name, Region, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::workspace::path_named;
+use crate::jobs::path_named;
 
 /// A range of bytes in a file. A [`Region`] names its file by an id within one build; this names it by its path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -139,6 +139,35 @@ impl Analysis {
         (0..self.ir().functions.len()).map(FunctionId::new).filter(move |&id| self.text(self.ir()[id].name) == name)
     }
 
+    /// Each function with a body in one file, from its name to its closing brace.
+    pub fn function_extents(&self) -> impl Iterator<Item = (FunctionId, Region)> {
+        (0..self.ir().functions.len()).map(FunctionId::new).filter_map(|id| {
+            let name = self.sources().region(self.ir()[id].span)?;
+            let end = self.sources().region(self.ir()[id].end).filter(|end| end.file == name.file)?;
+            Some((id, Region { end: end.end, ..name }))
+        })
+    }
+
+    /// Whether anything of this name is declared in the lines that are compiled.
+    pub fn declares(&self, name: &str) -> bool {
+        let name = self.recording.session.names().get(name);
+        self.occurrences.iter().any(|it| it.is_declaration && name.is_some() && self.name(it.symbol) == name)
+    }
+
+    /// Whether this build compiles a place in a file whose text is `text`. A host blanks the sections of other stages.
+    pub fn compiles(&self, path: &Path, text: &[u8], offset: usize) -> bool {
+        let Some((id, file)) = self.sources().files().find(|(id, _)| self.path(*id).is_some_and(|own| **own == *path))
+        else {
+            return false;
+        };
+        // An empty line goes with the next that is not, or else with the last.
+        let is_written = |at: &usize| !text[*at].is_ascii_whitespace();
+        let near = (offset..text.len()).find(is_written).or_else(|| (0..offset.min(text.len())).rfind(is_written));
+        let is_inactive =
+            self.record.inactive.iter().any(|it| it.file == id && (it.start..it.end).contains(&(offset as u32)));
+        !is_inactive && near.is_none_or(|at| file.text.get(at) == text.get(at))
+    }
+
     pub fn name(&self, symbol: Symbol) -> Option<Name> {
         let ir = self.ir();
         Some(match symbol {
@@ -174,7 +203,7 @@ impl Analysis {
     }
 
     /// Where the first token of `span` is written. For a token from a macro, that is in the macro's definition.
-    fn spelling(&self, span: Span) -> Option<Region> {
+    pub fn spelling(&self, span: Span) -> Option<Region> {
         let spellings = &self.record.spellings;
         let spelled = spellings.binary_search_by_key(&span.position(), |spelling| spelling.0.position());
         spelled.map_or_else(|_| self.sources().region(span.start()), |at| spellings[at].1)

@@ -4,7 +4,7 @@ use glissa_builtins::Overload;
 use glissa_ir::{Direction, Flags, FunctionId, Precision, Qualifiers, Slot, Storage, TypeId, Value};
 use glissa_language::ExtensionSet;
 use glissa_sema::Entity;
-use glissa_source::Name;
+use glissa_source::{Name, Region};
 
 use crate::analysis::{Analysis, Symbol};
 
@@ -104,7 +104,9 @@ impl Analysis {
     }
 
     /// The overloads of a built-in function that the shader may call. If there are none, those that need an extension.
-    pub fn overloads(&self, name: &str) -> Vec<(Signature, Overload)> {
+    ///
+    /// `call` is where a call names the function. Its overload comes first, and then those that start as it does.
+    pub fn overloads(&self, name: &str, call: Option<Region>) -> Vec<(Signature, Overload)> {
         // Listing overloads interns their types, and the analysis is shared, so work on a copy.
         let mut types = self.ir().types.clone();
         let mut all = Vec::new();
@@ -114,21 +116,61 @@ impl Analysis {
         if all.iter().any(|overload| self.allows(overload.requires)) {
             all.retain(|overload| self.allows(overload.requires));
         }
+        let used = call.and_then(|call| self.overload_at(call));
+        let types_of = |overload: &Overload| overload.params.iter().map(|it| it.ty).collect::<Vec<_>>();
+        let used_types = used.map(types_of);
+        let first = used_types.as_ref().and_then(|types| types.first().copied()).or_else(|| self.first_argument(call?));
+        // The table has no row to list for a type that takes its shape from the arguments.
+        all.extend(used.filter(|_| all.iter().all(|it| Some(types_of(it)) != used_types)).cloned());
+        let spell = |ty| types.spell(ty, self.recording.session.names());
         // The types that extensions add come last.
         let is_exotic =
             |ty| types.contains_scalar(ty, |scalar| scalar.bits() != 32 && scalar != glissa_language::Scalar::Bool);
-        all.sort_by_key(|overload| overload.params.iter().any(|parameter| is_exotic(parameter.ty)));
-        let spell = |ty| types.spell(ty, self.recording.session.names());
-        let parameter = |parameter: &glissa_builtins::Parameter| match parameter.direction {
-            Direction::In => spell(parameter.ty),
-            Direction::Out => format!("out {}", spell(parameter.ty)),
-            Direction::InOut => format!("inout {}", spell(parameter.ty)),
-        };
-        let signature = |it: &Overload| Signature {
-            head: format!("{} {name}", spell(it.result)),
-            parameters: it.params.iter().map(parameter).collect(),
+        all.sort_by_cached_key(|overload| {
+            let own = types_of(overload);
+            let start = own.first().map(|&ty| spell(ty)).unwrap_or_default();
+            let is_rare = start.contains("1D") || start.starts_with(['i', 'u']);
+            let is_usual = matches!(&*start, "sampler2D" | "image2D");
+            let order = [
+                Some(&own) != used_types.as_ref(),
+                own.first() != first.as_ref(),
+                own.iter().any(|&ty| is_exotic(ty)),
+                is_rare,
+                !is_usual,
+            ];
+            order.into_iter().fold(0u32, |key, is_later| key << 1 | u32::from(is_later))
+        });
+        let entry = crate::reference::function(name);
+        let signature = |overload: &Overload| {
+            let first = overload.params.first().map(|it| spell(it.ty)).unwrap_or_default();
+            let mut names = entry.parameters(&first, overload.params.len()).into_iter();
+            let parameter = |parameter: &glissa_builtins::Parameter| {
+                let direction = match parameter.direction {
+                    Direction::In => "",
+                    Direction::Out => "out ",
+                    Direction::InOut => "inout ",
+                };
+                format!("{direction}{} {}", spell(parameter.ty), names.next().unwrap_or_default()).trim_end().into()
+            };
+            Signature {
+                head: format!("{} {name}", spell(overload.result)),
+                parameters: overload.params.iter().map(parameter).collect(),
+            }
         };
         all.into_iter().map(|overload| (signature(&overload), overload)).collect()
+    }
+
+    fn overload_at(&self, name: Region) -> Option<&Overload> {
+        let mut calls = self.recording.names.builtin_calls.iter();
+        calls.find(|call| self.spelling(call.0) == Some(name)).map(|call| &call.1)
+    }
+
+    /// The type of the variable that a call starts with. It goes by the text, as an unfinished call is not analysed.
+    fn first_argument(&self, name: Region) -> Option<TypeId> {
+        let rest = self.sources().file(name.file).text.get(name.end as usize..)?;
+        let word = glissa_preprocess::raw::words(rest).nth(1)?;
+        let name = self.recording.session.names().get(str::from_utf8(word.text).ok()?)?;
+        self.ir().variables.as_slice().iter().rfind(|variable| variable.name == name).map(|variable| variable.ty)
     }
 
     /// Whether `needed` is empty, or one of its extensions is on.

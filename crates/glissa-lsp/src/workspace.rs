@@ -1,249 +1,281 @@
-//! The open files, and the build that each is analysed in.
+//! The open files, and the builds that each is analysed in.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use glissa::steps::Recording;
-use glissa::{Compiler, Error, Output, Phase, Source, Stage};
 use lsp_types::{Location, Position, TextDocumentPositionParams, Url};
 
 use crate::analysis::{Analysis, Place};
-use crate::links::LinkCache;
-use crate::project::{Graph, Project, Recipe, has_stage};
-use crate::text::{Encoding, Lines, normal};
+use crate::client::Client;
+use crate::features::symbols::SymbolCache;
+use crate::jobs::Texts;
+use crate::project::files::{Stamp, stamp};
+use crate::project::{Project, Recipe};
+use crate::text::{Lines, normal};
+use crate::transport::Cancellation;
 
 /// How many builds are tried in search of one that includes a header.
 const MOST_TRIALS: usize = 400;
+/// The same for guessed builds, which differ less.
+const MOST_GUESSED_TRIALS: usize = 48;
+/// The folder, which is on no disk, of the documents that are no files.
+const NOWHERE: &str = "/glissa documents";
 
-/// The text of the files that may differ from what is on disk.
-#[derive(Clone, Default)]
-pub struct Texts(Arc<HashMap<PathBuf, Arc<[u8]>>>);
-
-/// A shader that is ready to be compiled.
-pub struct Job {
-    compiler: Compiler,
-    source: Source,
-    is_linked: bool,
-    /// The files that the compiler has looked for.
-    asked: Arc<Mutex<BTreeSet<PathBuf>>>,
-}
-
-pub struct Document {
+/// A file that is open in the editor, in any language.
+pub struct Buffer {
     pub uri: Url,
     pub version: i32,
-    pub recipe: Rc<Recipe>,
-    /// Whether the user chose the recipe.
+}
+
+/// An open file that is GLSL.
+#[derive(Default)]
+pub struct Document {
+    /// Those of one shader in one command: several if that holds several stages.
+    pub builds: Vec<Rc<Recipe>>,
+    /// Whether the user chose them.
     pub is_chosen: bool,
+    /// Whether it is a header that every build leaves out. It is then analysed alone.
+    pub is_unreached: bool,
+    /// Whether something has changed that the guess may depend on.
+    pub is_guess_old: bool,
     /// The files that its last compile looked for.
-    pub needs: BTreeSet<PathBuf>,
-    pub analysis: Option<Rc<Analysis>>,
+    pub needs: BTreeMap<PathBuf, Stamp>,
+    /// One for each build, or none.
+    analyses: Vec<Rc<Analysis>>,
 }
 
 #[derive(Default)]
 pub struct Workspace {
-    pub encoding: Encoding,
+    pub client: Client,
     pub folders: Vec<PathBuf>,
     pub texts: Texts,
+    pub buffers: BTreeMap<PathBuf, Buffer>,
     pub documents: BTreeMap<PathBuf, Document>,
     pub projects: BTreeMap<PathBuf, Project>,
-    pub links: LinkCache,
-    /// Problems with project files that have not yet been shown to the user.
-    pub problems: Vec<String>,
+    pub symbols: SymbolCache,
+    /// For the request that is being answered.
+    pub cancellation: Cancellation,
+    /// What has not yet been shown to the user.
+    pub warnings: Vec<String>,
+    /// The files whose text has changed since the projects last looked.
+    edited: BTreeSet<PathBuf>,
 }
 
-/// The path of a document. One that has not been saved gets a path made from its URI.
+/// The path of a document. One that is no file gets a path of its own, even if its URI has that of a file in it.
 pub fn path_of(uri: &Url) -> PathBuf {
-    normal(&uri.to_file_path().unwrap_or_else(|()| Path::new(uri.scheme()).join(uri.path().trim_start_matches('/'))))
-}
-
-/// The path of the file that the compiler knows by `name`.
-pub fn path_named(name: &str) -> PathBuf {
-    normal(&Source::path_of(name))
-}
-
-impl Texts {
-    pub fn set(&mut self, path: &Path, text: Option<Arc<[u8]>>) {
-        let all = Arc::make_mut(&mut self.0);
-        match text {
-            Some(text) => all.insert(path.into(), text),
-            None => all.remove(path),
-        };
+    if let Some(path) = (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten() {
+        return normal(&path);
     }
-
-    pub fn read(&self, path: &Path) -> Option<Arc<[u8]>> {
-        self.0.get(path).cloned().or_else(|| Some(path.is_file().then(|| std::fs::read(path))?.ok()?.into()))
-    }
-
-    pub fn job(&self, recipe: &Recipe) -> Job {
-        let build = &recipe.build;
-        let name = Source::name_of(&recipe.build.path);
-        let asked = Arc::new(Mutex::new(BTreeSet::from([build.path.clone()])));
-        let texts = self.0.clone();
-        let noted = asked.clone();
-        // The overlay gives the compiler the editor's unsaved text, and records every file that it looks for.
-        let compiler = build.compiler.clone().include_overlay(move |name| {
-            let path = path_named(name);
-            let text = texts.get(&path).cloned();
-            noted.lock().ok()?.insert(path);
-            text
-        });
-        let text = self.read(&build.path).unwrap_or_default();
-        let named = Source::stage_of(&name);
-        let mut source = Source::new(name, build.stage.or(named).unwrap_or(Stage::Fragment), &text);
-        // Looking for `#pragma shader_stage` means preprocessing, so a quick search comes first.
-        if build.stage.is_none()
-            && memchr::memmem::find(&text, b"shader_stage").is_some()
-            && let Ok(Some(declared)) = compiler.declared_stage(&source)
-        {
-            source = source.with_stage(declared);
-        }
-        Job { compiler, source, is_linked: build.is_linked, asked }
-    }
-}
-
-impl Job {
-    pub fn compile(&self) -> Result<Output, Error> {
-        self.compile_with(&self.compiler)
-    }
-
-    /// Compiles with the bug checks of `-Wall`, but for those that the build turns off.
-    pub fn check(&self) -> Result<Output, Error> {
-        self.compile_with(&self.compiler.clone().checks(self.compiler.chosen_checks().with_defaults()))
-    }
-
-    fn compile_with(&self, compiler: &Compiler) -> Result<Output, Error> {
-        if self.is_linked { compiler.compile(&self.source) } else { compiler.validate(&self.source) }
-    }
-
-    /// Analyses the shader. `typed_in` is the file being edited, for completion. Its text must be cut at the cursor and
-    /// end in `PROBE`.
-    pub fn analyze(&self, typed_in: Option<&Path>) -> Analysis {
-        let is_typed_in = |name: &str| Some(&*path_named(name)) == typed_in;
-        Analysis::new(Recording::of(&self.compiler, &self.source, typed_in.map(|_| &is_typed_in as _)))
-    }
-
-    pub fn asked(&self) -> BTreeSet<PathBuf> {
-        self.asked.lock().map(|asked| asked.clone()).unwrap_or_default()
-    }
+    let flat = uri.as_str().replace('/', "%2F");
+    let name = uri.path().rsplit('/').next().unwrap_or_default();
+    Path::new(NOWHERE).join(flat).join(if name.is_empty() { "untitled" } else { name })
 }
 
 impl Workspace {
-    /// Finds the root of a file's project, and loads that project if it is new or has changed.
-    pub fn root_of(&mut self, path: &Path) -> PathBuf {
+    fn find_root(&self, path: &Path) -> PathBuf {
+        // An untitled buffer may include the files of the open folder.
+        let is_untitled = self.buffers.get(path).is_some_and(|buffer| buffer.uri.scheme() == "untitled");
         let stated = path.ancestors().skip(1).find(|folder| Project::is_root(folder));
-        let opened = self.folders.iter().rfind(|folder| path.starts_with(folder)).map(|folder| &**folder);
-        let root = stated.or(opened).or(path.parent()).unwrap_or(path).to_path_buf();
+        let opened =
+            self.folders.iter().rfind(|folder| is_untitled || path.starts_with(folder)).map(|folder| &**folder);
+        stated.or(opened).or(path.parent()).unwrap_or(path).to_path_buf()
+    }
+
+    /// Finds the root of a file's project, and brings that project up to date.
+    pub fn root_of(&mut self, path: &Path) -> PathBuf {
+        let root = self.find_root(path);
         if self.projects.get(&root).is_none_or(|project| !project.is_current()) {
             let project = Project::load(&root);
-            self.problems.extend(project.problems.first().cloned());
+            self.warnings.extend(project.problems.first().cloned());
             self.projects.insert(root.clone(), project);
-            self.links = LinkCache::default();
+            self.symbols = SymbolCache::default();
+        }
+        let edited = std::mem::take(&mut self.edited);
+        let roots: Vec<_> = self.documents.keys().map(|path| (self.find_root(path), path)).collect();
+        for project in self.projects.values_mut().filter(|project| project.root == root || !edited.is_empty()) {
+            let open: Vec<_> = roots.iter().filter(|it| it.0 == project.root).map(|it| it.1.clone()).collect();
+            project.survey(&self.texts, &open, &edited);
         }
         root
     }
 
-    /// The builds of a shader. If its project states none, this guesses one.
-    pub fn recipes(&self, project: &Project, path: &Path) -> Vec<Rc<Recipe>> {
-        let stated = project.recipes(path);
-        if !stated.is_empty() {
-            return stated;
+    /// As [`Workspace::root_of`], after a new look at the disk. Not every editor tells of changes there.
+    pub fn fresh_root_of(&mut self, path: &Path) -> PathBuf {
+        let root = self.find_root(path);
+        if let Some(project) = self.projects.get_mut(&root) {
+            project.forget_files();
         }
-        // The candidates: for Vulkan and then as plain validation, in each stage that the file might be.
-        let folders = Graph::new(project, &|path| self.texts.read(path)).reach(path).1;
-        let text = self.texts.read(path).unwrap_or_default();
-        let has = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
-        let stages: &[&str] = if has_stage(path) || has("shader_stage") { &[""] } else { &["frag", "vert", "comp"] };
-        let mut guesses = Vec::new();
-        for (program, stage_flag) in [("glslc --target-env=vulkan1.3", "-fshader-stage="), ("glslang", "-S ")] {
-            for stage in stages {
-                let mut command = program.to_string();
-                command.extend((!stage.is_empty()).then(|| format!(" {stage_flag}{stage}")));
-                command.extend((!has("#version") && program != "glslang").then_some(" -std=460core"));
-                let includes = folders.iter().map(|folder| format!("-I{}", Source::name_of(folder)));
-                let words: Vec<_> = command.split(' ').map(String::from).chain(includes).collect();
-                guesses.extend(project.recipes_from(&words, path, None));
-            }
-        }
-        // Take the first that compiles, or else the one with the fewest messages.
-        let mut best: Option<(usize, Rc<Recipe>)> = None;
-        for mut guess in guesses {
-            // A file without a stage may be a header, which needs no `main`.
-            if let Some(guess) = Rc::get_mut(&mut guess) {
-                guess.build.is_linked &= has_stage(path) || has("main");
-            }
-            let error = self.texts.job(&guess).compile().err().filter(|error| error.phase() == Phase::Compile);
-            let faults = error.map_or(0, |error| error.messages().len());
-            best = best.filter(|best| best.0 <= faults).or(Some((faults, guess)));
-            if faults == 0 {
-                break;
-            }
-        }
-        best.into_iter().map(|best| best.1).collect()
+        self.root_of(path)
     }
 
-    /// Up to `most` builds that a file is part of. Those of open shaders come first.
-    pub fn recipes_with(&mut self, path: &Path, most: usize) -> Vec<Rc<Recipe>> {
+    /// Up to `most` builds that an open file is part of. Those of open shaders come first. A header may have none.
+    pub fn builds_with(&mut self, path: &Path, most: usize) -> Vec<Rc<Recipe>> {
         let root = self.root_of(path);
         let project = &self.projects[&root];
-        let is_own_shader = has_stage(path) && !project.files().iter().any(|file| project.states(file));
-        if project.states(path) || is_own_shader {
-            return self.recipes(project, path);
+        let graph = &project.graph;
+        let Some(id) = graph.id(path) else { return Vec::new() };
+        let mut shaders = graph.shaders_with(id);
+        if graph[id].is_stated
+            || shaders == [id]
+            || graph.is_shader(id) && shaders.iter().all(|&it| !graph[it].is_stated)
+        {
+            return project.recipes(&self.texts, id);
         }
-        // The file is a header. Find the shaders that may include it, and preprocess each build to see if it does.
-        let mut shaders = Graph::new(project, &|path| self.texts.read(path)).shaders_with(&[path.into()].into());
-        shaders.retain(|shader| shader != path);
-        shaders.sort_by_key(|shader| !project.states(shader));
-        let open = self.documents.values().filter(|it| it.recipe.build.path != path && it.needs.contains(path));
-        let open = open.map(|document| document.recipe.clone());
-        let all = open.chain(shaders.iter().flat_map(|shader| self.recipes(project, shader))).take(MOST_TRIALS);
-        let includes = |recipe: &Rc<Recipe>| {
-            let job = self.texts.job(recipe);
-            let _ = job.compiler.preprocess(&job.source);
-            job.asked().contains(path)
-        };
-        let found: Vec<_> = all.filter(includes).take(most).collect();
-        if found.is_empty() { self.recipes(project, path) } else { found }
+        // The file is a header. Preprocess the builds that may include it, to see which do.
+        shaders.retain(|&shader| shader != id);
+        shaders.sort_by_key(|&it| {
+            (!self.documents.contains_key(&*graph[it].path), !graph[it].is_stated, graph[it].facts.version.is_none())
+        });
+        let mut guesses = 0;
+        shaders.retain(|&shader| {
+            guesses += usize::from(!graph[shader].is_stated);
+            graph[shader].is_stated || guesses <= MOST_GUESSED_TRIALS
+        });
+        let open = self
+            .documents
+            .values()
+            .filter(|it| it.is_chosen && it.needs.contains_key(path))
+            .flat_map(|it| it.builds.clone());
+        let all = open
+            .filter(|it| it.build.path != path)
+            .chain(shaders.iter().flat_map(|&it| project.recipes(&self.texts, it)));
+        all.take(MOST_TRIALS).filter(|recipe| self.texts.job(recipe).reads(path)).take(most).collect()
+    }
+
+    /// The builds of a shader in its project as it now is.
+    pub fn builds_of(&mut self, shader: &Path, seen_from: &Path) -> Vec<Rc<Recipe>> {
+        let root = self.root_of(seen_from);
+        let project = &self.projects[&root];
+        project.graph.id(shader).map(|id| project.recipes(&self.texts, id)).unwrap_or_default()
+    }
+
+    /// Analyses an open file in `recipe`, and in the other stages that go with it.
+    pub fn use_build(&mut self, path: &Path, recipe: Rc<Recipe>) {
+        let mut builds = self.builds_of(&recipe.build.path, path);
+        builds.retain(|it| it.is_beside(&recipe) && it.build.stage != recipe.build.stage);
+        builds.insert(0, recipe);
+        if let Some(document) = self.documents.get_mut(path) {
+            document.builds = builds;
+            document.is_guess_old = false;
+            document.analyses.clear();
+        }
+    }
+
+    /// Chooses the builds of an open file. Those that the user chose are kept if they still exist.
+    pub fn choose_builds(&mut self, path: &Path) {
+        let Some(document) = self.documents.get(path) else { return };
+        let chosen = document.builds.first().filter(|_| document.is_chosen).cloned();
+        let kept = chosen.and_then(|old| {
+            self.builds_of(&old.build.path, path)
+                .into_iter()
+                .find(|it| it.is_beside(&old) && it.build.stage == old.build.stage)
+        });
+        let found = kept.or_else(|| self.builds_with(path, 1).into_iter().next());
+        let is_unreached = found.is_none();
+        if let Some(recipe) = found.or_else(|| self.builds_of(path, path).into_iter().next()) {
+            self.use_build(path, recipe);
+        }
+        if let Some(document) = self.documents.get_mut(path) {
+            document.is_unreached = is_unreached;
+        }
+    }
+
+    /// The builds of an open file. A guess is made again after each edit, so that it follows a new file as it grows.
+    pub fn builds(&mut self, path: &Path) -> Option<Vec<Rc<Recipe>>> {
+        let document = self.documents.get(path)?;
+        let first = document.builds.first()?.clone();
+        if document.is_guess_old && (first.origin.is_none() || first.build.compiler.chosen_host().is_some()) {
+            let again = self.builds_of(&first.build.path, path);
+            let same = again.iter().find(|it| it.is_beside(&first) && it.build.stage == first.build.stage);
+            self.use_build(path, same.or(again.first()).unwrap_or(&first).clone());
+        }
+        Some(self.documents.get(path)?.builds.clone())
+    }
+
+    pub fn set_text(&mut self, path: &Path, text: Option<Arc<[u8]>>) {
+        self.texts.set(path, text);
+        self.edited.insert(path.into());
     }
 
     /// Drops the analyses that depend on a file. Gives the open files that they belong to.
     pub fn invalidate(&mut self, path: &Path) -> Vec<PathBuf> {
         let mut affected = Vec::new();
         for (own, document) in &mut self.documents {
-            if own == path || document.needs.contains(path) {
-                document.analysis = None;
+            if own == path || document.needs.contains_key(path) {
+                document.analyses.clear();
+                document.is_guess_old = true;
                 affected.push(own.clone());
             }
         }
         affected
     }
 
-    /// The analysis of an open file. It is cached until the file or one of its includes changes.
-    pub fn analysis(&mut self, path: &Path) -> Option<Rc<Analysis>> {
-        let document = self.documents.get_mut(path)?;
-        if document.analysis.is_none() {
-            let job = self.texts.job(&document.recipe);
-            document.analysis = Some(job.analyze(None).into());
-            document.needs.extend(job.asked());
+    /// Records the files that an open file's results come from.
+    pub fn add_needs(&mut self, path: &Path, files: BTreeSet<PathBuf>) {
+        let Some(document) = self.documents.get_mut(path) else { return };
+        for file in files {
+            document.needs.entry(file).or_insert_with_key(|file| stamp(file));
         }
-        document.analysis.clone()
+    }
+
+    /// Whether a file on disk has changed that some result comes from.
+    pub fn is_behind_disk(&self) -> bool {
+        let mut needs = self.documents.values().flat_map(|document| &document.needs);
+        needs.any(|(path, then)| !self.buffers.contains_key(path) && stamp(path) != *then)
+            || self.projects.values().any(|project| !project.is_current())
+    }
+
+    /// The analyses of an open file, one for each stage. They are cached until the file or one of its includes changes.
+    pub fn analyses(&mut self, path: &Path) -> Option<Vec<Rc<Analysis>>> {
+        let builds = self.builds(path)?;
+        if self.documents.get(path)?.analyses.is_empty() {
+            for recipe in builds {
+                let job = self.texts.job(&recipe);
+                self.documents.get_mut(path)?.analyses.push(job.analyze(None).into());
+                self.add_needs(path, job.asked());
+            }
+        }
+        Some(self.documents.get(path)?.analyses.clone())
+    }
+
+    /// The build that compiles a place, or else the first, with its analysis.
+    pub fn build_at(&mut self, path: &Path, offset: usize) -> Option<(Rc<Recipe>, Rc<Analysis>)> {
+        let analyses = self.analyses(path)?;
+        let text = self.texts.read(path)?;
+        let index = analyses.iter().position(|it| analyses.len() == 1 || it.compiles(path, &text, offset)).unwrap_or(0);
+        Some((self.documents.get(path)?.builds.get(index)?.clone(), analyses.get(index)?.clone()))
+    }
+
+    pub fn analysis_at(&mut self, path: &Path, offset: usize) -> Option<Rc<Analysis>> {
+        Some(self.build_at(path, offset)?.1)
+    }
+
+    /// The path and text of an open file that is GLSL.
+    pub fn document(&self, uri: &Url) -> Option<(PathBuf, Arc<[u8]>)> {
+        let path = path_of(uri);
+        let text = self.texts.unsaved(&path).filter(|_| self.documents.contains_key(&path))?;
+        Some((path, text))
     }
 
     /// The file, its text, and the offset in it.
     pub fn cursor(&self, at: &TextDocumentPositionParams) -> Option<(PathBuf, Arc<[u8]>, usize)> {
-        let path = path_of(&at.text_document.uri);
-        let text = self.texts.read(&path)?;
+        let (path, text) = self.document(&at.text_document.uri)?;
         let offset = self.offset(&text, at.position);
         Some((path, text, offset))
     }
 
+    pub fn lines<'a>(&self, text: &'a [u8]) -> Lines<'a> {
+        Lines::new(text, self.client.encoding)
+    }
+
     pub fn offset(&self, text: &[u8], position: Position) -> usize {
-        Lines::new(text, self.encoding).offset(position)
+        self.lines(text).offset(position)
     }
 
     pub fn uri(&self, path: &Path) -> Option<Url> {
-        self.documents.get(path).map(|document| document.uri.clone()).or_else(|| Url::from_file_path(path).ok())
+        self.buffers.get(path).map(|buffer| buffer.uri.clone()).or_else(|| Url::from_file_path(path).ok())
     }
 
     /// Converts places to the protocol's locations. It is fastest if they are sorted by file.
@@ -251,7 +283,7 @@ impl Workspace {
         let of_file = |places: &[Place]| {
             let uri = self.uri(&places[0].path)?;
             let text = self.texts.read(&places[0].path)?;
-            let lines = Lines::new(&text, self.encoding);
+            let lines = self.lines(&text);
             Some(places.iter().map(|it| Location::new(uri.clone(), lines.range(it.start, it.end))).collect::<Vec<_>>())
         };
         places.chunk_by(|a, b| a.path == b.path).filter_map(of_file).flatten().collect()

@@ -26,6 +26,8 @@ pub struct Record {
     pub declarations: Vec<(Span, Entity)>,
     /// The uses of names. If a token has two entries, the later is the more exact.
     pub uses: Vec<(Span, Entity)>,
+    /// The name in each call of a built-in function, and the overload that it means.
+    pub builtin_calls: Vec<(Span, glissa_builtins::Overload)>,
     /// A name that stands where the user is typing.
     pub probe: Option<Name>,
     /// What is in scope there, innermost first, or the type before its `.`.

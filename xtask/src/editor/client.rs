@@ -36,7 +36,7 @@ impl Client {
         let mut child = Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("no pipes")?;
         let mut client = Client { child, input, output: BufReader::new(output), version: 0 };
-        let capabilities = json!({ "general": { "positionEncodings": ["utf-8"] } });
+        let capabilities = json!({ "general": { "positionEncodings": ["utf-8"] }, "textDocument": { "publishDiagnostics": { "versionSupport": true } } });
         client.request("initialize", json!({ "rootUri": document(root)["uri"], "capabilities": capabilities }))?;
         Ok(client)
     }

@@ -52,6 +52,33 @@ pub fn run(folder: &Path, what: &str, count: &str) -> Result<()> {
     }
 }
 
+/// Opens each GLSL file below a folder as it is, and names those that show an error.
+pub fn count_errors(folder: &Path) -> Result<()> {
+    let root = folder.canonicalize()?;
+    let mut client = Client::start(&crate::release_programs("glissa-lsp")?.join("glissa-lsp"), &root)?;
+    let is_glsl = |suffix: &str| matches!(suffix, "glsl" | "slang") || glissa_hosts::stage_of_suffix(suffix).is_some();
+    let (mut files, mut with_errors) = (0, 0);
+    for entry in walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten() {
+        let path = entry.path();
+        if !path.is_file() || !path.extension().and_then(|suffix| suffix.to_str()).is_some_and(is_glsl) {
+            continue;
+        }
+        client.open(path, &String::from_utf8_lossy(&std::fs::read(path)?))?;
+        files += 1;
+        if let Some(error) = client.diagnostics()?.iter().find(|it| it["severity"] == 1) {
+            with_errors += 1;
+            println!(
+                "{}: {}",
+                path.display(),
+                error["message"].as_str().and_then(|it| it.lines().next()).unwrap_or_default()
+            );
+        }
+        client.close(path)?;
+    }
+    println!("{with_errors} of {files} files show an error");
+    Ok(())
+}
+
 impl Project {
     fn compile(&self, flags: &[String]) -> Result<std::process::Output> {
         Ok(Command::new(self.programs.join("glissac"))

@@ -28,7 +28,8 @@ pub fn measure(project: &Project, client: &mut Client, renames: usize) -> Result
         let flags = &project.builds[*path][0];
         client.open(path, text)?;
         let of_build = String::from_utf8_lossy(&project.compile(flags)?.stderr).into_owned();
-        for diagnostic in client.diagnostics()? {
+        // The warnings are mostly those of the bug checks, which the build does not run.
+        for diagnostic in client.diagnostics()?.into_iter().filter(|it| it["severity"] == 1) {
             let message = diagnostic["message"].as_str().and_then(|text| text.lines().next()?.rsplit(": ").next());
             diagnostics += 1;
             foreign += usize::from(!message.is_some_and(|message| of_build.contains(message)));

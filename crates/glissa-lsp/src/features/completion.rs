@@ -14,7 +14,8 @@ use lsp_types::{CompletionItem, CompletionItemKind as Kind, TextDocumentPosition
 
 use super::vocabulary;
 use crate::analysis::{Analysis, Symbol};
-use crate::project::may_be_glsl;
+use crate::project::files::may_be_glsl;
+use crate::reference;
 use crate::text::{open_call, split_last_word};
 use crate::workspace::Workspace;
 
@@ -46,16 +47,32 @@ pub fn complete(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Op
             _ => {
                 let mut texts = workspace.texts.clone();
                 texts.set(&path, Some([before, PROBE.as_bytes()].concat().into()));
-                in_code(&texts.job(&workspace.documents.get(&path)?.recipe).analyze(Some(&path)), before)?
+                let builds = workspace.builds(&path)?;
+                let recipe =
+                    if builds.len() > 1 { workspace.build_at(&path, before.len())?.0 } else { builds.first()?.clone() };
+                in_code(&texts.job(&recipe).analyze(Some(&path)), before)?
             }
         };
     // Of two items with one label, the first is kept. The editor sorts by `sort_text`, which keeps this order.
     let mut seen = HashSet::new();
     all.retain(|item| item.label != PROBE && !item.label.is_empty() && seen.insert(item.label.clone()));
     for (rank, item) in all.iter_mut().enumerate() {
+        item.kind = item.kind.map(|kind| workspace.client.item_kind(kind));
         item.sort_text = Some(format!("{rank:05}"));
     }
     Some(all)
+}
+
+/// Adds the text for a built-in, when the editor shows the item.
+pub fn resolve(workspace: &mut Workspace, mut item: CompletionItem) -> CompletionItem {
+    let text = match item.kind {
+        Some(Kind::FUNCTION) if item.detail.is_none() => reference::function(&item.label).text,
+        Some(Kind::VARIABLE) if item.label.starts_with("gl_") => reference::variable(&item.label).text,
+        _ => return item,
+    };
+    let markup = workspace.client.markup("/textDocument/completion/completionItem/documentationFormat", &text);
+    item.documentation = serde_json::from_value(markup).ok();
+    item
 }
 
 fn is_in_comment(before: &[u8], line: &str) -> bool {
@@ -134,7 +151,7 @@ fn selections(analysis: &Analysis, ty: TypeId) -> Vec<CompletionItem> {
 
 /// The files and folders in the folder that `typed` names.
 fn include_paths(workspace: &Workspace, path: &Path, typed: &str) -> Option<Vec<CompletionItem>> {
-    let compiler = &workspace.documents.get(path)?.recipe.build.compiler;
+    let compiler = &workspace.documents.get(path)?.builds.first()?.build.compiler;
     let within = typed.rsplit_once('/').map_or("", |(folder, _)| folder);
     let folders = path.parent().into_iter().chain(compiler.include_directories().iter().map(|it| &**it));
     let entries = folders.flat_map(|folder| folder.join(within).read_dir().into_iter().flatten().flatten());

@@ -5,26 +5,25 @@ use glissa_language::{Builtin, BuiltinVariable, Extension};
 use glissa_preprocess::{Literal, Token, TokenKind};
 use glissa_sema::Entity;
 use glissa_source::{Region, Span};
-use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
+use lsp_types::TextDocumentPositionParams;
+use serde_json::{Value, json};
 
 use crate::analysis::{Analysis, Symbol};
 use crate::layouts::member_layouts;
-use crate::text::Lines;
+use crate::reference;
 use crate::workspace::Workspace;
 
 const MOST_OVERLOADS: usize = 8;
 const MOST_TOKENS: usize = 200;
-const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenGL-Refpages/gl4/html";
 const EXTENSION_PAGES: &str = "https://github.com/KhronosGroup/GLSL#readme";
-const VARIABLES_PAGE: &str = "https://docs.vulkan.org/glsl/latest/chapters/builtins.html";
 
-pub fn hover(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option<Hover> {
+pub fn hover(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option<Value> {
     let (path, text, offset) = workspace.cursor(&at)?;
-    let analysis = workspace.analysis(&path)?;
+    let analysis = workspace.analysis_at(&path, offset)?;
     let (region, symbol) = analysis.at(&path, offset).next()?;
     let mut parts = match symbol {
         Symbol::Entity(Entity::Overloads(name)) if analysis.declaration(symbol).is_none() => {
-            built_in_function(&analysis, analysis.text(name))?
+            built_in_function(&analysis, analysis.text(name), region)?
         }
         _ => vec![code(&declaration(&analysis, symbol))],
     };
@@ -34,8 +33,8 @@ pub fn hover(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Optio
     {
         parts.extend(comment(&analysis, declared_at));
     }
-    let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: parts.join("\n\n") });
-    Some(Hover { contents, range: Some(Lines::new(&text, workspace.encoding).range(region.start, region.end)) })
+    let contents = workspace.client.markup("/textDocument/hover/contentFormat", &parts.join("\n\n"));
+    Some(json!({ "contents": contents, "range": workspace.lines(&text).range(region.start, region.end) }))
 }
 
 /// A Markdown code block. Its fence is longer than any run of backticks in the text.
@@ -60,7 +59,7 @@ fn facts(analysis: &Analysis, symbol: Symbol, used_at: Region) -> Vec<String> {
     let builtin = analysis.name(symbol).and_then(|name| Builtin::from_name(analysis.text(name)));
     if let Some(builtin) = builtin {
         let needed = BuiltinVariable::find(builtin, analysis.environment()).map_or(&[][..], |row| row.extensions());
-        return vec![requirement(needed, VARIABLES_PAGE)];
+        return vec![reference::variable(builtin.name()).text, requirement(needed, reference::VARIABLES_CHAPTER)];
     }
     match symbol {
         Symbol::Entity(Entity::Variable(id)) => resource(analysis, &ir[id].qualifiers).into_iter().collect(),
@@ -96,14 +95,18 @@ fn resource(analysis: &Analysis, qualifiers: &Qualifiers) -> Option<String> {
     Some(format!("{}binding {binding}", set.map(|set| format!("set {set}, ")).unwrap_or_default()))
 }
 
-fn built_in_function(analysis: &Analysis, name: &str) -> Option<Vec<String>> {
-    let overloads = analysis.overloads(name);
+fn built_in_function(analysis: &Analysis, name: &str, call: Region) -> Option<Vec<String>> {
+    let overloads = analysis.overloads(name, Some(call));
     let needed = overloads.iter().map(|(_, overload)| overload.requires).min_by_key(|needed| needed.len())?;
     let mut lines: Vec<_> = overloads.iter().take(MOST_OVERLOADS).map(|(signature, _)| signature.label()).collect();
     if overloads.len() > MOST_OVERLOADS {
         lines.push(format!("// and {} more", overloads.len() - MOST_OVERLOADS));
     }
-    Some(vec![code(&lines.join("\n")), requirement(needed, &format!("{REFERENCE_PAGES}/{name}.xhtml"))])
+    Some(vec![
+        code(&lines.join("\n")),
+        reference::function(name).text,
+        requirement(needed, &reference::page_of_function(name)),
+    ])
 }
 
 fn requirement(needed: &[Extension], page: &str) -> String {

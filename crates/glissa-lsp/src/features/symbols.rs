@@ -1,12 +1,20 @@
 //! The outline of a file, and the search for a name in all of them.
 
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
 use glissa_ir::Storage;
 use glissa_sema::Entity;
 use lsp_types::{DocumentSymbol, DocumentSymbolParams, OneOf, SymbolKind, WorkspaceSymbol, WorkspaceSymbolParams};
 
+use serde_json::{Value, json};
+
+use super::Failure;
 use crate::analysis::{Analysis, Occurrence, Place, Symbol};
+use crate::project::facts::Facts;
 use crate::text::Lines;
-use crate::workspace::{Workspace, path_of};
+use crate::workspace::Workspace;
 
 const MOST_FOUND: usize = 500;
 
@@ -27,19 +35,38 @@ pub fn kind(analysis: &Analysis, occurrence: &Occurrence) -> Option<SymbolKind> 
     })
 }
 
-pub fn outermost(analysis: &Analysis) -> impl Iterator<Item = (Place, SymbolKind)> {
+fn outermost(analysis: &Analysis) -> impl Iterator<Item = (Place, SymbolKind)> {
     let kinds = analysis.occurrences.iter().filter_map(|it| Some((kind(analysis, it)?, it.region?)));
     kinds.filter_map(|(kind, region)| Some((analysis.place(region)?, kind)))
 }
 
-pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> Option<Vec<DocumentSymbol>> {
-    let path = path_of(&params.text_document.uri);
-    let analysis = workspace.analysis(&path)?;
-    let text = workspace.texts.read(&path)?;
-    let lines = Lines::new(&text, workspace.encoding);
+pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> Option<Value> {
+    let uri = &params.text_document.uri;
+    let (path, text) = workspace.document(uri)?;
+    let lines = workspace.lines(&text);
+    let mut all: Vec<_> = workspace.analyses(&path)?.iter().flat_map(|it| outline(it, &path, &lines)).collect();
+    all.sort_by_key(|symbol| symbol.range.start);
+    all.dedup_by_key(|symbol| symbol.range.start);
+    all.iter_mut().for_each(|it| it.kind = workspace.client.symbol_kind("/textDocument/documentSymbol", it.kind));
+    if workspace.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
+        return Some(json!(all));
+    }
+    let mut flat = Vec::new();
+    for parent in &all {
+        let entry = |it: &DocumentSymbol| json!({ "name": it.name, "kind": it.kind, "location": { "uri": uri, "range": it.range } });
+        flat.push(entry(parent));
+        for mut member in parent.children.iter().flatten().map(entry) {
+            member["containerName"] = parent.name.as_str().into();
+            flat.push(member);
+        }
+    }
+    Some(flat.into())
+}
+
+fn outline(analysis: &Analysis, path: &Path, lines: &Lines) -> Vec<DocumentSymbol> {
     let mut outline = Vec::<DocumentSymbol>::new();
-    for (region, occurrence) in analysis.occurrences_in(&path) {
-        let (Some(kind), Some(name)) = (kind(&analysis, occurrence), analysis.name(occurrence.symbol)) else {
+    for (region, occurrence) in analysis.occurrences_in(path) {
+        let (Some(kind), Some(name)) = (kind(analysis, occurrence), analysis.name(occurrence.symbol)) else {
             continue;
         };
         let end = match occurrence.symbol {
@@ -73,20 +100,47 @@ pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> O
             None => outline.push(symbol),
         }
     }
-    outline.sort_by_key(|symbol| symbol.range.start);
-    outline.dedup_by_key(|symbol| symbol.range.start);
-    Some(outline)
+    outline
 }
 
-pub fn of_workspace(workspace: &mut Workspace, params: WorkspaceSymbolParams) -> Vec<WorkspaceSymbol> {
+/// The outermost declarations of each shader. They hold while the facts of its files are the same.
+#[derive(Default)]
+pub struct SymbolCache(HashMap<PathBuf, Declared>);
+
+#[derive(Default)]
+struct Declared {
+    facts: Vec<Rc<Facts>>,
+    symbols: Vec<(Place, SymbolKind)>,
+}
+
+fn declarations(workspace: &mut Workspace) -> Result<BTreeMap<Place, SymbolKind>, Failure> {
     for folder in workspace.folders.clone() {
         // This loads the project of each folder. The file's name does not matter.
         workspace.root_of(&folder.join("any"));
     }
-    let roots: Vec<_> = workspace.projects.keys().cloned().collect();
-    let shaders: Vec<_> = roots.iter().flat_map(|root| workspace.links(root, None)).collect();
-    let all: std::collections::BTreeMap<_, _> = shaders.iter().flat_map(|links| &links.declarations).collect();
-    let all: Vec<_> = all.into_iter().collect();
+    let mut all = BTreeMap::new();
+    for project in workspace.projects.values() {
+        let graph = &project.graph;
+        for shader in graph.ids().filter(|&id| graph.is_shader(id)) {
+            workspace.cancellation.check()?;
+            let facts: Vec<_> = graph.with_includes([shader]).into_iter().map(|id| graph[id].facts.clone()).collect();
+            let known = workspace.symbols.0.entry(graph[shader].path.to_path_buf()).or_default();
+            if !known.facts.iter().map(Rc::as_ptr).eq(facts.iter().map(Rc::as_ptr)) {
+                let mut found = BTreeMap::new();
+                for recipe in project.recipes(&workspace.texts, shader) {
+                    found.extend(outermost(&workspace.texts.job(&recipe).analyze(None)));
+                }
+                *known = Declared { facts, symbols: found.into_iter().collect() };
+            }
+            all.extend(known.symbols.iter().cloned());
+        }
+    }
+    Ok(all)
+}
+
+pub fn of_workspace(workspace: &mut Workspace, params: WorkspaceSymbolParams) -> Result<Vec<WorkspaceSymbol>, Failure> {
+    let all = declarations(workspace)?;
+    let all: Vec<_> = all.iter().collect();
     let mut found = Vec::new();
     for of_file in all.chunk_by(|a, b| a.0.path == b.0.path) {
         let text = workspace.texts.read(&of_file[0].0.path).unwrap_or_default();
@@ -99,7 +153,7 @@ pub fn of_workspace(workspace: &mut Workspace, params: WorkspaceSymbolParams) ->
             {
                 found.extend(workspace.locations(std::slice::from_ref(place)).pop().map(|location| WorkspaceSymbol {
                     name: String::from_utf8_lossy(name).into(),
-                    kind,
+                    kind: workspace.client.symbol_kind("/workspace/symbol", kind),
                     tags: None,
                     container_name: None,
                     location: OneOf::Left(location),
@@ -108,5 +162,5 @@ pub fn of_workspace(workspace: &mut Workspace, params: WorkspaceSymbolParams) ->
             }
         }
     }
-    found
+    Ok(found)
 }

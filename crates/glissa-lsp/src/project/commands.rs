@@ -74,7 +74,13 @@ pub fn of_words(words: &[String], folder: &Path, origin: Option<&'static str>) -
                 let command = label(program, flags.iter().filter(|word| !is_input(word)));
                 found.extend(all.into_iter().map(|mut build| {
                     build.path = normal(&build.path);
-                    Ok(Recipe { build, command: command.clone(), origin })
+                    Ok(Recipe {
+                        needs_entry_point: build.is_linked,
+                        is_stray_header: false,
+                        build,
+                        command: command.clone(),
+                        origin,
+                    })
                 }));
             }
             Err(problem) => found.push(Err(problem)),

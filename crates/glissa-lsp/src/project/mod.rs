@@ -2,61 +2,74 @@
 
 mod commands;
 mod config;
-mod includes;
+pub mod facts;
+pub mod files;
+pub mod graph;
+mod guess;
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::SystemTime;
 
 use glissa::Source;
 use glissa_frontend::builds::Build;
 
-use self::config::Config;
-pub use self::includes::Graph;
+use self::config::{Config, Settings};
+use self::files::{FactsCache, Stamp, stamp};
+use self::graph::{FileId, Graph};
+use crate::jobs::Texts;
 
-const CONFIG: &str = "glissa.toml";
+pub const CONFIG: &str = "glissa.toml";
 const DATABASES: [&str; 2] = ["compile_commands.json", "build/compile_commands.json"];
 const NINJA_FILES: [&str; 2] = ["build.ninja", "build/build.ninja"];
-const HEADER_SUFFIXES: [&str; 6] = ["glsl", "glslh", "glsli", "h", "inc", "inl"];
-const MOST_FILES: usize = 200_000;
 
 /// One way to build one shader.
+#[derive(Clone)]
 pub struct Recipe {
     pub build: Build,
     /// The command, without its files.
     pub command: String,
     /// The file that the command is from, unless it is a guess.
     pub origin: Option<&'static str>,
+    /// Whether it is an error to lack one. A guess cannot tell a library from a shader whose `main` is switched off.
+    pub needs_entry_point: bool,
+    /// Whether the file lacks the `#version` that its host asks of a shader, and so is a header that nothing includes.
+    pub is_stray_header: bool,
 }
 
 pub struct Project {
     pub root: PathBuf,
     /// What could not be read or understood.
     pub problems: Vec<String>,
+    /// As of the last [`Project::survey`].
+    pub graph: Graph,
     config: Config,
     recipes: BTreeMap<PathBuf, Vec<Rc<Recipe>>>,
-    /// The files that the configuration and the recipes were read from, with their modification times.
-    stamps: Vec<(PathBuf, Option<SystemTime>)>,
-    files: OnceCell<Vec<PathBuf>>,
-}
-
-fn stamp(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
+    /// The files that the configuration and the recipes were read from.
+    stamps: Vec<(PathBuf, Stamp)>,
+    hosts: Vec<glissa_hosts::Host>,
+    /// The files on disk, once they have been listed.
+    by_name: Option<HashMap<OsString, Vec<PathBuf>>>,
+    facts: FactsCache,
 }
 
 fn markers(folder: &Path) -> impl Iterator<Item = PathBuf> {
     [CONFIG].iter().chain(&DATABASES).chain(&NINJA_FILES).map(|name| folder.join(name))
 }
 
-pub fn has_stage(path: &Path) -> bool {
-    Source::stage_of(&Source::name_of(path)).is_some()
-}
+impl Recipe {
+    /// Whether two builds are stages of one file in one command.
+    pub fn is_beside(&self, other: &Recipe) -> bool {
+        self.build.path == other.build.path && self.command == other.command
+    }
 
-/// Whether the name is that of a shader or of something that a shader might include.
-pub fn may_be_glsl(path: &Path) -> bool {
-    has_stage(path) || path.extension().is_some_and(|suffix| HEADER_SUFFIXES.iter().any(|known| suffix == *known))
+    pub fn define(&self, name: &str, value: &str) -> Recipe {
+        let mut recipe = self.clone();
+        recipe.build.compiler = recipe.build.compiler.define(name, value);
+        recipe
+    }
 }
 
 impl Project {
@@ -66,7 +79,8 @@ impl Project {
 
     pub fn load(root: &Path) -> Project {
         let mut problems = Vec::new();
-        let config = Config::read(&root.join(CONFIG)).unwrap_or_else(|problem| {
+        let mut preambles = Vec::new();
+        let mut config = Config::read(&root.join(CONFIG), &mut preambles).unwrap_or_else(|problem| {
             problems.push(format!("{CONFIG}: {problem}"));
             Config::default()
         });
@@ -76,7 +90,7 @@ impl Project {
         };
         let databases = named(&config.compile_commands, DATABASES);
         let ninja_files = named(&config.ninja.as_ref().map(|folder| folder.join("build.ninja")), NINJA_FILES);
-        let all = markers(root).chain(databases.clone()).chain(ninja_files.clone());
+        let all = markers(root).chain(databases.clone()).chain(ninja_files.clone()).chain(preambles);
         let stamps = all.map(|path| (path.clone(), stamp(&path))).collect();
 
         let mut recipes = BTreeMap::<_, Vec<Rc<Recipe>>>::new();
@@ -85,6 +99,7 @@ impl Project {
             for recipe in found.unwrap_or_else(|problem| vec![Err(problem)]) {
                 match recipe {
                     Ok(recipe) => {
+                        config.include_folders.extend(recipe.build.compiler.include_directories().iter().cloned());
                         let known = recipes.entry(recipe.build.path.clone()).or_default();
                         if known.iter().all(|it| it.command != recipe.command || it.build.stage != recipe.build.stage) {
                             known.push(recipe.into());
@@ -94,56 +109,160 @@ impl Project {
                 }
             }
         }
-        Project { root: root.into(), problems, config, recipes, stamps, files: OnceCell::new() }
+        let hosts = glissa_hosts::Host::names().filter_map(glissa_hosts::Host::named).collect();
+        let facts = FactsCache::default();
+        Project {
+            root: root.into(),
+            problems,
+            graph: Graph::default(),
+            config,
+            recipes,
+            stamps,
+            hosts,
+            by_name: None,
+            facts,
+        }
     }
 
     pub fn is_current(&self) -> bool {
         self.stamps.iter().all(|(path, then)| stamp(path) == *then)
     }
 
-    /// The builds that the project states for a file. `glissa.toml` takes precedence over the build system.
-    pub fn recipes(&self, path: &Path) -> Vec<Rc<Recipe>> {
-        let relative = path.strip_prefix(&self.root).unwrap_or(path);
-        let own = self.config.commands(relative).flat_map(|words| self.recipes_from(words, path, Some(CONFIG)));
-        let own: Vec<_> = own.collect();
-        if own.is_empty() { self.recipes.get(path).cloned().unwrap_or_default() } else { own }
-    }
-
-    /// The builds that the command `words` gives, with `path` appended as its input.
-    pub fn recipes_from(&self, words: &[String], path: &Path, origin: Option<&'static str>) -> Vec<Rc<Recipe>> {
-        let words = [words, &[Source::name_of(path)]].concat();
-        commands::of_words(&words, &self.root, origin).into_iter().flatten().map(Rc::new).collect()
-    }
-
-    /// The shaders, and the files that they might include.
-    pub fn files(&self) -> &[PathBuf] {
-        self.files.get_or_init(|| {
-            let is_own = |entry: &walkdir::DirEntry| {
-                let name = entry.file_name();
-                entry.depth() == 0 || !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
-            };
-            let entries = walkdir::WalkDir::new(&self.root).into_iter().filter_entry(is_own).take(MOST_FILES);
-            let found = entries.flatten().filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path());
-            let found = found.filter(|path| may_be_glsl(path) || self.states(path));
-            let mut files: Vec<_> = found.chain(self.recipes.keys().cloned()).collect();
-            files.sort();
-            files.dedup();
-            files
-        })
-    }
-
+    /// Makes the next survey look at the disk again.
     pub fn forget_files(&mut self) {
-        self.files.take();
+        self.by_name = None;
+    }
+
+    /// Brings the graph up to date. `open` are the shaders in the editor, and `edited` the files that have changed there.
+    pub fn survey(&mut self, texts: &Texts, open: &[PathBuf], edited: &BTreeSet<PathBuf>) {
+        // If one file is new, others may be too.
+        if open.iter().any(|path| self.graph.id(path).is_none()) {
+            self.forget_files();
+        }
+        let mut holds = self.by_name.is_some();
+        for path in edited {
+            if self.graph.id(path).is_some() {
+                holds &= self.facts.get(texts, path).is_some_and(|facts| self.graph.update(path, facts));
+            }
+        }
+        if holds {
+            return;
+        }
+        let by_name = self.by_name.take().unwrap_or_else(|| files::list(&self.root));
+        let mut facts = std::mem::take(&mut self.facts);
+        let mut is_glsl = |path: &PathBuf| {
+            let may_be = files::has_glsl_suffix(path) || self.config.names(self.relative(path));
+            files::is_surely_glsl(path)
+                || self.states(path)
+                || may_be && facts.get(texts, path).is_some_and(|facts| files::looks_like_glsl(&facts))
+        };
+        let on_disk = by_name.values().flatten().filter(|path| is_glsl(path));
+        let known: BTreeSet<_> = on_disk.chain(self.recipes.keys()).chain(open).cloned().collect();
+        let mut sources = graph::Sources {
+            root: &self.root,
+            by_name: &by_name,
+            include_folders: &self.config.include_folders,
+            facts: &mut |path| facts.get(texts, path),
+            is_stated: &|path| self.states(path),
+        };
+        self.graph = Graph::new(known.into_iter(), &mut sources);
+        self.by_name = Some(by_name);
+        self.facts = facts;
+    }
+
+    fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
     }
 
     /// Whether the project says how to build a file.
-    pub fn states(&self, path: &Path) -> bool {
-        let relative = path.strip_prefix(&self.root).unwrap_or(path);
-        self.recipes.contains_key(path) || self.config.commands(relative).next().is_some()
+    fn states(&self, path: &Path) -> bool {
+        self.recipes.contains_key(path) || self.config.commands(self.relative(path)).next().is_some()
     }
 
-    /// Whether a file is compiled by itself, and not only included.
-    pub fn is_shader(&self, path: &Path) -> bool {
-        self.states(path) || has_stage(path)
+    /// The builds of a file as a shader of its own. There is at least one: if the project states none, they are guessed.
+    pub fn recipes(&self, texts: &Texts, id: FileId) -> Vec<Rc<Recipe>> {
+        let path = &*self.graph[id].path;
+        let settings = self.config.settings(self.relative(path));
+        let mut recipes = self.stated(path);
+        if recipes.iter().all(|it| it.build.compiler.chosen_host().is_none())
+            && settings.is_empty()
+            && !recipes.is_empty()
+        {
+            return recipes;
+        }
+        let text = texts.read(path).unwrap_or_default();
+        if recipes.is_empty() {
+            recipes = guess::guess(&self.graph, id, &text, &settings, &self.hosts).into_iter().map(Rc::new).collect();
+        }
+        let set = recipes.into_iter().map(|recipe| settings.apply(Rc::unwrap_or_clone(recipe)));
+        set.flat_map(|recipe| for_each_stage(recipe, &text))
+            .map(|recipe| self.with_choices(texts, recipe).into())
+            .collect()
     }
+
+    /// `glissa.toml` takes precedence over the build system.
+    fn stated(&self, path: &Path) -> Vec<Rc<Recipe>> {
+        let of_command = |words: &[String]| {
+            commands::of_words(&[words, &[Source::name_of(path)]].concat(), &self.root, Some(CONFIG))
+        };
+        let own: Vec<_> =
+            self.config.commands(self.relative(path)).flat_map(of_command).flatten().map(Rc::new).collect();
+        if own.is_empty() { self.recipes.get(path).cloned().unwrap_or_default() } else { own }
+    }
+
+    /// What a host's user sets outside the shader, such as the kind of a texture, shows only in what compiles.
+    fn with_choices(&self, texts: &Texts, mut recipe: Recipe) -> Recipe {
+        let name = recipe.build.compiler.chosen_host().map(|host| host.name());
+        let host = self.hosts.iter().find(|host| Some(&*host.name) == name && !host.choices.is_empty());
+        let Some(host) = host.filter(|_| recipe.origin.is_none()) else { return recipe };
+        let mut fewest = texts.job(&recipe).errors().len();
+        for name in &host.choices_for {
+            let before = recipe.clone();
+            for value in host.choices.iter().filter(|_| !before.command.contains(name)) {
+                let mut trial = before.define(name, value);
+                let count = if fewest == 0 { 0 } else { texts.job(&trial).errors().len() };
+                if count < fewest {
+                    trial.command += &format!(" -D{name}={value}");
+                    fewest = count;
+                    recipe = trial;
+                }
+            }
+        }
+        recipe
+    }
+
+    /// Appends a rule to `glissa.toml`, which it makes if there is none.
+    pub fn write_definitions(&self, shader: &Path, definitions: &[String]) -> std::io::Result<()> {
+        let path = self.root.join(CONFIG);
+        let old = std::fs::read(&path).unwrap_or_default();
+        let mut rule = config::rule_that_defines(self.relative(shader), definitions);
+        rule.insert_str(
+            0,
+            if old.is_empty() {
+                ""
+            } else if old.ends_with(b"\n") {
+                "\n"
+            } else {
+                "\n\n"
+            },
+        );
+        if old.windows(2).any(|pair| pair == b"\r\n") {
+            rule = rule.replace('\n', "\r\n");
+        }
+        if toml::from_str::<Config>(&(String::from_utf8_lossy(&old) + &*rule)).is_err() {
+            return Err(std::io::Error::other("it would not be valid with one more `[[shaders]]`"));
+        }
+        std::fs::OpenOptions::new().create(true).append(true).open(path)?.write_all(rule.as_bytes())
+    }
+}
+
+/// A command with a host may leave it to the host to find a file's stages.
+fn for_each_stage(recipe: Recipe, text: &[u8]) -> Vec<Recipe> {
+    let host = recipe.build.compiler.chosen_host().filter(|_| recipe.build.stage.is_none());
+    let stages = host.map(|host| host.stages(&Source::name_of(&recipe.build.path), text)).unwrap_or_default();
+    if stages.is_empty() {
+        return vec![recipe];
+    }
+    let of_stage = |stage| Recipe { build: Build { stage: Some(stage), ..recipe.build.clone() }, ..recipe.clone() };
+    stages.into_iter().map(of_stage).collect()
 }

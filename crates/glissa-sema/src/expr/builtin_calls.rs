@@ -22,6 +22,7 @@ pub(super) fn call_builtin(
     callee: Ident,
     span: Span,
 ) -> ExprId {
+    checker.cx.record(|record| record.builtin_calls.push((callee.span, overload.clone())));
     let function = F::of(overload.id);
     let further = glissa_builtins::further_requirements(overload, &checker.cx.ir.types);
     for needs in further.into_iter().chain([overload.requires]).filter(|needs| !needs.is_empty()) {
