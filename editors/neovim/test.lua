@@ -58,4 +58,28 @@ assert(line(header, 1) == "struct Lamp { vec3 hue; float power; };", line(header
 -- Neovim waits a little before it sends the change to the header, which is not saved.
 await("the SPIR-V", function() return pcall(vim.cmd, "GlissaSpirv") end)
 assert(table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n"):find('0 "hue"', 1, true))
+
+-- A header in another language is renamed as it is in its buffer, and a closed one as Neovim will read it.
+vim.fn.writefile({ "const float bias = 1.0;" }, root .. "/math.h")
+vim.fn.writefile({ "/* \233 */ const float twice = bias * 2.0;" }, root .. "/latin.glsl")
+local lines = { "#version 330", '#include "math.h"', '#include "latin.glsl"', "", "float x = bias;" }
+vim.fn.writefile(lines, root .. "/a.fs")
+vim.cmd.edit(root .. "/math.h")
+header = vim.api.nvim_get_current_buf()
+vim.api.nvim_buf_set_lines(header, 0, 0, true, { "// Not saved." })
+vim.cmd.edit(root .. "/a.fs")
+shader = vim.api.nvim_get_current_buf()
+await("the server for a.fs", function() return #vim.lsp.get_clients({ bufnr = shader }) == 1 end)
+go_to("bias")
+vim.lsp.buf.rename("shift")
+await("the second rename", function() return line(shader, 5) == "float x = shift;" end)
+assert(line(header, 2) == "const float shift = 1.0;", line(header, 2))
+assert(line(vim.fn.bufnr(root .. "/latin.glsl"), 1) == "/* é */ const float twice = shift * 2.0;")
+
+local offered
+vim.ui.select = function(builds) offered = builds end
+params = { textDocument = { uri = vim.uri_from_bufnr(shader) } }
+local lens = client:request_sync("textDocument/codeLens", params).result[1]
+client:exec_cmd(lens.command, { bufnr = shader })
+assert(offered[1]:find("guessed", 1, true), vim.inspect(offered))
 print("Neovim: every step passed\n")

@@ -1,17 +1,28 @@
 // Starts glissa-lsp, and gives its two commands their windows.
 
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { commands, type ExtensionContext, Uri, ViewColumn, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
+import { followOtherLanguages } from "./follow";
 
-const WATCHED =
-  "**/{glissa.toml,compile_commands.json,build.ninja," +
-  "*.glsl,*.glslh,*.h,*.inc,*.vert,*.tesc,*.tese,*.geom,*.frag,*.comp,*.task,*.mesh,*.rgen,*.rint,*.rahit,*.rchit,*.rmiss,*.rcall}";
+function findServer(context: ExtensionContext): string {
+  const carried = context.asAbsolutePath(process.platform === "win32" ? "server/glissa-lsp.exe" : "server/glissa-lsp");
+  return workspace.getConfiguration("glissa").get<string>("server") || (existsSync(carried) ? carried : "glissa-lsp");
+}
 
 export async function activate(context: ExtensionContext): Promise<void> {
-  const command = workspace.getConfiguration("glissa").get("server", "glissa-lsp");
-  const fileEvents = workspace.createFileSystemWatcher(WATCHED);
+  const command = findServer(context);
+  const failure = spawnSync(command, ["--version"]).error;
+  if (failure) {
+    void window.showErrorMessage(
+      `Glissa cannot start its language server (${failure.message}). Put glissa-lsp from a release archive on the PATH, ` +
+        'or run "cargo install --locked --path crates/glissa-lsp" in a checkout, or name it in the setting glissa.server.',
+    );
+    return;
+  }
   const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "glsl" }));
-  const client = new LanguageClient("glissa", "Glissa", { command }, { documentSelector, synchronize: { fileEvents } });
+  const client = new LanguageClient("glissa", "Glissa", { command }, { documentSelector });
 
   const listings = new Map<string, string>();
   let shown = 0;
@@ -24,7 +35,6 @@ export async function activate(context: ExtensionContext): Promise<void> {
 
   context.subscriptions.push(
     client,
-    fileEvents,
     workspace.registerTextDocumentContentProvider("glissa-spirv", {
       provideTextDocumentContent: (uri) => listings.get(uri.toString()),
     }),
@@ -33,6 +43,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     commands.registerTextEditorCommand("glissa.chooseBuild", (editor) => void chooseBuild(editor.document.uri).catch(tell)),
   );
   await client.start();
+  context.subscriptions.push(...followOtherLanguages(client));
 }
 
 async function chooseBuild(shader: Uri): Promise<void> {
