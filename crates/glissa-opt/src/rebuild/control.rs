@@ -15,7 +15,7 @@ use super::unroll::Unrolling;
 pub struct Frame {
     pub kind: FrameKind,
     pub old_head: InstId,
-    /// That of its construct in the new body. A folded `If` and an unrolled loop have none.
+    /// That of its construct in the new body. A folded `If` has none, nor has an unrolled loop with one way out.
     pub new_head: Option<InstId>,
     /// How many regions of the slots were open, and how many entries the value table had, when it began.
     pub slot_depth: usize,
@@ -23,6 +23,9 @@ pub struct Frame {
     /// The edges so far to its end, and those that continue or fall through to its next region.
     pub to_end: EdgeList,
     pub to_next_region: EdgeList,
+    /// Of an unrolled loop: for each edge to its end in turn, the new value of each old one that is used after it. They are
+    /// noted at the edge, since the next turn gives the old values new meanings.
+    pub results: Vec<(InstId, Value)>,
 }
 
 pub enum FrameKind {
@@ -80,6 +83,7 @@ impl Rebuilder<'_> {
             table_length: self.b.table.len(),
             to_end: EdgeList::default(),
             to_next_region: EdgeList::default(),
+            results: Vec::new(),
         });
     }
 
@@ -215,6 +219,9 @@ impl Rebuilder<'_> {
             // These two just go on with what comes next.
             (FrameKind::FoldedIf { edge }, _) => *edge = old_edge,
             (FrameKind::Block, ExitKind::FallThrough) => {}
+            (FrameKind::Block, ExitKind::Break) if self.old.op(construct) == Opcode::Loop => {
+                self.break_unrolled(at, depth - 1, old_edge);
+            }
             // To continue an unrolled loop is to leave the block of this turn.
             (FrameKind::Block, _) => self.leave(at, ExitKind::Break, depth, old_edge, debug),
             _ => self.leave(at, kind, depth, old_edge, debug),
@@ -260,14 +267,16 @@ impl Rebuilder<'_> {
         let Some(mut frame) = self.state.frames.pop() else { return };
         let Some(new_head) = frame.new_head else {
             if self.is_reachable {
-                // An unrolled loop has only one way out.
+                // Such an unrolled loop has only one way out.
                 let edge = if let FrameKind::FoldedIf { edge } = frame.kind { edge } else { 0 };
                 self.take_phis(marker, edge);
             }
             return;
         };
-        if self.old[frame.old_head].op == Opcode::Loop {
-            self.end_loop(&mut frame, new_head);
+        match frame.kind {
+            FrameKind::Loop(_) => self.end_loop(&mut frame, new_head),
+            FrameKind::Unrolled(_) => frame.kind = FrameKind::Block,
+            _ => {}
         }
         self.close(&frame, new_head, marker);
     }

@@ -64,7 +64,8 @@ struct Column {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Target {
     Slot(usize),
-    OldPhi(InstId),
+    /// A phi of the old body, or a result of an unrolled loop.
+    Old(InstId),
 }
 
 impl Joins {
@@ -86,6 +87,14 @@ impl Joins {
         edges
     }
 
+    fn add_results(&mut self, results: &[(InstId, Value)], rows: usize) {
+        let count = results.len() / rows;
+        for (column, &(at, _)) in results[..count].iter().enumerate() {
+            self.columns.push(Column { target: Target::Old(at), phi: None });
+            self.values.extend(results[column..].iter().step_by(count).map(|&(_, value)| Some(value)));
+        }
+    }
+
     /// The phis that the current join needs.
     pub fn phis(&self) -> impl Iterator<Item = &Inst> {
         self.columns.iter().filter_map(|column| column.phi.as_ref())
@@ -102,7 +111,7 @@ impl Rebuilder<'_> {
 
     /// Makes the phis after a marker that has just been added. `old_marker` is the one that it stands for.
     pub(super) fn join(&mut self, old_marker: InstId, new_head: InstId, edges: &[Edge]) {
-        self.fill_table(old_marker, new_head, edges);
+        self.fill_table(old_marker, new_head, edges, &[]);
         self.make_phis(edges.len());
     }
 
@@ -113,7 +122,7 @@ impl Rebuilder<'_> {
         let falls_out = edges.last().is_some_and(|edge| edge.jump + 1 == self.b.code.end());
         let jumps = &edges[..edges.len() - usize::from(falls_out)];
         self.state.slots.close_region();
-        self.fill_table(old_marker, head, &edges);
+        self.fill_table(old_marker, head, &edges, &frame.results);
         if self.state.frames.is_empty() {
             self.state.joins.edges.clear();
         }
@@ -173,20 +182,18 @@ impl Rebuilder<'_> {
         code.close_guard(head);
     }
 
-    /// Fills the table for some edges, and settles the columns that need no phi.
-    fn fill_table(&mut self, old_marker: InstId, new_head: InstId, edges: &[Edge]) {
+    /// Fills the table for some edges, and settles the columns that need no phi. See [`Frame::results`].
+    fn fill_table(&mut self, old_marker: InstId, new_head: InstId, edges: &[Edge], results: &[(InstId, Value)]) {
         self.is_reachable = !edges.is_empty();
         self.state.joins.columns.clear();
         self.state.joins.values.clear();
         if edges.is_empty() {
             return;
         }
-        for phi in self.old.phis_after(old_marker) {
-            self.state.joins.columns.push(Column { target: Target::OldPhi(phi), phi: None });
-            for edge in edges {
-                let value = self.new_value(self.old.operands(phi)[edge.old_edge]);
-                self.state.joins.values.push(Some(value));
-            }
+        if results.is_empty() {
+            self.add_old_phis(old_marker, edges);
+        } else {
+            self.state.joins.add_results(results, edges.len());
         }
         for (row, edge) in edges.iter().enumerate() {
             self.add_carried(old_marker, edge, row, edges.len());
@@ -200,8 +207,21 @@ impl Rebuilder<'_> {
             }
             self.state.joins.columns[index].phi = Some(match target {
                 Target::Slot(slot) => self.phi_for(slot),
-                Target::OldPhi(phi) => self.old[phi],
+                Target::Old(phi) if self.old.op(phi) == Op::Phi => self.old[phi],
+                Target::Old(at) => {
+                    Inst::new(Op::Phi, self.old[at].ty).with_decorations(self.old[at].decorations.of_copy())
+                }
             });
+        }
+    }
+
+    fn add_old_phis(&mut self, old_marker: InstId, edges: &[Edge]) {
+        for phi in self.old.phis_after(old_marker) {
+            self.state.joins.columns.push(Column { target: Target::Old(phi), phi: None });
+            for edge in edges {
+                let value = self.new_value(self.old.operands(phi)[edge.old_edge]);
+                self.state.joins.values.push(Some(value));
+            }
         }
     }
 
@@ -256,7 +276,7 @@ impl Rebuilder<'_> {
     fn assign(&mut self, target: Target, value: Option<Value>) {
         match target {
             Target::Slot(slot) => self.state.slots.set(slot, value),
-            Target::OldPhi(phi) => self.state.new_values[phi] = value,
+            Target::Old(at) => self.state.new_values[at] = value,
         }
     }
 

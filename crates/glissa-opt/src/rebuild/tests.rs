@@ -101,6 +101,50 @@ fn a_loop_that_asks_is_unrolled_and_its_array_split() {
 }
 
 #[test]
+fn an_unrolled_loop_breaks_with_the_values_of_its_turn() {
+    check(
+        "%a = OpLoad %int %i OpBranch %loop
+         %loop = OpLabel %k = OpPhi %int %0 %entry %next %step %twice = OpIMul %int %k %2 %more = OpSLessThan %bool %k %3
+         OpLoopMerge %end %step Unroll OpBranchConditional %more %body %end
+         %body = OpLabel OpStore %n %k %found = OpIEqual %bool %a %k OpBranchConditional %found %end %step
+         %step = OpLabel %next = OpIAdd %int %k %1 OpBranch %loop
+         %end = OpLabel OpStore %n %twice OpReturn",
+        expect![[r#"
+            function main {
+                %0: int = Load i
+                @0: block {
+                    Store n, 0
+                    %1: bool = IEqual %0, 0
+                    @1: if %1 {
+                        break @0
+                    } else {
+                        break @1
+                    }
+                    Store n, 1
+                    %2: bool = IEqual %0, 1
+                    @2: if %2 {
+                        break @0
+                    } else {
+                        break @2
+                    }
+                    Store n, 2
+                    %3: bool = IEqual %0, 2
+                    @3: if %3 {
+                        break @0
+                    } else {
+                        break @3
+                    }
+                    break @0
+                }
+                %4: int = Phi 0, 2, 4, 6
+                Store n, %4
+                Return
+            }
+        "#]],
+    );
+}
+
+#[test]
 fn a_case_has_a_phi_for_what_falls_into_it() {
     check_rebuild(
         "%a = OpLoad %int %i OpSelectionMerge %end None OpSwitch %a %end 1 %one 2 %two

@@ -1,12 +1,13 @@
-//! Unrolls loops that have one way out and a known number of turns: those that ask for it, and those that get no larger.
+//! Unrolls loops that have a known number of turns: those that ask for it, and those that get no larger.
 //!
 //! The turns are counted by running the loop's test and step on constants. The loop must have its phis by then, so a
 //! loop is unrolled in the second round. To unroll it, the walk goes through the old body once for each turn. Each turn
-//! is a block, so that `continue` has something to leave. All positions here are of the old body.
+//! is a block, so that `continue` has something to leave. For `break`, one more block holds all the turns. No exit may
+//! cross a block, so a loop with both stays a loop. All positions here are of the old body.
 
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::LoopControl;
-use glissa_ssa::{Code, Control, GUARD_LENGTH, InstId, Opcode, Value, Values};
+use glissa_ssa::{Code, Control, ExitKind, GUARD_LENGTH, InstId, Opcode, TypeId, Value, Values};
 
 use super::control::FrameKind;
 use super::{Gain, Rebuilder};
@@ -29,6 +30,8 @@ pub struct Unrolling {
     /// The `if (done) break;` that starts the loop. A `do` loop has none, as its test is in its `Repeat`.
     guard: Option<InstId>,
     turns_left: usize,
+    /// It has a `break` besides its test.
+    is_left_early: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +39,7 @@ struct Estimate {
     turns: usize,
     /// The instructions of one turn.
     size: usize,
+    is_left_early: bool,
 }
 
 impl Estimate {
@@ -47,7 +51,8 @@ impl Estimate {
 /// Decides to unroll the loop that the walk has come to, and pays for that from the budget.
 pub(super) fn plan(rebuilder: &mut Rebuilder, head: InstId) -> Option<Unrolling> {
     let estimate = estimate(rebuilder, head, head, 0)?;
-    let unrolling = Unrolling { head, guard: leading_guard(rebuilder.old, head), turns_left: estimate.turns };
+    let Estimate { turns: turns_left, is_left_early, .. } = estimate;
+    let unrolling = Unrolling { head, guard: leading_guard(rebuilder.old, head), turns_left, is_left_early };
     rebuilder.budget.spend(estimate.growth()).then_some(unrolling)
 }
 
@@ -56,6 +61,11 @@ fn leading_guard(code: &Code, head: InstId) -> Option<InstId> {
     let first = (head + 1).until(code.end()).find(|&at| code[at].op.is_control() || code[at].op.leaves_function())?;
     let is_break = code.is_bare_guard(first) && code.op(first + 1) == Opcode::Break && code.target(first + 1) == head;
     is_break.then_some(first)
+}
+
+/// The values of a loop that the code after it may use. Only what precedes the guard dominates that code.
+fn results(code: &Code, head: InstId, guard: InstId) -> impl Iterator<Item = InstId> {
+    (head + 1).until(guard).filter(|&at| code[at].ty != TypeId::UNIT)
 }
 
 /// `None` unless the loop at `head` is to be unrolled. It lies `depth` loops deep in `outermost`, where the walk stands.
@@ -74,7 +84,7 @@ fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -
     let turns = Counters::start(rebuilder, outermost, head).count_turns(guard, end, most_turns)?;
 
     let mut size = 0;
-    let mut ways_out = 0;
+    let (mut breaks, mut final_tests, mut has_continue) = (0, 0, false);
     // For each open construct, whether it is or lies in a switch or a block.
     let mut is_in_switch: Vec<bool> = Vec::new();
     let mut at = old.after_phis(head);
@@ -99,16 +109,27 @@ fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -
                 if is_in_switch.last() == Some(&true) {
                     return None;
                 }
-                ways_out += usize::from(op == Opcode::Break || old.condition(at).is_some());
+                breaks += usize::from(op == Opcode::Break);
+                final_tests += usize::from(old.condition(at).is_some());
+                has_continue |= op == Opcode::Continue && old.op(at + 1) != Opcode::Continuing;
             }
             Opcode::Continuing | Opcode::DebugDeclare | Opcode::DebugValue => {}
             _ => size += 1,
         }
         at = at + 1;
     }
+    let is_left_early = breaks + final_tests != 1;
+    if is_left_early {
+        let guard = guard.filter(|_| is_asked && final_tests == 0 && !has_continue)?;
+        if !results(old, head, guard).all(|at| rebuilder.b.module[old[at].ty].contents.allows_phi) {
+            return None;
+        }
+        // Each `break` adds an operand to the phis at the end.
+        size += breaks * (1 + results(old, head, guard).count());
+    }
     let folded = TEST_AND_STEP + if guard.is_some() { GUARD_MARKERS } else { 0 };
-    let estimate = Estimate { turns, size: size.saturating_sub(folded).max(1) };
-    (ways_out == 1 && estimate.growth() <= most_growth).then_some(estimate)
+    let estimate = Estimate { turns, size: size.saturating_sub(folded).max(1), is_left_early };
+    (estimate.growth() <= most_growth).then_some(estimate)
 }
 
 /// Runs the phis of a loop from turn to turn, as far as their values are constants.
@@ -190,7 +211,8 @@ impl<'c> Counters<'c> {
 impl Rebuilder<'_> {
     pub(super) fn begin_unrolling(&mut self, head: InstId, unrolling: Unrolling) {
         self.take_phis(head, 0);
-        self.push_frame(FrameKind::Unrolled(unrolling), head, None);
+        let around_turns = unrolling.is_left_early.then(|| self.b.code.push_marker(Control::Block));
+        self.push_frame(FrameKind::Unrolled(unrolling), head, around_turns);
         // With a guard, a turn begins after that.
         if unrolling.guard.is_none() {
             self.open_block(head);
@@ -200,24 +222,45 @@ impl Rebuilder<'_> {
 
     /// If the `If` at a position is the guard of the loop that is being unrolled, gives the position to go on from.
     pub(super) fn test_unrolled(&mut self, at: InstId) -> Option<InstId> {
-        let FrameKind::Unrolled(Unrolling { head, guard, turns_left }) = self.state.frames.last()?.kind else {
+        let FrameKind::Unrolled(Unrolling { head, guard, turns_left, .. }) = self.state.frames.last()?.kind else {
             return None;
         };
         if guard != Some(at) {
             return None;
         }
         if turns_left == 0 {
+            // Without a block around the turns, the walk just goes on after the loop.
+            if let Some(Control::Exit { edge, .. }) = self.old.control(at + 1) {
+                self.break_unrolled(at + 1, self.state.frames.len() - 1, edge);
+            }
             return Some(self.state.usage.loop_at(head).end);
         }
         self.open_block(head);
         Some(at + GUARD_LENGTH)
     }
 
+    /// Leaves the block around the turns of the unrolled loop whose frame is at a depth, if it has one.
+    pub(super) fn break_unrolled(&mut self, at: InstId, depth: usize, old_edge: usize) {
+        let FrameKind::Unrolled(Unrolling { head, guard: Some(guard), is_left_early: true, .. }) =
+            self.state.frames[depth].kind
+        else {
+            return;
+        };
+        let old = self.old;
+        let end = self.state.usage.loop_at(head).end;
+        let phis = old.phis_after(end).map(|phi| (phi, old.operands(phi)[old_edge]));
+        for (result, value) in phis.chain(results(old, head, guard).map(|at| (at, at.into()))) {
+            let value = self.new_value(value);
+            self.state.frames[depth].results.push((result, value));
+        }
+        self.leave(at, ExitKind::Break, depth, old_edge, old[at].debug);
+    }
+
     /// At the back edge of the loop that is being unrolled, gives the position to go on from.
     pub(super) fn repeat_unrolled(&mut self, at: InstId) -> InstId {
         let FrameKind::Unrolled(unrolling) = &mut self.innermost().kind else { return at + 1 };
         unrolling.turns_left -= 1;
-        let Unrolling { head, guard, turns_left } = *unrolling;
+        let Unrolling { head, guard, turns_left, .. } = *unrolling;
         // A loop with a guard goes back once more, since what stands before the guard runs again.
         if guard.is_none() && turns_left == 0 {
             return at + 1;
