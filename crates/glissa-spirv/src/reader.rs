@@ -166,6 +166,9 @@ impl<'a> Instruction<'a> {
 
     /// The operands that are ids, up to the first that is not.
     pub fn leading_ids(&self) -> &'a [Id] {
+        if self.op.shape().and_then(|shape| shape.ids_and_numbers(self.operands.len())) == Some(0) {
+            return self.operands;
+        }
         let kinds = Kind::Op.entry(self.op.0.into()).into_iter().flat_map(Entry::operands);
         let mut count = 0;
         for (kind, often) in kinds.filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
