@@ -32,6 +32,8 @@ pub struct Buffer {
 /// An open file that is GLSL.
 #[derive(Default)]
 pub struct Document {
+    /// That of its project, when the file was last looked at.
+    root: PathBuf,
     /// Those of one shader in one command: several if that holds several stages.
     pub builds: Vec<Rc<Recipe>>,
     /// Whether the user chose them.
@@ -93,9 +95,12 @@ impl Workspace {
             self.symbols = SymbolCache::default();
         }
         let edited = std::mem::take(&mut self.edited);
-        let roots: Vec<_> = self.documents.keys().map(|path| (self.find_root(path), path)).collect();
+        if let Some(document) = self.documents.get_mut(path) {
+            document.root.clone_from(&root);
+        }
         for project in self.projects.values_mut().filter(|project| project.root == root || !edited.is_empty()) {
-            let open: Vec<_> = roots.iter().filter(|it| it.0 == project.root).map(|it| it.1.clone()).collect();
+            let open: Vec<_> =
+                self.documents.iter().filter(|it| it.1.root == project.root).map(|it| it.0.clone()).collect();
             project.survey(&self.texts, &open, &edited);
         }
         root
