@@ -11,6 +11,7 @@ mod generate;
 mod grammar;
 mod hashes;
 mod instructions;
+mod layouts;
 mod meaning;
 mod mistakes;
 mod programs;
@@ -30,6 +31,7 @@ usage: cargo xtask compare DIR [FLAG…]      compile every shader below DIR wit
        cargo xtask generate DIR COUNT [SEED]  write random, well-typed shaders, to be compared
        cargo xtask hashes                   renew the hashes of the test `identical`, from the glslang on the PATH
        cargo xtask programs DIR COUNT [SEED]  write random compute shaders that a driver can run
+       cargo xtask layouts DIR COUNT [SEED]  write more of those, which copy between blocks of random layouts
        cargo xtask meaning DIR COUNT [SEED]  write random compute shaders with known results, and interpret their modules
        cargo xtask equivalence [--runs N] [--steps N] [--through COMMAND] [--save DIR] WHAT
                                             interpret modules before and after optimising; WHAT is one of
@@ -75,6 +77,9 @@ fn main() -> ExitCode {
         }
         Some((chore, [folder, count, seed @ ..])) if chore == "meaning" && seed.len() < 2 => {
             meaning::run(Path::new(folder), count, seed.first().map_or("0", String::as_str))
+        }
+        Some((chore, [folder, count, seed @ ..])) if chore == "layouts" && seed.len() < 2 => {
+            layouts::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))
         }
         Some((chore, rest)) if chore == "equivalence" => equivalence::run(rest),
         Some((chore, [folder, count, keep @ ..])) if chore == "mistakes" && keep.len() < 2 => {

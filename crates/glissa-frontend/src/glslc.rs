@@ -49,6 +49,10 @@ impl Input {
     pub fn is_assembly(&self) -> bool {
         self.stage.is_none() && self.path.ends_with(".spvasm")
     }
+
+    pub fn is_module(&self) -> bool {
+        self.stage.is_none() && self.path.ends_with(".spv")
+    }
 }
 
 #[derive(Clone, Default)]
@@ -67,6 +71,8 @@ pub struct Flags {
     pub dependency_target: Option<String>,
     pub optimization: Option<Optimization>,
     pub id_bound: Option<u32>,
+    /// Whether each module is written as WGSL.
+    pub emits_wgsl: bool,
     pub reflects: bool,
     pub watches: bool,
     pub message_format: MessageFormat,
@@ -136,6 +142,9 @@ impl Flags {
                 .limits(limits.without_language_settings())
                 .include_files(directories.iter().map(|name| Source::path_of(name).into_owned()))
         });
+        if flags.emits_wgsl {
+            flags.change(Compiler::for_wgsl);
+        }
         flags.check()?;
         Ok(flags)
     }
@@ -223,6 +232,7 @@ impl Flags {
             "-fmax-id-bound" => c_number(value).map(|bound| self.id_bound = Some(bound)),
             "--generator" => number(value).map(|word| self.change(|compiler| compiler.generator(word))),
             "-fshader-stage" => stage_named(value).map(|stage| self.stage = Some(stage)),
+            "--emit" => matches!(value, "wgsl" | "spirv").then(|| self.emits_wgsl = value == "wgsl"),
             "-mfmt" => {
                 let formats = [("bin", Format::Binary), ("num", Format::Numbers), ("c", Format::C)];
                 formats.iter().find(|row| row.0 == value).map(|row| self.format = Some(row.1))
@@ -279,6 +289,10 @@ impl Flags {
             (
                 self.format.is_some() && self.product > Product::Modules,
                 "`-mfmt` is for modules, and not for `-S`, `-E` or `-M`",
+            ),
+            (
+                self.emits_wgsl && (self.format.is_some() || matches!(self.product, Product::Assembly | Product::Text)),
+                "`--emit=wgsl` cannot go with `-S`, `-E` or `-mfmt`",
             ),
         ];
         problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))

@@ -31,7 +31,28 @@ use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
 /// | `optimize` | `"none"` (the default), `"speed"` or `"size"`. Names are then stripped, unless `debug` asks for more |
 #[proc_macro]
 pub fn include_glsl(input: TokenStream) -> TokenStream {
-    parse(input).and_then(|(path, options)| expand(&path, &options)).unwrap_or_else(|(span, message)| {
+    include(input, Product::Spirv)
+}
+
+/// Compiles a GLSL file to WGSL, as a `&'static str`. It takes the options of [`include_glsl!`], but for `debug`.
+///
+/// ```
+/// const TINT: &str = glissa_macros::include_glsl_as_wgsl!("tests/shaders/tint.frag", define = "GAIN=2.0");
+/// assert!(TINT.contains("@fragment"));
+/// ```
+#[proc_macro]
+pub fn include_glsl_as_wgsl(input: TokenStream) -> TokenStream {
+    include(input, Product::Wgsl)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    Spirv,
+    Wgsl,
+}
+
+fn include(input: TokenStream, product: Product) -> TokenStream {
+    parse(input).and_then(|(path, options)| expand(&path, &options, product)).unwrap_or_else(|(span, message)| {
         let tokens = rust(&format!("compile_error!({})", Literal::string(&message))).into_iter();
         tokens
             .map(|mut token| {
@@ -85,7 +106,7 @@ fn text(token: &TokenTree) -> Result<Text, Problem> {
     }
 }
 
-fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Problem> {
+fn expand(path: &Text, options: &[(String, Text)], product: Product) -> Result<TokenStream, Problem> {
     let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let mut compiler = Compiler::shaderc().hint_wording(word_hint);
     let mut stage = Source::stage_of(&path.value);
@@ -96,6 +117,7 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
         match name.as_str() {
             "stage" => stage = Some(Stage::from_suffix(value).ok_or_else(unknown)?),
             "optimize" => goal = GOALS.iter().find(|row| row.0 == value).ok_or_else(unknown)?.1,
+            "debug" if product == Product::Wgsl => return Err((*span, "WGSL has no debug information".into())),
             "include" => directories.push(root.join(value)),
             _ => compiler = configure(compiler, name, value).ok_or_else(unknown)?,
         }
@@ -107,6 +129,7 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let bytes = std::fs::read(&file).map_err(|error| problem(format!("cannot read {}: {error}", file.display())))?;
     let source = Source::new(file.to_string_lossy(), stage, bytes);
     let compiler = compiler.include_files(directories).set(glissa::Switch::RequireValidModules, goal.is_some());
+    let compiler = if product == Product::Wgsl { compiler.for_wgsl() } else { compiler };
     let output = compiler.compile(&source);
     let output = output.map_err(|error| problem(format!("the shader does not compile\n\n{error}")))?;
     // Cargo rebuilds a crate when a file that `include_bytes!` names has changed.
@@ -116,6 +139,12 @@ fn expand(path: &Text, options: &[(String, Text)]) -> Result<TokenStream, Proble
     let watched: String = output.files().map(watch).collect();
     let optimized = goal.zip(output.modules().first()).map(|(goal, module)| compiler.optimize(module, goal));
     let optimized = optimized.transpose().map_err(|error| problem(error.to_string()))?;
+    if let (Product::Wgsl, Some(module)) = (product, optimized.as_ref().or(output.modules().first())) {
+        let wgsl = module
+            .to_wgsl()
+            .map_err(|error| problem(format!("the shader has no WGSL\n\n{}", output.refusal(&error))))?;
+        return Ok(rust(&format!("{{ {watched} {} }}", Literal::string(&wgsl.text))));
+    }
     let words = optimized.as_ref().map_or(output.words(), |module| module.words());
     let words: String = words.iter().map(|word| format!("{word},")).collect();
     Ok(rust(&format!("{{ {watched} const WORDS: &[u32] = &[{words}]; WORDS }}")))

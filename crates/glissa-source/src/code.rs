@@ -54,6 +54,7 @@ codes! {
     LimitExceeded "limit-exceeded" Error Usual,
     Unavailable "unavailable" Error Usual,
     InvalidModule "invalid-module" Warning NeverPromoted,
+    NotInWebGpu "not-in-webgpu" Error Usual,
 
     // Reading and preprocessing
     Encoding "encoding" Error Usual,

@@ -196,6 +196,13 @@ impl Sources {
         })
     }
 
+    /// The tokens of a line, by the name and the number that `#line` gives it. It looks at every token.
+    pub fn span_of_line(&self, line: i32, is_named: impl Fn(Location) -> bool) -> Span {
+        let is_there = |span: &Span| self.locate(*span).is_some_and(|at| at.line == line && is_named(at));
+        let tokens = (1..self.places.len() as u32).map(Span::at);
+        tokens.skip_while(|it| !is_there(it)).take_while(is_there).fold(Span::NONE, Span::to)
+    }
+
     /// The line of the first token as changed by `#line`, or 0 for a span that points nowhere.
     pub fn line(&self, span: Span) -> i32 {
         self.locate(span).map_or(0, |location| location.line)

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::DebugInfo as DebugOp;
 
-use crate::{Code, Inst, InstId, MetaId, Module, Text, Value, Values};
+use crate::{Code, Inst, InstId, MetaId, Module, Text, TypeId, Value, Values};
 
 /// Names a [`DebugInfo`] of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +115,17 @@ impl Module {
     pub fn name(&self, inst: &Inst) -> Option<&Text> {
         let names = self.names(self.debug_info(inst.debug).names?);
         names.iter().find(|name| name.member.is_none()).map(|name| &name.text)
+    }
+
+    /// The `OpMemberName` of each member of a structure.
+    pub fn member_names(&self, structure: TypeId) -> Vec<Option<&Text>> {
+        let mut texts = vec![None; self.operands_of(structure).len()];
+        for name in self.debug_info(self.declared(structure).debug).names.map_or(&[][..], |id| self.names(id)) {
+            if let Some(text) = name.member.and_then(|index| texts.get_mut(index as usize)) {
+                *text = Some(&name.text);
+            }
+        }
+        texts
     }
 
     pub fn source_line(&self, inst: &Inst) -> Option<SourceLine> {

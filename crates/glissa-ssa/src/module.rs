@@ -92,6 +92,11 @@ impl Module {
         module
     }
 
+    /// The types, constants and variables outside functions, each after its operands.
+    pub fn globals(&self) -> &[Value] {
+        &self.listed
+    }
+
     pub fn variable_count(&self) -> usize {
         self.variables.len()
     }

@@ -5,6 +5,7 @@ mod host;
 mod options;
 
 use glissa::validation::Finding;
+use glissa::wgsl::Wgsl;
 use glissa::{Check, Compiler, Message, Module, Source, Style, Switch};
 use glissa_frontend::json;
 use serde_json::{Value, json};
@@ -39,6 +40,12 @@ fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler
             let description = json!({"ok": ok, "findings": findings.iter().map(json::finding).collect::<Value>()});
             return Ok(Answer { description, payload: Vec::new() });
         }
+        Some("wgsl") => {
+            return Ok(Answer {
+                description: describe_wgsl(&module()?.to_wgsl().map_err(reason)?),
+                payload: Vec::new(),
+            });
+        }
         Some("listing") => module()?.listing().map_err(reason)?.into_bytes(),
         Some("assembly") => module()?.assembly().map_err(reason)?.into_bytes(),
         Some("explain") => Check::named(&String::from_utf8_lossy(input)).map_err(reason)?.explanation().into_bytes(),
@@ -54,6 +61,7 @@ fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compile
     };
     let stage = stage.ok_or("give a `stage`, or a `name` that ends in one, as `blur.comp` does")?;
     let compiler = with_includes(options.compiler).set(Switch::RequireValidModules, options.goal.is_some());
+    let compiler = if options.wgsl { compiler.for_wgsl() } else { compiler };
     let output = match compiler.compile(&Source::new(options.name, stage, text)) {
         Ok(output) => output,
         Err(error) => return Ok(Answer { description: describe(error.messages()), payload: Vec::new() }),
@@ -63,11 +71,21 @@ fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compile
         description["reflection"] = json::reflection(&output.reflection())?;
     }
     let module = output.modules().first().ok_or("the shader gave no module")?;
-    let payload = match options.goal {
-        Some(goal) => compiler.optimize(module, goal).map_err(reason)?.to_bytes(),
-        None => module.to_bytes(),
-    };
-    Ok(Answer { description, payload })
+    let optimized = options.goal.map(|goal| compiler.optimize(module, goal)).transpose().map_err(reason)?;
+    let module = optimized.as_ref().unwrap_or(module);
+    if options.wgsl {
+        match module.to_wgsl() {
+            Ok(wgsl) => description["wgsl"] = describe_wgsl(&wgsl),
+            Err(error) => return Ok(Answer { description: describe(&[output.refusal(&error)]), payload: Vec::new() }),
+        }
+    }
+    Ok(Answer { description, payload: module.to_bytes() })
+}
+
+fn describe_wgsl(wgsl: &Wgsl) -> Value {
+    let mut description = json::webgpu(wgsl);
+    description["code"] = wgsl.text.as_str().into();
+    description
 }
 
 fn describe(messages: &[Message]) -> Value {

@@ -36,15 +36,22 @@ pub struct Options {
     pub stage: Option<Stage>,
     pub goal: Option<Optimization>,
     pub reflect: bool,
+    pub wgsl: bool,
 }
 
 impl Options {
     pub fn parse(object: &Value) -> Result<Options, String> {
         let compiler = if object["dialect"] == "glslc" { Compiler::shaderc() } else { Compiler::new() };
         let compiler = compiler.hint_wording(word_hint);
-        let defaults = Options { compiler, name: "shader".into(), stage: None, goal: None, reflect: false };
+        let defaults =
+            Options { compiler, name: "shader".into(), stage: None, goal: None, reflect: false, wgsl: false };
         entries(object).try_fold(defaults, |it, (key, value)| match (key.as_str(), value) {
-            ("checks", Value::Array(switches)) => Ok(Options { compiler: it.compiler.checks(checks(switches)?), ..it }),
+            ("checks", _) if !cfg!(feature = "checks") => {
+                Err("`engine.wasm` has no bug checks; load `glissa.wasm`".into())
+            }
+            ("checks", Value::Array(switches)) if cfg!(feature = "checks") => {
+                Ok(Options { compiler: it.compiler.checks(checks(switches)?), ..it })
+            }
             _ => it.with(key, value).ok_or_else(|| refusal(key, value)),
         })
     }
@@ -56,6 +63,7 @@ impl Options {
             "name" => self.name = value.as_str()?.into(),
             "stage" => self.stage = Some(Stage::from_suffix(value.as_str()?)?),
             "optimize" => self.goal = look_up(&GOALS, value.as_str()?)?,
+            "wgsl" => self.wgsl = value.as_bool()?,
             "reflect" => self.reflect = value.as_bool()?,
             "target" if value == "opengl" => self.compiler = self.compiler.target(Target::OpenGl),
             "target" => {

@@ -14,6 +14,8 @@ use crate::{
     SpirvVersion, Stage, VulkanVersion, pipeline,
 };
 
+type FindBugs = fn(&glissa_lint::Shader, Checks) -> Vec<glissa_source::Diagnostic>;
+
 /// The API that will run the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -126,6 +128,8 @@ pub struct Compiler {
     pub(crate) relaxed_blocks: RelaxedBlocks,
     pub(crate) hint_wording: HintWording,
     pub(crate) checks: Checks,
+    /// Only [`Compiler::checks`] names the code of the checks, so a program that never calls that is linked without it.
+    pub(crate) find_bugs: Option<FindBugs>,
     switches: u32,
 }
 
@@ -162,6 +166,7 @@ impl Compiler {
             relaxed_blocks: RelaxedBlocks::default(),
             hint_wording: crate::hints::for_rust,
             checks: Checks::default(),
+            find_bugs: None,
             switches: 0,
         }
     }
@@ -354,7 +359,7 @@ impl Compiler {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn checks(self, checks: Checks) -> Compiler {
-        Compiler { checks, ..self }
+        Compiler { checks, find_bugs: Some(glissa_lint::check), ..self }
     }
 
     /// What [`Compiler::checks`] has set.

@@ -36,6 +36,7 @@ mod source;
 pub mod steps;
 mod tools;
 mod validate;
+pub mod wgsl;
 
 pub use assemble::AssemblerOptions;
 pub use compiler::{Compiler, DebugInfo, Switch, Target};

@@ -2,7 +2,7 @@
 
 import { type Answer, Instance, type Resolver } from "./instance.js";
 import { decode, encode, reindex } from "./text.js";
-import type { Glissa, Includer, Result, Spirv, Stage, Text, Validation } from "./types.js";
+import type { Glissa, Includer, Result, Spirv, Stage, Text, Validation, Wgsl } from "./types.js";
 
 const STAGES = new Map<string, Stage>([
   ["vertex", "vert"],
@@ -45,9 +45,9 @@ export function create(module: WebAssembly.Module): Glissa {
     const resolve = include && resolver(include, files);
     const { description, payload } = run<Result>("compile", { name, ...options }, encode(source), resolve);
     reindex(description.messages, files);
-    const { messages, log, reflection } = description;
+    const { messages, log, reflection, wgsl } = description;
     if (payload.length === 0) return { ok: false, messages, log };
-    return { ok: true, words: new Uint32Array(payload.buffer), messages, log, reflection };
+    return { ok: true, words: new Uint32Array(payload.buffer), messages, log, reflection, wgsl };
   };
 
   const compileGLSL: Glissa["compileGLSL"] = (source, stage, debug, spirv) => {
@@ -64,6 +64,7 @@ export function create(module: WebAssembly.Module): Glissa {
     compile,
     optimize: (module, options = {}) => new Uint32Array(run("optimize", options, bytesOf(module)).payload.buffer),
     validate: (module, options = {}) => run<Validation>("validate", options, bytesOf(module)).description,
+    wgsl: (module) => run<Wgsl>("wgsl", {}, bytesOf(module)).description,
     listing: (module) => decode(run("listing", {}, bytesOf(module)).payload),
     assembly: (module) => decode(run("assembly", {}, bytesOf(module)).payload),
     explain: (check) => decode(run("explain", {}, encode(check)).payload),

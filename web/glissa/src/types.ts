@@ -54,6 +54,8 @@ export interface CompileOptions {
   debug?: "stripped" | "names" | "lines" | "source";
   /** Adds `reflection` to the result. */
   reflect?: boolean;
+  /** Also writes the shader as WGSL. What WebGPU cannot do is then an error. `words` have lines, whatever `debug` says. */
+  wgsl?: boolean;
   /** The name that `main` has in the module. */
   entryPoint?: string;
   /** The bug checks, each as it follows `-W`: `["all", "no-unused", "error=uninitialized"]`. None runs unless given. */
@@ -151,8 +153,35 @@ interface Report {
 }
 
 export type Result =
-  | (Report & { ok: true; words: Uint32Array<ArrayBuffer>; reflection?: Reflection })
-  | (Report & { ok: false; words?: undefined; reflection?: undefined });
+  | (Report & { ok: true; words: Uint32Array<ArrayBuffer>; reflection?: Reflection; wgsl?: Wgsl })
+  | (Report & { ok: false; words?: undefined; reflection?: undefined; wgsl?: undefined });
+
+/** A shader for WebGPU. `createShaderModule` takes it as it is. */
+export interface Wgsl {
+  code: string;
+  entryPoint: string;
+  /** What `requestDevice` must ask for. */
+  requiredFeatures: string[];
+  /** `createBindGroupLayout` takes each as it is. */
+  groups: { group: number; entries: BindGroupLayoutEntry[] }[];
+}
+
+/** A `GPUBindGroupLayoutEntry`, with the name of its variable in the WGSL. */
+export interface BindGroupLayoutEntry {
+  name: string;
+  binding: number;
+  visibility: number;
+  buffer?: { type: "uniform" | "storage" | "read-only-storage"; minBindingSize: number };
+  sampler?: { type: "filtering" | "comparison" };
+  texture?: {
+    sampleType: "float" | "unfilterable-float" | "depth" | "sint" | "uint";
+    viewDimension: ViewDimension;
+    multisampled: boolean;
+  };
+  storageTexture?: { access: "write-only" | "read-only" | "read-write"; format: string; viewDimension: ViewDimension };
+}
+
+export type ViewDimension = "1d" | "2d" | "2d-array" | "3d" | "cube" | "cube-array";
 
 export interface Reflection {
   resources: Resource[];
@@ -218,6 +247,8 @@ export interface Glissa {
   optimize(module: Spirv, options?: OptimizeOptions): Uint32Array<ArrayBuffer>;
   /** Takes a module from any compiler. */
   validate(module: Spirv, options?: ValidateOptions): Validation;
+  /** Takes a module from any compiler. It throws if the module is not valid, or needs what WebGPU lacks. */
+  wgsl(module: Spirv): Wgsl;
   /** The table that `glslang -H` prints. */
   listing(module: Spirv): string;
   /** The text that `spirv-dis` prints. */

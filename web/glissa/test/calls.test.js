@@ -122,12 +122,33 @@ for (const [name, nest] of Object.entries(nestings)) {
   });
 }
 
-test("the module is under 850 kB with gzip", () => {
-  const { length } = gzipSync(readFileSync(new URL("../dist/glissa.wasm", import.meta.url)), { level: 9 });
-  assert.ok(length < 850_000, `${length} bytes`);
+test("a shader is written as WGSL, or refused at its line", () => {
+  const { wgsl, words } = glissa.compile(lambert, { stage: "frag", wgsl: true });
+  assert.match(wgsl.code, /@fragment\nfn main/);
+  assert.deepEqual(glissa.wgsl(words), wgsl);
+  assert.ok(wgsl.groups[0].entries.every((entry) => entry.visibility === 2));
+  const wide = "#version 450\nvoid main() {\n  double wide = 1.0;\n}";
+  const [{ code, location }] = glissa.compile(wide, { stage: "comp", wgsl: true }).messages;
+  assert.deepEqual([code, wide.slice(location.start, location.end)], ["not-in-webgpu", "double wide = 1.0;"]);
 });
 
 test("a host gives a shader its declarations, its main and its stage", () => {
   const toy = "void mainImage(out vec4 color, vec2 at) { color = vec4(at, iTime, 1); }";
   assert.match(glissa.listing(glissa.compile(toy, { host: "shadertoy" }).words), /EntryPoint Fragment/);
 });
+
+const built = (name) => new URL(`../dist/${name}`, import.meta.url);
+
+test("the module for engines has all but the bug checks", () => {
+  const engine = load(built("engine.wasm"));
+  const options = { stage: "frag", wgsl: true, optimize: "speed" };
+  assert.deepEqual(engine.compile(lambert, options), glissa.compile(lambert, options));
+  assert.throws(() => engine.compile(lambert, { stage: "frag", checks: ["all"] }), /no bug checks/);
+});
+
+for (const [name, most] of Object.entries({ "glissa.wasm": 950, "engine.wasm": 889 })) {
+  test(`${name} is under ${most} kB with gzip`, () => {
+    const { length } = gzipSync(readFileSync(built(name)), { level: 9 });
+    assert.ok(length < most * 1000, `${length} bytes`);
+  });
+}

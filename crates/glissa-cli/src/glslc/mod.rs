@@ -5,6 +5,7 @@ mod commands;
 mod plan;
 mod stamps;
 mod watch;
+mod wgsl;
 
 use std::path::Path;
 
@@ -27,6 +28,8 @@ struct Outcome {
     files: Vec<(String, Vec<u8>)>,
     /// The files that `printed` comes from, if that text is gathered into a file.
     read: Vec<String>,
+    /// What is written in place of the module.
+    wgsl: Option<glissa::wgsl::Wgsl>,
     failure: Option<Failure>,
 }
 
@@ -183,6 +186,9 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
     if input.is_assembly() {
         return assemble(flags, input, outcome);
     }
+    if flags.emits_wgsl && input.is_module() {
+        return wgsl::convert(flags, input, outcome);
+    }
     let output = match translate(flags, input)? {
         Ok(output) => output,
         Err(error) => {
@@ -196,11 +202,25 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
         (_, [module, ..]) => {
             let optimized = optimize(flags, input, module)?;
-            add_module(flags, input, optimized.as_ref().unwrap_or(module), outcome)?;
+            let module = optimized.as_ref().unwrap_or(module);
+            if flags.emits_wgsl {
+                match module.to_wgsl() {
+                    Ok(wgsl) => outcome.wgsl = Some(wgsl),
+                    Err(error) => {
+                        outcome.messages.push(output.refusal(&error));
+                        return Ok(());
+                    }
+                }
+            }
+            add_module(flags, input, module, outcome)?;
         }
     }
     if flags.reflects {
-        outcome.printed.extend(format!("{:#}\n", json::reflection(&output.reflection())?).bytes());
+        let mut reflection = json::reflection(&output.reflection())?;
+        if let Some(wgsl) = &outcome.wgsl {
+            reflection["webgpu"] = json::webgpu(wgsl);
+        }
+        outcome.printed.extend(format!("{reflection:#}\n").bytes());
     }
     add_dependencies(flags, input, output.files(), outcome)?;
     if gathering_file(flags).is_some() {
@@ -216,6 +236,7 @@ fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), F
         return Ok(());
     }
     match flags.compiler.assemble(&input.path, text) {
+        Ok(module) if flags.emits_wgsl => wgsl::add_foreign(flags, input, &module, outcome)?,
         Ok(module) => add_module(flags, input, &module, outcome)?,
         Err(error) => {
             outcome.messages = error.messages().to_vec();
@@ -228,7 +249,10 @@ fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), F
 
 fn add_module(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {
     let path = plan::module_file(flags, input);
-    let bytes = encode(flags, module)?;
+    let bytes = match &outcome.wgsl {
+        Some(wgsl) => wgsl.text.clone().into_bytes(),
+        None => encode(flags, module)?,
+    };
     if path == "-" {
         outcome.printed = bytes;
     } else {

@@ -26,13 +26,21 @@ fn own_name(flags: &Flags, input: &Input) -> String {
     let keeps_suffix =
         matches!(path.extension().and_then(OsStr::to_str), Some("vert" | "tesc" | "tese" | "geom" | "frag" | "comp"));
     let base = if keeps_suffix { path.file_name() } else { path.file_stem() };
-    let suffix = if flags.product == Product::Assembly { "spvasm" } else { "spv" };
-    [base.and_then(OsStr::to_str).unwrap_or_default(), ".", suffix].concat()
+    [base.and_then(OsStr::to_str).unwrap_or_default(), ".", suffix(flags)].concat()
+}
+
+fn suffix(flags: &Flags) -> &'static str {
+    match flags.product {
+        _ if flags.emits_wgsl => "wgsl",
+        Product::Assembly => "spvasm",
+        _ => "spv",
+    }
 }
 
 /// Where the module of an input goes. `-` is standard output.
 pub fn module_file(flags: &Flags, input: &Input) -> String {
-    let usual = || if flags.product == Product::Program { "a.spv".into() } else { own_name(flags, input) };
+    let usual =
+        || if flags.product == Product::Program { format!("a.{}", suffix(flags)) } else { own_name(flags, input) };
     flags.output.clone().unwrap_or_else(usual)
 }
 

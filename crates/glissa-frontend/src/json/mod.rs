@@ -4,8 +4,10 @@ mod finding;
 mod message;
 mod reflection;
 mod sarif;
+mod webgpu;
 
 pub use finding::finding;
 pub use message::{message, remark};
 pub use reflection::reflection;
 pub use sarif::Sarif;
+pub use webgpu::webgpu;

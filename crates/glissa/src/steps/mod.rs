@@ -182,7 +182,8 @@ impl Session {
             shifts_bindings: !compiler.mapping.shifts.is_empty(),
             is_library: compiler.has(Switch::NoLink),
         };
-        let findings = shader.depth.run(|| glissa_lint::check(&checked, compiler.checks));
+        let Some(find_bugs) = compiler.find_bugs else { return };
+        let findings = shader.depth.run(|| find_bugs(&checked, compiler.checks));
         for finding in findings.unwrap_or_else(|problem| vec![problem]) {
             self.diagnostics.push(finding);
         }
