@@ -31,12 +31,14 @@ const look = [
   ),
 ];
 
+/** It serves the assembly, the listing and WGSL. */
 const spirv = StreamLanguage.define({
   token(stream) {
-    if (stream.match(/^(;|\/\/).*/)) return "comment";
+    if (stream.match(stream.sol() ? /^\s*(;|\/\/).*/ : /^( ; |\/\/).*/)) return "comment";
     if (stream.match(/^"(\\.|[^"\\])*"/)) return "string";
     if (stream.match(/^%\w+/)) return "typeName";
-    if (stream.match(/^Op\w+/)) return "keyword";
+    if (stream.match(/^(Op\w+|@\w+|(fn|let|var|const|struct|if|else|for|while|loop|switch|case|return)\b)/))
+      return "keyword";
     if (stream.match(/^-?\d[\w.]*/)) return "number";
     if (!stream.match(/^\w+/)) stream.next();
     return null;

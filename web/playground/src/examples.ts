@@ -3,6 +3,37 @@
 import type { Settings } from "./settings";
 
 export const EXAMPLES: Record<string, Partial<Settings>> = {
+  "Rings (Shadertoy)": {
+    stage: "frag",
+    source: `// With mainImage and no #version, a shader is Shadertoy's.
+// Drag in the picture to move the light.
+
+float distanceToRings(vec3 p) {
+    p.xz *= mat2(cos(0.4 * iTime), sin(0.4 * iTime), -sin(0.4 * iTime), cos(0.4 * iTime));
+    float first = length(vec2(length(p.xy + vec2(0.45, 0.0)) - 0.85, p.z));
+    float second = length(vec2(length(p.xz - vec2(0.45, 0.0)) - 0.85, p.y));
+    return min(first, second) - 0.24;
+}
+
+void mainImage(out vec4 fragColor, in vec2 fragCoord) {
+    vec2 uv = (2.0 * fragCoord - iResolution.xy) / iResolution.y;
+    vec3 ray = normalize(vec3(uv.x, uv.y - 0.8, -2.6));
+    vec3 p = vec3(0.0, 1.2, 3.9);
+    for (int i = 0; i < 48; i++) p += ray * min(distanceToRings(p), 1.0);
+
+    vec3 color = mix(vec3(0.05, 0.06, 0.12), vec3(0.16, 0.2, 0.36), uv.y * 0.5 + 0.5);
+    if (distanceToRings(p) < 0.01) {
+        vec2 e = vec2(0.01, 0.0);
+        vec3 near = vec3(distanceToRings(p + e.xyy), distanceToRings(p + e.yxy), distanceToRings(p + e.yyx));
+        vec3 normal = normalize(near - distanceToRings(p));
+        vec3 light = normalize(vec3(4.0 * iMouse.xy / iResolution.xy - vec2(1.0, -1.0), 1.5));
+        color = (0.55 + 0.45 * cos(1.6 * p.x + vec3(0.0, 2.0, 4.0))) * (0.2 + max(dot(normal, light), 0.0));
+        color += pow(max(dot(reflect(ray, normal), light), 0.0), 32.0);
+    }
+    fragColor = vec4(color, 1.0);
+}
+`,
+  },
   Lighting: {
     stage: "frag",
     source: `#version 450

@@ -8,9 +8,13 @@ import { byId } from "./dom";
 import { SourceEditor, light, moduleViewer, setText } from "./editors";
 import { EXAMPLES } from "./examples";
 import { rowsByLine, withoutLineDirectives } from "./lines";
+import { explain, paint } from "./picture/canvas";
 import { showProblems } from "./problems";
 import { describe } from "./reflection";
 import { type Settings, compileOptions, fromFields, toFields } from "./settings";
+import { hosted, isShadertoy } from "./shadertoy";
+
+type Options = ReturnType<typeof compileOptions>;
 
 const PAUSE_MS = 120;
 
@@ -23,7 +27,7 @@ const glissa = await load(new URL(wasm, import.meta.url)).catch((error) => {
 });
 
 /** The last compile of this shader that had no errors. */
-let compiled: { name: string; result: Result & { ok: true }; withLines?: Uint32Array } | undefined;
+let compiled: { source: string; options: Options; result: Result & { ok: true } } | undefined;
 let isStale = false;
 let rows = new Map<number, number[]>();
 let timer: number | undefined;
@@ -62,9 +66,9 @@ function openExample(name: string): void {
   example.value = name;
 }
 
-function attempt(...call: Parameters<typeof glissa.compile>): Result {
+function attempt(source: string, options: Options): Result {
   try {
-    return glissa.compile(...call);
+    return glissa.compile(...hosted(source, options));
   } catch (error) {
     return { ok: false, messages: [], log: String(error) };
   }
@@ -87,8 +91,7 @@ function compile(): void {
   isStale = !result.ok;
   download.disabled = isStale;
   if (result.ok) {
-    const withLines = attempt(withoutLineDirectives(source), { ...options, debug: "lines" }).words;
-    compiled = { name: options.name, result, withLines };
+    compiled = { source, options, result };
     status.textContent = `${result.words.byteLength} bytes of SPIR-V`;
   } else {
     const errors = result.messages.filter((it) => it.severity === "error").length;
@@ -99,24 +102,40 @@ function compile(): void {
 
 function show(): void {
   const view = byId("views").querySelector<HTMLInputElement>(":checked")?.value;
-  byId("code").hidden = view === "reflection";
-  byId("reflection").hidden = view !== "reflection";
+  const pane = view === "reflection" || view === "picture" ? view : "code";
+  for (const id of ["code", "reflection", "picture"]) byId(id).hidden = id !== pane;
   byId("result").classList.toggle("stale", isStale);
   byId("notice").hidden = !isStale;
   byId("notice").textContent = compiled
     ? "Out of date: this is from the last version that had no errors."
     : "There is no output until the errors are fixed.";
-  const reflection = compiled?.result.reflection;
-  if (view === "reflection") {
-    byId("reflection").replaceChildren(...(reflection ? describe(reflection) : []));
+  rows = new Map();
+  if (!compiled) {
+    byId("reflection").replaceChildren();
+    setText(viewer, "");
+    explain("");
     return;
   }
-  const words = compiled?.result.words;
-  const text = !words ? "" : view === "listing" ? glissa.listing(words) : glissa.assembly(words);
-  // The lines of a stale module are not those in the editor.
-  rows = words && compiled?.withLines && !isStale ? rowsByLine(text, words, compiled.withLines) : new Map();
-  setText(viewer, text);
-  light(viewer, rowsOfCursor(), "reveal");
+  const { source, options, result } = compiled;
+  if (view === "reflection") {
+    byId("reflection").replaceChildren(...(result.reflection ? describe(result.reflection) : []));
+  } else if (view === "picture" && options.stage !== "frag") {
+    explain("Only a fragment shader has a picture.");
+  } else if (view === "picture" || view === "wgsl") {
+    const { wgsl, log } = attempt(source, { ...options, wgsl: true, noWarnings: true });
+    if (view === "wgsl") setText(viewer, wgsl?.code ?? log);
+    else if (wgsl && result.reflection) void paint(wgsl, result.reflection);
+    else explain(log);
+  } else {
+    const text = view === "listing" ? glissa.listing(result.words) : glissa.assembly(result.words);
+    // The lines of a stale module are not those in the editor.
+    const withLines = isStale
+      ? undefined
+      : attempt(withoutLineDirectives(source), { ...options, debug: "lines" }).words;
+    if (withLines) rows = rowsByLine(text, result.words, withLines);
+    setText(viewer, text);
+    light(viewer, rowsOfCursor(), "reveal");
+  }
 }
 
 function rowsOfCursor(): number[] {
@@ -141,7 +160,7 @@ download.onclick = () => {
   compile();
   if (!compiled || isStale) return;
   const href = URL.createObjectURL(new Blob([compiled.result.words]));
-  Object.assign(document.createElement("a"), { href, download: `${compiled.name}.spv` }).click();
+  Object.assign(document.createElement("a"), { href, download: `${compiled.options.name}.spv` }).click();
   URL.revokeObjectURL(href);
 };
 
@@ -167,4 +186,7 @@ example.onchange = async () => {
 byId("views").onchange = show;
 window.onhashchange = () => openAddress(false);
 
-if (!(await openAddress(true))) openExample(Object.keys(EXAMPLES)[0]);
+// A first visit, and a link to a Shadertoy shader, start with the picture.
+const isLinked = await openAddress(true);
+if (!isLinked || isShadertoy(settings().source)) byId("views").querySelector<HTMLInputElement>("input")?.click();
+if (!isLinked) openExample(Object.keys(EXAMPLES)[0]);

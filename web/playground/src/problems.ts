@@ -1,6 +1,7 @@
 // Messages: underlined in the editor, and listed below it, with their fixes.
 
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import type { TransactionSpec } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
 import type { Location, Message } from "glissa";
 import { setControls, settingsFor } from "./controls";
@@ -34,7 +35,7 @@ export function showProblems(
   const { doc } = editor.state;
   const range = (at: Location | null) => (at?.file === file ? { from: at.start, to: at.end } : { from: 0, to: 0 });
   // The places hold only for the text that was compiled.
-  const change = (transaction: Parameters<EditorView["state"]["update"]>[0]) => {
+  const change = (transaction: TransactionSpec) => {
     if (editor.state.doc === doc) editor.dispatch(transaction);
     editor.focus();
   };

@@ -17,18 +17,30 @@ const { port } = await server.serve({
 const origin = `http://127.0.0.1:${port}/`;
 const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-after(() => Promise.all([browser.close(), server.dispose()]));
+const software = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+];
+const withGpu = await chromium.launch({ executablePath, args: [...software, "--disable-quic"] });
+after(() => Promise.all([browser.close(), withGpu.close(), server.dispose()]));
 
 /** Each visit also checks that nothing was thrown, and nothing asked of another host. */
-function visit(name, { link, ...options }, steps) {
+function visit(name, { link, draws, ...options }, steps) {
   test(name, async () => {
-    const page = await browser.newPage(options);
+    const page = await (draws ? withGpu : browser).newPage(options);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
     await page.goto(link ? `${origin}#${new URLSearchParams(link)}` : origin);
     await status(page, /bytes|error/);
+    if (!link && !draws) {
+      await pick(page, "Lighting");
+      await page.getByRole("radio", { name: "Assembly" }).check();
+    }
     await steps(page);
     assert.deepEqual(faults, []);
     await page.close();
@@ -237,6 +249,66 @@ visit("a block's members can be read as text", { link: { source: large } }, asyn
   assert.ok(!(await Promise.all((await page.locator(".data").all()).map((it) => it.evaluate(isCut)))).includes(true));
 });
 
+/** Waits until the canvas shows a colour at a place, in its own pixels from its top left corner. */
+async function pixel(page, [x, y], wanted) {
+  const read = async (png) => {
+    const copy = new OffscreenCanvas(1, 1).getContext("2d");
+    copy.drawImage(await createImageBitmap(new Blob([Uint8Array.from(png)])), 0, 0);
+    return [...copy.getImageData(0, 0, 1, 1).data];
+  };
+  const canvas = page.locator("canvas");
+  await canvas.waitFor();
+  const box = await canvas.boundingBox();
+  const clip = { x: box.x + (x * box.width) / 640, y: box.y + (y * box.height) / 360, width: 1, height: 1 };
+  let found;
+  for (let attempt = 0; attempt < 50; attempt++) {
+    found = await page.evaluate(read, [...(await page.screenshot({ clip }))]);
+    if (wanted.every((it, index) => Math.abs(it - found[index]) <= 4)) return;
+    await page.waitForTimeout(100);
+  }
+  assert.deepEqual(found, wanted);
+}
+
+const toy = `void mainImage(out vec4 color, vec2 at) {
+  float buffer = float(iMouse.x > 320.0);
+  color = vec4(at.y / iResolution.y, iTime > 0.2, buffer, 0.0);
+}`;
+visit(
+  "a Shadertoy shader draws, with the time and the pointer",
+  { link: { source: toy }, draws: true },
+  async (page) => {
+    await pixel(page, [2, 2], [255, 255, 0, 255]);
+    await pixel(page, [2, 357], [0, 255, 0, 255]);
+    const { width } = await page.locator("canvas").boundingBox();
+    await page.locator("canvas").click({ position: { x: width - 5, y: 5 } });
+    await pixel(page, [2, 2], [255, 255, 255, 255]);
+    await append(page, "\nfloat f() { return missing; }");
+    await page.locator(".cm-lintRange-error", { hasText: /^missing$/ }).waitFor();
+  },
+);
+
+const tinted = `#version 450
+layout(binding = 0) uniform Look { mat2 turn; float gains[2]; };
+layout(set = 1, binding = 0) uniform sampler2D image;
+layout(push_constant) uniform Push { int blue; };
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() { color = vec4(texture(image, turn * uv).rg * gains[1], blue, 1.0); }`;
+visit("uniforms and textures have controls", { link: { source: tinted }, draws: true }, async (page) => {
+  await page.getByRole("radio", { name: "Picture" }).check();
+  await pixel(page, [10, 350], [20, 45, 255]);
+  await page.getByLabel("gains[1]").fill("1");
+  await page.getByLabel("blue").fill("0");
+  await page.getByLabel("image").selectOption("Gradient");
+  await pixel(page, [480, 180], [192, 127, 0]);
+});
+
+visit("without WebGPU the page says so, and still writes WGSL", { link: { source: toy } }, async (page) => {
+  await page.getByText("This browser has no WebGPU").waitFor();
+  await page.getByRole("radio", { name: "WGSL" }).check();
+  await page.locator("#code .cm-line", { hasText: "fn mainImage(" }).waitFor();
+});
+
 const markup = { source: "#version 450\n#error <b id=bold>x</b>\nvoid main() {}", stage: "<b id=bold>" };
 visit("a shader's text stays text", { link: markup }, async (page) => {
   assert.match(await page.locator("#problems").textContent(), /< ?b id ?= ?bold ?>/);
@@ -245,6 +317,7 @@ visit("a shader's text stays text", { link: markup }, async (page) => {
 
 visit("the keyboard reaches every control, and leaves the editors", {}, async (page) => {
   const reached = [];
+  await page.getByRole("link", { name: "Manual" }).focus();
   while (reached.length < 14) {
     await page.keyboard.press("Tab");
     reached.push(await page.evaluate(({ activeElement: it } = document) => it.id || it.ariaLabel || it.value));
@@ -252,7 +325,8 @@ visit("the keyboard reaches every control, and leaves the editors", {}, async (p
   const options = "macros,autoLocations,autoBindings,relaxedVulkan,legacy";
   assert.equal(reached.join(), `example,stage,target,optimize,share,download,${options},GLSL source,assembly,Output`);
   await page.keyboard.press("Shift+Tab");
-  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("ArrowRight");
   await page.locator("figure").waitFor();
 });
 
