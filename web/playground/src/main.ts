@@ -11,8 +11,7 @@ import { rowsByLine, withoutLineDirectives } from "./lines";
 import { explain, paint } from "./picture/canvas";
 import { showProblems } from "./problems";
 import { describe } from "./reflection";
-import { type Settings, compileOptions, fromFields, toFields } from "./settings";
-import { hosted, isShadertoy } from "./shadertoy";
+import { type Settings, compileOptions, fromFields, isShadertoy, toFields } from "./settings";
 
 type Options = ReturnType<typeof compileOptions>;
 
@@ -68,7 +67,7 @@ function openExample(name: string): void {
 
 function attempt(source: string, options: Options): Result {
   try {
-    return glissa.compile(...hosted(source, options));
+    return glissa.compile(source, options);
   } catch (error) {
     return { ok: false, messages: [], log: String(error) };
   }
@@ -84,8 +83,8 @@ function compile(): void {
   clearTimeout(timer);
   saveDraft(settings());
   void saveAddress(settings);
-  const { source, ...chosen } = settings();
-  const options = compileOptions(chosen);
+  const { source } = settings();
+  const options = compileOptions(settings());
   const result = attempt(source, { ...options, reflect: true, checks: ["all"] });
   showProblems(editor.view, byId("problems"), result.messages, options.name, compile);
   isStale = !result.ok;
@@ -117,6 +116,8 @@ function show(): void {
     return;
   }
   const { source, options, result } = compiled;
+  // Shadertoy counts rows from the bottom, and WebGPU from the top.
+  byId("canvas").classList.toggle("flipped", options.host === "shadertoy");
   if (view === "reflection") {
     byId("reflection").replaceChildren(...(result.reflection ? describe(result.reflection) : []));
   } else if (view === "picture" && options.stage !== "frag") {

@@ -35,10 +35,15 @@ export const switches = Object.keys(SWITCHES) as Switch[];
 /** A link may unpack to no more than this, so that a hostile one cannot use up the memory. */
 const MOST_BYTES = 1 << 22;
 
-export function compileOptions({ macros, ...options }: Omit<Settings, "source">): CompileOptions & { name: string } {
+export function isShadertoy(source: string): boolean {
+  return /\bmainImage\b/.test(source) && !/^[ \t]*#[ \t]*version\b/m.test(source);
+}
+
+export function compileOptions({ source, macros, ...options }: Settings): CompileOptions & { name: string } {
   const definitions = macros.split(/\s+/).filter((it) => it !== "");
   const defines = definitions.map((it) => (it.includes("=") ? it.split(/=(.*)/, 2) : [it, "1"]));
-  return { ...options, name: `shader.${options.stage}`, defines: Object.fromEntries(defines) };
+  const host = options.stage === "frag" && isShadertoy(source) ? { host: "shadertoy" as const } : {};
+  return { ...options, ...host, name: `shader.${options.stage}`, defines: Object.fromEntries(defines) };
 }
 
 export function toFields(settings: Partial<Settings>): string {
