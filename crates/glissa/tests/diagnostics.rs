@@ -19,6 +19,7 @@ fn with_option(compiler: Compiler, option: &str) -> Compiler {
         "auto" => compiler.enable(Switch::AutoBindings).enable(Switch::AutoLocations),
         "relaxed" => compiler.enable(Switch::RelaxedVulkan),
         "legacy" => compiler.enable(Switch::Legacy),
+        "wgsl" => with_option(compiler.for_wgsl(), "vulkan"),
         "link" => compiler.enable(Switch::ValidateIo),
         "limits" => {
             let mut limits = Limits::default();
@@ -42,6 +43,10 @@ fn messages(case: &str) -> Vec<Message> {
         Source::new(name, Source::stage_of(name).unwrap(), text.trim_end().replace(" // !", ""))
     };
     let sources: Vec<Source> = case.split("+++ ").map(source).collect();
+    if options.contains(&"wgsl") {
+        let output = compiler.compile(&sources[0]).unwrap();
+        return vec![output.refusal(&output.modules()[0].to_wgsl().unwrap_err())];
+    }
     match if options.contains(&"link") { compiler.link(&sources) } else { compiler.validate(&sources[0]) } {
         Ok(output) => output.warnings().to_vec(),
         Err(error) => error.messages().to_vec(),
