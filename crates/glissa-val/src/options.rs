@@ -100,6 +100,8 @@ pub enum Relaxation {
     BitwiseOfAnyWidth,
     /// What compilers of HLSL write before they legalise it.
     BeforeHlslLegalization,
+    /// Lines and columns of debug information may lie outside the text of their source. `spirv-val` has no such flag.
+    SourcePositions,
 }
 
 impl Relaxation {

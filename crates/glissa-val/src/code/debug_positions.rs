@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 use crate::check::{Check, Outcome};
 use crate::form::Import;
 use crate::module::Module;
+use crate::options::Relaxation;
 
 /// The length of each line of a text. Until the next line starts, it counts the bytes so far.
 type Lines = Vec<u32>;
 
 pub fn check(module: &Module) {
     let set = Import::Known(Kind::DebugInfo);
-    if !module.features.imports_set(set) {
+    if !module.features.imports_set(set) || module.options.relaxes(Relaxation::SourcePositions) {
         return;
     }
     let mut sources: FxHashMap<Id, Lines> = FxHashMap::default();

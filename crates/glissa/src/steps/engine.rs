@@ -10,6 +10,7 @@ use glissa_lower::{Invocation, SourceFile};
 use glissa_preprocess::Spacing;
 use glissa_source::{Code, Diagnostic, Diagnostics, Severity};
 
+use super::validity::EmbeddedText;
 use super::{Linked, Product, Program, Reading, Session, Shader, options};
 use crate::includes::Includes;
 use crate::{Compiler, Included, Module, Phase, ResourceKind, Source};
@@ -136,7 +137,7 @@ impl Session {
             .map(|[compiler, command_line, working_folder]| Invocation { compiler, command_line, working_folder });
         options.entry_function = provenance.entry_function.as_deref();
         options.debug.describes_declarations = provenance.has_declarations;
-        self.lower_with(compiler, program, stage, &options)
+        self.lower_with(compiler, program, stage, &options, EmbeddedText::Given)
     }
 
     /// The table behind [`crate::Output::active_resources`].

@@ -35,6 +35,7 @@ use glissa_syntax::Reader;
 
 pub use self::editor::{PROBE, Recording};
 pub use self::engine::Provenance;
+use self::validity::EmbeddedText;
 use crate::host::{Hosted, without_added_text};
 use crate::includes::{IncludeLog, Resolver};
 use crate::message::Context;
@@ -220,7 +221,13 @@ impl Session {
     pub fn lower(&mut self, compiler: &Compiler, program: &Program, stage: &Unit) -> Result<Module, Phase> {
         let files = if compiler.has_source_info() { self.files_of(stage.env.stage) } else { Vec::new() };
         let processes = crate::processes::processes(compiler, stage.env.stage);
-        self.lower_with(compiler, program, stage, &options::of_lowering(compiler, &files, &processes))
+        self.lower_with(
+            compiler,
+            program,
+            stage,
+            &options::of_lowering(compiler, &files, &processes),
+            EmbeddedText::Compiled,
+        )
     }
 
     fn lower_with(
@@ -229,6 +236,7 @@ impl Session {
         program: &Program,
         stage: &Unit,
         options: &glissa_lower::Options,
+        text: EmbeddedText,
     ) -> Result<Module, Phase> {
         let Context { names, sources, .. } = &*self.context;
         let ir = &self.ir;
@@ -236,7 +244,7 @@ impl Session {
             program.depth.run(|| glissa_lower::lower(ir, stage, names, sources, options, &mut self.diagnostics));
         let lowered = self.reported(lowered)?.ok_or(Phase::Compile)?;
         let errors = self.diagnostics.error_count();
-        let is_vetted = self.vet(compiler, program, stage, options, &lowered);
+        let is_vetted = self.vet(compiler, program, stage, options, &lowered, text);
         if self.diagnostics.error_count() > errors {
             return Err(Phase::Compile);
         }

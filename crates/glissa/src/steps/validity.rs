@@ -6,13 +6,34 @@
 use glissa_ir::Unit;
 use glissa_lower::Lowered;
 use glissa_source::{Code, Depth, Diagnostic, Severity, Span};
-use glissa_val::{Finding, Options, Verdict};
+use glissa_val::{Environment, Finding, Options, Relaxation, Verdict};
 
 use super::{Program, Session};
 use crate::{Compiler, Switch};
 
 /// One wrong type can break a rule at each of its uses.
 const MOST_MESSAGES: usize = 20;
+
+/// Where the source text in a module's debug information is from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EmbeddedText {
+    Compiled,
+    /// An engine has handed it over, and it may be any text.
+    Given,
+}
+
+/// Lifts the rules that only the caller of the glslang library can break, and no shader.
+fn fitted(mut rules: Options, lowered: &Lowered, text: EmbeddedText) -> Options {
+    if text == EmbeddedText::Given {
+        rules.relax(Relaxation::SourcePositions);
+    }
+    // The target may have been changed since the shader was parsed.
+    let minor = glissa_spirv::Version(lowered.words[1]).minor();
+    if rules.environment.last_version() < (1, minor) {
+        rules.environment = Environment::named(&format!("spv1.{minor}")).unwrap_or(Environment::UNIVERSAL);
+    }
+    rules
+}
 
 fn errors(words: &[u32], options: &Options) -> Vec<Finding> {
     let mut findings = glissa_val::validate(words, options);
@@ -35,6 +56,7 @@ impl Session {
         stage: &Unit,
         options: &glissa_lower::Options,
         lowered: &Lowered,
+        text: EmbeddedText,
     ) -> bool {
         // Structures may nest deeper than SPIR-V allows.
         let is_deep = program.depth != Depth::Shallow;
@@ -42,7 +64,7 @@ impl Session {
         if !is_suspect && !cfg!(debug_assertions) {
             return true;
         }
-        let mut rules = compiler.validator_options();
+        let mut rules = fitted(compiler.validator_options(), lowered, text);
         let mut findings = errors(&lowered.words, &rules);
         if findings.is_empty() {
             return true;
@@ -52,12 +74,13 @@ impl Session {
             return false;
         }
 
-        let obstacles = errors(&lowered.words, &compiler.options_before_optimizing());
+        let lenient_rules = fitted(compiler.options_before_optimizing(), lowered, text);
+        let obstacles = errors(&lowered.words, &lenient_rules);
         let can_be_optimized = obstacles.is_empty();
         let mut severity = Severity::Warning;
         if !can_be_optimized && compiler.has(Switch::RequireValidModules) {
             severity = Severity::Error;
-            rules = compiler.options_before_optimizing();
+            rules = lenient_rules;
             findings = obstacles;
         }
         let traced = self.trace(program, stage, options).map(|words| errors(&words, &rules));
