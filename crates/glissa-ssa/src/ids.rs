@@ -13,7 +13,7 @@ const INDEX_MASK: u32 = (1 << INDEX_BITS) - 1;
 pub(crate) const KINDS: usize = 1 << (u32::BITS - INDEX_BITS);
 
 /// An operand that is not a literal: the result of an instruction of the same function, or a global.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(NonZero<u32>);
 
 /// The operands of one instruction, on the stack when they are few.
@@ -50,7 +50,7 @@ macro_rules! ids {
 
         $(
             $(#[$doc])*
-            #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+            #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct $name(NonZero<u32>);
 
             impl $name {

@@ -1,122 +1,20 @@
-//! Constants, and specialization constants.
+//! Constants and literals.
 
 use std::fmt::Write;
 
 use glissa_spirv::Op;
-use glissa_spirv::enumerants::Decoration;
 use glissa_ssa::{Opcode, Shape, TypeId, Value};
 
 use crate::helpers::Helper;
 use crate::syntax::Expr;
 use crate::types::{Numeric, Scalar};
 use crate::writer::Writer;
-use crate::{Result, lacks, refuse, sound};
-
-const MOST_ID: u32 = 65535;
+use crate::{Result, lacks, sound};
 
 impl Writer<'_> {
-    /// Declares each specialization constant, used or not, since a pipeline may set only those that exist.
-    pub fn declare_overrides(&mut self) -> Result<()> {
-        let module = self.module;
-        let lengths = module.globals().iter().filter_map(|global| match module[global.as_type()?].shape {
-            Shape::Array { length, .. } => Some(length),
-            _ => None,
-        });
-        let mut open: Vec<Value> = lengths.collect();
-        while let Some(constant) = open.pop() {
-            if !module.is_constant(constant) && self.frozen.insert(constant.key()) {
-                open.extend(
-                    self.extracted(constant).as_ref().map_or(module.operands_of(constant), std::slice::from_ref),
-                );
-            }
-        }
-        for &global in module.globals() {
-            let Some(id) = self.decoration(global, None, Decoration::SpecId) else { continue };
-            // One that WGSL cannot declare is refused where it is used.
-            let Ok(value) = self.scalar_constant(global) else { continue };
-            let name = self.global_name(global);
-            let ty = self.type_name(module.declared(global).ty)?;
-            if self.frozen.contains(&global.key()) {
-                _ = writeln!(self.text.constants, "const {name}: {ty} = {value}; // It gives an array its size.");
-            } else if id <= MOST_ID && value.is_constant {
-                _ = writeln!(self.text.constants, "@id({id}) override {name}: {ty} = {value};");
-            } else {
-                return lacks(format_args!(
-                    "`override` like `{name}`, with an id above {MOST_ID} or an infinite default"
-                ));
-            }
-            self.constants.insert(global.key(), Expr::constant(name));
-        }
-        Ok(())
-    }
-
-    /// The member that a specialization constant takes from a composite, such as `gl_WorkGroupSize.x`.
-    fn extracted(&self, constant: Value) -> Option<Value> {
-        let module = self.module;
-        match (module.declared(constant).op, module.literals_of(constant), module.operands_of(constant)) {
-            (Opcode::Core(Op::SpecConstantOp), &[op, index], &[whole])
-                if op == Op::CompositeExtract.0.into() && module.declared(whole).op == Op::SpecConstantComposite =>
-            {
-                module.operands_of(whole).get(index as usize).copied()
-            }
-            _ => None,
-        }
-    }
-
-    /// The bits of an integer or a boolean while no specialization constant is set.
-    pub fn default_value(&mut self, constant: Value) -> Result<u32> {
-        /// Operands can be shared, so the depth alone does not bound the work.
-        const MOST_STEPS: usize = 1000;
-        self.evaluate(constant, &mut { MOST_STEPS })
-    }
-
-    fn evaluate(&mut self, constant: Value, steps: &mut usize) -> Result<u32> {
-        let module = self.module;
-        let unknown =
-            || refuse("the size of an array comes from specialization constants in a way that WGSL cannot follow");
-        *steps = steps.checked_sub(1).map_or_else(|| unknown().map(|_: u32| 0), Ok)?;
-        if let Some(member) = self.extracted(constant) {
-            return self.nested(|this| this.evaluate(member, steps));
-        }
-        let op = match (module.declared(constant).op, module.literals_of(constant)) {
-            (Opcode::Core(Op::Constant | Op::SpecConstant), &[bits] | &[bits, 0]) => return Ok(bits),
-            (Opcode::Core(Op::ConstantTrue | Op::SpecConstantTrue), _) => return Ok(1),
-            (Opcode::Core(Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull), _) => return Ok(0),
-            (Opcode::Core(Op::SpecConstantOp), &[op]) => Op(op as u16),
-            _ => return unknown(),
-        };
-        let mut operands = Vec::new();
-        for &operand in module.operands_of(constant) {
-            operands.push(self.nested(|this| this.evaluate(operand, steps))?);
-        }
-        // Sizes are not negative, so the signed operations agree with the unsigned. Anything else is left unknown.
-        let result = match (op, &operands[..]) {
-            _ if operands.iter().any(|&it| it > i32::MAX as u32) => None,
-            (Op::IAdd, &[a, b]) => a.checked_add(b),
-            (Op::ISub, &[a, b]) => a.checked_sub(b),
-            (Op::IMul, &[a, b]) => a.checked_mul(b),
-            (Op::UDiv | Op::SDiv, &[a, b]) => a.checked_div(b),
-            (Op::UMod | Op::SMod | Op::SRem, &[a, b]) => a.checked_rem(b),
-            (Op::ShiftLeftLogical, &[a, b]) => a.checked_shl(b),
-            (Op::ShiftRightLogical | Op::ShiftRightArithmetic, &[a, b]) => a.checked_shr(b),
-            (Op::BitwiseAnd | Op::LogicalAnd, &[a, b]) => Some(a & b),
-            (Op::BitwiseOr | Op::LogicalOr, &[a, b]) => Some(a | b),
-            (Op::LogicalNot, &[a]) => Some(a ^ 1),
-            (Op::IEqual, &[a, b]) => Some((a == b).into()),
-            (Op::INotEqual, &[a, b]) => Some((a != b).into()),
-            (Op::ULessThan | Op::SLessThan, &[a, b]) => Some((a < b).into()),
-            (Op::ULessThanEqual | Op::SLessThanEqual, &[a, b]) => Some((a <= b).into()),
-            (Op::UGreaterThan | Op::SGreaterThan, &[a, b]) => Some((a > b).into()),
-            (Op::UGreaterThanEqual | Op::SGreaterThanEqual, &[a, b]) => Some((a >= b).into()),
-            (Op::Select, &[condition, a, b]) => Some(if condition != 0 { a } else { b }),
-            _ => None,
-        };
-        result.map_or_else(unknown, Ok)
-    }
-
     /// A constant that no instruction computes. The members of a composite must be such constants too.
     pub fn constant(&mut self, constant: Value) -> Result<Expr> {
-        if let Some(known) = self.constants.get(&constant.key()) {
+        if let Some(known) = self.constants.get(&constant) {
             return Ok(known.clone());
         }
         let inst = self.module.declared(constant);
@@ -126,7 +24,7 @@ impl Writer<'_> {
             Opcode::Core(Op::Undef | Op::ConstantNull) if !is_scalar => self.zero(inst.ty)?,
             _ => self.scalar_constant(constant)?,
         };
-        self.constants.insert(constant.key(), expr.clone());
+        self.constants.insert(constant, expr.clone());
         Ok(expr)
     }
 
@@ -134,7 +32,7 @@ impl Writer<'_> {
         Ok(Expr::constant(self.type_name(ty)? + "()"))
     }
 
-    fn scalar_constant(&mut self, constant: Value) -> Result<Expr> {
+    pub fn scalar_constant(&mut self, constant: Value) -> Result<Expr> {
         let inst = self.module.declared(constant);
         let scalar = self.numeric(inst.ty)?.scalar;
         let bits = match inst.op {
@@ -150,7 +48,7 @@ impl Writer<'_> {
     /// A scalar, or a vector with these bits in each component.
     pub fn splat(&mut self, ty: Numeric, bits: u32) -> Expr {
         let scalar = self.literal(ty.scalar, bits);
-        if ty.count == 1 { scalar } else { Expr::call(&ty.to_string(), &[scalar]) }
+        if ty.count == 1 { scalar } else { Expr::call(ty.name(), &[scalar]) }
     }
 
     pub fn literal(&mut self, scalar: Scalar, bits: u32) -> Expr {

@@ -1,5 +1,10 @@
 //! The functions that WGSL lacks, written in WGSL.
 
+use std::fmt::Write;
+
+use glissa_spirv::enumerants::BuiltIn;
+
+use crate::Result;
 use crate::types::{Numeric, Scalar};
 use crate::writer::Writer;
 
@@ -94,19 +99,42 @@ impl Writer<'_> {
     /// Declares a helper for a type, unless that is done, and gives its name.
     pub fn helper(&mut self, helper: Helper, ty: Numeric) -> String {
         let (stem, template) = helper.template(ty.count);
-        let matrix = format!("mat{0}x{0}{1}", ty.count, ty.scalar.suffix());
+        let matrix = ty.matrix_name(ty.count);
         let wanted = if let Helper::Inverse = helper { format!("{stem}_{matrix}") } else { format!("{stem}_{ty}") };
         if let Some(name) = self.helpers.get(&wanted) {
             return name.clone();
         }
         let name = self.names.global(&wanted);
         let text = template
-            .replace("$T", &ty.to_string())
-            .replace("$U", &ty.of(Scalar::U32).to_string())
-            .replace("$B", &ty.of(Scalar::Bool).to_string())
+            .replace("$T", ty.name())
+            .replace("$U", ty.of(Scalar::U32).name())
+            .replace("$B", ty.of(Scalar::Bool).name())
             .replace("$M", &matrix);
         self.text.helpers.extend(["fn ", &name, &text, "\n\n"]);
         self.helpers.insert(wanted, name.clone());
         name
+    }
+
+    /// Declares a function that gives each invocation the first one's argument, in a way that WGSL knows to be uniform.
+    pub fn broadcast_helper(&mut self, ty: Numeric) -> Result<String> {
+        let wanted = format!("uniform_{ty}");
+        if let Some(name) = self.helpers.get(&wanted) {
+            return Ok(name.clone());
+        }
+        let index = self.builtin_input(BuiltIn::LocalInvocationIndex, "gl_LocalInvocationIndex")?;
+        let [name, slot, value] = [&wanted, &format!("{wanted}_slot"), "agreed"].map(|it| self.names.global(it));
+        _ = writeln!(self.text.variables, "var<workgroup> {slot}: {ty};");
+        _ = writeln!(
+            self.text.helpers,
+            "fn {name}({value}: {ty}) -> {ty} {{
+    if {index} == 0 {{
+        {slot} = {value};
+    }}
+    return workgroupUniformLoad(&{slot});
+}}
+"
+        );
+        self.helpers.insert(wanted, name.clone());
+        Ok(name)
     }
 }

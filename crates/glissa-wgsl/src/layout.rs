@@ -6,11 +6,12 @@
 use std::rc::Rc;
 
 use glissa_spirv::enumerants::Decoration;
-use glissa_ssa::{Shape, TypeId, Value};
+use glissa_ssa::{Shape, TypeId};
 
+use crate::names::Scope;
 use crate::types::Numeric;
 use crate::writer::Writer;
-use crate::{Result, refuse, sound};
+use crate::{Result, lacks, refuse, sound};
 
 /// In a uniform buffer, arrays and structures start at multiples of this, and so do the elements of arrays.
 const UNIFORM_ALIGNMENT: u32 = 16;
@@ -59,7 +60,7 @@ struct Manner {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub struct LayoutKey(u32, Manner);
+pub struct LayoutKey(TypeId, Manner);
 
 /// The members that lead to each atomic value within a type. Indices of arrays and vectors are left out.
 type Atomics<'a> = &'a [&'a [u32]];
@@ -67,6 +68,8 @@ type Atomics<'a> = &'a [&'a [u32]];
 struct Member {
     index: usize,
     offset: Option<u32>,
+    /// The distance to the next member.
+    room: Option<u32>,
     matrices: Matrices,
 }
 
@@ -108,7 +111,7 @@ impl Writer<'_> {
         if self.module[ty].shape == Shape::Struct {
             manner.matrices = Matrices::default();
         }
-        let key = LayoutKey(Value::from(ty).key(), manner);
+        let key = LayoutKey(ty, manner);
         if let Some(known) = self.layouts.get(&key).filter(|_| atomics.is_empty()) {
             return Ok(known.clone());
         }
@@ -136,11 +139,18 @@ impl Writer<'_> {
             let element = self.store_numeric(scalar.times(1), is_packed, is_atomic)?;
             return self.repeat(element, Some(count), None, |element, is_padded| Form::Elements { element, is_padded });
         }
-        Ok(match is_atomic {
-            true if !scalar.is_integer() => return crate::lacks("atomic operations on floats"),
-            true => Stored::leaf(format!("atomic<{numeric}>"), bytes, bytes, Form::Atomic),
-            false => Stored::leaf(numeric.to_string(), bytes * count, bytes * count.next_power_of_two(), Form::Plain),
-        })
+        if !is_atomic {
+            return Ok(Stored::leaf(
+                numeric.name().into(),
+                bytes * count,
+                bytes * count.next_power_of_two(),
+                Form::Plain,
+            ));
+        }
+        if !scalar.is_integer() {
+            return lacks("atomic operations on floats");
+        }
+        Ok(Stored::leaf(format!("atomic<{numeric}>"), bytes, bytes, Form::Atomic))
     }
 
     fn store_matrix(&mut self, ty: TypeId, column: TypeId, columns: u32, manner: Manner) -> Result<Rc<Stored>> {
@@ -169,9 +179,8 @@ impl Writer<'_> {
         if stride.is_some_and(|stride| !stored.fits(stride, stride)) {
             stored = self.store_as(element, Manner { is_packed: true, ..manner }, atomics)?;
         }
-        self.repeat(stored, length, stride, |element, is_padded| match element.is_plain() && !is_padded {
-            true => Form::Plain,
-            false => Form::Elements { element, is_padded },
+        self.repeat(stored, length, stride, |element, is_padded| {
+            if element.is_plain() && !is_padded { Form::Plain } else { Form::Elements { element, is_padded } }
         })
     }
 
@@ -215,7 +224,7 @@ impl Writer<'_> {
     fn members_of(&self, ty: TypeId) -> Vec<Member> {
         let count = self.module.operands_of(ty).len();
         let mut members: Vec<Member> =
-            (0..count).map(|index| Member { index, offset: None, matrices: Matrices::default() }).collect();
+            (0..count).map(|index| Member { index, offset: None, room: None, matrices: Matrices::default() }).collect();
         for decorated in self.module.decorations_of(ty) {
             let Some(member) = decorated.member.and_then(|index| members.get_mut(index as usize)) else { continue };
             match decorated.decoration {
@@ -226,7 +235,38 @@ impl Writer<'_> {
             }
         }
         members.sort_by_cached_key(|member| member.offset.unwrap_or(0));
+        for next in 1..members.len() {
+            let offsets = members[next].offset.zip(members[next - 1].offset);
+            members[next - 1].room = offsets.map(|(next, own)| next - own);
+        }
         members
+    }
+
+    /// Stores a member so that it fits its place, packed if it must be. Gives its offset too.
+    /// `end` is where the member before it ends.
+    fn store_member(
+        &mut self,
+        ty: TypeId,
+        member: &Member,
+        end: u32,
+        manner: Manner,
+        atomics: Atomics,
+    ) -> Result<(Rc<Stored>, u32)> {
+        let index = member.index as u32;
+        let atomics: Vec<&[u32]> = atomics.iter().filter_map(|path| path.strip_prefix(&[index])).collect();
+        let member_type = self.part_type(ty, index)?;
+        let manner = Manner { matrices: member.matrices, ..manner };
+        let room = member.room.unwrap_or(u32::MAX);
+        let mut stored = self.store_as(member_type, manner, &atomics)?;
+        let offset = member.offset.unwrap_or(round_up(end, stored.align)?);
+        if !stored.fits(offset, room) {
+            stored = self.store_as(member_type, Manner { is_packed: true, ..manner }, &atomics)?;
+        }
+        if !stored.fits(offset, room) {
+            let name = &self.member_names(ty)[member.index];
+            return refuse(format!("WGSL cannot put the member `{name}` at the offset {offset}"));
+        }
+        Ok((stored, offset))
     }
 
     fn store_structure(&mut self, ty: TypeId, manner: Manner, atomics: Atomics) -> Result<Rc<Stored>> {
@@ -243,29 +283,21 @@ impl Writer<'_> {
             form: Form::Plain,
         };
         let mut is_plain = true;
+        // WGSL puts the first member at 0, so a gap before it needs a member of its own.
         if let Some(gap @ 1..) = members.first().and_then(|first| first.offset) {
-            let mut scope = crate::names::Scope::default();
-            names.iter().for_each(|name| _ = self.names.member(&mut scope, name));
+            let mut scope = Scope::default();
+            for name in names.iter() {
+                scope.member(name);
+            }
             let (filler, align) = if gap.is_multiple_of(4) { ("u32", 4) } else { ("f16", 2) };
-            lines.push(format!("@size({gap}) {}: {filler}", self.names.member(&mut scope, "padding")));
+            lines.push(format!("@size({gap}) {}: {filler}", scope.member("padding")));
             whole.align = align;
             is_plain = false;
         }
         for (place, member) in members.iter().enumerate() {
-            let within = |path: &&'_ [u32]| path.first() == Some(&(member.index as u32));
-            let atomics: Vec<&[u32]> = atomics.iter().copied().filter(within).map(|path| &path[1..]).collect();
-            let member_type = self.part_type(ty, member.index as u32)?;
-            let manner = Manner { matrices: member.matrices, ..manner };
-            let mut stored = self.store_as(member_type, manner, &atomics)?;
-            let offset = member.offset.unwrap_or(round_up(whole.size, stored.align)?);
-            let room = members.get(place + 1).and_then(|next| next.offset).map(|next| next.saturating_sub(offset));
-            if !stored.fits(offset, room.unwrap_or(u32::MAX)) {
-                stored = self.store_as(member_type, Manner { is_packed: true, ..manner }, &atomics)?;
-            }
+            let (stored, offset) = self.store_member(ty, member, whole.size, manner, atomics)?;
             let name = &names[member.index];
-            if !stored.fits(offset, room.unwrap_or(u32::MAX)) {
-                return refuse(format!("WGSL cannot put the member `{name}` at the offset {offset}"));
-            }
+            let room = member.room;
             // Each member's size leads exactly to the next, so no offset rests on WGSL's rounding.
             let size = room.filter(|&room| room != stored.size).map(|room| format!("@size({room}) "));
             lines.push(format!("{}{name}: {}", size.unwrap_or_default(), stored.name));

@@ -7,18 +7,24 @@
 //! Types, constants and resources are declared when a function first needs them. So what WGSL lacks is refused at the
 //! line that uses it, and not at all if nothing does.
 
+mod bindings;
 mod body;
 mod constants;
+mod entry_point;
 mod helpers;
 mod interface;
 mod layout;
+mod lengths;
 mod names;
+mod overrides;
 mod print;
-mod resources;
+mod reserved;
 mod syntax;
+mod textures;
 mod types;
 mod uniformity;
 mod usage;
+mod variables;
 mod writer;
 
 use std::fmt;
@@ -27,7 +33,7 @@ use glissa_spirv::enumerants::Capability;
 use glissa_spirv::view::View;
 use glissa_ssa::{DebugId, Inst, Module, Opcode, ReadOptions, Stage};
 
-pub use self::resources::{Binding, BindingKind, PUSH_CONSTANT_BINDING, SAMPLER_BINDING_OFFSET};
+pub use self::bindings::{Binding, BindingKind, PUSH_CONSTANT_BINDING, SAMPLER_BINDING_OFFSET};
 use self::usage::Usage;
 use self::writer::Writer;
 
@@ -135,8 +141,8 @@ fn write(module: &Module, functions: &glissa_ssa::Functions) -> Result<Wgsl> {
             return lacks("descriptor heaps");
         }
         let usage = Usage::of(module, functions, entry.function)?;
-        uniformity::check(module, functions, &usage)?;
-        Writer::new(module, &usage, stage, entry).write(functions)
+        let broadcasts = uniformity::choose_broadcasts(module, functions, &usage)?;
+        Writer::new(module, &usage, &broadcasts, stage, entry).write(functions)
     };
     attempt().map_err(|refusal| refusal.at(start))
 }

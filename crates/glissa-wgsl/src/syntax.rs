@@ -89,6 +89,7 @@ impl Expr {
         let is_chain = matches!(precedence, And | Or) && self.precedence == precedence;
         let mut text = if self.precedence < least_left && !is_chain { format!("({self})") } else { self.text };
         let length = text.len();
+        text.reserve(operator.len() + right.text.len() + 4);
         text.extend([" ", operator, " "]);
         right.append_to(&mut text, right.precedence < least_right);
         Expr {
@@ -100,21 +101,26 @@ impl Expr {
         }
     }
 
-    /// A member, a swizzle or a constant index.
-    pub fn select(self, suffix: fmt::Arguments) -> Expr {
+    fn followed_by(self, suffix: &[&str]) -> Expr {
         let mut text = if self.precedence < Precedence::Primary { format!("({self})") } else { self.text };
-        _ = fmt::Write::write_fmt(&mut text, suffix);
+        text.reserve(suffix.iter().map(|it| it.len()).sum());
+        text.extend(suffix.iter().copied());
         Expr { text, precedence: Precedence::Primary, operator: None, ..self }
     }
 
+    /// A member or a swizzle.
     pub fn member(self, name: &str) -> Expr {
-        self.select(format_args!(".{name}"))
+        self.followed_by(&[".", name])
+    }
+
+    pub fn element(self, index: u32) -> Expr {
+        self.followed_by(&["[", &index.to_string(), "]"])
     }
 
     pub fn index(self, index: &Expr) -> Expr {
         let depth = if index.depth == 0 { self.depth } else { self.depth.max(index.depth + 1) };
         let is_constant = self.is_constant && index.is_constant;
-        Expr { depth, is_constant, ..self.select(format_args!("[{index}]")) }
+        Expr { depth, is_constant, ..self.followed_by(&["[", &index.text, "]"]) }
     }
 
     /// What a pointer parameter points to.
@@ -199,6 +205,22 @@ pub fn reaches_end(block: &[Stmt]) -> bool {
         // Each loop has a `break`, if need be one that is never taken.
         _ => true,
     }
+}
+
+/// How deep statements nest. Browsers count a statement and its block apart, but an `else if` as one level.
+pub fn depth(block: &[Stmt]) -> usize {
+    let of_statement = |statement: &Stmt| match statement {
+        Stmt::If { then, otherwise, .. } if let [Stmt::If { .. }] = otherwise[..] => {
+            (2 + depth(then)).max(1 + depth(otherwise))
+        }
+        Stmt::If { then, otherwise, .. } => 2 + depth(then).max(depth(otherwise)),
+        // `break if` is a statement in the block of `continuing`.
+        Stmt::Loop { body, continuing, .. } => 2 + depth(body).max(2 + depth(continuing)),
+        Stmt::For { body, .. } => 2 + depth(body),
+        Stmt::Switch { cases, .. } => 3 + cases.iter().map(|(_, body)| depth(body)).max().unwrap_or(0),
+        _ => 1,
+    };
+    block.iter().map(of_statement).max().unwrap_or(0)
 }
 
 /// Whether a block has a `break` that ends the construct around it.

@@ -1,12 +1,12 @@
 //! The types of values. How a buffer stores them is the matter of `layout`.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::rc::Rc;
 
 use glissa_spirv::enumerants::{Decoration, StorageClass};
-use glissa_ssa::{Shape, TypeId, Value};
+use glissa_ssa::{Shape, TypeId};
 
-use crate::names::Scope;
+use crate::names::{Scope, string_of};
 use crate::writer::Writer;
 use crate::{Result, lacks, refuse, sound};
 
@@ -32,12 +32,7 @@ impl Scalar {
     }
 
     pub fn name(self) -> &'static str {
-        ["bool", "i32", "u32", "f32", "f16"][self as usize]
-    }
-
-    /// What follows `vec3` or `mat2x2`.
-    pub fn suffix(self) -> &'static str {
-        ["<bool>", "i", "u", "f", "h"][self as usize]
+        self.times(1).name()
     }
 
     pub fn times(self, count: u32) -> Numeric {
@@ -45,7 +40,7 @@ impl Scalar {
     }
 }
 
-/// A scalar or a vector.
+/// A scalar, or a vector of up to four.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Numeric {
     pub scalar: Scalar,
@@ -56,14 +51,27 @@ impl Numeric {
     pub fn of(self, scalar: Scalar) -> Numeric {
         Numeric { scalar, ..self }
     }
+
+    /// The name of a matrix with columns of this type.
+    pub fn matrix_name(self, columns: u32) -> String {
+        format!("mat{columns}x{}{}", self.count, if self.scalar == Scalar::F16 { 'h' } else { 'f' })
+    }
+
+    pub fn name(self) -> &'static str {
+        let by_count = match self.scalar {
+            Scalar::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
+            Scalar::I32 => ["i32", "vec2i", "vec3i", "vec4i"],
+            Scalar::U32 => ["u32", "vec2u", "vec3u", "vec4u"],
+            Scalar::F32 => ["f32", "vec2f", "vec3f", "vec4f"],
+            Scalar::F16 => ["f16", "vec2h", "vec3h", "vec4h"],
+        };
+        by_count[self.count as usize - 1]
+    }
 }
 
 impl fmt::Display for Numeric {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.count {
-            1 => f.write_str(self.scalar.name()),
-            count => write!(f, "vec{count}{}", self.scalar.suffix()),
-        }
+        f.write_str(self.name())
     }
 }
 
@@ -98,7 +106,8 @@ impl Writer<'_> {
             _ if self.module[ty].contents.has_handle => {
                 lacks("textures, samplers or acceleration structures in variables or structures")
             }
-            (Shape::Other { .. } | Shape::Pointer { .. }, glissa_ssa::Opcode::Core(op)) => {
+            (Shape::Pointer { .. }, _) => lacks("pointers as values"),
+            (Shape::Other { .. }, glissa_ssa::Opcode::Core(op)) => {
                 lacks(format_args!("type like `{}`", crate::name_of(op)))
             }
             _ => sound(None),
@@ -106,21 +115,17 @@ impl Writer<'_> {
     }
 
     pub fn type_name(&mut self, ty: TypeId) -> Result<String> {
-        let key = Value::from(ty).key();
-        if let Some(name) = self.type_names.get(&key) {
+        if let Some(name) = self.type_names.get(&ty) {
             return Ok(name.clone());
         }
         let name = self.nested(|this| this.spell(ty))?;
-        self.type_names.insert(key, name.clone());
+        self.type_names.insert(ty, name.clone());
         Ok(name)
     }
 
     fn spell(&mut self, ty: TypeId) -> Result<String> {
         Ok(match self.module[ty].shape {
-            Shape::Matrix { column, count } => {
-                let column = self.numeric(column)?;
-                format!("mat{count}x{}{}", column.count, column.scalar.suffix())
-            }
+            Shape::Matrix { column, count } => self.numeric(column)?.matrix_name(count),
             Shape::Array { element, .. } => match self.part_count(ty)? {
                 length @ ..=MOST_ELEMENTS => format!("array<{}, {length}>", self.type_name(element)?),
                 _ => return lacks(format_args!("arrays of more than {MOST_ELEMENTS} elements outside buffers")),
@@ -140,7 +145,7 @@ impl Writer<'_> {
                 let wanted = self.own_name(ty).unwrap_or("Structure".into());
                 self.declare_structure(&wanted, &members)?
             }
-            _ => self.numeric(ty)?.to_string(),
+            _ => self.numeric(ty)?.name().to_owned(),
         })
     }
 
@@ -150,18 +155,21 @@ impl Writer<'_> {
             return lacks(format_args!("structures of {} members", members.len()));
         }
         let name = self.names.global(wanted);
-        _ = writeln!(self.text.types, "struct {name} {{\n    {},\n}}\n", members.join(",\n    "));
+        self.text.types.extend(["struct ", &name, " {\n"]);
+        for member in members {
+            self.text.types.extend(["    ", member, ",\n"]);
+        }
+        self.text.types.push_str("}\n\n");
         Ok(name)
     }
 
     pub fn member_names(&mut self, ty: TypeId) -> Rc<[String]> {
-        let (module, names) = (self.module, &self.names);
         let make = || {
-            let mut scope = Scope::default();
-            let mut name = |own: Option<String>| names.member(&mut scope, own.as_deref().unwrap_or("member"));
-            module.member_names(ty).into_iter().map(|own| name(own.map(ToString::to_string))).collect()
+            let own_names = self.module.member_names(ty);
+            let mut scope = Scope::with_capacity(own_names.len());
+            own_names.into_iter().map(|own| scope.member(own.map(string_of).as_deref().unwrap_or("member"))).collect()
         };
-        self.member_names.entry(Value::from(ty).key()).or_insert_with(make).clone()
+        self.member_names.entry(ty).or_insert_with(make).clone()
     }
 
     /// How many members, elements, columns or components a type has.

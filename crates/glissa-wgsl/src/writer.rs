@@ -4,33 +4,35 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glissa_spirv::enumerants::Decoration;
-use glissa_ssa::{EntryPoint, FunctionId, Functions, Module, Value};
+use glissa_ssa::{EntryPoint, Functions, Module, TypeId, Value, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::{Body, Item};
 use crate::interface::{Interface, Stage};
 use crate::layout::{LayoutKey, Stored};
-use crate::names::Names;
+use crate::names::{Names, string_of};
 use crate::syntax::Expr;
+use crate::uniformity::Broadcasts;
 use crate::usage::Usage;
 use crate::{Binding, Result, Wgsl};
 
-/// Each map is by [`Value::key`], and has what is declared so far.
+/// Each map has what is declared so far.
 pub struct Writer<'a> {
     pub module: &'a Module,
     pub usage: &'a Usage,
+    pub broadcasts: &'a Broadcasts,
     pub stage: Stage,
     pub entry: &'a EntryPoint,
     pub names: Names,
     /// The names that variables, functions and specialization constants have from the start.
-    global_names: FxHashMap<u32, String>,
-    pub type_names: FxHashMap<u32, String>,
-    pub member_names: FxHashMap<u32, Rc<[String]>>,
+    global_names: FxHashMap<Value, String>,
+    pub type_names: FxHashMap<TypeId, String>,
+    pub member_names: FxHashMap<TypeId, Rc<[String]>>,
     pub layouts: FxHashMap<LayoutKey, Rc<Stored>>,
-    pub constants: FxHashMap<u32, Expr>,
-    /// The specialization constants that give an array its length, and so keep their default.
-    pub frozen: FxHashSet<u32>,
-    pub variables: FxHashMap<u32, Item>,
+    pub constants: FxHashMap<Value, Expr>,
+    /// The shared arrays whose length a pipeline may set.
+    pub resizable: FxHashSet<TypeId>,
+    pub variables: FxHashMap<VariableId, Item>,
     /// The helper functions and padded types, by what they are for.
     pub helpers: FxHashMap<String, String>,
     pub interface: Interface,
@@ -43,7 +45,6 @@ pub struct Writer<'a> {
 }
 
 /// In the order of the text.
-#[derive(Default)]
 pub struct Sections {
     pub constants: String,
     pub types: String,
@@ -53,47 +54,73 @@ pub struct Sections {
     pub functions: String,
 }
 
+impl Sections {
+    /// The usual sections have room for a small shader, since growing a string from nothing copies it many times.
+    fn with_room() -> Sections {
+        let room = || String::with_capacity(1000);
+        Sections {
+            constants: String::new(),
+            types: room(),
+            resources: room(),
+            variables: room(),
+            helpers: String::new(),
+            functions: room(),
+        }
+    }
+}
+
 impl<'a> Writer<'a> {
-    pub fn new(module: &'a Module, usage: &'a Usage, stage: Stage, entry: &'a EntryPoint) -> Writer<'a> {
+    pub fn new(
+        module: &'a Module,
+        usage: &'a Usage,
+        broadcasts: &'a Broadcasts,
+        stage: Stage,
+        entry: &'a EntryPoint,
+    ) -> Writer<'a> {
         Writer {
             module,
             usage,
+            broadcasts,
             stage,
             entry,
-            names: Names::default(),
-            global_names: FxHashMap::default(),
+            names: Names::new(),
+            global_names: FxHashMap::with_capacity_and_hasher(module.variable_count(), Default::default()),
             type_names: FxHashMap::default(),
             member_names: FxHashMap::default(),
             layouts: FxHashMap::default(),
             constants: FxHashMap::default(),
-            frozen: FxHashSet::default(),
+            resizable: FxHashSet::default(),
             variables: FxHashMap::default(),
             helpers: FxHashMap::default(),
             interface: Interface::default(),
             bindings: Vec::new(),
             directives: BTreeSet::new(),
             features: BTreeSet::new(),
-            text: Sections::default(),
+            text: Sections::with_room(),
             depth: 0,
         }
     }
 
     pub fn write(mut self, functions: &Functions) -> Result<Wgsl> {
-        let entry_point = self.names.global(&self.entry.name.to_string());
+        let entry_point = self.names.global(&string_of(&self.entry.name));
         self.name_globals();
-        self.declare_overrides()?;
+        self.declare_overrides(functions)?;
         for &function in &self.usage.callees_first {
             Body::write(&mut self, function, &functions[function].body)?;
         }
         self.write_entry_point(&entry_point)?;
 
-        let directives: String = self.directives.iter().map(|directive| format!("{directive};\n")).collect();
+        let directives: String = self.directives.iter().flat_map(|directive| [directive, ";\n"]).collect();
         let Sections { constants, types, resources, variables, helpers, functions } = self.text;
         let sections = [directives, constants, types, resources, variables, helpers, functions];
         let sections: Vec<&str> = sections.iter().map(|it| it.trim_end()).filter(|it| !it.is_empty()).collect();
+        let mut text = String::with_capacity(sections.iter().map(|it| it.len() + 2).sum());
+        for section in sections {
+            text.extend([if text.is_empty() { "" } else { "\n" }, section, "\n"]);
+        }
         self.bindings.sort_by_cached_key(|it| it.group.wrapping_shl(16) | it.binding);
         let features = self.features.into_iter().collect();
-        Ok(Wgsl { text: sections.join("\n\n") + "\n", entry_point, bindings: self.bindings, features })
+        Ok(Wgsl { text, entry_point, bindings: self.bindings, features })
     }
 
     /// The user's globals choose their names before any local or helper can take one.
@@ -104,30 +131,33 @@ impl<'a> Writer<'a> {
             let fallback = match global.as_variable() {
                 // A block without an instance name is called after its type.
                 Some(variable) => self.own_name(module[variable].content).map_or("global".into(), lower_first),
-                None if module.is_decorated(global, Decoration::SpecId) => "setting".into(),
+                None if module.is_decorated(global, Decoration::SpecId) => self.role_of_constant(global).into(),
                 None => continue,
             };
             let name = self.names.global(&own.unwrap_or(fallback));
-            self.global_names.insert(global.key(), name);
+            self.global_names.insert(global, name);
         }
         for &function in &self.usage.callees_first {
             let own = self.own_name(function).unwrap_or("function".into());
             let name = self.names.global(if function == self.entry.function { "main_body" } else { &own });
-            self.global_names.insert(Value::from(function).key(), name);
+            self.global_names.insert(Value::from(function), name);
         }
     }
 
-    pub fn global_name(&self, global: impl Into<Value>) -> String {
-        self.global_names.get(&global.into().key()).cloned().unwrap_or_default()
+    /// A name for a specialization constant that has none.
+    fn role_of_constant(&self, constant: Value) -> &'static str {
+        let sizes = self.workgroup_size_constant().map_or(&[][..], |it| self.module.operands_of(it));
+        let names = ["local_size_x", "local_size_y", "local_size_z"];
+        sizes.iter().zip(names).find(|(size, _)| **size == constant).map_or("setting", |(_, name)| name)
     }
 
-    pub fn function_name(&self, function: FunctionId) -> String {
-        self.global_name(function)
+    pub fn global_name(&self, global: impl Into<Value>) -> String {
+        self.global_names.get(&global.into()).cloned().unwrap_or_default()
     }
 
     /// The `OpName` of a global, unless it is empty.
     pub fn own_name(&self, global: impl Into<Value>) -> Option<String> {
-        self.module.name(self.module.declared(global)).map(ToString::to_string).filter(|name| !name.is_empty())
+        self.module.name(self.module.declared(global)).map(string_of).filter(|name| !name.is_empty())
     }
 
     /// The first operand of a decoration of a global, or of one of its members. It is 0 if there is none.

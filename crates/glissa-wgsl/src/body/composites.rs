@@ -28,27 +28,30 @@ impl Body<'_, '_> {
                 let whole = Place::plain(self.atom(value), self.type_of(first));
                 self.rebuild(&whole, operation.ty)
             }
-            // WGSL changes a part only in a variable.
+            Op::CompositeInsert => {
+                let copy = self.copy_of(operation.operand(1)?)?;
+                let target = self.follow(copy.clone(), operation.literals)?;
+                let part = self.value(first)?;
+                self.store(&target, part)?;
+                Ok(copy.expr)
+            }
+            // It is `OpVectorInsertDynamic`.
             _ => {
-                let (whole, part) = if op == Op::CompositeInsert {
-                    (operation.operand(1)?, first)
-                } else {
-                    (first, operation.operand(1)?)
-                };
-                let whole = self.value(whole)?;
-                let name = self.writer.names.local("t");
-                let copy = Place::plain(self.declare("var", name, whole), operation.ty);
-                let target = if op == Op::CompositeInsert {
-                    self.follow(copy.clone(), operation.literals)?
-                } else {
-                    let index = self.index_into(copy.ty, operation.operand(2)?)?;
-                    self.part(&copy, index)?
-                };
-                let part = self.value(part)?;
+                let copy = self.copy_of(first)?;
+                let index = self.index_into(copy.ty, operation.operand(2)?)?;
+                let target = self.part(&copy, index)?;
+                let part = self.value(operation.operand(1)?)?;
                 self.store(&target, part)?;
                 Ok(copy.expr)
             }
         }
+    }
+
+    /// WGSL changes a part only in a variable.
+    fn copy_of(&mut self, whole: Value) -> Result<Place> {
+        let value = self.value(whole)?;
+        let name = self.writer.names.local("t");
+        Ok(Place::plain(self.declare("var", name, value), self.type_of(whole)))
     }
 
     fn follow(&mut self, whole: Place, path: &[u32]) -> Result<Place> {
@@ -106,6 +109,19 @@ pub fn pieces_of_constructor(module: &Module, code: &Code, ty: TypeId, operands:
             _ => (operand, None),
         };
     join(operands.iter().take(if is_splat { 1 } else { operands.len() }).map(source))
+}
+
+/// The condition of an `OpSelect`, as a scalar if it only repeats one. Old SPIR-V needs a vector there. The scalar reads
+/// better, and Chromium's software device gets some of those vectors wrong.
+pub fn condition_of_select(module: &Module, code: &Code, condition: Value) -> Value {
+    match condition.as_inst().map(|at| (code[at].op, code.operands(at))) {
+        Some((Opcode::Core(Op::CompositeConstruct), all @ &[first, ..]))
+            if all.len() == module.components(module.type_of(code, condition)) && all.iter().all(|&it| it == first) =>
+        {
+            first
+        }
+        _ => condition,
+    }
 }
 
 pub fn pieces_of_shuffle(module: &Module, code: &Code, vectors: &[Value], lanes: &[u32]) -> Vec<Piece> {

@@ -5,12 +5,12 @@ use glissa_ssa::{Condition, Control, ExitKind, InstId, Opcode, Value};
 
 use super::{Body, Item, Operation, Place};
 use crate::interface::Stage;
-use crate::syntax::{Block, Expr, Stmt};
+use crate::syntax::{Block, Expr, Stmt, depth};
 use crate::usage::has_effect;
 use crate::{Result, lacks, refuse, sound};
 
-/// Browsers allow 127 levels, and count a statement and its block apart. Some bridges add one more.
-const DEEPEST: usize = 60;
+/// Browsers allow 127 levels, as [`depth`] counts them.
+const DEEPEST: usize = 126;
 
 pub struct Construct {
     head: InstId,
@@ -27,6 +27,10 @@ struct Case {
     /// `None` stands for `default`.
     labels: Vec<Option<Expr>>,
     body: Block,
+}
+
+fn too_deep<T>() -> Result<T> {
+    refuse("the statements nest too deeply for WGSL, which allows about 60 levels, or a chain of about 120 `else if`s")
 }
 
 impl Body<'_, '_> {
@@ -57,20 +61,20 @@ impl Body<'_, '_> {
             Control::Exit { kind, construct, .. } => return self.exit(kind, construct),
             Control::Repeat { way_out: None, .. } => return Ok(()),
             Control::Repeat { way_out: Some(way_out), .. } => {
-                let condition = self.condition(way_out.stay.negated())?;
+                let condition = self.condition(at, way_out.stay.negated())?;
                 sound(self.open.last_mut())?.break_if = Some(condition);
                 return Ok(());
             }
-            _ if self.open.len() == DEEPEST => {
-                return refuse(format!("WGSL cannot nest statements more than {DEEPEST} deep"));
-            }
+            _ if self.open.len() == DEEPEST => return too_deep(),
             _ => {}
         }
+        // A loop may take the statement before it into its head, and `&&` the two before it.
+        let first = self.block.len().saturating_sub(2);
         self.open.push(Construct { head: at, is_left: false, leaves_loop: None, break_if: None, falls_through: false });
         match control {
             Control::If { condition, .. } => self.selection(at, condition)?,
             Control::Loop { .. } => self.repetition()?,
-            Control::Switch { selector, .. } => self.switch(selector)?,
+            Control::Switch { selector, .. } => self.switch(at, selector)?,
             _ => return sound(None),
         }
         if let Some(flag) = self.open.pop().and_then(|ended| ended.leaves_loop) {
@@ -80,6 +84,9 @@ impl Body<'_, '_> {
             let leaving = std::mem::replace(&mut self.block, outer);
             self.block.push(Stmt::guard(flag, leaving));
         }
+        if self.open.is_empty() && depth(&self.block[first..]) > DEEPEST {
+            return too_deep();
+        }
         Ok(())
     }
 
@@ -87,8 +94,18 @@ impl Body<'_, '_> {
         self.open.iter_mut().rfind(|it| self.code[it.head].op == op)
     }
 
-    fn condition(&mut self, Condition { value, is_negated }: Condition) -> Result<Expr> {
-        let value = self.value(value)?;
+    /// The value that a branch tests.
+    fn tested(&mut self, branch: InstId, value: Value) -> Result<Expr> {
+        let expr = self.value(value)?;
+        if !self.writer.broadcasts[self.function].contains(&branch) {
+            return Ok(expr);
+        }
+        let ty = self.numeric_of(value)?;
+        Ok(Expr::call_own(&self.writer.broadcast_helper(ty)?, &[expr]))
+    }
+
+    fn condition(&mut self, branch: InstId, Condition { value, is_negated }: Condition) -> Result<Expr> {
+        let value = self.tested(branch, value)?;
         Ok(if is_negated { value.unary("!") } else { value })
     }
 
@@ -137,7 +154,7 @@ impl Body<'_, '_> {
     }
 
     fn selection(&mut self, head: InstId, tested: Condition) -> Result<()> {
-        let condition = self.value(tested.value)?;
+        let condition = self.tested(head, tested.value)?;
         let mut is_negated = tested.is_negated;
         let mut then = self.next_region()?;
         let mut otherwise = self.next_region()?;
@@ -158,7 +175,8 @@ impl Body<'_, '_> {
     /// `!t` as the condition, it is `a || b`.
     fn join_logical(&mut self, head: InstId, tested: Condition, then: &[Stmt]) -> bool {
         let code = self.code;
-        let (store, load) = (head - head.index().min(1), self.at + 1);
+        let store = head - head.index().min(1);
+        let load = self.at + 1;
         let (Opcode::Core(Op::Store), &[phi, left]) = (code[store].op, code.operands(store)) else { return false };
         let is_only_use = self.plan.local(phi).is_some_and(|local| local.mentions == 3)
             && phi.as_variable().is_some_and(|it| self.module[it].is_phi)
@@ -183,6 +201,7 @@ impl Body<'_, '_> {
         if !is_only_use || *name != target.text || head.until(load).any(acts) {
             return false;
         }
+        // If nothing else needs the name of the left side, its text takes the place of the name.
         let is_spent = left.as_inst().is_some_and(|at| self.plan.uses(at) == 2 && !acts(at));
         let mut first = first.clone();
         self.block.pop();
@@ -192,7 +211,7 @@ impl Body<'_, '_> {
             first = value;
         }
         let joined = Place::plain(first.binary(operator, right), code[load].ty);
-        self.locals.insert(phi.key(), Item::Place(joined));
+        self.locals.insert(phi, Item::Place(joined));
         true
     }
 
@@ -206,6 +225,7 @@ impl Body<'_, '_> {
         if !own.is_left && break_if.is_none() {
             body.insert(0, Stmt::guard(Expr::constant("false"), vec![Stmt::Break]));
         }
+        // A `for` or a `while` starts with `if !test { break; }`, and has at most an assignment as its step.
         let test = match (body.first(), &continuing[..], &break_if) {
             (Some(Stmt::If { condition, is_negated: true, then, otherwise }), [] | [Stmt::Assign(..)], None)
                 if matches!(then[..], [Stmt::Break]) && otherwise.is_empty() =>
@@ -219,6 +239,7 @@ impl Body<'_, '_> {
         };
         body.remove(0);
         let step = continuing.pop().map(Box::new);
+        // A variable that only the loop uses moves into its head.
         let end = self.at.index();
         let is_counter = |it: &mut Stmt| {
             step.is_some() && matches!(it, Stmt::Declare { keyword: "var", last_use, .. } if *last_use < end)
@@ -228,10 +249,10 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn switch(&mut self, value: Value) -> Result<()> {
+    fn switch(&mut self, head: InstId, value: Value) -> Result<()> {
         const MOST_LABELS: usize = 1023;
         let scalar = self.numeric_of(value)?.scalar;
-        let mut selector = self.value(value)?;
+        let mut selector = self.tested(head, value)?;
         // Each run of cases that fall into each other.
         let mut runs: Vec<Vec<Case>> = Vec::new();
         self.at = self.at + 1;

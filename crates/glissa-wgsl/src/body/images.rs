@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use glissa_spirv::Op;
-use glissa_spirv::enumerants::{Dim, ImageOperands};
+use glissa_spirv::enumerants::{BuiltIn, Dim, ImageOperands};
 use glissa_ssa::Value;
 
 use super::{Body, Item, Operation, resigned};
 use crate::interface::Stage;
-use crate::resources::{Handle, Texture};
 use crate::syntax::{Expr, Stmt};
+use crate::textures::{Handle, Texture};
 use crate::types::Scalar;
 use crate::usage::compares_depth;
 use crate::{Result, lacks, sound};
+
+const ONLY_SMALL_OFFSETS: &str = "texel offsets but constants from -8 to 7";
 
 /// The optional operands of an instruction.
 #[derive(Default)]
@@ -21,6 +23,8 @@ struct Options {
     level: Option<Value>,
     gradients: Option<[Value; 2]>,
     offset: Option<Value>,
+    /// An array with an offset for each of the four texels of a gather.
+    offsets: Option<Value>,
     sample: Option<Value>,
 }
 
@@ -29,8 +33,8 @@ impl Options {
     fn of(operation: Operation, required: usize) -> Result<Options> {
         use ImageOperands as I;
         let mask = ImageOperands(operation.literals.first().copied().unwrap_or(0));
-        if mask.intersects(I::ConstOffsets) || mask.intersects(I::Offsets) {
-            return lacks("`textureGatherOffsets`");
+        if mask.intersects(I::Offsets) {
+            return lacks(ONLY_SMALL_OFFSETS);
         }
         if mask.intersects(I::MinLod) {
             return lacks("clamp for the level of one sample");
@@ -42,6 +46,7 @@ impl Options {
             level: next(mask.intersects(I::Lod))?,
             gradients: next(mask.intersects(I::Grad))?.zip(next(mask.intersects(I::Grad))?).map(Into::into),
             offset: next(mask.intersects(I::ConstOffset) || mask.intersects(I::Offset))?,
+            offsets: next(mask.intersects(I::ConstOffsets))?,
             sample: next(mask.intersects(I::Sample))?,
         })
     }
@@ -121,7 +126,8 @@ impl Body<'_, '_> {
     /// The texture, the position and the layer of one texel.
     fn texel(&mut self, texture: &Texture, coordinate: Value, offset: Option<Value>) -> Result<Vec<Expr>> {
         if texture.dim == Dim::SubpassData {
-            return Ok(vec![texture.name.clone(), Expr::call("vec2i", &[self.writer.frag_coord()?.member("xy")])]);
+            let position = self.writer.builtin_input(BuiltIn::FragCoord, "gl_FragCoord")?.member("xy");
+            return Ok(vec![texture.name.clone(), Expr::call("vec2i", &[position])]);
         }
         let (mut position, layer) = self.position(texture, coordinate)?;
         if let Some(offset) = offset {
@@ -165,7 +171,7 @@ impl Body<'_, '_> {
         arguments.push(if ty.count == 4 {
             texel.remove(0)
         } else {
-            Expr::call(&texture.scalar.times(4).to_string(), &texel)
+            Expr::call(texture.scalar.times(4).name(), &texel)
         });
         self.block.push(Stmt::Simple(Expr::call("textureStore", &arguments).text));
         Ok(())
@@ -202,17 +208,39 @@ impl Body<'_, '_> {
             return lacks("levels, offsets or samples outside fragment shaders for 1D textures");
         }
         if let Some(offset) = options.offset {
-            if !self.is_known(offset, |it| (-8..8).contains(&(it as i32))) {
-                return lacks("texel offsets but constants from -8 to 7");
-            }
-            arguments.push(self.value_as(offset, Scalar::I32)?);
+            arguments.push(self.offset(offset)?);
         }
-        let value = Expr::call(name, &arguments);
+        let value = match options.offsets {
+            Some(offsets) => self.gather_each(name, arguments, offsets, texture.scalar)?,
+            None => Expr::call(name, &arguments),
+        };
         if compares || gathers {
             self.as_result(value, texture.scalar, operation)
         } else {
             self.color(texture, value, operation)
         }
+    }
+
+    fn offset(&mut self, offset: Value) -> Result<Expr> {
+        if !self.is_known(offset, |it| (-8..8).contains(&(it as i32))) {
+            return lacks(ONLY_SMALL_OFFSETS);
+        }
+        self.value_as(offset, Scalar::I32)
+    }
+
+    /// `textureGatherOffsets`, as a gather for each offset. The last component of a gather is the texel at its offset.
+    fn gather_each(&mut self, name: &str, arguments: Vec<Expr>, offsets: Value, scalar: Scalar) -> Result<Expr> {
+        if offsets.is_inst() || self.module.declared(offsets).op != Op::ConstantComposite {
+            return lacks(ONLY_SMALL_OFFSETS);
+        }
+        let arguments: Vec<Expr> = arguments.into_iter().map(|it| self.atom(it)).collect();
+        let mut texels = Vec::new();
+        for &offset in self.module.operands_of(offsets) {
+            let mut arguments = arguments.clone();
+            arguments.push(self.offset(offset)?);
+            texels.push(Expr::call(name, &arguments).member("w"));
+        }
+        Ok(Expr::call(scalar.times(4).name(), &texels))
     }
 
     /// Adds the arguments that choose the level of detail, and gives the function that takes them.

@@ -142,7 +142,7 @@ impl Body<'_, '_> {
             arguments.push(if is_ratio {
                 value
             } else {
-                Expr::call(&ty.scalar.times(2).to_string(), &[value, Expr::constant("0")])
+                Expr::call(ty.scalar.times(2).name(), &[value, Expr::constant("0")])
             });
         }
         Ok(self.builtin(name, arguments).member("x"))

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use glissa_ssa::{Shape, TypeId, Value};
 
+use super::plan::{Local, has_name_or_none};
 use super::{Body, Item, Operation, resigned};
 use crate::layout::{Form, Stored};
 use crate::syntax::{Block, Expr, Stmt};
@@ -47,7 +48,7 @@ impl Place {
 impl Index {
     fn of_array(&self, array: Expr, is_padded: bool) -> Expr {
         let element = match self {
-            Index::Constant(index) => array.select(format_args!("[{index}]")),
+            Index::Constant(index) => array.element(*index),
             Index::Computed(index) => array.index(index),
         };
         if is_padded { element.member("value") } else { element }
@@ -89,7 +90,12 @@ impl Body<'_, '_> {
 
     pub(super) fn index_into(&mut self, ty: TypeId, index: Value) -> Result<Index> {
         let shape = self.module[ty].shape;
-        let count = if let Shape::RuntimeArray { .. } = shape { u32::MAX } else { self.writer.part_count(ty)? };
+        // WGSL refuses a constant index beyond the end, and a pipeline may choose any length.
+        let count = match shape {
+            Shape::RuntimeArray { .. } => u32::MAX,
+            _ if self.writer.resizable.contains(&ty) => 1,
+            _ => self.writer.part_count(ty)?,
+        };
         match self.module.index(index) {
             Some(number) if number < count => Ok(Index::Constant(number)),
             _ if shape == Shape::Struct => sound(None),
@@ -199,17 +205,35 @@ impl Body<'_, '_> {
     pub(super) fn store_instruction(&mut self, operation: Operation) -> Result<()> {
         let (pointer, stored) = (operation.operand(0)?, operation.operand(1)?);
         let value = self.value(stored)?;
-        if let Some(local) = self.plan.local(pointer).filter(|_| self.plan.declares(self.at, pointer)) {
-            let ty = self.type_of(stored);
-            self.writer.type_name(ty)?;
-            let name = self.new_name(pointer, "t");
-            self.locals.insert(pointer.key(), Item::Place(Place::plain(Expr::name(&name), ty)));
-            let keyword = if local.writes == 1 { "let" } else { "var" };
-            self.block.push(Stmt::Declare { keyword, name, value, last_use: local.last.index() });
-            return Ok(());
+        if let Some(local) = self.plan.local(pointer)
+            && self.plan.declares(self.at, pointer)
+        {
+            return self.declare_local(pointer, local, self.type_of(stored), value);
         }
         let place = self.place(pointer)?;
         self.store(&place, value)
+    }
+
+    /// Declares a variable where it gets its first value.
+    fn declare_local(&mut self, variable: Value, local: Local, ty: TypeId, value: Expr) -> Result<()> {
+        self.writer.type_name(ty)?;
+        let is_fixed = local.writes == 1;
+        // glslang copies a constant into a variable to index it. WGSL can index the constant.
+        if is_fixed
+            && value.is_constant
+            && has_name_or_none(self.module, variable, "indexable")
+            && self.module.components(ty) == 0
+        {
+            self.locals.insert(variable, Item::Place(Place::plain(value, ty)));
+            return Ok(());
+        }
+        // naga sees through a `let`, and refuses a division by 0 or an index out of range even where it never runs.
+        let is_whole_number = value.is_constant && self.module[self.module.component_type(ty)].shape == Shape::Integer;
+        let keyword = if is_fixed && !is_whole_number { "let" } else { "var" };
+        let name = self.new_name(variable, "t");
+        self.locals.insert(variable, Item::Place(Place::plain(Expr::name(&name), ty)));
+        self.block.push(Stmt::Declare { keyword, name, value, last_use: local.last.index() });
+        Ok(())
     }
 
     pub(super) fn store(&mut self, place: &Place, value: Expr) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Writes one function. Each instruction becomes an expression at once. The [`Plan`] says whether that waits to be put
 //! into its use, or is bound to a name.
 
+mod calls;
 mod composites;
 mod control;
 mod images;
@@ -10,18 +11,17 @@ mod operators;
 mod plan;
 mod synchronization;
 
-use std::fmt::Write;
-
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::StorageClass;
 use glissa_ssa::{Code, FunctionId, IdMap, InstId, Module, Opcode, TypeId, Value, ValueKind, VariableId};
 use rustc_hash::FxHashMap;
 
 pub use self::memory::Place;
+pub use self::operators::binary_operator;
 use self::plan::{Fate, Plan};
-use crate::names::Names;
-use crate::resources::Handle;
+use crate::names::string_of;
 use crate::syntax::{Block, Expr, Stmt, reaches_end};
+use crate::textures::Handle;
 use crate::types::{Numeric, Scalar};
 use crate::usage::{is_annotation, is_atomic, is_subgroup};
 use crate::writer::Writer;
@@ -62,8 +62,8 @@ pub struct Body<'w, 'a> {
     code: &'w Code,
     plan: Plan,
     results: IdMap<InstId, Option<Item>>,
-    /// The function's variables, and the specialization constants that it computes, by their keys.
-    locals: FxHashMap<u32, Item>,
+    /// The function's variables, and the specialization constants that it computes.
+    locals: FxHashMap<Value, Item>,
     /// The statements at the top of the function.
     prologue: Block,
     /// Those of the region that is being written.
@@ -119,61 +119,8 @@ impl<'w, 'a> Body<'w, 'a> {
         Ok(Stmt::Return(if self.is_void(ty) { None } else { Some(self.writer.zero(ty)?) }))
     }
 
-    fn header(&mut self, result: TypeId) -> Result<String> {
-        const MOST_PARAMETERS: usize = 255;
-        let module = self.module;
-        let usage = &self.writer.usage.functions[self.function];
-        let mut parameters = Vec::new();
-        for (at, &is_written) in self.code.parameters().zip(&usage.writes_parameter) {
-            let name = self.new_name(at, "parameter");
-            let class = module.storage_class(self.code[at].ty);
-            let ty = module.pointee(self.code[at].ty).unwrap_or(self.code[at].ty);
-            let item = if module[ty].contents.has_handle {
-                let usage = self.writer.usage.of_handle(self.function, at.into());
-                // Only the variable knows the format of a storage image.
-                let own = usage
-                    .variable
-                    .map(|it| module[it].content)
-                    .filter(|&it| module.declared(it).op == module.declared(ty).op);
-                let (handle, parts) = self.writer.handle(name, own.unwrap_or(ty), usage, Names::local)?;
-                parameters.extend(parts.iter().map(|part| format!("{}: {}", part.name, part.ty)));
-                Item::Handle(handle)
-            } else {
-                let type_name =
-                    self.writer.type_name(if class == Some(StorageClass::Function) { ty } else { self.code[at].ty })?;
-                if is_written {
-                    parameters.push(format!("{name}: ptr<function, {type_name}>"));
-                    Item::Place(Place::plain(Expr::pointee(&name), ty))
-                } else {
-                    parameters.push(format!("{name}: {type_name}"));
-                    if class.is_some() {
-                        Item::Place(Place::plain(Expr::name(name), ty))
-                    } else {
-                        Item::Value(Expr::name(name))
-                    }
-                }
-            };
-            self.results[at] = Some(item);
-        }
-        for &input in &usage.group_inputs {
-            parameters.push(format!(
-                "{}: {}",
-                self.writer.global_name(input),
-                self.writer.type_name(module[input].content)?
-            ));
-        }
-        if parameters.len() > MOST_PARAMETERS {
-            return lacks(format_args!("functions of more than {MOST_PARAMETERS} parameters"));
-        }
-        let mut header = format!("fn {}({}) ", self.writer.function_name(self.function), parameters.join(", "));
-        if !self.is_void(result) {
-            _ = write!(header, "-> {} ", self.writer.type_name(result)?);
-        }
-        Ok(header)
-    }
-
     fn new_name(&mut self, value: impl Into<Value>, fallback: &str) -> String {
-        let own = self.module.name(self.module.definition(self.code, value.into())).map(ToString::to_string);
+        let own = self.module.name(self.module.definition(self.code, value.into())).map(string_of);
         self.writer.names.local(own.as_deref().unwrap_or(fallback))
     }
 
@@ -254,40 +201,11 @@ impl<'w, 'a> Body<'w, 'a> {
         Ok(value.map(Item::Value))
     }
 
-    fn call(&mut self, operation: Operation) -> Result<Option<Expr>> {
-        let callee = sound(operation.operand(0)?.as_function())?;
-        let usage = &self.writer.usage.functions[callee];
-        let mut arguments = Vec::new();
-        let passed = &operation.operands[1..];
-        for (&argument, &is_written) in passed.iter().zip(&usage.writes_parameter) {
-            let root = self.code.root(argument);
-            if is_written && (root != argument || passed.iter().filter(|&&it| self.code.root(it) == root).count() > 1) {
-                return lacks("pointer arguments that overlap, or that point into a variable");
-            }
-            match self.item(self.plan.forwarded(argument))? {
-                Item::Value(value) => arguments.push(value),
-                Item::Place(place) if is_written => arguments.push(place.expr.address()),
-                Item::Place(place) => arguments.push(self.load(&place)?),
-                Item::Handle(handle) => {
-                    arguments.extend(handle.texture.map(|it| it.name.clone()).into_iter().chain(handle.sampler))
-                }
-                Item::BuiltinBlock(_) => return sound(None),
-            }
-        }
-        arguments.extend(usage.group_inputs.iter().map(|&input| Expr::name(self.writer.global_name(input))));
-        let call = Expr::call_own(&self.writer.function_name(callee), &arguments);
-        if self.is_void(operation.ty) {
-            self.block.push(Stmt::Simple(call.text));
-            return Ok(None);
-        }
-        Ok(Some(call))
-    }
-
     fn item(&mut self, value: Value) -> Result<Item> {
         if let Some(at) = value.as_inst() {
             return sound(self.results.get(at).cloned().flatten());
         }
-        if let Some(known) = self.locals.get(&value.key()) {
+        if let Some(known) = self.locals.get(&value) {
             return Ok(known.clone());
         }
         let item = match (value.kind(), self.module.declared(value).op) {
@@ -305,7 +223,7 @@ impl<'w, 'a> Body<'w, 'a> {
             (ValueKind::Constant(_), _) => return self.writer.constant(value).map(Item::Value),
             _ => return sound(None),
         };
-        self.locals.insert(value.key(), item.clone());
+        self.locals.insert(value, item.clone());
         Ok(item)
     }
 
@@ -387,8 +305,8 @@ impl<'w, 'a> Body<'w, 'a> {
             return value;
         }
         let name = self.writer.names.local("c");
-        // A constant may be computed anywhere, and at the top it is in scope everywhere.
-        self.prologue.push(Stmt::Declare { keyword: "let", name: name.clone(), value, last_use: usize::MAX });
+        // A constant may be computed anywhere, and at the top it is in scope everywhere. naga sees through a `let`.
+        self.prologue.push(Stmt::Declare { keyword: "var", name: name.clone(), value, last_use: usize::MAX });
         Expr::name(name)
     }
 
@@ -409,12 +327,10 @@ impl<'w, 'a> Body<'w, 'a> {
 
 /// The same bits, with the other signedness if that is wanted.
 fn resigned(value: Expr, from: Numeric, to: Scalar) -> Expr {
-    match from.scalar == to {
-        true => value,
-        // A constant without a suffix has no width yet, so it would be converted by its value.
-        false if value.is_constant => {
-            Expr::call(&format!("bitcast<{}>", from.of(to)), &[Expr::call(&from.to_string(), &[value])])
-        }
-        false => Expr::call(&from.of(to).to_string(), &[value]),
+    if from.scalar == to {
+        return value;
     }
+    // A constant without a suffix has no width yet, so it would be converted by its value.
+    let value = if value.is_constant { Expr::call(from.name(), &[value]) } else { value };
+    Expr::call(from.of(to).name(), &[value])
 }

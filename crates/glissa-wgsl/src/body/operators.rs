@@ -3,12 +3,13 @@
 use glissa_spirv::Op;
 use glissa_ssa::Value;
 
+use super::composites::condition_of_select;
 use super::{Body, Operation, resigned};
 use crate::helpers::Helper;
 use crate::interface::Stage;
 use crate::syntax::{Expr, Stmt};
 use crate::types::{Numeric, Scalar};
-use crate::{Result, lacks};
+use crate::{Result, lacks, sound};
 
 /// The sign that an operation gives its integer operands.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl Sign {
     }
 }
 
-fn binary_operator(op: Op) -> Option<(&'static str, Sign)> {
+pub fn binary_operator(op: Op) -> Option<(&'static str, Sign)> {
     use Sign::*;
     Some(match op {
         Op::IAdd | Op::FAdd => ("+", Either),
@@ -121,7 +122,7 @@ impl Body<'_, '_> {
                 let [value] = self.values(operation)?;
                 let own = self.numeric_of(operation.operand(0)?)?;
                 let wide = own.of(Scalar::F32);
-                let value = if own == wide { value } else { Expr::call(&wide.to_string(), &[value]) };
+                let value = if own == wide { value } else { Expr::call(wide.name(), &[value]) };
                 Expr::call_own(
                     &self.writer.helper(if op == Op::IsNan { Helper::IsNan } else { Helper::IsInfinite }, wide),
                     &[value],
@@ -173,8 +174,10 @@ impl Body<'_, '_> {
         Ok(values)
     }
 
+    /// A binary operation that WGSL does not evaluate.
     fn infix(&mut self, left: Expr, operator: &'static str, right: &Expr) -> Expr {
-        if right.is_constant { self.at_run_time(left) } else { left }.binary(operator, right)
+        let left = if right.is_constant { self.at_run_time(left) } else { left };
+        left.binary(operator, right)
     }
 
     /// Gives an integer result the sign of the instruction's type.
@@ -204,7 +207,11 @@ impl Body<'_, '_> {
         }
         // A call may take a derivative, and so must run on both sides.
         if own == Scalar::Bool.times(1) && !right.text.contains('(') {
-            operator = [("&", "&&"), ("|", "||")].iter().find(|row| row.0 == operator).map_or(operator, |row| row.1);
+            operator = match operator {
+                "&" => "&&",
+                "|" => "||",
+                other => other,
+            };
         }
         let value = self.infix(left, operator, &right);
         self.as_result(value, scalar, operation)
@@ -224,10 +231,7 @@ impl Body<'_, '_> {
         let own = self.writer.numeric(operation.ty)?;
         Ok(match own.scalar {
             Scalar::F32 => Expr::call_own(name, &[value]),
-            _ => Expr::call(
-                &own.to_string(),
-                &[Expr::call_own(name, &[Expr::call(&own.of(Scalar::F32).to_string(), &[value])])],
-            ),
+            _ => Expr::call(own.name(), &[Expr::call_own(name, &[Expr::call(own.of(Scalar::F32).name(), &[value])])]),
         })
     }
 
@@ -239,7 +243,6 @@ impl Body<'_, '_> {
     fn negation(&mut self, op: Op, operation: Operation) -> Result<Expr> {
         let operand = operation.operand(0)?;
         let scalar = if op == Op::SNegate { Scalar::I32 } else { self.numeric_of(operand)?.scalar };
-        self.numeric_of(operand)?;
         let value = self.value_as(operand, scalar)?;
         let operator = match op {
             Op::Not => "~",
@@ -262,7 +265,7 @@ impl Body<'_, '_> {
             _ => (own, ty.scalar),
         };
         let value = self.value_as(operand, from)?;
-        let value = self.builtin(&ty.of(to).to_string(), vec![value]);
+        let value = self.builtin(ty.of(to).name(), vec![value]);
         self.as_result(value, to, operation)
     }
 
@@ -277,7 +280,9 @@ impl Body<'_, '_> {
     }
 
     fn select(&mut self, operation: Operation) -> Result<Expr> {
-        let [condition, then, otherwise] = self.values(operation)?;
+        let condition = self.value(condition_of_select(self.module, self.code, operation.operand(0)?))?;
+        let then = self.value(operation.operand(1)?)?;
+        let otherwise = self.value(operation.operand(2)?)?;
         if self.module.components(operation.ty) > 0 {
             // Constants without a suffix stay without a width while the whole call is constant.
             let condition = self.at_run_time(condition);
@@ -292,7 +297,7 @@ impl Body<'_, '_> {
 
     /// The last two operands are the offset and the count.
     fn bit_field(&mut self, name: &str, sign: Sign, operation: Operation) -> Result<Expr> {
-        let (values, &[offset, count]) = crate::sound(operation.operands.split_last_chunk())?;
+        let (values, &[offset, count]) = sound(operation.operands.split_last_chunk())?;
         let scalar = sign.apply(self.writer.numeric(operation.ty)?.scalar);
         let mut arguments = values.iter().map(|&it| self.value_as(it, scalar)).collect::<Result<Vec<_>>>()?;
         let end = self.module.index(offset).zip(self.module.index(count)).map(|(offset, count)| offset + count);
@@ -310,7 +315,7 @@ impl Body<'_, '_> {
         let own = self.numeric_of(first)?;
         let ty = own.of(if op == Op::SMulExtended { Scalar::I32 } else { Scalar::U32 });
         let [a, b] = [self.value_as(first, ty.scalar)?, self.value_as(second, ty.scalar)?].map(|it| self.bind(it));
-        let as_number = |truth: Expr| Expr::call(&ty.to_string(), &[truth]);
+        let as_number = |truth: Expr| Expr::call(ty.name(), &[truth]);
         let parts = match op {
             Op::IAddCarry => [a.clone().binary("+", &b), as_number(a.clone().binary("+", &b).binary("<", &a))],
             Op::ISubBorrow => [a.clone().binary("-", &b), as_number(a.binary("<", &b))],

@@ -5,7 +5,8 @@ use glissa_spirv::enumerants::StorageClass;
 use glissa_ssa::{Code, Effect, IdMap, InstId, Memory, Module, Opcode, Value, Values};
 use rustc_hash::FxHashMap;
 
-use super::composites::{pieces_of_constructor, pieces_of_shuffle};
+use super::composites::{condition_of_select, pieces_of_constructor, pieces_of_shuffle};
+use crate::names::string_of;
 use crate::usage::{Usage, has_effect, is_annotation};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,9 +46,9 @@ pub struct Local {
 
 pub struct Plan {
     rows: IdMap<InstId, Row>,
-    locals: FxHashMap<u32, Local>,
-    /// The value for each variable that only carries it into a call, by the variable's key.
-    forwarded: FxHashMap<u32, Value>,
+    locals: FxHashMap<Value, Local>,
+    /// The value for each variable that only carries it into a call.
+    forwarded: FxHashMap<Value, Value>,
 }
 
 impl Plan {
@@ -78,7 +79,7 @@ impl Plan {
     }
 
     pub fn local(&self, variable: Value) -> Option<Local> {
-        self.locals.get(&variable.key()).copied()
+        self.locals.get(&variable).copied()
     }
 
     /// Whether a store is the first mention of its variable, and all others follow it in its region.
@@ -87,7 +88,7 @@ impl Plan {
     }
 
     pub fn forwarded(&self, argument: Value) -> Value {
-        self.forwarded.get(&argument.key()).copied().unwrap_or(argument)
+        self.forwarded.get(&argument).copied().unwrap_or(argument)
     }
 
     fn find_locals(&mut self, module: &Module, usage: &Usage, code: &Code) {
@@ -100,13 +101,12 @@ impl Plan {
                 continue;
             }
             for root in code.operands(at).iter().map(|&operand| code.root(operand)).filter(is_local) {
-                let local =
-                    self.locals.entry(root.key()).or_insert(Local { first: at, last: at, mentions: 0, writes: 0 });
+                let local = self.locals.entry(root).or_insert(Local { first: at, last: at, mentions: 0, writes: 0 });
                 local.last = at;
                 local.mentions += 1;
             }
             for pointer in usage.written_by(code, at) {
-                self.locals.entry(code.root(pointer).key()).and_modify(|local| local.writes += 1);
+                self.locals.entry(code.root(pointer)).and_modify(|local| local.writes += 1);
             }
         }
     }
@@ -120,10 +120,10 @@ impl Plan {
             (local.first, local.mentions, local.writes) == (store, 2, 1)
                 && code[local.last].op == Op::FunctionCall
                 && self.rows[local.last].segment == self.rows[store].segment
-                && module.name(module.declared(variable)).is_none_or(|name| name.to_string() == "param")
+                && has_name_or_none(module, variable, "param")
         });
         if is_carrier {
-            self.forwarded.insert(variable.key(), value);
+            self.forwarded.insert(variable, value);
         }
         is_carrier
     }
@@ -168,7 +168,7 @@ impl Plan {
                     row.last_use = row.last_use.max(place);
                 }
                 // What is read from a variable is spelt as late as that.
-                if let Some(local) = self.locals.get_mut(&operand.key()) {
+                if let Some(local) = self.locals.get_mut(&operand) {
                     local.last = local.last.max(place);
                 }
             }
@@ -208,12 +208,20 @@ impl Plan {
     }
 }
 
+/// Whether a variable may be one of those that glslang makes, and gives this name.
+pub fn has_name_or_none(module: &Module, variable: Value, name: &str) -> bool {
+    module.name(module.declared(variable)).is_none_or(|own| string_of(own) == name)
+}
+
 /// The values whose text is part of an instruction's, once for each time that it is.
 fn spelt_operands(module: &Module, code: &Code, at: InstId) -> Values {
     let operands = code.operands(at);
     let pieces = match code[at].op {
         Opcode::Core(Op::CompositeConstruct) => pieces_of_constructor(module, code, code[at].ty, operands),
         Opcode::Core(Op::VectorShuffle) => pieces_of_shuffle(module, code, operands, code.literals(at)),
+        Opcode::Core(Op::Select) if let &[condition, then, otherwise] = operands => {
+            return Values::from_slice(&[condition_of_select(module, code, condition), then, otherwise]);
+        }
         // A jump's first operand is its construct.
         op => return Values::from_slice(&operands[usize::from(op.is_jump())..]),
     };

@@ -19,23 +19,25 @@ const BARRIERS: [(MemorySemantics, &str); 3] = [
     (MemorySemantics::ImageMemory, "textureBarrier()"),
 ];
 
+/// No more than a few barriers in a row mean anything.
+const REACH: usize = 8;
+
 impl Body<'_, '_> {
     /// Each of WGSL's barriers also waits for the workgroup. So a memory barrier is written as a part of the control
     /// barrier next to it, and has no counterpart where there is none.
     pub(super) fn barrier(&mut self, op: Op, operation: Operation) -> Result<()> {
         let code = self.code;
-        let is_in_run = |&at: &InstId| matches!(code[at].op, op if op == Op::MemoryBarrier || op == Op::ControlBarrier || is_annotation(op));
-        /// No more than a few barriers in a row mean anything.
-        const REACH: usize = 8;
+        let is_in_run = |&at: &InstId| {
+            let op = code[at].op;
+            op == Op::MemoryBarrier || op == Op::ControlBarrier || is_annotation(op)
+        };
         let before = InstId::FIRST.until(self.at).rev().take(REACH).take_while(is_in_run);
         let mut run = before.chain(self.at.until(code.end()).take(REACH).take_while(is_in_run));
         if op == Op::MemoryBarrier {
-            let has_control = run.any(|at| code[at].op == Op::ControlBarrier);
-            return if has_control {
-                Ok(())
-            } else {
-                lacks("memory barrier but one that stands next to a `barrier()`")
-            };
+            if run.any(|at| code[at].op == Op::ControlBarrier) {
+                return Ok(());
+            }
+            return lacks("memory barrier but one that stands next to a `barrier()`");
         }
         if self.writer.stage != Stage::Compute || self.module.index(operation.operand(0)?) != Some(Scope::Workgroup.0) {
             return lacks("barrier but that of a compute shader's workgroup");
@@ -140,14 +142,14 @@ impl Body<'_, '_> {
         let is_converted =
             ty.scalar == Scalar::Bool && !matches!(name, "subgroupAll" | "subgroupAny" | "subgroupBallot");
         if is_converted {
-            arguments[0] = Expr::call(&ty.of(Scalar::U32).to_string(), &arguments);
+            arguments[0] = Expr::call(ty.of(Scalar::U32).name(), &arguments);
         }
         if takes == 2 {
             let which = self.value_as(*sound(operands.get(1))?, Scalar::U32)?;
             arguments.push(if name == "quadBroadcast" { which } else { self.at_run_time(which) });
         }
         let value = Expr::call_own(name, &arguments);
-        Ok(if is_converted { Expr::call(&ty.to_string(), &[value]) } else { value })
+        Ok(if is_converted { Expr::call(ty.name(), &[value]) } else { value })
     }
 }
 

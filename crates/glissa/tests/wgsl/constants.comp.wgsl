@@ -1,7 +1,8 @@
+@id(0) override COUNT: i32 = 3;
 @id(1) override ZERO: i32 = 0;
 @id(2) override LARGE: f32 = 3e38;
-const COUNT: i32 = 3; // It gives an array its size.
-const setting: u32 = 1u; // It gives an array its size.
+@id(3) override local_size_x: u32 = 1u;
+override row_length = u32(COUNT + 1) * local_size_x;
 
 struct Numbers {
     n: vec4f,
@@ -14,7 +15,7 @@ struct Results {
 @group(0) @binding(1) var<uniform> numbers: Numbers;
 @group(0) @binding(0) var<storage, read_write> results: Results;
 
-var<workgroup> row: array<f32, 4>;
+var<workgroup> row: array<f32, row_length>;
 
 fn from_bits_f32(bits: u32) -> f32 {
     return bitcast<f32>(bits);
@@ -30,38 +31,39 @@ fn mod_i32(x: i32, y: i32) -> i32 {
 }
 
 fn main_body() {
-    let c = 0;
-    let c_1 = 32u;
-    let c_2 = ZERO;
-    let c_3 = ZERO;
+    var c = 0;
+    var c_1 = 32u;
+    var c_2 = ZERO;
+    var c_3 = ZERO;
     let specialized = 5 / c_3;
-    let c_4 = 30u;
-    let c_5 = 8u;
-    let c_6 = ZERO;
+    var c_4 = 30u;
+    var c_5 = 8u;
+    var c_6 = ZERO;
     let specialized_1 = c_6 - 2147483647;
     let specialized_2 = specialized_1 - 5;
-    let c_7 = LARGE;
-    let c_8 = LARGE;
-    let c_9 = 1.0;
-    let c_10 = 1.0;
-    let c_11 = 500;
-    let c_12 = ZERO;
+    var c_7 = LARGE;
+    var c_8 = LARGE;
+    var c_9 = 1.0;
+    var c_10 = 1.0;
+    var c_11 = 500;
+    var c_12 = ZERO;
     let specialized_3 = c_12 + 9;
-    let c_13 = ZERO;
+    var c_13 = ZERO;
     let specialized_4 = c_13 - 1;
     let specialized_5 = vec2f(LARGE);
-    let c_14 = ZERO;
+    var c_14 = ZERO;
     let specialized_6 = c_14 - 1;
     let specialized_7 = u32(specialized_6 + 0);
-    let c_15 = mat2x2f(vec2f(LARGE, 0.0), vec2f(0.0, LARGE));
-    let c_16 = COUNT;
+    var c_15 = mat2x2f(vec2f(LARGE, 0.0), vec2f(0.0, LARGE));
+    var c_16 = COUNT;
     let MORE = c_16 + 1;
     let specialized_8 = MORE - 1;
+    var c_17 = 3;
     let specialized_9 = u32(MORE + 0);
-    let specialized_10 = vec3u(setting, 1u, 1u);
+    let specialized_10 = vec3u(local_size_x, 1u, 1u);
     let specialized_11 = specialized_10.x;
     let specialized_12 = specialized_9 * specialized_11;
-    let c_17 = COUNT;
+    var c_18 = COUNT;
     let indexable = CONSTANT();
     let indexable_1 = CONSTANT();
     let indexable_2 = CONSTANT();
@@ -72,14 +74,14 @@ fn main_body() {
         results.o[9] = numbers.n[specialized_3] + row[specialized_4] + f32(pack2x16float(specialized_5)) + f32(specialized_7) + (c_15 * LARGE)[0].x;
     }
     row[specialized_8] = 7.0;
-    results.o[0] = row[3];
+    results.o[0] = row[c_17];
     results.o[1] = f32(specialized_12);
-    results.o[2] = f32(c_17);
+    results.o[2] = f32(c_18);
     results.o[3] = select(0.0, 1.0, indexable[i] > indexable_1[i + 1]);
     results.o[4] = indexable_2[i - 1];
 }
 
-@compute @workgroup_size(setting, 1u, 1u)
+@compute @workgroup_size(local_size_x, 1u, 1u)
 fn main() {
     main_body();
 }

@@ -1,11 +1,17 @@
 //! What the whole shader does with its functions, parameters, buffers and textures. WGSL wants to be told that in their
 //! declarations, where SPIR-V tells it only at each use.
 
+mod handles;
+
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::{BuiltIn, Decoration, Glsl, StorageClass};
-use glissa_ssa::{Code, Effect, FunctionId, Functions, IdMap, InstId, Module, Opcode, Shape, Value, VariableId};
+use glissa_ssa::{
+    Code, Effect, FunctionId, Functions, IdMap, InstId, Module, Opcode, Shape, Value, Values, VariableId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::handles::HandleUsage;
+use self::handles::{Access, Handles};
 use crate::{Result, lacks, refuse, sound};
 
 #[derive(Default)]
@@ -13,10 +19,10 @@ pub struct Usage {
     /// The functions that the entry point reaches, with itself last.
     pub callees_first: Vec<FunctionId>,
     pub functions: IdMap<FunctionId, FunctionUsage>,
-    /// The globals that are written, by their keys.
-    written: FxHashSet<u32>,
+    /// The globals that are written.
+    written: FxHashSet<Value>,
     /// For each variable, the members that lead to what atomic instructions touch.
-    atomics: FxHashMap<u32, Vec<Vec<u32>>>,
+    atomics: FxHashMap<Value, Vec<Vec<u32>>>,
     handles: Handles,
     /// Whether a fragment may be discarded, or write to a buffer or an image.
     pub has_side_effects: bool,
@@ -34,62 +40,6 @@ pub struct FunctionUsage {
     /// The inputs that are the same in a whole workgroup. They are passed as arguments, since WGSL would not know that
     /// of a global.
     pub group_inputs: Vec<VariableId>,
-}
-
-/// What is done with a texture or a sampler, or with any other that is passed for the same parameter.
-#[derive(Clone, Copy, Default)]
-pub struct HandleUsage {
-    pub is_compared: bool,
-    pub is_sampled: bool,
-    pub is_read: bool,
-    pub is_written: bool,
-    /// One of the variables.
-    pub variable: Option<VariableId>,
-}
-
-/// Sets of variables and parameters, as a forest in which each root has the usage of its set.
-#[derive(Default)]
-struct Handles {
-    nodes: FxHashMap<(Option<usize>, u32), usize>,
-    parents: Vec<usize>,
-    usages: Vec<HandleUsage>,
-}
-
-impl Handles {
-    fn key(function: FunctionId, root: Value) -> (Option<usize>, u32) {
-        (root.is_inst().then_some(function.index()), root.key())
-    }
-
-    fn root_of(&self, mut node: usize) -> usize {
-        while self.parents[node] != node {
-            node = self.parents[node];
-        }
-        node
-    }
-
-    fn set_of(&mut self, function: FunctionId, root: Value) -> usize {
-        let node = *self.nodes.entry(Handles::key(function, root)).or_insert(self.parents.len());
-        if node == self.parents.len() {
-            self.parents.push(node);
-            self.usages.push(HandleUsage { variable: root.as_variable(), ..HandleUsage::default() });
-        }
-        let set = self.root_of(node);
-        self.parents[node] = set;
-        set
-    }
-
-    fn unite(&mut self, sets: [usize; 2]) {
-        let [kept, joined] = [sets[0].min(sets[1]), sets[0].max(sets[1])];
-        let [a, b] = sets.map(|set| self.usages[set]);
-        self.parents[joined] = kept;
-        self.usages[kept] = HandleUsage {
-            is_compared: a.is_compared || b.is_compared,
-            is_sampled: a.is_sampled || b.is_sampled,
-            is_read: a.is_read || b.is_read,
-            is_written: a.is_written || b.is_written,
-            variable: a.variable.or(b.variable),
-        };
-    }
 }
 
 pub fn is_atomic(op: Op) -> bool {
@@ -111,21 +61,38 @@ pub fn compares_depth(op: Op) -> bool {
     )
 }
 
-pub fn is_group_input(module: &Module, variable: VariableId) -> bool {
-    let builtins = module.decorations_of(variable).iter().filter(|it| it.decoration == Decoration::BuiltIn);
-    builtins
-        .filter_map(|it| it.literal())
-        .any(|it| matches!(BuiltIn(it), BuiltIn::WorkgroupId | BuiltIn::NumWorkgroups))
+/// The function that an instruction calls, if it is a call.
+pub fn callee_of(code: &Code, at: InstId) -> Option<FunctionId> {
+    if code[at].op == Op::FunctionCall { code.operands(at).first()?.as_function() } else { None }
 }
 
-/// Whether a buffer is a storage buffer, and whether all of it is `readonly`.
-pub fn storage_access(module: &Module, variable: VariableId) -> Option<bool> {
+pub fn builtin_of(module: &Module, global: impl Into<Value>) -> Option<BuiltIn> {
+    module.decorations_of(global).iter().find(|it| it.decoration == Decoration::BuiltIn)?.literal().map(BuiltIn)
+}
+
+pub fn is_group_input(module: &Module, variable: VariableId) -> bool {
+    matches!(builtin_of(module, variable), Some(BuiltIn::WorkgroupId | BuiltIn::NumWorkgroups))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BufferKind {
+    Uniform,
+    /// A storage buffer of which all is `readonly`.
+    ReadOnly,
+    Writable,
+}
+
+pub fn buffer_kind(module: &Module, variable: VariableId) -> BufferKind {
     let block = module.innermost_element(module[variable].content);
     if module[variable].class != StorageClass::StorageBuffer && !module.is_decorated(block, Decoration::BufferBlock) {
-        return None;
+        return BufferKind::Uniform;
     }
     let members = module.decorations_of(block).iter().filter(|it| it.decoration == Decoration::NonWritable);
-    Some(module.is_decorated(variable, Decoration::NonWritable) || members.count() >= module.operands_of(block).len())
+    if module.is_decorated(variable, Decoration::NonWritable) || members.count() >= module.operands_of(block).len() {
+        BufferKind::ReadOnly
+    } else {
+        BufferKind::Writable
+    }
 }
 
 impl Usage {
@@ -140,21 +107,21 @@ impl Usage {
                 usage.note(module, function, code, at).map_err(|refusal| refusal.at(code[at].debug))?;
             }
         }
+        usage.handles.mark_samplers_of_depths();
         Ok(Usage { callees_first, ..usage })
     }
 
     pub fn is_written(&self, variable: VariableId) -> bool {
-        self.written.contains(&Value::from(variable).key())
+        self.written.contains(&Value::from(variable))
     }
 
     pub fn atomics_in(&self, variable: VariableId) -> Vec<&[u32]> {
-        self.atomics.get(&Value::from(variable).key()).into_iter().flatten().map(Vec::as_slice).collect()
+        self.atomics.get(&Value::from(variable)).into_iter().flatten().map(Vec::as_slice).collect()
     }
 
     /// `root` is a variable, or a parameter of the function.
     pub fn of_handle(&self, function: FunctionId, root: Value) -> HandleUsage {
-        let node = self.handles.nodes.get(&Handles::key(function, root));
-        node.map(|&node| self.handles.usages[self.handles.root_of(node)]).unwrap_or_default()
+        self.handles.usage_of(function, root)
     }
 
     /// Whether WGSL takes what a global holds to differ between invocations.
@@ -162,7 +129,7 @@ impl Usage {
         match module[variable].class {
             StorageClass::Function | StorageClass::PushConstant | StorageClass::UniformConstant => false,
             StorageClass::Uniform | StorageClass::StorageBuffer => {
-                storage_access(module, variable) == Some(false) || !self.atomics_in(variable).is_empty()
+                buffer_kind(module, variable) == BufferKind::Writable || !self.atomics_in(variable).is_empty()
             }
             _ => !is_group_input(module, variable),
         }
@@ -172,8 +139,8 @@ impl Usage {
     pub fn written_by<'a>(&'a self, code: &'a Code, at: InstId) -> impl Iterator<Item = Value> {
         let operands = code.operands(at);
         let op = code[at].op;
-        let callee = if op == Op::FunctionCall { operands.first().and_then(|it| it.as_function()) } else { None };
-        let writes = callee.and_then(|it| self.functions.get(it)).map_or(&[][..], |it| &it.writes_parameter);
+        let writes =
+            callee_of(code, at).and_then(|it| self.functions.get(it)).map_or(&[][..], |it| &it.writes_parameter);
         let own = match op {
             Opcode::Core(op) if matches!(op, Op::Store | Op::CopyMemory) || is_atomic(op) => operands.first(),
             _ if matches!(op.glsl(), Some(Glsl::Modf | Glsl::Frexp)) => operands.get(1),
@@ -185,7 +152,7 @@ impl Usage {
 
     fn note(&mut self, module: &Module, function: FunctionId, code: &Code, at: InstId) -> Result<()> {
         let operands = code.operands(at);
-        let written: Vec<Value> = self.written_by(code, at).collect();
+        let written: Values = self.written_by(code, at).collect();
         for pointer in written {
             self.note_write(module, function, code.root(pointer));
         }
@@ -210,16 +177,8 @@ impl Usage {
             Op::FunctionCall => self.note_call(module, function, code, operands)?,
             _ if is_atomic(op) => self.note_atomic(module, code, *sound(operands.first())?)?,
             _ if (Op::ImageSampleImplicitLod..=Op::ImageWrite).contains(&op) => {
-                for root in handle_roots(code, *sound(operands.first())?) {
-                    let set = self.handles.set_of(function, root);
-                    let usage = &mut self.handles.usages[set];
-                    *match op {
-                        Op::ImageRead | Op::ImageFetch => &mut usage.is_read,
-                        Op::ImageWrite => &mut usage.is_written,
-                        _ if compares_depth(op) => &mut usage.is_compared,
-                        _ => &mut usage.is_sampled,
-                    } = true;
-                }
+                let access = Access::of(op, module[module.component_type(code[at].ty)].shape);
+                self.handles.note_access(function, code, *sound(operands.first())?, access);
             }
             _ => {}
         }
@@ -238,7 +197,7 @@ impl Usage {
         own.has_effects = true;
         match root.as_inst().and_then(|at| own.writes_parameter.get_mut(at.index())) {
             Some(is_written) => *is_written = true,
-            None => _ = self.written.insert(root.key()),
+            None => _ = self.written.insert(root),
         }
     }
 
@@ -250,28 +209,25 @@ impl Usage {
     }
 
     fn note_call(&mut self, module: &Module, function: FunctionId, code: &Code, operands: &[Value]) -> Result<()> {
-        let id = sound(operands.first().and_then(|it| it.as_function()))?;
-        let callee = self.functions[id].clone();
+        let callee = sound(operands.first().and_then(|it| it.as_function()))?;
+        let called = self.functions[callee].clone();
         let own = &mut self.functions[function];
-        own.has_effects |= callee.has_effects;
-        own.has_barrier |= callee.has_barrier;
-        own.reads_varying |= callee.reads_varying;
-        for input in callee.group_inputs {
+        own.has_effects |= called.has_effects;
+        own.has_barrier |= called.has_barrier;
+        own.reads_varying |= called.reads_varying;
+        for input in called.group_inputs {
             self.need_group_input(function, input);
         }
         for (index, &argument) in operands[1..].iter().enumerate() {
             let ty = module.type_of(code, argument);
             if module[module.pointee(ty).unwrap_or(ty)].contents.has_handle {
-                for root in handle_roots(code, argument) {
-                    let sets =
-                        [self.handles.set_of(function, root), self.handles.set_of(id, InstId::new(index).into())];
-                    self.handles.unite(sets);
-                }
+                self.handles.note_argument(function, code, argument, callee, InstId::new(index));
             }
         }
         Ok(())
     }
 
+    /// Follows the pointer of an atomic instruction back to its variable, and notes the members on the way.
     fn note_atomic(&mut self, module: &Module, code: &Code, mut pointer: Value) -> Result<()> {
         let mut path = Vec::new();
         while let Some(at) = pointer.as_inst() {
@@ -293,43 +249,12 @@ impl Usage {
             path.splice(..0, members);
             pointer = base;
         }
-        let paths = self.atomics.entry(pointer.key()).or_default();
+        let paths = self.atomics.entry(pointer).or_default();
         if !paths.contains(&path) {
             paths.push(path);
         }
         Ok(())
     }
-}
-
-/// The variables or parameters that the texture and the sampler of a handle come from.
-fn handle_roots(code: &Code, handle: Value) -> Vec<Value> {
-    let mut roots = Vec::new();
-    let mut open = vec![handle];
-    while let Some(value) = open.pop() {
-        match value.as_inst().map(|at| (code[at].op, code.operands(at))) {
-            // A sampler is never made of two parts, so only the image is followed further.
-            Some((Opcode::Core(Op::SampledImage), &[image, sampler])) => {
-                open.push(image);
-                roots.push(first_operands(code, sampler));
-            }
-            _ => match first_operands(code, value) {
-                root if root == value => roots.push(root),
-                root => open.push(root),
-            },
-        }
-    }
-    roots
-}
-
-/// Goes back through the instructions that only pass a handle on.
-fn first_operands(code: &Code, mut value: Value) -> Value {
-    while let Some(at) = value.as_inst()
-        && matches!(code[at].op, Opcode::Core(Op::Load | Op::CopyObject | Op::Image | Op::AccessChain))
-        && let Some(&operand) = code.operands(at).first()
-    {
-        value = operand;
-    }
-    value
 }
 
 fn callees_first(functions: &Functions, entry: FunctionId) -> Result<Vec<FunctionId>> {
@@ -351,7 +276,7 @@ fn callees_first(functions: &Functions, entry: FunctionId) -> Result<Vec<Functio
             open.pop();
             continue;
         };
-        let callee = sound(code.operands(call).first().and_then(|it| it.as_function()))?;
+        let callee = sound(callee_of(code, call))?;
         match *sound(visits.get(callee))? {
             Visit::Open => return lacks("recursion"),
             Visit::Done => {}
@@ -368,9 +293,7 @@ fn callees_first(functions: &Functions, entry: FunctionId) -> Result<Vec<Functio
 /// Whether an instruction may change memory, or must keep its place among those that do.
 pub fn has_effect(usage: &Usage, code: &Code, at: InstId) -> bool {
     match code[at].op {
-        Opcode::Core(Op::FunctionCall) => {
-            code.operands(at).first().and_then(|it| it.as_function()).is_none_or(|it| usage.functions[it].has_effects)
-        }
+        Opcode::Core(Op::FunctionCall) => callee_of(code, at).is_none_or(|it| usage.functions[it].has_effects),
         Opcode::Core(Op::FunctionParameter) | Opcode::Declare => false,
         op => matches!(op.effect(), Effect::Anything | Effect::Ends) && !is_annotation(op),
     }
