@@ -1,21 +1,12 @@
 // `cargo run --example buffers -- --hashes FILE… | node examples/webgpu.mjs GLISSAC PACKAGES` runs each shader's WGSL in
-// Dawn, with and without optimising, and compares its buffers with those that its SPIR-V left. PACKAGES is a folder in
-// which npm has installed `webgpu`.
-import { spawnSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
+// Dawn, with and without optimising, and compares its buffers with those that its SPIR-V left.
 import { createInterface } from "node:readline";
+import { GPUBufferUsage as Usage, device, read, translate } from "./dawn.mjs";
 
 // These and `contents` are as in buffers.rs.
 const WORDS = 2048;
 const INPUT_SETS = 3;
 
-const [glissac, packages] = process.argv.slice(2);
-const { create, globals } = await import(createRequire(`${packages}/`).resolve("webgpu"));
-const { GPUBufferUsage: Usage, GPUMapMode } = globals;
-const gpu = create([]);
-const adapter = await gpu.requestAdapter();
-const device = await adapter.requestDevice({ requiredFeatures: ["shader-f16", "subgroups"].filter((it) => adapter.features.has(it)) });
 const usage = Usage.STORAGE | Usage.UNIFORM | Usage.COPY_SRC | Usage.COPY_DST;
 const buffers = [0, 1, 2, 3].map(() => device.createBuffer({ size: WORDS * 4, usage }));
 const result = device.createBuffer({ size: buffers.length * WORDS * 4, usage: Usage.MAP_READ | Usage.COPY_DST });
@@ -32,8 +23,14 @@ async function run(code, entries) {
   device.pushErrorScope("validation");
   const layout = device.createBindGroupLayout({ entries });
   const compute = { module: device.createShaderModule({ code }) };
-  const pipeline = device.createComputePipeline({ layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }), compute });
-  const group = device.createBindGroup({ layout, entries: entries.map(({ binding }) => ({ binding, resource: { buffer: buffers[binding] } })) });
+  const pipeline = device.createComputePipeline({
+    layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+    compute,
+  });
+  const group = device.createBindGroup({
+    layout,
+    entries: entries.map(({ binding }) => ({ binding, resource: { buffer: buffers[binding] } })),
+  });
   let hash = 0x811c9dc5;
   for (let set = 0; set < INPUT_SETS; set++) {
     buffers.forEach((buffer, binding) => device.queue.writeBuffer(buffer, 0, contents(set, binding)));
@@ -45,26 +42,23 @@ async function run(code, entries) {
     pass.end();
     buffers.forEach((buffer, binding) => encoder.copyBufferToBuffer(buffer, 0, result, binding * WORDS * 4, WORDS * 4));
     device.queue.submit([encoder.finish()]);
-    await result.mapAsync(GPUMapMode.READ);
-    for (const word of new Uint32Array(result.getMappedRange())) hash = Math.imul((hash << 5) ^ (hash >>> 27) ^ word, 0x01000193);
-    result.unmap();
+    for (const word of new Uint32Array(await read(result)))
+      hash = Math.imul((hash << 5) ^ (hash >>> 27) ^ word, 0x01000193);
   }
   return (await device.popErrorScope())?.message ?? String(hash >>> 0);
 }
 
 const counts = { same: 0, refused: 0, different: 0 };
 for await (const line of createInterface({ input: process.stdin })) {
-  const [, expected, file] = /^(\d+) (.*)/.exec(line);
+  const [, expected, file] = /^(\d+) (.*)/.exec(line) ?? [];
   let verdict = "same";
   for (const level of ["-O0", "-O"]) {
-    const flags = ["--target-env=vulkan1.1", "--emit=wgsl", level, "--reflect=json", file, "-o", `${file}.wgsl`];
-    const { status, stdout } = spawnSync(glissac, flags, { encoding: "utf8" });
-    if (status === 1) {
+    const shader = translate(file, level);
+    if (!shader) {
       if (verdict === "same") verdict = "refused";
       break;
     }
-    const code = await readFile(`${file}.wgsl`, "utf8");
-    const found = await run(code, JSON.parse(stdout).webgpu.groups[0]?.entries ?? []);
+    const found = await run(shader.code, shader.entries);
     if (found === expected) continue;
     console.log(`${file} ${level}: ${found.slice(0, 300)}`);
     verdict = "different";

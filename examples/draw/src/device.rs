@@ -16,6 +16,8 @@ pub struct Gpu {
     destructors: Vec<Destructor>,
     /// What shaders are optimised for, on their way into a pipeline.
     pub optimization: Option<glissa::Optimization>,
+    /// The push constants of each drawing.
+    pub push_constants: [f32; 32],
 }
 
 /// Memory that shaders and the host both see.
@@ -49,10 +51,23 @@ impl Gpu {
             let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
             let mut features =
                 vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+            let core = vk::PhysicalDeviceFeatures::default().image_cube_array(true).shader_image_gather_extended(true);
+            let info = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_features(&core)
+                .push_next(&mut features);
             let device = instance.create_device(physical, &info, None)?;
             let memory = instance.get_physical_device_memory_properties(physical);
-            Ok(Gpu { _library: library, instance, device, memory, family, destructors: Vec::new(), optimization: None })
+            Ok(Gpu {
+                _library: library,
+                instance,
+                device,
+                memory,
+                family,
+                destructors: Vec::new(),
+                optimization: None,
+                push_constants: [0.0; 32],
+            })
         }
     }
 

@@ -5,7 +5,7 @@ mod images;
 mod pipelines;
 
 pub use device::{Buffer, Gpu};
-pub use images::Texture;
+pub use images::{Shape, Texture};
 pub use pipelines::Descriptor;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

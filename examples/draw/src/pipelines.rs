@@ -4,8 +4,8 @@ use ash::vk;
 use glissa::reflect::DescriptorKind;
 use glissa::{Compiler, Output, Stage};
 
-use crate::images::{FORMAT, whole};
-use crate::{Buffer, Gpu, Result, Texture};
+use crate::images::FORMAT;
+use crate::{Buffer, Gpu, Result, Shape, Texture};
 
 /// What one resource of a program is bound to.
 #[derive(Clone, Copy)]
@@ -39,9 +39,11 @@ impl Gpu {
         size: u32,
     ) -> Result<Vec<[u8; 4]>> {
         let extent = vk::Extent2D { width: size, height: size };
+        let shape = Shape::flat(extent);
         let (layout, set) = self.bind(program, descriptors)?;
         let pipeline = self.graphics_pipeline(program, layout, extent)?;
-        let (image, view) = self.image(extent)?;
+        let (image, view) = self.image(shape, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
+        let pushed = self.push_constants.map(f32::to_ne_bytes);
         let pixels = self.buffer(&vec![0.0; (size * size) as usize])?;
         // SAFETY: `commands` is recording, and all the handles live as long as the `Gpu`.
         self.run(|device, commands| unsafe {
@@ -55,13 +57,14 @@ impl Gpu {
             );
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
             device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::GRAPHICS, layout, 0, &[set], &[]);
+            device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, pushed.as_flattened());
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
             device.cmd_draw(commands, vertices.floats as u32 / 4, 1, 0, 0);
             device.cmd_end_rendering(commands);
         })?;
         // SAFETY: `commands` is recording, and the buffer has room for every pixel.
         self.run(|device, commands| unsafe {
-            device.cmd_copy_image_to_buffer(commands, image, vk::ImageLayout::GENERAL, pixels.handle, &[whole(extent)]);
+            device.cmd_copy_image_to_buffer(commands, image, vk::ImageLayout::GENERAL, pixels.handle, &shape.copies());
         })?;
         Ok(self.read(pixels)?.into_iter().map(f32::to_ne_bytes).collect())
     }
@@ -92,11 +95,19 @@ impl Gpu {
         descriptors: &[Descriptor],
     ) -> Result<(vk::PipelineLayout, vk::DescriptorSet)> {
         use vk::DescriptorType as Type;
-        let kinds = [Type::UNIFORM_BUFFER, Type::STORAGE_BUFFER, Type::COMBINED_IMAGE_SAMPLER];
+        let kinds = [
+            Type::UNIFORM_BUFFER,
+            Type::STORAGE_BUFFER,
+            Type::COMBINED_IMAGE_SAMPLER,
+            Type::SAMPLED_IMAGE,
+            Type::SAMPLER,
+        ];
         let describe = |resource: &glissa::reflect::Resource| {
             let kind = match resource.kind {
                 DescriptorKind::StorageBuffer => Type::STORAGE_BUFFER,
                 DescriptorKind::CombinedImageSampler => Type::COMBINED_IMAGE_SAMPLER,
+                DescriptorKind::SampledImage => Type::SAMPLED_IMAGE,
+                DescriptorKind::Sampler => Type::SAMPLER,
                 _ => Type::UNIFORM_BUFFER,
             };
             vk::DescriptorSetLayoutBinding::default()
@@ -123,9 +134,11 @@ impl Gpu {
                 &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets),
             )?[0];
             bindings.iter().zip(descriptors).for_each(|(binding, &it)| self.write_descriptor(set, binding, it));
-            let layout = self
-                .device
-                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
+            let pushed = [vk::PushConstantRange::default()
+                .stage_flags(vk::ShaderStageFlags::ALL)
+                .size(size_of_val(&self.push_constants) as u32)];
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&pushed);
+            let layout = self.device.create_pipeline_layout(&info, None)?;
             Ok((self.own(layout, ash::Device::destroy_pipeline_layout), set))
         }
     }
