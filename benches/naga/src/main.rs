@@ -1,35 +1,26 @@
-//! Times glissa and naga on the shaders below a folder that both accept, from text in memory to words in memory.
+//! Times glissa and naga on the shaders below a folder that both accept, from text in memory to SPIR-V or WGSL in memory.
 
 use std::error::Error;
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ProcessTime;
 use glissa::{Compiler, Source, Stage, Target, VulkanVersion};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-const RUNS: usize = 20;
+const ROUNDS: usize = 30;
 
-/// The back end needs the validator's analysis. Its checks are naga's default, and can be turned off.
-fn naga_words(text: &str, stage: naga::ShaderStage, checks: ValidationFlags) -> Option<Vec<u32>> {
-    let module = naga::front::glsl::Frontend::default().parse(&stage.into(), text).ok()?;
-    let info = Validator::new(checks, Capabilities::all()).validate(&module).ok()?;
-    naga::back::spv::write_vec(&module, &info, &Default::default(), None).ok()
+struct Shader {
+    text: String,
+    stage: Stage,
+    naga_stage: naga::ShaderStage,
 }
 
-/// The shortest of several runs, since noise only adds.
-fn time<T>(work: impl Fn() -> T) -> Duration {
-    let once = |_| {
-        let start = Instant::now();
-        black_box(work());
-        start.elapsed()
-    };
-    (0..RUNS).map(once).min().unwrap_or_default()
-}
+/// A compiler and its name. It gives the length of its output, or nothing if it refuses the shader.
+type Contender<'a> = (&'a str, &'a dyn Fn(&Shader) -> Option<usize>);
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let folder = std::env::args().nth(1).ok_or("usage: against-naga DIR")?;
-    let compiler = Compiler::new().target(Target::Vulkan(VulkanVersion::V1_3));
-    let (mut count, [mut ours, mut checked, mut unchecked]) = (0, [Duration::ZERO; 3]);
+fn shaders_below(folder: &str) -> Result<Vec<Shader>, Box<dyn Error>> {
+    let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(folder) {
         let path = entry?.into_path();
         let (stage, naga_stage) = match path.extension().and_then(|suffix| suffix.to_str()) {
@@ -38,19 +29,71 @@ fn main() -> Result<(), Box<dyn Error>> {
             Some("comp") => (Stage::Compute, naga::ShaderStage::Compute),
             _ => continue,
         };
-        let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
-        let with_glissa = || compiler.compile(&Source::new("shader", stage, &text)).ok();
-        let with_naga = || naga_words(&text, naga_stage, ValidationFlags::default());
-        if with_glissa().is_some() && std::panic::catch_unwind(with_naga).is_ok_and(|words| words.is_some()) {
-            count += 1;
-            ours += time(with_glissa);
-            checked += time(with_naga);
-            unchecked += time(|| naga_words(&text, naga_stage, ValidationFlags::empty()));
+        shaders.push(Shader { text: String::from_utf8_lossy(&std::fs::read(&path)?).into_owned(), stage, naga_stage });
+    }
+    Ok(shaders)
+}
+
+fn glissa_output(compiler: &Compiler, shader: &Shader) -> Option<glissa::Output> {
+    compiler.compile(&Source::new("shader", shader.stage, &shader.text)).ok()
+}
+
+/// The back ends need the validator's analysis. Its checks are naga's default, and can be turned off.
+fn naga_module(shader: &Shader, checks: ValidationFlags) -> Option<(naga::Module, ModuleInfo)> {
+    let module = naga::front::glsl::Frontend::default().parse(&shader.naga_stage.into(), &shader.text).ok()?;
+    let info = Validator::new(checks, Capabilities::all()).validate(&module).ok()?;
+    Some((module, info))
+}
+
+fn naga_spirv(shader: &Shader, checks: ValidationFlags) -> Option<usize> {
+    let (module, info) = naga_module(shader, checks)?;
+    Some(naga::back::spv::write_vec(&module, &info, &Default::default(), None).ok()?.len())
+}
+
+fn naga_wgsl(shader: &Shader, checks: ValidationFlags) -> Option<usize> {
+    let (module, info) = naga_module(shader, checks)?;
+    Some(naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty()).ok()?.len())
+}
+
+/// The contenders take turns at compiling all the shaders. Each one's shortest round counts, since noise only adds.
+fn compare(product: &str, shaders: &[Shader], contenders: &[Contender]) {
+    let accepts = |shader, (_, compile): &Contender| {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compile(shader))).is_ok_and(|output| output.is_some())
+    };
+    let shaders: Vec<&Shader> =
+        shaders.iter().filter(|shader| contenders.iter().all(|it| accepts(shader, it))).collect();
+    let mut times = vec![Duration::MAX; contenders.len()];
+    for _ in 0..ROUNDS {
+        for ((_, compile), best) in contenders.iter().zip(&mut times) {
+            let start = ProcessTime::now();
+            for shader in &shaders {
+                black_box(compile(shader));
+            }
+            *best = start.elapsed().min(*best);
         }
     }
-    println!("{count} shaders: glissa {ours:.1?}");
-    for (name, theirs) in [("naga", checked), ("naga without its checks", unchecked)] {
-        println!("{name}: {theirs:.1?}, {:.1} times as long", theirs.div_duration_f64(ours));
+    println!("{} shaders to {product}", shaders.len());
+    for ((name, _), time) in contenders.iter().zip(&times) {
+        println!("  {name}: {time:.1?}, {:.2} times as long as glissa", time.div_duration_f64(times[0]));
     }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let shaders = shaders_below(&std::env::args().nth(1).ok_or("usage: against-naga DIR")?)?;
+    let compiler = Compiler::new().target(Target::Vulkan(VulkanVersion::V1_3));
+    let spirv: [Contender; 3] = [
+        ("glissa", &|shader| Some(glissa_output(&compiler, shader)?.modules().first()?.words().len())),
+        ("naga", &|shader| naga_spirv(shader, ValidationFlags::default())),
+        ("naga without its checks", &|shader| naga_spirv(shader, ValidationFlags::empty())),
+    ];
+    compare("SPIR-V", &shaders, &spirv);
+
+    let compiler = compiler.for_wgsl();
+    let wgsl: [Contender; 3] = [
+        ("glissa", &|shader| Some(glissa_output(&compiler, shader)?.modules().first()?.to_wgsl().ok()?.text.len())),
+        ("naga", &|shader| naga_wgsl(shader, ValidationFlags::default())),
+        ("naga without its checks", &|shader| naga_wgsl(shader, ValidationFlags::empty())),
+    ];
+    compare("WGSL", &shaders, &wgsl);
     Ok(())
 }
