@@ -60,10 +60,12 @@ impl Writer<'_> {
         /// WebGPU's `maxBindingsPerBindGroup`.
         const MOST_BINDINGS: u32 = 1000;
         if binding >= MOST_BINDINGS {
-            return refuse(format!("`{name}` needs the binding {binding}, and WebGPU's are below {MOST_BINDINGS}"));
+            return refuse(format_args!(
+                "`{name}` needs the binding {binding}, and WebGPU's are below {MOST_BINDINGS}"
+            ));
         }
         if let Some(other) = self.bindings.iter().find(|it| [it.group, it.binding] == [group, binding]) {
-            return refuse(format!(
+            return refuse(format_args!(
                 "`{}` and `{name}` both need binding {binding} of set {group}, which WebGPU forbids",
                 other.name
             ));

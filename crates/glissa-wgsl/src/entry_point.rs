@@ -54,7 +54,7 @@ impl Writer<'_> {
             let field = sound(group_inputs.iter().find(|it| it.group_input == Some(input)))?;
             arguments.push(field.received(field.variable.clone()));
         }
-        body.push(Stmt::Simple(Expr::call(&self.global_name(self.entry.function), &arguments).text));
+        body.push(Stmt::Simple(Expr::call(&self.global_name(self.entry.function), &arguments)));
         Ok(parameters)
     }
 
@@ -77,7 +77,10 @@ impl Writer<'_> {
     fn declare_fields(&mut self, wanted: &str, fields: &[Field]) -> Result<(String, Vec<String>)> {
         for (index, Field { slot, variable, .. }) in fields.iter().enumerate() {
             if let Some(other) = fields[..index].iter().find(|it| it.slot == *slot) {
-                return refuse(format!("`{}` and `{variable}` share a location, which WebGPU forbids", other.variable));
+                return refuse(format_args!(
+                    "`{}` and `{variable}` share a location, which WebGPU forbids",
+                    other.variable
+                ));
             }
         }
         let mut scope = Scope::with_capacity(fields.len());
@@ -127,7 +130,7 @@ impl Writer<'_> {
         for &constant in constants {
             let size = self.constant(constant)?;
             let is_unsigned = self.numeric(self.module.declared(constant).ty)?.scalar == Scalar::U32;
-            sizes.push(if is_unsigned { size.text } else { format!("u32({size})") });
+            sizes.push(if is_unsigned { size.text.clone() } else { format!("u32({size})") });
         }
         Ok(sizes)
     }

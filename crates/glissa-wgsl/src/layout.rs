@@ -195,7 +195,7 @@ impl Writer<'_> {
         let natural = round_up(element.size, element.align)?;
         let stride = stride.unwrap_or(natural);
         if !element.fits(stride, stride) {
-            return refuse(format!("WGSL cannot give an array of `{}` a stride of {stride}", element.name));
+            return refuse(format_args!("WGSL cannot give an array of `{}` a stride of {stride}", element.name));
         }
         let is_padded = stride != natural;
         let name = if is_padded { self.padded(&element.name, stride)? } else { element.name.clone() };
@@ -264,7 +264,7 @@ impl Writer<'_> {
         }
         if !stored.fits(offset, room) {
             let name = &self.member_names(ty)[member.index];
-            return refuse(format!("WGSL cannot put the member `{name}` at the offset {offset}"));
+            return refuse(format_args!("WGSL cannot put the member `{name}` at the offset {offset}"));
         }
         Ok((stored, offset))
     }

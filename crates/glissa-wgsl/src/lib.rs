@@ -76,23 +76,38 @@ struct Refusal {
     at: Option<DebugId>,
 }
 
-type Result<T> = std::result::Result<T, Refusal>;
+/// The box keeps a result small, and so the code at each `?`.
+type Result<T> = std::result::Result<T, Box<Refusal>>;
 
 impl Refusal {
+    #[cold]
+    fn new(message: &dyn fmt::Display) -> Box<Refusal> {
+        Box::new(Refusal { message: message.to_string(), at: None })
+    }
+
+    #[cold]
+    fn lacking(what: &dyn fmt::Display) -> Box<Refusal> {
+        Refusal::new(&format_args!("WebGPU has no {what}"))
+    }
+
+    #[cold]
+    fn unsound() -> Box<Refusal> {
+        Refusal::new(&"the module is not valid SPIR-V: an operand is missing, or has the wrong type")
+    }
+
     /// Gives it a place, unless it has one.
-    fn at(self, place: Option<DebugId>) -> Refusal {
-        Refusal { at: self.at.or(place), ..self }
+    fn at(mut self: Box<Refusal>, place: Option<DebugId>) -> Box<Refusal> {
+        self.at = self.at.or(place);
+        self
     }
 }
 
-#[cold]
-fn refuse<T>(message: impl Into<String>) -> Result<T> {
-    Err(Refusal { message: message.into(), at: None })
+fn refuse<T>(message: impl fmt::Display) -> Result<T> {
+    Err(Refusal::new(&message))
 }
 
-#[cold]
 fn lacks<T>(what: impl fmt::Display) -> Result<T> {
-    refuse(format!("WebGPU has no {what}"))
+    Err(Refusal::lacking(&what))
 }
 
 fn name_of(op: glissa_spirv::Op) -> String {
@@ -101,7 +116,7 @@ fn name_of(op: glissa_spirv::Op) -> String {
 
 /// For what a valid module always has.
 fn sound<T>(found: Option<T>) -> Result<T> {
-    found.map_or_else(|| refuse("the module is not valid SPIR-V: an operand is missing, or has the wrong type"), Ok)
+    found.ok_or_else(Refusal::unsound)
 }
 
 /// Translates the one entry point of a valid module.
@@ -120,7 +135,8 @@ pub fn translate(words: &[u32]) -> std::result::Result<Wgsl, Error> {
         glissa_ssa::verify(&module, &function.body, Stage::Read)
             .map_err(|violation| unreadable(format!("the module is damaged: {}", violation.problem)))?;
     }
-    write(&module, &functions).map_err(|Refusal { message, at }| {
+    write(&module, &functions).map_err(|refusal| {
+        let Refusal { message, at } = *refusal;
         let line = module.source_line(&Inst::without_result(Opcode::Erased).with_debug(at));
         Error { message, place: line.map(|it| (it.file, it.line)) }
     })

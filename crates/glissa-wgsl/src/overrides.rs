@@ -3,7 +3,6 @@
 //! WGSL lets an `override` give the length only of a whole `var<workgroup>`. A constant that any other array depends on
 //! is frozen: it becomes a `const` with its default.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use glissa_spirv::Op;
@@ -31,28 +30,32 @@ struct Setting {
 impl Writer<'_> {
     /// Declares each specialization constant, used or not, since a pipeline may set only those that exist.
     pub fn declare_overrides(&mut self, functions: &Functions) -> Result<()> {
-        // Several constants may have one id, as `local_size_x_id = 0` and `constant_id = 0` do.
-        let mut by_id: BTreeMap<u32, Vec<Value>> = BTreeMap::new();
+        let mut by_id = Vec::new();
         for &global in self.module.globals() {
             // One that WGSL cannot declare is refused where it is used.
             if let Some(id) = self.decoration(global, None, Decoration::SpecId)
                 && self.scalar_constant(global).is_ok()
             {
-                by_id.entry(id).or_default().push(global);
+                by_id.push((id, global));
             }
         }
         if by_id.is_empty() {
             return Ok(());
         }
         let frozen = self.find_frozen(functions);
-        for (id, constants) in by_id {
-            let settings = constants.iter().map(|&it| self.setting(it)).collect::<Result<Vec<_>>>()?;
-            if constants.iter().any(|it| frozen.contains(it)) {
+        // Several constants may have one id, as `local_size_x_id = 0` and `constant_id = 0` do.
+        by_id.sort_by_cached_key(|&(id, _)| id);
+        for same_id in by_id.chunk_by(|a, b| a.0 == b.0) {
+            let mut settings = Vec::new();
+            for &(_, constant) in same_id {
+                settings.push(self.setting(constant)?);
+            }
+            if same_id.iter().any(|(_, constant)| frozen.contains(constant)) {
                 for Setting { name, ty, default } in settings {
                     _ = writeln!(self.text.constants, "const {name}: {ty} = {default}; // It gives an array its size.");
                 }
             } else {
-                self.declare_id(id, &settings)?;
+                self.declare_id(same_id[0].0, &settings)?;
             }
         }
         Ok(())

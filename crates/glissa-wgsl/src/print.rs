@@ -36,7 +36,7 @@ fn print(text: &mut String, statement: &Stmt, level: usize) {
     match statement {
         Stmt::Declare { keyword, name, value, .. } => text.extend([keyword, " ", name, " = ", &value.text]),
         Stmt::Assign(target, value) => assignment(text, target, value),
-        Stmt::Simple(line) => text.push_str(line),
+        Stmt::Simple(line) => text.push_str(&line.text),
         Stmt::Break => text.push_str("break"),
         Stmt::Continue => text.push_str("continue"),
         Stmt::Return(None) => text.push_str("return"),

@@ -1,6 +1,11 @@
 //! WGSL's expressions and statements. An expression is its text, with what is needed to put it into another.
 
 use std::fmt;
+use std::ops::Deref;
+use std::rc::Rc;
+
+/// Most expressions grow by a member or a short operand, which then needs no new memory.
+const SPARE_BYTES: usize = 16;
 
 /// Which operators take an expression without parentheses. Later ones bind tighter.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,8 +21,12 @@ pub enum Precedence {
     Primary,
 }
 
+/// It is one shared pointer, since expressions are moved and copied at every step. That also keeps the code small.
 #[derive(Clone)]
-pub struct Expr {
+pub struct Expr(Rc<Node>);
+
+#[derive(Clone)]
+pub struct Node {
     pub text: String,
     precedence: Precedence,
     /// The operator at the top, and the length of the text before it.
@@ -28,6 +37,14 @@ pub struct Expr {
     pub is_constant: bool,
 }
 
+impl Deref for Expr {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
 impl fmt::Display for Expr {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.text)
@@ -36,18 +53,34 @@ impl fmt::Display for Expr {
 
 impl Expr {
     pub fn name(text: impl Into<String>) -> Expr {
-        Expr { text: text.into(), precedence: Precedence::Primary, operator: None, depth: 0, is_constant: false }
+        Expr::primary(text.into())
+    }
+
+    fn primary(text: String) -> Expr {
+        Expr(Rc::new(Node { text, precedence: Precedence::Primary, operator: None, depth: 0, is_constant: false }))
+    }
+
+    fn edit(&mut self) -> &mut Node {
+        Rc::make_mut(&mut self.0)
     }
 
     pub fn constant(text: impl Into<String>) -> Expr {
-        let name = Expr::name(text);
-        let precedence = if name.text.starts_with('-') { Precedence::Unary } else { Precedence::Primary };
-        Expr { precedence, is_constant: true, ..name }
+        Expr::name(text).into_constant()
+    }
+
+    fn into_constant(mut self) -> Expr {
+        let node = self.edit();
+        node.is_constant = true;
+        if node.text.starts_with('-') {
+            node.precedence = Precedence::Unary;
+        }
+        self
     }
 
     /// The call of a built-in function, or a constructor.
     pub fn call(name: &str, arguments: &[Expr]) -> Expr {
-        let mut text = String::with_capacity(name.len() + arguments.iter().map(|it| it.text.len() + 4).sum::<usize>());
+        let length = name.len() + 2 + arguments.iter().map(|it| it.text.len() + 2).sum::<usize>();
+        let mut text = String::with_capacity(length + SPARE_BYTES);
         text.push_str(name);
         text.push('(');
         for (index, argument) in arguments.iter().enumerate() {
@@ -61,51 +94,66 @@ impl Expr {
             argument.append_to(&mut text, opens_template);
         }
         text.push(')');
-        let depth = 1 + arguments.iter().map(|it| it.depth).max().unwrap_or(0);
-        Expr { depth, is_constant: arguments.iter().all(|it| it.is_constant), ..Expr::name(text) }
+        let mut call = Expr::primary(text);
+        let node = call.edit();
+        node.depth = 1 + arguments.iter().map(|it| it.depth).max().unwrap_or(0);
+        node.is_constant = arguments.iter().all(|it| it.is_constant);
+        call
     }
 
     /// The call of a function that the shader declares.
     pub fn call_own(name: &str, arguments: &[Expr]) -> Expr {
-        Expr { is_constant: false, ..Expr::call(name, arguments) }
+        let mut call = Expr::call(name, arguments);
+        call.edit().is_constant = false;
+        call
     }
 
     pub fn unary(self, operator: &str) -> Expr {
         let mut text = operator.to_owned();
         self.append_to(&mut text, self.precedence < Precedence::Primary);
-        Expr { text, precedence: Precedence::Unary, operator: None, depth: self.depth + 1, ..self }
+        let Node { depth, is_constant, .. } = *self;
+        Expr(Rc::new(Node { text, precedence: Precedence::Unary, operator: None, depth: depth + 1, is_constant }))
     }
 
-    pub fn binary(self, operator: &'static str, right: &Expr) -> Expr {
+    pub fn binary(mut self, operator: &'static str, right: &Expr) -> Expr {
         use Precedence::*;
         let (precedence, least_left, least_right) = match operator {
             "*" | "/" | "%" => (Product, Product, Unary),
             "+" | "-" => (Sum, Sum, Product),
             "<" | "<=" | ">" | ">=" | "==" | "!=" => (Comparison, Sum, Sum),
-            "&&" => (And, Comparison, Comparison),
-            "||" => (Or, Comparison, Comparison),
+            "&&" => (And, And, Comparison),
+            "||" => (Or, Or, Comparison),
             _ => (Unordered, Unary, Unary),
         };
-        let is_chain = matches!(precedence, And | Or) && self.precedence == precedence;
-        let mut text = if self.precedence < least_left && !is_chain { format!("({self})") } else { self.text };
-        let length = text.len();
-        text.reserve(operator.len() + right.text.len() + 4);
-        text.extend([" ", operator, " "]);
-        right.append_to(&mut text, right.precedence < least_right);
-        Expr {
-            text,
-            precedence,
-            operator: Some((operator, length)),
-            depth: 1 + self.depth.max(right.depth),
-            is_constant: self.is_constant && right.is_constant,
-        }
+        // WGSL does not order `&&` and `||` either.
+        let least_left = if (self.precedence, precedence) == (And, Or) { Comparison } else { least_left };
+        let node = self.extend(least_left, operator.len() + right.text.len() + 2);
+        node.operator = Some((operator, node.text.len()));
+        node.text.extend([" ", operator, " "]);
+        right.append_to(&mut node.text, right.precedence < least_right);
+        node.precedence = precedence;
+        node.depth = 1 + node.depth.max(right.depth);
+        node.is_constant &= right.is_constant;
+        self
     }
 
-    fn followed_by(self, suffix: &[&str]) -> Expr {
-        let mut text = if self.precedence < Precedence::Primary { format!("({self})") } else { self.text };
-        text.reserve(suffix.iter().map(|it| it.len()).sum());
-        text.extend(suffix.iter().copied());
-        Expr { text, precedence: Precedence::Primary, operator: None, ..self }
+    /// Makes room for more text, and puts the expression in parentheses if it binds less tightly than `least`.
+    fn extend(&mut self, least: Precedence, bytes: usize) -> &mut Node {
+        let needs_parentheses = self.precedence < least;
+        if needs_parentheses || Rc::strong_count(&self.0) > 1 {
+            let mut text = String::with_capacity(self.text.len() + bytes + SPARE_BYTES);
+            self.append_to(&mut text, needs_parentheses);
+            self.0 = Rc::new(Node { text, ..**self });
+        }
+        self.edit()
+    }
+
+    fn followed_by(mut self, suffix: &[&str]) -> Expr {
+        let node = self.extend(Precedence::Primary, suffix.iter().map(|it| it.len()).sum());
+        node.text.extend(suffix.iter().copied());
+        node.precedence = Precedence::Primary;
+        node.operator = None;
+        self
     }
 
     /// A member or a swizzle.
@@ -118,14 +166,20 @@ impl Expr {
     }
 
     pub fn index(self, index: &Expr) -> Expr {
-        let depth = if index.depth == 0 { self.depth } else { self.depth.max(index.depth + 1) };
-        let is_constant = self.is_constant && index.is_constant;
-        Expr { depth, is_constant, ..self.followed_by(&["[", &index.text, "]"]) }
+        let mut element = self.followed_by(&["[", &index.text, "]"]);
+        let node = element.edit();
+        if index.depth > 0 {
+            node.depth = node.depth.max(index.depth + 1);
+        }
+        node.is_constant &= index.is_constant;
+        element
     }
 
     /// What a pointer parameter points to.
     pub fn pointee(name: &str) -> Expr {
-        Expr { depth: 0, ..Expr::name(name).unary("*") }
+        let mut pointee = Expr::name(name).unary("*");
+        pointee.edit().depth = 0;
+        pointee
     }
 
     pub fn address(self) -> Expr {
@@ -144,7 +198,7 @@ impl Expr {
     }
 
     fn append_to(&self, text: &mut String, is_parenthesized: bool) {
-        text.extend(if is_parenthesized { ["(", &self.text, ")"] } else { ["", &self.text, ""] });
+        if is_parenthesized { text.extend(["(", &self.text, ")"]) } else { text.push_str(&self.text) }
     }
 }
 
@@ -159,8 +213,8 @@ pub enum Stmt {
         last_use: usize,
     },
     Assign(Expr, Expr),
-    /// A call, or another statement without parts.
-    Simple(String),
+    /// A call, or the text of another statement without parts.
+    Simple(Expr),
     If {
         condition: Expr,
         is_negated: bool,
@@ -190,6 +244,11 @@ pub enum Stmt {
 }
 
 impl Stmt {
+    /// A variable that starts as zero.
+    pub fn variable(name: &str, type_name: &str) -> Stmt {
+        Stmt::Simple(Expr::name(format!("var {name}: {type_name}")))
+    }
+
     pub fn guard(condition: Expr, then: Block) -> Stmt {
         Stmt::If { condition, is_negated: false, then, otherwise: Vec::new() }
     }

@@ -216,13 +216,13 @@ impl Writer<'_> {
         let name = match (find(&CORE_FORMATS), find(&OPTIONAL_FORMATS)) {
             (Some(name), _) => name,
             (_, Some(name)) => {
-                self.features.insert("texture-formats-tier1");
+                self.require("texture-formats-tier1");
                 name
             }
             _ => return refuse("WebGPU must know the format of a storage image; state one, as in `layout(rgba8)`"),
         };
         if usage.is_read && usage.is_written && !name.starts_with("r32") {
-            self.features.insert("texture-formats-tier2");
+            self.require("texture-formats-tier2");
         }
         let access = match (usage.is_read, usage.is_written) {
             (true, true) => "read-write",

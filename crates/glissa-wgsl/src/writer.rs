@@ -1,6 +1,5 @@
 //! The parts of the text outside functions, and the order in which the whole is put together.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glissa_spirv::enumerants::Decoration;
@@ -37,8 +36,8 @@ pub struct Writer<'a> {
     pub helpers: FxHashMap<String, String>,
     pub interface: Interface,
     pub bindings: Vec<Binding>,
-    pub directives: BTreeSet<&'static str>,
-    pub features: BTreeSet<&'static str>,
+    directives: Vec<&'static str>,
+    features: Vec<&'static str>,
     pub text: Sections,
     /// How deep the declaration of a type or a constant has recursed.
     pub depth: usize,
@@ -94,8 +93,8 @@ impl<'a> Writer<'a> {
             helpers: FxHashMap::default(),
             interface: Interface::default(),
             bindings: Vec::new(),
-            directives: BTreeSet::new(),
-            features: BTreeSet::new(),
+            directives: Vec::new(),
+            features: Vec::new(),
             text: Sections::with_room(),
             depth: 0,
         }
@@ -119,8 +118,7 @@ impl<'a> Writer<'a> {
             text.extend([if text.is_empty() { "" } else { "\n" }, section, "\n"]);
         }
         self.bindings.sort_by_cached_key(|it| it.group.wrapping_shl(16) | it.binding);
-        let features = self.features.into_iter().collect();
-        Ok(Wgsl { text, entry_point, bindings: self.bindings, features })
+        Ok(Wgsl { text, entry_point, bindings: self.bindings, features: self.features })
     }
 
     /// The user's globals choose their names before any local or helper can take one.
@@ -168,8 +166,16 @@ impl<'a> Writer<'a> {
 
     /// Turns on an extension of WGSL, which needs a feature of the device.
     pub fn enable(&mut self, directive: &'static str, feature: &'static str) {
-        self.directives.insert(directive);
-        self.features.insert(feature);
+        self.add_directive(directive);
+        self.require(feature);
+    }
+
+    pub fn add_directive(&mut self, directive: &'static str) {
+        add_to_set(&mut self.directives, directive);
+    }
+
+    pub fn require(&mut self, feature: &'static str) {
+        add_to_set(&mut self.features, feature);
     }
 
     /// Runs a step of a declaration that recurses on the input.
@@ -183,6 +189,12 @@ impl<'a> Writer<'a> {
         let result = step(self);
         self.depth -= 1;
         result
+    }
+}
+
+fn add_to_set(sorted: &mut Vec<&'static str>, word: &'static str) {
+    if let Err(place) = sorted.binary_search(&word) {
+        sorted.insert(place, word);
     }
 }
 

@@ -87,7 +87,7 @@ impl Body<'_, '_> {
         arguments.extend(usage.group_inputs.iter().map(|&input| Expr::name(self.writer.global_name(input))));
         let call = Expr::call_own(&self.writer.global_name(callee), &arguments);
         if self.is_void(operation.ty) {
-            self.block.push(Stmt::Simple(call.text));
+            self.block.push(Stmt::Simple(call));
             return Ok(None);
         }
         Ok(Some(call))

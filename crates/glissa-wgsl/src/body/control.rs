@@ -141,7 +141,7 @@ impl Body<'_, '_> {
             Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation
                 if self.writer.stage == Stage::Fragment =>
             {
-                self.block.push(Stmt::Simple("discard".into()));
+                self.block.push(Stmt::Simple(Expr::name("discard")));
                 // In WGSL the invocation goes on as a helper. It must not stay in a loop that only `discard` ends.
                 if op != Op::DemoteToHelperInvocation && self.innermost(Opcode::Loop).is_some() {
                     let leaving = self.any_return()?;
@@ -278,7 +278,7 @@ impl Body<'_, '_> {
             cases.push(("default".into(), Block::new()));
         }
         if let Some(flag) = sound(self.open.last())?.leaves_loop.clone() {
-            self.declare("var", flag.text, Expr::constant("false"));
+            self.declare("var", flag.text.clone(), Expr::constant("false"));
         }
         self.block.push(Stmt::Switch { selector, cases });
         Ok(())

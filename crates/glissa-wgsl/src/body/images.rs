@@ -173,7 +173,7 @@ impl Body<'_, '_> {
         } else {
             Expr::call(texture.scalar.times(4).name(), &texel)
         });
-        self.block.push(Stmt::Simple(Expr::call("textureStore", &arguments).text));
+        self.block.push(Stmt::Simple(Expr::call("textureStore", &arguments)));
         Ok(())
     }
 

@@ -168,7 +168,7 @@ impl Body<'_, '_> {
             return Ok(Expr::call(&type_name, &parts));
         }
         let name = self.writer.names.local("copy");
-        self.block.push(Stmt::Simple(format!("var {name}: {type_name}")));
+        self.block.push(Stmt::variable(&name, &type_name));
         let copy = Place::plain(Expr::name(name), ty);
         self.for_each_element(count, |this, index| {
             let target = this.part(&copy, index.clone())?;
@@ -194,9 +194,9 @@ impl Body<'_, '_> {
         write(self, Index::Computed(counter.clone()))?;
         let body: Block = std::mem::replace(&mut self.block, outer);
         self.block.push(Stmt::For {
-            first: Some(Box::new(Stmt::Simple(format!("var {name} = 0")))),
+            first: Some(Box::new(Stmt::Simple(Expr::name(format!("var {name} = 0"))))),
             test: counter.binary("<", &Expr::constant(count.to_string())),
-            step: Some(Box::new(Stmt::Simple(format!("{name}++")))),
+            step: Some(Box::new(Stmt::Simple(Expr::name(format!("{name}++"))))),
             body,
         });
         Ok(())
@@ -240,7 +240,7 @@ impl Body<'_, '_> {
         match place.form() {
             Form::Plain => self.block.push(Stmt::Assign(place.expr.clone(), value)),
             Form::Atomic => {
-                self.block.push(Stmt::Simple(Expr::call("atomicStore", &[place.expr.clone().address(), value]).text))
+                self.block.push(Stmt::Simple(Expr::call("atomicStore", &[place.expr.clone().address(), value])))
             }
             // The value, and the indices of the place, may be read from what the first part overwrites.
             _ => {

@@ -148,7 +148,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 // What has an effect is a call, unless its statements are written already.
                 let is_call = value.depth > 0 && self.code[at].op == Op::FunctionCall;
                 if value.depth > 0 {
-                    self.block.push(Stmt::Simple(if is_call { value.text } else { format!("_ = {value}") }));
+                    self.block.push(Stmt::Simple(if is_call { value } else { Expr::name(format!("_ = {value}")) }));
                 }
                 return Ok(None);
             }
@@ -158,7 +158,7 @@ impl<'w, 'a> Body<'w, 'a> {
             _ if self.plan.outlives_region(at) => {
                 let name = self.new_name(at, "t");
                 let type_name = self.writer.type_name(self.code[at].ty)?;
-                self.prologue.push(Stmt::Simple(format!("var {name}: {type_name}")));
+                self.prologue.push(Stmt::variable(&name, &type_name));
                 self.block.push(Stmt::Assign(Expr::name(&name), value));
                 Expr::name(name)
             }
@@ -213,7 +213,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 let ty = self.module[variable].content;
                 let type_name = self.writer.type_name(ty)?;
                 let name = self.new_name(variable, "t");
-                self.prologue.push(Stmt::Simple(format!("var {name}: {type_name}")));
+                self.prologue.push(Stmt::variable(&name, &type_name));
                 Item::Place(Place::plain(Expr::name(name), ty))
             }
             (ValueKind::Variable(variable), _) => return self.writer.variable(variable),

@@ -161,7 +161,7 @@ impl Body<'_, '_> {
 
     /// Drivers take derivatives in any flow, and so does WGSL when it is told to.
     pub(super) fn allow_derivatives(&mut self) -> Result<()> {
-        self.writer.directives.insert("diagnostic(off, derivative_uniformity)");
+        self.writer.add_directive("diagnostic(off, derivative_uniformity)");
         if self.writer.stage == Stage::Fragment { Ok(()) } else { lacks("derivatives outside fragment shaders") }
     }
 

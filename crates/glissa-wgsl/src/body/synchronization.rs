@@ -47,7 +47,7 @@ impl Body<'_, '_> {
             .filter_map(|at| self.module.index(*code.operands(at).last()?));
         let ordered = MemorySemantics(semantics.fold(MemorySemantics::WorkgroupMemory.0, |all, bits| all | bits));
         let needed = BARRIERS.iter().filter(|row| ordered.intersects(row.0));
-        self.block.extend(needed.map(|row| Stmt::Simple(row.1.into())));
+        self.block.extend(needed.map(|row| Stmt::Simple(Expr::name(row.1))));
         Ok(())
     }
 
@@ -85,7 +85,7 @@ impl Body<'_, '_> {
         }
         let call = Expr::call(name, &arguments);
         if op == Op::AtomicStore || self.plan.uses(self.at) == 0 {
-            self.block.push(Stmt::Simple(call.text));
+            self.block.push(Stmt::Simple(call));
             return Ok(None);
         }
         Ok(Some(call))
@@ -113,7 +113,7 @@ impl Body<'_, '_> {
             return lacks("subgroup operations in vertex shaders");
         }
         self.writer.enable("enable subgroups", "subgroups");
-        self.writer.directives.insert("diagnostic(off, subgroup_uniformity)");
+        self.writer.add_directive("diagnostic(off, subgroup_uniformity)");
         // The first operand is the scope.
         let operands = sound(operation.operands.get(1..))?;
         let last = operands.last().and_then(|&it| self.module.index(it));

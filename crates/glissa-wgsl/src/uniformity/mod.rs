@@ -72,7 +72,7 @@ pub fn choose_broadcasts(module: &Module, functions: &Functions, usage: &Usage) 
 
 fn refuse_barrier<T>(module: &Module, code: &Code, Hazard { barrier, branch }: Hazard) -> Result<T> {
     let place = module.source_line(&code[branch]).map(|it| format!(" at {}:{}", it.file, it.line)).unwrap_or_default();
-    refuse(format!(
+    refuse(format_args!(
         "WGSL allows a barrier only where the whole workgroup is sure to get there, and the condition{place} may differ \
          between invocations"
     ))
