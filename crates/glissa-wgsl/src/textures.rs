@@ -79,6 +79,10 @@ const OPTIONAL_FORMATS: [(ImageFormat, &str); 23] = [
     (ImageFormat::R8ui, "r8uint"),
 ];
 
+/// Those that one shader can both read and write with the feature `texture-formats-tier2`. Only `r32…` needs none.
+const READ_WRITE_FORMATS: &str = "r8unorm r8uint r8sint r16uint r16sint r16float rgba8unorm rgba8uint rgba8sint \
+    rgba16uint rgba16sint rgba16float rgba32uint rgba32sint rgba32float";
+
 impl Texture {
     /// Its `GPUTextureViewDimension`.
     fn view_dimension(&self) -> Result<&'static str> {
@@ -222,6 +226,9 @@ impl Writer<'_> {
             _ => return refuse("WebGPU must know the format of a storage image; state one, as in `layout(rgba8)`"),
         };
         if usage.is_read && usage.is_written && !name.starts_with("r32") {
+            if !READ_WRITE_FORMATS.split(' ').any(|it| it == name) {
+                return lacks(format_args!("way to both read and write an image of the format `{name}`"));
+            }
             self.require("texture-formats-tier2");
         }
         let access = match (usage.is_read, usage.is_written) {

@@ -74,6 +74,11 @@ fn what_webgpu_lacks_is_an_error_at_its_line() {
         ("", "x = float(double(x) * 0.1lf);", "64-bit floats"),
         ("layout(binding = 1) uniform writeonly image2D to;", "imageStore(to, ivec2(0), vec4(0));", "format"),
         ("layout(binding = 1, r32ui) uniform uimage2D to;", "imageAtomicAdd(to, ivec2(0), 1u);", "on images"),
+        (
+            "layout(binding = 1, rg32f) uniform image2D to;",
+            "imageStore(to, ivec2(0), imageLoad(to, ivec2(1)));",
+            "both read and write",
+        ),
         ("layout(binding = 0) uniform Same { float y; };", "x = y;", "both need binding 0"),
         ("", "if (gl_LocalInvocationID.x > 0) barrier();", "the condition at a.comp:4"),
         ("shared uint n[2];", "if (n[gl_LocalInvocationID.x] > 0) barrier();", "whole workgroup"),
