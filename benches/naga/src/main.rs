@@ -55,26 +55,36 @@ fn naga_wgsl(shader: &Shader, checks: ValidationFlags) -> Option<usize> {
     Some(naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty()).ok()?.len())
 }
 
-/// The contenders take turns at compiling all the shaders. Each one's shortest round counts, since noise only adds.
+/// The contenders take turns at compiling the shaders. Each one's shortest round counts, since noise only adds.
+fn best_times(shaders: &[&Shader], contenders: &[Contender]) -> Vec<Duration> {
+    let mut times = vec![Duration::MAX; contenders.len()];
+    for _ in 0..ROUNDS {
+        for ((_, compile), best) in contenders.iter().zip(&mut times) {
+            let start = ProcessTime::now();
+            for shader in shaders {
+                black_box(compile(shader));
+            }
+            *best = start.elapsed().min(*best);
+        }
+    }
+    times
+}
+
 fn compare(product: &str, shaders: &[Shader], contenders: &[Contender]) {
     let accepts = |shader, (_, compile): &Contender| {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compile(shader))).is_ok_and(|output| output.is_some())
     };
     let shaders: Vec<&Shader> =
         shaders.iter().filter(|shader| contenders.iter().all(|it| accepts(shader, it))).collect();
-    let mut times = vec![Duration::MAX; contenders.len()];
-    for _ in 0..ROUNDS {
-        for ((_, compile), best) in contenders.iter().zip(&mut times) {
-            let start = ProcessTime::now();
-            for shader in &shaders {
-                black_box(compile(shader));
-            }
-            *best = start.elapsed().min(*best);
+    // A shader that is repeated alone finds the processor's caches and predictors trained for it.
+    for (manner, batch) in [("each alone", 1), ("all in a row", shaders.len().max(1))] {
+        let batches: Vec<_> = shaders.chunks(batch).map(|batch| best_times(batch, contenders)).collect();
+        let total = |index: usize| batches.iter().map(|times| times[index]).sum::<Duration>();
+        println!("{} shaders to {product}, {manner}", shaders.len());
+        for (index, (name, _)) in contenders.iter().enumerate() {
+            let ratio = total(index).div_duration_f64(total(0));
+            println!("  {name}: {:.1?}, {ratio:.2} times as long as glissa", total(index));
         }
-    }
-    println!("{} shaders to {product}", shaders.len());
-    for ((name, _), time) in contenders.iter().zip(&times) {
-        println!("  {name}: {time:.1?}, {:.2} times as long as glissa", time.div_duration_f64(times[0]));
     }
 }
 
