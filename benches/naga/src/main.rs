@@ -76,14 +76,16 @@ fn compare(product: &str, shaders: &[Shader], contenders: &[Contender]) {
     };
     let shaders: Vec<&Shader> =
         shaders.iter().filter(|shader| contenders.iter().all(|it| accepts(shader, it))).collect();
-    // A shader that is repeated alone finds the processor's caches and predictors trained for it.
-    for (manner, batch) in [("each alone", 1), ("all in a row", shaders.len().max(1))] {
-        let batches: Vec<_> = shaders.chunks(batch).map(|batch| best_times(batch, contenders)).collect();
-        let total = |index: usize| batches.iter().map(|times| times[index]).sum::<Duration>();
+    // A compiler that repeats one shader finds the processor's caches and predictors trained for it.
+    let repeated = |&contender| shaders.iter().map(|shader| best_times(&[shader], &[contender])[0]).sum();
+    let manners = [
+        ("all in a row", best_times(&shaders, contenders)),
+        ("each repeated", contenders.iter().map(repeated).collect()),
+    ];
+    for (manner, times) in manners {
         println!("{} shaders to {product}, {manner}", shaders.len());
-        for (index, (name, _)) in contenders.iter().enumerate() {
-            let ratio = total(index).div_duration_f64(total(0));
-            println!("  {name}: {:.1?}, {ratio:.2} times as long as glissa", total(index));
+        for ((name, _), time) in contenders.iter().zip(&times) {
+            println!("  {name}: {time:.1?}, {:.2} times as long as glissa", time.div_duration_f64(times[0]));
         }
     }
 }
