@@ -1,8 +1,8 @@
 //! Turns changes to places into the protocol's edit of a workspace.
 
+use glissa_ide::Place;
 use serde_json::{Map, Value, json};
 
-use crate::analysis::Place;
 use crate::workspace::Workspace;
 
 const DOUBTFUL: &str = "doubtful";

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use glissa::steps::Recording;
 use glissa::{Compiler, Error, Message, Output, Severity, Source, Stage};
+use glissa_ide::Analysis;
+use glissa_ide::paths::path_named;
 
-use crate::analysis::Analysis;
 use crate::project::Recipe;
-use crate::text::normal;
 
 /// The text of the files that may differ from what is on disk.
 #[derive(Clone, Default)]
@@ -22,11 +22,6 @@ pub struct Job {
     is_linked: bool,
     /// The files that the compiler has looked for.
     asked: Arc<Mutex<BTreeSet<PathBuf>>>,
-}
-
-/// The path of the file that the compiler knows by `name`.
-pub fn path_named(name: &str) -> PathBuf {
-    normal(&Source::path_of(name))
 }
 
 pub fn messages(result: &Result<Output, Error>) -> &[Message] {

@@ -1,7 +1,5 @@
 //! Turns byte offsets into the protocol's positions, and back.
 
-use std::path::{Component, Path, PathBuf};
-
 use lsp_types::{Position, Range};
 
 /// What the editor counts columns in.
@@ -88,49 +86,6 @@ impl<'a> Lines<'a> {
         }
         offset
     }
-}
-
-pub fn is_word_byte(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
-}
-
-/// Splits off the word that a text ends in, which may be empty.
-pub fn split_last_word(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().rposition(|byte| !is_word_byte(byte)).map_or(0, |at| at + 1))
-}
-
-/// The name before the last `(` that is still open, and how many commas have followed.
-pub fn open_call(text: &[u8]) -> Option<(&[u8], u32)> {
-    let mut depth = 0;
-    let mut commas = 0;
-    for (at, byte) in text.iter().enumerate().rev() {
-        match byte {
-            b')' => depth += 1,
-            b'(' if depth > 0 => depth -= 1,
-            b'(' => match split_last_word(text[..at].trim_ascii_end()).1 {
-                // A `(` without a name is only grouping. The commas inside it are not the call's.
-                [] => commas = 0,
-                name => return Some((name, commas)),
-            },
-            b',' if depth == 0 => commas += 1,
-            b';' | b'{' | b'}' => break,
-            _ => {}
-        }
-    }
-    None
-}
-
-/// Normalises a path, so that a file has one name however an `#include` or a command line reaches it.
-pub fn normal(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(normal.pop()),
-            Component::Prefix(drive) => normal.push(drive.as_os_str().to_ascii_lowercase()),
-            part => normal.push(part),
-        }
-    }
-    normal
 }
 
 #[cfg(test)]

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use glissa_ide::paths::normal;
+use glissa_ide::{Analysis, Place};
 use lsp_types::{Location, Position, TextDocumentPositionParams, Url};
 
-use crate::analysis::{Analysis, Place};
 use crate::client::Client;
 use crate::features::symbols::SymbolCache;
 use crate::jobs::Texts;
 use crate::project::files::{Stamp, stamp};
 use crate::project::{Project, Recipe};
-use crate::text::{Lines, normal};
+use crate::text::Lines;
 use crate::transport::Cancellation;
 
 /// How many builds are tried in search of one that includes a header.

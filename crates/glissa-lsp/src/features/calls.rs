@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use glissa_ide::{Analysis, Place, Symbol};
 use glissa_ir::FunctionId;
 use glissa_sema::Entity;
 use lsp_types::{
@@ -16,7 +17,6 @@ use lsp_types::{
 use serde_json::Value;
 
 use super::Failure;
-use crate::analysis::{Analysis, Place, Symbol};
 use crate::workspace::{Workspace, path_of};
 
 fn name_of(analysis: &Analysis, id: FunctionId) -> Option<Place> {

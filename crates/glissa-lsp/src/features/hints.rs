@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use glissa_ide::layouts::member_layouts;
+use glissa_ide::{Analysis, Symbol};
 use glissa_preprocess::TokenKind;
 use glissa_preprocess::raw::{self, RawToken};
 use glissa_sema::Entity;
 use lsp_types::{InlayHint, InlayHintKind, InlayHintLabel, InlayHintParams};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, Symbol};
-use crate::layouts::member_layouts;
 use crate::workspace::Workspace;
 
 /// The labels at each offset. A struct may have several layouts, and a macro may call several functions.

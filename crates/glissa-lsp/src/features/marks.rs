@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use glissa_ide::{Analysis, Symbol};
 use glissa_ir::Storage;
 use glissa_sema::Entity;
 use lsp_types::{SemanticToken, SemanticTokens, SemanticTokensParams};
 
-use crate::analysis::{Analysis, Symbol};
 use crate::text::Lines;
 use crate::workspace::Workspace;
 

@@ -14,7 +14,6 @@ pub mod ranges;
 pub mod rename;
 pub mod signature;
 pub mod symbols;
-mod vocabulary;
 
 use lsp_server::ErrorCode;
 

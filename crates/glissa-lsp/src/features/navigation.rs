@@ -1,11 +1,11 @@
 //! Definitions, references, highlights, and the links on includes.
 
+use glissa_ide::{Place, Symbol};
 use lsp_types::{
     DocumentHighlight, DocumentLink, DocumentLinkParams, Location, ReferenceParams, TextDocumentPositionParams,
 };
 
 use super::Failure;
-use crate::analysis::{Place, Symbol};
 use crate::workspace::Workspace;
 
 pub fn definition(workspace: &mut Workspace, at: TextDocumentPositionParams) -> Option<Vec<Location>> {

@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
+use glissa_ide::text::is_word_byte;
+use glissa_ide::{Analysis, Place, Symbol};
 use glissa_preprocess::TokenKind;
 use glissa_sema::Entity;
 use lsp_types::{MessageType, Range, RenameParams, TextDocumentPositionParams};
 use serde_json::{Value, json};
 
 use super::Failure;
-use crate::analysis::{Analysis, Place, Symbol};
 use crate::edits::Change;
-use crate::text::is_word_byte;
 use crate::uses::Uses;
 use crate::workspace::Workspace;
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use glissa_ide::{Analysis, Occurrence, Place, Symbol};
 use glissa_ir::Storage;
 use glissa_sema::Entity;
 use lsp_types::{DocumentSymbol, DocumentSymbolParams, OneOf, SymbolKind, WorkspaceSymbol, WorkspaceSymbolParams};
@@ -11,7 +12,6 @@ use lsp_types::{DocumentSymbol, DocumentSymbolParams, OneOf, SymbolKind, Workspa
 use serde_json::{Value, json};
 
 use super::Failure;
-use crate::analysis::{Analysis, Occurrence, Place, Symbol};
 use crate::project::facts::Facts;
 use crate::text::Lines;
 use crate::workspace::Workspace;
@@ -19,16 +19,15 @@ use crate::workspace::Workspace;
 const MOST_FOUND: usize = 500;
 
 /// The kind of a declaration for an outline. `None` for a use, a local variable or a parameter.
-pub fn kind(analysis: &Analysis, occurrence: &Occurrence) -> Option<SymbolKind> {
+fn kind(analysis: &Analysis, occurrence: &Occurrence) -> Option<SymbolKind> {
     let ir = analysis.ir();
     Some(match occurrence.symbol {
-        _ if !occurrence.is_declaration => return None,
+        _ if !analysis.is_outer_declaration(occurrence) => return None,
         Symbol::Macro(_) => SymbolKind::CONSTANT,
         Symbol::Entity(Entity::Function(_)) => SymbolKind::FUNCTION,
         Symbol::Entity(Entity::Struct(id)) if ir.types[id].block.is_some() => SymbolKind::INTERFACE,
         Symbol::Entity(Entity::Struct(_)) => SymbolKind::STRUCT,
         Symbol::Entity(Entity::Member(..)) => SymbolKind::FIELD,
-        Symbol::Entity(Entity::Variable(id)) if !analysis.recording.globals.contains(&id) => return None,
         Symbol::Entity(Entity::Variable(id)) if ir[id].qualifiers.storage == Storage::Const => SymbolKind::CONSTANT,
         Symbol::Entity(Entity::Variable(_)) => SymbolKind::VARIABLE,
         _ => return None,

@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use glissa::Source;
 use glissa_frontend::Dialect;
 use glissa_frontend::builds::builds;
+use glissa_ide::paths::normal;
 use serde::Deserialize;
 
 use super::Recipe;
-use crate::text::normal;
 
 /// Each recipe, or why a command gave none.
 type Found = Vec<Result<Recipe, String>>;

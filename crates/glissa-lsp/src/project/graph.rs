@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glissa::{Source, Stage};
+use glissa_ide::paths::normal;
 use rustc_hash::FxHashSet;
 
 use super::facts::{Api, Facts, Mention};
-use crate::text::normal;
 
 /// An index into the graph's files.
 pub type FileId = usize;

@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use glissa_ide::{Analysis, Symbol};
 use glissa_preprocess::TokenKind;
 use glissa_preprocess::raw::{self, RawToken, Role};
 use glissa_sema::Entity;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Group, Search, Spot};
-use crate::analysis::{Analysis, Symbol};
 use crate::jobs::Texts;
 use crate::project::facts::{Mention, included_name, macro_parameters};
 use crate::project::graph::{FileId, Graph};

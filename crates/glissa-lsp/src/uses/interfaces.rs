@@ -1,11 +1,11 @@
 //! The names that OpenGL matches across the stages of a program. Vulkan matches only locations and bindings.
 
 use glissa::Stage;
+use glissa_ide::{Analysis, Symbol};
 use glissa_ir::{Qualifiers, Slot, Storage};
 use glissa_sema::Entity;
 
 use super::{Group, Search, Spot};
-use crate::analysis::{Analysis, Symbol};
 use crate::project::graph::FileId;
 use crate::transport::Cancelled;
 

@@ -11,13 +11,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
+use glissa_ide::{Analysis, Place, Symbol};
 use glissa_sema::Entity;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::doubts::Spellings;
 use self::interfaces::Port;
-use crate::analysis::{Analysis, Place, Symbol};
-use crate::features::symbols;
 use crate::jobs::Texts;
 use crate::project::graph::FileId;
 use crate::project::{Project, Recipe};
@@ -212,7 +211,7 @@ impl Search<'_> {
                     }
                     pairs.extend(used.zip(declared));
                     reading.spots.extend(used);
-                    reading.outermost.extend(used.filter(|_| symbols::kind(analysis, occurrence).is_some()));
+                    reading.outermost.extend(used.filter(|_| analysis.is_outer_declaration(occurrence)));
                     if let Some(port) =
                         declared.filter(|_| occurrence.is_declaration).and_then(|it| Port::of(analysis, symbol, it))
                     {

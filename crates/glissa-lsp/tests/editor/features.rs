@@ -64,7 +64,13 @@ fn completion_knows_directives_layouts_and_comments() {
     assert_eq!(offered("#include \"lib/$"), ["noise.glsl"]);
     let layouts = offered("layout(set = 0, $");
     assert!(layouts.contains(&"binding".into()) && !layouts.contains(&"local_size_x".into()));
-    assert!(offered("// a.$").is_empty() && offered("float x = 1.$").is_empty());
+    assert!(offered("float x = 1.$").is_empty());
+    for comment in ["// a.$", "float x = 1 / 2; /* a\n b$", "#extension all : warn // re$", "/*/ a$ */", "// a\\\nb$"] {
+        assert!(offered(comment).is_empty(), "{comment}");
+    }
+    for code in ["/* // */ vec$", "// /*\nvec$", "/**/ vec$"] {
+        assert!(offered(code).contains(&"vec3".into()), "{code}");
+    }
 }
 
 #[test]
@@ -138,6 +144,7 @@ fn signature_help_counts_the_commas_of_its_own_call() {
         (each(&help["signatures"], "label"), &help["activeParameter"]),
         (vec!["float f(vec2 p, out int n)".into()], &json!(1))
     );
+    assert_eq!(in_shader("// as in mix(a, $", "signatureHelp"), json!(null));
 }
 
 #[test]

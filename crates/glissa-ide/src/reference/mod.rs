@@ -18,6 +18,11 @@ pub struct Entry {
     parameters: String,
 }
 
+/// What a built-in function or variable does, in Markdown. It is empty for a name that no row fits.
+pub fn documentation(name: &str) -> String {
+    if name.starts_with("gl_") { variable(name).text } else { function(name).text }
+}
+
 pub fn function(name: &str) -> Entry {
     look_up(FUNCTIONS, name)
 }

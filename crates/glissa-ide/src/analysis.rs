@@ -11,7 +11,7 @@ use glissa_sema::Entity;
 use glissa_source::{FileId, Name, Region, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::jobs::path_named;
+use crate::paths::path_named;
 
 /// A range of bytes in a file. A [`Region`] names its file by an id within one build; this names it by its path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -88,7 +88,7 @@ impl Analysis {
         // A token can be recorded more than once, and the last record wins. The sort is stable, so reversing first
         // makes `dedup` keep that one.
         found.reverse();
-        found.sort_by_key(|found| found.0.position());
+        found.sort_by_cached_key(|found| found.0.position());
         found.dedup_by_key(|found| found.0.position());
         let place = |(span, entity, is_declaration)| Occurrence {
             region: self.spelling(span),
@@ -148,6 +148,21 @@ impl Analysis {
         })
     }
 
+    /// Whether an occurrence declares something outside any function: a macro, a function, a type, a member or a global.
+    pub fn is_outer_declaration(&self, occurrence: &Occurrence) -> bool {
+        occurrence.is_declaration
+            && match occurrence.symbol {
+                Symbol::Macro(_) | Symbol::Entity(Entity::Function(_) | Entity::Struct(_) | Entity::Member(..)) => true,
+                Symbol::Entity(Entity::Variable(id)) => self.recording.globals.contains(&id),
+                Symbol::Entity(Entity::Overloads(_) | Entity::Swizzle(_)) | Symbol::File(_) => false,
+            }
+    }
+
+    /// The first reading of the file at `path`.
+    pub fn file_at(&self, path: &Path) -> Option<FileId> {
+        self.sources().files().map(|(id, _)| id).find(|&id| self.path(id).is_some_and(|own| **own == *path))
+    }
+
     /// Whether anything of this name is declared in the lines that are compiled.
     pub fn declares(&self, name: &str) -> bool {
         let name = self.recording.session.names().get(name);
@@ -156,10 +171,8 @@ impl Analysis {
 
     /// Whether this build compiles a place in a file whose text is `text`. A host blanks the sections of other stages.
     pub fn compiles(&self, path: &Path, text: &[u8], offset: usize) -> bool {
-        let Some((id, file)) = self.sources().files().find(|(id, _)| self.path(*id).is_some_and(|own| **own == *path))
-        else {
-            return false;
-        };
+        let Some(id) = self.file_at(path) else { return false };
+        let file = self.sources().file(id);
         // An empty line goes with the next that is not, or else with the last.
         let is_written = |at: &usize| !text[*at].is_ascii_whitespace();
         let near = (offset..text.len()).find(is_written).or_else(|| (0..offset.min(text.len())).rfind(is_written));

@@ -70,6 +70,6 @@ pub fn swizzles(size: usize) -> Vec<String> {
             all.extend(longest.iter().cloned());
         }
     }
-    all.sort_by_key(String::len);
+    all.sort_by_cached_key(|swizzle| swizzle.len() as u32);
     all
 }
