@@ -1,12 +1,14 @@
 //! The calls of the npm package. `web/glissa/src/instance.ts` is their other end.
 
+#[cfg(feature = "editor")]
+mod editor;
 #[cfg(target_family = "wasm")]
 mod host;
 mod options;
 
 use glissa::validation::Finding;
 use glissa::wgsl::Wgsl;
-use glissa::{Check, Compiler, Message, Module, Source, Style, Switch};
+use glissa::{Check, Compiler, Message, Module, Style, Switch};
 use glissa_frontend::json;
 use serde_json::{Value, json};
 
@@ -18,12 +20,17 @@ pub struct Answer {
     pub payload: Vec<u8>,
 }
 
+impl From<Value> for Answer {
+    fn from(description: Value) -> Answer {
+        Answer { description, payload: Vec::new() }
+    }
+}
+
 /// Does what `request` names to `input`, which is a shader, a module or a name. `with_includes` adds the caller's includer.
 ///
 /// A mistake in the shader is an answer like any other. One in the call itself gives `{"failure": reason}`.
 pub fn answer(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler) -> Answer {
-    attempt(request, input, with_includes)
-        .unwrap_or_else(|reason| Answer { description: json!({"failure": reason}), payload: Vec::new() })
+    attempt(request, input, with_includes).unwrap_or_else(|reason| json!({"failure": reason}).into())
 }
 
 fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler) -> Result<Answer, String> {
@@ -38,33 +45,34 @@ fn attempt(request: &[u8], input: &[u8], with_includes: fn(Compiler) -> Compiler
             let findings = module()?.validate(&options::for_validator(&request["options"])?);
             let ok = !findings.iter().any(Finding::is_fatal);
             let description = json!({"ok": ok, "findings": findings.iter().map(json::finding).collect::<Value>()});
-            return Ok(Answer { description, payload: Vec::new() });
+            return Ok(description.into());
         }
-        Some("wgsl") => {
-            return Ok(Answer {
-                description: describe_wgsl(&module()?.to_wgsl().map_err(reason)?),
-                payload: Vec::new(),
-            });
-        }
+        Some("wgsl") => return Ok(describe_wgsl(&module()?.to_wgsl().map_err(reason)?).into()),
         Some("listing") => module()?.listing().map_err(reason)?.into_bytes(),
         Some("assembly") => module()?.assembly().map_err(reason)?.into_bytes(),
         Some("explain") => Check::named(&String::from_utf8_lossy(input)).map_err(reason)?.explanation().into_bytes(),
+        #[cfg(feature = "editor")]
+        Some("documentation") => glissa_ide::documentation(&String::from_utf8_lossy(input)).into_bytes(),
+        #[cfg(feature = "editor")]
+        Some(call @ ("complete" | "hover" | "signatures")) => {
+            return Ok(editor::answer(call, &request, input, with_includes)?.into());
+        }
+        #[cfg(not(feature = "editor"))]
+        Some(call @ ("complete" | "documentation" | "hover" | "signatures")) => {
+            return Err(format!("`engine.wasm` has no `{call}`; load `glissa.wasm`"));
+        }
         _ => return Err(format!("there is no call {}", request["call"])),
     };
     Ok(Answer { description: json!({}), payload })
 }
 
 fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compiler) -> Result<Answer, String> {
-    let stage = match options.compiler.chosen_host().map(|host| host.stages(&options.name, text)).as_deref() {
-        Some(&[stage]) => options.stage.or(Some(stage)),
-        _ => options.stage.or_else(|| Source::stage_of(&options.name)),
-    };
-    let stage = stage.ok_or("give a `stage`, or a `name` that ends in one, as `blur.comp` does")?;
+    let source = options.source(text)?;
     let compiler = with_includes(options.compiler).set(Switch::RequireValidModules, options.goal.is_some());
     let compiler = if options.wgsl { compiler.for_wgsl() } else { compiler };
-    let output = match compiler.compile(&Source::new(options.name, stage, text)) {
+    let output = match compiler.compile(&source) {
         Ok(output) => output,
-        Err(error) => return Ok(Answer { description: describe(error.messages()), payload: Vec::new() }),
+        Err(error) => return Ok(describe(error.messages()).into()),
     };
     let mut description = describe(output.warnings());
     if options.reflect {
@@ -76,7 +84,7 @@ fn compile(options: Options, text: &[u8], with_includes: fn(Compiler) -> Compile
     if options.wgsl {
         match module.to_wgsl() {
             Ok(wgsl) => description["wgsl"] = describe_wgsl(&wgsl),
-            Err(error) => return Ok(Answer { description: describe(&[output.refusal(&error)]), payload: Vec::new() }),
+            Err(error) => return Ok(describe(&[output.refusal(&error)]).into()),
         }
     }
     Ok(Answer { description, payload: module.to_bytes() })

@@ -2,8 +2,8 @@
 
 use glissa::validation::{self, Environment, Relaxation};
 use glissa::{
-    Checks, Compiler, DebugInfo, Hint, Host, Optimization, OptimizerOptions, SpirvVersion, Stage, Switch, Target,
-    VulkanVersion,
+    Checks, Compiler, DebugInfo, Hint, Host, Optimization, OptimizerOptions, Source, SpirvVersion, Stage, Switch,
+    Target, VulkanVersion,
 };
 use serde_json::Value;
 
@@ -46,14 +46,25 @@ impl Options {
         let defaults =
             Options { compiler, name: "shader".into(), stage: None, goal: None, reflect: false, wgsl: false };
         entries(object).try_fold(defaults, |it, (key, value)| match (key.as_str(), value) {
-            ("checks", _) if !cfg!(feature = "checks") => {
+            ("checks", _) if !cfg!(feature = "editor") => {
                 Err("`engine.wasm` has no bug checks; load `glissa.wasm`".into())
             }
-            ("checks", Value::Array(switches)) if cfg!(feature = "checks") => {
+            ("checks", Value::Array(switches)) if cfg!(feature = "editor") => {
                 Ok(Options { compiler: it.compiler.checks(checks(switches)?), ..it })
             }
             _ => it.with(key, value).ok_or_else(|| refusal(key, value)),
         })
+    }
+
+    /// The shader with this text. Its stage is the one that is given, or else the host's, or else its name's.
+    pub fn source(&self, text: &[u8]) -> Result<Source, String> {
+        let implied = match self.compiler.chosen_host().map(|host| host.stages(&self.name, text)).as_deref() {
+            Some(&[stage]) => Some(stage),
+            _ => Source::stage_of(&self.name),
+        };
+        let stage =
+            self.stage.or(implied).ok_or("give a `stage`, or a `name` that ends in one, as `blur.comp` does")?;
+        Ok(Source::new(self.name.clone(), stage, text))
     }
 
     fn with(mut self, key: &str, value: &Value) -> Option<Options> {

@@ -16,7 +16,7 @@ export function decode(bytes: Uint8Array): string {
 }
 
 /** For each offset into the UTF-8 of `text`, the index into `text`. */
-function indices(text: string): Uint32Array {
+export function indices(text: string): Uint32Array {
   const bytes = encode(text);
   const table = new Uint32Array(bytes.length + 1);
   bytes.forEach((byte, at) => (table[at + 1] = table[at] + (byte >= 0xf0 ? 2 : byte >> 6 === 2 ? 0 : 1)));

@@ -238,6 +238,30 @@ export interface Variable {
   component: number;
 }
 
+/** A word that may be typed at the cursor. */
+export interface Completion {
+  label: string;
+  kind: "keyword" | "extension" | "macro" | "variable" | "function" | "struct" | "member" | "swizzle" | "method";
+  /** Its declaration, or the type of a built-in variable. */
+  detail: string | null;
+  /** Whether `documentation` describes it. */
+  builtIn: boolean;
+}
+
+/** What the name from `start` to `end` is. */
+export interface Hover {
+  start: number;
+  end: number;
+  markdown: string;
+}
+
+export interface SignatureHelp {
+  /** `head` is the text before the `(`. */
+  signatures: { head: string; parameters: string[] }[];
+  activeSignature: number;
+  activeParameter: number;
+}
+
 export type StageName = "vertex" | "fragment" | "compute";
 
 export interface Glissa {
@@ -255,6 +279,13 @@ export interface Glissa {
   assembly(module: Spirv): string;
   /** The page of a bug check, in Markdown. The check's name is the `code` of its messages. */
   explain(check: string): string;
+  /** What may be typed at an index, the nearest names first. They are not filtered by the word that has been begun. */
+  complete(source: string, cursor: number, options: CompileOptions): Completion[];
+  hover(source: string, cursor: number, options: CompileOptions): Hover | null;
+  /** The overloads of the call that is open at the cursor. */
+  signatures(source: string, cursor: number, options: CompileOptions): SignatureHelp | null;
+  /** What a built-in function or variable does, in Markdown. */
+  documentation(name: string): string;
   /** The call of `@webgpu/glslang`. It throws the log if the shader has errors. */
   compileGLSL(
     source: string,

@@ -137,16 +137,55 @@ test("a host gives a shader its declarations, its main and its stage", () => {
   assert.match(glissa.listing(glissa.compile(toy, { host: "shadertoy" }).words), /EntryPoint Fragment/);
 });
 
+/** Calls with the cursor at the `$`. */
+const at = (call, marked, options = { stage: "frag" }) =>
+  glissa[call](marked.replace("$", ""), marked.indexOf("$"), options);
+
+test("completion goes by the scope, the includes and the host", () => {
+  const labels = (...call) => at("complete", ...call).map((it) => it.label);
+  const options = { stage: "frag", dialect: "glslc", include: () => "struct Sun { vec3 way; float heat; };" };
+  const text = `#version 450\n#include "sun.glsl"\n/* é𝄞 */ void main() { Sun sun; sun.h$`;
+  assert.deepEqual(labels(text, options), ["way", "heat"]);
+  assert.ok(labels("void mainImage(out vec4 c, vec2 p) { c = iT$ }", { host: "shadertoy" }).includes("iTime"));
+  assert.deepEqual(labels("#version 450\n// fl$"), []);
+  const mix = at("complete", "#version 450\nvoid main() { $").find((it) => it.label === "mix");
+  assert.deepEqual(mix, { label: "mix", kind: "function", detail: null, builtIn: true });
+  assert.match(glissa.documentation("radians"), /degrees to radians/);
+});
+
+test("hover and signature help take and give string indices", () => {
+  const start = "#version 450\n/* é𝄞 */ const int size = 2 * 3;\nvoid main() { ";
+  const markdown = "```glsl\nconst int size = 6\n```";
+  assert.deepEqual(at("hover", `${start}si$ze; }`), { start: start.length, end: start.length + 4, markdown });
+  assert.equal(at("hover", `${start}$ }`), null);
+  const { signatures, activeSignature, activeParameter } = at("signatures", `${start}clamp(1.0, $`);
+  assert.deepEqual([signatures[activeSignature].head, activeParameter], ["float clamp", 1]);
+  assert.throws(() => glissa.hover("", 1, { stage: "frag" }), RangeError);
+});
+
+test("the editor's calls answer in deeply nested code", () => {
+  for (const nest of Object.values(nestings)) {
+    for (const depth of [250, 5000]) {
+      const text = `#version 450\nint first;\n${nest(depth)}`;
+      const hover = at("hover", text.replace("first", "fi$rst"));
+      // Past some limits, nothing of the shader is analysed.
+      assert.match(hover?.markdown ?? `nothing at ${depth}`, /int first|nothing at 5000/);
+      assert.ok(at("complete", `${text}\nint last = $`).some((it) => it.label === "abs"));
+    }
+  }
+});
+
 const built = (name) => new URL(`../dist/${name}`, import.meta.url);
 
-test("the module for engines has all but the bug checks", () => {
+test("the module for engines has all but the bug checks and the editor's calls", () => {
   const engine = load(built("engine.wasm"));
   const options = { stage: "frag", wgsl: true, optimize: "speed" };
   assert.deepEqual(engine.compile(lambert, options), glissa.compile(lambert, options));
   assert.throws(() => engine.compile(lambert, { stage: "frag", checks: ["all"] }), /no bug checks/);
+  assert.throws(() => engine.complete(lambert, 0, { stage: "frag" }), /load `glissa.wasm`/);
 });
 
-for (const [name, most] of Object.entries({ "glissa.wasm": 950, "engine.wasm": 889 })) {
+for (const [name, most] of Object.entries({ "glissa.wasm": 1000, "engine.wasm": 889 })) {
   test(`${name} is under ${most} kB with gzip`, () => {
     const { length } = gzipSync(readFileSync(built(name)), { level: 9 });
     assert.ok(length < most * 1000, `${length} bytes`);

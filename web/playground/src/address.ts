@@ -37,10 +37,11 @@ export async function saveAddress(current: () => Settings): Promise<void> {
   saveDraft(current());
 }
 
-/** Starts a new entry of the history, so that Back leads to what is there now. */
-export async function keepForBack(current: () => Settings): Promise<void> {
+/** Starts an entry of the history for `next`, so that Back leads to what is there now. */
+export async function keepForBack(current: () => Settings, next: Settings): Promise<void> {
+  const fragment = await toFragment(next);
   await saveAddress(current);
-  history.pushState(null, "", "#");
+  history.pushState(null, "", fragment);
 }
 
 /** What the address stands for. A draft counts only on a reload: a link that is opened again shows what it holds. */

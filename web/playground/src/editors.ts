@@ -1,6 +1,5 @@
 // The two CodeMirror views: the shader, and the text of its module.
 
-import { autocompletion } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { shader } from "@codemirror/legacy-modes/mode/clike";
 import { lintGutter } from "@codemirror/lint";
@@ -57,11 +56,10 @@ export class SourceEditor {
   readonly view: EditorView;
   readonly #extensions: Extension;
 
-  constructor(parent: HTMLElement, onUpdate: (update: ViewUpdate) => void) {
+  constructor(parent: HTMLElement, assistance: Extension, onUpdate: (update: ViewUpdate) => void) {
     this.#extensions = [
+      assistance,
       basicSetup,
-      // Enter starts a new line, unless the user has picked a completion with the arrow keys.
-      autocompletion({ selectOnOpen: false }),
       look,
       StreamLanguage.define(shader),
       indentUnit.of("    "),

@@ -3,6 +3,7 @@
 import load, { type Result } from "glissa";
 import wasm from "glissa/glissa.wasm";
 import { keepForBack, restore, saveAddress, saveDraft } from "./address";
+import { assistance } from "./assist";
 import { addControls, readControls, setControls } from "./controls";
 import { byId } from "./dom";
 import { SourceEditor, light, moduleViewer, setText } from "./editors";
@@ -35,9 +36,12 @@ const viewer = moduleViewer(byId("code"), (row) => {
   const [line] = [...rows].find(([, own]) => own.includes(row)) ?? [];
   if (line !== undefined) editor.goToLine(line);
 });
-const editor = new SourceEditor(byId("source"), (update) => {
+const help = assistance(glissa, (source) => compileOptions({ ...readControls(), source }));
+const editor = new SourceEditor(byId("source"), help, (update) => {
   if (update.docChanged) {
     example.value = "";
+    const isPasted = update.transactions.some((it) => it.isUserEvent("input.paste"));
+    if (isPasted && isShadertoy(settings().source)) setControls({ stage: "frag" });
     compileSoon();
   } else if (update.selectionSet && !viewer.hasFocus) {
     light(viewer, rowsOfCursor(), "reveal");
@@ -59,9 +63,13 @@ function open({ source, ...chosen }: Settings): void {
   compile();
 }
 
-function openExample(name: string): void {
+function exampleNamed(name: string): Settings {
   const { target, optimize } = readControls();
-  open(fromFields(toFields({ target, optimize, ...EXAMPLES[name] })));
+  return fromFields(toFields({ target, optimize, ...EXAMPLES[name] }));
+}
+
+function openExample(name: string): void {
+  open(exampleNamed(name));
   example.value = name;
 }
 
@@ -181,7 +189,7 @@ example.append(...Object.keys(EXAMPLES).map((name) => new Option(name)));
 example.onchange = async () => {
   const name = example.value;
   clearTimeout(timer);
-  await keepForBack(settings);
+  await keepForBack(settings, exampleNamed(name));
   openExample(name);
 };
 byId("views").onchange = show;

@@ -36,7 +36,8 @@ export const switches = Object.keys(SWITCHES) as Switch[];
 const MOST_BYTES = 1 << 22;
 
 export function isShadertoy(source: string): boolean {
-  return /\bmainImage\b/.test(source) && !/^[ \t]*#[ \t]*version\b/m.test(source);
+  const code = source.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, " ");
+  return /\bmainImage\b/.test(code) && !/^[ \t]*#[ \t]*version\b/m.test(code);
 }
 
 export function compileOptions({ source, macros, ...options }: Settings): CompileOptions & { name: string } {

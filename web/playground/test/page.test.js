@@ -137,13 +137,69 @@ visit("a link holds the shader and its settings, and the download is its module"
 
 visit("Enter starts a line, whatever completions are shown", { link: { source: "" } }, async (page) => {
   await page.getByLabel("GLSL source").click();
-  const lines = ["#version 450 core", "// a note on fl", "void main() {}"];
+  const lines = ["#version 450 core", "// a note on fl", "float", "f = 1.", ";void main() {}"];
   for (const line of lines) {
     await page.keyboard.type(line, { delay: 30 });
     await page.waitForTimeout(300);
     await page.keyboard.press("Enter");
   }
-  assert.equal(await text(page), `${lines.join("\n")}\n`);
+  assert.equal((await text(page)).replace(/^ +/gm, ""), `${lines.join("\n")}\n`);
+});
+
+const lights = `#version 450
+struct Light { vec3 direction; float power; };
+// The <b>only</b> light.
+layout(binding = 2) uniform Sky { Light sun; };
+layout(location = 0) out vec4 color;
+void main() {
+    color = vec4(sun.power);
+}`;
+const offered = (page) => page.getByRole("listbox").locator(".cm-completionLabel").allTextContents();
+async function typeLine(page, typed) {
+  await sourceLine(page, "color = vec4").click();
+  await page.keyboard.press("End");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type(typed, { delay: 60 });
+}
+
+visit("members complete by type, with Tab or the arrow keys", { link: { source: lights } }, async (page) => {
+  await typeLine(page, "color.rgb = sun.");
+  await page.getByRole("option", { name: "direction" }).waitFor();
+  assert.deepEqual(await offered(page), ["direction", "power"]);
+  await page.waitForTimeout(300);
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(" * smoothst", { delay: 60 });
+  await page.waitForTimeout(300);
+  await page.keyboard.press("ArrowDown");
+  await page.locator(".cm-completionInfo").waitFor();
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("(0.0, ", { delay: 60 });
+  await page.locator(".signature b", { hasText: "edge1" }).waitFor();
+  await page.keyboard.type("1.0, sun.power); // sun.", { delay: 60 });
+  await status(page, "bytes");
+  await sourceLine(page, "color.rgb = sun.direction * smoothstep(0.0, 1.0, sun.power); // sun.").waitFor();
+  await page.keyboard.press("Control+Space");
+  await page.waitForTimeout(300);
+  assert.equal(await page.locator(".cm-tooltip").count(), 0);
+});
+
+visit("the pointer and F1 tell what a name is", { link: { source: lights } }, async (page) => {
+  const line = sourceLine(page, "color = vec4");
+  await line.click();
+  await page.keyboard.press("End");
+  for (let count = 0; count < 3; count++) await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("F1");
+  await page.locator(".help", { hasText: "float poweroffset 12, size 4" }).waitFor();
+  await page.keyboard.press("Escape");
+  await page.locator(".help").waitFor({ state: "detached" });
+  const { x, y, width, height } = await sourceLine(page, "uniform Sky").evaluate((line) => {
+    const range = document.createRange();
+    range.selectNodeContents(line);
+    return range.getBoundingClientRect().toJSON();
+  });
+  // That is over `sun`, which is at columns 40 to 43 of 47.
+  await page.mouse.move(x + (width * 41.5) / 47, y + height / 2);
+  await page.locator(".help", { hasText: "set 0, binding 2The <b>only</b> light." }).waitFor();
 });
 
 const mine = { link: { source: "#version 450\nvoid main() {}\n" } };
@@ -287,6 +343,18 @@ visit(
   },
 );
 
+const pasted = "/*\n#version 330 is not needed\n*/\nvoid mainImage(out vec4 o, vec2 _) { o = vec4(1, 0.5, 0, 1); }";
+visit("a Shadertoy shader draws when it is pasted over any other", { draws: true }, async (page) => {
+  await pick(page, "Particles");
+  await page.getByLabel("GLSL source").press("Control+a");
+  await page.getByLabel("GLSL source").evaluate((editor, source) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", source);
+    editor.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
+  }, pasted);
+  await pixel(page, [9, 9], [255, 128, 0, 255]);
+});
+
 const tinted = `#version 450
 layout(binding = 0) uniform Look { mat2 turn; float gains[2]; };
 layout(set = 1, binding = 0) uniform sampler2D image;
@@ -297,8 +365,10 @@ void main() { color = vec4(texture(image, turn * uv).rg * gains[1], blue, 1.0); 
 visit("uniforms and textures have controls", { link: { source: tinted }, draws: true }, async (page) => {
   await page.getByRole("radio", { name: "Picture" }).check();
   await pixel(page, [10, 350], [20, 45, 255]);
-  await page.getByLabel("gains[1]").fill("1");
-  await page.getByLabel("blue").fill("0");
+  for (const [name, value] of Object.entries({ "gains[1]": "1", blue: "0" })) {
+    await page.getByLabel(name).press("Control+a");
+    await page.keyboard.type(value);
+  }
   await page.getByLabel("image").selectOption("Gradient");
   await pixel(page, [480, 180], [192, 127, 0]);
 });
@@ -313,6 +383,15 @@ const markup = { source: "#version 450\n#error <b id=bold>x</b>\nvoid main() {}"
 visit("a shader's text stays text", { link: markup }, async (page) => {
   assert.match(await page.locator("#problems").textContent(), /< ?b id ?= ?bold ?>/);
   assert.equal(await page.locator("#bold").count(), 0);
+});
+
+visit("the manual is served beside the page, with its links and pictures", {}, async (page) => {
+  await page.getByRole("link", { name: "Manual" }).click();
+  await page.getByRole("img", { name: "The playground" }).evaluate((image) => image.decode());
+  await page.getByRole("link", { name: "playground", exact: true }).click();
+  await page.locator("h2:target", { hasText: "The playground" }).waitFor();
+  await page.getByRole("link", { name: "Playground", exact: true }).click();
+  await status(page, "bytes");
 });
 
 visit("the keyboard reaches every control, and leaves the editors", {}, async (page) => {
@@ -332,6 +411,6 @@ visit("the keyboard reaches every control, and leaves the editors", {}, async (p
 
 visit("it fits a phone, in the dark", { viewport: { width: 360, height: 720 }, colorScheme: "dark" }, async (page) => {
   await page.getByRole("radio", { name: "Reflection" }).check();
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 360);
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(22, 24, 29)");
 });

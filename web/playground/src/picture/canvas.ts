@@ -5,8 +5,6 @@ import { byId } from "../dom";
 import { type Scene, makeScene } from "./scene";
 import type { Frame } from "./uniforms";
 
-const FORMAT = "rgba8unorm";
-
 const canvas = byId<HTMLCanvasElement>("canvas");
 const pause = byId<HTMLInputElement>("pause");
 const frame: Frame = { time: 0, delta: 1 / 60, count: 0, size: [canvas.width, canvas.height], pointer: [0, 0, 0, 0] };
@@ -23,7 +21,8 @@ async function connect(): Promise<GPUDevice | undefined> {
   if (!adapter || !context) return undefined;
   const optional = ["shader-f16", "subgroups", "primitive-index"] as GPUFeatureName[];
   const device = await adapter.requestDevice({ requiredFeatures: optional.filter((it) => adapter.features.has(it)) });
-  context.configure({ device, format: FORMAT });
+  // Firefox can crash when it shows a canvas of another format.
+  context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
   let isLost = false;
   void device.lost.then(() => {
     isLost = true;
@@ -77,7 +76,7 @@ export async function paint(wgsl: Wgsl, reflection: Reflection): Promise<void> {
   try {
     const device = await (connection ??= connect());
     if (!device) throw new Error("This browser has no WebGPU, so it cannot draw. The other views still work.");
-    const made = await makeScene(device, FORMAT, wgsl, reflection);
+    const made = await makeScene(device, navigator.gpu.getPreferredCanvasFormat(), wgsl, reflection);
     if (request === requests) replaceScene(made, "");
     else made.destroy();
   } catch (error) {
