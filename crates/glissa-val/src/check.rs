@@ -14,8 +14,13 @@ pub struct Reported;
 
 pub type Outcome<T = ()> = Result<T, Reported>;
 
-/// Reports an error and returns, unless the condition holds.
+/// Reports an error and returns, unless the condition holds. A `vuid` is the name that Vulkan has for the same rule.
 macro_rules! require {
+    ($at:expr, vuid $vuid:expr, $condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        vulkan!($at, $vuid, holds, $($message)+);
+        require!($at, holds, $($message)+);
+    };
     ($at:expr, $condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {

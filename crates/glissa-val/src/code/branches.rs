@@ -54,7 +54,7 @@ pub fn terminator(c: &Check, returned: &Type) -> Outcome {
         Op::BranchConditional => {
             patterns::operand(c, 0, &BOOL)?;
             require!(c, matches!(c.inst.operands.len(), 3 | 5), "a branch has two weights, or none");
-            let must_differ = c.is_at_least(6) || c.stages.intersects(Stages::MAXIMALLY_RECONVERGES);
+            let must_differ = c.is_at_least_spirv(1, 6) || c.stages.intersects(Stages::MAXIMALLY_RECONVERGES);
             require!(c, !must_differ || c.operand(1) != c.operand(2), "the two targets must differ");
         }
         Op::Switch => {

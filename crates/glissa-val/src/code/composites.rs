@@ -19,19 +19,22 @@ pub fn construct(c: &Check) -> Outcome {
     if !ty.is_vector() {
         return one_value_for_each_part(c);
     }
-    let mut count = Some(0);
+    let mut count = 0u32;
+    // The length of a vector may be a specialization constant.
+    let mut is_open = false;
     for &id in c.inst.operands {
         let part = c.type_of(id);
         let fits = part.is_scalar_or_vector() && part.element == ty.element;
         require!(c, fits, "%{id} must be a scalar or a vector of the result's component type");
-        count = count.filter(|_| part.count != 0).map(|count: u32| count.saturating_add(part.count));
+        count = count.saturating_add(part.count);
+        is_open |= part.count == 0;
     }
     require!(
         c,
         ty.op == Op::TypeVectorIdEXT || ty.count == 1 || c.has_operand(1),
         "a vector is made of at least two values"
     );
-    require!(c, count.is_none_or(|count| ty.may_have(count)), "the vector has {} components", ty.count);
+    require!(c, is_open || ty.may_have(count), "the vector has {} components", ty.count);
     Ok(())
 }
 
@@ -115,14 +118,14 @@ pub fn select(c: &Check) -> Outcome {
             c.needs(Capability::BindlessTextureNV, "choosing an image or a sampler")?;
         }
     } else if !ty.is_scalar_or_vector() && !ty.is_pointer() {
-        let is_allowed = matches!(ty.op, Op::TypeMatrix | Op::TypeArray | Op::TypeStruct) && c.is_at_least(4);
+        let is_allowed = matches!(ty.op, Op::TypeMatrix | Op::TypeArray | Op::TypeStruct) && c.is_at_least_spirv(1, 4);
         require!(c, is_allowed, "the result must be a scalar or a vector, or from SPIR-V 1.4 on a composite");
     }
     patterns::check(c, signature![patterns::NOTHING; BOOLS, SAME, SAME])?;
     let condition = c.operand_type(0);
     let fits = match condition.is_vector() {
         true => ty.is_vector() && ty.may_have(condition.count),
-        false => !ty.is_vector() || c.is_at_least(4),
+        false => !ty.is_vector() || c.is_at_least_spirv(1, 4),
     };
     require!(c, fits, "the condition must have as many components as the result");
     Ok(())
@@ -144,7 +147,8 @@ pub fn match_logically(module: &Module, one: &Type, other: &Type) -> bool {
         if one == other || !seen.insert((one, other)) {
             continue;
         }
-        let (one, other) = (module.ty(one), module.ty(other));
+        let one = module.ty(one);
+        let other = module.ty(other);
         match (one.op, other.op) {
             _ if one.count != other.count => return false,
             (Op::TypeArray, Op::TypeArray) => {

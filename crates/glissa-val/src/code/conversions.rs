@@ -21,7 +21,7 @@ pub fn bitcast(c: &Check) -> Outcome {
     if from.is_pointer() || to.is_pointer() {
         for ty in [from, to] {
             let is_pair = ty.is_vector() && ty.has_integers() && ty.width == 32;
-            let takes_pairs = c.is_at_least(5) || c.features.has_extension("SPV_KHR_physical_storage_buffer");
+            let takes_pairs = c.is_at_least_spirv(1, 5) || c.features.has_extension("SPV_KHR_physical_storage_buffer");
             let fits = ty.is_pointer() || ty.op == Op::TypeInt || is_pair && takes_pairs;
             let has_bits = !c.is_logical_pointer(ty) || c.relaxes(Relaxation::LogicalPointer);
             require!(c, has_bits, "a logical pointer has no bits to cast");

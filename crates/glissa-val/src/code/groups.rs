@@ -21,7 +21,7 @@ pub fn operation(c: &Check) -> Outcome {
         Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast => {
             require!(
                 c,
-                c.is_at_least(5) || c.is_constant(c.operand(2)),
+                c.is_at_least_spirv(1, 5) || c.is_constant(c.operand(2)),
                 "before SPIR-V 1.5, the index must be a constant"
             );
         }

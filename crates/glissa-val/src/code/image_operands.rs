@@ -14,6 +14,13 @@ use crate::options::Relaxation;
 /// `index` is that of the mask, which may be left out.
 pub fn check(c: &Check, index: usize, access: Access, image: &Image, texel: &Type) -> Outcome {
     let mask = Operands(c.operand(index));
+    combination(c, mask, access, image)?;
+    signedness(c, mask, image, texel)?;
+    values(c, mask, index + 1, access, image)
+}
+
+/// Which operands go together, and with this image.
+fn combination(c: &Check, mask: Operands, access: Access, image: &Image) -> Outcome {
     let has = |bits| mask.intersects(bits);
     require!(c, has(Operands::Sample) == image.is_multisampled, "a multisampled image, and no other, takes a Sample");
     let offsets = Operands::Offset | Operands::ConstOffset | Operands::ConstOffsets | Operands::Offsets;
@@ -27,6 +34,11 @@ pub fn check(c: &Check, index: usize, access: Access, image: &Image, texel: &Typ
     );
     let needs_levels = has(Operands::Bias | Operands::Lod | Operands::MinLod);
     require!(c, !needs_levels || image.has_levels(), "this image has no levels");
+    Ok(())
+}
+
+fn signedness(c: &Check, mask: Operands, image: &Image, texel: &Type) -> Outcome {
+    let has = |bits| mask.intersects(bits);
     if has(Operands::SignExtend | Operands::ZeroExtend) {
         advise!(c, texel.has_integers(), "only integers can be extended");
         require!(
@@ -47,10 +59,14 @@ pub fn check(c: &Check, index: usize, access: Access, image: &Image, texel: &Typ
             image.format
         );
     }
+    Ok(())
+}
 
+/// The values of the operands start at `next`, and are in the order of their bits.
+fn values(c: &Check, mask: Operands, mut next: usize, access: Access, image: &Image) -> Outcome {
+    let has = |bits| mask.intersects(bits);
     let is_amd_gather = access == Access::Gather && c.has(Capability::ImageGatherBiasLodAMD);
     let is_storage = matches!(access, Access::Read | Access::Write);
-    let mut next = index + 1;
     for bit in bits(mask.0).map(Operands) {
         let (is_allowed, patterns): (bool, &[Pattern]) = match bit {
             Operands::Bias => (access == Access::ImplicitLod || is_amd_gather, &[FLOAT]),

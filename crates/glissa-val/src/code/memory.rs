@@ -1,12 +1,12 @@
 //! Loads, stores and copies, and their memory operands.
 
-use glissa_spirv::enumerants::{Decoration, MemoryAccess, StorageClass as Storage};
+use glissa_spirv::enumerants::{Capability, Decoration, MemoryAccess, StorageClass as Storage};
 use glissa_spirv::{Id, Op};
 
 use super::patterns::{self, INT};
 use super::{composites, is_only_for_storage, scopes};
 use crate::check::{Check, Outcome};
-use crate::module::{Contents, Stages, Type};
+use crate::module::{Contents, Scalar, Stages, Type};
 use crate::options::Relaxation;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub fn load(c: &Check) -> Outcome {
     let ty = c.result_type();
     let fits = if pointer.op == Op::TypePointer { pointer.element == ty.id } else { ty.is_data() };
     require!(c, fits, "the result must have the type that the pointer points to");
-    if ty.scalar == crate::module::Scalar::None {
+    if ty.scalar == Scalar::None {
         let is_sized = !ty.contains(Contents::RUNTIME_ARRAY) || c.relaxes(Relaxation::BeforeHlslLegalization);
         require!(c, is_sized, "a run-time array cannot be loaded");
         require!(
@@ -51,14 +51,13 @@ pub fn store(c: &Check) -> Outcome {
         require!(c, is_alike, "the object must have the type that the pointer points to");
     }
     check_writable(c, c.operand(0))?;
-    if ty.scalar == crate::module::Scalar::None {
+    if ty.scalar == Scalar::None {
         require!(
             c,
             !is_only_for_storage(c, ty),
             "without Int8, Int16 or Float16, such numbers cannot be stored in a composite"
         );
-        let may_be_handle = c.relaxes(Relaxation::BeforeHlslLegalization)
-            || c.has(glissa_spirv::enumerants::Capability::BindlessTextureNV);
+        let may_be_handle = c.relaxes(Relaxation::BeforeHlslLegalization) || c.has(Capability::BindlessTextureNV);
         vulkan!(c, "OpTypeImage-06924", may_be_handle || !c.innermost(ty).is_handle(), "a handle cannot be stored");
     }
     operands(c, 2, Access::Write, pointer, ty).map(drop)
@@ -118,13 +117,14 @@ pub fn copy(c: &Check) -> Outcome {
         );
         require!(c, !is_only_for_storage(c, ty), "without Int8, Int16 or Float16, such numbers cannot be copied");
     }
+    // A second mask may follow the values of the first. The first is then the target's, and the second the source's.
     let takes_value = MemoryAccess::Aligned | MemoryAccess::MakePointerAvailable | MemoryAccess::MakePointerVisible;
     let second = next + 1 + (c.operand(next) & takes_value.0).count_ones() as usize;
     if !c.has_operand(second) {
         operands(c, next, Access::Both, target, ty)?;
         return operands(c, next, Access::Both, source, ty).map(drop);
     }
-    require!(c, c.is_at_least(4), "two sets of memory operands need SPIR-V 1.4");
+    require!(c, c.is_at_least_spirv(1, 4), "two sets of memory operands need SPIR-V 1.4");
     operands(c, next, Access::Write, target, ty)?;
     operands(c, second, Access::Read, source, ty).map(drop)
 }
@@ -151,8 +151,8 @@ pub fn operands(c: &Check, index: usize, access: Access, pointer: &Type, data: &
             "the alignment must be at least {least}, as the widest scalar's"
         );
     } else {
-        vulkan!(c, "PhysicalStorageBuffer64-04708", !is_physical, "an access through a physical pointer needs Aligned");
-        require!(c, !is_physical, "an access through a physical pointer needs Aligned");
+        let rule = "PhysicalStorageBuffer64-04708";
+        require!(c, vuid rule, !is_physical, "an access through a physical pointer needs Aligned");
     }
     let is_non_private = mask.intersects(MemoryAccess::NonPrivatePointer);
     for (bit, wrong) in

@@ -155,6 +155,7 @@ pub fn instruction(c: &Check) -> Outcome {
             require!(c, op == Op::CopyObject || !is_only_for_storage(c, ty), "the type is only for storage");
             Ok(())
         }
+        // These have no rule but their signature. They are the most common, and are spared the four searches below.
         _ if op <= Op::FwidthCoarse && !(Op::ImageSampleImplicitLod..=Op::ImageWrite).contains(&op) => Ok(()),
         _ => {
             texels::instruction(c)?;

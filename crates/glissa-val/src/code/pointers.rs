@@ -6,7 +6,7 @@ use glissa_spirv::enumerants::{AddressingModel, BuiltIn, Capability, Decoration,
 use super::memory::{pointer, root};
 use super::patterns::{self, I32, INT, Pattern, UINT};
 use crate::check::{Check, Outcome};
-use crate::module::{Contents, Type};
+use crate::module::{Contents, Scalar, Type};
 use crate::options::{Limit, Relaxation};
 
 /// A logical pointer has no address, so few instructions can make one.
@@ -78,8 +78,7 @@ pub fn chain(c: &Check) -> Outcome {
             let has_parts = ty.is_vector() || ty.is_array() || ty.is_cooperative_matrix();
             let has_parts = has_parts || matches!(ty.op, Op::TypeMatrix | Op::TypeNodePayloadArrayAMDX);
             require!(c, has_parts, "an index is left, and the type %{} has no parts", ty.id);
-            let is_negative =
-                value.is_some_and(|value| value < 0) && c.type_of(index).scalar == crate::module::Scalar::Signed;
+            let is_negative = value.is_some_and(|value| value < 0) && c.type_of(index).scalar == Scalar::Signed;
             require!(c, !is_negative || !c.is_logical_pointer(result), "an index cannot be negative");
             c.element(ty)
         };

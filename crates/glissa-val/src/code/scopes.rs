@@ -82,28 +82,25 @@ pub fn memory_order(c: &Check, scope_index: usize, semantics_index: usize) -> Ou
     let is_barrier = !(Op::AtomicLoad..=Op::AtomicXor).contains(&op)
         && !matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT);
     let has = |bits| semantics.intersects(bits);
-    let everywhere = [
-        ("10865", (semantics.0 & ORDERS.0).count_ones() <= 1, "the semantics have more than one memory order"),
-        ("10867", op != Op::AtomicStore || !has(ACQUIRES), "a store cannot acquire"),
-        ("10868", op != Op::AtomicLoad || !has(RELEASES), "a load cannot release"),
-        ("10872", !has(Semantics::MakeAvailable) || has(RELEASES), "MakeAvailable needs Release or AcquireRelease"),
-        ("10873", !has(Semantics::MakeVisible) || has(ACQUIRES), "MakeVisible needs Acquire or AcquireRelease"),
-        (
-            "13556",
-            op != Op::ControlBarrierArriveEXT || !has(ORDERS.without(Semantics::Release)),
-            "an arrival can only release",
-        ),
-        (
-            "13557",
-            op != Op::ControlBarrierWaitEXT || !has(ORDERS.without(Semantics::Acquire)),
-            "a wait can only acquire",
-        ),
-        ("13551", !is_barrier || !has(Semantics::Volatile), "a barrier cannot be Volatile"),
-    ];
-    for (number, holds, message) in everywhere {
-        vulkan!(c, &format!("MemorySemantics-{number}"), holds, "{message}");
-        require!(c, holds, "{message}");
+    let has_one_order = (semantics.0 & ORDERS.0).count_ones() <= 1;
+    require!(c, vuid "MemorySemantics-10865", has_one_order, "the semantics have more than one memory order");
+    require!(c, vuid "MemorySemantics-10867", op != Op::AtomicStore || !has(ACQUIRES), "a store cannot acquire");
+    require!(c, vuid "MemorySemantics-10868", op != Op::AtomicLoad || !has(RELEASES), "a load cannot release");
+    if has(Semantics::MakeAvailable) {
+        require!(c, vuid "MemorySemantics-10872", has(RELEASES), "MakeAvailable needs Release or AcquireRelease");
     }
+    if has(Semantics::MakeVisible) {
+        require!(c, vuid "MemorySemantics-10873", has(ACQUIRES), "MakeVisible needs Acquire or AcquireRelease");
+    }
+    let at_most = |order| !has(ORDERS.without(order));
+    if op == Op::ControlBarrierArriveEXT {
+        require!(c, vuid "MemorySemantics-13556", at_most(Semantics::Release), "an arrival can only release");
+    }
+    if op == Op::ControlBarrierWaitEXT {
+        require!(c, vuid "MemorySemantics-13557", at_most(Semantics::Acquire), "a wait can only acquire");
+    }
+    require!(c, vuid "MemorySemantics-13551", !is_barrier || !has(Semantics::Volatile), "a barrier cannot be Volatile");
+
     let is_sequential = has(Semantics::SequentiallyConsistent);
     vulkan!(c, "MemorySemantics-10866", !is_sequential, "Vulkan has no SequentiallyConsistent order");
     require!(
@@ -142,8 +139,7 @@ pub fn unequal_semantics(c: &Check, equal_index: usize) -> Outcome {
         ("10879", (equal.0 ^ unequal.0) & Semantics::Volatile.0 == 0, "must be Volatile just if one that succeeds is"),
     ];
     for (number, holds, message) in rules {
-        vulkan!(c, &format!("UnequalMemorySemantics-{number}"), holds, "a comparison that fails {message}");
-        require!(c, holds, "a comparison that fails {message}");
+        require!(c, vuid & format!("UnequalMemorySemantics-{number}"), holds, "a comparison that fails {message}");
     }
     Ok(())
 }

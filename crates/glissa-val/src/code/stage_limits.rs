@@ -29,7 +29,7 @@ pub fn check(c: &Check) -> Outcome {
         }
         Op::ColorAttachmentReadEXT | Op::DepthAttachmentReadEXT | Op::StencilAttachmentReadEXT => Stages::FRAGMENT,
         Op::EmitVertex | Op::EndPrimitive | Op::EmitStreamVertex | Op::EndStreamPrimitive => Stages::GEOMETRY,
-        Op::ControlBarrier if !c.is_at_least(3) => Stages::WITH_WORKGROUPS.or(Stages::CONTROL),
+        Op::ControlBarrier if !c.is_at_least_spirv(1, 3) => Stages::WITH_WORKGROUPS.or(Stages::CONTROL),
         Op::EmitMeshTasksEXT => Stages::TASK_EXT,
         Op::SetMeshOutputsEXT => {
             mesh_size(c)?;

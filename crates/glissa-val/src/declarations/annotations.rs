@@ -9,7 +9,7 @@ use crate::check::{Check, Outcome, Place};
 use crate::code::Image;
 use crate::finding::Verdict;
 use crate::form::Role;
-use crate::module::{Decorated, Module};
+use crate::module::{Contents, Decorated, Module};
 use crate::options::Relaxation;
 
 /// The instruction itself. What it applies is for [`check_decorations`].
@@ -75,7 +75,8 @@ fn decoration(c: &Check, it: &Decorated, is_repeated: bool) -> Outcome {
     } else {
         check_target(c, it, target)?;
         let storage = c.type_of(it.target).storage;
-        if let Some((allowed, vuid)) = storages.filter(|_| c.is_vulkan())
+        if c.is_vulkan()
+            && let Some((allowed, vuid)) = storages
             && !allowed.contains(&storage)
         {
             return Err(c.report(
@@ -118,7 +119,7 @@ fn decoration(c: &Check, it: &Decorated, is_repeated: bool) -> Outcome {
             require!(c, is_number, "{kind:?} takes an integer constant");
             let ty = c.ty(it.target);
             require!(c, it.member.is_some() || ty.is_array(), "{kind:?} is for an array type");
-            require!(c, ty.contains(crate::module::Contents::OPAQUE), "{kind:?} is for a type that holds descriptors");
+            require!(c, ty.contains(Contents::OPAQUE), "{kind:?} is for a type that holds descriptors");
             let is_earlier = c.definition(it.value).offset < c.definition(it.target).offset;
             require!(c, is_earlier, "the constant must be declared before the type");
         }
@@ -180,7 +181,7 @@ fn built_in(c: &Check, it: &Decorated) -> Outcome {
 
 fn component(c: &Check, it: &Decorated) -> Outcome {
     let ty = match it.member {
-        Some(index) => c.ty(c.members(c.ty(it.target)).get(index as usize).copied().unwrap_or(0)),
+        Some(index) => c.member_type(it.target, index),
         None => {
             let pointer = c.type_of(it.target);
             let is_interface = matches!(pointer.storage, StorageClass::Input | StorageClass::Output);
@@ -215,7 +216,7 @@ fn access_limit(c: &Check, it: &Decorated) -> Outcome {
         || matches!(c.op(it.target), Op::RawAccessChainNV | Op::BufferPointerEXT)
         || is_private
             && it.kind == Decoration::NonWritable
-            && (c.is_at_least(4) || c.relaxes(Relaxation::BeforeHlslLegalization))
+            && (c.is_at_least_spirv(1, 4) || c.relaxes(Relaxation::BeforeHlslLegalization))
         || c.has(Capability::BindlessTextureNV);
     require!(c, is_memory, "{:?} is for a storage image or a buffer", it.kind);
     Ok(())

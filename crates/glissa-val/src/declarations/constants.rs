@@ -54,7 +54,7 @@ fn composite(c: &Check) -> Outcome {
 fn operation(c: &Check) -> Outcome {
     let op = Op(c.operand(0) as u16);
     if op == Op::UConvert {
-        let is_allowed = c.is_at_least(4) || c.features.has_extension("SPV_AMD_gpu_shader_int16");
+        let is_allowed = c.is_at_least_spirv(1, 4) || c.features.has_extension("SPV_AMD_gpu_shader_int16");
         require!(c, is_allowed, "UConvert makes a specialization constant only from SPIR-V 1.4 on");
     }
     let inner = Instruction { op, operands: c.operands_from(1), ..c.inst };

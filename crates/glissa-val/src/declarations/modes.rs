@@ -19,6 +19,15 @@ const BACK_STENCIL_MODES: [Mode; 3] =
 const SPACINGS: [Mode; 3] = [Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd];
 const WINDINGS: [Mode; 2] = [Mode::VertexOrderCw, Mode::VertexOrderCcw];
 
+/// What `FPFastMathDefault` may set.
+const DEFAULT_MATH_FLAGS: u32 = FPFastMathMode::NotNaN.0
+    | FPFastMathMode::NotInf.0
+    | FPFastMathMode::NSZ.0
+    | FPFastMathMode::AllowRecip.0
+    | FPFastMathMode::AllowContract.0
+    | FPFastMathMode::AllowReassoc.0
+    | FPFastMathMode::AllowTransform.0;
+
 /// The stages that a mode is for. A mode without a row is for all.
 const STAGES_OF_MODES: [(&[Mode], Stages); 18] = [
     (&[Mode::Invocations, Mode::InputPoints, Mode::InputLines, Mode::InputLinesAdjacency], Stages::GEOMETRY),
@@ -122,10 +131,11 @@ pub fn execution_mode(c: &Check, declared: &mut Declared) -> Outcome {
         }
         Mode::FPFastMathDefault => {
             require!(c, c.ty(c.operand(2)).op == Op::TypeFloat, "the target type must be a float");
-            let flags = c.integer(c.operand(3)).filter(|_| c.operand_type(3).is_int32());
-            require!(c, flags.is_some(), "the default must be a 32-bit integer that cannot be specialized");
+            let flags = c.integer(c.operand(3));
+            let is_fixed = flags.is_some() && c.operand_type(3).is_int32();
+            require!(c, is_fixed, "the default must be a 32-bit integer that cannot be specialized");
             let flags = flags.unwrap_or(0) as u32;
-            require!(c, flags & !0x7_000f == 0, "the default has Fast, or a bit that FPFastMathMode lacks");
+            require!(c, flags & !DEFAULT_MATH_FLAGS == 0, "the default has Fast, or a bit that FPFastMathMode lacks");
             fast_math_flags(c, flags)?;
         }
         Mode::OpacityMicromapIdKHR => {
@@ -191,8 +201,8 @@ fn entry_point(c: &Check, entry: &EntryPoint) -> Outcome {
     require!(c, function.op == Op::Function, "%{} is no function", entry.function);
     let takes_nothing = c.definition(function.operands[1]).operands.len() == 1;
     let gives_nothing = c.ty(function.ty).op == Op::TypeVoid;
-    vulkan!(c, "None-04633", takes_nothing && gives_nothing, "an entry point has no parameters and returns nothing");
-    require!(c, takes_nothing && gives_nothing, "an entry point has no parameters and returns nothing");
+    let is_plain = takes_nothing && gives_nothing;
+    require!(c, vuid "None-04633", is_plain, "an entry point has no parameters and returns nothing");
     let is_linked = c.decorations.has(entry.function, Decoration::LinkageAttributes);
     require!(c, !is_linked, "an entry point cannot be imported or exported");
 

@@ -59,13 +59,13 @@ pub fn capability(c: &Check) -> Outcome {
 pub fn extension(c: &Check) -> Outcome {
     let is_named = |row: &&(&str, u8)| string_bytes(c.inst.operands).eq(row.0.bytes());
     if let Some(&(name, minor)) = EXTENSION_VERSIONS.iter().find(is_named) {
-        require!(c, c.is_at_least(minor), "{name} needs SPIR-V 1.{minor}");
+        require!(c, c.is_at_least_spirv(1, minor), "{name} needs SPIR-V 1.{minor}");
     }
     Ok(())
 }
 
 pub fn import(c: &Check) -> Outcome {
-    let is_allowed = c.is_at_least(6) || c.features.has_extension("SPV_KHR_non_semantic_info");
+    let is_allowed = c.is_at_least_spirv(1, 6) || c.features.has_extension("SPV_KHR_non_semantic_info");
     let name = c.inst.text(0);
     require!(
         c,

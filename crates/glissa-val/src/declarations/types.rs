@@ -119,8 +119,7 @@ fn vector(c: &Check, ty: &Type) -> Outcome {
         return positive_constant(c, c.operand(1), "the number of components");
     }
     let is_allowed = (2..=4).contains(&ty.count) || ty.count > 0 && c.has(Capability::LongVectorEXT);
-    vulkan!(c, "None-12295", is_allowed, "a vector has 2, 3 or 4 components");
-    require!(c, is_allowed, "a vector has 2, 3 or 4 components");
+    require!(c, vuid "None-12295", is_allowed, "a vector has 2, 3 or 4 components");
     Ok(())
 }
 
@@ -150,6 +149,7 @@ fn structure(c: &Check, ty: &Type) -> Outcome {
     let most = c.options.limit(Limit::StructMembers);
     require!(c, members.len() <= most, "a structure has at most {most} members");
     let most = c.options.limit(Limit::StructDepth);
+    // Only the first structure past the limit is reported, and not each that holds it.
     require!(c, ty.depth as usize != most + 1, "structures nest at most {most} deep");
     let is_block = c.decorations.is_block(ty.id);
     for (index, &id) in members.iter().enumerate() {
@@ -251,6 +251,7 @@ fn image(c: &Check, ty: &Type) -> Outcome {
     } else if image.is_multisampled && image.sampled == 2 {
         c.needs(Capability::StorageImageMultisample, "a multisampled storage image")?;
     }
+    // The grammar lists the formats of floats first.
     let (scalar_is_float, width) = match image.format {
         ImageFormat::Unknown => return Ok(()),
         ImageFormat::R64i | ImageFormat::R64ui => (false, 64),
@@ -265,9 +266,8 @@ fn sampled_image(c: &Check) -> Outcome {
     let Some(image) = Image::of(c, c.ty(c.operand(0))) else {
         return c.fail(format_args!("the operand is no image type"));
     };
-    vulkan!(c, "OpTypeSampledImage-06671", image.sampled <= 1, "a storage image cannot be sampled");
-    require!(c, image.sampled <= 1, "a storage image cannot be sampled");
-    require!(c, image.dim != Dim::Buffer || !c.is_at_least(6), "from SPIR-V 1.6 on, a buffer has no sampler");
+    require!(c, vuid "OpTypeSampledImage-06671", image.sampled <= 1, "a storage image cannot be sampled");
+    require!(c, image.dim != Dim::Buffer || !c.is_at_least_spirv(1, 6), "from SPIR-V 1.6 on, a buffer has no sampler");
     Ok(())
 }
 

@@ -1,9 +1,10 @@
 //! The declarations of variables: what each storage class can hold.
 
 use glissa_spirv::Op;
-use glissa_spirv::enumerants::{Capability, Decoration, StorageClass as Storage};
+use glissa_spirv::enumerants::{Capability, Decoration, Dim, StorageClass as Storage};
 
 use crate::check::{Check, Outcome};
+use crate::code::Image;
 use crate::form::Role;
 use crate::module::{Contents, Type};
 use crate::options::Relaxation;
@@ -89,19 +90,7 @@ fn contents(c: &Check, storage: Storage, data: &Type) -> Outcome {
         require!(c, !is_seen_outside, "a Boolean has no size, so {storage:?} storage cannot hold one");
     }
     if data.contains(Contents::LOGICAL_POINTER) && !c.relaxes(Relaxation::LogicalPointer) {
-        let held = c.innermost(data);
-        let is_variable_pointer = match held.storage {
-            Storage::StorageBuffer => c.has(Capability::VariablePointersStorageBuffer),
-            Storage::Workgroup => c.has(Capability::VariablePointers),
-            _ => !held.is_pointer() && c.has(Capability::VariablePointersStorageBuffer),
-        };
-        let is_physical = held.is_pointer() && !c.is_logical_pointer(held);
-        require!(
-            c,
-            is_physical || is_variable_pointer,
-            "a variable can hold no logical pointer but a variable pointer"
-        );
-        require!(c, is_physical || is_private, "only Function and Private storage can hold a logical pointer");
+        held_pointer(c, storage, c.innermost(data))?;
     }
     if data.contains(Contents::COOPERATIVE_MATRIX) {
         require!(c, is_private, "only Function and Private storage can hold a cooperative matrix");
@@ -120,25 +109,34 @@ fn contents(c: &Check, storage: Storage, data: &Type) -> Outcome {
         "only the members of inputs and outputs are Invariant"
     );
     if is_interface {
-        let has_built_ins = c.decorations.of_member(data.innermost, 0, Decoration::BuiltIn).is_some();
-        let is_placed = c.decorations.has(c.inst.id, Decoration::Location);
-        vulkan!(c, "Location-04915", !(has_built_ins && is_placed), "a block of built-in variables has no Location");
-        vulkan!(
-            c,
-            "OpTypeFloat-10370",
-            !data.contains(Contents::ENCODED_FLOAT),
-            "inputs and outputs hold IEEE floats only"
-        );
-        vulkan!(
-            c,
-            "Input-09557",
-            !data.contains(Contents::PHYSICAL_POINTER),
-            "an input or output cannot hold a pointer"
-        );
+        input_or_output(c, data)?;
     }
     if data.contains(Contents::RUNTIME_ARRAY) {
         runtime_array(c, storage, data)?;
     }
+    Ok(())
+}
+
+fn held_pointer(c: &Check, storage: Storage, held: &Type) -> Outcome {
+    let is_variable_pointer = match held.storage {
+        Storage::StorageBuffer => c.has(Capability::VariablePointersStorageBuffer),
+        Storage::Workgroup => c.has(Capability::VariablePointers),
+        _ => !held.is_pointer() && c.has(Capability::VariablePointersStorageBuffer),
+    };
+    let is_physical = held.is_pointer() && !c.is_logical_pointer(held);
+    require!(c, is_physical || is_variable_pointer, "a variable can hold no logical pointer but a variable pointer");
+    let is_private = matches!(storage, Storage::Function | Storage::Private);
+    require!(c, is_physical || is_private, "only Function and Private storage can hold a logical pointer");
+    Ok(())
+}
+
+fn input_or_output(c: &Check, data: &Type) -> Outcome {
+    let has_built_ins = c.decorations.of_member(data.innermost, 0, Decoration::BuiltIn).is_some();
+    let is_placed = c.decorations.has(c.inst.id, Decoration::Location);
+    vulkan!(c, "Location-04915", !(has_built_ins && is_placed), "a block of built-in variables has no Location");
+    let is_ieee = !data.contains(Contents::ENCODED_FLOAT);
+    vulkan!(c, "OpTypeFloat-10370", is_ieee, "inputs and outputs hold IEEE floats only");
+    vulkan!(c, "Input-09557", !data.contains(Contents::PHYSICAL_POINTER), "an input or output cannot hold a pointer");
     Ok(())
 }
 
@@ -148,7 +146,7 @@ fn needless_layout(c: &Check, storage: Storage, data: &Type) -> Outcome {
         Storage::Workgroup => {
             c.has(Capability::WorkgroupMemoryExplicitLayoutKHR) && c.decorations.has(data.id, Decoration::Block)
         }
-        Storage::Function | Storage::Private => !c.is_at_least(5),
+        Storage::Function | Storage::Private => !c.is_at_least_spirv(1, 5),
         _ => true,
     };
     let has_layout = data.contains(Contents::EXPLICIT_LAYOUT.or(Contents::BLOCK));
@@ -242,8 +240,8 @@ fn resource(c: &Check, storage: Storage, data: &Type) -> Outcome {
             let has = |decoration| c.decorations.has(c.inst.id, decoration);
             let is_bound = has(Decoration::DescriptorSet) && has(Decoration::Binding);
             vulkan!(c, "TileAttachmentQCOM-10695", is_bound, "a tile attachment needs DescriptorSet and Binding");
-            if let Some(image) = crate::code::Image::of(c, one) {
-                let is_flat = image.dim == glissa_spirv::enumerants::Dim::Dim2D;
+            if let Some(image) = Image::of(c, one) {
+                let is_flat = image.dim == Dim::Dim2D;
                 vulkan!(c, "OpTypeImage-10693", is_flat, "a tile attachment has two dimensions");
             }
         }

@@ -171,12 +171,14 @@ impl Constructs {
             let label = || function.label(to);
             let reachable = |header: Option<Node>| header.filter(|&header| dominators.is_reachable(header));
             if dominators.is_back_edge(from, to) {
+                // The end of an iteration.
                 let is_loop = function.merge_instruction(to).is_some_and(|inst| inst.op == Op::LoopMerge);
                 require!(c, is_loop, "this branch leads back to %{}, which is no loop's header", label());
                 let ends_loop = construct.header == to && (construct.kind == Kind::Continue || construct.is_continuing);
                 require!(c, ends_loop, "a back edge must leave the continue construct of its loop");
                 self.roles(to).back_edges += 1;
             } else if let Some(header) = reachable(target.merge_of) {
+                // The end of a construct, or a `break`.
                 let is_exit = construct.header == header && construct.kind != Kind::Function
                     || [construct.in_loop, construct.in_switch].contains(&Some(header));
                 require!(c, is_exit, "the branch to %{} leaves a construct that it cannot leave that way", label());
@@ -187,6 +189,7 @@ impl Constructs {
                     "a continue construct must end at its back edge"
                 );
             } else if let Some(header) = target.continue_of.filter(|&header| header != to) {
+                // A `continue`.
                 let is_continue = construct.in_loop == Some(header) && !construct.is_continuing;
                 require!(
                     c,
@@ -195,10 +198,12 @@ impl Constructs {
                     label()
                 );
             } else if let Some(header) = target.case_of.filter(|&header| header != from) {
+                // A fall-through.
                 let is_sibling = construct.kind == Kind::Case && construct.header == header;
                 require!(c, is_sibling, "only the end of another case can fall through to %{}", label());
                 self.fall_through(&c, construct.start, to)?;
             } else if target.case_of.is_none() {
+                // Any other branch stays in its construct.
                 require!(c, target.outer == inner, "the branch to %{} crosses the edge of a construct", label());
                 require!(c, !has_back_edge, "a block with a back edge can only branch on to its loop's merge block");
                 plain_targets += 1;

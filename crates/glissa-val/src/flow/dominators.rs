@@ -145,7 +145,10 @@ impl Dominators {
 
     /// The immediate dominator. The entry and the blocks that it does not reach have none.
     pub fn parent(&self, node: Node) -> Option<Node> {
-        let vertex = self.vertex(node).filter(|_| node != 0)?;
+        if node == 0 {
+            return None;
+        }
+        let vertex = self.vertex(node)?;
         Some(self.vertices[vertex.dominator as usize].node)
     }
 
@@ -198,7 +201,9 @@ mod tests {
             let count = 1 + roll(14);
             let mut edges = Edges::default();
             for _ in 0..count {
-                (0..roll(4)).for_each(|_| edges.add(roll(count)));
+                for _ in 0..roll(4) {
+                    edges.add(roll(count));
+                }
                 edges.end_node();
             }
             let mut reversed = Edges::default();

@@ -71,6 +71,8 @@ pub fn check_function(module: &Module, index: usize, graph: &mut Graph) {
     if blocks.is_empty() || connect(&function, graph).is_err() {
         return;
     }
+
+    // Dominance by the branches alone: of uses, of the order of blocks, and of the values of phis.
     graph.dominators.find(&graph.successors, &graph.predecessors);
     let dominators = &graph.dominators;
     for crossing in &module.uses[index].crossings {
@@ -89,6 +91,8 @@ pub fn check_function(module: &Module, index: usize, graph: &mut Graph) {
             let _ = check_phi(&module.at(phi), node, &function, graph);
         }
     }
+
+    // Constructs go by structural dominance, which also follows the edges to merge blocks and continue targets.
     if module.has(Capability::Shader) {
         graph.structural.reverse_into(&mut graph.structural_predecessors);
         graph.dominators.find(&graph.structural, &graph.structural_predecessors);
@@ -118,10 +122,9 @@ fn connect(function: &Function, graph: &mut Graph) -> Outcome {
     for node in 0..function.blocks.len() as Node {
         if let Some(merge) = function.merge_instruction(node) {
             let labels = &merge.operands[..if merge.op == Op::LoopMerge { 2 } else { 1 }];
-            labels
-                .iter()
-                .filter_map(|&label| target(&function.module.at(merge), label))
-                .for_each(|to| graph.structural.add(to));
+            for to in labels.iter().filter_map(|&label| target(&function.module.at(merge), label)) {
+                graph.structural.add(to);
+            }
         }
         let c = function.at_terminator(node);
         for to in function.module.view.successors(&c.inst).filter_map(|label| target(&c, label)) {
@@ -155,8 +158,10 @@ fn check_phi(c: &Check, node: Node, function: &Function, graph: &mut Graph) -> O
         let Some(parent) = parent else { return c.fail(format_args!("%{label} is no predecessor, or is named twice")) };
         graph.marks[parent as usize] = 0;
         let facts = c.facts(value);
-        let home = facts.block.checked_sub(function.first_block).filter(|_| facts.role != Role::GlobalVariable);
-        if let Some(home) = home.filter(|_| graph.dominators.is_reachable(parent)) {
+        if facts.role != Role::GlobalVariable
+            && graph.dominators.is_reachable(parent)
+            && let Some(home) = facts.block.checked_sub(function.first_block)
+        {
             require!(
                 c,
                 graph.dominators.dominates(home, parent),

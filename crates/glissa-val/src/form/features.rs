@@ -108,7 +108,9 @@ impl Features {
     fn declare(&mut self, capability: Capability) {
         if let Some(entry) = Kind::Capability.entry(capability.0) {
             self.capabilities.insert(capability.0);
-            entry.requirements().capabilities().for_each(|implied| self.declare(implied));
+            for implied in entry.requirements().capabilities() {
+                self.declare(implied);
+            }
         }
     }
 

@@ -146,11 +146,10 @@ impl<'a> Pass<'a> {
             (Kind::LiteralContextDependentNumber, _) => self.number(self.inst.ty, rest)?,
             (Kind::LiteralSpecConstantOpInteger, _) => {
                 let opcode = self.word(rest)?;
-                let entry = Kind::Op.entry(opcode).filter(|_| can_specialize(Op(opcode as u16)));
-                let Some(entry) = entry else {
-                    return Err(self.error(format_args!("opcode {opcode} cannot make a specialization constant")));
-                };
-                self.parameters(entry, rest)?;
+                match Kind::Op.entry(opcode) {
+                    Some(entry) if can_specialize(Op(opcode as u16)) => self.parameters(entry, rest)?,
+                    _ => return Err(self.error(format_args!("opcode {opcode} cannot make a specialization constant"))),
+                }
             }
             (_, Category::ValueEnum) => {
                 let value = self.word(rest)?;

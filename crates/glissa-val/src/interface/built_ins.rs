@@ -24,7 +24,7 @@ fn check_type(c: &Check, it: &Decorated) -> Outcome {
     vulkan!(c, "BuiltIn-04668", built_in != BuiltIn::VertexId, "Vulkan has VertexIndex, and no VertexId");
     let Some(row) = row(built_in) else { return Ok(()) };
     let ty = match it.member {
-        Some(index) => c.ty(c.members(c.ty(it.target)).get(index as usize).copied().unwrap_or(0)),
+        Some(index) => c.member_type(it.target, index),
         None if c.is_variable(it.target) => c.data_type(it.target),
         None => c.type_of(it.target),
     };
@@ -34,13 +34,20 @@ fn check_type(c: &Check, it: &Decorated) -> Outcome {
     vulkan!(c, &vuid(built_in, row.wrong_type), fits, "{built_in:?} must be {}", row.ty);
     if c.is_variable(it.target) {
         let storage = c.storage_of(it.target);
-        let is_input = storage == StorageClass::Input;
-        let fits = if is_input { row.inputs } else { row.outputs } != Stages::NONE
-            && (is_input || storage == StorageClass::Output);
-        let number = if is_input { row.wrong_input } else { row.wrong_output };
+        let (stages, number) = stages_in(&row, storage);
+        let fits = stages != Stages::NONE;
         vulkan!(c, &vuid(built_in, number), fits, "{built_in:?} cannot be in {storage:?} storage");
     }
     Ok(())
+}
+
+/// The stages that may have a built-in in a storage class, and the number of the VUID that says so.
+fn stages_in(row: &Row, storage: StorageClass) -> (Stages, u16) {
+    match storage {
+        StorageClass::Input => (row.inputs, row.wrong_input),
+        StorageClass::Output => (row.outputs, row.wrong_output),
+        _ => (Stages::NONE, row.wrong_output),
+    }
 }
 
 /// Those of a variable, or of the members of its block.
@@ -52,26 +59,37 @@ fn built_ins<'a>(module: &'a Module, variable: Id) -> impl Iterator<Item = &'a D
 
 pub fn check_entry_point(module: &Module, entry: &EntryPoint, used: &[Id]) {
     for &variable in used {
-        let c = module.at_definition(variable);
-        let _ = built_ins(module, variable).try_for_each(|it| match row(BuiltIn(it.value)) {
-            Some(row) => {
-                c.advise_if(!is_enforced(BuiltIn(it.value)), |c| check_stage(c, entry, BuiltIn(it.value), &row))
-            }
-            None => Ok(()),
-        });
+        let _ = used_variable(&module.at_definition(variable), entry);
     }
     let mut seen_variables = FxHashSet::default();
     let mut seen = FxHashSet::default();
     for &variable in entry.interface.iter().filter(|&&id| seen_variables.insert(id)) {
-        let c = module.at_definition(variable);
-        let storage = c.storage_of(variable);
-        let _ = built_ins(module, variable).try_for_each(|it| {
-            let vuid = if storage == StorageClass::Input { "OpEntryPoint-09658" } else { "OpEntryPoint-09659" };
-            let is_new = seen.insert((storage, it.value));
-            vulkan!(c, vuid, is_new, "the entry point has {:?} already", BuiltIn(it.value));
-            if entry.stage == Stages::MESH_EXT { check_primitives(&c, entry, it) } else { Ok(()) }
-        });
+        let _ = listed_variable(&module.at_definition(variable), entry, &mut seen);
     }
+}
+
+fn used_variable(c: &Check, entry: &EntryPoint) -> Outcome {
+    for it in built_ins(c, c.inst.id) {
+        let built_in = BuiltIn(it.value);
+        if let Some(row) = row(built_in) {
+            c.advise_if(!is_enforced(built_in), |c| check_stage(c, entry, built_in, &row))?;
+        }
+    }
+    Ok(())
+}
+
+/// `seen` has the built-ins of the entry point's earlier variables.
+fn listed_variable(c: &Check, entry: &EntryPoint, seen: &mut FxHashSet<(StorageClass, u32)>) -> Outcome {
+    let storage = c.storage_of(c.inst.id);
+    let vuid = if storage == StorageClass::Input { "OpEntryPoint-09658" } else { "OpEntryPoint-09659" };
+    for it in built_ins(c, c.inst.id) {
+        let is_new = seen.insert((storage, it.value));
+        vulkan!(c, vuid, is_new, "the entry point has {:?} already", BuiltIn(it.value));
+        if entry.stage == Stages::MESH_EXT {
+            check_primitives(c, entry, it)?;
+        }
+    }
+    Ok(())
 }
 
 fn check_stage(c: &Check, entry: &EntryPoint, built_in: BuiltIn, row: &Row) -> Outcome {
@@ -79,11 +97,7 @@ fn check_stage(c: &Check, entry: &EntryPoint, built_in: BuiltIn, row: &Row) -> O
     let is_known = row.inputs.or(row.outputs).intersects(stage);
     vulkan!(c, &vuid(built_in, row.wrong_stage), is_known, "the execution model {stage} has no {built_in:?}");
     let storage = c.storage_of(c.inst.id);
-    let (stages, number) = match storage {
-        StorageClass::Input => (row.inputs, row.wrong_input),
-        StorageClass::Output => (row.outputs, row.wrong_output),
-        _ => (Stages::NONE, row.wrong_output),
-    };
+    let (stages, number) = stages_in(row, storage);
     vulkan!(
         c,
         &vuid(built_in, number),
@@ -124,6 +138,7 @@ fn check_primitives(c: &Check, entry: &EntryPoint, it: &Decorated) -> Outcome {
     let has_mode = |mode| c.entry_points.mode(entry, mode).is_some();
     let is_per_primitive = c.decorations.value_at(it.target, it.member, Decoration::PerPrimitiveEXT).is_some()
         || c.decorations.has(c.inst.id, Decoration::PerPrimitiveEXT);
+    // Each has a VUID for what it needs, and one for the size of its array. For a member, that is one higher.
     let indices = |mode, first| (has_mode(mode), first, first + 4, "the execution mode of its kind of primitive");
     let attribute =
         |decorated, sized| (is_per_primitive, decorated, sized + u16::from(it.member.is_some()), "PerPrimitiveEXT");

@@ -77,7 +77,10 @@ fn take(c: &Check, ty: Id, space: Space, mut location: u32, component: u32, take
     let mut work: Vec<(&Type, u32)> = vec![(c.ty(ty), 1)];
     // Empty structures take no location, so the steps have a bound of their own.
     for _ in 0..4 * MOST_LOCATIONS {
-        let Some((ty, times)) = work.pop().filter(|_| location < MOST_LOCATIONS) else { break };
+        if location >= MOST_LOCATIONS {
+            break;
+        }
+        let Some((ty, times)) = work.pop() else { break };
         if times > 1 {
             work.push((ty, times - 1));
         }
@@ -86,6 +89,7 @@ fn take(c: &Check, ty: Id, space: Space, mut location: u32, component: u32, take
             Op::TypeStruct => work.extend(c.members(ty).iter().rev().map(|&member| (c.ty(member), 1))),
             _ => {
                 require!(c, ty.is_numeric() || ty.is_pointer(), "the type %{} can have no location", ty.id);
+                // A bit for each 32-bit component. A location has four, so a 64-bit vector may go on into the next.
                 let count = (ty.count.clamp(1, 4) * if ty.widest == 64 { 2 } else { 1 }).min(8);
                 let mut components = ((1 << count) - 1u32) << component.min(3);
                 while components != 0 {

@@ -11,6 +11,7 @@ use glissa_spirv::{Id, Op};
 use rustc_hash::FxHashSet;
 
 use crate::check::{Check, Outcome, Place};
+use crate::finding::Verdict;
 use crate::form::Role;
 use crate::module::{Contents, EntryPoint, Module, Stages};
 
@@ -54,7 +55,7 @@ fn used_variables(c: &Check, start: u32) -> Vec<Id> {
             }
             Some(callee) if c.is_vulkan() && is_open.contains(callee) => {
                 let at = c.at_offset(c.view.functions()[*callee as usize].words.start);
-                at.report(crate::Verdict::Error, "None-04634", format_args!("the function is recursive"));
+                at.report(Verdict::Error, "None-04634", format_args!("the function is recursive"));
             }
             Some(_) => {}
             None => {
@@ -80,13 +81,13 @@ const SINGLE: [(Storage, &str); 5] = [
 
 fn interface(c: &Check, entry: &EntryPoint, used: &[Id]) -> Outcome {
     // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
-    let belongs = |id| c.is_at_least(4) || matches!(c.storage_of(id), Storage::Input | Storage::Output);
+    let belongs = |id| c.is_at_least_spirv(1, 4) || matches!(c.storage_of(id), Storage::Input | Storage::Output);
     let mut listed = FxHashSet::default();
     for &id in entry.interface {
         require!(c, c.facts(id).role == Role::GlobalVariable, "%{id} is no global variable");
         require!(c, belongs(id), "before SPIR-V 1.4, the interface has only inputs and outputs, and %{id} is neither");
         let is_new = listed.insert(id);
-        require!(c, is_new || !c.is_at_least(4), "the interface lists %{id} twice");
+        require!(c, is_new || !c.is_at_least_spirv(1, 4), "the interface lists %{id} twice");
     }
     for &id in used {
         require!(

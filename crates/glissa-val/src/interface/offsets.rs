@@ -91,6 +91,8 @@ pub fn check<'a>(module: &'a Module<'a>, rules: Rules, roots: impl Iterator<Item
         arrays: vec![NO_ARRAYS; count],
         starts: vec![Starts::default(); count],
     };
+
+    // A type is declared after its parts, so those are measured first.
     for ty in module.types() {
         if ty.is_array() {
             layouts.arrays[ty.number as usize] = layouts.measure_array(ty);
@@ -98,6 +100,8 @@ pub fn check<'a>(module: &'a Module<'a>, rules: Rules, roots: impl Iterator<Item
             layouts.structures[ty.number as usize] = layouts.measure_structure(ty);
         }
     }
+
+    // In the other direction, all the starts of a structure are known when its turn comes.
     let is_advice = !module.is_vulkan();
     for root in roots {
         let _ = module
@@ -135,6 +139,7 @@ impl Layouts<'_> {
             let lacks_stride = !self.module.decorations.has(ty.id, Decoration::ArrayStrideIdEXT);
             return Arrays { lacks_stride: inner.lacks_stride || lacks_stride, ..inner };
         };
+        // After 16 elements, the offsets modulo 16 repeat.
         let phases = if ty.count == 0 { 16 } else { ty.count.min(16) };
         let own_starts = Starts((0..phases).fold(0, |all, index| all | 1 << (index * (stride % 16) % 16)));
         Arrays {

@@ -52,17 +52,13 @@ impl Decorations {
 
         let mut applied = Vec::new();
         for inst in applications {
-            // One of each kind is enough for every rule, and keeps the work linear.
-            let group = all.own(inst.operands[0]);
-            let kinds = || {
-                let next = |&start: &usize| Some(group.partition_point(|it| it.kind <= group[start].kind));
-                let starts = std::iter::successors(Some(0), move |start| group.get(*start).and_then(|_| next(start)));
-                starts.filter_map(|start| group.get(start))
-            };
+            let kinds = first_of_each_kind(all.own(inst.operands[0]));
+            let offset = inst.offset as u32;
+            // `OpGroupMemberDecorate` has the index of a member after each target.
             let width = if inst.op == Op::GroupDecorate { 1 } else { 2 };
             for place in inst.operands[1..].chunks(width) {
-                let (target, member, offset) = (place[0], place.get(1).copied(), inst.offset as u32);
-                applied.extend(kinds().map(|&it| Decorated { target, member, offset, ..it }));
+                let member = place.get(1).copied();
+                applied.extend(kinds.iter().map(|&it| Decorated { target: place[0], member, offset, ..it }));
             }
         }
         all.0.append(&mut applied);
@@ -121,4 +117,14 @@ impl Decorations {
     pub fn is_block(&self, ty: Id) -> bool {
         self.has(ty, Decoration::Block) || self.has(ty, Decoration::BufferBlock)
     }
+}
+
+/// One of each kind is enough for every rule. Skipping the rest by bisection keeps the work for a group linear.
+fn first_of_each_kind(mut sorted: &[Decorated]) -> Vec<Decorated> {
+    let mut firsts = Vec::new();
+    while let Some(&first) = sorted.first() {
+        firsts.push(first);
+        sorted = &sorted[sorted.partition_point(|it| it.kind == first.kind)..];
+    }
+    firsts
 }

@@ -88,8 +88,13 @@ impl<'a> Module<'a> {
 
     /// Whether the module's version is at least 1.`minor`.
     #[inline]
-    pub fn is_at_least(&self, minor: u8) -> bool {
-        self.features.version >= Version::new(1, minor)
+    pub fn is_at_least_spirv(&self, major: u8, minor: u8) -> bool {
+        self.features.version >= Version::new(major, minor)
+    }
+
+    /// The type of a structure's member. If there is no such member, it is a type that does not exist.
+    pub fn member_type(&self, structure: Id, index: u32) -> &Type {
+        self.ty(self.members(self.ty(structure)).get(index as usize).copied().unwrap_or(0))
     }
 
     pub fn relaxes(&self, relaxation: Relaxation) -> bool {
