@@ -68,7 +68,11 @@ pub fn split(text: &[u8]) -> Vec<Piece<'_>> {
             (Some(name), [first, .., last] | [first @ last]) => {
                 add(first.kind, Some(name), first.start, visible_end(last))
             }
-            _ => run.iter().for_each(|token| add(token.kind, None, token.start, visible_end(token))),
+            _ => {
+                for token in run {
+                    add(token.kind, None, token.start, visible_end(token));
+                }
+            }
         }
     }
     add(TokenKind::End, None, text.len(), text.len());

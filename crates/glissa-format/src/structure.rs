@@ -126,6 +126,10 @@ impl Frame {
     }
 }
 
+fn is_keyword(token: &Piece) -> bool {
+    matches!(token.text, b"if" | b"else" | b"for" | b"while" | b"do" | b"switch" | b"case" | b"return")
+}
+
 fn is_label(token: &Piece) -> bool {
     matches!(token.text, b"case" | b"default")
 }
@@ -275,13 +279,7 @@ impl<'a> Structure<'a> {
             Increment | Decrement if follows_operand => Usage::OperandEnd,
             Plus | Minus if follows_operand => Usage::Infix,
             Plus | Minus | Increment | Decrement | Bang | Tilde => Usage::Prefix,
-            _ if matches!(
-                token.text,
-                b"if" | b"else" | b"for" | b"while" | b"do" | b"switch" | b"case" | b"return"
-            ) =>
-            {
-                Usage::Keyword
-            }
+            _ if is_keyword(token) => Usage::Keyword,
             Identifier | Number | String | Stray | RightParen | RightBracket => Usage::OperandEnd,
             _ => Usage::Infix,
         }

@@ -28,7 +28,9 @@ fn words_of_name(name: &str) -> Vec<(usize, &str)> {
         let is_letter = bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
         let is_hump = is_letter && at > start && bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase();
         if !is_letter || is_hump {
-            words.extend((start < at).then(|| (start, &name[start..at])));
+            if start < at {
+                words.push((start, &name[start..at]));
+            }
             start = if is_hump { at } else { at + 1 };
         }
     }

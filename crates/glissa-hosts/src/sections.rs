@@ -105,10 +105,10 @@ impl Selector<'_> {
         let mut has_wanted_part = starts_wanted;
         for line in lines(&file.text) {
             let line = &mut text[line];
-            if !self.keeps(line, &mut is_wanted) {
-                line.fill(b' ');
-            } else {
+            if self.keeps(line, &mut is_wanted) {
                 has_wanted_part = true;
+            } else {
+                line.fill(b' ');
             }
         }
         self.includers.pop();
@@ -127,11 +127,14 @@ impl Selector<'_> {
         if host.ignored_lines.iter().any(|ignored| after(line, ignored).is_some()) {
             return false;
         }
+        // An optional include is overwritten with a plain one.
         let optional = host.optional_include.as_ref().and_then(|words| after(line, words)).map(<[u8]>::len);
         if let Some(rest) = optional {
             let end = line.len() - rest;
             line[..end].fill(b' ');
-            line.iter_mut().zip(b"#include").for_each(|(byte, new)| *byte = *new);
+            for (byte, new) in line.iter_mut().zip(b"#include") {
+                *byte = *new;
+            }
         }
         match after(line, "# include").and_then(quoted).and_then(|name| self.include(name)) {
             Some(file) => {

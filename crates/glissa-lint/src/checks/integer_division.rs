@@ -58,14 +58,18 @@ fn is_slip(program: &Program, [dividend, divisor]: [ExprId; 2], conversion: Conv
     let ir = program.ir;
     let is_number = |operand: ExprId| program.shader.is_literal(operand) && program.shader.is_written(ir[operand].span);
     match (ir.constant_integer(dividend), ir.constant_integer(divisor)) {
+        // In a loop that counts up to 8, `i / 8` is meant to go from 0 to 1.
         (None, Some(b)) if program.parts.counts_up_to(unconverted(ir, dividend)).is_some_and(|last| last <= b) => true,
         (None, None) if is_size_of_image(program, divisor) && !is_size_of_image(program, dividend) => true,
         (None, None) if is_aspect_ratio(program, [dividend, divisor]) => true,
+        // Nothing is lost. A division by zero has its own check.
         (Some(a), Some(b)) if a.checked_rem(b).is_none_or(|rest| rest == 0) => false,
+        // `1 / 3`
         (Some(_), Some(_)) if is_number(dividend) => true,
         // Half of an odd size is its radius.
         (Some(_), Some(2)) => false,
         (Some(a), Some(b)) => a / b == 0 || conversion == Conversion::Implicit,
+        // `1 / n`
         (Some(a), None) => a == 1 && is_number(dividend),
         (_, Some(2)) => false,
         _ => conversion == Conversion::Implicit,
@@ -124,6 +128,9 @@ fn describe(program: &Program, quotient: ExprId, [dividend, divisor]: [ExprId; 2
     if numbers.len() < if shader.unit.env.is_es() { 2 } else { 1 } {
         return finding.help("convert both operands to floats before the division");
     }
-    let finding = finding.help("write the numbers as floats");
-    numbers.into_iter().fold(finding, |finding, (span, text)| finding.edit(Edit::Replace(span, format!("{text}.0"))))
+    let mut finding = finding.help("write the numbers as floats");
+    for (span, text) in numbers {
+        finding = finding.edit(Edit::Replace(span, format!("{text}.0")));
+    }
+    finding
 }

@@ -92,7 +92,10 @@ fn cases(program: &Program, switch: &Switch, findings: &mut Findings) -> Ways {
         }
         let ways = list(program, case, findings);
         all = ways.or(Ways { ends: false, ..all });
-        falls_from = case[1..].last().filter(|_| ways.ends).map(|last| last.span);
+        falls_from = match case {
+            [_label, .., last] if ways.ends => Some(last.span),
+            _ => None,
+        };
     }
     Ways { ends: all.ends || all.breaks || !has_default, breaks: false, continues: all.continues }
 }

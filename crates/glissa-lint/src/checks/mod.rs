@@ -58,11 +58,15 @@ fn operation(program: &Program, expr: ExprId, kind: ExprKind, disabled: &mut Vec
     match kind {
         ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
             let is_decided = ir.constant_integer(left) == Some((op == BinaryOp::Or).into());
-            disabled.extend(is_decided.then_some(ir[right].span));
+            if is_decided {
+                disabled.push(ir[right].span);
+            }
         }
-        ExprKind::Select(condition, then, otherwise) => {
-            disabled.extend(ir.constant_integer(condition).map(|it| ir[if it == 0 { then } else { otherwise }].span));
-        }
+        ExprKind::Select(condition, then, otherwise) => match ir.constant_integer(condition) {
+            Some(0) => disabled.push(ir[then].span),
+            Some(_) => disabled.push(ir[otherwise].span),
+            None => {}
+        },
         ExprKind::Binary(op, left, right) | ExprKind::Assign(Some(op), left, right) => {
             arithmetic::check_operator(program, expr, op, [left, right], findings);
             unsigned_comparison::check(program, expr, op, [left, right], findings);

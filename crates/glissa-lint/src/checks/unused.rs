@@ -32,10 +32,10 @@ pub fn check_local(program: &Program, function: FunctionId, statement: &Stmt, fi
     }
     let finding = never_used(program, Code::UnusedVariable, "variable", ir[variable].name, ir[variable].span);
     let value = initializer.and_then(|assignment| ir.operands(assignment).last());
-    let removable = declaration_of(program, ir[variable].span);
-    findings.push(match removable.filter(|_| value.is_none_or(|value| !program.effects.has_any(ir, value))) {
-        Some(span) => finding.help("remove it").edit(Edit::Replace(span, String::new())),
-        None => finding,
+    let has_effects = value.is_some_and(|value| program.effects.has_any(ir, value));
+    findings.push(match declaration_of(program, ir[variable].span) {
+        Some(span) if !has_effects => finding.help("remove it").edit(Edit::Replace(span, String::new())),
+        _ => finding,
     });
 }
 

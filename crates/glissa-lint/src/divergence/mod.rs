@@ -98,6 +98,11 @@ fn bit(level: usize) -> Levels {
     1u64.checked_shl(level as u32).unwrap_or(0)
 }
 
+/// The levels outside this one.
+fn outside(level: usize) -> Levels {
+    bit(level).wrapping_sub(1)
+}
+
 #[derive(Clone, Default)]
 struct State {
     is_reached: bool,
@@ -183,7 +188,7 @@ impl Walk<'_> {
 
     /// The splits of a state that end with the innermost construct, or within it.
     fn own_splits(&self, state: &State) -> Levels {
-        state.split & !bit(self.level()).wrapping_sub(1)
+        state.split & !outside(self.level())
     }
 
     fn next_version(&mut self) -> u32 {
@@ -220,11 +225,9 @@ impl Walk<'_> {
         for (side, other) in [(left, right), (right, left)] {
             if let ExprKind::Variable(variable) = self.ir[side].kind
                 && self.evaluate(other, state).varies == 0
+                && let Some(index) = self.index(variable)
             {
-                let index = self.index(variable);
-                if let Some(index) = index {
-                    state.slots.set(index, Slot { value: Value::default(), ..state.slots.get(index) });
-                }
+                state.slots.set(index, Slot { value: Value::default(), ..state.slots.get(index) });
             }
         }
     }
@@ -353,7 +356,7 @@ impl<'a> Analysis<'a> for Walk<'a> {
 
     fn jumping(&mut self, target: usize, jump: Span, state: &State) {
         // The invocations that stay behind in a divergent construct meet these only where the jump leads.
-        let passed = state.split & !bit(target + 1).wrapping_sub(1);
+        let passed = state.split & !outside(target + 1);
         let Some(split) = self.outermost(passed) else { return };
         if state.split & bit(target) == 0 {
             self.frame.at(target).split = Some(Split { jump, ..split });
@@ -364,7 +367,7 @@ impl<'a> Analysis<'a> for Walk<'a> {
     }
 
     fn closed(&mut self, level: usize, state: &mut State) {
-        state.split &= bit(level).wrapping_sub(1);
+        state.split &= outside(level);
         if level < Levels::BITS as usize {
             state.split |= std::mem::take(&mut self.frame.at(level).escapes);
         }

@@ -232,6 +232,7 @@ fn chain<'a, A: Analysis<'a>>(analysis: &mut A, mut expr: ExprId, state: &mut A:
         value = match ir[link].kind {
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
                 analysis.open(Kind::Selection);
+                // The right operand runs where the left is false for `||`, and where it is true for `&&`.
                 let mut skipping = analysis.fork(left, value, Test::IsTrue, state);
                 if op == BinaryOp::And {
                     std::mem::swap(state, &mut skipping);

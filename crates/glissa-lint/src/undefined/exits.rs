@@ -152,9 +152,12 @@ impl Walk<'_, '_> {
         let ir = self.ir;
         let function = &ir[self.function];
         let is_flag = |&it: &VariableId| direction(ir, it) == Direction::Out && ir[it].ty == TypeId::BOOL;
-        for parameter in [None].into_iter().chain(function.parameters.iter().copied().filter(is_flag).map(Some)) {
+        let flags = function.parameters.iter().copied().filter(is_flag);
+        // The result is tried first, and then each `out bool`.
+        for parameter in std::iter::once(None).chain(flags.map(Some)) {
             let Type::Scalar(scalar) = ir.types[parameter.map_or(function.result, |it| ir[it].ty)] else { continue };
             let own = self.given(parameter, exit);
+            // If it is no constant, the conditions may still pin it to one of the usual codes.
             for value in self.terms.as_number(own).into_iter().chain([0.0, 1.0, -1.0]) {
                 let signal = Signal { parameter, value };
                 if self.always_gives(signal, scalar, exit, when)

@@ -12,8 +12,10 @@ use crate::parts::Mask;
 impl<'a> Walk<'a, '_> {
     pub(super) fn walk_loop(&mut self, repeated: &'a Loop, span: Span, state: &mut State) {
         // The span of a `for` has its first clause too, which has already run.
-        let first = repeated.test.filter(|_| repeated.kind == LoopKind::For).map(|test| self.ir[test].span);
-        let span = first.map_or(span, |first| first.to(span.end()));
+        let span = match repeated.test {
+            Some(test) if repeated.kind == LoopKind::For => self.ir[test].span.to(span.end()),
+            _ => span,
+        };
         let mut writes = self.writes_in(span);
         // What the body declares starts anew in each iteration.
         let body = repeated.body.first().map_or(Span::NONE, |first| first.span.start().to(span.end()));

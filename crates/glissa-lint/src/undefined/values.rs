@@ -123,6 +123,7 @@ impl Walk<'_, '_> {
         let (Type::Scalar(scalar), Type::Scalar(_)) =
             (self.ir.types[self.ir[operand].ty], self.ir.types[self.ir[expr].ty])
         else {
+            // Of vectors and other composites, it is only known that `a != b` is `!(a == b)`.
             let term = self.terms.apply(Operator::Binary(if op == NotEqual { Equal } else { op } as u8), left, right);
             return if op == NotEqual { self.negated(term) } else { term };
         };
@@ -207,11 +208,12 @@ impl Walk<'_, '_> {
                 let whole = self.load(base, state);
                 self.is_narrowing = was_narrowing;
                 let operator = Operator::Swizzle(swizzle.lanes);
-                let is_worth = self.is_testing;
-                (
-                    whole,
-                    if is_worth { self.terms.apply(operator, whole.term, whole.term) } else { self.terms.unknown() },
-                )
+                let term = if self.is_testing {
+                    self.terms.apply(operator, whole.term, whole.term)
+                } else {
+                    self.terms.unknown()
+                };
+                (whole, term)
             }
             _ => return self.evaluate(expr, state),
         };
@@ -230,6 +232,7 @@ impl Walk<'_, '_> {
             return self.evaluate(expr, state);
         }
         let value = self.load(expr, state);
+        // A hole that covers the whole value is reported here. The others go with the copy.
         let mut partial = self.holes.get(value.holes);
         partial.retain(|hole| !matches!(hole.origin, Origin::Caller(_)));
         let mut whole = partial.clone();

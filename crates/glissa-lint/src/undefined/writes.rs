@@ -4,6 +4,7 @@ use glissa_builtins::BuiltinFunction;
 use glissa_ir::{BinaryOp, Direction, ExprId, ExprKind, Storage, Type, VariableId};
 use glissa_source::Span;
 
+use super::calls::GlobalWrite;
 use super::holes::Hole;
 use super::{State, Value, Walk};
 use crate::effects::{builtin_direction, direction, is_same_place, variable_of};
@@ -145,14 +146,8 @@ impl Walk<'_, '_> {
                         }
                     }
                     for global in self.shared.summaries.get(&callee).into_iter().flat_map(|it| &it.global_writes) {
-                        let span = ir[action].at;
-                        writes.push(Write {
-                            variable: global.variable,
-                            mask: global.may,
-                            span,
-                            is_update: false,
-                            is_exact: true,
-                        });
+                        let GlobalWrite { variable, may: mask, .. } = *global;
+                        writes.push(Write { variable, mask, span: ir[action].at, is_update: false, is_exact: true });
                     }
                 }
                 _ => {}
