@@ -1,10 +1,9 @@
 //! Writes declarations as GLSL text, for hover, completion and signature help.
 
-use glissa_builtins::Overload;
-use glissa_ir::{Direction, Flags, FunctionId, Precision, Qualifiers, Slot, Storage, TypeId, Value};
+use glissa_ir::{Flags, FunctionId, Precision, Qualifiers, Slot, Storage, TypeId, Value};
 use glissa_language::ExtensionSet;
 use glissa_sema::Entity;
-use glissa_source::{Name, Region};
+use glissa_source::Name;
 
 use crate::analysis::{Analysis, Symbol};
 
@@ -47,20 +46,36 @@ impl Signature {
     }
 }
 
+fn flags_among(table: &[(Flags, &'static str)], qualifiers: &Qualifiers) -> Vec<&'static str> {
+    table.iter().filter(|(flag, _)| qualifiers.has(*flag)).map(|&(_, word)| word).collect()
+}
+
+/// `layout(…)`, or nothing.
+fn layout(qualifiers: &Qualifiers) -> String {
+    let mut parts = Vec::new();
+    if let Some(packing) = qualifiers.packing {
+        parts.push(format!("{packing:?}").to_lowercase());
+    }
+    for (slot, name) in SLOTS {
+        if let Some(number) = qualifiers.layout.get(slot) {
+            parts.push(format!("{name} = {number}"));
+        }
+    }
+    parts.extend(flags_among(&LAYOUT_WORDS, qualifiers).into_iter().map(String::from));
+    if let Some(format) = qualifiers.format {
+        parts.push(format.name().into());
+    }
+    if parts.is_empty() { String::new() } else { format!("layout({})", parts.join(", ")) }
+}
+
 impl Analysis {
     pub fn spell(&self, ty: TypeId) -> String {
         self.ir().types.spell(ty, self.recording.session.names())
     }
 
+    /// Each is followed by a space.
     fn qualifiers(&self, qualifiers: &Qualifiers) -> String {
-        let numbers =
-            SLOTS.iter().filter_map(|&(slot, name)| Some(format!("{name} = {}", qualifiers.layout.get(slot)?)));
-        let having =
-            |table: &'static [(Flags, &'static str)]| table.iter().filter(|it| qualifiers.has(it.0)).map(|it| it.1);
-        let packing = qualifiers.packing.map(|packing| format!("{packing:?}").to_lowercase());
-        let words = having(&LAYOUT_WORDS).chain(qualifiers.format.map(|format| format.name())).map(String::from);
-        let layout = packing.into_iter().chain(numbers).chain(words).collect::<Vec<_>>().join(", ");
-        let layout = if layout.is_empty() { layout } else { format!("layout({layout})") };
+        let layout = layout(qualifiers);
         let precision = match qualifiers.precision {
             Precision::Low => "lowp",
             Precision::Medium => "mediump",
@@ -68,19 +83,14 @@ impl Analysis {
             Precision::High if self.environment().is_es() => "highp",
             _ => "",
         };
-        let storage = if matches!(qualifiers.storage, Storage::Temporary | Storage::Global) {
-            ""
-        } else {
-            qualifiers.storage.keyword()
+        let storage = match qualifiers.storage {
+            Storage::Temporary | Storage::Global => "",
+            storage => storage.keyword(),
         };
-        let words = having(&WORDS).map(|word| word as &str);
-        [&*layout]
-            .into_iter()
-            .chain(words)
-            .chain([storage, precision])
-            .filter(|it| !it.is_empty())
-            .flat_map(|it| [it, " "])
-            .collect()
+        let mut words = vec![layout.as_str()];
+        words.extend(flags_among(&WORDS, qualifiers));
+        words.extend([storage, precision]);
+        words.into_iter().filter(|word| !word.is_empty()).flat_map(|word| [word, " "]).collect()
     }
 
     fn typed(&self, qualifiers: &Qualifiers, ty: TypeId, name: Name) -> String {
@@ -101,76 +111,6 @@ impl Analysis {
     pub fn extensions(&self) -> &ExtensionSet {
         let directives = &self.recording.input.directives;
         &directives.extensions.at(directives.end).on
-    }
-
-    /// The overloads of a built-in function that the shader may call. If there are none, those that need an extension.
-    ///
-    /// `call` is where a call names the function. Its overload comes first, and then those that start as it does.
-    pub fn overloads(&self, name: &str, call: Option<Region>) -> Vec<(Signature, Overload)> {
-        // Listing overloads interns their types, and the analysis is shared, so work on a copy.
-        let mut types = self.ir().types.clone();
-        let mut all = Vec::new();
-        if let Some(function) = glissa_builtins::find(name, self.environment()) {
-            glissa_builtins::all_overloads(function, self.environment(), &mut types, &mut all);
-        }
-        if all.iter().any(|overload| self.allows(overload.requires)) {
-            all.retain(|overload| self.allows(overload.requires));
-        }
-        let used = call.and_then(|call| self.overload_at(call));
-        let types_of = |overload: &Overload| overload.params.iter().map(|it| it.ty).collect::<Vec<_>>();
-        let used_types = used.map(types_of);
-        let first = used_types.as_ref().and_then(|types| types.first().copied()).or_else(|| self.first_argument(call?));
-        // The table has no row to list for a type that takes its shape from the arguments.
-        all.extend(used.filter(|_| all.iter().all(|it| Some(types_of(it)) != used_types)).cloned());
-        let spell = |ty| types.spell(ty, self.recording.session.names());
-        // The types that extensions add come last.
-        let is_exotic =
-            |ty| types.contains_scalar(ty, |scalar| scalar.bits() != 32 && scalar != glissa_language::Scalar::Bool);
-        all.sort_by_cached_key(|overload| {
-            let own = types_of(overload);
-            let start = own.first().map(|&ty| spell(ty)).unwrap_or_default();
-            let is_rare = start.contains("1D") || start.starts_with(['i', 'u']);
-            let is_usual = matches!(&*start, "sampler2D" | "image2D");
-            let order = [
-                Some(&own) != used_types.as_ref(),
-                own.first() != first.as_ref(),
-                own.iter().any(|&ty| is_exotic(ty)),
-                is_rare,
-                !is_usual,
-            ];
-            order.into_iter().fold(0u32, |key, is_later| key << 1 | u32::from(is_later))
-        });
-        let entry = crate::reference::function(name);
-        let signature = |overload: &Overload| {
-            let first = overload.params.first().map(|it| spell(it.ty)).unwrap_or_default();
-            let mut names = entry.parameters(&first, overload.params.len()).into_iter();
-            let parameter = |parameter: &glissa_builtins::Parameter| {
-                let direction = match parameter.direction {
-                    Direction::In => "",
-                    Direction::Out => "out ",
-                    Direction::InOut => "inout ",
-                };
-                format!("{direction}{} {}", spell(parameter.ty), names.next().unwrap_or_default()).trim_end().into()
-            };
-            Signature {
-                head: format!("{} {name}", spell(overload.result)),
-                parameters: overload.params.iter().map(parameter).collect(),
-            }
-        };
-        all.into_iter().map(|overload| (signature(&overload), overload)).collect()
-    }
-
-    fn overload_at(&self, name: Region) -> Option<&Overload> {
-        let mut calls = self.recording.names.builtin_calls.iter();
-        calls.find(|call| self.spelling(call.0) == Some(name)).map(|call| &call.1)
-    }
-
-    /// The type of the variable that a call starts with. It goes by the text, as an unfinished call is not analysed.
-    fn first_argument(&self, name: Region) -> Option<TypeId> {
-        let rest = self.sources().file(name.file).text.get(name.end as usize..)?;
-        let word = glissa_preprocess::raw::words(rest).nth(1)?;
-        let name = self.recording.session.names().get(str::from_utf8(word.text).ok()?)?;
-        self.ir().variables.as_slice().iter().rfind(|variable| variable.name == name).map(|variable| variable.ty)
     }
 
     /// Whether `needed` is empty, or one of its extensions is on.
@@ -219,9 +159,14 @@ impl Analysis {
             }
             Value::Float(value) => format!("{:?}", value as f32),
         };
-        let shown = values.iter().take(MOST_VALUES).map(spell).chain((values.len() > MOST_VALUES).then(|| "…".into()));
-        let list = shown.collect::<Vec<_>>().join(", ");
-        (!list.is_empty())
-            .then(|| if values.len() == 1 { format!(" = {list}") } else { format!(" = {}({list})", self.spell(ty)) })
+        let mut shown: Vec<_> = values.iter().take(MOST_VALUES).map(spell).collect();
+        if values.len() > MOST_VALUES {
+            shown.push("…".into());
+        }
+        match &shown[..] {
+            [] => None,
+            [scalar] => Some(format!(" = {scalar}")),
+            _ => Some(format!(" = {}({})", self.spell(ty), shown.join(", "))),
+        }
     }
 }

@@ -129,9 +129,25 @@ fn expansion(analysis: &Analysis, name: Region) -> Option<String> {
         let region = sources.expansion(token.span()).and_then(|_| sources.region(token.span()));
         region.is_some_and(|region| region.file == name.file && region.start == name.start)
     };
-    let spell = |token: &Token| match token.kind {
+    // Join the tokens with spaces, except where GLSL is usually written without them.
+    let mut text = String::new();
+    for (index, word) in
+        input.tokens.iter().filter(is_of_use).map(|token| spell(analysis, token)).take(MOST_TOKENS + 1).enumerate()
+    {
+        let follows_word = text.as_bytes().last().is_some_and(is_word_byte);
+        let is_tight = text.ends_with(['(', '[', '.'])
+            || matches!(&*word, ")" | "[" | "]" | "." | "," | ";")
+            || word == "(" && follows_word;
+        text += if index == 0 || is_tight { "" } else { " " };
+        text += if index == MOST_TOKENS { "…" } else { &word };
+    }
+    (!text.is_empty()).then_some(text)
+}
+
+fn spell(analysis: &Analysis, token: &Token) -> String {
+    match token.kind {
         TokenKind::Identifier => analysis.text(token.name()).into(),
-        TokenKind::Literal => match input.literals[token.literal()] {
+        TokenKind::Literal => match analysis.recording.input.literals[token.literal()] {
             Literal::Bool(value) => value.to_string(),
             Literal::Int(value) => value.to_string(),
             Literal::Uint(value) => format!("{value}u"),
@@ -145,18 +161,7 @@ fn expansion(analysis: &Analysis, name: Region) -> Option<String> {
             Literal::String(text) => format!("{:?}", analysis.text(text)),
         },
         kind => kind.spelling().into(),
-    };
-    // Join the tokens with spaces, except where GLSL is usually written without them.
-    let mut text = String::new();
-    for (index, word) in input.tokens.iter().filter(is_of_use).map(spell).take(MOST_TOKENS + 1).enumerate() {
-        let follows_word = text.as_bytes().last().is_some_and(is_word_byte);
-        let is_tight = text.ends_with(['(', '[', '.'])
-            || matches!(&*word, ")" | "[" | "]" | "." | "," | ";")
-            || word == "(" && follows_word;
-        text += if index == 0 || is_tight { "" } else { " " };
-        text += if index == MOST_TOKENS { "…" } else { &word };
     }
-    (!text.is_empty()).then_some(text)
 }
 
 /// The comment that ends on the line above a declaration, or else follows it on its line.

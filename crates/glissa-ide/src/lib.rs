@@ -8,6 +8,7 @@ pub mod completion;
 mod describe;
 pub mod hover;
 pub mod layouts;
+mod overloads;
 pub mod paths;
 mod reference;
 pub mod signatures;

@@ -24,7 +24,10 @@ pub struct Help {
 
 /// `typed` is the file at `path` up to the cursor. `analyze` is called only within a call, for the whole build.
 pub fn help(path: &Path, typed: &[u8], analyze: impl FnOnce() -> Option<Rc<Analysis>>) -> Option<Help> {
-    let call = open_call(typed).filter(|_| !ends_in_comment(typed))?;
+    let call = open_call(typed)?;
+    if ends_in_comment(typed) {
+        return None;
+    }
     let name = str::from_utf8(call.name).ok()?;
     let analysis = analyze()?;
     let start = call.start as u32;

@@ -75,19 +75,19 @@ fn plain(markdown: &str) -> String {
             Some(open) if line == open => fence = None,
             Some(_) => text.extend([line, "\n"]),
             None if line.starts_with("```") => fence = Some(line.trim_end_matches("glsl")),
-            None => {
-                let line = if line.ends_with(')') {
-                    line.replace("](https:", " (https:").replace(" [", " ")
-                } else {
-                    line.into()
-                };
-                let mut characters = line.chars();
-                while let Some(character) = characters.next() {
-                    text.extend(if character == '\\' { characters.next() } else { Some(character) });
-                }
-                text.push('\n');
-            }
+            None => text.extend([&plain_line(line), "\n"]),
         }
     }
     text.trim_end().into()
+}
+
+fn plain_line(line: &str) -> String {
+    // A link is always last on its line. `[Reference](https://…)` becomes `Reference (https://…)`.
+    let line = if line.ends_with(')') { line.replace("](https:", " (https:").replace(" [", " ") } else { line.into() };
+    let mut text = String::new();
+    let mut characters = line.chars();
+    while let Some(character) = characters.next() {
+        text.extend(if character == '\\' { characters.next() } else { Some(character) });
+    }
+    text
 }

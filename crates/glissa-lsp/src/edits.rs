@@ -51,7 +51,9 @@ impl Workspace {
         };
         if changes.iter().any(|change| change.is_doubtful) {
             let description = "These have the same name, and no build shows whether they mean the same thing.";
-            edit["changeAnnotations"] = json!({ DOUBTFUL: { "label": "Doubtful places", "description": description, "needsConfirmation": true } });
+            let annotation =
+                json!({ "label": "Doubtful places", "description": description, "needsConfirmation": true });
+            edit["changeAnnotations"] = json!({ DOUBTFUL: annotation });
         }
         Ok(edit)
     }

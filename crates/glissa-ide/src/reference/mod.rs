@@ -49,7 +49,7 @@ fn look_up(table: &str, name: &str) -> Entry {
     for (patterns, parameters, text) in rows {
         let is_excluded =
             patterns.split(' ').any(|it| it.strip_prefix('!').is_some_and(|it| wildcard(it, name).is_some()));
-        if let Some(part) = patterns.split(' ').find_map(|pattern| wildcard(pattern, name)).filter(|_| !is_excluded) {
+        if !is_excluded && let Some(part) = patterns.split(' ').find_map(|pattern| wildcard(pattern, name)) {
             entry.text = format!("{} {}", entry.text, text.replace("{}", &as_words(part))).trim().into();
             entry.parameters.extend([" ", parameters]);
         }
@@ -72,7 +72,9 @@ fn as_words(name: &str) -> String {
     for (at, &byte) in bytes.iter().enumerate() {
         let starts_word = byte.is_ascii_uppercase() && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
         let starts_run = byte.is_ascii_uppercase() && at > 0 && bytes[at - 1].is_ascii_lowercase();
-        words.extend((at > 0 && (starts_word || starts_run)).then_some(' '));
+        if at > 0 && (starts_word || starts_run) {
+            words.push(' ');
+        }
         words.push(if starts_word { byte.to_ascii_lowercase() } else { byte }.into());
     }
     words

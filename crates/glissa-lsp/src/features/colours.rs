@@ -20,9 +20,10 @@ fn colour(tokens: &[RawToken]) -> Option<(Color, usize)> {
     let mut parts = [1.0; 4];
     for (index, pair) in tokens.get(1..=2 * count)?.chunks(2).enumerate() {
         let separator = if index == 0 { TokenKind::LeftParen } else { TokenKind::Comma };
-        let number = str::from_utf8(pair[1].text)
-            .ok()
-            .filter(|_| pair[0].kind == separator && pair[1].kind == TokenKind::Number)?;
+        if pair[0].kind != separator || pair[1].kind != TokenKind::Number {
+            return None;
+        }
+        let number = str::from_utf8(pair[1].text).ok()?;
         parts[index] = number.trim_end_matches(['f', 'F']).parse().ok().filter(|it| (0.0..=1.0).contains(it))?;
     }
     let [red, green, blue, alpha] = parts;

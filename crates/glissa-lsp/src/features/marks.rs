@@ -71,7 +71,9 @@ pub fn tokens(workspace: &mut Workspace, params: SemanticTokensParams) -> Option
     let analyses = workspace.analyses(&path)?;
     let lines = workspace.lines(&text);
     let mut marks = Marks::new();
-    analyses.iter().for_each(|analysis| mark_names(analysis, &path, &mut marks));
+    for analysis in &analyses {
+        mark_names(analysis, &path, &mut marks);
+    }
     let inactive: BTreeSet<u32> =
         analyses.iter().flat_map(|analysis| inactive_lines(analysis, &path, &lines)).collect();
     for line in inactive.into_iter().map(|line| lines.line(line)).filter(|line| !line.is_empty()) {

@@ -1,5 +1,7 @@
 //! Definitions, references, highlights, and the links on includes.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glissa_ide::{Place, Symbol};
 use lsp_types::{
     DocumentHighlight, DocumentLink, DocumentLinkParams, Location, ReferenceParams, TextDocumentPositionParams,
@@ -44,16 +46,13 @@ pub fn references(workspace: &mut Workspace, params: ReferenceParams) -> Result<
 
 pub fn links(workspace: &mut Workspace, params: DocumentLinkParams) -> Option<Vec<DocumentLink>> {
     let (path, text) = workspace.document(&params.text_document.uri)?;
-    let mut targets = std::collections::BTreeMap::new();
+    let mut targets = BTreeMap::new();
     for analysis in workspace.analyses(&path)? {
         for (region, occurrence) in analysis.occurrences_in(&path) {
-            if let Symbol::File(file) = occurrence.symbol {
-                targets.extend(
-                    analysis
-                        .path(file)
-                        .and_then(|path| workspace.uri(path))
-                        .map(|uri| ((region.start, region.end), uri)),
-                );
+            if let Symbol::File(file) = occurrence.symbol
+                && let Some(uri) = analysis.path(file).and_then(|path| workspace.uri(path))
+            {
+                targets.insert((region.start, region.end), uri);
             }
         }
     }
@@ -75,7 +74,7 @@ pub fn highlights(workspace: &mut Workspace, at: TextDocumentPositionParams) -> 
     let declaration = analysis.declaration(symbol);
     let is_same = |other| analysis.name(other) == Some(name) && analysis.declaration(other) == declaration;
     let found = analysis.occurrences_in(&path).filter(|(_, it)| is_same(it.symbol));
-    let found: std::collections::BTreeSet<_> = found.map(|(region, _)| (region.start, region.end)).collect();
+    let found: BTreeSet<_> = found.map(|(region, _)| (region.start, region.end)).collect();
     let lines = workspace.lines(&text);
     Some(
         found

@@ -8,7 +8,6 @@ use glissa_ide::{Analysis, Occurrence, Place, Symbol};
 use glissa_ir::Storage;
 use glissa_sema::Entity;
 use lsp_types::{DocumentSymbol, DocumentSymbolParams, OneOf, SymbolKind, WorkspaceSymbol, WorkspaceSymbolParams};
-
 use serde_json::{Value, json};
 
 use super::Failure;
@@ -46,7 +45,9 @@ pub fn of_document(workspace: &mut Workspace, params: DocumentSymbolParams) -> O
     let mut all: Vec<_> = workspace.analyses(&path)?.iter().flat_map(|it| outline(it, &path, &lines)).collect();
     all.sort_by_key(|symbol| symbol.range.start);
     all.dedup_by_key(|symbol| symbol.range.start);
-    all.iter_mut().for_each(|it| it.kind = workspace.client.symbol_kind("/textDocument/documentSymbol", it.kind));
+    for symbol in &mut all {
+        symbol.kind = workspace.client.symbol_kind("/textDocument/documentSymbol", symbol.kind);
+    }
     if workspace.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
         return Some(json!(all));
     }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::error::Error;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use glissa::{Host, Source};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Recipe, commands};
 
@@ -123,14 +125,19 @@ impl Settings {
 
     pub fn apply(&self, mut recipe: Recipe) -> Recipe {
         let mut compiler = std::mem::take(&mut recipe.build.compiler);
-        if let Some(host) = self.host.as_deref().filter(|_| compiler.chosen_host().is_none()).and_then(Host::named) {
+        if compiler.chosen_host().is_none()
+            && let Some(host) = self.host.as_deref().and_then(Host::named)
+        {
             recipe.command += &format!(" --host {}", host.name());
             compiler = compiler.host(host);
         }
         if let Some((name, text)) = &self.preamble {
             let host = compiler.chosen_host().map_or_else(|| Host::parse(name, text), |host| host.extended(name, text));
             recipe.command += &format!(" --host {name}");
-            compiler = host.into_iter().fold(compiler, glissa::Compiler::host);
+            // `Config::read` has refused a preamble that does not parse.
+            if let Ok(host) = host {
+                compiler = compiler.host(host);
+            }
         }
         for definition in &self.defines {
             let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
@@ -142,13 +149,23 @@ impl Settings {
     }
 }
 
-/// A rule that defines macros for one file, to be appended to `glissa.toml`.
-pub fn rule_that_defines(file: &Path, definitions: &[String]) -> String {
-    let parts: Vec<_> = file.iter().map(|part| globset::escape(&part.to_string_lossy())).collect();
+/// Appends a rule that defines macros for one shader. It keeps the file's text and its kind of line end.
+pub fn append_definitions(config: &Path, shader: &Path, definitions: &[String]) -> io::Result<()> {
+    let old = std::fs::read(config).unwrap_or_default();
+    let gap = match old.last() {
+        None => "",
+        Some(b'\n') => "\n",
+        Some(_) => "\n\n",
+    };
+    let parts: Vec<_> = shader.iter().map(|part| globset::escape(&part.to_string_lossy())).collect();
     // A list of strings is the same in JSON and in TOML.
-    format!(
-        "[[shaders]]\nfiles = {}\ndefines = {}\n",
-        serde_json::json!([parts.join("/")]),
-        serde_json::json!(definitions)
-    )
+    let mut rule =
+        format!("{gap}[[shaders]]\nfiles = {}\ndefines = {}\n", json!([parts.join("/")]), json!(definitions));
+    if old.windows(2).any(|pair| pair == b"\r\n") {
+        rule = rule.replace('\n', "\r\n");
+    }
+    if toml::from_str::<Config>(&(String::from_utf8_lossy(&old) + &*rule)).is_err() {
+        return Err(io::Error::other("it would not be valid with one more `[[shaders]]`"));
+    }
+    std::fs::OpenOptions::new().create(true).append(true).open(config)?.write_all(rule.as_bytes())
 }

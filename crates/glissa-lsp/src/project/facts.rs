@@ -54,7 +54,7 @@ pub struct Facts {
     words: FxHashMap<u64, Mention>,
 }
 
-pub fn is_among(word: &[u8], list: &str) -> bool {
+fn is_among(word: &[u8], list: &str) -> bool {
     list.split(' ').any(|known| known.as_bytes() == word)
 }
 
@@ -94,10 +94,14 @@ impl Facts {
             }
         }
         facts.read_names(&code);
-        code.split(|token| matches!(token.text, b";" | b"{" | b"}")).for_each(|it| facts.read_declaration(it));
-        let has_any = |list: &str| list.split(' ').any(|word| facts.mention(word) == Some(Mention::Use));
-        let by_words = [(Api::Vulkan, has_any(VULKAN_WORDS)), (Api::OpenGl, has_any(OPENGL_WORDS))];
-        by_words.into_iter().filter(|row| row.1).for_each(|row| facts.note_api(row.0));
+        for declaration in code.split(|token| matches!(token.text, b";" | b"{" | b"}")) {
+            facts.read_declaration(declaration);
+        }
+        for (api, words) in [(Api::Vulkan, VULKAN_WORDS), (Api::OpenGl, OPENGL_WORDS)] {
+            if words.split(' ').any(|word| facts.mention(word) == Some(Mention::Use)) {
+                facts.note_api(api);
+            }
+        }
         facts
     }
 

@@ -82,6 +82,7 @@ impl Sources<'_> {
         if let Some(beside) = beside {
             return (vec![beside], None);
         }
+        // Any file of the project whose path ends in the name. The likeliest shares most of its path with `from`.
         let tail = normal(Path::new(name));
         let namesakes = tail.file_name().and_then(|name| self.by_name.get(name)).into_iter().flatten();
         let mut found: Vec<PathBuf> = namesakes.filter(|path| path.ends_with(&tail)).cloned().collect();
@@ -98,11 +99,14 @@ impl Graph {
     /// Starts from the files that are known to be GLSL, and adds what they include, whatever its suffix.
     pub fn new(known: impl Iterator<Item = PathBuf>, sources: &mut Sources) -> Graph {
         let mut graph = Graph::default();
-        known.for_each(|path| _ = graph.add(&path, sources));
+        for path in known {
+            graph.add(&path, sources);
+        }
         let hosts: Vec<_> = glissa_hosts::Host::names().filter_map(glissa_hosts::Host::named).collect();
         let mut next = 0;
         while let Some(File { path, facts, .. }) = graph.files.get(next) {
-            let (path, facts) = (path.clone(), facts.clone());
+            let path = path.clone();
+            let facts = facts.clone();
             // A host may paste a shared file before each shader.
             let is_for = |host: &&glissa_hosts::Host| {
                 host.entry_points().any(|it| facts.mention(it) == Some(Mention::Definition))
@@ -227,7 +231,10 @@ impl Graph {
     pub fn partners(&self, id: FileId) -> Vec<FileId> {
         let path = &self.files[id].path;
         let is_drawn = |path: &Path| stage_by_name(path).is_some_and(|stage| stage <= Stage::Fragment);
-        let program = program_name(path).filter(|_| is_drawn(path)).and_then(|name| self.programs.get(&name));
+        if !is_drawn(path) {
+            return Vec::new();
+        }
+        let program = program_name(path).and_then(|name| self.programs.get(&name));
         let is_other = |other: &FileId| {
             is_drawn(&self.files[*other].path) && stage_by_name(&self.files[*other].path) != stage_by_name(path)
         };

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use glissa::{Compiler, Host, Limits, Profile, Source, Stage, Target, VulkanVersion};
 use glissa_frontend::builds::Build;
+use glissa_hosts::Evidence;
 
 use super::facts::{Api, Mention};
 use super::graph::{File, FileId, Graph, stage_by_name};
@@ -40,7 +41,7 @@ struct Shader<'a> {
     text: &'a [u8],
 }
 
-impl glissa_hosts::Evidence for Shader<'_> {
+impl Evidence for Shader<'_> {
     fn path(&self) -> &Path {
         &self.graph[self.id].path
     }
@@ -114,7 +115,7 @@ impl Shader<'_> {
             STAGE_WORDS.iter().find(|row| row.1.split(' ').any(is_used)).map(|row| row.0)
         };
         // `vertex_lighting.glsl` may be a library for any stage.
-        let by_name = || stage_by_name(path).filter(|_| self.mention("main") == Some(Mention::Definition));
+        let by_name = || if self.defines("main") { stage_by_name(path) } else { None };
         let stage = by_words(&[self.id]).or_else(by_name).or_else(|| by_words(&self.files));
         vec![(stage.unwrap_or(Stage::Fragment), None)]
     }
@@ -128,6 +129,8 @@ fn is_opengl_stage(stage: Stage) -> bool {
 pub fn guess(graph: &Graph, id: FileId, text: &[u8], settings: &Settings, hosts: &[glissa_hosts::Host]) -> Vec<Recipe> {
     let shader = Shader { graph, id, files: graph.with_includes([id]), text };
     let path = &*graph[id].path;
+
+    // The host, or else the API.
     let recognised = || hosts.iter().find(|host| host.recognises(&shader)).map(|host| &*host.name);
     let mut stages = shader.stages();
     let host_name = settings.host.as_deref().or_else(recognised);
@@ -139,6 +142,8 @@ pub fn guess(graph: &Graph, id: FileId, text: &[u8], settings: &Settings, hosts:
         }
         None => for_vulkan(&shader, settings),
     };
+
+    // The stages, the version and the include folders.
     let host = hosts.iter().find(|host| Some(&*host.name) == host_name);
     if let Some(marked) = host.map(|host| host.stages(text)).filter(|stages| !stages.is_empty()) {
         stages = marked.into_iter().map(|stage| (stage, None)).collect();
@@ -153,8 +158,8 @@ pub fn guess(graph: &Graph, id: FileId, text: &[u8], settings: &Settings, hosts:
     command.extend(folders.iter().map(|folder| format!(" -I{}", Source::name_of(folder))));
     compiler = compiler.include_files(folders);
 
-    let is_defined = |name| shader.mention(name) == Some(Mention::Definition);
-    let has_entry_point = host.is_some_and(|host| host.entry_points().any(is_defined));
+    // Whether it is a shader, a library, or a header that lacks its shader.
+    let has_entry_point = host.is_some_and(|host| host.entry_points().any(|name| shader.defines(name)));
     let needs_version = host.is_some_and(|host| host.version.is_none()) && settings.preamble.is_none();
     let is_stray_header = needs_version && shader.files.iter().all(|&id| graph[id].facts.version.is_none());
     if is_stray_header {
@@ -166,10 +171,13 @@ pub fn guess(graph: &Graph, id: FileId, text: &[u8], settings: &Settings, hosts:
         compiler = compiler.default_version(460, profile);
     }
     let recipe = |(stage, name): (Stage, Option<&str>)| {
-        let compiler = name.into_iter().fold(compiler.clone(), |compiler, name| compiler.define(name, "1"));
+        let mut compiler = compiler.clone();
+        if let Some(name) = name {
+            compiler = compiler.define(name, "1");
+        }
         // `#pragma shader_stage` is left to the compiler.
         let stage = shader.mention("shader_stage").is_none().then_some(stage);
-        let build = Build { compiler, path: path.into(), stage, is_linked: has_entry_point || is_defined("main") };
+        let build = Build { compiler, path: path.into(), stage, is_linked: has_entry_point || shader.defines("main") };
         Recipe { build, command: command.clone(), origin: None, needs_entry_point: has_entry_point, is_stray_header }
     };
     stages.into_iter().map(recipe).collect()
@@ -183,7 +191,9 @@ fn for_vulkan(shader: &Shader, settings: &Settings) -> (Compiler, String) {
     let mut command = "glslc --target-env=vulkan1.3".to_owned();
     if shader.version().is_none() {
         compiler = compiler.default_version(460, Profile::Core);
-        command.extend(settings.preamble.is_none().then_some(" -std=460core"));
+        if settings.preamble.is_none() {
+            command += " -std=460core";
+        }
     }
     (compiler, command)
 }

@@ -6,38 +6,24 @@ pub mod facts;
 pub mod files;
 pub mod graph;
 mod guess;
+mod recipe;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glissa::Source;
-use glissa_frontend::builds::Build;
 
 use self::config::{Config, Settings};
 use self::files::{FactsCache, Stamp, stamp};
 use self::graph::{FileId, Graph};
+pub use self::recipe::Recipe;
 use crate::jobs::Texts;
 
 pub const CONFIG: &str = "glissa.toml";
 const DATABASES: [&str; 2] = ["compile_commands.json", "build/compile_commands.json"];
 const NINJA_FILES: [&str; 2] = ["build.ninja", "build/build.ninja"];
-
-/// One way to build one shader.
-#[derive(Clone)]
-pub struct Recipe {
-    pub build: Build,
-    /// The command, without its files.
-    pub command: String,
-    /// The file that the command is from, unless it is a guess.
-    pub origin: Option<&'static str>,
-    /// Whether it is an error to lack one. A guess cannot tell a library from a shader whose `main` is switched off.
-    pub needs_entry_point: bool,
-    /// Whether the file lacks the `#version` that its host asks of a shader, and so is a header that nothing includes.
-    pub is_stray_header: bool,
-}
 
 pub struct Project {
     pub root: PathBuf,
@@ -57,19 +43,6 @@ pub struct Project {
 
 fn markers(folder: &Path) -> impl Iterator<Item = PathBuf> {
     [CONFIG].iter().chain(&DATABASES).chain(&NINJA_FILES).map(|name| folder.join(name))
-}
-
-impl Recipe {
-    /// Whether two builds are stages of one file in one command.
-    pub fn is_beside(&self, other: &Recipe) -> bool {
-        self.build.path == other.build.path && self.command == other.command
-    }
-
-    pub fn define(&self, name: &str, value: &str) -> Recipe {
-        let mut recipe = self.clone();
-        recipe.build.compiler = recipe.build.compiler.define(name, value);
-        recipe
-    }
 }
 
 impl Project {
@@ -93,6 +66,7 @@ impl Project {
         let all = markers(root).chain(databases.clone()).chain(ninja_files.clone()).chain(preambles);
         let stamps = all.map(|path| (path.clone(), stamp(&path))).collect();
 
+        // The commands of the build system. One that is listed twice counts once.
         let mut recipes = BTreeMap::<_, Vec<Rc<Recipe>>>::new();
         let from_databases = databases.iter().map(|path| (path, commands::of_database(path)));
         for (path, found) in from_databases.chain(ninja_files.iter().map(|path| (path, commands::of_ninja(path)))) {
@@ -139,6 +113,7 @@ impl Project {
         if open.iter().any(|path| self.graph.id(path).is_none()) {
             self.forget_files();
         }
+        // Most edits change no include, and so leave the graph as it is.
         let mut holds = self.by_name.is_some();
         for path in edited {
             if self.graph.id(path).is_some() {
@@ -195,7 +170,7 @@ impl Project {
             recipes = guess::guess(&self.graph, id, &text, &settings, &self.hosts).into_iter().map(Rc::new).collect();
         }
         let set = recipes.into_iter().map(|recipe| settings.apply(Rc::unwrap_or_clone(recipe)));
-        set.flat_map(|recipe| for_each_stage(recipe, &text))
+        set.flat_map(|recipe| recipe.for_each_stage(&text))
             .map(|recipe| self.with_choices(texts, recipe).into())
             .collect()
     }
@@ -212,13 +187,20 @@ impl Project {
 
     /// What a host's user sets outside the shader, such as the kind of a texture, shows only in what compiles.
     fn with_choices(&self, texts: &Texts, mut recipe: Recipe) -> Recipe {
+        if recipe.origin.is_some() {
+            return recipe;
+        }
         let name = recipe.build.compiler.chosen_host().map(|host| host.name());
-        let host = self.hosts.iter().find(|host| Some(&*host.name) == name && !host.choices.is_empty());
-        let Some(host) = host.filter(|_| recipe.origin.is_none()) else { return recipe };
+        let Some(host) = self.hosts.iter().find(|host| Some(&*host.name) == name && !host.choices.is_empty()) else {
+            return recipe;
+        };
         let mut fewest = texts.job(&recipe).errors().len();
         for name in &host.choices_for {
+            if recipe.command.contains(name) {
+                continue;
+            }
             let before = recipe.clone();
-            for value in host.choices.iter().filter(|_| !before.command.contains(name)) {
+            for value in &host.choices {
                 let mut trial = before.define(name, value);
                 let count = if fewest == 0 { 0 } else { texts.job(&trial).errors().len() };
                 if count < fewest {
@@ -233,36 +215,6 @@ impl Project {
 
     /// Appends a rule to `glissa.toml`, which it makes if there is none.
     pub fn write_definitions(&self, shader: &Path, definitions: &[String]) -> std::io::Result<()> {
-        let path = self.root.join(CONFIG);
-        let old = std::fs::read(&path).unwrap_or_default();
-        let mut rule = config::rule_that_defines(self.relative(shader), definitions);
-        rule.insert_str(
-            0,
-            if old.is_empty() {
-                ""
-            } else if old.ends_with(b"\n") {
-                "\n"
-            } else {
-                "\n\n"
-            },
-        );
-        if old.windows(2).any(|pair| pair == b"\r\n") {
-            rule = rule.replace('\n', "\r\n");
-        }
-        if toml::from_str::<Config>(&(String::from_utf8_lossy(&old) + &*rule)).is_err() {
-            return Err(std::io::Error::other("it would not be valid with one more `[[shaders]]`"));
-        }
-        std::fs::OpenOptions::new().create(true).append(true).open(path)?.write_all(rule.as_bytes())
+        config::append_definitions(&self.root.join(CONFIG), self.relative(shader), definitions)
     }
-}
-
-/// A command with a host may leave it to the host to find a file's stages.
-fn for_each_stage(recipe: Recipe, text: &[u8]) -> Vec<Recipe> {
-    let host = recipe.build.compiler.chosen_host().filter(|_| recipe.build.stage.is_none());
-    let stages = host.map(|host| host.stages(&Source::name_of(&recipe.build.path), text)).unwrap_or_default();
-    if stages.is_empty() {
-        return vec![recipe];
-    }
-    let of_stage = |stage| Recipe { build: Build { stage: Some(stage), ..recipe.build.clone() }, ..recipe.clone() };
-    stages.into_iter().map(of_stage).collect()
 }

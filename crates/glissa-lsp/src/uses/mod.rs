@@ -2,10 +2,11 @@
 //!
 //! Each build that reads a use links it to its declaration, and the links of all builds are followed from the cursor.
 //! That gives the certain uses. `interfaces` adds those that other stages match by name. `doubts` adds the same word in
-//! places that no build explains.
+//! places that no build explains, which `spellings` finds.
 
 mod doubts;
 mod interfaces;
+mod spellings;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,8 +16,8 @@ use glissa_ide::{Analysis, Place, Symbol};
 use glissa_sema::Entity;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::doubts::Spellings;
 use self::interfaces::Port;
+use self::spellings::Spellings;
 use crate::jobs::Texts;
 use crate::project::graph::FileId;
 use crate::project::{Project, Recipe};
@@ -194,16 +195,18 @@ impl Search<'_> {
         let reading = self.readings.entry(shader).or_default();
         for occurrence in &analysis.occurrences {
             match occurrence.symbol {
+                // `v.x` is understood, and so is no doubtful use of a member `x`.
                 Symbol::Entity(Entity::Swizzle(_)) if self.name.len() <= 4 => {
-                    self.links.extend(
-                        spot(occurrence.region).filter(|it| !self.links.contains_key(it)).map(|it| (it, Vec::new())),
-                    );
+                    if let Some(spot) = spot(occurrence.region) {
+                        self.links.entry(spot).or_default();
+                    }
                 }
                 // The call fits no overload, so it is not known which one it means.
                 Symbol::Entity(Entity::Overloads(_))
                     if is_overloaded && analysis.declaration(occurrence.symbol).is_some() => {}
                 symbol if analysis.name(symbol) == Some(name) => {
-                    let (used, declared) = (spot(occurrence.region), spot(analysis.declaration(symbol)));
+                    let used = spot(occurrence.region);
+                    let declared = spot(analysis.declaration(symbol));
                     for (from, to) in [(used, declared), (declared, used)] {
                         if let Some(from) = from {
                             self.links.entry(from).or_default().push(to);
@@ -211,9 +214,11 @@ impl Search<'_> {
                     }
                     pairs.extend(used.zip(declared));
                     reading.spots.extend(used);
-                    reading.outermost.extend(used.filter(|_| analysis.is_outer_declaration(occurrence)));
-                    if let Some(port) =
-                        declared.filter(|_| occurrence.is_declaration).and_then(|it| Port::of(analysis, symbol, it))
+                    if analysis.is_outer_declaration(occurrence) {
+                        reading.outermost.extend(used);
+                    }
+                    if occurrence.is_declaration
+                        && let Some(port) = declared.and_then(|it| Port::of(analysis, symbol, it))
                     {
                         self.ports.entry(shader).or_default().push(port);
                     }
