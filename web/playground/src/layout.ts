@@ -16,8 +16,9 @@ interface Run {
 
 /** The vectors that a type is stored as: how many, and the bytes of each. What is not a number is a reference. */
 function shape(type: string, rowMajor: boolean): { count: number; bytes: number } {
+  // As in `f16vec3`, `fe5m2vec2` or `dmat2x3`: the prefix, `vec` or `mat`, and the sizes.
   const vector = /^([a-z]??(?:e\dm\d|f?\d+)?)(vec|mat)(\d)(?:x(\d))?$/.exec(type.replace(/^bf16/, "f16"));
-  const scalar = vector?.[1] ?? /^(?:bool|double|u?int|b?float)(?:(?:e\dm\d|\d+)_t)?$|^uint$/.exec(type)?.[0];
+  const scalar = vector?.[1] ?? /^(?:bool|double|u?int|b?float)(?:(?:e\dm\d|\d+)_t)?$/.exec(type)?.[0];
   if (scalar === undefined) return { count: 1, bytes: 8 };
   const bits = /e\dm\d/.test(scalar) ? 8 : scalar.startsWith("d") ? 64 : Number(/\d+/.exec(scalar)?.[0] ?? 32);
   if (!vector) return { count: 1, bytes: bits / 8 };
@@ -75,6 +76,7 @@ function* cells({ start, end, name, hue }: Run): Generator<HTMLElement> {
 }
 
 export function drawBlock({ type, members, size }: Resource): HTMLElement {
+  // Steps of 67 degrees keep the hues of neighbours apart.
   const colored = (it: Member, index: number) =>
     [...runs(it, it.offset, it.name)].map((run) => ({ ...run, hue: 215 + index * 67 }));
   const all = withPadding(members.flatMap(colored), size);

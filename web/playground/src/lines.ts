@@ -35,8 +35,10 @@ export function rowsByLine(text: string, words: Uint32Array, withLines: Uint32Ar
   const texts = text.trimEnd().split("\n");
   for (let row = texts.length, index = placed.length - 1; row > 0 && index >= 0; row--) {
     const { line } = placed[index];
-    if (line !== undefined) rows.get(line)?.push(row);
-    if (line !== undefined && !rows.has(line)) rows.set(line, [row]);
+    if (line !== undefined) {
+      if (!rows.has(line)) rows.set(line, []);
+      rows.get(line)?.push(row);
+    }
     if (!/^\s*case /.test(texts[row - 1])) index--;
   }
   rows.forEach((list) => list.reverse());

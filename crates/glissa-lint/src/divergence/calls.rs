@@ -3,7 +3,7 @@
 use glissa_ir::{Direction, ExprId, FunctionId, Stmt, TypeId, VariableId};
 use smallvec::SmallVec;
 
-use super::{Levels, Slot, Split, State, Value, Walk, bit};
+use super::{Levels, Slot, Split, State, Value, Walk};
 use crate::effects::direction;
 use crate::flow::{Analysis, Construct, Kind};
 use crate::parts::Mask;
@@ -94,6 +94,8 @@ impl<'a> Walk<'a> {
         let parameters = &ir[callee].parameters;
         let flow = self.outermost(state.split);
         let condition = flow.map(|split| split.condition);
+
+        // The arguments.
         let mut values = Values::new();
         for (&parameter, &argument) in parameters.iter().zip(arguments) {
             let value = if direction(ir, parameter) == Direction::Out {
@@ -103,8 +105,13 @@ impl<'a> Walk<'a> {
             };
             values.push(Value { made_under: value.made_under.filter(|&it| Some(it) == condition), ..value });
         }
+
+        // The callee is walked only for the first call of each pattern.
         let flag = |(&parameter, &argument): (&VariableId, &ExprId)| {
-            let value = if ir[parameter].ty == TypeId::BOOL { self.outcome_of(argument)? } else { return None };
+            if ir[parameter].ty != TypeId::BOOL {
+                return None;
+            }
+            let value = self.outcome_of(argument)?;
             self.program.steady().is_never_written(parameter).then_some((parameter, value))
         };
         let signature = Signature {
@@ -144,6 +151,7 @@ impl<'a> Walk<'a> {
 
     fn enter(&mut self, call: ExprId, signature: &Signature, arguments: &Values, flow: Option<Split>) -> Outcome {
         let ir = self.ir;
+        // `walk_body` opens two constructs.
         let levels = self.level() + 2;
         let callee = signature.function;
         let caller = std::mem::replace(&mut self.frame, Frame { flags: signature.flags.clone(), ..Frame::new(callee) });
@@ -151,7 +159,8 @@ impl<'a> Walk<'a> {
         self.depth += levels;
         self.calls.push(ir[call].at);
 
-        let mut state = State { is_reached: true, split: if flow.is_some() { bit(0) } else { 0 }, ..State::default() };
+        let split = if flow.is_some() { Frame::CALLER } else { 0 };
+        let mut state = State { is_reached: true, split, ..State::default() };
         self.frame.at(0).split = flow;
         for (&parameter, &value) in ir[callee].parameters.iter().zip(arguments) {
             if let Some(index) = self.index(parameter) {

@@ -49,8 +49,8 @@ impl Shape {
 }
 
 pub fn have_same_shape(module: &Module, one: &Type, other: &Type) -> bool {
-    let shapes = [one, other].map(|ty| Shape::of(module, ty));
-    one.op == other.op && shapes[0].has_size_of(shapes[1]) && agree(shapes[0].usage, shapes[1].usage)
+    let [first, second] = [one, other].map(|ty| Shape::of(module, ty));
+    one.op == other.op && first.has_size_of(second) && agree(first.usage, second.usage)
 }
 
 /// Whether a conversion may give a matrix another use.
@@ -105,6 +105,7 @@ pub fn shared_pointer<'a>(c: &Check<'a>) -> Outcome<&'a Type> {
 }
 
 fn transfer(c: &Check, access: Access) -> Outcome {
+    // The index of the operand after the pointer, and in a store after the matrix.
     let first = if access == Access::Read { 1 } else { 2 };
     let matrix = if access == Access::Read { c.result_type() } else { c.operand_type(1) };
     Shape::required(c, matrix, "the matrix")?;
@@ -201,6 +202,7 @@ fn multiply(c: &Check) -> Outcome {
         a.may_be(Use::MatrixAKHR) && b.may_be(Use::MatrixBKHR),
         "A and B must have the uses MatrixA and MatrixB"
     );
+    // The mask has a bit for each of A, B, C and the result, in that order.
     for (index, ty) in types.iter().enumerate() {
         let is_signed = c.operand(3) & CooperativeMatrixOperands::MatrixASignedComponentsKHR.0 << index != 0;
         advise!(c, !is_signed || ty.has_integers(), "only integers can be signed");

@@ -150,6 +150,7 @@ pub fn instruction(c: &Check, number: u32) -> Outcome {
     let (leading, further) = row(number);
     for (index, &id) in c.inst.operands.iter().enumerate() {
         let operand = leading.get(index).copied().unwrap_or(further);
+        // `spirv-val` does not check a global's flags, a composite's tag or a matrix's order.
         let is_advice = matches!(
             (number, index),
             (D::DebugGlobalVariable, 8) | (D::DebugTypeComposite, 1) | (D::DebugTypeMatrix, 2)
@@ -165,7 +166,8 @@ pub fn instruction(c: &Check, number: u32) -> Outcome {
             require!(c, (1..=4).contains(&value(1)), "the count must be 1 to 4");
         }
         D::DebugLine => {
-            require!(c, (value(1), value(3)) <= (value(2), value(4)), "the range ends before it starts");
+            let [first_line, last_line, first_column, last_column] = [1, 2, 3, 4].map(value);
+            require!(c, (first_line, first_column) <= (last_line, last_column), "the range ends before it starts");
         }
         D::DebugFunctionDefinition => {
             let function = c.view.function_at(c.inst.offset);

@@ -20,6 +20,7 @@ export interface Scene {
 
 /** One triangle that covers the canvas. Each input of floats gets the position from 0 to 1, and then ones. */
 function vertexShader(fragment: string): string {
+  // The entry point is the last function of the WGSL, and takes its inputs as one structure.
   const structure = /^fn \w+\(\w+: (\w+)\)[^\n]*\{\n(?![^]*^fn )/m.exec(fragment)?.[1];
   const members = fragment.split(`struct ${structure} {`)[1]?.split("}")[0] ?? "";
   const inputs = [...members.matchAll(/(@location.*) \w+: (\w+),/g)];
