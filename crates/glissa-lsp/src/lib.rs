@@ -14,4 +14,5 @@ mod transport;
 mod uses;
 mod workspace;
 
+use glissa_ide as analysis;
 pub use transport::{serve, serve_process};

@@ -7,16 +7,15 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use glissa::{CheckGroup, Message, Severity};
-use glissa_ide::Place;
-use glissa_ide::paths::path_named;
 use lsp_types::{
     CodeActionParams, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location,
     NumberOrString, PublishDiagnosticsParams, Range,
 };
 use serde_json::{Value, json};
 
+use crate::analysis::Place;
 use crate::edits::Change;
-use crate::jobs::messages;
+use crate::jobs::{messages, path_named};
 use crate::project::facts::Mention;
 use crate::project::{CONFIG, Recipe};
 use crate::text::Lines;

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use glissa::{Compiler, Message, Phase, Source, Stage, Switch};
-use glissa_ide::paths::path_named;
-use glissa_ide::{Analysis, Symbol};
 use glissa_ir::Storage;
 use glissa_sema::Entity;
 use lsp_types::DiagnosticSeverity;
 
 use super::{Finding, is_about_unused};
+use crate::analysis::{Analysis, Symbol};
+use crate::jobs::path_named;
 use crate::project::Recipe;
 use crate::workspace::Workspace;
 
