@@ -61,7 +61,10 @@ pub fn statements(body: &[Stmt]) -> impl Iterator<Item = &Stmt> {
                 open.pop();
                 continue;
             };
-            open.extend(statement.bodies().rev().map(<[Stmt]>::iter));
+            // Most statements have no body, and asking them for one is most of the walk's time.
+            if !matches!(statement.kind, StmtKind::Expr(_) | StmtKind::Declare(..)) {
+                open.extend(statement.bodies().rev().map(<[Stmt]>::iter));
+            }
             return Some(statement);
         }
     })

@@ -15,6 +15,15 @@ use crate::project::Recipe;
 #[derive(Clone, Default)]
 pub struct Texts(Arc<HashMap<PathBuf, Arc<[u8]>>>);
 
+/// How far a compile goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Through the rules of the language, which give nearly every message.
+    Source,
+    /// Also makes the SPIR-V, and validates it.
+    Module,
+}
+
 /// A shader that is ready to be compiled.
 pub struct Job {
     pub compiler: Compiler,
@@ -74,20 +83,25 @@ impl Texts {
 
 impl Job {
     pub fn compile(&self) -> Result<Output, Error> {
-        self.compile_with(&self.compiler)
+        self.compile_with(&self.compiler, Extent::Module)
     }
 
     /// Compiles with the bug checks of `-Wall`, but for those that the build turns off.
-    pub fn check(&self) -> Result<Output, Error> {
-        self.compile_with(&self.compiler.clone().checks(self.compiler.chosen_checks().with_defaults()))
+    pub fn check(&self, extent: Extent) -> Result<Output, Error> {
+        self.compile_with(&self.compiler.clone().checks(self.compiler.chosen_checks().with_defaults()), extent)
     }
 
     pub fn errors(&self) -> Vec<Message> {
-        messages(&self.compile()).iter().filter(|message| message.severity() == Severity::Error).cloned().collect()
+        let result = self.compile_with(&self.compiler, Extent::Source);
+        messages(&result).iter().filter(|message| message.severity() == Severity::Error).cloned().collect()
     }
 
-    fn compile_with(&self, compiler: &Compiler) -> Result<Output, Error> {
-        if self.is_linked { compiler.compile(&self.source) } else { compiler.validate(&self.source) }
+    fn compile_with(&self, compiler: &Compiler, extent: Extent) -> Result<Output, Error> {
+        match extent {
+            _ if !self.is_linked => compiler.validate(&self.source),
+            Extent::Source => compiler.analyze(std::slice::from_ref(&self.source)),
+            Extent::Module => compiler.compile(&self.source),
+        }
     }
 
     /// Analyses the shader. `typed_in` is the file being edited, for completion. Its text must be cut at the cursor and

@@ -14,6 +14,8 @@ use crate::server::Server;
 
 /// How often the server looks for changes on disk, and for the end of the editor's process.
 const PULSE: Duration = Duration::from_secs(1);
+/// After this long without a message, the user is taken to have paused.
+const PAUSE: Duration = Duration::from_millis(50);
 
 /// The requests that the editor has taken back. The thread that reads adds to them while a request is being answered.
 #[derive(Clone, Default)]
@@ -81,10 +83,11 @@ pub fn serve_process(
         // once.
         let mut next = messages.try_recv().ok();
         if next.is_none() && !server.publish_next() {
-            next = match messages.recv_timeout(PULSE) {
+            match messages.recv_timeout(if server.has_provisional_diagnostics() { PAUSE } else { PULSE }) {
+                Ok(message) => next = Some(message),
+                Err(RecvTimeoutError::Timeout) => server.complete_diagnostics(),
                 Err(RecvTimeoutError::Disconnected) => return Ok(server.is_shut_down()),
-                received => received.ok(),
-            };
+            }
         }
         if last_pulse.elapsed() >= PULSE {
             if editor.is_some_and(|id| !is_running(id)) {

@@ -43,6 +43,8 @@ pub struct Document {
     pub is_unreached: bool,
     /// Whether something has changed that the guess may depend on.
     pub is_guess_old: bool,
+    /// Whether making its SPIR-V has ever changed its diagnostics.
+    pub has_module_messages: bool,
     /// The files that its last compile looked for.
     pub needs: BTreeMap<PathBuf, Stamp>,
     /// One for each build, or none.

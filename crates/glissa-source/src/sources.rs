@@ -25,8 +25,8 @@ impl File {
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let text = &self.text;
-            let ends_line = |&at: &usize| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n');
-            std::iter::once(0).chain((0..text.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+            let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
         })
     }
 

@@ -443,6 +443,12 @@ impl Compiler {
         pipeline::compile(self, sources)
     }
 
+    /// As [`Compiler::link`], but it makes no module. It takes less time, and misses only what shows in the SPIR-V: a
+    /// construct or a size that SPIR-V lacks, or an invalid module.
+    pub fn analyze(&self, sources: &[Source]) -> Result<Output, Error> {
+        pipeline::without_modules(self, sources)
+    }
+
     /// Checks one shader alone, as `glCompileShader` does: it needs no `main`, and gives no module.
     pub fn validate(&self, source: &Source) -> Result<Output, Error> {
         pipeline::validate(self, source)

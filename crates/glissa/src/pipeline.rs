@@ -22,6 +22,13 @@ pub fn compile(compiler: &Compiler, sources: &[Source]) -> Result<Output, Error>
     finish(compiler, session, results)
 }
 
+pub fn without_modules(compiler: &Compiler, sources: &[Source]) -> Result<Output, Error> {
+    let (mut session, shaders) = analyze(compiler, sources, Session::new);
+    let program = session.link(compiler, shaders).and_then(|linked| session.map(compiler, linked));
+    let results = program.map(|program| Results { stages: program.into_stages(), ..Results::default() });
+    finish(compiler, session, results)
+}
+
 pub fn validate(compiler: &Compiler, source: &Source) -> Result<Output, Error> {
     let (session, _) = analyze(compiler, std::slice::from_ref(source), Session::without_file_names);
     finish(compiler, session, Ok(Results::default()))

@@ -208,10 +208,11 @@ impl Terms {
             _ if a == b => Formula::FALSE,
             (Node::Number(a), Node::Number(b)) => Formula::of(f64::from_bits(a) < f64::from_bits(b)),
             (Node::Number(_), Node::Truth(formula)) => formula,
-            (Node::Choice(condition, then, otherwise), Node::Number(_)) => {
+            (Node::Choice(..), _) | (_, Node::Choice(..)) if let Some(&known) = self.comparisons.get(&[a, b]) => known,
+            (Node::Choice(condition, then, otherwise), Node::Number(_)) if self.is_worth_following(depth, a) => {
                 self.less_in_choice(depth, [a, b], condition, [[then, b], [otherwise, b]], scalar)
             }
-            (Node::Number(_), Node::Choice(condition, then, otherwise)) => {
+            (Node::Number(_), Node::Choice(condition, then, otherwise)) if self.is_worth_following(depth, b) => {
                 self.less_in_choice(depth, [a, b], condition, [[a, then], [a, otherwise]], scalar)
             }
             (_, Node::Number(limit)) => self.below(a, f64::from_bits(limit), false, scalar),
@@ -240,6 +241,24 @@ impl Terms {
         }
     }
 
+    /// Whether a comparison should look into a choice. One between values of which nothing is known is as unknown as they
+    /// are, and following each `if (c) sum += x;` would make formulas that grow exponentially.
+    fn is_worth_following(&mut self, depth: u32, choice: Term) -> bool {
+        // Once it has been compared as a whole, it must be so again, or the two tests would not agree.
+        !self.thresholds.contains_key(&choice) && self.is_anything_known(depth, choice)
+    }
+
+    fn is_anything_known(&mut self, depth: u32, term: Term) -> bool {
+        match self.node(term) {
+            _ if self.thresholds.contains_key(&term) => true,
+            Node::Choice(_, then, otherwise) => {
+                self.logic.spend(1);
+                depth > 0 && [then, otherwise].into_iter().any(|side| self.is_anything_known(depth - 1, side))
+            }
+            node => matches!(node, Node::Number(_) | Node::Truth(_) | Node::Bounded(..)),
+        }
+    }
+
     fn less_in_choice(
         &mut self,
         depth: u32,
@@ -248,16 +267,9 @@ impl Terms {
         sides: [[Term; 2]; 2],
         scalar: Scalar,
     ) -> Formula {
-        if let Some(&known) = self.comparisons.get(&whole) {
-            return known;
-        }
         self.logic.spend(1);
-        let formula = if depth == 0 {
-            self.logic.unknown()
-        } else {
-            let [then, otherwise] = sides.map(|[a, b]| self.less_within(depth - 1, a, b, scalar));
-            self.logic.choose(condition, then, otherwise)
-        };
+        let [then, otherwise] = sides.map(|[a, b]| self.less_within(depth - 1, a, b, scalar));
+        let formula = self.logic.choose(condition, then, otherwise);
         self.comparisons.insert(whole, formula);
         formula
     }

@@ -11,19 +11,11 @@ use serde_json::json;
 
 use super::{Server, State};
 use crate::features::Failure;
+use crate::jobs::Extent;
 use crate::project::files;
 use crate::workspace::{Buffer, Document, path_of};
 
 impl Server {
-    /// Queues new diagnostics for the open files that depend on `path`. The file itself goes first.
-    fn mark_stale(&mut self, path: &Path) {
-        let affected = self.workspace.invalidate(path);
-        self.stale.retain(|stale| !affected.contains(stale));
-        for own in affected {
-            if own == path { self.stale.push_front(own) } else { self.stale.push_back(own) }
-        }
-    }
-
     /// A file in another language is only followed: a shader may include it, and a rename may change it.
     pub(super) fn open(&mut self, DidOpenTextDocumentParams { text_document: item }: DidOpenTextDocumentParams) {
         let path = path_of(&item.uri);
@@ -35,7 +27,7 @@ impl Server {
             self.workspace.choose_builds(&path);
             self.tell_of_guess(&path);
         }
-        self.mark_stale(&path);
+        self.mark_stale(&path, Extent::Module);
     }
 
     fn tell_of_guess(&mut self, path: &Path) {
@@ -65,7 +57,7 @@ impl Server {
             text = [&text[..start], change.text.as_bytes(), &text[end.max(start)..]].concat().into();
         }
         workspace.set_text(&path, Some(text));
-        self.mark_stale(&path);
+        self.mark_stale(&path, Extent::Source);
         self.withdraw_questions(|_| true, || Failure(ErrorCode::ContentModified, "a file has changed".into()));
     }
 
@@ -76,7 +68,7 @@ impl Server {
         if self.workspace.documents.remove(&path).is_some() {
             self.notify("textDocument/publishDiagnostics", json!({ "uri": item.uri, "diagnostics": [] }));
         }
-        self.mark_stale(&path);
+        self.mark_stale(&path, Extent::Module);
     }
 
     pub(super) fn change_folders(
@@ -102,7 +94,7 @@ impl Server {
         self.workspace.symbols = Default::default();
         for path in self.workspace.documents.keys().cloned().collect::<Vec<_>>() {
             self.workspace.choose_builds(&path);
-            self.mark_stale(&path);
+            self.mark_stale(&path, Extent::Module);
         }
         self.workspace.documents.values_mut().for_each(|document| document.needs.clear());
         self.refresh();

@@ -1,11 +1,11 @@
 //! Hands each message to what answers it.
 
 mod documents;
+mod publishing;
 mod start;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::MessageType;
@@ -35,8 +35,7 @@ enum State {
 pub struct Server {
     workspace: Workspace,
     state: State,
-    /// The open files whose diagnostics are out of date, the one being edited first.
-    stale: VecDeque<PathBuf>,
+    pending: publishing::Pending,
     outgoing: Vec<Message>,
     /// Whether the user has been told that flags are being guessed. Later guesses are only logged.
     has_told_guess: bool,
@@ -99,15 +98,6 @@ impl Server {
         std::mem::take(&mut self.outgoing)
     }
 
-    /// Brings the diagnostics of one file up to date. Gives whether any needed it.
-    pub fn publish_next(&mut self) -> bool {
-        let Some(path) = self.stale.pop_front() else { return false };
-        if let Ok(Some(params)) = catch_unwind(AssertUnwindSafe(|| diagnostics::publish(&mut self.workspace, &path))) {
-            self.notify("textDocument/publishDiagnostics", params);
-        }
-        true
-    }
-
     fn respond(&mut self, id: RequestId, answer: Answer) {
         let response = match answer {
             Ok(result) => Response::new_ok(id, result),
@@ -148,7 +138,7 @@ impl Server {
             (State::Running, "initialize") => refusal(ErrorCode::InvalidRequest, "`initialize` may come only once"),
             (State::Running, "shutdown") => {
                 self.state = State::ShutDown;
-                self.stale.clear();
+                self.pending = publishing::Pending::default();
                 self.withdraw_questions(|_| true, || crate::transport::Cancelled.into());
                 Ok(Some(Value::Null))
             }

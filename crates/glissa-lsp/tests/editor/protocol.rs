@@ -120,3 +120,24 @@ fn the_server_ends_with_the_editors_process() {
     editor.wait().unwrap();
     assert_eq!(server.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn what_shows_only_in_the_module_follows_a_keystroke_and_then_stays() {
+    let mut editor = Editor::with(&[("glissa.toml", "[[shaders]]\nfiles = [\"*\"]\ncommand = \"glslc\"\n")]);
+    assert_eq!(editor.open("a.comp", "#version 450\nvoid main() {}"), [""; 0]);
+    let change = |editor: &mut Editor, version: i32| {
+        let text = "#version 450\n#extension GL_EXT_spirv_intrinsics : require
+            spirv_instruction(id = 127) float negate(int x); void main() { negate(1); }";
+        let document = json!({ "uri": editor.uri("a.comp"), "version": version });
+        editor.notify(
+            "textDocument/didChange",
+            json!({ "textDocument": document, "contentChanges": [{ "text": text }] }),
+        );
+    };
+    let is_told = |editor: &mut Editor| editor.diagnostics("a.comp").iter().any(|it| it.contains("invalid SPIR-V"));
+    change(&mut editor, 2);
+    assert!(!is_told(&mut editor));
+    assert!(is_told(&mut editor));
+    change(&mut editor, 3);
+    assert!(is_told(&mut editor));
+}

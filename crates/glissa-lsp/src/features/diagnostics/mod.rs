@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::Place;
 use crate::edits::Change;
-use crate::jobs::{messages, path_named};
+use crate::jobs::{Extent, messages, path_named};
 use crate::project::facts::Mention;
 use crate::project::{CONFIG, Recipe};
 use crate::text::Lines;
@@ -58,17 +58,18 @@ fn undeclared_name(message: &Message) -> Option<String> {
     (message.code() == "undeclared-name").then(|| name.into())
 }
 
-pub fn publish(workspace: &mut Workspace, path: &Path) -> Option<PublishDiagnosticsParams> {
-    let diagnostics = of_file(workspace, path)?.into_iter().map(|(diagnostic, _)| diagnostic).collect();
+pub fn publish(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<PublishDiagnosticsParams> {
+    let diagnostics = of_file(workspace, path, extent)?.into_iter().map(|(diagnostic, _)| diagnostic).collect();
     let buffer = workspace.buffers.get(path)?;
     let version = workspace.client.has("/textDocument/publishDiagnostics/versionSupport").then_some(buffer.version);
     Some(PublishDiagnosticsParams::new(buffer.uri.clone(), diagnostics, version))
 }
 
-fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Finding)>> {
+fn of_file(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<Vec<(Diagnostic, Finding)>> {
     let builds = workspace.builds(path)?;
     let is_root = builds.first()?.build.path == path;
-    let mut by_build: Vec<Vec<Finding>> = builds.iter().map(|recipe| of_build(workspace, path, recipe)).collect();
+    let mut by_build: Vec<Vec<Finding>> =
+        builds.iter().map(|recipe| of_build(workspace, path, recipe, extent)).collect();
     if builds.len() > 1 {
         stages::keep_what_no_stage_uses(workspace, path, &mut by_build);
     }
@@ -94,9 +95,9 @@ fn of_file(workspace: &mut Workspace, path: &Path) -> Option<Vec<(Diagnostic, Fi
     Some(distinct.take(MOST_MESSAGES).collect())
 }
 
-fn of_build(workspace: &mut Workspace, path: &Path, recipe: &Recipe) -> Vec<Finding> {
+fn of_build(workspace: &mut Workspace, path: &Path, recipe: &Recipe, extent: Extent) -> Vec<Finding> {
     let job = workspace.texts.job(recipe);
-    let mut findings: Vec<Finding> = messages(&job.check()).iter().map(Finding::new).collect();
+    let mut findings: Vec<Finding> = messages(&job.check(extent)).iter().map(Finding::new).collect();
     workspace.add_needs(path, job.asked());
     findings.retain(|finding| recipe.needs_entry_point || finding.message.code() != "missing-entry-point");
     if findings.iter().any(Finding::is_error) {
@@ -226,7 +227,9 @@ pub fn fixes(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<
         return None;
     }
     let mut actions = Vec::new();
-    for (diagnostic, finding) in of_file(workspace, &path_of(uri))?.into_iter().filter(|it| is_near(it.0.range)) {
+    for (diagnostic, finding) in
+        of_file(workspace, &path_of(uri), Extent::Module)?.into_iter().filter(|it| is_near(it.0.range))
+    {
         let action = |title: &str| json!({ "title": title, "kind": "quickfix", "diagnostics": [diagnostic] });
         if let Some((title, edit)) = own_fix(workspace, &finding) {
             let mut action = action(&title);

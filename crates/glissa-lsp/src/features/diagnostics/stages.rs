@@ -64,7 +64,7 @@ pub fn mismatches(workspace: &mut Workspace, path: &Path, builds: &[Rc<Recipe>])
     }
     let compiler: Compiler = jobs[0].compiler.clone().enable(Switch::ValidateIo);
     let sources: Vec<Source> = jobs.iter().map(|job| job.source.clone()).collect();
-    let result = compiler.link(&sources);
+    let result = compiler.analyze(&sources);
     let mut needs = jobs[0].asked();
     needs.extend(program.iter().map(|recipe| recipe.build.path.clone()));
     workspace.add_needs(path, needs);
