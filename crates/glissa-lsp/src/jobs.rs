@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use glissa::steps::Recording;
 use glissa::{Compiler, Error, Message, Output, Severity, Source, Stage};
 use glissa_ide::Analysis;
-pub use glissa_ide::paths::path_named;
+use glissa_ide::paths::path_named;
 
 use crate::project::Recipe;
 

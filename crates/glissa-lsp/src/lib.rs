@@ -14,5 +14,4 @@ mod transport;
 mod uses;
 mod workspace;
 
-use glissa_ide as analysis;
 pub use transport::{serve, serve_process};

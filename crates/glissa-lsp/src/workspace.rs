@@ -174,7 +174,7 @@ impl Workspace {
     /// Chooses the builds of an open file. Those that the user chose are kept if they still exist.
     pub fn choose_builds(&mut self, path: &Path) {
         let Some(document) = self.documents.get(path) else { return };
-        let chosen = document.builds.first().filter(|_| document.is_chosen).cloned();
+        let chosen = if document.is_chosen { document.builds.first().cloned() } else { None };
         let kept = chosen.and_then(|old| {
             self.builds_of(&old.build.path, path)
                 .into_iter()
@@ -263,7 +263,10 @@ impl Workspace {
     /// The path and text of an open file that is GLSL.
     pub fn document(&self, uri: &Url) -> Option<(PathBuf, Arc<[u8]>)> {
         let path = path_of(uri);
-        let text = self.texts.unsaved(&path).filter(|_| self.documents.contains_key(&path))?;
+        if !self.documents.contains_key(&path) {
+            return None;
+        }
+        let text = self.texts.unsaved(&path)?;
         Some((path, text))
     }
 

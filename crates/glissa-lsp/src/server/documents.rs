@@ -90,13 +90,17 @@ impl Server {
     /// Chooses the builds of each open file again, after files have changed on disk.
     pub(super) fn reload(&mut self) {
         self.workspace.projects.retain(|_, project| project.is_current());
-        self.workspace.projects.values_mut().for_each(|project| project.forget_files());
+        for project in self.workspace.projects.values_mut() {
+            project.forget_files();
+        }
         self.workspace.symbols = Default::default();
         for path in self.workspace.documents.keys().cloned().collect::<Vec<_>>() {
             self.workspace.choose_builds(&path);
             self.mark_stale(&path, Extent::Module);
         }
-        self.workspace.documents.values_mut().for_each(|document| document.needs.clear());
+        for document in self.workspace.documents.values_mut() {
+            document.needs.clear();
+        }
         self.refresh();
     }
 }

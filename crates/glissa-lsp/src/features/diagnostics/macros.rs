@@ -30,7 +30,9 @@ pub fn blame(workspace: &Workspace, recipe: &Recipe, findings: &mut Vec<Finding>
     let mut errors: Vec<Message> = findings.iter().filter(|it| it.is_error()).map(|it| it.message.clone()).collect();
     let mut defined = recipe.clone();
     let mut tried = HashSet::new();
-    while let Some((first, name)) = suspect(&errors, &tried).filter(|_| tried.len() < MOST_MACROS) {
+    while tried.len() < MOST_MACROS
+        && let Some((first, name)) = suspect(&errors, &tried)
+    {
         let first = identity(first);
         tried.insert(name.clone());
         let trials = VALUES.iter().map(|value| (value, workspace.texts.job(&defined.define(&name, value)).errors()));

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use glissa::{Compiler, Message, Phase, Source, Stage, Switch};
+use glissa_ide::paths::path_named;
+use glissa_ide::{Analysis, Symbol};
 use glissa_ir::Storage;
 use glissa_sema::Entity;
 use lsp_types::DiagnosticSeverity;
 
 use super::{Finding, is_about_unused};
-use crate::analysis::{Analysis, Symbol};
-use crate::jobs::path_named;
 use crate::project::Recipe;
 use crate::workspace::Workspace;
 
@@ -20,13 +20,18 @@ pub fn keep_what_no_stage_uses(workspace: &mut Workspace, path: &Path, by_build:
     let places = |findings: &Vec<Finding>| findings.iter().filter_map(|it| it.message.location()).collect::<Vec<_>>();
     let reported: Vec<_> = by_build.iter().map(places).collect();
     let is_used = |finding: &Finding| {
-        let Some(at) = finding.message.location().filter(|_| is_about_unused(&finding.message)) else { return false };
+        if !is_about_unused(&finding.message) {
+            return false;
+        }
+        let Some(at) = finding.message.location() else { return false };
         let uses = |(analysis, places): (&Rc<Analysis>, &Vec<_>)| {
             !places.contains(&at) && (path_named(&at.file) != path || analysis.compiles(path, &text, at.bytes.start))
         };
         analyses.iter().zip(&reported).any(uses)
     };
-    by_build.iter_mut().for_each(|findings| findings.retain(|finding| !is_used(finding)));
+    for findings in by_build {
+        findings.retain(|finding| !is_used(finding));
+    }
 }
 
 fn marks_varying(analysis: &Analysis, message: &Message) -> bool {
@@ -48,7 +53,8 @@ pub fn mismatches(workspace: &mut Workspace, path: &Path, builds: &[Rc<Recipe>])
     let project = &workspace.projects[&root];
     let Some(own) = builds.first().filter(|it| it.build.is_linked) else { return Vec::new() };
     let mut program = builds.to_vec();
-    let id = project.graph.id(&own.build.path).filter(|_| builds.len() == 1);
+    // A file with several stages is a whole program.
+    let id = if builds.len() == 1 { project.graph.id(&own.build.path) } else { None };
     let may_lack_stage = id.is_some_and(|id| project.graph.may_have_stage_between(id));
     if let Some(id) = id {
         let partners = project.graph.partners(id);
