@@ -1,7 +1,7 @@
 //! What the command lines of SPIRV-Tools share: one input, one output, and the names of target environments.
 
+use glissa::Module;
 use glissa::validation::Environment;
-use glissa::{Module, SpirvVersion};
 
 use crate::{Failure, files, output};
 
@@ -65,12 +65,6 @@ impl Input {
 /// Writes to a file, or for `-` to standard output.
 pub fn write(path: String, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     if path == "-" { files::print(bytes) } else { output::write_all(&[(path, bytes)]) }
-}
-
-/// The last version of SPIR-V that a target environment takes.
-pub fn last_version(name: &str) -> Result<SpirvVersion, Failure> {
-    let (_, minor) = environment(name)?.last_version();
-    Ok(SpirvVersion::ALL[usize::from(minor)])
 }
 
 pub fn environment(name: &str) -> Result<Environment, Failure> {

@@ -12,6 +12,7 @@ pub mod glslc;
 pub mod hints;
 pub mod input;
 pub mod json;
+pub mod stamp;
 mod warnings;
 
 pub use format::MessageFormat;

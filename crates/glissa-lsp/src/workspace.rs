@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use glissa_frontend::stamp::{Stamp, stamp};
 use glissa_ide::paths::normal;
 use glissa_ide::{Analysis, Place};
 use lsp_types::{Location, Position, TextDocumentPositionParams, Url};
@@ -12,7 +13,6 @@ use lsp_types::{Location, Position, TextDocumentPositionParams, Url};
 use crate::client::Client;
 use crate::features::symbols::SymbolCache;
 use crate::jobs::Texts;
-use crate::project::files::{Stamp, stamp};
 use crate::project::{Project, Recipe};
 use crate::text::Lines;
 use crate::transport::Cancellation;

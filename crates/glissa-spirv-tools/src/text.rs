@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use glissa::{AssemblerOptions, AssemblyStyle, Module, SpirvVersion};
+use glissa::validation::Environment;
+use glissa::{AssemblerOptions, AssemblyStyle, Module};
 
 use crate::sink::{Position, Remark, Sink};
 use crate::{module, slice, string};
@@ -24,20 +25,6 @@ fn style(bits: u32) -> AssemblyStyle {
     style.reorder_blocks = has(9);
     style.unknown_opcodes = has(10);
     style
-}
-
-/// The last version of SPIR-V that an environment of `libspirv.h` takes.
-fn last_version(environment: &str) -> Option<SpirvVersion> {
-    match environment {
-        "vulkan1.1" => Some(SpirvVersion::V1_3),
-        "vulkan1.2" => Some(SpirvVersion::V1_5),
-        "vulkan1.3" | "vulkan1.4" => Some(SpirvVersion::V1_6),
-        "" => None,
-        _ => match environment.split_once("spv1.") {
-            Some((_, minor)) => SpirvVersion::ALL.get(minor.parse::<usize>().ok()?).copied(),
-            None => Some(SpirvVersion::V1_0),
-        },
-    }
 }
 
 fn first_mistake(error: &glissa::Error) -> Remark {
@@ -66,7 +53,7 @@ pub unsafe extern "C" fn glissa_spv_assemble(
     let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
     sink.run(|| {
         let mut options = AssemblerOptions::default();
-        options.version = Some(last_version(&environment).ok_or("the target environment is not known")?);
+        options.set_environment(Environment::named(&environment).ok_or("the target environment is not known")?);
         options.preserve_numeric_ids = bits & PRESERVE_NUMERIC_IDS != 0;
         sink.give(Module::assemble("input", text, &options).map_err(|error| first_mistake(&error))?.words());
         Ok(())

@@ -46,6 +46,15 @@ impl Environment {
         (1, self.last)
     }
 
+    /// The same, if it takes SPIR-V 1.`minor`. Otherwise the rules of that version alone.
+    pub fn or_universal_for(self, minor: u8) -> Environment {
+        if minor <= self.last {
+            self
+        } else {
+            Environment { client: Client::None, last: minor.min(Self::UNIVERSAL.last) }
+        }
+    }
+
     pub(crate) fn takes(self, version: Version) -> bool {
         version <= Version::new(1, self.last)
     }

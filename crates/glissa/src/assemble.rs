@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glissa_source::{Code, Diagnostic, ExpansionId, Names, Segment, Sources, Span};
 use glissa_spirv::AssemblyError;
+use glissa_val::Environment;
 
 use crate::message::Context;
 use crate::{Compiler, Error, Message, Module, Phase, SpirvVersion};
@@ -38,6 +39,14 @@ pub struct AssemblerOptions {
     pub version: Option<SpirvVersion>,
     /// Makes `%7` the id 7. Otherwise all ids are numbered from 1, in the order in which the module first holds them.
     pub preserve_numeric_ids: bool,
+}
+
+impl AssemblerOptions {
+    /// Chooses the last version of SPIR-V that an environment takes, as `--target-env` does.
+    pub fn set_environment(&mut self, environment: Environment) {
+        let (_, minor) = environment.last_version();
+        self.version = Some(SpirvVersion::ALL[usize::from(minor)]);
+    }
 }
 
 impl Module {

@@ -1,15 +1,23 @@
-//! Tells whether a file has changed, without reading it.
+//! The stamps of the files that a compile has read or written, and whether they still hold.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use glissa::Source;
+pub use glissa_frontend::stamp::Stamp;
 
-/// A file's time and length, if it is there.
-pub type Stamp = Option<(SystemTime, u64)>;
+/// By the file's name.
 pub type Stamps = BTreeMap<String, Stamp>;
 
 pub fn stamp(name: &str) -> Stamp {
-    let metadata = std::fs::metadata(Source::path_of(name)).ok().filter(std::fs::Metadata::is_file)?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    glissa_frontend::stamp::stamp(&Source::path_of(name))
+}
+
+/// The files as they are now. Many compiles share a header, so each file is looked at once.
+#[derive(Default)]
+pub struct Snapshot(Stamps);
+
+impl Snapshot {
+    pub fn agrees_with(&mut self, earlier: &Stamps) -> bool {
+        earlier.iter().all(|(name, then)| self.0.entry(name.clone()).or_insert_with(|| stamp(name)) == then)
+    }
 }

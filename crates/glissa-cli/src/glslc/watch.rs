@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glissa_frontend::glslc::{Flags, Input};
 
-use super::stamps::{Stamp, Stamps, stamp};
+use super::stamps::{Snapshot, Stamps, stamp};
 use crate::files;
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -21,11 +21,9 @@ pub fn run(mut flags: Flags, compile: impl Fn(&Flags, &Input) -> bool) -> ! {
     });
     let mut watched = vec![Stamps::new(); flags.inputs.len()];
     loop {
-        let mut now = Stamps::new();
+        let mut now = Snapshot::default();
         for (input, stamps) in flags.inputs.iter().zip(&mut watched) {
-            let mut is_same =
-                |(name, then): (&String, &Stamp)| now.entry(name.clone()).or_insert_with(|| stamp(name)) == then;
-            if !stamps.is_empty() && stamps.iter().all(&mut is_same) {
+            if !stamps.is_empty() && now.agrees_with(stamps) {
                 continue;
             }
             let own = stamp(&input.path);
@@ -34,7 +32,7 @@ pub fn run(mut flags: Flags, compile: impl Fn(&Flags, &Input) -> bool) -> ! {
             }
             *stamps = read.lock().map(|mut read| std::mem::take(&mut *read)).unwrap_or_default();
             stamps.insert(input.path.clone(), own);
-            now.clear();
+            now = Snapshot::default();
         }
         std::thread::sleep(INTERVAL);
     }

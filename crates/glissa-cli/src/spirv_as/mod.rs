@@ -24,7 +24,7 @@ pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
             }
             ("-o", None) => output = value()?,
             ("--preserve-numeric-ids", None) => options.preserve_numeric_ids = true,
-            ("--target-env", _) => options.version = Some(tool::last_version(&value()?)?),
+            ("--target-env", _) => options.set_environment(tool::environment(&value()?)?),
             _ => return Err(tool::unknown_flag(&word, "glissa-as")),
         }
     }

@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::SystemTime;
+
+use glissa_frontend::stamp::{Stamp, stamp};
 
 use super::facts::{Facts, Mention};
 use crate::jobs::Texts;
@@ -18,14 +19,6 @@ const HEADER_SUFFIXES: [&str; 5] = ["h", "hpp", "inc", "inl", "params"];
 const MOST_FILES: usize = 200_000;
 /// A `.mesh` that is larger than this is a model.
 const LARGEST_SCANNED: u64 = 16 << 20;
-
-/// Changes when a file does.
-pub type Stamp = Option<(SystemTime, u64)>;
-
-pub fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
 
 fn suffix(path: &Path) -> &str {
     path.extension().and_then(|suffix| suffix.to_str()).unwrap_or_default()

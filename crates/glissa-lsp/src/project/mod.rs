@@ -14,9 +14,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glissa::Source;
+use glissa_frontend::stamp::{Stamp, stamp};
 
 use self::config::{Config, Settings};
-use self::files::{FactsCache, Stamp, stamp};
+use self::files::FactsCache;
 use self::graph::{FileId, Graph};
 pub use self::recipe::Recipe;
 use crate::jobs::Texts;

@@ -6,7 +6,7 @@
 use glissa_ir::Unit;
 use glissa_lower::Lowered;
 use glissa_source::{Code, Depth, Diagnostic, Severity, Span};
-use glissa_val::{Environment, Finding, Options, Relaxation, Verdict};
+use glissa_val::{Finding, Options, Relaxation, Verdict};
 
 use super::{Program, Session};
 use crate::{Compiler, Switch};
@@ -28,10 +28,7 @@ fn fitted(mut rules: Options, lowered: &Lowered, text: EmbeddedText) -> Options 
         rules.relax(Relaxation::SourcePositions);
     }
     // The target may have been changed since the shader was parsed.
-    let minor = glissa_spirv::Version(lowered.words[1]).minor();
-    if rules.environment.last_version() < (1, minor) {
-        rules.environment = Environment::named(&format!("spv1.{minor}")).unwrap_or(Environment::UNIVERSAL);
-    }
+    rules.environment = rules.environment.or_universal_for(glissa_spirv::Version(lowered.words[1]).minor());
     rules
 }
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use glissa::Source;
 use glissa_frontend::commands::Line;
 
-use crate::glslc::stamps::{Stamp, Stamps, stamp};
+use crate::glslc::stamps::{Snapshot, Stamp, Stamps, stamp};
 
 pub struct Record {
     pub inputs: Stamps,
@@ -53,11 +53,11 @@ impl Journal {
 
     /// The records of those lines whose files are all as they were.
     pub fn still_true_of(mut self, lines: &[Line]) -> Journal {
-        let mut now: HashMap<String, Stamp> = HashMap::new();
-        let mut is_same =
-            |(name, then): (&String, &Stamp)| now.entry(name.clone()).or_insert_with(|| stamp(name)) == then;
+        let mut now = Snapshot::default();
         let records = lines.iter().filter_map(|line| self.0.remove_entry(&line.words));
-        Journal(records.filter(|(_, record)| record.inputs.iter().chain(&record.outputs).all(&mut is_same)).collect())
+        Journal(
+            records.filter(|(_, record)| now.agrees_with(&record.inputs) && now.agrees_with(&record.outputs)).collect(),
+        )
     }
 
     pub fn record(&self, line: &Line) -> Option<&Record> {
