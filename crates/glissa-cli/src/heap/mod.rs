@@ -1,6 +1,7 @@
 //! The programs' allocator: the system's, with freed blocks kept for the next shader, and huge pages for a large one.
 //!
-//! The first saves 8% of the time for many small shaders. The second saves 30% for a large one, and takes 10% more memory.
+//! The first saves 4% of the time for many small shaders. The second saves a third for a large one. Together they take a
+//! sixth more memory for that.
 #![expect(unsafe_code, reason = "an allocator is unsafe to implement")]
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
