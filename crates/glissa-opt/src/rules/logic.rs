@@ -33,15 +33,22 @@ fn truth(b: &Builder, value: Value) -> Option<bool> {
     b.module.splat(value).map(|bits| bits != 0)
 }
 
+fn opposite(comparison: Op) -> Option<Op> {
+    let &[one, other] = OPPOSITES.iter().find(|pair| pair.contains(&comparison))?;
+    Some(if comparison == one { other } else { one })
+}
+
+/// Whether two values are comparisons of which exactly one holds.
+fn are_opposites(b: &Builder, x: Value, y: Value) -> bool {
+    let (Some(x), Some(y)) = (b.parts(x), b.parts(y)) else { return false };
+    opposite(x.op) == Some(y.op) && x.operands == y.operands
+}
+
 fn not(b: &mut Builder, inst: Inst, x: Value) -> Option<Value> {
     let parts = b.parts(x)?;
     match (parts.op, parts.operands) {
         (Op::LogicalNot, &[original]) => Some(original),
-        (comparison, &[left, right]) => {
-            let &[one, other] = OPPOSITES.iter().find(|pair| pair.contains(&comparison))?;
-            let opposite = if comparison == one { other } else { one };
-            rewrite(b, absorbing(b, inst, x), opposite, &[left, right])
-        }
+        (comparison, &[left, right]) => rewrite(b, absorbing(b, inst, x), opposite(comparison)?, &[left, right]),
         _ => None,
     }
 }
@@ -96,6 +103,9 @@ fn select_boolean(b: &mut Builder, inst: Inst, condition: Value, yes: Value, no:
         (Some(false), Some(true)) => rewrite(b, inst, Op::LogicalNot, &[condition]),
         (_, Some(false)) => rewrite(b, inst, Op::LogicalAnd, &[condition, yes]),
         (Some(true), _) => rewrite(b, inst, Op::LogicalOr, &[condition, no]),
+        // `a >= b || x` tests `!(a >= b)`, which has become `a < b`.
+        _ if are_opposites(b, condition, no) => rewrite(b, inst, Op::LogicalOr, &[no, yes]),
+        _ if are_opposites(b, condition, yes) => rewrite(b, inst, Op::LogicalAnd, &[yes, no]),
         _ => None,
     }
 }

@@ -205,6 +205,8 @@ fn booleans() {
          bool p ? q : no
          bool p ? yes : q
          bool (q ? no : yes) && p
+         bool i >= j || x * y < x
+         bool p ? i >= j : q
          int yes ? i : j
          int p ? i : i
          int !q ? i : j
@@ -220,6 +222,8 @@ fn booleans() {
             p ? q : no  =>  Select(LogicalAnd(SLessThan(i j) FOrdLessThan(x y)) 7 9)
             p ? yes : q  =>  Select(LogicalOr(SLessThan(i j) FOrdLessThan(x y)) 7 9)
             (q ? no : yes) && p  =>  Select(LogicalAnd(LogicalNot(FOrdLessThan(x y)) SLessThan(i j)) 7 9)
+            i >= j || x * y < x  =>  Select(LogicalOr(SGreaterThanEqual(i j) FOrdLessThan(FMul(x y) x)) 7 9)
+            p ? i >= j : q  =>  Select(LogicalAnd(SGreaterThanEqual(i j) FOrdLessThan(x y)) 7 9)
             yes ? i : j  =>  i
             p ? i : i  =>  i
             !q ? i : j  =>  Select(FOrdLessThan(x y) j i)
