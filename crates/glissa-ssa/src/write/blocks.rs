@@ -85,7 +85,9 @@ impl BodyWriter<'_, '_> {
         }
         let Some(control) = code.control(at) else { return at + 1 };
         match control {
-            Control::If { condition, hint: SelectionControl::None } if code.is_bare_guard(at) && !self.is_in_case() => {
+            Control::If { condition, hint: SelectionControl::None }
+                if code.is_bare_guard(at) && !self.needs_merge() =>
+            {
                 self.write_guard(at, condition);
                 return at + GUARD_LENGTH;
             }
@@ -151,10 +153,10 @@ impl BodyWriter<'_, '_> {
         self.out.push(Op::BranchConditional, &[id, if_true, if_false]);
     }
 
-    /// There a guard keeps its merge block. naga takes the rest of the case for one side of a branch without one, and
-    /// then refuses the case as falling through.
-    fn is_in_case(&self) -> bool {
-        self.open.last().is_some_and(|construct| self.code[construct.head].op == Opcode::Switch)
+    /// Whether a guard here keeps its merge block. Without one, naga takes the rest of a case for one side of the branch,
+    /// and refuses the case as falling through. Within an `if`, Mesa has made a loop take a fifth more cycles.
+    fn needs_merge(&self) -> bool {
+        self.open.last().is_some_and(|construct| matches!(self.code[construct.head].op, Opcode::Switch | Opcode::If))
     }
 
     /// A conditional `break` or `continue` needs no merge instruction.
