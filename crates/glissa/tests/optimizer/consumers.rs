@@ -97,3 +97,21 @@ fn pointers_and_the_operands_of_atomics_are_made_again_out_of_scope() {
         "#]],
     );
 }
+
+#[test]
+fn a_conditional_break_within_an_if_keeps_its_merge_block() {
+    check(
+        "void main() { for (int k = 0; k < i; k++) { if (k > j) { o.n = k; if (o.list[k] == 0) break; o.n = 0; } } }",
+        expect![[r#"
+            L0: Branch(L1)
+            L1: t0=Phi(0 L0 t2 L7) LoopMerge(L8 L7) BranchConditional(SLessThan(t0 i) L2 L8)
+            L2: SelectionMerge(L6) BranchConditional(SGreaterThan(t0 j) L3 L6)
+            L3: Store(o.0 t0) SelectionMerge(L5) BranchConditional(IEqual(Load(o.2.t0) 0) L4 L5)
+            L4: Branch(L8)
+            L5: Store(o.0 0) Branch(L6)
+            L6: Branch(L7)
+            L7: t2=IAdd(t0 1) Branch(L1)
+            L8: Return
+        "#]],
+    );
+}
