@@ -17,6 +17,7 @@
 #![warn(missing_docs)]
 
 mod assemble;
+mod choices;
 mod compiler;
 mod hints;
 mod host;
@@ -39,7 +40,8 @@ mod validate;
 pub mod wgsl;
 
 pub use assemble::AssemblerOptions;
-pub use compiler::{Compiler, DebugInfo, Switch, Target};
+pub use choices::{DebugInfo, Switch, Target};
+pub use compiler::Compiler;
 pub use glissa_hosts::ParseError as HostError;
 pub use glissa_language::{Profile, SpirvVersion, Stage, VulkanVersion};
 pub use glissa_link::{Backing, BlockPlace, RelaxedBlocks, ResourceKind};

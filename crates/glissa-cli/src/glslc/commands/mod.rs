@@ -12,8 +12,10 @@ use glissa_frontend::commands::{Commands, Line};
 
 use self::journal::{Journal, Record};
 use self::shelf::Shelf;
+use super::input::compile_and_write;
+use super::outcome::{Outcome, Tally};
 use super::stamps::{Stamps, stamp};
-use super::{Outcome, Tally, batch, plan};
+use super::{batch, plan};
 use crate::report::Log;
 use crate::{Failure, files, heap, output};
 
@@ -111,7 +113,7 @@ fn run_line<'a>(line: &'a Line, shelf: &Arc<Shelf>, cache: &Cache) -> Done<'a> {
             text
         }
     });
-    let outcomes = flags.inputs.iter().map(|input| super::compile_and_write(&flags, input)).collect();
+    let outcomes = flags.inputs.iter().map(|input| compile_and_write(&flags, input)).collect();
     let inputs = inputs.lock().map(|mut inputs| std::mem::take(&mut *inputs)).unwrap_or_default();
     Done { line, outcomes, inputs }
 }
