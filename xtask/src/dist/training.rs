@@ -17,7 +17,8 @@ pub fn train(bin: &Path, counts: &Path, profdata: &Path) -> Result<PathBuf> {
     let folder = scratch.path();
     let command = |program: &str| {
         let mut command = Command::new(bin.join(program));
-        command.current_dir(folder).stdout(Stdio::null());
+        // The bug checks warn of these shaders by the hundred. A failure names its command.
+        command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
         command
     };
     for workload in workloads::prepare(folder)? {
