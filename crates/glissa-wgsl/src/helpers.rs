@@ -5,6 +5,7 @@ use std::fmt::Write;
 use glissa_spirv::enumerants::BuiltIn;
 
 use crate::Result;
+use crate::syntax::Expr;
 use crate::types::{Numeric, Scalar};
 use crate::writer::Writer;
 
@@ -113,6 +114,17 @@ impl Writer<'_> {
         self.text.helpers.extend(["fn ", &name, &text, "\n\n"]);
         self.helpers.insert(wanted, name.clone());
         name
+    }
+
+    /// Declares the variable that says whether the fragment has been discarded.
+    pub fn discarded_flag(&mut self) -> Expr {
+        const WANTED: &str = "discarded";
+        let declare = || {
+            let name = self.names.global(WANTED);
+            _ = writeln!(self.text.variables, "var<private> {name}: bool;");
+            name
+        };
+        Expr::name(self.helpers.entry(WANTED.into()).or_insert_with(declare).clone())
     }
 
     /// Declares a function that gives each invocation the first one's argument, in a way that WGSL knows to be uniform.

@@ -11,7 +11,7 @@ use crate::interface::{Interface, Stage};
 use crate::layout::{LayoutKey, Stored};
 use crate::names::{Names, string_of};
 use crate::syntax::Expr;
-use crate::uniformity::Broadcasts;
+use crate::uniformity::{Broadcasts, discards};
 use crate::usage::Usage;
 use crate::{Binding, Result, Wgsl};
 
@@ -20,6 +20,8 @@ pub struct Writer<'a> {
     pub module: &'a Module,
     pub usage: &'a Usage,
     pub broadcasts: &'a Broadcasts,
+    /// The loops that a discarded fragment leaves.
+    pub loops_to_leave: discards::Loops,
     pub stage: Stage,
     pub entry: &'a EntryPoint,
     pub names: Names,
@@ -80,6 +82,7 @@ impl<'a> Writer<'a> {
             module,
             usage,
             broadcasts,
+            loops_to_leave: discards::Loops::default(),
             stage,
             entry,
             names: Names::new(),
@@ -103,6 +106,9 @@ impl<'a> Writer<'a> {
     pub fn write(mut self, functions: &Functions) -> Result<Wgsl> {
         let entry_point = self.names.global(&string_of(&self.entry.name));
         self.name_globals();
+        if self.stage == Stage::Fragment {
+            self.loops_to_leave = discards::loops_to_leave(self.module, functions, self.usage);
+        }
         self.declare_overrides(functions)?;
         for &function in &self.usage.callees_first {
             Body::write(&mut self, function, &functions[function].body)?;

@@ -20,6 +20,7 @@ fn the_text_is_as_recorded() {
     for name in [
         "agreement.comp",
         "constants.comp",
+        "discards.frag",
         "flow.comp",
         "functions.comp",
         "overrides.comp",

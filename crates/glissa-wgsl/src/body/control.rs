@@ -33,6 +33,10 @@ fn too_deep<T>() -> Result<T> {
     refuse("the statements nest too deeply for WGSL, which allows about 60 levels, or a chain of about 120 `else if`s")
 }
 
+fn is_conditional_break(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::If { then, otherwise, .. } if matches!(then[..], [Stmt::Break]) && otherwise.is_empty())
+}
+
 impl Body<'_, '_> {
     /// Writes the instructions up to the end of their region, and stops at that marker.
     pub(super) fn region(&mut self) -> Result<Block> {
@@ -73,7 +77,7 @@ impl Body<'_, '_> {
         self.open.push(Construct { head: at, is_left: false, leaves_loop: None, break_if: None, falls_through: false });
         match control {
             Control::If { condition, .. } => self.selection(at, condition)?,
-            Control::Loop { .. } => self.repetition()?,
+            Control::Loop { .. } => self.repetition(at)?,
             Control::Switch { selector, .. } => self.switch(at, selector)?,
             _ => return sound(None),
         }
@@ -141,6 +145,9 @@ impl Body<'_, '_> {
             Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation
                 if self.writer.stage == Stage::Fragment =>
             {
+                if op != Op::DemoteToHelperInvocation && !self.writer.loops_to_leave.is_empty() {
+                    self.block.push(Stmt::Assign(self.writer.discarded_flag(), Expr::constant("true")));
+                }
                 self.block.push(Stmt::Simple(Expr::name("discard")));
                 // In WGSL the invocation goes on as a helper. It must not stay in a loop that only `discard` ends.
                 if op != Op::DemoteToHelperInvocation && self.innermost(Opcode::Loop).is_some() {
@@ -215,7 +222,7 @@ impl Body<'_, '_> {
         true
     }
 
-    fn repetition(&mut self) -> Result<()> {
+    fn repetition(&mut self, head: InstId) -> Result<()> {
         let mut body = self.next_region()?;
         let mut continuing = self.next_region()?;
         body.pop_if(|last| matches!(last, Stmt::Continue));
@@ -225,10 +232,15 @@ impl Body<'_, '_> {
         if !own.is_left && break_if.is_none() {
             body.insert(0, Stmt::guard(Expr::constant("false"), vec![Stmt::Break]));
         }
+        if self.writer.loops_to_leave.contains(&(self.function, head)) {
+            // The loop's own test stays first, so that it can go into the head.
+            let after_test = usize::from(body.first().is_some_and(is_conditional_break));
+            body.insert(after_test, Stmt::guard(self.writer.discarded_flag(), vec![Stmt::Break]));
+        }
         // A `for` or a `while` starts with `if !test { break; }`, and has at most an assignment as its step.
         let test = match (body.first(), &continuing[..], &break_if) {
-            (Some(Stmt::If { condition, is_negated: true, then, otherwise }), [] | [Stmt::Assign(..)], None)
-                if matches!(then[..], [Stmt::Break]) && otherwise.is_empty() =>
+            (Some(first @ Stmt::If { condition, is_negated: true, .. }), [] | [Stmt::Assign(..)], None)
+                if is_conditional_break(first) =>
             {
                 condition.clone()
             }

@@ -5,6 +5,7 @@
 //! Such a branch gets its condition through `workgroupUniformLoad`, which WGSL trusts. A barrier after a branch that may
 //! really part the invocations is refused.
 
+pub mod discards;
 mod truth;
 mod walk;
 

@@ -18,6 +18,7 @@ pub struct Truth<'a> {
     varying_globals: FxHashSet<Value>,
     reads_varying: IdMap<FunctionId, bool>,
     varying_branches: IdMap<FunctionId, FxHashSet<InstId>>,
+    divergent_loops: IdMap<FunctionId, FxHashSet<InstId>>,
 }
 
 impl Sources for Truth<'_> {
@@ -46,6 +47,7 @@ impl<'a> Truth<'a> {
             varying_globals: FxHashSet::default(),
             reads_varying: IdMap::filled(false, functions.len()),
             varying_branches: IdMap::filled(FxHashSet::default(), functions.len()),
+            divergent_loops: IdMap::filled(FxHashSet::default(), functions.len()),
         };
         // A global that turns out to vary may have been read already.
         for _ in 0..MOST_ROUNDS {
@@ -65,6 +67,10 @@ impl<'a> Truth<'a> {
         self.varying_branches[function].contains(&branch)
     }
 
+    pub fn is_divergent_loop(&self, function: FunctionId, head: InstId) -> bool {
+        self.divergent_loops[function].contains(&head)
+    }
+
     fn has_source(&self, code: &Code) -> bool {
         code.ids().any(|at| {
             matches!(code[at].op, Opcode::Core(op) if self.result_varies(op))
@@ -77,8 +83,9 @@ impl<'a> Truth<'a> {
     fn walk_all(&mut self, functions: &Functions, usage: &Usage) -> Result<()> {
         let mut starts = IdMap::filled(Start::default(), functions.len());
         for &function in usage.callees_first.iter().rev() {
-            let Walk { varying_arguments, divergent_callees, varying_globals, varying_branches, .. } =
-                Walk::over(self.module, usage, &functions[function].body, self, &starts[function], &[])?;
+            let Walk {
+                varying_arguments, divergent_callees, varying_globals, varying_branches, divergent_loops, ..
+            } = Walk::over(self.module, usage, &functions[function].body, self, &starts[function], &[])?;
             for (callee, parameter) in varying_arguments {
                 starts[callee].varying.insert(Value::from(parameter));
             }
@@ -87,6 +94,7 @@ impl<'a> Truth<'a> {
             }
             self.varying_globals.extend(varying_globals);
             self.varying_branches[function] = varying_branches;
+            self.divergent_loops[function] = divergent_loops;
         }
         Ok(())
     }

@@ -47,6 +47,8 @@ pub struct Walk {
     /// The private globals that get a varying value.
     pub varying_globals: Vec<Value>,
     pub varying_branches: FxHashSet<InstId>,
+    /// The heads of the loops that repeat in divergent flow.
+    pub divergent_loops: FxHashSet<InstId>,
 }
 
 /// The branch that has parted the invocations, or `None` where the flow is uniform.
@@ -112,7 +114,7 @@ impl Walk {
                 }
             }
             if walker.varying.len() + walker.divergent_loops.len() == known {
-                return Ok(walker.found);
+                return Ok(Walk { divergent_loops: walker.divergent_loops.into_keys().collect(), ..walker.found });
             }
             walker.found = Walk { hazard: walker.found.hazard, ..Walk::default() };
         }

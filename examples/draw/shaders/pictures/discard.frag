@@ -15,4 +15,8 @@ void main() {
         if (left < 0.0) discard;
         if (left < 0.15) break;
     }
+    // This one would never end for the pixels that are discarded before it.
+    float stride = floor(uv.x * 8.0) / 8.0;
+    clip(stride);
+    for (float t = 0.0; t < 1.0; t += stride) color.b *= 0.875;
 }
