@@ -5,7 +5,7 @@ use glissa_language::Environment;
 use glissa_preprocess::{LAST_DRIVER_VERSION, Spacing};
 use glissa_source::{Code, Diagnostics};
 
-use crate::steps::{Product, Reading, Session, Shader};
+use crate::steps::{Product, Program, Reading, Session, Shader};
 use crate::{Compiler, Error, Message, Module, Output, Phase, Severity, Source, Stage, Target, shaderc};
 
 /// What the steps have given.
@@ -24,7 +24,7 @@ pub fn compile(compiler: &Compiler, sources: &[Source]) -> Result<Output, Error>
 
 pub fn without_modules(compiler: &Compiler, sources: &[Source]) -> Result<Output, Error> {
     let (mut session, shaders) = analyze(compiler, sources, Session::new);
-    let program = session.link(compiler, shaders).and_then(|linked| session.map(compiler, linked));
+    let program = link_and_map(compiler, &mut session, shaders);
     let results = program.map(|program| Results { stages: program.into_stages(), ..Results::default() });
     finish(compiler, session, results)
 }
@@ -97,9 +97,13 @@ fn read<T>(
     }
 }
 
-fn build(compiler: &Compiler, session: &mut Session, shaders: Vec<Shader>) -> Result<Results, Phase> {
+fn link_and_map(compiler: &Compiler, session: &mut Session, shaders: Vec<Shader>) -> Result<Program, Phase> {
     let linked = session.link(compiler, shaders)?;
-    let program = session.map(compiler, linked)?;
+    session.map(compiler, linked)
+}
+
+fn build(compiler: &Compiler, session: &mut Session, shaders: Vec<Shader>) -> Result<Results, Phase> {
+    let program = link_and_map(compiler, session, shaders)?;
     let wanted = if compiler.target != Target::Glsl { program.stages() } else { &[] };
     // A stage that fails does not keep the others from reporting.
     let modules: Vec<_> = wanted.iter().map(|stage| session.lower(compiler, &program, stage)).collect();

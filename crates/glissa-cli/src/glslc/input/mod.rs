@@ -140,13 +140,14 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
     };
     let mut stage = input.stage.or(named);
     let mut source = Source::new(name, stage.unwrap_or(Stage::Vertex), &text);
-    let may_declare_stage = named.is_none() || memchr::memmem::find(&text, b"shader_stage").is_some();
+    let needs_pragma_search =
+        input.stage.is_none() && (named.is_none() || memchr::memmem::find(&text, b"shader_stage").is_some());
     // The source has its own copy.
     drop(text);
     if flags.product >= Product::Text {
         return Ok(flags.compiler.preprocess(&source));
     }
-    if input.stage.is_none() && may_declare_stage {
+    if needs_pragma_search {
         match flags.compiler.declared_stage(&source) {
             Ok(declared) => stage = declared.or(stage),
             Err(error) => return Ok(Err(error)),
