@@ -7,76 +7,11 @@ use rustc_hash::FxHashMap;
 
 use crate::linker::{Identity, error, identity, title};
 use crate::liveness::live_variables;
+use crate::mapping::{Mapping, ResourceKind};
 use crate::taken::Taken;
 
+/// The largest that glslang gives out. A shader may state a larger one itself.
 const LARGEST_BINDING: u32 = 0xfffe;
-
-/// The kinds of resource that bindings can be shifted for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[warn(missing_docs)]
-pub enum ResourceKind {
-    /// A sampler without a texture.
-    Sampler,
-    /// A texture without a sampler.
-    Texture,
-    /// A storage image or a tensor.
-    Image,
-    /// A `uniform` block.
-    UniformBuffer,
-    /// A `buffer` block.
-    StorageBuffer,
-    /// Only HLSL has these, so shifting them changes nothing.
-    UnorderedAccess,
-    /// A texture with its sampler, such as a `sampler2D`.
-    CombinedSampler,
-    /// An acceleration structure.
-    AccelerationStructure,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct BindingShift {
-    pub kind: ResourceKind,
-    /// `None` for every stage.
-    pub stage: Option<Stage>,
-    /// `None` for every set that has no shift of its own.
-    pub set: Option<u32>,
-    pub base: u32,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Mapping {
-    pub auto_bindings: bool,
-    pub auto_locations: bool,
-    /// Each kind of resource counts its bindings from 0.
-    pub bindings_per_kind: bool,
-    /// A later one overrides an earlier one.
-    pub shifts: Vec<BindingShift>,
-    /// The set of the resources that name none.
-    pub default_sets: Vec<(Option<Stage>, u32)>,
-    pub uniform_base: u32,
-    pub uniform_locations: Vec<(String, u32)>,
-}
-
-impl Mapping {
-    pub(crate) fn is_needed(&self) -> bool {
-        let shifts = self.shifts.iter().any(|shift| shift.base != 0);
-        self.auto_bindings || self.auto_locations || shifts || !self.default_sets.is_empty()
-    }
-
-    pub fn base(&self, kind: ResourceKind, stage: Stage, set: Option<u32>) -> Option<u32> {
-        let applies =
-            |shift: &&BindingShift| shift.kind == kind && shift.set == set && shift.stage.is_none_or(|it| it == stage);
-        self.shifts.iter().rfind(applies).map(|shift| shift.base)
-    }
-
-    pub(crate) fn uniform_location(&self, name: &str) -> Option<u32> {
-        self.uniform_locations.iter().find(|row| row.0 == name).map(|row| row.1)
-    }
-
-    pub fn default_set(&self, stage: Stage) -> Option<u32> {
-        self.default_sets.iter().rfind(|row| row.0.is_none_or(|it| it == stage)).map(|row| row.1)
-    }
-}
 
 /// Whether it is a uniform or buffer that the application binds.
 pub(crate) fn is_resource(ir: &Ir, id: VariableId) -> bool {
@@ -128,15 +63,16 @@ pub(crate) fn map_bindings(
     diagnostics: &mut Diagnostics,
     stages: &[Unit],
 ) {
+    let has_several_stages = stages.len() > 1;
     let mut resources = Vec::new();
     for stage in stages {
         let start = resources.len();
-        resources.extend(resources_of(mapping, ir, stage, stages.len() > 1));
+        resources.extend(resources_of(mapping, ir, stage, has_several_stages));
         number_alone(mapping, ir, &mut resources[start..]);
     }
     // OpenGL counts each kind of resource apart, as `bindings_per_kind` asks to.
     let kinds_share_bindings = stages.iter().any(|stage| stage.env.is_vulkan()) && !mapping.bindings_per_kind;
-    if stages.len() > 1 && (has_two_bindings(ir, &resources) || kinds_share_bindings && has_two_kinds(&resources)) {
+    if has_several_stages && (has_two_bindings(ir, &resources) || kinds_share_bindings && has_two_kinds(&resources)) {
         number_together(mapping, ir, &mut resources);
     }
 
@@ -175,6 +111,7 @@ fn resources_of(mapping: &Mapping, ir: &Ir, unit: &Unit, has_other_stages: bool)
     let mut ids: Vec<VariableId> = unit.globals.iter().copied().filter(|&id| is_resource(ir, id)).collect();
     let lacks = |id: VariableId, slot| !ir[id].qualifiers.layout.has(slot);
     ids.sort_by_cached_key(|&id| 2 * u32::from(lacks(id, Slot::Binding)) + u32::from(lacks(id, Slot::Set)));
+    // Liveness takes a walk over all code, so it is worked out only where it can change a binding.
     let needs_liveness = mapping.auto_bindings && (has_other_stages || ids.iter().any(|&id| lacks(id, Slot::Binding)));
     let live = if needs_liveness { live_variables(ir, unit) } else { Default::default() };
     let describe = |id: VariableId| {
@@ -220,23 +157,28 @@ fn number_together(mapping: &Mapping, ir: &Ir, resources: &mut [Resource]) {
         let kind = mapping.bindings_per_kind.then_some(resource.kind);
         let taken = taken.entry((resource.set, kind)).or_default();
         let first_choice = || resource.declared.unwrap_or_else(|| taken.first_gap(resource.base, resource.count));
-        let shared = *known.entry(sameness(ir, resource)).or_insert_with(first_choice);
+        let shared = *known.entry(sharing_key(ir, resource)).or_insert_with(first_choice);
         let binding = resource.declared.unwrap_or(shared);
         taken.reserve(binding, resource.count);
         resource.binding = Some(binding);
     }
 }
 
-/// Declarations with the same one must share a binding. A set or a shift for one stage alone asks to keep them apart.
-fn sameness(ir: &Ir, resource: &Resource) -> (Identity, u32, u32) {
+/// Declarations with equal keys must share a binding. A set or a shift for one stage alone keeps them apart.
+fn sharing_key(ir: &Ir, resource: &Resource) -> (Identity, u32, u32) {
     (identity(ir, resource.id), resource.set, resource.base)
 }
 
 /// Whether two stages use one resource under two bindings. Linking has refused two that are both declared.
 fn has_two_bindings(ir: &Ir, resources: &[Resource]) -> bool {
     let mut bindings = FxHashMap::default();
-    let mut used = resources.iter().filter(|resource| resource.is_live);
-    used.any(|resource| *bindings.entry(sameness(ir, resource)).or_insert(resource.binding) != resource.binding)
+    for resource in resources.iter().filter(|resource| resource.is_live) {
+        let first = *bindings.entry(sharing_key(ir, resource)).or_insert(resource.binding);
+        if first != resource.binding {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether a binding that was given out is also used for another kind of resource. No descriptor set has such a layout.

@@ -32,11 +32,13 @@ struct ComponentList<'a> {
 }
 
 impl ComponentList<'_> {
+    /// Adds a variable or a member, at its own location if it states one.
     fn qualified(&mut self, ty: TypeId, qualifiers: &Qualifiers) {
         self.location = qualifiers.layout.get(Slot::Location).or(self.location);
         self.place(ty, qualifiers.layout.get(Slot::Component).unwrap_or(0));
     }
 
+    /// Adds a value at the next location, from its component `first` on.
     fn place(&mut self, ty: TypeId, first: u32) {
         let types = self.types;
         match types[ty] {
@@ -51,13 +53,16 @@ impl ComponentList<'_> {
                 for _ in 0..count {
                     let start = self.location;
                     self.place(element, first);
+                    // If this element took no location, nor will the others.
                     if self.location == start {
                         break;
                     }
                 }
             }
             Type::Struct(id) => {
-                types[id].members.iter().for_each(|member| self.qualified(member.ty, &member.qualifiers))
+                for member in &types[id].members {
+                    self.qualified(member.ty, &member.qualifiers);
+                }
             }
             _ => {}
         }
@@ -82,7 +87,7 @@ fn components_of(ir: &Ir, id: VariableId, stage: Stage) -> Vec<(Component, Scala
     let is_special = |it: &Qualifiers| it.has(Flags::PER_VIEW | Flags::PER_TASK);
     let members = ir.types.struct_of(ir[id].ty).map_or(&[][..], |block| &block.members);
     if !is_special(qualifiers) && !members.iter().any(|member| is_special(&member.qualifiers)) {
-        list.qualified(interface_type(ir, id, stage).1, qualifiers);
+        list.qualified(interface_type(ir, id, stage), qualifiers);
     }
     list.components
 }
@@ -99,7 +104,8 @@ pub(crate) fn outputs_by_location(ir: &Ir, outputs: &[VariableId], stage: Stage)
 /// The outputs that share a component with `input`, in the order of their locations.
 pub(crate) fn outputs_that_feed(ir: &Ir, input: VariableId, stage: Stage, outputs: &Outputs) -> Vec<VariableId> {
     let components = components_of(ir, input, stage);
-    let mut feeders: Vec<_> = components.iter().filter_map(|(at, _)| Some(outputs.0.get(at)?.0)).collect();
+    let written = components.iter().filter_map(|(component, _)| outputs.0.get(component));
+    let mut feeders: Vec<VariableId> = written.map(|&(output, _)| output).collect();
     feeders.dedup();
     feeders
 }

@@ -3,6 +3,7 @@
 use glissa_ir::{Expr, ExprId, ExprKind, Ir, Type, TypeId, Types, Unit, VariableId};
 use glissa_language::{Sampler, SamplerKind};
 
+/// `ty`, with a combined sampler in place of a texture.
 fn combined(types: &mut Types, ty: TypeId) -> TypeId {
     let changed = match types[ty] {
         Type::Array(element, length) => Type::Array(combined(types, element), length),
@@ -19,6 +20,7 @@ pub fn combine_textures(ir: &mut Ir, unit: &mut Unit) {
     let is_sampler = |types: &Types, ty| types.sampler_of(ty).is_some_and(|it| it.kind == SamplerKind::Sampler);
     unit.globals.retain(|&id| !is_sampler(&ir.types, ir[id].ty));
     for &function in &unit.functions {
+        // The name of a function in the module spells its parameters as they were written.
         ir[function].written_types = Some(ir[function].parameters.iter().map(|&id| ir[id].ty).collect());
         let parameters: Vec<VariableId> =
             ir[function].parameters.iter().copied().filter(|&id| !is_sampler(&ir.types, ir[id].ty)).collect();

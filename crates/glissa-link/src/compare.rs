@@ -1,11 +1,11 @@
 //! Whether two declarations of one global, in different units, agree.
 
-use glissa_ir::{Flags, Ir, Length, Member, Qualifiers, Slot, StructId, Type, TypeId, Value, VariableId};
+use glissa_ir::{Flags, Ir, Length, MatrixOrder, Member, Qualifiers, Slot, StructId, Type, TypeId, Value, VariableId};
 use glissa_source::{Code, Diagnostic, Name, Names, Span};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
-use crate::linker::{Linker, error, title};
+use crate::linker::{Linker, declarations_differ, label_both, title};
 
 /// How two declarations come to meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,57 +28,78 @@ impl Meeting {
 /// For each type of a later unit, the earlier unit's type that was found to be the same.
 pub type Twins = FxHashMap<TypeId, TypeId>;
 
+/// One side of a comparison.
+#[derive(Clone, Copy)]
+pub struct Declared {
+    pub id: VariableId,
+    /// The variable's type, or for an array of vertices that of one vertex.
+    pub ty: TypeId,
+}
+
+impl Declared {
+    pub fn whole(ir: &Ir, id: VariableId) -> Declared {
+        Declared { id, ty: ir[id].ty }
+    }
+}
+
 struct Mismatch {
+    /// The end of "two declarations differ in …".
     what: String,
+    /// The earlier and the later place, if the difference lies within a structure.
     places: Option<(Span, Span)>,
 }
 
-impl Linker<'_> {
-    /// Reports how `second` differs from `first`. The types are passed apart, as one may have lost a dimension.
-    pub(crate) fn compare(
-        &mut self,
-        (first, ours): (VariableId, TypeId),
-        (second, theirs): (VariableId, TypeId),
-        meeting: Meeting,
-        twins: &mut Twins,
-    ) {
-        let mismatch = unify(self.ir, self.names, ours, theirs, meeting, twins).err().or_else(|| {
-            let theirs = qualifiers_to_compare(self.options, self.ir, first, second, meeting);
-            let what = qualifier_difference(&self.ir[first].qualifiers, &theirs, meeting)?;
-            Some(Mismatch { what: what.into(), places: None })
-        });
-        let a = &self.ir[first];
-        let b = &self.ir[second];
-        let value = |id: VariableId| self.ir.constant(self.ir[id].value?);
-        let mismatch = mismatch.or_else(|| {
-            let what = match (value(first), value(second)) {
-                (Some(ours), Some(theirs)) if !are_same_constant(ours, theirs) && a.qualifiers.builtin.is_none() => {
-                    "their initializers"
-                }
-                _ if !meeting.is_interface()
-                    && a.qualifiers.storage.is_uniform_or_buffer()
-                    && (a.name == Name::EMPTY) != (b.name == Name::EMPTY) =>
-                {
-                    "having an instance name"
-                }
-                _ => return None,
-            };
-            Some(Mismatch { what: what.into(), places: None })
-        });
-        let title = title(self.ir, self.names, first);
-        let (problem, places) = match mismatch {
-            Some(Mismatch { what, places }) => {
-                (error(Code::LinkMismatch, format!("two declarations of `{title}` differ in {what}")), places)
-            }
-            None if a.name != b.name && !meeting.is_interface() => (
-                Diagnostic::new(Code::InstanceNames, Span::NONE, format!("the block `{title}` has two instance names")),
-                None,
-            ),
-            None => return,
-        };
-        let (earlier, later) = places.unwrap_or((a.span, b.span));
-        self.diagnostics.push(problem.label(later, "declared here").label(earlier, "and here"));
+impl Mismatch {
+    fn of(what: impl Into<String>) -> Mismatch {
+        Mismatch { what: what.into(), places: None }
     }
+}
+
+impl Linker<'_> {
+    /// Reports how `second` differs from `first`. An array that one declares with `[]` takes its size from the other.
+    pub(crate) fn compare(&mut self, first: Declared, second: Declared, meeting: Meeting, twins: &mut Twins) {
+        let mismatch = match unify(self.ir, self.names, first.ty, second.ty, meeting, twins) {
+            Ok(()) => variable_difference(self.options, self.ir, first.id, second.id, meeting).map(Mismatch::of),
+            Err(mismatch) => Some(mismatch),
+        };
+        let a = &self.ir[first.id];
+        let b = &self.ir[second.id];
+        if let Some(Mismatch { what, places }) = mismatch {
+            let (earlier, later) = places.unwrap_or((a.span, b.span));
+            let problem = declarations_differ(self.ir, self.names, first.id, &what);
+            self.diagnostics.push(label_both(problem, earlier, later));
+        } else if a.name != b.name && !meeting.is_interface() {
+            let message = format!("the block `{}` has two instance names", title(self.ir, self.names, first.id));
+            let problem = Diagnostic::new(Code::InstanceNames, Span::NONE, message);
+            self.diagnostics.push(label_both(problem, a.span, b.span));
+        }
+    }
+}
+
+/// What two variables differ in, apart from their types.
+fn variable_difference(
+    options: &Options,
+    ir: &Ir,
+    first: VariableId,
+    second: VariableId,
+    meeting: Meeting,
+) -> Option<&'static str> {
+    let a = &ir[first];
+    let b = &ir[second];
+    let theirs = qualifiers_to_compare(options, ir, first, second, meeting);
+    if let Some(what) = qualifier_difference(&a.qualifiers, &theirs, meeting) {
+        return Some(what);
+    }
+    let value = |id: VariableId| ir.constant(ir[id].value?);
+    if let (Some(ours), Some(theirs)) = (value(first), value(second))
+        && !are_same_constant(ours, theirs)
+        && a.qualifiers.builtin.is_none()
+    {
+        return Some("their initializers");
+    }
+    let is_resource = !meeting.is_interface() && a.qualifiers.storage.is_uniform_or_buffer();
+    let only_one_is_named = (a.name == Name::EMPTY) != (b.name == Name::EMPTY);
+    (is_resource && only_one_is_named).then_some("having an instance name")
 }
 
 /// Drivers hold a uniform to one precision only if both stages use it, so old shaders may differ in that.
@@ -97,11 +118,12 @@ fn qualifiers_to_compare(
     qualifiers
 }
 
-/// Whether two types are the same, without any effect on their sizes.
+/// Whether two types of one stage are the same.
 pub(crate) fn same_type(ir: &mut Ir, names: &Names, ours: TypeId, theirs: TypeId, twins: &mut Twins) -> bool {
     unify(ir, names, ours, theirs, Meeting::SameStage, twins).is_ok()
 }
 
+/// Checks that two types are the same, adds them to `twins`, and settles the sizes of their arrays.
 fn unify(
     ir: &mut Ir,
     names: &Names,
@@ -115,6 +137,7 @@ fn unify(
     }
     // Set first, since a `buffer_reference` block can refer to itself.
     twins.insert(theirs, ours);
+    // `Ok(false)` says that they differ as a whole, so that the message is to name both. An error names a part.
     let agreed = match (ir.types[ours], ir.types[theirs]) {
         (Type::Error, _) | (_, Type::Error) => Ok(true),
         (Type::Array(a, m), Type::Array(b, n)) => {
@@ -136,7 +159,7 @@ fn unify(
     twins.remove(&theirs);
     agreed?;
     let spell = |ty| ir.types.spell(ty, names);
-    Err(Mismatch { what: format!("type: `{}` and `{}`", spell(ours), spell(theirs)), places: None })
+    Err(Mismatch::of(format!("type: `{}` and `{}`", spell(ours), spell(theirs))))
 }
 
 /// An array without a size takes the other's, or both grow to what either needs.
@@ -154,10 +177,8 @@ fn unify_lengths(ir: &mut Ir, ours: Length, theirs: Length) -> Result<bool, Mism
             let size = types.count_of(sized).unwrap_or(0);
             let used = types.implicit[open].used;
             if used > size {
-                return Err(Mismatch {
-                    what: format!("size: one has {size} elements, and the other is indexed at {}", used - 1),
-                    places: None,
-                });
+                let what = format!("size: one has {size} elements, and the other is indexed at {}", used - 1);
+                return Err(Mismatch::of(what));
             }
             types.implicit[open].given = Some(sized);
         }
@@ -218,11 +239,11 @@ fn are_same_constant(a: &[Value], b: &[Value]) -> bool {
 }
 
 fn first_difference(rows: &[(bool, &'static str)]) -> Option<&'static str> {
-    rows.iter().find(|row| row.0).map(|row| row.1)
+    rows.iter().find(|&&(differs, _)| differs).map(|&(_, what)| what)
 }
 
 fn is_row_major(qualifiers: &Qualifiers) -> bool {
-    qualifiers.order == Some(glissa_ir::MatrixOrder::RowMajor)
+    qualifiers.order == Some(MatrixOrder::RowMajor)
 }
 
 fn member_difference(a: &Qualifiers, b: &Qualifiers) -> Option<&'static str> {
@@ -239,20 +260,17 @@ fn member_difference(a: &Qualifiers, b: &Qualifiers) -> Option<&'static str> {
 fn qualifier_difference(a: &Qualifiers, b: &Qualifiers, meeting: Meeting) -> Option<&'static str> {
     let same_stage = meeting == Meeting::SameStage;
     let flags = a.flags ^ b.flags;
+    // `smooth` is the default, so it is the same whether it is written or not.
+    let interpolation = Flags::INTERPOLATION.difference(Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH;
     let differ = |slot| a.layout.get(slot) != b.layout.get(slot);
+    // One declaration may leave these to the other.
     let clash = |slot| a.layout.has(slot) && b.layout.has(slot) && differ(slot);
     first_difference(&[
         (!meeting.is_interface() && a.storage != b.storage, "storage"),
         (!meeting.is_interface() && a.precision != b.precision, "precision"),
         (same_stage && flags.intersects(Flags::INVARIANT), "`invariant`"),
         (same_stage && flags.intersects(Flags::PRECISE), "`precise`"),
-        (
-            same_stage
-                && flags.intersects(
-                    Flags::INTERPOLATION.difference(Flags::SMOOTH) | Flags::CENTROID | Flags::SAMPLE | Flags::PATCH,
-                ),
-            "interpolation",
-        ),
+        (same_stage && flags.intersects(interpolation), "interpolation"),
         (flags.intersects(Flags::MEMORY), "memory qualifiers"),
         (is_row_major(a) != is_row_major(b), "matrix order"),
         (a.packing != b.packing, "packing"),

@@ -6,8 +6,8 @@ use glissa_source::{Code, Diagnostic, Diagnostics, Names, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::by_location::{Outputs, check_components, outputs_by_location, outputs_that_feed};
-use crate::compare::{Meeting, Twins};
-use crate::essl::{check_essl_versions, is_for_essl_driver};
+use crate::compare::{Declared, Meeting, Twins};
+use crate::essl::{self, is_for_essl_driver};
 use crate::linker::{Identity, Linker, identity, is_builtin, title};
 use crate::liveness::live_variables;
 use crate::merge::{check_names, inherit};
@@ -18,7 +18,7 @@ impl Linker<'_> {
         if stages.len() < 2 || self.diagnostics.has_errors() {
             return;
         }
-        check_essl_versions(self.options, self.diagnostics, stages);
+        essl::check_versions(self.options, self.diagnostics, stages);
         self.check_resources(stages);
         for (producer, consumer) in stages.iter().zip(&stages[1..]) {
             if has_producer(consumer.env.stage) {
@@ -27,29 +27,35 @@ impl Linker<'_> {
         }
     }
 
+    /// Compares each uniform and buffer with its first declaration in the program.
     fn check_resources(&mut self, stages: &[Unit]) {
         let mut known: FxHashMap<Identity, VariableId> = FxHashMap::default();
         let mut twins = Twins::default();
         let mut distinct = Vec::new();
-        for (stage, id) in stages.iter().flat_map(|stage| stage.globals.iter().map(move |&id| (stage, id))) {
-            if self.ir[id].qualifiers.storage.is_uniform_or_buffer() {
+        for stage in stages {
+            for &id in &stage.globals {
+                if !self.ir[id].qualifiers.storage.is_uniform_or_buffer() {
+                    continue;
+                }
                 let first = *known.entry(identity(self.ir, id)).or_insert(id);
                 if first == id {
                     distinct.push(id);
-                } else {
-                    let errors = self.diagnostics.error_count();
-                    self.compare((first, self.ir[first].ty), (id, self.ir[id].ty), Meeting::SharedResource, &mut twins);
-                    if self.diagnostics.error_count() == errors {
-                        self.check_member_precisions(first, id, stage);
-                    }
-                    inherit(self.ir, first, id);
+                    continue;
                 }
+                let errors = self.diagnostics.error_count();
+                let ours = Declared::whole(self.ir, first);
+                let theirs = Declared::whole(self.ir, id);
+                self.compare(ours, theirs, Meeting::SharedResource, &mut twins);
+                if self.diagnostics.error_count() == errors && is_for_essl_driver(self.options, stage) {
+                    essl::check_member_precisions(self.ir, self.names, self.diagnostics, first, id, stage);
+                }
+                inherit(self.ir, first, id);
             }
         }
         check_names(self.ir, self.names, self.diagnostics, &distinct);
     }
 
-    /// Checks an input against the outputs that feed it, and gives those.
+    /// Checks an input against the outputs that feed it, and gives those. `namesake` is the output with its name.
     fn match_input(
         &mut self,
         input: VariableId,
@@ -60,70 +66,86 @@ impl Linker<'_> {
     ) -> Vec<VariableId> {
         let [producer, consumer] = stages;
         let feeders = outputs_that_feed(self.ir, input, consumer.env.stage, located);
-        // Under Vulkan, a name counts only where locations do not settle the matter.
-        let meeting =
-            if self.options.is_vulkan() && !feeders.is_empty() { Meeting::Location } else { Meeting::Interface };
+        // Under Vulkan, locations decide. A name counts only if no output is at the input's location, or if the
+        // namesake is the one output there and starts where the input does.
+        let by_location = self.options.is_vulkan() && !feeders.is_empty();
         let start = |id: VariableId| first_component(self.ir, id);
-        match namesake {
-            Some(output) if meeting == Meeting::Interface || feeders == [output] && start(output) == start(input) => {
-                let ours = interface_type(self.ir, output, producer.env.stage);
-                let theirs = interface_type(self.ir, input, consumer.env.stage);
-                if meeting == Meeting::Interface || !may_read_fewer_components(self.options, self.ir, ours.1, theirs.1)
-                {
-                    self.compare(ours, theirs, meeting, twins);
-                }
-                self.check_essl_varying(output, input, stages);
-                inherit(self.ir, output, input);
-                vec![output]
+        let namesake = namesake.filter(|&output| !by_location || feeders == [output] && start(output) == start(input));
+        let Some(output) = namesake else {
+            if by_location && self.ir[input].used {
+                check_components(self.ir, self.names, self.diagnostics, input, consumer.env.stage, located);
             }
-            _ => {
-                if meeting == Meeting::Location && self.ir[input].used {
-                    check_components(self.ir, self.names, self.diagnostics, input, consumer.env.stage, located);
-                }
-                feeders
-            }
+            return feeders;
+        };
+
+        let ours = Declared { id: output, ty: interface_type(self.ir, output, producer.env.stage) };
+        let theirs = Declared { id: input, ty: interface_type(self.ir, input, consumer.env.stage) };
+        if !by_location {
+            self.compare(ours, theirs, Meeting::Interface, twins);
+        } else if !may_read_fewer_components(self.options, self.ir, ours.ty, theirs.ty) {
+            self.compare(ours, theirs, Meeting::Location, twins);
         }
+        if is_for_essl_driver(self.options, consumer) {
+            essl::check_varying(self.ir, self.names, self.diagnostics, output, input, stages);
+        }
+        inherit(self.ir, output, input);
+        vec![output]
     }
 
     fn check_interface(&mut self, producer: &Unit, consumer: &Unit) {
-        let outputs = with_storage(self.ir, producer, Storage::Out);
-        let mut inputs = with_storage(self.ir, consumer, Storage::In);
         let namesakes = namesakes(self.ir, producer, consumer);
-        let located = outputs_by_location(self.ir, &outputs, producer.env.stage);
+        let located = outputs_by_location(self.ir, &with_storage(self.ir, producer, Storage::Out), producer.env.stage);
         let needs_outputs = self.options.validate_io || is_for_essl_driver(self.options, consumer);
-        let live = self.options.optimize_io.then(|| live_variables(self.ir, consumer));
         let mut twins = Twins::default();
-        let mut read = FxHashSet::default();
-        for &input in &inputs {
+        let mut inputs = Vec::new();
+        for input in with_storage(self.ir, consumer, Storage::In) {
             let namesake = namesakes.get(&input).copied();
             let feeders = self.match_input(input, namesake, &located, [producer, consumer], &mut twins);
             if feeders.is_empty() && needs_outputs && self.ir[input].used && !is_builtin(self.ir, input) {
                 report_missing_output(self.ir, self.names, self.diagnostics, producer, consumer, input);
             }
-            if live.as_ref().is_some_and(|live| live.contains(&input)) {
-                read.extend(feeders);
-            }
+            inputs.push((input, feeders));
         }
-        if let Some(live) = live {
-            // The invocations of a tessellation control shader read one another's outputs.
-            let is_needed = |id: &VariableId| read.contains(id) || producer.env.stage == Stage::TessControl;
-            inputs.retain(|id| !live.contains(id));
-            outputs.into_iter().filter(|id| !is_needed(id)).chain(inputs).for_each(|id| make_private(self.ir, id));
+        if self.options.optimize_io {
+            drop_unread(self.ir, producer, consumer, inputs);
         }
     }
 }
 
-pub(crate) fn with_storage(ir: &Ir, unit: &Unit, storage: Storage) -> Vec<VariableId> {
+/// Takes out of the interface the inputs that `consumer` does not read, and the outputs that feed none that it does.
+/// Each input comes with the outputs that feed it.
+fn drop_unread(ir: &mut Ir, producer: &Unit, consumer: &Unit, inputs: Vec<(VariableId, Vec<VariableId>)>) {
+    let live = live_variables(ir, consumer);
+    let mut read = FxHashSet::default();
+    for (input, feeders) in inputs {
+        if live.contains(&input) {
+            read.extend(feeders);
+        } else {
+            make_private(ir, input);
+        }
+    }
+    // The invocations of a tessellation control shader read one another's outputs.
+    if producer.env.stage == Stage::TessControl {
+        return;
+    }
+    for output in with_storage(ir, producer, Storage::Out) {
+        if !read.contains(&output) {
+            make_private(ir, output);
+        }
+    }
+}
+
+fn with_storage(ir: &Ir, unit: &Unit, storage: Storage) -> Vec<VariableId> {
     unit.globals.iter().copied().filter(|&id| ir[id].qualifiers.storage == storage).collect()
 }
 
 /// The type for one vertex.
-pub(crate) fn interface_type(ir: &Ir, id: VariableId, stage: Stage) -> (VariableId, TypeId) {
+pub(crate) fn interface_type(ir: &Ir, id: VariableId, stage: Stage) -> TypeId {
     let variable = &ir[id];
     let per_vertex = variable.qualifiers.is_arrayed_io(stage) && ir.types.is_array(variable.ty);
     match ir.types.element(variable.ty) {
-        Some(element) if per_vertex => (id, element),
-        _ => (id, variable.ty),
+        Some(element) if per_vertex => element,
+        _ => variable.ty,
     }
 }
 

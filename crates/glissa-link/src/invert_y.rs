@@ -3,13 +3,18 @@
 use glissa_builtins::BuiltinFunction;
 use glissa_ir::walk::each_list;
 use glissa_ir::{
-    BinaryOp, ExprFlags, ExprId, ExprKind, Ir, Qualifiers, Stmt, StmtKind, Storage, Type, TypeId, UnaryOp, Unit, Value,
-    VariableId,
+    BinaryOp, Constness, ExprFlags, ExprId, ExprKind, FunctionId, Ir, Qualifiers, Stmt, StmtKind, Storage, Type,
+    TypeId, UnaryOp, Unit, Value, VariableId,
 };
 use glissa_language::{Builtin, Stage};
 use glissa_source::Name;
+use rustc_hash::FxHashMap;
 
 use crate::edit::{expr_like, mention, new_variable};
+use crate::mentions::{is_global_of, named_qualifiers};
+
+/// The index of `y` in a vector.
+const Y: u8 = 1;
 
 /// Only the last stage before rasterization is changed, or two negations would cancel.
 pub fn invert_y(ir: &mut Ir, stages: &[Unit]) {
@@ -17,6 +22,8 @@ pub fn invert_y(ir: &mut Ir, stages: &[Unit]) {
     let Some(unit) = stages.iter().rfind(has_position) else { return };
     let mentions: Vec<ExprId> = unit.exprs.clone().map(ExprId::new).filter(|&id| is_position(ir, unit, id)).collect();
     let Some(&position) = mentions.first() else { return };
+
+    // glslang negates each value that is assigned. That is right only if no other use sees the `y`.
     let mut assignments = 0;
     each_list_of(ir, unit, |ir, _, list| {
         assignments += list.iter().filter(|statement| assigned_position(ir, unit, statement).is_some()).count();
@@ -24,6 +31,8 @@ pub fn invert_y(ir: &mut Ir, stages: &[Unit]) {
     let indifferent = unit.exprs.clone().map(ExprId::new).filter(|&id| ignores_the_sign(ir, unit, id)).count();
     if assignments + indifferent == mentions.len() {
         negate_each_assignment(ir, unit);
+    } else if unit.env.stage == Stage::Geometry {
+        negate_around_emits(ir, unit, position);
     } else {
         negate_on_leaving(ir, unit, position);
     }
@@ -34,32 +43,27 @@ pub fn names_position(ir: &Ir, unit: &Unit) -> bool {
     unit.exprs.clone().map(ExprId::new).any(|id| is_position(ir, unit, id))
 }
 
-fn each_list_of(ir: &mut Ir, unit: &Unit, mut visit: impl FnMut(&mut Ir, glissa_ir::FunctionId, &mut Vec<Stmt>)) {
+/// Visits each list of statements in the functions of `unit`.
+fn each_list_of(ir: &mut Ir, unit: &Unit, mut visit: impl FnMut(&mut Ir, FunctionId, &mut Vec<Stmt>)) {
     for &function in &unit.functions {
-        let mut body = ir[function].body.take();
-        body.iter_mut().for_each(|body| each_list(body, &mut |list| visit(ir, function, list)));
-        ir[function].body = body;
+        // The body is taken out for the time, so that `visit` can change the rest of `ir`.
+        if let Some(mut body) = ir[function].body.take() {
+            each_list(&mut body, &mut |list| visit(ir, function, list));
+            ir[function].body = Some(body);
+        }
     }
 }
 
 fn is_position(ir: &Ir, unit: &Unit, expr: ExprId) -> bool {
-    let (variable, qualifiers) = match ir[expr].kind {
-        ExprKind::Variable(id) => (Some(id), Some(&ir[id].qualifiers)),
-        ExprKind::Member(base, index) => {
-            let member = ir.types.struct_of(ir[base].ty).and_then(|block| block.members.get(index as usize));
-            (ir.base_variable(base), member.map(|member| &member.qualifiers))
-        }
-        _ => return false,
-    };
-    qualifiers.is_some_and(|it| it.builtin == Some(Builtin::Position) && it.storage == Storage::Out)
-        && variable.is_some_and(|id| unit.builtins.contains(&id) || unit.globals.contains(&id))
+    let is_output = |it: &Qualifiers| it.builtin == Some(Builtin::Position) && it.storage == Storage::Out;
+    named_qualifiers(ir, expr).is_some_and(is_output) && is_global_of(ir, unit, expr)
 }
 
 /// Whether `expr` uses the position in a way that an early negation leaves right, as `.z` and `*= 2.0` do.
 fn ignores_the_sign(ir: &Ir, unit: &Unit, expr: ExprId) -> bool {
     let (operand, is_indifferent) = match ir[expr].kind {
-        ExprKind::Index(base, lane) => (base, ir.constant_integer(lane).is_some_and(|lane| lane != 1)),
-        ExprKind::Swizzle(base, swizzle) => (base, !swizzle.lanes().contains(&1)),
+        ExprKind::Index(base, lane) => (base, ir.constant_integer(lane).is_some_and(|lane| lane != Y.into())),
+        ExprKind::Swizzle(base, swizzle) => (base, !swizzle.lanes().contains(&Y)),
         ExprKind::Assign(Some(BinaryOp::Multiply | BinaryOp::Divide), target, factor) => {
             (target, !matches!(ir.types[ir[factor].ty], Type::Matrix(..)))
         }
@@ -77,17 +81,17 @@ fn assigned_position(ir: &Ir, unit: &Unit, statement: &Stmt) -> Option<[ExprId; 
 
 /// `vector.y = -vector.y`
 fn negation(ir: &mut Ir, vector: ExprId) -> ExprId {
-    let one = ExprKind::Constant(ir.values.extend([Value::Int(1)]));
-    let one = expr_like(ir, vector, one, TypeId::INT);
-    ir[one].constness = glissa_ir::Constness::Constant;
-    let y = expr_like(ir, vector, ExprKind::Index(vector, one), TypeId::FLOAT);
+    let index = ExprKind::Constant(ir.values.extend([Value::Int(Y.into())]));
+    let index = expr_like(ir, vector, index, TypeId::INT);
+    ir[index].constness = Constness::Constant;
+    let y = expr_like(ir, vector, ExprKind::Index(vector, index), TypeId::FLOAT);
     let negated = expr_like(ir, vector, ExprKind::Unary(UnaryOp::Negate, y), TypeId::FLOAT);
     expr_like(ir, vector, ExprKind::Assign(None, y, negated), TypeId::FLOAT)
 }
 
 /// glslang's way: `gl_Position = e;` becomes `t = e; t.y = -t.y; gl_Position = t;`.
 fn negate_each_assignment(ir: &mut Ir, unit: &Unit) {
-    let mut temporaries: rustc_hash::FxHashMap<_, VariableId> = Default::default();
+    let mut temporaries: FxHashMap<FunctionId, VariableId> = FxHashMap::default();
     each_list_of(ir, unit, |ir, function, list| {
         for statement in std::mem::take(list) {
             if let Some([assignment, target, value]) = assigned_position(ir, unit, &statement) {
@@ -108,32 +112,33 @@ fn negate_each_assignment(ir: &mut Ir, unit: &Unit) {
     });
 }
 
-/// For a shader that reads its `y` back or writes it apart, which glslang's way would get wrong.
+/// Negates the position just before each vertex is emitted, and again after it. Drivers keep the outputs after
+/// emitting, and shaders rely on that.
+fn negate_around_emits(ir: &mut Ir, unit: &Unit, position: ExprId) {
+    let negation = negation(ir, position);
+    for id in unit.exprs.clone().map(ExprId::new) {
+        if let ExprKind::Builtin(builtin, _) = ir[id].kind
+            && matches!(BuiltinFunction::of(builtin), BuiltinFunction::EmitVertex | BuiltinFunction::EmitStreamVertex)
+        {
+            let emit = ir.exprs.push(ir[id]);
+            let emitted = expr_like(ir, id, ExprKind::Comma(negation, emit), TypeId::VOID);
+            ir[id].kind = ExprKind::Comma(emitted, negation);
+        }
+    }
+}
+
+/// Negates the position wherever the entry point ends.
 fn negate_on_leaving(ir: &mut Ir, unit: &Unit, position: ExprId) {
     let negation = negation(ir, position);
-    if unit.env.stage == Stage::Geometry {
-        for id in unit.exprs.clone().map(ExprId::new) {
-            if let ExprKind::Builtin(builtin, _) = ir[id].kind
-                && matches!(
-                    BuiltinFunction::of(builtin),
-                    BuiltinFunction::EmitVertex | BuiltinFunction::EmitStreamVertex
-                )
-            {
-                // Drivers keep the outputs after emitting, and shaders rely on it, so the value is put back.
-                let emit = ir.exprs.push(ir[id]);
-                let emitted = expr_like(ir, id, ExprKind::Comma(negation, emit), TypeId::VOID);
-                ir[id].kind = ExprKind::Comma(emitted, negation);
-            }
-        }
-        return;
-    }
     let Some(entry) = unit.entry_point else { return };
     let step = |span| Stmt { kind: StmtKind::Expr(negation), span };
     let end = step(ir[entry].end);
     let Some(body) = &mut ir[entry].body else { return };
     each_list(body, &mut |list| {
         for statement in std::mem::take(list) {
-            list.extend(matches!(statement.kind, StmtKind::Return(_)).then(|| step(statement.span)));
+            if matches!(statement.kind, StmtKind::Return(_)) {
+                list.push(step(statement.span));
+            }
             list.push(statement);
         }
     });

@@ -14,6 +14,8 @@ mod legacy;
 mod linker;
 mod liveness;
 mod locations;
+mod mapping;
+mod mentions;
 mod merge;
 mod merge_layout;
 mod quirks;
@@ -24,13 +26,13 @@ mod stage_rules;
 mod taken;
 mod twins;
 
-pub use bindings::{BindingShift, Mapping, ResourceKind};
 pub use combined_samplers::combine_textures;
 use glissa_ir::{Ir, Unit};
 use glissa_language::{Builtin, Client, Extension, Limits, Stage, Target};
 use glissa_source::{Diagnostics, Names};
 pub use invert_y::{invert_y, names_position};
 use linker::Linker;
+pub use mapping::{BindingShift, Mapping, ResourceKind};
 pub use relaxed::{Backing, BlockPlace, RelaxedBlocks};
 
 pub struct Options<'a> {
@@ -50,6 +52,7 @@ pub struct Options<'a> {
     pub optimize_io: bool,
     /// Turn textures into combined samplers, and drop the samplers.
     pub combine_textures: bool,
+    /// Negate the `y` of `gl_Position`.
     pub invert_y: bool,
     pub mapping: &'a Mapping,
     pub relaxed_blocks: &'a RelaxedBlocks,
@@ -62,6 +65,7 @@ pub struct Linked {
     pub is_mismatched: bool,
 }
 
+/// Joins `units` into a program, and applies the options that rewrite it. [`map`] is the step after this one.
 pub fn link(
     mut units: Vec<Unit>,
     options: &Options,
@@ -71,7 +75,9 @@ pub fn link(
 ) -> Linked {
     let mut linker = Linker { options, ir, names, diagnostics };
     let is_legacy = units.iter().any(|unit| options.needs_retarget(unit));
-    units.iter_mut().for_each(|unit| linker.prepare(unit, is_legacy));
+    for unit in &mut units {
+        linker.prepare(unit, is_legacy);
+    }
     if linker.diagnostics.has_errors() {
         return Linked { stages: units, is_mismatched: false };
     }
@@ -124,6 +130,10 @@ impl Linker<'_> {
         }
         if self.options.library {
             calls::check_exports(self.ir, self.diagnostics, unit);
+            // In a program, this waits until the units of a stage are joined.
+            if self.options.combine_textures {
+                combine_textures(self.ir, unit);
+            }
         }
     }
 
@@ -143,8 +153,11 @@ impl Linker<'_> {
         if is_legacy {
             legacy::assign_slots(self.options, self.ir, self.names, stages);
         } else if self.options.target.relaxed_vulkan {
-            stages.iter().for_each(|stage| self.check_bindings(stage));
+            for stage in stages.iter() {
+                self.check_bindings(stage);
+            }
         }
+        // Only these extensions can make an acceleration structure from an address.
         let has_addresses = |stage: &Unit| {
             stage.extensions.contains(Extension::EXT_ray_tracing) || stage.extensions.contains(Extension::EXT_ray_query)
         };
@@ -162,8 +175,10 @@ impl Linker<'_> {
         let mut stages: Vec<Unit> = Vec::with_capacity(1);
         let mut units = units.into_iter().peekable();
         while let Some(mut stage) = units.next() {
-            let others: Vec<Unit> =
-                std::iter::from_fn(|| units.next_if(|unit| unit.env.stage == stage.env.stage)).collect();
+            let mut others = Vec::new();
+            while let Some(unit) = units.next_if(|unit| unit.env.stage == stage.env.stage) {
+                others.push(unit);
+            }
             if !others.is_empty() {
                 self.merge(&mut stage, others);
             }
@@ -173,7 +188,7 @@ impl Linker<'_> {
             if self.options.combine_textures {
                 combine_textures(self.ir, stage);
             }
-            self.check_calls(stage);
+            calls::check_calls(self.options, self.ir, self.names, self.diagnostics, stage);
             stage_rules::check_stage(self.options, self.ir, self.diagnostics, stage);
         }
         self.check_program(&stages);

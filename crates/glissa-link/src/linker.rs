@@ -1,6 +1,6 @@
 //! How linking names globals and reports errors.
 
-use glissa_ir::{Ir, Storage, VariableId};
+use glissa_ir::{Ir, Storage, Struct, VariableId};
 use glissa_source::{Code, Diagnostic, Diagnostics, Name, Names, Span};
 
 use crate::Options;
@@ -18,6 +18,20 @@ pub fn error(code: Code, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(code, Span::NONE, message)
 }
 
+/// Says that two declarations of the global `id` differ in `what`. The caller labels the two places.
+pub fn declarations_differ(ir: &Ir, names: &Names, id: VariableId, what: &str) -> Diagnostic {
+    error(Code::LinkMismatch, format!("two declarations of `{}` differ in {what}", title(ir, names, id)))
+}
+
+pub fn label_both(problem: Diagnostic, earlier: Span, later: Span) -> Diagnostic {
+    problem.label(later, "declared here").label(earlier, "and here")
+}
+
+/// The block that a variable is an instance of, or an array of instances.
+pub fn block_of(ir: &Ir, id: VariableId) -> Option<&Struct> {
+    ir.types.struct_of(ir[id].ty).filter(|definition| definition.block.is_some())
+}
+
 /// What makes globals of different units the same thing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Identity {
@@ -28,7 +42,7 @@ pub enum Identity {
 
 pub fn identity(ir: &Ir, id: VariableId) -> Identity {
     let variable = &ir[id];
-    match ir.types.struct_of(variable.ty).filter(|definition| definition.block.is_some()) {
+    match block_of(ir, id) {
         Some(block) => Identity::Block(block.name, variable.qualifiers.storage),
         None => Identity::Variable(variable.name),
     }

@@ -23,7 +23,11 @@ pub fn live_variables(ir: &Ir, unit: &Unit) -> FxHashSet<VariableId> {
     }
     while let Some(part) = pending.pop() {
         match part {
-            Part::Body(body) => body.iter().for_each(|statement| push_live_parts(ir, statement, &mut pending)),
+            Part::Body(body) => {
+                for statement in body {
+                    push_live_parts(ir, statement, &mut pending);
+                }
+            }
             Part::Expr(expr) => {
                 match ir[expr].kind {
                     ExprKind::Variable(variable) if live.insert(variable) => {
@@ -67,7 +71,9 @@ fn live_cases<'s>(ir: &Ir, switch: &'s Switch) -> &'s [Stmt] {
         let is_wanted = |value: Option<ExprId>| value.and_then(|value| ir.constant_integer(value)) == wanted;
         switch.body.iter().position(|statement| matches!(statement.kind, StmtKind::Label(value) if is_wanted(value)))
     };
-    let rest = &switch.body[label(Some(selected)).or_else(|| label(None)).unwrap_or(switch.body.len())..];
+    // `default` is the label without a value.
+    let Some(start) = label(Some(selected)).or_else(|| label(None)) else { return &[] };
+    let rest = &switch.body[start..];
     let end = rest.iter().position(|statement| matches!(statement.kind, StmtKind::Jump(Jump::Break)));
     &rest[..end.unwrap_or(rest.len())]
 }

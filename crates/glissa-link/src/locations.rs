@@ -37,13 +37,9 @@ pub(crate) fn map_locations(
     if let Some(producer) = producer {
         follow_outputs(options, ir, producer, unit);
     }
-    let stage = unit.env.stage;
-    let is_vulkan = unit.env.is_vulkan();
-    let mut next_input = 0u32;
-    let mut next_output = 0u32;
-    let mut next_uniform = mapping.uniform_base;
-    let [inputs, outputs, uniforms] =
-        [Storage::In, Storage::Out, Storage::Uniform].map(|storage| stated_locations(options, ir, unit, storage));
+    let inputs = stated_locations(options, ir, unit, Storage::In);
+    let outputs = stated_locations(options, ir, unit, Storage::Out);
+    let uniforms = stated_locations(options, ir, unit, Storage::Uniform);
     // An output that will pass its location on must also keep clear of those that the next stage states.
     let mut followed = FxHashSet::default();
     let mut outputs_and_next_inputs = outputs.clone();
@@ -51,48 +47,56 @@ pub(crate) fn map_locations(
         followed.extend(namesakes(ir, unit, consumer).into_values());
         reserve_stated(options, ir, &mut outputs_and_next_inputs, consumer, Storage::In);
     }
+
+    let mut next_input = 0u32;
+    let mut next_output = 0u32;
+    let mut next_uniform = mapping.uniform_base;
     for &id in &unit.globals {
-        let types = &ir.types;
-        let variable = &ir[id];
-        let qualifiers = &variable.qualifiers;
-        if qualifiers.layout.has(Slot::Location) || qualifiers.decorations.is_some() || is_builtin(ir, id) {
+        if !lacks_location(ir, id) || is_builtin(ir, id) {
             continue;
         }
-        let is_placed = member_runs(types, variable.ty, Slot::Location).next().is_some();
-        let take = |next: &mut u32, count| std::mem::replace(next, next.saturating_add(count));
-        let take_free = |next: &mut u32, stated: &Taken| {
-            let count = locations(options, ir, id, stage);
-            if !is_placed {
-                *next = stated.first_gap(*next, count);
-            }
-            take(next, count)
+        let is_placed = has_placed_members(ir, id);
+        let take = |next: &mut u32, stated: &Taken| {
+            let count = locations(options, ir, id, unit.env.stage);
+            let start = if is_placed { *next } else { stated.first_gap(*next, count) };
+            *next = start.saturating_add(count);
+            start
         };
-        let location = match qualifiers.storage {
-            // Vulkan forbids a location on both a block and its members. Elsewhere the members' win.
-            Storage::In | Storage::Out if is_placed && is_vulkan => continue,
-            Storage::In => take_free(&mut next_input, &inputs),
-            Storage::Out if followed.contains(&id) => take_free(&mut next_output, &outputs_and_next_inputs),
-            Storage::Out => take_free(&mut next_output, &outputs),
-            Storage::Uniform if takes_uniform_location(options, ir, id) => mapping
-                .uniform_location(names.text(variable.name))
-                .unwrap_or_else(|| take_free(&mut next_uniform, &uniforms)),
+        let location = match ir[id].qualifiers.storage {
+            // Vulkan forbids a location on both a block and its members. Elsewhere those of the members win.
+            Storage::In | Storage::Out if is_placed && unit.env.is_vulkan() => continue,
+            Storage::In => take(&mut next_input, &inputs),
+            Storage::Out if followed.contains(&id) => take(&mut next_output, &outputs_and_next_inputs),
+            Storage::Out => take(&mut next_output, &outputs),
+            Storage::Uniform if takes_uniform_location(options, ir, id) => {
+                let chosen = mapping.uniform_location(names.text(ir[id].name));
+                chosen.unwrap_or_else(|| take(&mut next_uniform, &uniforms))
+            }
             _ => continue,
         };
         ir[id].qualifiers.layout.set(Slot::Location, location);
     }
 }
 
+/// A variable with `spirv_decorate` is left as the shader has it.
+fn lacks_location(ir: &Ir, id: VariableId) -> bool {
+    let qualifiers = &ir[id].qualifiers;
+    !qualifiers.layout.has(Slot::Location) && qualifiers.decorations.is_none()
+}
+
+fn has_placed_members(ir: &Ir, id: VariableId) -> bool {
+    member_runs(&ir.types, ir[id].ty, Slot::Location).next().is_some()
+}
+
 /// Gives each input without a location that of the output with its name.
 fn follow_outputs(options: &Options, ir: &mut Ir, producer: &Unit, unit: &Unit) {
     let stated = stated_locations(options, ir, unit, Storage::In);
     for (input, output) in namesakes(ir, producer, unit) {
-        let from = ir[output].qualifiers.layout;
-        let Some(location) = from.get(Slot::Location) else { continue };
-        let variable = &ir[input];
-        let is_placed = variable.qualifiers.layout.has(Slot::Location)
-            || variable.qualifiers.decorations.is_some()
-            || member_runs(&ir.types, variable.ty, Slot::Location).next().is_some();
-        if !is_placed && stated.first_gap(location, locations(options, ir, input, unit.env.stage)) == location {
+        let Some(location) = ir[output].qualifiers.layout.get(Slot::Location) else { continue };
+        if !lacks_location(ir, input) || has_placed_members(ir, input) {
+            continue;
+        }
+        if stated.is_free(location, locations(options, ir, input, unit.env.stage)) {
             ir[input].qualifiers.layout.set(Slot::Location, location);
         }
     }
@@ -108,11 +112,14 @@ fn reserve_stated(options: &Options, ir: &Ir, taken: &mut Taken, unit: &Unit, st
     for &id in &unit.globals {
         let qualifiers = &ir[id].qualifiers;
         // The second source of a blend shares its location with the first.
-        if qualifiers.storage == storage && qualifiers.layout.get(Slot::Index) != Some(1) {
-            let own = qualifiers.layout.get(Slot::Location);
-            let own = own.map(|start| (start, locations(options, ir, id, unit.env.stage)));
-            let members = member_runs(&ir.types, ir[id].ty, Slot::Location);
-            own.into_iter().chain(members).for_each(|(start, count)| taken.reserve(start, count));
+        if qualifiers.storage != storage || qualifiers.layout.get(Slot::Index) == Some(1) {
+            continue;
+        }
+        if let Some(start) = qualifiers.layout.get(Slot::Location) {
+            taken.reserve(start, locations(options, ir, id, unit.env.stage));
+        }
+        for (start, count) in member_runs(&ir.types, ir[id].ty, Slot::Location) {
+            taken.reserve(start, count);
         }
     }
 }
@@ -128,12 +135,14 @@ fn locations(options: &Options, ir: &Ir, id: VariableId, stage: Stage) -> u32 {
 pub(crate) fn interface_locations(options: &Options, ir: &Ir, id: VariableId, stage: Stage) -> u32 {
     let types = &ir.types;
     let variable = &ir[id];
+    // A `dvec4` attribute takes two locations in Vulkan, and one in OpenGL.
     if options.is_vulkan() && (stage, variable.qualifiers.storage) == (Stage::Vertex, Storage::In) {
         return layout::locations(types, variable.ty, layout::WideVectors::TakeTwo);
     }
     layout::interface_locations(types, variable.ty, &variable.qualifiers, stage)
 }
 
+/// Whether a uniform is one that gets a location. Samplers and images get one only for OpenGL.
 pub(crate) fn takes_uniform_location(options: &Options, ir: &Ir, id: VariableId) -> bool {
     let types = &ir.types;
     let ty = ir[id].ty;

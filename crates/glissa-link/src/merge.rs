@@ -1,11 +1,11 @@
 //! Joins the units of one stage, so that each global, function and type that several declare becomes one.
 
-use glissa_ir::{ExprKind, FunctionId, Ir, Slot, StmtKind, Storage, Type, TypeId, Types, Unit, VariableId};
+use glissa_ir::{ExprKind, FunctionId, Ir, Slot, StmtKind, Storage, Unit, VariableId};
 use glissa_source::{Code, Diagnostics, Name, Names};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compare::{Meeting, Twins, same_type};
-use crate::linker::{Identity, Linker, error, identity, is_builtin};
+use crate::compare::{Declared, Meeting, Twins, same_type};
+use crate::linker::{Identity, Linker, block_of, error, identity, is_builtin, label_both};
 use crate::merge_layout;
 use crate::sizes::{check_vertex_counts, size_vertex_arrays};
 use crate::twins::TypeGroups;
@@ -14,6 +14,7 @@ use crate::twins::TypeGroups;
 #[derive(Default)]
 struct Merged {
     globals: FxHashMap<Identity, VariableId>,
+    /// The functions that have a body, by [`signature`].
     definitions: FxHashMap<(Name, String), FunctionId>,
     /// For each global that an earlier unit has too, the one that stays.
     variables: FxHashMap<VariableId, VariableId>,
@@ -32,24 +33,19 @@ impl Linker<'_> {
         }
         let functions = resolve_prototypes(self.ir, self.names, self.diagnostics, stage, &mut merged);
         redirect(self.ir, stage, &merged.variables, &functions);
-        replace_types(self.ir, &merged.types.into_twins());
+        merged.types.replace_in(self.ir);
         check_names(self.ir, self.names, self.diagnostics, &stage.globals);
     }
 
     fn merge_unit(&mut self, stage: &mut Unit, mut unit: Unit, merged: &mut Merged) {
         let name = stage.env.stage.name();
-        match (stage.env.is_es(), unit.env.is_es()) {
-            (false, false) => {}
-            (true, true) => {
-                return self
-                    .diagnostics
-                    .push(error(Code::SeveralUnits, format!("ESSL allows only one {name} shader in a program")));
-            }
-            _ => {
-                return self
-                    .diagnostics
-                    .push(error(Code::SeveralUnits, "ESSL and desktop GLSL shaders cannot be linked together"));
-            }
+        if stage.env.is_es() || unit.env.is_es() {
+            let message = if stage.env.is_es() && unit.env.is_es() {
+                format!("ESSL allows only one {name} shader in a program")
+            } else {
+                "ESSL and desktop GLSL shaders cannot be linked together".to_owned()
+            };
+            return self.diagnostics.push(error(Code::SeveralUnits, message));
         }
         check_vertex_counts(self.ir, self.names, self.diagnostics, stage, &unit);
         stage.env.version = stage.env.version.max(unit.env.version);
@@ -64,7 +60,7 @@ impl Linker<'_> {
         stage.initializers.append(&mut unit.initializers);
         stage.initializer_calls.append(&mut unit.initializer_calls);
         stage.entry_point = stage.entry_point.or(unit.entry_point);
-        // Units of other stages may lie between, but nothing in them is in the maps.
+        // This also covers any units of other stages that lie between. They name none of the globals of this stage.
         stage.exprs = stage.exprs.start..unit.exprs.end;
         size_vertex_arrays(self.ir, stage, &mut merged.sized_globals);
     }
@@ -81,7 +77,9 @@ impl Linker<'_> {
             };
             let Some(&ours) = merged.globals.get(&identity).or_else(|| merged.globals.get(&rival)) else { continue };
             if merged.variables.insert(theirs, ours).is_none() {
-                self.compare((ours, self.ir[ours].ty), (theirs, self.ir[theirs].ty), Meeting::SameStage, &mut twins);
+                let first = Declared::whole(self.ir, ours);
+                let second = Declared::whole(self.ir, theirs);
+                self.compare(first, second, Meeting::SameStage, &mut twins);
                 inherit(self.ir, ours, theirs);
             }
         }
@@ -127,10 +125,11 @@ fn resolve_prototypes(
     let calls = stage.functions.iter().flat_map(|&id| &ir[id].calls).chain(&stage.initializer_calls);
     let mut seen = FxHashSet::default();
     let prototypes: Vec<FunctionId> =
-        calls.map(|call| call.0).filter(|&id| ir[id].body.is_none() && seen.insert(id)).collect();
+        calls.map(|&(callee, _)| callee).filter(|&id| ir[id].body.is_none() && seen.insert(id)).collect();
     let mut resolved = FxHashMap::default();
     for prototype in prototypes {
         let Some(&definition) = merged.definitions.get(&signature(ir, names, prototype)) else { continue };
+        // A twin goes from the later type to the earlier.
         let (earlier, later) =
             if definition.index() < prototype.index() { (definition, prototype) } else { (prototype, definition) };
         let types = |id: FunctionId| ir[id].parameters.iter().map(|&each| ir[each].ty).chain([ir[id].result]);
@@ -149,12 +148,14 @@ fn resolve_prototypes(
     resolved
 }
 
+/// The name, and the types of the parameters as text. Each unit has its own ids for the structures that it declares.
 fn signature(ir: &Ir, names: &Names, id: FunctionId) -> (Name, String) {
     let function = &ir[id];
     let spell = |&parameter: &VariableId| ir.types.spell(ir[parameter].ty, names) + ",";
     (function.name, function.parameters.iter().map(spell).collect())
 }
 
+/// Makes the code of a stage name the variables and functions that stay, in place of their duplicates.
 fn redirect(
     ir: &mut Ir,
     stage: &mut Unit,
@@ -175,32 +176,12 @@ fn redirect(
             variable(id);
         }
     }
-    stage.initializer_calls.iter_mut().for_each(|call| function(&mut call.0));
+    for (callee, _) in &mut stage.initializer_calls {
+        function(callee);
+    }
     for &id in &stage.functions {
-        ir[id].calls.iter_mut().for_each(|call| function(&mut call.0));
-    }
-}
-
-pub(crate) fn replace_types(ir: &mut Ir, twins: &Twins) {
-    fn replaced(types: &mut Types, twins: &Twins, ty: TypeId) -> TypeId {
-        match types[ty] {
-            // A sized array is shared between units, and needs no twin beyond that of its element.
-            Type::Array(element, length) if !twins.contains_key(&ty) || !types.is_unsized(ty) => {
-                let element = replaced(types, twins, element);
-                types.intern(Type::Array(element, length))
-            }
-            Type::Array(..) | Type::Struct(_) | Type::Reference(_) => twins.get(&ty).copied().unwrap_or(ty),
-            _ => ty,
-        }
-    }
-    let types = &mut ir.types;
-    let exprs = ir.exprs.as_mut_slice().iter_mut().map(|expr| &mut expr.ty);
-    let variables = ir.variables.as_mut_slice().iter_mut().map(|variable| &mut variable.ty);
-    let results = ir.functions.as_mut_slice().iter_mut().map(|function| &mut function.result);
-    exprs.chain(variables).chain(results).for_each(|ty| *ty = replaced(types, twins, *ty));
-    for id in (0..types.structs().len()).map(glissa_ir::StructId::new) {
-        for index in 0..types[id].members.len() {
-            types[id].members[index].ty = replaced(types, twins, types[id].members[index].ty);
+        for (callee, _) in &mut ir[id].calls {
+            function(callee);
         }
     }
 }
@@ -209,26 +190,25 @@ pub(crate) fn replace_types(ir: &mut Ir, twins: &Twins) {
 pub(crate) fn check_names(ir: &Ir, names: &Names, diagnostics: &mut Diagnostics, globals: &[VariableId]) {
     let mut members = FxHashMap::default();
     let mut variables = FxHashMap::default();
-    let mut clashes = Vec::new();
+    let mut report = |name: Name, earlier, later| {
+        let problem = error(Code::LinkMismatch, format!("`{}` names two different things", names.text(name)));
+        diagnostics.push(label_both(problem, earlier, later));
+    };
     for &id in globals.iter().filter(|&&id| !is_builtin(ir, id)) {
         let variable = &ir[id];
-        match ir.types.struct_of(variable.ty).filter(|it| it.block.is_some()) {
-            Some(block) if variable.name == Name::EMPTY => {
-                let clash = |it: &glissa_ir::Member| Some((it.name, it.span, members.insert(it.name, it.span)?));
-                clashes.extend(block.members.iter().filter_map(clash));
+        let block = block_of(ir, id);
+        if let Some(block) = block
+            && variable.name == Name::EMPTY
+        {
+            for member in &block.members {
+                if let Some(earlier) = members.insert(member.name, member.span) {
+                    report(member.name, earlier, member.span);
+                }
             }
-            block => {
-                let first = variables.insert(variable.name, (variable.span, block.is_some()));
-                clashes.extend(
-                    first
-                        .filter(|first| first.1 != block.is_some())
-                        .map(|first| (variable.name, variable.span, first.0)),
-                );
-            }
+        } else if let Some((earlier, was_block)) = variables.insert(variable.name, (variable.span, block.is_some()))
+            && was_block != block.is_some()
+        {
+            report(variable.name, earlier, variable.span);
         }
-    }
-    for (name, second, first) in clashes {
-        let problem = error(Code::LinkMismatch, format!("`{}` names two different things", names.text(name)));
-        diagnostics.push(problem.label(second, "declared here").label(first, "and here"));
     }
 }

@@ -1,20 +1,12 @@
 //! Joins what two units declare about their stage.
 
-use glissa_ir::StageLayout;
+use glissa_ir::{Modes, StageLayout};
 
 /// Adds `other` to `layout`, and gives the names of the qualifiers on which they disagree.
 pub fn merge(layout: &mut StageLayout, other: StageLayout) -> Vec<&'static str> {
-    fn join<T: PartialEq>(ours: &mut Option<T>, theirs: Option<T>, name: &'static str) -> Option<&'static str> {
-        match (&ours, theirs) {
-            (None, theirs) => *ours = theirs,
-            (Some(ours), Some(theirs)) if *ours != theirs => return Some(name),
-            _ => {}
-        }
-        None
-    }
-    let origin = glissa_ir::Modes::ORIGIN_UPPER_LEFT | glissa_ir::Modes::PIXEL_CENTER_INTEGER;
+    let origin = Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER;
     let mut conflicts = vec![
-        ((layout.modes ^ other.modes).intersects(origin)).then_some("the redeclaration of `gl_FragCoord`"),
+        (layout.modes ^ other.modes).intersects(origin).then_some("the redeclaration of `gl_FragCoord`"),
         join(&mut layout.input_primitive, other.input_primitive, "the input primitive"),
         join(&mut layout.output_primitive, other.output_primitive, "the output primitive"),
         join(&mut layout.spacing, other.spacing, "the vertex spacing"),
@@ -46,4 +38,14 @@ pub fn merge(layout: &mut StageLayout, other: StageLayout) -> Vec<&'static str> 
     layout.spirv_capabilities.extend(other.spirv_capabilities);
     layout.spirv_modes.extend(other.spirv_modes);
     conflicts.into_iter().flatten().collect()
+}
+
+/// Takes `theirs` if we have none. Gives `name` if both have one, and they differ.
+fn join<T: PartialEq>(ours: &mut Option<T>, theirs: Option<T>, name: &'static str) -> Option<&'static str> {
+    match (&ours, theirs) {
+        (None, theirs) => *ours = theirs,
+        (Some(ours), Some(theirs)) if *ours != theirs => return Some(name),
+        _ => {}
+    }
+    None
 }

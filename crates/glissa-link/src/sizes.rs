@@ -50,6 +50,7 @@ fn vertex_count(unit: &Unit) -> Option<(Storage, u32)> {
     }
 }
 
+/// The per-vertex arrays among `globals`, each with its outer length.
 fn vertex_arrays(ir: &Ir, stage: Stage, globals: &[VariableId], storage: Storage) -> Vec<(VariableId, Length)> {
     let length = |&id: &VariableId| {
         let qualifiers = &ir[id].qualifiers;
@@ -72,10 +73,11 @@ pub(crate) fn check_vertex_counts(ir: &Ir, names: &Names, diagnostics: &mut Diag
     }
 }
 
-/// One unit may have the layout, and another the arrays. Of the stage's globals, `done` have been sized before.
+/// One unit may have the layout, and another the arrays. The first `done` globals have been sized before.
 pub(crate) fn size_vertex_arrays(ir: &mut Ir, stage: &Unit, done: &mut usize) {
     let Some((storage, count)) = vertex_count(stage) else { return };
-    let new = &stage.globals[std::mem::replace(done, stage.globals.len())..];
+    let new = &stage.globals[*done..];
+    *done = stage.globals.len();
     for (_, length) in vertex_arrays(ir, stage.env.stage, new, storage) {
         if let Length::Implicit(open) = length {
             let open = &mut ir.types.implicit[open];

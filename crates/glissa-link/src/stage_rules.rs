@@ -7,24 +7,24 @@ use glissa_source::{Code, Diagnostics};
 
 use crate::Options;
 use crate::linker::error;
+use crate::mentions::names_builtin;
 
+/// Also fills in the defaults that only a whole stage can take: strides, spacing and winding.
 pub(crate) fn check_stage(options: &Options, ir: &Ir, diagnostics: &mut Diagnostics, unit: &mut Unit) {
     check_required_layouts(diagnostics, unit);
     check_transform_feedback(options, diagnostics, unit);
-    check_rival_outputs(ir, diagnostics, unit);
+    if unit.env.stage == Stage::Fragment {
+        check_color_outputs(ir, diagnostics, unit);
+    } else if !unit.env.is_spirv() {
+        check_clip_vertex(ir, diagnostics, unit);
+    }
     check_push_constants(ir, diagnostics, unit);
     at_most_one(ir, diagnostics, unit, "shader record", |it| it.qualifiers.has(Flags::SHADER_RECORD));
     at_most_one(ir, diagnostics, unit, "`taskNV` block", |it| it.qualifiers.has(Flags::PER_TASK));
     at_most_one(ir, diagnostics, unit, "`taskPayloadSharedEXT` variable", |it| {
         it.qualifiers.storage == Storage::TaskPayloadShared
     });
-    let shared = |in_block| {
-        find(ir, unit, |it| it.qualifiers.storage == Storage::Shared && ir.types.is_block(it.ty) == in_block).next()
-    };
-    if let (Some(block), Some(loose)) = (shared(true), shared(false)) {
-        let mixed = error(Code::SharedBlocks, "`shared` variables must all be in blocks, or none of them");
-        diagnostics.push(mixed.label(ir[block].span, "a block").label(ir[loose].span, "not in a block"));
-    }
+    check_shared_blocks(ir, diagnostics, unit);
     if unit.env.stage == Stage::TessEvaluation {
         unit.layout.spacing.get_or_insert(Spacing::Equal);
         unit.layout.winding.get_or_insert(Winding::CounterClockwise);
@@ -37,12 +37,24 @@ pub(crate) fn check_push_constants(ir: &Ir, diagnostics: &mut Diagnostics, unit:
     });
 }
 
+fn check_shared_blocks(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
+    let shared = || find(ir, unit, |it| it.qualifiers.storage == Storage::Shared);
+    let is_block = |id: VariableId| ir.types.is_block(ir[id].ty);
+    if let Some(block) = shared().find(|&id| is_block(id))
+        && let Some(loose) = shared().find(|&id| !is_block(id))
+    {
+        let mixed = error(Code::SharedBlocks, "`shared` variables must all be in blocks, or none of them");
+        diagnostics.push(mixed.label(ir[block].span, "a block").label(ir[loose].span, "not in a block"));
+    }
+}
+
 fn find(ir: &Ir, unit: &Unit, test: impl Fn(&Variable) -> bool) -> impl Iterator<Item = VariableId> {
     unit.globals.iter().copied().filter(move |&id| test(&ir[id]))
 }
 
 fn at_most_one(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit, what: &str, test: impl Fn(&Variable) -> bool) {
-    if let [first, second] = find(ir, unit, test).take(2).collect::<Vec<_>>()[..] {
+    let mut found = find(ir, unit, test);
+    if let (Some(first), Some(second)) = (found.next(), found.next()) {
         let problem = error(Code::MoreThanOne, format!("a stage may have only one {what}"));
         diagnostics.push(problem.label(ir[second].span, "the second").label(ir[first].span, "the first"));
     }
@@ -50,6 +62,7 @@ fn at_most_one(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit, what: &str, 
 
 fn check_required_layouts(diagnostics: &mut Diagnostics, unit: &Unit) {
     let layout = &unit.layout;
+    // Each row has whether the stage declares something, the words for it, and an example.
     let input = (layout.input_primitive.is_some(), "an input primitive", "layout(triangles) in;");
     let output = |example| (layout.output_primitive.is_some(), "an output primitive", example);
     let max_vertices = (layout.vertices.is_some(), "`max_vertices`", "layout(max_vertices = 3) out;");
@@ -69,7 +82,7 @@ fn check_required_layouts(diagnostics: &mut Diagnostics, unit: &Unit) {
         )],
         _ => &[],
     };
-    for (_, what, example) in required.iter().filter(|row| !row.0) {
+    for (_, what, example) in required.iter().filter(|&&(is_declared, ..)| !is_declared) {
         let missing =
             error(Code::MissingLayout, format!("the {} stage does not declare {what}", unit.env.stage.name()));
         diagnostics.push(missing.help(format!("add a line such as `{example}`")));
@@ -77,7 +90,8 @@ fn check_required_layouts(diagnostics: &mut Diagnostics, unit: &Unit) {
 }
 
 fn check_transform_feedback(options: &Options, diagnostics: &mut Diagnostics, unit: &mut Unit) {
-    let most = i64::from(options.limits.get(Limit::MaxTransformFeedbackInterleavedComponents)) * 4;
+    const BYTES_PER_COMPONENT: i64 = 4;
+    let most = i64::from(options.limits.get(Limit::MaxTransformFeedbackInterleavedComponents)) * BYTES_PER_COMPONENT;
     for (index, buffer) in &mut unit.layout.xfb_buffers {
         let alignment = buffer.alignment.max(1);
         buffer.implicit_stride = round_up(buffer.implicit_stride, alignment);
@@ -96,53 +110,41 @@ fn check_transform_feedback(options: &Options, diagnostics: &mut Diagnostics, un
     }
 }
 
-fn check_rival_outputs(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
-    let used = |builtin: Builtin| {
-        let mut candidates = unit.builtins.iter().chain(&unit.globals).map(|&id| &ir[id]);
-        candidates
-            .find(|it| it.qualifiers.builtin == Some(builtin) && it.used)
-            .map(|it| (it.span, format!("`{builtin}`")))
-    };
-    let outputs = || find(ir, unit, |it| it.qualifiers.storage == Storage::Out && it.qualifiers.builtin.is_none());
-    let mut problems = Vec::new();
-    if unit.env.stage == Stage::Fragment {
-        let own = outputs().map(|id| &ir[id]).find(|it| it.used).map(|it| (it.span, "an `out` variable".to_owned()));
-        let color = used(Builtin::FragColor);
-        let data = used(Builtin::FragData);
-        if let [first, second, ..] = &[color, data, own].into_iter().flatten().collect::<Vec<_>>()[..] {
-            let message = format!("a fragment shader cannot use both {} and {}", first.1, second.1);
-            problems.push(error(Code::RivalOutputs, message).label(second.0, "declared here"));
-        }
-        let unplaced = outputs().find(|&id| !ir[id].qualifiers.layout.has(Slot::Location));
-        if unit.env.is_es()
-            && outputs().count() > 1
-            && let Some(unplaced) = unplaced
-        {
-            let problem = error(Code::MissingLocation, "with several fragment outputs, each needs a location");
-            problems.push(problem.label(ir[unplaced].span, "this one has none"));
-        }
-    } else if !unit.env.is_spirv() && names_builtin(ir, unit, Builtin::ClipVertex) {
-        for rival in
-            [Builtin::ClipDistance, Builtin::CullDistance].into_iter().filter(|&rival| names_builtin(ir, unit, rival))
-        {
-            problems.push(error(Code::RivalOutputs, format!("a shader cannot use both `gl_ClipVertex` and `{rival}`")));
+/// A fragment shader writes its colours in one of three ways.
+fn check_color_outputs(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
+    let mut ways = Vec::new();
+    for builtin in [Builtin::FragColor, Builtin::FragData] {
+        let mut variables = unit.builtins.iter().chain(&unit.globals).map(|&id| &ir[id]);
+        if let Some(variable) = variables.find(|it| it.qualifiers.builtin == Some(builtin) && it.used) {
+            ways.push((format!("`{builtin}`"), variable.span));
         }
     }
-    for problem in problems {
-        diagnostics.push(problem);
+    let outputs = || find(ir, unit, |it| it.qualifiers.storage == Storage::Out && it.qualifiers.builtin.is_none());
+    if let Some(output) = outputs().find(|&id| ir[id].used) {
+        ways.push(("an `out` variable".to_owned(), ir[output].span));
+    }
+    if let [(first, _), (second, place), ..] = &ways[..] {
+        let message = format!("a fragment shader cannot use both {first} and {second}");
+        diagnostics.push(error(Code::RivalOutputs, message).label(*place, "declared here"));
+    }
+
+    if unit.env.is_es()
+        && outputs().count() > 1
+        && let Some(unplaced) = outputs().find(|&id| !ir[id].qualifiers.layout.has(Slot::Location))
+    {
+        let problem = error(Code::MissingLocation, "with several fragment outputs, each needs a location");
+        diagnostics.push(problem.label(ir[unplaced].span, "this one has none"));
     }
 }
 
-/// Whether an expression names a built-in variable, or that member of an unnamed block.
-fn names_builtin(ir: &Ir, unit: &Unit, builtin: Builtin) -> bool {
-    use glissa_ir::ExprKind;
-    ir.exprs.as_slice()[unit.exprs.clone()].iter().any(|expr| match expr.kind {
-        ExprKind::Variable(id) => ir[id].qualifiers.builtin == Some(builtin),
-        ExprKind::Member(base, index) => {
-            let member = ir.types.struct_of(ir[base].ty).and_then(|block| block.members.get(index as usize));
-            matches!(ir[base].kind, ExprKind::Variable(_))
-                && member.is_some_and(|it| it.qualifiers.builtin == Some(builtin))
+fn check_clip_vertex(ir: &Ir, diagnostics: &mut Diagnostics, unit: &Unit) {
+    if !names_builtin(ir, unit, Builtin::ClipVertex) {
+        return;
+    }
+    for rival in [Builtin::ClipDistance, Builtin::CullDistance] {
+        if names_builtin(ir, unit, rival) {
+            let message = format!("a shader cannot use both `gl_ClipVertex` and `{rival}`");
+            diagnostics.push(error(Code::RivalOutputs, message));
         }
-        _ => false,
-    })
+    }
 }

@@ -1,6 +1,6 @@
 //! Turns the built-in variables that SPIR-V lacks into ordinary inputs, outputs and uniforms of the same names.
 
-use glissa_ir::{ExprId, ExprKind, Ir, Slot, Storage, Unit, VariableId};
+use glissa_ir::{Expr, ExprId, ExprKind, Ir, Member, Qualifiers, Slot, Storage, Unit, VariableId};
 use glissa_language::{Builtin, BuiltinTraits};
 use glissa_source::{Code, Diagnostic, Diagnostics, Name, Names};
 use rustc_hash::FxHashMap;
@@ -24,6 +24,7 @@ fn is_fixed_function(builtin: Builtin) -> bool {
 }
 
 pub(crate) fn replace_old_builtins(ir: &mut Ir, names: &Names, diagnostics: &mut Diagnostics, unit: &mut Unit) {
+    // A built-in that becomes an ordinary variable must be among the globals.
     let unlisted: Vec<VariableId> = unit.builtins.iter().copied().filter(|id| !unit.globals.contains(id)).collect();
     for id in unit.globals.clone() {
         replace_builtin(ir, names, diagnostics, unit, id);
@@ -33,11 +34,12 @@ pub(crate) fn replace_old_builtins(ir: &mut Ir, names: &Names, diagnostics: &mut
             unit.globals.push(id);
         }
     }
+    // OpenGL gives each vertex shader `gl_VertexID` and `gl_InstanceID`, used or not. A block may have lost all members.
     let is_needless = |id: VariableId| {
         let variable = &ir[id];
         let block = ir.types.struct_of(ir[id].ty);
-        let is_number = matches!(variable.qualifiers.builtin, Some(Builtin::VertexIndex | Builtin::InstanceIndex));
-        is_number && !variable.used || block.is_some_and(|it| it.members.iter().all(|member| member.hidden))
+        let is_index = matches!(variable.qualifiers.builtin, Some(Builtin::VertexIndex | Builtin::InstanceIndex));
+        is_index && !variable.used || block.is_some_and(|it| it.members.iter().all(|member| member.hidden))
     };
     unit.globals.retain(|&id| !is_needless(id));
 }
@@ -52,10 +54,11 @@ fn replace_builtin(ir: &mut Ir, names: &Names, diagnostics: &mut Diagnostics, un
     qualifiers.builtin = match builtin {
         Builtin::VertexID if unit.env.is_vulkan() => Some(Builtin::VertexIndex),
         Builtin::InstanceID if unit.env.is_vulkan() => Some(Builtin::InstanceIndex),
+        // It is declared as a uniform, but SPIR-V has it.
         Builtin::SubGroupSizeARB => Some(builtin),
         _ if qualifiers.storage == Storage::Uniform || is_fixed_function(builtin) => None,
         _ => {
-            let Some(&(_, index)) = COLORS.iter().find(|row| row.0 == builtin) else { return false };
+            let Some(&(_, index)) = COLORS.iter().find(|&&(color, _)| color == builtin) else { return false };
             qualifiers.layout.set(Slot::Location, 0);
             if let Some(index) = index {
                 qualifiers.layout.set(Slot::Index, index);
@@ -71,15 +74,16 @@ fn replace_builtin(ir: &mut Ir, names: &Names, diagnostics: &mut Diagnostics, un
 
 /// Its 32 elements are more outputs than a device has, so it keeps those that the shader can reach.
 fn trim_frag_data(ir: &mut Ir, unit: &Unit, id: VariableId) {
-    let is_array = |ir: &glissa_ir::Ir, expr: ExprId| matches!(ir[expr].kind, ExprKind::Variable(it) if it == id);
+    let is_array = |ir: &Ir, expr: ExprId| matches!(ir[expr].kind, ExprKind::Variable(it) if it == id);
     let mentions: Vec<ExprId> = unit.exprs.clone().map(ExprId::new).filter(|&expr| is_array(ir, expr)).collect();
-    let reach = |expr: &glissa_ir::Expr| match expr.kind {
+    let reach = |expr: &Expr| match expr.kind {
         ExprKind::Index(base, index) if is_array(ir, base) => {
             Some(ir.constant_integer(index).map_or(USUAL_DRAW_BUFFERS, |index| index as u32 + 1))
         }
         _ => None,
     };
     let reaches: Vec<u32> = ir.exprs.as_slice()[unit.exprs.clone()].iter().filter_map(reach).collect();
+    // Any use but an index takes the whole array.
     if reaches.len() == mentions.len()
         && let Some(&count) = reaches.iter().max()
     {
@@ -104,8 +108,10 @@ fn take_out_old_members(
         return;
     }
     let Some(block) = ir.types.struct_id(ir[instance].ty) else { return };
-    let is_old = |member: &glissa_ir::Member| member.qualifiers.builtin.is_some_and(is_fixed_function);
-    ir.types[block].members.iter_mut().for_each(|member| member.hidden |= is_old(member));
+    let is_old = |member: &Member| member.qualifiers.builtin.is_some_and(is_fixed_function);
+    for member in &mut ir.types[block].members {
+        member.hidden |= is_old(member);
+    }
     let mut taken_out: FxHashMap<u32, VariableId> = FxHashMap::default();
     for expr in unit.exprs.clone().map(ExprId::new) {
         let ExprKind::Member(base, index) = ir[expr].kind else { continue };
@@ -113,13 +119,16 @@ fn take_out_old_members(
             continue;
         }
         let member = ir.types[block].members[index as usize].clone();
-        if is_old(&member) && ir[instance].name != Name::EMPTY {
+        if !is_old(&member) {
+            continue;
+        }
+        if ir[instance].name != Name::EMPTY {
             let message = format!("SPIR-V has no `{}` in an array of vertices", names.text(member.name));
             let problem = Diagnostic::new(Code::WrongTarget, ir[expr].span, message);
             diagnostics.push(problem.help("pass the value in a variable of your own"));
-        } else if is_old(&member) {
+        } else {
             let variable = *taken_out.entry(index).or_insert_with(|| {
-                let qualifiers = glissa_ir::Qualifiers { builtin: None, ..member.qualifiers };
+                let qualifiers = Qualifiers { builtin: None, ..member.qualifiers };
                 let variable = new_variable(ir, member.name, member.span, member.ty, qualifiers);
                 unit.globals.push(variable);
                 variable

@@ -24,30 +24,29 @@ impl Linker<'_> {
         if unit.env.is_vulkan() {
             modes.insert(Modes::ORIGIN_UPPER_LEFT);
             if modes.contains(Modes::PIXEL_CENTER_INTEGER) {
-                self.diagnostics.push(Diagnostic::new(
-                    Code::WrongTarget,
-                    Span::NONE,
-                    "Vulkan has no `pixel_center_integer`",
-                ));
+                refuse(self.diagnostics, "Vulkan has no `pixel_center_integer`");
             }
-            unit.globals.iter().for_each(|&id| check_vulkan_has(self.ir, self.names, self.diagnostics, id));
+            for &id in &unit.globals {
+                check_vulkan_has(self.ir, self.names, self.diagnostics, id);
+            }
         }
-        unit.globals.iter().for_each(|&id| fix_packing(self.ir, id));
+        for &id in &unit.globals {
+            fix_packing(self.ir, id);
+        }
     }
+}
+
+fn refuse(diagnostics: &mut Diagnostics, message: &str) {
+    diagnostics.push(Diagnostic::new(Code::WrongTarget, Span::NONE, message));
 }
 
 /// With a target, analysis would have refused these.
 fn check_extensions(diagnostics: &mut Diagnostics, unit: &Unit) {
-    let refusals = [
-        (Extension::ARB_bindless_texture, true, "SPIR-V has no GL_ARB_bindless_texture"),
-        (
-            Extension::KHR_shader_subgroup_basic,
-            !unit.env.spirv_at_least(SpirvVersion::V1_3),
-            "subgroup operations need SPIR-V 1.3",
-        ),
-    ];
-    for (_, _, message) in refusals.into_iter().filter(|row| row.1 && unit.extensions.contains(row.0)) {
-        diagnostics.push(Diagnostic::new(Code::WrongTarget, Span::NONE, message));
+    if unit.extensions.contains(Extension::ARB_bindless_texture) {
+        refuse(diagnostics, "SPIR-V has no GL_ARB_bindless_texture");
+    }
+    if unit.extensions.contains(Extension::KHR_shader_subgroup_basic) && !unit.env.spirv_at_least(SpirvVersion::V1_3) {
+        refuse(diagnostics, "subgroup operations need SPIR-V 1.3");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Gives out locations and bindings by name over the whole program, as an OpenGL driver's linker does.
 
 use glissa_ir::{Flags, Ir, Slot, Storage, Unit, VariableId, layout};
-use glissa_language::{Builtin, Stage};
+use glissa_language::{Builtin, Client, Stage};
 use glissa_source::Names;
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,7 @@ pub(crate) fn assign_slots(options: &Options, ir: &mut Ir, names: &mut Names, st
         let [producer, consumer] = &mut stages[at - 1..=at] else { continue };
         match_outputs(options, ir, names, producer, consumer);
     }
+    // Each boundary is numbered by itself: that before the first stage, those between two, and that after the last.
     for at in 0..=stages.len() {
         let producer = stages[..at].last();
         let consumer = stages.get(at);
@@ -49,6 +50,7 @@ pub(crate) fn assign_slots(options: &Options, ir: &mut Ir, names: &mut Names, st
     assign_resources(options, ir, names, stages);
 }
 
+/// The inputs or the outputs of a stage that are not built in.
 fn interface(options: &Options, ir: &Ir, names: &Names, unit: Option<&Unit>, storage: Storage) -> Vec<Request> {
     let Some(unit) = unit else { return Vec::new() };
     let is_own = |&id: &VariableId| ir[id].qualifiers.storage == storage && !is_builtin(ir, id);
@@ -73,6 +75,7 @@ fn match_outputs(options: &Options, ir: &mut Ir, names: &mut Names, producer: &m
             let types = [ir[output].ty, twin.ty];
             sizes::equalize(&mut ir.types, types);
         } else if !twin.qualifiers.layout.has(Slot::Location) {
+            // The producer gets an output that it never writes.
             twin.name = names.intern(&input.name);
             twin.used = false;
             twin.qualifiers.storage = Storage::Out;
@@ -83,7 +86,7 @@ fn match_outputs(options: &Options, ir: &mut Ir, names: &mut Names, producer: &m
 
 /// The block of loose uniforms comes first, so that it is at binding 0 in every program.
 fn assign_resources(options: &Options, ir: &mut Ir, names: &Names, stages: &[Unit]) {
-    let is_opengl = options.target.client == Some(glissa_language::Client::OpenGl);
+    let is_opengl = options.target.client == Some(Client::OpenGl);
     let mut resources: Vec<VariableId> =
         stages.iter().flat_map(|stage| &stage.globals).copied().filter(|&id| is_resource(ir, id)).collect();
     resources.sort_by_cached_key(|&id| u32::from(!ir[id].qualifiers.has(Flags::DEFAULT_BLOCK)));
@@ -112,12 +115,17 @@ fn assign_resources(options: &Options, ir: &mut Ir, names: &Names, stages: &[Uni
 /// What a shader states stays, and the rest take the first free slots from `base`.
 fn assign(ir: &mut Ir, requests: &[Request], slot: Slot, base: u32) {
     let mut taken = Taken::default();
+    // By name: the start of the run once that is known, and the most slots that any request needs.
     let mut runs: FxHashMap<&str, (Option<u32>, u32)> = FxHashMap::default();
     let mut open = Vec::new();
     for request in requests {
-        let placed: Vec<_> = member_runs(&ir.types, ir[request.id].ty, slot).collect();
-        placed.iter().for_each(|&(start, count)| taken.reserve(start, count));
-        open.extend(placed.is_empty().then_some(request));
+        let placed_members: Vec<_> = member_runs(&ir.types, ir[request.id].ty, slot).collect();
+        if placed_members.is_empty() {
+            open.push(request);
+        }
+        for (start, count) in placed_members {
+            taken.reserve(start, count);
+        }
         let stated = ir[request.id].qualifiers.layout.get(slot);
         if let Some(start) = stated {
             taken.reserve(start, request.count);

@@ -3,23 +3,25 @@
 use glissa_ir::{Type, TypeId, Types};
 use glissa_language::{Dim, Opaque, Sampler, SamplerKind, Scalar};
 
+const GL_UNSIGNED_INT_ATOMIC_COUNTER: u32 = 0x92db;
+
 /// 0 for a type that OpenGL has no number for. Arrays go by their element.
 pub fn gl_type(types: &Types, ty: TypeId) -> u32 {
     let number = match types[types.innermost(ty)] {
         Type::Scalar(scalar) | Type::LongVector(scalar, _) | Type::Tensor(scalar, _) => {
-            vectors(scalar).map(|row| row.0)
+            scalar_and_vec2(scalar).map(|(number, _)| number)
         }
-        Type::Vector(scalar, size) => vectors(scalar).map(|row| row.1 + u32::from(size) - 2),
+        Type::Vector(scalar, size) => scalar_and_vec2(scalar).map(|(_, vec2)| vec2 + u32::from(size) - 2),
         Type::Matrix(scalar, columns, rows) => matrix(scalar, columns.into(), rows.into()),
         Type::Sampler(sampler) => handle(sampler),
-        Type::Opaque(Opaque::AtomicUint) => Some(0x92db),
+        Type::Opaque(Opaque::AtomicUint) => Some(GL_UNSIGNED_INT_ATOMIC_COUNTER),
         _ => None,
     };
     number.unwrap_or(0)
 }
 
-/// The scalar, and the first of its three vectors.
-fn vectors(scalar: Scalar) -> Option<(u32, u32)> {
+/// The numbers of a scalar and of its vector of two. Those of three and of four follow the latter.
+fn scalar_and_vec2(scalar: Scalar) -> Option<(u32, u32)> {
     Some(match scalar {
         Scalar::F32 => (0x1406, 0x8b50),
         Scalar::F64 => (0x140a, 0x8ffc),
@@ -33,6 +35,7 @@ fn vectors(scalar: Scalar) -> Option<(u32, u32)> {
     })
 }
 
+/// The square matrices are numbered in a row. So are the others: 2x3, 2x4, 3x2, 3x4, 4x2, 4x3.
 fn matrix(scalar: Scalar, columns: u32, rows: u32) -> Option<u32> {
     let (square, oblong) = match scalar {
         Scalar::F32 => (0x8b5a, 0x8b65),
@@ -48,6 +51,8 @@ fn matrix(scalar: Scalar, columns: u32, rows: u32) -> Option<u32> {
 }
 
 fn handle(sampler: Sampler) -> Option<u32> {
+    // Each row below has the numbers for these shapes:
+    // 1D, 2D, 3D, Cube, 2DRect, Buffer, 1DArray, 2DArray, CubeArray, 2DMS, 2DMSArray
     let column = match (sampler.dim, sampler.arrayed) {
         (_, arrayed) if sampler.multisample => 9 + usize::from(arrayed),
         (Dim::D1, true) => 6,
@@ -55,7 +60,6 @@ fn handle(sampler: Sampler) -> Option<u32> {
         (Dim::Cube, true) => 8,
         (dim, _) => dim as usize,
     };
-    // 1D, 2D, 3D, Cube, 2DRect, Buffer, 1DArray, 2DArray, CubeArray, 2DMS, 2DMSArray
     let images = |first: u32| [0, 1, 2, 4, 3, 5, 6, 7, 8, 9, 10].map(|step| first + step);
     let row = match (sampler.kind, sampler.scalar, sampler.shadow) {
         (SamplerKind::Sampler | SamplerKind::Subpass | SamplerKind::Attachment, ..) => return None,

@@ -1,9 +1,11 @@
 //! What a linked program shows to the application, in two forms: OpenGL's active resources, and a pipeline layout.
 
 mod active;
+mod describe;
+mod description;
 mod gl_types;
-mod interface;
 mod placement;
 
 pub use active::{Declaration, ListingOption, Subject, Table, active_resources};
-pub use interface::*;
+pub use describe::reflect;
+pub use description::*;

@@ -2,7 +2,7 @@
 
 use glissa_ir::{
     ExprId, ExprKind, Flags, Ir, MatrixOrder, Member, Packing, Qualifiers, Slot, Storage, Struct, StructId, Type,
-    TypeId, Unit, VariableId,
+    TypeId, Unit, Variable, VariableId,
 };
 use glissa_source::{Code, Diagnostic, Diagnostics, Name, Names};
 use rustc_hash::FxHashMap;
@@ -22,6 +22,7 @@ struct Block {
     id: StructId,
     ty: TypeId,
     qualifiers: Qualifiers,
+    /// The index of each member.
     places: FxHashMap<Name, u32>,
 }
 
@@ -46,20 +47,23 @@ pub(crate) fn strip_loose_uniforms(ir: &mut Ir, names: &Names, diagnostics: &mut
             continue;
         }
         let variable = &mut ir[id];
-        let losses = [
-            (variable.value.take().is_some(), "initializer", "the application must write that value itself"),
-            (variable.qualifiers.layout.has(Slot::Location), "`location`", "reflection gives its offset"),
-        ];
-        variable.qualifiers.layout.clear(Slot::Location);
-        for (_, what, help) in losses.into_iter().filter(|row| row.0) {
+        let mut warn = |what: &str, help: &str| {
             let message = format!("`{}` goes into a block, where it has no {what}", names.text(variable.name));
             diagnostics.push(Diagnostic::new(Code::NoEffect, variable.span, message).help(help));
+        };
+        if variable.value.take().is_some() {
+            warn("initializer", "the application must write that value itself");
+        }
+        if variable.qualifiers.layout.has(Slot::Location) {
+            warn("`location`", "reflection gives its offset");
+            variable.qualifiers.layout.clear(Slot::Location);
         }
     }
 }
 
 pub(super) fn gather_default_blocks(options: &Options, ir: &mut Ir, names: &mut Names, stages: &mut [Unit]) {
     let mut blocks: FxHashMap<Home, Block> = FxHashMap::default();
+    // For each loose variable, the instance of its block in its stage, and its index there.
     let mut moved: FxHashMap<VariableId, (VariableId, u32)> = FxHashMap::default();
     for stage in stages {
         let mut instances: FxHashMap<Home, VariableId> = FxHashMap::default();
@@ -78,7 +82,10 @@ pub(super) fn gather_default_blocks(options: &Options, ir: &mut Ir, names: &mut 
             moved.insert(id, (instance, place_in(ir, block, id)));
         }
     }
-    blocks.values().for_each(|block| requalify_block(&mut ir.types, block.id, block.qualifiers));
+    for block in blocks.values() {
+        requalify_block(&mut ir.types, block.id, block.qualifiers);
+    }
+    // Each use of a loose variable becomes a use of its member.
     for expr in (0..ir.exprs.len()).map(ExprId::new) {
         if let ExprKind::Variable(id) = ir[expr].kind
             && let Some(&(instance, index)) = moved.get(&id)
@@ -120,7 +127,7 @@ fn new_block(options: &Options, ir: &mut Ir, names: &mut Names, home: Home, firs
 
 /// The index of the member for `id`, which an earlier stage may have added.
 fn place_in(ir: &mut Ir, block: &mut Block, id: VariableId) -> u32 {
-    let glissa_ir::Variable { name, span, ty, mut qualifiers, .. } = ir[id];
+    let Variable { name, span, ty, mut qualifiers, .. } = ir[id];
     let members = &mut ir.types[block.id].members;
     *block.places.entry(name).or_insert_with(|| {
         qualifiers.order = qualifiers.order.or(block.qualifiers.order);

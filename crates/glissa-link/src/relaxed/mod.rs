@@ -58,15 +58,19 @@ impl Linker<'_> {
         split_opaque_members(self.ir, self.names, self.diagnostics, stages);
         gather_default_blocks(self.options, self.ir, self.names, stages);
         for stage in stages {
-            stage.globals.iter().for_each(|&id| self.change_backing(id));
+            for &id in &stage.globals {
+                self.change_backing(id);
+            }
             check_push_constants(self.ir, self.diagnostics, stage);
         }
     }
 
     fn change_backing(&mut self, id: VariableId) {
         let mut qualifiers = self.ir[id].qualifiers;
-        let chosen = self.options.relaxed_blocks.backings.iter().rfind(|row| row.0 == title(self.ir, self.names, id));
-        let (Some(&(_, backing)), Some(block)) = (chosen, self.ir.types.struct_id(self.ir[id].ty)) else { return };
+        let name = title(self.ir, self.names, id);
+        let chosen = self.options.relaxed_blocks.backings.iter().rfind(|(block, _)| block == name);
+        let Some(&(_, backing)) = chosen else { return };
+        let Some(block) = self.ir.types.struct_id(self.ir[id].ty) else { return };
         if !qualifiers.storage.is_uniform_or_buffer() {
             return;
         }

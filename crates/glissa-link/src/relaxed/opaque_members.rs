@@ -3,7 +3,10 @@
 //! With `struct S { float f; sampler2D t[2]; }`, a uniform or parameter `S s` gets the companions `s.t[0]` and
 //! `s.t[1]`. The member stays in the structure as an `int` of the same dimensions.
 
-use glissa_ir::{ExprId, ExprKind, Ir, Precision, Qualifiers, Storage, Type, TypeId, Types, Unit, VariableId};
+use glissa_ir::{
+    Direction, ExprId, ExprKind, Ir, Member, Precision, Qualifiers, Storage, Type, TypeId, Types, Unit, Variable,
+    VariableId,
+};
 use glissa_source::{Code, Diagnostic, Diagnostics, Names};
 use rustc_hash::FxHashMap;
 
@@ -72,11 +75,16 @@ pub(super) fn split_opaque_members(ir: &mut Ir, names: &mut Names, diagnostics: 
         }
     }
     if !companions.is_empty() && !diagnostics.has_errors() {
-        (0..ir.exprs.len()).for_each(|expr| pass_companions(ir, diagnostics, ExprId::new(expr), &companions));
-        companions.keys().for_each(|&id| leave_placeholders(ir, names, ir[id].ty));
+        for expr in (0..ir.exprs.len()).map(ExprId::new) {
+            pass_companions(ir, diagnostics, expr, &companions);
+        }
+        for &id in companions.keys() {
+            leave_placeholders(ir, names, ir[id].ty);
+        }
     }
 }
 
+/// Makes a variable for each opaque value within the structure `id`. `room` is how many more the program may have.
 fn add_companions<'c>(
     ir: &mut Ir,
     names: &mut Names,
@@ -85,7 +93,7 @@ fn add_companions<'c>(
     companions: &'c mut Companions,
     room: &mut usize,
 ) -> &'c [VariableId] {
-    let glissa_ir::Variable { name, span, ty, qualifiers, .. } = ir[id];
+    let Variable { name, span, ty, qualifiers, .. } = ir[id];
     let types = &ir.types;
     if types.struct_of(ty).is_none() || types.is_block(ty) || !types.contains_opaque(ty) {
         return &[];
@@ -101,7 +109,7 @@ fn add_companions<'c>(
     leaves(types, names, whole, &mut found);
     let storage = match qualifiers.storage {
         Storage::Uniform => Storage::Uniform,
-        _ => Storage::Parameter(glissa_ir::Direction::In),
+        _ => Storage::Parameter(Direction::In),
     };
     let declare = |Leaf { name, ty, precision }| {
         new_variable(ir, names.intern(&name), span, ty, Qualifiers { precision, ..Qualifiers::of(storage) })
@@ -109,7 +117,7 @@ fn add_companions<'c>(
     companions.entry(id).or_insert(found.into_iter().map(declare).collect())
 }
 
-/// The companions of the part of a variable that `expr` is. There are none if it takes a run-time index.
+/// The companions for `expr`, which is a variable or a part of one. There are none past a run-time index.
 fn companions_of<'c>(ir: &Ir, expr: ExprId, companions: &'c Companions) -> Option<&'c [VariableId]> {
     let types = &ir.types;
     let count = leaf_count(types, ir[expr].ty);
@@ -136,6 +144,7 @@ fn pass_companions(ir: &mut Ir, diagnostics: &mut Diagnostics, call: ExprId, com
         let ty = ir[argument].ty;
         let is_split = ir.base_variable(argument).is_some_and(|id| companions.contains_key(&id));
         let is_structure = ir.types.struct_of(ty).is_some();
+        // A handle gives way to its companion. A structure stays, and its companions follow it.
         if !is_split || !ir.types.is_opaque(ty) {
             arguments.push(argument);
         }
@@ -163,6 +172,7 @@ fn pass_companions(ir: &mut Ir, diagnostics: &mut Diagnostics, call: ExprId, com
     }
 }
 
+/// Turns each opaque member of a structure into an `int`, at any depth.
 fn leave_placeholders(ir: &mut Ir, names: &mut Names, ty: TypeId) {
     let types = &ir.types;
     if !types.contains_opaque(ty) {
@@ -170,7 +180,7 @@ fn leave_placeholders(ir: &mut Ir, names: &mut Names, ty: TypeId) {
     }
     let Some(id) = types.struct_id(ty) else { return };
     for index in 0..types[id].members.len() {
-        let glissa_ir::Member { name, ty, .. } = ir.types[id].members[index];
+        let Member { name, ty, .. } = ir.types[id].members[index];
         if !ir.types.is_opaque(ty) {
             leave_placeholders(ir, names, ty);
             continue;

@@ -249,6 +249,30 @@ fn textures_can_become_combined_samplers() {
 }
 
 #[test]
+fn the_textures_of_a_library_are_combined_too() {
+    let shader = "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;
+        vec4 fetch() { return texture(sampler2D(t, s), vec2(0)); }";
+    gives(
+        Compiler::new().enable(Switch::AutoSampledTextures).enable(Switch::NoLink),
+        &[(FRAGMENT, shader)],
+        &["OpTypeSampler", "OpSampledImage", "Binding"],
+        expect![[r#"
+            OpDecorate %t Binding 0
+        "#]],
+    );
+}
+
+#[test]
+fn a_stage_is_not_blamed_for_another_that_lies_between_its_units() {
+    let clips = "#version 450 compatibility\nvoid main() { gl_ClipDistance[0] = 1.0; }";
+    let geometry = "#version 450 compatibility
+        layout(points) in; layout(points, max_vertices = 1) out;
+        void main() { gl_ClipVertex = vec4(1); }";
+    let shaders = [(VERTEX, clips), (Stage::Geometry, geometry), (VERTEX, "#version 450 compatibility\n")];
+    says(Compiler::new().target(glissa::Target::Glsl), &shaders, expect![""]);
+}
+
+#[test]
 fn a_combined_texture_still_compares_depths_and_names_its_function_as_written() {
     let shader = "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform samplerShadow s;
         layout(location = 0) out float c;

@@ -1,9 +1,10 @@
 //! The entries for inputs and outputs.
 
-use glissa_ir::{Slot, Storage, TypeId, VariableId};
+use glissa_ir::{Slot, Storage, StructId, TypeId, VariableId};
 
 use super::table::{Declaration, Entry, Section, Subject};
-use super::{Lister, ListingOption, MOST_VISITS};
+use super::{Lister, ListingOption};
+use crate::linker::block_of;
 use crate::quirks;
 use crate::reflect::gl_types::gl_type;
 
@@ -12,15 +13,14 @@ impl Lister<'_> {
         let types = &self.ir.types;
         let variable = &self.ir[id];
         let section = match variable.qualifiers.storage {
-            Storage::In if self.stage == self.ends.0 => Section::Inputs,
-            Storage::Out if self.stage == self.ends.1 => Section::Outputs,
+            Storage::In if self.stage == self.first_stage => Section::Inputs,
+            Storage::Out if self.stage == self.last_stage => Section::Outputs,
             _ => return,
         };
         let binding = variable.qualifiers.layout.get(Slot::Binding);
-        let block = types.struct_of(variable.ty).filter(|it| it.block.is_some());
         let name = self.names.text(variable.name);
         let whole = Subject::new(variable.ty, Declaration::Variable(id));
-        match block {
+        match block_of(self.ir, id) {
             _ if !self.has(ListingOption::UnwrapIoBlocks) => {
                 let name =
                     if name.is_empty() { format!("anon@{}", self.unnamed.get(&id).unwrap_or(&0)) } else { name.into() };
@@ -35,34 +35,40 @@ impl Lister<'_> {
         }
     }
 
+    /// Lists each basic value within an input or output by itself.
     fn unwrap(&mut self, section: Section, name: String, subject: Subject) {
         let types = &self.ir.types;
         let ty = subject.ty;
         self.visits += 1;
-        if self.visits > MOST_VISITS {
-        } else if self.is_basic(ty) {
+        if self.is_exhausted() {
+            return;
+        }
+        if self.is_basic(ty) {
             self.interface_entry(section, name + self.suffix(ty), subject, None);
         } else if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
-            for index in 0..size.clamp(1, MOST_VISITS) {
+            for index in 0..size.max(1) {
+                if self.is_exhausted() {
+                    break;
+                }
                 self.unwrap(section, format!("{name}[{index}]"), Subject { ty: element, ..subject });
             }
         } else if let Some(id) = types.struct_id(ty) {
-            let dot = if name.is_empty() { "" } else { "." };
-            // `gl_in` and `gl_out` are listed with the members of every extension, unless they are redeclared.
-            let is_whole = !name.is_empty() && types[id].span.is_none();
-            for (index, member) in types[id].members.iter().enumerate() {
-                let part = Subject::new(member.ty, Declaration::Member(id, index));
-                let name = [&name, dot, self.names.text(member.name)].concat();
-                if !member.hidden || is_whole {
-                    self.unwrap(section, name, part);
-                } else if quirks::is_listed_though_left_out(member) {
-                    self.interface_entry(
-                        section,
-                        name + self.suffix(member.ty),
-                        Subject { ty: TypeId::VOID, ..part },
-                        None,
-                    );
-                }
+            self.unwrap_members(section, &name, id);
+        }
+    }
+
+    fn unwrap_members(&mut self, section: Section, name: &str, id: StructId) {
+        let definition = &self.ir.types[id];
+        // `gl_in` and `gl_out` are listed with the members of every extension, unless they are redeclared.
+        let is_whole = !name.is_empty() && definition.span.is_none();
+        for (index, member) in definition.members.iter().enumerate() {
+            let part = Subject::new(member.ty, Declaration::Member(id, index));
+            let name = self.member_name(name, member);
+            if !member.hidden || is_whole {
+                self.unwrap(section, name, part);
+            } else if quirks::is_listed_though_left_out(member) {
+                let typeless = Subject { ty: TypeId::VOID, ..part };
+                self.interface_entry(section, name + self.suffix(member.ty), typeless, None);
             }
         }
     }

@@ -16,6 +16,7 @@ pub enum Section {
     Outputs,
 }
 
+/// By [`Section`].
 const TITLES: [&str; 6] =
     ["Uniform", "Uniform block", "Buffer variable", "Buffer block", "Pipeline input", "Pipeline output"];
 
@@ -44,15 +45,20 @@ impl Subject {
     }
 }
 
+/// One line of the listing. `None` is printed as -1.
 #[derive(Default)]
 pub struct Entry {
     pub subject: Option<Subject>,
     pub offset: Option<u32>,
     pub gl_type: u32,
+    /// The bytes of a block, or the elements of a variable.
     pub size: u32,
+    /// For a block, its place in its section. For a member, that of its block.
     pub index: Option<u32>,
     pub binding: Option<u32>,
+    /// A bit for each stage that uses it.
     pub stages: u32,
+    /// How many entries a block has with all its members listed.
     pub members: Option<u32>,
     pub array_stride: u32,
     pub top_level_stride: u32,
@@ -66,14 +72,14 @@ impl Entry {
             text,
             "{name}: offset {offset}, type {gl_type:x}, size {size}, index {index}, binding {binding}, stages {stages}"
         );
-        let nonzero = |stride| Some(stride).filter(|&stride| stride != 0);
-        let extras = [
-            ("numMembers", self.members),
-            ("arrayStride", nonzero(self.array_stride)),
-            ("topLevelArrayStride", nonzero(self.top_level_stride)),
-        ];
-        for (label, value) in extras.into_iter().filter_map(|(label, value)| Some((label, value?))) {
-            let _ = write!(text, ", {label} {value}");
+        if let Some(members) = self.members {
+            let _ = write!(text, ", numMembers {members}");
+        }
+        if self.array_stride != 0 {
+            let _ = write!(text, ", arrayStride {}", self.array_stride);
+        }
+        if self.top_level_stride != 0 {
+            let _ = write!(text, ", topLevelArrayStride {}", self.top_level_stride);
         }
         text.push('\n');
     }
@@ -98,7 +104,7 @@ impl Table {
     }
 
     pub fn entries(&mut self, section: Section) -> impl ExactSizeIterator<Item = &mut Entry> {
-        self.sections[section as usize].iter_mut().map(|row| &mut row.1)
+        self.sections[section as usize].iter_mut().map(|(_, entry)| entry)
     }
 
     /// Each entry, with the number of its section and its name.
@@ -111,24 +117,28 @@ impl Table {
         let mut text = String::new();
         for (title, entries) in TITLES.iter().zip(&self.sections) {
             let _ = writeln!(text, "{title} reflection:");
-            entries.iter().for_each(|(name, entry)| entry.write(name, &mut text));
+            for (name, entry) in entries {
+                entry.write(name, &mut text);
+            }
             text.push('\n');
         }
         for unit in stages.iter().filter(|unit| unit.env.stage == Stage::Compute) {
-            let layout = &unit.layout;
-            for (title, sizes) in
-                [("Local size", layout.local_size), ("Tile shading rate QCOM", layout.tile_shading_rate)]
-            {
-                for (axis, size) in "XYZ".chars().zip(sizes) {
-                    if let Some(size) = size.filter(|&size| size != 1) {
-                        let _ = writeln!(text, "{title} {axis}: {size}");
-                    }
-                }
-                if !text.ends_with("\n\n") {
-                    text.push('\n');
-                }
-            }
+            write_sizes("Local size", unit.layout.local_size, &mut text);
+            write_sizes("Tile shading rate QCOM", unit.layout.tile_shading_rate, &mut text);
         }
         text
+    }
+}
+
+/// A line for each axis whose size is not 1, and after any of those an empty line.
+fn write_sizes(title: &str, sizes: [Option<u32>; 3], text: &mut String) {
+    let length = text.len();
+    for (axis, size) in "XYZ".chars().zip(sizes) {
+        if let Some(size) = size.filter(|&size| size != 1) {
+            let _ = writeln!(text, "{title} {axis}: {size}");
+        }
+    }
+    if text.len() > length {
+        text.push('\n');
     }
 }
