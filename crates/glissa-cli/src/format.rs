@@ -4,11 +4,9 @@ use glissa::Source;
 use glissa::format::{Indentation, format};
 use glissa_frontend::arguments::Arguments;
 
-use crate::{Failure, files, output};
+use crate::{Failure, Status, files, output};
 
 pub const FLAG: &str = "--format";
-/// The status of `--check` for a file that would change.
-const NOT_FORMATTED: u8 = 2;
 
 #[derive(Default)]
 struct Flags {
@@ -17,23 +15,21 @@ struct Flags {
     files: Vec<String>,
 }
 
+fn indentation(word: &str) -> Result<Indentation, Failure> {
+    match word.parse() {
+        Ok(count @ 2..=8) => Ok(Indentation::Spaces(count)),
+        _ if word == "tab" => Ok(Indentation::Tab),
+        _ => Err(format!("`--indent` takes `tab` or a number from 2 to 8, not `{word}`").into()),
+    }
+}
+
 fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
     let mut flags = Flags::default();
     while let Some(word) = arguments.next() {
         match word.as_str() {
             FLAG => {}
             "--check" => flags.only_checks = true,
-            "--indent" => {
-                flags.indentation = Some(match arguments.value(&word)?.as_str() {
-                    "tab" => Indentation::Tab,
-                    count => match count.parse() {
-                        Ok(count @ 2..=8) => Indentation::Spaces(count),
-                        _ => {
-                            return Err(format!("`--indent` takes `tab` or a number from 2 to 8, not `{count}`").into());
-                        }
-                    },
-                });
-            }
+            "--indent" => flags.indentation = Some(indentation(&arguments.value(&word)?)?),
             flag if flag.starts_with('-') && flag != "-" => {
                 return Err(format!("`{FLAG}` takes `--check` and `--indent`, and not `{flag}`").into());
             }
@@ -47,7 +43,7 @@ fn parse(mut arguments: Arguments) -> Result<Flags, Failure> {
 }
 
 /// The arguments start with the flag. No file is changed unless all can be read.
-pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let flags = parse(arguments)?;
     let mut changed = Vec::new();
     for name in &flags.files {
@@ -58,8 +54,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         }
         let formatted = format(&text, flags.indentation.unwrap_or_else(|| Indentation::of(&text)));
         if flags.only_checks && formatted != text {
-            let same = text.iter().zip(&formatted).take_while(|(old, new)| old == new);
-            let line = 1 + same.filter(|(byte, _)| **byte == b'\n').count();
+            let line = first_changed_line(&text, &formatted);
             files::print(files::with_paths(&format!("{name}:{line}: not formatted\n")))?;
         }
         if name == "-" && !flags.only_checks {
@@ -69,8 +64,16 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
         }
     }
     if flags.only_checks {
-        return Ok(if changed.is_empty() { 0 } else { NOT_FORMATTED });
+        return Ok(if changed.is_empty() { Status::SUCCESS } else { Status::NOT_FORMATTED });
     }
     // One by one, since a project may have more shaders than a process may have open files.
-    changed.chunks(1).try_for_each(output::write_all).map(|()| 0)
+    for file in changed {
+        output::write_all(&[file])?;
+    }
+    Ok(Status::SUCCESS)
+}
+
+fn first_changed_line(old: &[u8], new: &[u8]) -> usize {
+    let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    1 + old[..same].iter().filter(|&&byte| byte == b'\n').count()
 }

@@ -7,16 +7,16 @@ use std::{fs, io};
 use glissa::Source;
 use glissa_frontend::arguments::Arguments;
 
-use crate::names::NAMES;
+use crate::names::{NAMES, Names};
 use crate::output::signals;
-use crate::{Failure, files};
+use crate::{Failure, Status, files};
 
 pub const FLAG: &str = "--install";
 /// The name of the file. The others are links to it.
-const MAIN_NAME: &str = NAMES[0].1;
+const MAIN_NAME: &str = NAMES[0].own;
 
 /// The arguments start with the flag.
-pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let words: Vec<String> = arguments.skip(1).collect();
     let name = match &words[..] {
         [name] if !name.is_empty() && !name.starts_with('-') => name,
@@ -25,16 +25,16 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     let folder = Source::path_of(name);
 
     // A build that found the real tool here must not lose it unasked.
-    let mut borrowed_names = NAMES.iter().flat_map(|row| row.2);
+    let mut borrowed_names = NAMES.iter().flat_map(|names| names.borrowed);
     if let Some(other) = borrowed_names.find(|other| is_foreign(&folder, other)) {
         return Err(format!("{name} has another `{other}`; remove that, or choose another folder").into());
     }
     signals::uninterrupted(|| install(&folder)).map_err(|error| format!("cannot install in {name}: {error}"))?;
-    files::print(format!("installed in {name}: {}\n", all_names().collect::<Vec<_>>().join(" "))).map(|()| 0)
+    files::answer(format!("installed in {name}: {}\n", all_names().collect::<Vec<_>>().join(" ")))
 }
 
 fn all_names() -> impl Iterator<Item = &'static str> {
-    NAMES.iter().flat_map(|(_, own, others)| [own].into_iter().chain(*others).copied())
+    NAMES.iter().flat_map(Names::all)
 }
 
 fn path_in(folder: &Path, name: &str) -> PathBuf {
@@ -48,7 +48,7 @@ fn have_same_bytes(one: &Path, other: &Path) -> bool {
 /// Whether the folder has something of this name that is neither a link to one of our programs, nor a copy of one.
 fn is_foreign(folder: &Path, name: &str) -> bool {
     let path = path_in(folder, name);
-    let own_names = || NAMES.iter().map(|row| row.1);
+    let own_names = || NAMES.iter().map(|names| names.own);
     match fs::read_link(&path) {
         Ok(target) => !own_names().any(|own| target.file_stem().is_some_and(|stem| stem == own)),
         Err(_) => path.exists() && !own_names().any(|own| have_same_bytes(&path, &path_in(folder, own))),

@@ -3,16 +3,16 @@
 use std::io::IsTerminal;
 
 use glissa::{Message, Severity, Style};
-use glissa_frontend::{MessageFormat, json};
+use glissa_frontend::{MessageFormat, Notation, json};
 
-use crate::{Failure, files};
+use crate::{Failure, Status, files};
 
 /// The text of `messages` as it should appear on `stream`.
 pub fn render(format: MessageFormat, messages: &[Message], stream: impl IsTerminal) -> String {
     if messages.is_empty() {
         return String::new();
     }
-    if format.json {
+    if format.notation == Notation::Json {
         return messages.iter().map(|message| format!("{}\n", json::message(message))).collect();
     }
     let color = files::takes_escapes(stream) && !anstyle_query::no_color();
@@ -21,8 +21,10 @@ pub fn render(format: MessageFormat, messages: &[Message], stream: impl IsTermin
 
 /// Prints, on standard error, what concerns the command line or a file and no place in a shader.
 pub fn remark(format: MessageFormat, severity: Severity, heading: &str, text: &str) {
-    let line = if format.json { format!("{}\n", json::remark(severity, text)) } else { format!("{heading}: {text}\n") };
-    files::eprint(&line);
+    match format.notation {
+        Notation::Json => files::eprint(&format!("{}\n", json::remark(severity, text))),
+        Notation::Text | Notation::Sarif => files::eprint(&format!("{heading}: {text}\n")),
+    }
 }
 
 /// The messages of one command. They are printed as they come, but SARIF holds them back for one log at the end.
@@ -33,7 +35,7 @@ pub struct Log {
 
 impl Log {
     pub fn new(format: MessageFormat) -> Log {
-        Log { format, sarif: format.sarif.then(json::Sarif::default) }
+        Log { format, sarif: (format.notation == Notation::Sarif).then(json::Sarif::default) }
     }
 
     /// The text to print on `stream` now.
@@ -52,12 +54,12 @@ impl Log {
         }
     }
 
-    /// The text to print at the end, and the command's outcome. A failure that SARIF has taken is only a status.
-    pub fn finish(self, outcome: Result<u8, Failure>) -> (String, Result<u8, Failure>) {
+    /// The text to print at the end, and the command's outcome. With SARIF, a failure goes into the log.
+    pub fn finish(self, outcome: Result<Status, Failure>) -> (String, Result<Status, Failure>) {
         let Some(mut sarif) = self.sarif else { return (String::new(), outcome) };
         let status = outcome.unwrap_or_else(|Failure(message)| {
             sarif.remark(Severity::Error, &message);
-            1
+            Status::FAILURE
         });
         (format!("{:#}\n", sarif.finish()), Ok(status))
     }

@@ -42,9 +42,9 @@ impl Input {
     }
 
     /// Refuses an output that would replace the input.
-    pub fn spare(&self, output: &str) -> Result<(), Failure> {
+    pub fn check_is_not(&self, output: &str) -> Result<(), Failure> {
         match self.path() {
-            Some(path) if output != "-" => output::spare_inputs([output], [path]),
+            Some(path) if output != "-" => output::check_not_inputs([output], [path]),
             _ => Ok(()),
         }
     }
@@ -68,8 +68,11 @@ pub fn write(path: String, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 }
 
 pub fn environment(name: &str) -> Result<Environment, Failure> {
-    Environment::named(name).ok_or_else(|| match name.starts_with("opencl") {
-        true => format!("{name} is for kernels, and glissa knows only shaders").into(),
-        false => format!("`{name}` is not a target environment; `--help` lists them").into(),
-    })
+    match Environment::named(name) {
+        Some(environment) => Ok(environment),
+        None if name.starts_with("opencl") => {
+            Err(format!("{name} is for kernels, and glissa knows only shaders").into())
+        }
+        None => Err(format!("`{name}` is not a target environment; `--help` lists them").into()),
+    }
 }

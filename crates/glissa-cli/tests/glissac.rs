@@ -461,3 +461,29 @@ fn watch_compiles_again_only_what_a_change_affects() {
     assert_eq!(next.as_ref(), first.last());
     assert!(std::fs::read(folder.path().join("lit.vert.spv")).unwrap().windows(5).any(|bytes| bytes == b"fresh"));
 }
+
+#[test]
+fn assembly_has_no_reflection() {
+    Folder::new().check(
+        GLISSAC,
+        &["--reflect=json", "a.spvasm"],
+        expect![[r#"
+            status 1, wrote []
+            err: glissac: error: `--reflect=json` describes GLSL, and not a `.spvasm` file
+        "#]],
+    );
+}
+
+#[test]
+fn a_mistake_in_a_file_of_limits_names_the_file() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("limits.conf"), "MaxNothing 3").unwrap();
+    folder.check(
+        GLISSAC,
+        &["-flimit-file", "limits.conf", "ok.frag"],
+        expect![[r#"
+            status 1, wrote []
+            err: glissac: error: limits.conf: there is no limit `MaxNothing`
+        "#]],
+    );
+}

@@ -15,7 +15,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Any word may be a path.
+    /// Any word may be a path, so each is kept in the form that [`Source::path_of`] turns back into one.
     pub fn new(words: impl Iterator<Item = OsString>) -> Arguments {
         Arguments { words: words.map(|word| Source::name_of(word.as_ref())).collect(), folder: None }
     }
@@ -31,9 +31,10 @@ impl Arguments {
 
     /// The name that this program has for a file that the command names.
     pub fn file(&self, name: String) -> String {
-        self.folder
-            .as_ref()
-            .map_or_else(|| name.clone(), |folder| Source::name_of(&folder.join(Source::path_of(&name))))
+        match &self.folder {
+            Some(folder) => Source::name_of(&folder.join(Source::path_of(&name))),
+            None => name,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,6 +66,14 @@ impl Arguments {
         }
     }
 
+    /// What follows `flag=` within `word`, or else the next word.
+    pub fn long_value(&mut self, word: &str, flag: &str) -> Result<String, Failure> {
+        match word.split_once('=') {
+            Some((_, value)) => Ok(value.into()),
+            None => self.value(flag),
+        }
+    }
+
     pub fn number(&mut self, flag: &str) -> Result<u32, Failure> {
         let word = self.value(flag)?;
         number(&word).ok_or_else(|| format!("`{flag}` needs a number, not `{word}`").into())
@@ -77,6 +86,11 @@ impl Iterator for Arguments {
     fn next(&mut self) -> Option<String> {
         self.words.pop_front()
     }
+}
+
+/// Whether `word` is `flag` or `flag=value`.
+pub fn is_long(word: &str, flag: &str) -> bool {
+    word.strip_prefix(flag).is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
 }
 
 /// Decimal, or hexadecimal after `0x`.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glissa::{Compiler, Source, Stage};
+use glissa::{Compiler, Stage};
 
 use crate::arguments::Arguments;
 use crate::{Dialect, Failure, glslang, glslc};
@@ -12,14 +12,14 @@ use crate::{Dialect, Failure, glslang, glslc};
 pub struct Build {
     pub compiler: Compiler,
     pub path: PathBuf,
-    /// Unless the file's name or a `#pragma` is to give it.
+    /// `None` if the file's name or a `#pragma` gives it.
     pub stage: Option<Stage>,
     /// Whether it is linked, and so needs a `main`, or only validated.
     pub is_linked: bool,
 }
 
 impl Dialect {
-    /// That of a program with this path, if it is one of the compilers.
+    /// The dialect of the program at `path`, if it is one of the compilers.
     pub fn of_program(path: &str) -> Option<Dialect> {
         match Path::new(path).file_stem()?.to_str()?.to_ascii_lowercase().as_str() {
             "glissa" | "glslang" | "glslangvalidator" => Some(Dialect::Glslang),
@@ -37,10 +37,4 @@ pub fn builds(dialect: Dialect, words: &[String], folder: &Path) -> Result<Vec<B
         Dialect::Glslc => glslc::builds(arguments),
     };
     builds.map_err(|Failure(message)| message)
-}
-
-impl Build {
-    pub(crate) fn new(compiler: &Compiler, name: &str, stage: Option<Stage>, is_linked: bool) -> Build {
-        Build { compiler: compiler.clone(), path: Source::path_of(name).into(), stage, is_linked }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, is_long};
 use crate::glslc::Flags;
 use crate::{Failure, MessageFormat, input};
 
@@ -30,7 +30,7 @@ pub struct Line {
 
 impl Commands {
     pub fn are_asked_for(arguments: &Arguments) -> bool {
-        arguments.rest().any(|word| word == ONLY_STALE || word.split('=').next() == Some(FLAG))
+        arguments.rest().any(|word| word == ONLY_STALE || is_long(word, FLAG))
     }
 
     pub fn parse(mut arguments: Arguments) -> Result<Commands, Failure> {
@@ -52,7 +52,7 @@ impl Commands {
         if dependency_file.is_some() {
             common.retain(|word| word != "-MD");
         }
-        // The file's name stands in for the input of a line.
+        // The common flags are checked as a line by themselves, with a made-up input.
         let flags = parse_line(&[&common[..], &["-c".into(), "commands".into()]].concat())?;
         if flags.inputs.len() > 1 || flags.output.is_some() || flags.dependency_target.is_some() {
             return Err(format!("with `{FLAG}`, inputs, `-o` and `-MT` belong on the lines of the file").into());
@@ -60,7 +60,7 @@ impl Commands {
         Ok(Commands { name, only_stale, dependency_file, message_format: flags.message_format, common })
     }
 
-    /// All are checked before any runs.
+    /// Parses every line, so that a mistake in any is found before the first runs.
     pub fn read(&self) -> Result<Vec<Line>, Failure> {
         let text = input::read_text(&self.name)?;
         let mut lines = Vec::new();
@@ -70,14 +70,21 @@ impl Commands {
             if words.is_empty() {
                 continue;
             }
-            let names_program =
-                Path::new(&words[0]).file_stem().is_some_and(|stem| stem == "glslc" || stem == "glissac");
-            let is_input = Path::new(&words[0]).extension().is_some_and(|suffix| suffix != "exe");
-            words.splice(..usize::from(names_program && !is_input), self.common.iter().cloned());
+            if is_program(&words[0]) {
+                words.remove(0);
+            }
+            let words = [self.common.clone(), words].concat();
             lines.push(Line { number, flags: parse_line(&words).map_err(at_line)?, words });
         }
         Ok(lines)
     }
+}
+
+/// A line may start with the compiler's name. `glslc.vert` is a shader all the same.
+fn is_program(word: &str) -> bool {
+    let path = Path::new(word);
+    path.file_stem().is_some_and(|stem| stem == "glslc" || stem == "glissac")
+        && path.extension().is_none_or(|suffix| suffix == "exe")
 }
 
 /// As a POSIX shell splits words, but nothing is expanded.

@@ -5,32 +5,39 @@ use glissa::{
     Target, VulkanVersion,
 };
 
-use crate::arguments::{Arguments, c_number, minor_version, number};
+use crate::arguments::{Arguments, c_number, is_long, minor_version, number};
 use crate::builds::Build;
-use crate::{Failure, MessageFormat, input, warnings};
+use crate::shared::{self, EXPLAIN, HOST};
+use crate::{Failure, MessageFormat, Notation, Query, SettingsFiles, input};
 
-/// Something to print in place of compiling.
-#[derive(Clone, Copy)]
-pub enum Query {
-    Help,
-    Version,
-    Limits,
-    /// The page of a bug check.
-    Explanation(glissa::Check),
-}
-
-/// How far to go. A later variant overrides an earlier one.
+/// What the command makes. If the flags ask for several, the one that comes last here wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum Product {
     /// One module, in `a.spv`.
     #[default]
     Program,
+    /// `-c`
     Modules,
+    /// `-S`
     Assembly,
+    /// `-E`
     Text,
+    /// `-M`
     Dependencies,
 }
 
+impl Product {
+    pub fn only_preprocesses(self) -> bool {
+        matches!(self, Product::Text | Product::Dependencies)
+    }
+
+    /// Whether it is a module in words, which `-mfmt` can write in several ways.
+    pub fn is_binary(self) -> bool {
+        matches!(self, Product::Program | Product::Modules)
+    }
+}
+
+/// The value of `-mfmt`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Binary,
@@ -60,9 +67,7 @@ pub struct Flags {
     pub compiler: Compiler,
     pub query: Option<Query>,
     pub inputs: Vec<Input>,
-    pub limit_files: Vec<String>,
-    /// The files that `--host` names.
-    pub host_files: Vec<String>,
+    pub settings_files: SettingsFiles,
     pub product: Product,
     pub format: Option<Format>,
     pub output: Option<String>,
@@ -82,8 +87,32 @@ pub struct Flags {
 }
 
 fn stage_named(word: &str) -> Option<Stage> {
-    let long = ["vertex", "tesscontrol", "tesseval", "geometry", "fragment", "compute"];
-    long.iter().zip(Stage::ALL).find(|row| *row.0 == word).map(|row| row.1).or_else(|| Stage::from_suffix(word))
+    Some(match word {
+        "vertex" => Stage::Vertex,
+        "tesscontrol" => Stage::TessControl,
+        "tesseval" => Stage::TessEvaluation,
+        "geometry" => Stage::Geometry,
+        "fragment" => Stage::Fragment,
+        "compute" => Stage::Compute,
+        _ => return Stage::from_suffix(word),
+    })
+}
+
+fn format_named(word: &str) -> Option<Format> {
+    Some(match word {
+        "bin" => Format::Binary,
+        "num" => Format::Numbers,
+        "c" => Format::C,
+        _ => return None,
+    })
+}
+
+fn target_named(word: &str) -> Option<Target> {
+    match word {
+        "vulkan" => Some(Target::Vulkan(VulkanVersion::V1_0)),
+        "opengl" | "opengl4.5" => Some(Target::OpenGl),
+        _ => minor_version(word, "vulkan1.", &VulkanVersion::ALL).map(Target::Vulkan),
+    }
 }
 
 fn switch(flag: &str) -> Option<Switch> {
@@ -132,21 +161,28 @@ impl Flags {
                 flags.flag(&word, &mut arguments)?;
             }
         }
-        let limits = std::mem::take(&mut flags.limits);
-        let directories = std::mem::take(&mut flags.include_directories);
-        let optimizes = flags.optimization.is_some();
-        flags.change(|compiler| {
-            compiler
-                .set(Switch::RequireValidModules, optimizes)
-                .hint_wording(crate::hints::for_glslc)
-                .limits(limits.without_language_settings())
-                .include_files(directories.iter().map(|name| Source::path_of(name).into_owned()))
-        });
-        if flags.emits_wgsl {
-            flags.change(Compiler::for_wgsl);
+        flags.configure();
+        if flags.query.is_none() {
+            flags.check()?;
         }
-        flags.check()?;
         Ok(flags)
+    }
+
+    /// Gives the compiler what several flags add up to.
+    fn configure(&mut self) {
+        let limits = std::mem::take(&mut self.limits);
+        let directories = std::mem::take(&mut self.include_directories);
+        self.compiler = std::mem::take(&mut self.compiler)
+            .set(Switch::RequireValidModules, self.optimization.is_some())
+            .hint_wording(crate::hints::for_glslc)
+            .limits(limits.without_language_settings())
+            .include_files(directories.iter().map(|name| Source::path_of(name).into_owned()));
+        if self.product.only_preprocesses() {
+            self.change(|compiler| compiler.enable(Switch::NoWarnings));
+        }
+        if self.emits_wgsl {
+            self.change(Compiler::for_wgsl);
+        }
     }
 
     fn change(&mut self, change: impl FnOnce(Compiler) -> Compiler) {
@@ -160,10 +196,8 @@ impl Flags {
             "--show-limits" => self.query = Some(Query::Limits),
             "-c" => self.product = self.product.max(Product::Modules),
             "-S" => self.product = self.product.max(Product::Assembly),
-            "-E" | "-M" | "-MM" => {
-                self.product = self.product.max(if flag == "-E" { Product::Text } else { Product::Dependencies });
-                self.change(|compiler| compiler.enable(Switch::NoWarnings));
-            }
+            "-E" => self.product = self.product.max(Product::Text),
+            "-M" | "-MM" => self.product = Product::Dependencies,
             "-MD" => self.writes_dependencies = true,
             "-MF" => self.dependency_file = Some(arguments.value(flag)?),
             "-MT" => self.dependency_target = Some(arguments.value(flag)?),
@@ -171,131 +205,118 @@ impl Flags {
             "-Os" => self.optimization = Some(Optimization::Size),
             "-O0" => self.optimization = None,
             "-g" => self.change(|compiler| compiler.debug_info(DebugInfo::Lines)),
-            "-gV" | "-gVS" => {
-                let level = if flag == "-gV" { DebugInfo::NonSemantic } else { DebugInfo::NonSemanticWithSource };
-                self.change(|compiler| compiler.debug_info(level));
-            }
+            "-gV" => self.change(|compiler| compiler.debug_info(DebugInfo::NonSemantic)),
+            "-gVS" => self.change(|compiler| compiler.debug_info(DebugInfo::NonSemanticWithSource)),
             "--watch" => self.watches = true,
             "--reflect=json" => self.reflects = true,
             "-flimit-file" => {
-                let path = arguments.value(flag).map(|name| arguments.file(name))?;
-                self.limits.apply(&input::read_text(&path)?)?;
-                self.limit_files.push(path);
+                let name = arguments.value(flag)?;
+                self.read_limits(arguments.file(name))?;
             }
-            _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
-                return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into());
-            }
-            _ if flag == "--host" || flag.starts_with("--host=") => {
-                self.compiler =
-                    input::apply_host(std::mem::take(&mut self.compiler), flag, arguments, &mut self.host_files)?;
-            }
-            _ if flag.starts_with("-W") => self.compiler = warnings::apply(std::mem::take(&mut self.compiler), flag)?,
-            _ if warnings::is_explain(flag) => {
-                self.query = Some(Query::Explanation(warnings::explained(flag, arguments)?))
-            }
-            _ if flag.starts_with("-o") => self.output = Some(arguments.joined_value(flag, "-o")?),
-            _ if flag.starts_with("-I") => {
-                self.include_directories.push(arguments.joined_value(flag, "-I").map(|name| arguments.file(name))?)
-            }
-            _ if flag.starts_with("-D") => {
-                let definition = arguments.joined_value(flag, "-D")?;
-                let (name, value) = definition.split_once('=').unwrap_or((&definition, ""));
-                if name.starts_with("GL_") {
-                    return Err(
-                        format!("`{name}` cannot be defined, since names that begin with `GL_` are reserved").into()
-                    );
-                }
-                self.change(|compiler| compiler.define(name, value));
-            }
-            _ if flag.starts_with("-x") => match arguments.joined_value(flag, "-x")?.as_str() {
-                "glsl" => {}
-                other => return Err(format!("glissa compiles only GLSL, so `-x` cannot be `{other}`").into()),
-            },
-            _ => {
-                let unknown = || Failure(format!("there is no option `{flag}`; `--help` lists them"));
-                let (name, value) = flag.split_once('=').ok_or_else(unknown)?;
-                return self.setting(name, value)?.ok_or_else(|| {
-                    format!("`{flag}` is not understood; `--help` lists the options and their values").into()
-                });
-            }
+            _ => return self.with_joined_value(flag, arguments),
         }
         Ok(())
     }
 
-    /// `name=value`. Gives nothing if either is unknown.
-    fn setting(&mut self, name: &str, value: &str) -> Result<Option<()>, Failure> {
-        Ok(match name {
-            "-flimit" => Some(self.limits.apply(value)?),
-            "--diagnostics" => Some(self.message_format.set(value)?),
+    fn read_limits(&mut self, path: String) -> Result<(), Failure> {
+        self.limits.apply(&input::read_text(&path)?).map_err(|problem| format!("{path}: {problem}"))?;
+        self.settings_files.limits.push(path);
+        Ok(())
+    }
+
+    fn with_joined_value(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        match flag.get(..2).unwrap_or(flag) {
+            _ if flag.starts_with("-fhlsl") || flag == "-fresource-set-binding" => {
+                return Err(shared::hlsl_option(flag));
+            }
+            _ if is_long(flag, HOST) => {
+                let host = shared::host(flag, arguments, self.compiler.chosen_host(), &mut self.settings_files)?;
+                self.change(|compiler| compiler.host(host));
+            }
+            _ if is_long(flag, EXPLAIN) => self.query = Some(shared::explanation(flag, arguments)?),
+            "-W" => self.compiler = shared::with_warning(std::mem::take(&mut self.compiler), flag)?,
+            "-o" => self.output = Some(arguments.joined_value(flag, "-o")?),
+            "-I" => {
+                let name = arguments.joined_value(flag, "-I")?;
+                self.include_directories.push(arguments.file(name));
+            }
+            "-D" => self.define(&arguments.joined_value(flag, "-D")?)?,
+            "-x" => match arguments.joined_value(flag, "-x")?.as_str() {
+                "glsl" => {}
+                other => return Err(format!("glissa compiles only GLSL, so `-x` cannot be `{other}`").into()),
+            },
+            _ => return self.setting(flag),
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, definition: &str) -> Result<(), Failure> {
+        let (name, value) = shared::split_definition(definition);
+        if name.starts_with("GL_") {
+            return Err(format!("`{name}` cannot be defined, since names that begin with `GL_` are reserved").into());
+        }
+        self.change(|compiler| compiler.define(name, value));
+        Ok(())
+    }
+
+    /// Applies a flag of the form `name=value`.
+    fn setting(&mut self, flag: &str) -> Result<(), Failure> {
+        let (name, value) = flag.split_once('=').ok_or_else(|| shared::unknown_option(flag))?;
+        match name {
+            "-flimit" => self.limits.apply(value)?,
+            "--diagnostics" => self.message_format.set(value)?,
             // It names the entry point of HLSL. That of GLSL is `main` whatever it says.
-            "-fentry-point" => Some(()),
-            "-fmax-id-bound" => c_number(value).map(|bound| self.id_bound = Some(bound)),
-            "--generator" => number(value).map(|word| self.change(|compiler| compiler.generator(word))),
-            "-fshader-stage" => stage_named(value).map(|stage| self.stage = Some(stage)),
-            "--emit" => matches!(value, "wgsl" | "spirv").then(|| self.emits_wgsl = value == "wgsl"),
-            "-mfmt" => {
-                let formats = [("bin", Format::Binary), ("num", Format::Numbers), ("c", Format::C)];
-                formats.iter().find(|row| row.0 == value).map(|row| self.format = Some(row.1))
+            "-fentry-point" => {}
+            "-fmax-id-bound" if let Some(bound) = c_number(value) => self.id_bound = Some(bound),
+            "-fshader-stage" if let Some(stage) = stage_named(value) => self.stage = Some(stage),
+            "-mfmt" if let Some(format) = format_named(value) => self.format = Some(format),
+            "--emit" if matches!(value, "wgsl" | "spirv") => self.emits_wgsl = value == "wgsl",
+            "--generator" if let Some(word) = number(value) => self.change(|compiler| compiler.generator(word)),
+            "--target-env" if let Some(target) = target_named(value) => self.change(|compiler| compiler.target(target)),
+            "--target-spv" if let Some(version) = minor_version(value, "spv1.", &SpirvVersion::ALL) => {
+                self.change(|compiler| compiler.spirv_version(version));
             }
-            "-std" => version(value)
-                .map(|(version, profile)| self.change(|compiler| compiler.force_version(version, Some(profile)))),
-            "--target-spv" => minor_version(value, "spv1.", &SpirvVersion::ALL)
-                .map(|version| self.change(|compiler| compiler.spirv_version(version))),
-            "--target-env" => {
-                let target = match value {
-                    "vulkan" => Some(Target::Vulkan(VulkanVersion::V1_0)),
-                    "opengl" | "opengl4.5" => Some(Target::OpenGl),
-                    _ => minor_version(value, "vulkan1.", &VulkanVersion::ALL).map(Target::Vulkan),
-                };
-                target.map(|target| self.change(|compiler| compiler.target(target)))
+            "-std" if let Some((version, profile)) = version(value) => {
+                self.change(|compiler| compiler.force_version(version, Some(profile)));
             }
-            _ => None,
-        })
+            _ => return Err(format!("`{flag}` is not understood; `--help` lists the options and their values").into()),
+        }
+        Ok(())
     }
 
     fn check(&self) -> Result<(), Failure> {
         let several = self.inputs.len() > 1;
-        let lists_dependencies = self.writes_dependencies || self.product == Product::Dependencies;
-        let names_dependencies = self.dependency_file.is_some() || self.dependency_target.is_some();
-        let problems = [
+        let links = self.product == Product::Program;
+        let compiles = !self.product.only_preprocesses();
+        let reads_stdin = self.inputs.iter().any(|input| input.path == "-");
+        let writes_stdout = self.output.as_deref() == Some("-");
+        // For WGSL, there is what WebGPU needs to know of any module.
+        let lacks_reflection = self.inputs.iter().any(Input::is_assembly) && !self.emits_wgsl;
+        let writes_sarif = self.message_format.notation == Notation::Sarif;
+        let prints_rules = self.product == Product::Dependencies;
+        let names_rule = self.dependency_file.is_some() || self.dependency_target.is_some();
+        let has_other_form = self.format.is_some() || matches!(self.product, Product::Assembly | Product::Text);
+        shared::refuse_conflicts(&[
             (self.inputs.is_empty(), "no input files"),
+            (several && links, "several files cannot be linked; pass `-c` to compile each alone"),
+            (several && self.output.is_some() && compiles, "`-o` cannot name the outputs of several files"),
+            (self.reflects && writes_stdout, "`--reflect=json` and `-o -` cannot share standard output"),
+            (self.reflects && !compiles, "`--reflect=json` needs a compile, which `-E` and `-M` leave out"),
+            (self.reflects && lacks_reflection, "`--reflect=json` describes GLSL, and not a `.spvasm` file"),
             (
-                several && self.product == Product::Program,
-                "several files cannot be linked; pass `-c` to compile each alone",
-            ),
-            (
-                several && self.output.is_some() && self.product < Product::Text,
-                "`-o` cannot name the outputs of several files",
-            ),
-            (
-                self.reflects && self.output.as_deref() == Some("-"),
-                "`--reflect=json` and `-o -` cannot share standard output",
-            ),
-            (
-                self.reflects && self.product >= Product::Text,
-                "`--reflect=json` needs a compile, which `-E` and `-M` leave out",
-            ),
-            (
-                self.watches && (self.product >= Product::Text || self.inputs.iter().any(|input| input.path == "-")),
+                self.watches && (!compiles || reads_stdin),
                 "`--watch` compiles files, so it cannot go with `-`, `-E` or `-M`",
             ),
-            (self.watches && self.message_format.sarif, "`--watch` never ends, so it cannot write a SARIF log"),
-            (names_dependencies && !lists_dependencies, "`-MF` and `-MT` need `-M` or `-MD`"),
-            (names_dependencies && several, "`-MF` and `-MT` are for one input file"),
+            (self.watches && writes_sarif, "`--watch` never ends, so it cannot write a SARIF log"),
+            (names_rule && !self.writes_dependencies && !prints_rules, "`-MF` and `-MT` need `-M` or `-MD`"),
+            (names_rule && several, "`-MF` and `-MT` are for one input file"),
+            (self.writes_dependencies && prints_rules, "`-M` and `-MD` cannot be used together"),
             (
-                self.writes_dependencies && self.product == Product::Dependencies,
-                "`-M` and `-MD` cannot be used together",
-            ),
-            (
-                self.format.is_some() && self.product > Product::Modules,
+                self.format.is_some() && !self.product.is_binary(),
                 "`-mfmt` is for modules, and not for `-S`, `-E` or `-M`",
             ),
-            (
-                self.emits_wgsl && (self.format.is_some() || matches!(self.product, Product::Assembly | Product::Text)),
-                "`--emit=wgsl` cannot go with `-S`, `-E` or `-mfmt`",
-            ),
-        ];
-        problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
+            (self.emits_wgsl && has_other_form, "`--emit=wgsl` cannot go with `-S`, `-E` or `-mfmt`"),
+        ])
     }
 }
 
@@ -310,7 +331,12 @@ fn version(word: &str) -> Option<(u16, Profile)> {
 /// The shaders that the command line would compile.
 pub(crate) fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
     let flags = Flags::parse(arguments)?;
-    let shaders =
-        flags.inputs.iter().filter(|input| !input.path.ends_with(".spvasm") && !input.path.ends_with(".hlsl"));
-    Ok(shaders.map(|input| Build::new(&flags.compiler, &input.path, input.stage, true)).collect())
+    let is_glsl = |input: &&Input| !input.is_assembly() && !input.is_module() && !input.path.ends_with(".hlsl");
+    let build = |input: &Input| Build {
+        compiler: flags.compiler.clone(),
+        path: Source::path_of(&input.path).into(),
+        stage: input.stage,
+        is_linked: true,
+    };
+    Ok(flags.inputs.iter().filter(is_glsl).map(build).collect())
 }

@@ -12,10 +12,11 @@ pub mod glslc;
 pub mod hints;
 pub mod input;
 pub mod json;
+mod shared;
 pub mod stamp;
-mod warnings;
 
-pub use format::MessageFormat;
+pub use format::{MessageFormat, Notation};
+pub use shared::{Query, SettingsFiles};
 
 /// Whose command line is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]

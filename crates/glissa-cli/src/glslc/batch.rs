@@ -9,16 +9,19 @@ use crate::files;
 use crate::output::signals;
 
 /// Shorter work shows no progress.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 const CLEAR_LINE: &str = "\r\x1b[K";
 
-/// `is_silent` tells the results that `finish` prints nothing for, which leave the progress line alone.
+/// Runs `work` on any thread, and `finish` on this one. The progress line is cleared before `finish` prints, so
+/// `is_silent` must say for which results it prints nothing.
 pub fn run<T: Sync, R: Send>(
     inputs: &[T],
     work: impl Fn(&T) -> R + Sync,
     is_silent: impl Fn(&R) -> bool,
     mut finish: impl FnMut(R),
 ) {
+    // Asking for the number of cores reads files, which one input need not wait for.
     let threads = if inputs.len() < 2 {
         1
     } else {
@@ -28,24 +31,29 @@ pub fn run<T: Sync, R: Send>(
         signals::prepare_for_threads();
     }
     let next = AtomicUsize::new(0);
-    let take = || {
+    let work_on_next = || {
         let index = next.fetch_add(1, Ordering::Relaxed);
         inputs.get(index).map(|input| (index, work(input)))
     };
     let (sender, receiver) = mpsc::channel();
     let mut progress = Progress {
-        due: (inputs.len() > 1 && files::takes_escapes(std::io::stderr())).then(|| Instant::now() + PATIENCE),
+        due: (inputs.len() > 1 && files::takes_escapes(std::io::stderr())).then(|| Instant::now() + PROGRESS_DELAY),
         shown: false,
     };
     std::thread::scope(|scope| {
         for sender in std::iter::repeat_n(sender, threads - 1) {
             // If a thread cannot start, the others do its share.
-            let _ = std::thread::Builder::new()
-                .spawn_scoped(scope, move || std::iter::from_fn(take).try_for_each(|done| sender.send(done).ok()));
+            let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                while let Some(done) = work_on_next()
+                    && sender.send(done).is_ok()
+                {}
+            });
         }
+        // This thread hands on what the others have done. It works too while nothing has come, and waits at the end.
+        let next_result = || receiver.try_recv().ok().or_else(work_on_next).or_else(|| receiver.recv().ok());
         let mut ready = BTreeMap::new();
         let mut finished = 0;
-        while let Some((index, result)) = receiver.try_recv().ok().or_else(take).or_else(|| receiver.recv().ok()) {
+        while let Some((index, result)) = next_result() {
             ready.insert(index, result);
             while let Some(result) = ready.remove(&finished) {
                 if !is_silent(&result) {
@@ -70,7 +78,7 @@ impl Progress {
     fn show(&mut self, finished: usize, total: usize) {
         if self.due.is_some_and(|due| Instant::now() >= due) {
             files::eprint(&format!("{CLEAR_LINE}compiled {finished} of {total}"));
-            self.due = Some(Instant::now() + PATIENCE / 5);
+            self.due = Some(Instant::now() + REDRAW_INTERVAL);
             self.shown = true;
         }
     }

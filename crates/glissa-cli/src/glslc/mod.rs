@@ -9,23 +9,24 @@ mod stamps;
 mod watch;
 
 use glissa::Limits;
+use glissa_frontend::Query;
 use glissa_frontend::arguments::Arguments;
 use glissa_frontend::commands::Commands;
-use glissa_frontend::glslc::{Flags, Query};
+use glissa_frontend::glslc::Flags;
 
 use self::input::compile_and_write;
 use self::outcome::{Outcome, Tally};
 use self::plan::named_inputs;
 use crate::report::Log;
-use crate::{Failure, files, heap, output};
+use crate::{Failure, Status, files, heap, output};
 
-pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     if Commands::are_asked_for(&arguments) {
         return commands::run(arguments);
     }
     let flags = Flags::parse(arguments)?;
     if let Some(query) = flags.query {
-        return files::print(answer(query)).map(|()| 0);
+        return files::answer(answer(query));
     }
     let mut log = Log::new(flags.message_format);
     let outcome = compile_all(flags, &mut log);
@@ -34,14 +35,14 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     outcome
 }
 
-fn compile_all(flags: Flags, log: &mut Log) -> Result<u8, Failure> {
+fn compile_all(flags: Flags, log: &mut Log) -> Result<Status, Failure> {
     check_batch(&flags)?;
     if flags.watches {
         watch::run(flags, |flags, input| {
             let mut tally = Tally::new(flags);
             tally.add(&mut Log::new(flags.message_format), compile_and_write(flags, input));
             tally.print_summary(flags.message_format);
-            matches!(tally.finish(flags), Ok(0))
+            matches!(tally.finish(flags), Ok(Status::SUCCESS))
         });
     }
     if flags.optimization.is_some() {
@@ -57,12 +58,13 @@ fn answer(query: Query) -> String {
     let own = env!("CARGO_PKG_VERSION");
     match query {
         Query::Help => include_str!("help.txt").into(),
-        Query::Version => {
+        Query::Version | Query::BareVersion => {
             format!("shaderc v2026.3 (glissa {own}, which stands in for that release)\n\nTarget: SPIR-V 1.0\n")
         }
         Query::Explanation(check) => check.explanation(),
         Query::Limits => {
             let limits = Limits::shaderc();
+            // The others are settings of the language, such as `whileLoops`, which glslc does not have.
             let numeric = limits.iter().filter(|(name, _)| name.starts_with(char::is_uppercase));
             numeric.map(|(name, value)| format!("{name} {value}\n")).collect()
         }
@@ -76,7 +78,7 @@ fn check_batch(flags: &Flags) -> Result<(), Failure> {
         return Ok(());
     }
     let outputs = plan::outputs(flags);
-    output::keep_apart(&outputs)
+    output::check_distinct(&outputs)
         .map_err(|Failure(clash)| format!("{clash}; compile each in a command of its own, with `-o`"))?;
-    output::spare_inputs(outputs.iter().map(|(name, _)| name.as_str()), named_inputs(flags, &flags.inputs))
+    output::check_not_inputs(outputs.iter().map(|(name, _)| name.as_str()), named_inputs(flags, &flags.inputs))
 }

@@ -6,7 +6,7 @@ use glissa_frontend::glslc::Flags;
 
 use super::plan::{gathering_file, named_inputs};
 use crate::report::Log;
-use crate::{Failure, files, output};
+use crate::{Failure, Status, files, output};
 
 /// What is left to do once a file is compiled.
 #[derive(Default)]
@@ -60,27 +60,30 @@ impl Tally {
             text.append(&mut outcome.printed);
             self.read.append(&mut outcome.read);
         }
-        let deliver = || files::print(&outcome.printed).err();
-        if let Some(Failure(message)) = outcome.failure.or_else(deliver) {
+        let delivery = match outcome.failure {
+            Some(failure) => Err(failure),
+            None => files::print(&outcome.printed),
+        };
+        if let Err(Failure(message)) = delivery {
             log.remark(Severity::Error, "glissac: error", &message);
             self.has_failed = true;
         }
     }
 
-    /// Gives the exit status.
-    pub fn finish(self, flags: &Flags) -> Result<u8, Failure> {
+    /// Writes the gathered text, if all inputs have succeeded.
+    pub fn finish(self, flags: &Flags) -> Result<Status, Failure> {
         if self.has_failed || self.errors > 0 {
-            return Ok(1);
+            return Ok(Status::FAILURE);
         }
         let read = self.read.iter().map(String::as_str).chain(named_inputs(flags, &flags.inputs));
-        output::spare_inputs(self.gathered.iter().map(|(name, _)| name.as_str()), read)?;
-        output::write_all(self.gathered.as_slice()).map(|()| 0)
+        output::check_not_inputs(self.gathered.iter().map(|(name, _)| name.as_str()), read)?;
+        output::write_all(self.gathered.as_slice()).map(|()| Status::SUCCESS)
     }
 }
 
 fn summary(warnings: usize, errors: usize) -> String {
     let count = |(number, what)| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
     let parts: Vec<String> =
-        [(warnings, "warning"), (errors, "error")].into_iter().filter(|row| row.0 > 0).map(count).collect();
+        [(warnings, "warning"), (errors, "error")].into_iter().filter(|&(number, _)| number > 0).map(count).collect();
     if parts.is_empty() { String::new() } else { parts.join(" and ") + " generated.\n" }
 }

@@ -10,13 +10,13 @@ use crate::files;
 
 /// The file that `-o` names for the text of `-E` or `-M`.
 pub fn gathering_file(flags: &Flags) -> Option<&str> {
-    flags.output.as_deref().filter(|&path| flags.product >= Product::Text && path != "-")
+    flags.output.as_deref().filter(|&path| flags.product.only_preprocesses() && path != "-")
 }
 
 /// The files that the command line has us read for `inputs`.
 pub fn named_inputs<'a>(flags: &'a Flags, inputs: &'a [Input]) -> impl Iterator<Item = &'a str> {
     let path_of = |input: &'a Input| if input.path == "-" { files::STDIN_PATH } else { input.path.as_str() };
-    inputs.iter().map(path_of).chain(flags.limit_files.iter().chain(&flags.host_files).map(String::as_str))
+    inputs.iter().map(path_of).chain(flags.settings_files.all())
 }
 
 /// `dir/a.vert` gives `a.vert.spv`, and `a.glsl` gives `a.spv`, both in the working directory. glslc keeps
@@ -39,15 +39,19 @@ fn suffix(flags: &Flags) -> &'static str {
 
 /// Where the module of an input goes. `-` is standard output.
 pub fn module_file(flags: &Flags, input: &Input) -> String {
-    let usual =
-        || if flags.product == Product::Program { format!("a.{}", suffix(flags)) } else { own_name(flags, input) };
-    flags.output.clone().unwrap_or_else(usual)
+    match &flags.output {
+        Some(path) => path.clone(),
+        None if flags.product == Product::Program => format!("a.{}", suffix(flags)),
+        None => own_name(flags, input),
+    }
 }
 
 /// The target of an input's rule, unless `-MT` names another.
 pub fn dependency_target(flags: &Flags, input: &Input) -> String {
-    let named = if flags.product < Product::Text { flags.output.clone() } else { None };
-    named.unwrap_or_else(|| own_name(flags, input))
+    match &flags.output {
+        Some(path) if !flags.product.only_preprocesses() => path.clone(),
+        _ => own_name(flags, input),
+    }
 }
 
 /// The file for an input's rule, unless that is printed.
@@ -56,24 +60,24 @@ pub fn dependency_file(flags: &Flags, input: &Input) -> Option<String> {
     flags.dependency_file.clone().or_else(usual).filter(|file| file != "-")
 }
 
-/// The inputs that give something. One that is named twice gives the same bytes twice.
+/// The inputs that give something. One that is named twice counts once, since it gives the same bytes both times.
 fn productive_inputs(flags: &Flags) -> impl Iterator<Item = &Input> {
     let mut seen = HashSet::new();
-    let is_idle = |input: &Input| input.is_assembly() && flags.product >= Product::Assembly;
+    let is_idle = |input: &Input| input.is_assembly() && !flags.product.is_binary();
     flags.inputs.iter().filter(move |&input| !is_idle(input) && seen.insert(input))
 }
 
 fn modules(flags: &Flags) -> impl Iterator<Item = (String, &Input)> {
-    let inputs = productive_inputs(flags).filter(|_| flags.product < Product::Text);
+    let inputs = productive_inputs(flags).filter(|_| !flags.product.only_preprocesses());
     inputs.map(|input| (module_file(flags, input), input)).filter(|(name, _)| name != "-")
 }
 
-/// The files of its modules or its text.
+/// The files that the command writes its modules or its text to.
 pub fn products(flags: &Flags) -> impl Iterator<Item = String> {
     modules(flags).map(|(name, _)| name).chain(gathering_file(flags).map(String::from))
 }
 
-/// Each file that it writes, with the words for what that is to hold.
+/// Each file that the command writes, with the words for what that is to hold.
 pub fn outputs(flags: &Flags) -> Vec<(String, String)> {
     let modules = modules(flags).map(|(name, input)| (name, format!("the module of `{}`", input.path)));
     let rule = |input| Some((dependency_file(flags, input)?, format!("the dependencies of `{}`", input.path)));

@@ -4,10 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// An everyday shader asks for less than this in all.
 const SMALL: usize = 768 << 10;
+const SMALL_PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// The heap grows by this much at a time. A larger block is a mapping of its own.
 const STRIDE: usize = 32 << 20;
 
+/// The bytes that were taken from the system, counted up to `SMALL`.
 static TAKEN: AtomicUsize = AtomicUsize::new(0);
 
 /// `allocate` takes `size` bytes from the system.
@@ -22,7 +24,7 @@ pub fn around(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     block
 }
 
-/// Most of a run's memory is still to come when it has an optimiser to feed, so a quarter of the usual amount decides.
+/// A run that optimises needs most of its memory later, so huge pages start after a quarter of the usual amount.
 pub fn expect_optimizer() {
     count(SMALL / 4 * 3);
 }
@@ -44,7 +46,7 @@ fn begin() {
         let filler = libc::malloc(SMALL);
         advise(filler.cast(), STRIDE);
         // The allocator has written just after it, and so has made that page a small one.
-        let boundary = (filler.addr() + SMALL + 4096).next_multiple_of(HUGE_PAGE);
+        let boundary = (filler.addr() + SMALL + SMALL_PAGE).next_multiple_of(HUGE_PAGE);
         libc::realloc(filler, boundary - filler.addr());
     }
 }

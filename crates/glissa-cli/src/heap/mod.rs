@@ -49,6 +49,7 @@ impl FreeList {
         self.blocks.get(self.count.get()).map(Cell::get)
     }
 
+    /// Gives `None` if the list is full.
     fn put(&self, block: *mut u8) -> Option<()> {
         self.blocks.get(self.count.get())?.set(block);
         self.count.set(self.count.get() + 1);
@@ -59,8 +60,10 @@ impl FreeList {
 impl Drop for FreeLists {
     fn drop(&mut self) {
         for (index, list) in self.0.iter().enumerate() {
-            // SAFETY: a block on a free list is from the system, with that list's layout, and has no other owner.
-            std::iter::from_fn(|| list.take()).for_each(|block| unsafe { System.dealloc(block, layout_of(index)) });
+            while let Some(block) = list.take() {
+                // SAFETY: a block on a free list is from the system, with that list's layout, and has no other owner.
+                unsafe { System.dealloc(block, layout_of(index)) };
+            }
         }
     }
 }

@@ -39,7 +39,7 @@ impl Identity {
 }
 
 /// Refuses to write over one of the files that were read.
-pub fn spare_inputs<'a, 'b>(
+pub fn check_not_inputs<'a, 'b>(
     outputs: impl IntoIterator<Item = &'a str>,
     inputs: impl IntoIterator<Item = &'b str>,
 ) -> Result<(), Failure> {
@@ -57,7 +57,7 @@ pub fn spare_inputs<'a, 'b>(
 }
 
 /// Refuses two outputs that are one file. Each comes with the words for what it is to hold.
-pub fn keep_apart(outputs: &[(impl AsRef<str>, String)]) -> Result<(), Failure> {
+pub fn check_distinct(outputs: &[(impl AsRef<str>, String)]) -> Result<(), Failure> {
     if outputs.len() < 2 {
         return Ok(());
     }

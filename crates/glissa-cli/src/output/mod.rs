@@ -8,7 +8,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use clashes::{keep_apart, spare_inputs};
+pub use clashes::{check_distinct, check_not_inputs};
 use glissa::Source;
 use replacement::Replacement;
 

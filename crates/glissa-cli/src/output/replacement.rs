@@ -23,7 +23,7 @@ enum Way {
 impl<'a> Replacement<'a> {
     /// `old` describes the file that is at `path`, if there is one.
     pub fn prepare(path: PathBuf, old: Option<&Metadata>, bytes: &'a [u8]) -> io::Result<Replacement<'a>> {
-        if let Some(file) = old.and_then(|old| holding(&path, old, bytes)) {
+        if let Some(file) = old.and_then(|old| open_if_same(&path, old, bytes)) {
             return Ok(Replacement { path, bytes, way: Way::Touch(file) });
         }
         let draft = match old {
@@ -42,7 +42,8 @@ impl<'a> Replacement<'a> {
 
     pub fn commit(self) -> io::Result<()> {
         match self.way {
-            // A write takes the time from the file system's clock, which build tools compare with that of the inputs.
+            // Its first byte is written again. A write takes the time from the file system's clock, as the
+            // inputs do that build tools compare it with.
             Way::Touch(file) => write_from_start(&file, &self.bytes[..1]),
             Way::InPlace(reservation) => reservation.overwrite(self.bytes),
             Way::Rename(draft) => match draft.rename(&self.path) {
@@ -55,7 +56,7 @@ impl<'a> Replacement<'a> {
 }
 
 /// The file, if it holds just these bytes and may be written.
-fn holding(path: &Path, old: &Metadata, bytes: &[u8]) -> Option<File> {
+fn open_if_same(path: &Path, old: &Metadata, bytes: &[u8]) -> Option<File> {
     if bytes.is_empty() || old.len() != bytes.len() as u64 || old.permissions().readonly() {
         return None;
     }

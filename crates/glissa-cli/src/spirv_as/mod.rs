@@ -7,9 +7,9 @@ use glissa_frontend::MessageFormat;
 use glissa_frontend::arguments::Arguments;
 
 use crate::tool::{self, Input};
-use crate::{Failure, files, report};
+use crate::{Failure, Status, files, report};
 
-pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
+pub fn run(mut arguments: Arguments) -> Result<Status, Failure> {
     let mut input = Input::default();
     let mut output = "out.spv".to_owned();
     let mut options = AssemblerOptions::default();
@@ -18,9 +18,9 @@ pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
         let mut value = || joined.map_or_else(|| arguments.value(flag), |value| Ok(value.into()));
         match (flag, joined) {
             _ if tool::is_input(&word) => input.set(&word)?,
-            ("-h" | "--help", None) => return files::print(include_str!("help.txt")).map(|()| 0),
+            ("-h" | "--help", None) => return files::answer(include_str!("help.txt")),
             ("--version", None) => {
-                return files::print(concat!("glissa-as ", env!("CARGO_PKG_VERSION"), "\n")).map(|()| 0);
+                return files::answer(concat!("glissa-as ", env!("CARGO_PKG_VERSION"), "\n"));
             }
             ("-o", None) => output = value()?,
             ("--preserve-numeric-ids", None) => options.preserve_numeric_ids = true,
@@ -28,12 +28,12 @@ pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
             _ => return Err(tool::unknown_flag(&word, "glissa-as")),
         }
     }
-    input.spare(&output)?;
+    input.check_is_not(&output)?;
     match Module::assemble(input.name(), input.bytes()?, &options) {
-        Ok(module) => tool::write(output, module.to_bytes()).map(|()| 0),
+        Ok(module) => tool::write(output, module.to_bytes()).map(|()| Status::SUCCESS),
         Err(error) => {
             files::eprint(&report::render(MessageFormat::default(), error.messages(), io::stderr()));
-            Ok(1)
+            Ok(Status::FAILURE)
         }
     }
 }

@@ -6,9 +6,9 @@ use glissa::AssemblyStyle;
 use glissa_frontend::arguments::Arguments;
 
 use crate::tool::{self, Input};
-use crate::{Failure, files};
+use crate::{Failure, Status, files};
 
-pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
+pub fn run(mut arguments: Arguments) -> Result<Status, Failure> {
     let mut input = Input::default();
     let mut output = "-".to_owned();
     let mut style = AssemblyStyle::default();
@@ -16,8 +16,8 @@ pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
     while let Some(word) = arguments.next() {
         match word.as_str() {
             _ if tool::is_input(&word) => input.set(&word)?,
-            "-h" | "--help" => return files::print(include_str!("help.txt")).map(|()| 0),
-            "--version" => return files::print(concat!("glissa-dis ", env!("CARGO_PKG_VERSION"), "\n")).map(|()| 0),
+            "-h" | "--help" => return files::answer(include_str!("help.txt")),
+            "--version" => return files::answer(concat!("glissa-dis ", env!("CARGO_PKG_VERSION"), "\n")),
             "-o" => output = arguments.value(&word)?,
             "--color" => color = Some(true),
             "--no-color" => color = Some(false),
@@ -32,9 +32,9 @@ pub fn run(mut arguments: Arguments) -> Result<u8, Failure> {
             _ => return Err(tool::unknown_flag(&word, "glissa-dis")),
         }
     }
-    input.spare(&output)?;
+    input.check_is_not(&output)?;
     let is_on_screen = output == "-" && files::takes_escapes(io::stdout());
     style.color = color.unwrap_or(is_on_screen && !anstyle_query::no_color());
     let text = input.module()?.disassemble(&style).map_err(|error| format!("{}: {error}", input.name()))?;
-    tool::write(output, text).map(|()| 0)
+    tool::write(output, text).map(|()| Status::SUCCESS)
 }

@@ -1,39 +1,29 @@
 //! Reads glslang's flags.
 
+mod names;
+mod placement;
+
 use glissa::reflect::ListingOption;
 use glissa::{
-    Backing, Compiler, DebugInfo, Limits, Optimization, Profile, ResourceKind, Source, SpirvVersion, Stage, Switch,
-    Target, VulkanVersion,
+    Compiler, DebugInfo, Limits, Optimization, Profile, Source, SpirvVersion, Stage, Switch, Target, VulkanVersion,
 };
 
-use crate::arguments::{Arguments, minor_version, number};
+use self::names::{listing_option, shifted_kind, stage_named, switch};
+use crate::arguments::{Arguments, is_long, minor_version};
 use crate::builds::Build;
-use crate::{Failure, MessageFormat, input, warnings};
+use crate::shared::{self, EXPLAIN, HOST};
+use crate::{Failure, MessageFormat, Query, SettingsFiles, input};
 
 /// The end of a message about an unknown stage.
 pub const STAGES: &str =
     "the stages are vert, tesc, tese, geom, frag, comp, task, mesh, rgen, rint, rahit, rchit, rmiss and rcall";
-
-/// Something to print in place of compiling.
-#[derive(Clone, Copy)]
-pub enum Query {
-    Help,
-    Version,
-    BareVersion,
-    Limits,
-    /// The page of a bug check.
-    Explanation(glissa::Check),
-}
 
 #[derive(Default)]
 pub struct Flags {
     pub compiler: Compiler,
     pub query: Option<Query>,
     pub files: Vec<String>,
-    /// The `.conf` files, once they are taken out of `files`.
-    pub limit_files: Vec<String>,
-    /// The files that `--host` names.
-    pub host_files: Vec<String>,
+    pub settings_files: SettingsFiles,
     pub stdin: bool,
     pub stage: Option<Stage>,
     /// Each file is compiled as each of these stages, with that macro defined.
@@ -58,71 +48,16 @@ pub struct Flags {
     pub reflect_json: bool,
     pub optimization: Option<Optimization>,
     pub message_format: MessageFormat,
+    /// Print no names of files.
     pub quiet: bool,
+    /// Print no messages.
     pub silent: bool,
+    /// With `-E`, report the errors after the first too.
     pub cascade: bool,
-    /// Why some flags do nothing, as they do nothing for GLSL in glslang.
-    pub idle: Vec<&'static str>,
+    /// A warning for each flag that was given and has no effect, here as in glslang.
+    pub warnings: Vec<&'static str>,
     entry_point: Option<String>,
     source_entry_point: Option<String>,
-}
-
-fn switch(flag: &str) -> Option<Switch> {
-    Some(match flag {
-        "-R" => Switch::RelaxedVulkan,
-        "-r" | "--relaxed-errors" => Switch::RelaxedErrors,
-        "-w" | "--suppress-warnings" => Switch::NoWarnings,
-        "--amb" | "--auto-map-binding" | "--auto-map-bindings" => Switch::AutoBindings,
-        "--aml" | "--auto-map-locations" => Switch::AutoLocations,
-        "--auto-sampled-textures" => Switch::AutoSampledTextures,
-        "--bindings-per-resource-type" => Switch::BindingsPerKind,
-        "--discard-is-terminate" => Switch::DiscardIsTerminate,
-        "--iy" | "--invert-y" => Switch::InvertY,
-        "--ku" | "--keep-uncalled" => Switch::KeepUncalled,
-        "--legacy" => Switch::Legacy,
-        "--lto" => Switch::OptimizeIo,
-        "--hlsl-offsets" => Switch::HlslOffsets,
-        "--nan-clamp" => Switch::NanClamp,
-        "--no-link" => Switch::NoLink,
-        "--nsf" | "--no-storage-format" => Switch::NoStorageFormat,
-        "--relax-set-binding-limits" => Switch::RelaxedBindingLimits,
-        "--validate-io" => Switch::ValidateIo,
-        _ => return None,
-    })
-}
-
-fn stage_named(word: &str) -> Result<Stage, Failure> {
-    Stage::from_suffix(word).ok_or_else(|| format!("there is no stage `{word}`; {STAGES}").into())
-}
-
-fn shifted_kind(flag: &str) -> Option<ResourceKind> {
-    let long = flag.strip_prefix("--shift-").and_then(|rest| rest.trim_end_matches('s').strip_suffix("-binding"));
-    Some(match long.unwrap_or(flag) {
-        "--ssb" | "sampler" => ResourceKind::Sampler,
-        "--stb" | "texture" => ResourceKind::Texture,
-        "--sib" | "image" => ResourceKind::Image,
-        "--sub" | "--scb" | "ubo" | "cbuffer" => ResourceKind::UniformBuffer,
-        "--sbb" | "ssbo" => ResourceKind::StorageBuffer,
-        "--suavb" | "uav" => ResourceKind::UnorderedAccess,
-        "--scsb" | "combined-sampler" => ResourceKind::CombinedSampler,
-        "--sab" | "as" => ResourceKind::AccelerationStructure,
-        _ => return None,
-    })
-}
-
-fn listing_option(flag: &str) -> Option<ListingOption> {
-    Some(match flag.strip_prefix("--reflect-")? {
-        "strict-array-suffix" => ListingOption::StrictArraySuffix,
-        "basic-array-suffix" => ListingOption::BasicArraySuffix,
-        "intermediate-io" => ListingOption::IntermediateIo,
-        "separate-buffers" => ListingOption::SeparateBuffers,
-        "all-block-variables" => ListingOption::AllBlockVariables,
-        "unwrap-io-blocks" => ListingOption::UnwrapIoBlocks,
-        "all-io-variables" => ListingOption::AllIoVariables,
-        "shared-std140-ubo" => ListingOption::SharedStd140Uniforms,
-        "shared-std140-ssbo" => ListingOption::SharedStd140Buffers,
-        _ => return None,
-    })
 }
 
 impl Flags {
@@ -133,28 +68,33 @@ impl Flags {
                 flags.files.push(arguments.file(word));
                 continue;
             }
-            let flag =
-                if word.starts_with("--") && !word.starts_with("--host=") { word.to_ascii_lowercase() } else { word };
+            // glslang ignores the case of a long flag. The value of `--host=` may be a path, and must keep its own.
+            let flag = if word.starts_with("--") && !is_long(&word, HOST) { word.to_ascii_lowercase() } else { word };
             if let Some(switch) = switch(&flag) {
                 flags.change(|compiler| compiler.enable(switch));
             } else if let Some(kind) = shifted_kind(&flag) {
                 flags.shift(kind, &flag, &mut arguments)?;
             } else if let Some(option) = listing_option(&flag) {
                 flags.listing_options.push(option);
-            } else if !flags.plain(&flag) {
+            } else if !flags.without_value(&flag) {
                 flags.with_value(&flag, &mut arguments)?;
             }
         }
-        flags.check()?;
+        // A target or a host implies linking, and the first `--stage-macro` stands in for `-S`.
+        flags.link |= flags.target.is_some() || flags.compiler.chosen_host().is_some() && !flags.preprocess;
+        flags.stage = flags.stage.or(flags.stage_macros.first().map(|&(stage, _)| stage));
+        if flags.query.is_none() {
+            flags.check()?;
+        }
         flags.rename_entry_point();
         Ok(flags)
     }
 
-    /// Moves the `.conf` files from the shaders to a list of their own.
+    /// Takes the `.conf` files out of `files`, and gives the limits of the last.
     pub fn read_limits(&mut self) -> Result<Limits, Failure> {
         let mut limits = Limits::default();
-        self.limit_files = self.files.extract_if(.., |path| path.ends_with(".conf")).collect();
-        for path in &self.limit_files {
+        self.settings_files.limits = self.files.extract_if(.., |path| path.ends_with(".conf")).collect();
+        for path in &self.settings_files.limits {
             limits = Limits::from_conf(&input::read_text(path)?).map_err(|problem| format!("{path}: {problem}"))?;
         }
         Ok(limits)
@@ -187,7 +127,7 @@ impl Flags {
         match (self.entry_point.take(), self.source_entry_point.take()) {
             (Some(name), Some(source)) => self.change(|compiler| compiler.entry_point(name).source_entry_point(source)),
             (Some(name), None) if name != "main" => {
-                self.idle.push("`-e` renames `main` only together with `--sep main`")
+                self.warnings.push("`-e` renames `main` only together with `--sep main`")
             }
             _ => {}
         }
@@ -199,8 +139,8 @@ impl Flags {
         }
     }
 
-    /// Gives whether `flag` is one that stands alone.
-    fn plain(&mut self, flag: &str) -> bool {
+    /// Applies a flag that takes no value. Gives false for any other.
+    fn without_value(&mut self, flag: &str) -> bool {
         match flag {
             "-h" | "--help" => self.query = Some(Query::Help),
             "-v" | "--version" => self.query = Some(Query::Version),
@@ -215,6 +155,7 @@ impl Flags {
             "-E" => self.preprocess = true,
             "-l" => self.link = true,
             "-d" => self.change(|compiler| compiler.default_version(110, Profile::None)),
+            // `-gV` has the lines already.
             "-g" if matches!(self.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource) => {}
             "-g" => self.debug_info = DebugInfo::Lines,
             "-g0" => self.debug_info = DebugInfo::Stripped,
@@ -264,41 +205,19 @@ impl Flags {
                 "opengl100" => self.target = Some(Target::OpenGl),
                 other => return Err(format!("`--client` takes `vulkan100` or `opengl100`, not `{other}`").into()),
             },
-            "--sdub" | "--set-default-uniform-block" => {
-                let name = arguments.value(flag)?;
-                let set = arguments.number(flag)?;
-                let binding = arguments.number(flag)?;
-                self.change(|compiler| compiler.default_uniform_block(name, set, binding));
-            }
-            "--sacb" | "--set-atomic-counter-block" => {
-                let name = arguments.value(flag)?;
-                let set = arguments.number(flag)?;
-                self.change(|compiler| compiler.atomic_counter_blocks(name, set));
-            }
-            "--sbs" | "--set-block-backing" | "--set-block-storage" => {
-                let name = arguments.value(flag)?;
-                let backing = match arguments.value(flag)?.as_str() {
-                    "uniform" => Backing::Uniform,
-                    "buffer" => Backing::Buffer,
-                    "push_constant" => Backing::PushConstant,
-                    other => {
-                        return Err(
-                            format!("`{flag}` takes `uniform`, `buffer` or `push_constant`, not `{other}`").into()
-                        );
-                    }
-                };
-                self.change(|compiler| compiler.block_backing(name, backing));
-            }
+            "--sdub" | "--set-default-uniform-block" => self.default_uniform_block(flag, arguments)?,
+            "--sacb" | "--set-atomic-counter-block" => self.atomic_counter_blocks(flag, arguments)?,
+            "--sbs" | "--set-block-backing" | "--set-block-storage" => self.block_backing(flag, arguments)?,
             "--target-env" => self.target_environment(&arguments.value(flag)?)?,
             "--glsl-version" => self.force_version(&arguments.value(flag)?)?,
             "--rsb" | "--resource-set-binding" | "--resource-set-bindings" => self.resource_sets(flag, arguments)?,
-            _ if flag == "--host" || flag.starts_with("--host=") => {
-                self.compiler =
-                    input::apply_host(std::mem::take(&mut self.compiler), flag, arguments, &mut self.host_files)?;
+            _ if is_long(flag, HOST) => {
+                let host = shared::host(flag, arguments, self.compiler.chosen_host(), &mut self.settings_files)?;
+                self.change_with(host, Compiler::host);
             }
-            _ if flag.starts_with("-W") => self.compiler = warnings::apply(std::mem::take(&mut self.compiler), flag)?,
-            _ if warnings::is_explain(flag) => {
-                self.query = Some(Query::Explanation(warnings::explained(flag, arguments)?))
+            _ if is_long(flag, EXPLAIN) => self.query = Some(shared::explanation(flag, arguments)?),
+            _ if flag.starts_with("-W") => {
+                self.compiler = shared::with_warning(std::mem::take(&mut self.compiler), flag)?;
             }
             _ => return self.with_joined_value(flag, arguments),
         }
@@ -306,10 +225,11 @@ impl Flags {
     }
 
     fn with_joined_value(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
+        // `-D` alone says that the input is HLSL.
         let is_hlsl = matches!(flag, "-D" | "--fua")
             || ["--hlsl-", "-fhlsl", "--flatten-uniform"].iter().any(|it| flag.starts_with(it));
         match flag.split_at_checked(2).unwrap_or((flag, "")) {
-            _ if is_hlsl => return Err(format!("`{flag}` is for HLSL, and glissa compiles only GLSL").into()),
+            _ if is_hlsl => return Err(shared::hlsl_option(flag)),
             ("-i" | "-m", "") | ("--", "dump-builtin-symbols") => {
                 return Err(format!("`{flag}` shows glslang's own workings, so glissa does not have it").into());
             }
@@ -317,17 +237,12 @@ impl Flags {
             ("-U", _) => self.change_with(arguments.joined_value(flag, "-U")?, Compiler::undefine),
             ("-P", _) => self.change_with(arguments.joined_value(flag, "-P")?, Compiler::preamble),
             ("-I", _) => {
-                self.include_directories.push(arguments.joined_value(flag, "-I").map(|name| arguments.file(name))?)
+                let name = arguments.joined_value(flag, "-I")?;
+                self.include_directories.push(arguments.file(name));
             }
-            ("-u", pair) => {
-                let pair = pair.split_once(':').and_then(|(name, location)| Some((name, number(location)?)));
-                let (name, location) = pair.ok_or("write `-u` as `-uname:location`")?;
-                self.change(|compiler| compiler.uniform_location(name, location));
-            }
-            _ => match flag.split_once('=') {
-                Some(("--diagnostics", format)) => self.message_format.set(format)?,
-                _ => return Err(format!("there is no option `{flag}`; `--help` lists them").into()),
-            },
+            ("-u", pair) => self.uniform_location(pair)?,
+            _ if let Some(format) = flag.strip_prefix("--diagnostics=") => self.message_format.set(format)?,
+            _ => return Err(shared::unknown_option(flag)),
         }
         Ok(())
     }
@@ -337,7 +252,7 @@ impl Flags {
     }
 
     fn define(&mut self, definition: &str) {
-        let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
+        let (name, value) = shared::split_definition(definition);
         self.change(|compiler| compiler.define(name, value));
     }
 
@@ -365,65 +280,28 @@ impl Flags {
         Ok(())
     }
 
-    /// `[stage] base`, or `[stage] base set base set …`
-    fn shift(&mut self, kind: ResourceKind, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
-        let stage = arguments.next_if(Stage::from_suffix);
-        let mut next = Some(arguments.number(flag)?);
-        while let Some(base) = next {
-            let set = arguments.next_if(number);
-            self.change(|compiler| compiler.shift_bindings(kind, stage, set, base));
-            next = set.and_then(|_| arguments.next_if(number));
-        }
-        Ok(())
-    }
-
-    /// `[stage] set`, or `[stage] register set binding …`
-    fn resource_sets(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
-        let stage = arguments.next_if(Stage::from_suffix);
-        if let Some(set) = arguments.next_if(number) {
-            self.change(|compiler| compiler.default_set(stage, set));
-            return Ok(());
-        }
-        self.idle.push("the names after `--rsb` are those of HLSL registers, so they place nothing in GLSL");
-        loop {
-            let _register = arguments.value(flag)?;
-            let _set = arguments.number(flag)?;
-            let _binding = arguments.number(flag)?;
-            let mut rest = arguments.rest();
-            if rest.next().is_none_or(|word| word.starts_with('-')) || rest.next().and_then(number).is_none() {
-                return Ok(());
-            }
-        }
-    }
-
-    fn check(&mut self) -> Result<(), Failure> {
-        self.link |= self.target.is_some() || self.compiler.chosen_host().is_some() && !self.preprocess;
-        self.stage = self.stage.or(self.stage_macros.first().map(|row| row.0));
+    fn check(&self) -> Result<(), Failure> {
         let makes_modules = self.target.is_some();
-        let is_identifier = |name: &String| {
-            !name.starts_with(|it: char| it.is_ascii_digit())
-                && !name.is_empty()
-                && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-        };
-        let problems = [
+        let lacks_new_name = self.source_entry_point.is_some() && self.entry_point.is_none();
+        let has_shader_files = self.files.iter().any(|file| !file.ends_with(".conf"));
+        let has_bad_name = self.variable_name.as_deref().is_some_and(|name| !is_c_identifier(name));
+        shared::refuse_conflicts(&[
             (self.preprocess && self.link, "`-E` cannot be used with `-l`, `-V` or `-G`"),
             (self.output.is_some() && !makes_modules, "`-o` needs `-V` or `-G`, since nothing else writes a file"),
             (self.spirv.is_some() && !makes_modules, "a version of SPIR-V needs `-V` or `-G` as well"),
             ((self.active_resources || self.reflect_json) && !self.link, "reflection needs `-l`, `-V` or `-G`"),
-            (
-                self.source_entry_point.is_some() && self.entry_point.is_none(),
-                "`--sep` needs `-e` to give the new name",
-            ),
+            (lacks_new_name, "`--sep` needs `-e` to give the new name"),
             (self.output.is_some() && self.stage_macros.len() > 1, "`-o` cannot name the modules of several stages"),
             (self.stdin && self.stage.is_none(), "`--stdin` needs `-S` to give the stage"),
-            (
-                self.stdin && self.files.iter().any(|file| !file.ends_with(".conf")),
-                "`--stdin` cannot be used with shader files",
-            ),
-            (!self.variable_name.iter().all(is_identifier), "`--vn` needs a name that is an identifier in C"),
-        ];
-        problems.iter().find(|row| row.0 && self.query.is_none()).map_or(Ok(()), |row| Err(row.1.into()))
+            (self.stdin && has_shader_files, "`--stdin` cannot be used with shader files"),
+            (has_bad_name, "`--vn` needs a name that is an identifier in C"),
+        ])
     }
+}
+
+fn is_c_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
 }
 
 /// The shaders that the command line would compile.
@@ -433,11 +311,13 @@ pub(crate) fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
     flags.configure(limits, String::new());
     let mut builds = Vec::new();
     for name in &flags.files {
+        let build =
+            |compiler, stage| Build { compiler, path: Source::path_of(name).into(), stage, is_linked: flags.link };
         if flags.stage_macros.is_empty() {
-            builds.push(Build::new(&flags.compiler, name, flags.stage, flags.link));
+            builds.push(build(flags.compiler.clone(), flags.stage));
         }
         for (stage, stage_macro) in &flags.stage_macros {
-            builds.push(Build::new(&flags.compiler.clone().define(stage_macro, ""), name, Some(*stage), flags.link));
+            builds.push(build(flags.compiler.clone().define(stage_macro, ""), Some(*stage)));
         }
     }
     Ok(builds)

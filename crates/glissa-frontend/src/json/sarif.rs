@@ -12,17 +12,17 @@ use super::message::severity_name;
 
 #[derive(Default)]
 pub struct Sarif {
-    /// The codes so far, and what is said of each.
+    /// The codes so far, each with its bug check if it is one.
     rules: Vec<(&'static str, Option<Check>)>,
     results: Vec<Value>,
-    /// A fault in a header is found once for each shader that includes it.
+    /// The results as text. A fault in a header is found for each shader that includes it, and is listed once.
     seen: HashSet<String>,
     notifications: Vec<Value>,
 }
 
 impl Sarif {
     pub fn add(&mut self, message: &Message) {
-        let rule = self.rules.iter().position(|rule| rule.0 == message.code()).unwrap_or_else(|| {
+        let rule = self.rules.iter().position(|&(code, _)| code == message.code()).unwrap_or_else(|| {
             self.rules.push((message.code(), message.check()));
             self.rules.len() - 1
         });
@@ -89,8 +89,10 @@ fn plain_text(text: &str) -> Value {
 }
 
 fn region(message: &Message, file: &str, bytes: Range<usize>) -> Value {
-    let [start, end] = [bytes.start, bytes.end].map(|at| message.line_and_column(file, at).unwrap_or((1, 1)));
-    json!({"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1})
+    let place = |at| message.line_and_column(file, at).unwrap_or((1, 1));
+    let (start_line, start_column) = place(bytes.start);
+    let (end_line, end_column) = place(bytes.end);
+    json!({"startLine": start_line, "startColumn": start_column, "endLine": end_line, "endColumn": end_column})
 }
 
 fn physical_location(message: &Message, file: &str, bytes: Range<usize>) -> Value {

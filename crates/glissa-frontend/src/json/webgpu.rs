@@ -5,12 +5,15 @@ use serde_json::{Value, json};
 
 /// Each of `groups` is an argument for `createBindGroupLayout`, which ignores the keys that it does not know.
 pub fn webgpu(wgsl: &Wgsl) -> Value {
-    let group = |members: &[Binding]| json!({"group": members[0].group, "entries": members.iter().map(entry).collect::<Value>()});
     json!({
         "entryPoint": wgsl.entry_point,
         "requiredFeatures": wgsl.features,
         "groups": wgsl.bindings.chunk_by(|a, b| a.group == b.group).map(group).collect::<Value>(),
     })
+}
+
+fn group(members: &[Binding]) -> Value {
+    json!({"group": members[0].group, "entries": members.iter().map(entry).collect::<Value>()})
 }
 
 fn entry(binding: &Binding) -> Value {

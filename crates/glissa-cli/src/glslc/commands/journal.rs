@@ -12,7 +12,7 @@ use crate::glslc::stamps::{Snapshot, Stamp, Stamps, stamp};
 pub struct Record {
     pub inputs: Stamps,
     pub outputs: Stamps,
-    /// Whether the line writes to standard output, which no earlier run can have done for it.
+    /// Whether the line writes to standard output, so that it must run every time.
     pub prints: bool,
 }
 
@@ -20,9 +20,10 @@ pub struct Record {
 #[derive(Default)]
 pub struct Journal(HashMap<Vec<String>, Record>);
 
-/// What else decides the outputs: the program, the working folder, and the optimiser.
+/// What else decides the outputs: the stamp of this program, the working folder, and `GLISSA_SPIRV_OPT`.
 type Setting = (Stamp, String, Option<String>);
-type Stored = (Setting, Vec<(Vec<String>, Stamps, Stamps)>);
+/// The words of a line, its inputs and its outputs.
+type Row = (Vec<String>, Stamps, Stamps);
 
 pub fn name(commands: &str) -> String {
     format!("{commands}.stamps")
@@ -36,13 +37,16 @@ fn setting() -> Setting {
 
 impl Journal {
     pub fn read(name: &str) -> Journal {
-        let stored = crate::files::read(name).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
-        let rows = stored.filter(|stored| stored.0 == setting()).map(|stored| stored.1).unwrap_or_default();
-        Journal(
-            rows.into_iter()
-                .map(|(words, inputs, outputs)| (words, Record { inputs, outputs, prints: false }))
-                .collect(),
-        )
+        let mut journal = Journal::default();
+        if let Ok(bytes) = crate::files::read(name)
+            && let Ok((stored, rows)) = serde_json::from_slice::<(Setting, Vec<Row>)>(&bytes)
+            && stored == setting()
+        {
+            for (words, inputs, outputs) in rows {
+                journal.0.insert(words, Record { inputs, outputs, prints: false });
+            }
+        }
+        journal
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

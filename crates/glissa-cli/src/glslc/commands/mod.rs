@@ -1,23 +1,24 @@
 //! `--commands`: runs the command lines of a whole build in one process.
 
+mod headers;
 mod journal;
-mod shelf;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use glissa::{Cache, Severity, Source};
+use glissa_frontend::Notation;
 use glissa_frontend::arguments::Arguments;
 use glissa_frontend::commands::{Commands, Line};
 
+use self::headers::Headers;
 use self::journal::{Journal, Record};
-use self::shelf::Shelf;
 use super::input::compile_and_write;
 use super::outcome::{Outcome, Tally};
 use super::stamps::{Stamps, stamp};
 use super::{batch, plan};
 use crate::report::Log;
-use crate::{Failure, files, heap, output};
+use crate::{Failure, Status, depfile, files, heap, output};
 
 /// What became of a line.
 struct Done<'a> {
@@ -27,7 +28,7 @@ struct Done<'a> {
     inputs: Stamps,
 }
 
-pub fn run(arguments: Arguments) -> Result<u8, Failure> {
+pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let commands = Commands::parse(arguments)?;
     let mut log = Log::new(commands.message_format);
     let status = run_lines(&commands, &mut log);
@@ -36,7 +37,7 @@ pub fn run(arguments: Arguments) -> Result<u8, Failure> {
     status
 }
 
-fn run_lines(commands: &Commands, log: &mut Log) -> Result<u8, Failure> {
+fn run_lines(commands: &Commands, log: &mut Log) -> Result<Status, Failure> {
     let lines = commands.read()?;
     let journal_name = commands.only_stale.then(|| journal::name(&commands.name));
     check_outputs(commands, &lines, journal_name.as_deref())?;
@@ -45,13 +46,13 @@ fn run_lines(commands: &Commands, log: &mut Log) -> Result<u8, Failure> {
     let stale: Vec<&Line> = lines.iter().filter(|line| journal.record(line).is_none()).collect();
 
     heap::expect_optimizer();
-    let shelf = Arc::new(Shelf::default());
+    let headers = Arc::new(Headers::default());
     let cache = Cache::default();
     let mut total = Tally::default();
     let is_silent = |done: &Done| done.outcomes.iter().all(Outcome::is_silent);
     batch::run(
         &stale,
-        |line| run_line(line, &shelf, &cache),
+        |line| run_line(line, &headers, &cache),
         is_silent,
         |done| {
             let line = done.line;
@@ -63,14 +64,16 @@ fn run_lines(commands: &Commands, log: &mut Log) -> Result<u8, Failure> {
     total.print_summary(commands.message_format);
 
     // The lines that succeeded need not run again, even if others have failed.
-    output::write_all(journal_name.map(|name| (name, journal.to_bytes())).as_slice())?;
+    if let Some(name) = journal_name {
+        output::write_all(&[(name, journal.to_bytes())])?;
+    }
     if total.has_failed {
-        return Ok(1);
+        return Ok(Status::FAILURE);
     }
     if let Some(name) = &commands.dependency_file {
         output::write_all(&[(name.clone(), dependencies(commands, &lines, &journal)?)])?;
     }
-    Ok(0)
+    Ok(Status::SUCCESS)
 }
 
 /// Lines run side by side, so none may write what another writes or names as its input.
@@ -87,28 +90,36 @@ fn check_outputs(commands: &Commands, lines: &[Line], journal: Option<&str>) -> 
     inputs.sort();
     inputs.dedup();
     let in_file = |Failure(problem)| Failure(format!("{}: {problem}", commands.name));
-    output::spare_inputs(outputs.iter().map(|(name, _)| name.as_str()), inputs.iter().copied()).map_err(in_file)?;
-    // An input that is not there yet may be another line's output.
-    let absolute = |name: &str| std::path::absolute(Source::path_of(name)).ok();
-    let missing: HashMap<_, _> =
-        inputs.into_iter().filter(|name| stamp(name).is_none()).map(|name| (absolute(name), name)).collect();
-    for (name, contents) in outputs.iter().filter(|_| !missing.is_empty()) {
-        if let Some(input) = missing.get(&absolute(name)) {
-            return Err(in_file(format!("`{input}` cannot be an input, as it is to hold {contents}").into()));
-        }
-    }
-    output::keep_apart(&outputs).map_err(in_file)
+    output::check_not_inputs(outputs.iter().map(|(name, _)| name.as_str()), inputs.iter().copied()).map_err(in_file)?;
+    check_missing_inputs(&outputs, &inputs).map_err(in_file)?;
+    output::check_distinct(&outputs).map_err(in_file)
 }
 
-fn run_line<'a>(line: &'a Line, shelf: &Arc<Shelf>, cache: &Cache) -> Done<'a> {
+/// An input that is not there yet may be another line's output. With no file to look at, only the paths can tell.
+fn check_missing_inputs(outputs: &[(String, String)], inputs: &[&str]) -> Result<(), Failure> {
+    let absolute = |name: &str| std::path::absolute(Source::path_of(name)).ok();
+    let missing: HashMap<_, _> =
+        inputs.iter().filter(|name| stamp(name).is_none()).map(|name| (absolute(name), name)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    for (name, contents) in outputs {
+        if let Some(input) = missing.get(&absolute(name)) {
+            return Err(format!("`{input}` cannot be an input, as it is to hold {contents}").into());
+        }
+    }
+    Ok(())
+}
+
+fn run_line<'a>(line: &'a Line, headers: &Arc<Headers>, cache: &Cache) -> Done<'a> {
     let named = plan::named_inputs(&line.flags, &line.flags.inputs);
     let inputs = Arc::new(Mutex::new(named.map(|name| (name.into(), stamp(name))).collect::<Stamps>()));
     let mut flags = line.flags.clone();
     flags.compiler = flags.compiler.cache(cache).include_overlay({
         let inputs = inputs.clone();
-        let shelf = shelf.clone();
+        let headers = headers.clone();
         move |name| {
-            let (stamp, text) = shelf.file(name);
+            let (stamp, text) = headers.file(name);
             inputs.lock().ok()?.insert(name.into(), stamp);
             text
         }
@@ -135,7 +146,7 @@ fn report(
     let has_warnings = tally.warnings > 0;
     let place = format!("{}:{}", commands.name, line.number);
     let problem = match tally.finish(&line.flags) {
-        Ok(0) => None,
+        Ok(Status::SUCCESS) => None,
         Ok(_) => Some("this command has failed".into()),
         Err(Failure(problem)) => Some(problem),
     };
@@ -145,7 +156,7 @@ fn report(
         return None;
     }
     // Variants share their source, so a message alone does not tell which one it is for.
-    if has_warnings && !commands.message_format.json && !commands.message_format.sarif {
+    if has_warnings && commands.message_format.notation == Notation::Text {
         files::eprint(&format!("glissac: note: {place}: the warnings above are for this command\n"));
     }
     let outputs = plan::outputs(&line.flags).into_iter().map(|(name, _)| (name.clone(), stamp(&name))).collect();
@@ -158,8 +169,7 @@ fn dependencies(commands: &Commands, lines: &[Line], journal: &Journal) -> Resul
     for (line, record) in lines.iter().filter_map(|line| Some((line, journal.record(line)?))) {
         let read = || record.inputs.iter().filter(|(_, stamp)| stamp.is_some()).map(|(name, _)| name.as_str());
         for target in plan::products(&line.flags) {
-            rules +=
-                &files::dependency_rule(&files::escape_for_make(&target)?, read().chain([commands.name.as_str()]))?;
+            rules += &depfile::rule(&depfile::escape(&target)?, read().chain([commands.name.as_str()]))?;
         }
     }
     Ok(files::with_paths(&rules))

@@ -2,6 +2,7 @@
 
 mod wgsl;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use glissa::{Error, Module, Output, Source, Stage};
@@ -10,7 +11,7 @@ use glissa_frontend::json;
 
 use super::outcome::Outcome;
 use super::plan::{self, gathering_file, named_inputs};
-use crate::{Failure, files, output};
+use crate::{Failure, depfile, files, hexadecimal, output};
 
 pub fn compile_and_write(flags: &Flags, input: &Input) -> Outcome {
     let mut outcome = Outcome::default();
@@ -21,6 +22,7 @@ pub fn compile_and_write(flags: &Flags, input: &Input) -> Outcome {
     outcome
 }
 
+/// Errors in the shader go into `outcome` as messages, and are no `Failure`.
 fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Failure> {
     if input.is_assembly() {
         return assemble(flags, input, outcome);
@@ -36,23 +38,20 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
         }
     };
     outcome.messages = output.warnings().to_vec();
-    match (flags.product, output.modules()) {
-        (Product::Dependencies, _) => {}
-        (Product::Text, _) | (_, []) => outcome.printed = output.text().into(),
-        (_, [module, ..]) => {
-            let optimized = optimize(flags, input, module)?;
-            let module = optimized.as_ref().unwrap_or(module);
-            if flags.emits_wgsl {
-                match module.to_wgsl() {
-                    Ok(wgsl) => outcome.wgsl = Some(wgsl),
-                    Err(error) => {
-                        outcome.messages.push(output.refusal(&error));
-                        return Ok(());
-                    }
+    if flags.product == Product::Text {
+        outcome.printed = output.text().into();
+    } else if let Some(module) = output.modules().first() {
+        let module = optimize(flags, input, module)?;
+        if flags.emits_wgsl {
+            match module.to_wgsl() {
+                Ok(wgsl) => outcome.wgsl = Some(wgsl),
+                Err(error) => {
+                    outcome.messages.push(output.refusal(&error));
+                    return Ok(());
                 }
             }
-            add_module(flags, input, module, outcome)?;
         }
+        add_module(flags, input, &module, outcome)?;
     }
     if flags.reflects {
         let mut reflection = json::reflection(&output.reflection())?;
@@ -71,7 +70,7 @@ fn compile(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Fa
 /// As in glslc, a module that is assembled is not optimised, and `-S`, `-E` and `-M` have nothing to do.
 fn assemble(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Failure> {
     let text = files::read(&input.path)?;
-    if flags.product >= Product::Assembly {
+    if !flags.product.is_binary() {
         return Ok(());
     }
     match flags.compiler.assemble(&input.path, text) {
@@ -106,22 +105,22 @@ fn add_dependencies<'a>(
     read: impl Iterator<Item = &'a str>,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
-    if flags.writes_dependencies || flags.product == Product::Dependencies {
-        let read = read.chain(flags.host_files.iter().map(String::as_str));
-        let rule = files::with_paths(&dependencies(flags, &plan::dependency_target(flags, input), read.collect())?);
-        match plan::dependency_file(flags, input) {
-            Some(file) => outcome.files.push((file, rule)),
-            None => outcome.printed.extend(rule),
-        }
+    if !flags.writes_dependencies && flags.product != Product::Dependencies {
+        return Ok(());
+    }
+    let mut prerequisites: Vec<&str> = read.chain(flags.settings_files.hosts.iter().map(String::as_str)).collect();
+    // The input itself comes first. After it, glslc mostly lists the last include first.
+    prerequisites[1..].reverse();
+    let target = match &flags.dependency_target {
+        Some(target) => target.clone(),
+        None => depfile::escape(&plan::dependency_target(flags, input))?,
+    };
+    let rule = files::with_paths(&depfile::rule(&target, prerequisites)?);
+    match plan::dependency_file(flags, input) {
+        Some(file) => outcome.files.push((file, rule)),
+        None => outcome.printed.extend(rule),
     }
     Ok(())
-}
-
-fn dependencies(flags: &Flags, target: &str, mut prerequisites: Vec<&str>) -> Result<String, Failure> {
-    // glslc mostly lists the last include first.
-    prerequisites[1..].reverse();
-    let escaped = flags.dependency_target.clone().map_or_else(|| files::escape_for_make(target), Ok)?;
-    files::dependency_rule(&escaped, prerequisites)
 }
 
 /// The stage comes from `-fshader-stage`, else from `#pragma shader_stage`, else from the file's name.
@@ -140,11 +139,12 @@ fn translate(flags: &Flags, input: &Input) -> Result<Result<Output, Error>, Fail
     };
     let mut stage = input.stage.or(named);
     let mut source = Source::new(name, stage.unwrap_or(Stage::Vertex), &text);
+    // The search preprocesses the shader, so it is left out if the name gives a stage and the text has no pragma.
     let needs_pragma_search =
         input.stage.is_none() && (named.is_none() || memchr::memmem::find(&text, b"shader_stage").is_some());
     // The source has its own copy.
     drop(text);
-    if flags.product >= Product::Text {
+    if flags.product.only_preprocesses() {
         return Ok(flags.compiler.preprocess(&source));
     }
     if needs_pragma_search {
@@ -166,27 +166,24 @@ fn named_stage(path: &Path) -> Option<Stage> {
     Stage::from_suffix(path.extension()?.to_str()?)
 }
 
-fn optimize(flags: &Flags, input: &Input, module: &Module) -> Result<Option<Module>, Failure> {
-    let Some(goal) = flags.optimization else { return Ok(None) };
-    match flags.compiler.optimize(module, goal) {
-        Err(error) => Err(format!("{}: {error}", input.path).into()),
-        // As in glslc, the bound only keeps the optimiser from adding ids.
-        Ok(optimized) => match flags.id_bound.filter(|&most| optimized.id_bound() > most.max(module.id_bound())) {
-            Some(most) => {
-                Err(format!("{}: optimising needs more ids than `-fmax-id-bound={most}` allows", input.path).into())
-            }
-            None => Ok(Some(optimized)),
-        },
+fn optimize<'a>(flags: &Flags, input: &Input, module: &'a Module) -> Result<Cow<'a, Module>, Failure> {
+    let Some(goal) = flags.optimization else { return Ok(Cow::Borrowed(module)) };
+    let optimized = flags.compiler.optimize(module, goal).map_err(|error| format!("{}: {error}", input.path))?;
+    // As in glslc, the bound only keeps the optimiser from adding ids.
+    if let Some(most) = flags.id_bound
+        && optimized.id_bound() > most.max(module.id_bound())
+    {
+        return Err(format!("{}: optimising needs more ids than `-fmax-id-bound={most}` allows", input.path).into());
     }
+    Ok(Cow::Owned(optimized))
 }
 
 fn encode(flags: &Flags, module: &Module) -> Result<Vec<u8>, Failure> {
-    let numbers = || files::hexadecimal(module.words(), 4, "");
     Ok(match flags.format {
         _ if flags.product == Product::Assembly => module.assembly().map_err(|error| error.to_string())?.into(),
         None | Some(Format::Binary) => module.to_bytes(),
-        Some(Format::Numbers) => format!("{}\n", numbers()).into(),
-        Some(Format::C) => format!("{{{}}}\n", numbers()).into(),
+        Some(Format::Numbers) => format!("{}\n", hexadecimal::for_glslc(module)).into(),
+        Some(Format::C) => format!("{{{}}}\n", hexadecimal::for_glslc(module)).into(),
     })
 }
 
@@ -200,7 +197,7 @@ fn check_files<'a>(
     let names = || outcome.files.iter().map(|(name, _)| name.as_str());
     // The dependencies come last, after the module or the text.
     if let [first, second] = gathering_file(flags).into_iter().chain(names()).collect::<Vec<_>>()[..] {
-        output::keep_apart(&[(first, "the output".into()), (second, "the dependencies".into())])?;
+        output::check_distinct(&[(first, "the output".into()), (second, "the dependencies".into())])?;
     }
-    output::spare_inputs(names(), read.chain(named_inputs(flags, std::slice::from_ref(input))))
+    output::check_not_inputs(names(), read.chain(named_inputs(flags, std::slice::from_ref(input))))
 }

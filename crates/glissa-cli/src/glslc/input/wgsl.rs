@@ -11,13 +11,14 @@ use crate::{Failure, files};
 pub fn convert(flags: &Flags, input: &Input, outcome: &mut Outcome) -> Result<(), Failure> {
     let module = Module::from_bytes(&files::read(&input.path)?).map_err(|error| format!("{}: {error}", input.path))?;
     if flags.product != Product::Dependencies {
-        let optimized = optimize(flags, input, &module)?;
-        add_foreign(flags, input, optimized.as_ref().unwrap_or(&module), outcome)?;
+        let module = optimize(flags, input, &module)?;
+        add_foreign(flags, input, &module, outcome)?;
     }
     add_dependencies(flags, input, std::iter::once(input.path.as_str()), outcome)?;
     check_files(flags, input, std::iter::empty(), outcome)
 }
 
+/// Adds the WGSL of a module that has no GLSL to reflect, or to show a refusal in.
 pub fn add_foreign(flags: &Flags, input: &Input, module: &Module, outcome: &mut Outcome) -> Result<(), Failure> {
     let wgsl = module.to_wgsl().map_err(|error| format!("{}: {error}", input.path))?;
     if flags.reflects {

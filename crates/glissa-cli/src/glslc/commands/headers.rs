@@ -14,7 +14,7 @@ const CAPACITY: u64 = 64 << 20;
 type Entry = (Stamp, Option<Arc<[u8]>>);
 
 #[derive(Default)]
-pub struct Shelf(Mutex<Contents>);
+pub struct Headers(Mutex<Contents>);
 
 #[derive(Default)]
 struct Contents {
@@ -22,7 +22,7 @@ struct Contents {
     bytes: u64,
 }
 
-impl Shelf {
+impl Headers {
     pub fn file(&self, name: &str) -> Entry {
         let mut contents = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(entry) = contents.files.get(name) {
