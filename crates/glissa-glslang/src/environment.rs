@@ -11,6 +11,9 @@ use crate::input::messages;
 const NO_LANGUAGE: c_int = 0;
 const HLSL: c_int = 2;
 
+// `glslang_target_language_t`
+const NO_TARGET: c_int = 0;
+
 // `glslang_client_t`
 const VULKAN: c_int = 1;
 const OPENGL: c_int = 2;
@@ -34,7 +37,7 @@ pub struct Dialect {
     pub version: c_int,
 }
 
-/// What all of them come to. glslang lets a shader be for Vulkan and for OpenGL at once.
+/// What the messages, the dialect, the client and the target come to. glslang lets a shader be for Vulkan and for OpenGL at once.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Rules {
     spirv: Option<SpirvVersion>,
@@ -57,17 +60,18 @@ impl Rules {
             _ => {}
         }
         if environment.client == VULKAN {
+            // It is packed as by `VK_MAKE_VERSION`.
             let minor = environment.client_version >> 12 & 0x3ff;
             rules.vulkan = Some(entry(&VulkanVersion::ALL, minor).unwrap_or(VulkanVersion::V1_0));
         }
-        if environment.target_language != 0 {
+        if environment.target_language != NO_TARGET {
             let known = SpirvVersion::ALL.into_iter().find(|it| it.word() == environment.target_version);
             rules.spirv = Some(known.unwrap_or(SpirvVersion::V1_0));
         }
         Ok(rules)
     }
 
-    /// Programs from before there were clients say no more than this.
+    /// What the bits of `glslang_messages_t` say of the target. Older programs set nothing else.
     fn of_messages(bits: u32) -> Rules {
         let mut rules = Rules::default();
         if bits & messages::SPIRV_RULES != 0 {
@@ -100,7 +104,7 @@ impl Rules {
         compiler.client_macros(self.macros)
     }
 
-    /// As debug information records them.
+    /// The texts of the `OpModuleProcessed` instructions that record these rules.
     pub fn processes(&self) -> Vec<String> {
         let is_opengl = self.macros.gl_spirv.is_some();
         let mut list = Vec::new();

@@ -40,10 +40,11 @@ unsafe impl Send for Includer {}
 unsafe impl Sync for Includer {}
 
 impl Callbacks {
-    /// A compiler that must not be used after the step. Without callbacks, it reads files.
+    /// The result must not be used once `preprocess` or `parse` has returned. Without callbacks, it reads files.
     pub fn attach(self, compiler: Compiler, interface: Interface) -> Compiler {
         if self.system.is_none() && self.local.is_none() {
-            return compiler.include_files([""; 0]);
+            let no_directories: [&str; 0] = [];
+            return compiler.include_files(no_directories);
         }
         compiler.include_callbacks(Includer { callbacks: self, interface, open: Mutex::default() })
     }

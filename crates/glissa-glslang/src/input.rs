@@ -28,6 +28,11 @@ pub mod messages {
     pub const TREE_OR_SYMBOLS: u32 = TREE | SYMBOL_TABLE;
 }
 
+// `glslang_profile_t`
+const CORE_PROFILE: c_int = 1 << 1;
+const COMPATIBILITY_PROFILE: c_int = 1 << 2;
+const ES_PROFILE: c_int = 1 << 3;
+
 const PARSE_SWITCHES: [(u32, Switch); 4] = [
     (messages::RELAXED_ERRORS, Switch::RelaxedErrors),
     (messages::SUPPRESS_WARNINGS, Switch::NoWarnings),
@@ -60,8 +65,13 @@ pub struct DefaultVersion {
     is_forced: c_int,
 }
 
-fn with_switches(compiler: Compiler, table: &[(u32, Switch)], messages: u32) -> Compiler {
-    table.iter().filter(|row| messages & row.0 != 0).fold(compiler, |compiler, row| compiler.enable(row.1))
+fn with_switches(mut compiler: Compiler, table: &[(u32, Switch)], messages: u32) -> Compiler {
+    for &(bit, switch) in table {
+        if messages & bit != 0 {
+            compiler = compiler.enable(switch);
+        }
+    }
+    compiler
 }
 
 pub fn for_linking(compiler: Compiler, messages: u32) -> Compiler {
@@ -74,11 +84,14 @@ pub fn render(all: &[Message], bits: u32) -> String {
 
 impl DefaultVersion {
     fn apply(self, compiler: Compiler) -> Compiler {
-        let profiles = [(2, Profile::Core), (4, Profile::Compatibility), (8, Profile::Es)];
-        let profile = profiles.iter().find(|row| row.0 == self.profile).map(|row| row.1);
         let version = self.number.try_into().unwrap_or(0);
-        let profile =
-            profile.unwrap_or(if matches!(version, 100 | 300 | 310 | 320) { Profile::Es } else { Profile::None });
+        let profile = match self.profile {
+            CORE_PROFILE => Profile::Core,
+            COMPATIBILITY_PROFILE => Profile::Compatibility,
+            ES_PROFILE => Profile::Es,
+            _ if matches!(version, 100 | 300 | 310 | 320) => Profile::Es,
+            _ => Profile::None,
+        };
         let compiler = compiler.default_version(version, profile);
         if self.is_forced != 0 { compiler.force_version(version, Some(profile)) } else { compiler }
     }

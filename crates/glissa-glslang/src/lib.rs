@@ -34,6 +34,7 @@ enum Interface {
     Cpp,
 }
 
+/// The entry that a number from C stands for, unless that is out of range.
 fn entry<T: Copy>(table: &[T], index: impl TryInto<usize>) -> Option<T> {
     table.get(index.try_into().ok()?).copied()
 }
@@ -79,7 +80,7 @@ pub struct Version {
     flavor: *const c_char,
 }
 
-/// That of the glslang whose modules these are.
+/// The version of glslang that glissa gives the same modules as.
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_get_version(version: Option<&mut Version>) {
     if let Some(version) = version {

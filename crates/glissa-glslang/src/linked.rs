@@ -9,6 +9,7 @@ use crate::{Outcome, error, hints};
 
 pub struct Linked {
     pub units: Vec<Unit>,
+    /// The bits of `glslang_messages_t` that it was linked with.
     pub messages: u32,
     pub is_mapped: bool,
     pub session: Session,
@@ -34,7 +35,7 @@ fn linking_compiler(first: &Unit, units: &[Unit], messages: u32) -> Compiler {
 }
 
 impl Linked {
-    /// Also gives the log. `analysis` is that of the first unit, if it is still to be had.
+    /// Gives the log too. `analysis` is that of the first unit, unless another program has taken it.
     pub fn new(units: Vec<Unit>, messages: u32, analysis: Option<Analysis>) -> Result<(Linked, String), String> {
         let first = units.first().ok_or_else(|| error("the program has no shaders"))?;
         let client = |unit: &Unit| std::mem::discriminant(&unit.rules.target());

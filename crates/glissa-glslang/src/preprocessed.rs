@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use glissa::steps::Session;
-use glissa::{Compiler, Source};
+use glissa::{Compiler, Source, Stage};
 
 use crate::c_text;
 use crate::environment::Rules;
@@ -50,6 +50,10 @@ impl Preprocessed {
     /// faster, and lets messages show the lines as they were written.
     pub fn recipe_for(&self, conditions: &Conditions) -> Option<&Recipe> {
         self.recipe.as_ref().filter(|recipe| recipe.conditions == *conditions)
+    }
+
+    pub fn source(&self, stage: Stage) -> Source {
+        Source::new("", stage, self.text().to_bytes())
     }
 
     pub fn text(&self) -> &CStr {

@@ -7,6 +7,7 @@ use glissa::Switch;
 
 use crate::input::messages::TREE_OR_SYMBOLS;
 use crate::linked::Linked;
+use crate::reflection::Listing;
 use crate::settings::Settings;
 use crate::shader::Shader;
 use crate::unit::Unit;
@@ -22,7 +23,7 @@ pub struct Program {
     pub log: CString,
     pub words: Vec<u32>,
     pub spirv_log: CString,
-    pub reflection: crate::reflection::Listing,
+    pub listing: Listing,
 }
 
 pub fn require_linked(linked: &mut Option<Linked>) -> Result<&mut Linked, String> {
@@ -43,6 +44,7 @@ fn detach_joined(units: &mut [Unit]) {
 
 impl Program {
     fn map(&mut self) -> c_int {
+        // A program without shaders links, and has nothing to map.
         if self.shaders.is_empty() {
             return 1;
         }
@@ -84,13 +86,13 @@ pub extern "C" fn glslang_program_add_shader(program: Handle, shader: Option<Non
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslang_program_link(program: Handle, messages: u32) -> c_int {
     let Some(Program { shaders, linked, wants_tree, log, .. }) = program else { return 0 };
-    // SAFETY: The header says that the shaders must last until the program is linked.
-    let shaders: Vec<&Shader> = shaders.iter().map(|shader| unsafe { shader.as_ref() }).collect();
     *wants_tree = messages & TREE_OR_SYMBOLS != 0;
     logged(log, || {
         if linked.is_some() {
             return Err(error("the program has been linked already"));
         }
+        // SAFETY: The header says that the shaders must last until the program is linked, and it is not yet.
+        let shaders: Vec<&Shader> = shaders.iter().map(|shader| unsafe { shader.as_ref() }).collect();
         let Some(first) = shaders.first() else { return Ok(String::new()) };
         let units: Option<Vec<Unit>> = shaders.iter().map(|shader| shader.unit.clone()).collect();
         let mut units = units.ok_or_else(|| error("a shader of the program has not been parsed, or has errors"))?;

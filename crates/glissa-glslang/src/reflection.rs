@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char, c_int};
 use glissa::Stage;
 use glissa::reflect::ListingOption::{self, *};
 
+use crate::linked::Linked;
 use crate::program::{Program, require_linked};
 use crate::types::{self, TypeTable};
 use crate::{c_text, logged};
@@ -61,23 +62,14 @@ pub struct Listing {
     types: TypeTable,
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn glissa_program_reflect(
-    program: Option<&mut Program>,
-    bits: c_int,
-    out: Option<&mut Reflection>,
-) -> c_int {
-    let (Some(Program { linked, log, reflection, .. }), Some(out)) = (program, out) else { return 0 };
-    let options: Vec<_> =
-        (0..).zip(OPTIONS).filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, option)| option).collect();
-    logged(log, || {
-        let linked = require_linked(linked)?;
-        let table = linked.session.active_resources(&linked.program, &options);
-        *reflection = Listing { text: c_text(&table.text(linked.program.stages())), ..Listing::default() };
+impl Listing {
+    fn new(linked: &Linked, options: &[ListingOption]) -> Listing {
+        let table = linked.session.active_resources(&linked.program, options);
+        let mut listing = Listing { text: c_text(&table.text(linked.program.stages())), ..Listing::default() };
+        let number = |value: Option<u32>| value.map_or(-1, |value| value as c_int);
         for (section, name, entry) in table.rows() {
             let name = c_text(name);
-            let number = |value: Option<u32>| value.map_or(-1, |value| value as c_int);
-            reflection.objects.push(Object {
+            listing.objects.push(Object {
                 name: name.as_ptr(),
                 section: section as c_int,
                 offset: number(entry.offset),
@@ -89,21 +81,42 @@ pub extern "C" fn glissa_program_reflect(
                 array_stride: entry.array_stride as c_int,
                 top_level_stride: entry.top_level_stride as c_int,
                 stages: entry.stages,
-                ty: number(entry.subject.map(|subject| reflection.types.index_of(&linked.session, subject))),
+                ty: number(entry.subject.map(|subject| listing.types.index_of(&linked.session, subject))),
             });
-            reflection.names.push(name);
+            listing.names.push(name);
         }
-        let layout =
-            linked.program.stages().iter().find(|unit| unit.env.stage == Stage::Compute).map(|unit| &unit.layout);
-        *out = Reflection {
-            objects: reflection.objects.as_ptr(),
-            count: reflection.objects.len(),
-            text: reflection.text.as_ptr(),
+        listing
+    }
+
+    /// It is valid as long as the listing is.
+    fn reflection(&self, linked: &Linked) -> Reflection {
+        let compute = linked.program.stages().iter().find(|unit| unit.env.stage == Stage::Compute);
+        let layout = compute.map(|unit| &unit.layout);
+        Reflection {
+            objects: self.objects.as_ptr(),
+            count: self.objects.len(),
+            text: self.text.as_ptr(),
             local_size: layout.map_or([0; 3], |layout| layout.local_size.map(|size| size.unwrap_or(1))),
             tile_shading_rate: layout.map_or([0; 3], |layout| layout.tile_shading_rate.map(|size| size.unwrap_or(0))),
-            types: reflection.types.rows().as_ptr(),
-            type_count: reflection.types.rows().len(),
-        };
+            types: self.types.rows().as_ptr(),
+            type_count: self.types.rows().len(),
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn glissa_program_reflect(
+    program: Option<&mut Program>,
+    bits: c_int,
+    out: Option<&mut Reflection>,
+) -> c_int {
+    let (Some(Program { linked, log, listing, .. }), Some(out)) = (program, out) else { return 0 };
+    let options: Vec<_> =
+        (0..).zip(OPTIONS).filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, option)| option).collect();
+    logged(log, || {
+        let linked = require_linked(linked)?;
+        *listing = Listing::new(linked, &options);
+        *out = listing.reflection(linked);
         Ok(String::new())
     })
 }

@@ -22,7 +22,7 @@ const SWITCHES: [(Switch, Option<&str>); 10] = [
     (Switch::AutoSampledTextures, None),
     (Switch::NoLink, None),
 ];
-/// How many of them `glslang_shader_options_t` has, as bits.
+/// The first this many of them are also the bits of `glslang_shader_options_t`.
 const OPTION_BITS: usize = 4;
 
 type Handle<'a> = Option<&'a Shader>;
@@ -35,7 +35,7 @@ fn change(shader: Handle, change: impl FnOnce(&mut Settings)) {
 
 fn turn(settings: &mut Settings, switch: Switch, on: bool) {
     settings.change(|compiler| compiler.set(switch, on));
-    if on && let Some(&(_, Some(process))) = SWITCHES.iter().find(|row| row.0 == switch) {
+    if on && let Some(&(_, Some(process))) = SWITCHES.iter().find(|&&(listed, _)| listed == switch) {
         settings.record(process);
     }
 }
@@ -48,7 +48,7 @@ fn shift(settings: &mut Settings, kind: c_int, set: Option<u32>, base: u32) {
         }
         return;
     };
-    settings.placements.push(Placement::Shift(kind, set, base));
+    settings.placements.push(Placement::Shift { kind, set, base });
     match set {
         _ if base == 0 => {}
         Some(set) => settings.record(format!("shift-{word}-binding {base} {set}")),

@@ -12,7 +12,7 @@ use crate::input::messages;
 /// An option that says where something goes. It counts for the stage of its shader.
 #[derive(Clone, PartialEq)]
 pub enum Placement {
-    Shift(ResourceKind, Option<u32>, u32),
+    Shift { kind: ResourceKind, set: Option<u32>, base: u32 },
     DefaultSet(u32),
     UniformBase(u32),
     Location(String, u32),
@@ -63,9 +63,10 @@ pub struct MappingRequest {
 }
 
 impl Settings {
+    /// Gives `compiler` the placements, for one stage.
     pub fn place(&self, compiler: Compiler, stage: Stage) -> Compiler {
         self.placements.iter().fold(compiler, |compiler, placement| match placement {
-            Placement::Shift(kind, set, base) => compiler.shift_bindings(*kind, Some(stage), *set, *base),
+            Placement::Shift { kind, set, base } => compiler.shift_bindings(*kind, Some(stage), *set, *base),
             Placement::DefaultSet(set) => compiler.default_set(Some(stage), *set),
             Placement::UniformBase(location) => compiler.uniform_base(*location),
             Placement::Location(name, location) => compiler.uniform_location(name, *location),
@@ -96,7 +97,7 @@ impl Settings {
         self.record(format!("entry-point {name}"));
     }
 
-    /// Notes that `session` has read `source`.
+    /// Records for debug information that `session` has read `source`, and with which options.
     pub fn record_reading(&mut self, step: Step, source: &Source, session: &Session, rules: &Rules, bits: u32) {
         // glslang's preprocessing knows nothing of the source entry point.
         let source_entry_point = if step == Step::Parse { self.source_entry_point.clone() } else { None };

@@ -89,33 +89,42 @@ impl Shader {
         Ok(log)
     }
 
+    /// What `parse` is to read, and with which includes. The last result is the preprocessed text that the source
+    /// stands for, if the shader is read again in its place.
+    fn choose_source(
+        &self,
+        compiler: Compiler,
+        conditions: &Conditions,
+    ) -> (Compiler, Source, Option<Arc<Preprocessed>>) {
+        let source = match (&self.preprocessed, self.interface) {
+            // The C++ interface reads the strings again, whatever it has preprocessed.
+            (None, _) | (_, Interface::Cpp) => self.source.clone(),
+            (Some(preprocessed), Interface::C) => {
+                if let Some(recipe) = preprocessed.recipe_for(conditions) {
+                    return (
+                        compiler.include_like(&recipe.compiler),
+                        recipe.source.clone(),
+                        Some(preprocessed.clone()),
+                    );
+                }
+                preprocessed.source(self.source.stage())
+            }
+        };
+        (compiler, source.with_preamble(&conditions.preamble), None)
+    }
+
     fn parse(&mut self, input: &Input) -> Outcome {
         self.unit = None;
-        let (mut compiler, conditions) = self.prepare(input)?;
-        let mut source = self.source.clone().with_preamble(&conditions.preamble);
-        let mut stands_for = None;
-        // The C++ interface reads the strings again, whatever it has preprocessed.
-        if let Some(preprocessed) = &self.preprocessed
-            && self.interface == Interface::C
-        {
-            if let Some(recipe) = preprocessed.recipe_for(&conditions) {
-                compiler = compiler.include_like(&recipe.compiler);
-                source = recipe.source.clone();
-                stands_for = Some(preprocessed.clone());
-            } else {
-                let text = preprocessed.text().to_bytes();
-                source = Source::new("", source.stage(), text).with_preamble(&conditions.preamble);
-            }
-        }
+        let (compiler, conditions) = self.prepare(input)?;
+        let (compiler, source, stands_for) = self.choose_source(compiler, &conditions);
         let mut session = Session::new();
         let mut shader = session.analyze(&compiler, &source, Reading::Target);
         if input.is_forward_compatible != 0 {
             session.refuse_deprecated(&mut shader);
         }
+        // Debug information holds the preprocessed text, even if the shader was read in its place.
         let recorded = match &stands_for {
-            Some(text) if input.messages & messages::DEBUG_INFO != 0 => {
-                &Source::new("", source.stage(), text.text().to_bytes())
-            }
+            Some(text) if input.messages & messages::DEBUG_INFO != 0 => &text.source(source.stage()),
             _ => &source,
         };
         self.settings.lock().record_reading(Step::Parse, recorded, &session, &conditions.rules, input.messages);

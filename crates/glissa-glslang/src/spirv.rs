@@ -31,13 +31,18 @@ pub struct Options {
 
 impl Options {
     fn apply(&self, compiler: Compiler) -> Compiler {
-        let levels = [
-            (self.strip, DebugInfo::Stripped),
-            (self.non_semantic_source, DebugInfo::NonSemanticWithSource),
-            (self.non_semantic, DebugInfo::NonSemantic),
-            (self.debug_info, DebugInfo::Lines),
-        ];
-        compiler.debug_info(levels.iter().find(|row| row.0).map_or(DebugInfo::Names, |row| row.1))
+        let level = if self.strip {
+            DebugInfo::Stripped
+        } else if self.non_semantic_source {
+            DebugInfo::NonSemanticWithSource
+        } else if self.non_semantic {
+            DebugInfo::NonSemantic
+        } else if self.debug_info {
+            DebugInfo::Lines
+        } else {
+            DebugInfo::Names
+        };
+        compiler.debug_info(level).set(Switch::RequireValidModules, self.goal().is_some())
     }
 
     /// As in glslang, it is recorded only if all three parts are given.
@@ -72,7 +77,8 @@ fn no_such_stage() -> String {
     error("the program has no shader of this stage")
 }
 
-/// A copy of the program that is fit for making this module, if the program is not. Its reflection must not change.
+/// Links the shaders again if the program cannot give this module: it has no target, or debug information needs the
+/// columns of the preprocessed text. The program itself stays as it is, since its reflection must not change.
 fn relinked(linked: &Linked, options: Option<&Options>) -> Result<Option<Linked>, String> {
     let lacks_target = !linked.units.iter().all(Unit::has_target);
     let lacks_columns =
@@ -103,11 +109,12 @@ fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Res
         return Err(error("`compile_only` needs `TShader::setCompileOnly` before the shader is parsed"));
     }
     let mut compiler = own.present_compiler().set(Switch::NoLink, is_library);
+    // Any shader of the stage can ask for these.
     for switch in [Switch::NanClamp, Switch::DiscardIsTerminate] {
         compiler = compiler.set(switch, linked.units_of(stage).any(|unit| unit.settings.lock().compiler.has(switch)));
     }
     if let Some(options) = options {
-        compiler = options.apply(compiler).set(Switch::RequireValidModules, options.goal().is_some());
+        compiler = options.apply(compiler);
     }
     let mut provenance = own.settings.lock().provenance.clone();
     provenance.invocation = options.and_then(Options::invocation);
@@ -173,8 +180,11 @@ pub unsafe extern "C" fn glslang_program_SPIRV_get(program: Option<&Program>, ou
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn glslang_program_SPIRV_get_ptr(program: Option<&mut Program>) -> Option<&mut u32> {
-    program?.words.first_mut()
+pub extern "C" fn glslang_program_SPIRV_get_ptr(program: Option<&mut Program>) -> *mut u32 {
+    match program {
+        Some(Program { words, .. }) if !words.is_empty() => words.as_mut_ptr(),
+        _ => std::ptr::null_mut(),
+    }
 }
 
 #[unsafe(no_mangle)]

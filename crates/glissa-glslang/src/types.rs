@@ -35,7 +35,7 @@ const MATRIX_ORDERS: [MatrixOrder; 2] = [MatrixOrder::RowMajor, MatrixOrder::Col
 /// The value in `TSamplerDim` after those for none and for each `Dim`.
 const SUBPASS_DIM: c_int = 7;
 
-/// The first bits of `glissa_type_bit_t`. Those of [`sampler_bits`] follow.
+/// The first bits of `glissa_type_bit_t`. Those of a sampler follow.
 const QUALIFIER_BITS: [Flags; 7] = [
     Flags::READONLY,
     Flags::WRITEONLY,
@@ -46,9 +46,14 @@ const QUALIFIER_BITS: [Flags; 7] = [
     Flags::PUSH_CONSTANT,
 ];
 
-fn sampler_bits(sampler: Sampler) -> [bool; 6] {
-    let Sampler { kind, arrayed, shadow, multisample, .. } = sampler;
-    [arrayed, shadow, multisample, sampler.is_combined(), kind == SamplerKind::Image, kind == SamplerKind::Sampler]
+fn type_bits(qualifiers: &Qualifiers, sampler: Option<Sampler>) -> u32 {
+    let mut bits = QUALIFIER_BITS.map(|flag| qualifiers.has(flag)).to_vec();
+    if let Some(sampler) = sampler {
+        let Sampler { kind, arrayed, shadow, multisample, .. } = sampler;
+        bits.extend([arrayed, shadow, multisample, sampler.is_combined()]);
+        bits.extend([kind == SamplerKind::Image, kind == SamplerKind::Sampler]);
+    }
+    bits.into_iter().enumerate().map(|(bit, is_set)| u32::from(is_set) << bit).sum()
 }
 
 /// `glissa_type_t`
@@ -98,18 +103,19 @@ impl TypeTable {
         }
         let types = &session.ir().types;
         let start = self.rows.len();
-        // Structures can nest too deep for recursion, so their members wait in line.
+        // Structures can nest too deep for recursion, so this is a queue. Entry `i` of it becomes row `start + i`.
         let mut queue = vec![subject];
         while let Some(&next) = queue.get(self.rows.len() - start) {
-            let first_member = types.struct_id(next.ty).map_or(0, |id| {
-                *self.first_members.entry(id).or_insert_with(|| {
+            let mut first_member = 0;
+            if let Some(id) = types.struct_id(next.ty) {
+                first_member = *self.first_members.entry(id).or_insert_with(|| {
                     let first = start + queue.len();
-                    let members = types[id].members.iter().enumerate();
-                    queue
-                        .extend(members.map(|(index, member)| Subject::new(member.ty, Declaration::Member(id, index))));
+                    for (index, member) in types[id].members.iter().enumerate() {
+                        queue.push(Subject::new(member.ty, Declaration::Member(id, index)));
+                    }
                     first
-                })
-            });
+                });
+            }
             self.push(session, next, first_member);
         }
         self.indices.insert(subject, start as u32);
@@ -141,10 +147,6 @@ impl TypeTable {
         let sampler = types.sampler_of(subject.ty);
         // A `sampler` alone has no shape, and gives no type of texel.
         let image = sampler.filter(|sampler| sampler.kind != SamplerKind::Sampler);
-        let bits = QUALIFIER_BITS
-            .map(|flag| qualifiers.has(flag))
-            .into_iter()
-            .chain(sampler.into_iter().flat_map(sampler_bits));
         let layout = |slot| qualifiers.layout.get(slot).map_or(-1, |number| number as c_int);
         self.rows.push(Row {
             field_name: names[0].as_ptr(),
@@ -162,7 +164,7 @@ impl TypeTable {
             location: layout(Slot::Location),
             set: layout(Slot::Set),
             binding: layout(Slot::Binding),
-            bits: bits.enumerate().map(|(bit, is_set)| u32::from(is_set) << bit).sum(),
+            bits: type_bits(&qualifiers, sampler),
             array_sizes: sizes.as_ptr(),
             array_dimensions: sizes.len(),
             first_member,

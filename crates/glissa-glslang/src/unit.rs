@@ -21,7 +21,7 @@ pub struct Unit {
     pub reading: Reading,
     /// Whether `setDebugInfo` was on.
     pub has_declarations: bool,
-    /// The text that `source` stands in for, if it does.
+    /// The preprocessed text that the caller had parsed, if `source` is the shader that gave it.
     pub stands_for: Option<Arc<Preprocessed>>,
     /// The options as they are now, for mapping and for making the module.
     pub settings: SharedSettings,
@@ -63,7 +63,7 @@ impl Unit {
     /// Makes it read the preprocessed text itself, whose columns debug information has.
     pub fn read_preprocessed_text(&mut self) {
         if let Some(preprocessed) = self.stands_for.take() {
-            self.source = Source::new("", self.stage(), preprocessed.text().to_bytes());
+            self.source = preprocessed.source(self.stage());
         }
     }
 }

@@ -2,10 +2,15 @@
 
 #![warn(missing_docs)]
 
-use std::path::{Path, PathBuf};
+mod arguments;
+mod request;
 
-use glissa::{Compiler, DebugInfo, Hint, Optimization, Source, SpirvVersion, Stage, Target, VulkanVersion};
-use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
+use std::path::PathBuf;
+
+use glissa::Source;
+use proc_macro::{Literal, Span, TokenStream, TokenTree};
+
+use crate::request::Request;
 
 /// Compiles a GLSL file to SPIR-V, as a `&'static [u32]`.
 ///
@@ -51,131 +56,60 @@ enum Product {
     Wgsl,
 }
 
+/// A compile error, and the tokens that it is about.
+type Problem = (Span, String);
+
 fn include(input: TokenStream, product: Product) -> TokenStream {
-    parse(input).and_then(|(path, options)| expand(&path, &options, product)).unwrap_or_else(|(span, message)| {
-        let tokens = rust(&format!("compile_error!({})", Literal::string(&message))).into_iter();
-        tokens
-            .map(|mut token| {
-                token.set_span(span);
-                token
-            })
-            .collect()
+    try_include(input, product).unwrap_or_else(|(span, message)| {
+        let at_span = |mut token: TokenTree| {
+            token.set_span(span);
+            token
+        };
+        rust(&format!("compile_error!({})", Literal::string(&message))).into_iter().map(at_span).collect()
     })
 }
 
-const GOALS: [(&str, Option<Optimization>); 3] =
-    [("none", None), ("speed", Some(Optimization::Speed)), ("size", Some(Optimization::Size))];
-
-type Problem = (Span, String);
-
-/// The value of a string literal.
-struct Text {
-    value: String,
-    span: Span,
+fn try_include(input: TokenStream, product: Product) -> Result<TokenStream, Problem> {
+    let (path, options) = arguments::parse(input)?;
+    let request = Request::new(&path, &options, product)?;
+    let code = expand(request, product).map_err(|message| (path.span, message))?;
+    Ok(rust(&code))
 }
 
 fn rust(code: &str) -> TokenStream {
     code.parse().expect("generated code is made of whole tokens")
 }
 
-/// `"path" , name = "value" , …`
-fn parse(input: TokenStream) -> Result<(Text, Vec<(String, Text)>), Problem> {
-    let tokens: Vec<TokenTree> = input.into_iter().collect();
-    let is = |token: &TokenTree, wanted: char| matches!(token, TokenTree::Punct(punct) if *punct == wanted);
-    let mut arguments = tokens.split(|token| is(token, ',')).filter(|argument| !argument.is_empty());
-    let Some([path]) = arguments.next() else {
-        return Err((Span::call_site(), "expected the path of a shader".into()));
-    };
-    let option = |argument: &[TokenTree]| match argument {
-        [TokenTree::Ident(name), equals, value] if is(equals, '=') => Ok((name.to_string(), text(value)?)),
-        _ => Err((argument[0].span(), "expected `name = \"value\"`".into())),
-    };
-    Ok((text(path)?, arguments.map(option).collect::<Result<_, _>>()?))
+/// The folder of the `Cargo.toml` of the crate that uses the macro.
+fn crate_root() -> PathBuf {
+    std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into()
 }
 
-fn text(token: &TokenTree) -> Result<Text, Problem> {
-    // What another macro passes on comes in an invisible group.
-    if let TokenTree::Group(group) = token
-        && let (Delimiter::None, [inner]) = (group.delimiter(), &group.stream().into_iter().collect::<Vec<_>>()[..])
-    {
-        return text(inner);
-    }
-    match litrs::StringLit::parse(token.to_string()) {
-        Ok(literal) => Ok(Text { value: literal.value().into(), span: token.span() }),
-        Err(_) => Err((token.span(), "expected a string literal".into())),
-    }
-}
-
-fn expand(path: &Text, options: &[(String, Text)], product: Product) -> Result<TokenStream, Problem> {
-    let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let mut compiler = Compiler::shaderc().hint_wording(word_hint);
-    let mut stage = Source::stage_of(&path.value);
-    let mut directories = Vec::new();
-    let mut goal = None;
-    for (name, Text { value, span }) in options {
-        let unknown = || (*span, format!("`{name} = {value:?}` is not an option of `include_glsl!`"));
-        match name.as_str() {
-            "stage" => stage = Some(Stage::from_suffix(value).ok_or_else(unknown)?),
-            "optimize" => goal = GOALS.iter().find(|row| row.0 == value).ok_or_else(unknown)?.1,
-            "debug" if product == Product::Wgsl => return Err((*span, "WGSL has no debug information".into())),
-            "include" => directories.push(root.join(value)),
-            _ => compiler = configure(compiler, name, value).ok_or_else(unknown)?,
-        }
-    }
-    let problem = |message: String| (path.span, message);
-    let stage =
-        stage.ok_or_else(|| problem("the file's name gives no stage; add one, as in `stage = \"frag\"`".into()))?;
-    let file = root.join(&path.value);
-    let bytes = std::fs::read(&file).map_err(|error| problem(format!("cannot read {}: {error}", file.display())))?;
+/// Compiles the shader, and gives the Rust code of a block that has the result as its value.
+fn expand(request: Request, product: Product) -> Result<String, String> {
+    let Request { file, stage, compiler, goal } = request;
+    let bytes = std::fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     let source = Source::new(file.to_string_lossy(), stage, bytes);
-    let compiler = compiler.include_files(directories).set(glissa::Switch::RequireValidModules, goal.is_some());
-    let compiler = if product == Product::Wgsl { compiler.for_wgsl() } else { compiler };
-    let output = compiler.compile(&source);
-    let output = output.map_err(|error| problem(format!("the shader does not compile\n\n{error}")))?;
-    // Cargo rebuilds a crate when a file that `include_bytes!` names has changed.
-    let watch = |file: &str| {
-        format!("const _: &[u8] = include_bytes!({});", Literal::string(&Path::new(&root).join(file).to_string_lossy()))
-    };
+    let output = compiler.compile(&source).map_err(|error| format!("the shader does not compile\n\n{error}"))?;
+    let module = output.modules().first().ok_or("the shader gives no module")?;
+    let optimized = goal.map(|goal| compiler.optimize(module, goal)).transpose().map_err(|error| error.to_string())?;
+    let module = optimized.as_ref().unwrap_or(module);
+
     let watched: String = output.files().map(watch).collect();
-    let optimized = goal.zip(output.modules().first()).map(|(goal, module)| compiler.optimize(module, goal));
-    let optimized = optimized.transpose().map_err(|error| problem(error.to_string()))?;
-    if let (Product::Wgsl, Some(module)) = (product, optimized.as_ref().or(output.modules().first())) {
-        let wgsl = module
-            .to_wgsl()
-            .map_err(|error| problem(format!("the shader has no WGSL\n\n{}", output.refusal(&error))))?;
-        return Ok(rust(&format!("{{ {watched} {} }}", Literal::string(&wgsl.text))));
+    match product {
+        Product::Spirv => {
+            let words: String = module.words().iter().map(|word| format!("{word},")).collect();
+            Ok(format!("{{ {watched} const WORDS: &[u32] = &[{words}]; WORDS }}"))
+        }
+        Product::Wgsl => {
+            let wgsl = module.to_wgsl().map_err(|it| format!("the shader has no WGSL\n\n{}", output.refusal(&it)))?;
+            Ok(format!("{{ {watched} {} }}", Literal::string(&wgsl.text)))
+        }
     }
-    let words = optimized.as_ref().map_or(output.words(), |module| module.words());
-    let words: String = words.iter().map(|word| format!("{word},")).collect();
-    Ok(rust(&format!("{{ {watched} const WORDS: &[u32] = &[{words}]; WORDS }}")))
 }
 
-fn word_hint(hint: Hint) -> Option<String> {
-    let target = match hint {
-        Hint::Vulkan | Hint::Spirv => "vulkan1.0".into(),
-        Hint::VulkanVersion { minor } => format!("vulkan1.{minor}"),
-        Hint::SpirvVersion { minor } => format!("spirv1.{minor}"),
-        _ => return None,
-    };
-    Some(format!("pass `target = \"{target}\"`"))
-}
-
-fn configure(compiler: Compiler, name: &str, value: &str) -> Option<Compiler> {
-    let minor = |prefix| value.strip_prefix(prefix)?.parse::<usize>().ok();
-    Some(match (name, value) {
-        ("define", _) => {
-            let (name, value) = value.split_once('=').unwrap_or((value, ""));
-            compiler.define(name, value)
-        }
-        ("target", "opengl") => compiler.target(Target::OpenGl),
-        ("target", _) if value.starts_with("spirv") => {
-            compiler.spirv_version(*SpirvVersion::ALL.get(minor("spirv1.")?)?)
-        }
-        ("target", _) => compiler.target(Target::Vulkan(*VulkanVersion::ALL.get(minor("vulkan1.")?)?)),
-        ("debug", "stripped") => compiler.debug_info(DebugInfo::Stripped),
-        ("debug", "names") => compiler.debug_info(DebugInfo::Names),
-        ("debug", "lines") => compiler.debug_info(DebugInfo::Lines),
-        ("debug", "source") => compiler.debug_info(DebugInfo::NonSemanticWithSource),
-        _ => return None,
-    })
+/// Cargo rebuilds a crate when a file that `include_bytes!` names has changed.
+fn watch(file: &str) -> String {
+    let path = Literal::string(&crate_root().join(file).to_string_lossy());
+    format!("const _: &[u8] = include_bytes!({path});")
 }

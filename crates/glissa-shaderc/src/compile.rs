@@ -3,11 +3,12 @@
 use std::ffi::{c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use glissa::{Cache, Error, Output, Source, Stage, Switch};
+use glissa::{Cache, Error, Module, Output, Source, Stage, Switch};
 
 use crate::result::Status;
 use crate::{CompileResult, Options, bytes, terminated_text};
 
+/// `shaderc_spirv_assembly`
 const ASSEMBLY_KIND: c_int = 13;
 
 /// Its compiles share a cache, which changes no result.
@@ -39,7 +40,12 @@ const KINDS: [(Stage, c_int, c_int); 14] = [
 ];
 
 pub(crate) fn forced_stage(kind: c_int) -> Option<Stage> {
-    KINDS.iter().find(|row| row.1 == kind).map(|row| row.0)
+    KINDS.iter().find(|&&(_, forced, _)| forced == kind).map(|&(stage, ..)| stage)
+}
+
+/// The stage of a shader without `#pragma shader_stage`.
+fn default_stage(kind: c_int) -> Option<Stage> {
+    KINDS.iter().find(|&&(.., default)| default == kind).map(|&(stage, ..)| stage)
 }
 
 #[unsafe(no_mangle)]
@@ -110,15 +116,18 @@ fn guarded(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
 
 fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Options) -> Result<CompileResult, Error> {
     let failure = |status, message| Ok(CompileResult::failure(status, file, message));
-    match options.refusals.into_iter().flatten().next() {
-        Some(reason) => return failure(Status::ConfigurationError, reason),
-        None if kind == ASSEMBLY_KIND => return Ok(assemble(product, text, file, options)),
-        None if options.is_hlsl => return failure(Status::CompilationError, "glissa compiles only GLSL, and not HLSL"),
-        None => {}
+    if let Some(reason) = options.refusals.first() {
+        return failure(Status::ConfigurationError, reason);
+    }
+    if kind == ASSEMBLY_KIND {
+        return Ok(assemble(product, text, file, options));
+    }
+    if options.is_hlsl {
+        return failure(Status::CompilationError, "glissa compiles only GLSL, and not HLSL");
     }
     let attached = options.callbacks.map(|callbacks| callbacks.attach(options.compiler.clone()));
     let compiler = attached.as_ref().unwrap_or(&options.compiler);
-    let default = KINDS.iter().find(|row| row.2 == kind).map(|row| row.0);
+    let default = default_stage(kind);
     let mut source = Source::new(file, forced_stage(kind).or(default).unwrap_or(Stage::Vertex), text);
     if product == Product::Text {
         // In libshaderc, no warning makes preprocessing fail.
@@ -142,10 +151,7 @@ fn compile(product: Product, text: &[u8], kind: c_int, file: &str, options: &Opt
 fn assemble(product: Product, text: &[u8], file: &str, options: &Options) -> CompileResult {
     match options.compiler.assemble(file, text) {
         Err(error) => CompileResult::new(Status::InvalidAssembly, &[], error.messages()),
-        Ok(module) if product == Product::Module => {
-            let content: Vec<u8> = module.words().iter().flat_map(|word| word.to_ne_bytes()).collect();
-            CompileResult::new(Status::Success, &content, &[])
-        }
+        Ok(module) if product == Product::Module => CompileResult::new(Status::Success, &native_bytes(&module), &[]),
         Ok(_) => CompileResult::new(Status::Success, text, &[]),
     }
 }
@@ -157,13 +163,20 @@ fn deliver(product: Product, output: &Output, options: &Options) -> Result<Compi
     let optimized = options.optimization.map(|goal| options.compiler.optimize(module, goal));
     let optimized = optimized.transpose().map_err(|error| internal(error.to_string()))?;
     // The bound only keeps the optimiser from adding ids.
-    if optimized.as_ref().zip(options.id_bound).is_some_and(|(it, most)| it.id_bound() > most.max(module.id_bound())) {
+    if let (Some(optimized), Some(most)) = (&optimized, options.id_bound)
+        && optimized.id_bound() > most.max(module.id_bound())
+    {
         return Err((Status::CompilationError, "optimising needs more ids than the bound that was set".into()));
     }
     let module = optimized.as_ref().unwrap_or(module);
     let content = match product {
         Product::Assembly => module.assembly().map_err(|error| internal(error.to_string()))?.into_bytes(),
-        _ => module.words().iter().flat_map(|word| word.to_ne_bytes()).collect(),
+        _ => native_bytes(module),
     };
     Ok(CompileResult::new(Status::Success, &content, output.warnings()))
+}
+
+/// Callers read them as words, so they are in the machine's order.
+fn native_bytes(module: &Module) -> Vec<u8> {
+    module.words().iter().flat_map(|word| word.to_ne_bytes()).collect()
 }

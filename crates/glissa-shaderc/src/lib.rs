@@ -33,6 +33,7 @@ unsafe fn terminated_text(start: *const c_char) -> String {
     if start.is_null() { String::new() } else { unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned() }
 }
 
+/// In the order of `shaderc_profile`.
 const PROFILES: [glissa::Profile; 4] = {
     use glissa::Profile;
     [Profile::None, Profile::Core, Profile::Compatibility, Profile::Es]

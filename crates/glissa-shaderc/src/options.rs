@@ -10,7 +10,25 @@ use crate::compile::forced_stage;
 use crate::includes::{Callbacks, Release, Resolve};
 use crate::{PROFILES, counted_text};
 
+// `shaderc_target_env`
+const VULKAN: c_int = 0;
+const OPENGL: c_int = 1;
+/// `shaderc_env_version_opengl_4_5`
 const OPENGL_VERSION: u32 = 450;
+
+/// Why nothing can be compiled with what was set. The setters have no result, so the compile reports it.
+#[derive(Clone, Default)]
+pub(crate) struct Refusals {
+    environment: Option<&'static str>,
+    spirv_version: Option<&'static str>,
+    limit: Option<&'static str>,
+}
+
+impl Refusals {
+    pub(crate) fn first(&self) -> Option<&'static str> {
+        self.environment.or(self.spirv_version).or(self.limit)
+    }
+}
 
 #[derive(Clone)]
 pub struct Options {
@@ -19,8 +37,7 @@ pub struct Options {
     pub(crate) is_hlsl: bool,
     pub(crate) optimization: Option<Optimization>,
     pub(crate) callbacks: Option<Callbacks>,
-    /// Why nothing can be compiled with the environment, the version of SPIR-V, and the limits.
-    pub(crate) refusals: [Option<&'static str>; 3],
+    pub(crate) refusals: Refusals,
     pub(crate) id_bound: Option<u32>,
 }
 
@@ -35,7 +52,7 @@ impl Default for Options {
             is_hlsl: false,
             optimization: None,
             callbacks: None,
-            refusals: [None; 3],
+            refusals: Refusals::default(),
             id_bound: None,
         }
     }
@@ -93,6 +110,7 @@ pub extern "C" fn shaderc_compile_options_set_generate_debug_info(options: Handl
 
 #[unsafe(no_mangle)]
 pub extern "C" fn shaderc_compile_options_set_optimization_level(options: Handle, level: c_int) {
+    // In the order of `shaderc_optimization_level`.
     let levels = [None, Some(Optimization::Size), Some(Optimization::Speed)];
     if let Some(options) = options {
         options.optimization = entry(&levels, level).flatten();
@@ -137,12 +155,12 @@ pub extern "C" fn shaderc_compile_options_set_target_env(options: Handle, enviro
     let minor = version >> 12 & 0x3ff;
     let known = if major == 1 { entry(&VulkanVersion::ALL, minor) } else { None };
     let target = match (environment, version) {
-        (0, OPENGL_VERSION) => None,
-        (0, _) => Some(Target::Vulkan(known.unwrap_or(VulkanVersion::V1_0))),
-        (1, _) => Some(Target::OpenGl),
+        (VULKAN, OPENGL_VERSION) => None,
+        (VULKAN, _) => Some(Target::Vulkan(known.unwrap_or(VulkanVersion::V1_0))),
+        (OPENGL, _) => Some(Target::OpenGl),
         _ => None,
     };
-    options.refusals[0] =
+    options.refusals.environment =
         target.is_none().then_some("the target environment must be Vulkan or OpenGL, with its own version");
     change(Some(options), |compiler| compiler.target(target.unwrap_or(Target::Glsl)));
 }
@@ -151,8 +169,10 @@ pub extern "C" fn shaderc_compile_options_set_target_env(options: Handle, enviro
 pub extern "C" fn shaderc_compile_options_set_target_spirv(options: Handle, word: u32) {
     let Some(options) = options else { return };
     let version = SpirvVersion::ALL.into_iter().find(|version| version.word() == word);
-    options.refusals[1] = version.is_none().then_some("the version of SPIR-V must be 1.0 to 1.6");
-    change(Some(options), |compiler| version.into_iter().fold(compiler, Compiler::spirv_version));
+    options.refusals.spirv_version = version.is_none().then_some("the version of SPIR-V must be 1.0 to 1.6");
+    if let Some(version) = version {
+        change(Some(options), |compiler| compiler.spirv_version(version));
+    }
 }
 
 /// `shaderc_limit` counts the limits in the order of a `.conf` file.
@@ -161,7 +181,7 @@ pub extern "C" fn shaderc_compile_options_set_limit(options: Handle, limit: c_in
     let Some(options) = options else { return };
     let named = options.limits.iter().nth(limit as usize);
     if named.is_none_or(|(name, _)| options.limits.set(&name, value).is_err()) {
-        options.refusals[2] = Some("a limit that does not exist was set");
+        options.refusals.limit = Some("a limit that does not exist was set");
     }
     let limits = options.limits.clone();
     change(Some(options), |compiler| compiler.limits(limits));
@@ -176,6 +196,7 @@ pub extern "C" fn shaderc_compile_options_set_max_id_bound(options: Handle, boun
 
 fn shift(options: Handle, stage: Option<Stage>, kind: c_int, base: u32) {
     use ResourceKind::*;
+    // In the order of `shaderc_uniform_kind`.
     if let Some(kind) = entry(&[Image, Sampler, Texture, UniformBuffer, StorageBuffer, UnorderedAccess], kind) {
         change(options, |compiler| compiler.shift_bindings(kind, stage, None, base));
     }

@@ -11,19 +11,29 @@ use crate::{module, slice, string};
 /// In `spv_text_to_binary_options_t`.
 const PRESERVE_NUMERIC_IDS: u32 = 1 << 1;
 
-/// `bits` are of `spv_binary_to_text_options_t`.
+// `spv_binary_to_text_options_t`
+const COLOR: u32 = 1 << 2;
+const INDENT: u32 = 1 << 3;
+const SHOW_BYTE_OFFSET: u32 = 1 << 4;
+const NO_HEADER: u32 = 1 << 5;
+const FRIENDLY_NAMES: u32 = 1 << 6;
+const COMMENT: u32 = 1 << 7;
+const NESTED_INDENT: u32 = 1 << 8;
+const REORDER_BLOCKS: u32 = 1 << 9;
+const HANDLE_UNKNOWN_OPCODES: u32 = 1 << 10;
+
 fn style(bits: u32) -> AssemblyStyle {
-    let has = |bit: u32| bits >> bit & 1 != 0;
+    let has = |bit: u32| bits & bit != 0;
     let mut style = AssemblyStyle::default();
-    style.color = has(2);
-    style.no_indent = !has(3);
-    style.offsets = has(4);
-    style.no_header = has(5);
-    style.raw_ids = !has(6);
-    style.comments = has(7);
-    style.nested = has(8);
-    style.reorder_blocks = has(9);
-    style.unknown_opcodes = has(10);
+    style.color = has(COLOR);
+    style.no_indent = !has(INDENT);
+    style.offsets = has(SHOW_BYTE_OFFSET);
+    style.no_header = has(NO_HEADER);
+    style.raw_ids = !has(FRIENDLY_NAMES);
+    style.comments = has(COMMENT);
+    style.nested = has(NESTED_INDENT);
+    style.reorder_blocks = has(REORDER_BLOCKS);
+    style.unknown_opcodes = has(HANDLE_UNKNOWN_OPCODES);
     style
 }
 

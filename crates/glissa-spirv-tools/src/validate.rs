@@ -46,11 +46,15 @@ pub struct Options {
 impl Options {
     fn for_environment(&self, environment: Environment) -> validation::Options {
         let mut options = validation::Options::new(environment);
-        for (relaxation, _) in RELAXATIONS.into_iter().zip(self.relaxes).filter(|row| row.1) {
-            options.relax(relaxation);
+        for (index, relaxation) in RELAXATIONS.into_iter().enumerate() {
+            if self.relaxes[index] {
+                options.relax(relaxation);
+            }
         }
-        for (index, limit) in LIMITS.into_iter().enumerate().filter(|row| self.has_limit[row.0]) {
-            options.set_limit(limit, self.limits[index]);
+        for (index, limit) in LIMITS.into_iter().enumerate() {
+            if self.has_limit[index] {
+                options.set_limit(limit, self.limits[index]);
+            }
         }
         options
     }
