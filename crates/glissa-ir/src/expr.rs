@@ -158,6 +158,8 @@ bitflags::bitflags! {
         const TOO_EARLY = 1 << 4;
         /// The temporary that stands for a converted `out` argument, and the assignment that copies it out.
         const COPY_OUT = 1 << 5;
+        /// The assignment that `r += n` on a buffer reference becomes, and the `r` in its source.
+        const REPEATS_TARGET = 1 << 6;
     }
 }
 

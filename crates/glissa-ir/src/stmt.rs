@@ -72,7 +72,7 @@ pub enum LoopKind {
 #[derive(Clone, Debug)]
 pub struct Loop {
     pub kind: LoopKind,
-    /// For `while (bool b = …)`, the `Assign`.
+    /// For `while (bool b = …)`, the `Assign`. Without a test, only a jump ends the loop.
     pub test: Option<ExprId>,
     pub step: Option<ExprId>,
     pub body: Vec<Stmt>,

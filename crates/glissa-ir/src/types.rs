@@ -116,6 +116,18 @@ pub enum Type {
     Spirv(Id<SpirvType>),
 }
 
+impl Type {
+    /// Whether it is a cooperative matrix or a cooperative vector.
+    pub fn is_cooperative(self) -> bool {
+        matches!(self, Type::CoopMatrix(_) | Type::CoopVector(..))
+    }
+
+    /// Whether it is a ray query or a hit object. These live in an invocation's own variables, and cannot be copied.
+    pub fn is_ray_object(self) -> bool {
+        matches!(self, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT))
+    }
+}
+
 /// `spirv_type(id = …, operands…)`
 #[derive(Clone, Debug)]
 pub struct SpirvType {

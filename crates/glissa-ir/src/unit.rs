@@ -20,9 +20,8 @@ pub struct Variable {
     pub span: Span,
     pub ty: TypeId,
     pub qualifiers: Qualifiers,
-    /// The value of a constant, the initializer of a uniform, or the default of a parameter. It is a `Constant`,
-    /// unless the variable is computed from specialization constants. Those with a `constant_id`, and
-    /// `gl_WorkGroupSize`, have their default here.
+    /// The value of a constant, or the initializer of a uniform. It is a `Constant`, unless the variable is computed
+    /// from specialization constants. Those with a `constant_id`, and `gl_WorkGroupSize`, have their default here.
     pub value: Option<ExprId>,
     /// Whether any expression names it, reachable or not.
     pub used: bool,

@@ -10,6 +10,7 @@
 mod calls;
 mod code;
 mod debug;
+mod effects;
 mod input;
 mod interface;
 mod memory_model;

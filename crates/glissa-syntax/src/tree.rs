@@ -216,6 +216,7 @@ pub struct Parameter {
     pub ty: FullType,
     pub name: Option<Ident>,
     pub dimensions: List<Dimension>,
+    /// GLSL has no default values. One is parsed for the sake of a clear error.
     pub default: Option<Initializer>,
     pub span: Span,
 }

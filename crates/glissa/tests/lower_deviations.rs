@@ -821,3 +821,20 @@ fn a_global_constant_can_be_a_vector_of_specialized_halves() {
     "#]],
     );
 }
+
+#[test]
+fn moving_a_reference_evaluates_its_target_once() {
+    let text = "layout(buffer_reference) buffer Node { int x; }; Node nodes[2]; int count;
+        int next() { return count++; } void main() { nodes[next()] += 1; }";
+    let output = shader(Stage::Compute, REFERENCES, text).vulkan_1_3().compile().unwrap();
+    assert_eq!(output.modules()[0].assembly().unwrap().matches("OpFunctionCall").count(), 1);
+}
+
+#[test]
+fn intrinsic_types_of_different_specialization_constants_differ() {
+    let text = "layout(constant_id = 0) const int M = 1; layout(constant_id = 1) const int N = 1;
+        spirv_type(id = 28, float, M) a; spirv_type(id = 28, float, N) b; spirv_type(id = 28, float, N) c;
+        void main() { b = c; }";
+    let output = shader(Stage::Compute, "EXT_spirv_intrinsics", text).compile().unwrap();
+    assert_eq!(output.modules()[0].assembly().unwrap().matches("OpTypeArray").count(), 2);
+}

@@ -113,3 +113,25 @@ fn an_unsigned_specialization_constant_widens_without_its_sign() {
     let constant = "layout(constant_id = 0) const uint U = 0xf0000000u;";
     alike(constant, "result = int(uint64_t(U) >> 31);", "uint u = U; result = int(u >> 31);");
 }
+
+#[test]
+fn a_constant_declared_in_a_condition_is_the_test() {
+    alike("", "result = 1; while (const bool goes_on = false) { result = 2; break; }", "result = 1;");
+    alike("", "for (; const bool goes_on = true;) { result = 2; break; }", "result = 2;");
+    let switch = "layout(constant_id = 0) const bool ON = false;";
+    alike(switch, "while (const bool goes_on = ON) { result = 2; break; }", "if (ON) result = 2;");
+}
+
+#[test]
+fn a_computed_constant_has_its_value_wherever_it_is_named() {
+    let table = "layout(constant_id = 0) const int N = 1;
+        const int table[4] = int[](1, 2, 3, 4); const int STEP = table[N & 3];";
+    for body in [
+        "for (int i = 0; i < result % 4; i += STEP) {} result = STEP;",
+        "do { if (result > 0) break; } while (STEP < 0); result = STEP;",
+    ] {
+        alike(table, body, "result = table[N & 3];");
+    }
+    let global = format!("{table} int first = STEP; int second() {{ return STEP; }}");
+    alike(&global, "result = first + second() + STEP;", "result = 3 * table[N & 3];");
+}

@@ -16,14 +16,22 @@ const MAX_NESTING: usize = 1023;
 /// Where the jumps of the current function lead.
 #[derive(Default)]
 pub struct Flow {
-    /// The merge block of each open loop or switch, and the continue target of each loop.
-    targets: Vec<(BlockId, Option<BlockId>)>,
+    /// The open loops and switches, the innermost last.
+    breakables: Vec<Breakable>,
     /// The type and precision of what the function returns.
     result: Option<(Id, Precision)>,
     /// The number of open `if` constructs.
     depth: usize,
     /// The first statement that lies deeper than SPIR-V allows.
     too_deep: Option<Span>,
+}
+
+/// A loop or a switch.
+struct Breakable {
+    merge: BlockId,
+    /// Where `continue` leads. A switch has none.
+    next: Option<BlockId>,
+    has_break: bool,
 }
 
 impl Flow {
@@ -37,20 +45,26 @@ impl Flow {
 
     /// Starts a loop or a switch. `next` is where `continue` leads in a loop.
     pub fn open(&mut self, merge: BlockId, next: Option<BlockId>) {
-        self.targets.push((merge, next));
+        self.breakables.push(Breakable { merge, next, has_break: false });
     }
 
-    pub fn close(&mut self) {
-        self.targets.pop();
+    /// Ends the loop or switch. Gives whether a `break` leaves it.
+    pub fn close(&mut self) -> bool {
+        self.breakables.pop().is_some_and(|closed| closed.has_break)
     }
 
-    /// Where `break` or `continue` leads.
-    pub fn target(&self, jump: Jump) -> Option<BlockId> {
-        self.targets.iter().rev().find_map(|&(merge, next)| if jump == Jump::Break { Some(merge) } else { next })
+    /// Notes a `break` or a `continue`, and gives the block that it leads to.
+    fn jump(&mut self, jump: Jump) -> Option<BlockId> {
+        if jump == Jump::Continue {
+            return self.breakables.iter().rev().find_map(|open| open.next);
+        }
+        let innermost = self.breakables.last_mut()?;
+        innermost.has_break = true;
+        Some(innermost.merge)
     }
 
     pub fn note_depth(&mut self, span: Span) {
-        if self.depth + self.targets.len() > MAX_NESTING {
+        if self.depth + self.breakables.len() > MAX_NESTING {
             self.too_deep.get_or_insert(span);
         }
     }
@@ -199,7 +213,8 @@ pub fn jump_statement(code: &mut Code, jump: Jump, span: Span) {
     code.module.at(span);
     let op = match jump {
         Jump::Break | Jump::Continue => {
-            let target = code.module.sure(code.flow.target(jump));
+            let target = code.flow.jump(jump);
+            let target = code.module.sure(target);
             code.module.add_edge(code.block, target);
             return code.terminate(Op::Branch, &[code.module.label(target)]);
         }

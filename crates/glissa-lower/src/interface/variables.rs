@@ -91,6 +91,20 @@ impl Variables {
             self.ids[constant.index()] = None;
         }
     }
+
+    /// Forgets all computed constants, and gives them for [`Self::recall_computed`].
+    pub fn take_computed(&mut self) -> Vec<(VariableId, Id)> {
+        let constants = self.computed.drain(..);
+        constants.filter_map(|constant| Some((constant, self.ids[constant.index()].take()?))).collect()
+    }
+
+    /// For a function that goes on where those constants were computed.
+    pub fn recall_computed(&mut self, constants: &[(VariableId, Id)]) {
+        for &(constant, id) in constants {
+            self.bind(constant, id);
+            self.computed.push(constant);
+        }
+    }
 }
 
 impl Walk<'_> {

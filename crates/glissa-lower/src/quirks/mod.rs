@@ -1,7 +1,6 @@
 //! What is done only because glslang does it. `glissa-cli/tests/identical/quirks.txt` has a shader for each, under
 //! the name of its function.
 
-mod effects;
 pub mod signature;
 
 use std::cell::OnceCell;
@@ -18,11 +17,11 @@ use rustc_hash::FxHashSet;
 
 use crate::code::places::Place;
 use crate::debug::descriptions;
+use crate::effects::has_effect;
 use crate::input::Input;
 use crate::interface::variables;
 use crate::module::Module;
 use crate::module::shapes::{BFLOAT16, FLOAT8, FLOAT16, INT8};
-use crate::quirks::effects::has_effect;
 use crate::types;
 use crate::types::Context;
 use crate::values::conversions;

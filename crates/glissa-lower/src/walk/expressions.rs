@@ -184,8 +184,13 @@ fn conversion(walk: &mut Walk, expr: &Expr, operand: ExprId) -> Id {
     let types = &ir.types;
     let marks = Marks::of(expr).without_contraction();
     let from = ir[operand].ty;
+    let is_repeated = ir[operand].flags.contains(ExprFlags::REPEATS_TARGET);
     // The operand takes its ids before the result type does.
-    let value = walk.value(operand);
+    let value = if is_repeated && let Some(mut place) = walk.order.take_fixed(operand) {
+        walk.load(&mut place, &ir[operand])
+    } else {
+        walk.value(operand)
+    };
     let ty = walk.result_type(expr);
     let op = match (types[from], types[expr.ty]) {
         (Type::Reference(_), Type::Scalar(_)) => Op::ConvertPtrToU,
@@ -274,6 +279,9 @@ fn assign(walk: &mut Walk, expr: &Expr, op: Option<BinaryOp>, target: ExprId, so
     // The target is evaluated before the source. That of an `out` argument's copy may have been evaluated at the call.
     let fixed = expr.flags.contains(ExprFlags::COPY_OUT).then(|| walk.order.take_fixed(target)).flatten();
     let mut place = fixed.unwrap_or_else(|| walk.place(target));
+    if expr.flags.contains(ExprFlags::REPEATS_TARGET) {
+        walk.order.fix_repeated_target(walk.input.ir, target, source, &place);
+    }
     // `x += f()` means `x = x + f()`. glslang reads `x` last, which is followed unless `f` may change it.
     let reads_first = op.is_some() && walk.order.may_overwrite(walk.input.ir, source, target);
     let target = &walk.input.ir[target];

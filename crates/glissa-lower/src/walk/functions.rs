@@ -166,7 +166,7 @@ pub(super) fn define_function(walk: &mut Walk, id: FunctionId) {
     let result = walk.code.module.return_type(declared.ty);
     walk.code.flow.expect_result(result, function.result_qualifiers.precision);
     scopes::enter_function(&mut walk.code, id, &declared);
-    statements::optional_statements(walk, function.statements());
+    statements::statement_list(walk, function.statements());
     if function.statements().iter().any(|statement| statements::is_code(walk.input, statement)) {
         walk.code.module.at(function.end);
     }

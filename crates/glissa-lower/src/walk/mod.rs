@@ -92,8 +92,14 @@ pub fn stage(walk: &mut Walk) {
         global_initializers(walk);
         walk.functions.pause(entry, walk.code.block());
     }
+    // The constants that those initializers computed are values of the entry point, which no other function can use.
+    let computed = walk.variables.take_computed();
     for &function in &unit.functions {
+        if Some(function) == entry {
+            walk.variables.recall_computed(&computed);
+        }
         functions::define_function(walk, function);
+        walk.variables.forget_computed(0);
     }
 
     remaining_globals(walk, entry_id);

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::code::places::Place;
+use crate::effects::has_effect;
 use crate::walk::Walk;
 
 #[derive(Default)]
@@ -19,7 +20,7 @@ pub struct Order {
     /// The converted `out` arguments that must be evaluated at the call, keyed by the temporary that is passed for
     /// each.
     waiting: FxHashMap<VariableId, ExprId>,
-    /// The places of those that have been evaluated, until the copy after the call takes them.
+    /// The places of the targets that have been evaluated early, until their use takes them.
     fixed: FxHashMap<ExprId, Place>,
 }
 
@@ -269,7 +270,17 @@ impl Order {
         }
     }
 
-    /// The place of an output, if it was fixed at the call.
+    /// In `list[i++] += n` on buffer references, the source names the target again. It then gets the same `place`.
+    pub fn fix_repeated_target(&mut self, ir: &Ir, target: ExprId, source: ExprId, place: &Place) {
+        let is_repeat = |part: &ExprId| ir[*part].flags.contains(ExprFlags::REPEATS_TARGET);
+        if has_effect(ir, target)
+            && let Some(repeat) = ir.subexpressions(source).find(is_repeat)
+        {
+            self.fixed.insert(repeat, place.clone());
+        }
+    }
+
+    /// The place of a target, if it has been evaluated already.
     pub fn take_fixed(&mut self, target: ExprId) -> Option<Place> {
         self.fixed.remove(&target)
     }

@@ -19,7 +19,7 @@ pub(super) fn statement_list(walk: &mut Walk, statements: &[Stmt]) {
 
 /// Lowers statements that may not run. Constants that are computed in them do not dominate the code after them, and so
 /// are forgotten.
-pub(super) fn optional_statements(walk: &mut Walk, statements: &[Stmt]) {
+fn optional_statements(walk: &mut Walk, statements: &[Stmt]) {
     let kept = walk.variables.computed_count();
     statement_list(walk, statements);
     walk.variables.forget_computed(kept);
@@ -149,9 +149,11 @@ fn loop_statement(walk: &mut Walk, repeated: &Loop, statement: &Stmt) {
     walk.code.enter(body);
     walk.code.flow.open(merge, Some(next));
     optional_statements(walk, &repeated.body);
-    walk.code.flow.close();
+    let has_break = walk.code.flow.close();
     walk.code.branch(next);
+
     walk.code.enter(next);
+    let computed_before = walk.variables.computed_count();
     if let Some(step) = repeated.step {
         walk.evaluate(step);
     }
@@ -160,6 +162,10 @@ fn loop_statement(walk: &mut Walk, repeated: &Loop, statement: &Stmt) {
         flow::branch_on(&mut walk.code, condition, head, merge);
     } else {
         walk.code.branch(head);
+    }
+    // Only the test of a `do` loop without a `break` is sure to have run after the loop.
+    if tests_first || has_break {
+        walk.variables.forget_computed(computed_before);
     }
     walk.code.enter(merge);
 }

@@ -165,7 +165,8 @@ fn switch(
         // The key of `default` is `None`. A label with an error has no key.
         let key = match value {
             None => Some(None),
-            Some(value) => expr::constant_integer(&checker.cx, value, "a `case` label").map(Some),
+            // Labels are compared by their bits, as `case -1:` and `case 0xffffffffu:` select the same value.
+            Some(value) => expr::constant_integer(&checker.cx, value, "a `case` label").map(|it| Some(it as u32)),
         };
         if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
             checker.cx.report(
@@ -199,19 +200,20 @@ fn report_last_label(cx: &Context, switch: Span) {
     if is_allowed { cx.warn(problem) } else { cx.lenient(problem) }
 }
 
-fn loop_test(checker: &mut Checker, condition: Condition) -> ExprId {
+/// Gives `None` if the loop needs no test.
+fn loop_test(checker: &mut Checker, condition: Condition) -> Option<ExprId> {
     let declaration = match condition {
-        Condition::Expression(expr) => return test(checker, expr),
+        Condition::Expression(expr) => return Some(test(checker, expr)),
         Condition::Declaration(declaration) => declaration,
     };
-    // In `while (bool b = f())`, the assignment is the test.
     let mut declared = Vec::new();
     decl::declaration(checker, declaration, &mut declared);
-    let Some(&Stmt { kind: StmtKind::Declare(_, Some(test)), .. }) = declared.last() else {
-        return checker.cx.constant(TypeId::BOOL, &[glissa_ir::Value::Bool(true)], checker.tree[declaration].span);
-    };
+    let &Stmt { kind: StmtKind::Declare(variable, assignment), span } = declared.last()? else { return None };
+    // In `while (bool b = f())`, the assignment is the test. A constant has no assignment.
+    let test = assignment.unwrap_or_else(|| expr::names::variable_value(&mut checker.cx, variable, span));
     expr::check_condition(&checker.cx, test);
-    test
+    let is_always_true = checker.cx.ir.constant_integer(test) == Some(1);
+    if is_always_true { None } else { Some(test) }
 }
 
 fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> StmtKind {
@@ -221,7 +223,7 @@ fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> Stmt
         tree::StmtKind::While { attributes, condition, body: inner } => {
             let test = loop_test(checker, condition);
             unscoped(checker, inner, &mut body);
-            (LoopKind::While, attributes, Some(test), None)
+            (LoopKind::While, attributes, test, None)
         }
         tree::StmtKind::DoWhile { attributes, body: inner, condition, .. } => {
             body = scoped(checker, inner);
@@ -229,7 +231,7 @@ fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> Stmt
         }
         tree::StmtKind::For { attributes, init, condition, step, body: inner } => {
             one_statement(checker, init, &mut prelude);
-            let test = condition.map(|condition| loop_test(checker, condition));
+            let test = condition.and_then(|condition| loop_test(checker, condition));
             let step = step.map(|step| expr::expression(checker, step));
             unscoped(checker, inner, &mut body);
             (LoopKind::For, attributes, test, step)

@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::decl::{arrays, intrinsics, layout_ids, qualifier_rules, qualifiers, types};
 use crate::expr::{conversions, narrow_types};
 use crate::scopes::Symbol;
-use crate::{expr, features, precision, scopes};
+use crate::{features, precision, scopes};
 
 type ParameterTypes = SmallVec<[TypeId; 4]>;
 
@@ -31,7 +31,7 @@ pub(crate) struct Functions {
     by_signature: FxHashMap<u64, SmallVec<[Overloaded; 1]>>,
     /// Keyed by [`shape_hash`], so that a call with conversions need not try every overload of its name.
     by_shape: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
-    /// The functions with default values or `...`, which can take calls of many shapes.
+    /// The functions with `...` or a parameter in error, which can take calls of many shapes.
     flexible: FxHashMap<Name, Vec<FunctionId>>,
     prototyped: rustc_hash::FxHashSet<FunctionId>,
 
@@ -102,10 +102,6 @@ pub(crate) fn function_definition(checker: &mut Checker, prototype: &Prototype, 
         // The second body is still checked, as a function of its own.
         id = checker.cx.ir.functions.push(header.clone());
     }
-    // A default value in the prototype carries over to the definition.
-    for (&parameter, first) in header.parameters.iter().zip(checker.cx.ir[id].parameters.clone()) {
-        checker.cx.ir[parameter].value = checker.cx.ir[parameter].value.or(checker.cx.ir[first].value);
-    }
     if checker.cx.text(name.name) == checker.cx.options.entry_point {
         rules!(checker.cx, BadFunction, name.span;
             !header.parameters.is_empty() => "the entry point takes no parameters";
@@ -150,10 +146,8 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
     let list = prototype.parameters;
     let parameters: Vec<VariableId> =
         list.ids().filter_map(|parameter| declared_parameter(checker, checker.tree[parameter], list.len())).collect();
-    let has_default = |id: &VariableId| checker.cx.ir[*id].value.is_some();
-    let has_gap = !parameters.iter().skip_while(|id| !has_default(id)).all(has_default);
     rules!(checker.cx, BadFunction, span;
-        has_gap => "parameters with a default value come last";
+
         prototype.variadic.is_some() && prototype.instruction.is_none() => "only a `spirv_instruction` takes `...`";
     );
     let header = Function {
@@ -197,9 +191,7 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
         }
         None => {
             let id = checker.cx.ir.functions.push(header.clone());
-            let is_flexible = header.variadic
-                || types.contains(&TypeId::ERROR)
-                || header.parameters.iter().any(|&parameter| checker.cx.ir[parameter].value.is_some());
+            let is_flexible = header.variadic || types.contains(&TypeId::ERROR);
             if is_flexible {
                 checker.functions.flexible.entry(name.name).or_default().push(id);
             } else {
@@ -290,19 +282,11 @@ fn declared_parameter(checker: &mut Checker, parameter: Parameter, count: usize)
     arrays::require_sized(&checker.cx, ty, span);
     narrow_types::require_arithmetic(&checker.cx, ty, "a parameter", span);
     check_parameter_qualifiers(&checker.cx, ty, &mut qualifiers, span);
-    let id = checker.cx.new_variable(name, span, ty, qualifiers);
     if let Some(default) = parameter.default {
-        checker.cx.require_extension(&[Extension::EXT_spirv_intrinsics], "a default value", default.equals);
-        let value = expr::expression(checker, default.value);
-        let value = conversions::coerce_or_report(&mut checker.cx, value, ty, "as this default", default.equals)
-            .filter(|&value| !checker.cx.is_error(value));
-        let is_constant = value.is_none_or(|value| checker.cx.ir.constant(value).is_some());
-        rules!(checker.cx, NotConstant, span; !is_constant => "a default value must be known at compile time";);
-        if checker.cx.is_on(Extension::EXT_spirv_intrinsics, span) {
-            checker.cx.ir[id].value = value;
-        }
+        let problem = problem!(BadFunction, default.equals, "a parameter cannot have a default value");
+        checker.cx.report(problem.help("add an overload without the parameter, which calls this function"));
     }
-    Some(id)
+    Some(checker.cx.new_variable(name, span, ty, qualifiers))
 }
 
 fn check_parameter_qualifiers(cx: &Context, ty: TypeId, qualifiers: &mut Qualifiers, span: Span) {

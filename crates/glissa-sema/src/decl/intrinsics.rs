@@ -1,5 +1,6 @@
 //! The `spirv_…` forms of GL_EXT_spirv_intrinsics.
 
+use glissa_ir::ExprFlags;
 use glissa_ir::{
     Constness, ExprId, Qualifiers, SpirvAnnotation, SpirvInstruction, SpirvOperands, SpirvType, SpirvTypeOperand, Type,
     TypeId,
@@ -9,6 +10,7 @@ use glissa_syntax::{Id, tree};
 
 use crate::checker::Checker;
 use crate::decl::types;
+use crate::expr::conversions;
 use crate::scopes::Symbol;
 use crate::{builtins, expr};
 
@@ -92,7 +94,8 @@ pub(super) fn spirv_type(checker: &mut Checker, arguments: Id<Spirv>) -> TypeId 
     let same = |(a, b): (&SpirvTypeOperand, &SpirvTypeOperand)| match (*a, *b) {
         (SpirvTypeOperand::Type(a), SpirvTypeOperand::Type(b)) => a == b,
         (SpirvTypeOperand::Constant(a), SpirvTypeOperand::Constant(b)) => {
-            checker.cx.ir.constant(a) == checker.cx.ir.constant(b)
+            let is_literal = |operand: ExprId| checker.cx.ir[operand].flags.contains(ExprFlags::LITERAL);
+            is_literal(a) == is_literal(b) && conversions::are_computed_alike(checker.cx.ir, a, b)
         }
         _ => false,
     };

@@ -140,7 +140,10 @@ fn set_slot(checker: &mut Checker, slot: Slot, value: u32, end: u32, name: &str,
     let is_storable = value < end;
     let end = match slot {
         Slot::XfbBuffer => end.min(checker.cx.limit(Limit::MaxTransformFeedbackBuffers) as u32),
-        Slot::XfbStride => end.min(4 * checker.cx.limit(Limit::MaxTransformFeedbackInterleavedComponents) as u32 + 1),
+        Slot::XfbStride => {
+            let most_bytes = 4 * checker.cx.limit(Limit::MaxTransformFeedbackInterleavedComponents);
+            (most_bytes + 1).clamp(0, end.into()) as u32
+        }
         Slot::Set | Slot::Binding if checker.cx.options.relaxed_binding_limits => ANY,
         _ => end,
     };

@@ -44,17 +44,9 @@ pub(super) fn check_storage(cx: &Context, scopes: &Scopes, ty: TypeId, qualifier
         storage == Storage::Shared && cx.ir.types.contains_scalar(ty, |scalar| scalar.bits() < 8)
             => "a type narrower than a byte cannot be `shared`";
     );
-    if !storage.is_uniform_or_buffer() {
-        // GL_EXT_shader_16bit_storage allows 16-bit inputs and outputs without arithmetic.
-        let is_stored = storage.is_interface() && cx.is_on(Extension::EXT_shader_16bit_storage, span);
-        let narrow: &[Scalar] = if is_stored {
-            &[Scalar::I8, Scalar::U8]
-        } else {
-            &[Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16]
-        };
-        if !is_plain || cx.innermost_scalar(ty).is_some_and(|scalar| scalar.bits() < 32) {
-            narrow_types::require_arithmetic_of(cx, narrow, ty, "a variable outside a block", span);
-        }
+    let may_be_narrow = !is_plain || cx.innermost_scalar(ty).is_some_and(|scalar| scalar.bits() < 32);
+    if may_be_narrow && !storage.is_uniform_or_buffer() {
+        narrow_types::check_variable(cx, ty, storage, span);
     }
     if scopes.is_global() {
         check_qualified_type(cx, ty, qualifiers, span);

@@ -127,14 +127,12 @@ fn call_with_conversions(
     }
 }
 
-/// The parameters that a call with these arguments uses: without trailing defaults, and with the variadic tail.
+/// The parameters of a function. If it has `...`, one more follows for each further argument.
 pub(super) fn signature(cx: &Context, function: FunctionId, arguments: &[TypeId]) -> Signature {
     let function = &cx.ir[function];
-    let parameters = function.parameters.iter().map(|&parameter| &cx.ir[parameter]).enumerate();
-    let used = parameters.filter(|(index, parameter)| *index < arguments.len() || parameter.value.is_none());
-    let tail = if function.variadic { arguments } else { &[] };
-    let tail = tail.iter().skip(function.parameters.len()).map(|&ty| (ty, Direction::In));
-    used.map(|(_, parameter)| (parameter.ty, direction(parameter.qualifiers.storage))).chain(tail).collect()
+    let declared = function.parameters.iter().map(|&id| (cx.ir[id].ty, direction(cx.ir[id].qualifiers.storage)));
+    let further = if function.variadic { arguments } else { &[] };
+    declared.chain(further.iter().skip(function.parameters.len()).map(|&ty| (ty, Direction::In))).collect()
 }
 
 /// Adds a call to the call graph, which linking checks for recursion and for missing bodies.
@@ -184,18 +182,9 @@ fn call_function(
     callee: Ident,
     span: Span,
 ) -> ExprId {
-    let mut signature = Signature::new();
-    for index in 0..cx.ir[function].parameters.len() {
-        let parameter = &cx.ir[cx.ir[function].parameters[index]];
-        let ty = parameter.ty;
-        let qualifiers = parameter.qualifiers;
-        let default = parameter.value;
-        signature.push((ty, direction(qualifiers.storage)));
-        match arguments.get(index) {
-            Some(&argument) => arguments::check_user_argument(cx, argument, &qualifiers),
-            // An omitted argument gets its own copy of the default's node, since passing it may change the node.
-            None => arguments.extend(default.map(|default| cx.ir.exprs.push(cx.ir[default]))),
-        }
+    let signature = signature(cx, function, &[]);
+    for (&argument, &parameter) in arguments.iter().zip(&cx.ir[function].parameters) {
+        arguments::check_user_argument(cx, argument, &cx.ir[parameter].qualifiers);
     }
     note_call(cx, unit, current, function, callee.span);
     arguments::pass(cx, unit, &signature, &mut arguments);

@@ -104,14 +104,15 @@ pub(super) fn passes_as_is(cx: &Context, argument: TypeId, parameter: TypeId) ->
         )
 }
 
-/// Whether two sizes apply the same operators to the same constants.
-fn are_computed_alike(ir: &Ir, a: ExprId, b: ExprId) -> bool {
+/// Whether two constant expressions apply the same operators to the same constants.
+pub(crate) fn are_computed_alike(ir: &Ir, a: ExprId, b: ExprId) -> bool {
     use ExprKind::*;
     ir.subexpressions(a).zip(ir.subexpressions(b)).all(|(a, b)| {
         ir[a].ty == ir[b].ty
             && match (ir[a].kind, ir[b].kind) {
                 (Constant(_), Constant(_)) => ir.constant(a) == ir.constant(b),
                 (Variable(a), Variable(b)) => a == b,
+                (String(a), String(b)) => a == b,
                 (Swizzle(_, a), Swizzle(_, b)) => a == b,
                 (Unary(a, _), Unary(b, _)) => a == b,
                 (Binary(a, ..), Binary(b, ..)) => a == b,

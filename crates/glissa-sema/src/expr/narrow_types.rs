@@ -1,6 +1,6 @@
 //! The 8-bit and 16-bit types, which the storage extensions let a shader load, store and widen, and nothing more.
 
-use glissa_ir::TypeId;
+use glissa_ir::{Storage, TypeId};
 use glissa_language::Extension::*;
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
@@ -49,18 +49,28 @@ pub(crate) fn require_arithmetic(cx: &Context, ty: TypeId, what: &str, span: Spa
     }
 }
 
-pub(crate) fn require_arithmetic_of(cx: &Context, scalars: &[Scalar], ty: TypeId, what: &str, span: Span) {
+fn require_arithmetic_of(cx: &Context, scalars: &[Scalar], ty: TypeId, what: &str, span: Span) {
     let lacking = |scalar| scalars.contains(&scalar) && !has_arithmetic(cx, scalar, span);
-    if cx.ir.types.contains_scalar(ty, lacking) {
-        let is_cooperative =
-            matches!(cx.innermost(ty), glissa_ir::Type::CoopMatrix(_) | glissa_ir::Type::CoopVector(..));
-        let found = scalars.iter().find(|&&scalar| lacking(scalar) && cx.ir.types.contains_scalar(ty, |s| s == scalar));
-        if !is_cooperative && let Some(&scalar) = found {
-            cx.require_extension(
-                &arithmetic_extensions(scalar)[..1],
-                &format!("{what} with `{}`", scalar.name()),
-                span,
-            );
-        }
+    if !cx.ir.types.contains_scalar(ty, lacking) || cx.innermost(ty).is_cooperative() {
+        return;
     }
+    let is_held = |scalar| cx.ir.types.contains_scalar(ty, |held| held == scalar);
+    let Some(&scalar) = scalars.iter().find(|&&scalar| lacking(scalar) && is_held(scalar)) else { return };
+    cx.require_extension(&arithmetic_extensions(scalar)[..1], &format!("{what} with `{}`", scalar.name()), span);
+}
+
+/// For a variable outside any block, which is neither a uniform nor a buffer.
+pub(crate) fn check_variable(cx: &Context, ty: TypeId, storage: Storage, span: Span) {
+    let stores_16_bits = cx.is_on(EXT_shader_16bit_storage, span);
+    // Without a storage extension either, the name of the type has been reported already.
+    if !stores_16_bits && !cx.is_on(EXT_shader_8bit_storage, span) && cx.error_count() > 0 {
+        return;
+    }
+    // GL_EXT_shader_16bit_storage allows 16-bit inputs and outputs without arithmetic.
+    let narrow: &[Scalar] = if storage.is_interface() && stores_16_bits {
+        &[Scalar::I8, Scalar::U8]
+    } else {
+        &[Scalar::I8, Scalar::U8, Scalar::F16, Scalar::I16, Scalar::U16]
+    };
+    require_arithmetic_of(cx, narrow, ty, "a variable outside a block", span);
 }

@@ -1,5 +1,6 @@
 //! Unary, binary, conditional, comma and assignment operators.
 
+use glissa_ir::ExprFlags;
 use glissa_ir::{BinaryOp, Constness, ExprId, ExprKind, Precision, Type, TypeId, UnaryOp, Unit, Value};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
@@ -286,15 +287,7 @@ pub(crate) fn assign(
     let (op, value) = match op {
         None if cx.ir.types.is_block(ty) || cx.ir.types.is_unsized(ty) => return None,
         None => (None, conversions::coerce(cx, value, ty)?),
-        Some(op) if matches!(cx.shape(ty), Type::Reference(_)) => {
-            // `r += n` becomes `r = r + n`, since the sum is made of conversions to and from an address.
-            let current = cx.ir.exprs.push(cx.ir[target]);
-            (
-                None,
-                references::reference_arithmetic(cx, op, current, value, at)
-                    .filter(|&moved| cx.type_of(moved) == ty)?,
-            )
-        }
+        Some(op) if matches!(cx.shape(ty), Type::Reference(_)) => return move_reference(cx, op, target, value, at),
         Some(op) => {
             let have = cx.scalar(cx.type_of(value))?;
             let want = cx.scalar(ty)?;
@@ -319,6 +312,19 @@ pub(crate) fn assign(
         cx.inherit_nonuniform(node, value);
     }
     Some(node)
+}
+
+/// `r += n` becomes `r = r + n`, since the sum is made of conversions to and from an address.
+fn move_reference(cx: &mut Context, op: BinaryOp, target: ExprId, count: ExprId, at: Span) -> Option<ExprId> {
+    let current = cx.ir.exprs.push(cx.ir[target]);
+    let moved = references::reference_arithmetic(cx, op, current, count, at)?;
+    if cx.type_of(moved) != cx.type_of(target) {
+        return None;
+    }
+    let assignment = assign(cx, None, target, moved, at)?;
+    cx.ir[current].flags |= ExprFlags::REPEATS_TARGET;
+    cx.ir[assignment].flags |= ExprFlags::REPEATS_TARGET;
+    Some(assignment)
 }
 
 pub(super) fn conditional(cx: &mut Context, [condition, then, otherwise]: [ExprId; 3], at: Span) -> ExprId {
