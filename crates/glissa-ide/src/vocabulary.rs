@@ -1,6 +1,7 @@
 //! The words that the language gives a shader of one version and stage, with its extensions.
 
 use glissa_language::{BasicType, BuiltinType, BuiltinVariable, Format, QualifierWord, Scalar};
+use glissa_syntax::WordStatus;
 
 use crate::analysis::Analysis;
 
@@ -30,7 +31,8 @@ pub fn keywords(analysis: &Analysis) -> Vec<String> {
         .extend(KEYWORDS.split_whitespace().chain(QualifierWord::ALL.iter().map(|word| word.name())).map(String::from));
     let directives = &analysis.recording.input.directives;
     words.retain(|word| {
-        glissa_syntax::is_keyword(word, analysis.environment(), directives.extensions.at(directives.end)) == Some(true)
+        glissa_syntax::word_status(word, analysis.environment(), directives.extensions.at(directives.end))
+            == WordStatus::Keyword
     });
     words
 }

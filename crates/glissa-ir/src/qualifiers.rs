@@ -61,6 +61,11 @@ impl Storage {
         matches!(self, Storage::ResourceHeap | Storage::SamplerHeap)
     }
 
+    /// Whether it is an `out` or `inout` parameter.
+    pub fn is_output_parameter(self) -> bool {
+        matches!(self, Storage::Parameter(Direction::Out | Direction::InOut))
+    }
+
     /// Whether it is a stage input or output.
     pub fn is_interface(self) -> bool {
         matches!(self, Storage::In | Storage::Out)
@@ -151,11 +156,42 @@ bitflags::bitflags! {
         /// A parameter that is a handle, and yet is passed as a value.
         const BY_VALUE = 1 << 45;
 
-        const INTERPOLATION = 0b1111;
-        const AUXILIARY = 0b1_1111 << 4;
-        const ANY_COHERENT = 0b11_1111 << 14;
-        const MEMORY = 0b1111_1111_1111 << 14;
-        const LAYOUT = 0b11_1111_1111 << 31;
+        const INTERPOLATION = Self::SMOOTH.bits()
+            | Self::FLAT.bits()
+            | Self::NOPERSPECTIVE.bits()
+            | Self::EXPLICIT_INTERPOLATION.bits();
+        const AUXILIARY = Self::PER_VERTEX_NV.bits()
+            | Self::PER_VERTEX.bits()
+            | Self::CENTROID.bits()
+            | Self::SAMPLE.bits()
+            | Self::PATCH.bits();
+        const ANY_COHERENT = Self::COHERENT.bits()
+            | Self::DEVICE_COHERENT.bits()
+            | Self::QUEUE_FAMILY_COHERENT.bits()
+            | Self::WORKGROUP_COHERENT.bits()
+            | Self::SUBGROUP_COHERENT.bits()
+            | Self::SHADER_CALL_COHERENT.bits();
+        /// The memory qualifiers that only the Vulkan memory model can express.
+        const SCOPED = Self::ANY_COHERENT.bits() & !Self::COHERENT.bits() | Self::NONPRIVATE.bits();
+        const MEMORY = Self::ANY_COHERENT.bits()
+            | Self::NONPRIVATE.bits()
+            | Self::VOLATILE.bits()
+            | Self::RESTRICT.bits()
+            | Self::READONLY.bits()
+            | Self::WRITEONLY.bits()
+            | Self::NONTEMPORAL.bits();
+        /// Those that stand in `layout(…)`.
+        const LAYOUT = Self::PUSH_CONSTANT.bits()
+            | Self::BUFFER_REFERENCE.bits()
+            | Self::SHADER_RECORD.bits()
+            | Self::PASSTHROUGH.bits()
+            | Self::VIEWPORT_RELATIVE.bits()
+            | Self::BINDLESS_SAMPLER.bits()
+            | Self::BINDLESS_IMAGE.bits()
+            | Self::TILE_ATTACHMENT.bits()
+            | Self::DESCRIPTOR_HEAP.bits()
+            | Self::BUFFER_TYPE.bits();
+
     }
 }
 
@@ -198,6 +234,9 @@ pub enum Slot {
     DescriptorStride,
     DescriptorSize,
 }
+
+/// GL_EXT_buffer_reference gives this for a block without `buffer_reference_align`.
+const DEFAULT_REFERENCE_ALIGNMENT: u32 = 16;
 
 const SLOTS: usize = Slot::DescriptorSize as usize + 1;
 
@@ -302,6 +341,11 @@ impl Qualifiers {
     /// The `offset` that the source gave a member of a block.
     pub fn stated_offset(&self) -> Option<u32> {
         if self.has(Flags::EXPLICIT_OFFSET) { self.layout.get(Slot::Offset) } else { None }
+    }
+
+    /// The alignment that a reference to a block with these qualifiers promises.
+    pub fn reference_alignment(&self) -> u32 {
+        self.layout.get(Slot::BufferReferenceAlign).unwrap_or(DEFAULT_REFERENCE_ALIGNMENT)
     }
 
     /// Whether `layout(…)` holds anything that concerns this declaration.

@@ -92,7 +92,7 @@ bitflags::bitflags! {
         const OVERRIDE_COVERAGE = 1 << 10;
         const DERIVATIVE_GROUP_QUADS = 1 << 11;
         const DERIVATIVE_GROUP_LINEAR = 1 << 12;
-        const DERIVATIVE_GROUPS = 0b11 << 11;
+        const DERIVATIVE_GROUPS = Self::DERIVATIVE_GROUP_QUADS.bits() | Self::DERIVATIVE_GROUP_LINEAR.bits();
         const PRIMITIVE_CULLING = 1 << 13;
         const QUAD_DERIVATIVES = 1 << 14;
         const FULL_QUADS = 1 << 15;

@@ -1,17 +1,15 @@
 //! What a type has in it, at any depth.
 
-use std::cell::{Cell, RefCell};
-
 use glissa_language::Scalar;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::{Id, Length, StructId, Type, TypeId, Types};
 
-/// So many members are quick to walk.
+/// A structure with at most this many parts is quick to walk.
 const FEW: usize = 32;
 
-/// Leaves out what [`Types::contains`] does not promise, so that a digest is short.
+/// The type without the details that a test of [`Types::contains`] may not ask for. So a digest has few entries.
 fn kind_of(part: Type) -> Type {
     match part {
         Type::Array(_, Length::Fixed(_)) => Type::Array(TypeId::ERROR, Length::Fixed(1)),
@@ -26,14 +24,14 @@ impl Types {
     /// Whether `test` holds for the type or anything in it. References are not followed. The test must not ask which
     /// structure a part is or refers to, nor for an array's element or fixed size.
     #[inline]
-    pub fn contains(&self, ty: TypeId, test: impl Fn(Type) -> bool) -> bool {
+    pub fn contains(&self, ty: TypeId, mut test: impl Fn(Type) -> bool) -> bool {
         match self[ty] {
-            Type::Array(..) | Type::Struct(_) => self.aggregate_contains(ty, &test),
+            Type::Array(..) | Type::Struct(_) => self.aggregate_contains(ty, &mut test),
             plain => test(plain),
         }
     }
 
-    fn aggregate_contains(&self, ty: TypeId, test: &dyn Fn(Type) -> bool) -> bool {
+    fn aggregate_contains(&self, ty: TypeId, test: &mut dyn FnMut(Type) -> bool) -> bool {
         // Nested structures can double the parts at each level, so a walk that grows long skips those it has met.
         let mut pending = SmallVec::<[TypeId; 8]>::new();
         let mut seen = FxHashSet::default();
@@ -69,17 +67,36 @@ impl Types {
         false
     }
 
-    /// Each use of a type asks what is in it, which must not take a step for each of thousands of members.
+    /// Keeps one of each kind of type in a long structure. Each use of a type asks what is in it, and that must not
+    /// take a step for each of thousands of members.
     pub(crate) fn keep_digest(&mut self, id: StructId, ty: TypeId) {
-        let parts = Cell::new(0);
-        if self.contains(ty, |_| parts.replace(parts.get() + 1) > FEW) {
-            let kinds = RefCell::new(FxHashSet::default());
-            self.contains(ty, |part| {
-                kinds.borrow_mut().insert(kind_of(part));
+        let mut parts = 0;
+        let is_long = self.aggregate_contains(ty, &mut |_| {
+            parts += 1;
+            parts > FEW
+        });
+        if is_long {
+            let mut kinds = FxHashSet::default();
+            self.aggregate_contains(ty, &mut |part| {
+                kinds.insert(kind_of(part));
                 false
             });
-            self.digests.insert(id, kinds.into_inner().into_iter().collect());
+            self.digests.insert(id, kinds.into_iter().collect());
         }
+    }
+
+    /// Whether it is an array, or a structure with one in it.
+    pub fn contains_array(&self, ty: TypeId) -> bool {
+        self.contains(ty, |part| matches!(part, Type::Array(..)))
+    }
+
+    /// Whether a specialization constant gives the size of any array in it.
+    pub fn contains_specialized_array(&self, ty: TypeId) -> bool {
+        self.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })))
+    }
+
+    pub fn contains_reference(&self, ty: TypeId) -> bool {
+        self.contains(ty, |part| matches!(part, Type::Reference(_)))
     }
 
     pub fn contains_opaque(&self, ty: TypeId) -> bool {

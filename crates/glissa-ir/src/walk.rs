@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use crate::Unit;
 use crate::{Branch, ExprId, ExprKind, Ir, Stmt, StmtKind};
 
 /// What stands directly within a statement.
@@ -124,6 +125,12 @@ impl Ir {
     /// Every expression in `body`, at any depth.
     pub fn expressions_in(&self, body: &[Stmt]) -> impl Iterator<Item = ExprId> {
         statements(body).flat_map(Stmt::expressions).flat_map(|root| self.subexpressions(root))
+    }
+
+    /// Every expression in the functions of a unit and in the initializers of its globals.
+    pub fn expressions_of<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = ExprId> {
+        let bodies = unit.functions.iter().map(|&function| self[function].statements());
+        bodies.chain([&unit.initializers[..]]).flat_map(|body| self.expressions_in(body))
     }
 
     /// The target of an assignment, `++` or `--`.

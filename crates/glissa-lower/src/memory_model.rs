@@ -37,8 +37,8 @@ pub fn choose(ir: &Ir, unit: &Unit) -> Model {
         return Model::Glsl;
     }
     // The exact test, on this stage's code alone.
-    let bodies = unit.functions.iter().map(|&function| ir[function].statements()).chain([&unit.initializers[..]]);
-    let code: Vec<&Expr> = bodies.flat_map(|body| ir.expressions_in(body)).map(|expr| &ir[expr]).collect();
+
+    let code: Vec<&Expr> = ir.expressions_of(unit).map(|expr| &ir[expr]).collect();
     let orderings = || code.iter().filter_map(|expr| ordering(ir, expr));
     let needs_vulkan = is_declared || orderings().any(asks);
     let needs_glsl =

@@ -23,11 +23,18 @@ enum Word {
     Other,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Until {
+    Endif,
+    /// An `#else`, an `#elif` whose condition is true, or failing those the `#endif`.
+    TakenGroup,
+}
+
 impl Preprocessor<'_> {
     pub(crate) fn open_conditional(&mut self, opening: Span, holds: impl FnOnce(&mut Self) -> bool) {
         self.conditionals.push(Conditional { opening, seen_else: false });
         if !holds(self) {
-            self.skip_groups(true);
+            self.skip_groups(Until::TakenGroup);
         }
     }
 
@@ -60,13 +67,13 @@ impl Preprocessor<'_> {
 
     pub(crate) fn elif_after_taken_group(&mut self, span: Span) {
         if self.begin_alternative(span, "#elif") {
-            self.skip_groups(false);
+            self.skip_groups(Until::Endif);
         }
     }
 
     pub(crate) fn else_after_taken_group(&mut self, span: Span) {
         if self.begin_alternative(span, "#else") {
-            self.skip_groups(false);
+            self.skip_groups(Until::Endif);
         }
     }
 
@@ -103,9 +110,9 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Skips to the `#endif` of the innermost conditional. With `may_take`, it stops earlier at an `#else`, or at an
-    /// `#elif` whose condition is true.
-    fn skip_groups(&mut self, may_take: bool) {
+    /// Skips groups of the innermost conditional.
+    fn skip_groups(&mut self, until: Until) {
+        let may_take = until == Until::TakenGroup;
         while let Some((word, span)) = self.skip_group() {
             let is_over = match word {
                 Word::Elif => self.begin_alternative(span, "#elif") && may_take && self.condition("#elif"),

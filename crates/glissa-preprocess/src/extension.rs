@@ -97,7 +97,12 @@ impl Preprocessor<'_> {
         {
             let minor = needed as u8;
             let error = Diagnostic::new(Code::Unavailable, span, format!("{name} needs SPIR-V 1.{minor} or later"));
-            let vulkan = if needed == SpirvVersion::V1_6 { 3 } else { minor - 2 };
+            // The first version of Vulkan that can be asked for with that SPIR-V.
+            let vulkan = match needed {
+                SpirvVersion::V1_6 => 3,
+                SpirvVersion::V1_4 | SpirvVersion::V1_5 => 2,
+                _ => 1,
+            };
             self.diagnostics.push(error.hint(Hint::VulkanVersion { minor: vulkan }));
         }
         if extension == ARB_bindless_texture && self.environment.is_spirv() {

@@ -19,6 +19,7 @@ mod predefined;
 mod preprocessor;
 pub mod raw;
 mod record;
+mod reports;
 mod scan;
 mod strings;
 #[cfg(test)]

@@ -1,9 +1,7 @@
 //! The preprocessor's state, and the loop that reads tokens, obeys directives and hands the rest on.
 
 use glissa_language::Environment;
-use glissa_source::{
-    Code, Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Severity, Sources, Span,
-};
+use glissa_source::{Code, Diagnostic, Diagnostics, ExpansionId, FileId, Name, Names, Segment, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::conditional::Conditional;
@@ -322,24 +320,6 @@ impl<'a> Preprocessor<'a> {
         while !self.next_raw().ends_line() {}
     }
 
-    /// Reports anything left in a directive, from `next` on.
-    pub fn expect_line_end(&mut self, next: Lexeme, directive: &str) {
-        if !next.ends_line() {
-            let span = self.mark_last(next);
-            let message = format!("unexpected `{}` after the end of `{directive}`", self.spelling(next));
-            self.push_relaxable(Diagnostic::new(Code::DirectiveSyntax, span, message));
-            self.skip_line();
-        }
-    }
-
-    /// Reports that a directive has `found`, the last token read, in place of `wanted`.
-    pub fn expected(&mut self, wanted: &str, found: Lexeme) {
-        let span = self.mark_last(found);
-        let found =
-            if found.ends_line() { "the end of the line".into() } else { format!("`{}`", self.spelling(found)) };
-        self.error(span, Code::DirectiveSyntax, format!("expected {wanted}, found {found}"));
-    }
-
     /// The text of an identifier, or nothing.
     pub fn word(&self, lexeme: Lexeme) -> &str {
         if lexeme.kind == TokenKind::Identifier { self.names.text(lexeme.name) } else { "" }
@@ -370,59 +350,12 @@ impl<'a> Preprocessor<'a> {
         gate.is_open(&self.environment, self.extension_state())
     }
 
-    pub fn require(&mut self, gate: &Gate, span: Span, what: &str) {
-        match gate.check(&self.environment, self.extension_state(), span, what) {
-            // What only an extension allows is an error that `-r` turns into a warning.
-            Some(problem) if gate.desktop == 0 && gate.es == 0 => self.push_relaxable(problem),
-            Some(problem) => self.diagnostics.push(problem),
-            None => {}
-        }
-    }
-
-    pub fn push_relaxable(&mut self, mut diagnostic: Diagnostic) {
-        if self.options.relaxed_errors {
-            diagnostic.severity = Severity::Warning;
-        } else if self.is_legacy() {
-            diagnostic = diagnostic.hint(glissa_source::Hint::RelaxedErrors);
-        }
-        self.diagnostics.push(diagnostic);
-    }
-
     /// Whether the caller asked for shaders that were written for an OpenGL driver to be taken.
     pub fn is_legacy(&self) -> bool {
         matches!(
             self.options.reading,
             crate::Reading::ByVersion | crate::Reading::Driver | crate::Reading::AlwaysDriver
         )
-    }
-
-    pub fn error(&mut self, span: Span, code: Code, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::new(code, span, message));
-    }
-
-    /// Reports the bytes from `start` to the reader.
-    pub fn error_from(&mut self, start: usize, code: Code, message: impl Into<String>) {
-        let span = self.mark(start, self.reader.at);
-        self.error(span, code, message);
-    }
-
-    pub fn warn(&mut self, span: Span, code: Code, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::new(code, span, message).with_severity(Severity::Warning));
-    }
-
-    /// Reports a limit, and drops what has been read, which may be too much to analyze.
-    pub fn exceed_limit(&mut self, error: Diagnostic) {
-        self.tokens.clear();
-        self.abort(error);
-    }
-
-    /// Reports an error after which nothing more is read.
-    pub fn abort(&mut self, error: Diagnostic) {
-        if !self.truncated {
-            self.diagnostics.push(error);
-        }
-        self.truncated = true;
-        self.expander.abandon();
     }
 }
 

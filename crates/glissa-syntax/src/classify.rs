@@ -5,7 +5,7 @@ use glissa_preprocess::{Preprocessed, Token, TokenKind};
 use glissa_source::{Code, Diagnostic, Diagnostics, Edit, Name, Names, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::keywords::{self, Keyword, Status};
+use crate::keywords::{self, Keyword, WordStatus};
 
 /// What a name is, as far as that is the same throughout the shader.
 #[derive(Clone, Copy)]
@@ -159,16 +159,16 @@ fn conditional(
     };
     match rule.status(environment, state) {
         // glslang does not warn of these.
-        Status::Keyword if matches!(keyword, Keyword::Type(BasicType::Opaque(_) | BasicType::Sampler(_))) => {}
-        Status::Keyword => {
+        WordStatus::Keyword if matches!(keyword, Keyword::Type(BasicType::Opaque(_) | BasicType::Sampler(_))) => {}
+        WordStatus::Keyword => {
             if let Some(warning) = rule.warning(environment, state, span, text) {
                 diagnostics.push(warning);
             }
         }
         // No name is ever followed by a word, so `float16_t x` can only be meant as a declaration.
-        Status::Name if next.kind != TokenKind::Identifier => return None,
-        Status::Name => diagnostics.push(rule.refusal(environment, span, text)),
-        Status::Reserved => {
+        WordStatus::Name if next.kind != TokenKind::Identifier => return None,
+        WordStatus::Name => diagnostics.push(rule.refusal(environment, span, text)),
+        WordStatus::Reserved => {
             diagnostics.push(rule.refusal(environment, span, text).note("the word is reserved in this version"))
         }
     }

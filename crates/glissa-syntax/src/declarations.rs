@@ -153,9 +153,9 @@ impl Parser<'_> {
             more = self.eat(TokenKind::Comma).is_some();
             variadic = if more { self.eat(TokenKind::Ellipsis) } else { None };
         }
-        let close = self.expect(TokenKind::RightParen)?;
+        self.expect(TokenKind::RightParen)?;
         let parameters = self.list(&parameters);
-        Ok(Prototype { result, name, parameters, variadic, attributes: self.attributes()?, instruction: None, close })
+        Ok(Prototype { result, name, parameters, variadic, attributes: self.attributes()?, instruction: None })
     }
 
     /// Reports the `&` of `vec3& c`, and goes on without it.

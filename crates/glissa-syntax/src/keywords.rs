@@ -52,9 +52,11 @@ pub struct Rule {
     usable: (u16, u16),
 }
 
+/// What a word is, under some version and extensions.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
+pub enum WordStatus {
     Keyword,
+    /// It can be used neither as a keyword nor as a name.
     Reserved,
     Name,
 }
@@ -100,7 +102,7 @@ impl Rule {
         environment.at_least(self.keyword.0, self.keyword.1) || self.in_vulkan && environment.is_vulkan()
     }
 
-    pub fn status(&self, environment: &Environment, state: &ExtensionState) -> Status {
+    pub fn status(&self, environment: &Environment, state: &ExtensionState) -> WordStatus {
         let reaches = |(desktop, es)| environment.at_least(desktop, es);
         // An ARB extension does nothing for the words of ESSL.
         let counts =
@@ -108,11 +110,11 @@ impl Rule {
         if self.is_unconditional(environment) || reaches(self.extensions_from) && self.extensions.iter().any(counts) {
             // GL_NV_gpu_shader5 brings its types to every version that has it.
             let is_early = self.extensions.contains(&NV_gpu_shader5) && state.on.contains(NV_gpu_shader5);
-            if reaches(self.usable) || is_early { Status::Keyword } else { Status::Reserved }
+            if reaches(self.usable) || is_early { WordStatus::Keyword } else { WordStatus::Reserved }
         } else if reaches(self.reserved) {
-            Status::Reserved
+            WordStatus::Reserved
         } else {
-            Status::Name
+            WordStatus::Name
         }
     }
 
@@ -166,12 +168,11 @@ pub fn unavailable_keyword(word: &str, environment: &Environment, span: Span) ->
     keyword(word, environment).map(|(_, rule)| rule.refusal(environment, span, word))
 }
 
-/// Whether a word is a keyword that may be used, or else whether it is only kept from being a name.
-pub fn is_keyword(word: &str, environment: &Environment, state: &ExtensionState) -> Option<bool> {
-    match keyword(word, environment).map(|(_, rule)| rule.status(environment, state)) {
-        Some(Status::Keyword) => Some(true),
-        Some(Status::Reserved) => Some(false),
-        _ => is_reserved(word, environment).then_some(false),
+pub fn word_status(word: &str, environment: &Environment, state: &ExtensionState) -> WordStatus {
+    match keyword(word, environment) {
+        Some((_, rule)) => rule.status(environment, state),
+        None if is_reserved(word, environment) => WordStatus::Reserved,
+        None => WordStatus::Name,
     }
 }
 

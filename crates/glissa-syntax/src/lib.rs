@@ -2,6 +2,7 @@
 
 mod classify;
 mod declarations;
+mod errors;
 mod expressions;
 mod keywords;
 mod parser;
@@ -17,5 +18,5 @@ mod types;
 
 pub use glissa_preprocess::{Directives, ExtensionState, Extensions, Gate, Pragma, PragmaKind};
 pub use glissa_source::{Id, List};
-pub use keywords::{is_keyword, unavailable_keyword};
+pub use keywords::{WordStatus, unavailable_keyword, word_status};
 pub use reader::Reader;

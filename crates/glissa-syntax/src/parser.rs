@@ -1,8 +1,8 @@
-//! The parser's cursor, its errors, and recovery from them.
+//! The parser's state, and its cursor over the tokens.
 
 use glissa_language::{Extension, Stage};
 use glissa_preprocess::{Gate, Preprocessed, Token, TokenKind};
-use glissa_source::{Code, Diagnostic, Diagnostics, Edit, Id, List, Name, Names, Severity, Span};
+use glissa_source::{Code, Diagnostic, Diagnostics, Id, List, Name, Names, Severity, Span};
 use rustc_hash::FxHashSet;
 
 use crate::classify::Keywords;
@@ -19,6 +19,13 @@ pub type Parse<T> = Result<T, Reported>;
 pub struct Unit {
     pub start: usize,
     pub kind: UnitKind,
+}
+
+/// The unit that is being parsed, and the one before it in the same list.
+#[derive(Clone, Copy, Default)]
+pub struct Units {
+    pub current: Unit,
+    pub previous: Unit,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -42,9 +49,6 @@ pub struct Fault {
     pub item: usize,
 }
 
-/// More syntax errors than this in one part are not worth mending.
-const MOST_FAULTS: usize = 32;
-
 pub struct Parser<'a> {
     pub input: &'a Preprocessed,
     pub tokens: &'a [Token],
@@ -60,8 +64,8 @@ pub struct Parser<'a> {
     /// The token of the last syntax error.
     pub last_error: Option<usize>,
     pub faults: Vec<Fault>,
-    /// The unit that is being parsed and the one before it, and the start of the item before the current one.
-    pub units: [Unit; 2],
+    pub units: Units,
+    /// The first token of the item before the current one.
     pub earlier_item: usize,
     /// It only tries a repair, and ends at the first error.
     pub is_trial: bool,
@@ -77,13 +81,6 @@ impl<'a> Parser<'a> {
         diagnostics: &'a mut Diagnostics,
         tree: &'a mut Tree,
     ) -> Parser<'a> {
-        let at = 0;
-        let depth = 0;
-        let deepest = 0;
-        let too_deep = false;
-        let last_error = None;
-        let faults = Vec::new();
-        let (units, earlier_item, is_trial) = Default::default();
         Parser {
             input,
             tokens,
@@ -92,22 +89,23 @@ impl<'a> Parser<'a> {
             names,
             diagnostics,
             tree,
-            at,
-            depth,
-            deepest,
-            too_deep,
-            last_error,
-            faults,
-            units,
-            earlier_item,
-            is_trial,
+            at: 0,
+            depth: 0,
+            deepest: 0,
+            too_deep: false,
+            last_error: None,
+            faults: Vec::new(),
+            units: Units::default(),
+            earlier_item: 0,
+            is_trial: false,
         }
     }
 
     /// Notes that a unit starts here. `last` is the start of the one before it in its list.
     #[inline]
     pub fn begin_unit(&mut self, kind: UnitKind, last: &mut usize) {
-        self.units = [self.at, std::mem::replace(last, self.at)].map(|start| Unit { start, kind });
+        self.units = Units { current: Unit { start: self.at, kind }, previous: Unit { start: *last, kind } };
+        *last = self.at;
     }
 
     /// Parses units up to the end of their list, and gives the token of the first error.
@@ -299,123 +297,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn describe(&self) -> String {
-        match self.kind() {
-            TokenKind::End => "the end of the input".into(),
-            TokenKind::Literal => "a literal".into(),
-            TokenKind::Identifier if self.keyword().is_some() => {
-                format!("the keyword `{}`", self.names.text(self.token().name()))
-            }
-            TokenKind::Identifier => format!("`{}`", self.names.text(self.token().name())),
-            kind => format!("`{}`", kind.spelling()),
-        }
-    }
-
-    #[cold]
-    pub fn unexpected(&mut self, wanted: &str) -> Reported {
-        self.syntax_error(Diagnostic::new(
-            Code::Syntax,
-            self.span(),
-            format!("expected {wanted}, found {}", self.describe()),
-        ))
-    }
-
     /// Whether the user is typing here. Whatever is needed is then taken to follow, so that what is half written is a node.
     pub fn is_at_open_end(&self) -> bool {
         self.input.is_open_ended && !self.is_trial && self.kind() == TokenKind::End
-    }
-
-    #[cold]
-    fn missing(&mut self, kind: TokenKind) -> Parse<Span> {
-        if self.is_at_open_end() {
-            return Ok(self.span());
-        }
-        let wanted = kind.spelling();
-        let previous = self.since(Span::NONE);
-        let error =
-            Diagnostic::new(Code::Syntax, self.span(), format!("expected `{wanted}`, found {}", self.describe()));
-        let error = error.label(previous, format!("`{wanted}` belongs after this"));
-        self.syntax_error(error.edit(Edit::InsertAfter(previous, wanted.into())));
-        self.faults
-            .last_mut()
-            .filter(|fault| fault.at == self.at)
-            .into_iter()
-            .for_each(|fault| fault.wanted = fault.wanted.or(Some(kind)));
-        Err(Reported)
-    }
-
-    /// Reports an error, unless it only follows from the last one.
-    #[cold]
-    pub fn syntax_error(&mut self, error: Diagnostic) -> Reported {
-        if self.is_trial {
-            self.last_error = self.last_error.or(Some(std::mem::replace(&mut self.at, self.tokens.len() - 1)));
-            return Reported;
-        }
-        let cut_short = self.kind() == TokenKind::End && (self.input.truncated || self.last_error.is_some());
-        if !cut_short && self.last_error.is_none_or(|last| self.at > last + 2) {
-            if self.faults.len() < MOST_FAULTS && error.code == Code::Syntax {
-                let [unit, previous] = self.units;
-                let item = self.earlier_item;
-                self.faults.push(Fault { at: self.at, error: error.clone(), wanted: None, unit, previous, item });
-            }
-            self.diagnostics.push(error);
-        }
-        self.last_error = Some(self.at);
-        Reported
-    }
-
-    /// Skips to the next `;`, or to a `}` that closes something opened before the token at `start`.
-    pub fn skip_to_semicolon(&mut self, start: usize) {
-        let mut open = self.open_braces(start);
-        loop {
-            match self.kind() {
-                TokenKind::End => return,
-                TokenKind::Semicolon | TokenKind::RightBrace if open == 0 => return,
-                TokenKind::LeftBrace => open += 1,
-                TokenKind::RightBrace => open -= 1,
-                _ => {}
-            }
-            self.bump();
-        }
-    }
-
-    /// Skips the rest of the statement or declaration that began at `start`.
-    pub fn recover(&mut self, start: usize) {
-        let mut open = self.open_braces(start);
-        let mut in_for = self.keyword_at(start) == Some(Keyword::For);
-        loop {
-            let kind = self.kind();
-            if kind == TokenKind::End || kind == TokenKind::RightBrace && open == 0 && self.at > start {
-                break;
-            }
-            self.bump();
-            match kind {
-                TokenKind::LeftBrace => open += 1,
-                TokenKind::RightBrace => open = open.saturating_sub(1),
-                TokenKind::RightParen => in_for = false,
-                _ => {}
-            }
-            let ends = kind == TokenKind::RightBrace || kind == TokenKind::Semicolon && !in_for;
-            let names_instance = kind == TokenKind::RightBrace
-                && self.is_name_at(self.at)
-                && self.kind_at(self.at + 1) == TokenKind::Semicolon;
-            if ends
-                && open == 0
-                && !names_instance
-                && self.kind() != TokenKind::Semicolon
-                && self.keyword() != Some(Keyword::Else)
-            {
-                break;
-            }
-        }
-    }
-
-    fn open_braces(&self, start: usize) -> usize {
-        self.tokens[start..self.at].iter().fold(0, |open: usize, token| match token.kind {
-            TokenKind::LeftBrace => open + 1,
-            TokenKind::RightBrace => open.saturating_sub(1),
-            _ => open,
-        })
     }
 
     /// The index of the first token after any `[…]` that start at `index`.

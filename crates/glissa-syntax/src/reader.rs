@@ -36,6 +36,12 @@ pub struct Reader<'a> {
     first_message: usize,
 }
 
+/// A syntax error has been mended, and its part is to be parsed again.
+struct Mended {
+    /// What to report for it, unless that has been said already.
+    error: Option<Diagnostic>,
+}
+
 impl<'a> Reader<'a> {
     pub fn new(
         input: &'a Preprocessed,
@@ -105,7 +111,7 @@ impl<'a> Reader<'a> {
                 diagnostics.truncate(reported);
                 return false;
             }
-            let Some(error) = self.mend_first(faults, names, diagnostics) else {
+            let Some(Mended { error }) = self.mend_first(faults, names, diagnostics) else {
                 self.next = next;
                 self.last_error = last_error;
                 return true;
@@ -117,13 +123,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Mends the first new error that can be mended. Gives what to report for it, unless that has been said already.
-    fn mend_first(
-        &mut self,
-        faults: Vec<Fault>,
-        names: &Names,
-        diagnostics: &Diagnostics,
-    ) -> Option<Option<Diagnostic>> {
+    /// Mends the first new error that can be mended.
+    fn mend_first(&mut self, faults: Vec<Fault>, names: &Names, diagnostics: &Diagnostics) -> Option<Mended> {
         let last = self.last_fault;
         let earlier = &diagnostics.iter().as_slice()[..self.first_message];
         for fault in
@@ -131,15 +132,19 @@ impl<'a> Reader<'a> {
         {
             if let Some(error) = self.keywords.take_as_name(&self.tokens, fault.at, &self.type_names, self.input, names)
             {
-                return Some(Some(error));
+                return Some(Mended { error: Some(error) });
             }
-            let input = self.input;
             let sources = self.sources;
-            let keywords = &self.keywords;
-            let type_names = &self.type_names;
-            let tokens = &self.tokens[..];
-            let deepest = self.depth.limit();
-            let mender = Mender { input, tokens, keywords, type_names, names, sources, earlier, deepest };
+            let mender = Mender {
+                input: self.input,
+                tokens: &self.tokens,
+                keywords: &self.keywords,
+                type_names: &self.type_names,
+                names,
+                sources,
+                earlier,
+                deepest: self.depth.limit(),
+            };
             let Some(repair) = mender.mend(fault) else {
                 self.damage.push(mender.skipped(fault));
                 self.last_fault = Some(fault.at);
@@ -158,7 +163,7 @@ impl<'a> Reader<'a> {
                 || earlier.iter().any(is_beside);
             repair.change.apply(self.tokens.to_mut(), 0);
             self.damage.push(repair.damage);
-            return Some((!is_said).then_some(repair.error));
+            return Some(Mended { error: if is_said { None } else { Some(repair.error) } });
         }
         None
     }

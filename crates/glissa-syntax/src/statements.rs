@@ -224,11 +224,12 @@ impl Parser<'_> {
     fn do_statement(&mut self, attributes: List<Attribute>) -> Parse<StmtKind> {
         self.bump();
         let body = self.statement()?;
-        let keyword = self.eat_keyword(Keyword::While).or(self.is_at_open_end().then(|| self.span()));
-        let keyword = keyword.ok_or_else(|| self.unexpected("`while`"))?;
+        if self.eat_keyword(Keyword::While).is_none() && !self.is_at_open_end() {
+            return Err(self.unexpected("`while`"));
+        }
         let condition = self.parenthesised_expression()?;
         self.semicolon()?;
-        Ok(StmtKind::DoWhile { attributes, body, keyword, condition })
+        Ok(StmtKind::DoWhile { attributes, body, condition })
     }
 
     /// `for ( simple_statement condition ; expression ) statement`

@@ -207,8 +207,6 @@ pub struct Prototype {
     pub attributes: List<Attribute>,
     /// `spirv_instruction(…)`
     pub instruction: Option<Id<Spirv>>,
-    /// The `)`.
-    pub close: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -255,8 +253,6 @@ pub enum TypeKind {
     },
     /// `spirv_type(…)`
     Spirv(Id<Spirv>),
-    /// Already reported.
-    Error,
 }
 
 /// A type's name that is no keyword arrives as an [`ExprKind::Name`].
@@ -354,7 +350,6 @@ pub enum StmtKind {
     DoWhile {
         attributes: List<Attribute>,
         body: StmtId,
-        keyword: Span,
         condition: ExprId,
     },
     For {

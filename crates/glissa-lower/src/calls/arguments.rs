@@ -1,8 +1,8 @@
 //! The arguments of a built-in function: as values, as pointers or as literals.
 
 use glissa_builtins::{Form, Passing, Traits};
-use glissa_ir::{ExprId, ExprKind, Flags, Precision, Storage, Type, TypeId, VariableId};
-use glissa_language::{Opaque, Sampler, SamplerKind};
+use glissa_ir::{ExprId, ExprKind, Flags, Precision, Storage, TypeId, VariableId};
+use glissa_language::{Sampler, SamplerKind};
 use glissa_spirv::{Id, Op, Words};
 
 use crate::calls::{Call, textures};
@@ -89,10 +89,7 @@ pub(super) fn evaluate_arguments(walk: &mut Walk, call: Call) -> Operands {
     }
     for (index, &argument) in call.arguments.iter().enumerate() {
         // Ray queries and hit objects cannot be loaded, so they are always passed by pointer.
-        let is_object = matches!(
-            ir.types[ir[argument].ty],
-            Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)
-        );
+        let is_object = ir.types[ir[argument].ty].is_ray_object();
         let id = match glissa_builtins::passing(call.builtin, index) {
             passing if is_object || passing == Passing::Pointer => {
                 pointer_operand(walk, call, argument, &mut operands);
@@ -118,10 +115,12 @@ pub(super) fn evaluate_arguments(walk: &mut Walk, call: Call) -> Operands {
 
 /// The variable that a ray tracing function names by its location.
 fn located(walk: &mut Walk, call: Call, location: ExprId) -> Id {
-    let kind = match () {
-        _ if call.has(Traits::PAYLOAD) => Storage::RayPayload,
-        _ if call.has(Traits::CALLABLE) => Storage::CallableData,
-        _ => Storage::HitObjectAttributeEXT,
+    let kind = if call.has(Traits::PAYLOAD) {
+        Storage::RayPayload
+    } else if call.has(Traits::CALLABLE) {
+        Storage::CallableData
+    } else {
+        Storage::HitObjectAttributeEXT
     };
     let number = literal_argument(walk, location) as u32;
     match walk.variables.located(kind, number) {
@@ -155,7 +154,7 @@ pub(super) fn texture_arguments(walk: &mut Walk, call: Call) -> Arguments {
     let first = &ir[call.arguments[0]];
     let sampler = walk.code.module.sure_or(ir.types.sampler_of(first.ty), Sampler::plain(SamplerKind::Combined));
     let mut operands = Operands::default();
-    // All that is left of `sampler2DShadow(t, s)`, once textures and samplers are combined.
+
     // When textures and samplers are combined by an option, `sampler2DShadow(t, s)` arrives as just `t`.
     if matches!(first.kind, ExprKind::Variable(id) if sampler.shadow && ir[id].ty != first.ty) {
         quirks::declare_depth_texture(walk, call.arguments[0]);

@@ -117,15 +117,14 @@ pub(super) fn barrier(code: &mut Code, call: Call) {
     let scope =
         if scope == Scope::Device && code.input.uses_vulkan_memory_model() { Scope::QueueFamily } else { scope };
 
-    let (op, operands): (Op, &[u32]) = match () {
-        // Without the Vulkan model, the outputs of a tessellation control shader need no semantics.
-        _ if memory == Memory::OUTPUT && !code.input.uses_vulkan_memory_model() => {
-            (Op::ControlBarrier, &[scope, Scope::Invocation, 0])
-        }
-        _ if call.has(Traits::CONTROL) => {
-            (Op::ControlBarrier, &[scope, scope, memory | MemorySemantics::AcquireRelease])
-        }
-        _ => (Op::MemoryBarrier, &[scope, memory | MemorySemantics::AcquireRelease]),
+    let semantics = memory | MemorySemantics::AcquireRelease;
+    // Without the Vulkan model, the outputs of a tessellation control shader need no semantics.
+    let (op, operands): (Op, &[u32]) = if memory == Memory::OUTPUT && !code.input.uses_vulkan_memory_model() {
+        (Op::ControlBarrier, &[scope, Scope::Invocation, 0])
+    } else if call.has(Traits::CONTROL) {
+        (Op::ControlBarrier, &[scope, scope, semantics])
+    } else {
+        (Op::MemoryBarrier, &[scope, semantics])
     };
     let operands: Words = operands.iter().map(|&operand| code.module.uint(operand)).collect();
     code.effect(op, &operands);

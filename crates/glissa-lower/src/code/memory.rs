@@ -1,12 +1,11 @@
 //! The operands that say how memory is accessed: coherence under the Vulkan memory model, and alignment.
 
-use glissa_ir::{Flags, Slot, StructId, TypeId};
+use glissa_ir::{Flags, TypeId};
 use glissa_language::{Extension, Scalar, SpirvVersion, Stage};
 use glissa_source::Span;
 use glissa_spirv::{Capability, Id, ImageOperands, MemoryAccess, Op, Scope, StorageClass, Words};
 
 use crate::code::places::Place;
-use crate::input::Input;
 use crate::module::Module;
 use crate::module::shapes::Spacing;
 use crate::quirks;
@@ -56,11 +55,6 @@ pub fn check_readable(module: &mut Module, pointer: Id) {
     {
         module.warn(Span::NONE, "a mesh shader cannot read its outputs");
     }
-}
-
-/// The alignment that a reference to this block promises.
-pub fn reference_alignment(input: &Input, block: StructId) -> u32 {
-    input.ir.types[block].block.and_then(|block| block.layout.get(Slot::BufferReferenceAlign)).unwrap_or(16)
 }
 
 /// The optional operands of a load or a store of the GLSL type `ty`.
@@ -140,8 +134,7 @@ fn stated_alignment(module: &mut Module, pointer: Id, place: &Place) -> u32 {
         let step = offset_of_chain(module, chain);
         offset = offset.wrapping_add(step.offset);
         strides |= step.strides;
-        let base = module.operand(chain, 0);
-        chain = base;
+        chain = module.operand(chain, 0);
     }
     quirks::alignment_of_piece(lowest(last.spacings), lowest(offset | strides)).max(least)
 }

@@ -68,10 +68,10 @@ pub fn declare_marked_handles(module: &mut Module) {
         return;
     }
     // Find the marked handles, and the handles that are passed for each parameter.
-    let bodies = unit.functions.iter().map(|&function| ir[function].statements()).chain([&unit.initializers[..]]);
+
     let mut pending = Vec::new();
     let mut passed: FxHashMap<VariableId, Vec<ExprId>> = FxHashMap::default();
-    for expr in bodies.flat_map(|body| ir.expressions_in(body)) {
+    for expr in ir.expressions_of(unit) {
         if ir[expr].flags.contains(ExprFlags::NONUNIFORM) && is_handle(ir, expr) {
             pending.push(expr);
         }

@@ -7,7 +7,7 @@ use glissa_ir::{
     VariableId, layout,
 };
 use glissa_language::{SamplerKind, Scalar};
-use glissa_spirv::{BuiltIn, Capability, Decoration, Gives, Id, Op, Section, StorageClass, Words, joined};
+use glissa_spirv::{BuiltIn, Capability, Decoration, Id, Op, StorageClass, Words, joined};
 use rustc_hash::FxHashMap;
 
 use crate::code::heap_paths::Path;
@@ -84,13 +84,7 @@ pub(super) fn heap_place(walk: &mut Walk, id: VariableId) -> Place {
         }
         let zero = walk.code.module.uint(0);
         let wrapper = walk.code.module.struct_type(&[view], &format!("{}_heap", walk.input.names.text(variable.name)));
-        walk.code.module.add_text(
-            Section::Names,
-            Op::MemberName,
-            Gives::Nothing,
-            &[wrapper, 0],
-            walk.input.names.text(variable.name),
-        );
+        walk.code.module.name_member(wrapper, 0, walk.input.names.text(variable.name));
         walk.code.module.decorate(wrapper, &[Decoration::Block]);
         walk.code.module.add_decoration(Op::MemberDecorateIdEXT, wrapper, &[0, Decoration::OffsetIdEXT, zero]);
         decorations::decorate_memory(&mut walk.code.module, Target::Member(wrapper, 0), access);
@@ -189,7 +183,7 @@ fn heap_struct(walk: &mut Walk, id: StructId) -> Id {
                 walk.code.module.annotate(target, &[Decoration::MatrixStride, stride]);
             }
             Type::Sampler(_) => decorations::decorate_memory(&mut walk.code.module, target, member.qualifiers.flags),
-            Type::Reference(block) => drop(structs::reference_type(walk, block, false)),
+            Type::Reference(block) => _ = structs::reference_type(walk, block),
             _ => {}
         }
     }

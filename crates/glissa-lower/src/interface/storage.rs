@@ -13,7 +13,7 @@ pub fn storage_class(module: &mut Module, ty: TypeId, qualifiers: &Qualifiers) -
     let is_parameter = matches!(qualifiers.storage, Storage::Parameter(_) | Storage::ReadOnly);
     // The order of the arms matters: a type or a layout can override the storage qualifier.
     match (qualifiers.storage, innermost) {
-        (_, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT)) => StorageClass::Private,
+        _ if innermost.is_ray_object() => StorageClass::Private,
         _ if is_parameter && qualifiers.has(Flags::SPIRV_BY_REFERENCE) => StorageClass::Function,
         (Storage::In, _) => StorageClass::Input,
         (Storage::Out, _) => StorageClass::Output,

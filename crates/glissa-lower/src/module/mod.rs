@@ -5,6 +5,7 @@ mod faults;
 pub mod marks;
 pub mod narrow_numbers;
 mod ordinary;
+mod plain_types;
 mod requirements;
 pub mod shapes;
 mod small_floats;
@@ -92,5 +93,9 @@ impl<'a> Module<'a> {
 
     pub fn name(&mut self, id: Id, name: &str) {
         self.add_text(Section::Names, Op::Name, Gives::Nothing, &[id], name);
+    }
+
+    pub fn name_member(&mut self, ty: Id, index: u32, name: &str) {
+        self.add_text(Section::Names, Op::MemberName, Gives::Nothing, &[ty, index], name);
     }
 }

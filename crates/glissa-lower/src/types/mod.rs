@@ -150,7 +150,8 @@ pub fn type_in(walk: &mut Walk, ty: TypeId, context: Context) -> Id {
         }
         Type::Array(element, length) => return array_type(walk, ty, element, length, context),
         Type::Struct(id) => return structs::structure(walk, id, context),
-        Type::Reference(id) => return structs::reference_type(walk, id, context.forward),
+        Type::Reference(id) if context.forward => return structs::declared_reference(walk, id),
+        Type::Reference(id) => return structs::reference_type(walk, id),
         Type::Sampler(sampler) => return opaque::sampler_type(&mut walk.code.module, sampler, context),
         Type::Opaque(opaque) => opaque::opaque_type(&mut walk.code.module, opaque),
         Type::LongVector(scalar, length) => {

@@ -107,14 +107,15 @@ pub fn structure(walk: &mut Walk, id: StructId, context: Context) -> Id {
     ty
 }
 
-/// A reference is declared ahead of its block, which may hold references to itself.
-pub fn reference_type(walk: &mut Walk, id: StructId, forward: bool) -> Id {
-    let pointer = walk.type_cache.references.get(&id).copied().unwrap_or_else(|| {
-        let pointer = walk.code.module.forward_pointer();
-        walk.type_cache.references.insert(id, pointer);
-        pointer
-    });
-    if !forward && walk.code.module.op(pointer) != Op::TypePointer {
+/// The id of a reference, which is declared ahead of its block. The block may hold references to itself.
+pub fn declared_reference(walk: &mut Walk, id: StructId) -> Id {
+    *walk.type_cache.references.entry(id).or_insert_with(|| walk.code.module.forward_pointer())
+}
+
+/// The type of a reference, with its block.
+pub fn reference_type(walk: &mut Walk, id: StructId) -> Id {
+    let pointer = declared_reference(walk, id);
+    if walk.code.module.op(pointer) != Op::TypePointer {
         let context = Context::of_block(&walk.code.module.sure(walk.input.ir.types[id].block));
         let block = structure(walk, id, Context { referent: Some(id), ..context });
         // Making the block may have completed this very pointer, if the block refers to itself.
@@ -152,13 +153,7 @@ fn decorate_members<'a>(walk: &mut Walk<'a>, ty: Id, definition: &Struct, member
     for (index, member) in (0..).zip(members) {
         let target = Target::Member(ty, index);
         let qualifiers = Qualifiers { flags: member.qualifiers.flags | context.flags & INHERITED, ..member.qualifiers };
-        walk.code.module.add_text(
-            Section::Names,
-            Op::MemberName,
-            Gives::Nothing,
-            &[ty, index],
-            walk.input.names.text(member.name),
-        );
+        walk.code.module.name_member(ty, index, walk.input.names.text(member.name));
         let innermost = types.innermost(member.ty);
         let is_matrix = matches!(types[innermost], Type::Matrix(..));
         let order = qualifiers.order.or(context.order);

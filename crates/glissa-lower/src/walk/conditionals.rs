@@ -37,9 +37,7 @@ pub(super) fn short_circuits(code: &Code, op: BinaryOp, right: ExprId) -> bool {
     // As in glslang, "cheap" means a leaf, or one of these operations applied directly to leaves.
     let is_cheap = match ir[right].kind {
         ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Convert(_) | ExprKind::Member(..) => true,
-        ExprKind::Binary(op, ..) => {
-            matches!(op, Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual | Xor)
-        }
+        ExprKind::Binary(op, ..) => op.is_comparison() || op == Xor,
         ExprKind::Index(_, index) => ir.constant(index).is_some(),
         ExprKind::Builtin(builtin, _) => {
             matches!(BuiltinFunction::of(builtin), BuiltinFunction::Any | BuiltinFunction::All)

@@ -1,6 +1,7 @@
-//! The walk over expressions: places, constructors, assignments and chains of operators.
+//! The walk over expressions: places, constructors, conversions and chains of operators.
 
-use glissa_ir::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, Type, UnaryOp};
+use super::assignments;
+use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Type, UnaryOp};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words};
 use smallvec::SmallVec;
@@ -244,7 +245,8 @@ fn operation(walk: &mut Walk, expr: &Expr) -> Option<Id> {
         walk.code.module.at(positions::expression_place(walk.input, expr));
     }
     Some(match expr.kind {
-        ExprKind::Assign(op, target, source) => assign(walk, expr, op, target, source),
+        ExprKind::Assign(op, target, source) => assignments::assign(walk, expr, op, target, source),
+        ExprKind::Unary(op, operand) if op.writes() => assignments::increment_or_decrement(walk, expr, op, operand),
         ExprKind::Unary(op, operand) => unary(walk, expr, op, operand),
         ExprKind::Convert(operand) => conversion(walk, expr, operand),
         ExprKind::Construct(arguments) => constructor(walk, expr, &ir.arguments[arguments]),
@@ -275,57 +277,18 @@ fn sequence(walk: &mut Walk, mut id: ExprId) -> Option<Place> {
     rights.into_iter().rev().fold(first, |_, right| walk.evaluate(right))
 }
 
-fn assign(walk: &mut Walk, expr: &Expr, op: Option<BinaryOp>, target: ExprId, source: ExprId) -> Id {
-    // The target is evaluated before the source. That of an `out` argument's copy may have been evaluated at the call.
-    let fixed = expr.flags.contains(ExprFlags::COPY_OUT).then(|| walk.order.take_fixed(target)).flatten();
-    let mut place = fixed.unwrap_or_else(|| walk.place(target));
-    if expr.flags.contains(ExprFlags::REPEATS_TARGET) {
-        walk.order.fix_repeated_target(walk.input.ir, target, source, &place);
-    }
-    // `x += f()` means `x = x + f()`. glslang reads `x` last, which is followed unless `f` may change it.
-    let reads_first = op.is_some() && walk.order.may_overwrite(walk.input.ir, source, target);
-    let target = &walk.input.ir[target];
-    // The load works on a clone, so the store makes an access chain of its own, as in glslang.
-    let read_target = |walk: &mut Walk| walk.load(&mut place.clone(), target);
-    let read_before = reads_first.then(|| read_target(walk));
-    let mut value = walk.value(source);
-    walk.code.module.at(expr.at);
-    if let Some(op) = op {
-        let old = read_before.unwrap_or_else(|| read_target(walk));
-        let ty = walk.result_type(expr);
-        value = operators::binary(&mut walk.code, op, expr, ty, target.ty, [old, value]);
-    }
-    walk.code.store(&mut place, target.ty, value);
-    value
-}
-
+/// `-x`, `!x` and `~x`
 fn unary(walk: &mut Walk, expr: &Expr, op: UnaryOp, operand: ExprId) -> Id {
-    let ir = walk.input.ir;
-    let scalar = walk.code.module.sure_or(ir.types.scalar_of(expr.ty), Scalar::I32);
-    let step = match op {
-        UnaryOp::PreIncrement | UnaryOp::PostIncrement => BinaryOp::Add,
-        UnaryOp::PreDecrement | UnaryOp::PostDecrement => BinaryOp::Subtract,
-        UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement => {
-            let operand = walk.value(operand);
-            let ty = walk.result_type(expr);
-            let op = match op {
-                UnaryOp::Negate if scalar.is_float() => Op::FNegate,
-                UnaryOp::Negate => Op::SNegate,
-                UnaryOp::Not => Op::LogicalNot,
-                _ => Op::Not,
-            };
-            return operators::componentwise_unary(&mut walk.code, op, ty, operand, Marks::of(expr));
-        }
-    };
-    // `++` and `--`: the load, the constant 1 and the result type take their ids in this order.
-    let mut place = walk.place(operand);
-    let old = walk.load(&mut place, &ir[operand]);
-    let one = walk.code.module.number(quirks::type_of_step(scalar), 1);
+    let is_float = walk.input.ir.types.scalar_of(expr.ty).is_some_and(Scalar::is_float);
+    let operand = walk.value(operand);
     let ty = walk.result_type(expr);
-    let new = operators::binary(&mut walk.code, step, expr, ty, expr.ty, [old, one]);
-    place.is_piece = true;
-    walk.code.store(&mut place, expr.ty, new);
-    if matches!(op, UnaryOp::PreIncrement | UnaryOp::PreDecrement) { new } else { old }
+    let op = match op {
+        UnaryOp::Negate if is_float => Op::FNegate,
+        UnaryOp::Negate => Op::SNegate,
+        UnaryOp::Not => Op::LogicalNot,
+        _ => Op::Not,
+    };
+    operators::componentwise_unary(&mut walk.code, op, ty, operand, Marks::of(expr))
 }
 
 /// `a + b + c + …` leans to the left, and is walked without recursion however long it is.

@@ -1,5 +1,7 @@
 //! The walk over a stage's tree, in the order that gives the ids.
 
+mod accesses;
+mod assignments;
 mod conditionals;
 mod expressions;
 pub mod functions;

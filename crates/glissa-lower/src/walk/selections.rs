@@ -4,8 +4,8 @@ use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Flags, Length, Modes, Type, T
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op};
 
+use crate::code::places;
 use crate::code::places::Place;
-use crate::code::{memory, places};
 use crate::interface::{builtin_variables, descriptor_indexing, heaps};
 use crate::module::Module;
 use crate::module::marks::Marks;
@@ -85,8 +85,9 @@ fn structure_place(walk: &mut Walk, id: ExprId) -> Place {
         let pointer = walk.load(&mut place, expr);
         let flags = place.flags;
         place = places::pointer_place(&walk.code.module, pointer);
-        place.flags = ir.types[block].block.map_or(flags, |block| flags | block.flags & Flags::MEMORY);
-        place.alignment = memory::reference_alignment(walk.input, block);
+        let qualifiers = walk.code.module.sure(ir.types[block].block);
+        place.flags = flags | qualifiers.flags & Flags::MEMORY;
+        place.alignment = qualifiers.reference_alignment();
     }
     if let (Type::Struct(block), Some(_)) = (ir.types[expr.ty], &place.heap) {
         heaps::enter_heap_buffer(walk, &mut place, block);

@@ -6,6 +6,7 @@ use glissa_ide::text::is_word_byte;
 use glissa_ide::{Analysis, Place, Symbol};
 use glissa_preprocess::TokenKind;
 use glissa_sema::Entity;
+use glissa_syntax::WordStatus;
 use lsp_types::{MessageType, Range, RenameParams, TextDocumentPositionParams};
 use serde_json::{Value, json};
 
@@ -64,8 +65,8 @@ pub fn rename(workspace: &mut Workspace, params: RenameParams) -> Result<Outcome
     let name = params.new_name;
     let is_word = name.as_bytes().iter().all(is_word_byte) && name.starts_with(|first: char| !first.is_ascii_digit());
     let directives = &analysis.recording.input.directives;
-    let is_keyword = glissa_syntax::is_keyword(&name, analysis.environment(), directives.extensions.at(directives.end));
-    if !is_word || is_keyword.is_some() || name.starts_with("gl_") || name.starts_with("GL_") {
+    let status = glissa_syntax::word_status(&name, analysis.environment(), directives.extensions.at(directives.end));
+    if !is_word || status != WordStatus::Name || name.starts_with("gl_") || name.starts_with("GL_") {
         return Err(format!("`{name}` cannot be a name in GLSL").into());
     }
     let uses = workspace.uses(&start, symbol, &analysis)?;

@@ -2,10 +2,12 @@
 
 use glissa_ir::{Constness, FunctionId, Inlining, LoopControl, Modes, SelectionControl};
 use glissa_language::{Extension, SpirvVersion};
+use glissa_source::Span;
 use glissa_syntax::List;
 use glissa_syntax::tree::Attribute;
 
 use crate::checker::Checker;
+use crate::context::Context;
 use crate::expr;
 
 fn ignore_attribute(checker: &mut Checker, attribute: Attribute, place: &str) {
@@ -43,61 +45,66 @@ pub(super) fn selection_control(checker: &mut Checker, attributes: List<Attribut
 pub(super) fn loop_control(checker: &mut Checker, attributes: List<Attribute>) -> LoopControl {
     let mut control = LoopControl::default();
     for attribute in attributes.ids() {
-        let attribute = checker.tree[attribute];
-        // Where the number goes, its least value, and whether it came with SPIR-V 1.4.
-        let (slot, least, is_recent) = match (checker.cx.text(attribute.name.name), attribute.arguments.len()) {
-            (flag @ ("unroll" | "loop" | "dont_unroll" | "dependency_infinite"), 0) => {
-                control.unroll |= flag == "unroll";
-                control.dont_unroll |= matches!(flag, "loop" | "dont_unroll");
-                control.dependency_infinite |= flag == "dependency_infinite";
-                if matches!(flag, "loop" | "dont_unroll") {
-                    control.peel_count = None;
-                    control.partial_count = None;
-                }
-                continue;
-            }
-            ("multiple_wait_queuesQCOM", 0) => {
-                control.multiple_wait_queues = Some(0);
-                continue;
-            }
-            ("multiple_wait_queuesQCOM", 1) => (&mut control.multiple_wait_queues, 0, false),
-            ("dependency_length", 1) => (&mut control.dependency_length, 1, false),
-            ("min_iterations", 1) => (&mut control.min_iterations, i64::MIN, true),
-            ("max_iterations", 1) => (&mut control.max_iterations, i64::MIN, true),
-            ("iteration_multiple", 1) => (&mut control.iteration_multiple, 1, true),
-            ("peel_count", 1) => (&mut control.peel_count, i64::MIN, true),
-            ("partial_count", 1) => (&mut control.partial_count, i64::MIN, true),
-            _ => {
-                ignore_attribute(checker, attribute, "a loop");
-                continue;
-            }
-        };
-        let value = expr::expression(checker, checker.tree[attribute.arguments][0]);
-        let span = attribute.name.span;
-        if is_recent && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_4) {
-            warning!(checker.cx, BadAttribute, span, "this attribute needs SPIR-V 1.4, and is ignored");
-        }
-        let value = expr::constant_integer(&checker.cx, value, "the argument of an attribute");
-        rules!(checker.cx, BadAttribute, span;
-            value.is_some_and(|value| value < least) => "the argument must be {least} or more";
-        );
-        *slot = value.map(|value| value as u32);
-        // SPIR-V forbids `dont_unroll` beside these, and the later one counts.
-        control.dont_unroll &= control.peel_count.is_none() && control.partial_count.is_none();
+        loop_attribute(checker, checker.tree[attribute], &mut control);
     }
-    if control.unroll && control.dont_unroll {
-        control.unroll = false;
-        let span = checker.tree[attributes][0].name.span;
-        warning!(checker.cx, Ignored, span, "`unroll` is ignored on a loop that has `dont_unroll`");
-    }
-    let has_dependency = control.dependency_infinite || control.dependency_length.is_some();
-    if has_dependency && checker.cx.env.is_spirv() && !checker.cx.env.spirv_at_least(SpirvVersion::V1_1) {
-        control.dependency_infinite = false;
-        control.dependency_length = None;
-        let span = checker.tree[attributes][0].name.span;
-        warning!(checker.cx, Ignored, span, "`dependency_…` needs SPIR-V 1.1, and is ignored");
+    if let Some(first) = checker.tree[attributes].first() {
+        drop_impossible_controls(&checker.cx, &mut control, first.name.span);
     }
     control
+}
+
+fn loop_attribute(checker: &mut Checker, attribute: Attribute, control: &mut LoopControl) {
+    use SpirvVersion::{V1_0, V1_4};
+    const ANY: i64 = i64::MIN;
+    // For an attribute with a number: where it goes, its least value, and the version that has it.
+    let (slot, least, since) = match (checker.cx.text(attribute.name.name), attribute.arguments.len()) {
+        ("unroll", 0) => return control.unroll = true,
+        // SPIR-V forbids `dont_unroll` beside these two counts. The later attribute wins.
+        ("loop" | "dont_unroll", 0) => {
+            control.dont_unroll = true;
+            control.peel_count = None;
+            control.partial_count = None;
+            return;
+        }
+        ("dependency_infinite", 0) => return control.dependency_infinite = true,
+        ("multiple_wait_queuesQCOM", 0) => return control.multiple_wait_queues = Some(0),
+        ("multiple_wait_queuesQCOM", 1) => (&mut control.multiple_wait_queues, 0, V1_0),
+        ("dependency_length", 1) => (&mut control.dependency_length, 1, V1_0),
+        ("min_iterations", 1) => (&mut control.min_iterations, ANY, V1_4),
+        ("max_iterations", 1) => (&mut control.max_iterations, ANY, V1_4),
+        ("iteration_multiple", 1) => (&mut control.iteration_multiple, 1, V1_4),
+        ("peel_count", 1) => (&mut control.peel_count, ANY, V1_4),
+        ("partial_count", 1) => (&mut control.partial_count, ANY, V1_4),
+        _ => return ignore_attribute(checker, attribute, "a loop"),
+    };
+    let value = expr::expression(checker, checker.tree[attribute.arguments][0]);
+    let cx = &checker.cx;
+    let span = attribute.name.span;
+    if cx.env.is_spirv() && !cx.env.spirv_at_least(since) {
+        warning!(cx, BadAttribute, span, "this attribute needs SPIR-V 1.{}, and is ignored", since as u8);
+    }
+    let value = expr::constant_integer(cx, value, "the argument of an attribute");
+    rules!(cx, BadAttribute, span;
+        value.is_some_and(|value| value < least) => "the argument must be {least} or more";
+    );
+    *slot = value.map(|value| value as u32);
+    if control.peel_count.is_some() || control.partial_count.is_some() {
+        control.dont_unroll = false;
+    }
+}
+
+/// Leaves out what would make `OpLoopMerge` invalid.
+fn drop_impossible_controls(cx: &Context, control: &mut LoopControl, span: Span) {
+    if control.unroll && control.dont_unroll {
+        control.unroll = false;
+        warning!(cx, Ignored, span, "`unroll` is ignored on a loop that has `dont_unroll`");
+    }
+    let has_dependency = control.dependency_infinite || control.dependency_length.is_some();
+    if has_dependency && cx.env.is_spirv() && !cx.env.spirv_at_least(SpirvVersion::V1_1) {
+        control.dependency_infinite = false;
+        control.dependency_length = None;
+        warning!(cx, Ignored, span, "`dependency_…` needs SPIR-V 1.1, and is ignored");
+    }
 }
 
 pub(crate) fn function_attributes(checker: &mut Checker, attributes: List<Attribute>, function: FunctionId) {

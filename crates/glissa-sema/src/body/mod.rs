@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod restricted_loops;
 pub(crate) mod statements;
+mod switches;
 
 use glissa_ir::FunctionId;
 
@@ -18,9 +19,17 @@ pub(crate) struct CurrentFunction {
     depth: u32,
     has_returned: bool,
     returns_value: bool,
-    /// 1 after the interlock has begun, and 2 after it has ended.
-    interlock_calls: u32,
+    interlock: InterlockState,
     restrictions: Restrictions,
+}
+
+/// How far the calls of `beginInvocationInterlockARB` and `endInvocationInterlockARB` have got.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum InterlockState {
+    #[default]
+    Before,
+    Begun,
+    Ended,
 }
 
 /// A construct that control may pass by.
@@ -82,10 +91,15 @@ impl CurrentFunction {
         self.depth == 0 && !self.has_returned
     }
 
-    /// Counts a call that begins or ends the interlock. Gives whether exactly `due` such calls came before it.
-    pub fn note_interlock_call(&mut self, due: u32) -> bool {
-        let calls = self.interlock_calls;
-        self.interlock_calls = calls.max(due + 1);
-        calls == due
+    /// Gives whether this is the first call for the interlock.
+    pub fn begin_interlock(&mut self) -> bool {
+        let is_first = self.interlock == InterlockState::Before;
+        self.interlock = self.interlock.max(InterlockState::Begun);
+        is_first
+    }
+
+    /// Gives whether the interlock had begun, and not yet ended.
+    pub fn end_interlock(&mut self) -> bool {
+        std::mem::replace(&mut self.interlock, InterlockState::Ended) == InterlockState::Begun
     }
 }

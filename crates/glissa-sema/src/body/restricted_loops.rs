@@ -1,8 +1,6 @@
 //! The loops and indices that appendix A of ESSL 1.00 lets a device refuse. The resource limits turn these rules on.
 
-use glissa_ir::{
-    BinaryOp, Direction, ExprId, ExprKind, Loop, LoopKind, Stmt, StmtKind, Storage, Type, TypeId, VariableId,
-};
+use glissa_ir::{BinaryOp, ExprId, ExprKind, Loop, LoopKind, Stmt, StmtKind, Storage, Type, TypeId, VariableId};
 use glissa_language::{Limit, Stage};
 use glissa_source::Span;
 use rustc_hash::FxHashSet;
@@ -52,31 +50,25 @@ fn check_counted(
 ) -> Result<(), &'static str> {
     let start = "start by declaring one `int` or `float` with a constant value";
     let &[Stmt { kind: StmtKind::Declare(counter, Some(first)), .. }] = prelude else { return Err(start) };
-    let is_constant = |ir: &glissa_ir::Ir, expr| ir.constant(expr).is_some();
-    if ![TypeId::INT, TypeId::FLOAT].contains(&cx.ir[counter].ty)
-        || !cx.ir.operands(first).skip(1).all(|value| is_constant(cx.ir, value))
-    {
+    let is_constant = |expr| cx.ir.constant(expr).is_some();
+    if ![TypeId::INT, TypeId::FLOAT].contains(&cx.ir[counter].ty) || !cx.ir.operands(first).skip(1).all(is_constant) {
         return Err(start);
     }
     current.restrictions.counters.insert(counter);
     let is_counter = |expr: ExprId| matches!(cx.ir[expr].kind, ExprKind::Variable(id) if id == counter);
-    let compares = |op| (BinaryOp::Less as u8..=BinaryOp::NotEqual as u8).contains(&(op as u8));
+
     match repeated.test.map(|test| cx.ir[test].kind) {
-        Some(ExprKind::Binary(op, left, right)) if compares(op) && is_counter(left) && is_constant(cx.ir, right) => {}
+        Some(ExprKind::Binary(op, left, right)) if op.is_comparison() && is_counter(left) && is_constant(right) => {}
         _ => return Err("compare its counter with a constant"),
     }
     let step = repeated.step.filter(|&step| match cx.ir[step].kind {
         ExprKind::Unary(op, target) => is_counter(target) && op.writes(),
-        ExprKind::Assign(Some(BinaryOp::Add | BinaryOp::Subtract), target, by) => {
-            is_counter(target) && is_constant(cx.ir, by)
-        }
+        ExprKind::Assign(Some(BinaryOp::Add | BinaryOp::Subtract), target, by) => is_counter(target) && is_constant(by),
         _ => false,
     });
     // Nodes are made in source order, so the body's expressions are all those after the step.
     let body = step.ok_or("step its counter by a constant")?.index() + 1..cx.ir.exprs.len();
-    let is_output = |&parameter: &VariableId| {
-        matches!(cx.ir[parameter].qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut))
-    };
+    let is_output = |&parameter: &VariableId| cx.ir[parameter].qualifiers.storage.is_output_parameter();
     let writes = |expr: &ExprId| match cx.ir[*expr].kind {
         ExprKind::Call(function, arguments) => {
             let mut pairs = cx.ir[function].parameters.iter().zip(&cx.ir.arguments[arguments]);

@@ -1,18 +1,18 @@
 //! Statements.
 
-use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Switch, Type, TypeId};
-use glissa_language::{Opaque, Stage};
+use super::switches;
+use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Type, TypeId};
+use glissa_language::Stage;
 use glissa_source::Span;
-use glissa_syntax::tree::{Attribute, Condition};
+use glissa_syntax::tree::Condition;
 use glissa_syntax::{List, tree};
-use rustc_hash::FxHashMap;
 
 use crate::body::{Construct, CurrentFunction, attributes, restricted_loops};
 use crate::checker::Checker;
 use crate::context::Context;
 use crate::expr::{conversions, narrow_types};
 use crate::scopes::Symbol;
-use crate::{builtins, decl, expr, features, precision};
+use crate::{builtins, decl, expr, precision};
 
 /// Checks the body of a function. It shares its scope with the parameters.
 pub(crate) fn function_body(checker: &mut Checker, id: FunctionId, body: tree::StmtId) -> Vec<Stmt> {
@@ -57,7 +57,7 @@ fn scoped(checker: &mut Checker, id: tree::StmtId) -> Vec<Stmt> {
     out
 }
 
-fn one_statement(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
+pub(super) fn one_statement(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
     use tree::StmtKind as Syntax;
     let tree::Stmt { kind, span } = checker.tree[id];
     let kind = match kind {
@@ -79,7 +79,7 @@ fn one_statement(checker: &mut Checker, id: tree::StmtId, out: &mut Vec<Stmt>) {
             StmtKind::Block(inner)
         }
         Syntax::If { branches, otherwise } => if_ladder(checker, branches, otherwise),
-        Syntax::Switch { attributes, selector, body } => switch(checker, attributes, selector, body, span),
+        Syntax::Switch { attributes, selector, body } => switches::switch(checker, attributes, selector, body, span),
         Syntax::Case(_) | Syntax::Default => {
             return error!(checker.cx, BadSwitch, span, "a label stands directly in the body of a `switch`");
         }
@@ -125,81 +125,6 @@ fn if_ladder(checker: &mut Checker, branches: List<tree::Branch>, otherwise: Opt
     StmtKind::If(typed, otherwise)
 }
 
-fn switch(
-    checker: &mut Checker,
-    attributes: List<Attribute>,
-    selector: tree::ExprId,
-    list: List<tree::StmtId>,
-    span: Span,
-) -> StmtKind {
-    checker.cx.require(&features::SWITCH, span);
-    let control = attributes::selection_control(checker, attributes);
-    let selector = expr::expression(checker, selector);
-    let ty = checker.cx.type_of(selector);
-    let is_integer = [TypeId::INT, TypeId::UINT, TypeId::ERROR].contains(&ty);
-    rules!(checker.cx, BadSwitch, span;
-        !is_integer => "a `switch` selects on an `int` or a `uint`, not `{}`", checker.cx.spell(ty);
-    );
-    let mut body = Vec::<Stmt>::new();
-    let mut seen = FxHashMap::default();
-    let mut has_label = false;
-    checker.scopes.open();
-    checker.current.enter(Construct::Switch);
-    for id in list.ids() {
-        let id = checker.tree[id];
-        let tree::Stmt { kind, span } = checker.tree[id];
-        let value = match kind {
-            tree::StmtKind::Case(value) => Some(expr::expression(checker, value)),
-            tree::StmtKind::Default => None,
-            _ => {
-                one_statement(checker, id, &mut body);
-                continue;
-            }
-        };
-        let is_code = |first: &&Stmt| !first.only_declares();
-        if !has_label && let Some(early) = body.iter().find(is_code) {
-            error!(checker.cx, BadSwitch, early.span, "this stands before the first label, where nothing reaches it");
-        }
-        has_label = true;
-
-        // The key of `default` is `None`. A label with an error has no key.
-        let key = match value {
-            None => Some(None),
-            // Labels are compared by their bits, as `case -1:` and `case 0xffffffffu:` select the same value.
-            Some(value) => expr::constant_integer(&checker.cx, value, "a `case` label").map(|it| Some(it as u32)),
-        };
-        if let Some(first) = key.and_then(|key| seen.insert(key, span)) {
-            checker.cx.report(
-                problem!(BadSwitch, span, "this label is already in the `switch`").label(first, "first used here"),
-            );
-        }
-        body.push(Stmt { kind: StmtKind::Label(value), span });
-    }
-    checker.current.leave(Construct::Switch);
-    checker.scopes.close();
-    match body.iter().rfind(|last| !last.only_declares()).map(|last| &last.kind) {
-        // A `switch` without labels or code leaves only its selector.
-        None => return StmtKind::Expr(selector),
-        Some(StmtKind::Label(_)) => {
-            // `{}`, `;` and a declaration are statements, though they leave no code.
-            let last = checker.tree[list].last().map(|&last| checker.tree[last].kind);
-            if matches!(last, Some(tree::StmtKind::Case(_) | tree::StmtKind::Default)) {
-                report_last_label(&checker.cx, span);
-            }
-            body.push(Stmt { kind: StmtKind::Jump(Jump::Break), span });
-        }
-        _ => {}
-    }
-    StmtKind::Switch(Box::new(Switch { selector, body, control }))
-}
-
-fn report_last_label(cx: &Context, switch: Span) {
-    let problem = problem!(BadSwitch, switch, "the last label of this `switch` has no statement").help("add `break;`");
-    // glslang lets these versions off with a warning.
-    let is_allowed = matches!((cx.env.is_es(), cx.env.version), (true, 310) | (false, 440 | 450));
-    if is_allowed { cx.warn(problem) } else { cx.lenient(problem) }
-}
-
 /// Gives `None` if the loop needs no test.
 fn loop_test(checker: &mut Checker, condition: Condition) -> Option<ExprId> {
     let declaration = match condition {
@@ -225,7 +150,7 @@ fn repetition(checker: &mut Checker, syntax: tree::StmtKind, span: Span) -> Stmt
             unscoped(checker, inner, &mut body);
             (LoopKind::While, attributes, test, None)
         }
-        tree::StmtKind::DoWhile { attributes, body: inner, condition, .. } => {
+        tree::StmtKind::DoWhile { attributes, body: inner, condition } => {
             body = scoped(checker, inner);
             (LoopKind::DoWhile, attributes, Some(test(checker, condition)), None)
         }
@@ -267,11 +192,10 @@ fn return_statement(checker: &mut Checker, value: Option<tree::ExprId>, span: Sp
     if checker.cx.scalar(result).is_none() {
         let is_handle = checker.cx.ir.types.sampler_of(result).is_some()
             && !checker.cx.is_on(glissa_language::Extension::ARB_bindless_texture, span);
-        let is_state =
-            |part| matches!(part, Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT));
+
         rules!(checker.cx, BadReturn, span;
             is_handle => "a function cannot return a sampler or an image";
-            checker.cx.ir.types.contains(result, is_state) => "a function cannot return a ray query or a hit object";
+            checker.cx.ir.types.contains(result, Type::is_ray_object) => "a function cannot return a ray query or a hit object";
         );
         narrow_types::require_arithmetic(&checker.cx, result, "returning a structure or array", span);
     }

@@ -87,12 +87,12 @@ pub(crate) fn builtin_named(checker: &mut Checker, builtin: Builtin) -> Option<V
 }
 
 fn unnamed_block_member(checker: &mut Checker, name: Name) -> Option<Symbol> {
-    let block = builtin_named_block(checker)?;
+    let block = block_without_instance_name(checker)?;
     let members = &checker.cx.ir.types.struct_of(checker.cx.ir[block].ty)?.members;
     Some(Symbol::Member(block, members.iter().position(|member| member.name == name)? as u32))
 }
 
-fn builtin_named_block(checker: &mut Checker) -> Option<VariableId> {
+fn block_without_instance_name(checker: &mut Checker) -> Option<VariableId> {
     let block = if checker.cx.env.stage == Stage::Fragment { Builtin::PerFragment } else { Builtin::PerVertex };
     BuiltinVariable::find(block, &checker.cx.env).and_then(|_| builtin_named(checker, block))
 }

@@ -40,7 +40,9 @@ impl Context<'_> {
     /// holds. The text that they mark stays the same.
     pub(crate) fn report_on_line_of(&self, place: Span, count: usize, concerns: impl Fn(&Diagnostic) -> bool) {
         let mut diagnostics = self.diagnostics.borrow_mut();
-        diagnostics.since(count).iter_mut().filter(|it| concerns(it)).for_each(|it| it.reported_at = place);
+        for diagnostic in diagnostics.since(count).iter_mut().filter(|it| concerns(it)) {
+            diagnostic.reported_at = place;
+        }
     }
 
     pub(crate) fn wants_suggestions(&self) -> bool {

@@ -35,11 +35,13 @@ pub(super) fn declare(checker: &mut Checker, block: &Block) {
         let dimensions = arrays::with_dimensions(checker, TypeId::VOID, block.dimensions);
         return redeclared_blocks::redeclare_builtin_block(checker, block, qualifiers, members, dimensions);
     }
-    let names = members.iter().map(|member| Ident { name: member.name, span: member.span });
-    names
-        .chain([block.name])
-        .chain(block.instance.map(|instance| Ident { span, ..instance }))
-        .for_each(|name| scopes::check_reserved(&checker.cx, name));
+    for member in &members {
+        scopes::check_reserved(&checker.cx, Ident { name: member.name, span: member.span });
+    }
+    scopes::check_reserved(&checker.cx, block.name);
+    if let Some(instance) = block.instance {
+        scopes::check_reserved(&checker.cx, Ident { span, ..instance });
+    }
     block_layout::lay_out(&checker.cx, &mut checker.interface, &mut checker.unit, &mut qualifiers, &mut members, span);
     let definition = block_definition(&checker.tree, block, members, qualifiers);
     // These two layouts declare a type, and need no instance.
@@ -303,7 +305,7 @@ fn adopt_member(cx: &Context, member: &mut Member, block: &Qualifiers) {
     let types = &cx.ir.types;
     let has_opaque = types.contains_opaque(member.ty);
     let has_handle = has_opaque && !block.storage.is_heap() && !cx.is_on(Extension::ARB_bindless_texture, span);
-    let is_cooperative = types.contains(member.ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
+    let is_cooperative = types.contains(member.ty, Type::is_cooperative);
     let has_storage_float = block.storage.is_interface() && types.contains_scalar(member.ty, Scalar::is_storage_float)
         || types.contains_scalar(member.ty, |scalar| scalar.bits() < 8);
     qualifiers::read_as_stage_storage(cx, own, span);

@@ -1,15 +1,12 @@
 //! Prototypes and definitions of functions.
 
-use std::hash::BuildHasher;
+use super::function_table::ParameterTypes;
 
-use glissa_builtins::Overload;
 use glissa_ir::{Direction, Flags, Function, FunctionId, Qualifiers, Storage, Type, TypeId, VariableId};
 use glissa_language::Extension;
 use glissa_source::{Name, Span};
 use glissa_syntax::tree;
 use glissa_syntax::tree::{Ident, Parameter, Prototype};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
 
 use crate::body::{attributes, statements};
 use crate::checker::Checker;
@@ -19,76 +16,12 @@ use crate::expr::{conversions, narrow_types};
 use crate::scopes::Symbol;
 use crate::{features, precision, scopes};
 
-type ParameterTypes = SmallVec<[TypeId; 4]>;
-
-/// A function with its name and the types of its parameters.
-type Overloaded = (Name, ParameterTypes, FunctionId);
-
-#[derive(Default)]
-pub(crate) struct Functions {
-    by_name: FxHashMap<Name, SmallVec<[FunctionId; 1]>>,
-    /// Keyed by a hash of the name and types, so that a call needs no copy of its own to search with.
-    by_signature: FxHashMap<u64, SmallVec<[Overloaded; 1]>>,
-    /// Keyed by [`shape_hash`], so that a call with conversions need not try every overload of its name.
-    by_shape: FxHashMap<u64, SmallVec<[FunctionId; 1]>>,
-    /// The functions with `...` or a parameter in error, which can take calls of many shapes.
-    flexible: FxHashMap<Name, Vec<FunctionId>>,
-    prototyped: rustc_hash::FxHashSet<FunctionId>,
-
-    spare_overloads: Vec<Overload>,
-}
-
-impl Functions {
-    pub fn named(&self, name: Name) -> &[FunctionId] {
-        self.by_name.get(&name).map_or(&[], |overloads| overloads)
-    }
-
-    pub fn exact(&self, name: Name, types: &[TypeId]) -> Option<FunctionId> {
-        let similar = self.by_signature.get(&FxBuildHasher.hash_one((name, types)))?;
-        similar.iter().find(|known| known.0 == name && known.1[..] == *types).map(|known| known.2)
-    }
-
-    /// An empty list for the built-in overloads of one call. Giving it back saves the next call an allocation.
-    pub fn lend_overloads(&mut self) -> Vec<Overload> {
-        self.spare_overloads.clear();
-        std::mem::take(&mut self.spare_overloads)
-    }
-
-    pub fn take_back(&mut self, overloads: Vec<Overload>) {
-        self.spare_overloads = overloads;
-    }
-
-    fn add(&mut self, name: Name, types: ParameterTypes, id: FunctionId) {
-        self.by_name.entry(name).or_default().push(id);
-        self.by_signature.entry(FxBuildHasher.hash_one((name, &types[..]))).or_default().push((name, types, id));
-    }
-}
-
-/// A hash of the name and of what no implicit conversion changes about the types.
-fn shape_hash(cx: &Context, name: Name, types: &[TypeId]) -> u64 {
-    let all = &cx.ir.types;
-    let of = |&ty: &TypeId| {
-        let kind = all.struct_of(ty).map_or_else(|| all.components(all.innermost(ty)), |of| of.name.index());
-        (kind, all.total_elements(ty))
-    };
-    FxBuildHasher.hash_one((name, types.iter().map(of).collect::<SmallVec<[_; 4]>>()))
-}
-
-/// The shader's own overloads that might take these arguments, in the order of their declaration.
-pub(crate) fn likely_overloads(cx: &Context, functions: &Functions, name: Name, types: &[TypeId]) -> Vec<FunctionId> {
-    let similar = functions.by_shape.get(&shape_hash(cx, name, types)).into_iter().flatten();
-    let all = similar.chain(functions.flexible.get(&name).into_iter().flatten());
-    let mut found: Vec<_> = all.copied().filter(|&id| cx.ir[id].name == name).collect();
-    found.sort_by_cached_key(|id| id.index() as u32);
-    found
-}
-
 pub(super) fn function_prototype(checker: &mut Checker, prototype: &Prototype) {
     if !checker.scopes.is_global() {
         checker.cx.require(&features::LOCAL_PROTOTYPE, prototype.name.span);
     }
     let (id, _) = function_header(checker, prototype);
-    if !checker.functions.prototyped.insert(id) {
+    if !checker.functions.note_prototype(id) {
         checker.cx.require(&features::REPEATED_PROTOTYPE, prototype.name.span);
     }
 }
@@ -191,13 +124,7 @@ fn function_header(checker: &mut Checker, prototype: &Prototype) -> (FunctionId,
         }
         None => {
             let id = checker.cx.ir.functions.push(header.clone());
-            let is_flexible = header.variadic || types.contains(&TypeId::ERROR);
-            if is_flexible {
-                checker.functions.flexible.entry(name.name).or_default().push(id);
-            } else {
-                checker.functions.by_shape.entry(shape_hash(&checker.cx, name.name, &types)).or_default().push(id);
-            }
-            checker.functions.add(name.name, types, id);
+            checker.functions.add(&checker.cx, id, types);
             id
         }
     };
@@ -216,11 +143,14 @@ fn is_builtin_signature(cx: &mut Context, name: Name, types: &[TypeId]) -> bool 
 fn check_repetition(cx: &Context, first: FunctionId, header: &Function) {
     let first = &cx.ir[first];
     let manner = |id: &VariableId| (cx.ir[*id].qualifiers.storage, cx.ir[*id].qualifiers.precision);
-    let what = match () {
-        _ if !conversions::same_type(cx, first.result, header.result) => "result type",
-        _ if first.instruction != header.instruction => "`spirv_instruction`",
-        _ if !first.parameters.iter().map(manner).eq(header.parameters.iter().map(manner)) => "parameter qualifiers",
-        _ => return,
+    let what = if !conversions::same_type(cx, first.result, header.result) {
+        "result type"
+    } else if first.instruction != header.instruction {
+        "`spirv_instruction`"
+    } else if !first.parameters.iter().map(manner).eq(header.parameters.iter().map(manner)) {
+        "parameter qualifiers"
+    } else {
+        return;
     };
     let problem = problem!(
         BadFunction,
@@ -242,7 +172,7 @@ fn result_type(checker: &mut Checker, prototype: &Prototype) -> (TypeId, Qualifi
     if checker.cx.scalar(ty).is_some() {
         narrow_types::require_arithmetic(&checker.cx, ty, "a result", span);
     }
-    if checker.cx.ir.types.contains(ty, |part| matches!(part, Type::Array(..))) {
+    if checker.cx.ir.types.contains_array(ty) {
         checker.cx.require(&features::ARRAY_OBJECTS, span);
     }
     if qualifiers.storage != Storage::Temporary {
@@ -299,7 +229,7 @@ fn check_parameter_qualifiers(cx: &Context, ty: TypeId, qualifiers: &mut Qualifi
             Storage::Parameter(Direction::In)
         }
     };
-    let is_written = matches!(qualifiers.storage, Storage::Parameter(Direction::Out | Direction::InOut));
+    let is_written = qualifiers.storage.is_output_parameter();
     let is_bindless = matches!(cx.innermost(ty), Type::Sampler(_)) && cx.is_on(Extension::ARB_bindless_texture, span);
     let is_handle = cx.ir.types.is_opaque(ty) && !is_bindless;
 

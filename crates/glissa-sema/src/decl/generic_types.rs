@@ -1,5 +1,6 @@
 //! Types with parameters: long vectors, cooperative matrices and vectors, and tensors.
 
+use glissa_ir::Types;
 use glissa_ir::{CoopMatrix, Length, Modes, Type, TypeId};
 use glissa_language::{Extension, Generic, Scalar};
 use glissa_source::Span;
@@ -73,7 +74,7 @@ fn instantiate(
     cx: &mut Context,
     generic: Generic,
     scalar: Option<Scalar>,
-    mut numbers: Vec<Length>,
+    numbers: Vec<Length>,
 ) -> Result<TypeId, &'static str> {
     let types = &mut cx.ir.types;
     let number = scalar.filter(|&scalar| scalar != Scalar::Bool);
@@ -111,23 +112,36 @@ fn instantiate(
         (Generic::TensorLayout, None, _, &[dimensions, ref rest @ ..])
             if rest.len() <= 1 && has_dimensions(dimensions) =>
         {
-            numbers.resize(2, Length::Fixed(0));
-            Type::TensorLayout(types.intern_parameters(numbers))
+            return Ok(tensor_layout(types, numbers));
         }
         (Generic::TensorLayout, ..) => return Err("`<dimensions, clamp mode>`, with 1 to 5 dimensions"),
         (Generic::TensorView, None, _, &[dimensions, ref rest @ ..])
             if rest.len() <= 6 && has_dimensions(dimensions) =>
         {
-            let given = numbers.len() as u32;
-            // A missing flag is false, and the permutation defaults to 0, 1, 2, 3, 4.
-            numbers.extend((given..2 + MAX_TENSOR_DIMENSIONS).map(|place| Length::Fixed(place.saturating_sub(2))));
-            Type::TensorView(types.intern_parameters(numbers))
+            return Ok(tensor_view(types, numbers));
         }
         (Generic::TensorView, ..) => {
             return Err("`<dimensions, has dimensions, permutation…>`, with 1 to 5 dimensions");
         }
     };
     Ok(types.intern(ty))
+}
+
+/// The parameters are the dimensions and a clamp mode, which defaults to 0.
+pub(crate) fn tensor_layout(types: &mut Types, mut parameters: Vec<Length>) -> TypeId {
+    if parameters.len() < 2 {
+        parameters.resize(2, Length::Fixed(0));
+    }
+    let id = types.intern_parameters(parameters);
+    types.intern(Type::TensorLayout(id))
+}
+
+/// The parameters are the dimensions, a flag that defaults to false, and a permutation that defaults to 0, 1, 2, 3, 4.
+pub(crate) fn tensor_view(types: &mut Types, mut parameters: Vec<Length>) -> TypeId {
+    let defaults = [0, 0].into_iter().chain(0..MAX_TENSOR_DIMENSIONS);
+    parameters.extend(defaults.skip(parameters.len()).map(Length::Fixed));
+    let id = types.intern_parameters(parameters);
+    types.intern(Type::TensorView(id))
 }
 
 /// A scalar type, or a `spirv_type` that spells one out.

@@ -8,7 +8,8 @@ use crate::checker::Checker;
 use crate::context::Context;
 use crate::decl::specializations::Specializations;
 use crate::decl::{arrays, specializations};
-use crate::expr::{constructor_rules, constructors, conversions, lvalues, names, operators};
+use crate::expr::assignments;
+use crate::expr::{constructor_rules, constructors, conversions, lvalues, names};
 use crate::scopes::Scopes;
 use crate::{expr, features, quirks};
 
@@ -57,7 +58,7 @@ pub(super) fn initialize(
             return None;
         }
     }
-    if cx.ir.types.contains(declared, |part| matches!(part, Type::Array(..))) {
+    if cx.ir.types.contains_array(declared) {
         cx.require(&features::ARRAY_OBJECTS, at);
     }
     if is_null {
@@ -85,7 +86,7 @@ pub(super) fn initialize(
         return None;
     }
     let target = names::variable_value(cx, id, cx.ir[id].span);
-    let assignment = operators::assign(cx, None, target, value, at)?;
+    let assignment = assignments::assign(cx, None, target, value, at)?;
     cx.ir[assignment].at = cx.ir[id].span;
     Some(assignment)
 }
@@ -106,7 +107,7 @@ fn initialize_with_zeros(cx: &mut Context, id: VariableId, at: Span) {
 fn fit_initializer(cx: &mut Context, ty: TypeId, value: ExprId, at: Span) -> Option<ExprId> {
     let refusal = if cx.ir.types.is_unsized(cx.type_of(value)) {
         "an array without a size cannot be an initializer"
-    } else if cx.ir.types.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. }))) {
+    } else if cx.ir.types.contains_specialized_array(ty) {
         "an array whose size is a specialization constant cannot have an initializer"
     } else if cx.innermost(ty) == Type::Opaque(glissa_language::Opaque::RayQuery) {
         "a ray query is initialized by `rayQueryInitializeEXT`"

@@ -63,7 +63,7 @@ fn named_layout_item(checker: &mut Checker, name: &str, item: LayoutItem, declar
         }
         (Sets::Slot(slot, end), Some(value)) => {
             let value = expr::expression(checker, value);
-            if let Some(value) = layout_value(&checker.cx, value, slot == Slot::SecondaryViewOffset) {
+            if let Some(value) = layout_value(&checker.cx, value, sets) {
                 set_slot(checker, slot, value, end, name, span, declared);
             }
         }
@@ -71,7 +71,7 @@ fn named_layout_item(checker: &mut Checker, name: &str, item: LayoutItem, declar
             let value = expr::expression(checker, value);
             if matches!(count, Count::LocalSize(_)) && checker.cx.ir[value].constness == Constness::Specialization {
                 report_specialized_workgroup_size(&checker.cx, name, value);
-            } else if let Some(value) = layout_value(&checker.cx, value, false) {
+            } else if let Some(value) = layout_value(&checker.cx, value, sets) {
                 declared.stage.push((StageItem::Count(count, value), span));
             }
         }
@@ -126,11 +126,11 @@ fn report_specialized_workgroup_size(cx: &Context, name: &str, value: ExprId) {
     cx.report(expr::not_constant(cx, value, "a layout value").help(help));
 }
 
-fn layout_value(cx: &Context, value: ExprId, may_be_negative: bool) -> Option<u32> {
+fn layout_value(cx: &Context, value: ExprId, sets: Sets) -> Option<u32> {
     let span = cx.span_of(value);
     let value = expr::constant_integer(cx, value, "a layout value")?;
 
-    let fits = value as i32 >= 0 || may_be_negative;
+    let fits = value as i32 >= 0 || matches!(sets, Sets::Slot(Slot::SecondaryViewOffset, _));
     rules!(cx, BadLayout, span; !fits => "a layout value lies between 0 and {}", i32::MAX;);
     fits.then_some(value as u32)
 }

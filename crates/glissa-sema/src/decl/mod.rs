@@ -2,8 +2,9 @@
 
 pub(crate) mod arrays;
 pub(crate) mod blocks;
+pub(crate) mod function_table;
 pub(crate) mod functions;
-mod generic_types;
+pub(crate) mod generic_types;
 mod initializers;
 mod intrinsics;
 mod layout_ids;

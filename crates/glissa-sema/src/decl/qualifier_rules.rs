@@ -86,9 +86,8 @@ fn check_handle_storage(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, span:
         _ => matches!(part, Type::Opaque(Opaque::AtomicUint | Opaque::AccelerationStructure) | Type::Tensor(..)),
     });
     let is_private = matches!(storage, Storage::Temporary | Storage::Global);
-    let is_state =
-        matches!(cx.innermost(ty), Type::Opaque(Opaque::RayQuery | Opaque::HitObjectNV | Opaque::HitObjectEXT));
-    let is_cooperative = types.contains(ty, |part| matches!(part, Type::CoopMatrix(_) | Type::CoopVector(..)));
+    let is_state = cx.innermost(ty).is_ray_object();
+    let is_cooperative = types.contains(ty, Type::is_cooperative);
     let has_hit = types.contains(ty, |part| matches!(part, Type::Opaque(Opaque::HitObjectNV | Opaque::HitObjectEXT)));
     let is_matrix = types.contains(ty, |part| matches!(part, Type::CoopMatrix(_)));
     rules!(cx, BadQualifier, span;

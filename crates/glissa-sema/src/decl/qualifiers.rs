@@ -228,7 +228,7 @@ fn add_flag(cx: &Context, unit: &Unit, flag: Flags, word: QualifierWord, qualifi
     rules!(cx, BadQualifier, span;
         qualifiers.has(rivals.unwrap_or(flag)) => "`{}` repeats or contradicts an earlier qualifier", word.name();
     );
-    if ((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT - Flags::SHADER_CALL_COHERENT).contains(flag) {
+    if (Flags::SCOPED - Flags::SHADER_CALL_COHERENT).contains(flag) {
         cx.require_extension(&[Extension::KHR_memory_scope_semantics], &format!("`{}`", word.name()), span);
     }
     if flag == Flags::NONTEMPORAL && !(cx.env.is_spirv() && unit.layout.modes.contains(Modes::USE_VULKAN_MEMORY_MODEL))

@@ -1,6 +1,6 @@
 //! Structures, and the limits on their size and depth.
 
-use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, Type, TypeId, Types};
+use glissa_ir::{Flags, Member, Qualifiers, Storage, Struct, StructId, TypeId, Types};
 use glissa_source::{Name, Span};
 use glissa_syntax::tree::{Ident, TypeKind};
 use glissa_syntax::{List, tree};
@@ -106,7 +106,7 @@ pub(super) fn check_size(cx: &Context, structs: &mut Structs, id: StructId) -> b
     let TypeSize { depth, members } = structs.measure(&cx.ir.types, id);
     let definition = &cx.ir.types[id];
     let before = structs.chained;
-    let holds_reference = |member: &Member| cx.ir.types.contains(member.ty, |part| matches!(part, Type::Reference(_)));
+    let holds_reference = |member: &Member| cx.ir.types.contains_reference(member.ty);
     if definition.block.is_some_and(|block| block.has(Flags::BUFFER_REFERENCE))
         && definition.members.iter().any(holds_reference)
     {

@@ -56,7 +56,6 @@ pub(super) fn element_type(checker: &mut Checker, id: tree::TypeId) -> TypeId {
         TypeKind::Named(name) => named_type(checker, name, span.start()),
         TypeKind::Struct { name, members } => structs::structure(checker, name, members, span),
         TypeKind::Spirv(arguments) => intrinsics::spirv_type(checker, arguments),
-        TypeKind::Error => TypeId::ERROR,
     }
 }
 

@@ -153,7 +153,7 @@ pub(super) fn member_access(
     } else if let Some(block) = builtin.and_then(|_| cx.ir.base_variable(base)) {
         builtins::check_builtin_use(cx, builtins, unit, block, Some(index), at);
     }
-    if flags.intersects((Flags::ANY_COHERENT | Flags::NONPRIVATE) - Flags::COHERENT) {
+    if flags.intersects(Flags::SCOPED) {
         unit.layout.modes |= glissa_ir::Modes::SCOPED_COHERENCE;
     }
     let ty = names::with_current_size(cx, ty);

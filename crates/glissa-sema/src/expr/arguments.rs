@@ -4,6 +4,7 @@ use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, Precision, Qualif
 use glissa_source::Span;
 
 use crate::context::Context;
+use crate::expr::assignments;
 use crate::expr::{Arguments, access, constructor_rules, conversions, lvalues, names, narrow_types, operators};
 use crate::quirks;
 
@@ -67,7 +68,7 @@ pub(super) fn convert_outputs(
             let temporary = temporary(cx, "tempArg", ty, precision, span);
             let [passed, written] = [(); 2].map(|()| names::variable_value(cx, temporary, span));
             cx.ir.arguments[list][index] = passed;
-            let copy = operators::assign(cx, None, argument, written, span);
+            let copy = assignments::assign(cx, None, argument, written, span);
             // Lowering finds the temporary and its copy by this flag.
             cx.ir[passed].flags |= ExprFlags::COPY_OUT;
             if let Some(copy) = copy {
@@ -85,7 +86,7 @@ pub(super) fn convert_outputs(
         let result = temporary(cx, "tempReturn", cx.type_of(call), cx.ir[call].precision, span);
         cx.ir[result].qualifiers.storage = quirks::storage_of_saved_result(cx.shape(cx.type_of(call)));
         let target = names::variable_value(cx, result, span);
-        let saved = operators::assign(cx, None, target, call, span);
+        let saved = assignments::assign(cx, None, target, call, span);
         first = cx.sure_or(saved, call, span);
         copies.push(names::variable_value(cx, result, span));
     }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::checker::Checker;
 use crate::context::Context;
 use crate::decl::arrays;
+use crate::decl::generic_types;
 use crate::decl::specializations::Specializations;
 use crate::expr::calls::builtin_signature;
 use crate::expr::{Arguments, arguments, builtin_rules, narrow_types};
@@ -91,15 +92,12 @@ fn builtin_result(
     if !cx.ir.types.parameters[id].is_empty() {
         return overload.result;
     }
-    let mut numbers: Vec<Length> =
+    let numbers: Vec<Length> =
         arguments.iter().map(|&argument| arrays::length(cx, constants, argument, "a type parameter", 0)).collect();
-    let is_view = matches!(cx.shape(overload.result), Type::TensorView(_));
-    // A layout has two parameters, and a view adds a permutation of five dimensions. A missing second parameter is 0,
-    // and the permutation defaults to 0, 1, 2, 3, 4.
-    let count = if is_view { 7 } else { 2 };
-    numbers.extend((numbers.len() as u32..count).map(|place| Length::Fixed(place.saturating_sub(2))));
-    let id = cx.ir.types.intern_parameters(numbers);
-    cx.ir.types.intern(if is_view { Type::TensorView(id) } else { Type::TensorLayout(id) })
+    match cx.shape(overload.result) {
+        Type::TensorView(_) => generic_types::tensor_view(&mut cx.ir.types, numbers),
+        _ => generic_types::tensor_layout(&mut cx.ir.types, numbers),
+    }
 }
 
 fn builtin_precision(cx: &mut Context, node: ExprId, overload: &Overload, arguments: &[ExprId]) {

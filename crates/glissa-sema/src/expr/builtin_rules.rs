@@ -124,8 +124,8 @@ fn check_declared_at(cx: &Context, unit: &Unit, storages: [Storage; 2], location
 
 fn check_interlock(cx: &Context, unit: &mut Unit, current: &mut CurrentFunction, function: F, at: Span) {
     check_unconditional(cx, unit, current, function, at);
-    // The call that begins must be the first, and the call that ends the second.
-    let is_due = current.note_interlock_call(u32::from(function == F::EndInvocationInterlockARB));
+    let is_due =
+        if function == F::BeginInvocationInterlockARB { current.begin_interlock() } else { current.end_interlock() };
     rules!(cx, MisplacedCall, at; !is_due => "an interlock begins once and then ends once";);
     unit.layout.interlock.get_or_insert(Interlock::PixelOrdered);
 }

@@ -8,7 +8,7 @@ use glissa_source::{Diagnostic, Name};
 use glissa_syntax::tree::Ident;
 
 use crate::context::Context;
-use crate::decl::functions::Functions;
+use crate::decl::function_table::Functions;
 use crate::expr::calls::builtin_signature;
 use crate::expr::overloads::Signature;
 use crate::expr::{calls, overloads};

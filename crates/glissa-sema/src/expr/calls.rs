@@ -10,8 +10,7 @@ use crate::body::CurrentFunction;
 use crate::builtins;
 use crate::checker::Checker;
 use crate::context::Context;
-use crate::decl::functions;
-use crate::decl::functions::Functions;
+use crate::decl::function_table::Functions;
 use crate::expr::overloads::{Choice, Signature};
 use crate::expr::{
     Arguments, arguments, builtin_calls, call_errors, constructor_rules, constructors, overloads, stand_ins,
@@ -89,11 +88,7 @@ fn call_with_conversions(
 ) -> ExprId {
     // A shader's own overloads hide the built-in ones, exact matches apart.
     let has_own = has_own_overloads(&checker.scopes, &checker.functions, callee.name);
-    let own = if has_own {
-        functions::likely_overloads(&checker.cx, &checker.functions, callee.name, types)
-    } else {
-        Vec::new()
-    };
+    let own = if has_own { checker.functions.likely_overloads(&checker.cx, callee.name, types) } else { Vec::new() };
     let candidates: Vec<Signature> = if has_own {
         own.iter().map(|&function| signature(&checker.cx, function, types)).collect()
     } else {

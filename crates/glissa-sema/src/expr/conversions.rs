@@ -128,7 +128,7 @@ pub(super) fn converts(cx: &mut Context, from: TypeId, to: TypeId, span: Span) -
         return true;
     }
     let (Some(have), Some(want)) = (cx.scalar(from), cx.scalar(to)) else { return false };
-    let is_cooperative = matches!(cx.shape(from), Type::CoopMatrix(_) | Type::CoopVector(..));
+    let is_cooperative = cx.shape(from).is_cooperative();
     !is_cooperative && scalar_converts(cx, have, want, span) && {
         let converted = cx.ir.types.with_scalar(from, want);
         same_type(cx, converted, to)

@@ -57,7 +57,6 @@ pub(super) fn check_atomic(cx: &Context, overload: BuiltinId, arguments: &[ExprI
 /// pairs for a compare-and-swap.
 pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[ExprId], at: Span) {
     cx.require_extension(&[Extension::KHR_memory_scope_semantics], "an explicit scope", at);
-    let function = F::of(overload);
     let lowering = glissa_builtins::lowering(overload);
     let pairs = if lowering.has(Traits::COMPARES) { 2 } else { 1 };
     let numbers: Vec<i64> = arguments.iter().map(|&argument| cx.ir.constant_integer(argument).unwrap_or(0)).collect();
@@ -75,37 +74,58 @@ pub(super) fn check_semantics(cx: &Context, overload: BuiltinId, arguments: &[Ex
     if cx.env.is_vulkan() && !numbers.is_empty() && cx.constness(stated) == Constness::Constant {
         check_scopes(cx, &numbers[numbers.len() - stated.len()..], pairs, at);
     }
-    // The pairs are visited from the end. So for a compare-and-swap, place 0 is the unequal case and 1 the equal one.
-    for (place, pair) in numbers.rchunks_exact(2).take(pairs).enumerate() {
-        let storage = pair[0];
-        let semantics = pair[1];
-        let last = &numbers[numbers.len() - 2..];
-        let unequal_asks_more = last[0] & !storage != 0
-            || last[1] & MAKE_VISIBLE & !semantics != 0
-            || last[1] & ACQUIRE != 0 && semantics & (ACQUIRE | ACQUIRE_RELEASE) == 0;
-        let ordering = semantics & ORDERINGS;
-        let only_reads = access == Effects::READS || pairs == 2 && place == 0;
-        rules!(cx, BadArgument, at;
-            semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0
-                || storage & !STORAGE_CLASSES != 0
-                => "these are not `gl_StorageSemantics…` and `gl_Semantics…` bits";
-            ordering.count_ones() > 1 || ordering == 0 && function == F::MemoryBarrier
-                => "the semantics need one of acquire, release and acquire-release";
-            only_reads && ordering & !ACQUIRE != 0 || access == Effects::WRITES && ordering & !RELEASE != 0
-                => "a load cannot release, and a store cannot acquire";
-            (storage == 0) != (ordering == 0)
-                => "storage classes and an ordering are given together, or not at all";
-            function == F::ControlBarrierArrive && ordering & !RELEASE != 0
-                || function == F::ControlBarrierWait && ordering & !ACQUIRE != 0
-                => "arriving only releases, and waiting only acquires";
-            place == 1 && unequal_asks_more => "the unequal case cannot ask for more than the equal one";
-            semantics & MAKE_AVAILABLE != 0 && ordering & !ACQUIRE == 0
-                || semantics & MAKE_VISIBLE != 0 && ordering & !RELEASE == 0
-                => "making available needs release, and making visible needs acquire";
-            is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
-            place == 1 && (semantics ^ last[1]) & VOLATILE != 0 => "both semantics are volatile, or neither";
-        );
+    let mut orderings = numbers.rchunks_exact(2).map(|pair| Ordering { storage: pair[0], semantics: pair[1] });
+    let Some(last) = orderings.next() else { return };
+    if !lowering.has(Traits::COMPARES) {
+        return check_ordering(cx, overload, last, access, at);
     }
+    // A compare-and-swap only reads in its unequal case, whose pair comes last.
+    check_ordering(cx, overload, last, Effects::READS, at);
+    if let Some(equal) = orderings.next() {
+        check_ordering(cx, overload, equal, access, at);
+        check_cases_agree(cx, equal, last, at);
+    }
+}
+
+/// One pair of arguments.
+#[derive(Clone, Copy)]
+struct Ordering {
+    storage: i64,
+    semantics: i64,
+}
+
+fn check_ordering(cx: &Context, overload: BuiltinId, pair: Ordering, access: Effects, at: Span) {
+    let Ordering { storage, semantics } = pair;
+    let function = F::of(overload);
+    let is_barrier = glissa_builtins::lowering(overload).form == Form::ScopedBarrier;
+    let ordering = semantics & ORDERINGS;
+    let acquires = ordering & (ACQUIRE | ACQUIRE_RELEASE) != 0;
+    let releases = ordering & (RELEASE | ACQUIRE_RELEASE) != 0;
+    rules!(cx, BadArgument, at;
+        semantics & !(ORDERINGS | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE) != 0 || storage & !STORAGE_CLASSES != 0
+            => "these are not `gl_StorageSemantics…` and `gl_Semantics…` bits";
+        ordering.count_ones() > 1 || ordering == 0 && function == F::MemoryBarrier
+            => "the semantics need one of acquire, release and acquire-release";
+        access == Effects::READS && releases || access == Effects::WRITES && acquires
+            => "a load cannot release, and a store cannot acquire";
+        (storage == 0) != (ordering == 0) => "storage classes and an ordering are given together, or not at all";
+        function == F::ControlBarrierArrive && acquires || function == F::ControlBarrierWait && releases
+            => "arriving only releases, and waiting only acquires";
+        semantics & MAKE_AVAILABLE != 0 && !releases || semantics & MAKE_VISIBLE != 0 && !acquires
+            => "making available needs release, and making visible needs acquire";
+        is_barrier && semantics & VOLATILE != 0 => "a barrier cannot be volatile";
+    );
+}
+
+/// For the two cases of a compare-and-swap.
+fn check_cases_agree(cx: &Context, equal: Ordering, unequal: Ordering, at: Span) {
+    let asks_more = unequal.storage & !equal.storage != 0
+        || unequal.semantics & MAKE_VISIBLE & !equal.semantics != 0
+        || unequal.semantics & ACQUIRE != 0 && equal.semantics & (ACQUIRE | ACQUIRE_RELEASE) == 0;
+    rules!(cx, BadArgument, at;
+        asks_more => "the unequal case cannot ask for more than the equal one";
+        (equal.semantics ^ unequal.semantics) & VOLATILE != 0 => "both semantics are volatile, or neither";
+    );
 }
 
 /// `numbers` are a control barrier's execution scope, the memory scope, and the pairs.

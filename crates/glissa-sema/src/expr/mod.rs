@@ -2,6 +2,7 @@
 
 mod access;
 mod arguments;
+pub(crate) mod assignments;
 mod builtin_calls;
 mod builtin_rules;
 mod call_errors;
@@ -59,7 +60,7 @@ pub(crate) fn expression(checker: &mut Checker, id: tree::ExprId) -> ExprId {
         Syntax::Assign { op, at, target, value } => {
             let target = expression(checker, target);
             let value = expression(checker, value);
-            operators::assignment_expression(&mut checker.cx, &mut checker.unit, op.map(binary_op), target, value, at)
+            assignments::assignment_expression(&mut checker.cx, &mut checker.unit, op.map(binary_op), target, value, at)
         }
         Syntax::Conditional { at, condition, then, otherwise } => {
             let condition = expression(checker, condition);

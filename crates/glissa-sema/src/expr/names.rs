@@ -79,11 +79,11 @@ fn takes_function_arguments(cx: &Context, span: Span) -> bool {
 fn note_use(cx: &mut Context, builtins: &mut Builtins, unit: &mut Unit, variable: VariableId, span: Span) {
     cx.ir[variable].used = true;
     let flags = cx.ir[variable].qualifiers.flags;
-    let scoped = Flags::ANY_COHERENT | Flags::NONPRIVATE;
+
     // Scoped coherence needs the Vulkan memory model on a reference. Elsewhere lowering can use `Coherent` for it.
-    if flags.intersects(scoped) && matches!(cx.shape(cx.ir[variable].ty), Type::Reference(_)) {
+    if flags.intersects(Flags::SCOPED | Flags::COHERENT) && matches!(cx.shape(cx.ir[variable].ty), Type::Reference(_)) {
         unit.layout.request(glissa_ir::Modes::USE_VULKAN_MEMORY_MODEL);
-    } else if flags.intersects(scoped - Flags::COHERENT) {
+    } else if flags.intersects(Flags::SCOPED) {
         unit.layout.modes |= glissa_ir::Modes::SCOPED_COHERENCE;
     }
     if cx.ir[variable].span.is_none() || cx.ir[variable].qualifiers.builtin.is_some() {

@@ -28,10 +28,6 @@ pub(super) fn symbol(op: BinaryOp) -> &'static str {
     }
 }
 
-pub(super) fn is_shift(op: BinaryOp) -> bool {
-    matches!(op, ShiftLeft | ShiftRight)
-}
-
 /// The result of `left op right` for numeric or boolean operands that have been converted.
 pub(super) fn result(types: &Types, op: BinaryOp, left: TypeId, right: TypeId) -> Option<TypeId> {
     let scalar = types.scalar_of(left)?;

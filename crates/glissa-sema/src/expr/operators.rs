@@ -1,25 +1,25 @@
-//! Unary, binary, conditional, comma and assignment operators.
+//! Unary, binary, conditional and comma operators.
 
-use glissa_ir::ExprFlags;
 use glissa_ir::{BinaryOp, Constness, ExprId, ExprKind, Precision, Type, TypeId, UnaryOp, Unit, Value};
 use glissa_language::{Extension, Scalar};
 use glissa_source::Span;
 use glissa_syntax::tree;
+use smallvec::smallvec;
 
 use crate::context::Context;
 use crate::decl::arrays;
-use crate::expr::operands::{is_shift, symbol};
+use crate::expr::operands::symbol;
 use crate::expr::{constructor_rules, conversions, lvalues, narrow_types, operands, references};
 use crate::{expr, features, fold, precision};
 
 /// What can be done with a whole structure or array.
 #[derive(Clone, Copy, PartialEq)]
-enum WholeUse {
+pub(super) enum WholeUse {
     Assignment,
     Comparison,
 }
 
-fn require_integer_operator(cx: &Context, op: BinaryOp, at: Span) {
+pub(super) fn require_integer_operator(cx: &Context, op: BinaryOp, at: Span) {
     use BinaryOp::*;
     if matches!(op, Remainder | ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) {
         cx.require(&features::INTEGER_OPERATORS, at);
@@ -105,7 +105,7 @@ pub(super) fn binary_expression(cx: &mut Context, op: BinaryOp, left: ExprId, ri
     })
 }
 
-fn report_operands(cx: &Context, operator: &str, left: ExprId, right: ExprId, at: Span) {
+pub(super) fn report_operands(cx: &Context, operator: &str, left: ExprId, right: ExprId, at: Span) {
     let [a, b] = [left, right].map(|operand| cx.spell(cx.type_of(operand)));
     let mut problem = problem!(BadOperands, at, "`{operator}` does not apply to `{a}` and `{b}`");
     problem = problem.label(cx.span_of(left), a).label(cx.span_of(right), b);
@@ -118,7 +118,7 @@ fn report_operands(cx: &Context, operator: &str, left: ExprId, right: ExprId, at
 }
 
 /// Whether `expr` can be assigned or compared as a whole.
-fn check_whole_value(cx: &Context, expr: ExprId, whole: WholeUse, at: Span) -> bool {
+pub(super) fn check_whole_value(cx: &Context, expr: ExprId, whole: WholeUse, at: Span) -> bool {
     let ty = cx.type_of(expr);
     if cx.scalar(ty).is_some() {
         return true;
@@ -126,17 +126,16 @@ fn check_whole_value(cx: &Context, expr: ExprId, whole: WholeUse, at: Span) -> b
     let types = &cx.ir.types;
     let errors = cx.error_count();
     let verb = if whole == WholeUse::Comparison { "compared" } else { "assigned" };
-    let has_array = types.contains(ty, |part| matches!(part, Type::Array(..)));
+    let has_array = types.contains_array(ty);
     let has_handle = types.contains_opaque(ty) && !cx.is_on(Extension::ARB_bindless_texture, at);
-    let is_specialized =
-        types.contains(ty, |part| matches!(part, Type::Array(_, glissa_ir::Length::Specialized { .. })));
+    let is_specialized = types.contains_specialized_array(ty);
     if has_array {
         cx.require(&features::ARRAY_OBJECTS, at);
     }
     rules!(cx, BadOperands, at;
         has_handle => "`{}` is or holds an opaque type, and cannot be {verb}", cx.spell(ty);
         is_specialized => "an array whose size is a specialization constant cannot be {verb} as a whole";
-        whole == WholeUse::Comparison && types.contains(ty, |part| matches!(part, Type::Reference(_)))
+        whole == WholeUse::Comparison && types.contains_reference(ty)
             => "buffer references cannot be compared";
     );
     cx.error_count() == errors
@@ -168,7 +167,7 @@ pub(super) fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId
         return None;
     }
     // The operands of a shift may have different types.
-    let (left, right) = if is_shift(op) { (left, right) } else { balance(cx, left, right, at)? };
+    let (left, right) = if op.is_shift() { (left, right) } else { balance(cx, left, right, at)? };
     let a = cx.type_of(left);
     let b = cx.type_of(right);
     let ty = match op {
@@ -177,7 +176,12 @@ pub(super) fn binary(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId
     };
     let node = cx.node(ExprKind::Binary(op, left, right), ty, cx.span_of(left).to(cx.span_of(right)));
     cx.ir[node].at = at;
-    binary_precision(cx, node, Some(op), left, right);
+    if op.is_shift() {
+        // The count of a shift has no say in the precision.
+        cx.ir[node].precision = cx.ir[left].precision;
+    } else {
+        precision::join_precision(cx, node, &[left, right]);
+    }
     match cx.constness(&[left, right]) {
         Constness::Constant => fold_binary(cx, node, op, left, right),
         // `OpSpecConstantOp` has no arithmetic on floats.
@@ -203,14 +207,6 @@ fn is_comparable(cx: &Context, a: TypeId, b: TypeId) -> bool {
     is_one_type(cx, a, b) && !is_special && !cx.ir.types.is_block(a) && !cx.ir.types.is_unsized(a)
 }
 
-fn binary_precision(cx: &mut Context, node: ExprId, op: Option<BinaryOp>, left: ExprId, right: ExprId) {
-    match op {
-        // The count of a shift has no say in the precision.
-        Some(BinaryOp::ShiftLeft | BinaryOp::ShiftRight) => cx.ir[node].precision = cx.ir[left].precision,
-        _ => precision::join_precision(cx, node, &[left, right]),
-    }
-}
-
 fn fold_binary(cx: &mut Context, node: ExprId, op: BinaryOp, left: ExprId, right: ExprId) {
     let (Some(a), Some(b)) = (cx.ir.constant(left), cx.ir.constant(right)) else { return };
     let scalar = cx.scalar(cx.type_of(left)).unwrap_or(Scalar::Bool);
@@ -219,7 +215,7 @@ fn fold_binary(cx: &mut Context, node: ExprId, op: BinaryOp, left: ExprId, right
     let values: fold::Values = match (op, cx.shape(cx.type_of(left)), cx.shape(cx.type_of(right))) {
         _ if a.is_empty() || b.is_empty() => return,
         (BinaryOp::Equal | BinaryOp::NotEqual, ..) => {
-            [Value::Bool((a == b) == (op == BinaryOp::Equal))].into_iter().collect()
+            smallvec![Value::Bool((a == b) == (op == BinaryOp::Equal))]
         }
         (BinaryOp::Multiply, Type::Matrix(_, inner, _), Type::Matrix(..) | Type::Vector(..) | Type::LongVector(..))
         | (BinaryOp::Multiply, Type::Vector(..) | Type::LongVector(..), Type::Matrix(_, _, inner)) => {
@@ -240,91 +236,6 @@ fn fold_binary(cx: &mut Context, node: ExprId, op: BinaryOp, left: ExprId, right
     expr.kind = kind;
     expr.constness = Constness::Constant;
     expr.precision = precision;
-}
-
-pub(super) fn assignment_expression(
-    cx: &mut Context,
-    unit: &mut Unit,
-    op: Option<BinaryOp>,
-    target: ExprId,
-    value: ExprId,
-    at: Span,
-) -> ExprId {
-    if let Some(op) = op {
-        require_integer_operator(cx, op, at);
-    }
-    let ty = cx.type_of(target);
-    if cx.scalar(ty).is_none() {
-        narrow_types::require_arithmetic(cx, ty, "assigning a whole structure or array", at);
-    }
-    let is_sound =
-        check_whole_value(cx, target, WholeUse::Assignment, at) && lvalues::check_writable(cx, unit, target, at);
-    lvalues::check_readable(cx, value, at);
-    if !is_sound || cx.is_error(target) || cx.is_error(value) {
-        return target;
-    }
-    assign(cx, op, target, value, at).unwrap_or_else(|| {
-        match op {
-            Some(op) => report_operands(cx, &format!("{}=", symbol(op)), target, value, at),
-            None if conversions::same_type(cx, ty, cx.type_of(value)) => {
-                error!(cx, BadOperands, at, "`{}` cannot be assigned as a whole", cx.spell(ty))
-            }
-            None => conversions::report_mismatch(cx, value, ty, "in this assignment", at),
-        }
-        target
-    })
-}
-
-/// `target op= value`, if the types allow it.
-pub(crate) fn assign(
-    cx: &mut Context,
-    op: Option<BinaryOp>,
-    target: ExprId,
-    value: ExprId,
-    at: Span,
-) -> Option<ExprId> {
-    let ty = cx.type_of(target);
-    let (op, value) = match op {
-        None if cx.ir.types.is_block(ty) || cx.ir.types.is_unsized(ty) => return None,
-        None => (None, conversions::coerce(cx, value, ty)?),
-        Some(op) if matches!(cx.shape(ty), Type::Reference(_)) => return move_reference(cx, op, target, value, at),
-        Some(op) => {
-            let have = cx.scalar(cx.type_of(value))?;
-            let want = cx.scalar(ty)?;
-            if have != want && matches!(cx.shape(cx.type_of(value)), Type::CoopMatrix(_)) {
-                return None;
-            }
-            let value = if is_shift(op) {
-                value
-            } else {
-                conversions::scalar_converts(cx, have, want, at).then(|| conversions::convert(cx, value, want))?
-            };
-            // The result must have the target's type: `v *= m` is allowed, and `m *= v` is not.
-            operands::result(&cx.ir.types, op, ty, cx.type_of(value)).filter(|&result| result == ty)?;
-            (Some(op), value)
-        }
-    };
-    let node = cx.node(ExprKind::Assign(op, target, value), ty, cx.span_of(target).to(cx.span_of(value)));
-    cx.ir[node].at = at;
-    binary_precision(cx, node, None, target, value);
-    if op.is_some() {
-        cx.inherit_nonuniform(node, target);
-        cx.inherit_nonuniform(node, value);
-    }
-    Some(node)
-}
-
-/// `r += n` becomes `r = r + n`, since the sum is made of conversions to and from an address.
-fn move_reference(cx: &mut Context, op: BinaryOp, target: ExprId, count: ExprId, at: Span) -> Option<ExprId> {
-    let current = cx.ir.exprs.push(cx.ir[target]);
-    let moved = references::reference_arithmetic(cx, op, current, count, at)?;
-    if cx.type_of(moved) != cx.type_of(target) {
-        return None;
-    }
-    let assignment = assign(cx, None, target, moved, at)?;
-    cx.ir[current].flags |= ExprFlags::REPEATS_TARGET;
-    cx.ir[assignment].flags |= ExprFlags::REPEATS_TARGET;
-    Some(assignment)
 }
 
 pub(super) fn conditional(cx: &mut Context, [condition, then, otherwise]: [ExprId; 3], at: Span) -> ExprId {

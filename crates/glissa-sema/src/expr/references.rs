@@ -9,8 +9,6 @@ use crate::decl::arrays;
 use crate::expr::{constructors, conversions, operators};
 use crate::fold;
 
-const DEFAULT_ALIGNMENT: u32 = 16;
-
 pub(super) fn index_reference(cx: &mut Context, base: ExprId, index: ExprId, at: Span, span: Span) -> ExprId {
     reference_arithmetic(cx, BinaryOp::Add, base, index, at).unwrap_or_else(|| {
         error!(cx, BadIndex, at, "a reference to a block that ends in a run-time array cannot be indexed");
@@ -76,6 +74,6 @@ fn stride(cx: &mut Context, reference: TypeId, scalar: Scalar, at: Span) -> Opti
     let extent =
         layout::member_extent(&cx.ir.types, last, qualifiers.packing.unwrap_or(Packing::Std430), qualifiers.order);
     let size = cx.sure_or(last.qualifiers.layout.get(Slot::Offset), 0, at).saturating_add(extent.size);
-    let stride = layout::round_up(size, qualifiers.layout.get(Slot::BufferReferenceAlign).unwrap_or(DEFAULT_ALIGNMENT));
+    let stride = layout::round_up(size, qualifiers.reference_alignment());
     Some(cx.constant(TypeId::scalar(scalar), &[fold::convert(Value::Uint(stride.into()), scalar)], at))
 }

@@ -1,7 +1,7 @@
 //! Gives the members of a block their packing, offsets, locations and transform feedback offsets.
 
 use glissa_ir::layout::{MemberLayout, Offsets, Rules, WideVectors, round_up};
-use glissa_ir::{Flags, Length, Member, Packing, Qualifiers, Slot, Storage, Type, TypeId, Types, Unit, layout};
+use glissa_ir::{Flags, Member, Packing, Qualifiers, Slot, Storage, Type, TypeId, Types, Unit, layout};
 use glissa_source::{Diagnostic, Span};
 
 use crate::context::Context;
@@ -167,27 +167,24 @@ fn check_stated_offsets(cx: &Context, members: &[Member], layouts: &[MemberLayou
     }
 }
 
-fn has_specialized_size(types: &Types, ty: TypeId) -> bool {
-    types.contains(ty, |part| matches!(part, Type::Array(_, Length::Specialized { .. })))
-}
-
 /// Whether something within the type follows an array of specialized size.
 fn moves_something(types: &Types, mut ty: TypeId) -> bool {
     while let Type::Struct(id) = types[ty]
         && let Some((last, others)) = types[id].members.split_last()
     {
-        if others.iter().any(|member| has_specialized_size(types, member.ty)) {
+        if others.iter().any(|member| types.contains_specialized_array(member.ty)) {
             return true;
         }
         ty = last.ty;
     }
-    matches!(types[ty], Type::Array(element, _) if has_specialized_size(types, element))
+    matches!(types[ty], Type::Array(element, _) if types.contains_specialized_array(element))
 }
 
 /// Offsets and strides are numbers in the module, so they cannot follow a specialization constant.
 fn check_specialized_sizes(cx: &Context, members: &[Member]) {
     let types = &cx.ir.types;
-    for (index, member) in members.iter().enumerate().filter(|(_, member)| has_specialized_size(types, member.ty)) {
+    for (index, member) in members.iter().enumerate().filter(|(_, member)| types.contains_specialized_array(member.ty))
+    {
         let is_followed = members.get(index + 1).is_some_and(|next| !next.qualifiers.layout.has(Slot::Offset));
         if is_followed || moves_something(types, member.ty) {
             let problem = problem!(SpecializedSize, member.span, "what follows this array does not move with its size");

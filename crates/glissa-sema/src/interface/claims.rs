@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, Unit, VariableId, layout};
+use glissa_language::Scalar;
 use glissa_language::{Limit, Opaque, Stage};
 use glissa_source::Span;
 
@@ -48,6 +49,14 @@ impl Claim {
     }
 }
 
+/// The atomic counters of one binding.
+#[derive(Default)]
+pub(super) struct Counters {
+    /// The offset of the next that states none.
+    next: u32,
+    taken: Vec<Range<u32>>,
+}
+
 fn overlap(a: &Range<u32>, b: &Range<u32>) -> bool {
     a.start < b.end && b.start < a.end
 }
@@ -72,9 +81,10 @@ fn claim_of(cx: &Context, ty: TypeId, qualifiers: &Qualifiers, location: u32, sp
     let scalar = cx.innermost_scalar(ty);
     let first = qualifiers.layout.get(Slot::Component).unwrap_or(0);
     // A 64-bit number takes two components.
+    let components_of = |scalar: Scalar| scalar.bits().div_ceil(32);
     let width = match cx.innermost(ty) {
-        Type::Scalar(scalar) => 1 << u32::from(scalar.bits() == 64),
-        Type::Vector(scalar, size) => u32::from(size) << u32::from(scalar.bits() == 64),
+        Type::Scalar(scalar) => components_of(scalar),
+        Type::Vector(scalar, size) => u32::from(size) * components_of(scalar),
         _ => 4,
     };
     // Signed and unsigned integers may share a location.
@@ -212,7 +222,7 @@ pub(crate) fn atomic_counter_default(
             error!(cx, BadLayout, span, "this binding is past gl_MaxAtomicCounterBindings");
         }
         (Type::Opaque(Opaque::AtomicUint), Some(binding), Some(offset)) => {
-            interface.counters.entry(binding).or_default().0 = offset
+            interface.counters.entry(binding).or_default().next = offset
         }
         (Type::Opaque(Opaque::AtomicUint), Some(_), None) => {}
         (Type::Array(..), ..) => error!(cx, BadArraySize, span, "an array needs a name"),
@@ -230,7 +240,7 @@ pub(crate) fn atomic_counter_default(
 pub(super) fn place_counter(cx: &mut Context, interface: &mut Interface, id: VariableId) {
     let glissa_ir::Variable { ty, qualifiers, span, .. } = cx.ir[id];
     let Some(binding) = qualifiers.layout.get(Slot::Binding) else { return };
-    let (next, taken) = interface.counters.entry(binding).or_default();
+    let Counters { next, taken } = interface.counters.entry(binding).or_default();
     let offset = qualifiers.layout.get(Slot::Offset).unwrap_or(*next);
     let range = offset..offset.saturating_add(cx.ir.types.total_elements(ty).saturating_mul(4));
     let is_taken = taken.iter().any(|other| overlap(other, &range));

@@ -31,8 +31,8 @@ pub(crate) struct Interface {
     used_members: FxHashSet<Name>,
     claims: Vec<Claim>,
     constant_ids: FxHashMap<u32, Span>,
-    /// For each binding of atomic counters: the next offset, and the offsets taken.
-    counters: BTreeMap<u32, (u32, Vec<Range<u32>>)>,
+    /// By binding.
+    counters: BTreeMap<u32, claims::Counters>,
     /// The bytes that arrays of blocks capture in the transform feedback buffers after their first.
     further_captures: Vec<(u32, Range<u32>)>,
     pub workgroup_reads: WorkgroupReads,
