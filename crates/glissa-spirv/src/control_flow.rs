@@ -7,11 +7,15 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::BlockId;
 
+/// Why a block is written.
 #[derive(Clone, Copy)]
 pub(crate) enum Reach {
     Live,
+    /// Nothing branches to these two, but a merge instruction names them.
     DeadMerge,
-    DeadContinue { header: BlockId },
+    DeadContinue {
+        header: BlockId,
+    },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,6 +54,8 @@ enum Step {
     Release(BlockId, Reach),
 }
 
+type Steps = SmallVec<[Step; 16]>;
+
 impl Graph {
     pub fn with_capacity(blocks: usize) -> Graph {
         Graph { nodes: Vec::with_capacity(blocks), edges: Vec::with_capacity(blocks) }
@@ -69,7 +75,8 @@ impl Graph {
 
     pub fn set_merge(&mut self, header: BlockId, merge: BlockId, continue_target: Option<BlockId>) {
         let header = &mut self.nodes[header.0 as usize];
-        (header.merge, header.continue_target) = (Some(merge), continue_target);
+        header.merge = Some(merge);
+        header.continue_target = continue_target;
     }
 
     pub fn has_predecessor(&self, block: BlockId) -> bool {
@@ -83,7 +90,7 @@ impl Graph {
 
     /// Appends the blocks of one function to `order`.
     pub fn walk(&mut self, entry: BlockId, order: &mut Vec<(BlockId, Reach)>) {
-        let mut steps: SmallVec<[Step; 16]> = smallvec![Step::Branch(entry)];
+        let mut steps: Steps = smallvec![Step::Branch(entry)];
         while let Some(step) = steps.pop() {
             let (Step::Branch(id) | Step::Release(id, _)) = step;
             let state = &mut self.nodes[id.0 as usize].state;
@@ -100,22 +107,30 @@ impl Graph {
                 _ => Reach::Live,
             };
             order.push((id, reach));
-            if !matches!(reach, Reach::Live) {
-                continue;
+            if matches!(reach, Reach::Live) {
+                state.live = true;
+                self.plan_successors(id, &mut steps);
             }
-            self.nodes[id.0 as usize].state.live = true;
-            let block = self.nodes[id.0 as usize];
-            for (held, dead) in
-                [(block.merge, Reach::DeadMerge), (block.continue_target, Reach::DeadContinue { header: id })]
-            {
-                if let Some(held) = held {
-                    self.nodes[held.0 as usize].state.held_back = true;
-                    steps.push(Step::Release(held, dead));
-                }
-            }
-            let edge = |number: u32| self.edges.get(number.checked_sub(1)? as usize);
-            std::iter::successors(edge(block.last_edge), |it| edge(it.earlier))
-                .for_each(|it| steps.push(Step::Branch(it.to)));
+        }
+    }
+
+    /// The last step is taken first. So the branches are followed in their order, and then the continue target and the
+    /// merge block are released.
+    fn plan_successors(&mut self, id: BlockId, steps: &mut Steps) {
+        let Node { last_edge, merge, continue_target, .. } = self.nodes[id.0 as usize];
+        if let Some(merge) = merge {
+            self.nodes[merge.0 as usize].state.held_back = true;
+            steps.push(Step::Release(merge, Reach::DeadMerge));
+        }
+        if let Some(continue_target) = continue_target {
+            self.nodes[continue_target.0 as usize].state.held_back = true;
+            steps.push(Step::Release(continue_target, Reach::DeadContinue { header: id }));
+        }
+        let mut number = last_edge;
+        while number != 0 {
+            let edge = &self.edges[number as usize - 1];
+            steps.push(Step::Branch(edge.to));
+            number = edge.earlier;
         }
     }
 }

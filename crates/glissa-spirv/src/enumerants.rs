@@ -6,8 +6,7 @@
 
 use std::fmt;
 
-use crate::grammar::{Category, Kind};
-use crate::reader::bits;
+use crate::grammar::Kind;
 
 // `Op` has its type already.
 macro_rules! opcodes {
@@ -23,7 +22,7 @@ macro_rules! enumerants {
 
         impl fmt::Debug for $kind {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                write_name(f, Kind::$kind, self.0)
+                f.write_str(&Kind::$kind.spell(self.0))
             }
         }
     };
@@ -56,12 +55,3 @@ macro_rules! masks {
 }
 
 masks!(FunctionControl, ImageOperands, LoopControl, MemoryAccess, MemorySemantics, SelectionControl);
-
-fn write_name(f: &mut fmt::Formatter, kind: Kind, word: u32) -> fmt::Result {
-    let name = |word| kind.entry(word).map_or_else(|| word.to_string(), |entry| entry.name().into());
-    if kind.category() == Category::BitEnum && word != 0 {
-        f.write_str(&bits(word).map(name).collect::<Vec<_>>().join("|"))
-    } else {
-        f.write_str(&name(word))
-    }
-}

@@ -1,5 +1,7 @@
 //! Looks up the name and the operands of an opcode or an enumerant.
 
+use std::ops::Range;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Category {
     ValueEnum,
@@ -52,13 +54,26 @@ impl Kind {
         Some(Entry(usize::from(first) + index))
     }
 
+    /// The name of an enumerant, or those of a mask's bits with `|` between them. One that is not known is a number.
+    pub(crate) fn spell(self, word: u32) -> String {
+        let name = |word: u32| self.entry(word).map_or_else(|| word.to_string(), |entry| entry.name().into());
+        if self.category() == Category::BitEnum && word != 0 {
+            crate::bits(word).map(name).collect::<Vec<_>>().join("|")
+        } else {
+            name(word)
+        }
+    }
+
     /// The entry that has this name, or had it in an extension.
     pub fn named(self, name: &str) -> Option<Entry> {
         let (_, first, count) = KINDS[self as usize];
         let range = first..first + count;
-        let alias = || ALIASES.split(',').zip(ALIASED).find(|row| range.contains(&row.1) && row.0 == name);
-        let index = range.clone().find(|&index| Entry(index.into()).name() == name);
-        index.or_else(|| alias().map(|row| row.1)).map(|index| Entry(index.into()))
+        if let Some(entry) = range.clone().map(|index| Entry(index.into())).find(|entry| entry.name() == name) {
+            return Some(entry);
+        }
+        let mut aliases = ALIASES.split(',').zip(ALIASED);
+        let (_, index) = aliases.find(|(alias, index)| range.contains(index) && *alias == name)?;
+        Some(Entry(index.into()))
     }
 
     /// The instruction set that `OpExtInstImport` names.
@@ -86,21 +101,36 @@ impl crate::Op {
 
 impl Entry {
     pub fn name(self) -> &'static str {
-        &NAMES[ENTRIES[self.0].1.into()..ENTRIES[self.0 + 1].1.into()]
+        let (_, start, _) = ENTRIES[self.0];
+        let (_, end, _) = ENTRIES[self.0 + 1];
+        &NAMES[start.into()..end.into()]
     }
 
     pub const fn number(self) -> u32 {
         ENTRIES[self.0].0
     }
 
+    /// Where its operands lie in `OPERANDS`.
+    const fn operand_range(self) -> Range<usize> {
+        let (_, _, start) = ENTRIES[self.0];
+        let (_, _, end) = ENTRIES[self.0 + 1];
+        start as usize..end as usize
+    }
+
+    /// Those of an instruction start with its result type and its result, if it has them.
     pub fn operands(self) -> impl DoubleEndedIterator<Item = (Kind, Count)> {
-        OPERANDS[ENTRIES[self.0].2.into()..ENTRIES[self.0 + 1].2.into()].iter().map(|&operand| unpacked(operand))
+        OPERANDS[self.operand_range()].iter().map(|&operand| unpacked(operand))
+    }
+
+    /// The operands without the result type and the result.
+    pub fn operands_after_result(self) -> impl DoubleEndedIterator<Item = (Kind, Count)> {
+        self.operands().filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType))
     }
 
     /// As `operands().nth(index)`, for tables that are built at compile time.
     pub const fn operand(self, index: usize) -> Option<(Kind, Count)> {
-        let at = ENTRIES[self.0].2 as usize + index;
-        if at < ENTRIES[self.0 + 1].2 as usize { Some(unpacked(OPERANDS[at])) } else { None }
+        let Range { start, end } = self.operand_range();
+        if start + index < end { Some(unpacked(OPERANDS[start + index])) } else { None }
     }
 
     /// The instruction at an index, in the order of the opcodes.
@@ -110,5 +140,7 @@ impl Entry {
 }
 
 const fn unpacked(operand: u16) -> (Kind, Count) {
-    (ALL_KINDS[operand as usize & 0xff], [Count::One, Count::Optional, Count::Many][operand as usize >> 8])
+    const COUNTS: [Count; 3] = [Count::One, Count::Optional, Count::Many];
+    let [kind, count] = operand.to_le_bytes();
+    (ALL_KINDS[kind as usize], COUNTS[count as usize])
 }

@@ -45,7 +45,8 @@ pub struct Header {
 impl Header {
     /// Its length in words. The first instruction starts there.
     pub const WORDS: usize = 5;
-    /// Where `bound` lies, for messages about it.
+    /// Where `version` and `bound` lie, for messages about them.
+    pub const VERSION_OFFSET: usize = 1;
     pub const BOUND_OFFSET: usize = 3;
     /// The greatest bound that every consumer must accept.
     pub const GREATEST_BOUND: Id = 0x3f_ffff;

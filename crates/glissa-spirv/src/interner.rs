@@ -13,6 +13,8 @@ pub type Key<'a> = (Op, Id, &'a [u32]);
 /// The opcode, the number of operands, the type and the first two operands. For most keys that is all.
 type Head = (u64, u64);
 
+const OPERANDS_IN_HEAD: usize = 2;
+
 struct Entry {
     head: Head,
     /// Where its other operands start in `Interner::tails`.
@@ -41,20 +43,21 @@ fn split((op, ty, operands): Key<'_>) -> (Head, &[u32]) {
     // An instruction with more operands than fit here cannot be written anyway.
     let count = operands.len().min(0xffff);
     let shape = u64::from(op.0) << 48 | (count as u64) << 32 | u64::from(ty);
-    ((shape, u64::from(first) << 32 | u64::from(second)), &tail[..count.saturating_sub(2)])
+    ((shape, u64::from(first) << 32 | u64::from(second)), &tail[..count.saturating_sub(OPERANDS_IN_HEAD)])
 }
 
 #[inline]
 fn hash(head: Head, tail: &[u32]) -> u64 {
-    // Floats differ in their high bits, which only the upper half of the product brings down to the bucket.
     let tail = if tail.is_empty() { 0 } else { FxBuildHasher.hash_one(tail) };
+    // Floats differ in their high bits, which only the upper half of the product brings down to the bucket.
     let product = u128::from(head.0 ^ 0x9e37_79b9_7f4a_7c15) * u128::from(head.1 ^ tail ^ 0xd1b5_4a32_d192_ed03);
     product as u64 ^ (product >> 64) as u64
 }
 
 impl Entry {
     fn tail<'a>(&self, tails: &'a [u32]) -> &'a [u32] {
-        &tails[self.tail as usize..][..usize::from((self.head.0 >> 32) as u16).saturating_sub(2)]
+        let count = usize::from((self.head.0 >> 32) as u16);
+        &tails[self.tail as usize..][..count.saturating_sub(OPERANDS_IN_HEAD)]
     }
 }
 

@@ -28,9 +28,11 @@ pub use disassembly::{AssemblyStyle, disassemble};
 pub use header::{Header, MAGIC, Version};
 pub use listing::listing;
 pub use numbers::*;
-pub use reader::{Instruction, Instructions, ReadError, bits, string_bytes, string_length, words_from_bytes};
+pub use reader::{
+    Instruction, Instructions, ReadError, bits, string_bytes, string_length, string_starts_with, words_from_bytes,
+};
 pub use renumber::{Numbering, RenumberError, renumber};
-pub use shape::{Literals, Misfit, Shape};
+pub use shape::{LiteralPlaces, Misfit, Shape};
 
 /// A result id, which is never zero.
 pub type Id = u32;

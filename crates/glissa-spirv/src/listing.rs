@@ -18,7 +18,7 @@ pub fn listing(words: &[u32]) -> Result<String, ReadError> {
     );
     let mut lister = Lister { out, ..Lister::default() };
     for instruction in &instructions {
-        lister.line(instruction);
+        lister.line(instruction)?;
         check_text_length(&lister.out, instruction)?;
     }
     Ok(lister.out)
@@ -44,38 +44,25 @@ impl Lister {
         }
     }
 
-    fn line(&mut self, instruction: &Instruction) {
+    fn line(&mut self, instruction: &Instruction) -> Result<(), ReadError> {
         if let (Op::WritePackedPrimitiveIndices4x8NV, &[ty, id]) = (instruction.op, instruction.operands) {
             // The listing takes its two operands for a type and a result.
             return self.line(&Instruction { ty, id, operands: &[], ..*instruction });
         }
         match instruction.op {
-            Op::Label if self.open.last() == Some(&instruction.id) => drop(self.open.pop()),
+            Op::Label => _ = self.open.pop_if(|merge| *merge == instruction.id),
             Op::SelectionMerge | Op::LoopMerge => self.opening = instruction.operands.first().copied(),
             _ => {}
         }
         self.start_line(instruction.id, instruction.ty);
         self.out += &spelling(Kind::Op, instruction.op.0.into());
-        if instruction.op == Op::Switch {
-            self.switch(instruction);
-        } else if let (Op::Decorate, [target, Decoration::LinkageAttributes, rest @ ..]) =
-            (instruction.op, instruction.operands)
-        {
-            let _ =
-                write!(self.out, " {} {}", self.id(*target), spelling(Kind::Decoration, Decoration::LinkageAttributes));
-            self.out.extend(rest.iter().map(|word| format!(" {word}")));
-        } else if matches!(instruction.op, Op::ConstantDataKHR | Op::SpecConstantDataKHR) {
-            let _ = write!(self.out, "  \"{}\"", instruction.text(0));
-        } else {
-            for (index, operand) in instruction.decode(1).iter().enumerate() {
-                self.operand(instruction, index, operand);
-            }
-        }
+        self.operands(instruction)?;
         self.out.push('\n');
         self.label(instruction);
         if matches!(instruction.op, Op::BranchConditional | Op::Switch) {
             self.open.extend(self.opening.take());
         }
+        Ok(())
     }
 
     fn start_line(&mut self, id: Id, ty: Id) {
@@ -86,80 +73,81 @@ impl Lister {
         self.out.extend(std::iter::repeat_n("  ", self.open.len()));
     }
 
-    fn switch(&mut self, instruction: &Instruction) {
-        let Some((&[selector, default], cases)) = instruction.operands.split_first_chunk() else { return };
+    fn operands(&mut self, instruction: &Instruction) -> Result<(), ReadError> {
+        match (instruction.op, instruction.operands) {
+            (Op::Switch, _) => self.switch(instruction)?,
+            // The name that is linked is printed as numbers.
+            (Op::Decorate, &[target, decoration @ Decoration::LinkageAttributes, ref rest @ ..]) => {
+                let _ = write!(self.out, " {} {}", self.id(target), spelling(Kind::Decoration, decoration));
+                self.out.extend(rest.iter().map(|word| format!(" {word}")));
+            }
+            (Op::ConstantDataKHR | Op::SpecConstantDataKHR, _) => {
+                let _ = write!(self.out, "  \"{}\"", instruction.text(0));
+            }
+            _ => {
+                for (index, operand) in instruction.decode().iter().enumerate() {
+                    let text = self.operand(instruction, index, operand);
+                    if !text.is_empty() || instruction.op == Op::LoopMerge {
+                        self.out.extend([" ", &text]);
+                    }
+                    check_text_length(&self.out, instruction)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Each case has a line. Its literal is taken to be one word, whatever the selector's type.
+    fn switch(&mut self, instruction: &Instruction) -> Result<(), ReadError> {
+        let Some((&[selector, default], cases)) = instruction.operands.split_first_chunk() else { return Ok(()) };
         let _ = write!(self.out, " {} {} ", self.id(selector), self.id(default));
         for case in cases.chunks(2) {
             let target = case.get(1).map(|&target| self.id(target)).unwrap_or_default();
             self.out.push('\n');
             self.start_line(0, 0);
             let _ = write!(self.out, "       case {}: {target}", case[0]);
+            check_text_length(&self.out, instruction)?;
         }
+        Ok(())
     }
 
-    fn operand(&mut self, instruction: &Instruction, index: usize, operand: &Operand) {
-        let text = match *operand {
-            Operand::Id(0) => "0".into(),
-            Operand::Id(id) => self.id(id),
-            Operand::Extended(number) if instruction.op != Op::ExtInst => number.to_string(),
-            Operand::Number(number) => number.to_string(),
-            Operand::Typed(words) => words.iter().map(u32::to_string).collect::<Vec<_>>().join(" "),
-            Operand::Text(ref text) => format!(" \"{text}\""),
-            Operand::Enumerant(kind, value) => enumerant(kind, value),
-            Operand::Mask(kind, mask) => mask_text(kind, mask),
-            Operand::Extended(number) => {
+    fn operand(&self, instruction: &Instruction, index: usize, operand: &Operand) -> String {
+        match (instruction.op, operand) {
+            // The listing takes the literal indices of such an instruction for ids.
+            (Op::SpecConstantOp, &Operand::Number(value @ 1..)) => self.id(value),
+            (Op::TypeImage, &Operand::Number(value)) if (DEPTH..=SAMPLED).contains(&index) => {
+                image_property(index, value).into()
+            }
+            (Op::ExtInst, &Operand::Extended(number)) => {
                 let set = self.labels.get(&instruction.operands[0]).and_then(|name| Kind::of_import(name));
                 format!("{number}({})", set.map_or("Unknown".into(), |set| spelling(set, number)))
             }
-        };
-        let text = match (instruction.op, index, operand) {
-            (Op::SpecConstantOp, _, &Operand::Number(value @ 1..)) => self.id(value),
-            (
-                Op::CooperativeMatrixLoadTensorNV | Op::CooperativeMatrixStoreTensorNV,
-                _,
-                Operand::Mask(Kind::TensorAddressingOperands, _),
-            ) => format!(" {}", text.trim_end()),
-            (Op::LoopMerge, _, &Operand::Mask(kind, mask @ LoopControl::MultipleWaitQueuesQCOM..)) => {
-                bits(mask & 0xffff).map(|bit| format!("{} ", spelling(kind, bit))).collect::<String>()
-            }
-            (_, _, Operand::Mask(Kind::ImageOperands | Kind::MemoryAccess, _)) => text.trim_end().into(),
-            (Op::TypeImage, 2..=5, &Operand::Number(value)) => image_property(index, value).into(),
-            _ => text,
-        };
-        if !text.is_empty() || instruction.op == Op::LoopMerge {
-            self.out.push(' ');
-            self.out += &text;
+            (_, Operand::Id(0)) => "0".into(),
+            (_, &Operand::Id(id)) => self.id(id),
+            (_, Operand::Number(number) | Operand::Extended(number)) => number.to_string(),
+            (_, Operand::Typed(words)) => words.iter().map(u32::to_string).collect::<Vec<_>>().join(" "),
+            (_, Operand::Text(text)) => format!(" \"{text}\""),
+            (_, &Operand::Enumerant(kind, value)) => enumerant(kind, value),
+            (_, &Operand::Mask(kind, mask)) => mask_text(kind, mask),
         }
     }
 
+    /// Notes the word that follows an id in later lines. A name comes before a sketch of a type.
     fn label(&mut self, instruction: &Instruction) {
-        let operand = |index: usize| instruction.operands.get(index).copied();
-        let label = match (instruction.op, operand(0)) {
-            (Op::Name, Some(target)) => return drop(self.labels.insert(target, instruction.text(1))),
+        let label = match (instruction.op, instruction.operands) {
+            (Op::Name, &[target, ..]) => {
+                self.labels.insert(target, instruction.text(1));
+                return;
+            }
             (Op::ExtInstImport, _) => instruction.text(0),
             (Op::TypeBool, _) => "bool".into(),
             (Op::TypeStruct, _) => "struct".into(),
             (Op::TypePointer | Op::TypeUntypedPointerKHR, _) => "ptr".into(),
-            (Op::TypeInt, Some(width @ (8 | 16 | 64))) => format!("int{width}_t"),
+            (Op::TypeInt, [width @ (8 | 16 | 64), ..]) => format!("int{width}_t"),
             (Op::TypeInt, _) => "int".into(),
-            (Op::TypeFloat, width) => match (width, operand(1)) {
-                (_, Some(FPEncoding::BFloat16KHR)) => "bfloat16_t".into(),
-                (_, Some(FPEncoding::Float8E4M3EXT)) => "floate4m3_t".into(),
-                (_, Some(FPEncoding::Float8E5M2EXT)) => "floate5m2_t".into(),
-                (_, Some(FPEncoding::Float4E2M1EXT)) => "floate2m1_t".into(),
-                (_, Some(FPEncoding::Float6E2M3EXT)) => "floate2m3_t".into(),
-                (_, Some(FPEncoding::Float6E3M2EXT)) => "floate3m2_t".into(),
-                (_, Some(FPEncoding::Float8UnsignedE8M0EXT)) => "floatue8m0_t".into(),
-                (_, Some(FPEncoding::MXInt8EXT)) => "floatmxint8_t".into(),
-                (Some(width @ (16 | 64)), _) => format!("float{width}_t"),
-                _ => "float".into(),
-            },
-            (Op::TypeVector, Some(component)) => {
-                let component = self.labels.get(&component).map_or("", String::as_str);
-                let initial: String = component.chars().take(if component.starts_with("bf") { 2 } else { 1 }).collect();
-                let width = ["8", "16", "64"].into_iter().find(|width| component.contains(width)).unwrap_or("");
-                let count = operand(1).filter(|count| matches!(count, 2 | 3 | 4 | 8 | 16 | 32));
-                format!("{initial}{width}vec{}", count.map(|count| count.to_string()).unwrap_or_default())
+            (Op::TypeFloat, operands) => float_label(operands).into(),
+            (Op::TypeVector, [component, count @ ..]) => {
+                vector_label(self.labels.get(component).map_or("", String::as_str), count.first().copied())
             }
             _ => return,
         };
@@ -170,14 +158,46 @@ impl Lister {
     }
 }
 
+fn float_label(operands: &[u32]) -> &'static str {
+    match operands {
+        [_, FPEncoding::BFloat16KHR, ..] => "bfloat16_t",
+        [_, FPEncoding::Float8E4M3EXT, ..] => "floate4m3_t",
+        [_, FPEncoding::Float8E5M2EXT, ..] => "floate5m2_t",
+        [_, FPEncoding::Float4E2M1EXT, ..] => "floate2m1_t",
+        [_, FPEncoding::Float6E2M3EXT, ..] => "floate2m3_t",
+        [_, FPEncoding::Float6E3M2EXT, ..] => "floate3m2_t",
+        [_, FPEncoding::Float8UnsignedE8M0EXT, ..] => "floatue8m0_t",
+        [_, FPEncoding::MXInt8EXT, ..] => "floatmxint8_t",
+        [16, ..] => "float16_t",
+        [64, ..] => "float64_t",
+        _ => "float",
+    }
+}
+
+/// It is made from the label of the component: three of `int16_t` are `i16vec3`, and two of `float` are `fvec2`.
+fn vector_label(component: &str, count: Option<u32>) -> String {
+    let initial: String = component.chars().take(if component.starts_with("bf") { 2 } else { 1 }).collect();
+    let width = ["8", "16", "64"].into_iter().find(|width| component.contains(width)).unwrap_or("");
+    match count {
+        Some(count @ (2 | 3 | 4 | 8 | 16 | 32)) => format!("{initial}{width}vec{count}"),
+        _ => format!("{initial}{width}vec"),
+    }
+}
+
+// The places of the literal operands of `OpTypeImage`.
+const DEPTH: usize = 2;
+const ARRAYED: usize = 3;
+const MULTISAMPLED: usize = 4;
+const SAMPLED: usize = 5;
+
 fn image_property(operand: usize, value: u32) -> &'static str {
     match (operand, value) {
-        (2, 1) => "depth",
-        (3, 1) => "array",
-        (4, 1) => "multi-sampled",
-        (5, 0) => "runtime",
-        (5, 1) => "sampled",
-        (5, 2) => "nonsampled",
+        (DEPTH, 1) => "depth",
+        (ARRAYED, 1) => "array",
+        (MULTISAMPLED, 1) => "multi-sampled",
+        (SAMPLED, 0) => "runtime",
+        (SAMPLED, 1) => "sampled",
+        (SAMPLED, 2) => "nonsampled",
         _ => "",
     }
 }
@@ -190,12 +210,16 @@ fn enumerant(kind: Kind, value: u32) -> String {
     }
 }
 
+/// The spaces before and after a mask differ by its kind, as they do in glslang's listing.
 fn mask_text(kind: Kind, mask: u32) -> String {
-    if matches!(kind, Kind::TensorOperands | Kind::CooperativeMatrixReduce) {
-        return mask.to_string();
+    let spaced_names = |mask| bits(mask).map(|bit| spelling(kind, bit) + " ").collect::<String>();
+    let text = if mask == 0 { "None".into() } else { spaced_names(mask) };
+    match kind {
+        Kind::TensorOperands | Kind::CooperativeMatrixReduce => mask.to_string(),
+        Kind::TensorAddressingOperands => format!(" {}", text.trim_end()),
+        Kind::ImageOperands | Kind::MemoryAccess => text.trim_end().into(),
+        // The listing has no names for the vendors' bits, which are in the high half.
+        Kind::LoopControl if mask >= LoopControl::MultipleWaitQueuesQCOM => spaced_names(mask & 0xffff),
+        _ => text,
     }
-    if mask == 0 {
-        return "None".into();
-    }
-    bits(mask).map(|bit| format!("{} ", spelling(kind, bit))).collect()
 }

@@ -71,6 +71,12 @@ impl Op {
             )
     }
 
+    /// Whether it is an instruction of an imported set. Its first operands are the set and a number in that.
+    #[inline]
+    pub fn is_extended(self) -> bool {
+        matches!(self, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
+    }
+
     /// Whether it is the last instruction of a block.
     #[inline]
     pub fn ends_block(self) -> bool {

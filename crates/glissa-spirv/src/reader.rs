@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::grammar::{Category, Count, Entry, Kind};
-use crate::{Header, Id, MAGIC, Op};
+use crate::{Header, Id, LiteralPlaces, MAGIC, Op};
 
 /// Why a binary is not a SPIR-V module, or cannot be printed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,17 +124,18 @@ pub(crate) fn read(words: &[u32]) -> Result<(Header, Vec<Instruction<'_>>), Read
     let header = Header::of(words)?;
     let mut reader = Instructions::of_module(words);
     let instructions: Vec<_> = reader.by_ref().collect();
-    let lacks_result = |instruction: &&Instruction| {
-        instruction
-            .op
-            .shape()
-            .is_some_and(|it| instruction.length <= usize::from(it.has_type) + usize::from(it.has_result))
+    let lacks_result = |instruction: &&Instruction| match instruction.op.shape() {
+        Some(shape) => instruction.length <= usize::from(shape.has_type) + usize::from(shape.has_result),
+        None => false,
     };
+    // The reader has stopped early if a length is zero, or passes the end.
     let end = instructions.iter().find(lacks_result).map_or(reader.offset, |instruction| instruction.offset);
     if end < words.len() {
         return Err(ReadError { offset: end, problem: "an instruction has the wrong length" });
     }
-    match instructions.iter().find(|instruction| instruction.id.max(instruction.ty) >= header.bound.max(1)) {
+    // Zero stands for no id, and is allowed under any bound.
+    let bound = header.bound.max(1);
+    match instructions.iter().find(|instruction| instruction.id >= bound || instruction.ty >= bound) {
         Some(stray) => Err(ReadError { offset: stray.offset, problem: "an id is past the header's bound" }),
         None => Ok((header, instructions)),
     }
@@ -153,8 +154,13 @@ pub(crate) enum Operand<'a> {
 }
 
 impl<'a> Instruction<'a> {
-    /// The operands by the grammar. `case_width` is the number of words in each `case` value of an `OpSwitch`.
-    pub(crate) fn decode(&self, case_width: usize) -> Vec<Operand<'a>> {
+    /// The operands by the grammar. The cases of an `OpSwitch` are taken to have 32 bits.
+    pub(crate) fn decode(&self) -> Vec<Operand<'a>> {
+        self.decode_with(1)
+    }
+
+    /// `case_width` is the number of words in each `case` value of an `OpSwitch`.
+    pub(crate) fn decode_with(&self, case_width: usize) -> Vec<Operand<'a>> {
         let mut decoder = Decoder { words: self.operands, case_width, out: Vec::new() };
         if let Some(entry) = Kind::Op.entry(self.op.0.into()) {
             decoder.operands(entry);
@@ -166,12 +172,12 @@ impl<'a> Instruction<'a> {
 
     /// The operands that are ids, up to the first that is not.
     pub fn leading_ids(&self) -> &'a [Id] {
-        if self.op.shape().and_then(|shape| shape.ids_and_numbers(self.operands.len())) == Some(0) {
+        if self.op.shape().and_then(|shape| shape.ids_and_numbers(self.operands.len())) == Some(LiteralPlaces::NONE) {
             return self.operands;
         }
-        let kinds = Kind::Op.entry(self.op.0.into()).into_iter().flat_map(Entry::operands);
+        let Some(entry) = Kind::Op.entry(self.op.0.into()) else { return &[] };
         let mut count = 0;
-        for (kind, often) in kinds.filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
+        for (kind, often) in entry.operands_after_result() {
             match kind.category() {
                 Category::Id if often == Count::Many => return self.operands,
                 Category::Id => count += 1,
@@ -185,11 +191,13 @@ impl<'a> Instruction<'a> {
     pub fn id_places(&self) -> Vec<usize> {
         let mut places = Vec::new();
         let mut place = 0;
-        for operand in self.decode(1) {
-            places.extend(matches!(operand, Operand::Id(_)).then_some(place));
+        for operand in self.decode() {
+            if matches!(operand, Operand::Id(_)) {
+                places.push(place);
+            }
             place += match operand {
                 Operand::Typed(words) => words.len(),
-                Operand::Text(_) => text(&self.operands[place..]).1,
+                Operand::Text(_) => string_length(&self.operands[place..]),
                 _ => 1,
             };
         }
@@ -198,7 +206,7 @@ impl<'a> Instruction<'a> {
 
     /// The string that starts at an operand.
     pub fn text(&self, operand: usize) -> String {
-        text(self.operands.get(operand..).unwrap_or_default()).0
+        text(self.operands.get(operand..).unwrap_or_default())
     }
 }
 
@@ -212,10 +220,14 @@ pub fn string_length(words: &[u32]) -> usize {
     (string_bytes(words).count() / 4 + 1).min(words.len())
 }
 
-/// A string operand and its length in words.
-fn text(words: &[u32]) -> (String, usize) {
+/// Whether the string operand at the start of some words begins with a text.
+pub fn string_starts_with(words: &[u32], prefix: &str) -> bool {
+    string_bytes(words).take(prefix.len()).eq(prefix.bytes())
+}
+
+fn text(words: &[u32]) -> String {
     let bytes: Vec<u8> = string_bytes(words).collect();
-    (String::from_utf8_lossy(&bytes).into_owned(), string_length(words))
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 struct Decoder<'a> {
@@ -226,7 +238,7 @@ struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     fn operands(&mut self, entry: Entry) {
-        for (kind, count) in entry.operands().filter(|(kind, _)| !matches!(kind, Kind::IdResult | Kind::IdResultType)) {
+        for (kind, count) in entry.operands_after_result() {
             self.operand(kind);
             while count == Count::Many && !self.words.is_empty() {
                 self.operand(kind);
@@ -256,12 +268,10 @@ impl<'a> Decoder<'a> {
                 self.out.push(Operand::Typed(value));
                 return self.operand(Kind::IdRef);
             }
-            (Kind::LiteralString, _) => {
-                let (text, length) = text(self.words);
-                (Operand::Text(text), length)
-            }
+            (Kind::LiteralString, _) => (Operand::Text(text(self.words)), string_length(self.words)),
             (Kind::LiteralContextDependentNumber, _) => (Operand::Typed(self.words), self.words.len()),
             (Kind::LiteralExtInstInteger, _) => (Operand::Extended(word), 1),
+            // An `OpSpecConstantOp` that names itself could nest as deep as it is long.
             (Kind::LiteralSpecConstantOpInteger, _) if word != Op::SpecConstantOp.0.into() => {
                 (Operand::Enumerant(Kind::Op, word), 1)
             }

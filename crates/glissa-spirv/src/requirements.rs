@@ -18,6 +18,7 @@ impl Entry {
     }
 }
 
+/// `u8::MAX` stands for no version.
 fn version(minor: u8) -> Option<Version> {
     (minor != u8::MAX).then_some(Version::new(1, minor))
 }

@@ -21,6 +21,7 @@ pub(crate) struct Runs(Vec<Run>);
 impl Runs {
     pub fn with_capacity(capacity: usize) -> Runs {
         let mut runs = Vec::with_capacity(capacity);
+        // It has no owner. Without it, a new strand would seem to own the last run.
         runs.push(Run { start: 0, next: 0 });
         Runs(runs)
     }
@@ -54,7 +55,9 @@ impl Runs {
     }
 
     pub fn copy(&self, strand: Strand, buffer: &[u32], out: &mut Vec<u32>) {
-        self.ranges(strand, buffer.len()).for_each(|range| out.extend_from_slice(&buffer[range]));
+        for range in self.ranges(strand, buffer.len()) {
+            out.extend_from_slice(&buffer[range]);
+        }
     }
 }
 

@@ -9,16 +9,39 @@ use crate::reader::bits;
 pub struct Shape {
     pub has_type: bool,
     pub has_result: bool,
+    /// How many operands it must have.
     fewest: u8,
     /// How many leading operands are one word each, whatever their values. `ALL` if the last of them repeats.
     plain: u8,
-    literals: Literals,
+    /// Among the plain operands.
+    literals: LiteralPlaces,
     /// Whether an enumerant is among the plain operands.
     has_enumerant: bool,
 }
 
-/// A bit for each operand that is not an id. The last bit stands for all later operands too.
-pub type Literals = u16;
+/// The places of the operands that are not ids, as a bit for each. The last bit stands for all later operands too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiteralPlaces(u16);
+
+const LAST_BIT: usize = u16::BITS as usize - 1;
+
+impl LiteralPlaces {
+    pub const NONE: LiteralPlaces = LiteralPlaces(0);
+
+    /// The place must have a bit of its own, or be that of the last bit.
+    pub const fn with(self, place: usize) -> LiteralPlaces {
+        LiteralPlaces(self.0 | 1 << place)
+    }
+
+    const fn with_all_from(self, place: usize) -> LiteralPlaces {
+        LiteralPlaces(self.0 | u16::MAX << place)
+    }
+
+    #[inline]
+    pub fn contains(self, place: usize) -> bool {
+        self.0 >> place.min(LAST_BIT) & 1 != 0
+    }
+}
 
 /// Why operands do not fit the grammar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +52,6 @@ pub enum Misfit {
 }
 
 const ALL: u8 = u8::MAX;
-const LAST_BIT: usize = Literals::BITS as usize - 1;
 
 /// Nearly every instruction of a module has an opcode below this table's length.
 static COMMON: [Option<Shape>; 404] = {
@@ -55,9 +77,11 @@ impl Op {
 
 impl Shape {
     const fn of(entry: Entry) -> Shape {
+        let literals = LiteralPlaces::NONE;
         let mut shape =
-            Shape { has_type: false, has_result: false, fewest: 0, plain: 0, literals: 0, has_enumerant: false };
+            Shape { has_type: false, has_result: false, fewest: 0, plain: 0, literals, has_enumerant: false };
         let mut index = 0;
+        // Whether all operands so far have been plain.
         let mut is_plain = true;
         while let Some((kind, count)) = entry.operand(index) {
             index += 1;
@@ -66,16 +90,22 @@ impl Shape {
                 Kind::IdResult => shape.has_result = true,
                 _ => {
                     shape.fewest += matches!(count, Count::One) as u8;
+                    // No enumerant of these two kinds has parameters.
                     let is_enumerant = matches!(kind, Kind::StorageClass | Kind::GroupOperation);
                     let is_literal = is_enumerant || matches!(kind, Kind::LiteralInteger | Kind::LiteralExtInstInteger);
                     shape.has_enumerant |= is_enumerant;
                     is_plain &= is_literal || matches!(kind.category(), Category::Id);
-                    is_plain &= (shape.plain as usize) < LAST_BIT;
-                    if is_plain {
-                        let repeats = matches!(count, Count::Many);
-                        shape.literals |= (is_literal as Literals * if repeats { !0 } else { 1 }) << shape.plain;
-                        shape.plain = if repeats { ALL } else { shape.plain + 1 };
+                    let place = shape.plain as usize;
+                    is_plain &= place < LAST_BIT;
+                    if !is_plain {
+                        continue;
                     }
+                    let repeats = matches!(count, Count::Many);
+                    if is_literal {
+                        shape.literals =
+                            if repeats { shape.literals.with_all_from(place) } else { shape.literals.with(place) };
+                    }
+                    shape.plain = if repeats { ALL } else { shape.plain + 1 };
                 }
             }
         }
@@ -84,20 +114,20 @@ impl Shape {
 
     /// Which operands are literals, if `count` of them fit the grammar and each is an id or a number.
     #[inline]
-    pub fn ids_and_numbers(self, count: usize) -> Option<Literals> {
+    pub fn ids_and_numbers(self, count: usize) -> Option<LiteralPlaces> {
         let fits = count >= self.fewest.into() && (count <= self.plain.into() || self.plain == ALL);
         (fits && !self.has_enumerant).then_some(self.literals)
     }
 
     /// Tells the literals among the operands of `op` from the ids. Not for `OpSwitch`, whose literals vary in width.
     #[inline]
-    pub fn literals(self, op: Op, operands: &[u32]) -> Result<Literals, Misfit> {
+    pub fn literals(self, op: Op, operands: &[u32]) -> Result<LiteralPlaces, Misfit> {
         if operands.len() < self.fewest.into() {
             Err(Misfit::TooFew)
         } else if operands.len() <= self.plain.into() || self.plain == ALL {
             Ok(self.literals)
         } else {
-            let mut classifier = Classifier { operands, at: 0, literals: 0 };
+            let mut classifier = Classifier { operands, at: 0, literals: LiteralPlaces::NONE };
             classifier.entry(Kind::Op.entry(op.0.into()).ok_or(Misfit::Unknown)?)?;
             if classifier.at < operands.len() { Err(Misfit::Unknown) } else { Ok(classifier.literals) }
         }
@@ -108,12 +138,12 @@ impl Shape {
 struct Classifier<'a> {
     operands: &'a [u32],
     at: usize,
-    literals: Literals,
+    literals: LiteralPlaces,
 }
 
 impl Classifier<'_> {
     fn entry(&mut self, entry: Entry) -> Result<(), Misfit> {
-        for (kind, count) in entry.operands().filter(|row| !matches!(row.0, Kind::IdResult | Kind::IdResultType)) {
+        for (kind, count) in entry.operands_after_result() {
             if count == Count::One || self.at < self.operands.len() {
                 self.operand(kind)?;
             }
@@ -125,25 +155,33 @@ impl Classifier<'_> {
     }
 
     fn operand(&mut self, kind: Kind) -> Result<(), Misfit> {
-        let word = self.word(kind.category() != Category::Id)?;
+        let word = self.word(kind)?;
         match (kind, kind.category()) {
             (Kind::LiteralString, _) => {
+                // A string is padded with zeros, so its last word ends in one.
                 let mut last = word;
                 while last >> 24 != 0 {
-                    last = self.word(true)?;
+                    last = self.word(kind)?;
                 }
             }
             (Kind::LiteralContextDependentNumber, _) => {
                 while self.at < self.operands.len() {
-                    self.word(true)?;
+                    self.word(kind)?;
                 }
             }
             (Kind::LiteralSpecConstantOpInteger, _) if word != Op::SpecConstantOp.0.into() => {
                 self.entry(Kind::Op.entry(word).ok_or(Misfit::Unknown)?)?;
             }
-            (_, Category::ValueEnum) => kind.entry(word).map_or(Ok(()), |entry| self.entry(entry))?,
+            (_, Category::ValueEnum) => {
+                // If an enumerant that is not known has parameters, they are left over at the end.
+                if let Some(entry) = kind.entry(word) {
+                    self.entry(entry)?;
+                }
+            }
             (_, Category::BitEnum) => {
-                bits(word).try_for_each(|bit| self.entry(kind.entry(bit).ok_or(Misfit::Unknown)?))?;
+                for bit in bits(word) {
+                    self.entry(kind.entry(bit).ok_or(Misfit::Unknown)?)?;
+                }
             }
             (_, Category::Composite) => return Err(Misfit::Unknown),
             _ => {}
@@ -151,11 +189,15 @@ impl Classifier<'_> {
         Ok(())
     }
 
-    fn word(&mut self, is_literal: bool) -> Result<u32, Misfit> {
+    /// Takes one word of an operand.
+    fn word(&mut self, kind: Kind) -> Result<u32, Misfit> {
         let word = *self.operands.get(self.at).ok_or(Misfit::TooFew)?;
-        if self.at <= LAST_BIT {
-            self.literals |= Literals::from(is_literal) << self.at;
-        } else if is_literal != (self.literals >> LAST_BIT != 0) {
+        let is_literal = kind.category() != Category::Id;
+        if is_literal && self.at <= LAST_BIT {
+            self.literals = self.literals.with(self.at);
+        }
+        // The last bit cannot stand for both ids and literals.
+        if is_literal != self.literals.contains(self.at) {
             return Err(Misfit::Unknown);
         }
         self.at += 1;

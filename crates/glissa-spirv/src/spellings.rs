@@ -1,5 +1,6 @@
 //! Where the listing's names are not the grammar's. Tools and tests compare listings, so its slips are kept too.
 
+use crate::Capability;
 use crate::grammar::Kind;
 
 /// Names that keep the suffix they had as an extension.
@@ -76,13 +77,14 @@ fn renamed(kind: Kind, name: &'static str) -> &'static str {
 pub(crate) fn spelling(kind: Kind, number: u32) -> String {
     let Some(name) = kind.entry(number).map(|entry| entry.name()) else { return "Bad".into() };
     let among = |list: &str| list.split(' ').any(|listed| listed == name);
-    if let Some((_, suffix, _)) = SUFFIXED.iter().find(|row| row.0 == kind && among(row.2)) {
+    if let Some((_, suffix, _)) = SUFFIXED.iter().find(|&&(own_kind, _, names)| own_kind == kind && among(names)) {
         format!("{name}{suffix}")
-    } else if kind == Kind::Capability && number > 5000 && name.ends_with("Indexing") {
+    } else if kind == Kind::Capability && number > Capability::ShaderNonUniform && name.ends_with("Indexing") {
+        // These came with SPV_EXT_descriptor_indexing.
         format!("{name}EXT")
     } else if name.ends_with("EXT") && among(FROM_NV) {
         name.replace("EXT", "NV")
-    } else if PREFIXED.iter().any(|row| row.0 == kind && among(row.1)) {
+    } else if PREFIXED.iter().any(|&(own_kind, names)| own_kind == kind && among(names)) {
         format!("{kind:?}{name}")
     } else {
         renamed(kind, name).into()

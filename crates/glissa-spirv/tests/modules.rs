@@ -1,7 +1,10 @@
 //! Builds small modules, and reads them back as text.
 
 use expect_test::expect;
-use glissa_spirv::{Builder, Capability, Decoration, Gives, Op, Section, Version, assembly, listing, words_from_bytes};
+use glissa_spirv::{
+    Builder, Capability, Decoration, Gives, Instructions, Op, Section, Speller, Version, assemble, assembly,
+    disassemble, listing, words_from_bytes,
+};
 
 /// A loop whose body returns at once, so that nothing reaches its continue target or its merge block.
 fn module() -> Vec<u32> {
@@ -118,4 +121,20 @@ fn an_overlong_instruction_is_refused() {
     let mut module = Builder::default();
     module.new_type(Op::TypeStruct, &vec![1; 70_000]);
     assert!(module.finish(Version::new(1, 0), 0).is_err());
+}
+
+#[test]
+fn one_instruction_cannot_pass_the_limit_on_text() {
+    // In full, each would take over 7 GB.
+    let name = format!("OpName %a \"{}\" %int = OpTypeInt 32 0 %a = OpUndef %int", "a".repeat(250_000));
+    let structure = format!("{name} %s = OpTypeStruct{}", " %a".repeat(60_000));
+    let switch = format!("{name} OpSwitch %a %a{}", " 1 %a".repeat(30_000));
+    let [structure, switch] = [structure, switch].map(|text| assemble(text, Version::new(1, 0).0).unwrap());
+    let outcomes =
+        [listing(&structure), listing(&switch), assembly(&structure), disassemble(&structure, &Default::default())];
+    for outcome in outcomes {
+        assert_eq!(outcome.unwrap_err().problem, "the module's text passes the limit of 256 MiB");
+    }
+    let last = Instructions::of_module(&structure).last().unwrap();
+    assert!(Speller::new(&structure).instruction(&last, 100).len() < 300_000);
 }

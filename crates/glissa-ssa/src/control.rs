@@ -74,7 +74,9 @@ pub enum ExitKind {
     FallThrough,
 }
 
-/// The edge that a case is entered by from the one before. Edge 0 is from the `Switch`.
+/// The edge that a loop is entered by, and that a case is entered by from its `Switch`.
+pub const ENTRY_EDGE: usize = 0;
+/// The edge that a case is entered by from the one before.
 pub const FALL_THROUGH_EDGE: usize = 1;
 
 /// The test at the end of a `do` loop.
@@ -145,7 +147,7 @@ impl Opcode {
 }
 
 impl Code {
-    /// A jump's first value is its construct, so that whatever renames positions renames that too.
+    /// Adds control flow. A jump's first value is its construct, so that whatever renames positions renames that too.
     #[inline(always)]
     pub fn push_control(&mut self, control: Control, debug: Option<DebugId>) -> InstId {
         let mut push = |op: Opcode, values: &[Value], literals: &[u32]| {
@@ -210,7 +212,7 @@ impl Code {
         })
     }
 
-    /// Adds an `Else`, a `Continuing`, a `Block` or an `End`, which have no place in the source.
+    /// Adds control flow that has no line in the source: an `Else`, a `Continuing`, a `Case`, a `Block` or an `End`.
     #[inline(always)]
     pub fn push_marker(&mut self, marker: Control) -> InstId {
         self.push_control(marker, None)
@@ -313,7 +315,7 @@ impl Code {
         self.push_marker(Control::End);
     }
 
-    /// Whether an exit ends the first region of the guard at `head`.
+    /// Whether an exit ends the first region of the guard at `head`. What [`Code::close_guard`] adds must follow it.
     pub fn is_guarded(&self, exit: InstId, head: InstId) -> bool {
         self.op(head) == Opcode::If
             && self.op(exit + 1) == Opcode::Else

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::DebugInfo as DebugOp;
 
-use crate::{Code, Inst, InstId, MetaId, Module, Text, TypeId, Value, Values};
+use crate::{Code, Inst, InstId, Literals, MetaId, Module, Text, TypeId, Value, Values};
 
 /// Names a [`DebugInfo`] of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,7 +120,8 @@ impl Module {
     /// The `OpMemberName` of each member of a structure.
     pub fn member_names(&self, structure: TypeId) -> Vec<Option<&Text>> {
         let mut texts = vec![None; self.operands_of(structure).len()];
-        for name in self.debug_info(self.declared(structure).debug).names.map_or(&[][..], |id| self.names(id)) {
+        let Some(names) = self.debug_info(self.declared(structure).debug).names else { return texts };
+        for name in self.names(names) {
             if let Some(text) = name.member.and_then(|index| texts.get_mut(index as usize)) {
                 *text = Some(&name.text);
             }
@@ -143,47 +144,63 @@ impl Module {
     pub fn call_site(&mut self, call: &Inst) -> Option<MetaId> {
         let info = self.debug_info(call.debug);
         let scope = info.scope?;
-        let line = match info.line.map(|line| (self.operands_of(line), self.literals_of(line))) {
-            Some((&[_set, _source, first_line, _, ..], _)) => first_line,
-            // An `OpLine` has its number as a literal.
-            other => {
-                let number = other.and_then(|(_, literals)| literals.first().copied()).unwrap_or(0);
-                let ty = self.unsigned_type();
-                self.constant(ty, number.into())
-            }
-        };
+        let line = self.line_number(info.line);
         // It has the operands of the call's `DebugScope`, with the line after the set.
         let mut operands = Values::from_slice(self.operands_of(scope));
         operands.insert(1, line);
         self.intern(*self.declared(scope), &operands, &[DebugOp::DebugInlinedAt.0]).as_meta()
     }
 
-    /// The scope of code that is inlined at `site`. If it was inlined before, `site` goes to the end of its chain.
+    /// The number of a line, as a constant. It is zero if there is no line.
+    fn line_number(&mut self, line: Option<MetaId>) -> Value {
+        let number = match line.map(|line| (self.operands_of(line), self.literals_of(line))) {
+            // A `DebugLine` has such a constant, and an `OpLine` has a literal.
+            Some((&[_set, _source, first_line, _, ..], _)) => return first_line,
+            Some((_, &[number, ..])) => number,
+            _ => 0,
+        };
+        let ty = self.unsigned_type();
+        self.constant(ty, number.into())
+    }
+
+    /// The scope of code that is inlined at `site`.
+    ///
+    /// A `DebugScope` may name a `DebugInlinedAt`, which may name another, and so on outwards. `site` goes to the end
+    /// of that chain, so each link must be made anew.
     pub fn inlined_scope(&mut self, scope: MetaId, site: MetaId) -> Option<MetaId> {
-        // Each link, without the last operand that names the next. A scope has its set and a lexical scope before
-        // that, and a `DebugInlinedAt` has a line too.
-        let mut chain: Vec<(Value, Values)> = Vec::new();
-        let mut link = Some(Value::from(scope));
-        while let Some(current) = link
-            && let own_operands = if chain.is_empty() { 2 } else { 3 }
-            && let Some((own, rest)) = self.operands_of(current).split_at_checked(own_operands)
-            && chain.len() < LONGEST_CHAIN
-        {
-            chain.push((current, Values::from_slice(own)));
-            link = rest.first().copied();
-        }
+        let mut chain = self.inlining_chain(scope);
         let mut inlined = None;
         while let Some((old, mut operands)) = chain.pop() {
             operands.push(inlined.unwrap_or(site.into()));
             let inst = *self.declared(old);
-            let literals = glissa_spirv::Words::from_slice(self.literals_of(old));
+            let literals = Literals::from_slice(self.literals_of(old));
             // The scope itself is written in functions, and not among the globals.
-            inlined = Some(match chain.is_empty() {
-                true => self.intern_unlisted(inst, &operands, &literals),
-                false => self.intern(inst, &operands, &literals),
+            let is_scope = chain.is_empty();
+            inlined = Some(if is_scope {
+                self.intern_unlisted(inst, &operands, &literals)
+            } else {
+                self.intern(inst, &operands, &literals)
             });
         }
         inlined?.as_meta()
+    }
+
+    /// A scope and the `DebugInlinedAt`s behind it. Each comes with its operands, but for the one that names the next.
+    fn inlining_chain(&self, scope: MetaId) -> Vec<(Value, Values)> {
+        /// The set and a lexical scope.
+        const OPERANDS_OF_SCOPE: usize = 2;
+        /// The set, a line and a lexical scope.
+        const OPERANDS_OF_SITE: usize = 3;
+        let mut chain = Vec::new();
+        let mut link = Value::from(scope);
+        while chain.len() < LONGEST_CHAIN {
+            let count = if chain.is_empty() { OPERANDS_OF_SCOPE } else { OPERANDS_OF_SITE };
+            let Some((own, rest)) = self.operands_of(link).split_at_checked(count) else { break };
+            chain.push((link, Values::from_slice(own)));
+            let Some(&next) = rest.first() else { break };
+            link = next;
+        }
+        chain
     }
 
     /// The one `OpLine` with these operands.

@@ -82,7 +82,7 @@ impl Decorations {
         self.list() != 0
     }
 
-    /// The same flags, with the others of another set.
+    /// Its own flags, with the decorations of `other` that are not flags.
     pub fn with_others_of(self, other: Decorations) -> Decorations {
         self.with_list(other.list())
     }

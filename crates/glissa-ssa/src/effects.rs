@@ -72,7 +72,7 @@ const ROWS: [(Effect, Ranges); 6] = [
     ]),
 ];
 
-/// Each component of the result follows from the same component of the operands, and any component may be undefined.
+/// The sweep may make any component of their operands undefined, so a division of integers is not among them.
 #[rustfmt::skip]
 const COMPONENTWISE: Ranges = ops![
     CopyObject, ConvertSToF..=FConvert, Bitcast..=FMul, FDiv, VectorTimesScalar, IsNan, IsInf,
@@ -104,8 +104,9 @@ const fn is_in(op: u16, mut ranges: Ranges) -> bool {
 const fn of_opcode(op: u16) -> Effect {
     let mut row = 0;
     while row < ROWS.len() {
-        if is_in(op, ROWS[row].1) {
-            return ROWS[row].0;
+        let (effect, ranges) = ROWS[row];
+        if is_in(op, ranges) {
+            return effect;
         }
         row += 1;
     }
@@ -123,7 +124,7 @@ impl Opcode {
         }
     }
 
-    /// See `COMPONENTWISE`.
+    /// Whether each component of the result follows from the same component of the operands, and from nothing else.
     pub fn is_componentwise(self) -> bool {
         match self {
             Opcode::Core(op) => is_in(op.0, COMPONENTWISE),

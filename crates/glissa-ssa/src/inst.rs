@@ -1,7 +1,7 @@
 //! An instruction without its operands: what it does, the type of its result, and what is said about it.
 
 use glissa_spirv::enumerants::Glsl;
-use glissa_spirv::{Op, Words};
+use glissa_spirv::{LiteralPlaces, Op, Words};
 
 use crate::{DebugId, Decorations, TypeId, Value};
 
@@ -75,15 +75,14 @@ pub struct Inst {
     pub ty: TypeId,
     pub decorations: Decorations,
     pub debug: Option<DebugId>,
-    /// A bit for each place among SPIR-V's operands that holds a literal; the last bit stands for all later places.
-    /// With no bit set, the literals follow the values.
-    pub(crate) literal_places: glissa_spirv::Literals,
+    /// Where the literals stand among SPIR-V's operands. If it has no places, any literals follow the values.
+    pub(crate) literal_places: LiteralPlaces,
 }
 
 impl Inst {
     #[inline]
     pub fn new(op: impl Into<Opcode>, ty: TypeId) -> Inst {
-        Inst { op: op.into(), ty, decorations: Decorations::NONE, debug: None, literal_places: 0 }
+        Inst { op: op.into(), ty, decorations: Decorations::NONE, debug: None, literal_places: LiteralPlaces::NONE }
     }
 
     #[inline]
@@ -100,7 +99,7 @@ impl Inst {
     /// Another way to compute the same result. Its literals, if it has any, follow its values.
     #[inline]
     pub fn becomes(self, op: impl Into<Opcode>) -> Inst {
-        Inst { op: op.into(), literal_places: 0, ..self }
+        Inst { op: op.into(), literal_places: LiteralPlaces::NONE, ..self }
     }
 
     #[inline]
@@ -120,17 +119,7 @@ impl Inst {
 
     /// Its one literal stands at a place among SPIR-V's operands, as the storage class of a variable stands first.
     pub(crate) fn with_literal_at(self, place: usize) -> Inst {
-        Inst { literal_places: 1 << place, ..self }
-    }
-
-    /// Whether SPIR-V has a literal at a place among the operands, of which `values` are not literals.
-    #[inline]
-    pub(crate) fn has_literal_at(&self, place: usize, values: usize) -> bool {
-        const LAST_BIT: usize = glissa_spirv::Literals::BITS as usize - 1;
-        match self.literal_places {
-            0 => place >= values,
-            places => places >> place.min(LAST_BIT) & 1 != 0,
-        }
+        Inst { literal_places: LiteralPlaces::NONE.with(place), ..self }
     }
 }
 

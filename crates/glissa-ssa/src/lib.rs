@@ -36,7 +36,7 @@ mod write;
 
 pub use code::Code;
 pub use constants::{Constant, ConstantValue};
-pub use control::{Condition, Control, ExitKind, FALL_THROUGH_EDGE, GUARD_LENGTH, LoopPhi, WayOut};
+pub use control::{Condition, Control, ENTRY_EDGE, ExitKind, FALL_THROUGH_EDGE, GUARD_LENGTH, LoopPhi, WayOut};
 pub use debug::{DebugId, DebugInfo, Description, NamesId, SourceLine};
 pub use decorations::{Decorated, DecorationOperands, Decorations};
 pub use effects::Effect;

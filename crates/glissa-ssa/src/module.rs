@@ -51,9 +51,11 @@ pub struct Features {
     pub has_float_modes: bool,
     /// Something is decorated `Volatile`.
     pub has_volatile: bool,
+    /// An image variable is decorated `Coherent`.
     pub has_coherent_image: bool,
     /// It has a type of image, sampler or acceleration structure.
     pub has_handles: bool,
+    /// It has an `OpLine`, a `DebugLine` or a `DebugScope`.
     pub has_lines: bool,
 }
 
@@ -220,15 +222,7 @@ impl Module {
 }
 
 fn is_meta(op: Op) -> bool {
-    matches!(
-        op,
-        Op::String
-            | Op::ExtInstImport
-            | Op::ExtInst
-            | Op::ExtInstWithForwardRefsKHR
-            | Op::Line
-            | Op::TypeForwardPointer
-    )
+    op.is_extended() || matches!(op, Op::String | Op::ExtInstImport | Op::Line | Op::TypeForwardPointer)
 }
 
 impl Index<TypeId> for Module {

@@ -65,9 +65,13 @@ impl<'p> Printer<'p> {
         let mut results = 0;
         let mut constructs = 0;
         for (_, inst) in code.iter() {
-            let count = if inst.op.opens_construct() { &mut constructs } else { &mut results };
-            numbers.push(*count);
-            *count += usize::from(inst.op.opens_construct() || inst.has_result());
+            if inst.op.opens_construct() {
+                numbers.push(constructs);
+                constructs += 1;
+            } else {
+                numbers.push(results);
+                results += usize::from(inst.has_result());
+            }
         }
         Printer { module, code, numbers }
     }
@@ -75,8 +79,14 @@ impl<'p> Printer<'p> {
     fn lines(&self, is_wanted: impl Fn(InstId) -> bool) -> impl Iterator<Item = (InstId, String)> {
         let mut depth: usize = 1;
         self.code.iter().filter_map(move |(at, inst)| {
-            let indents = depth.saturating_sub(inst.op.ends_region().into());
-            depth = (depth + usize::from(inst.op.opens_construct())).saturating_sub((inst.op == Opcode::End).into());
+            // A body that the verifier refuses may have too many ends.
+            let outer_depth = depth.saturating_sub(1);
+            let indents = if inst.op.ends_region() { outer_depth } else { depth };
+            if inst.op.opens_construct() {
+                depth += 1;
+            } else if inst.op == Opcode::End {
+                depth = outer_depth;
+            }
             if inst.op == Opcode::Erased || !is_wanted(at) {
                 return None;
             }

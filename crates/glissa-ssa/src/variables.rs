@@ -10,7 +10,8 @@ pub struct Variable {
     pub class: StorageClass,
     /// The type of what it holds, or [`TypeId::UNIT`] if it is untyped.
     pub content: TypeId,
-    /// The reader turns that of a function's variable into a store. So such a variable with one is a [`Module::table`].
+    /// The reader turns the initializer of a function's variable into a store. So a variable of a function that still
+    /// has one is a [`Module::table`].
     pub initializer: Option<Value>,
     pub memory: Memory,
     /// It stands for a phi or a function's result. So it may become a phi again, whatever its type.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use glissa_spirv::enumerants::Capability;
-use glissa_spirv::{Id, Instruction};
+use glissa_spirv::{Id, Instruction, Op};
 
 use crate::finding::{Finding, Findings, Verdict};
 use crate::module::{Module, Stages, Type};
@@ -13,6 +13,9 @@ use crate::module::{Module, Stages, Type};
 pub struct Reported;
 
 pub type Outcome<T = ()> = Result<T, Reported>;
+
+/// In the place of a VUID, for a rule that Vulkan has no name for.
+pub const NO_VUID: &str = "";
 
 /// Reports an error and returns, unless the condition holds. A `vuid` is the name that Vulkan has for the same rule.
 macro_rules! require {
@@ -59,7 +62,7 @@ macro_rules! advise {
         if !holds {
             #[allow(unused_imports)]
             use $crate::check::Place as _;
-            $at.report($crate::Verdict::Warning, "", format_args!($($message)+));
+            $at.report($crate::Verdict::Warning, $crate::check::NO_VUID, format_args!($($message)+));
         }
     };
 }
@@ -76,17 +79,16 @@ pub trait Place {
     #[cold]
     #[inline(never)]
     fn error(&self, message: fmt::Arguments) -> Reported {
-        self.report(Verdict::Error, "", message)
+        self.report(Verdict::Error, NO_VUID, message)
     }
 
-    /// `vuid` is empty for a rule that has none.
     #[cold]
     #[inline(never)]
     fn report(&self, verdict: Verdict, vuid: &str, message: fmt::Arguments) -> Reported {
         let (findings, offset) = self.findings_and_offset();
         let verdict = if self.only_advises() { Verdict::Warning } else { verdict };
         let vuid = match vuid {
-            "" => None,
+            NO_VUID => None,
             _ if vuid.starts_with("VUID-") => Some(vuid.into()),
             _ => Some(format!("VUID-StandaloneSpirv-{vuid}")),
         };
@@ -147,7 +149,7 @@ impl<'a> Check<'a> {
         Check { inst: Instruction { operands: self.operands_from(index), ..self.inst }, ..self }
     }
 
-    /// Applies rules that `spirv-val` does not enforce if the condition holds. They then give warnings.
+    /// Applies some rules. If the condition holds, `spirv-val` does not enforce them, and they give only warnings.
     #[inline]
     pub fn advise_if(&self, condition: bool, rules: impl FnOnce(&Check<'a>) -> Outcome) -> Outcome {
         let outcome = rules(&Check { only_advises: self.only_advises || condition, ..*self });
@@ -191,6 +193,14 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
+    /// The result type must be declared with this opcode.
+    #[inline]
+    pub fn result_is(&self, declared: Op) -> Outcome {
+        let name = || declared.name().unwrap_or_default();
+        require!(self, self.result_type().op == declared, "the result type must be an Op{}", name());
+        Ok(())
+    }
+
     /// The instruction's function may be reached from these stages only.
     #[inline]
     pub fn only_in(&self, allowed: Stages, vuid: &str, what: &str) -> Outcome {
@@ -198,7 +208,7 @@ impl<'a> Check<'a> {
         if stray == Stages::NONE {
             return Ok(());
         }
-        let vuid = if self.is_vulkan() { vuid } else { "" };
+        let vuid = if self.is_vulkan() { vuid } else { NO_VUID };
         Err(self.report(Verdict::Error, vuid, format_args!("{what} is not allowed in the execution model {stray}")))
     }
 }

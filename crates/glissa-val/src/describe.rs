@@ -24,14 +24,13 @@ pub fn add_details(view: &View, findings: &mut [Finding]) {
     for finding in findings.iter_mut().take(MOST_DETAILED) {
         finding.message = with_names(&finding.message, &speller);
         let Some(inst) = view.instructions().find(|inst| inst.offset == finding.offset) else { continue };
-        finding.instruction = Some(printable(&speller.instruction(&inst)));
+        finding.instruction = Some(printable(&speller.instruction(&inst, LONGEST_TEXT * char::MAX.len_utf8())));
         let offset = subject(view, &inst).offset;
-        let position = positions[..positions.partition_point(|row| row.0 <= offset)].last().and_then(|row| row.1);
-        finding.source = position.map(|(file, line)| SourceLine {
-            file: printable(&view.definition(file).map(|name| name.text(0)).unwrap_or_default()),
-            line,
-            text: source_line(view, file, line),
-        });
+        let earlier = &positions[..positions.partition_point(|&(start, _)| start <= offset)];
+        if let Some(&(_, Some((file, line)))) = earlier.last() {
+            let name = view.definition(file).map(|name| name.text(0)).unwrap_or_default();
+            finding.source = Some(SourceLine { file: printable(&name), line, text: source_line(view, file, line) });
+        }
     }
 }
 
@@ -46,13 +45,17 @@ fn printable(text: &str) -> String {
 
 /// Turns each `%12` into the name that the assembly has for it.
 fn with_names(message: &str, speller: &Speller) -> String {
-    let named = |part: &str| {
-        let (digits, rest) = part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
-        digits.parse().map_or_else(|_| part.to_owned(), |id| printable(&speller.name(id)) + rest)
-    };
     let mut parts = message.split('%');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |text, part| text + "%" + &named(part))
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        text.push('%');
+        let (digits, rest) = part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
+        match digits.parse() {
+            Ok(id) => text.extend([&printable(&speller.name(id)), rest]),
+            Err(_) => text += part,
+        }
+    }
+    text
 }
 
 /// A decoration, an entry point or a mode has the line of what it is about.
@@ -90,6 +93,7 @@ fn positions(view: &View) -> Vec<(usize, Option<Position>)> {
         match (inst.op, inst.operands, debug_info(&sets, &inst)) {
             (Op::Line, &[file, line, ..], _) => changes.push((inst.offset, Some((file, line)))),
             (_, _, Some((DebugInfo::DebugLine, &[source, line, ..]))) => {
+                // The file of a `DebugSource` follows its set and its number. The line is a constant.
                 changes.push((inst.offset, operand_of(source, 2).zip(operand_of(line, 0))));
             }
             (Op::NoLine, ..) | (_, _, Some((DebugInfo::DebugNoLine, _))) => changes.push((inst.offset, None)),
@@ -100,6 +104,7 @@ fn positions(view: &View) -> Vec<(usize, Option<Position>)> {
     changes
 }
 
+/// One line of a file, if the module holds its text. That may come in several pieces.
 fn source_line(view: &View, file: Id, line: u32) -> Option<String> {
     let sets = imports(view);
     let string = |id: &Id| view.definition(*id).map_or(&[][..], |inst| inst.operands);
@@ -122,9 +127,9 @@ fn source_line(view: &View, file: Id, line: u32) -> Option<String> {
     let bytes: Vec<u8> = pieces.into_iter().flat_map(string_bytes).take(4 * view.words().len()).collect();
     let text = String::from_utf8_lossy(&bytes);
     // glslang puts a record of its options before the text, and ends it with this directive.
-    let text = text
-        .split_once("#line 1\n")
-        .filter(|parts| parts.0.starts_with("// OpModuleProcessed"))
-        .map_or(&*text, |parts| parts.1);
+    let text = match text.split_once("#line 1\n") {
+        Some((record, rest)) if record.starts_with("// OpModuleProcessed") => rest,
+        _ => &text,
+    };
     text.lines().nth(line.checked_sub(1)? as usize).map(|line| printable(line.trim()))
 }

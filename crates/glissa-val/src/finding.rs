@@ -92,9 +92,10 @@ impl Findings {
         self.0.borrow().iter().any(Finding::is_fatal)
     }
 
-    /// Several entry points may find the same fault, and several rules the same instruction.
+    /// Without repeats: several entry points may find the same fault, and several rules the same instruction.
     pub fn into_sorted(self) -> Vec<Finding> {
         let mut findings = self.0.into_inner();
+        // By offset, and errors before warnings.
         findings.sort_by_cached_key(|it| (it.offset as u32) << 1 | u32::from(it.verdict == Verdict::Warning));
         findings.dedup_by(|later, earlier| {
             later.offset == earlier.offset && (earlier.verdict == Verdict::Error || later.message == earlier.message)

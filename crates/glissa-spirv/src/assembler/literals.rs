@@ -32,6 +32,7 @@ impl NumberType {
             NumberType::Unsigned(width) => (width, integer(text).filter(|value| value >> width == 0)? as u64),
             NumberType::Signed(width) => {
                 let value = integer(text)?;
+                // The low `width` bits, with their sign extended.
                 let extended = value << (128 - width) >> (128 - width);
                 // In hexadecimal, the sign bit may be written as any other.
                 let fits = extended == value || text.contains(['x', 'X']) && value >> width == 0;

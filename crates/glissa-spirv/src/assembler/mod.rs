@@ -72,20 +72,22 @@ fn assemble_numbered<'a>(text: &'a [u8], version: u32, ids: Ids<'a>) -> Result<V
 
 /// Of the byte after `before`, from 1. A line ends in LF, CR LF or CR.
 fn line_and_column(before: &[u8]) -> (usize, usize) {
-    let lines = before.split(|byte| matches!(byte, b'\n' | b'\r'));
-    let (count, column) = lines.fold((0, 0), |(count, _), line| (count + 1, line.len() + 1));
-    (count - before.windows(2).filter(|pair| pair == b"\r\n").count(), column)
+    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let pairs = before.windows(2).filter(|pair| pair == b"\r\n").count();
+    let line_ends = before.iter().filter(|byte| is_line_end(byte)).count() - pairs;
+    let line_start = before.iter().rposition(is_line_end).map_or(0, |end| end + 1);
+    (line_ends + 1, before.len() - line_start + 1)
 }
 
 fn stated_version(comments: &[u8]) -> Option<u32> {
     let comments = String::from_utf8_lossy(comments);
-    let minor = comments.split(['\n', '\r']).find_map(|line| line.split_once("; Version: 1."))?.1;
-    Some(0x0001_0000 | u32::from(minor.trim_end().parse::<u8>().ok()?) << 8)
+    let (_, minor) = comments.split(['\n', '\r']).find_map(|line| line.split_once("; Version: 1."))?;
+    Some(Version::new(1, minor.trim_end().parse().ok()?).0)
 }
 
 type Outcome<'a, T = ()> = Result<T, (Token<'a>, String)>;
 
-fn not<'a>(token: Token<'a>, wanted: impl fmt::Display) -> (Token<'a>, String) {
+fn unexpected<'a>(token: Token<'a>, wanted: impl fmt::Display) -> (Token<'a>, String) {
     match token.bytes {
         [] => (token, format!("expected {wanted}, found the end of the text")),
         _ => (token, format!("expected {wanted}, found `{:.40}`", token.text().lines().next().unwrap_or_default())),
@@ -122,13 +124,13 @@ struct Assembler<'a> {
 impl<'a> Assembler<'a> {
     /// `("%" name "=")? "Op" name operand*`, or `"!" word raw*`
     fn instruction(&mut self) -> Outcome<'a> {
-        if self.tokens.peek().bytes.starts_with(b"!") {
+        if self.tokens.at_raw_word() {
             return self.raw_operands(None);
         }
-        let mut result = self.tokens.at_result().then(|| [self.tokens.take(), self.tokens.take()][0]);
+        let result = self.tokens.take_result();
         let opcode = self.tokens.take();
         let entry = opcode.text().strip_prefix("Op").and_then(|name| self.entry(Kind::Op, name));
-        let entry = entry.ok_or_else(|| not(opcode, "an opcode"))?;
+        let entry = entry.ok_or_else(|| unexpected(opcode, "an opcode"))?;
         match (result, entry.operands().any(|(kind, _)| kind == Kind::IdResult)) {
             (None, true) => return Err((opcode, format!("`{}` needs `%name =` before it", opcode.text()))),
             (Some(result), false) => return Err((result, format!("`{}` has no result", opcode.text()))),
@@ -137,24 +139,9 @@ impl<'a> Assembler<'a> {
         self.start = self.words.len();
         self.words.push(entry.number());
         self.expected.extend(entry.operands().rev());
-        while let Some((kind, count)) = self.expected.pop() {
-            if let Some(result) = result.take_if(|_| kind == Kind::IdResult) {
-                self.id(result)?;
-            } else if !self.tokens.at_operand() {
-                if count == Count::One {
-                    return Err((opcode, format!("`{}` lacks an operand: {}", opcode.text(), description(kind))));
-                }
-            } else if self.tokens.peek().bytes.starts_with(b"!") {
-                self.expected.clear();
-                self.raw_operands(result)?;
-            } else {
-                self.expected.extend((count == Count::Many).then_some((kind, count)));
-                let token = self.tokens.take();
-                self.operand(kind, token)?;
-            }
-        }
-        if self.tokens.at_operand() && !self.tokens.peek().bytes.starts_with(b"!") {
-            return Err(not(self.tokens.peek(), format_args!("the end of `{}`", opcode.text())));
+        self.expected_operands(opcode, result)?;
+        if self.tokens.at_operand() && !self.tokens.at_raw_word() {
+            return Err(unexpected(self.tokens.peek(), format_args!("the end of `{}`", opcode.text())));
         }
         let length = u16::try_from(self.words.len() - self.start);
         let length = length.map_err(|_| (opcode, "an instruction cannot be longer than 65535 words".into()))?;
@@ -163,13 +150,42 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    /// The result stands before the opcode in the text, and among the operands in the words.
+    fn expected_operands(&mut self, opcode: Token<'a>, mut result: Option<Token<'a>>) -> Outcome<'a> {
+        while let Some((kind, count)) = self.expected.pop() {
+            if kind == Kind::IdResult
+                && let Some(result) = result.take()
+            {
+                self.id(result)?;
+            } else if !self.tokens.at_operand() {
+                if count == Count::One {
+                    return Err((opcode, format!("`{}` lacks an operand: {}", opcode.text(), description(kind))));
+                }
+            } else if self.tokens.at_raw_word() {
+                self.expected.clear();
+                self.raw_operands(result)?;
+            } else {
+                if count == Count::Many {
+                    self.expected.push((kind, count));
+                }
+                let token = self.tokens.take();
+                self.operand(kind, token)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Notes what later literals depend on.
     fn remember(&mut self) {
         let Some(made) = Instructions::new(&self.words[self.start..]).next() else { return };
         let number = NumberType::declared_by(made.op, made.operands).or_else(|| self.numbers.get(&made.ty).copied());
-        self.numbers.extend(number.map(|number| (made.id, number)));
-        if made.op == Op::ExtInstImport {
-            self.sets.extend(Kind::of_import(&made.text(0)).map(|set| (made.id, set)));
+        if let Some(number) = number {
+            self.numbers.insert(made.id, number);
+        }
+        if made.op == Op::ExtInstImport
+            && let Some(set) = Kind::of_import(&made.text(0))
+        {
+            self.sets.insert(made.id, set);
         }
     }
 
@@ -185,16 +201,19 @@ impl<'a> Assembler<'a> {
                         Some(digits) => NumberType::WORD.words(digits).and_then(|mut words| words.next()),
                         None => literals::untyped(token.text()),
                     };
-                    self.words.push(word.ok_or_else(|| not(token, "a number of 32 bits, a string or an id"))?);
+                    self.words.push(word.ok_or_else(|| unexpected(token, "a number of 32 bits, a string or an id"))?);
                 }
             }
-            result.take().map_or(Ok(()), |result| self.id(result))?;
+            if let Some(result) = result.take() {
+                self.id(result)?;
+            }
         }
         Ok(())
     }
 
     fn operand(&mut self, kind: Kind, token: Token<'a>) -> Outcome<'a> {
-        let wrong = || not(token, description(kind));
+        let wrong = || unexpected(token, description(kind));
+        // The word after the opcode is the type of a constant, and the selector of a switch.
         let first = self.words.get(self.start + 1).and_then(|id| self.numbers.get(id)).copied();
         match (kind, kind.category()) {
             (Kind::LiteralString, _) => self.string(token)?,
@@ -218,8 +237,7 @@ impl<'a> Assembler<'a> {
             (Kind::LiteralSpecConstantOpInteger, _) => {
                 let entry = self.entry(Kind::Op, token.text()).ok_or_else(wrong)?;
                 self.words.push(entry.number());
-                let is_result = |kind| matches!(kind, Kind::IdResultType | Kind::IdResult);
-                self.expected.extend(entry.operands().rev().filter(|operand| !is_result(operand.0)));
+                self.expected.extend(entry.operands_after_result().rev());
             }
             (_, Category::Id) => self.id(token)?,
             (_, Category::Literal | Category::Composite) => self.number(NumberType::WORD, token)?,
@@ -242,11 +260,14 @@ impl<'a> Assembler<'a> {
             return self.number(NumberType::WORD, token);
         }
         let set = self.words.last().and_then(|import| self.sets.get(import)).copied();
-        let set = set.ok_or_else(|| not(token, "a number, as the names of this instruction set are not known"))?;
-        let entry = self.entry(set, token.text()).ok_or_else(|| not(token, "an instruction of this set"))?;
+        let set =
+            set.ok_or_else(|| unexpected(token, "a number, as the names of this instruction set are not known"))?;
+        let entry = self.entry(set, token.text()).ok_or_else(|| unexpected(token, "an instruction of this set"))?;
         self.words.push(entry.number());
-        // Each version of the debug information may add operands.
-        self.expected.retain(|_| set == Kind::DebugInfo);
+        // `OpExtInst` takes any number of ids. That stays so for debug information, whose later versions add operands.
+        if set != Kind::DebugInfo {
+            self.expected.clear();
+        }
         self.expected.extend(entry.operands().rev());
         Ok(())
     }
@@ -257,21 +278,24 @@ impl<'a> Assembler<'a> {
 
     fn id(&mut self, token: Token<'a>) -> Outcome<'a> {
         let is_name = |name: &&[u8]| !name.is_empty() && name.iter().all(|&c| c == b'_' || c.is_ascii_alphanumeric());
-        let name =
-            token.bytes.strip_prefix(b"%").filter(is_name).ok_or_else(|| not(token, description(Kind::IdRef)))?;
-        self.words.push(self.ids.of(name).ok_or_else(|| not(token, "an id between 1 and 4,194,302"))?);
+        let name = token
+            .bytes
+            .strip_prefix(b"%")
+            .filter(is_name)
+            .ok_or_else(|| unexpected(token, description(Kind::IdRef)))?;
+        self.words.push(self.ids.of(name).ok_or_else(|| unexpected(token, "an id between 1 and 4,194,302"))?);
         Ok(())
     }
 
     fn number(&mut self, ty: NumberType, token: Token<'a>) -> Outcome<'a> {
-        self.words.extend(ty.words(token.text()).ok_or_else(|| not(token, ty))?);
+        self.words.extend(ty.words(token.text()).ok_or_else(|| unexpected(token, ty))?);
         Ok(())
     }
 
     fn string(&mut self, token: Token<'a>) -> Outcome<'a> {
         let mut bytes = token.unquoted().ok_or_else(|| match token.bytes {
             [b'"', ..] => (token, "this string has no closing quote".into()),
-            _ => not(token, description(Kind::LiteralString)),
+            _ => unexpected(token, description(Kind::LiteralString)),
         })?;
         if bytes.contains(&0) {
             return Err((token, "a string cannot hold a zero byte".into()));

@@ -45,7 +45,8 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a [u8]) -> Tokens<'a> {
-        let first = token_from(text, if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+        const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+        let first = token_from(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
         Tokens { text, ahead: [first, token_from(text, first.range().end)] }
     }
 
@@ -59,7 +60,22 @@ impl<'a> Tokens<'a> {
         first
     }
 
-    pub fn at_result(&self) -> bool {
+    /// Takes `%name =` if that comes next, and gives the name.
+    pub fn take_result(&mut self) -> Option<Token<'a>> {
+        if !self.at_result() {
+            return None;
+        }
+        let name = self.take();
+        self.take();
+        Some(name)
+    }
+
+    /// Whether a word such as `!0x10000` comes next, which goes into the module as it is.
+    pub fn at_raw_word(&self) -> bool {
+        self.peek().bytes.starts_with(b"!")
+    }
+
+    fn at_result(&self) -> bool {
         self.ahead[0].bytes.starts_with(b"%") && self.ahead[1].bytes == b"="
     }
 
@@ -68,12 +84,14 @@ impl<'a> Tokens<'a> {
     }
 }
 
+/// The next token, after any space and comments.
 fn token_from(text: &[u8], mut start: usize) -> Token<'_> {
     let until =
         |from: usize, stops: fn(&u8) -> bool| text[from..].iter().position(stops).map_or(text.len(), |n| from + n);
     start = until(start, |byte| !byte.is_ascii_whitespace());
     while text.get(start) == Some(&b';') {
-        start = until(until(start, |byte| matches!(byte, b'\n' | b'\r')), |byte| !byte.is_ascii_whitespace());
+        let line_end = until(start, |byte| matches!(byte, b'\n' | b'\r'));
+        start = until(line_end, |byte| !byte.is_ascii_whitespace());
     }
     let end = match text.get(start) {
         None => start,

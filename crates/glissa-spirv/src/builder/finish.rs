@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    BlockId, Builder, CODE, Function, GLOBALS, HEADS, LONGEST, NAMES, PREFACE, Section, TooLong, first_word,
-    string_words,
-};
-use crate::control_flow::Reach;
 use rustc_hash::FxHashSet;
 
+use super::{
+    BlockId, Builder, CODE, Function, GLOBALS, HEADS, LONGEST, NAMES, PREFACE, Section, TooLong, WORDS_BEFORE_OPERANDS,
+    first_word, string_words,
+};
+use crate::control_flow::Reach;
 use crate::{Decoration, Header, Id, Op, Version};
 
 /// Instructions to put in, by the offset in the code that each goes before.
@@ -22,7 +22,9 @@ impl Builder {
         }
         let repeats = self.make_repeats();
         let mut order = Vec::with_capacity(self.blocks.len());
-        self.functions.iter().filter_map(|function| function.entry).for_each(|it| self.graph.walk(it, &mut order));
+        for entry in self.functions.iter().filter_map(|function| function.entry) {
+            self.graph.walk(entry, &mut order);
+        }
         self.decorations.sort_unstable();
         self.decorations.dedup();
 
@@ -40,10 +42,11 @@ impl Builder {
         // The code is about to exist twice, so this is when memory peaks.
         self.definitions = Vec::new();
         out.extend_from_slice(&self.buffers[GLOBALS]);
+        // The blocks of each function reach up to the first block of the next.
         let mut rest = &order[..];
         for (index, function) in self.functions.iter().enumerate() {
             let next_entry = self.functions[index + 1..].iter().find_map(|next| next.entry);
-            let count = rest.iter().take_while(|block| Some(block.0) != next_entry).count();
+            let count = rest.iter().take_while(|&&(block, _)| Some(block) != next_entry).count();
             self.write_function(function, rest.split_off(..count).unwrap_or_default(), &repeats, &mut out);
         }
         Ok(out)
@@ -52,23 +55,27 @@ impl Builder {
     /// The repeats take the last ids.
     fn make_repeats(&mut self) -> Repeats {
         let mut repeats = Repeats::new();
-        let is_mark =
-            |(op, _, operands): &(Op, Id, &[u32])| *op == Op::Decorate && *operands == [Decoration::NonUniform];
-        let nonuniform: FxHashSet<Id> = match self.repeats.is_empty() {
-            true => FxHashSet::default(),
-            false => self.decorations().filter(is_mark).map(|mark| mark.1).collect(),
-        };
+        if self.repeats.is_empty() {
+            return repeats;
+        }
+        let mut nonuniform = FxHashSet::<Id>::default();
+        for (op, target, operands) in self.decorations() {
+            if op == Op::Decorate && operands == [Decoration::NonUniform] {
+                nonuniform.insert(target);
+            }
+        }
         for (user, original) in std::mem::take(&mut self.repeats) {
             let copy = self.new_id();
             if nonuniform.contains(&original) {
                 self.add_decoration(Op::Decorate, copy, &[Decoration::NonUniform]);
             }
             let operands = self.operands(original);
-            let head =
-                [first_word(self.op(original), operands.len() + 3)].into_iter().chain(self.result_type(original));
-            let words = head.chain([copy]).chain(operands.iter().copied()).collect();
+            let mut words = vec![first_word(self.op(original), WORDS_BEFORE_OPERANDS + operands.len())];
+            words.extend(self.result_type(original));
+            words.push(copy);
+            words.extend_from_slice(operands);
             self.set_operand(user, 0, copy);
-            repeats.insert(self.definitions[user as usize].first_operand as usize - 3, words);
+            repeats.insert(self.definitions[user as usize].first_operand as usize - WORDS_BEFORE_OPERANDS, words);
         }
         repeats
     }
@@ -90,7 +97,10 @@ impl Builder {
             let block = self.definitions[target as usize].owner.checked_sub(CODE as u32);
             if block.is_none_or(|block| self.graph.is_live(BlockId(block))) {
                 out.extend([first_word(op, operands.len() + 2), target]);
-                operands.iter().for_each(|&word| out.push(word));
+                // So few words are not worth a call of `memcpy`.
+                for &word in operands {
+                    out.push(word);
+                }
             }
         }
         Ok(())

@@ -66,7 +66,7 @@ struct Definition {
     op: Op,
     operand_count: u16,
     ty: Option<NonZero<Id>>,
-    /// The index of a buffer, to which the index of the block is added for `CODE`.
+    /// The index of its buffer. In a block, it is `CODE` plus the index of the block.
     owner: u32,
     first_operand: u32,
 }
@@ -114,6 +114,7 @@ pub struct Builder {
     /// The instructions whose first operand is to be computed again right before them, each with that operand.
     repeats: Vec<(Id, Id)>,
     too_long: Option<TooLong>,
+    /// An instruction has more operands than `MOST_PARAMETERS`, and a limit may apply to them.
     has_long_list: bool,
 }
 
@@ -122,6 +123,9 @@ const UNTYPED: u32 = 0;
 
 /// The most words that an instruction can have.
 const LONGEST: usize = 0xffff;
+
+/// The words before the operands of an instruction that gives a value: the opcode, the type and the result.
+const WORDS_BEFORE_OPERANDS: usize = 3;
 
 /// The lowest of the universal limits on a list of operands.
 const MOST_PARAMETERS: usize = 255;
@@ -146,7 +150,12 @@ impl Default for Builder {
 impl Builder {
     /// An empty module, with room for about so many ids and their instructions.
     pub fn for_ids(count: usize) -> Builder {
-        let buffers = [0, count, count / 4, count / 2, 4 * count].map(|words| Vec::with_capacity(200 + words));
+        let mut expected_words = [0; _];
+        expected_words[NAMES] = count;
+        expected_words[GLOBALS] = count / 4;
+        expected_words[HEADS] = count / 2;
+        expected_words[CODE] = 4 * count;
+        let buffers = expected_words.map(|words| Vec::with_capacity(200 + words));
         let mut definitions = Vec::with_capacity(128 + count);
         definitions.push(Definition::default());
         let mut builder = Builder {
@@ -167,6 +176,7 @@ impl Builder {
             too_long: None,
             has_long_list: false,
         };
+        // That of `BlockId::default()`.
         builder.add_block(0);
         builder
     }
@@ -218,19 +228,21 @@ impl Builder {
         self.definitions.get(id as usize).is_some_and(|definition| definition.owner == GLOBALS as u32)
     }
 
+    /// `owner` is as in a `Definition`.
     #[inline(always)]
-    fn write(&mut self, owner: usize, op: Op, gives: Gives, operands: &[u32]) {
+    fn write(&mut self, owner: usize, op: Op, gives: Gives, mut operands: &[u32]) {
+        // `lead` is the number of words before the operands.
         let (lead, [second, third], ty, id) = match gives {
             Gives::Nothing => (1, [0; 2], None, None),
             Gives::Id(id) => (2, [id, 0], None, Some(id)),
             Gives::Value { ty, id } => (3, [ty, id], NonZero::new(ty), Some(id)),
         };
-        let mut operands = operands;
         if operands.len() > MOST_PARAMETERS {
             operands = self.note_long(op, lead, operands);
         }
         let words = &mut self.buffers[owner.min(CODE)];
         let first_operand = words.len() + lead;
+        // It is quicker to copy a fixed number of words, and drop those that are too many.
         words.extend_from_slice(&[first_word(op, lead + operands.len()), second, third]);
         words.truncate(first_operand);
         // Most instructions are too short for a call of `memcpy` to pay.
@@ -261,9 +273,11 @@ impl Builder {
     /// Whether it has so many parameters, members, cases, indices or variables that it may pass a universal limit.
     pub fn is_near_limits(&self) -> bool {
         const WORDS_OF_VARIABLE: usize = 4;
+        const MOST_GLOBAL_VARIABLES: usize = 65_535;
+        const MOST_LOCAL_VARIABLES: usize = 524_287;
         self.has_long_list
-            || self.buffers[GLOBALS].len() > WORDS_OF_VARIABLE * 65_535
-            || self.buffers[HEADS].len() > WORDS_OF_VARIABLE * 524_287
+            || self.buffers[GLOBALS].len() > WORDS_OF_VARIABLE * MOST_GLOBAL_VARIABLES
+            || self.buffers[HEADS].len() > WORDS_OF_VARIABLE * MOST_LOCAL_VARIABLES
     }
 
     /// Appends an instruction to a section.
@@ -428,7 +442,7 @@ impl Builder {
         self.write(CODE + block.0 as usize, op, gives, operands);
     }
 
-    /// [`Self::append`] under a new id, by a shorter way for the most common instructions.
+    /// [`Self::append`] under a new id, by a shorter way for the instructions with one or two operands.
     #[inline]
     pub fn append_value(&mut self, block: BlockId, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.bound();
@@ -440,10 +454,11 @@ impl Builder {
         let words = &mut self.buffers[CODE];
         let Block { code, last, .. } = &mut self.blocks[block.0 as usize];
         let count = operands.len();
-        let first_operand = words.len() + 3;
+        let first_operand = words.len() + WORDS_BEFORE_OPERANDS;
         *last = op;
         self.code_runs.resume(code, words.len());
-        words.extend_from_slice(&[first_word(op, 3 + count), ty, id, first, operands[count - 1]]);
+        // As in `write`, a fixed number of words is copied. A single operand is there twice, until the truncation.
+        words.extend_from_slice(&[first_word(op, WORDS_BEFORE_OPERANDS + count), ty, id, first, operands[count - 1]]);
         words.truncate(first_operand + count);
         let operand_count = count as u16;
         let first_operand = first_operand as u32;

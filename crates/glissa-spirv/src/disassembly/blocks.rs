@@ -45,12 +45,16 @@ pub(super) fn depths(view: &View) -> FxHashMap<Id, usize> {
         let depth = *depths.entry(view.at(block.label).id).or_insert(0);
         let (merge, continue_target) = construct(view, block);
         let terminator = view.at(block.terminator);
-        let goes_on = terminator.op == Op::Branch && merge.is_none();
-        let successors = view.successors(&terminator).map(|label| (label, if goes_on { depth } else { depth + 2 }));
-        let named =
-            merge.map(|label| (label, depth)).into_iter().chain(continue_target.map(|label| (label, depth + 1)));
-        for (label, depth) in named.chain(successors) {
-            depths.entry(label).or_insert(depth);
+        // A block keeps the first depth that it is given.
+        if let Some(merge) = merge {
+            depths.entry(merge).or_insert(depth);
+        }
+        if let Some(continue_target) = continue_target {
+            depths.entry(continue_target).or_insert(depth + 1);
+        }
+        let stays_level = terminator.op == Op::Branch && merge.is_none();
+        for successor in view.successors(&terminator) {
+            depths.entry(successor).or_insert(if stays_level { depth } else { depth + 2 });
         }
     }
     depths

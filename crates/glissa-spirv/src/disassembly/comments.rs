@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::assembly::Writer;
 use crate::{Id, Instruction, Op};
 
-/// It is shown the instructions in their order.
+/// It must be given the instructions in their order, since it remembers the decorations and headings so far.
 #[derive(Default)]
 pub(super) struct Comments {
     headings_given: Vec<&'static str>,
@@ -36,10 +36,9 @@ impl Comments {
         match (instruction.op, instruction.operands) {
             (Op::Name, [target, ..]) => Some(format!("id %{target}")),
             (Op::Decorate, &[target, _, ..]) => {
-                let mut words = Vec::new();
-                writer.operands(instruction, None, &mut |word| words.push(word.to_owned()));
+                let after_target: Vec<String> = writer.operands(instruction, None).skip(1).collect();
                 // A string with a line end would carry the rest of the note out of its comment.
-                self.decorations.entry(target).or_default().push(words[1..].join(" ").replace(['\n', '\r'], " "));
+                self.decorations.entry(target).or_default().push(after_target.join(" ").replace(['\n', '\r'], " "));
                 None
             }
             _ => self.decorations.remove(&instruction.id).map(|decorations| decorations.join(", ")),

@@ -64,8 +64,7 @@ pub fn disassemble(words: &[u32], style: &AssemblyStyle) -> Result<String, ReadE
     let mut page = Page { style, writer, depths, depth: None, comments: Comments::default(), note_column: 0, out };
     let mut unfinished = Vec::new();
     for (index, instruction) in instructions.iter().enumerate() {
-        page.add(instruction, source_text(instruction, instructions.get(index + 1), &mut unfinished));
-        check_text_length(&page.out, instruction)?;
+        page.add(instruction, source_text(instruction, instructions.get(index + 1), &mut unfinished))?;
     }
     Ok(page.out)
 }
@@ -132,7 +131,7 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    fn add(&mut self, instruction: &Instruction, source: Option<String>) {
+    fn add(&mut self, instruction: &Instruction, source: Option<String>) -> Result<(), ReadError> {
         let mut notes = Vec::new();
         if self.style.offsets {
             notes.push(format!("{:#010x}", instruction.offset * 4));
@@ -142,7 +141,7 @@ impl Page<'_> {
             notes.extend(self.comments.note(instruction, &self.writer));
         }
         let indent = self.block_indent(instruction);
-        let line = self.line(instruction, indent, source);
+        let line = self.line(instruction, indent, source)?;
         self.out += &line.text;
         if notes.is_empty() {
             self.note_column = 0;
@@ -152,6 +151,7 @@ impl Page<'_> {
             self.note_column = column.min(LAST_NOTE_COLUMN);
         }
         self.out.push('\n');
+        check_text_length(&self.out, instruction)
     }
 
     fn margin(&self) -> usize {
@@ -175,7 +175,9 @@ impl Page<'_> {
         match instruction.op {
             Op::Label => {
                 self.out.push('\n');
-                2 * *self.depth.insert(self.depths.get(&instruction.id).copied().unwrap_or(0))
+                let depth = self.depths.get(&instruction.id).copied().unwrap_or(0);
+                self.depth = Some(depth);
+                2 * depth
             }
             Op::FunctionEnd => {
                 self.depth = None;
@@ -185,7 +187,7 @@ impl Page<'_> {
         }
     }
 
-    fn line(&self, instruction: &Instruction, indent: usize, source: Option<String>) -> Line {
+    fn line(&self, instruction: &Instruction, indent: usize, source: Option<String>) -> Result<Line, ReadError> {
         let mut line = Line { text: String::new(), width: 0, has_color: self.style.color };
         let result = self.writer.result(instruction);
         line.push(&" ".repeat(self.margin().saturating_sub(result.len())), None);
@@ -199,7 +201,10 @@ impl Page<'_> {
         } else {
             line.push(&format!("!{:#06x}{:04x}", instruction.length, instruction.op.0), None);
         }
-        self.writer.operands(instruction, source, &mut |operand| line.push_operand(operand));
-        line
+        for operand in self.writer.operands(instruction, source) {
+            line.push_operand(&operand);
+            check_text_length(&line.text, instruction)?;
+        }
+        Ok(line)
     }
 }

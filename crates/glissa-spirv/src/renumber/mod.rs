@@ -117,7 +117,7 @@ fn takes_only_ids(set: &str) -> bool {
 
 /// Whether words follow an enumerant that the grammar lacks. Any of them might be an id.
 fn has_unknown_parameters(instruction: &Instruction) -> bool {
-    let operands = instruction.decode(1);
+    let operands = instruction.decode();
     operands.iter().rev().skip(1).any(|operand| match *operand {
         Operand::Enumerant(kind, value) => kind.entry(value).is_none(),
         Operand::Mask(kind, mask) => bits(mask).any(|bit| kind.entry(bit).is_none()),

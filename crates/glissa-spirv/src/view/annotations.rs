@@ -25,11 +25,12 @@ pub enum Says {
 }
 
 impl Op {
+    /// Whether it names or decorates an id, or a member of one.
     pub fn is_annotation(self) -> bool {
         matches!(self, Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString) || self.annotates_member()
     }
 
-    pub(super) fn annotates_member(self) -> bool {
+    pub fn annotates_member(self) -> bool {
         matches!(self, Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT)
     }
 }
@@ -58,10 +59,8 @@ impl<'a> View<'a> {
         let instruction = self.at(offset);
         let op = instruction.op;
         let after_target = &instruction.operands[1..];
-        let (member, rest) = match op.annotates_member() {
-            true => (Some(after_target[0]), &after_target[1..]),
-            false => (None, after_target),
-        };
+        let (member, rest) =
+            if op.annotates_member() { (Some(after_target[0]), &after_target[1..]) } else { (None, after_target) };
         let (says, operands) = match op {
             Op::Name | Op::MemberName => (Says::Name, rest),
             _ => (Says::Decoration(Decoration(rest[0])), &rest[1..]),

@@ -31,7 +31,9 @@ impl<'a> Reader<'a> {
             };
             let entries = &mut self.module.decoration_lists.entries;
             let operands = match op {
-                Op::Decorate if let Some(&(flag, _)) = Decorations::FLAGS.iter().find(|row| row.1 == decoration) => {
+                Op::Decorate
+                    if let Some(&(flag, _)) = Decorations::FLAGS.iter().find(|&&(_, name)| name == decoration) =>
+                {
                     flags = flags.with(flag);
                     continue;
                 }

@@ -93,7 +93,8 @@ impl Blocks {
         for phi in reader.view.contents(block).filter(|it| it.op == Op::Phi).take(block.phis as usize) {
             reader.offset = phi.offset;
             let (own, _) = reader.read_annotations(phi.id);
-            let variable = reader.module.add_phi_variable(reader.ty(phi.ty)?, own.of_copy().with_others_of(own));
+            let decorations = own.of_copy().with_others_of(own);
+            let variable = reader.module.add_phi_variable(reader.ty(phi.ty)?, decorations);
             self.phis.push(variable);
             for &[value, label] in phi.operands.as_chunks().0 {
                 self.inputs.push(PhiInput { from: block_index(reader, function, label)? as u32, variable, value });
@@ -136,6 +137,11 @@ impl Blocks {
             }
         }
         Ok(())
+    }
+
+    /// Whether a block starts a case of the switch at a depth.
+    pub fn is_case_of(&self, block: usize, switch_depth: usize) -> bool {
+        matches!(self.states[block].role, Some(Role { kind: RoleKind::Case(_), depth }) if depth == switch_depth)
     }
 
     /// The variables of a block's phis.

@@ -1,7 +1,7 @@
 //! Reads the declarations: everything outside the functions, and the `OpFunction` of each.
 
 use glissa_spirv::enumerants::Decoration;
-use glissa_spirv::{Id, Instruction, Op, string_bytes};
+use glissa_spirv::{Id, Instruction, Op, string_starts_with};
 
 use super::Reader;
 use crate::error::{Error, Result};
@@ -81,13 +81,13 @@ impl Reader<'_> {
                 "has an instruction outside its functions that glissa does not expect there",
             ));
         }
-        let is_extended = is_extended(op);
-        if is_extended {
+        // The operands of a set that we do not know cannot be told apart.
+        if op.is_extended() {
             self.instruction_set(instruction.operands[0])?;
         }
         let (operands, literals) = self.read_global_operands(instruction, &inst)?;
         // A type or a constant is shared by all its uses, so no one line is its own.
-        let has_line = is_extended || matches!(op, Op::Variable | Op::UntypedVariableKHR);
+        let has_line = op.is_extended() || matches!(op, Op::Variable | Op::UntypedVariableKHR);
         let line = if has_line { line } else { None };
         let inst = inst.with_debug(self.module.add_debug_info(DebugInfo { line, scope: None, names }));
 
@@ -108,11 +108,11 @@ impl Reader<'_> {
     }
 
     fn read_global_operands(&mut self, instruction: &Instruction, inst: &Inst) -> Result<(Values, Literals)> {
-        let may_look_ahead = is_extended(instruction.op) || instruction.op == Op::TypeForwardPointer;
+        let may_look_ahead = instruction.op.is_extended() || instruction.op == Op::TypeForwardPointer;
         let mut operands = Values::new();
         let mut literals = Literals::new();
         for (place, &word) in instruction.operands.iter().enumerate() {
-            if inst.has_literal_at(place, usize::MAX) {
+            if inst.literal_places.contains(place) {
                 literals.push(word);
                 continue;
             }
@@ -139,7 +139,7 @@ impl Reader<'_> {
             (Op::TypeForwardPointer, op @ (Op::TypePointer | Op::TypeUntypedPointerKHR), &[_, class]) => {
                 self.module.add(Inst::without_result(op), &[], &[class])
             }
-            (user, op, _) if is_extended(user) && is_extended(op) => {
+            (user, op, _) if user.is_extended() && op.is_extended() => {
                 self.module.add(Inst::without_result(op), &[], &[])
             }
             _ => return Err(self.undefined_id()),
@@ -159,6 +159,7 @@ impl Reader<'_> {
         {
             return constant;
         }
+        // Its members have all been frozen or folded.
         if inst.op == Op::SpecConstantComposite && operands.iter().all(|&member| module.is_constant(member)) {
             inst = inst.becomes(Op::ConstantComposite);
         }
@@ -193,8 +194,9 @@ impl Reader<'_> {
     }
 
     fn note_import(&mut self, import: &Instruction, global: Value) {
-        let starts_with = |prefix: &str| string_bytes(import.operands).take(prefix.len()).eq(prefix.bytes());
-        let Some(&(_, set)) = SETS.iter().find(|(prefix, _)| starts_with(prefix)) else { return };
+        let Some(&(_, set)) = SETS.iter().find(|(prefix, _)| string_starts_with(import.operands, prefix)) else {
+            return;
+        };
         self.sets.push((import.id, set));
         if set == InstructionSet::Glsl {
             self.module.glsl_set = global.as_meta();
@@ -217,10 +219,6 @@ impl Reader<'_> {
 
 /// A function goes when its calls are inlined, so no global may depend on one.
 const NAMES_FUNCTION: Error = Error::Unsupported("names a function in one of its declarations");
-
-fn is_extended(op: Op) -> bool {
-    matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
-}
 
 /// What becomes of two declarations that are equal.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Reads the instructions within a block.
 
 use glissa_spirv::enumerants::{DebugInfo as DebugOp, StorageClass};
-use glissa_spirv::{Id, Instruction, Instructions, Op};
+use glissa_spirv::{Id, Instruction, Instructions, LiteralPlaces, Op};
 
 use super::Reader;
 use super::blocks::Blocks;
@@ -24,6 +24,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
     }
 
     pub fn read_parameters(&mut self, instructions: Instructions) -> Result<()> {
+        // There are no phis among them, so the block does not matter.
         self.read_all(instructions, 0)
     }
 
@@ -108,7 +109,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         Ok(())
     }
 
-    /// Parts the words into values and literals.
+    /// Adds an instruction, with its words sorted into values and literals.
     #[inline(always)]
     fn push(&mut self, inst: Inst, words: &[u32]) -> Result<InstId> {
         let reader = &*self.reader;
@@ -120,13 +121,13 @@ impl<'r, 'a> BodyReader<'r, 'a> {
                 inst.ty.into()
             })
         };
-        let at = if inst.literal_places == 0 {
+        let at = if inst.literal_places == LiteralPlaces::NONE {
             self.code.push_with(inst, words.iter().map(|&id| value_of(id)), &[])
         } else {
             let mut values = Values::new();
             let mut literals = Literals::new();
             for (place, &word) in words.iter().enumerate() {
-                if inst.has_literal_at(place, usize::MAX) { literals.push(word) } else { values.push(value_of(word)) }
+                if inst.literal_places.contains(place) { literals.push(word) } else { values.push(value_of(word)) }
             }
             self.code.push_with(inst, values.iter().copied(), &literals)
         };
@@ -155,11 +156,12 @@ impl<'r, 'a> BodyReader<'r, 'a> {
 
     /// The initializer becomes a store, which inlining then repeats at each call.
     fn read_variable(&mut self, inst: Inst, words: &[u32]) -> Result<Value> {
-        if StorageClass(words[0]) != StorageClass::Function || self.reader.module.pointee(inst.ty).is_none() {
+        let &[class, ref initializer @ ..] = words else { return Err(self.reader.too_short()) };
+        if StorageClass(class) != StorageClass::Function || self.reader.module.pointee(inst.ty).is_none() {
             return Err(self.reader.damaged("a function's variable has the wrong storage class or type"));
         }
         let variable = self.reader.module.add_local_of(inst).into();
-        if let Some(&initializer) = words.get(1) {
+        if let Some(&initializer) = initializer.first() {
             let store = Inst::without_result(Op::Store).with_debug(self.debug);
             self.code.push(store, &[variable, self.reader.value(initializer)?]);
         }

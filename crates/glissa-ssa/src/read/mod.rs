@@ -4,6 +4,7 @@
 
 mod annotations;
 mod blocks;
+mod cases;
 mod globals;
 mod instructions;
 mod preamble;

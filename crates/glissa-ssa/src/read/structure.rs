@@ -11,11 +11,12 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::blocks::{Blocks, Role, RoleKind, block_index};
+use super::cases::{Case, Cases};
 use super::instructions::BodyReader;
 use crate::error::{Error, Result};
-use crate::{Code, Condition, Control, ExitKind, FALL_THROUGH_EDGE, Function, Inst, InstId, Literals, WayOut};
+use crate::{Code, Condition, Control, ExitKind, FALL_THROUGH_EDGE, Function, Inst, InstId, WayOut};
 
-const UNSTRUCTURED: Error = Error::Unsupported("has control flow that is not structured");
+pub(super) const UNSTRUCTURED: Error = Error::Unsupported("has control flow that is not structured");
 
 /// There are no phis yet, so exits need no numbers.
 const UNNUMBERED: usize = 0;
@@ -79,21 +80,6 @@ enum Region {
     Cases(Cases),
 }
 
-struct Cases {
-    list: Vec<Case>,
-    /// The first that has not been looked at.
-    next: usize,
-    /// The one that the case which was just read falls into.
-    fallen_into: Option<usize>,
-}
-
-struct Case {
-    target: usize,
-    is_default: bool,
-    literals: Literals,
-    is_read: bool,
-}
-
 /// An `OpSelectionMerge`.
 #[derive(Clone, Copy)]
 struct Selection {
@@ -148,6 +134,7 @@ impl Structurer<'_, '_> {
             (Op::Switch, _, Some(selection)) => self.open_switch(terminator, selection),
             (Op::Branch, [], _) | (Op::BranchConditional, ..) => Err(self.body.reader.too_short()),
             (Op::Branch | Op::Switch, ..) | (_, _, Some(_)) => Err(UNSTRUCTURED),
+            // It leaves the function, which ends the region.
             _ => self.body.read_instruction(terminator).map(|()| None),
         }
     }
@@ -269,9 +256,10 @@ impl Structurer<'_, '_> {
 
     fn open_selection(&mut self, condition: Condition, [yes, no]: [usize; 2], selection: Selection) -> Next {
         // A block can be read only once. So if both ways lead to it, the first is always taken.
-        let (condition, otherwise) = match yes == no {
-            true => (Condition::of(self.body.reader.module.boolean(true)), None),
-            false => (condition, Some(no)),
+        let (condition, otherwise) = if yes == no {
+            (Condition::of(self.body.reader.module.boolean(true)), None)
+        } else {
+            (condition, Some(no))
         };
         let head = self.body.code.push_control(Control::If { condition, hint: selection.hint }, self.body.debug);
         self.open(Region::Then { otherwise, has_merge_instruction: true }, head, Some(selection.merge));
@@ -283,6 +271,7 @@ impl Structurer<'_, '_> {
         if yes == no {
             return self.go_to(yes);
         }
+        // The test at the end of a `do` loop, either way round.
         for (stay, taken, other) in [(condition, yes, no), (condition.negated(), no, yes)] {
             if let Some(Role { kind: RoleKind::LoopHeader, depth }) = self.role(taken) {
                 let leaves_loop = self.role(other) == Some(Role { kind: RoleKind::Merge, depth });
@@ -326,10 +315,10 @@ impl Structurer<'_, '_> {
     fn open_switch(&mut self, switch: &Instruction, selection: Selection) -> Next {
         let &[selector, _default, ..] = switch.operands else { return Err(self.body.reader.too_short()) };
         let selector = self.body.reader.value(selector)?;
-        let list = self.cases_of(switch)?;
-        let targets: Vec<usize> = list.iter().map(|case| case.target).collect();
+        let cases = Cases::of(self.body.reader, self.function, switch)?;
+        let targets = cases.targets();
         let head = self.body.code.push_control(Control::Switch { selector, hint: selection.hint }, self.body.debug);
-        self.open(Region::Cases(Cases { list, next: 0, fallen_into: None }), head, Some(selection.merge));
+        self.open(Region::Cases(cases), head, Some(selection.merge));
         // A case that only breaks or continues has a target that has its role already.
         for (index, target) in (0..).zip(targets) {
             if self.role(target).is_none() {
@@ -337,37 +326,6 @@ impl Structurer<'_, '_> {
             }
         }
         Ok(None)
-    }
-
-    /// Literals with one target make one case, in the place of the first. A default of its own comes last.
-    fn cases_of(&self, switch: &Instruction) -> Result<Vec<Case>> {
-        struct Label<'a> {
-            target: usize,
-            place: usize,
-            /// That of the default has no words.
-            literal: &'a [u32],
-        }
-        let reader = &*self.body.reader;
-        let &[_selector, default, ref pairs @ ..] = switch.operands else { return Err(reader.too_short()) };
-        let width = reader.view.case_width(switch);
-        if pairs.len() % (width + 1) != 0 {
-            return Err(reader.too_short());
-        }
-        let mut labels = Vec::with_capacity(pairs.len() / 2 + 1);
-        for (place, pair) in pairs.chunks(width + 1).enumerate() {
-            labels.push(Label { target: self.block_of(pair[width])?, place, literal: &pair[..width] });
-        }
-        labels.push(Label { target: self.block_of(default)?, place: labels.len(), literal: &[] });
-        labels.sort_by_cached_key(|label| label.target as u32);
-        let mut groups: Vec<&[Label]> = labels.chunk_by(|one, next| one.target == next.target).collect();
-        groups.sort_by_cached_key(|group| group[0].place as u32);
-        let case = |group: &[Label]| Case {
-            target: group[0].target,
-            is_default: group.iter().any(|label| label.literal.is_empty()),
-            literals: group.iter().flat_map(|label| label.literal).copied().collect(),
-            is_read: false,
-        };
-        Ok(groups.into_iter().map(case).collect())
     }
 
     /// Starts the next region of the innermost construct, or ends the construct.
@@ -391,48 +349,30 @@ impl Structurer<'_, '_> {
                 return Ok(is_continued.then_some(continue_target));
             }
             Region::Cases(ref mut cases) => {
-                if let Some(index) = cases.choose_next(self.body.blocks, depth)? {
-                    let case = &mut cases.list[index];
-                    case.is_read = true;
-                    code.push_marker(Control::Case { is_default: case.is_default, literals: &case.literals });
-                    let target = case.target;
-                    return if is_case_of(self.body.blocks, target, depth) {
-                        Ok(Some(target))
-                    } else {
-                        self.go_to(target)
-                    };
+                if let Some(&Case { target, is_default, ref literals, .. }) =
+                    cases.take_next(self.body.blocks, depth)?
+                {
+                    code.push_marker(Control::Case { is_default, literals });
+                    // A target with another role is that of a case which only breaks or continues.
+                    let has_own_block = self.body.blocks.is_case_of(target, depth);
+                    return if has_own_block { Ok(Some(target)) } else { self.go_to(target) };
                 }
             }
             Region::Else { .. } | Region::Continuing => {}
         }
-        code.push_marker(Control::End);
+        self.close()
+    }
+
+    /// Ends the innermost construct. Reading goes on at its merge block, if anything leads there.
+    fn close(&mut self) -> Next {
+        let Some(construct) = self.open.pop() else { return Ok(None) };
+        self.body.code.push_marker(Control::End);
         for &(block, role) in construct.earlier_roles.iter().rev() {
             self.body.blocks.states[block].role = role;
         }
-        let merge = if construct.is_merge_reached { construct.merge } else { None };
-        self.open.pop();
-        merge.map_or(Ok(None), |merge| self.go_to(merge))
-    }
-}
-
-impl Cases {
-    /// A case that another falls into is read right after that one. The others are read in their order.
-    fn choose_next(&mut self, blocks: &Blocks, depth: usize) -> Result<Option<usize>> {
-        if let Some(index) = self.fallen_into.take() {
-            return if self.list[index].is_read { Err(UNSTRUCTURED) } else { Ok(Some(index)) };
+        match construct.merge {
+            Some(merge) if construct.is_merge_reached => self.go_to(merge),
+            _ => Ok(None),
         }
-        while let Some(case) = self.list.get(self.next) {
-            self.next += 1;
-            let is_fallen_into = is_case_of(blocks, case.target, depth) && blocks.states[case.target].is_branched_to;
-            if !is_fallen_into {
-                return Ok(Some(self.next - 1));
-            }
-        }
-        // Those that are left fall into each other.
-        if self.list.iter().all(|case| case.is_read) { Ok(None) } else { Err(UNSTRUCTURED) }
     }
-}
-
-fn is_case_of(blocks: &Blocks, block: usize, switch_depth: usize) -> bool {
-    matches!(blocks.states[block].role, Some(Role { kind: RoleKind::Case(_), depth }) if depth == switch_depth)
 }

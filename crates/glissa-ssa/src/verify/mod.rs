@@ -107,7 +107,8 @@ impl Verifier<'_> {
             self.check_phi(at, block)?;
         } else {
             // The first operand of a jump is its construct.
-            for &operand in &self.code.operands(at)[usize::from(inst.op.is_jump())..] {
+            let first = if inst.op.is_jump() { 1 } else { 0 };
+            for &operand in &self.code.operands(at)[first..] {
                 self.require_available(operand, block)?;
             }
             // An alias was a phi, and stands among them.

@@ -29,6 +29,9 @@ pub(super) struct Edge {
     pub is_dead: bool,
 }
 
+/// What a hole holds until it is filled.
+pub(super) const HOLE: Id = 0;
+
 /// The holes that wait for one label.
 type Holes = SmallVec<[usize; 2]>;
 
@@ -153,8 +156,8 @@ impl BodyWriter<'_, '_> {
         self.out.push(Op::BranchConditional, &[id, if_true, if_false]);
     }
 
-    /// Whether a guard here keeps its merge block. Without one, naga takes the rest of a case for one side of the branch,
-    /// and refuses the case as falling through. Within an `if`, Mesa has made a loop take a fifth more cycles.
+    /// Whether a guard here keeps its merge block. In a case without one, naga takes the rest of the case for one side of
+    /// the branch, and refuses it as falling through. In an `if` without one, Mesa's code for a loop was a fifth slower.
     fn needs_merge(&self) -> bool {
         self.open.last().is_some_and(|construct| matches!(self.code[construct.head].op, Opcode::Switch | Opcode::If))
     }
@@ -191,8 +194,8 @@ impl BodyWriter<'_, '_> {
         self.leave_loop_header();
         let merge = self.open(head);
         self.out.push(Op::SelectionMerge, &[merge, hint.0]);
-        self.branch_on(condition, [0, 0]);
-        // Swapping by the negation is its own inverse, so it also leads from the labels' places to the regions.
+        self.branch_on(condition, [HOLE, HOLE]);
+        // The holes are the branch's last two words. If the condition is negated, that of the second region comes first.
         let [then_hole, else_hole] = condition.by_value([self.out.len() - 2, self.out.len() - 1]);
         self.innermost().holes = vec![smallvec![else_hole], smallvec![then_hole]];
         self.begin_region(head + 1)
@@ -214,11 +217,11 @@ impl BodyWriter<'_, '_> {
         self.leave_loop_header();
         let merge = self.open(head);
         let module = &*self.writer.module;
-        let literal_words = if module[module.type_of(self.code, selector)].width == 64 { 2 } else { 1 };
+        let literal_words = module[module.type_of(self.code, selector)].literal_words();
         let selector = self.id_of(selector);
         self.out.push(Op::SelectionMerge, &[merge, hint.0]);
         let start = self.out.begin(Op::Switch);
-        self.out.words.extend([selector, 0]);
+        self.out.words.extend([selector, HOLE]);
         let default_hole = self.out.len() - 1;
         let mut holes = Vec::new();
         for case in self.code.cases(head) {
@@ -230,7 +233,7 @@ impl BodyWriter<'_, '_> {
             for literal in literals.chunks(literal_words) {
                 self.out.words.extend_from_slice(literal);
                 own.push(self.out.len());
-                self.out.words.push(0);
+                self.out.words.push(HOLE);
             }
             holes.push(own);
         }
@@ -288,7 +291,7 @@ impl BodyWriter<'_, '_> {
         let Some(Control::Loop { hint, parameters }) = self.code.control(head) else { return };
         // The continue target follows the opcode and the merge block.
         let hole = self.out.len() + 2;
-        self.out.push_joined(Op::LoopMerge, &[merge, 0, hint.0], parameters);
+        self.out.push_joined(Op::LoopMerge, &[merge, HOLE, hint.0], parameters);
         self.innermost().holes = vec![smallvec![hole]];
     }
 

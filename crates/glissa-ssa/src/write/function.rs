@@ -3,7 +3,7 @@
 use glissa_spirv::enumerants::DebugInfo as DebugOp;
 use glissa_spirv::{Id, Op};
 
-use super::blocks::{Block, Construct, Edge};
+use super::blocks::{Block, Construct, Edge, HOLE};
 use super::repeats::Repeats;
 use super::undefined::{may_be_undefined, undefined_operands};
 use super::{Words, Writer};
@@ -93,8 +93,8 @@ impl BodyWriter<'_, '_> {
     fn write_instruction(&mut self, at: InstId) {
         let code = self.code;
         let inst = &code[at];
-        let operands = code.operands(at);
-        for &operand in operands {
+        // The recursion ends with a chain of repeated values, and those are short.
+        for &operand in code.operands(at) {
             if let Some(source) = self.repeats.missing(operand, self.block.label) {
                 self.write_instruction(source);
             }
@@ -126,6 +126,7 @@ impl BodyWriter<'_, '_> {
         self.out.end(start);
     }
 
+    /// Puts the values and the literals back into SPIR-V's order.
     #[inline]
     fn write_operands(&mut self, at: InstId) {
         let code = self.code;
@@ -133,7 +134,7 @@ impl BodyWriter<'_, '_> {
         let mut place = 0;
         for &operand in code.operands(at) {
             while let [literal, rest @ ..] = literals
-                && code[at].has_literal_at(place, usize::MAX)
+                && code[at].literal_places.contains(place)
             {
                 self.out.words.push(*literal);
                 literals = rest;
@@ -229,7 +230,7 @@ impl BodyWriter<'_, '_> {
         if let Some(next) = operands.next() {
             let hole = self.out.len();
             self.innermost().phi_holes.push((hole, next));
-            self.out.words.extend([0, 0]);
+            self.out.words.extend([HOLE, HOLE]);
         }
         self.out.end(start);
     }

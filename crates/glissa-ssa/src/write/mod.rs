@@ -9,6 +9,8 @@ mod sections;
 mod undefined;
 mod words;
 
+use std::num::NonZero;
+
 use glissa_spirv::enumerants::{Decoration, StorageClass};
 use glissa_spirv::{Header, Id, Op};
 
@@ -57,7 +59,7 @@ pub fn write(module: &mut Module, functions: &Functions, roots: &[FunctionId], k
 struct Writer<'w> {
     module: &'w mut Module,
     /// By declaration, the id of each global that has been named.
-    ids: IdMap<InstId, Option<std::num::NonZero<Id>>>,
+    ids: IdMap<InstId, Option<NonZero<Id>>>,
     /// The next id.
     bound: Id,
     /// The globals that have an id, and whose operands may not.
@@ -104,7 +106,7 @@ impl<'w> Writer<'w> {
         let id = self.new_id();
         // Writing makes a few globals too.
         self.ids.grow(self.module.declarations.len(), None);
-        self.ids[self.module.declaration(global)] = std::num::NonZero::new(id);
+        self.ids[self.module.declaration(global)] = NonZero::new(id);
         match global.as_variable() {
             Some(variable) if self.module[variable].class == StorageClass::Function => self.locals.push(variable),
             _ => self.unvisited.push(global),
@@ -148,7 +150,7 @@ impl<'w> Writer<'w> {
         let literal_count = self.module.declarations.literals(declaration).len();
         let mut values_written = 0;
         for place in 0..value_count + literal_count {
-            if inst.has_literal_at(place, value_count) {
+            if inst.literal_places.contains(place) || values_written == value_count {
                 out.words.push(self.module.declarations.literals(declaration)[place - values_written]);
             } else {
                 out.words.push(self.id_of(self.module.declarations.operands(declaration)[values_written]));
@@ -176,10 +178,11 @@ impl<'w> Writer<'w> {
             }
         }
         for index in 0..self.module.others(decorations).len() {
-            let mut ids = Vec::new();
-            if let DecorationOperands::Values(globals) = &self.module.others(decorations)[index].operands {
-                ids = globals.clone().into_iter().map(|global| self.id_of(global)).collect();
-            }
+            // Naming a global changes the writer, so that is done before the decoration is borrowed.
+            let ids: Vec<Id> = match &self.module.others(decorations)[index].operands {
+                DecorationOperands::Values(globals) => globals.clone().into_iter().map(|it| self.id_of(it)).collect(),
+                _ => Vec::new(),
+            };
             let decorated = &self.module.others(decorations)[index];
             let (op, member_op, operands) = match &decorated.operands {
                 DecorationOperands::Literals(literals) => (Op::Decorate, Op::MemberDecorate, &literals[..]),
@@ -211,7 +214,8 @@ impl<'w> Writer<'w> {
             let id = self.id_of(variable);
             self.ids[self.module.declaration(variable)] = None;
             self.declare(&mut out, variable, Some(id));
-            self.annotate(id, &self.module.declared(variable).clone());
+            let declared = *self.module.declared(variable);
+            self.annotate(id, &declared);
             self.state_aliasing(id, variable);
         }
         out

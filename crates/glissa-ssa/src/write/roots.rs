@@ -1,6 +1,5 @@
 //! The globals that stay even if no code names them, since the pipeline or a tool relies on them.
 
-use glissa_spirv::Op;
 use glissa_spirv::enumerants::{BuiltIn, Decoration, StorageClass};
 
 use crate::{Decorated, ModeOperands, Module, Opcode, Shape, SourceInfo, Value, ValueKind, VariableId};
@@ -16,7 +15,7 @@ pub struct Keep {
     pub spec_constants: bool,
 }
 
-/// They get their ids in this order.
+/// The globals that stay, in the order in which they get their ids.
 pub fn roots(module: &Module, keep: Keep) -> Vec<Value> {
     let mut roots = Vec::new();
     for entry_point in &module.preamble.entry_points {
@@ -44,9 +43,7 @@ fn is_root(module: &Module, global: Value, keep: Keep) -> bool {
     let has = |decoration| module.is_decorated(global, decoration);
     match global.kind() {
         // Debug information.
-        ValueKind::Meta(_) => {
-            matches!(module.declared(global).op, Opcode::Core(Op::ExtInst | Op::ExtInstWithForwardRefsKHR))
-        }
+        ValueKind::Meta(_) => matches!(module.declared(global).op, Opcode::Core(op) if op.is_extended()),
         // The built-in one is the size of the workgroup.
         ValueKind::Constant(_) => has(Decoration::BuiltIn) || keep.spec_constants && has(Decoration::SpecId),
         ValueKind::Variable(_) if has(Decoration::LinkageAttributes) => true,

@@ -97,9 +97,8 @@ impl Writer<'_> {
             }
             // A forward declaration has no id, and stays if its pointer type does.
             let is_forward = inst.op == Op::TypeForwardPointer;
-            let Some(id) = self.known_id(if is_forward { self.module.operands_of(global)[0] } else { global }) else {
-                continue;
-            };
+            let declared = if is_forward { self.module.operands_of(global)[0] } else { global };
+            let Some(id) = self.known_id(declared) else { continue };
             if let Some(line) = self.module.debug_info(inst.debug).line
                 && current_line.replace(line) != Some(line)
             {

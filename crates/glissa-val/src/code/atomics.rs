@@ -8,10 +8,23 @@ use super::{memory, scopes};
 use crate::check::{Check, Outcome};
 use crate::module::{Scalar, Type};
 
+// The places of the operands. A comparison has second semantics, and so has its values one place later.
+const POINTER: usize = 0;
+const SCOPE: usize = 1;
+const SEMANTICS: usize = 2;
+const UNEQUAL_SEMANTICS: usize = 3;
+const VALUE: usize = 3;
+
+#[inline]
+pub fn is_atomic(op: Op) -> bool {
+    (Op::AtomicLoad..=Op::AtomicXor).contains(&op)
+        || matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
+}
+
 pub fn atomic(c: &Check) -> Outcome {
     let op = c.inst.op;
-    let pointer = memory::pointer(c, 0)?;
-    let ty = if op == Op::AtomicStore { c.operand_type(3) } else { c.result_type() };
+    let pointer = memory::pointer(c, POINTER)?;
+    let ty = if op == Op::AtomicStore { c.operand_type(VALUE) } else { c.result_type() };
     let is_half_vector = ty.is_vector() && ty.scalar == Scalar::Float && ty.width == 16 && matches!(ty.count, 2 | 4);
     let is_allowed_vector = is_half_vector && c.has(Capability::AtomicFloat16VectorNV);
     let (pattern, takes_vectors) = match op {
@@ -34,13 +47,13 @@ pub fn atomic(c: &Check) -> Outcome {
     vulkan!(c, "None-04686", is_shared, "{storage:?} storage has no atomic operations");
     require!(c, is_shared || storage == Storage::AtomicCounter, "{storage:?} storage has no atomic operations");
 
-    scopes::memory_order(c, 1, 2)?;
+    scopes::memory_order(c, SCOPE, SEMANTICS)?;
     let compares = matches!(op, Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak);
     if compares {
-        scopes::memory_order(c, 1, 3)?;
-        scopes::unequal_semantics(c, 2)?;
+        scopes::memory_order(c, SCOPE, UNEQUAL_SEMANTICS)?;
+        scopes::unequal_semantics(c, SEMANTICS, UNEQUAL_SEMANTICS)?;
     }
-    let values = c.operands_from(3 + usize::from(compares));
+    let values = c.operands_from(if compares { VALUE + 1 } else { VALUE });
     require!(c, values.iter().all(|&id| c.type_of(id) == ty), "the values must have the result's type");
     Ok(())
 }

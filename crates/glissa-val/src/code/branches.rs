@@ -9,12 +9,11 @@ use crate::check::{Check, Outcome};
 use crate::module::{Stages, Type};
 use crate::options::{Limit, Relaxation};
 
-pub fn phi(c: &Check, is_at_start: bool) -> Outcome {
-    require!(c, is_at_start, "phis come first in their block, which is not the function's first");
+pub fn phi(c: &Check) -> Outcome {
     let ty = c.result_type();
     require!(c, ty.is_data(), "the result must have a type of data");
     require!(c, !super::is_only_for_storage(c, ty), "the type is only for storage");
-    if matches!(ty.op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage) {
+    if ty.is_image_or_sampler() {
         let is_allowed = c.has(Capability::BindlessTextureNV) || c.relaxes(Relaxation::BeforeHlslLegalization);
         require!(c, is_allowed, "an image or a sampler cannot be chosen at run time");
     }
@@ -40,6 +39,7 @@ pub fn merge(c: &Check, terminator: &Instruction) -> Outcome {
         "DontUnroll excludes the controls that unroll"
     );
     if control.intersects(LoopControl::IterationMultiple) {
+        // The parameters follow the two labels and the mask, in the order of their bits.
         let earlier = LoopControl::DependencyLength | LoopControl::MinIterations | LoopControl::MaxIterations;
         let index = 3 + (control.0 & earlier.0).count_ones() as usize;
         require!(c, c.operand(index) != 0, "IterationMultiple cannot be zero");

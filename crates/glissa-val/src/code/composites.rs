@@ -43,7 +43,7 @@ pub fn one_value_for_each_part(c: &Check) -> Outcome {
     let values = c.inst.operands;
     let count = if ty.is_cooperative_matrix() { 1 } else { ty.count };
     require!(c, is_composite(ty), "the result must be a composite");
-    let is_open = count == 0 && ty.op != Op::TypeStruct;
+    let is_open = ty.has_unknown_count() && !ty.is_cooperative_matrix();
     require!(c, is_open || values.len() == count as usize, "the number of values must be {count}");
     let members = c.members(ty);
     for (index, &value) in values.iter().enumerate() {
@@ -72,8 +72,7 @@ fn part<'a>(c: &Check<'a>, mut ty: &'a Type, indices: &[u32]) -> Outcome<&'a Typ
     require!(c, (1..=MOST_INDICES).contains(&indices.len()), "the instruction takes 1 to {MOST_INDICES} indices");
     for &index in indices {
         require!(c, is_composite(ty) || ty.is_array(), "an index is left, and the type %{} has no parts", ty.id);
-        let is_open = ty.count == 0 && ty.op != Op::TypeStruct;
-        require!(c, is_open || index < ty.count, "the type %{} has no part {index}", ty.id);
+        require!(c, ty.has_unknown_count() || index < ty.count, "the type %{} has no part {index}", ty.id);
         ty = c.module.ty(c.members(ty).get(index as usize).copied().unwrap_or(ty.element));
     }
     Ok(ty)
@@ -113,7 +112,7 @@ pub fn shuffle(c: &Check) -> Outcome {
 
 pub fn select(c: &Check) -> Outcome {
     let ty = c.result_type();
-    if matches!(ty.op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage) {
+    if ty.is_image_or_sampler() {
         if !c.relaxes(Relaxation::BeforeHlslLegalization) {
             c.needs(Capability::BindlessTextureNV, "choosing an image or a sampler")?;
         }
@@ -123,9 +122,10 @@ pub fn select(c: &Check) -> Outcome {
     }
     patterns::check(c, signature![patterns::NOTHING; BOOLS, SAME, SAME])?;
     let condition = c.operand_type(0);
-    let fits = match condition.is_vector() {
-        true => ty.is_vector() && ty.may_have(condition.count),
-        false => !ty.is_vector() || c.is_at_least_spirv(1, 4),
+    let fits = if condition.is_vector() {
+        ty.is_vector() && ty.may_have(condition.count)
+    } else {
+        !ty.is_vector() || c.is_at_least_spirv(1, 4)
     };
     require!(c, fits, "the condition must have as many components as the result");
     Ok(())

@@ -8,11 +8,11 @@ use glissa_spirv::{Id, Op, bits};
 
 use super::functions;
 use super::memory::{self, Access};
-use super::patterns::{self, BOOL, I32, INT, Pattern, SAME, U32};
-use crate::check::{Check, Outcome};
+use super::patterns::{self, ANY_LENGTH, BOOL, I32, INT, Pattern, SAME, U32};
+use crate::check::{Check, NO_VUID, Outcome};
 use crate::module::{Module, Type};
 
-/// The operands of a type. Each is `None` if it can be specialized, and then agrees with any value.
+/// The operands of a cooperative matrix's type. Each is `None` if it can be specialized, and then agrees with any value.
 #[derive(Clone, Copy)]
 struct Shape {
     scope: Option<i64>,
@@ -98,7 +98,7 @@ pub fn shared_pointer<'a>(c: &Check<'a>) -> Outcome<&'a Type> {
     let vuid = if (Op::CooperativeMatrixLoadKHR..=Op::CooperativeMatrixStoreKHR).contains(&c.inst.op) {
         "Pointer-08973"
     } else {
-        ""
+        NO_VUID
     };
     vulkan!(c, vuid, is_shared, "the pointer must point into a storage buffer or Workgroup storage");
     Ok(pointer)
@@ -146,38 +146,38 @@ fn tensor_transfer(c: &Check, access: Access) -> Outcome {
     require!(c, access == Access::Write || matrix == c.result_type(), "the object must have the result's type");
     let pointer = shared_pointer(c)?;
     patterns::operand(c, 2, &Pattern::Declared(Op::TypeTensorLayoutNV))?;
-    let dimensions = |index| c.integer(c.operand_of(c.operand_type(index).id, 0));
     let mut next = memory::operands(c, 3, access, pointer, &Type::NONE)?;
     for bit in bits(c.operand(next)).map(Addressing) {
         next += 1;
         if bit == Addressing::TensorView {
             patterns::operand(c, next, &Pattern::Declared(Op::TypeTensorViewNV))?;
-            continue;
+        } else {
+            require!(c, access == Access::Read, "a store has no function to decode");
+            decoder(c, c.operand(next), bit)?;
         }
-        require!(c, access == Access::Read, "a store has no function to decode");
-        let Some((result, &[block, ref coordinates @ ..])) = functions::signature(c, c.operand(next)) else {
-            return c.fail(format_args!("%{} is no function that decodes", c.operand(next)));
-        };
-        let result = c.ty(result);
-        let is_vector = bit == Addressing::DecodeVectorFunc;
-        let fits = result.is_vector() == is_vector && result.element == matrix.element;
-        require!(c, fits, "the function that decodes must return the matrix's component type");
-        require!(
-            c,
-            c.ty(block).storage == Storage::PhysicalStorageBuffer,
-            "the function's first parameter is a physical pointer"
-        );
-        let is_coordinate = |&id: &Id| {
-            let count = c.ty(id).count;
-            Pattern::Array(0, &I32).fits(c, c.ty(id)) && (count == 0 || agree(dimensions(2), Some(count.into())))
-        };
-        let are_coordinates = coordinates.len() == 2 && coordinates.iter().all(is_coordinate);
-        require!(
-            c,
-            are_coordinates,
-            "the function's other two parameters are arrays with an integer for each dimension"
-        );
     }
+    Ok(())
+}
+
+/// The function with which a load from a tensor decodes its elements. `kind` is the bit that it belongs to.
+fn decoder(c: &Check, function: Id, kind: Addressing) -> Outcome {
+    let matrix = c.operand_type(1);
+    let layout = c.operand_type(2);
+    let Some((result, &[block, ref coordinates @ ..])) = functions::signature(c, function) else {
+        return c.fail(format_args!("%{function} is no function that decodes"));
+    };
+    let result = c.ty(result);
+    let fits = result.is_vector() == (kind == Addressing::DecodeVectorFunc) && result.element == matrix.element;
+    require!(c, fits, "the function that decodes must return the matrix's component type");
+    let is_physical = c.ty(block).storage == Storage::PhysicalStorageBuffer;
+    require!(c, is_physical, "the function's first parameter is a physical pointer");
+    let dimensions = c.integer(c.operand_of(layout.id, 0));
+    let is_coordinate = |&id: &Id| {
+        let ty = c.ty(id);
+        Pattern::Array(ANY_LENGTH, &I32).fits(c, ty) && (ty.count == 0 || agree(dimensions, Some(ty.count.into())))
+    };
+    let are_coordinates = coordinates.len() == 2 && coordinates.iter().all(is_coordinate);
+    require!(c, are_coordinates, "the function's other two parameters are arrays with an integer for each dimension");
     Ok(())
 }
 

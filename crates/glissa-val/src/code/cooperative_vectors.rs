@@ -14,6 +14,10 @@ use crate::module::Type;
 const VECTOR: Pattern = Declared(Op::TypeVectorIdEXT);
 const CONSTANT: Pattern = Constant(&I32);
 
+// The places of the pointers among the operands of a product.
+const MATRIX: usize = 2;
+const BIAS: usize = 5;
+
 pub fn instruction(c: &Check) -> Outcome {
     match c.inst.op {
         Op::CooperativeVectorLoadNV => {
@@ -42,7 +46,7 @@ pub fn instruction(c: &Check) -> Outcome {
                 c,
                 signature![VECTOR; VECTOR, CONSTANT, Unchecked, INT, CONSTANT, CONSTANT, CONSTANT, CONSTANT, Constant(&BOOL), INT],
             )?;
-            multiply(c, &[2], 5)
+            multiply(c, &[MATRIX], 5)
         }
         Op::CooperativeVectorMatrixMulAddNV => {
             patterns::check(
@@ -52,7 +56,7 @@ pub fn instruction(c: &Check) -> Outcome {
                     CONSTANT, Constant(&BOOL), INT
                 ],
             )?;
-            multiply(c, &[2, 5], 8)
+            multiply(c, &[MATRIX, BIAS], 8)
         }
         _ => Ok(()),
     }
@@ -77,9 +81,12 @@ fn transfer(c: &Check, memory_operands: usize, access: Access) -> Outcome {
 
 /// Each of `pointers` is followed by an offset and an interpretation. `sizes` is the index of M, which K follows.
 fn multiply(c: &Check, pointers: &[usize], sizes: usize) -> Outcome {
+    const INPUT_INTERPRETATION: usize = 1;
     let value = |index| c.integer(c.operand(index)).map(|value| value as u32);
-    pointers.iter().try_for_each(|&index| array_pointer(c, index))?;
-    for index in pointers.iter().map(|index| index + 2).chain([1]) {
+    for &index in pointers {
+        array_pointer(c, index)?;
+    }
+    for index in pointers.iter().map(|index| index + 2).chain([INPUT_INTERPRETATION]) {
         let is_known = value(index).is_none_or(|value| Kind::ComponentType.entry(value).is_some());
         require!(c, is_known, "%{} is no ComponentType", c.operand(index));
     }
@@ -88,7 +95,7 @@ fn multiply(c: &Check, pointers: &[usize], sizes: usize) -> Outcome {
     require!(c, is_allowed, "the result's components are 32-bit numbers or 16-bit floats");
     require!(c, result.may_have(value(sizes).unwrap_or(0)), "the result must have M components");
     let packed = [ComponentType::SignedInt8PackedNV.0, ComponentType::UnsignedInt8PackedNV.0];
-    if value(1).is_some_and(|interpretation| !packed.contains(&interpretation)) {
+    if value(INPUT_INTERPRETATION).is_some_and(|interpretation| !packed.contains(&interpretation)) {
         require!(c, c.operand_type(0).may_have(value(sizes + 1).unwrap_or(0)), "the input must have K components");
     }
     Ok(())

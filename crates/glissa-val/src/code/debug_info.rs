@@ -94,12 +94,9 @@ fn row(number: u32) -> (&'static [Operand], Operand) {
 /// The number of the instruction of this set that defines an id.
 fn number_of(c: &Check, id: Id) -> Option<u32> {
     let inst = c.definition(id);
-    match (inst.op, inst.operands) {
-        (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[set, number, ..]) => {
-            (c.features.import(set) == Some(Import::Known(Kind::DebugInfo))).then_some(number)
-        }
-        _ => None,
-    }
+    let &[set, number, ..] = inst.operands else { return None };
+    let is_debug_info = inst.op.is_extended() && c.features.import(set) == Some(Import::Known(Kind::DebugInfo));
+    is_debug_info.then_some(number)
 }
 
 impl Operand {

@@ -1,7 +1,7 @@
 //! NonSemantic.Shader.DebugInfo: lines and columns must lie in the text of their source, where the module has it.
 
 use glissa_spirv::grammar::Kind;
-use glissa_spirv::{DebugInfo as D, Id, Op, string_bytes};
+use glissa_spirv::{DebugInfo as D, Id, string_bytes};
 use rustc_hash::FxHashMap;
 
 use crate::check::{Check, Outcome};
@@ -9,7 +9,7 @@ use crate::form::Import;
 use crate::module::Module;
 use crate::options::Relaxation;
 
-/// The length of each line of a text. Until the next line starts, it counts the bytes so far.
+/// The length of each line of a text, in bytes. A `DebugSourceContinued` may add to the last.
 type Lines = Vec<u32>;
 
 pub fn check(module: &Module) {
@@ -22,12 +22,8 @@ pub fn check(module: &Module) {
     // Sources may share a string. Reading no more than the module's size keeps the work linear.
     let mut budget = 2 * module.view.words().len();
     for inst in module.view.instructions() {
-        let (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[import, number, ref operands @ ..]) =
-            (inst.op, inst.operands)
-        else {
-            continue;
-        };
-        if module.features.import(import) != Some(set) {
+        let &[import, number, ref operands @ ..] = inst.operands else { continue };
+        if !inst.op.is_extended() || module.features.import(import) != Some(set) {
             continue;
         }
         let text = match (number, operands) {
@@ -48,7 +44,8 @@ pub fn check(module: &Module) {
                 budget = left;
                 add_text(lines, words);
             }
-            _ => drop(sources.remove(&last_source)),
+            // A source that was not read to its end is not checked.
+            _ => _ = sources.remove(&last_source),
         }
     }
 }

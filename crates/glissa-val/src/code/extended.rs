@@ -7,7 +7,7 @@ use glissa_spirv::{AmdBallot, AmdGcn, AmdTrinary, Glsl, Op};
 use super::patterns::Pattern::{ComponentOf, Constant, TypeOf, Unchecked};
 use super::patterns::*;
 use super::{debug_info, memory, patterns};
-use crate::check::{Check, Outcome};
+use crate::check::{Check, NO_VUID, Outcome};
 use crate::form::Import;
 use crate::module::Stages;
 use crate::options::Relaxation;
@@ -91,7 +91,7 @@ fn glsl(c: &Check, number: u32) -> Outcome {
         }
         Glsl::InterpolateAtCentroid..=Glsl::InterpolateAtOffset => {
             c.needs(Capability::InterpolationFunction, "this instruction")?;
-            c.only_in(Stages::FRAGMENT, "", "this instruction")?;
+            c.only_in(Stages::FRAGMENT, NO_VUID, "this instruction")?;
             let is_input = x.storage == StorageClass::Input && x.element == c.inst.ty;
             let will_be_input = c.relaxes(Relaxation::BeforeHlslLegalization) && c.op(c.operand(0)) == Op::Load;
             require!(c, is_input || will_be_input, "the interpolant must point to an input of the result's type");

@@ -11,6 +11,8 @@ use crate::check::{Check, Outcome};
 use crate::module::{Scalar, Type};
 use crate::options::Relaxation;
 
+const FOUR_OFFSETS: Pattern = Pattern::Array(4, &INTS.vector(2));
+
 /// `index` is that of the mask, which may be left out.
 pub fn check(c: &Check, index: usize, access: Access, image: &Image, texel: &Type) -> Outcome {
     let mask = Operands(c.operand(index));
@@ -111,5 +113,3 @@ fn values(c: &Check, mask: Operands, mut next: usize, access: Access, image: &Im
     }
     Ok(())
 }
-
-const FOUR_OFFSETS: Pattern = Pattern::Array(4, &INTS.vector(2));

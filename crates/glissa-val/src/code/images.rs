@@ -16,9 +16,19 @@ pub struct Image<'a> {
     pub dim: Dim,
     pub is_arrayed: bool,
     pub is_multisampled: bool,
-    /// 1 for an image that is sampled, 2 for a storage image, and 0 if that is not known.
-    pub sampled: u32,
+    pub usage: Usage,
     pub format: ImageFormat,
+}
+
+/// What an image's operand `Sampled` says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    /// It is known only at run time.
+    Unknown,
+    Sampled,
+    Storage,
+    /// The number means nothing.
+    Invalid,
 }
 
 impl<'a> Image<'a> {
@@ -34,15 +44,22 @@ impl<'a> Image<'a> {
             dim: Dim(dim),
             is_arrayed: arrayed != 0,
             is_multisampled: multisampled != 0,
-            sampled,
+            usage: match sampled {
+                0 => Usage::Unknown,
+                1 => Usage::Sampled,
+                2 => Usage::Storage,
+                _ => Usage::Invalid,
+            },
             format: ImageFormat(format),
         })
     }
 
     /// The type of an operand that must be an image.
     pub(super) fn operand(c: &Check<'a>, index: usize) -> Outcome<Image<'a>> {
-        Image::of(c.module, c.operand_type(index))
-            .map_or_else(|| c.fail(format_args!("%{} is no image", c.operand(index))), Ok)
+        match Image::of(c.module, c.operand_type(index)) {
+            Some(image) => Ok(image),
+            None => c.fail(format_args!("%{} is no image", c.operand(index))),
+        }
     }
 
     /// The image type of an operand that must be a sampled image.
@@ -68,6 +85,10 @@ impl<'a> Image<'a> {
         self.plane() + u32::from(self.is_arrayed && self.dim != Dim::Cube)
     }
 
+    pub fn may_be_sampled(&self) -> bool {
+        matches!(self.usage, Usage::Unknown | Usage::Sampled)
+    }
+
     pub(super) fn has_levels(&self) -> bool {
         self.dim <= Dim::Cube && !self.is_multisampled
     }
@@ -80,7 +101,7 @@ pub fn combine(c: &Check) -> Outcome {
     // The two types may differ in Depth, which is operand 2.
     let operands = |id| c.definition(id).operands.iter().enumerate().filter(|(index, _)| *index != 2);
     require!(c, operands(image.id).eq(operands(ty.element)), "the image must have the result's image type");
-    require!(c, image.sampled <= 1 && image.dim != Dim::SubpassData, "this image cannot be sampled");
+    require!(c, image.may_be_sampled() && image.dim != Dim::SubpassData, "this image cannot be sampled");
     require!(c, c.operand_type(1).op == Op::TypeSampler, "%{} is no sampler", c.operand(1));
     Ok(())
 }
@@ -126,6 +147,7 @@ pub fn query(c: &Check) -> Outcome {
     match op {
         Op::ImageQuerySize | Op::ImageQuerySizeLod => {
             patterns::check(c, signature![INTS; patterns::NOTHING, INT])?;
+            // The size of a cube is that of one face.
             let count = image.plane() - u32::from(image.dim == Dim::Cube) + u32::from(image.is_arrayed);
             require!(c, c.result_type().count == count, "the result must have {count} components");
         }
@@ -137,7 +159,7 @@ pub fn query(c: &Check) -> Outcome {
     }
     match op {
         Op::ImageQuerySize => {
-            let has_one_size = !image.has_levels() || image.sampled != 1;
+            let has_one_size = !image.has_levels() || image.usage != Usage::Sampled;
             require!(c, has_one_size && image.dim <= Dim::Buffer, "this image has no size but that of a level");
         }
         Op::ImageQuerySamples => {
@@ -146,7 +168,7 @@ pub fn query(c: &Check) -> Outcome {
         _ => {
             let has_levels = if op == Op::ImageQuerySizeLod { image.has_levels() } else { image.dim <= Dim::Cube };
             require!(c, has_levels, "this image has no levels");
-            vulkan!(c, "OpImageQuerySizeLod-04659", image.sampled == 1, "a storage image has no levels");
+            vulkan!(c, "OpImageQuerySizeLod-04659", image.usage == Usage::Sampled, "a storage image has no levels");
         }
     }
     Ok(())

@@ -102,6 +102,7 @@ pub fn root(c: &Check, mut pointer: Id) -> Id {
 pub fn copy(c: &Check) -> Outcome {
     let target = pointer(c, 0)?;
     let source = pointer(c, 1)?;
+    // The index of the memory operands.
     let mut next = 2;
     let ty = c.element(if target.op == Op::TypePointer { target } else { source });
     if c.inst.op == Op::CopyMemorySized {

@@ -26,10 +26,10 @@ mod stage_limits;
 mod tensors;
 mod texels;
 
-use glissa_spirv::{Literals, Op};
+use glissa_spirv::Op;
 
 pub use self::composites::{one_value_for_all_parts, one_value_for_each_part};
-pub use self::images::Image;
+pub use self::images::{Image, Usage};
 use crate::check::{Check, Outcome};
 use crate::declarations::variables::{self, Scope};
 use crate::form::Role;
@@ -58,14 +58,14 @@ pub fn check_function(module: &Module, index: usize) {
             let c = module.at(inst).reached_from(stages);
             let _ = match inst.op {
                 Op::Variable | Op::UntypedVariableKHR => local_variable(&c, part, &mut variables),
-                Op::Phi => branches::phi(&c, part == Part::Phis),
+                Op::Phi => phi(&c, part),
                 Op::SelectionMerge | Op::LoopMerge => branches::merge(&c, &terminator),
                 Op::Line | Op::NoLine => instruction(&c),
                 _ => {
                     if part != Part::Body && !extended::may_lead_block(&c) {
                         part = Part::Body;
                     }
-                    instruction(&c).and_then(|()| stage_limits::check(&c)).and_then(|()| narrow_operands(&c))
+                    body_instruction(&c)
                 }
             };
         }
@@ -74,10 +74,23 @@ pub fn check_function(module: &Module, index: usize) {
     }
 }
 
+#[inline]
+fn body_instruction(c: &Check) -> Outcome {
+    instruction(c)?;
+    stage_limits::check(c)?;
+    narrow_operands(c)
+}
+
+fn phi(c: &Check, part: Part) -> Outcome {
+    require!(c, part == Part::Phis, "phis come first in their block, which is not the function's first");
+    branches::phi(c)
+}
+
 fn local_variable(c: &Check, part: Part, count: &mut usize) -> Outcome {
     require!(c, part == Part::Variables, "a function's variables come first in its first block");
     *count += 1;
     let most = c.options.limit(Limit::LocalVariables);
+    // Only the first past the limit is reported.
     require!(c, *count != most + 1, "the function has more than {most} variables");
     variables::variable(c, Scope::Function)
 }
@@ -133,14 +146,12 @@ pub fn instruction(c: &Check) -> Outcome {
         _ if (Op::ImageBlockMatchWindowSSDQCOM..=Op::ImageBlockMatchGatherSADQCOM).contains(&op) => {
             images::processing(c)
         }
-        Op::RayQueryInitializeKHR => ray_signatures::flags(c, 2),
-        Op::TraceRayKHR => ray_signatures::flags(c, 1),
+        Op::RayQueryInitializeKHR | Op::TraceRayKHR => ray_signatures::flags(c),
 
         Op::ControlBarrier | Op::ControlBarrierArriveEXT | Op::ControlBarrierWaitEXT => scopes::control_barrier(c),
-        Op::MemoryBarrier => scopes::memory_order(c, 0, 1),
+        Op::MemoryBarrier => scopes::memory_barrier(c),
         Op::ReadClockKHR => scopes::clock(c),
-        Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => atomics::atomic(c),
-        _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => atomics::atomic(c),
+        _ if atomics::is_atomic(op) => atomics::atomic(c),
         Op::GroupNonUniformRotateKHR => groups::operation(c),
         _ if (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op) => groups::operation(c),
 
@@ -172,6 +183,7 @@ pub fn is_only_for_storage(module: &Module, ty: &Type) -> bool {
     ty.contains(module.storage_only)
 }
 
+/// Numbers that are only for storage can be the operands of few instructions.
 #[inline]
 fn narrow_operands(c: &Check) -> Outcome {
     let op = c.inst.op;
@@ -181,10 +193,9 @@ fn narrow_operands(c: &Check) -> Outcome {
     }
     let Some(Ok(literals)) = op.shape().map(|shape| shape.literals(op, c.inst.operands)) else { return Ok(()) };
     for (index, &id) in c.inst.operands.iter().enumerate() {
-        let is_literal = literals >> index.min(Literals::BITS as usize - 1) & 1 != 0;
         require!(
             c,
-            is_literal || !is_only_for_storage(c, c.type_of(id)),
+            literals.contains(index) || !is_only_for_storage(c, c.type_of(id)),
             "without Int8, Int16 or Float16, %{id} can only be stored or converted to another width"
         );
     }

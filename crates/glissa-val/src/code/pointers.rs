@@ -1,7 +1,7 @@
 //! The instructions that make and compare pointers.
 
-use glissa_spirv::Op;
-use glissa_spirv::enumerants::{AddressingModel, BuiltIn, Capability, Decoration, StorageClass as Storage};
+use glissa_spirv::enumerants::{BuiltIn, Capability, Decoration, StorageClass as Storage};
+use glissa_spirv::{Id, Op};
 
 use super::memory::{pointer, root};
 use super::patterns::{self, I32, INT, Pattern, UINT};
@@ -44,8 +44,8 @@ pub fn chain(c: &Check) -> Outcome {
     let has_element =
         matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) || op >= Op::UntypedPtrAccessChainKHR;
     let result = c.result_type();
-    let proper = if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer };
-    require!(c, result.op == proper, "the result type must be an Op{}", proper.name().unwrap_or_default());
+    c.result_is(if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer })?;
+    // An untyped chain has the base's type before the base.
     let mut next = usize::from(is_untyped);
     let base = pointer(c, next)?;
     next += 1;
@@ -66,25 +66,31 @@ pub fn chain(c: &Check) -> Outcome {
     let most = c.options.limit(Limit::AccessChainIndexes);
     require!(c, indices.len() <= most, "a chain has at most {most} indices");
     for &index in indices {
-        require!(c, c.type_of(index).op == Op::TypeInt, "the index %{index} must be an integer");
-        let value = c.integer(index);
-        ty = if ty.op == Op::TypeStruct {
-            let member = value.and_then(|value| c.members(ty).get(usize::try_from(value).ok()?));
-            let Some(&member) = member else {
-                return c.fail(format_args!("the index %{index} must be a constant that names a member of %{}", ty.id));
-            };
-            c.ty(member)
-        } else {
-            let has_parts = ty.is_vector() || ty.is_array() || ty.is_cooperative_matrix();
-            let has_parts = has_parts || matches!(ty.op, Op::TypeMatrix | Op::TypeNodePayloadArrayAMDX);
-            require!(c, has_parts, "an index is left, and the type %{} has no parts", ty.id);
-            let is_negative = value.is_some_and(|value| value < 0) && c.type_of(index).scalar == Scalar::Signed;
-            require!(c, !is_negative || !c.is_logical_pointer(result), "an index cannot be negative");
-            c.element(ty)
-        };
+        ty = indexed(c, ty, index)?;
     }
     require!(c, is_untyped || result.element == ty.id, "the result must point to the part's type, which is %{}", ty.id);
     Ok(())
+}
+
+/// The type that one index of a chain leads to.
+#[inline]
+fn indexed<'a>(c: &Check<'a>, ty: &Type, index: Id) -> Outcome<&'a Type> {
+    require!(c, c.type_of(index).op == Op::TypeInt, "the index %{index} must be an integer");
+    let value = c.integer(index);
+    if ty.op == Op::TypeStruct {
+        return match value.and_then(|value| c.members(ty).get(usize::try_from(value).ok()?)) {
+            Some(&member) => Ok(c.module.ty(member)),
+            None => c.fail(format_args!("the index %{index} must be a constant that names a member of %{}", ty.id)),
+        };
+    }
+    let has_parts = ty.is_vector()
+        || ty.is_array()
+        || ty.is_cooperative_matrix()
+        || matches!(ty.op, Op::TypeMatrix | Op::TypeNodePayloadArrayAMDX);
+    require!(c, has_parts, "an index is left, and the type %{} has no parts", ty.id);
+    let is_negative = value.is_some_and(|value| value < 0) && c.type_of(index).scalar == Scalar::Signed;
+    require!(c, !is_negative || !c.is_logical_pointer(c.result_type()), "an index cannot be negative");
+    Ok(c.module.element(ty))
 }
 
 /// The operand of a chain that steps from the base to its neighbours.
@@ -150,8 +156,7 @@ pub fn comparison(c: &Check) -> Outcome {
         "both pointers must have the same type"
     );
     require!(c, left.storage != Storage::PhysicalStorageBuffer, "physical pointers are compared by their addresses");
-    let is_logical = matches!(c.addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64);
-    if is_logical { variable_pointer(c, left) } else { Ok(()) }
+    if c.has_logical_addressing() { variable_pointer(c, left) } else { Ok(()) }
 }
 
 /// `OpBufferPointerEXT`.

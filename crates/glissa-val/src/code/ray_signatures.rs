@@ -24,7 +24,9 @@ pub fn of(op: Op) -> Option<Signature> {
 }
 
 /// Some of a ray's flags have a capability.
-pub fn flags(c: &Check, index: usize) -> Outcome {
+pub fn flags(c: &Check) -> Outcome {
+    // They follow the acceleration structure. A query has one operand before that.
+    let index = if c.inst.op == Op::RayQueryInitializeKHR { 2 } else { 1 };
     let flags = c.integer(c.operand(index)).unwrap_or(0) as u32;
     if flags & RayFlags::ForceOpacityMicromap2StateKHR.0 != 0 {
         c.needs(Capability::RayTracingOpacityMicromapKHR, "the flag ForceOpacityMicromap2StateKHR")?;

@@ -3,6 +3,7 @@
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::{Capability, MemoryModel, MemorySemantics as Semantics, Scope};
 
+use super::atomics;
 use super::patterns::{self, I32};
 use crate::check::{Check, Outcome};
 use crate::module::Stages;
@@ -72,15 +73,19 @@ pub fn memory_scope(c: &Check, index: usize) -> Outcome<Option<Scope>> {
 pub fn memory_order(c: &Check, scope_index: usize, semantics_index: usize) -> Outcome {
     let scope = memory_scope(c, scope_index)?;
     let Some(semantics) = value(c, semantics_index, "memory semantics")?.map(Semantics) else { return Ok(()) };
+    semantics_of_instruction(c, semantics)?;
+    semantics_of_model(c, semantics, scope)
+}
+
+/// The bits must suit each other and the instruction.
+fn semantics_of_instruction(c: &Check, semantics: Semantics) -> Outcome {
     let op = c.inst.op;
-    let is_ordered = semantics.intersects(ORDERS);
     let needs_vulkan_model =
         Semantics::MakeAvailable | Semantics::MakeVisible | Semantics::OutputMemory | Semantics::Volatile;
     if semantics.intersects(needs_vulkan_model) {
         c.needs(Capability::VulkanMemoryModel, "a bit of these semantics")?;
     }
-    let is_barrier = !(Op::AtomicLoad..=Op::AtomicXor).contains(&op)
-        && !matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT);
+    let is_barrier = !atomics::is_atomic(op);
     let has = |bits| semantics.intersects(bits);
     let has_one_order = (semantics.0 & ORDERS.0).count_ones() <= 1;
     require!(c, vuid "MemorySemantics-10865", has_one_order, "the semantics have more than one memory order");
@@ -100,7 +105,14 @@ pub fn memory_order(c: &Check, scope_index: usize, semantics_index: usize) -> Ou
         require!(c, vuid "MemorySemantics-13557", at_most(Semantics::Acquire), "a wait can only acquire");
     }
     require!(c, vuid "MemorySemantics-13551", !is_barrier || !has(Semantics::Volatile), "a barrier cannot be Volatile");
+    Ok(())
+}
 
+/// What Vulkan and its memory model add to that.
+fn semantics_of_model(c: &Check, semantics: Semantics, scope: Option<Scope>) -> Outcome {
+    let op = c.inst.op;
+    let has = |bits| semantics.intersects(bits);
+    let is_ordered = has(ORDERS);
     let is_sequential = has(Semantics::SequentiallyConsistent);
     vulkan!(c, "MemorySemantics-10866", !is_sequential, "Vulkan has no SequentiallyConsistent order");
     require!(
@@ -126,27 +138,35 @@ pub fn memory_order(c: &Check, scope_index: usize, semantics_index: usize) -> Ou
 }
 
 /// The semantics of a comparison that fails, beside those of one that succeeds.
-pub fn unequal_semantics(c: &Check, equal_index: usize) -> Outcome {
+pub fn unequal_semantics(c: &Check, equal_index: usize, unequal_index: usize) -> Outcome {
     let read = |index| c.integer(c.operand(index)).map(|value| Semantics(value as u32));
-    let (Some(equal), Some(unequal)) = (read(equal_index), read(equal_index + 1)) else { return Ok(()) };
+    let (Some(equal), Some(unequal)) = (read(equal_index), read(unequal_index)) else { return Ok(()) };
     let gains = |bits: Semantics| unequal.without(equal).intersects(bits);
-    let is_stronger = unequal.intersects(ACQUIRES) && !equal.intersects(ACQUIRES | Semantics::SequentiallyConsistent);
+    let is_stronger = unequal.intersects(ACQUIRES) && !equal.intersects(ACQUIRES | Semantics::SequentiallyConsistent)
+        || gains(Semantics::SequentiallyConsistent);
+    let is_alike_volatile = equal.intersects(Semantics::Volatile) == unequal.intersects(Semantics::Volatile);
     let rules = [
-        ("10875", !unequal.intersects(RELEASES), "cannot release"),
-        ("10876", !is_stronger && !gains(Semantics::SequentiallyConsistent), "cannot have a stronger order"),
-        ("10877", !gains(STORAGES), "cannot order more storage"),
-        ("10878", !gains(Semantics::MakeVisible), "cannot be alone in having MakeVisible"),
-        ("10879", (equal.0 ^ unequal.0) & Semantics::Volatile.0 == 0, "must be Volatile just if one that succeeds is"),
+        ("UnequalMemorySemantics-10875", !unequal.intersects(RELEASES), "cannot release"),
+        ("UnequalMemorySemantics-10876", !is_stronger, "cannot have a stronger order"),
+        ("UnequalMemorySemantics-10877", !gains(STORAGES), "cannot order more storage"),
+        ("UnequalMemorySemantics-10878", !gains(Semantics::MakeVisible), "cannot be alone in having MakeVisible"),
+        ("UnequalMemorySemantics-10879", is_alike_volatile, "must be Volatile just if one that succeeds is"),
     ];
-    for (number, holds, message) in rules {
-        require!(c, vuid & format!("UnequalMemorySemantics-{number}"), holds, "a comparison that fails {message}");
+    for (rule, holds, message) in rules {
+        require!(c, vuid rule, holds, "a comparison that fails {message}");
     }
     Ok(())
 }
 
+/// `execution-scope memory-scope semantics`
 pub fn control_barrier(c: &Check) -> Outcome {
     execution_scope(c, 0)?;
     memory_order(c, 1, 2)
+}
+
+/// `memory-scope semantics`
+pub fn memory_barrier(c: &Check) -> Outcome {
+    memory_order(c, 0, 1)
 }
 
 pub fn clock(c: &Check) -> Outcome {

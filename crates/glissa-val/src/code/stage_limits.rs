@@ -3,7 +3,7 @@
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::{Capability, ExecutionMode};
 
-use crate::check::{Check, Outcome};
+use crate::check::{Check, NO_VUID, Outcome};
 use crate::module::Stages;
 
 #[inline]
@@ -51,7 +51,7 @@ pub fn check(c: &Check) -> Outcome {
         }
         _ => return Ok(()),
     };
-    c.only_in(allowed, "", "this instruction")
+    c.only_in(allowed, NO_VUID, "this instruction")
 }
 
 /// In a module with several mesh shaders, a count need only suit the largest.
@@ -72,14 +72,14 @@ fn mesh_size(c: &Check) -> Outcome {
 fn difference(c: &Check) -> Outcome {
     let is_allowed = c.result_type().width == 32 || c.features.has_extension("SPV_AMD_gpu_shader_half_float");
     require!(c, is_allowed, "a derivative is of floats with 32 bits");
-    c.only_in(Stages::FRAGMENT.or(Stages::WITH_WORKGROUPS), "", "a derivative")?;
+    c.only_in(Stages::FRAGMENT.or(Stages::WITH_WORKGROUPS), NO_VUID, "a derivative")?;
     let has_groups =
         c.has(Capability::ComputeDerivativeGroupQuadsKHR) || c.has(Capability::ComputeDerivativeGroupLinearKHR);
     c.advise_if(!has_groups, derivative)
 }
 
 fn derivative(c: &Check) -> Outcome {
-    c.only_in(Stages::FRAGMENT.or(Stages::WITH_WORKGROUPS), "", "a derivative")?;
+    c.only_in(Stages::FRAGMENT.or(Stages::WITH_WORKGROUPS), NO_VUID, "a derivative")?;
     require!(
         c,
         !c.stages.intersects(Stages::LACKS_DERIVATIVES),

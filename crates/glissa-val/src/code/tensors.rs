@@ -25,6 +25,7 @@ pub fn access(c: &Check) -> Outcome {
     let fits = (data.is_scalar() || data.op == Op::TypeArray) && data.element == tensor.element;
     require!(c, fits, "the value must have the tensor's element type, or be an array of it");
 
+    // The mask follows the tensor, the coordinates and what is written. The values of its bits follow it.
     let mut next = if is_read { 2 } else { 3 };
     let mask = c.operand(next);
     for bit in bits(mask).map(TensorOperands) {

@@ -4,9 +4,9 @@ use glissa_spirv::Op;
 use glissa_spirv::enumerants::{Capability, Dim, GatherModes, ImageFormat};
 
 use super::image_operands;
-use super::images::Image;
+use super::images::{Image, Usage};
 use super::patterns::{self, F32, FLOATS, I32, INTS, NUMBERS};
-use crate::check::{Check, Outcome};
+use crate::check::{Check, NO_VUID, Outcome};
 use crate::module::{Stages, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +63,7 @@ pub fn instruction(c: &Check) -> Outcome {
         Access::Fetch => {
             require!(
                 c,
-                image.sampled == 1 && image.dim != Dim::Cube,
+                image.usage == Usage::Sampled && image.dim != Dim::Cube,
                 "a fetch is from a sampled image that is no cube"
             );
         }
@@ -74,7 +74,8 @@ pub fn instruction(c: &Check) -> Outcome {
         }
     }
     coordinate(c, access, &image)?;
-    let operands = match extra {
+    // The image and the coordinate are the first two operands.
+    let mask_index = match extra {
         Extra::None => 2,
         Extra::Texel => 3,
         Extra::Reference => {
@@ -82,13 +83,23 @@ pub fn instruction(c: &Check) -> Outcome {
             vulkan!(c, "OpImage-04777", image.dim != Dim::Dim3D, "a 3D image has no depth to compare");
             3
         }
-        Extra::Component | Extra::ComponentAndMode => {
-            patterns::operand(c, 2, &I32)?;
-            vulkan!(c, "OpImageGather-04664", c.is_constant(c.operand(2)), "the component must be a constant");
-            if extra == Extra::Component { 3 } else { gather_mode(c).map(|()| 4)? }
+        Extra::Component => {
+            gather_component(c)?;
+            3
+        }
+        Extra::ComponentAndMode => {
+            gather_component(c)?;
+            gather_mode(c)?;
+            4
         }
     };
-    image_operands::check(c, operands, access, &image, texel)
+    image_operands::check(c, mask_index, access, &image, texel)
+}
+
+fn gather_component(c: &Check) -> Outcome {
+    patterns::operand(c, 2, &I32)?;
+    vulkan!(c, "OpImageGather-04664", c.is_constant(c.operand(2)), "the component must be a constant");
+    Ok(())
 }
 
 fn gather_mode(c: &Check) -> Outcome {
@@ -136,6 +147,7 @@ fn coordinate(c: &Check, access: Access, image: &Image) -> Outcome {
         Access::Fetch | Access::Read | Access::Write => (INTS, image.texel_coordinates()),
         _ => (FLOATS, image.plane() + u32::from(image.is_arrayed) + u32::from(is_projective)),
     };
+    // `spirv-val` takes floats for the coordinate of a read or a write.
     let is_tolerated = matches!(access, Access::Read | Access::Write) && FLOATS.fits(c, c.operand_type(1));
     c.advise_if(is_tolerated, |c| patterns::operand(c, 1, &pattern))?;
     require!(c, c.operand_type(1).count >= count, "the coordinate needs {count} components");
@@ -143,7 +155,7 @@ fn coordinate(c: &Check, access: Access, image: &Image) -> Outcome {
 }
 
 fn storage_image(c: &Check, access: Access, image: &Image) -> Outcome {
-    require!(c, image.sampled != 1, "the image is for sampling, and no storage image");
+    require!(c, image.usage != Usage::Sampled, "the image is for sampling, and no storage image");
     require!(c, image.dim != Dim::TileImageDataEXT, "a tile image is read with OpColorAttachmentReadEXT");
     if image.dim == Dim::SubpassData {
         require!(c, c.inst.op == Op::ImageRead, "an input attachment can only be read with OpImageRead");
@@ -153,7 +165,7 @@ fn storage_image(c: &Check, access: Access, image: &Image) -> Outcome {
             matches!(coordinate.op, Op::ConstantNull | Op::ConstantComposite | Op::ConstantCompositeReplicateEXT)
                 && coordinate.operands.iter().all(is_zero);
         vulkan!(c, "SubpassData-04660", is_origin, "an input attachment is read at the constant (0, 0)");
-        return c.only_in(Stages::FRAGMENT, "", "an input attachment");
+        return c.only_in(Stages::FRAGMENT, NO_VUID, "an input attachment");
     }
     let needs = [
         (image.dim == Dim::Dim1D, Capability::Image1D),
@@ -162,8 +174,10 @@ fn storage_image(c: &Check, access: Access, image: &Image) -> Outcome {
         (image.dim == Dim::Cube && image.is_arrayed, Capability::ImageCubeArray),
         (image.is_multisampled && image.is_arrayed, Capability::ImageMSArray),
     ];
-    for (_, capability) in needs.into_iter().filter(|row| row.0 && image.sampled == 2) {
-        c.needs(capability, "a storage image of this kind")?;
+    for (applies, capability) in needs {
+        if applies && image.usage == Usage::Storage {
+            c.needs(capability, "a storage image of this kind")?;
+        }
     }
     if image.format == ImageFormat::Unknown && c.is_vulkan() {
         let capability = match access {

@@ -5,9 +5,8 @@ use glissa_spirv::{Id, Op};
 
 use super::decoration_table::{EXCLUSIVE, OnMembers, Target, row, takes_ids};
 use super::modes;
-use crate::check::{Check, Outcome, Place};
-use crate::code::Image;
-use crate::finding::Verdict;
+use crate::check::{Check, Outcome};
+use crate::code::{Image, Usage};
 use crate::form::Role;
 use crate::module::{Contents, Decorated, Module};
 use crate::options::Relaxation;
@@ -15,7 +14,7 @@ use crate::options::Relaxation;
 /// The instruction itself. What it applies is for [`check_decorations`].
 pub fn annotation(c: &Check) -> Outcome {
     let op = c.inst.op;
-    let is_for_member = !matches!(op, Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString);
+    let is_for_member = op.annotates_member();
     if is_for_member {
         member(c, c.operand(0), c.operand(1))?;
     }
@@ -55,37 +54,48 @@ pub fn check_decorations(module: &Module) {
             previous.is_some_and(|last| (last.target, last.member, last.kind) == (it.target, it.member, it.kind));
         previous = Some(it);
         if module.op(it.target) != Op::DecorationGroup {
-            let _ = decoration(&module.at_offset(it.offset as usize), it, is_repeated);
+            let c = module.at_offset(it.offset as usize);
+            let _ = if is_repeated { repeated(&c, it) } else { decoration(&c, it) };
         }
     }
 }
 
-fn decoration(c: &Check, it: &Decorated, is_repeated: bool) -> Outcome {
+/// A decoration that its target has already.
+fn repeated(c: &Check, it: &Decorated) -> Outcome {
     let kind = it.kind;
     let may_repeat = matches!(kind, Decoration::UserSemantic | Decoration::FuncParamAttr);
-    require!(c, may_repeat || !is_repeated || kind == Decoration::ArrayStrideIdEXT, "the target has {kind:?} already");
-    advise!(c, may_repeat || !is_repeated, "the target has {kind:?} already");
-    if let Some(&(_, other)) = EXCLUSIVE.iter().find(|pair| pair.0 == kind) {
+    require!(c, may_repeat || kind == Decoration::ArrayStrideIdEXT, "the target has {kind:?} already");
+    advise!(c, may_repeat, "the target has {kind:?} already");
+    decoration(c, it)
+}
+
+fn decoration(c: &Check, it: &Decorated) -> Outcome {
+    by_table(c, it)?;
+    by_kind(c, it)
+}
+
+/// What the table says: which other decoration it excludes, and what it can be applied to.
+fn by_table(c: &Check, it: &Decorated) -> Outcome {
+    let kind = it.kind;
+    if let Some(&(_, other)) = EXCLUSIVE.iter().find(|&&(one, _)| one == kind) {
         let has_both = c.decorations.value_at(it.target, it.member, other).is_some();
         require!(c, !has_both, "the target cannot have both {kind:?} and {other:?}");
     }
     let (target, on_members, storages) = row(kind);
     if it.member.is_some() {
         require!(c, on_members == OnMembers::Yes, "{kind:?} cannot be applied to a member");
-    } else {
-        check_target(c, it, target)?;
-        let storage = c.type_of(it.target).storage;
-        if c.is_vulkan()
-            && let Some((allowed, vuid)) = storages
-            && !allowed.contains(&storage)
-        {
-            return Err(c.report(
-                Verdict::Error,
-                vuid,
-                format_args!("{kind:?} is only for a variable in one of {allowed:?}"),
-            ));
-        }
+        return Ok(());
     }
+    check_target(c, it, target)?;
+    if let Some((allowed, vuid)) = storages {
+        let storage = c.type_of(it.target).storage;
+        vulkan!(c, vuid, allowed.contains(&storage), "{kind:?} is only for a variable in one of {allowed:?}");
+    }
+    Ok(())
+}
+
+fn by_kind(c: &Check, it: &Decorated) -> Outcome {
+    let kind = it.kind;
     match kind {
         Decoration::GLSLShared | Decoration::GLSLPacked => {
             vulkan!(c, "GLSLShared-04669", false, "Vulkan has no {kind:?}");
@@ -208,16 +218,16 @@ fn access_limit(c: &Check, it: &Decorated) -> Outcome {
     let data = c.innermost(c.element(pointer));
     let is_private = matches!(pointer.storage, StorageClass::Function | StorageClass::Private);
     let is_buffer = matches!(pointer.storage, StorageClass::Uniform | StorageClass::StorageBuffer);
-    let is_storage_image = Image::of(c, data).is_some_and(|image| image.sampled != 1);
+    let is_storage_image = Image::of(c, data).is_some_and(|image| image.usage != Usage::Sampled);
+    let may_be_constant = is_private
+        && it.kind == Decoration::NonWritable
+        && (c.is_at_least_spirv(1, 4) || c.relaxes(Relaxation::BeforeHlslLegalization));
     let is_memory = is_buffer && c.decorations.is_block(data.id)
         || is_storage_image
         || data.op == Op::TypeTensorARM
         || pointer.op == Op::TypeUntypedPointerKHR
         || matches!(c.op(it.target), Op::RawAccessChainNV | Op::BufferPointerEXT)
-        || is_private
-            && it.kind == Decoration::NonWritable
-            && (c.is_at_least_spirv(1, 4) || c.relaxes(Relaxation::BeforeHlslLegalization))
         || c.has(Capability::BindlessTextureNV);
-    require!(c, is_memory, "{:?} is for a storage image or a buffer", it.kind);
+    require!(c, is_memory || may_be_constant, "{:?} is for a storage image or a buffer", it.kind);
     Ok(())
 }

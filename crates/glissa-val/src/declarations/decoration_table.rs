@@ -2,6 +2,8 @@
 
 use glissa_spirv::enumerants::{Decoration as D, StorageClass as S};
 
+use crate::check::NO_VUID;
+
 /// What a decoration of an id needs that id to be.
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -59,7 +61,7 @@ pub fn row(decoration: D) -> (Target, OnMembers, Storages) {
         D::Aliased | D::RestrictPointer | D::AliasedPointer => (Target::MemoryObject, No, None),
         D::Invariant => (Target::Variable, Yes, Some((INTERFACE, "Invariant-04677"))),
         D::Location => (Target::Variable, Yes, Some((WITH_LOCATIONS, "Location-06672"))),
-        D::Index => (Target::Variable, No, Some((&[S::Output], ""))),
+        D::Index => (Target::Variable, No, Some((&[S::Output], NO_VUID))),
         D::Binding | D::DescriptorSet => (Target::Variable, No, Some((WITH_BINDINGS, "DescriptorSet-06491"))),
         D::InputAttachmentIndex => (Target::Variable, No, Some((&[S::UniformConstant], "InputAttachmentIndex-06678"))),
         D::PerVertexKHR => (Target::Anything, Yes, Some((&[S::Input], "PerVertexKHR-06777"))),

@@ -48,6 +48,7 @@ fn declaration<'a>(c: &Check<'a>, seen: &mut Seen<'a>) -> Outcome {
         Op::Variable | Op::UntypedVariableKHR => {
             seen.variables += 1;
             let most = c.options.limit(Limit::GlobalVariables);
+            // Only the first past the limit is reported.
             require!(c, seen.variables != most + 1, "the module has more than {most} global variables");
             variables::variable(c, variables::Scope::Global)
         }

@@ -89,7 +89,7 @@ pub fn execution_mode(c: &Check, declared: &mut Declared) -> Outcome {
     let Some(stages) = c.entry_points.own_stages(function) else {
         return c.fail(format_args!("%{function} is no entry point"));
     };
-    if let Some(&(_, allowed)) = STAGES_OF_MODES.iter().find(|row| row.0.contains(&mode)) {
+    if let Some(&(_, allowed)) = STAGES_OF_MODES.iter().find(|(modes, _)| modes.contains(&mode)) {
         require!(c, stages.without(allowed) == Stages::NONE, "{mode:?} is only for the execution model {allowed}");
     }
 
@@ -103,7 +103,11 @@ pub fn execution_mode(c: &Check, declared: &mut Declared) -> Outcome {
         (Mode::DenormPreserve..=Mode::RoundingModeRTZ).contains(&mode) || mode == Mode::FPFastMathDefault;
     let is_new = declared.insert((function, mode, if is_for_one_type { c.operand(2) } else { 0 }));
     require!(c, is_new, "the entry point has {mode:?} already");
+    mode_operands(c, mode, stages)
+}
 
+/// The rules of single modes. A mode's own operands start at 2, after the function and the mode.
+fn mode_operands(c: &Check, mode: Mode, stages: Stages) -> Outcome {
     match mode {
         Mode::OriginLowerLeft => {
             vulkan!(c, "OriginLowerLeft-04653", false, "Vulkan's origin is at the upper left");
@@ -156,7 +160,7 @@ pub fn fast_math_flags(c: &Check, flags: u32) -> Outcome {
 
 /// A size that can be specialized is `None`.
 fn workgroup_size(c: &Check, sizes: impl Iterator<Item = Option<i64>>) -> Outcome {
-    // The constant overrides the mode.
+    // The constant overrides the mode. A fourth part is enough to tell that it has too many.
     let sizes: Option<Vec<i64>> = match c.workgroup_size {
         Some(constant) => c.definition(constant).operands.iter().take(4).map(|&size| c.integer(size)).collect(),
         None => sizes.collect(),
@@ -206,7 +210,7 @@ fn entry_point(c: &Check, entry: &EntryPoint) -> Outcome {
     let is_linked = c.decorations.has(entry.function, Decoration::LinkageAttributes);
     require!(c, !is_linked, "an entry point cannot be imported or exported");
 
-    for (stages, choice, modes) in CHOICES.iter().filter(|row| row.0.intersects(entry.stage)) {
+    for (stages, choice, modes) in CHOICES.iter().filter(|(stages, ..)| stages.intersects(entry.stage)) {
         let count = c.entry_points.count(entry, modes);
         require!(c, count <= 1, "an entry point can have only one of the modes {modes:?}");
         let is_made = count == 1 || *choice == Choice::AtMostOne;

@@ -1,6 +1,6 @@
 //! Capabilities, extensions, imports and the memory model.
 
-use glissa_spirv::enumerants::{AddressingModel, Capability, MemoryModel};
+use glissa_spirv::enumerants::{Capability, MemoryModel};
 use glissa_spirv::{Op, string_bytes};
 
 use crate::check::{Check, Outcome};
@@ -84,7 +84,7 @@ pub fn memory_model(c: &Check) -> Outcome {
         c.memory_model == MemoryModel::Vulkan || !c.has(Capability::VulkanMemoryModel),
         "the capability VulkanMemoryModel needs the memory model Vulkan"
     );
-    let is_logical = matches!(c.addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64);
+    let is_logical = c.has_logical_addressing();
     vulkan!(c, "None-04635", is_logical, "the addressing model must be Logical or PhysicalStorageBuffer64");
     require!(
         c,

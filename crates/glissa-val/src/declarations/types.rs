@@ -5,7 +5,7 @@ use glissa_spirv::{Id, Op};
 use rustc_hash::FxHashSet;
 
 use crate::check::{Check, Outcome};
-use crate::code::Image;
+use crate::code::{Image, Usage};
 use crate::module::{Contents, Scalar, Type};
 use crate::options::{Limit, Relaxation};
 
@@ -82,9 +82,13 @@ fn has_any(c: &Check, capabilities: &[Capability]) -> bool {
 }
 
 fn integer(c: &Check) -> Outcome {
-    require!(c, c.operand(1) <= 1 || c.operand(0) != 32, "the signedness is 0 or 1");
-    advise!(c, c.operand(1) <= 1, "the signedness is 0 or 1");
-    match c.operand(0) {
+    let width = c.operand(0);
+    let signedness = c.operand(1);
+    c.advise_if(width != 32, |c| {
+        require!(c, signedness <= 1, "the signedness is 0 or 1");
+        Ok(())
+    })?;
+    match width {
         32 => Ok(()),
         8 if has_any(c, &STORAGE_8) => Ok(()),
         8 => c.needs(Capability::Int8, "an integer of 8 bits"),
@@ -96,7 +100,7 @@ fn integer(c: &Check) -> Outcome {
 }
 
 fn float(c: &Check, ty: &Type) -> Outcome {
-    if let Some(&(encoding, width)) = ENCODING_WIDTHS.iter().find(|row| Some(row.0) == ty.encoding) {
+    if let Some(&(encoding, width)) = ENCODING_WIDTHS.iter().find(|&&(encoding, _)| Some(encoding) == ty.encoding) {
         require!(c, ty.width == width, "a float of {encoding:?} has {width} bits");
         return Ok(());
     }
@@ -126,6 +130,7 @@ fn vector(c: &Check, ty: &Type) -> Outcome {
 fn positive_constant(c: &Check, id: Id, what: &str) -> Outcome {
     require!(c, c.is_constant(id) && c.type_of(id).op == Op::TypeInt, "{what} must be an integer constant");
     let is_unsigned = c.type_of(id).scalar == Scalar::Unsigned;
+    // A great unsigned number of 64 bits reads as negative.
     let is_positive = |count| count > 0 || count < 0 && is_unsigned;
     require!(c, c.integer(id).is_none_or(is_positive), "{what} must be at least 1");
     Ok(())
@@ -155,8 +160,7 @@ fn structure(c: &Check, ty: &Type) -> Outcome {
     for (index, &id) in members.iter().enumerate() {
         let member = c.ty(id);
         require!(c, member.is_data(), "member {index} must have a type of data");
-        let holds_built_ins =
-            member.op == Op::TypeStruct && c.decorations.of_member(id, 0, Decoration::BuiltIn).is_some();
+        let holds_built_ins = member.op == Op::TypeStruct && c.decorations.has_built_in_members(id);
         require!(c, !holds_built_ins, "a structure of built-in variables cannot be a member");
         require!(c, !(is_block && member.contains(Contents::BLOCK)), "a block cannot hold another block");
         if member.op == Op::TypeRuntimeArray {
@@ -237,20 +241,26 @@ fn image(c: &Check, ty: &Type) -> Outcome {
         texel.width == 32 || is_long,
         "the sampled type has 32 bits, or is a 64-bit integer"
     );
-    require!(c, c.operand(2) <= 2, "Depth is 0, 1 or 2");
-    require!(c, c.operand(3) <= 1, "Arrayed is 0 or 1");
-    require!(c, c.operand(4) <= 1, "MS is 0 or 1");
-    require!(c, image.sampled <= 2, "Sampled is 0, 1 or 2");
-    vulkan!(c, "OpTypeImage-04657", image.sampled != 0, "Sampled is 1 or 2");
+    let [depth, arrayed, multisampled] = [2, 3, 4].map(|index| c.operand(index));
+    require!(c, depth <= 2, "Depth is 0, 1 or 2");
+    require!(c, arrayed <= 1, "Arrayed is 0 or 1");
+    require!(c, multisampled <= 1, "MS is 0 or 1");
+    require!(c, image.usage != Usage::Invalid, "Sampled is 0, 1 or 2");
+    vulkan!(c, "OpTypeImage-04657", image.usage != Usage::Unknown, "Sampled is 1 or 2");
     vulkan!(c, "OpTypeImage-09638", image.dim != Dim::Rect, "Vulkan has no rectangle images");
     if matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT) {
-        require!(c, image.sampled == 2, "an attachment has Sampled 2");
+        require!(c, image.usage == Usage::Storage, "an attachment has Sampled 2");
         require!(c, image.format == ImageFormat::Unknown, "an attachment has the format Unknown");
         vulkan!(c, "OpTypeImage-06214", !image.is_arrayed, "an attachment is not arrayed");
-        require!(c, image.dim == Dim::SubpassData || c.operand(2) == 0, "a tile image has Depth 0");
-    } else if image.is_multisampled && image.sampled == 2 {
+        require!(c, image.dim == Dim::SubpassData || depth == 0, "a tile image has Depth 0");
+    } else if image.is_multisampled && image.usage == Usage::Storage {
         c.needs(Capability::StorageImageMultisample, "a multisampled storage image")?;
     }
+    image_format(c, &image)
+}
+
+fn image_format(c: &Check, image: &Image) -> Outcome {
+    let texel = image.texel;
     // The grammar lists the formats of floats first.
     let (scalar_is_float, width) = match image.format {
         ImageFormat::Unknown => return Ok(()),
@@ -266,7 +276,7 @@ fn sampled_image(c: &Check) -> Outcome {
     let Some(image) = Image::of(c, c.ty(c.operand(0))) else {
         return c.fail(format_args!("the operand is no image type"));
     };
-    require!(c, vuid "OpTypeSampledImage-06671", image.sampled <= 1, "a storage image cannot be sampled");
+    require!(c, vuid "OpTypeSampledImage-06671", image.may_be_sampled(), "a storage image cannot be sampled");
     require!(c, image.dim != Dim::Buffer || !c.is_at_least_spirv(1, 6), "from SPIR-V 1.6 on, a buffer has no sampler");
     Ok(())
 }

@@ -19,8 +19,7 @@ pub fn variable(c: &Check, scope: Scope) -> Outcome {
     let pointer = c.result_type();
     let storage = Storage(c.operand(0));
     let is_untyped = c.inst.op == Op::UntypedVariableKHR;
-    let proper = if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer };
-    require!(c, pointer.op == proper, "the result type must be an Op{}", proper.name().unwrap_or_default());
+    c.result_is(if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer })?;
     require!(c, pointer.storage == storage, "the storage class must be that of the result type");
     require!(
         c,
@@ -131,7 +130,7 @@ fn held_pointer(c: &Check, storage: Storage, held: &Type) -> Outcome {
 }
 
 fn input_or_output(c: &Check, data: &Type) -> Outcome {
-    let has_built_ins = c.decorations.of_member(data.innermost, 0, Decoration::BuiltIn).is_some();
+    let has_built_ins = c.decorations.has_built_in_members(data.innermost);
     let is_placed = c.decorations.has(c.inst.id, Decoration::Location);
     vulkan!(c, "Location-04915", !(has_built_ins && is_placed), "a block of built-in variables has no Location");
     let is_ieee = !data.contains(Contents::ENCODED_FLOAT);

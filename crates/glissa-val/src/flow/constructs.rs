@@ -73,7 +73,7 @@ impl Constructs {
         all(0..function.blocks.len() as Node, |node| self.declare(function, node, successors, dominators))?;
         all(reachable(), |node| self.place(function, node, dominators))?;
         all(reachable(), |node| self.branch(function, node, successors, dominators))?;
-        all(reachable(), |node| self.close(function, node))
+        all(reachable(), |node| self.finish_header(function, node))
     }
 
     fn roles(&mut self, node: Node) -> &mut Roles {
@@ -143,6 +143,7 @@ impl Constructs {
         };
         *self.roles(node) = Roles { outer, inner, ..roles };
         let most = function.module.options.limit(Limit::ControlFlowNesting);
+        // Only the first construct past the limit is reported, and the other rules go on.
         if inner != outer && around.depth as usize == most {
             function.at_terminator(node).error(format_args!("control flow nests at most {most} deep"));
         }
@@ -231,16 +232,17 @@ impl Constructs {
     }
 
     /// The rules for a header that need all the branches of its construct.
-    fn close(&mut self, function: &Function, header: Node) -> Outcome {
+    fn finish_header(&mut self, function: &Function, header: Node) -> Outcome {
         let Some(merge) = function.merge_instruction(header) else { return Ok(()) };
         if merge.op == Op::LoopMerge {
             let count = self.roles(header).back_edges;
             require!(function.module.at(merge), count == 1, "a loop has one back edge, and this one has {count}");
         }
         let c = function.at_terminator(header);
-        if c.inst.op != Op::Switch {
-            return Ok(());
-        }
+        if c.inst.op == Op::Switch { self.order_of_cases(&c, function) } else { Ok(()) }
+    }
+
+    fn order_of_cases(&mut self, c: &Check, function: &Function) -> Outcome {
         let targets: Vec<Node> = c.view.successors(&c.inst).filter_map(|label| function.node(label)).collect();
         let Some((&default, cases)) = targets.split_first() else { return Ok(()) };
         let default_is_listed = cases.contains(&default);

@@ -29,7 +29,7 @@ pub struct Graph {
     structural_predecessors: Edges,
     dominators: Dominators,
     constructs: Constructs,
-    /// For each block, the last phi or branch that has named it.
+    /// For each block, the offset of the last phi or branch that has named it.
     marks: Vec<usize>,
 }
 

@@ -86,16 +86,9 @@ impl Features {
         for inst in view.instructions() {
             match (inst.op, inst.operands) {
                 (Op::Capability, &[capability, ..]) => features.declare(Capability(capability)),
-                (Op::Extension, _) => {
-                    let name = inst.text(0);
-                    let is_new = |known: &&str| *known == name && !features.other_extensions.contains(known);
-                    features.other_extensions.extend(OUTSIDE_GRAMMAR.into_iter().find(is_new));
-                    if let Some(extension) = Extension::named(&name).filter(|it| !features.extensions.contains(it)) {
-                        features.extensions.push(extension);
-                    }
-                }
+                (Op::Extension, _) => features.add_extension(&inst.text(0)),
                 (Op::ExtInstImport, _) => match Import::named(&inst.text(0)) {
-                    Some(import) => drop(features.imports.insert(inst.id, import)),
+                    Some(import) => _ = features.imports.insert(inst.id, import),
                     None => findings.add_error(inst.offset, "no extended instruction set has this name"),
                 },
                 _ => break,
@@ -104,7 +97,16 @@ impl Features {
         features
     }
 
-    /// The grammar bounds the depth.
+    /// Each is kept once, so that the lists stay short. No rule asks for one that is in neither.
+    fn add_extension(&mut self, name: &str) {
+        if self.has_extension(name) {
+            return;
+        }
+        self.extensions.extend(Extension::named(name));
+        self.other_extensions.extend(OUTSIDE_GRAMMAR.into_iter().find(|&known| known == name));
+    }
+
+    /// Adds a capability and those that it implies. The grammar bounds the depth of the recursion.
     fn declare(&mut self, capability: Capability) {
         if let Some(entry) = Kind::Capability.entry(capability.0) {
             self.capabilities.insert(capability.0);

@@ -30,8 +30,8 @@ pub struct IdFacts {
     pub role: Role,
     /// For a type, its place in the list of types, counted from 1. For a value, that of its type.
     pub type_number: u32,
-    /// What [`Pass::blocks`] was at its definition, or zero outside functions. For a global variable, the
-    /// [`Pass::function_start`] of its latest user.
+    /// What [`Pass::blocks`] was at its definition, or zero outside functions. A global variable has the
+    /// [`Pass::function_start`] of its latest user instead, so that each function lists it once.
     pub block: u32,
 }
 
@@ -156,9 +156,12 @@ impl Pass<'_> {
             }
             Role::Value => {}
         }
-        if facts.block == 0 {
-            return Ok(());
-        }
+        if facts.block == 0 { Ok(()) } else { self.use_local_id(id, facts) }
+    }
+
+    /// The id is defined in a function. If that is in another block, the use is noted for the check of dominance.
+    fn use_local_id(&mut self, id: Id, facts: IdFacts) -> Outcome {
+        let op = self.inst.op;
         let is_own = self.function_start != 0 && facts.block >= self.function_start;
         require!(self, is_own, "%{id} belongs to another function");
         let first_block = self.function_start + 1;
@@ -171,6 +174,7 @@ impl Pass<'_> {
         Ok(())
     }
 
+    /// The id has no definition so far.
     fn use_later_id(&mut self, id: Id, index: usize) -> Outcome {
         let Some(definition) = self.view.definition(id) else {
             return Err(self.error(format_args!("%{id} is not defined")));
@@ -205,12 +209,14 @@ impl Pass<'_> {
     }
 }
 
+/// Whether the operand at an index may be defined later.
 fn may_refer_ahead(op: Op, index: usize) -> bool {
     match op {
         Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId | Op::TypeForwardPointer => true,
         Op::Branch | Op::SelectionMerge | Op::LoopMerge | Op::Phi | Op::ExtInstWithForwardRefsKHR => true,
         Op::BranchConditional | Op::Switch | Op::GroupDecorate | Op::GroupMemberDecorate => index > 0,
         Op::FunctionCall => index == 0,
+        // These name a function to call back.
         Op::CooperativeMatrixPerElementOpEXT => index == 1,
         Op::CooperativeMatrixReduceEXT => index == 2,
         Op::CooperativeMatrixLoadTensorNV => index > 4,

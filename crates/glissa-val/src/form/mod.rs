@@ -60,6 +60,7 @@ pub fn check(view: &View, options: &Options, findings: &Findings) -> Option<Form
         findings.add_error(flaw.offset, ReadError::from(flaw).problem);
     }
     let features = Features::of(view, findings);
+    // A wrong version or bound keeps no other rule from running.
     let mut is_sound = !findings.has_errors();
     check_header(view.header(), options, findings);
     if !is_sound {
@@ -98,9 +99,12 @@ fn check_header(header: Header, options: &Options, findings: &Findings) {
     let Header { version, bound, .. } = header;
     let environment = options.environment;
     if version != Version::new(1, version.minor()) {
-        findings.add_error(1, &format!("{:#010x} is no version of SPIR-V", version.0));
+        findings.add_error(Header::VERSION_OFFSET, &format!("{:#010x} is no version of SPIR-V", version.0));
     } else if !environment.takes(version) {
-        findings.add_error(1, &format!("the module is SPIR-V {version}, which {environment} does not take"));
+        findings.add_error(
+            Header::VERSION_OFFSET,
+            &format!("the module is SPIR-V {version}, which {environment} does not take"),
+        );
     }
     let most = options.limit(Limit::IdBound);
     if bound as usize > most {
@@ -108,7 +112,7 @@ fn check_header(header: Header, options: &Options, findings: &Findings) {
     }
 }
 
-/// What kind of module it is, if there are no rules for that kind, and the capability that tells.
+/// If there are no rules for a module: the offset of the capability that shows that, and what kind of module it is.
 fn beyond_rules(view: &View, options: &Options) -> Option<(usize, &'static str)> {
     let has_graph = std::cell::LazyCell::new(|| view.declarations().any(|inst| inst.op == Op::GraphARM));
     let mut capabilities = view.instructions().take_while(|inst| inst.op == Op::Capability);

@@ -2,7 +2,7 @@
 
 use glissa_spirv::enumerants::{BuiltIn, Capability, Decoration, GroupOperation};
 use glissa_spirv::grammar::{Category, Count, Entry, Kind};
-use glissa_spirv::{Id, Instruction, Literals, Op, bits};
+use glissa_spirv::{Id, Instruction, Op, bits};
 
 use super::{Features, Import, Pass};
 use crate::check::{Outcome, Place};
@@ -22,12 +22,13 @@ impl<'a> Pass<'a> {
         if shape.has_type {
             self.use_result_type()?;
         }
-        let is_extended = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR);
+        let is_extended = op.is_extended();
         self.is_non_semantic = false;
         match shape.ids_and_numbers(operands.len()) {
+            // Most instructions need no walk through the grammar.
             Some(literals) if !is_extended => {
                 for (index, &word) in operands.iter().enumerate() {
-                    if literals >> index.min(Literals::BITS as usize - 1) & 1 == 0 {
+                    if !literals.contains(index) {
                         self.use_id(word, index)?;
                     }
                 }
@@ -98,10 +99,7 @@ impl<'a> Pass<'a> {
 
     /// The operands of an instruction or of an enumerant.
     fn parameters(&mut self, entry: Entry, rest: &mut Rest<'a>) -> Outcome {
-        for (kind, count) in entry.operands() {
-            if matches!(kind, Kind::IdResult | Kind::IdResultType) {
-                continue;
-            }
+        for (kind, count) in entry.operands_after_result() {
             if count == Count::One || !rest.is_empty() {
                 self.operand(kind, rest)?;
             }
@@ -161,7 +159,7 @@ impl<'a> Pass<'a> {
                     bits(mask).try_for_each(|bit| self.enumerant(kind, bit, rest))?;
                 }
             }
-            (_, Category::Literal | Category::Composite) => drop(self.word(rest)?),
+            (_, Category::Literal | Category::Composite) => _ = self.word(rest)?,
         }
         Ok(())
     }
@@ -176,8 +174,10 @@ impl<'a> Pass<'a> {
         let Some(words) = rest.split_off(..width.div_ceil(32).max(1) as usize) else {
             return Err(self.error(format_args!("the literal is too short for a type of {width} bits")));
         };
-        let spare = 32 - width % 32;
-        if let (Some(&last), 1..32) = (words.last(), spare) {
+        if !width.is_multiple_of(32)
+            && let Some(&last) = words.last()
+        {
+            let spare = 32 - width % 32;
             let extended = if is_signed { ((last << spare) as i32 >> spare) as u32 } else { last << spare >> spare };
             require!(self, last == extended, "the literal's bits above its {width} must be zero, or repeat its sign");
         }

@@ -3,7 +3,7 @@
 use glissa_spirv::enumerants::BuiltIn as B;
 
 use crate::code::patterns::Pattern::{Array, Matrix};
-use crate::code::patterns::{BOOL, F32, I32, INT, Pattern};
+use crate::code::patterns::{ANY_LENGTH, BOOL, F32, I32, INT, Pattern};
 use crate::module::Stages as S;
 
 /// Each number is that of a VUID, such as the 4210 of `VUID-FragCoord-FragCoord-04210`.
@@ -36,7 +36,7 @@ const fn output(outputs: S, ty: Pattern, first: u16) -> Row {
     Row { outputs, ..input(S::NONE, ty, first) }
 }
 
-/// An input of every stage has no rule for the stage.
+/// An input of every stage has no rule for the stage, so its first number is that for the storage class.
 const fn everywhere(ty: Pattern, first: u16) -> Row {
     input(S::ALL, ty, first - 1)
 }
@@ -55,8 +55,8 @@ const VEC3: Pattern = F32.vector(3);
 const VEC4: Pattern = F32.vector(4);
 const IVEC2: Pattern = I32.vector(2);
 const IVEC3: Pattern = I32.vector(3);
-const FLOAT_ARRAY: Pattern = Array(0, &F32);
-const INT_ARRAY: Pattern = Array(0, &I32);
+const FLOAT_ARRAY: Pattern = Array(ANY_LENGTH, &F32);
+const INT_ARRAY: Pattern = Array(ANY_LENGTH, &I32);
 
 const TAKES_VERTICES: S = S::TESSELLATION.or(S::GEOMETRY);
 const GIVES_VERTICES: S = TAKES_VERTICES.or(S::VERTEX).or(S::MESH);
@@ -146,8 +146,10 @@ pub fn row(built_in: B) -> Option<Row> {
 
         B::CullPrimitiveEXT => output(S::MESH_EXT, BOOL, 7034),
         B::PrimitivePointIndicesEXT => both(S::NONE, S::MESH_EXT, INT_ARRAY, [7041, 7043, 7043, 7044]),
-        B::PrimitiveLineIndicesEXT => both(S::NONE, S::MESH_EXT, Array(0, &IVEC2), [7047, 7049, 7049, 7050]),
-        B::PrimitiveTriangleIndicesEXT => both(S::NONE, S::MESH_EXT, Array(0, &IVEC3), [7053, 7055, 7055, 7056]),
+        B::PrimitiveLineIndicesEXT => both(S::NONE, S::MESH_EXT, Array(ANY_LENGTH, &IVEC2), [7047, 7049, 7049, 7050]),
+        B::PrimitiveTriangleIndicesEXT => {
+            both(S::NONE, S::MESH_EXT, Array(ANY_LENGTH, &IVEC3), [7053, 7055, 7055, 7056])
+        }
 
         B::LaunchIdKHR => input(S::RAY, IVEC3, 4266),
         B::LaunchSizeKHR => input(S::RAY, IVEC3, 4269),

@@ -14,7 +14,10 @@ fn vuid(built_in: BuiltIn, number: u16) -> String {
 }
 
 pub fn check_types(module: &Module) {
-    for it in module.decorations.list().iter().filter(|it| it.kind == Decoration::BuiltIn && module.is_vulkan()) {
+    if !module.is_vulkan() {
+        return;
+    }
+    for it in module.decorations.list().iter().filter(|it| it.kind == Decoration::BuiltIn) {
         let _ = module.at_offset(it.offset as usize).advise_if(!is_enforced(BuiltIn(it.value)), |c| check_type(c, it));
     }
 }
@@ -138,7 +141,7 @@ fn check_primitives(c: &Check, entry: &EntryPoint, it: &Decorated) -> Outcome {
     let has_mode = |mode| c.entry_points.mode(entry, mode).is_some();
     let is_per_primitive = c.decorations.value_at(it.target, it.member, Decoration::PerPrimitiveEXT).is_some()
         || c.decorations.has(c.inst.id, Decoration::PerPrimitiveEXT);
-    // Each has a VUID for what it needs, and one for the size of its array. For a member, that is one higher.
+    // Each has a VUID for what it needs, and one for the size of its array. The latter is one higher for a member.
     let indices = |mode, first| (has_mode(mode), first, first + 4, "the execution mode of its kind of primitive");
     let attribute =
         |decorated, sized| (is_per_primitive, decorated, sized + u16::from(it.member.is_some()), "PerPrimitiveEXT");

@@ -25,24 +25,32 @@ pub fn check(module: &Module) {
         add(module.storage_of(variable.id), module.data_type(variable.id));
     }
     if module.has(Capability::UntypedPointersKHR) {
-        let chains = module
-            .view
-            .instructions()
-            .filter(|inst| (Op::UntypedAccessChainKHR..=Op::UntypedArrayLengthKHR).contains(&inst.op));
-        for chain in chains.filter(|inst| !matches!(inst.op, Op::SubgroupBallotKHR | Op::SubgroupFirstInvocationKHR)) {
-            let storage = module.type_of(chain.operands[1]).storage;
+        for chain in module.view.instructions().filter(|inst| has_base_type(inst.op)) {
+            let &[base_type, base, ..] = chain.operands else { continue };
+            let storage = module.type_of(base).storage;
             // A heap of descriptors is laid out as a storage buffer is.
-            let is_heap =
-                storage == Storage::UniformConstant && module.decorations.has(chain.operands[1], Decoration::BuiltIn);
-            add(if is_heap { Storage::StorageBuffer } else { storage }, module.ty(chain.operands[0]));
+            let is_heap = storage == Storage::UniformConstant && module.decorations.has(base, Decoration::BuiltIn);
+            add(if is_heap { Storage::StorageBuffer } else { storage }, module.ty(base_type));
         }
     }
     for rules in [Rules::Scalar, Rules::Base, Rules::Extended] {
-        let mut roots = roots.iter().filter(|root| root.0 == rules).map(|root| root.1).peekable();
+        let mut roots = roots.iter().filter(|&&(own, _)| own == rules).map(|&(_, ty)| ty).peekable();
         if roots.peek().is_some() {
             offsets::check(module, rules, roots);
         }
     }
+}
+
+/// Whether an instruction starts with an untyped pointer's type of data, and then that pointer.
+fn has_base_type(op: Op) -> bool {
+    matches!(
+        op,
+        Op::UntypedAccessChainKHR
+            | Op::UntypedInBoundsAccessChainKHR
+            | Op::UntypedPtrAccessChainKHR
+            | Op::UntypedInBoundsPtrAccessChainKHR
+            | Op::UntypedArrayLengthKHR
+    )
 }
 
 fn without_descriptor_array<'a>(module: &'a Module, storage: Storage, data: &'a Type) -> &'a Type {

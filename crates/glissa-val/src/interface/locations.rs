@@ -41,8 +41,7 @@ fn variable(c: &Check, entry: &EntryPoint, taken: &mut Taken) -> Outcome {
     let id = c.inst.id;
     let decorations = &c.decorations;
     let mut ty = c.data_type(id);
-    if decorations.has(id, Decoration::BuiltIn) || decorations.of_member(ty.innermost, 0, Decoration::BuiltIn).is_some()
-    {
+    if decorations.has(id, Decoration::BuiltIn) || decorations.has_built_in_members(ty.innermost) {
         return Ok(());
     }
     if ty.is_array() && is_arrayed(c, id, entry.stage) {
@@ -87,28 +86,33 @@ fn take(c: &Check, ty: Id, space: Space, mut location: u32, component: u32, take
         match ty.op {
             Op::TypeArray | Op::TypeMatrix => work.push((c.element(ty), ty.count)),
             Op::TypeStruct => work.extend(c.members(ty).iter().rev().map(|&member| (c.ty(member), 1))),
-            _ => {
-                require!(c, ty.is_numeric() || ty.is_pointer(), "the type %{} can have no location", ty.id);
-                // A bit for each 32-bit component. A location has four, so a 64-bit vector may go on into the next.
-                let count = (ty.count.clamp(1, 4) * if ty.widest == 64 { 2 } else { 1 }).min(8);
-                let mut components = ((1 << count) - 1u32) << component.min(3);
-                while components != 0 {
-                    let slot = taken.entry((space, location)).or_default();
-                    let wanted = components as u8 & 0xf;
-                    let vuid =
-                        if space.storage == StorageClass::Input { "OpEntryPoint-08721" } else { "OpEntryPoint-08722" };
-                    vulkan!(
-                        c,
-                        vuid,
-                        *slot & wanted == 0,
-                        "another variable has the same components of location {location}"
-                    );
-                    *slot |= wanted;
-                    components >>= 4;
-                    location += 1;
-                }
-            }
+            _ => location = take_components(c, ty, space, location, component, taken)?,
         }
     }
     Ok(())
+}
+
+/// Gives one scalar, vector or pointer its components, from `first` on. The result is the location after it.
+fn take_components(
+    c: &Check,
+    ty: &Type,
+    space: Space,
+    mut location: u32,
+    first: u32,
+    taken: &mut Taken,
+) -> Outcome<u32> {
+    require!(c, ty.is_numeric() || ty.is_pointer(), "the type %{} can have no location", ty.id);
+    let vuid = if space.storage == StorageClass::Input { "OpEntryPoint-08721" } else { "OpEntryPoint-08722" };
+    // A bit for each 32-bit component. A location has four, so a 64-bit vector may go on into the next.
+    let count = ty.count.clamp(1, 4) * if ty.widest == 64 { 2 } else { 1 };
+    let mut components = ((1u32 << count) - 1) << first.min(3);
+    while components != 0 {
+        let slot = taken.entry((space, location)).or_default();
+        let wanted = components as u8 & 0xf;
+        vulkan!(c, vuid, *slot & wanted == 0, "another variable has the same components of location {location}");
+        *slot |= wanted;
+        components >>= 4;
+        location += 1;
+    }
+    Ok(location)
 }

@@ -10,7 +10,7 @@ use glissa_spirv::enumerants::{Capability, Decoration, StorageClass as Storage};
 use glissa_spirv::{Id, Op};
 use rustc_hash::FxHashSet;
 
-use crate::check::{Check, Outcome, Place};
+use crate::check::{Check, NO_VUID, Outcome, Place};
 use crate::finding::Verdict;
 use crate::form::Role;
 use crate::module::{Contents, EntryPoint, Module, Stages};
@@ -76,7 +76,7 @@ const SINGLE: [(Storage, &str); 5] = [
     (Storage::IncomingRayPayloadKHR, "IncomingRayPayloadKHR-04700"),
     (Storage::HitAttributeKHR, "HitAttributeKHR-04702"),
     (Storage::IncomingCallableDataKHR, "IncomingCallableDataKHR-04706"),
-    (Storage::TaskPayloadWorkgroupEXT, ""),
+    (Storage::TaskPayloadWorkgroupEXT, NO_VUID),
 ];
 
 fn interface(c: &Check, entry: &EntryPoint, used: &[Id]) -> Outcome {
@@ -96,7 +96,12 @@ fn interface(c: &Check, entry: &EntryPoint, used: &[Id]) -> Outcome {
             "the entry point uses %{id}, and its interface does not list it"
         );
     }
-    let mut variables: Vec<Id> = [entry.interface, used].concat();
+    storage_classes(c, [entry.interface, used].concat())?;
+    entry.interface.iter().try_for_each(|&id| listed_variable(&c.at_definition(id), entry))
+}
+
+/// The rules for all of an entry point's variables in one storage class together.
+fn storage_classes(c: &Check, mut variables: Vec<Id>) -> Outcome {
     variables.sort_by_cached_key(|&id| id);
     variables.dedup();
     let in_storage = |storage| variables.iter().filter(move |&&id| c.storage_of(id) == storage);
@@ -122,7 +127,7 @@ fn interface(c: &Check, entry: &EntryPoint, used: &[Id]) -> Outcome {
         let is_aliased = |&id: &Id| c.decorations.has(id, Decoration::Aliased) || c.op(id) == Op::UntypedVariableKHR;
         require!(c, blocks <= 1 || shared().all(is_aliased), "several blocks in Workgroup storage must all be Aliased");
     }
-    entry.interface.iter().try_for_each(|&id| listed_variable(&c.at_definition(id), entry))
+    Ok(())
 }
 
 /// The stages that can use a storage class, and the VUID that says so.
@@ -137,9 +142,9 @@ fn stages_of(storage: Storage) -> (Stages, &'static str) {
         Storage::CallableDataKHR => (Stages::TRACING.or(Stages::CALLABLE), "CallableDataKHR-04704"),
         Storage::IncomingCallableDataKHR => (Stages::CALLABLE, "IncomingCallableDataKHR-04705"),
         Storage::ShaderRecordBufferKHR => (Stages::RAY, "ShaderRecordBufferKHR-07119"),
-        Storage::TaskPayloadWorkgroupEXT => (Stages::TASK_EXT.or(Stages::MESH_EXT), ""),
-        Storage::HitObjectAttributeNV | Storage::HitObjectAttributeEXT => (Stages::TRACING, ""),
-        _ => (Stages::ALL, ""),
+        Storage::TaskPayloadWorkgroupEXT => (Stages::TASK_EXT.or(Stages::MESH_EXT), NO_VUID),
+        Storage::HitObjectAttributeNV | Storage::HitObjectAttributeEXT => (Stages::TRACING, NO_VUID),
+        _ => (Stages::ALL, NO_VUID),
     }
 }
 
@@ -176,8 +181,8 @@ fn listed_variable(c: &Check, entry: &EntryPoint) -> Outcome {
         Storage::Input if is_fragment => {
             let is_flat = has(Decoration::Flat) || has(Decoration::PerVertexKHR);
             let needs_flat = data.contains(Contents::NOT_INTERPOLATED);
-            let message = "an integer or a double that a fragment shader takes must be Flat";
-            vulkan!(c, "Flat-04744", is_flat || !needs_flat || !data.is_numeric(), "{message}");
+            let is_allowed = is_flat || !needs_flat || !data.is_numeric();
+            vulkan!(c, "Flat-04744", is_allowed, "an integer or a double that a fragment shader takes must be Flat");
         }
         _ => {}
     }
@@ -193,7 +198,7 @@ fn listed_variable(c: &Check, entry: &EntryPoint) -> Outcome {
             is_captured || is_payload || !has_offsets,
             "only the members of an output for transform feedback have Offset"
         );
-        let has_built_ins = c.decorations.of_member(data.innermost, 0, Decoration::BuiltIn).is_some();
+        let has_built_ins = c.decorations.has_built_in_members(data.innermost);
         let is_block = c.decorations.has(data.innermost, Decoration::Block);
         require!(c, is_block || !has_built_ins, "a structure of built-in variables needs Block");
     }

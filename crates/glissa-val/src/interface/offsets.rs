@@ -52,11 +52,12 @@ struct Measure {
 struct Arrays {
     /// The offset of the last element.
     extent: u64,
-    /// The most room that an element has under each of the strides.
+    /// The greatest size of an element at which none of the strides makes two overlap. It may be negative.
     room: i64,
-    /// The bits of all strides. Alignments are powers of two.
+    /// The strides, joined with `|`. An alignment is a power of two, so it divides this if it divides each of them.
     stride_bits: u32,
     lacks_stride: bool,
+    /// The offsets of the elements.
     starts: Starts,
 }
 
@@ -116,7 +117,7 @@ pub fn check<'a>(module: &'a Module<'a>, rules: Rules, roots: impl Iterator<Item
 }
 
 impl Layouts<'_> {
-    /// What a decoration says with a literal, or its twin with a constant whose value is known.
+    /// The number that a decoration such as `Offset` gives, or else its twin, such as `OffsetIdEXT`, if that is known.
     fn number(&self, target: Id, member: Option<u32>, literal: Decoration, twin: Decoration) -> Option<u32> {
         let module = self.module;
         module.decorations.value_at(target, member, literal).or_else(|| {
@@ -141,7 +142,10 @@ impl Layouts<'_> {
         };
         // After 16 elements, the offsets modulo 16 repeat.
         let phases = if ty.count == 0 { 16 } else { ty.count.min(16) };
-        let own_starts = Starts((0..phases).fold(0, |all, index| all | 1 << (index * (stride % 16) % 16)));
+        let mut own_starts = Starts::default();
+        for index in 0..phases {
+            own_starts.0 |= Starts::ZERO.after(index * (stride % 16)).0;
+        }
         Arrays {
             extent: inner.extent.saturating_add(u64::from(ty.count.saturating_sub(1)) * u64::from(stride)),
             room: inner.room.min(i64::from(stride).saturating_sub_unsigned(inner.extent)),
@@ -263,45 +267,48 @@ impl Layouts<'_> {
             let is_described = has(Decoration::MatrixStride) && (matrices.is_row_major || has(Decoration::ColMajor));
             require!(c, is_described || !is_matrix, "member {index} needs MatrixStride, and RowMajor or ColMajor");
             self.place(c, member, matrices, starts.after(offset), format_args!("member {index}"))?;
-            if !self.checks_numbers {
-                continue;
+            if self.checks_numbers {
+                let end = self.check_member(c, index, member, matrices, offset, starts)?;
+                spans.push((offset, end, index));
             }
-
-            let Measure { mut alignment, size } = self.measure(member, matrices);
-            require!(
-                c,
-                !is_matrix || matrices.stride.is_multiple_of(alignment),
-                "the MatrixStride of member {index} must be a multiple of {alignment}"
-            );
-            if member.is_vector() && self.rules != Rules::Scalar && c.relaxes(Relaxation::BlockLayout) {
-                alignment = self.measure(c.element(member), matrices).alignment;
-                let straddles = |start: u32| start != 0 && u64::from(start) + size > 16;
-                require!(
-                    c,
-                    !starts.after(offset).offsets().any(straddles),
-                    "the vector in member {index} straddles a multiple of 16 bytes"
-                );
-            }
-            require!(
-                c,
-                offset % alignment == 0,
-                "the offset of member {index} is {offset}, and must be a multiple of {alignment}"
-            );
-            let mut end = size.saturating_add(offset.into());
-            // No member may lie in the padding at the end of an aggregate.
-            if self.rules != Rules::Scalar && !member.is_scalar_or_vector() {
-                end = end.checked_next_multiple_of(alignment.into()).unwrap_or(end);
-            }
-            spans.push((offset, end, index));
         }
-        spans.sort_by_cached_key(|span| span.0);
-        for [(_, end, earlier), (offset, _, later)] in spans.array_windows() {
+        spans.sort_by_cached_key(|&(offset, ..)| offset);
+        for &[(_, end, earlier), (offset, _, later)] in spans.array_windows() {
             require!(
                 c,
-                u64::from(*offset) >= *end,
+                u64::from(offset) >= end,
                 "member {later} starts at {offset}, and member {earlier} reaches to {end}"
             );
         }
         Ok(())
+    }
+
+    /// Checks a member's alignment, and gives the first offset that the next may have. `starts` are the structure's.
+    fn check_member(
+        &self,
+        c: &Check,
+        index: usize,
+        member: &Type,
+        matrices: Matrices,
+        offset: u32,
+        starts: Starts,
+    ) -> Outcome<u64> {
+        let Measure { mut alignment, size } = self.measure(member, matrices);
+        if c.innermost(member).op == Op::TypeMatrix {
+            let is_aligned = matrices.stride.is_multiple_of(alignment);
+            require!(c, is_aligned, "the MatrixStride of member {index} must be a multiple of {alignment}");
+        }
+        // Under the relaxed rules a vector is aligned as its components are, as long as it stays within 16 bytes.
+        if member.is_vector() && self.rules != Rules::Scalar && c.relaxes(Relaxation::BlockLayout) {
+            alignment = self.measure(c.element(member), matrices).alignment;
+            let straddles = starts.after(offset).offsets().any(|start| start != 0 && u64::from(start) + size > 16);
+            require!(c, !straddles, "the vector in member {index} straddles a multiple of 16 bytes");
+        }
+        let is_aligned = offset.is_multiple_of(alignment);
+        require!(c, is_aligned, "the offset of member {index} is {offset}, and must be a multiple of {alignment}");
+        let end = size.saturating_add(offset.into());
+        // No member may lie in the padding at the end of an aggregate.
+        let is_padded = self.rules != Rules::Scalar && !member.is_scalar_or_vector();
+        Ok(if is_padded { end.checked_next_multiple_of(alignment.into()).unwrap_or(end) } else { end })
     }
 }

@@ -2,7 +2,7 @@
 
 use glissa_spirv::enumerants::Decoration;
 use glissa_spirv::view::View;
-use glissa_spirv::{Id, Op};
+use glissa_spirv::{Id, Instruction, Op};
 
 #[derive(Clone, Copy)]
 pub struct Decorated {
@@ -46,13 +46,17 @@ impl Decorations {
         }
         let mut all = Decorations(direct);
         all.0.sort_unstable_by_key(Decorated::key);
-        if applications.is_empty() {
-            return all;
+        if !applications.is_empty() {
+            all.apply_groups(&applications);
         }
+        all
+    }
 
+    /// Each instruction is an `OpGroupDecorate` or an `OpGroupMemberDecorate`.
+    fn apply_groups(&mut self, applications: &[Instruction]) {
         let mut applied = Vec::new();
         for inst in applications {
-            let kinds = first_of_each_kind(all.own(inst.operands[0]));
+            let kinds = first_of_each_kind(self.own(inst.operands[0]));
             let offset = inst.offset as u32;
             // `OpGroupMemberDecorate` has the index of a member after each target.
             let width = if inst.op == Op::GroupDecorate { 1 } else { 2 };
@@ -61,9 +65,8 @@ impl Decorations {
                 applied.extend(kinds.iter().map(|&it| Decorated { target: place[0], member, offset, ..it }));
             }
         }
-        all.0.append(&mut applied);
-        all.0.sort_unstable_by_key(Decorated::key);
-        all
+        self.0.append(&mut applied);
+        self.0.sort_unstable_by_key(Decorated::key);
     }
 
     pub fn list(&self) -> &[Decorated] {
@@ -112,6 +115,11 @@ impl Decorations {
     /// Whether an id or any of its members has it.
     pub fn has_anywhere(&self, target: Id, kind: Decoration) -> bool {
         self.all(target).iter().any(|it| it.kind == kind)
+    }
+
+    /// Whether a type is a structure of built-in variables. Either all its members are such, or none.
+    pub fn has_built_in_members(&self, ty: Id) -> bool {
+        self.of_member(ty, 0, Decoration::BuiltIn).is_some()
     }
 
     pub fn is_block(&self, ty: Id) -> bool {

@@ -89,7 +89,9 @@ impl<'a> EntryPoints<'a> {
     fn spread_stages(&mut self) {
         let mut work: Vec<(u32, Stages)> = Vec::new();
         for entry in &self.list {
-            work.extend(self.functions.get(&entry.function).map(|&index| (index, self.traits(entry))));
+            if let Some(&index) = self.functions.get(&entry.function) {
+                work.push((index, self.stage_with_modes(entry)));
+            }
         }
         while let Some((index, stages)) = work.pop() {
             let known = &mut self.stages[index as usize];
@@ -100,16 +102,20 @@ impl<'a> EntryPoints<'a> {
         }
     }
 
-    fn traits(&self, entry: &EntryPoint) -> Stages {
+    /// An entry point's model, with the bits that say which modes it has or lacks.
+    fn stage_with_modes(&self, entry: &EntryPoint) -> Stages {
         let derivative_modes = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
-        let lacks_derivatives =
-            entry.stage.intersects(Stages::WITH_WORKGROUPS) && self.count(entry, &derivative_modes) == 0;
-        let traits = [
-            (lacks_derivatives, Stages::LACKS_DERIVATIVES),
-            (self.count(entry, &INTERLOCK_MODES) == 0, Stages::LACKS_INTERLOCK),
-            (self.mode(entry, ExecutionMode::MaximallyReconvergesKHR).is_some(), Stages::MAXIMALLY_RECONVERGES),
-        ];
-        traits.iter().filter(|row| row.0).fold(entry.stage, |stages, row| stages.or(row.1))
+        let mut stages = entry.stage;
+        if entry.stage.intersects(Stages::WITH_WORKGROUPS) && self.count(entry, &derivative_modes) == 0 {
+            stages = stages.or(Stages::LACKS_DERIVATIVES);
+        }
+        if self.count(entry, &INTERLOCK_MODES) == 0 {
+            stages = stages.or(Stages::LACKS_INTERLOCK);
+        }
+        if self.mode(entry, ExecutionMode::MaximallyReconvergesKHR).is_some() {
+            stages = stages.or(Stages::MAXIMALLY_RECONVERGES);
+        }
+        stages
     }
 
     /// `None` for a function that is no entry point.

@@ -39,8 +39,12 @@ pub struct Module<'a> {
 
 impl<'a> Module<'a> {
     pub fn new(view: &'a View<'a>, options: &'a Options, form: Form, findings: &'a Findings) -> Module<'a> {
-        let models = view.instructions().find(|inst| inst.op == Op::MemoryModel);
-        let models = models.map_or(&[0, 0][..], |inst| inst.operands);
+        let (addressing, memory_model) = match view.instructions().find(|inst| inst.op == Op::MemoryModel) {
+            Some(Instruction { operands: &[addressing, memory], .. }) => {
+                (AddressingModel(addressing), MemoryModel(memory))
+            }
+            _ => (AddressingModel::Logical, MemoryModel::Simple),
+        };
         let decorations = Decorations::of(view);
         let is_size = |it: &&Decorated| it.kind == Decoration::BuiltIn && it.value == BuiltIn::WorkgroupSize.0;
         let workgroup_size = decorations.list().iter().find(is_size).map(|it| it.target);
@@ -49,8 +53,8 @@ impl<'a> Module<'a> {
             options,
             findings,
             features: form.features,
-            addressing: AddressingModel(models[0]),
-            memory_model: MemoryModel(models[1]),
+            addressing,
+            memory_model,
             decorations,
             workgroup_size,
             entry_points: EntryPoints::of(view, &form.uses),
@@ -86,7 +90,6 @@ impl<'a> Module<'a> {
         self.features.has(capability)
     }
 
-    /// Whether the module's version is at least 1.`minor`.
     #[inline]
     pub fn is_at_least_spirv(&self, major: u8, minor: u8) -> bool {
         self.features.version >= Version::new(major, minor)
@@ -185,13 +188,8 @@ impl<'a> Module<'a> {
 
     /// The value of an integer constant that cannot be specialized.
     pub fn integer(&self, id: Id) -> Option<i64> {
-        if self.op(id).declares_specialization_constant() { None } else { self.default_integer(id) }
-    }
-
-    /// The value of an integer constant, or the default of a specialization constant.
-    pub fn default_integer(&self, id: Id) -> Option<i64> {
         let ty = self.type_of(id);
-        if ty.op != Op::TypeInt || !matches!(self.op(id), Op::Constant | Op::SpecConstant | Op::ConstantNull) {
+        if ty.op != Op::TypeInt || !matches!(self.op(id), Op::Constant | Op::ConstantNull) {
             return None;
         }
         match *self.definition(id).operands {
@@ -214,10 +212,13 @@ impl<'a> Module<'a> {
         StorageClass(self.operand_of(variable, 0))
     }
 
+    /// Whether only the pointers into `PhysicalStorageBuffer` storage have addresses, if any do.
+    pub fn has_logical_addressing(&self) -> bool {
+        matches!(self.addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
+    }
+
     /// Whether a type is a pointer that has no address, and so is under the rules of logical addressing.
     pub fn is_logical_pointer(&self, ty: &Type) -> bool {
-        ty.is_pointer()
-            && ty.storage != StorageClass::PhysicalStorageBuffer
-            && matches!(self.addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
+        ty.is_pointer() && ty.storage != StorageClass::PhysicalStorageBuffer && self.has_logical_addressing()
     }
 }

@@ -40,7 +40,6 @@ impl Contents {
     pub const EXPLICIT_LAYOUT: Contents = Contents(1 << 13);
     /// What `OpConstantNull` has no value for.
     pub const NO_NULL: Contents = Contents(1 << 14);
-    pub const MATRIX: Contents = Contents(1 << 15);
 
     pub const fn or(self, other: Contents) -> Contents {
         Contents(self.0 | other.0)
@@ -154,10 +153,18 @@ impl Type {
         matches!(self.op, Op::TypePointer | Op::TypeUntypedPointerKHR)
     }
 
+    pub fn is_image_or_sampler(&self) -> bool {
+        matches!(self.op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
+    }
+
     /// Whether it is what a descriptor gives a shader.
     pub fn is_handle(&self) -> bool {
-        matches!(self.op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
-            || matches!(self.op, Op::TypeAccelerationStructureKHR | Op::TypeTensorARM)
+        self.is_image_or_sampler() || matches!(self.op, Op::TypeAccelerationStructureKHR | Op::TypeTensorARM)
+    }
+
+    /// Whether a composite's number of parts is not known yet. A structure may really have none.
+    pub fn has_unknown_count(&self) -> bool {
+        self.count == 0 && self.op != Op::TypeStruct
     }
 
     /// Whether it may have `count` parts. A specialization constant may give it any number.
@@ -172,59 +179,17 @@ impl Module<'_> {
         let known_count = |id| self.integer(id).and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
         let number = self.types.len() as u32;
         let bare = Type { id: inst.id, op: inst.op, number, innermost: inst.id, ..Type::NONE };
-        let scalar = |scalar, contents| Type {
-            scalar,
-            width: operand(0),
-            widest: operand(0),
-            element: inst.id,
-            count: 1,
-            contents,
-            ..bare
-        };
-        let part = self.ty(operand(0));
-        let composite = |count, more: Contents| {
-            let Type { scalar, width, encoding, contents, .. } = *part;
-            Type {
-                scalar,
-                width,
-                widest: width,
-                encoding,
-                element: operand(0),
-                count,
-                contents: contents.or(more),
-                ..bare
-            }
-        };
-        let array = |count, more: Contents| {
-            let layout = Contents::EXPLICIT_LAYOUT.when(self.decorations.has(inst.id, Decoration::ArrayStride));
-            let contents = self.contents_of(operand(0)).or(more).or(layout);
-            let innermost = if part.exists() { part.innermost } else { operand(0) };
-            Type { element: operand(0), innermost, count, contents, widest: part.widest, depth: part.depth, ..bare }
-        };
+        let numbers = |count, more| self.summarize_numbers(operand(0), count, more, bare);
+        let vector = |count| numbers(count, Contents::LONG_VECTOR.when(count > 4));
         match inst.op {
-            Op::TypeBool => scalar(Scalar::Bool, Contents::BOOL),
-            Op::TypeInt => {
-                let narrow = Contents::INT8.when(operand(0) == 8).or(Contents::INT16.when(operand(0) == 16));
-                let kind = if operand(1) == 0 { Scalar::Unsigned } else { Scalar::Signed };
-                scalar(kind, narrow.or(Contents::NOT_INTERPOLATED))
-            }
-            Op::TypeFloat => match (operand(0), inst.operands.get(1)) {
-                (_, Some(&encoding)) => {
-                    Type { encoding: Some(FPEncoding(encoding)), ..scalar(Scalar::Float, Contents::ENCODED_FLOAT) }
-                }
-                (16, _) => scalar(Scalar::Float, Contents::FLOAT16),
-                (width, _) => scalar(Scalar::Float, Contents::NOT_INTERPOLATED.when(width == 64)),
-            },
-            Op::TypeVector => composite(operand(1), Contents::LONG_VECTOR.when(operand(1) > 4)),
-            Op::TypeVectorIdEXT => {
-                let count = known_count(operand(1));
-                composite(count, Contents::LONG_VECTOR.when(count > 4))
-            }
-            Op::TypeMatrix => composite(operand(1), Contents::MATRIX),
-            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => composite(0, Contents::COOPERATIVE_MATRIX),
-            Op::TypeArray => array(known_count(operand(1)), Contents::NONE),
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => summarize_scalar(inst, bare),
+            Op::TypeVector => vector(operand(1)),
+            Op::TypeVectorIdEXT => vector(known_count(operand(1))),
+            Op::TypeMatrix => numbers(operand(1), Contents::NONE),
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => numbers(0, Contents::COOPERATIVE_MATRIX),
+            Op::TypeArray => self.summarize_array(operand(0), known_count(operand(1)), Contents::NONE, bare),
             Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
-                array(0, Contents::RUNTIME_ARRAY.or(Contents::NO_NULL))
+                self.summarize_array(operand(0), 0, Contents::RUNTIME_ARRAY.or(Contents::NO_NULL), bare)
             }
             Op::TypeStruct => self.summarize_structure(inst.operands, bare),
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
@@ -236,6 +201,21 @@ impl Module<'_> {
             Op::TypeTensorLayoutNV | Op::TypeTensorViewNV => Type { contents: Contents::NO_NULL, ..bare },
             _ => Type { element: operand(0), contents: Contents::OPAQUE.or(Contents::NO_NULL), ..bare },
         }
+    }
+
+    /// A vector or a matrix. `more` is what it holds beyond what its parts do, and `bare` has what every type has.
+    fn summarize_numbers(&self, element: Id, count: u32, more: Contents, bare: Type) -> Type {
+        let Type { scalar, width, encoding, contents, .. } = *self.ty(element);
+        Type { scalar, width, widest: width, encoding, element, count, contents: contents.or(more), ..bare }
+    }
+
+    fn summarize_array(&self, element: Id, count: u32, more: Contents, bare: Type) -> Type {
+        let layout = Contents::EXPLICIT_LAYOUT.when(self.decorations.has(bare.id, Decoration::ArrayStride));
+        let contents = self.contents_of(element).or(more).or(layout);
+        let part = self.ty(element);
+        // A pointer that is declared later has no summary yet.
+        let innermost = if part.exists() { part.innermost } else { element };
+        Type { element, innermost, count, contents, widest: part.widest, depth: part.depth, ..bare }
     }
 
     fn summarize_structure(&self, members: &[Id], bare: Type) -> Type {
@@ -263,6 +243,22 @@ impl Module<'_> {
             _ => self.ty(part).contents,
         }
     }
+}
+
+fn summarize_scalar(inst: Instruction, bare: Type) -> Type {
+    let (scalar, contents, encoding) = match (inst.op, inst.operands) {
+        (Op::TypeInt, &[width, signedness]) => {
+            let narrow = Contents::INT8.when(width == 8).or(Contents::INT16.when(width == 16));
+            let scalar = if signedness == 0 { Scalar::Unsigned } else { Scalar::Signed };
+            (scalar, narrow.or(Contents::NOT_INTERPOLATED), None)
+        }
+        (Op::TypeFloat, &[_, encoding, ..]) => (Scalar::Float, Contents::ENCODED_FLOAT, Some(FPEncoding(encoding))),
+        (Op::TypeFloat, [16]) => (Scalar::Float, Contents::FLOAT16, None),
+        (Op::TypeFloat, &[width]) => (Scalar::Float, Contents::NOT_INTERPOLATED.when(width == 64), None),
+        _ => (Scalar::Bool, Contents::BOOL, None),
+    };
+    let width = inst.operands.first().copied().unwrap_or(0);
+    Type { scalar, width, widest: width, encoding, element: inst.id, count: 1, contents, ..bare }
 }
 
 fn pointer_contents(storage: StorageClass) -> Contents {

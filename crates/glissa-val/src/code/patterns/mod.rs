@@ -1,6 +1,6 @@
-//! What the tables of signatures say of a type. A pattern words its own message.
+//! What the tables of signatures say of a type.
 
-use std::fmt;
+mod words;
 
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::StorageClass;
@@ -33,7 +33,7 @@ pub enum Pattern {
     Numbers(Numbers),
     TypeOf(Peer),
     ComponentOf(Peer),
-    /// An array of this length, or of any if that is zero.
+    /// An array of this length, or of [`ANY_LENGTH`].
     Array(u32, &'static Pattern),
     /// A matrix with this many columns.
     Matrix(u32, &'static Pattern),
@@ -45,21 +45,26 @@ pub enum Pattern {
     VariableIn(&'static [StorageClass]),
 }
 
+pub const ANY_LENGTH: u32 = 0;
+
 /// Scalars, vectors or matrices.
 #[derive(Clone, Copy)]
 pub struct Numbers {
+    /// The bits of [`kind`] and of [`shape`] that are allowed.
     kinds: u8,
     shapes: u8,
     /// The sum of the widths that are allowed, which are powers of two. Zero allows all.
     widths: u8,
     /// The number of components, or zero.
     count: u8,
+    /// The peers whose number of components, and whose width, it must have.
     size_of: Option<Peer>,
     width_of: Option<Peer>,
+    /// A cooperative matrix may have another use than the peer in `size_of`.
     may_change_use: bool,
 }
 
-pub mod kind {
+mod kind {
     pub const BOOL: u8 = 1 << 0;
     pub const SIGNED: u8 = 1 << 1;
     pub const UNSIGNED: u8 = 1 << 2;
@@ -97,7 +102,7 @@ pub const U32: Pattern = UINT.bits(32);
 pub const F32: Pattern = FLOAT.bits(32);
 
 impl Pattern {
-    pub const fn of(kinds: u8) -> Pattern {
+    const fn of(kinds: u8) -> Pattern {
         let shapes = shape::SCALAR | shape::VECTOR;
         Pattern::Numbers(Numbers {
             kinds,
@@ -245,7 +250,11 @@ fn is_same(c: &Check, one: &Type, other: &Type) -> bool {
 pub fn check(c: &Check, signature: Signature) -> Outcome {
     let [result, operands @ ..] = signature else { return Ok(()) };
     require!(c, result.fits(c, c.result_type()), "the result must be {result}");
-    (0..operands.len().min(c.inst.operands.len())).try_for_each(|index| operand(c, index, &operands[index]))
+    // One row may serve instructions with fewer operands, and some operands are optional.
+    for (index, pattern) in operands.iter().enumerate().take(c.inst.operands.len()) {
+        operand(c, index, pattern)?;
+    }
+    Ok(())
 }
 
 /// For a signature that `spirv-val` does not enforce. Only a logical pointer in the place of a value is an error.
@@ -268,67 +277,4 @@ pub fn operand(c: &Check, index: usize, pattern: &Pattern) -> Outcome {
     };
     require!(c, is_right_kind && pattern.fits(c, c.type_of(id)), "the operand %{id} must be {pattern}");
     Ok(())
-}
-
-impl fmt::Display for Peer {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Peer::Result => f.write_str("the result"),
-            Peer::Operand(0) => f.write_str("the first operand"),
-            Peer::Operand(index) => write!(f, "operand {}", index + 1),
-        }
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = |op: &Op| op.name().unwrap_or_default();
-        match self {
-            Pattern::Unchecked => f.write_str("anything"),
-            Pattern::Numbers(numbers) => numbers.fmt(f),
-            Pattern::TypeOf(peer) => write!(f, "of the same type as {peer}"),
-            Pattern::ComponentOf(peer) => write!(f, "of the type of the components of {peer}"),
-            Pattern::Array(0, element) => write!(f, "an array whose elements are each {element}"),
-            Pattern::Array(count, element) => write!(f, "an array of {count} elements, each {element}"),
-            Pattern::Matrix(count, column) => write!(f, "a matrix of {count} columns, each {column}"),
-            Pattern::Either(one, other) => write!(f, "{one}, or {other}"),
-            Pattern::Constant(pattern) => write!(f, "a constant, and {pattern}"),
-            Pattern::Declared(op) => write!(f, "of an Op{}", name(op)),
-            Pattern::PointerTo(op) => write!(f, "a pointer to an Op{}", name(op)),
-            Pattern::VariableIn(storages) => {
-                let names: Vec<String> = storages.iter().map(|storage| format!("{storage:?}")).collect();
-                write!(f, "a variable in {} storage", names.join(" or "))
-            }
-        }
-    }
-}
-
-impl fmt::Display for Numbers {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let noun = match self.kinds {
-            kind::BOOL => "Boolean",
-            kind::UNSIGNED => "unsigned integer",
-            kind::IEEE => "IEEE float",
-            kinds if kinds & kind::BOOL != 0 => "value",
-            kinds if kinds & kind::SIGNED == 0 => "float",
-            kinds if kinds & kind::IEEE == 0 => "integer",
-            _ => "number",
-        };
-        let shapes = (0..).zip(["scalar", "vector", "matrix", "cooperative matrix"]);
-        let shapes: Vec<&str> = shapes.filter(|(bit, _)| self.shapes >> bit & 1 != 0).map(|row| row.1).collect();
-        match (self.shapes, self.count) {
-            (shape::SCALAR, _) => write!(f, "a scalar {noun}")?,
-            (_, 0) => write!(f, "a {} of {noun}s", shapes.join(" or "))?,
-            (_, count) => write!(f, "a vector of {count} {noun}s")?,
-        }
-        if self.widths != 0 {
-            let widths: Vec<String> = glissa_spirv::bits(self.widths.into()).map(|width| width.to_string()).collect();
-            write!(f, " with {} bits", widths.join(" or "))?;
-        }
-        match (self.size_of, self.width_of) {
-            (Some(peer), Some(_)) => write!(f, ", with the size and the width of {peer}"),
-            (Some(peer), None) => write!(f, ", with the size of {peer}"),
-            _ => Ok(()),
-        }
-    }
 }
