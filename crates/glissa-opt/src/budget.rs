@@ -1,7 +1,8 @@
 //! The limit on how much inlining, unrolling and splitting together may add to a module.
 
-/// Any module may grow by this many instructions, and by so many for each that it has.
+/// Any module may grow by this many instructions.
 const FREE_GROWTH: usize = 1 << 16;
+/// And by this many more for each instruction that it has.
 const GROWTH_FACTOR: usize = 8;
 
 pub struct Budget {

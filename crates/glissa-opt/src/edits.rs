@@ -2,9 +2,10 @@
 //! one that cannot be optimised.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use glissa_spirv::enumerants::Decoration;
-use glissa_spirv::{Header, Id, Instruction, Instructions, NumberType, Op, string_bytes};
+use glissa_spirv::{Header, Id, Instruction, Instructions, NumberType, Op, string_starts_with};
 
 use crate::{Error, Options};
 
@@ -25,6 +26,7 @@ fn globals(words: &[u32]) -> impl Iterator<Item = Instruction<'_>> {
     Instructions::of_module(words).take_while(|instruction| instruction.op != Op::Function)
 }
 
+/// The module without the instructions that are not kept.
 fn retain(words: &[u32], mut is_kept: impl FnMut(&Instruction) -> bool) -> Vec<u32> {
     let mut kept = Vec::with_capacity(words.len());
     // Where the run of words starts that is kept, and is not copied yet.
@@ -66,18 +68,10 @@ impl IdSet {
     }
 }
 
-fn starts_with(string: &[u32], prefix: &str) -> bool {
-    string_bytes(string).take(prefix.len()).eq(prefix.bytes())
-}
-
 /// Removes names, sources and lines. A string stays if anything else may name it, as the format of a print does.
 pub fn strip_debug(words: &[u32]) -> Vec<u32> {
-    // Most modules have no strings, and then need no search for their users. Strings come before names.
-    let mut start =
-        Instructions::of_module(words).take_while(|it| !matches!(it.op, Op::Name | Op::Decorate | Op::Function));
-    let has_strings = start.any(|instruction| instruction.op == Op::String);
-    let searched = if has_strings { words } else { &[] };
-    let named = IdSet::new(Instructions::of_module(searched).flat_map(possible_strings).copied());
+    // Most modules have no strings, and so need no search for their users.
+    let named = LazyCell::new(|| IdSet::new(Instructions::of_module(words).flat_map(possible_strings).copied()));
     retain(words, |instruction| match instruction.op {
         Op::String => named.contains(instruction.id),
         Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => false,
@@ -89,7 +83,7 @@ pub fn strip_debug(words: &[u32]) -> Vec<u32> {
 /// The operands that may name a string, if the instruction is not itself stripped.
 fn possible_strings(instruction: Instruction<'_>) -> &[Id] {
     match (instruction.op, instruction.operands) {
-        (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, [_set, _number, operands @ ..]) => operands,
+        (op, [_set, _number, operands @ ..]) if op.is_extended() => operands,
         (op, operands) if op.shape().is_none() => operands,
         _ => &[],
     }
@@ -105,16 +99,17 @@ fn strip_nonsemantic(words: &[u32]) -> Vec<u32> {
     ];
     const DECORATIONS: [Decoration; 3] =
         [Decoration::CounterBuffer, Decoration::UserSemantic, Decoration::UserTypeGOOGLE];
-    let imports = globals(words).filter(|it| it.op == Op::ExtInstImport && starts_with(it.operands, "NonSemantic."));
+    let imports =
+        globals(words).filter(|it| it.op == Op::ExtInstImport && string_starts_with(it.operands, "NonSemantic."));
     let sets = IdSet::new(imports.map(|import| import.id));
     let is_nonsemantic = |instruction: &Instruction| match (instruction.op, instruction.operands) {
         (Op::ExtInstImport, _) => sets.contains(instruction.id),
-        (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[set, ..]) => sets.contains(set),
+        (op, &[set, ..]) if op.is_extended() => sets.contains(set),
         _ => false,
     };
     let removed = IdSet::new(Instructions::of_module(words).filter(is_nonsemantic).map(|instruction| instruction.id));
     retain(words, |instruction| match (instruction.op, instruction.operands) {
-        (Op::Extension, name) => !EXTENSIONS.iter().any(|extension| starts_with(name, extension)),
+        (Op::Extension, name) => !EXTENSIONS.iter().any(|extension| string_starts_with(name, extension)),
         (Op::Name | Op::Decorate, &[target, ..]) => !removed.contains(target),
         (Op::DecorateId | Op::DecorateString, &[_, decoration, ..])
         | (Op::MemberDecorateString, &[_, _, decoration, ..]) => !DECORATIONS.contains(&Decoration(decoration)),
@@ -158,9 +153,8 @@ fn specialize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
         let mut op = instruction.op;
         let mut value = instruction.operands.to_vec();
         // Of two values for one constant, the later counts.
-        if let Some((id, text)) =
-            options.default_values.iter().rfind(|(id, _)| Some(*id) == spec_ids.get(instruction.id))
-        {
+        let own_id = spec_ids.get(instruction.id);
+        if let Some((id, text)) = options.default_values.iter().rfind(|(id, _)| Some(*id) == own_id) {
             let parsed = parse_default(op, types.get(instruction.ty), text);
             (op, value) = parsed.ok_or_else(|| Error::DefaultValue { id: *id, text: text.clone() })?;
         }

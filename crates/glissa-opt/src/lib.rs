@@ -64,58 +64,73 @@ pub struct Options {
     pub validator: glissa_val::Options,
 }
 
+/// What [`optimize`] gives.
 pub struct Outcome {
     pub words: Vec<u32>,
     /// Why the module was not optimised, if it was to be. The other options have still been applied.
     pub hindrance: Option<String>,
 }
 
+/// Does to a module what the options ask.
 pub fn optimize(input: &[u32], options: &Options) -> Result<Outcome, Error> {
     let view = View::new(input)?;
     if let Some(&flaw) = view.flaws().iter().find(|flaw| flaw.kind == FlawKind::BoundOutOfRange) {
         return Err(glissa_spirv::ReadError::from(flaw).into());
     }
     let findings = validity::check_input(input, options)?;
-    let is_valid = findings.is_some();
     let edited = edits::apply(input, options)?;
+    let Some(goal) = options.goal else {
+        return Ok(Outcome { words: stripped(edited, options).into_owned(), hindrance: None });
+    };
+
+    // A module that is not valid would fail the verifier through no fault of the passes.
+    let verification =
+        if findings.is_some() && cfg!(debug_assertions) { Verification::EachStep } else { Verification::Never };
+    let run = |view: &View| transform(view, goal, options, verification);
     let result = match &edited {
-        Cow::Borrowed(_) => transform(&view, options, is_valid),
-        Cow::Owned(words) => match transform(&View::new(words)?, options, is_valid) {
+        Cow::Borrowed(_) => run(&view),
+        Cow::Owned(words) => match run(&View::new(words)?) {
             // The message is to give a place in the input, so look for the damage there first.
-            damage @ Err(Stop::Failed(Error::Damaged { .. })) => transform(&view, options, is_valid).and(damage),
+            damage @ Err(Stop::Failed(Error::Damaged { .. })) => run(&view).and(damage),
             other => other,
         },
     };
-    if let (Ok(Some(words)), Some(findings)) = (&result, findings) {
-        validity::check_result(words, options, &findings)?;
-    }
-    let (optimized, hindrance) = match result {
-        Ok(Some(words)) if options.goal == Some(Goal::Speed) => return Ok(Outcome { words, hindrance: None }),
-        Ok(optimized) => (optimized, None),
-        Err(Stop::Unsupported(reason)) => (None, options.goal.map(|_| format!("the module {reason}"))),
+    let mut words = match result {
+        Ok(words) => words,
         Err(Stop::Failed(error)) => return Err(error),
+        Err(Stop::Unsupported(reason)) => {
+            let hindrance = Some(format!("the module {reason}"));
+            return Ok(Outcome { words: stripped(edited, options).into_owned(), hindrance });
+        }
     };
-    let unoptimized = if options.strip_debug { edits::strip_debug(&edited).into() } else { edited };
-    let words = match optimized {
-        // Inlining and phis can cost more words than they save.
-        Some(words) if words.len() <= unoptimized.len() => words,
-        _ => unoptimized.into_owned(),
-    };
-    Ok(Outcome { words, hindrance })
+    if let Some(findings) = findings {
+        validity::check_result(&words, options, &findings)?;
+    }
+    // Inlining and phis can cost more words than they save.
+    if goal == Goal::Size {
+        let plain = stripped(edited, options);
+        if plain.len() < words.len() {
+            words = plain.into_owned();
+        }
+    }
+    Ok(Outcome { words, hindrance: None })
 }
 
-/// Gives no words if there is no goal.
-fn transform(view: &View, options: &Options, is_valid: bool) -> error::Result<Option<Vec<u32>>> {
-    let Some(goal) = options.goal else { return Ok(None) };
+/// The module without its debug information, if the options ask for that. The reader does the same for the passes.
+fn stripped<'a>(words: Cow<'a, [u32]>, options: &Options) -> Cow<'a, [u32]> {
+    if options.strip_debug { edits::strip_debug(&words).into() } else { words }
+}
+
+/// Reads a module, runs the passes on it, and writes it.
+fn transform(view: &View, goal: Goal, options: &Options, verification: Verification) -> error::Result<Vec<u32>> {
     let read_options = ReadOptions { strip_debug: options.strip_debug, fold: Some(rules::fold_specialized) };
     let (mut module, mut functions) = glissa_ssa::read(view, read_options)?;
     let instructions = functions.values().map(|function| function.body.len()).sum();
-    let verification = if is_valid && cfg!(debug_assertions) { Verification::EachStep } else { Verification::Never };
     let roots = calls::optimize(&mut module, &mut functions, &mut Passes::new(goal, instructions, verification))?;
     let keep = Keep {
         bindings: options.preserve_bindings,
         interface: options.preserve_interface,
         spec_constants: options.preserve_spec_constants,
     };
-    Ok(Some(glissa_ssa::write(&mut module, &functions, &roots, keep)?))
+    Ok(glissa_ssa::write(&mut module, &functions, &roots, keep)?)
 }

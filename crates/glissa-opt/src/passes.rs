@@ -59,34 +59,31 @@ impl Passes {
         privates: Privates,
         offset: usize,
     ) -> Result<(), Error> {
-        let verification = self.verification;
-        let verify = |module: &Module, body: &Code, stage: Stage| {
-            if !cfg!(debug_assertions) || verification == Verification::Never {
-                return Ok(());
-            }
-            glissa_ssa::verify(module, body, stage).map_err(|violation| Error::Inconsistent {
-                offset,
-                problem: violation.problem,
-                excerpt: violation.excerpt(module, body),
-            })
-        };
-        verify(module, body, Stage::Read)?;
+        self.verify(module, body, Stage::Read, offset)?;
         for round in 0..MOST_ROUNDS {
             let options = rebuild::Options { goal: self.goal, privates, budget: &mut self.budget };
             let gain = rebuild::rebuild(module, body, &mut self.scratch, options);
-            verify(module, body, Stage::Ssa)?;
+            self.verify(module, body, Stage::Ssa, offset)?;
             let has_thinned = self.sweep.run(module, body, privates);
-            // A small gain is worth a second round, but not a third.
-            let is_last = match gain {
-                Gain::Large => false,
-                Gain::Small => round > 0,
-                Gain::None => round > 0 || !has_thinned,
-            };
-            verify(module, body, Stage::Ssa)?;
-            if is_last {
+            self.verify(module, body, Stage::Ssa, offset)?;
+            // A small gain is worth a second round, but not a third. What the sweep removed is a small gain too.
+            let is_worth_another = gain == Gain::Large || round == 0 && (gain == Gain::Small || has_thinned);
+            if !is_worth_another {
                 break;
             }
         }
         Ok(())
+    }
+
+    fn verify(&self, module: &Module, body: &Code, stage: Stage, offset: usize) -> Result<(), Error> {
+        // The first test keeps the verifier's code out of a release build.
+        if !cfg!(debug_assertions) || self.verification == Verification::Never {
+            return Ok(());
+        }
+        glissa_ssa::verify(module, body, stage).map_err(|violation| Error::Inconsistent {
+            offset,
+            problem: violation.problem,
+            excerpt: violation.excerpt(module, body),
+        })
     }
 }

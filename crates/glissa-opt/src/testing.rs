@@ -4,8 +4,10 @@ use expect_test::Expect;
 use glissa_spirv::view::View;
 use glissa_ssa::{FunctionId, Functions, Module, ReadOptions, Stage};
 
-use crate::Goal;
-use crate::passes::{Passes, Verification};
+use crate::budget::Budget;
+use crate::passes::{Passes, Privates, Verification};
+use crate::sweep::Sweep;
+use crate::{Goal, calls, rebuild};
 
 /// A fragment shader with the inputs `i`, `x` and `v`, the outputs `n`, `f` and `color`, and a buffer `data`.
 const DECLARATIONS: &str = r#"
@@ -50,23 +52,22 @@ fn expect_main(module: &Module, functions: &Functions, expected: Expect) {
 pub fn check(body: &str, expected: Expect) {
     let (mut module, mut functions) = read(body);
     let mut passes = Passes::new(Goal::Speed, 0, Verification::EachStep);
-    crate::calls::optimize(&mut module, &mut functions, &mut passes).unwrap();
+    calls::optimize(&mut module, &mut functions, &mut passes).unwrap();
     expect_main(&module, &functions, expected);
 }
 
 /// Checks what one rebuild makes of `main`. Dead code is still there.
 pub fn check_rebuild(body: &str, expected: Expect) {
     let (mut module, mut functions) = read(body);
-    let mut budget = crate::budget::Budget::for_module(0);
-    let options =
-        crate::rebuild::Options { goal: Goal::Speed, privates: crate::passes::Privates::Own, budget: &mut budget };
-    crate::rebuild::rebuild(&mut module, &mut functions[MAIN].body, &mut Default::default(), options);
+    let mut budget = Budget::for_module(0);
+    let options = rebuild::Options { goal: Goal::Speed, privates: Privates::Own, budget: &mut budget };
+    rebuild::rebuild(&mut module, &mut functions[MAIN].body, &mut Default::default(), options);
     expect_main(&module, &functions, expected);
 }
 
 /// Checks what one sweep makes of `main`, which must have no construct with two ways to its end.
 pub fn check_sweep(body: &str, expected: Expect) {
     let (mut module, mut functions) = read(body);
-    crate::sweep::Sweep::default().run(&mut module, &mut functions[MAIN].body, crate::passes::Privates::Own);
+    Sweep::default().run(&mut module, &mut functions[MAIN].body, Privates::Own);
     expect_main(&module, &functions, expected);
 }

@@ -14,22 +14,23 @@ pub fn check_input(words: &[u32], options: &Options) -> Result<Option<Vec<Findin
     if !findings.iter().any(Finding::is_fatal) {
         return Ok(Some(findings));
     }
+    // If no errors are left, the validator could not judge the module.
     findings.retain(|finding| finding.verdict == Verdict::Error);
     if findings.is_empty() || options.skip_validation { Ok(None) } else { Err(Error::Invalid(findings)) }
 }
 
-/// The result of a valid input is valid too. A debug build also holds it to the warnings of the input.
+/// The result of a valid input must be valid too. In a debug build, it may have no warning that the input lacks.
 pub fn check_result(words: &[u32], options: &Options, of_input: &[Finding]) -> Result<(), Error> {
-    // Ids and names differ between the two modules.
-    let rule = |finding: &Finding| {
-        let is_plain = |word: &&str| !word.contains(|it: char| it == '%' || it.is_ascii_digit());
-        finding.message.split(' ').filter(is_plain).collect::<String>()
-    };
-    let is_fault = |finding: &Finding| {
-        finding.is_fatal() || cfg!(debug_assertions) && of_input.iter().all(|earlier| rule(earlier) != rule(finding))
-    };
+    let is_new = |finding: &Finding| of_input.iter().all(|earlier| rule_of(earlier) != rule_of(finding));
+    let is_fault = |finding: &Finding| finding.is_fatal() || cfg!(debug_assertions) && is_new(finding);
     match glissa_val::validate(words, &options.validator).into_iter().find(is_fault) {
         Some(finding) => Err(Error::Spoiled(finding.into())),
         None => Ok(()),
     }
+}
+
+/// A finding's message without its ids, names and numbers, which differ between the two modules.
+fn rule_of(finding: &Finding) -> String {
+    let is_plain = |word: &&str| !word.contains(|it: char| it == '%' || it.is_ascii_digit());
+    finding.message.split(' ').filter(is_plain).collect()
 }

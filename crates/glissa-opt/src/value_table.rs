@@ -47,6 +47,7 @@ impl ValueTable {
     pub fn find(&self, hash: u64, version: Version, is_same: impl Fn(InstId) -> bool) -> Option<InstId> {
         let hash = with_version(hash, version);
         let mut link = *self.buckets.get(self.bucket_of(hash))?;
+        // The link that ends a list wraps around, to an index that no entry has.
         while let Some(entry) = self.entries.get((link as usize).wrapping_sub(1)) {
             if entry.hash == hash && entry.version == version && is_same(entry.at) {
                 return Some(entry.at);

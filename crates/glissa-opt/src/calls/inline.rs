@@ -80,7 +80,8 @@ struct Frame<'c> {
 
 struct Call {
     inst: Inst,
-    /// The `If` around a body that never returns. It keeps the code after the call reachable, as far as nesting tells.
+    /// The `if (true)` around a body that never returns. Without it, the code after the call would be unreachable, which
+    /// the form does not allow.
     guard: Option<InstId>,
     /// The `DebugInlinedAt` that the body's scopes get.
     site: Option<MetaId>,
@@ -136,6 +137,7 @@ impl Inliner {
         }
     }
 
+    /// Gives what takes the place of its result.
     #[inline]
     fn copy_instruction(
         &mut self,
@@ -151,6 +153,7 @@ impl Inliner {
                 return operands.first().map(|&returned| self.copy_of(module, frame, returned));
             }
             Opcode::DebugFunctionDefinition if frame.call.is_some() => return None,
+            // The phi of a loop takes a value that has no copy yet. `leave` puts that in.
             Opcode::Core(Op::Phi)
                 if let &[initial, next] = operands
                     && let Some(next) = next.as_inst()
@@ -161,9 +164,7 @@ impl Inliner {
                 self.loop_phis.push((phi, next));
                 return Some(phi.into());
             }
-            Opcode::If | Opcode::Loop | Opcode::Switch | Opcode::Block => {
-                self.is_continuing.push(self.is_in_continuing())
-            }
+            op if op.opens_construct() => self.is_continuing.push(self.is_in_continuing()),
             Opcode::Continuing => {
                 self.is_continuing.pop();
                 self.is_continuing.push(true);
@@ -212,6 +213,7 @@ impl Inliner {
         if is_too_deep || self.is_in_continuing() && callee.may_end_invocation { None } else { Some(callee) }
     }
 
+    /// Begins the copy of a callee. The arguments are of the new body.
     fn enter<'c>(
         &mut self,
         module: &mut Module,
@@ -248,7 +250,7 @@ impl Inliner {
         frame
     }
 
-    /// Gives the result of the frame's call, if it has one.
+    /// Ends the copy of a body. Gives the result of the frame's call, if it has one.
     fn leave(&mut self, module: &mut Module, out: &mut Code, frame: &Frame) -> Option<Value> {
         for (phi, next) in self.loop_phis.split_off(frame.first_loop_phi) {
             out.set_next(phi, self.copy_of(module, frame, next.into()));

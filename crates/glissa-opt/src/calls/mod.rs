@@ -59,8 +59,10 @@ impl Schedule<'_> {
         if self.graph.has_callees(id) { self.inliner.expand(self.module, &body, &self.callees) } else { body }
     }
 
-    /// Makes the body that takes the place of a function's calls, if it is to be inlined. A call may stay all the same,
-    /// so the function keeps its own body, unless the other is no different.
+    /// Makes the body that takes the place of a function's calls, if it is to be inlined.
+    ///
+    /// A call may stay all the same, so the function keeps its own body too. Only a function with one call and no early
+    /// return gives its body away, and `finish_reachable` takes that back if it must.
     fn prepare_callee(&mut self, id: FunctionId, function: &mut Function) -> Result<(), Error> {
         let calls = self.graph.calls_of(id);
         if calls == 0 || !self.may_inline(id, function) {
@@ -99,6 +101,7 @@ impl Schedule<'_> {
             && parameters.chain([self.module.declared(id)]).all(|inst| self.module.are_droppable(inst.decorations))
     }
 
+    /// If it is, the copies are paid for from the budget.
     fn is_worth_inlining(&mut self, id: FunctionId, body: &Code, calls: usize) -> bool {
         /// `OpFunction`, its type, the label and `OpFunctionEnd`.
         const FUNCTION_OVERHEAD: usize = 4;
@@ -110,7 +113,11 @@ impl Schedule<'_> {
         let called_size = body.len() + FUNCTION_OVERHEAD + calls * (1 + 2 * parameters);
         let is_wanted =
             self.passes.goal == Goal::Speed || self.module.function_control(id).intersects(FunctionControl::Inline);
-        (inlined_size <= called_size || is_wanted) && self.passes.budget.spend(body.len() * (calls - 1))
+        if inlined_size > called_size && !is_wanted {
+            return false;
+        }
+        // The first copy takes the place of the function.
+        self.passes.budget.spend(body.len() * (calls - 1))
     }
 
     /// Expands and optimises the functions that the roots still lead to. Gives the entry points, which are only expanded.
@@ -145,12 +152,16 @@ impl Schedule<'_> {
                 }
             }
             if self.graph.has_callees(id) {
-                let calls = body.iter().filter(|(_, inst)| inst.op.may_call());
-                work.extend(calls.flat_map(|(at, _)| body.operands(at)).filter_map(|operand| operand.as_function()));
+                work.extend(named_functions(body));
             }
         }
         Ok(entry_points)
     }
+}
+
+fn named_functions(body: &Code) -> impl Iterator<Item = FunctionId> {
+    let calls = body.iter().filter(|(_, inst)| inst.op.may_call());
+    calls.flat_map(|(at, _)| body.operands(at)).filter_map(|operand| operand.as_function())
 }
 
 /// An estimate. An access through a parameter mostly goes with the call, since the argument then becomes a value.

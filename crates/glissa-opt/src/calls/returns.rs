@@ -12,11 +12,12 @@
 
 use glissa_spirv::Op;
 use glissa_ssa::{
-    Code, Condition, Control, DebugId, Decorations, ExitKind, FunctionId, IdMap, Inst, InstId, Module, Opcode, Value,
-    VariableId,
+    Code, Condition, Control, DebugId, Decorations, ExitKind, FunctionId, IdMap, Inst, InstId, Module, Opcode, TypeId,
+    Value, VariableId,
 };
 
 pub fn has_early_return(code: &Code) -> bool {
+    // The last instruction does not count.
     code.iter().rev().skip(1).any(|(_, inst)| inst.op.is_return())
 }
 
@@ -117,46 +118,22 @@ pub fn merge_returns(module: &mut Module, function: FunctionId, old: &Code) -> O
     }
     store(&mut code, done, no);
     let block = code.push_marker(Control::Block);
-    let mut nesting = Nesting::default();
+    let mut merger = Merger { old, code, copies, spilled, nesting: Nesting::default(), block, done, boolean };
     let mut returns_value = false;
-    for at in copies.next_id().until(old.end()) {
-        let inst = old[at];
-        for used in old.operands(at).iter().filter_map(|operand| operand.as_inst()) {
-            if let Some(variable) = spilled[used] {
-                copies[used] = code.push(Inst::new(Op::Load, old[used].ty), &[variable.into()]);
-            }
-        }
-        let copy_of = |operand: Value| operand.as_inst().map_or(operand, |used| copies[used].into());
-        if inst.op.is_return() {
-            if let &[returned] = old.operands(at) {
-                store(&mut code, result, copy_of(returned));
-                returns_value = true;
-            }
-            let construct = nesting.leave();
-            if construct.is_some() {
-                store(&mut code, done, yes);
-            }
-            copies.push(push_break(&mut code, construct.unwrap_or(block), inst.debug));
+    for at in merger.copies.next_id().until(old.end()) {
+        merger.reload_operands(at);
+        if !old[at].op.is_return() {
+            merger.copy(at);
             continue;
         }
-        let copy = code.push_mapped(inst, old, at, copy_of);
-        copies.push(copy);
-        if let Some(variable) = spilled[at] {
-            store(&mut code, variable, copy.into());
+        if let &[returned] = old.operands(at) {
+            store(&mut merger.code, result, copy_of(&merger.copies, returned));
+            returns_value = true;
         }
-        if nesting.follow(inst.op, copy).is_some() {
-            let outer = nesting.leave().unwrap_or(block);
-            // If the region stops here, nothing but a return left the construct.
-            if at + 1 == old.end() || old.op(at + 1).ends_region() {
-                push_break(&mut code, outer, None);
-            } else {
-                let is_done = code.push(Inst::new(Op::Load, boolean), &[done.into()]);
-                let guard = code.push_if(Condition::of(is_done.into()), None);
-                push_break(&mut code, outer, None);
-                code.close_guard(guard);
-            }
-        }
+        merger.break_for_return(yes, old[at].debug);
     }
+
+    let mut code = merger.code;
     code.push_marker(Control::End);
     if returns_value {
         let value = code.push(Inst::new(Op::Load, result_type), &[result.into()]);
@@ -165,6 +142,72 @@ pub fn merge_returns(module: &mut Module, function: FunctionId, old: &Code) -> O
         code.push(Inst::without_result(Op::Return), &[]);
     }
     Some(code)
+}
+
+/// Copies the old body into the block.
+struct Merger<'m> {
+    old: &'m Code,
+    code: Code,
+    /// The new position of each old instruction so far. For one that is spilled, it is that of its latest load.
+    copies: IdMap<InstId, InstId>,
+    spilled: IdMap<InstId, Option<VariableId>>,
+    nesting: Nesting,
+    block: InstId,
+    /// The flag that a return from within a loop or a switch sets, and its type.
+    done: VariableId,
+    boolean: TypeId,
+}
+
+impl Merger<'_> {
+    /// Loads those operands of an old instruction that are spilled.
+    fn reload_operands(&mut self, at: InstId) {
+        for used in self.old.operands(at).iter().filter_map(|operand| operand.as_inst()) {
+            if let Some(variable) = self.spilled[used] {
+                self.copies[used] = self.code.push(Inst::new(Op::Load, self.old[used].ty), &[variable.into()]);
+            }
+        }
+    }
+
+    /// `yes` is the constant `true`.
+    fn break_for_return(&mut self, yes: Value, debug: Option<DebugId>) {
+        let construct = self.nesting.leave();
+        if construct.is_some() {
+            store(&mut self.code, self.done, yes);
+        }
+        self.copies.push(push_break(&mut self.code, construct.unwrap_or(self.block), debug));
+    }
+
+    /// For any instruction but a return.
+    fn copy(&mut self, at: InstId) {
+        let old = self.old;
+        let copy = self.code.push_mapped(old[at], old, at, |operand| copy_of(&self.copies, operand));
+        self.copies.push(copy);
+        if let Some(variable) = self.spilled[at] {
+            store(&mut self.code, variable, copy.into());
+        }
+        if self.nesting.follow(old[at].op, copy).is_some() {
+            self.break_again_if_done(at);
+        }
+    }
+
+    /// Follows the `End` of a construct that a return has left. `end` is its old position.
+    fn break_again_if_done(&mut self, end: InstId) {
+        let code = &mut self.code;
+        let outer = self.nesting.leave().unwrap_or(self.block);
+        // If the region stops here, nothing but a return left the construct.
+        if end + 1 == self.old.end() || self.old.op(end + 1).ends_region() {
+            push_break(code, outer, None);
+        } else {
+            let is_done = code.push(Inst::new(Op::Load, self.boolean), &[self.done.into()]);
+            let guard = code.push_if(Condition::of(is_done.into()), None);
+            push_break(code, outer, None);
+            code.close_guard(guard);
+        }
+    }
+}
+
+fn copy_of(copies: &IdMap<InstId, InstId>, operand: Value) -> Value {
+    operand.as_inst().map_or(operand, |used| copies[used].into())
 }
 
 fn store(code: &mut Code, variable: VariableId, value: Value) {

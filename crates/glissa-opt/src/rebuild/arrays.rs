@@ -23,7 +23,7 @@ pub struct Content {
 }
 
 impl Rebuilder<'_> {
-    /// `at` is the old position of a load, a store or an access chain, within the local with an index.
+    /// `at` is the old position of a load, a store or an access chain. `index` is that of its variable among the locals.
     pub(super) fn access_array(&mut self, index: usize, at: InstId) -> Option<Value> {
         let mut inst = self.old[at];
         let old_operands = self.old.operands(at);
@@ -38,6 +38,7 @@ impl Rebuilder<'_> {
             inst.ty = module.pointer_type(StorageClass::Function, module.pointee(inst.ty)?);
         }
         match (local.placement, inst.op) {
+            // The table has the constant as its initializer.
             (Placement::Table(_), Opcode::Core(Op::Store)) => return None,
             (Placement::Table(constant), Opcode::Core(Op::Load)) => {
                 // The indices may have turned out to be constants.
@@ -58,10 +59,10 @@ impl Rebuilder<'_> {
                 operands[0] = self.members(index)[member as usize].into();
             }
             (Placement::Memory, Opcode::Core(Op::Store)) if local.is_stored_once => {
-                self.state.findings[index].content = Some(self.content(operands[1]));
+                self.state.facts[index].content = Some(self.content(operands[1]));
             }
             (Placement::Memory, Opcode::Core(Op::Load)) if literals.is_empty() => {
-                if let Some(content) = self.state.findings[index].content
+                if let Some(content) = self.state.facts[index].content
                     && let Some(value) = self.load_from_content(content, inst, operands[0])
                 {
                     return Some(value);
@@ -81,16 +82,16 @@ impl Rebuilder<'_> {
 
     /// The variables that stand for the members of a local. They are made at its first access.
     fn members(&mut self, index: usize) -> &[VariableId] {
-        if self.state.findings[index].members.is_empty() {
+        if self.state.facts[index].members.is_empty() {
             let local = &self.state.usage.locals[index];
             let module = &mut *self.b.module;
             let debug = module.declared(local.variable).debug;
             let types: Vec<_> = module.members(local.ty).collect();
             let members = types.into_iter().map(|ty| module.add_local(ty, local.decorations.of_copy(), debug));
-            self.state.findings[index].members = members.collect();
+            self.state.facts[index].members = members.collect();
             self.foresee(Gain::Large);
         }
-        &self.state.findings[index].members
+        &self.state.facts[index].members
     }
 
     fn load_members(&mut self, index: usize, load: Inst) -> Option<Value> {

@@ -4,7 +4,7 @@
 
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::SelectionControl;
-use glissa_ssa::{Condition, Control, DebugId, ExitKind, FALL_THROUGH_EDGE, InstId, Opcode, Value};
+use glissa_ssa::{Condition, Control, DebugId, ENTRY_EDGE, ExitKind, FALL_THROUGH_EDGE, InstId, Opcode, Value};
 
 use super::Rebuilder;
 use super::joins::{Edge, EdgeList};
@@ -158,7 +158,7 @@ impl Rebuilder<'_> {
         if let Some(case) = self.known_case(head, selector) {
             // The cases still break, so they need a block.
             self.open_block(head);
-            self.take_phis(case, 0);
+            self.take_phis(case, ENTRY_EDGE);
             return self.old.after_phis(case);
         }
         let new_head = self.b.code.push_control(Control::Switch { selector, hint }, self.old[head].debug);
@@ -175,17 +175,18 @@ impl Rebuilder<'_> {
         });
         let Some(bits) = self.b.module.splat(selector) else {
             // A switch that has only a default is how other compilers write a block.
-            let (first, true, []) = cases.next()? else { return None };
-            return if cases.next().is_none() { Some(first) } else { None };
+            let (first, is_default, literals) = cases.next()?;
+            let is_block = is_default && literals.is_empty() && cases.next().is_none();
+            return is_block.then_some(first);
         };
-        let scalar = self.b.module[self.b.type_of(selector)].scalar?;
-        let literal_words = if scalar.width == 64 { 2 } else { 1 };
+        let ty = &self.b.module[self.b.type_of(selector)];
+        let scalar = ty.scalar?;
         // The low word comes first.
         let value =
             |words: &[u32]| words.iter().rev().fold(0, |high, &low| high << 32 | u64::from(low)) & scalar.mask();
         let mut default = None;
         for (at, is_default, literals) in cases {
-            if literals.chunks(literal_words).any(|literal| value(literal) == bits) {
+            if literals.chunks(ty.literal_words()).any(|literal| value(literal) == bits) {
                 return Some(at);
             }
             if is_default {
@@ -219,6 +220,7 @@ impl Rebuilder<'_> {
             // These two just go on with what comes next.
             (FrameKind::FoldedIf { edge }, _) => *edge = old_edge,
             (FrameKind::Block, ExitKind::FallThrough) => {}
+            // To break from an unrolled loop is to leave the block around all turns, whose frame lies outside this one.
             (FrameKind::Block, ExitKind::Break) if self.old.op(construct) == Opcode::Loop => {
                 self.break_unrolled(at, depth - 1, old_edge);
             }
@@ -251,6 +253,7 @@ impl Rebuilder<'_> {
                 arrival = state.usage.loop_at(frame.old_head).end;
             }
         }
+        // The `If` around the jump is a guard of the construct if no other construct of the new body lies between them.
         let guard = match inner.last() {
             Some(&Frame { kind: FrameKind::If, new_head, slot_depth, .. }) if slot_depth == frame.slot_depth + 1 => {
                 new_head
@@ -258,8 +261,9 @@ impl Rebuilder<'_> {
             _ => None,
         };
         let carried = state.slots.carry(frame.slot_depth, at, arrival);
-        let edge = Edge { old_edge, jump: self.b.code.end(), guard, carried: (carried.start, carried.end) };
-        state.joins.add(if kind == ExitKind::Break { &mut frame.to_end } else { &mut frame.to_next_region }, edge)
+        let edge = Edge { old_edge, jump: self.b.code.end(), guard, carried };
+        let list = if kind == ExitKind::Break { &mut frame.to_end } else { &mut frame.to_next_region };
+        state.joins.add(list, edge)
     }
 
     /// Ends the innermost frame at a marker, which is an `End`, or the `Continuing` of an unrolled loop.
@@ -267,7 +271,7 @@ impl Rebuilder<'_> {
         let Some(mut frame) = self.state.frames.pop() else { return };
         let Some(new_head) = frame.new_head else {
             if self.is_reachable {
-                // Such an unrolled loop has only one way out.
+                // It is a folded `If`, or else an unrolled loop with only one way out.
                 let edge = if let FrameKind::FoldedIf { edge } = frame.kind { edge } else { 0 };
                 self.take_phis(marker, edge);
             }

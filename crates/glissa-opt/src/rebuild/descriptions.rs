@@ -33,7 +33,7 @@ impl Rebuilder<'_> {
         let local = &self.state.usage.locals[index];
         match (Place::of(self.b.module, local, &[]), local.placement) {
             (Some(place), _) => {
-                self.state.findings[index].description = Some(at);
+                self.state.facts[index].description = Some(at);
                 // A parameter has been stored to before it is declared.
                 if local.life.contains(&at) {
                     let value = place.load(&mut self.b, &self.state.slots, &inst, None);
@@ -77,7 +77,7 @@ impl Rebuilder<'_> {
     }
 
     fn describe_value(&mut self, local: usize, value: Value, indices: &[Value]) {
-        let Some(declaration) = self.state.findings[local].description else { return };
+        let Some(declaration) = self.state.facts[local].description else { return };
         let Some(declared) = self.old.description(declaration) else { return };
         // An operand of the old body would not be sure to dominate here.
         let has_only_globals = !self.old.operands(declaration).iter().any(|operand| operand.is_inst());

@@ -15,6 +15,10 @@ use crate::Goal;
 /// The first version in which one boolean can choose between two vectors.
 const SCALAR_CONDITIONS: Version = Version::new(1, 4);
 
+/// Markers and erased instructions cost nothing, but the search must have a bound. It looks at this many positions for
+/// each instruction that may be speculated.
+const SEARCHED_FOR_EACH: usize = 8;
+
 /// How many instructions may run needlessly, to spare a branch.
 fn most_speculated(goal: Goal) -> usize {
     match goal {
@@ -29,8 +33,7 @@ impl Rebuilder<'_> {
         let code = &self.b.code;
         let most = most_speculated(self.goal);
         let positions = branches[0].until(code.end());
-        // Markers and erased instructions are free, but there must be a bound on the search.
-        if positions.len() > 8 * most {
+        if positions.len() > SEARCHED_FOR_EACH * most {
             return false;
         }
         let mut ifs = 0;

@@ -23,10 +23,16 @@ impl Rebuilder<'_> {
             {
                 self.access_local(local, at)
             }
-            Opcode::Declare => return operands.iter().for_each(|&variable| self.undefine(variable)),
+            Opcode::Declare => {
+                for &variable in operands {
+                    self.undefine(variable);
+                }
+                return;
+            }
             Opcode::DebugDeclare | Opcode::DebugValue => return self.rebuild_description(at),
             Opcode::Erased => return,
             _ if operands.len() <= FEW_OPERANDS => {
+                // Any value will do to fill it.
                 let mut buffer = [at.into(); FEW_OPERANDS];
                 for (new, &operand) in buffer.iter_mut().zip(operands) {
                     *new = self.new_value(operand);
@@ -121,14 +127,15 @@ impl Rebuilder<'_> {
 
         let indices = locals::indices(old, pointer);
         let place = Place::of(self.b.module, local, &indices)?;
-        let is_live = at < local.life.end;
+        let life_end = local.life.end;
         let dynamic_index = place.dynamic_index.map(|index| self.new_value(index));
         if inst.op == Op::Load {
             let value = place.load(&mut self.b, &self.state.slots, &inst, dynamic_index);
             return Some(self.b.keep_non_uniform(&inst, value));
         }
         let value = self.new_value(operands[1]);
-        if is_live {
+        // After the last load, a store matters only to debug information.
+        if at < life_end {
             place.store(&mut self.b, &mut self.state.slots, &inst, value, dynamic_index);
         }
         if has_lines && dynamic_index.is_none() {

@@ -5,10 +5,11 @@
 //! becomes a phi, or an `OpSelect` if the construct is flattened.
 
 use glissa_spirv::Op;
-use glissa_ssa::{Control, DebugInfo, Decorations, Inst, InstId, Value};
+use glissa_ssa::{Control, DebugInfo, Decorations, ENTRY_EDGE, Inst, InstId, Value};
 use smallvec::SmallVec;
 
 use super::control::{Frame, FrameKind};
+use super::slots::Carried;
 use super::{Gain, Rebuilder};
 
 /// An edge of the new body.
@@ -20,14 +21,13 @@ pub struct Edge {
     pub jump: InstId,
     /// The `If` around the jump, if that `If` stands directly in the construct that is left.
     pub guard: Option<InstId>,
-    /// The start and the end of what it carries, in the list that the slots keep.
-    pub carried: (u32, u32),
+    pub carried: Carried,
 }
 
 impl Edge {
     /// The edge from a switch to one of its cases.
     pub fn from_head(head: InstId) -> Edge {
-        Edge { old_edge: 0, jump: head, guard: None, carried: (0, 0) }
+        Edge { old_edge: ENTRY_EDGE, jump: head, guard: None, carried: Carried::default() }
     }
 }
 
@@ -87,6 +87,7 @@ impl Joins {
         edges
     }
 
+    /// Adds a column for each result of an unrolled loop. `results` has them row by row.
     fn add_results(&mut self, results: &[(InstId, Value)], rows: usize) {
         let count = results.len() / rows;
         for (column, &(at, _)) in results[..count].iter().enumerate() {
@@ -123,6 +124,7 @@ impl Rebuilder<'_> {
         let jumps = &edges[..edges.len() - usize::from(falls_out)];
         self.state.slots.close_region();
         self.fill_table(old_marker, head, &edges, &frame.results);
+        // Outside all constructs, no edge is waiting for its join.
         if self.state.frames.is_empty() {
             self.state.joins.edges.clear();
         }
@@ -228,7 +230,7 @@ impl Rebuilder<'_> {
     /// Puts what an edge carries into its row.
     fn add_carried(&mut self, old_marker: InstId, edge: &Edge, row: usize, rows: usize) {
         let joins = &mut self.state.joins;
-        for carried in edge.carried.0..edge.carried.1 {
+        for carried in edge.carried.start..edge.carried.end {
             let (index, value) = self.state.slots.carried(carried);
             let slot = &mut self.state.slots[index];
             if old_marker >= slot.dies_at {
@@ -253,7 +255,8 @@ impl Rebuilder<'_> {
         let is_undefined = |value: Option<Value>| value.is_none_or(|value| self.b.module.is_undefined(value));
         let row = values.iter().position(|&value| !is_undefined(value)).unwrap_or(0);
         let dominates = values[row].and_then(Value::as_inst).is_none_or(|at| at < new_head);
-        (dominates && values.iter().all(|&value| value == values[row] || is_undefined(value))).then_some(row)
+        let can_stand_for_all = dominates && values.iter().all(|&value| value == values[row] || is_undefined(value));
+        can_stand_for_all.then_some(row)
     }
 
     /// The phi of a slot, without its operands.
@@ -292,7 +295,7 @@ impl Rebuilder<'_> {
         }
     }
 
-    /// Two phis of one block with the same operands are one.
+    /// Makes a phi for each column that is not settled. Two of one block that have the same operands are merged.
     fn make_phis(&mut self, rows: usize) {
         let block = self.state.memory.of_block();
         self.join_columns(rows, |rebuilder, phi, values| rebuilder.b.emit_in(block, phi, values, &[]));

@@ -47,23 +47,34 @@ impl Rebuilder<'_> {
             return old.after_phis(head);
         }
         let new_head = self.b.code.push_control(control, old[head].debug);
-        let mut phis = Vec::new();
+        let mut new_loop = Loop::default();
+        self.copy_loop_phis(head, &mut new_loop);
+        self.add_slot_phis(head, new_head, &mut new_loop);
+        self.state.memory.begin_loop();
+        self.push_frame(FrameKind::Loop(new_loop), head, Some(new_head));
+        old.after_phis(head)
+    }
 
-        // The phis that an earlier round made.
+    /// Gives a loop the phis that an earlier round made, but for those that never change.
+    fn copy_loop_phis(&mut self, head: InstId, new_loop: &mut Loop) {
+        let old = self.old;
         for old_phi in old.phis_after(head) {
             let LoopPhi { initial, next } = old.loop_phi(old_phi);
             let mut value = self.new_value(initial);
             if next != old_phi.into() {
                 let phi = self.open_phi(old[old_phi], value);
-                phis.push((phi, Next::Old(next)));
+                new_loop.phis.push((phi, Next::Old(next)));
                 value = phi.into();
             }
             self.state.new_values[old_phi] = Some(value);
         }
+    }
 
-        // The slots that the body stores to.
+    /// Gives a loop a phi for each slot that its body stores to.
+    fn add_slot_phis(&mut self, head: InstId, new_head: InstId, new_loop: &mut Loop) {
         for store in self.state.usage.loop_at(head).stores.clone() {
             for slot in self.slots_stored(self.state.usage.loop_stores[store], head) {
+                // An earlier store of this loop may have given it one.
                 let has_phi = self.state.slots[slot].value.and_then(Value::as_inst).is_some_and(|at| at > new_head);
                 if has_phi {
                     continue;
@@ -72,16 +83,13 @@ impl Rebuilder<'_> {
                 let inst = self.phi_for(slot);
                 let phi = self.open_phi(inst, initial);
                 self.state.slots.set(slot, Some(phi.into()));
-                phis.push((phi, Next::Slot(slot)));
+                new_loop.phis.push((phi, Next::Slot(slot)));
                 // It may be a counter, by which the next round can unroll the loop.
                 if self.b.module.is_constant(initial) {
                     self.foresee(Gain::Large);
                 }
             }
         }
-        self.state.memory.begin_loop();
-        self.push_frame(FrameKind::Loop(Loop { phis, ..Loop::default() }), head, Some(new_head));
-        old.after_phis(head)
     }
 
     /// The slots that a store through an old pointer changes, if their values pass from one turn of a loop to the next.
@@ -144,8 +152,9 @@ impl Rebuilder<'_> {
                 // SPIR-V wants the back edge of a loop even if it is never taken.
                 Test::Known(false) => Some(Condition::of(self.b.module.boolean(false))),
             };
-            new_way_out =
-                stay.map(|stay| WayOut { stay, edge: self.record_edge(at, ExitKind::Break, depth, old_edge) });
+            if let Some(stay) = stay {
+                new_way_out = Some(WayOut { stay, edge: self.record_edge(at, ExitKind::Break, depth, old_edge) });
+            }
         }
         self.b.code.push_control(Control::Repeat { construct, way_out: new_way_out }, debug);
         self.is_reachable = false;
@@ -188,7 +197,10 @@ impl Rebuilder<'_> {
         for &(phi, _) in &new_loop.phis {
             self.keep_initial(phi);
         }
-        let (Some(continuing), true) = (new_loop.plain_continuing, new_loop.can_be_block()) else { return };
+        let Some(continuing) = new_loop.plain_continuing else { return };
+        if new_loop.is_left_from_switch {
+            return;
+        }
         let code = &mut self.b.code;
         code.turn_into_block(new_head);
         code.erase(continuing);

@@ -17,7 +17,7 @@ use crate::value_table::Version;
 /// Each of these is an alias class. After them, each local that does not escape is one of its own.
 const SHARED_CLASSES: [Memory; 5] =
     [Memory::Buffer, Memory::Workgroup, Memory::Output, Memory::Escaped, Memory::Payload];
-/// Images may be the same memory as buffers.
+/// The class of `Memory::Buffer`. Images may be the same memory as buffers.
 const IMAGES: usize = 0;
 
 #[derive(Default)]
@@ -129,7 +129,8 @@ impl MemoryVersions {
         let version = self.version_at(b, usage, pointer);
         let is_plain =
             b.code.literals(load).is_empty() && !b.definition(pointer).decorations.has(Decorations::NON_UNIFORM);
-        (is_plain && earlier_access(b, &b.code[load], pointer, version) == Some(load)).then_some((pointer, version))
+        let is_current = is_plain && earlier_access(b, &b.code[load], pointer, version) == Some(load);
+        is_current.then_some((pointer, version))
     }
 
     pub fn load(&mut self, b: &mut Builder, usage: &Usage, inst: Inst, operands: &[Value], literals: &[u32]) -> Value {
@@ -166,7 +167,8 @@ impl MemoryVersions {
         load.into()
     }
 
-    /// A component of an output, from the vector if that is known. One of an input, from one load of the whole vector.
+    /// Loads a component by way of its vector. That of an output must be known already. That of an input is loaded, so
+    /// that one load serves all its components.
     fn load_component(
         &mut self,
         b: &mut Builder,
@@ -177,7 +179,7 @@ impl MemoryVersions {
     ) -> Option<Value> {
         let is_input = location.memory == Memory::Constant
             && b.module.storage_class(b.type_of(pointer)) == Some(StorageClass::Input);
-        // Only where the variable itself is the vector.
+        // An input counts only if the variable itself is the vector.
         let is_of_input = is_input && matches!(b.parts(pointer)?.operands, [_variable, _component]);
         if !is_of_input && location.memory != Memory::Output {
             return None;
@@ -196,6 +198,7 @@ impl MemoryVersions {
         let pointer = operands[0];
         let value = operands[1];
         let Location { memory, class } = Location::of(b, usage, pointer);
+        // A volatile store may let another invocation go on, which then writes.
         let Some(class) = class else {
             b.code.push_with(inst, operands.iter().copied(), literals);
             return self.write_anywhere();
@@ -211,9 +214,7 @@ impl MemoryVersions {
             return;
         }
 
-        // A store in an earlier block may be the last one on another path, and a call may have seen it.
-        let AliasClass { written, unseen_store } = self.classes[class];
-        let unseen_store = if written > self.block_start.max(self.written_anywhere) { unseen_store } else { None };
+        let unseen_store = self.erasable_store(class);
         let component = if memory == Memory::Output && literals.is_empty() { Component::of(b, pointer) } else { None };
         if let Some(earlier) = unseen_store
             && let &[earlier_pointer, earlier_value] = b.code.operands(earlier)
@@ -247,6 +248,14 @@ impl MemoryVersions {
             return self.store(b, usage, inst, &[component.vector, vector], &[]);
         }
         b.table.insert(access_hash(pointer), written, store);
+    }
+
+    /// The last store to a class, if nothing can have seen it. One in an earlier block may be the last on another path,
+    /// and one before a call may have been seen by the callee.
+    #[inline]
+    fn erasable_store(&self, class: usize) -> Option<InstId> {
+        let AliasClass { written, unseen_store } = self.classes[class];
+        if written > self.block_start.max(self.written_anywhere) { unseen_store } else { None }
     }
 }
 

@@ -22,6 +22,7 @@ mod memory;
 mod slots;
 #[cfg(test)]
 mod tests;
+mod trip_count;
 mod unroll;
 mod usage;
 
@@ -57,12 +58,12 @@ struct State {
     frames: Vec<Frame>,
     joins: Joins,
     /// For each of `usage.locals`.
-    findings: Vec<Findings>,
+    facts: Vec<LocalFacts>,
 }
 
 /// What the walk has learnt of one of the function's variables.
 #[derive(Clone, Default)]
-struct Findings {
+struct LocalFacts {
     /// The old position of its `DebugDeclare`.
     description: Option<InstId>,
     /// The variables that stand for its members, if it is taken apart.
@@ -89,6 +90,7 @@ pub struct Options<'o> {
 
 struct Rebuilder<'r> {
     old: &'r Code,
+    /// It has the new body, and the module.
     b: Builder<'r>,
     state: &'r mut State,
     goal: Goal,
@@ -98,14 +100,15 @@ struct Rebuilder<'r> {
     gain: Gain,
 }
 
+/// Replaces a body with a better one, and tells what one more rebuild would gain.
 pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, mut options: Options) -> Gain {
     let Scratch { table, state, spare_code } = scratch;
     state.usage.analyse(module, body, &mut options);
     state.new_values.reset(body.len(), None);
     state.slots.clear();
     state.memory.reset(state.usage.locals.len());
-    state.findings.clear();
-    state.findings.resize(state.usage.locals.len(), Findings::default());
+    state.facts.clear();
+    state.facts.resize(state.usage.locals.len(), LocalFacts::default());
     table.truncate(0);
     spare_code.clear_for(body.len() / 2);
 
@@ -132,6 +135,7 @@ impl Rebuilder<'_> {
                 self.rebuild_instruction(at);
                 at = at + 1;
             }
+            // Nothing reaches the rest of this region.
             if !self.is_reachable {
                 at = old.region_end(at);
             }

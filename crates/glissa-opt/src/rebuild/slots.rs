@@ -4,7 +4,7 @@
 //! A region's changes do not hold in the next region, so each is logged and undone when the region ends. An exit
 //! *carries* the changed values to the place that it leads to, where they become the operands of phis.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut};
 
 use glissa_ssa::{InstId, TypeId, Value, VariableId};
 
@@ -18,7 +18,7 @@ pub struct Slot {
     pub dies_at: InstId,
     /// The number of the region that last logged a change of it. A region logs only its first.
     logged_by: u32,
-    /// Where the join that is being made has it. The number is stale unless that join agrees.
+    /// Its column in the table of the current join. It is never reset, so it counts only if that column names this slot.
     pub column: u32,
 }
 
@@ -34,6 +34,13 @@ struct Region {
     /// No two regions of a body have the same, and none has zero.
     number: u32,
     log: Vec<Change>,
+}
+
+/// What one exit carries, as a range of the list that [`Slots`] keeps.
+#[derive(Clone, Copy, Default)]
+pub struct Carried {
+    pub start: u32,
+    pub end: u32,
 }
 
 #[derive(Default)]
@@ -110,7 +117,7 @@ impl Slots {
 
     /// Records what an exit carries: the slots that the regions from `depth` inwards have changed, and that still live
     /// where it arrives. `exit` and `arrival` are positions of the old body.
-    pub fn carry(&mut self, depth: usize, exit: InstId, arrival: InstId) -> Range<u32> {
+    pub fn carry(&mut self, depth: usize, exit: InstId, arrival: InstId) -> Carried {
         let start = self.carried.len() as u32;
         for region in &mut self.regions[depth..self.depth] {
             // Dead slots leave the log, so that many exits after many short-lived variables do not cost their product.
@@ -125,7 +132,7 @@ impl Slots {
                 is_live
             });
         }
-        start..self.carried.len() as u32
+        Carried { start, end: self.carried.len() as u32 }
     }
 
     /// One of what an exit carries: the index of a slot, and its value.

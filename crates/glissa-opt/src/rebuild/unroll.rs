@@ -1,17 +1,19 @@
 //! Unrolls loops that have a known number of turns: those that ask for it, and those that get no larger.
 //!
-//! The turns are counted by running the loop's test and step on constants. The loop must have its phis by then, so a
-//! loop is unrolled in the second round. To unroll it, the walk goes through the old body once for each turn. Each turn
-//! is a block, so that `continue` has something to leave. For `break`, one more block holds all the turns. No exit may
-//! cross a block, so a loop with both stays a loop. All positions here are of the old body.
+//! A loop needs its phis before its turns can be counted, so it is unrolled in the second round. The walk then goes
+//! through the old body once for each turn. Each turn is a block, so that `continue` has something to leave. For
+//! `break`, one more block holds all the turns. No exit may cross a block, so a loop with both stays a loop.
+//!
+//! All positions here are of the old body.
 
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::LoopControl;
-use glissa_ssa::{Code, Control, ExitKind, GUARD_LENGTH, InstId, Opcode, TypeId, Value, Values};
+use glissa_ssa::{Code, Control, ENTRY_EDGE, ExitKind, GUARD_LENGTH, InstId, Opcode, Values};
 
 use super::control::FrameKind;
+use super::trip_count::Counters;
 use super::{Gain, Rebuilder};
-use crate::{Goal, rules};
+use crate::Goal;
 
 /// How many instructions one loop may grow by.
 const MOST_GROWTH: usize = 1 << 15;
@@ -20,8 +22,8 @@ const LOOP_OVERHEAD: usize = 11;
 /// The instructions of a turn that fold away: the test and the step, and the markers of a guard.
 const TEST_AND_STEP: usize = 2;
 const GUARD_MARKERS: usize = 4;
-/// How deep the expressions of the test and the step may be, and how deep loops may nest in one that is unrolled.
-const DEEPEST: u8 = 6;
+/// How deep loops may nest in one that is unrolled.
+const DEEPEST_LOOP: u8 = 6;
 
 /// A loop that is being unrolled.
 #[derive(Clone, Copy)]
@@ -65,7 +67,7 @@ fn leading_guard(code: &Code, head: InstId) -> Option<InstId> {
 
 /// The values of a loop that the code after it may use. Only what precedes the guard dominates that code.
 fn results(code: &Code, head: InstId, guard: InstId) -> impl Iterator<Item = InstId> {
-    (head + 1).until(guard).filter(|&at| code[at].ty != TypeId::UNIT)
+    (head + 1).until(guard).filter(|&at| code[at].has_result())
 }
 
 /// `None` unless the loop at `head` is to be unrolled. It lies `depth` loops deep in `outermost`, where the walk stands.
@@ -73,7 +75,7 @@ fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -
     let old = rebuilder.old;
     let Control::Loop { hint, .. } = old.control(head)? else { return None };
     let has_phis = old.op(head + 1) == Op::Phi;
-    if !has_phis || hint.intersects(LoopControl::DontUnroll | LoopControl::PartialCount) || depth > DEEPEST {
+    if !has_phis || hint.intersects(LoopControl::DontUnroll | LoopControl::PartialCount) || depth > DEEPEST_LOOP {
         return None;
     }
     let end = rebuilder.state.usage.loop_at(head).end;
@@ -83,44 +85,14 @@ fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -
     let guard = leading_guard(old, head);
     let turns = Counters::start(rebuilder, outermost, head).count_turns(guard, end, most_turns)?;
 
-    let mut size = 0;
-    let (mut breaks, mut final_tests, mut has_continue) = (0, 0, false);
-    // For each open construct, whether it is or lies in a switch or a block.
-    let mut is_in_switch: Vec<bool> = Vec::new();
-    let mut at = old.after_phis(head);
-    while at < end {
-        match old[at].op {
-            // A loop that would stay is not worth copying. The device's compiler still gets the request.
-            Opcode::Loop => {
-                if turns > 1 {
-                    let inner = estimate(rebuilder, outermost, at, depth + 1)?;
-                    size += inner.turns * inner.size;
-                }
-                at = rebuilder.state.usage.loop_at(at).end;
-            }
-            op if op.opens_construct() => is_in_switch.push(op != Opcode::If || is_in_switch.last() == Some(&true)),
-            // Its head is counted here too.
-            Opcode::End => {
-                is_in_switch.pop();
-                size += 2;
-            }
-            op if op.is_jump() && old.target(at) == head => {
-                // A turn is a block, which cannot be left from within a switch.
-                if is_in_switch.last() == Some(&true) {
-                    return None;
-                }
-                breaks += usize::from(op == Opcode::Break);
-                final_tests += usize::from(old.condition(at).is_some());
-                has_continue |= op == Opcode::Continue && old.op(at + 1) != Opcode::Continuing;
-            }
-            Opcode::Continuing | Opcode::DebugDeclare | Opcode::DebugValue => {}
-            _ => size += 1,
-        }
-        at = at + 1;
-    }
-    let is_left_early = breaks + final_tests != 1;
+    let Turn { mut size, breaks, has_final_test, has_continue } = survey(rebuilder, outermost, head, depth, turns)?;
+    // One way out is the loop's own test.
+    let is_left_early = breaks + usize::from(has_final_test) != 1;
     if is_left_early {
-        let guard = guard.filter(|_| is_asked && final_tests == 0 && !has_continue)?;
+        if !is_asked || has_final_test || has_continue {
+            return None;
+        }
+        let guard = guard?;
         if !results(old, head, guard).all(|at| rebuilder.b.module[old[at].ty].contents.allows_phi) {
             return None;
         }
@@ -132,86 +104,65 @@ fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -
     (estimate.growth() <= most_growth).then_some(estimate)
 }
 
-/// Runs the phis of a loop from turn to turn, as far as their values are constants.
-struct Counters<'c> {
-    rebuilder: &'c Rebuilder<'c>,
-    /// The head of the loop that the walk has come to. What lies before it has been rebuilt.
-    outermost: InstId,
-    head: InstId,
-    /// The bits of each phi in the current turn.
-    values: Vec<Option<u64>>,
+/// What one turn of a loop holds.
+#[derive(Default)]
+struct Turn {
+    /// In instructions, with its inner loops unrolled.
+    size: usize,
+    /// That of the guard is among them.
+    breaks: usize,
+    /// Its `Repeat` has a condition.
+    has_final_test: bool,
+    /// It has a `continue` other than at the end of its body.
+    has_continue: bool,
 }
 
-impl<'c> Counters<'c> {
-    fn start(rebuilder: &'c Rebuilder, outermost: InstId, head: InstId) -> Counters<'c> {
-        let old = rebuilder.old;
-        let mut counters = Counters { rebuilder, outermost, head, values: Vec::new() };
-        counters.values = old.phis_after(head).map(|phi| counters.evaluate(old.loop_phi(phi).initial, 0)).collect();
-        counters
-    }
-
-    /// `end` is that of the loop. `None` if the test is not known in some turn, or there are more turns than `most`.
-    fn count_turns(mut self, guard: Option<InstId>, end: InstId, most: usize) -> Option<usize> {
-        let old = self.rebuilder.old;
-        let (stay, mut turns) = match (guard, old.control(end - 1)) {
-            (Some(guard), _) => (old.condition(guard)?.negated(), 0),
-            // One turn comes before the first test.
-            (None, Some(Control::Repeat { way_out, .. })) => (way_out?.stay, 1),
-            _ => return None,
-        };
-        let mut next_values = Vec::new();
-        while (self.evaluate(stay.value, 0)? != 0) != stay.is_negated {
-            turns += 1;
-            if turns > most {
-                return None;
+/// `None` if something in the loop keeps it from being unrolled. The parameters are those of `estimate`.
+fn survey(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8, turns: usize) -> Option<Turn> {
+    let old = rebuilder.old;
+    let end_of = |head| rebuilder.state.usage.loop_at(head).end;
+    let end = end_of(head);
+    let mut turn = Turn::default();
+    // For each open construct, whether it is or lies in a switch or a block.
+    let mut is_in_switch: Vec<bool> = Vec::new();
+    let mut at = old.after_phis(head);
+    while at < end {
+        match old[at].op {
+            Opcode::Loop => {
+                // A loop that would stay is not worth copying. The device's compiler still gets the request.
+                if turns > 1 {
+                    let inner = estimate(rebuilder, outermost, at, depth + 1)?;
+                    turn.size += inner.turns * inner.size;
+                }
+                at = end_of(at);
             }
-            // A phi that is unknown stays so, which spares following its step in each turn.
-            for (phi, value) in old.phis_after(self.head).zip(&self.values) {
-                next_values.push(if value.is_some() { self.evaluate(old.loop_phi(phi).next, 0) } else { None });
+            op if op.opens_construct() => is_in_switch.push(op != Opcode::If || is_in_switch.last() == Some(&true)),
+            // Its head is counted here too.
+            Opcode::End => {
+                is_in_switch.pop();
+                turn.size += 2;
             }
-            std::mem::swap(&mut self.values, &mut next_values);
-            next_values.clear();
+            op if op.is_jump() && old.target(at) == head => {
+                // A turn is a block, which cannot be left from within a switch.
+                if is_in_switch.last() == Some(&true) {
+                    return None;
+                }
+                turn.breaks += usize::from(op == Opcode::Break);
+                turn.has_final_test |= old.condition(at).is_some();
+                turn.has_continue |= op == Opcode::Continue && old.op(at + 1) != Opcode::Continuing;
+            }
+            Opcode::Continuing | Opcode::DebugDeclare | Opcode::DebugValue => {}
+            _ => turn.size += 1,
         }
-        Some(turns)
+        at = at + 1;
     }
-
-    /// The bits of a scalar in the current turn, if they follow from the phis and from constants.
-    fn evaluate(&self, value: Value, depth: u8) -> Option<u64> {
-        let old = self.rebuilder.old;
-        let module = &*self.rebuilder.b.module;
-        if module.components(module.type_of(old, value)) != 1 || depth > DEEPEST {
-            return None;
-        }
-        let at = match value.as_inst() {
-            Some(at) if at >= self.outermost => at,
-            _ => return module.splat(self.rebuilder.known_value(value)?),
-        };
-        let inst = &old[at];
-        let operands = old.operands(at);
-        if inst.op == Op::Phi {
-            return match at.index().checked_sub(self.head.index() + 1) {
-                Some(index) => *self.values.get(index)?,
-                // It is of a loop around this one. An inner loop is only estimated, by the first turn of those around it.
-                None => self.evaluate(operands[0], depth + 1),
-            };
-        }
-        if !old.literals(at).is_empty() || inst.decorations.has_others() {
-            return None;
-        }
-        let mut arguments = [0; 3];
-        let arguments = arguments.get_mut(..operands.len())?;
-        for (argument, &operand) in arguments.iter_mut().zip(operands) {
-            *argument = self.evaluate(operand, depth + 1)?;
-        }
-        let from = module[module.type_of(old, *operands.first()?)].scalar?;
-        rules::evaluate(module, inst.op, from, module[inst.ty].scalar?, arguments)
-    }
+    Some(turn)
 }
 
 impl Rebuilder<'_> {
     pub(super) fn begin_unrolling(&mut self, head: InstId, unrolling: Unrolling) {
-        self.take_phis(head, 0);
-        let around_turns = unrolling.is_left_early.then(|| self.b.code.push_marker(Control::Block));
+        self.take_phis(head, ENTRY_EDGE);
+        let around_turns = if unrolling.is_left_early { Some(self.b.code.push_marker(Control::Block)) } else { None };
         self.push_frame(FrameKind::Unrolled(unrolling), head, around_turns);
         // With a guard, a turn begins after that.
         if unrolling.guard.is_none() {

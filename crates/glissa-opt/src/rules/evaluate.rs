@@ -6,8 +6,10 @@ use glissa_spirv::Op;
 use glissa_spirv::enumerants::Glsl;
 use glissa_ssa::{Module, Opcode, Scalar, TypeId, Value, Values};
 
+use super::float_bits::{decode, encode};
+
 /// No instruction that is folded has more operands, and no vector more components.
-const MOST_OPERANDS: usize = 3;
+pub const MOST_OPERANDS: usize = 3;
 const MOST_COMPONENTS: usize = 4;
 
 /// The constant of type `ty` that an instruction gives for constant operands.
@@ -111,6 +113,7 @@ fn integer(op: Op, ty: Scalar, [a, b, c]: [u64; 3]) -> Option<u64> {
     // Wide enough that nothing overflows.
     let [x, y] = [a, b].map(|bits| i128::from(ty.sign_extend(bits)));
     let most_negative = (ty.mask() >> 1) + 1;
+    // Otherwise the result is undefined.
     let divides = y != 0 && !(y == -1 && a == most_negative);
     let shifts = b < ty.width.into();
     Some(match op {
@@ -149,8 +152,8 @@ fn integer(op: Op, ty: Scalar, [a, b, c]: [u64; 3]) -> Option<u64> {
     })
 }
 
-/// The result may still need rounding. A double has more than twice a single's digits, so one operation in it, rounded
-/// again, is rounded right.
+/// The result is still to be rounded to its type. A double has more than twice a single's digits, so rounding twice
+/// gives the same as rounding once.
 fn glsl_float(instruction: Glsl, [a, b, c]: [f64; 3]) -> Option<f64> {
     // Of two zeros, either may be taken for the smaller.
     let are_ordered = |x: f64, y: f64| x != y || x.to_bits() == y.to_bits();
@@ -198,58 +201,4 @@ fn float(op: Op, to: Scalar, [a, b, _]: [f64; 3]) -> Option<u64> {
 /// A 64-bit integer is rounded to a single in one step, since two steps may give another result.
 fn from_integer(value: i128, to: Scalar) -> Option<u64> {
     encode(if to.width == 32 { (value as f32).into() } else { value as f64 }, to)
-}
-
-// A half has a sign, 5 bits of exponent and 10 of fraction. A double has 11 and 52.
-const HALF_FRACTION_BITS: u32 = 10;
-const HALF_FRACTION_MASK: u64 = 0x3ff;
-const HALF_EXPONENT_MASK: u64 = 0x1f;
-const DOUBLE_FRACTION_BITS: u32 = 52;
-const DOUBLE_EXPONENT_MASK: u64 = 0x7ff;
-const EXTRA_FRACTION_BITS: u32 = DOUBLE_FRACTION_BITS - HALF_FRACTION_BITS;
-/// The bias of a double's exponent, less that of a half's.
-const EXTRA_BIAS: u64 = 1023 - 15;
-
-/// Only zero and normal numbers: a device may flush the others, or assume that they never occur.
-pub fn decode(bits: u64, ty: Scalar) -> Option<f64> {
-    let value = match ty.width {
-        16 => {
-            let sign = bits >> 15 << 63;
-            match (bits >> HALF_FRACTION_BITS & HALF_EXPONENT_MASK, bits & HALF_FRACTION_MASK) {
-                (0, 0) => f64::from_bits(sign),
-                (0 | HALF_EXPONENT_MASK, _) => return None,
-                (exponent, fraction) => f64::from_bits(
-                    sign | (exponent + EXTRA_BIAS) << DOUBLE_FRACTION_BITS | fraction << EXTRA_FRACTION_BITS,
-                ),
-            }
-        }
-        32 => match f32::from_bits(bits as u32) {
-            single if single.is_subnormal() => return None,
-            single => single.into(),
-        },
-        _ => f64::from_bits(bits),
-    };
-    (value.is_normal() || value == 0.0).then_some(value)
-}
-
-/// The bits of a float, if they are zero or a normal number. A half must be exact, as devices often compute halves in
-/// single precision.
-pub fn encode(value: f64, ty: Scalar) -> Option<u64> {
-    let double = value.to_bits();
-    let half_sign = double >> 63 << 15;
-    let bits = match ty.width {
-        _ if !ty.is_float() => return None,
-        16 if value == 0.0 => half_sign,
-        // What does not fit is cut off, and then fails the test below.
-        16 => {
-            let exponent = (double >> DOUBLE_FRACTION_BITS & DOUBLE_EXPONENT_MASK).wrapping_sub(EXTRA_BIAS);
-            half_sign
-                | (exponent & HALF_EXPONENT_MASK) << HALF_FRACTION_BITS
-                | double >> EXTRA_FRACTION_BITS & HALF_FRACTION_MASK
-        }
-        32 => (value as f32).to_bits().into(),
-        _ => double,
-    };
-    let rounded = decode(bits, ty)?;
-    (ty.width != 16 || rounded == value).then_some(bits)
 }

@@ -3,7 +3,7 @@
 use glissa_spirv::Op;
 use glissa_ssa::{Decorations, Inst, Opcode, Value};
 
-use super::evaluate::{decode, encode};
+use super::float_bits::{decode, encode};
 use super::{constant, rewrite};
 use crate::builder::Builder;
 
@@ -51,7 +51,7 @@ fn binary(b: &mut Builder, inst: Inst, op: Op, x: Value, y: Value) -> Option<Val
         _ => None,
     };
     let negated = |value| b.made_by(value, Op::FNegate)?.first().copied();
-    // The third and the fourth are `p` where the operand is `-p`.
+    // `number` is `y` if that is a constant. `p` and `q` are there if `x` is `-p` and `y` is `-q`.
     match (op, number, negated(x), negated(y)) {
         (Op::FMul | Op::FDiv | Op::VectorTimesScalar, Some(1.0), ..) => Some(x),
         (Op::FMul | Op::FDiv | Op::VectorTimesScalar, Some(-1.0), ..) => rewrite(b, inst, Op::FNegate, &[x]),

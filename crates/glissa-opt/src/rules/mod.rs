@@ -10,6 +10,7 @@
 
 mod composites;
 mod evaluate;
+mod float_bits;
 mod floats;
 mod integers;
 mod logic;
@@ -21,7 +22,7 @@ use glissa_spirv::Op;
 use glissa_spirv::enumerants::Glsl;
 use glissa_ssa::{Decorations, Inst, Opcode, Value};
 
-pub use self::evaluate::{evaluate, fold_specialized};
+pub use self::evaluate::{MOST_OPERANDS, evaluate, fold_specialized};
 use crate::builder::Builder;
 
 /// A simpler way to the result of a pure instruction, if there is one.
@@ -31,7 +32,7 @@ pub fn simplify(b: &mut Builder, inst: Inst, operands: &[Value], literals: &[u32
     if inst.decorations.has_others() {
         return None;
     }
-    // No rule for composites is about an extended instruction.
+    // An instruction of GLSL.std.450 matches none of the opcodes below, and so goes on as arithmetic.
     let op = if let Opcode::Core(op) = inst.op { op } else { Op::ExtInst };
     match (op, operands) {
         (Op::AccessChain | Op::InBoundsAccessChain, &[base, ref indices @ ..]) => {
@@ -111,8 +112,8 @@ fn rewrite(b: &mut Builder, inst: Inst, op: Op, operands: &[Value]) -> Option<Va
     Some(b.make(inst.becomes(op).with_decorations(inst.decorations.without(Decorations::NO_WRAP)), operands))
 }
 
-/// `inst`, fit to do the work of `inner` too. That must not lose precision: `(x >> 16) >> 1` needs all of `x`, even if
-/// its result is `mediump`.
+/// `inst`, for when it takes over the work of `inner` too. It stays `RelaxedPrecision` only if both were:
+/// `(x >> 16) >> 1` needs all of `x`, even if its result is `mediump`.
 fn absorbing(b: &Builder, inst: Inst, inner: Value) -> Inst {
     if b.definition(inner).decorations.has(Decorations::RELAXED) {
         return inst;

@@ -35,7 +35,7 @@ impl Source {
         self.scalar.filter(|&scalar| b.module.is_constant(scalar))
     }
 
-    /// A constant that is no component of a vector.
+    /// The constant, if it does not come from a vector.
     fn loose_constant(&self, b: &Builder) -> Option<Value> {
         if self.place.is_none() { self.constant(b) } else { None }
     }

@@ -4,12 +4,15 @@
 //! Nothing is needed until something that is needed uses it, so values that only feed each other around a loop go too.
 //! An instruction needs the construct around it, and a construct needs its markers and its exits.
 
+mod operands;
+mod remove;
 #[cfg(test)]
 mod tests;
 
 use glissa_spirv::Op;
-use glissa_ssa::{Code, Decorations, Effect, IdMap, Inst, InstId, Module, Opcode, TypeId, Value, VariableId};
+use glissa_ssa::{Code, Decorations, Effect, IdMap, Inst, InstId, Module, Opcode, Value, VariableId};
 
+use self::remove::Fate;
 use crate::passes::Privates;
 
 /// What is needed of a result: a bit for each component of a short vector.
@@ -22,10 +25,6 @@ fn component(index: usize) -> Need {
     if index < Need::BITS as usize { 1 << index } else { NOTHING }
 }
 
-fn first_components(count: usize) -> Need {
-    component(count).wrapping_sub(1)
-}
-
 #[derive(Default)]
 pub struct Sweep {
     nodes: IdMap<InstId, Node>,
@@ -34,33 +33,12 @@ pub struct Sweep {
     sweep_number: u32,
     /// The heads of the loops.
     loops: Vec<InstId>,
-    /// Marking goes backwards, which meets most uses before their definitions. It has this many instructions left.
+    /// How many instructions marking has not come to yet. It goes backwards, and so meets most uses before their
+    /// definitions.
     unvisited: usize,
-    /// What it had passed when a need for it was found, as by the back edge of a loop.
+    /// The instructions whose need grew after marking had passed them, as it may by the back edge of a loop.
     revisits: Vec<InstId>,
     fates: IdMap<InstId, Fate>,
-}
-
-/// What becomes of an instruction.
-#[derive(Clone, Copy)]
-enum Fate {
-    /// It stays, at this position.
-    Moves(InstId),
-    /// Its uses take this value instead.
-    Replaced(Value),
-    /// It can still be an operand, if it gives only components that are not needed. That then becomes undefined.
-    Dead(TypeId),
-}
-
-impl Fate {
-    #[inline]
-    fn value(self, module: &mut Module) -> Value {
-        match self {
-            Fate::Moves(at) => at.into(),
-            Fate::Replaced(value) => value,
-            Fate::Dead(ty) => module.undefined(ty),
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -119,6 +97,7 @@ impl Sweep {
             self.nodes.push(Node { parent, next: None, need: NOTHING });
             if !inst.op.is_control() {
                 if let Some(variable) = own_variable_stored(module, code, at, privates) {
+                    // It is needed only once the variable is found to be read.
                     self.nodes[at].next = self.variable(variable).stores.replace(at);
                 } else if has_effect(inst) {
                     self.need(at, ALL);
@@ -131,13 +110,13 @@ impl Sweep {
                 parent = Some(at);
             } else if inst.op.is_jump() {
                 let construct = code.target(at);
-                self.nodes[at].next = self.nodes[construct].next.replace(at);
+                self.link_to(construct, at);
                 // A jump may only name the innermost loop.
                 if inst.op == Opcode::Break || code.condition(at).is_some() {
                     endless_loops.pop_if(|head| *head == construct);
                 }
             } else if let Some(construct) = parent {
-                self.nodes[at].next = self.nodes[construct].next.replace(at);
+                self.link_to(construct, at);
                 if inst.op == Opcode::End {
                     just_ended = parent;
                     parent = self.nodes[construct].parent;
@@ -148,6 +127,12 @@ impl Sweep {
                 }
             }
         }
+    }
+
+    /// Adds a marker or an exit to the list of what its construct needs.
+    #[inline]
+    fn link_to(&mut self, construct: InstId, at: InstId) {
+        self.nodes[at].next = self.nodes[construct].next.replace(at);
     }
 
     /// A loop that reads what other invocations write may be there to wait for them. Tells whether there was one that
@@ -239,103 +224,6 @@ impl Sweep {
             self.mark_operands(module, code, at, need);
         }
     }
-
-    #[inline]
-    fn mark_operands(&mut self, module: &Module, code: &Code, at: InstId, need: Need) {
-        let inst = &code[at];
-        let operands = code.operands(at);
-        let components_of = |value| module.components(module.type_of(code, value));
-        let components = module.components(inst.ty);
-        // A component that is not needed may become undefined, which a promise about the operands would not allow.
-        let is_by_component = components > 1 && inst.decorations.allow_any_operands();
-        match (inst.op, operands) {
-            (Opcode::Core(Op::CompositeExtract), &[vector])
-                if let &[index] = code.literals(at)
-                    && (index as usize) < components_of(vector) =>
-            {
-                self.need_value(vector, component(index as usize));
-            }
-            _ if !is_by_component => self.need_all(operands),
-            (Opcode::Core(Op::CompositeInsert), &[scalar, vector])
-                if let &[index] = code.literals(at)
-                    && (index as usize) < components =>
-            {
-                let inserted = component(index as usize);
-                self.need_value(scalar, if need & inserted != NOTHING { ALL } else { NOTHING });
-                self.need_value(vector, need & !inserted & first_components(components));
-            }
-            (Opcode::Core(Op::VectorShuffle), &[first, second])
-                if components_of(first) > 1 && components_of(second) > 1 =>
-            {
-                for (index, &pick) in code.literals(at).iter().enumerate() {
-                    match (pick as usize).checked_sub(components_of(first)) {
-                        _ if need & component(index) == NOTHING => {}
-                        None => self.need_value(first, component(pick as usize)),
-                        Some(in_second) => self.need_value(second, component(in_second)),
-                    }
-                }
-            }
-            // A part that is a vector of one component has no count here.
-            (Opcode::Core(Op::CompositeConstruct), parts) if parts.iter().all(|&part| components_of(part) > 0) => {
-                let mut rest = need;
-                for &part in parts {
-                    self.need_value(part, rest & first_components(components_of(part)));
-                    rest >>= components_of(part);
-                }
-            }
-            (op, _) if need != ALL && op.is_componentwise() => {
-                for &operand in operands {
-                    self.need_value(operand, if components_of(operand) == components { need } else { ALL });
-                }
-            }
-            _ => self.need_all(operands),
-        }
-    }
-
-    #[inline(always)]
-    fn need_all(&mut self, operands: &[Value]) {
-        for &operand in operands {
-            self.need_value(operand, ALL);
-        }
-    }
-
-    /// Debug information keeps nothing alive. It stays if its construct and all that it names do.
-    fn can_describe(&mut self, code: &Code, at: InstId) -> bool {
-        let is_there = |&value: &Value| match (value.as_inst(), value.as_variable()) {
-            (Some(at), _) => matches!(self.fates.get(at), Some(Fate::Moves(_))),
-            (_, Some(variable)) => self.variable(variable).is_read,
-            _ => true,
-        };
-        code.operands(at).iter().all(is_there) && self.nodes[at].parent.is_none_or(|it| self.nodes[it].need != NOTHING)
-    }
-
-    /// Tells whether anything inside a construct was dead.
-    fn remove_dead(&mut self, module: &mut Module, code: &mut Code) -> bool {
-        let mut has_thinned = false;
-        let mut kept = 0;
-        self.fates.clear_for(code.len());
-        for (at, inst) in code.iter() {
-            let Node { parent, need, .. } = self.nodes[at];
-            let is_needed = need != NOTHING || inst.op.is_description() && self.can_describe(code, at);
-            let fate = if !is_needed {
-                has_thinned |= inst.op != Opcode::Erased && parent.is_some();
-                Fate::Dead(inst.ty)
-            } else if let Some(same) = stands_for(module, code, at, need) {
-                // An operand that is not a phi's comes earlier, and so has its fate.
-                let earlier = same.as_inst().and_then(|same| self.fates.get(same));
-                Fate::Replaced(earlier.map_or(same, |fate| fate.value(module)))
-            } else {
-                kept += 1;
-                Fate::Moves(InstId::new(kept - 1))
-            };
-            self.fates.push(fate);
-        }
-        if kept == code.len() {
-            return false;
-        }
-        code.compact(|at| matches!(self.fates[at], Fate::Moves(_)), |at| self.fates[at].value(module));
-        has_thinned
-    }
 }
 
 /// The variable that an instruction stores to, if the store matters only to this function's own reads.
@@ -361,21 +249,5 @@ fn reads_shared_memory(module: &Module, code: &Code, at: InstId) -> bool {
     match code[at].op {
         Opcode::Core(Op::Load) => module.memory_at(code, code.root(code.operands(at)[0])).is_written_by_others(),
         op => op == Op::ImageRead || op == Op::ImageSparseRead,
-    }
-}
-
-/// The operand that can take an instruction's place, given what is needed of that.
-#[inline]
-fn stands_for(module: &Module, code: &Code, at: InstId, need: Need) -> Option<Value> {
-    let inst = &code[at];
-    match inst.op {
-        Opcode::Alias => Some(code.operands(at)[0]),
-        Opcode::Core(Op::CompositeInsert) if module.components(inst.ty) > 1 && !inst.decorations.has_others() => {
-            let (&[_scalar, vector], &[index]) = (code.operands(at), code.literals(at)) else { return None };
-            let is_unneeded =
-                (index as usize) < module.components(inst.ty) && need & component(index as usize) == NOTHING;
-            is_unneeded.then_some(vector)
-        }
-        _ => None,
     }
 }

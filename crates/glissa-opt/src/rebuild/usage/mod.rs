@@ -31,7 +31,7 @@ pub struct Local {
     escapes: bool,
     /// An index is not known now, other than one that picks a component of a vector.
     is_indexed: bool,
-    /// A pointer is made from it that does not start with a known member.
+    /// A pointer is made from it that does not start with a known member, so it cannot fall into its members.
     has_alias: bool,
     has_access_chain: bool,
     has_partial_store: bool,
@@ -188,6 +188,7 @@ impl Usage {
         }
     }
 
+    /// An access chain or a copy of a pointer, within the local at an index.
     fn note_chain(&mut self, module: &Module, code: &Code, index: usize, at: InstId) {
         let [base, indices @ ..] = code.operands(at) else { return };
         self.of_pointer[at] = Some(index as u32);
@@ -202,6 +203,7 @@ impl Usage {
         local.is_indexed |= !base_type.is_some_and(|ty| lead_to_value(module, ty, indices));
     }
 
+    /// A load or a store, within the local at an index.
     fn note_access(&mut self, module: &Module, code: &Code, index: usize, at: InstId) {
         let inst = &code[at];
         let operands = code.operands(at);

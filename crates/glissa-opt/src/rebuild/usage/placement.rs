@@ -44,6 +44,7 @@ pub fn choose(module: &Module, locals: &mut [Local], loops: &[Loop], options: &m
     }
 }
 
+/// `first` is the slot that it starts at, if it gets slots.
 fn place(module: &Module, local: &Local, first: u32, options: &mut Options) -> Placement {
     if local.escapes {
         return Placement::Escaped;
@@ -69,7 +70,7 @@ fn place(module: &Module, local: &Local, first: u32, options: &mut Options) -> P
     {
         return Placement::Table(constant);
     }
-    // Only the members that must stay in memory then do.
+    // With a variable for each member, only those that are indexed need stay in memory.
     let members = module.operands_of(local.ty).len();
     if is_separable(module, local) && options.budget.spend(members * local.accesses) {
         Placement::Members
@@ -78,15 +79,18 @@ fn place(module: &Module, local: &Local, first: u32, options: &mut Options) -> P
     }
 }
 
+/// If it does, the split is paid for from the budget.
 fn pays_to_split(module: &Module, local: &Local, options: &mut Options) -> bool {
     let contents = module[local.ty].contents;
-    // At its greatest, the count of leaves has saturated.
-    if !(1..=DEEPEST_SPLIT).contains(&contents.depth) || !(1..u16::MAX).contains(&contents.leaves) {
+    // The count of leaves saturates.
+    let are_leaves_counted = contents.leaves != 0 && contents.leaves != u16::MAX;
+    if !contents.is_aggregate() || contents.depth > DEEPEST_SPLIT || !are_leaves_counted {
         return false;
     }
     // Without a partial store, a split only spares phis for the members that are not read.
     let is_small_structure = module[local.ty].shape == Shape::Struct && contents.leaves <= SMALL_STRUCTURE;
-    if !(local.has_partial_store || is_small_structure && local.has_access_chain && contents.allows_phi) {
+    let may_spare_phis = is_small_structure && local.has_access_chain && contents.allows_phi;
+    if !local.has_partial_store && !may_spare_phis {
         return false;
     }
     let cost = local.moved_leaves.max(contents.leaves.into());
