@@ -29,8 +29,8 @@ fn truth(is_true: bool) -> Outcome {
     Bits(is_true.into())
 }
 
-/// `bits`, if any of the operands is that.
-pub fn absorbing(operands: &[Option<u64>], bits: u64) -> Option<u64> {
+/// `bits`, if any of the operands is that. Such an operand decides the result, even if the other is undefined.
+fn absorbing(operands: &[Option<u64>], bits: u64) -> Option<u64> {
     operands.contains(&Some(bits)).then_some(bits)
 }
 
@@ -132,6 +132,7 @@ impl Machine<'_> {
             };
         };
         let floats = || [a, b, c].map(|bits| decode(bits, from.width()));
+        // The key tells apart the operations that are not modelled.
         let (key, outcome) = match (operation, from, to) {
             (Operation::Rounded, ..) => (0, NotModelled),
             (Operation::Core(op), Format::Encoded(_), _) | (Operation::Core(op), _, Format::Encoded(_)) => {
@@ -170,7 +171,7 @@ impl Machine<'_> {
     }
 }
 
-/// A divisor is not zero.
+/// `a` to `d` are the operands, and `x` and `y` are the first two as signed numbers. A divisor is not zero.
 fn integer(op: Op, [a, b, c, d]: [u64; 4], from: Format, to: Format) -> Outcome {
     let x = from.signed(a);
     let y = from.signed(b);
@@ -211,7 +212,10 @@ fn integer(op: Op, [a, b, c, d]: [u64; 4], from: Format, to: Format) -> Outcome 
         Op::BitwiseXor => Bits(a ^ b),
         Op::Not | Op::LogicalNot => Bits(!a),
         Op::BitFieldInsert if c.saturating_add(d) > width => Undefined,
-        Op::BitFieldInsert => Bits(a ^ (a ^ b.unbounded_shl(c as u32)) & ones(d).unbounded_shl(c as u32)),
+        Op::BitFieldInsert => {
+            let field = ones(d).unbounded_shl(c as u32);
+            Bits(a & !field | b.unbounded_shl(c as u32) & field)
+        }
         Op::BitFieldSExtract | Op::BitFieldUExtract if b.saturating_add(c) > width => Undefined,
         Op::BitFieldSExtract | Op::BitFieldUExtract if c == 0 => Bits(0),
         Op::BitFieldSExtract => Bits(Format::Signed(c as u32).signed(a >> b) as u64),
@@ -266,8 +270,14 @@ fn glsl_integer(number: u32, [a, b, c]: [u64; 3], format: Format) -> Outcome {
         Glsl::UClamp if b <= c => Bits(a.clamp(b, c)),
         Glsl::SClamp if y <= z => Bits(x.clamp(y, z) as u64),
         Glsl::UClamp | Glsl::SClamp => Undefined,
-        Glsl::FindILsb => highest(a & a.wrapping_neg()),
-        Glsl::FindSMsb => highest((x ^ x >> 63) as u64),
+        Glsl::FindILsb => {
+            if a == 0 {
+                Bits(u64::MAX)
+            } else {
+                Bits(a.trailing_zeros().into())
+            }
+        }
+        Glsl::FindSMsb => highest(if x < 0 { !x } else { x } as u64),
         Glsl::FindUMsb => highest(a),
         _ => NotModelled,
     }

@@ -2,7 +2,6 @@
 
 use glissa_spirv::{Id, Instruction, Op};
 
-use crate::arithmetic::absorbing;
 use crate::floats::{decode, encode};
 use crate::machine::{Machine, Step};
 use crate::scalar::{Format, Scalar, Value};
@@ -48,26 +47,14 @@ impl Machine<'_> {
                     .map(|&index| both.clone().nth(index as usize).copied().unwrap_or(Scalar::Poison))
                     .collect()
             }
-            (Op::Select, &[condition, yes, no]) => {
-                let pairs = self.value(yes)?.iter().zip(self.value(no)?);
-                let choose = |(condition, (&yes, &no)): (&Scalar, _)| match condition.bits() {
-                    Some(0) => no,
-                    None if yes != no => Scalar::Poison,
-                    _ => yes,
-                };
-                self.value(condition)?.iter().cycle().zip(pairs).map(choose).collect()
-            }
+            (Op::Select, &[condition, yes, no]) => select(self.value(condition)?, self.value(yes)?, self.value(no)?),
             (Op::Bitcast, &[object]) => {
                 bitcast(self.value(object)?, self.format_of(object), self.types[instruction.ty].format)
             }
             (Op::ConvertUToPtr | Op::ConvertPtrToU, &[object]) => {
                 one(self.bits(object)?.map(|bits| self.types[instruction.ty].format.fit(bits)).into())
             }
-            (Op::Any | Op::All, &[vector]) => {
-                let decisive = u64::from(instruction.op == Op::Any);
-                let bits: Vec<_> = self.value(vector)?.iter().map(|scalar| scalar.bits()).collect();
-                one(absorbing(&bits, decisive).or(bits.iter().all(Option::is_some).then_some(decisive ^ 1)).into())
-            }
+            (Op::Any | Op::All, &[vector]) => one(any_or_all(instruction.op, self.value(vector)?)),
             (Op::Transpose, &[matrix]) => {
                 let value = self.value(matrix)?;
                 let columns = self.columns(matrix);
@@ -87,15 +74,26 @@ impl Machine<'_> {
         }))
     }
 
+    /// Where a part starts among the scalars of a composite. `None` if an index is out of bounds.
     fn first_scalar(&self, whole: Id, indices: &[u32]) -> Option<usize> {
-        let step = |(ty, first), &index: &u32| self.types.part(ty, index.into()).map(|(ty, more)| (ty, first + more));
-        indices.iter().try_fold((self.program.type_of(whole), 0), step).map(|(_, first)| first)
+        let mut ty = self.program.type_of(whole);
+        let mut first = 0;
+        for &index in indices {
+            let (part, offset) = self.types.part(ty, index.into())?;
+            ty = part;
+            first += offset;
+        }
+        Some(first)
     }
 
     fn inserted(&self, whole: Id, first: Option<usize>, part: Id) -> Step<Value> {
         let mut value = self.copy(whole)?;
         match first {
-            Some(first) => value.iter_mut().skip(first).zip(self.value(part)?).for_each(|(old, new)| *old = *new),
+            Some(first) => {
+                for (old, new) in value.iter_mut().skip(first).zip(self.value(part)?) {
+                    *old = *new;
+                }
+            }
             None => value.fill(Scalar::Poison),
         }
         Ok(value)
@@ -116,13 +114,36 @@ impl Machine<'_> {
             let term = |k: usize| {
                 Some(rounded(decode(left[k * rows + row].bits()?, width) * decode(column[k].bits()?, width)))
             };
+            // Adding to a negative zero changes nothing, not even the sign of a zero.
             (0..inner).try_fold(-0.0, |sum, k| Some(rounded(sum + term(k)?))).map(|sum| encode(sum, width))
         };
         Ok(right.chunks_exact(inner).flat_map(|column| (0..rows).map(move |row| element(column, row).into())).collect())
     }
 }
 
-/// Nothing says which bits a NaN has.
+/// One condition may stand for all components. An undefined one does no harm where the choices are equal.
+fn select(conditions: &[Scalar], yes: &[Scalar], no: &[Scalar]) -> Value {
+    let choose = |(condition, (&yes, &no)): (&Scalar, _)| match condition.bits() {
+        Some(0) => no,
+        None if yes != no => Scalar::Poison,
+        _ => yes,
+    };
+    conditions.iter().cycle().zip(yes.iter().zip(no)).map(choose).collect()
+}
+
+/// One true component decides `OpAny`, and one false one `OpAll`, even if others are undefined.
+fn any_or_all(op: Op, vector: &[Scalar]) -> Scalar {
+    let decisive = op == Op::Any;
+    if vector.contains(&Scalar::Bits(decisive.into())) {
+        Scalar::Bits(decisive.into())
+    } else if vector.contains(&Scalar::Poison) {
+        Scalar::Poison
+    } else {
+        Scalar::Bits((!decisive).into())
+    }
+}
+
+/// A NaN becomes undefined, since nothing says which bits it has.
 fn bitcast(value: &[Scalar], from: Format, to: Format) -> Value {
     if from == to {
         return value.into();

@@ -12,6 +12,7 @@ use crate::pointers::Pointer;
 use crate::program::Program;
 use crate::scalar::{Scalar, Value};
 
+/// The decorations by which a variable is known.
 const NAMING: [u32; 7] = [
     Decoration::DescriptorSet,
     Decoration::Binding,
@@ -26,8 +27,18 @@ fn is_variable(instruction: &Instruction) -> bool {
     matches!(instruction.op, Op::Variable | Op::UntypedVariableKHR) && !instruction.operands.is_empty()
 }
 
-/// The variables that a function uses and no decoration names, each with a hash of its type.
-pub fn nameless(program: &Program) -> Vec<(Id, u64)> {
+/// How many levels of a type go into its outline.
+const OUTLINE_DEPTH: usize = 6;
+
+/// A variable that no decoration names.
+pub struct Nameless {
+    variable: Id,
+    /// A hash of its type.
+    outline: u64,
+}
+
+/// Those that a function uses, in the module's order.
+pub fn nameless(program: &Program) -> Vec<Nameless> {
     let (globals, code) = program.instructions.split_at(program.globals);
     let is_nameless = |variable: &&Instruction| {
         is_variable(variable)
@@ -41,9 +52,14 @@ pub fn nameless(program: &Program) -> Vec<(Id, u64)> {
     let outline = |variable: &Instruction| match variable.operands[0] {
         // These are laid out by offsets, and may lose members.
         class @ (StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR) => hash([class]),
-        _ => outline(program, variable.ty, 6),
+        _ => outline(program, variable.ty, OUTLINE_DEPTH),
     };
-    globals.iter().filter(is_nameless).filter(is_used).map(|variable| (variable.id, outline(variable))).collect()
+    globals
+        .iter()
+        .filter(is_nameless)
+        .filter(is_used)
+        .map(|variable| Nameless { variable: variable.id, outline: outline(variable) })
+        .collect()
 }
 
 fn outline(program: &Program, id: Id, depth: usize) -> u64 {
@@ -51,27 +67,37 @@ fn outline(program: &Program, id: Id, depth: usize) -> u64 {
         return 0;
     };
     let ids = definition.id_places();
-    let word = |(place, &word): (usize, &u32)| match ids.contains(&place) {
-        true => outline(program, word, depth - 1),
-        false => word.into(),
+    let word = |(place, &word): (usize, &u32)| {
+        if ids.contains(&place) { outline(program, word, depth - 1) } else { word.into() }
     };
     mix(definition.op.0.into(), hash(definition.operands.iter().enumerate().map(word)))
 }
 
 /// The types of nameless variables whose ranks cannot be trusted, as the modules have different numbers of them.
 pub fn unmatched(before: &Program, after: &Program) -> Vec<u64> {
-    let count = |program: &Program, outline| program.nameless.iter().filter(|row| row.1 == outline).count();
-    let outlines = before.nameless.iter().chain(&after.nameless).map(|row| row.1);
-    outlines.filter(|&outline| count(before, outline) != count(after, outline)).collect()
+    let outlines = before.nameless.iter().chain(&after.nameless).map(|it| it.outline);
+    outlines.filter(|&outline| count(&before.nameless, outline) != count(&after.nameless, outline)).collect()
+}
+
+fn count(variables: &[Nameless], outline: u64) -> usize {
+    variables.iter().filter(|it| it.outline == outline).count()
+}
+
+/// A type without the arrays around it.
+fn innermost(program: &Program, mut ty: Id) -> Id {
+    while let Some(array) = program.definition(ty)
+        && matches!(array.op, Op::TypeArray | Op::TypeRuntimeArray)
+    {
+        ty = array.operands[0];
+    }
+    ty
 }
 
 impl Machine<'_> {
     pub fn set_up(&mut self) -> Step {
         let program = self.program;
         for instruction in &program.instructions[..program.globals] {
-            if instruction.op == Op::TypeForwardPointer
-                || instruction.op.name().is_some_and(|it| it.starts_with("Type"))
-            {
+            if instruction.op.name().is_some_and(|name| name.starts_with("Type")) {
                 let length = instruction.operands.get(1).and_then(|&id| self.bits(id).ok().flatten());
                 self.types.declare(program, instruction, length.unwrap_or(0) as usize);
             } else if is_variable(instruction) && instruction.operands[0] != StorageClass::Private {
@@ -100,23 +126,19 @@ impl Machine<'_> {
             }
             _ => return self.evaluate(instruction),
         };
-        let number = self.program.decoration(instruction.id, None, Decoration::SpecId);
-        let bits = number.map_or(default, |number| match self.setting.specialized.get(number as usize) {
-            Some(&given) => format.fit(given),
-            None => self.setting.inputs.specialized(number, default, format),
-        });
+        let bits = match self.program.decoration(instruction.id, None, Decoration::SpecId) {
+            None => default,
+            Some(number) if let Some(&given) = self.setting.specialized.get(number as usize) => format.fit(given),
+            Some(number) => self.setting.inputs.specialized(number, default, format),
+        };
         Ok(Value::from_elem(Scalar::Bits(bits), 1))
     }
 
+    /// A variable whose memory others can see or write.
     fn outer_variable(&mut self, variable: &Instruction) -> Step {
         let program = self.program;
         let (ty, initializer) = self.contents(variable);
-        let mut block = ty;
-        while let Some(array) =
-            program.definition(block).filter(|it| matches!(it.op, Op::TypeArray | Op::TypeRuntimeArray))
-        {
-            block = array.operands[0];
-        }
+        let block = innermost(program, ty);
         let class = match variable.operands[0] {
             StorageClass::Uniform if program.has(block, Decoration::BufferBlock) => StorageClass::StorageBuffer,
             class => class,
@@ -127,25 +149,11 @@ impl Machine<'_> {
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => true,
             _ => class == StorageClass::ShaderRecordBufferKHR,
         };
-        let is_restricted = program.has(variable.id, Decoration::Restrict)
-            || program.decoration(block, Some(0), Decoration::Restrict).is_some();
-        let sharing = self.sharing(variable.id, class);
-        let names = NAMING.map(|decoration| program.decoration(variable.id, None, decoration).map_or(0, |n| n + 1));
-        let invocation = if class == StorageClass::Input { self.setting.inputs.invocation } else { 0 };
-        let key = hash([class.into(), hash(names), invocation]);
-        let nameless = if is_explicit { None } else { program.nameless.iter().position(|row| row.0 == variable.id) };
-        let space = match nameless.map(|index| (index, program.nameless[index].1)) {
-            None if class == StorageClass::StorageBuffer && !is_restricted && self.setting.inputs.buffers_alias() => {
-                PHYSICAL
-            }
-            None => self.memory.matched(key, sharing, variable.id),
-            Some((_, outline)) if self.setting.unmatched.contains(&outline) => {
-                self.memory.unmatched(outline, sharing, variable.id)
-            }
-            Some((index, outline)) => {
-                let rank = program.nameless[..index].iter().filter(|row| row.1 == outline).count();
-                self.memory.matched(mix(outline, rank as u64), sharing, variable.id)
-            }
+        let nameless =
+            if is_explicit { None } else { program.nameless.iter().position(|it| it.variable == variable.id) };
+        let space = match nameless {
+            Some(index) => self.nameless_space(index, class),
+            None => self.named_space(variable.id, block, class),
         };
         // It is an image's texels that are volatile, and not its handle.
         let is_volatile = program.has(variable.id, Decoration::Volatile) && class != StorageClass::UniformConstant;
@@ -157,6 +165,32 @@ impl Machine<'_> {
             self.write(pointer, ty, &self.copy(initializer)?);
         }
         self.define(variable, &[Scalar::Pointer(pointer)])
+    }
+
+    /// The memory of a variable that is known by its decorations. `block` is its type without arrays.
+    fn named_space(&mut self, variable: Id, block: Id, class: u32) -> u32 {
+        let program = self.program;
+        let is_restricted = program.has(variable, Decoration::Restrict)
+            || program.decoration(block, Some(0), Decoration::Restrict).is_some();
+        if class == StorageClass::StorageBuffer && !is_restricted && self.setting.inputs.buffers_alias() {
+            return PHYSICAL;
+        }
+        // Zero stands for a decoration that it lacks.
+        let names = NAMING.map(|decoration| program.decoration(variable, None, decoration).map_or(0, |n| n + 1));
+        let invocation = if class == StorageClass::Input { self.setting.inputs.invocation } else { 0 };
+        let key = hash([class.into(), hash(names), invocation]);
+        self.memory.matched(key, self.sharing(variable, class), variable)
+    }
+
+    /// The memory of the variable at an index among the nameless ones.
+    fn nameless_space(&mut self, index: usize, class: u32) -> u32 {
+        let Nameless { variable, outline } = self.program.nameless[index];
+        let sharing = self.sharing(variable, class);
+        if self.setting.unmatched.contains(&outline) {
+            return self.memory.unmatched(outline, sharing, variable);
+        }
+        let rank = count(&self.program.nameless[..index], outline);
+        self.memory.matched(mix(outline, rank as u64), sharing, variable)
     }
 
     fn sharing(&self, variable: Id, class: u32) -> Sharing {

@@ -6,11 +6,23 @@ use crate::scalar::Format;
 
 #[derive(Clone, Copy)]
 pub struct Inputs {
-    /// Its two low bits choose how tame numbers are, and whether buffers alias. Zero leaves specialization
-    /// constants at their defaults.
+    /// It also chooses the kind of run. Zero leaves specialization constants at their defaults.
     pub seed: u64,
     /// Invocations differ in their `Input` variables.
     pub invocation: u64,
+}
+
+/// The kinds of run. They take turns, by the seed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Integers are small and positive.
+    Tame,
+    /// Integers may be zero, and buffers alias.
+    Aliasing,
+    /// Unsigned integers are powers of two, and signed ones may be negative.
+    Sizes,
+    /// A quarter of all numbers are extreme.
+    Wild,
 }
 
 pub fn mix(state: u64, word: u64) -> u64 {
@@ -25,17 +37,22 @@ pub fn hash(words: impl IntoIterator<Item = impl Into<u64>>) -> u64 {
 }
 
 impl Inputs {
+    fn kind(self) -> Kind {
+        [Kind::Tame, Kind::Aliasing, Kind::Sizes, Kind::Wild][self.seed as usize % 4]
+    }
+
     /// Whether all storage buffers that may be one are one.
     pub fn buffers_alias(self) -> bool {
-        self.seed % 4 == 1
+        self.kind() == Kind::Aliasing
     }
 
     /// Mostly small, so that loops end, indices are in bounds and comparisons go both ways.
     pub fn value(self, key: u64, format: Format) -> u64 {
         let random = mix(mix(self.seed, 0), key);
-        let mood = self.seed % 4;
+        let kind = self.kind();
+        // The low bits of `random` choose a way, and these choose the number.
         let rest = random >> 16;
-        let is_wild = mood == 3 && random.is_multiple_of(4);
+        let is_wild = kind == Kind::Wild && random.is_multiple_of(4);
         let pick = |choices: &[i64]| choices[rest as usize % choices.len()] as u64;
         format.fit(match format {
             Format::Unsigned(width) | Format::Signed(width) if is_wild => {
@@ -43,9 +60,9 @@ impl Inputs {
             }
             // Packed data.
             Format::Unsigned(..=16) | Format::Signed(..=16) if random & 1 == 0 => rest,
-            Format::Unsigned(_) | Format::Signed(_) if mood == 0 => 1 + rest % 8,
-            Format::Unsigned(_) if mood == 2 => pick(&[1, 1, 2, 4, 8, 16, 32, 64, 256]),
-            Format::Signed(_) if mood == 2 => (rest % 9).wrapping_sub(3),
+            Format::Unsigned(_) | Format::Signed(_) if kind == Kind::Tame => 1 + rest % 8,
+            Format::Unsigned(_) if kind == Kind::Sizes => pick(&[1, 1, 2, 4, 8, 16, 32, 64, 256]),
+            Format::Signed(_) if kind == Kind::Sizes => (rest % 9).wrapping_sub(3),
             Format::Unsigned(_) | Format::Signed(_) => rest % 5,
             Format::Float(width) if is_wild => {
                 let odd = [-0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e30, -3e-5, 1e-40, 16_777_216.0];

@@ -67,15 +67,17 @@ pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
     let mut pair = Pair {
         unmatched: globals::unmatched(&before, &after),
         reached: vec![false; before.instructions.len()],
-        has_marks: marks::MARKS.iter().any(|mark| before.uses(mark.0) || after.uses(mark.0)),
+        has_marks: marks::MARKS.iter().any(|mark| before.uses(mark.decoration) || after.uses(mark.decoration)),
         suspicions: Suspicions::default(),
         effort,
         programs: [&before, &after],
     };
-    let mut verdict = match before.entry_points.is_empty() {
-        true => Verdict::Inconclusive("there is no entry point".into()),
-        false => Verdict::Same,
+    let mut verdict = if before.entry_points.is_empty() {
+        Verdict::Inconclusive("there is no entry point".into())
+    } else {
+        Verdict::Same
     };
+    // The worst verdict counts, and of two differences the first.
     for entry in &before.entry_points {
         match pair.entry_point(entry) {
             Verdict::Same => {}
@@ -83,15 +85,18 @@ pub fn compare(before: &[u32], after: &[u32], effort: Effort) -> Comparison {
             other => verdict = other,
         }
     }
-    if verdict == Verdict::Same {
-        verdict = pair.suspicions.difference().map_or(verdict, Verdict::Different);
+    if verdict == Verdict::Same
+        && let Some(how) = pair.suspicions.difference()
+    {
+        verdict = Verdict::Different(how);
     }
     if let Some(id) = handles::parted_handle(&after)
         && handles::parted_handle(&before).is_none()
     {
         verdict = Verdict::Different(format!("the handle %{id} of the second module is used outside its block"));
     }
-    Comparison { verdict, blocks: before.blocks(), blocks_reached: pair.reached.iter().filter(|&&is| is).count() }
+    let blocks_reached = pair.reached.iter().filter(|&&is_reached| is_reached).count();
+    Comparison { verdict, blocks: before.blocks(), blocks_reached }
 }
 
 /// Bytes by their buffer's binding, which an address lacks, and their offset. `None` is an undefined byte.
@@ -113,14 +118,18 @@ pub fn stores(module: &[u32], specialized: &[u64]) -> Result<Stores, String> {
     if let Some(stop) = trace.stop {
         return Err(format!("it {stop}"));
     }
-    let stored = trace.events.iter().flat_map(|event| &event.changes).filter_map(|change| {
+    let mut stores = Stores::new();
+    for change in trace.events.iter().flat_map(|event| &event.changes) {
         let binding = program.decoration(change.variable, None, Decoration::Binding);
-        (binding.is_some() || change.place.0 == memory::PHYSICAL.into())
-            .then_some(((binding, change.place.1), change.new))
-    });
-    Ok(stored.collect())
+        let (space, address) = change.place;
+        if binding.is_some() || space == memory::PHYSICAL.into() {
+            stores.insert((binding, address), change.new);
+        }
+    }
+    Ok(stores)
 }
 
+/// The two modules that are compared.
 struct Pair<'a> {
     programs: [&'a Program<'a>; 2],
     effort: Effort,
@@ -155,7 +164,11 @@ impl Pair<'_> {
         match self.judge(&first) {
             Verdict::Same if first.iter().any(|trace| !trace.meetings.is_empty()) => {
                 let second = self.run(entries, Inputs { seed, invocation: 1 }, Some(&first));
-                Some(self.judge(&second)).filter(|it| matches!(it, Verdict::Different(_))).unwrap_or(Verdict::Same)
+                // The first invocation came to its end, so it is no loss if this one does not.
+                match self.judge(&second) {
+                    Verdict::Inconclusive(_) => Verdict::Same,
+                    other => other,
+                }
             }
             other => other,
         }
@@ -175,6 +188,7 @@ impl Pair<'_> {
             Machine::run(self.programs[side], setting)
         };
         let before = run(0, self.effort.steps);
+        // A run that was stopped is compared only as far as it came.
         let after = run(1, if before.stop.is_some() { before.steps } else { 4 * self.effort.steps });
         [before, after]
     }
@@ -183,7 +197,9 @@ impl Pair<'_> {
         let verdict = before.judge(after);
         if verdict == Verdict::Same {
             self.suspicions.add(&before.marks, &after.marks);
-            self.reached.iter_mut().zip(&before.reached).for_each(|(ever, now)| *ever |= now);
+            for (ever, now) in self.reached.iter_mut().zip(&before.reached) {
+                *ever |= now;
+            }
         }
         verdict
     }

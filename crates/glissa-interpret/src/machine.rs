@@ -13,7 +13,11 @@ use crate::scalar::{Format, Scalar, Value};
 use crate::trace::{Stop, Trace};
 use crate::types::Types;
 
+/// The limits on one value, and on all together.
 const MOST_SCALARS: usize = 1 << 20;
+const MOST_CELLS: usize = 4 * MOST_SCALARS;
+/// Handling a large value counts as several steps.
+const SCALARS_PER_STEP: usize = 16;
 const DEEPEST_NESTING: usize = 200;
 
 pub type Step<T = ()> = Result<T, Stop>;
@@ -115,8 +119,12 @@ impl<'a> Machine<'a> {
 
     /// The size of a type, if a value of it can be afforded.
     pub fn size(&mut self, ty: Id) -> Step<usize> {
-        let size = Some(self.types[ty].size).filter(|&size| size <= MOST_SCALARS).ok_or(Stop::Limit("memory"))?;
-        self.spend(size / 16).map(|()| size)
+        let size = self.types[ty].size;
+        if size > MOST_SCALARS {
+            return Err(Stop::Limit("memory"));
+        }
+        self.spend(size / SCALARS_PER_STEP)?;
+        Ok(size)
     }
 
     pub fn filled(&mut self, ty: Id, scalar: Scalar) -> Step<Value> {
@@ -134,7 +142,7 @@ impl<'a> Machine<'a> {
         let size = self.types[instruction.ty].size;
         match self.places.get_mut(instruction.id as usize) {
             Some(Some(place)) => Ok(place.start as usize),
-            Some(_) if start + size + extra > 4 * MOST_SCALARS => Err(Stop::Limit("memory")),
+            Some(_) if start + size + extra > MOST_CELLS => Err(Stop::Limit("memory")),
             Some(place) => {
                 *place = Some(start as u32..(start + size) as u32);
                 self.cells.resize(start + size + extra, Scalar::Poison);
@@ -231,15 +239,7 @@ impl<'a> Machine<'a> {
                 (Op::Unreachable, _) => return Err(Stop::Undefined("reaches OpUnreachable")),
                 (Op::Label | Op::Phi | Op::FunctionEnd, _) => break,
                 (Op::SelectionMerge, _) => {}
-                (Op::LoopMerge, &[merge, ..]) => match self.nests.last_mut().filter(|nest| nest.merge == merge) {
-                    Some(nest) => nest.round += 1,
-                    None => {
-                        let header = program.block_of(index);
-                        // The first round began before this instruction, so it does not count as a wait.
-                        self.nests.push(Nest { start: index, header, merge, round: 0, progress: self.progress });
-                        self.progress.changes += 1;
-                    }
-                },
+                (Op::LoopMerge, &[merge, ..]) => self.count_round(index, merge),
                 (Op::FunctionCall, [function, arguments @ ..]) => {
                     let arguments = arguments.iter().map(|&argument| self.copy(argument)).collect::<Step<_>>()?;
                     let result = self.call(*function, arguments, index)?;
@@ -259,6 +259,20 @@ impl<'a> Machine<'a> {
         Err(Stop::Malformed("a block has no proper end", program.instructions[start - 1].id))
     }
 
+    /// `index` is that of an `OpLoopMerge`, which begins a loop or its next round.
+    fn count_round(&mut self, index: usize, merge: Id) {
+        match self.nests.last_mut() {
+            Some(nest) if nest.merge == merge => nest.round += 1,
+            _ => {
+                let header = self.program.block_of(index);
+                self.nests.push(Nest { start: index, header, merge, round: 0, progress: self.progress });
+                // The first round began before this instruction, so it does not count as a wait.
+                self.progress.changes += 1;
+            }
+        }
+    }
+
+    /// The label that a terminator leads to. A return has none.
     fn successor(&self, end: &Instruction) -> Step<Option<Id>> {
         let decided = |id| self.bits(id)?.ok_or(Stop::Undefined("branches on an undefined value"));
         Ok(match (end.op, end.operands) {

@@ -2,6 +2,7 @@
 //! first module always ran it, on the same operands, the other way.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glissa_spirv::{Decoration, Id, Instruction, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,13 +12,28 @@ use crate::machine::Machine;
 use crate::pointers::Pointer;
 use crate::scalar::Format;
 
-/// Each with whether it is having it that does harm, and what to say.
-pub const MARKS: [(u32, bool, &str); 4] = [
-    (Decoration::NonUniform, false, "has lost NonUniform"),
-    (Decoration::NoContraction, false, "has lost NoContraction"),
-    (Decoration::FPFastMathMode, false, "has lost FPFastMathMode"),
-    (Decoration::RelaxedPrecision, true, "has gained RelaxedPrecision"),
+pub struct Mark {
+    pub decoration: u32,
+    harm: Harm,
+    message: &'static str,
+}
+
+/// Which change of a decoration does harm.
+#[derive(Clone, Copy)]
+enum Harm {
+    Losing,
+    Gaining,
+}
+
+pub const MARKS: [Mark; 4] = [
+    Mark { decoration: Decoration::NonUniform, harm: Harm::Losing, message: "has lost NonUniform" },
+    Mark { decoration: Decoration::NoContraction, harm: Harm::Losing, message: "has lost NoContraction" },
+    Mark { decoration: Decoration::FPFastMathMode, harm: Harm::Losing, message: "has lost FPFastMathMode" },
+    Mark { decoration: Decoration::RelaxedPrecision, harm: Harm::Gaining, message: "has gained RelaxedPrecision" },
 ];
+/// The rows of [`MARKS`] that are about the use of a descriptor, and those that are about arithmetic.
+const OF_RESOURCES: Range<usize> = 0..1;
+const OF_ARITHMETIC: Range<usize> = 1..MARKS.len();
 
 /// What one run did, by a row of [`MARKS`] and a hash of an operation and its operands.
 #[derive(Default)]
@@ -36,56 +52,66 @@ pub struct Suspicions(BTreeMap<(usize, Id), i64>);
 impl Suspicions {
     pub fn add(&mut self, before: &Marks, after: &Marks) {
         for &(row, key, id) in &after.harmful {
-            *self.0.entry((row, id)).or_default() +=
-                if before.operations.get(&(row, key)) == Some(&false) { 1 } else { -1 };
+            let was_always_harmless = before.operations.get(&(row, key)) == Some(&false);
+            *self.0.entry((row, id)).or_default() += if was_always_harmless { 1 } else { -1 };
         }
     }
 
     pub fn difference(&self) -> Option<String> {
         let (&(row, id), _) = self.0.iter().find(|(_, lead)| **lead > 1)?;
-        Some(format!("%{id} of the second module {}", MARKS[row].2))
+        Some(format!("%{id} of the second module {}", MARKS[row].message))
     }
 }
 
 impl Machine<'_> {
     pub fn note_marks(&mut self, instruction: &Instruction) {
-        let is_access = |name: &str| name.starts_with("Image") || name.starts_with("Atomic");
-        let (rows, id, key) = match (instruction.op, instruction.operands) {
-            (
-                Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot | Op::VectorTimesScalar | Op::MatrixTimesVector,
-                &[left, right],
-            ) => (
-                1..MARKS.len(),
-                instruction.id,
-                self.hashed(left).zip(self.hashed(right)).map(|pair| pair.0.wrapping_add(pair.1)),
-            ),
-            // What counts is the use of a descriptor, and not its load.
-            (Op::Load, _) if self.types[instruction.ty].format == Format::Handle => return,
-            (Op::Image | Op::ImageTexelPointer | Op::ImageSparseTexelsResident, _) => return,
-            (op, &[resource, ..]) if matches!(op, Op::Load | Op::Store) || op.name().is_some_and(is_access) => {
-                let key = match self.format_of(resource) {
-                    Format::Address => {
-                        let pointer = self.scalar(resource).ok().and_then(Pointer::of);
-                        pointer.filter(|pointer| pointer.is_in_descriptor_array).map(|pointer| self.key(pointer))
-                    }
-                    _ => self.hashed(resource),
-                };
-                (0..1, resource, key)
-            }
-            _ => return,
-        };
-        let Some(key) = key else { return };
+        let Some((rows, id, key)) = self.marked_operation(instruction) else { return };
+        // `x - -y` may become `x + y`.
         let op = if instruction.op == Op::FSub { Op::FAdd } else { instruction.op };
+        let key = mix(key, op.0.into());
         for row in rows {
-            let is_harmful = self.program.has(id, MARKS[row].0) == MARKS[row].1;
-            let key = mix(key, op.0.into());
+            let is_marked = self.program.has(id, MARKS[row].decoration);
+            let is_harmful = match MARKS[row].harm {
+                Harm::Losing => !is_marked,
+                Harm::Gaining => is_marked,
+            };
             *self.trace.marks.operations.entry((row, key)).or_default() |= is_harmful;
-            self.trace.marks.harmful.extend(is_harmful.then_some((row, key, id)));
+            if is_harmful {
+                self.trace.marks.harmful.insert((row, key, id));
+            }
         }
     }
 
-    /// Without signs, as `x - -y` may become `x + y`.
+    /// The rows that matter to an instruction, the id that would have their decorations, and a hash of the operands.
+    fn marked_operation(&self, instruction: &Instruction) -> Option<(Range<usize>, Id, u64)> {
+        let is_access = |name: &str| name.starts_with("Image") || name.starts_with("Atomic");
+        match (instruction.op, instruction.operands) {
+            (
+                Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot | Op::VectorTimesScalar | Op::MatrixTimesVector,
+                &[left, right],
+            ) => Some((OF_ARITHMETIC, instruction.id, self.hashed(left)?.wrapping_add(self.hashed(right)?))),
+            // What counts is the use of a descriptor, and not its load.
+            (Op::Load, _) if self.types[instruction.ty].format == Format::Handle => None,
+            (Op::Image | Op::ImageTexelPointer | Op::ImageSparseTexelsResident, _) => None,
+            (op, &[resource, ..]) if matches!(op, Op::Load | Op::Store) || op.name().is_some_and(is_access) => {
+                Some((OF_RESOURCES, resource, self.resource_key(resource)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// A hash of a handle, or of a pointer into an array of descriptors.
+    fn resource_key(&self, resource: Id) -> Option<u64> {
+        if self.format_of(resource) != Format::Address {
+            return self.hashed(resource);
+        }
+        let pointer = Pointer::of(self.scalar(resource).ok()?)?;
+        if pointer.is_in_descriptor_array { Some(self.key(pointer)) } else { None }
+    }
+
+    /// A hash of a value without its signs, since a negation may move from one operation to another.
     fn hashed(&self, id: Id) -> Option<u64> {
+        // The sign is shifted out at the top.
         let unsigned = |bits: u64| bits << (65 - self.format_of(id).width().max(2));
         let bits: Option<Vec<u64>> = self.value(id).ok()?.iter().map(|scalar| scalar.bits().map(unsigned)).collect();
         bits.map(hash)

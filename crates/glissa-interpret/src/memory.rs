@@ -34,6 +34,7 @@ pub struct Space {
 }
 
 struct Byte {
+    /// `None` is undefined.
     value: Option<u8>,
     /// What others saw last, if it has been stored to since.
     published: Option<Option<u8>>,
@@ -60,24 +61,24 @@ impl Memory {
 
     /// The space with this key.
     pub fn matched(&mut self, key: u64, sharing: Sharing, variable: Id) -> u32 {
-        let found = self.spaces.iter().position(|space| space.key == key);
-        found.map_or_else(|| self.add(key, sharing, variable, true), |index| index as u32)
+        if let Some(index) = self.spaces.iter().position(|space| space.key == key) {
+            return index as u32;
+        }
+        let index = self.unmatched(key, sharing, variable);
+        self.spaces[index as usize].is_matched = true;
+        index
     }
 
     /// A new space, whose stores are compared only by what is loaded from it.
     pub fn unmatched(&mut self, key: u64, sharing: Sharing, variable: Id) -> u32 {
-        self.add(key, sharing, variable, false)
-    }
-
-    fn add(&mut self, key: u64, sharing: Sharing, variable: Id, is_matched: bool) -> u32 {
-        self.spaces.push(Space { key, sharing, variable, is_matched, epoch: 0, bytes: FxHashMap::default() });
+        self.spaces.push(Space { key, sharing, variable, is_matched: false, epoch: 0, bytes: FxHashMap::default() });
         self.spaces.len() as u32 - 1
     }
 
     pub fn read(&self, space: u32, address: u64, format: Format) -> Option<u64> {
         let space = &self.spaces[space as usize];
         let mut bytes = space.made_up(self.inputs, address, format).to_le_bytes();
-        for (index, byte) in (0..format.bytes()).zip(&mut bytes).take_while(|_| !space.bytes.is_empty()) {
+        for (index, byte) in (0..format.bytes()).zip(&mut bytes) {
             if let Some(stored) = space.bytes.get(&address.wrapping_add(index)) {
                 *byte = stored.value?;
             }
@@ -115,8 +116,9 @@ impl Space {
             return;
         }
         for (&address, byte) in &mut self.bytes {
-            let change = |old| Change { place: (self.key, address), variable: self.variable, old, new: byte.value };
-            changes.extend(byte.published.take().map(change));
+            if let Some(old) = byte.published.take() {
+                changes.push(Change { place: (self.key, address), variable: self.variable, old, new: byte.value });
+            }
         }
     }
 

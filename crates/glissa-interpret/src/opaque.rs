@@ -71,14 +71,14 @@ const BEHAVIOURS: [(&str, Behaviour); 13] = [
 impl Machine<'_> {
     fn behaviour(&self, instruction: &Instruction) -> Behaviour {
         let Some(name) = instruction.op.name() else { return Effect(Reach::Everything) };
-        let row = BEHAVIOURS.iter().find(|row| row.0.split(' ').any(|start| name.starts_with(start)));
+        let row = BEHAVIOURS.iter().find(|(starts, _)| starts.split(' ').any(|start| name.starts_with(start)));
         match (instruction.op, instruction.operands, row) {
             (Op::EndInvocationInterlockEXT, ..) => Effect(Reach::Class(Sharing::Shared)),
             (Op::ExtInst, &[set, ..], _) if self.program.set(set) == Set::Debugging => Effect(Reach::Nothing),
             (_, _, Some(&(_, Convergent)) | None) if self.types[instruction.ty].size == 0 && instruction.id == 0 => {
                 Effect(Reach::Everything)
             }
-            (_, _, Some(row)) => row.1,
+            (_, _, Some(&(_, behaviour))) => behaviour,
             _ if name.ends_with("ImplicitLod") => Convergent,
             _ => Pure,
         }
@@ -100,7 +100,10 @@ impl Machine<'_> {
             ReadsState => self.trace.events.len() as u64,
             Effect(reach) => return self.effect(instruction, reach),
             Writes => return self.effect(instruction, self.reach(instruction)?),
-            Ends(reach) => return self.effect(instruction, reach).and(Err(Stop::Ended)),
+            Ends(reach) => {
+                self.effect(instruction, reach)?;
+                return Err(Stop::Ended);
+            }
         };
         let state = mix(instruction.op.0.into(), state);
         match (behaviour, instruction.op, instruction.operands) {
@@ -151,6 +154,7 @@ impl Machine<'_> {
         self.made_up(instruction.ty, Some(key))
     }
 
+    /// Adds an effect to the trace. Others see the memory that it reaches, and may then write that.
     pub fn record(&mut self, op: Op, operands: Vec<Option<u64>>, reach: Reach) {
         self.progress.changes += 1;
         let mut changes = Vec::new();
@@ -172,6 +176,7 @@ impl Machine<'_> {
         self.trace.events.push(Event { op, operands, changes });
     }
 
+    /// Stores a made-up value through a pointer.
     fn overwrite(&mut self, pointer: Id, key: Option<u64>) -> Step {
         let ty = self.types.pointee(self.program.type_of(pointer));
         let pointer = Pointer::of(self.scalar(pointer)?).ok_or(Stop::Undefined("stores to an undefined place"))?;
@@ -181,6 +186,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// A value that follows from a key. Without one, it is undefined.
     fn made_up(&mut self, ty: Id, key: Option<u64>) -> Step<Value> {
         let mut value = Value::with_capacity(self.size(ty)?);
         self.types.formats(ty, &mut |format| {
@@ -213,11 +219,13 @@ impl Machine<'_> {
         Ok(out)
     }
 
+    /// Adds the scalars of a value. For a pointer, it adds where that points and what is there.
     fn operand(&self, id: Id, out: &mut Vec<Option<u64>>) -> Step {
         let ty = self.program.type_of(id);
         let pointee = self.types.pointee(ty);
         let value = self.value(id)?;
-        if pointee == 0 && self.types[ty].format != Format::Address || value.len() != 1 {
+        let is_pointer = value.len() == 1 && (pointee != 0 || self.types[ty].format == Format::Address);
+        if !is_pointer {
             out.extend(value.iter().map(|scalar| scalar.bits()));
             return Ok(());
         }
@@ -246,6 +254,7 @@ fn id_places(instruction: &Instruction) -> Vec<usize> {
     if instruction.op.name().is_some() { instruction.id_places() } else { (0..instruction.operands.len()).collect() }
 }
 
+/// A hash of some operands, unless one is undefined.
 fn digest(start: u64, operands: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
     operands.into_iter().try_fold(start, |state, bits| Some(mix(state, bits?)))
 }

@@ -55,7 +55,8 @@ impl Pointer {
         let (part, offset, key) = match &types[ty].shape {
             Shape::Struct(members) => {
                 let member = members.get(index as usize)?;
-                (self.matrix_stride, self.is_row_major) = (member.matrix_stride as u16, member.is_row_major);
+                self.matrix_stride = member.matrix_stride as u16;
+                self.is_row_major = member.is_row_major;
                 self.is_volatile |= member.is_volatile;
                 (member.ty, member.offset.map(u64::from), hash(member.key))
             }
@@ -79,12 +80,17 @@ impl Pointer {
 
     /// Visits each scalar of what it points to.
     fn scalars(self, types: &Types, ty: Id, visit: &mut impl FnMut(u64, Format)) {
-        match types.parts(ty) {
-            Some(count) => (0..count as u64)
-                .filter_map(|index| self.part(types, ty, index))
-                .for_each(|(pointer, part)| pointer.scalars(types, part, visit)),
-            None => (0..types[ty].size as u64)
-                .for_each(|half| visit(self.address.wrapping_add(half << 32), types[ty].format)),
+        let Some(count) = types.parts(ty) else {
+            // A sampled image has two scalars, which are put far apart.
+            for index in 0..types[ty].size as u64 {
+                visit(self.address.wrapping_add(index << 32), types[ty].format);
+            }
+            return;
+        };
+        for index in 0..count as u64 {
+            if let Some((pointer, part)) = self.part(types, ty, index) {
+                pointer.scalars(types, part, visit);
+            }
         }
     }
 }
@@ -102,6 +108,7 @@ impl Machine<'_> {
                 return Ok(Some(Value::new()));
             }
             (Op::CopyMemory, [target, source, rest @ ..]) => {
+                // One of the pointers may be untyped, and its pointee is then zero.
                 let ty = pointee(*target).max(pointee(*source));
                 let value = self.load(*source, ty, is_volatile(rest))?;
                 self.store(*target, ty, &value, is_volatile(rest))?;
@@ -152,6 +159,7 @@ impl Machine<'_> {
             Some(initializer) => self.copy(initializer)?,
             None => self.filled(ty, Scalar::Poison)?,
         };
+        // The contents follow the cell that holds the pointer.
         let address = self.place(variable, value.len())? as u64 + 1;
         let pointer = Pointer { space: LOCAL, address, ..Pointer::default() };
         self.write(pointer, ty, &value);
@@ -174,14 +182,16 @@ impl Machine<'_> {
     /// A pointer to an element of an array, moved by some elements.
     fn displaced(&self, base: Id, elements: Id) -> Step<Scalar> {
         let ty = self.program.type_of(base);
-        let moved = Pointer::of(self.scalar(base)?).zip(self.index(elements)?).map(|(pointer, elements)| {
-            let stride = match pointer.is_local() {
-                true => self.types[self.types.pointee(ty)].size as u64,
-                false => self.program.decoration(ty, None, Decoration::ArrayStride).unwrap_or(1).into(),
-            };
-            Pointer { address: pointer.address.wrapping_add(stride.wrapping_mul(elements)), ..pointer }
-        });
-        Ok(moved.map_or(Scalar::Poison, Scalar::Pointer))
+        let (Some(pointer), Some(elements)) = (Pointer::of(self.scalar(base)?), self.index(elements)?) else {
+            return Ok(Scalar::Poison);
+        };
+        let stride = if pointer.is_local() {
+            self.types[self.types.pointee(ty)].size as u64
+        } else {
+            self.program.decoration(ty, None, Decoration::ArrayStride).unwrap_or(1).into()
+        };
+        let address = pointer.address.wrapping_add(stride.wrapping_mul(elements));
+        Ok(Scalar::Pointer(Pointer { address, ..pointer }))
     }
 
     /// What is the same in both modules about where a pointer points.
@@ -227,7 +237,9 @@ impl Machine<'_> {
 
     pub fn write(&mut self, pointer: Pointer, ty: Id, value: &[Scalar]) {
         if pointer.is_local() {
-            self.cells.iter_mut().skip(pointer.address as usize).zip(value).for_each(|(cell, new)| *cell = *new);
+            for (cell, new) in self.cells.iter_mut().skip(pointer.address as usize).zip(value) {
+                *cell = *new;
+            }
         } else {
             let mut bits = value.iter().map(|scalar| scalar.bits());
             let mut write = |address, format| self.memory.write(pointer.space, address, format, bits.next().flatten());

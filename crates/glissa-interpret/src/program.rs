@@ -3,6 +3,8 @@
 use glissa_spirv::{Decoration, ExecutionMode, Header, Id, Instruction, Instructions, Op};
 use rustc_hash::FxHashMap;
 
+use crate::globals::{self, Nameless};
+
 pub struct EntryPoint {
     pub model: u32,
     pub name: String,
@@ -26,8 +28,7 @@ pub struct Program<'a> {
     /// How many of them precede the first function.
     pub globals: usize,
     pub entry_points: Vec<EntryPoint>,
-    /// See [`crate::globals::nameless`].
-    pub nameless: Vec<(Id, u64)>,
+    pub nameless: Vec<Nameless>,
     /// By id, an index of `instructions`.
     definitions: Vec<usize>,
     /// By target and member: each decoration with its operands.
@@ -47,14 +48,16 @@ impl<'a> Program<'a> {
             decorations: FxHashMap::default(),
             sets: FxHashMap::default(),
         };
-        Instructions::of_module(words).for_each(|each| program.add(each));
+        for instruction in Instructions::of_module(words) {
+            program.add(instruction);
+        }
         let first_function = program.instructions.iter().position(|instruction| instruction.op == Op::Function);
         program.globals = first_function.unwrap_or(program.instructions.len());
-        program.nameless = crate::globals::nameless(&program);
+        program.nameless = globals::nameless(&program);
         program
     }
 
-    fn add(&mut self, mut instruction: Instruction<'a>) {
+    fn add(&mut self, instruction: Instruction<'a>) {
         match (instruction.op, instruction.operands) {
             (Op::EntryPoint, &[model, function, ..]) => {
                 self.entry_points.push(EntryPoint {
@@ -73,9 +76,15 @@ impl<'a> Program<'a> {
             (Op::MemberDecorate, [target, member, rest @ ..]) => {
                 self.decorations.entry((*target, Some(*member))).or_default().push(rest);
             }
-            (Op::GroupDecorate, [group, targets @ ..]) => targets.iter().for_each(|&id| self.join(*group, id, None)),
+            (Op::GroupDecorate, [group, targets @ ..]) => {
+                for &id in targets {
+                    self.apply_group(*group, id, None);
+                }
+            }
             (Op::GroupMemberDecorate, [group, targets @ ..]) => {
-                targets.as_chunks().0.iter().for_each(|&[id, member]| self.join(*group, id, Some(member)));
+                for &[id, member] in targets.as_chunks().0 {
+                    self.apply_group(*group, id, Some(member));
+                }
             }
             (Op::ExtInstImport, _) => {
                 let set = match instruction.text(0).as_str() {
@@ -86,28 +95,31 @@ impl<'a> Program<'a> {
                 };
                 self.sets.insert(instruction.id, set);
             }
-            (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, [set, ..]) if !self.sets.contains_key(set) => {}
+            (op, [set, ..]) if op.is_extended() && !self.sets.contains_key(set) => {}
             (Op::Line | Op::NoLine | Op::Nop | Op::Name | Op::MemberName, _) => {}
-            _ => {
-                // An opcode that the grammar lacks has a result if it starts with a type.
-                if let [ty, id, rest @ ..] = instruction.operands
-                    && instruction.id == 0
-                    && instruction.op.name().is_none()
-                    && self.definition(*ty).is_some_and(|ty| ty.op.name().is_some_and(|name| name.starts_with("Type")))
-                {
-                    instruction = Instruction { ty: *ty, id: *id, operands: rest, ..instruction };
-                }
-                if instruction.id != 0
-                    && let Some(index) = self.definitions.get_mut(instruction.id as usize)
-                {
-                    *index = self.instructions.len();
-                }
-                self.instructions.push(instruction);
-            }
+            _ => self.keep(instruction),
         }
     }
 
-    fn join(&mut self, group: Id, target: Id, member: Option<u32>) {
+    /// Adds an instruction that may be run.
+    fn keep(&mut self, mut instruction: Instruction<'a>) {
+        // An opcode that the grammar lacks has a result if it starts with a type.
+        if let [ty, id, rest @ ..] = instruction.operands
+            && instruction.id == 0
+            && instruction.op.name().is_none()
+            && self.definition(*ty).is_some_and(|ty| ty.op.name().is_some_and(|name| name.starts_with("Type")))
+        {
+            instruction = Instruction { ty: *ty, id: *id, operands: rest, ..instruction };
+        }
+        if instruction.id != 0
+            && let Some(index) = self.definitions.get_mut(instruction.id as usize)
+        {
+            *index = self.instructions.len();
+        }
+        self.instructions.push(instruction);
+    }
+
+    fn apply_group(&mut self, group: Id, target: Id, member: Option<u32>) {
         let shared = self.decorations.get(&(group, None)).cloned().unwrap_or_default();
         self.decorations.entry((target, member)).or_default().extend(shared);
     }

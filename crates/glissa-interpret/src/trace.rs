@@ -96,13 +96,14 @@ impl Event {
             let found = event.changes.binary_search_by_key(&change.place, |other| other.place);
             found.map_or(change.old, |index| event.changes[index].new)
         };
-        self.changes.iter().chain(&after.changes).find_map(|change| {
+        for change in self.changes.iter().chain(&after.changes) {
             let [ours, theirs] = [self, after].map(|event| new(event, change).map(u64::from));
-            let address = change.place.1;
-            let variable = change.variable;
-            (ours.is_some() && ours != theirs)
-                .then(|| format!("byte {address} of %{variable} was {} and is {}", shown(ours), shown(theirs)))
-        })
+            if ours.is_some() && ours != theirs {
+                let Change { place: (_, address), variable, .. } = change;
+                return Some(format!("byte {address} of %{variable} was {} and is {}", shown(ours), shown(theirs)));
+            }
+        }
+        None
     }
 }
 

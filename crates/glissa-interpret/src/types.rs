@@ -46,7 +46,7 @@ pub struct Member {
     /// The index of its first scalar.
     pub first: usize,
     pub offset: Option<u32>,
-    /// What identifies it where there are no offsets.
+    /// What identifies it where there are no offsets: its built-in, its location or its index, after a tag for which.
     pub key: [u32; 3],
     pub matrix_stride: u32,
     pub is_row_major: bool,
@@ -162,9 +162,21 @@ impl Types {
     /// Visits the format of each scalar.
     pub fn formats(&self, ty: Id, visit: &mut impl FnMut(Format)) {
         match &self[ty].shape {
-            &Shape::Repeated { element, count, .. } => (0..count).for_each(|_| self.formats(element, visit)),
-            Shape::Struct(members) => members.iter().for_each(|member| self.formats(member.ty, visit)),
-            _ => (0..self[ty].size).for_each(|_| visit(self[ty].format)),
+            &Shape::Repeated { element, count, .. } => {
+                for _ in 0..count {
+                    self.formats(element, visit);
+                }
+            }
+            Shape::Struct(members) => {
+                for member in members {
+                    self.formats(member.ty, visit);
+                }
+            }
+            _ => {
+                for _ in 0..self[ty].size {
+                    visit(self[ty].format);
+                }
+            }
         }
     }
 }
