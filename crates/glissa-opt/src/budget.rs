@@ -1,9 +1,19 @@
 //! The limit on how much inlining, unrolling and splitting together may add to a module.
 
+use glissa_ssa::{Code, InstId};
+
 /// Any module may grow by this many instructions.
 const FREE_GROWTH: usize = 1 << 16;
 /// And by this many more for each instruction that it has.
 const GROWTH_FACTOR: usize = 8;
+
+/// A long instruction counts once more for each so many operands. One may have 65,000.
+const OPERANDS_PER_INSTRUCTION: usize = 32;
+
+/// How many instructions a copy of the one at a position counts as.
+pub fn cost_of_copy(code: &Code, at: InstId) -> usize {
+    1 + (code.operands(at).len() + code.literals(at).len()) / OPERANDS_PER_INSTRUCTION
+}
 
 pub struct Budget {
     instructions_left: usize,

@@ -18,7 +18,7 @@ use glissa_ssa::{Code, Function, FunctionId, Functions, IdMap, InstId, Module, O
 use self::graph::CallGraph;
 use self::inline::{Callee, Callees, Inliner};
 use crate::passes::{Passes, Privates};
-use crate::{Error, Goal};
+use crate::{Error, Goal, budget};
 
 /// Gives the functions that stay whether or not anything calls them.
 pub fn optimize(module: &mut Module, functions: &mut Functions, passes: &mut Passes) -> Result<Vec<FunctionId>, Error> {
@@ -106,7 +106,12 @@ impl Schedule<'_> {
         /// `OpFunction`, its type, the label and `OpFunctionEnd`.
         const FUNCTION_OVERHEAD: usize = 4;
         let parameters = body.parameters().len();
-        let instructions = InstId::new(parameters).until(body.end()).filter(|&at| stays_when_inlined(body, at)).count();
+        let mut instructions: usize = 0;
+        let mut cost = 0;
+        for at in body.ids() {
+            instructions += usize::from(stays_when_inlined(body, at));
+            cost += budget::cost_of_copy(body, at);
+        }
         // The return goes too.
         let inlined_size = instructions.saturating_sub(1) * calls;
         // Each call has a store and a load for each argument.
@@ -117,7 +122,7 @@ impl Schedule<'_> {
             return false;
         }
         // The first copy takes the place of the function.
-        self.passes.budget.spend(body.len() * (calls - 1))
+        self.passes.budget.spend(cost.saturating_mul(calls - 1))
     }
 
     /// Expands and optimises the functions that the roots still lead to. Gives the entry points, which are only expanded.
@@ -168,6 +173,7 @@ fn named_functions(body: &Code) -> impl Iterator<Item = FunctionId> {
 fn stays_when_inlined(body: &Code, at: InstId) -> bool {
     match body[at].op {
         Opcode::DebugDeclare | Opcode::DebugValue | Opcode::DebugFunctionDefinition | Opcode::Else => false,
+        Opcode::Core(Op::FunctionParameter) => false,
         Opcode::Core(Op::Load | Op::Store | Op::AccessChain) => !body.root(body.operands(at)[0]).is_inst(),
         _ => true,
     }

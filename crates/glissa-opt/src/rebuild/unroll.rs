@@ -13,7 +13,7 @@ use glissa_ssa::{Code, Control, ENTRY_EDGE, ExitKind, GUARD_LENGTH, InstId, Opco
 use super::control::FrameKind;
 use super::trip_count::Counters;
 use super::{Gain, Rebuilder};
-use crate::Goal;
+use crate::{Goal, budget};
 
 /// How many instructions one loop may grow by.
 const MOST_GROWTH: usize = 1 << 15;
@@ -152,7 +152,7 @@ fn survey(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8, tur
                 turn.has_continue |= op == Opcode::Continue && old.op(at + 1) != Opcode::Continuing;
             }
             Opcode::Continuing | Opcode::DebugDeclare | Opcode::DebugValue => {}
-            _ => turn.size += 1,
+            _ => turn.size += budget::cost_of_copy(old, at),
         }
         at = at + 1;
     }

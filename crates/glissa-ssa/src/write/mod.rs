@@ -22,6 +22,9 @@ use crate::{
     VariableId,
 };
 
+/// The most words of names and decorations. Each copy of an instruction repeats its own, however long they are.
+const MOST_ANNOTATION_WORDS: usize = 1 << 26;
+
 /// `roots` are the functions that stay, with all that they name.
 pub fn write(module: &mut Module, functions: &Functions, roots: &[FunctionId], keep: Keep) -> Result<Vec<u32>> {
     let other_roots = roots::roots(module, keep);
@@ -45,6 +48,9 @@ pub fn write(module: &mut Module, functions: &Functions, roots: &[FunctionId], k
     }
     if !writer.locals.is_empty() {
         return Err(Error::Damaged { offset: 0, problem: "a function's variable is used outside any function" });
+    }
+    if writer.has_too_many_annotations() {
+        return Err(Error::Unsupported("would need over 256 MiB of names and decorations"));
     }
     let out = writer.join_sections(&[imported, defined]);
     if out.has_overlong {
@@ -171,7 +177,15 @@ impl<'w> Writer<'w> {
         }
     }
 
+    /// Once that is so, no more are written, and the module is given up.
+    fn has_too_many_annotations(&self) -> bool {
+        self.names.len() + self.decorations.len() > MOST_ANNOTATION_WORDS
+    }
+
     fn write_decorations(&mut self, id: Id, decorations: Decorations) {
+        if self.has_too_many_annotations() {
+            return;
+        }
         for (flag, decoration) in Decorations::FLAGS {
             if decorations.has(flag) {
                 self.decorations.push(Op::Decorate, &[id, decoration.0]);
@@ -199,6 +213,9 @@ impl<'w> Writer<'w> {
     }
 
     fn write_names(&mut self, id: Id, names: NamesId) {
+        if self.has_too_many_annotations() {
+            return;
+        }
         for name in self.module.names(names) {
             match name.member {
                 None => self.names.push_joined(Op::Name, &[id], name.text.words()),
