@@ -1,5 +1,5 @@
-//! Enumerants with a type for each kind, for code that reads a module. A storage class cannot be taken for a decoration,
-//! and each prints as its name. A value that the grammar lacks is still a value of its kind.
+//! Enumerants with a type for each kind, for code that reads a module. A storage class cannot be taken for a
+//! decoration, and each prints as its name. A value that the grammar lacks is still a value of its kind.
 //!
 //! The constants of the same names in the crate's root are plain words, for code that writes operands.
 #![allow(non_upper_case_globals)]

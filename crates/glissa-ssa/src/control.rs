@@ -16,7 +16,8 @@ use crate::{Code, DebugId, Inst, InstId, Literals, Opcode, Value};
 /// ```
 ///
 /// A construct is named by the position of its first instruction, its *head*. A region ends in an exit, which names a
-/// construct, or in an instruction that leaves the function. It may also just stop, after an `End` that nothing reaches.
+/// construct, or in an instruction that leaves the function. It may also just stop, after an `End` that nothing
+/// reaches.
 ///
 /// The edges that lead to one place are numbered in order, and a phi there has an operand for each. The edges to a
 /// loop's head are its entry and its `Repeat`. Those to a `Case` are its `Switch` and the fall-through.

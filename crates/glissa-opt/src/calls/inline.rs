@@ -80,8 +80,8 @@ struct Frame<'c> {
 
 struct Call {
     inst: Inst,
-    /// The `if (true)` around a body that never returns. Without it, the code after the call would be unreachable, which
-    /// the form does not allow.
+    /// The `if (true)` around a body that never returns. Without it, the code after the call would be unreachable,
+    /// which the form does not allow.
     guard: Option<InstId>,
     /// The `DebugInlinedAt` that the body's scopes get.
     site: Option<MetaId>,

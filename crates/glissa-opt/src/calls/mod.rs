@@ -125,7 +125,8 @@ impl Schedule<'_> {
         self.passes.budget.spend(cost.saturating_mul(calls - 1))
     }
 
-    /// Expands and optimises the functions that the roots still lead to. Gives the entry points, which are only expanded.
+    /// Expands and optimises the functions that the roots still lead to. Gives the entry points, which are only
+    /// expanded.
     fn finish_reachable(&mut self, functions: &mut Functions) -> Result<Vec<FunctionId>, Error> {
         let mut entry_points = Vec::new();
         let mut is_seen = IdMap::filled(false, functions.len());

@@ -58,8 +58,8 @@ impl Nesting {
         None
     }
 
-    /// The construct that a return from here breaks from first, unless that is the block around everything. A break from
-    /// a loop may cross switches, so the innermost loop comes before them.
+    /// The construct that a return from here breaks from first, unless that is the block around everything. A break
+    /// from a loop may cross switches, so the innermost loop comes before them.
     fn leave(&mut self) -> Option<InstId> {
         let innermost_loop = self.breakables.iter().rposition(|breakable| breakable.is_loop);
         let index = innermost_loop.or(self.breakables.len().checked_sub(1))?;

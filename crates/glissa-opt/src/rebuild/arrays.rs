@@ -23,7 +23,8 @@ pub struct Content {
 }
 
 impl Rebuilder<'_> {
-    /// `at` is the old position of a load, a store or an access chain. `index` is that of its variable among the locals.
+    /// `at` is the old position of a load, a store or an access chain. `index` is that of its variable among the
+    /// locals.
     pub(super) fn access_array(&mut self, index: usize, at: InstId) -> Option<Value> {
         let mut inst = self.old[at];
         let old_operands = self.old.operands(at);

@@ -23,8 +23,8 @@ pub struct Frame {
     /// The edges so far to its end, and those that continue or fall through to its next region.
     pub to_end: EdgeList,
     pub to_next_region: EdgeList,
-    /// Of an unrolled loop: for each edge to its end in turn, the new value of each old one that is used after it. They are
-    /// noted at the edge, since the next turn gives the old values new meanings.
+    /// Of an unrolled loop: for each edge to its end in turn, the new value of each old one that is used after it. They
+    /// are noted at the edge, since the next turn gives the old values new meanings.
     pub results: Vec<(InstId, Value)>,
 }
 
@@ -133,7 +133,8 @@ impl Rebuilder<'_> {
         // The condition was known to hold.
         let Some(new_head) = new_head else { return self.old.region_end(at + 1) };
         if to_end.is_empty() {
-            // The first region never gets to the end. So the construct becomes a guard, and the second region follows it.
+            // The first region never gets to the end. So the construct becomes a guard, and the second region follows
+            // it.
             self.b.table.truncate(table_length);
             self.state.slots.close_region();
             self.b.code.close_guard(new_head);

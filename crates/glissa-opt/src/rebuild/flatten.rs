@@ -1,8 +1,8 @@
 //! If-conversion. A small construct without effects loses its branches: all its instructions run, and `OpSelect` takes
 //! the place of each phi.
 //!
-//! That is an `If`, or a block that is left only by guards, as an inlined `if (c) return x; return y;` is. All positions
-//! here are of the new body, whose last instructions are the construct.
+//! That is an `If`, or a block that is left only by guards, as an inlined `if (c) return x; return y;` is. All
+//! positions here are of the new body, whose last instructions are the construct.
 
 use glissa_spirv::enumerants::{SelectionControl, StorageClass};
 use glissa_spirv::{Op, Version};

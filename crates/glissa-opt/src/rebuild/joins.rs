@@ -1,8 +1,8 @@
 //! Where edges meet: at the end of a construct, at a case, and at a loop's continue construct.
 //!
-//! A join fills a table. It has a row for each edge, and a *column* for each thing that may differ between them: a phi of
-//! the old body, or a slot that some edge carries. A column whose values are all one is *settled*. Each of the others
-//! becomes a phi, or an `OpSelect` if the construct is flattened.
+//! A join fills a table. It has a row for each edge, and a *column* for each thing that may differ between them: a phi
+//! of the old body, or a slot that some edge carries. A column whose values are all one is *settled*. Each of the
+//! others becomes a phi, or an `OpSelect` if the construct is flattened.
 
 use glissa_spirv::Op;
 use glissa_ssa::{Control, DebugInfo, Decorations, ENTRY_EDGE, Inst, InstId, Value};
@@ -246,8 +246,8 @@ impl Rebuilder<'_> {
         }
     }
 
-    /// The row of a column whose value can stand for all. An undefined value may be taken for any other, as long as that
-    /// was computed before the construct, and so dominates the join.
+    /// The row of a column whose value can stand for all. An undefined value may be taken for any other, as long as
+    /// that was computed before the construct, and so dominates the join.
     fn row_for_all(&self, values: &[Option<Value>], new_head: InstId) -> Option<usize> {
         if values.iter().all(|&value| value == values[0]) {
             return Some(0);

@@ -122,7 +122,8 @@ impl MemoryVersions {
         self.of_class(Location::of(b, usage, pointer).class)
     }
 
-    /// The pointer of a value and the version of its memory, if the value is a plain load that would still give the same.
+    /// The pointer of a value and the version of its memory, if the value is a plain load that would still give the
+    /// same.
     pub fn source_if_current(&self, b: &Builder, usage: &Usage, value: Value) -> Option<(Value, Version)> {
         let load = value.as_inst()?;
         let &[pointer] = b.made_by(value, Op::Load)? else { return None };

@@ -18,7 +18,8 @@ pub struct Slot {
     pub dies_at: InstId,
     /// The number of the region that last logged a change of it. A region logs only its first.
     logged_by: u32,
-    /// Its column in the table of the current join. It is never reset, so it counts only if that column names this slot.
+    /// Its column in the table of the current join. It is never reset, so it counts only if that column names this
+    /// slot.
     pub column: u32,
 }
 

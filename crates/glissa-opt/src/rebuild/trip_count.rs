@@ -69,7 +69,8 @@ impl<'c> Counters<'c> {
             return match at.index().checked_sub(self.head.index() + 1) {
                 // Only the phis of the head have values. A later one is of a construct in the body.
                 Some(index) => *self.values.get(index)?,
-                // It is of a loop around this one. An inner loop is only estimated, by the first turn of those around it.
+                // It is of a loop around this one. An inner loop is only estimated, by the first turn of those around
+                // it.
                 None => self.evaluate(operands[0], depth + 1),
             };
         }

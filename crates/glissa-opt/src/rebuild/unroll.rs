@@ -70,7 +70,8 @@ fn results(code: &Code, head: InstId, guard: InstId) -> impl Iterator<Item = Ins
     (head + 1).until(guard).filter(|&at| code[at].has_result())
 }
 
-/// `None` unless the loop at `head` is to be unrolled. It lies `depth` loops deep in `outermost`, where the walk stands.
+/// `None` unless the loop at `head` is to be unrolled. It lies `depth` loops deep in `outermost`, where the walk
+/// stands.
 fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -> Option<Estimate> {
     let old = rebuilder.old;
     let Control::Loop { hint, .. } = old.control(head)? else { return None };

@@ -1,4 +1,5 @@
-//! Float arithmetic. It is never regrouped. `x * 0.0` and `x + 0.0` stay, since they are not `0.0` and `x` for every `x`.
+//! Float arithmetic. It is never regrouped. `x * 0.0` and `x + 0.0` stay, since they are not `0.0` and `x` for every
+//! `x`.
 
 use glissa_spirv::Op;
 use glissa_ssa::{Decorations, Inst, Opcode, Value};

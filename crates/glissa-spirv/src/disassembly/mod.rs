@@ -1,6 +1,7 @@
 //! Assembly text in the layouts that the flags of `spirv-dis` choose.
 //!
-//! It is apart from [`crate::assembly`], which prints the default layout, so that the WebAssembly module is without it.
+//! It is apart from [`crate::assembly()`], which prints the default layout, so that the WebAssembly module is without
+//! it.
 
 mod blocks;
 mod comments;

@@ -1,8 +1,8 @@
 //! Ids that are hashes of what they stand for.
 //!
 //! With ids in sequence, one instruction more changes every id after it, and two variants of a shader share almost no
-//! run of bytes. Here an edit changes only the ids of the new instructions and of their direct users. Old ids, names and
-//! `OpLine` play no part, so it does not matter whether a module is stripped before or after.
+//! run of bytes. Here an edit changes only the ids of the new instructions and of their direct users. Old ids, names
+//! and `OpLine` play no part, so it does not matter whether a module is stripped before or after.
 
 use std::ops::Range;
 

@@ -1,9 +1,9 @@
 //! Follows a function's branches, and writes its blocks as a tree of constructs.
 //!
-//! A merge instruction opens a construct, and gives *roles* to the blocks that it names. A branch to a block with a role
-//! is an exit, and ends the region. A branch to any other block just goes on reading there. When a region has ended,
-//! the innermost construct starts its next region, or ends, and reading goes on at its merge block. So blocks that
-//! nothing reaches are never read, and nothing here recurses.
+//! A merge instruction opens a construct, and gives *roles* to the blocks that it names. A branch to a block with a
+//! role is an exit, and ends the region. A branch to any other block just goes on reading there. When a region has
+//! ended, the innermost construct starts its next region, or ends, and reading goes on at its merge block. So blocks
+//! that nothing reaches are never read, and nothing here recurses.
 
 use glissa_spirv::enumerants::{LoopControl, SelectionControl};
 use glissa_spirv::{Id, Instruction, Op, view};

@@ -156,8 +156,9 @@ impl BodyWriter<'_, '_> {
         self.out.push(Op::BranchConditional, &[id, if_true, if_false]);
     }
 
-    /// Whether a guard here keeps its merge block. In a case without one, naga takes the rest of the case for one side of
-    /// the branch, and refuses it as falling through. In an `if` without one, Mesa's code for a loop was a fifth slower.
+    /// Whether a guard here keeps its merge block. In a case without one, naga takes the rest of the case for one side
+    /// of the branch, and refuses it as falling through. In an `if` without one, Mesa's code for a loop was a fifth
+    /// slower.
     fn needs_merge(&self) -> bool {
         self.open.last().is_some_and(|construct| matches!(self.code[construct.head].op, Opcode::Switch | Opcode::If))
     }
@@ -195,7 +196,8 @@ impl BodyWriter<'_, '_> {
         let merge = self.open(head);
         self.out.push(Op::SelectionMerge, &[merge, hint.0]);
         self.branch_on(condition, [HOLE, HOLE]);
-        // The holes are the branch's last two words. If the condition is negated, that of the second region comes first.
+        // The holes are the branch's last two words. If the condition is negated, that of the second region comes
+        // first.
         let [then_hole, else_hole] = condition.by_value([self.out.len() - 2, self.out.len() - 1]);
         self.innermost().holes = vec![smallvec![else_hole], smallvec![then_hole]];
         self.begin_region(head + 1)

@@ -12,7 +12,8 @@ use super::patterns::{self, ANY_LENGTH, BOOL, I32, INT, Pattern, SAME, U32};
 use crate::check::{Check, NO_VUID, Outcome};
 use crate::module::{Module, Type};
 
-/// The operands of a cooperative matrix's type. Each is `None` if it can be specialized, and then agrees with any value.
+/// The operands of a cooperative matrix's type. Each is `None` if it can be specialized, and then agrees with any
+/// value.
 #[derive(Clone, Copy)]
 struct Shape {
     scope: Option<i64>,

@@ -10,8 +10,8 @@ use glissa_ssa::{InstId, Opcode};
 
 use super::Loop;
 
-/// The regions and the loops around an instruction, as a body is scanned. A region is named by the position of its first
-/// instruction.
+/// The regions and the loops around an instruction, as a body is scanned. A region is named by the position of its
+/// first instruction.
 #[derive(Default)]
 pub struct Nesting {
     /// From the outside in. The first is the whole body.

@@ -1,7 +1,8 @@
 //! Chooses where each of a function's variables is kept in the new body.
 //!
-//! A *leaf* is a part of a variable that is no structure and no array. To *split* a variable is to give each leaf an SSA
-//! value of its own. That makes a store of one part free, but a copy of all of it then takes an instruction for each leaf.
+//! A *leaf* is a part of a variable that is no structure and no array. To *split* a variable is to give each leaf an
+//! SSA value of its own. That makes a store of one part free, but a copy of all of it then takes an instruction for
+//! each leaf.
 
 use glissa_ssa::{Module, Shape, Value};
 
