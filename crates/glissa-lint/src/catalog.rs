@@ -152,7 +152,15 @@ fn set_of(is_in: impl Fn(Check) -> bool) -> Set {
     (0..).zip(Check::ALL).filter(|(_, check)| is_in(**check)).fold(0, |set, (index, _)| set | 1 << index)
 }
 
-/// The bit of a check, or nothing for another kind of message. The codes of the checks are neighbours, in the same order.
+/// The checks that a name stands for.
+fn set_named(name: &str) -> Result<Set, UnknownCheck> {
+    match set_of(|check| check.answers_to(name)) {
+        0 => Err(UnknownCheck(name.into())),
+        named => Ok(named),
+    }
+}
+
+/// The bit of a check, or 0 for another kind of message. The codes of the checks are neighbours, in the same order.
 fn bit(code: Code) -> Set {
     let index = (code as usize).wrapping_sub(Check::ALL[0].code as usize);
     if index < Check::ALL.len() { 1 << index } else { 0 }
@@ -178,33 +186,27 @@ impl Checks {
     /// Applies what follows `-W` on a command line: `NAME`, `no-NAME`, `error=NAME` or `no-error=NAME`. The name is that
     /// of a check or a group, or is `all` or `everything`. A later switch overrides an earlier one.
     pub fn with(mut self, switch: &str) -> Result<Checks, UnknownCheck> {
-        let prefix = ["no-error=", "error=", "no-"].into_iter().find(|prefix| switch.starts_with(prefix));
-        let name = &switch[prefix.map_or(0, str::len)..];
-        let named = set_of(|check| check.answers_to(name));
-        if named == 0 {
-            return Err(UnknownCheck(name.into()));
-        }
-        match prefix {
-            Some("no-error=") => {
-                self.errors &= !named;
-                self.warnings |= named;
-            }
-            Some("error=") => {
-                self.on |= named;
-                self.errors |= named;
-                self.warnings &= !named;
-            }
-            Some(_) => {
-                self.on &= !named;
-                self.off |= named;
-            }
-            None => self.on |= named,
+        if let Some(name) = switch.strip_prefix("no-error=") {
+            let named = set_named(name)?;
+            self.errors &= !named;
+            self.warnings |= named;
+        } else if let Some(name) = switch.strip_prefix("error=") {
+            let named = set_named(name)?;
+            self.on |= named;
+            self.errors |= named;
+            self.warnings &= !named;
+        } else if let Some(name) = switch.strip_prefix("no-") {
+            let named = set_named(name)?;
+            self.on &= !named;
+            self.off |= named;
+        } else {
+            self.on |= set_named(switch)?;
         }
         Ok(self)
     }
 
-    /// Adds the checks of `-Wall` that no switch has turned on or off, as warnings that never become errors. An editor
-    /// shows so what a build does not ask for.
+    /// Adds the checks of `-Wall` that no switch has turned on or off, as warnings that never become errors. With this, an
+    /// editor shows the checks that a build does not ask for.
     pub fn with_defaults(self) -> Checks {
         let added = set_of(Check::is_default) & !self.on & !self.off;
         Checks { on: self.on | added, warnings: self.warnings | added, ..self }
@@ -221,7 +223,8 @@ impl Checks {
             return None;
         }
         let bit = set_of(|check| check.name() == code);
-        ((self.errors | self.warnings) & bit != 0).then_some(self.errors & bit != 0)
+        let is_decided = (self.errors | self.warnings) & bit != 0;
+        is_decided.then_some(self.errors & bit != 0)
     }
 
     pub(crate) fn has_code(self, code: Code) -> bool {

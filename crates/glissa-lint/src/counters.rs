@@ -19,8 +19,11 @@ pub fn of(shader: &Shader) -> Counters {
         counters.insert(variable, values);
         own_writes.insert(variable, writes);
     }
+    if counters.is_empty() {
+        return counters;
+    }
     // The body must leave the counter alone.
-    for expr in shader.expressions().take_while(|_| !own_writes.is_empty()) {
+    for expr in shader.expressions() {
         if let Some(ExprKind::Variable(variable)) = ir.assigned(expr).map(|target| ir[target].kind)
             && own_writes.get(&variable).is_some_and(|writes| !writes.contains(&expr))
         {

@@ -1,11 +1,13 @@
 //! What expressions and functions change, and the order in which functions call each other.
 
-use glissa_builtins::{BuiltinFunction, Effects as BuiltinEffects, Form, Passing, Traits};
 use glissa_ir::walk::statements;
-use glissa_ir::{BuiltinId, Direction, ExprId, ExprKind, FunctionId, Ir, Jump, StmtKind, Storage, Type, VariableId};
+use glissa_ir::{Direction, ExprId, ExprKind, FunctionId, Ir, Jump, StmtKind, Storage};
 use glissa_source::Span;
 
 use crate::Shader;
+use crate::arguments::{changes_something, direction};
+use crate::places::variable_of;
+use crate::spans::whole_span;
 
 pub struct Effects {
     /// The functions with a body. Each comes after those that it calls, unless they call it too, which linking refuses.
@@ -14,6 +16,7 @@ pub struct Effects {
     pub is_whole_stage: bool,
     /// The assignments, increments and calls that may change something, in the order in which they end.
     actions: Vec<ExprId>,
+    /// By function.
     is_pure: Vec<bool>,
 }
 
@@ -67,7 +70,7 @@ impl Effects {
 
     fn only_computes(&self, ir: &Ir, id: FunctionId) -> bool {
         let function = &ir[id];
-        let is_local = |place| {
+        let is_own = |place| {
             variable_of(ir, place).is_some_and(|variable| {
                 use Storage::*;
                 matches!(ir[variable].qualifiers.storage, Temporary | ReadOnly | Parameter(Direction::In))
@@ -75,76 +78,15 @@ impl Effects {
         };
         let stays_inside = |&action: &ExprId| match ir[action].kind {
             ExprKind::Call(callee, _) => self.is_pure(callee),
-            _ => ir.assigned(action).is_some_and(is_local),
+            _ => ir.assigned(action).is_some_and(is_own),
         };
         let ends_invocation = |kind: &StmtKind| match kind {
             StmtKind::Jump(jump) => !matches!(jump, Jump::Break | Jump::Continue),
             _ => false,
         };
         function.parameters.iter().all(|&parameter| direction(ir, parameter) == Direction::In)
-            && self.actions_in(ir, function.span.to(function.end)).iter().all(stays_inside)
+            && self.actions_in(ir, whole_span(function)).iter().all(stays_inside)
             && !statements(function.statements()).any(|statement| ends_invocation(&statement.kind))
-    }
-}
-
-pub fn changes_something(builtin: BuiltinId) -> bool {
-    let lowering = glissa_builtins::lowering(builtin);
-    lowering.effects.intersects(BuiltinEffects::WRITES | BuiltinEffects::ORDERS | BuiltinEffects::OUTPUTS)
-        || lowering.has(Traits::STORES | Traits::SPARSE)
-}
-
-pub fn direction(ir: &Ir, parameter: VariableId) -> Direction {
-    if let Storage::Parameter(direction) = ir[parameter].qualifiers.storage { direction } else { Direction::In }
-}
-
-/// How a built-in function takes one of its arguments.
-pub fn builtin_direction(ir: &Ir, builtin: BuiltinId, arguments: &[ExprId], index: usize) -> Direction {
-    let lowering = glissa_builtins::lowering(builtin);
-    if !changes_something(builtin) {
-        return Direction::In;
-    }
-    if lowering.has(Traits::SPARSE) {
-        // The texel's position depends on the sampler. Taking other variables for outputs too can only hide a fault.
-        let is_output = index > 1 && variable_of(ir, arguments[index]).is_some();
-        return if is_output { Direction::Out } else { Direction::In };
-    }
-    if glissa_builtins::is_texturing(builtin) {
-        return Direction::In;
-    }
-    // `coopMatStore` and its like write to an array that they seem to take by value.
-    let is_stored_to = ir.types.is_array(ir[arguments[index]].ty) && lowering.effects.contains(BuiltinEffects::WRITES);
-    let replaces =
-        matches!(BuiltinFunction::of(builtin), BuiltinFunction::AtomicExchange | BuiltinFunction::AtomicStore);
-    match glissa_builtins::passing(builtin, index) {
-        Passing::Pointer if lowering.form == Form::Atomic && !replaces => Direction::InOut,
-        Passing::Pointer => Direction::Out,
-        _ if is_stored_to => Direction::Out,
-        _ => Direction::In,
-    }
-}
-
-/// The variable that `place` is a part of. What lies behind a buffer reference is part of none.
-pub fn variable_of(ir: &Ir, mut place: ExprId) -> Option<VariableId> {
-    loop {
-        place = match ir[place].kind {
-            ExprKind::Variable(variable) => return Some(variable),
-            ExprKind::Member(base, _) if matches!(ir.types[ir[base].ty], Type::Reference(_)) => return None,
-            ExprKind::Index(base, _) | ExprKind::Member(base, _) | ExprKind::Swizzle(base, _) => base,
-            _ => return None,
-        };
-    }
-}
-
-/// Whether two expressions spell the same variable, or the same part of one.
-pub fn is_same_place(ir: &Ir, a: ExprId, b: ExprId) -> bool {
-    use ExprKind::*;
-    match (ir[a].kind, ir[b].kind) {
-        (Variable(a), Variable(b)) => a == b,
-        (Constant(_), Constant(_)) => ir.constant(a) == ir.constant(b),
-        (Member(a, i), Member(b, j)) => i == j && is_same_place(ir, a, b),
-        (Swizzle(a, i), Swizzle(b, j)) => i == j && is_same_place(ir, a, b),
-        (Index(a, i), Index(b, j)) => is_same_place(ir, a, b) && is_same_place(ir, i, j),
-        _ => false,
     }
 }
 

@@ -33,9 +33,10 @@ impl Findings {
     /// Takes back the findings so far that start within any of the spans.
     pub fn drop_within(&mut self, spans: Vec<Span>) {
         let spans = Spans::new(spans);
-        self.list.retain(|finding| !spans.have(finding.span));
+        self.list.retain(|finding| !spans.contain(finding.span));
     }
 
+    /// The findings that no `allow` silences, up to the limit for each check.
     pub fn unless_silenced(mut self, sources: &Sources) -> Vec<Diagnostic> {
         let mut allowed: FxHashMap<FileId, Allowed> = FxHashMap::default();
         let mut counts = [0; Code::ALL.len()];

@@ -2,6 +2,7 @@
 //!
 //! A warning that is false costs more than one that is missing. So where an analysis cannot tell, it stays silent.
 
+mod arguments;
 mod catalog;
 mod checks;
 mod counters;
@@ -11,6 +12,7 @@ mod findings;
 mod flow;
 mod mentions;
 mod parts;
+mod places;
 mod shader;
 mod spans;
 mod steady;
@@ -27,7 +29,8 @@ use crate::effects::Effects;
 use crate::findings::Findings;
 use crate::mentions::Mentions;
 use crate::parts::Parts;
-use crate::steady::{Steady, unconverted};
+use crate::places::unconverted;
+use crate::steady::Steady;
 
 /// What every check reads.
 struct Program<'a> {

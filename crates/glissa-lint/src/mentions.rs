@@ -27,7 +27,8 @@ impl<'a> Mentions<'a> {
         let (Some(region), Some(offsets)) = (self.shader.sources.region(scope), self.in_root().get(&name)) else {
             return false;
         };
-        offsets.get(offsets.partition_point(|&at| at < region.start)).is_some_and(|&at| at < region.end)
+        let first = offsets.partition_point(|&at| at < region.start);
+        offsets.get(first).is_some_and(|&at| at < region.end)
     }
 
     /// Whether a name is mentioned in the shader's own file, or occurs at all in a header.
@@ -74,7 +75,9 @@ impl<'a> Mentions<'a> {
             let rest = &text[at..];
             at += match rest {
                 [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
-                [b'/', b'*', comment @ ..] => memchr::memmem::find(comment, b"*/").map_or(rest.len(), |end| end + 4),
+                [b'/', b'*', comment @ ..] => {
+                    memchr::memmem::find(comment, b"*/").map_or(rest.len(), |length| length + "/**/".len())
+                }
                 [b'/', ..] => 1,
                 _ => {
                     let length = rest.iter().position(|byte| !is_in_word(byte)).unwrap_or(rest.len());

@@ -5,7 +5,7 @@
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
-use glissa_ir::{ExprId, ExprKind, Ir, Length, Swizzle, Type, TypeId};
+use glissa_ir::{ExprId, ExprKind, Ir, Length, Member, Swizzle, Type, TypeId};
 use glissa_source::Names;
 
 use crate::Shader;
@@ -15,6 +15,7 @@ pub type Mask = u64;
 
 const BITS: u32 = Mask::BITS;
 
+/// The lowest `count` bits.
 fn lowest(count: u32) -> Mask {
     Mask::MAX.checked_shr(BITS - count.min(BITS)).unwrap_or(0)
 }
@@ -22,6 +23,7 @@ fn lowest(count: u32) -> Mask {
 /// One selection of a part from a whole.
 #[derive(Clone, Copy)]
 pub enum Step {
+    /// A member, or an element with a constant index.
     Range {
         offset: u32,
         width: u32,
@@ -80,6 +82,14 @@ impl Step {
     }
 }
 
+/// The bits of a variable that a part of it may be.
+#[derive(Clone, Copy)]
+pub struct Footprint {
+    pub mask: Mask,
+    /// Whether it surely is those, as all indices on the way are constant.
+    pub is_exact: bool,
+}
+
 pub struct Parts<'a> {
     shader: &'a Shader<'a>,
     ir: &'a Ir,
@@ -129,7 +139,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    pub fn member(&self, ty: TypeId, index: u32) -> Step {
+    fn member(&self, ty: TypeId, index: u32) -> Step {
         let members = self.ir.types.struct_of(ty).map_or(&[][..], |definition| &definition.members);
         let before = members.iter().take(index.min(BITS) as usize);
         let offset = before.map(|member| self.width(member.ty)).sum();
@@ -172,15 +182,26 @@ impl<'a> Parts<'a> {
         Some(Step::EachOf { first: values.start, end: values.end.min(count), width })
     }
 
-    /// The bits of a place's variable that these bits of the place may be, and whether they surely are.
-    pub fn within_variable(&self, mut place: ExprId, mut mask: Mask) -> (Mask, bool) {
+    /// The bits of a place's variable that these bits of the place may be.
+    pub fn within_variable(&self, mut place: ExprId, mut mask: Mask) -> Footprint {
         let mut is_exact = true;
         while let Some((base, step)) = self.step(place) {
             place = base;
             mask = step.widen(mask);
             is_exact &= step.is_exact();
         }
-        (mask, is_exact)
+        Footprint { mask, is_exact }
+    }
+
+    /// The same for all bits of the place.
+    pub fn footprint(&self, place: ExprId) -> Footprint {
+        self.within_variable(place, self.all(self.ir[place].ty))
+    }
+
+    /// The bits of each member of a structure or block that has any.
+    pub fn members(&self, ty: TypeId) -> impl Iterator<Item = (&'a Member, Mask)> {
+        let members = self.ir.types.struct_of(ty).map_or(&[][..], |definition| &definition.members);
+        (0..BITS).zip(members).map(move |(index, member)| (member, self.member(ty, index).widen(Mask::MAX)))
     }
 
     /// What to write after a value to select the first of these bits, such as `.color.w`. It is empty for all of them.
@@ -197,7 +218,9 @@ impl<'a> Parts<'a> {
                 }
                 Type::Vector(..) => {
                     suffix.push('.');
-                    suffix.extend((0..).zip("xyzw".chars()).filter(|(lane, _)| mask >> lane & 1 != 0).map(|it| it.1));
+                    suffix.extend(
+                        (0..).zip("xyzw".chars()).filter(|(lane, _)| mask >> lane & 1 != 0).map(|(_, letter)| letter),
+                    );
                     break;
                 }
                 _ => {

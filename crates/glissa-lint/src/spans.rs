@@ -1,8 +1,15 @@
 //! A set of stretches of the source.
 
+use glissa_ir::Function;
 use glissa_source::Span;
 
-/// In order. Each is stretched to the end of the earlier ones, so that only the last before a place needs a look.
+/// From the name of a function to its closing brace.
+pub fn whole_span(function: &Function) -> Span {
+    function.span.to(function.end)
+}
+
+/// They are sorted by their starts. Each is made to end no sooner than those before it. So to find whether any covers a
+/// place, it is enough to look at the last that starts before it.
 pub struct Spans(Vec<Span>);
 
 impl Spans {
@@ -15,7 +22,7 @@ impl Spans {
     }
 
     /// Whether a span starts within any of them.
-    pub fn have(&self, span: Span) -> bool {
+    pub fn contain(&self, span: Span) -> bool {
         let start = span.start();
         let before = self.0.partition_point(|own| own.start() <= start);
         self.0[..before].last().is_some_and(|own| own.end() >= start)

@@ -1,11 +1,12 @@
 //! The variables that keep the value that they start with.
 
 use glissa_ir::walk::statements;
-use glissa_ir::{BinaryOp, Direction, ExprId, ExprKind, StmtKind, VariableId};
+use glissa_ir::{Direction, ExprId, ExprKind, StmtKind, VariableId};
 use rustc_hash::FxHashMap;
 
 use crate::Shader;
-use crate::effects::{builtin_direction, direction, variable_of};
+use crate::arguments::{builtin_direction, direction};
+use crate::places::{is_comparison, unconverted, variable_of};
 
 pub struct Steady {
     /// By variable: how many places write it, its initializer included. The count saturates.
@@ -17,40 +18,14 @@ pub struct Steady {
 impl Steady {
     pub fn of(shader: &Shader) -> Steady {
         let ir = shader.ir;
-        let mut writes = vec![0u8; ir.variables.len()];
+        let writes = count_writes(shader);
         let mut is_tested = vec![false; ir.variables.len()];
-        let mut count = |place: ExprId| {
-            if let Some(variable) = variable_of(ir, place) {
-                writes[variable.index()] = writes[variable.index()].saturating_add(1);
-            }
-        };
         for expr in shader.expressions() {
-            use BinaryOp::*;
-            match ir[expr].kind {
-                ExprKind::Call(callee, list) => {
-                    for (&parameter, &argument) in ir[callee].parameters.iter().zip(&ir.arguments[list]) {
-                        if direction(ir, parameter) != Direction::In {
-                            count(argument);
-                        }
-                    }
-                }
-                ExprKind::Builtin(id, list) => {
-                    let arguments = &ir.arguments[list];
-                    for (index, &argument) in arguments.iter().enumerate() {
-                        if builtin_direction(ir, id, arguments, index) != Direction::In {
-                            count(argument);
-                        }
-                    }
-                }
-                ExprKind::Binary(Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual, left, right) => {
-                    for variable in [left, right].into_iter().filter_map(|it| variable_of(ir, unconverted(ir, it))) {
-                        is_tested[variable.index()] = true;
-                    }
-                }
-                _ => {
-                    if let Some(target) = ir.assigned(expr) {
-                        count(target);
-                    }
+            if let ExprKind::Binary(op, left, right) = ir[expr].kind
+                && is_comparison(op)
+            {
+                for variable in [left, right].into_iter().filter_map(|it| variable_of(ir, unconverted(ir, it))) {
+                    is_tested[variable.index()] = true;
                 }
             }
         }
@@ -77,7 +52,34 @@ impl Steady {
     }
 }
 
-/// An operand as it is written, without the conversion that analysis has put around it.
-pub fn unconverted(ir: &glissa_ir::Ir, expr: ExprId) -> ExprId {
-    if let ExprKind::Convert(operand) = ir[expr].kind { operand } else { expr }
+fn count_writes(shader: &Shader) -> Vec<u8> {
+    let ir = shader.ir;
+    let mut writes = vec![0u8; ir.variables.len()];
+    let mut count = |place: ExprId| {
+        if let Some(variable) = variable_of(ir, place) {
+            writes[variable.index()] = writes[variable.index()].saturating_add(1);
+        }
+    };
+    for expr in shader.expressions() {
+        match ir[expr].kind {
+            ExprKind::Call(callee, list) => {
+                for (&parameter, &argument) in ir[callee].parameters.iter().zip(&ir.arguments[list]) {
+                    if direction(ir, parameter) != Direction::In {
+                        count(argument);
+                    }
+                }
+            }
+            ExprKind::Builtin(id, list) => {
+                let arguments = &ir.arguments[list];
+                for (index, &argument) in arguments.iter().enumerate() {
+                    if builtin_direction(ir, id, arguments, index) != Direction::In {
+                        count(argument);
+                    }
+                }
+            }
+            _ if let Some(target) = ir.assigned(expr) => count(target),
+            _ => {}
+        }
+    }
+    writes
 }

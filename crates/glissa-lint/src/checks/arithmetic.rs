@@ -5,19 +5,24 @@ use glissa_ir::{BinaryOp, BuiltinId, ExprId, ExprKind, Type, Value};
 use glissa_source::{Code, Diagnostic, Edit, Span};
 
 use crate::Program;
-use crate::effects::is_same_place;
 use crate::findings::Findings;
+use crate::places::is_same_place;
 
-/// The functions that are undefined for some values of their first argument: the test for those, and their name.
-type Domain = (&'static [F], fn(f64) -> bool, &'static str);
-const DOMAINS: &[Domain] = &[
-    (&[F::Sqrt, F::Pow], |x| x < 0.0, "a negative number"),
-    (&[F::Inversesqrt, F::Log, F::Log2], |x| x <= 0.0, "zero or a negative number"),
-    (&[F::Asin, F::Acos], |x| x.abs() > 1.0, "a number outside -1 to 1"),
-    (&[F::Acosh], |x| x < 1.0, "a number below 1"),
-    (&[F::Atanh], |x| x.abs() >= 1.0, "a number that is not strictly between -1 and 1"),
-];
+/// The test for the first arguments that a function is undefined for, and the words for those.
+type Undefined = (fn(f64) -> bool, &'static str);
 
+fn undefined_for(function: F) -> Option<Undefined> {
+    Some(match function {
+        F::Sqrt | F::Pow => (|x| x < 0.0, "a negative number"),
+        F::Inversesqrt | F::Log | F::Log2 => (|x| x <= 0.0, "zero or a negative number"),
+        F::Asin | F::Acos => (|x| x.abs() > 1.0, "a number outside -1 to 1"),
+        F::Acosh => (|x| x < 1.0, "a number below 1"),
+        F::Atanh => (|x| x.abs() >= 1.0, "a number that is not strictly between -1 and 1"),
+        _ => return None,
+    })
+}
+
+/// Whether `expr` is a constant, or a variable that keeps one, with a component that passes a test.
 fn any_component(program: &Program, expr: ExprId, test: impl Fn(f64) -> bool) -> bool {
     program.ir.constant(program.origin(expr)).is_some_and(|values| values.iter().any(|value| test(value.as_f64())))
 }
@@ -62,8 +67,8 @@ pub fn check_operator(program: &Program, expr: ExprId, op: BinaryOp, operands: [
         }
         BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
             let width = scalar.bits();
-            let counts = ir.constant(right).unwrap_or_default().iter().map(|count| count.as_i64());
-            if let Some(count) = counts.into_iter().find(|count| !(0..i64::from(width)).contains(count)) {
+            let mut counts = ir.constant(right).unwrap_or_default().iter().map(|count| count.as_i64());
+            if let Some(count) = counts.find(|count| !(0..i64::from(width)).contains(count)) {
                 let message = format!("a shift by {count} is undefined for a value of {width} bits");
                 let finding = Diagnostic::new(Code::ShiftOverflow, ir[expr].at, message);
                 findings.push(finding.label(ir[right].span, format!("this must be from 0 to {}", width - 1)));
@@ -99,6 +104,7 @@ pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[E
         (F::Clamp, &[_, low, high]) if bounds_are(program, [low, high], |low, high| low > high) => {
             let message = "`clamp` is undefined if its lower bound is above the upper";
             let finding = Diagnostic::new(Code::ReversedBounds, span, message);
+            // If only some components are reversed, a swap is no cure.
             if any_pair(program, [low, high], |low, high| low < high) {
                 finding
             } else {
@@ -113,12 +119,13 @@ pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[E
             Diagnostic::new(Code::ReversedBounds, span, "`clamp` takes the value first, and then its bounds")
                 .label(ir[high].span, "this is taken as the upper bound")
         }
-        _ => {
-            let domain =
-                DOMAINS.iter().find(|row| row.0.contains(&function) && any_component(program, arguments[0], row.1));
-            let Some((_, _, what)) = domain else { return };
+        (_, &[x, ..])
+            if let Some((test, what)) = undefined_for(function)
+                && any_component(program, x, test) =>
+        {
             outside(what)
         }
+        _ => return,
     };
     findings.push(finding);
 }
@@ -143,13 +150,11 @@ fn swap(program: &Program, finding: Diagnostic, index: usize, help: &str) -> Dia
     let call = finding.span;
     let finding = finding.help(help);
     let arguments = shader.parenthesized(call.start()).map(|(arguments, _)| arguments).unwrap_or_default();
-    match arguments.get(index..index + 2) {
-        Some(&[a, b]) if shader.is_written(call) => match (shader.quote(a), shader.quote(b)) {
-            (Some(first), Some(second)) => {
-                finding.edit(Edit::Replace(a, second.into())).edit(Edit::Replace(b, first.into()))
-            }
-            _ => finding,
-        },
-        _ => finding,
+    if let Some(&[a, b]) = arguments.get(index..index + 2)
+        && shader.is_written(call)
+        && let (Some(first), Some(second)) = (shader.quote(a), shader.quote(b))
+    {
+        return finding.edit(Edit::Replace(a, second.into())).edit(Edit::Replace(b, first.into()));
     }
+    finding
 }

@@ -6,8 +6,9 @@ use glissa_preprocess::TokenKind;
 use glissa_source::{Code, Diagnostic, Edit};
 
 use crate::Program;
-use crate::effects::{changes_something, variable_of};
+use crate::arguments::changes_something;
 use crate::findings::Findings;
+use crate::places::{is_comparison, variable_of};
 
 pub fn check_statement(program: &Program, statement: &Stmt, findings: &mut Findings) {
     let ir = program.ir;
@@ -49,11 +50,6 @@ pub fn check_statement(program: &Program, statement: &Stmt, findings: &mut Findi
         let is_call = matches!(ir[expr].kind, ExprKind::Call(..) | ExprKind::Builtin(..));
         findings.push(if is_call { finding.note("it changes nothing, not even its arguments") } else { finding });
     }
-}
-
-fn is_comparison(op: BinaryOp) -> bool {
-    use BinaryOp::*;
-    matches!(op, Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual)
 }
 
 fn comparison(program: &Program, expr: ExprId, op: BinaryOp, left: ExprId) -> Diagnostic {

@@ -10,9 +10,8 @@ use glissa_source::{Code, Diagnostic, Edit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Program;
-use crate::effects::is_same_place;
 use crate::findings::Findings;
-use crate::steady::unconverted;
+use crate::places::{is_same_place, unconverted};
 
 pub fn check(program: &Program, findings: &mut Findings) {
     let ir = program.ir;
@@ -49,7 +48,8 @@ fn remainders_of<'a>(program: &Program<'a>) -> FxHashSet<Spelling<'a>> {
         _ => None,
     };
     // Leaving out the long operands keeps a chain of `%` from taking quadratic time.
-    let is_short = |spelling: &Spelling| spelling[0].len() + spelling[1].len() < 200;
+    const LONGEST: usize = 200;
+    let is_short = |[left, right]: &Spelling| left.len() + right.len() < LONGEST;
     program.shader.expressions().filter_map(operands).map(|it| spelling_of(program, it)).filter(is_short).collect()
 }
 
@@ -125,7 +125,8 @@ fn describe(program: &Program, quotient: ExprId, [dividend, divisor]: [ExprId; 2
     };
     let numbers: Vec<_> = [dividend, divisor].into_iter().filter_map(decimal).collect();
     // ESSL does not convert the other operand.
-    if numbers.len() < if shader.unit.env.is_es() { 2 } else { 1 } {
+    let needed = if shader.unit.env.is_es() { 2 } else { 1 };
+    if numbers.len() < needed {
         return finding.help("convert both operands to floats before the division");
     }
     let mut finding = finding.help("write the numbers as floats");

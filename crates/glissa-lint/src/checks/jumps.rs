@@ -6,9 +6,10 @@ use glissa_source::{Code, Diagnostic, Span};
 use crate::Program;
 use crate::findings::Findings;
 
-/// The ways in which control can leave a statement, other than for good.
+/// The ways in which control can leave a statement and stay in the function.
 #[derive(Clone, Copy, Default)]
 struct Ways {
+    /// It goes on to the next statement.
     ends: bool,
     breaks: bool,
     continues: bool,
@@ -91,6 +92,7 @@ fn cases(program: &Program, switch: &Switch, findings: &mut Findings) -> Ways {
             report_fallthrough(program, last, case[0].span, findings);
         }
         let ways = list(program, case, findings);
+        // Only the last case can run off the end of the `switch`.
         all = ways.or(Ways { ends: false, ..all });
         falls_from = match case {
             [_label, .., last] if ways.ends => Some(last.span),

@@ -37,6 +37,7 @@ pub fn run(program: &Program, findings: &mut Findings) {
     }
     findings.drop_within(disabled);
 
+    // These mistakes are the same whether or not the code runs.
     for &function in &shader.unit.functions {
         jumps::check(program, ir[function].statements(), findings);
         for statement in statements(ir[function].statements()) {
@@ -92,6 +93,7 @@ fn disable_branches(program: &Program, statement: &Stmt, disabled: &mut Vec<Span
                 match ir.constant_integer(branch.condition) {
                     Some(0) => disabled.extend(span_of(&branch.body)),
                     Some(_) => {
+                        // All that follows a branch which is always taken.
                         let taken = span_of(&branch.body).unwrap_or(ir[branch.condition].span).end();
                         if taken < statement.span.end() {
                             disabled.push(Span::at(taken.position() + 1).to(statement.span.end()));

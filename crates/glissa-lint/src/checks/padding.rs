@@ -1,5 +1,7 @@
 //! `padding`: a block, or a structure in one, that another order of its members would make smaller.
 
+use std::cmp::Reverse;
+
 use glissa_ir::layout::{Extent, Rules, in_sequence, member_extent, round_up};
 use glissa_ir::{Member, Packing, Slot, Struct, StructId};
 use glissa_source::{Code, Diagnostic};
@@ -10,6 +12,8 @@ use crate::findings::Findings;
 
 /// The search for an order takes quadratic time.
 const MOST_MEMBERS: usize = 128;
+/// In `std140`, a structure is aligned at least as a `vec4` is.
+const STD140_ALIGNMENT: u32 = 16;
 
 pub fn check(program: &Program, findings: &mut Findings) {
     if !findings.wants(Code::Padding) {
@@ -48,16 +52,15 @@ fn better_order(program: &Program, definition: &Struct, rules: Rules) -> Option<
         movable.map(|member| (member, member_extent(types, member, rules.packing, rules.order))).collect();
     // A structure's size is rounded up to its alignment, and a block's is not.
     let is_padded = definition.block.is_none() && rules.packing != Packing::Scalar;
-    let least = if rules.packing == Packing::Std140 { 16 } else { 1 };
-    let alignment = if is_padded { left.iter().map(|it| it.1.alignment).max()?.max(least) } else { 1 };
-    let present = round_up(in_sequence(left.iter().map(|it| it.1)).last()?.end(), alignment);
+    let least = if rules.packing == Packing::Std140 { STD140_ALIGNMENT } else { 1 };
+    let alignment = if is_padded { left.iter().map(|(_, extent)| extent.alignment).max()?.max(least) } else { 1 };
+    let present = round_up(in_sequence(left.iter().map(|&(_, extent)| extent)).last()?.end(), alignment);
 
     // Take next the member that leaves the least gap, and of those the most aligned.
     let mut names = Vec::new();
     let mut end = 0;
-    while let Some(best) =
-        (0..left.len()).min_by_key(|&it| (round_up(end, left[it].1.alignment), !left[it].1.alignment))
-    {
+    let rank = |end, extent: Extent| (round_up(end, extent.alignment), Reverse(extent.alignment));
+    while let Some(best) = (0..left.len()).min_by_key(|&index| rank(end, left[index].1)) {
         let (member, extent) = left.remove(best);
         end = round_up(end, extent.alignment).saturating_add(extent.size);
         names.push(program.shader.names.text(member.name));

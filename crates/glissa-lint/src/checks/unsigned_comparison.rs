@@ -3,15 +3,13 @@
 use glissa_builtins::BuiltinFunction;
 use glissa_ir::{BinaryOp, BuiltinId, ExprId, ExprKind};
 use glissa_preprocess::{Token, TokenKind};
-use glissa_source::{Code, Diagnostic};
+use glissa_source::{Code, Diagnostic, Span};
 
 use crate::Program;
 use crate::findings::Findings;
 
 /// How many tokens on each side are searched for the other half of a range test.
 const REACH: usize = 48;
-
-const WRAPS: &str = "below zero, it wraps around to a large number";
 
 pub fn check(program: &Program, expr: ExprId, op: BinaryOp, [left, right]: [ExprId; 2], findings: &mut Findings) {
     let ir = program.ir;
@@ -31,14 +29,16 @@ pub fn check(program: &Program, expr: ExprId, op: BinaryOp, [left, right]: [Expr
     if !shader.is_literal(zero) || !shader.is_written(ir[zero].span) || has_upper_bound(program, expr, value) {
         return;
     }
-    let message = format!("this is always {outcome}, since an unsigned value is never negative");
-    let operand = if let ExprKind::Convert(inner) = ir[value].kind { inner } else { value };
-    let label = match operand == value {
-        true => format!("this is `{}`", ir.types.spell(ir[value].ty, shader.names)),
-        false => "the unsigned zero makes this unsigned".into(),
+    let label = match ir[value].kind {
+        ExprKind::Convert(_) => "the unsigned zero makes this unsigned".into(),
+        _ => format!("this is `{}`", ir.types.spell(ir[value].ty, shader.names)),
     };
-    let finding = Diagnostic::new(Code::UnsignedComparison, ir[expr].at, message).label(ir[value].span, label);
-    findings.push(finding.note(WRAPS));
+    findings.push(always(outcome, ir[expr].at).label(ir[value].span, label));
+}
+
+fn always(outcome: bool, at: Span) -> Diagnostic {
+    let message = format!("this is always {outcome}, since an unsigned value is never negative");
+    Diagnostic::new(Code::UnsignedComparison, at, message).note("below zero, it wraps around to a large number")
 }
 
 /// The same for the functions that compare vectors.
@@ -59,8 +59,7 @@ pub fn check_call(program: &Program, call: ExprId, id: BuiltinId, arguments: &[E
     let is_comparison =
         |token: &Token| [&b"lessThan"[..], b"greaterThan"].iter().any(|it| shader.bytes(token.span()).starts_with(it));
     if !neighbours(program, call).into_iter().flatten().any(is_comparison) {
-        let message = format!("this is always {outcome}, since an unsigned value is never negative");
-        findings.push(Diagnostic::new(Code::UnsignedComparison, ir[call].at, message).note(WRAPS));
+        findings.push(always(outcome, ir[call].at));
     }
 }
 
@@ -84,6 +83,7 @@ fn has_upper_bound(program: &Program, comparison: ExprId, value: ExprId) -> bool
     let own = program.ir[value].span;
     let length = (own.end().position() - own.position()) as usize + 1;
     let spelling = shader.bytes(own);
+    // Each window has room for the value and an operator, in either order.
     neighbours(program, comparison).into_iter().flat_map(|tokens| tokens.windows(length + 1)).any(|window| {
         let is_comparison = |token: &Token| matches!(token.kind, Less | LessEqual | Greater | GreaterEqual);
         let is_value = |tokens: &[Token]| shader.bytes(tokens[0].span().to(tokens[length - 1].span())) == spelling;

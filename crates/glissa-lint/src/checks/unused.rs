@@ -1,23 +1,25 @@
 //! `unused-variable`, `unused-parameter` and `unused-function`: declarations that nothing needs.
 
 use glissa_ir::walk::statements;
-use glissa_ir::{Direction, ExprKind, FunctionId, Stmt, StmtKind, Storage, VariableId};
+use glissa_ir::{Direction, ExprKind, FunctionId, Stmt, StmtKind, Storage, Variable, VariableId};
 use glissa_preprocess::TokenKind;
 use glissa_source::{Code, Diagnostic, Edit, Name, Span};
 
 use crate::Program;
-use crate::effects::{direction, variable_of};
+use crate::arguments::direction;
 use crate::findings::Findings;
+use crate::places::variable_of;
+use crate::spans::whole_span;
 
 /// Whether a declaration is this shader's alone, and does not say with a `_` that it may go unused.
 fn is_suspect(program: &Program, name: Name, span: Span) -> bool {
     name != Name::EMPTY && !program.shader.names.text(name).starts_with('_') && program.shader.is_own(span)
 }
 
-fn is_unused_in(program: &Program, variable: VariableId, function: FunctionId) -> bool {
-    let glissa_ir::Variable { name, span, used, .. } = program.ir[variable];
-    let function = &program.ir[function];
-    !used && is_suspect(program, name, span) && !program.mentions.within(name, function.span.to(function.end))
+/// Whether a variable is suspect, and no text that the preprocessor has left out of its function names it.
+fn is_suspect_in(program: &Program, variable: VariableId, function: FunctionId) -> bool {
+    let Variable { name, span, .. } = program.ir[variable];
+    is_suspect(program, name, span) && !program.mentions.within(name, whole_span(&program.ir[function]))
 }
 
 fn never_used(program: &Program, code: Code, what: &str, name: Name, span: Span) -> Diagnostic {
@@ -27,7 +29,7 @@ fn never_used(program: &Program, code: Code, what: &str, name: Name, span: Span)
 pub fn check_local(program: &Program, function: FunctionId, statement: &Stmt, findings: &mut Findings) {
     let ir = program.ir;
     let StmtKind::Declare(variable, initializer) = statement.kind else { return };
-    if ir[variable].used || !findings.wants(Code::UnusedVariable) || !is_unused_in(program, variable, function) {
+    if ir[variable].used || !findings.wants(Code::UnusedVariable) || !is_suspect_in(program, variable, function) {
         return;
     }
     let finding = never_used(program, Code::UnusedVariable, "variable", ir[variable].name, ir[variable].span);
@@ -45,10 +47,11 @@ pub fn check_unread(program: &Program, findings: &mut Findings) {
         return;
     }
     let ir = program.ir;
-    let mut mentions = vec![0u32; ir.variables.len()];
+    // Each mention counts as a read, until it turns out to be the target of an assignment.
+    let mut reads = vec![0u32; ir.variables.len()];
     for expr in program.shader.expressions() {
         if let ExprKind::Variable(variable) = ir[expr].kind {
-            mentions[variable.index()] += 1;
+            reads[variable.index()] += 1;
         }
     }
     for &function in &program.shader.unit.functions {
@@ -66,14 +69,15 @@ pub fn check_unread(program: &Program, findings: &mut Findings) {
             if let Some(ExprKind::Assign(None, target, _)) = assignment.map(|expr| ir[expr].kind)
                 && let Some(target) = variable_of(ir, target)
             {
-                mentions[target.index()] = mentions[target.index()].saturating_sub(1);
+                reads[target.index()] = reads[target.index()].saturating_sub(1);
             }
         }
-        for variable in declared.into_iter().filter(|&it| mentions[it.index()] == 0).map(|it| &ir[it]) {
-            if variable.used
+        for id in declared {
+            let variable = &ir[id];
+            if reads[id.index()] == 0
+                && variable.used
                 && variable.qualifiers.storage == Storage::Temporary
-                && is_suspect(program, variable.name, variable.span)
-                && !program.mentions.within(variable.name, ir[function].span.to(ir[function].end))
+                && is_suspect_in(program, id, function)
             {
                 let message =
                     format!("the variable `{}` is written, but never read", program.shader.names.text(variable.name));
@@ -146,7 +150,10 @@ fn check_parameters(program: &Program, findings: &mut Findings) {
     }
     for &function in program.shader.unit.functions.iter().filter(|id| !is_argument[id.index()]) {
         for &parameter in &ir[function].parameters {
-            if direction(ir, parameter) != Direction::Out && is_unused_in(program, parameter, function) {
+            if direction(ir, parameter) != Direction::Out
+                && !ir[parameter].used
+                && is_suspect_in(program, parameter, function)
+            {
                 let finding =
                     never_used(program, Code::UnusedParameter, "parameter", ir[parameter].name, ir[parameter].span);
                 findings.push(finding.help("remove it, or start its name with `_`"));

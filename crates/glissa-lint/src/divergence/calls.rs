@@ -4,7 +4,7 @@ use glissa_ir::{Direction, ExprId, FunctionId, Stmt, TypeId, VariableId};
 use smallvec::SmallVec;
 
 use super::{Levels, Slot, Split, State, Value, Walk};
-use crate::effects::direction;
+use crate::arguments::direction;
 use crate::flow::{Analysis, Construct, Kind};
 use crate::parts::Mask;
 
@@ -64,9 +64,23 @@ pub struct Signature {
     function: FunctionId,
     is_divergent: bool,
     global_changes: u32,
-    /// The components of each argument that vary, whether it was computed in the caller's divergent flow, and its mark.
-    arguments: Vec<(Mask, bool, bool)>,
+    arguments: Vec<Pattern>,
     flags: Flags,
+}
+
+/// What matters of an argument.
+#[derive(PartialEq, Eq, Hash)]
+struct Pattern {
+    varies: Mask,
+    /// Whether it was computed in the caller's divergent flow.
+    is_made_apart: bool,
+    is_marked: bool,
+}
+
+impl Pattern {
+    fn of(value: &Value) -> Pattern {
+        Pattern { varies: value.varies, is_made_apart: value.made_under.is_some(), is_marked: value.is_marked }
+    }
 }
 
 type Values = SmallVec<[Value; 4]>;
@@ -95,7 +109,6 @@ impl<'a> Walk<'a> {
         let flow = self.outermost(state.split);
         let condition = flow.map(|split| split.condition);
 
-        // The arguments.
         let mut values = Values::new();
         for (&parameter, &argument) in parameters.iter().zip(arguments) {
             let value = if direction(ir, parameter) == Direction::Out {
@@ -107,19 +120,12 @@ impl<'a> Walk<'a> {
         }
 
         // The callee is walked only for the first call of each pattern.
-        let flag = |(&parameter, &argument): (&VariableId, &ExprId)| {
-            if ir[parameter].ty != TypeId::BOOL {
-                return None;
-            }
-            let value = self.outcome_of(argument)?;
-            self.program.steady().is_never_written(parameter).then_some((parameter, value))
-        };
         let signature = Signature {
-            flags: parameters.iter().zip(arguments).filter_map(flag).collect(),
+            flags: self.constant_flags(parameters, arguments),
             function: callee,
             is_divergent: flow.is_some(),
             global_changes: self.global_changes,
-            arguments: values.iter().map(|value| (value.varies, value.made_under.is_some(), value.is_marked)).collect(),
+            arguments: values.iter().map(Pattern::of).collect(),
         };
         let outcome = match self.outcomes.get(&signature) {
             Some(known) => known.clone(),
@@ -149,6 +155,20 @@ impl<'a> Walk<'a> {
         result(parameters.len())
     }
 
+    fn constant_flags(&self, parameters: &[VariableId], arguments: &[ExprId]) -> Flags {
+        let mut flags = Flags::new();
+        for (&parameter, &argument) in parameters.iter().zip(arguments) {
+            if self.ir[parameter].ty == TypeId::BOOL
+                && let Some(value) = self.outcome_of(argument)
+                && self.program.steady().is_never_written(parameter)
+            {
+                flags.push((parameter, value));
+            }
+        }
+        flags
+    }
+
+    /// Walks the callee. `flow` is where invocations have parted before the call, if they have.
     fn enter(&mut self, call: ExprId, signature: &Signature, arguments: &Values, flow: Option<Split>) -> Outcome {
         let ir = self.ir;
         // `walk_body` opens two constructs.

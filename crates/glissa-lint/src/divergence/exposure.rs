@@ -5,7 +5,7 @@ use glissa_ir::{BinaryOp, ExprKind, StmtKind};
 use glissa_source::Span;
 
 use crate::Program;
-use crate::spans::Spans;
+use crate::spans::{Spans, whole_span};
 
 /// The code that only some invocations of a call may run.
 pub fn conditional_code(program: &Program) -> Spans {
@@ -18,6 +18,7 @@ pub fn conditional_code(program: &Program) -> Spans {
             if matches!(statement.kind, StmtKind::Expr(_) | StmtKind::Declare(..) | StmtKind::Return(_)) {
                 continue;
             }
+            // After a statement that may return, all the rest is conditional.
             let mut inner = statements(std::slice::from_ref(statement));
             if inner.any(|it| matches!(it.kind, StmtKind::Return(_))) {
                 spans.push(statement.span.to(function.end));
@@ -32,17 +33,17 @@ pub fn conditional_code(program: &Program) -> Spans {
 /// Whether any of the places is in conditional code, or a call that leads to one is.
 pub fn is_exposed(program: &Program, conditional: &Spans, places: Vec<Span>) -> bool {
     let ir = program.ir;
-    if places.iter().any(|&place| conditional.have(place)) {
+    if places.iter().any(|&place| conditional.contain(place)) {
         return true;
     }
     let places = Spans::new(places);
     let mut leads_there = vec![false; ir.functions.len()];
     for &id in &program.effects.callees_first {
-        let body = ir[id].span.to(ir[id].end);
+        let body = whole_span(&ir[id]);
         leads_there[id.index()] = places.any_within(body);
         for &action in program.effects.actions_in(ir, body) {
             if matches!(ir[action].kind, ExprKind::Call(callee, _) if leads_there[callee.index()]) {
-                if conditional.have(ir[action].span) {
+                if conditional.contain(ir[action].span) {
                     return true;
                 }
                 leads_there[id.index()] = true;

@@ -6,8 +6,7 @@ use glissa_source::Span;
 
 use super::sources::Scope;
 use super::{Slot, Value, Walk};
-use crate::effects::variable_of;
-use crate::steady::unconverted;
+use crate::places::{unconverted, variable_of};
 
 impl Walk<'_> {
     /// Whether an operator is `gl_GlobalInvocationID.x / 64` for a workgroup of 64, or takes the local id from the
@@ -89,7 +88,9 @@ impl Walk<'_> {
         const MOST_OPERANDS: usize = 8;
         let ir = self.ir;
         let flag = |expr: ExprId| match ir[expr].kind {
-            ExprKind::Variable(variable) => self.frame.flags.iter().find(|it| it.0 == variable).map(|it| it.1),
+            ExprKind::Variable(variable) => {
+                self.frame.flags.iter().find(|&&(flag, _)| flag == variable).map(|&(_, value)| value)
+            }
             _ => ir.constant_integer(expr).map(|value| value != 0),
         };
         let operand = |expr: ExprId| match ir[expr].kind {

@@ -12,6 +12,7 @@ mod exposure;
 mod idioms;
 mod reports;
 mod sources;
+mod state;
 mod values;
 
 use glissa_ir::{BinaryOp, ExprId, ExprKind, Ir, Loop, VariableId};
@@ -20,102 +21,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::calls::{Frame, Outcome, Signature};
 use self::sources::Scope;
+use self::state::{Cause, Levels, Slot, Split, State, Value, bit, outside};
 use crate::Program;
 use crate::findings::Findings;
-use crate::flow::{self, Analysis, Construct, Slots, State as _, Test};
-use crate::parts::Mask;
+use crate::flow::{Analysis, Construct, Slots, State as _, Test};
 
 /// The steps that the analysis may take for each expression of the shader, and besides those.
 const STEPS_PER_EXPRESSION: usize = 16;
 const SPARE_STEPS: usize = 10_000;
-
-/// Why a value varies.
-#[derive(Clone, Copy, PartialEq)]
-struct Cause {
-    /// The input, or the call of a built-in function.
-    source: ExprId,
-    /// The condition, if the value varies because it was assigned in a branch.
-    branch: Option<ExprId>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Value {
-    varies: Mask,
-    cause: Option<Cause>,
-    /// The outermost divergent condition under which it was computed.
-    made_under: Option<ExprId>,
-    /// Whether it has passed through `nonuniformEXT`.
-    is_marked: bool,
-    /// Whether more than sums and products lie between it and its source.
-    is_nonlinear: bool,
-}
-
-impl Value {
-    fn or(self, other: Value) -> Value {
-        Value {
-            varies: self.varies | other.varies,
-            cause: if self.varies != 0 { self.cause } else { other.cause },
-            made_under: self.made_under.or(other.made_under),
-            is_marked: self.is_marked || other.is_marked,
-            is_nonlinear: self.is_nonlinear || other.is_nonlinear,
-        }
-    }
-
-    /// What is assigned or returned after invocations have parted.
-    fn chosen_at(split: Split, varies: Mask) -> Value {
-        let cause = Some(Cause { branch: Some(split.condition), ..split.cause });
-        Value { varies, cause, is_nonlinear: true, ..Value::default() }
-    }
-
-    fn with_mask(self, varies: Mask) -> Value {
-        if varies == 0 { Value::default() } else { Value { varies, ..self } }
-    }
-}
-
-/// What a variable holds.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Slot {
-    value: Value,
-    /// The components that were written in divergent flow. They vary once the invocations have met again.
-    unsettled: Mask,
-    /// Differs after each write. It is 0 until the variable is declared.
-    version: u32,
-}
-
-/// A condition at which invocations part.
-#[derive(Clone, Copy)]
-struct Split {
-    condition: ExprId,
-    cause: Cause,
-    /// The jump that keeps them apart after the condition's own construct.
-    jump: Span,
-}
-
-/// A bit for each construct, by its level. Deeper ones have none, and count as uniform.
-type Levels = u64;
-
-fn bit(level: usize) -> Levels {
-    1u64.checked_shl(level as u32).unwrap_or(0)
-}
-
-/// The levels outside this one.
-fn outside(level: usize) -> Levels {
-    bit(level).wrapping_sub(1)
-}
-
-#[derive(Clone, Default)]
-struct State {
-    is_reached: bool,
-    /// The constructs at whose ends invocations that have parted meet again.
-    split: Levels,
-    slots: Slots<Slot>,
-}
-
-impl flow::State for State {
-    fn is_reached(&self) -> bool {
-        self.is_reached
-    }
-}
 
 struct Walk<'a> {
     program: &'a Program<'a>,
@@ -133,11 +46,15 @@ struct Walk<'a> {
     counts: Vec<u32>,
     /// A global varies from the first time that any write makes it vary.
     globals: FxHashMap<VariableId, Value>,
+    /// How often a global has come to vary more. A call is walked again if this has changed.
     global_changes: u32,
+    /// The last [`Slot::version`] that was given out.
     versions: u32,
     /// How deep the walk has recursed, in expressions and in the constructs of callers.
     depth: usize,
+    /// The steps that are left.
     budget: usize,
+    /// The calls, conditions and elements that have their warning.
     reported: FxHashSet<ExprId>,
     /// Whether the walk is in the operand of `nonuniformEXT`.
     is_marked: bool,
@@ -233,6 +150,22 @@ impl Walk<'_> {
     }
 }
 
+/// Adds to the state at the start of a loop what an iteration has left. Gives whether more varies than before.
+fn widen(head: &mut State, end: State) -> bool {
+    let mut has_grown = end.split & !head.split != 0;
+    head.split |= end.split;
+    head.slots.merge(end.slots, &mut |_, old, new| {
+        // What the body declares starts anew in each iteration.
+        if old.version == 0 {
+            return old;
+        }
+        let joined = Slot { value: old.value.or(new.value), unsettled: old.unsettled | new.unsettled, ..new };
+        has_grown |= joined.value.varies != old.value.varies || joined.unsettled != old.unsettled;
+        joined
+    });
+    has_grown
+}
+
 impl<'a> Analysis<'a> for Walk<'a> {
     type State = State;
     type Value = Value;
@@ -316,17 +249,8 @@ impl<'a> Analysis<'a> for Walk<'a> {
             if !end.is_reached() {
                 break;
             }
-            let mut has_grown = end.split & !head.split != 0 || self.global_changes != global_changes;
-            head.split |= end.split;
-            head.slots.merge(end.slots, &mut |_, old, new| {
-                if old.version == 0 {
-                    return old;
-                }
-                let joined = Slot { value: old.value.or(new.value), unsettled: old.unsettled | new.unsettled, ..new };
-                has_grown |= joined.value.varies != old.value.varies || joined.unsettled != old.unsettled;
-                joined
-            });
-            if !has_grown {
+            let has_grown = widen(&mut head, end);
+            if !has_grown && self.global_changes == global_changes {
                 break;
             }
         }

@@ -14,6 +14,7 @@ const MOST_CALLS: usize = 8;
 
 impl Walk<'_> {
     pub(super) fn check_barrier(&mut self, call: ExprId, state: &State) {
+        // The message blames the condition that is nearest to the barrier.
         let innermost = state.split.checked_ilog2().map_or(0, |level| 1 << level);
         let Some(split) = self.outermost(innermost) else { return };
         if state.is_reached && self.is_new(call, split) {
@@ -56,7 +57,6 @@ impl Walk<'_> {
 
     pub(super) fn check_index(&mut self, element: ExprId, index: ExprId, value: Value, state: &State) {
         let ir = self.ir;
-        let shader = self.program.shader;
         let is_marked = self.is_marked || value.is_marked || ir[index].flags.contains(ExprFlags::NONUNIFORM);
         let Some(cause) = value.cause else { return };
         if is_marked || !state.is_reached || !self.reported.insert(element) {
@@ -65,23 +65,27 @@ impl Walk<'_> {
         let message = "this index of a descriptor may differ between invocations";
         let finding = Diagnostic::new(Code::MissingNonuniform, ir[index].span, message)
             .note("some GPUs then use the descriptor of one invocation for all");
-        let mut finding = self.with_cause(self.with_calls(finding), cause);
-        if shader.unit.env.is_vulkan() {
-            finding = finding.help("wrap the index in `nonuniformEXT(…)`");
-            let brackets = ir[element].at.to(ir[element].span.end());
-            if shader.is_written(brackets) {
-                finding = finding
-                    .edit(Edit::InsertAfter(brackets.start(), "nonuniformEXT(".into()))
-                    .edit(Edit::InsertBefore(brackets.end(), ")".into()));
-                if !shader.unit.extensions.contains(Extension::EXT_nonuniform_qualifier) {
-                    finding =
-                        finding.edit(Edit::AddDirective("#extension GL_EXT_nonuniform_qualifier : require".into()));
-                }
-            }
-        } else {
-            finding = finding.help("use an array texture, or branch on the index and use a constant in each branch");
+        let finding = self.with_cause(self.with_calls(finding), cause);
+        self.findings.push(self.with_cure_for_index(finding, element));
+    }
+
+    fn with_cure_for_index(&self, finding: Diagnostic, element: ExprId) -> Diagnostic {
+        let shader = self.program.shader;
+        if !shader.unit.env.is_vulkan() {
+            return finding.help("use an array texture, or branch on the index and use a constant in each branch");
         }
-        self.findings.push(finding);
+        let finding = finding.help("wrap the index in `nonuniformEXT(…)`");
+        let brackets = self.ir[element].at.to(self.ir[element].span.end());
+        if !shader.is_written(brackets) {
+            return finding;
+        }
+        let finding = finding
+            .edit(Edit::InsertAfter(brackets.start(), "nonuniformEXT(".into()))
+            .edit(Edit::InsertBefore(brackets.end(), ")".into()));
+        if shader.unit.extensions.contains(Extension::EXT_nonuniform_qualifier) {
+            return finding;
+        }
+        finding.edit(Edit::AddDirective("#extension GL_EXT_nonuniform_qualifier : require".into()))
     }
 
     /// One condition gets one warning, however many calls stand under it. So does one call.

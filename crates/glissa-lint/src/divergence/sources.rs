@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 
 use glissa_builtins::{BuiltinFunction, Effects, Form, Traits};
-use glissa_ir::{BuiltinId, Constness, ExprId, ExprKind, Flags, Ir, Qualifiers, Storage, Type, VariableId};
+use glissa_ir::{
+    BuiltinId, Constness, ExprId, ExprKind, Flags, Ir, Qualifiers, Storage, Type, TypeId, Variable, VariableId,
+};
 use glissa_language::{Builtin, Dim, Extension, Stage};
 use glissa_source::{Code, Span};
 
@@ -54,7 +56,7 @@ pub fn scopes_in(program: &Program) -> Vec<Scope> {
     }
     let conditional = OnceCell::new();
     let is_at_risk = |&scope: &Scope| {
-        let own: Vec<Span> = places.iter().filter(|place| place.0 == scope).map(|place| place.1).collect();
+        let own: Vec<Span> = places.iter().filter(|&&(of, _)| of == scope).map(|&(_, span)| span).collect();
         // An index can vary without any branch.
         !own.is_empty()
             && (scope == Scope::Draw || is_exposed(program, conditional.get_or_init(|| conditional_code(program)), own))
@@ -100,25 +102,15 @@ pub fn chooses_descriptor(ir: &Ir, base: ExprId, index: ExprId) -> bool {
     }
 }
 
-/// The components of a global that the shader itself does not write, and that vary.
+/// The components that vary, for a global that gets its value from outside the shader.
 pub fn varying_input(program: &Program, scope: Scope, variable: VariableId) -> Mask {
-    let glissa_ir::Variable { ty, ref qualifiers, .. } = program.ir[variable];
+    let Variable { ty, ref qualifiers, .. } = program.ir[variable];
     let varies = match qualifiers.storage {
         Storage::In => match qualifiers.builtin {
             Some(Builtin::LocalInvocationID | Builtin::GlobalInvocationID) => return wide_dimensions(program),
             Some(Builtin::LocalInvocationIndex) => wide_dimensions(program) != 0,
             Some(builtin) => builtin_varies(scope, builtin),
-            None if scope == Scope::Quad => {
-                let is_smooth = |qualifiers: &Qualifiers| !qualifiers.has(Flags::FLAT | Flags::PER_PRIMITIVE);
-                match program.ir.types.struct_of(ty) {
-                    Some(block) if block.block.is_some() && !program.ir.types.is_array(ty) => {
-                        let smooth = (0..Mask::BITS).zip(&block.members).filter(|(_, it)| is_smooth(&it.qualifiers));
-                        return smooth
-                            .fold(0, |all, (index, _)| all | program.parts.member(ty, index).widen(Mask::MAX));
-                    }
-                    _ => is_smooth(qualifiers),
-                }
-            }
+            None if scope == Scope::Quad => return interpolated(program, ty, qualifiers),
             None => true,
         },
         Storage::RayPayload
@@ -129,6 +121,16 @@ pub fn varying_input(program: &Program, scope: Scope, variable: VariableId) -> M
         _ => false,
     };
     if varies { program.parts.all(ty) } else { 0 }
+}
+
+/// The components of a fragment shader's input that can differ within a primitive.
+fn interpolated(program: &Program, ty: TypeId, qualifiers: &Qualifiers) -> Mask {
+    let is_smooth = |qualifiers: &Qualifiers| !qualifiers.has(Flags::FLAT | Flags::PER_PRIMITIVE);
+    if program.ir.types.is_block(ty) && !program.ir.types.is_array(ty) {
+        let smooth = program.parts.members(ty).filter(|(member, _)| is_smooth(&member.qualifiers));
+        return smooth.fold(0, |all, (_, mask)| all | mask);
+    }
+    if is_smooth(qualifiers) { program.parts.all(ty) } else { 0 }
 }
 
 /// The dimensions in which the workgroup may have more than one invocation.

@@ -4,9 +4,10 @@ use glissa_ir::{BinaryOp, BuiltinId, Direction, ExprId, ExprKind, Storage, Type,
 
 use super::sources::{self, Scope, Spread};
 use super::{Cause, Slot, State, Value, Walk};
-use crate::effects::{builtin_direction, variable_of};
+use crate::arguments::builtin_direction;
 use crate::flow::Analysis;
-use crate::parts::{Mask, Step};
+use crate::parts::{Footprint, Mask, Step};
+use crate::places::{is_local, variable_of};
 
 impl Walk<'_> {
     pub(super) fn compute(&mut self, expr: ExprId, state: &mut State) -> Value {
@@ -80,8 +81,7 @@ impl Walk<'_> {
 
     /// The index of a variable in the state. A global has none.
     pub(super) fn index(&mut self, variable: VariableId) -> Option<usize> {
-        use Storage::{Parameter, ReadOnly, Temporary};
-        if !matches!(self.ir[variable].qualifiers.storage, Temporary | ReadOnly | Parameter(_)) {
+        if !is_local(self.ir, variable) {
             return None;
         }
         let index = &mut self.indices[variable.index()];
@@ -117,8 +117,8 @@ impl Walk<'_> {
             part = base;
         }
         let Some(variable) = variable_of(ir, place) else { return };
-        let (written, is_exact) = parts.within_variable(place, parts.all(ir[place].ty));
-        let value = value.with_mask(parts.within_variable(place, value.varies).0 & written);
+        let Footprint { mask: written, is_exact } = parts.footprint(place);
+        let value = value.with_mask(parts.within_variable(place, value.varies).mask & written);
         let Some(index) = self.index(variable) else { return self.store_global(variable, value, written, state) };
         let old = state.slots.get(index);
         let kept = if is_exact { !written } else { Mask::MAX };
@@ -186,6 +186,7 @@ impl Walk<'_> {
         let ir = self.ir;
         let parts = &self.program.parts;
         let ty = ir[expr].ty;
+        // Whether the components of the arguments fill those of the result one by one. `vec3(x)` repeats one.
         let is_in_order = match ir.types[ty] {
             Type::Vector(..) => arguments.len() > 1 || parts.width(ir[arguments[0]].ty) > 1,
             Type::Scalar(_) | Type::Struct(_) => true,

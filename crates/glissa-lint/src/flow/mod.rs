@@ -253,6 +253,7 @@ fn chain<'a, A: Analysis<'a>>(analysis: &mut A, mut expr: ExprId, state: &mut A:
     value
 }
 
+/// Sends the state to the end of the innermost construct of one of the kinds `targets`.
 fn jump<'a, A: Analysis<'a>>(analysis: &mut A, targets: &[Kind], span: Span, state: &mut A::State) {
     let target = analysis.constructs().iter().rposition(|construct| targets.contains(&construct.kind));
     if let Some(level) = target
@@ -263,6 +264,7 @@ fn jump<'a, A: Analysis<'a>>(analysis: &mut A, targets: &[Kind], span: Span, sta
     }
 }
 
+/// `if … else if … else …`
 fn ladder<'a, A: Analysis<'a>>(
     analysis: &mut A,
     branches: &'a [Branch],

@@ -6,7 +6,7 @@ use std::rc::Rc;
 const SHIFT: u32 = 3;
 const WIDTH: usize = 1 << SHIFT;
 
-/// What was never set is `T::default()`.
+/// A tree whose nodes are shared between copies until one is changed. What was never set is `T::default()`.
 #[derive(Clone, Default)]
 pub struct Slots<T> {
     root: Link<T>,
@@ -22,6 +22,7 @@ enum Node<T> {
     Branch([Link<T>; WIDTH]),
 }
 
+/// Which child of a node at this height leads to `index`.
 fn digit(index: usize, height: u32) -> usize {
     (index >> (SHIFT * height)) % WIDTH
 }
@@ -53,7 +54,10 @@ impl<T: Copy + Default + PartialEq> Slots<T> {
         loop {
             let empty = || if height == 0 { Node::Leaf(Default::default()) } else { Node::Branch(Default::default()) };
             match Rc::make_mut(link.get_or_insert_with(|| Rc::new(empty()))) {
-                Node::Leaf(items) => return items[index % WIDTH] = item,
+                Node::Leaf(items) => {
+                    items[index % WIDTH] = item;
+                    return;
+                }
                 Node::Branch(links) => link = &mut links[digit(index, height)],
             }
             height -= 1;
@@ -92,6 +96,7 @@ fn is_shared<T>(a: &Link<T>, b: &Link<T>) -> bool {
     a.as_ref().map(Rc::as_ptr) == b.as_ref().map(Rc::as_ptr)
 }
 
+/// Lists the items that differ below two nodes. `prefix` is the leading digits of their indices.
 fn compare<T: Copy + Default + PartialEq>(
     a: &Link<T>,
     b: &Link<T>,

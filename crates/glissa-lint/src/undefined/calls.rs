@@ -1,67 +1,27 @@
-//! What a caller needs to know of a function, and how a call applies it.
+//! Calls of the shader's own functions. Each applies the summary of its callee.
 
-use glissa_builtins::{BuiltinFunction, Effects, Form};
-use glissa_ir::{BinaryOp, BuiltinId, Direction, ExprId, Flags, FunctionId, Storage, TypeId, VariableId};
+use glissa_ir::{BinaryOp, Direction, ExprId, Flags, FunctionId, Storage, Type, TypeId, VariableId};
 use glissa_language::Scalar;
 use glissa_source::Span;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::holes::{Hole, Holes, Origin};
 use super::logic::Formula;
 use super::reads::{Subject, Use};
+use super::summary::{GlobalWrite, Read, Signal, Summary};
 use super::terms::{Operator, Term};
 use super::{State, Value, Walk};
-use crate::effects::{builtin_direction, changes_something, direction, variable_of};
+use crate::arguments::direction;
 use crate::flow::{Analysis, State as _};
 use crate::parts::Mask;
+use crate::places::variable_of;
 
-#[derive(Default)]
-pub struct Summary {
-    /// What it reads of the values that the caller left in its parameters and in globals.
-    reads: FxHashMap<VariableId, SmallVec<[Read; 1]>>,
-    /// The globals among those, in the order of their first read.
-    read_globals: Vec<VariableId>,
-    pub global_writes: Vec<GlobalWrite>,
-    /// The components of each `inout` parameter that it may write.
-    pub parameter_writes: FxHashMap<VariableId, Mask>,
-    pub leftovers: Vec<Leftover>,
-    /// The holes that its result has on every path.
-    pub result_holes: Holes,
-    pub never_returns: bool,
-    /// Whether it calls a function that has no summary, and so may write any global.
-    pub has_unknown_effects: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Read {
-    mask: Mask,
-    pub span: Span,
-    /// Whether every call makes this read.
-    pub is_unconditional: bool,
-}
-
-pub struct GlobalWrite {
-    pub variable: VariableId,
-    pub may: Mask,
-    pub must: Mask,
-}
-
-/// Components of an `out` parameter that a function leaves unwritten, and that a careful caller does not read.
-pub struct Leftover {
-    pub parameter: VariableId,
-    pub mask: Mask,
-    pub exit: Span,
-    /// How the caller can tell. If it cannot, the components are never written.
-    pub signal: Option<Signal>,
-}
-
-/// A value that a function gives whenever it has failed.
-#[derive(Clone, Copy)]
-pub struct Signal {
-    /// The `out` parameter that has it, or else the result does.
-    pub parameter: Option<VariableId>,
-    pub value: f64,
+/// An `out` or `inout` argument.
+struct Output {
+    parameter: VariableId,
+    argument: ExprId,
+    /// Its value after the call.
+    term: Term,
 }
 
 impl Walk<'_, '_> {
@@ -72,6 +32,7 @@ impl Walk<'_, '_> {
             && hole.when == Formula::TRUE
             && need.within_call.is_none_or(|read| read.is_unconditional);
         let known = self.summary.reads.get(&variable).map_or(&[][..], |reads| reads);
+        // A read is news if no earlier one that is as sure covers it.
         let covering = known.iter().filter(|read| read.is_unconditional || !is_unconditional);
         if !state.is_reached() || mask & !covering.fold(0, |all, read| all | read.mask) == 0 {
             return;
@@ -95,8 +56,8 @@ impl Walk<'_, '_> {
             return;
         }
         let ty = self.type_of(subject);
-        let has_array = self.ir.types.scalar_of(ty).is_none()
-            && self.ir.types.contains(ty, |part| matches!(part, glissa_ir::Type::Array(..)));
+        let has_array =
+            self.ir.types.scalar_of(ty).is_none() && self.ir.types.contains(ty, |part| matches!(part, Type::Array(..)));
         for read in reads {
             // A function that takes an array mostly reads only the elements that are in use.
             let kept = |mask: Mask| if has_array && read.mask & !mask != 0 { 0 } else { mask & read.mask };
@@ -155,6 +116,7 @@ impl Walk<'_, '_> {
         Value { term, holes: self.holes.add(&summary.result_holes) }
     }
 
+    /// For a function without a summary: it has no body here, or was too intricate.
     fn call_unknown(&mut self, callee: FunctionId, arguments: &[ExprId], state: &mut State) -> Value {
         let ir = self.ir;
         self.summary.has_unknown_effects |= ir[callee].instruction.is_none();
@@ -197,24 +159,20 @@ impl Walk<'_, '_> {
         state: &mut State,
     ) {
         let ir = self.ir;
-        let pairs = ir[callee].parameters.iter().copied().zip(arguments.iter().copied());
-        let outputs: SmallVec<[_; 4]> = pairs
-            .filter(|&(parameter, _)| direction(ir, parameter) != Direction::In)
-            .map(|(parameter, argument)| (parameter, argument, self.terms.unknown()))
-            .collect();
-        for &(parameter, argument, term) in &outputs {
+        let mut outputs: SmallVec<[Output; 4]> = SmallVec::new();
+        for (&parameter, &argument) in ir[callee].parameters.iter().zip(arguments) {
+            if direction(ir, parameter) != Direction::In {
+                outputs.push(Output { parameter, argument, term: self.terms.unknown() });
+            }
+        }
+        for &Output { parameter, argument, term } in &outputs {
             if let Some(&written) = summary.parameter_writes.get(&parameter) {
                 self.write_components(argument, written, state);
                 continue;
             }
             let mut holes = Holes::new();
             for leftover in summary.leftovers.iter().filter(|it| it.parameter == parameter) {
-                let when = leftover.signal.map_or(Formula::TRUE, |signal| {
-                    let given = outputs.iter().find(|output| Some(output.0) == signal.parameter);
-                    let (given, ty) = given.map_or((result, ir[callee].result), |it| (it.2, ir[it.0].ty));
-                    let failure = self.terms.number(signal.value);
-                    self.terms.compare(BinaryOp::Equal, given, failure, ir.types.scalar_of(ty).unwrap_or(Scalar::F32))
-                });
+                let when = leftover.signal.map_or(Formula::TRUE, |it| self.has_failed(it, callee, result, &outputs));
                 holes.push(Hole { mask: leftover.mask, when, origin: Origin::Left { parameter, exit: leftover.exit } });
             }
             let holes = self.holes.add(&holes);
@@ -222,68 +180,19 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// When a call has given the value that signals its failure.
+    fn has_failed(&mut self, signal: Signal, callee: FunctionId, result: Term, outputs: &[Output]) -> Formula {
+        let (given, ty) = match outputs.iter().find(|output| Some(output.parameter) == signal.parameter) {
+            Some(output) => (output.term, self.ir[output.parameter].ty),
+            None => (result, self.ir[callee].result),
+        };
+        let failure = self.terms.number(signal.value);
+        self.terms.compare(BinaryOp::Equal, given, failure, self.ir.types.scalar_of(ty).unwrap_or(Scalar::F32))
+    }
+
     fn write_components(&mut self, place: ExprId, written: Mask, state: &mut State) {
         let Some(variable) = variable_of(self.ir, place) else { return };
-        let mask = self.program.parts.within_variable(place, written).0;
+        let mask = self.program.parts.within_variable(place, written).mask;
         self.apply_write(&GlobalWrite { variable, may: mask, must: mask }, state);
-    }
-
-    pub(super) fn call_builtin(
-        &mut self,
-        expr: ExprId,
-        id: BuiltinId,
-        arguments: &[ExprId],
-        state: &mut State,
-    ) -> Term {
-        if !changes_something(id) {
-            return self.call_pure_builtin(expr, id, arguments, state);
-        }
-        for (index, &argument) in arguments.iter().enumerate() {
-            let direction = builtin_direction(self.ir, id, arguments, index);
-            if direction != Direction::Out {
-                self.evaluate(argument, state);
-            }
-            if direction != Direction::In {
-                let value = self.terms.unknown().into();
-                self.store(argument, value, state);
-            }
-        }
-        match BuiltinFunction::of(id) {
-            BuiltinFunction::EmitVertex if state.is_reached() => self.emit_vertex(self.ir[expr].span, state),
-            BuiltinFunction::EmitMeshTasksEXT | BuiltinFunction::AbortEXT => *state = State::default(),
-            _ => {}
-        }
-        self.terms.unknown()
-    }
-
-    fn call_pure_builtin(&mut self, expr: ExprId, id: BuiltinId, arguments: &[ExprId], state: &mut State) -> Term {
-        use BuiltinFunction::*;
-        let ir = self.ir;
-        let function = BuiltinFunction::of(id);
-        let lowering = glissa_builtins::lowering(id);
-        // What is not selected is not needed, and a value may be wanted only from the invocation that has written it.
-        let is_selection = lowering.form == Form::Select;
-        let is_exchange =
-            matches!(function, SubgroupBroadcast | SubgroupBroadcastFirst | SubgroupQuadBroadcast | SubgroupShuffle);
-        if is_selection || is_exchange {
-            for &argument in arguments {
-                self.load(argument, state);
-            }
-            return self.terms.unknown();
-        }
-        let term = self.function_of(expr, Operator::Builtin(id.0), arguments, state);
-        let constant = |index: usize| i32::try_from(ir.constant_integer(*arguments.get(index)?)?).ok();
-        match (function, ir[expr].ty, constant(1), constant(2)) {
-            (Clamp, TypeId::INT | TypeId::UINT, Some(least), Some(most)) => {
-                return self.terms.bounded(term, least, most);
-            }
-            (Min, TypeId::UINT, Some(most), _) => return self.terms.bounded(term, 0, most),
-            (BitfieldExtract, TypeId::UINT, _, Some(bits @ 0..31)) => {
-                return self.terms.bounded(term, 0, (1 << bits) - 1);
-            }
-            _ => {}
-        }
-        let reads_state = lowering.effects.contains(Effects::READS) && !glissa_builtins::is_texturing(id);
-        if reads_state { self.terms.unknown() } else { term }
     }
 }

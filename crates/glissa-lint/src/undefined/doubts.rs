@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use super::Walk;
 use super::logic::Formula;
 use super::terms::Term;
-use crate::effects::variable_of;
+use crate::places::variable_of;
 
-/// So many cases are taken to be all that a value has. A longer list is that of an enumeration.
+/// A value that is compared with at least this many constants is taken to be an enumeration, which has no other values.
+/// The first number is for uniforms, buffers and inputs.
 const CASES_OF_INPUT: usize = 5;
 const CASES_OF_COMPUTED: usize = 4;
 /// A specialization constant, a global or a float that is tested for equality is a setting with few choices.
@@ -20,12 +21,14 @@ const CASES_OF_SETTING: usize = 2;
 struct Case {
     value: Term,
     holds: Formula,
+    /// How many cases of this value are taken to be all that it has.
     enough: usize,
 }
 
 #[derive(Default)]
 pub struct Doubts {
     cases: Vec<Case>,
+    /// What is taken to hold on every path that occurs.
     assumed: Vec<Formula>,
 }
 

@@ -4,15 +4,16 @@ use glissa_ir::{BinaryOp, Direction, Storage, Type, TypeId, VariableId};
 use glissa_language::{Scalar, Stage};
 use glissa_source::{Code, Diagnostic, Span};
 
-use super::calls::{GlobalWrite, Leftover, Signal};
 use super::holes::{Hole, Holes};
 use super::logic::Formula;
 use super::reads::Subject;
+use super::summary::{GlobalWrite, Leftover, Signal};
 use super::terms::Term;
 use super::{State, Value, Walk};
-use crate::effects::direction;
+use crate::arguments::direction;
 use crate::flow::{Analysis, State as _};
 use crate::parts::Mask;
+use crate::places::is_local;
 
 /// A `return`, or the end of the body.
 pub struct Exit {
@@ -46,6 +47,7 @@ impl Walk<'_, '_> {
         exits.retain(|exit| exit.state.is_reached());
         self.summary.never_returns = exits.is_empty() && self.ir[self.function].result == TypeId::VOID;
         if self.is_entry_point() {
+            // The outputs of a geometry shader are checked at each `EmitVertex()`.
             if self.program.shader.unit.env.stage != Stage::Geometry {
                 for exit in &exits {
                     self.check_outputs(exit.span, &exit.state);
@@ -87,10 +89,10 @@ impl Walk<'_, '_> {
         for index in 0..self.locals.len() {
             let variable = self.locals[index].variable;
             let may = self.locals[index].written;
-            let storage = self.ir[variable].qualifiers.storage;
-            if may == 0 || matches!(storage, Storage::Temporary | Storage::ReadOnly | Storage::Parameter(_)) {
+            if may == 0 || is_local(self.ir, variable) {
                 continue;
             }
+            let storage = self.ir[variable].qualifiers.storage;
             let mut must = may;
             if storage == Storage::Out && self.program.shader.unit.env.stage != Stage::Geometry && self.has_time() {
                 for exit in exits {

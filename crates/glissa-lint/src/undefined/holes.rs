@@ -82,8 +82,9 @@ impl HoleLists {
 
     /// The holes after two paths meet. Each side is given with the formula of its path.
     pub fn join(&mut self, logic: &mut Logic, sides: [(HolesId, Formula); 2]) -> HolesId {
-        if sides[0].0 == sides[1].0 {
-            return sides[0].0;
+        let [(own, _), (other, _)] = sides;
+        if own == other {
+            return own;
         }
         let mut lists = sides.map(|(id, _)| self.get(id));
         let mut joined = Holes::new();

@@ -113,12 +113,14 @@ impl Logic {
         if let Some(&known) = self.results.get(&operands) {
             return known;
         }
+        // A formula that is too deep ends the analysis, as one that takes too long does.
         self.spend(if depth == 0 { usize::MAX } else { 1 });
         if self.is_exhausted() {
             return Formula::FALSE;
         }
         let nodes = operands.map(|formula| (formula, self.nodes[formula.0 as usize]));
-        let atom = nodes[0].1.atom.max(nodes[1].1.atom).max(nodes[2].1.atom);
+        let [a, b, c] = nodes.map(|(_, node)| node.atom);
+        let atom = a.max(b).max(c);
         let high = self.choose_within(depth - 1, nodes.map(|(own, it)| if it.atom == atom { it.high } else { own }));
         let low = self.choose_within(depth - 1, nodes.map(|(own, it)| if it.atom == atom { it.low } else { own }));
         let result = self.node(Node { atom, high, low });

@@ -8,6 +8,7 @@ use super::writes::Write;
 use super::{State, Value, Walk};
 use crate::flow::{Analysis, State as _, Test};
 use crate::parts::Mask;
+use crate::places::unconverted;
 
 impl<'a> Walk<'a, '_> {
     pub(super) fn walk_loop(&mut self, repeated: &'a Loop, span: Span, state: &mut State) {
@@ -40,6 +41,7 @@ impl<'a> Walk<'a, '_> {
     /// The first iteration has the true values, so `i < 4` lets it run and `i > 0` is false in it. The second stands for
     /// all later ones. It has unknown counters, but keeps the flags that tell whether a search has found something.
     fn walk_two_iterations(&mut self, repeated: &'a Loop, writes: &[Write], state: &mut State) {
+        // `written` is cleared for the time, to learn what the first iteration alone writes.
         let earlier: Vec<Mask> = writes.iter().map(|write| self.take_written(write.variable)).collect();
         self.assume_one_iteration(repeated, state);
         let assigned = writes.iter().map(|write| write.variable).collect();
@@ -75,10 +77,8 @@ impl<'a> Walk<'a, '_> {
     /// A loop that counts to a specialization constant, or to the length of a cooperative matrix, is taken to run.
     fn assume_one_iteration(&mut self, repeated: &Loop, state: &mut State) {
         let Some(test) = repeated.test else { return };
-        let ExprKind::Binary(BinaryOp::Less | BinaryOp::LessEqual, _, mut limit) = self.ir[test].kind else { return };
-        if let ExprKind::Convert(operand) = self.ir[limit].kind {
-            limit = operand;
-        }
+        let ExprKind::Binary(BinaryOp::Less | BinaryOp::LessEqual, _, limit) = self.ir[test].kind else { return };
+        let limit = unconverted(self.ir, limit);
         let is_fixed_length = match self.ir[limit].kind {
             ExprKind::Length(array) => !self.ir.types.is_unsized(self.ir[array].ty),
             _ => false,

@@ -3,6 +3,7 @@
 //! Each function is walked once, after those that it calls. The state has a formula for the paths that lead here, and
 //! for each variable its *holes*: the components that are unwritten, each with the paths on which it is.
 
+mod builtins;
 mod calls;
 mod doubts;
 mod exits;
@@ -12,22 +13,24 @@ mod loops;
 mod outputs;
 mod reads;
 mod relevance;
+mod summary;
 mod terms;
 mod values;
+mod variables;
 mod writes;
 
 use std::rc::Rc;
 
-use glissa_ir::{BinaryOp, Direction, ExprId, Flags, FunctionId, Ir, Loop, Storage, Type, TypeId, VariableId};
+use glissa_ir::{BinaryOp, ExprId, FunctionId, Ir, Loop, VariableId};
 use glissa_language::Scalar;
 use glissa_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::calls::Summary;
 use self::doubts::Doubts;
 use self::exits::Exit;
-use self::holes::{Hole, HoleLists, HolesId, Origin};
+use self::holes::{HoleLists, HolesId, Origin};
 use self::logic::Formula;
+use self::summary::Summary;
 use self::terms::{Term, Terms};
 use crate::Program;
 use crate::findings::Findings;
@@ -83,6 +86,7 @@ struct Shared<'a> {
     reported: FxHashSet<VariableId>,
     /// By variable: its index in the `locals` of the last function that named it.
     indices: Vec<u32>,
+    /// Those that each invocation must write.
     outputs: Vec<VariableId>,
 }
 
@@ -107,7 +111,7 @@ struct Walk<'a, 'b> {
     doubts: Doubts,
     /// The paths that a warning has blamed. One missing branch gets one warning, however many variables it skips.
     blamed: FxHashSet<Formula>,
-    /// What the loop assigns whose first iteration the walk is in.
+    /// While the walk is in the first iteration of a loop, the variables that this loop writes.
     first_iteration_writes: FxHashSet<VariableId>,
 }
 
@@ -172,97 +176,6 @@ impl Walk<'_, '_> {
 
     fn is_entry_point(&self) -> bool {
         self.program.shader.unit.entry_point == Some(self.function)
-    }
-
-    /// The index of a variable in `locals` and in each state.
-    #[inline]
-    fn index(&mut self, variable: VariableId) -> usize {
-        let known = self.shared.indices[variable.index()] as usize;
-        if self.locals.get(known).is_some_and(|local| local.variable == variable) { known } else { self.add(variable) }
-    }
-
-    fn add(&mut self, variable: VariableId) -> usize {
-        let initial = self.initial_value(variable);
-        self.shared.indices[variable.index()] = self.locals.len() as u32;
-        self.locals.push(Local { variable, initial, written: 0, indexed: 0 });
-        self.locals.len() - 1
-    }
-
-    fn initial_value(&mut self, variable: VariableId) -> Value {
-        let ty = self.ir[variable].ty;
-        let global = if self.is_entry_point() { Origin::Declared(variable) } else { Origin::Caller(variable) };
-        let is_parameter = || self.ir[variable].span.start() < self.body_start();
-        let origin = match self.ir[variable].qualifiers.storage {
-            Storage::Temporary => return Value::default(),
-            Storage::ReadOnly if !is_parameter() => return Value::default(),
-            Storage::Parameter(Direction::Out) => Some(Origin::Declared(variable)),
-            Storage::Parameter(Direction::InOut) => Some(Origin::Caller(variable)),
-            Storage::Parameter(_) | Storage::ReadOnly if self.has_parts(ty) => Some(Origin::Caller(variable)),
-            // Another shader of the stage may have the initializer.
-            Storage::Global if self.program.effects.is_whole_stage => Some(global),
-            // Shared blocks are views of the same memory.
-            Storage::Shared if !self.ir.types.is_block(ty) => Some(global),
-            Storage::Out if outputs::are_private(self.program) => Some(global),
-            _ => None,
-        };
-        match origin {
-            Some(origin) => self.unwritten(origin),
-            None => self.terms.unknown().into(),
-        }
-    }
-
-    fn body_start(&self) -> Span {
-        let function = &self.ir[self.function];
-        function.statements().first().map_or(function.end, |first| first.span.start())
-    }
-
-    fn has_parts(&self, ty: TypeId) -> bool {
-        self.program.parts.width(ty) > 1
-    }
-
-    /// The value of a variable that nothing has written.
-    fn unwritten(&mut self, origin: Origin) -> Value {
-        let variable = &self.ir[origin.variable()];
-        let term = self.terms.unknown();
-        // Ray queries and their like get their state from built-in functions that take them by value.
-        let is_special = self.ir.types.scalar_of(variable.ty).is_none()
-            && self.ir.types.contains(variable.ty, |it| matches!(it, Type::Opaque(_) | Type::Spirv(_)));
-        if is_special || variable.qualifiers.has(Flags::NULL_INITIALIZED) {
-            return term.into();
-        }
-        let hole = Hole {
-            mask: self.program.parts.all(variable.ty) & !self.padding(variable.ty),
-            when: Formula::TRUE,
-            origin,
-        };
-        Value { term, holes: self.holes.add(&[hole]) }
-    }
-
-    /// The members of a structure whose names say that they only fill a gap. Nobody writes those.
-    fn padding(&self, ty: TypeId) -> Mask {
-        let Some(definition) = self.ir.types.struct_of(ty) else { return 0 };
-        let is_padding = |name: &str| {
-            let stem = name.trim_matches(|it: char| it == '_' || it.is_ascii_digit());
-            matches!(stem, "pad" | "padding" | "unused" | "reserved" | "dummy")
-        };
-        let members = (0..Mask::BITS).zip(&definition.members);
-        let padding = members.filter(|(_, member)| is_padding(self.program.shader.names.text(member.name)));
-        padding.fold(0, |all, (index, _)| all | self.program.parts.member(ty, index).widen(Mask::MAX))
-    }
-
-    fn value_of(&mut self, variable: VariableId, state: &State) -> Value {
-        let index = self.index(variable);
-        let value = state.values.get(index);
-        if value != Value::default() {
-            return value;
-        }
-        // A declaration that a `case` jumps over leaves its variable without a term.
-        let initial = self.locals[index].initial;
-        if initial == Value::default() { self.terms.unknown().into() } else { initial }
-    }
-
-    fn set(&mut self, variable: VariableId, value: Value, state: &mut State) {
-        state.values.set(self.index(variable), value);
     }
 }
 
@@ -331,7 +244,8 @@ impl<'a> Analysis<'a> for Walk<'a, '_> {
     }
 
     fn join(&mut self, state: &mut State, other: State) {
-        let paths = [state.path, other.path];
+        let own_path = state.path;
+        let other_path = other.path;
         state.path = self.terms.logic.or(state.path, other.path);
         state.values.merge(other.values, &mut |index, own, other| {
             self.terms.logic.spend(1);
@@ -342,8 +256,8 @@ impl<'a> Analysis<'a> for Walk<'a, '_> {
                 return Value::default();
             }
             Value {
-                term: self.terms.choice(paths[0], own.term, other.term),
-                holes: self.holes.join(&mut self.terms.logic, [(own.holes, paths[0]), (other.holes, paths[1])]),
+                term: self.terms.choice(own_path, own.term, other.term),
+                holes: self.holes.join(&mut self.terms.logic, [(own.holes, own_path), (other.holes, other_path)]),
             }
         });
     }

@@ -33,9 +33,10 @@ impl Walk<'_, '_> {
         for index in 0..self.shared.outputs.len() {
             let output = self.shared.outputs[index];
             // A function that emits is taken to leave the outputs as its caller needs them.
-            let value = match self.is_entry_point() {
-                true => self.unwritten(Origin::Declared(output)),
-                false => self.terms.unknown().into(),
+            let value = if self.is_entry_point() {
+                self.unwritten(Origin::Declared(output))
+            } else {
+                self.terms.unknown().into()
             };
             self.set(output, value, state);
         }
@@ -79,13 +80,12 @@ impl Walk<'_, '_> {
             let is_taken_whole = shader.unit.env.stage == Stage::Fragment || qualifiers.builtin.is_some();
             if written & all == 0 || is_taken_whole && !self.ir.types.is_array(ty) { all } else { written & all }
         };
-        let Some(block) = self.ir.types.struct_of(variable.ty).filter(|it| it.block.is_some()) else {
+        if !self.ir.types.is_block(variable.ty) {
             let mask = in_use(variable.ty, &variable.qualifiers, Mask::MAX);
             return if is_needed(variable.name, variable.span, &variable.qualifiers, written != 0) { mask } else { 0 };
-        };
+        }
         let mut needed = 0;
-        for (index, member) in (0..Mask::BITS).zip(&block.members) {
-            let mask = self.program.parts.member(variable.ty, index).widen(Mask::MAX);
+        for (member, mask) in self.program.parts.members(variable.ty) {
             if is_needed(member.name, member.span, &member.qualifiers, written & mask != 0) {
                 needed |= in_use(member.ty, &member.qualifiers, mask);
             }

@@ -1,16 +1,16 @@
 //! `uninitialized` and `maybe-uninitialized`: the read of a value that has holes.
 
-use glissa_ir::{BinaryOp, Direction, ExprId, ExprKind, Storage, Type, TypeId, UnaryOp, VariableId};
+use glissa_ir::{BinaryOp, Direction, ExprId, ExprKind, Storage, Type, TypeId, UnaryOp, Variable, VariableId};
 use glissa_source::{Code, Diagnostic, Edit, Span};
 
-use super::calls::Read;
 use super::holes::{Hole, Origin};
 use super::logic::Formula;
+use super::summary::Read;
 use super::terms::Term;
 use super::{State, Value, Walk};
-use crate::effects::variable_of;
 use crate::flow::{Analysis, State as _};
-use crate::parts::Mask;
+use crate::parts::{Footprint, Mask};
+use crate::places::variable_of;
 
 /// A need for a value.
 #[derive(Clone, Copy)]
@@ -61,15 +61,18 @@ impl Walk<'_, '_> {
                 let finding = self.describe(need, hole);
                 self.shared.reported.insert(variable);
                 if let Some(finding) = finding
-                    && (finding.code != Code::MaybeUninitialized
-                        || hole.when == Formula::TRUE
-                        || self.blamed.insert(hole.when))
+                    && self.is_news(&finding, hole)
                     && self.has_time()
                 {
                     self.shared.findings.push(finding);
                 }
             }
         }
+    }
+
+    /// Whether no earlier warning has blamed the same paths.
+    fn is_news(&mut self, finding: &Diagnostic, hole: Hole) -> bool {
+        finding.code != Code::MaybeUninitialized || hole.when == Formula::TRUE || self.blamed.insert(hole.when)
     }
 
     fn is_fault(&mut self, need: Use, hole: Hole, state: &State) -> bool {
@@ -110,7 +113,7 @@ impl Walk<'_, '_> {
         match subject {
             Subject::Variable(variable) => Some((variable, hole.mask)),
             Subject::Expr(expr) => {
-                Some((variable_of(self.ir, expr)?, self.program.parts.within_variable(expr, hole.mask).0))
+                Some((variable_of(self.ir, expr)?, self.program.parts.within_variable(expr, hole.mask).mask))
             }
         }
     }
@@ -153,7 +156,7 @@ impl Walk<'_, '_> {
 
     fn start_at_zero(&self, finding: Diagnostic, variable: VariableId) -> Diagnostic {
         let shader = self.program.shader;
-        let glissa_ir::Variable { ty, span, .. } = self.ir[variable];
+        let Variable { ty, span, .. } = self.ir[variable];
         let zero = match self.ir.types[ty] {
             _ if !shader.is_written(span) => return finding,
             _ if ty == TypeId::FLOAT => "0.0".into(),
@@ -174,7 +177,7 @@ impl Walk<'_, '_> {
             Subject::Variable(variable) => (variable, mask),
             Subject::Expr(expr) => {
                 let ty = self.ir[expr].ty;
-                let (within, is_exact) = parts.within_variable(expr, mask);
+                let Footprint { mask: within, is_exact } = parts.within_variable(expr, mask);
                 let quoted = if mask == parts.all(ty) || !is_exact { shader.quote(self.ir[expr].span) } else { None };
                 match (quoted, variable_of(self.ir, expr)) {
                     (Some(text), _) => return format!("`{text}{}`", parts.suffix(shader.names, ty, mask)),

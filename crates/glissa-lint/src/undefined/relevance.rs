@@ -4,8 +4,9 @@ use glissa_ir::walk::statements;
 use glissa_ir::{Direction, ExprId, ExprKind, FunctionId, Stmt, StmtKind, Storage, VariableId};
 
 use crate::Program;
-use crate::effects::{direction, variable_of};
-use crate::spans::Spans;
+use crate::arguments::direction;
+use crate::places::variable_of;
+use crate::spans::{Spans, whole_span};
 
 /// By function: whether it may have an unwritten value of its own, or be given one.
 pub fn of_functions(program: &Program) -> Vec<bool> {
@@ -29,7 +30,7 @@ pub fn of_functions(program: &Program) -> Vec<bool> {
         is_relevant[id.index()] = has_own_holes[id.index()]
             || !program.effects.is_pure(id)
             || !matches!(function.statements().last(), Some(Stmt { kind: StmtKind::Return(Some(_)), .. }))
-            || globals.any_within(function.span.to(function.end))
+            || globals.any_within(whole_span(function))
             || function.calls.iter().any(|&(callee, _)| is_relevant[callee.index()]);
     }
 
@@ -46,7 +47,7 @@ pub fn of_functions(program: &Program) -> Vec<bool> {
         if !is_relevant[id.index()] {
             continue;
         }
-        for &action in program.effects.actions_in(ir, function.span.to(function.end)) {
+        for &action in program.effects.actions_in(ir, whole_span(function)) {
             if let ExprKind::Call(callee, list) = ir[action].kind {
                 is_relevant[callee.index()] |=
                     has_own_holes[id.index()] || ir.arguments[list].iter().any(may_have_holes);

@@ -52,12 +52,23 @@ struct Threshold {
     is_inclusive: bool,
 }
 
+impl Threshold {
+    fn below(limit: f64) -> Threshold {
+        Threshold { limit, is_inclusive: false }
+    }
+
+    fn at_most(limit: f64) -> Threshold {
+        Threshold { limit, is_inclusive: true }
+    }
+}
+
 pub struct Terms {
     pub logic: Logic,
     nodes: Vec<Node>,
     ids: FxHashMap<Node, Term>,
     /// The thresholds that each value has been compared with, in order. Each formula implies the next.
     thresholds: FxHashMap<Term, SmallVec<[(Threshold, Formula); 2]>>,
+    /// When the first is less than the second, for the pairs that have a choice.
     comparisons: FxHashMap<[Term; 2], Formula>,
 }
 
@@ -192,8 +203,9 @@ impl Terms {
                 (self.logic.choose(a, not_b, b), op == BinaryOp::Equal)
             }
             _ => {
-                let sides = [self.less(a, b, scalar), self.less(b, a, scalar)];
-                (self.logic.or(sides[0], sides[1]), op == BinaryOp::Equal)
+                let is_less = self.less(a, b, scalar);
+                let is_greater = self.less(b, a, scalar);
+                (self.logic.or(is_less, is_greater), op == BinaryOp::Equal)
             }
         };
         if is_negated { self.logic.not(formula) } else { formula }
@@ -215,9 +227,9 @@ impl Terms {
             (Node::Number(_), Node::Choice(condition, then, otherwise)) if self.is_worth_following(depth, b) => {
                 self.less_in_choice(depth, [a, b], condition, [[a, then], [a, otherwise]], scalar)
             }
-            (_, Node::Number(limit)) => self.below(a, f64::from_bits(limit), false, scalar),
+            (_, Node::Number(limit)) => self.is_under(a, Threshold::below(f64::from_bits(limit)), scalar),
             (Node::Number(limit), _) => {
-                let at_most = self.below(b, f64::from_bits(limit), true, scalar);
+                let at_most = self.is_under(b, Threshold::at_most(f64::from_bits(limit)), scalar);
                 self.logic.not(at_most)
             }
             // `for (i = start; i < start + 16; i++)` runs. The sum is taken not to wrap around.
@@ -231,11 +243,11 @@ impl Terms {
             // Two unknown values are ordered as their difference is with zero.
             _ if a.0 < b.0 => {
                 let difference = self.apply(Operator::Difference, a, b);
-                self.below(difference, 0.0, false, Scalar::F32)
+                self.is_under(difference, Threshold::below(0.0), Scalar::F32)
             }
             _ => {
                 let difference = self.apply(Operator::Difference, b, a);
-                let at_most = self.below(difference, 0.0, true, Scalar::F32);
+                let at_most = self.is_under(difference, Threshold::at_most(0.0), Scalar::F32);
                 self.logic.not(at_most)
             }
         }
@@ -274,12 +286,12 @@ impl Terms {
         formula
     }
 
-    fn below(&mut self, term: Term, limit: f64, is_inclusive: bool, scalar: Scalar) -> Formula {
+    /// When a value is within a threshold.
+    fn is_under(&mut self, term: Term, mut threshold: Threshold, scalar: Scalar) -> Formula {
         // For integers, `x <= 2` is `x < 3`.
-        let threshold = match scalar.is_float() {
-            true => Threshold { limit, is_inclusive },
-            false => Threshold { limit: limit + f64::from(u8::from(is_inclusive)), is_inclusive: false },
-        };
+        if threshold.is_inclusive && !scalar.is_float() {
+            threshold = Threshold::below(threshold.limit + 1.0);
+        }
         match self.node(term) {
             // `x >> 2 < 3` is `x < 12`.
             Node::Apply(operator, whole, count)
@@ -287,13 +299,14 @@ impl Terms {
                     && let Some(count @ 0.0..32.0) = self.as_number(count)
                     && !matches!(self.node(whole), Node::Apply(inner, ..) if inner == operator) =>
             {
-                return self.below(whole, threshold.limit * count.exp2(), false, scalar);
+                return self.is_under(whole, Threshold::below(threshold.limit * count.exp2()), scalar);
             }
             _ if scalar.is_unsigned() && threshold.limit <= 0.0 => return Formula::FALSE,
             Node::Bounded(_, least, _) if threshold.limit <= least.into() => return Formula::FALSE,
             Node::Bounded(_, _, most) if threshold.limit > most.into() => return Formula::TRUE,
             _ => {}
         }
+        // A new threshold is an unknown that lies between its two neighbours.
         let known = self.thresholds.entry(term).or_default();
         let index = known.partition_point(|(other, _)| *other < threshold);
         let weaker = match known.get(index) {

@@ -3,7 +3,7 @@
 use glissa_ir::{BinaryOp, ExprId, ExprKind, Type, TypeId, UnaryOp};
 use glissa_language::Scalar;
 
-use super::holes::Origin;
+use super::holes::{Holes, Origin};
 use super::terms::{Operator, Term};
 use super::{State, Value, Walk};
 use crate::flow::Analysis;
@@ -19,6 +19,7 @@ impl Walk<'_, '_> {
         match ir[expr].kind {
             ExprKind::Constant(values) => match ir.values[values] {
                 [value] => self.terms.number(value.as_f64()),
+                // Two tests against equal vectors must agree.
                 ref values @ [_, _, ..] if self.is_testing && values.len() <= 4 => {
                     values.iter().fold(Term::default(), |all, value| {
                         let number = self.terms.number(value.as_f64());
@@ -124,7 +125,8 @@ impl Walk<'_, '_> {
             (self.ir.types[self.ir[operand].ty], self.ir.types[self.ir[expr].ty])
         else {
             // Of vectors and other composites, it is only known that `a != b` is `!(a == b)`.
-            let term = self.terms.apply(Operator::Binary(if op == NotEqual { Equal } else { op } as u8), left, right);
+            let positive = if op == NotEqual { Equal } else { op };
+            let term = self.terms.apply(Operator::Binary(positive as u8), left, right);
             return if op == NotEqual { self.negated(term) } else { term };
         };
         let constant = if scalar.is_integer() { self.terms.as_number(right) } else { None };
@@ -145,22 +147,26 @@ impl Walk<'_, '_> {
             (Equal | NotEqual | Xor, _) => self.terms.compare(op, left, right, scalar),
             (Add, Some(amount)) => return self.terms.offset(left, amount),
             (Subtract, Some(amount)) => return self.terms.offset(left, -amount),
-            _ => {
-                let term = self.terms.apply(Operator::Binary(op as u8), left, right);
-                return match (op, constant.filter(|value| (1.0..f64::from(i32::MAX)).contains(value))) {
-                    (BitAnd, Some(mask)) => self.terms.bounded(term, 0, mask as i32),
-                    // The remainder of a negative number is undefined.
-                    (Remainder, Some(divisor)) => self.terms.bounded(term, 0, divisor as i32 - 1),
-                    (ShiftRight, Some(count)) if count < 32.0 => match self.terms.range(left) {
-                        Some((least, most)) => self.terms.bounded(term, least >> count as u32, most >> count as u32),
-                        None if scalar == Scalar::U32 => self.terms.bounded(term, 0, (u32::MAX >> count as u32) as i32),
-                        None => term,
-                    },
-                    _ => term,
-                };
-            }
+            _ => return self.arithmetic(op, left, right, scalar),
         };
         self.terms.of_truth(formula)
+    }
+
+    /// The result of an operator on scalars, with its range if a constant on the right limits that.
+    fn arithmetic(&mut self, op: BinaryOp, left: Term, right: Term, scalar: Scalar) -> Term {
+        let term = self.terms.apply(Operator::Binary(op as u8), left, right);
+        let is_positive_integer = |value: &f64| scalar.is_integer() && (1.0..f64::from(i32::MAX)).contains(value);
+        match (op, self.terms.as_number(right).filter(is_positive_integer)) {
+            (BinaryOp::BitAnd, Some(mask)) => self.terms.bounded(term, 0, mask as i32),
+            // The remainder of a negative number is undefined.
+            (BinaryOp::Remainder, Some(divisor)) => self.terms.bounded(term, 0, divisor as i32 - 1),
+            (BinaryOp::ShiftRight, Some(count)) if count < 32.0 => match self.terms.range(left) {
+                Some((least, most)) => self.terms.bounded(term, least >> count as u32, most >> count as u32),
+                None if scalar == Scalar::U32 => self.terms.bounded(term, 0, (u32::MAX >> count as u32) as i32),
+                None => term,
+            },
+            _ => term,
+        }
     }
 
     pub(super) fn converted(&mut self, expr: ExprId, operand: Term) -> Term {
@@ -233,12 +239,9 @@ impl Walk<'_, '_> {
         }
         let value = self.load(expr, state);
         // A hole that covers the whole value is reported here. The others go with the copy.
-        let mut partial = self.holes.get(value.holes);
-        partial.retain(|hole| !matches!(hole.origin, Origin::Caller(_)));
-        let mut whole = partial.clone();
         let all = self.program.parts.all(ty);
-        partial.retain(|hole| hole.mask != all);
-        whole.retain(|hole| hole.mask == all);
+        let own = self.holes.get(value.holes).into_iter().filter(|hole| !matches!(hole.origin, Origin::Caller(_)));
+        let (whole, partial): (Holes, Holes) = own.partition(|hole| hole.mask == all);
         let holes = self.holes.add(&whole);
         self.require(expr, Value { holes, ..value }, state);
         Value { holes: self.holes.add(&partial), ..value }

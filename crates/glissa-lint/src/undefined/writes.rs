@@ -4,12 +4,13 @@ use glissa_builtins::BuiltinFunction;
 use glissa_ir::{BinaryOp, Direction, ExprId, ExprKind, Storage, Type, VariableId};
 use glissa_source::Span;
 
-use super::calls::GlobalWrite;
 use super::holes::Hole;
+use super::summary::GlobalWrite;
 use super::{State, Value, Walk};
-use crate::effects::{builtin_direction, direction, is_same_place, variable_of};
+use crate::arguments::{builtin_direction, direction};
 use crate::flow::{Analysis, State as _};
-use crate::parts::Mask;
+use crate::parts::{Footprint, Mask};
+use crate::places::{is_local, is_same_place, variable_of};
 
 /// A place in the source that may write a variable.
 pub struct Write {
@@ -25,9 +26,8 @@ pub struct Write {
 impl Walk<'_, '_> {
     /// Whether only this invocation's code reads a place, so that holes can be followed into it.
     pub(super) fn is_private(&self, place: ExprId) -> bool {
-        use Storage::{Global, Parameter, ReadOnly, Temporary};
         variable_of(self.ir, place).is_some_and(|variable| {
-            matches!(self.ir[variable].qualifiers.storage, Temporary | ReadOnly | Global | Parameter(_))
+            is_local(self.ir, variable) || self.ir[variable].qualifiers.storage == Storage::Global
         })
     }
 
@@ -55,7 +55,7 @@ impl Walk<'_, '_> {
     pub(super) fn write(&mut self, place: ExprId, value: Value, state: &mut State) {
         let Some(variable) = variable_of(self.ir, place) else { return };
         let parts = &self.program.parts;
-        let (mask, is_exact) = parts.within_variable(place, parts.all(self.ir[place].ty));
+        let Footprint { mask, is_exact } = parts.footprint(place);
         self.note_written(variable, mask, state);
         if matches!(self.ir[place].kind, ExprKind::Variable(_)) {
             return self.set(variable, value, state);
@@ -69,7 +69,7 @@ impl Walk<'_, '_> {
             hole.mask &= !mask;
         }
         if is_exact {
-            let moved = |hole: Hole| Hole { mask: parts.within_variable(place, hole.mask).0, ..hole };
+            let moved = |hole: Hole| Hole { mask: parts.within_variable(place, hole.mask).mask, ..hole };
             holes.extend(self.holes.get(value.holes).into_iter().map(moved));
         }
         // A member of the variable itself may be a flag that tells whether the others are written.
@@ -97,10 +97,10 @@ impl Walk<'_, '_> {
 
     /// The first write that may run before a use: one that stands before it, or in a loop with it.
     pub(super) fn earlier_write(&mut self, variable: VariableId, mask: Mask, at: Span) -> Option<Span> {
-        // The entry point also runs the initializers of globals.
         let start = self.ir[self.function].span.max(self.ir[variable].span);
         let end = Span::at(at.end().position().saturating_sub(1)).max(self.outer_loop.end()).max(start);
         let mut writes = self.writes_in(start.to(end));
+        // The entry point also runs the initializers of globals.
         if self.is_entry_point() && self.ir[variable].qualifiers.storage != Storage::Temporary {
             for initializer in self.program.shader.unit.initializers.iter().flat_map(|it| it.expressions()) {
                 writes.append(&mut self.writes_in(self.ir[initializer].span));
@@ -123,7 +123,7 @@ impl Walk<'_, '_> {
             let count = writes.len();
             let mut add = |place: ExprId, is_update| {
                 if let Some(variable) = variable_of(ir, place) {
-                    let (mask, is_exact) = parts.within_variable(place, parts.all(ir[place].ty));
+                    let Footprint { mask, is_exact } = parts.footprint(place);
                     writes.push(Write { variable, mask, span: ir[place].span, is_update, is_exact });
                 }
             };
