@@ -7,7 +7,7 @@ use glissa::{Checks, Compiler, Output, Source, Target, VulkanVersion};
 use glissa_interpret::{Effort, Verdict};
 
 use crate::Result;
-use crate::mistakes::tokens;
+use crate::text::{line_of, tokens};
 
 const DIVERGENT_CONDITIONS: [&str; 3] =
     ["gl_LocalInvocationIndex == 0u", "gl_GlobalInvocationID.x < 100u", "(gl_LocalInvocationID.x & 1u) != 0u"];
@@ -28,6 +28,7 @@ struct Shader {
     output: Output,
 }
 
+/// One change that may put a bug into a shader.
 struct Seed<'a> {
     shader: &'a Shader,
     kind: Kind,
@@ -35,7 +36,7 @@ struct Seed<'a> {
     replacement: String,
 }
 
-pub fn run(count: &str, folders: &[String]) -> Result<()> {
+pub fn run(count: usize, folders: &[&str]) -> Result<()> {
     let mut shaders = Vec::new();
     for folder in folders {
         read_shaders(Path::new(folder), &mut shaders)?;
@@ -44,13 +45,13 @@ pub fn run(count: &str, folders: &[String]) -> Result<()> {
     fastrand::Rng::with_seed(0).shuffle(&mut seeds);
 
     let kinds = [Kind::Nonuniform, Kind::Barrier, Kind::Return, Kind::Initializer];
-    let mut left: usize = count.parse()?;
+    let mut left = count;
     for (index, kind) in kinds.into_iter().enumerate() {
         let share = left / (kinds.len() - index);
         let trials = seeds.iter().filter(|seed| seed.kind == kind).filter_map(|seed| Some((seed, seed.is_found()?)));
         let trials: Vec<_> = trials.take(share).collect();
         for (seed, _) in trials.iter().filter(|(_, is_found)| !is_found) {
-            let line = seed.shader.text[..seed.bytes.start].matches('\n').count() + 1;
+            let line = line_of(&seed.shader.text, seed.bytes.start);
             println!("missed: {kind:?} {}:{line}", seed.shader.path.display());
         }
         println!("{kind:?}: {} of {} found", trials.iter().filter(|(_, is_found)| *is_found).count(), trials.len());

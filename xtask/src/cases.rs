@@ -9,7 +9,7 @@
 //! A shader without a `main` is the body of one.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// One run of a compiler.
@@ -25,16 +25,23 @@ pub const HASHES: &str = "hashes.tsv";
 
 /// The cases of every `.txt` file in `folder`.
 pub fn read(folder: &Path) -> io::Result<Vec<Case>> {
-    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
-    paths.sort();
     let mut cases = Vec::new();
-    for path in paths {
+    for path in files_in(folder, "txt")? {
         let subject = path.file_stem().unwrap_or_default().to_string_lossy();
         let text = format!("\n{}", std::fs::read_to_string(&path)?.replace('\r', ""));
-        text.split("\n--- ").skip(1).for_each(|group| read_group(&subject, group, &mut cases));
+        for group in text.split("\n--- ").skip(1) {
+            read_group(&subject, group, &mut cases);
+        }
     }
     Ok(cases)
+}
+
+/// The files with this extension, in the order of their names.
+fn files_in(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
+    paths.sort();
+    Ok(paths)
 }
 
 /// The words of the first line, and the lines below it.
@@ -56,6 +63,7 @@ fn read_group(subject: &str, group: &str, cases: &mut Vec<Case>) {
             (format!("shader{index}.{stage}"), format!("{prelude}\n{body}\n").trim_start().to_owned())
         };
         let files: Vec<_> = program.split("\n+++ ").enumerate().map(file).collect();
+        // The empty variant is the run with the flags of the group alone.
         for &variant in [""].iter().chain(&words[1..]) {
             let target = variant.starts_with("vulkan").then_some("--target-env");
             let flags = settings[1..].iter().copied().chain(target).chain([variant]).filter(|flag| !flag.is_empty());
@@ -80,12 +88,8 @@ impl Case {
         if !output.status.success() {
             return Err(io::Error::other(format!("{} does not compile:\n{printed}", self.title)));
         }
-        let mut paths =
-            std::fs::read_dir(folder.path())?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "spv"));
-        paths.sort();
         let mut bytes = Vec::new();
-        for path in paths {
+        for path in files_in(folder.path(), "spv")? {
             append_module(&std::fs::read(path)?, &mut bytes);
         }
         let listing = printed.lines().skip_while(|line| !line.ends_with("reflection:"));
@@ -100,12 +104,39 @@ fn append_module(module: &[u8], out: &mut Vec<u8>) {
     const OP_EXT_INST: u32 = 12;
     const DEBUG_ENTRY_POINT: u32 = 107;
     let words: Vec<u32> = module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-    let (header, mut rest) = words.split_at(5);
-    let instructions: Vec<&[u32]> = std::iter::from_fn(|| rest.split_off(..*rest.first()? as usize >> 16)).collect();
-    let is_entry_point = |words: &[u32]| words[0] & 0xffff == OP_EXT_INST && words[4] == DEBUG_ENTRY_POINT;
-    let strings = instructions.iter().find(|words| is_entry_point(words)).map_or(&[][..], |words| &words[7..]);
-    let kept = instructions.iter().filter(|words| words[0] & 0xffff != OP_STRING || !strings.contains(&words[1]));
-    out.extend([header[1], header[3]].iter().chain(kept.copied().flatten()).flat_map(|word| word.to_le_bytes()));
+    let [_magic, version, _generator, bound, _schema, ref code @ ..] = words[..] else { return };
+    let instructions = instructions(code);
+    let mut left_out: &[u32] = &[];
+    for instruction in &instructions {
+        if let [_, _type, _id, _set, DEBUG_ENTRY_POINT, _function, _unit, strings @ ..] = instruction
+            && opcode(instruction) == OP_EXT_INST
+        {
+            left_out = strings;
+            break;
+        }
+    }
+    let mut kept = vec![version, bound];
+    for instruction in instructions {
+        if opcode(instruction) != OP_STRING || !left_out.contains(&instruction[1]) {
+            kept.extend(instruction);
+        }
+    }
+    out.extend(kept.into_iter().flat_map(u32::to_le_bytes));
+}
+
+/// Splits the words that follow a module's header.
+pub fn instructions(mut code: &[u32]) -> Vec<&[u32]> {
+    let mut instructions = Vec::new();
+    while let Some(&first) = code.first()
+        && let Some(instruction) = code.split_off(..(first as usize >> 16).max(1))
+    {
+        instructions.push(instruction);
+    }
+    instructions
+}
+
+pub fn opcode(instruction: &[u32]) -> u32 {
+    instruction[0] & 0xffff
 }
 
 /// FNV-1a, which unlike the standard library's hasher never changes.

@@ -1,13 +1,17 @@
 //! Compiles a folder of shaders with glissa and with the compilers that it replaces, and compares bytes and time.
 
 use std::io::ErrorKind;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use glissa::Source;
+
 use crate::Result;
 
-const STAGES: &str = "vert tesc tese geom frag comp rgen rint rahit rchit rmiss rcall task mesh";
+/// The bytes of a module that name its generator.
+const GENERATOR: Range<usize> = 8..12;
 
 /// One of our programs and its counterpart, with the flags that both get.
 struct Pair {
@@ -27,21 +31,19 @@ struct Tally {
     their_time: Duration,
 }
 
-pub fn compare(folder: &Path, flags: &[String]) -> Result<()> {
+pub fn compare(folder: &Path, flags: &[&str]) -> Result<()> {
     let shaders = shaders(folder)?;
     let programs = crate::release_programs("glissa-cli")?;
-    let default = ["-V", "--target-env", "vulkan1.3"].map(String::from);
-    let flags = if flags.is_empty() { &default } else { flags };
+    let flags = if flags.is_empty() { &["-V", "--target-env", "vulkan1.3"] } else { flags };
+    let flags: Vec<String> = flags.iter().map(|&flag| flag.into()).collect();
     let pairs = [
-        Pair { ours: programs.join("glissa"), theirs: &["glslang", "glslangValidator"], flags: flags.to_vec() },
-        Pair { ours: programs.join("glissac"), theirs: &["glslc"], flags: glslc_flags(flags) },
+        Pair { ours: programs.join("glissa"), theirs: &["glslang", "glslangValidator"], flags: flags.clone() },
+        Pair { ours: programs.join("glissac"), theirs: &["glslc"], flags: glslc_flags(&flags) },
     ];
-    let (mut compared, mut differing) = (0, 0);
+    let mut compared = 0;
+    let mut differing = 0;
     for pair in &pairs {
-        let is_installed = |name: &&&str| {
-            !Command::new(name).arg("--version").output().is_err_and(|error| error.kind() == ErrorKind::NotFound)
-        };
-        match pair.theirs.iter().find(is_installed) {
+        match pair.theirs.iter().find(|name| is_installed(name)) {
             Some(theirs) => {
                 compared += 1;
                 differing += compare_pair(pair, theirs, &shaders)?;
@@ -59,22 +61,20 @@ pub fn compare(folder: &Path, flags: &[String]) -> Result<()> {
     }
 }
 
+fn is_installed(program: &str) -> bool {
+    !Command::new(program).arg("--version").output().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
 fn shaders(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_shader = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.trim_end_matches(".glsl")
-            .rsplit_once('.')
-            .is_some_and(|(_, suffix)| STAGES.split(' ').any(|stage| stage == suffix))
-    };
     let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        if path.is_file() && is_shader(&path) {
+        if path.is_file() && Source::stage_of(&path.to_string_lossy()).is_some() {
             shaders.push(path);
         }
     }
     if shaders.is_empty() {
-        return Err(format!("no file below {} ends in the name of a stage ({STAGES})", folder.display()).into());
+        return Err(format!("no file below {} ends in the name of a stage, such as `.frag`", folder.display()).into());
     }
     Ok(shaders)
 }
@@ -138,10 +138,10 @@ fn compile(program: &Path, flags: &[String], shader: &Path, output: &Path) -> Re
     let start = Instant::now();
     let status = command.status()?;
     let time = start.elapsed();
-    let mut module = std::fs::read(output).ok();
-    if let Some(module) = &mut module {
-        module.iter_mut().skip(8).take(4).for_each(|byte| *byte = 0);
-        std::fs::remove_file(output)?;
+    let Ok(mut module) = std::fs::read(output) else { return Ok((None, time)) };
+    std::fs::remove_file(output)?;
+    if let Some(generator) = module.get_mut(GENERATOR) {
+        generator.fill(0);
     }
-    Ok((if status.success() { module } else { None }, time))
+    Ok((status.success().then_some(module), time))
 }

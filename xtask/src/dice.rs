@@ -15,7 +15,7 @@ pub trait Dice {
         choices[self.below(choices.len())].clone()
     }
 
-    /// One of the words, which are separated by spaces.
+    /// One of the words, which are separated by spaces. A word that is repeated is chosen more often.
     fn word(&mut self, words: &'static str) -> &'static str {
         self.pick(&words.split(' ').collect::<Vec<_>>())
     }

@@ -2,6 +2,7 @@
 //! of the chore `programs`, and only types that WebGPU has.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 
 use crate::Result;
@@ -32,6 +33,7 @@ impl Type {
         }
     }
 
+    /// A rough count: a matrix has as many as the digits in its name add up to.
     fn scalars(&self) -> usize {
         match self {
             Type::Leaf(name) => name.chars().filter_map(|it| it.to_digit(10)).sum::<u32>().max(1) as usize,
@@ -39,6 +41,20 @@ impl Type {
             Type::Structure(_, members) => members.iter().map(Type::scalars).sum(),
         }
     }
+}
+
+/// The number and the type of the columns of a matrix, or of the components of a vector.
+fn parts_of_leaf(name: &str) -> Option<(usize, &'static str)> {
+    let digits: Vec<usize> = name.chars().filter_map(|it| it.to_digit(10)).map(|it| it as usize).collect();
+    let rows = digits.last()?;
+    let part = match &name[..1] {
+        "m" => ["vec2", "vec3", "vec4"][rows - 2],
+        "i" => "int",
+        "u" => "uint",
+        "b" => "bool",
+        _ => "float",
+    };
+    Some((digits[0], part))
 }
 
 struct Generator {
@@ -53,9 +69,9 @@ impl Dice for Generator {
     }
 }
 
-pub fn write(folder: &Path, count: &str, seed: &str) -> Result<()> {
+pub fn write(folder: &Path, seeds: Range<u64>) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    for seed in (seed.parse()?..).take(count.parse()?) {
+    for seed in seeds {
         let text = "#version 460\n#extension GL_EXT_scalar_block_layout : require\n".into();
         let generator = Generator { random: fastrand::Rng::with_seed(seed), text, structures: 0 };
         std::fs::write(folder.join(format!("layout{seed}.comp")), generator.shader())?;
@@ -135,17 +151,8 @@ impl Generator {
                 }
                 Type::Array(ref element, length) => (length, (**element).clone()),
                 Type::Leaf(name) => {
-                    let digits: Vec<usize> =
-                        name.chars().filter_map(|it| it.to_digit(10)).map(|it| it as usize).collect();
-                    let part = match (&name[..1], digits.last()) {
-                        (_, None) => break,
-                        ("m", Some(rows)) => ["vec2", "vec3", "vec4"][rows - 2],
-                        ("i", _) => "int",
-                        ("u", _) => "uint",
-                        ("b", _) => "bool",
-                        _ => "float",
-                    };
-                    (digits[0], Type::Leaf(part))
+                    let Some((length, part)) = parts_of_leaf(name) else { break };
+                    (length, Type::Leaf(part))
                 }
             };
             paths = paths.map(|path| path + &self.index(length));

@@ -16,8 +16,10 @@ mod meaning;
 mod mistakes;
 mod programs;
 mod scale;
+mod text;
 mod workloads;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -61,41 +63,45 @@ fn target_folder() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("xtask is not in a target folder")?.into())
 }
 
+/// The seeds that the words `COUNT [SEED]` ask for.
+fn seeds(words: &[&str]) -> Result<Range<u64>> {
+    let (count, first): (u64, u64) = match words {
+        [count] => (count.parse()?, 0),
+        [count, first] => (count.parse()?, first.parse()?),
+        _ => return Err(USAGE.into()),
+    };
+    Ok(first..first.saturating_add(count))
+}
+
+fn run(words: &[&str]) -> Result<()> {
+    match words {
+        ["compare", folder, flags @ ..] => compare::compare(Path::new(folder), flags),
+        ["dist"] => dist::dist(None),
+        ["dist", target] => dist::dist(Some(target)),
+        ["wheel", archive] => dist::wheel(Path::new(archive)),
+        ["generate", folder, rest @ ..] => generate::write(Path::new(folder), seeds(rest)?),
+        ["hashes"] => hashes::renew(),
+        ["programs", folder, rest @ ..] => programs::write(Path::new(folder), seeds(rest)?),
+        ["layouts", folder, rest @ ..] => layouts::write(Path::new(folder), seeds(rest)?),
+        ["meaning", folder, rest @ ..] => meaning::run(Path::new(folder), seeds(rest)?),
+        ["equivalence", rest @ ..] => equivalence::run(rest),
+        ["mistakes", folder, count] => mistakes::run(Path::new(folder), count.parse()?, None),
+        ["mistakes", folder, count, out] => mistakes::run(Path::new(folder), count.parse()?, Some(Path::new(out))),
+        ["bugs", count, folders @ ..] => bugs::run(count.parse()?, folders),
+        ["editor", folder, "errors"] => editor::count_errors(Path::new(folder)),
+        ["editor", folder, what, count] => editor::run(Path::new(folder), what, count.parse()?),
+        ["scale"] => scale::scale(),
+        ["instructions"] => instructions::check(),
+        ["instructions", "--renew"] => instructions::renew(),
+        ["grammar", checkout] => grammar::generate(Path::new(checkout)),
+        _ => Err(USAGE.into()),
+    }
+}
+
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let outcome = match arguments.split_first() {
-        Some((chore, [checkout])) if chore == "grammar" => grammar::generate(Path::new(checkout)),
-        Some((chore, [folder, flags @ ..])) if chore == "compare" => compare::compare(Path::new(folder), flags),
-        Some((chore, [folder, count, seed @ ..])) if chore == "generate" && seed.len() < 2 => {
-            generate::generate(Path::new(folder), count, seed.first().map_or("0", String::as_str))
-        }
-        Some((chore, target @ ([] | [_]))) if chore == "dist" => dist::dist(target.first().map(String::as_str)),
-        Some((chore, [archive])) if chore == "wheel" => dist::wheel(Path::new(archive)),
-        Some((chore, [])) if chore == "hashes" => hashes::renew(),
-        Some((chore, [folder, count, seed @ ..])) if chore == "programs" && seed.len() < 2 => {
-            programs::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))
-        }
-        Some((chore, [folder, count, seed @ ..])) if chore == "meaning" && seed.len() < 2 => {
-            meaning::run(Path::new(folder), count, seed.first().map_or("0", String::as_str))
-        }
-        Some((chore, [folder, count, seed @ ..])) if chore == "layouts" && seed.len() < 2 => {
-            layouts::write(Path::new(folder), count, seed.first().map_or("0", String::as_str))
-        }
-        Some((chore, rest)) if chore == "equivalence" => equivalence::run(rest),
-        Some((chore, [folder, count, keep @ ..])) if chore == "mistakes" && keep.len() < 2 => {
-            mistakes::run(Path::new(folder), count, keep.first().map(Path::new))
-        }
-        Some((chore, [count, folders @ ..])) if chore == "bugs" => bugs::run(count, folders),
-        Some((chore, [folder, what])) if chore == "editor" && what == "errors" => {
-            editor::count_errors(Path::new(folder))
-        }
-        Some((chore, [folder, what, count])) if chore == "editor" => editor::run(Path::new(folder), what, count),
-        Some((chore, [])) if chore == "scale" => scale::scale(),
-        Some((chore, [])) if chore == "instructions" => instructions::instructions(false),
-        Some((chore, [flag])) if chore == "instructions" && flag == "--renew" => instructions::instructions(true),
-        _ => Err(USAGE.into()),
-    };
-    match outcome {
+    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match run(&words) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");

@@ -11,6 +11,7 @@ const BOUND: f64 = 12.0;
 const RUNS: usize = 7;
 
 /// A shader that repeats `global` at file scope and `statement` in `main`, with `#` standing for the number.
+/// A directive starts with `%`.
 struct Dimension {
     name: &'static str,
     /// The smaller of the two counts.
@@ -142,7 +143,8 @@ pub fn scale() -> Result<()> {
         for dimension in dimensions {
             let small = cost(&programs, scratch.path(), work, dimension, dimension.count)?;
             let large = cost(&programs, scratch.path(), work, dimension, dimension.count * 10)?;
-            let (time, memory) = (large.time.div_duration_f64(small.time), large.kilobytes / small.kilobytes);
+            let time = large.time.div_duration_f64(small.time);
+            let memory = large.kilobytes / small.kilobytes;
             println!("| {} | {} | {time:.1}× | {memory:.1}× |", dimension.name, dimension.count);
             is_linear &= time.max(memory) <= BOUND;
         }
@@ -155,8 +157,8 @@ fn repeat([before, line, after]: Repeated, count: usize) -> String {
     format!("{before}\n{}{after}\n", lines.collect::<String>())
 }
 
-/// The shortest of several runs, since noise only adds.
-fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count: usize) -> Result<Cost> {
+/// Writes `shader.frag`, and the files that it includes.
+fn write_shader(folder: &Path, dimension: &Dimension, count: usize) -> Result<()> {
     let shader = format!(
         "#version 450
          #extension GL_GOOGLE_include_directive : require
@@ -173,10 +175,15 @@ fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count
             std::fs::write(folder.join(format!("part{number}.glsl")), format!("const float c{number} = 1.0;\n"))?;
         }
     }
-    std::fs::write(folder.join("shader.frag"), shader)?;
+    Ok(std::fs::write(folder.join("shader.frag"), shader)?)
+}
+
+/// The command that is measured. For work on a module, this compiles the shader first.
+fn timed_command(programs: &Path, folder: &Path, work: Work, dimension: &Dimension) -> Result<Command> {
     let mut command = Command::new("time");
     command.args(["--quiet", "--format=%M", "--output=peak"]);
-    let (compiler, flags) = (programs.join("glissa"), ["-V", "--quiet", "shader.frag"]);
+    let compiler = programs.join("glissa");
+    let flags = ["-V", "--quiet", "shader.frag"];
     match work {
         Work::Compile => command.arg(compiler).args(flags).args(dimension.flags),
         Work::Check => command.arg(compiler).args(flags).arg("-Wall"),
@@ -193,12 +200,20 @@ fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count
         }
     };
     command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    Ok(command)
+}
+
+/// The shortest of several runs, since noise only adds.
+fn cost(programs: &Path, folder: &Path, work: Work, dimension: &Dimension, count: usize) -> Result<Cost> {
+    write_shader(folder, dimension, count)?;
+    let mut command = timed_command(programs, folder, work, dimension)?;
+    let must_succeed = dimension.name != "errors reported";
     let mut time = Duration::MAX;
     for _ in 0..RUNS {
         let start = Instant::now();
         let status = command.status().map_err(|error| format!("GNU time measures the memory: {error}"))?;
         time = time.min(start.elapsed());
-        if status.success() == (dimension.name == "errors reported") {
+        if status.success() != must_succeed {
             return Err(format!("the shader of {count} {} ended with {status}", dimension.name).into());
         }
     }

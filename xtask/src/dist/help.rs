@@ -29,7 +29,9 @@ impl<'a> Help<'a> {
                 [heading] if !entries.is_empty() => parts.push(Part::Heading(heading)),
                 _ => parts.push(Part::Paragraph(plain)),
             }
-            entries.into_iter().for_each(|line| add_entry(&mut parts, line));
+            for line in entries {
+                add_entry(&mut parts, line);
+            }
         }
         Help { program, parts }
     }
@@ -42,7 +44,7 @@ impl<'a> Help<'a> {
             let aliases = meaning.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
             for list in aliases.chain([term.as_str()]).filter(|list| list.starts_with('-')) {
                 for flag in list.split([' ', ',', ';']).filter_map(flag_of) {
-                    if flags.iter().all(|known| known.0 != flag) {
+                    if flags.iter().all(|&(known, _)| known != flag) {
                         flags.push((flag, meaning));
                     }
                 }

@@ -16,7 +16,8 @@ pub fn files(help: &Help) -> [(String, String); 4] {
 fn manual_page(help: &Help) -> String {
     // `\&` keeps a line that starts with a dot from being a request.
     let roff = |text: &str| format!("\\&{}\n", text.replace('\\', "\\e").replace('-', "\\-"));
-    let (name, version) = (help.program, env!("CARGO_PKG_VERSION"));
+    let name = help.program;
+    let version = env!("CARGO_PKG_VERSION");
     let mut page = format!(".TH {} 1 \"\" \"glissa {version}\"\n.SH NAME\n", name.to_uppercase());
     page += &format!("{name} \\- part of the glissa shader compiler\n.SH DESCRIPTION\n");
     for part in &help.parts {
@@ -35,8 +36,9 @@ fn quoted(text: &str) -> String {
 }
 
 fn bash(help: &Help) -> String {
-    let flags = help.flags().iter().map(|flag| flag.0).collect::<Vec<_>>().join(" ");
-    let (name, function) = (help.program, help.program.replace('-', "_"));
+    let flags = help.flags().iter().map(|&(flag, _)| flag).collect::<Vec<_>>().join(" ");
+    let name = help.program;
+    let function = help.program.replace('-', "_");
     format!(
         "_{function}() {{
     COMPREPLY=()

@@ -129,7 +129,8 @@ impl Build<'_> {
             eprintln!("No profile guides this build: {} is missing (rustup's `llvm-tools`).", profdata.display());
             return Ok(None);
         }
-        let (bin, counts) = (scratch.join("instrumented"), scratch.join("counts"));
+        let bin = scratch.join("instrumented");
+        let counts = scratch.join("counts");
         let guidance = format!("-Cprofile-generate={}", counts.display());
         self.commands(Some(&guidance), &bin)?;
         training::train(&bin, &counts, &profdata).map(Some)

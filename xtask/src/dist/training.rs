@@ -1,13 +1,14 @@
 //! Records where the programs spend their time on shaders of our own, so that rustc can arrange the code for that.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::run;
 use crate::{Result, cases, generate, programs, workloads};
 
-/// How many random shaders of each kind are compiled, for the rules that typical ones seldom meet.
-const RANDOM: &str = "10";
+/// Those of the random shaders, which meet the rules that typical ones seldom do.
+const SEEDS: Range<u64> = 0..10;
 /// The typical work outweighs the rest by being repeated.
 const ROUNDS: usize = 5;
 
@@ -22,11 +23,13 @@ pub fn train(bin: &Path, counts: &Path, profdata: &Path) -> Result<PathBuf> {
         command
     };
     for workload in workloads::prepare(folder)? {
-        (0..ROUNDS).try_for_each(|_| run(command(workload.program).args(&workload.arguments)))?;
+        for _ in 0..ROUNDS {
+            run(command(workload.program).args(&workload.arguments))?;
+        }
     }
     let random = folder.join("random");
-    generate::generate(&random, RANDOM, "0")?;
-    programs::write(&random, RANDOM, "0")?;
+    generate::write(&random, SEEDS)?;
+    programs::write(&random, SEEDS)?;
     for entry in random.read_dir()? {
         run(command("glissac").args(["-w", "--target-env=vulkan1.3", "-O"]).arg(entry?.path()))?;
     }

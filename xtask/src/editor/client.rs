@@ -4,7 +4,7 @@ use std::io::BufReader;
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-use lsp_server::{Message, Notification, Request};
+use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -36,7 +36,10 @@ impl Client {
         let mut child = Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("no pipes")?;
         let mut client = Client { child, input, output: BufReader::new(output), version: 0 };
-        let capabilities = json!({ "general": { "positionEncodings": ["utf-8"] }, "textDocument": { "publishDiagnostics": { "versionSupport": true } } });
+        let capabilities = json!({
+            "general": { "positionEncodings": ["utf-8"] },
+            "textDocument": { "publishDiagnostics": { "versionSupport": true } },
+        });
         client.request("initialize", json!({ "rootUri": document(root)["uri"], "capabilities": capabilities }))?;
         Ok(client)
     }
@@ -50,14 +53,17 @@ impl Client {
         Message::from(Request::new(1.into(), method.into(), &params)).write(&mut self.input)?;
         loop {
             if let Message::Response(response) = self.read()? {
-                let failure = response.error.filter(|error| error.code != lsp_server::ErrorCode::RequestFailed as i32);
-                return failure.map_or(Ok(response.result.unwrap_or_default()), |it| {
-                    Err(format!("{params}: {}", it.message).into())
-                });
+                return match response.error {
+                    Some(error) if error.code != ErrorCode::RequestFailed as i32 => {
+                        Err(format!("{params}: {}", error.message).into())
+                    }
+                    _ => Ok(response.result.unwrap_or_default()),
+                };
             }
         }
     }
 
+    /// Makes a request about one place in a file.
     pub fn at(&mut self, method: &str, path: &Path, text: &str, offset: usize) -> Result<Value> {
         self.request(method, json!({ "textDocument": document(path), "position": position(text, offset) }))
     }
@@ -78,15 +84,21 @@ impl Client {
 
     pub fn change(&mut self, path: &Path, start: Value, end: Value, text: &str) -> Result<()> {
         self.version += 1;
-        let (item, range) =
-            (json!({ "uri": document(path)["uri"], "version": self.version }), json!({ "start": start, "end": end }));
+        let item = json!({ "uri": document(path)["uri"], "version": self.version });
+        let range = json!({ "start": start, "end": end });
         self.notify(
             "textDocument/didChange",
             json!({ "textDocument": item, "contentChanges": [{ "range": range, "text": text }] }),
         )
     }
 
-    /// Those that follow the last change.
+    /// The errors among the diagnostics that follow the last change.
+    pub fn errors(&mut self) -> Result<Vec<Value>> {
+        const ERROR: u32 = 1;
+        Ok(self.diagnostics()?.into_iter().filter(|it| it["severity"] == ERROR).collect())
+    }
+
+    /// Waits for those that follow the last change.
     pub fn diagnostics(&mut self) -> Result<Vec<Value>> {
         loop {
             if let Message::Notification(note) = self.read()?

@@ -1,20 +1,26 @@
 //! Diagnostics beside the build's, definitions, and renames.
 
+use std::collections::HashSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use glissa_builtins::BuiltinFunction;
 use glissa_language::{BasicType, QualifierWord};
 use serde_json::{Value, json};
 
+use super::Project;
 use super::client::{Client, document, offset, position};
-use super::{Project, words};
 use crate::Result;
+use crate::cases::{instructions, opcode};
+use crate::text::{line_of, words};
 
+const HEADER_WORDS: usize = 5;
 const OP_NAME: u32 = 5;
 const OP_MEMBER_NAME: u32 = 6;
 
 const KEYWORDS: &str = "if else for while do switch case default return break continue discard struct true false layout \
     precision lowp mediump highp demote ignoreIntersectionEXT terminateRayEXT spirv_instruction spirv_decorate spirv_storage_class";
+/// The type of semantic token that the server gives to code which `#if` leaves out.
 const INACTIVE: u64 = 6;
 
 fn path_of(uri: &str) -> Result<PathBuf> {
@@ -22,56 +28,82 @@ fn path_of(uri: &str) -> Result<PathBuf> {
 }
 
 pub fn measure(project: &Project, client: &mut Client, renames: usize) -> Result<()> {
-    let (mut diagnostics, mut foreign, mut uses, mut found) = (0, 0, 0, 0);
     let shaders = project.sample(usize::MAX);
-    for (path, text) in &shaders {
+    check_shaders(project, client, &shaders)?;
+    let paths: Vec<&Path> = shaders.iter().map(|&(path, _)| path).collect();
+    check_renames(project, client, &paths, renames)
+}
+
+/// Compares the errors with those of the build, and follows each name to its definition.
+fn check_shaders(project: &Project, client: &mut Client, shaders: &[(&Path, String)]) -> Result<()> {
+    let mut diagnostics = 0;
+    let mut foreign = 0;
+    let mut uses = 0;
+    let mut found = 0;
+    for (path, text) in shaders {
         let flags = &project.builds[*path][0];
         client.open(path, text)?;
         let of_build = String::from_utf8_lossy(&project.compile(flags)?.stderr).into_owned();
         // The warnings are mostly those of the bug checks, which the build does not run.
-        for diagnostic in client.diagnostics()?.into_iter().filter(|it| it["severity"] == 1) {
+        for diagnostic in client.errors()? {
             let message = diagnostic["message"].as_str().and_then(|text| text.lines().next()?.rsplit(": ").next());
             diagnostics += 1;
             foreign += usize::from(!message.is_some_and(|message| of_build.contains(message)));
         }
         for (at, word) in users_names(client, path, text, flags)? {
-            let target = &client.at("textDocument/definition", path, text, at)?[0];
-            let home = target["uri"]
-                .as_str()
-                .and_then(|uri| std::fs::read_to_string(path_of(uri).ok()?).ok())
-                .unwrap_or_default();
-            let is_right = home.get(offset(&home, &target["range"]["start"])..offset(&home, &target["range"]["end"]))
-                == Some(word);
-            (uses, found) = (uses + 1, found + usize::from(is_right));
-            if !is_right {
-                eprintln!("no definition of `{word}` from {}:{}", path.display(), text[..at].matches('\n').count() + 1);
+            uses += 1;
+            if text_at(&client.at("textDocument/definition", path, text, at)?[0]).as_deref() == Some(word) {
+                found += 1;
+            } else {
+                eprintln!("no definition of `{word}` from {}:{}", path.display(), line_of(text, at));
             }
         }
         client.close(path)?;
     }
     println!("{} shaders: {diagnostics} diagnostics, of which the build does not give {foreign}", shaders.len());
     println!("{found} of {uses} uses of users' names lead to their definition");
+    Ok(())
+}
 
+/// The text at a `Location` of the protocol.
+fn text_at(location: &Value) -> Option<String> {
+    let text = std::fs::read_to_string(path_of(location["uri"].as_str()?).ok()?).ok()?;
+    Some(text.get(bytes_of(&text, &location["range"]))?.into())
+}
+
+fn bytes_of(text: &str, range: &Value) -> Range<usize> {
+    offset(text, &range["start"])..offset(text, &range["end"])
+}
+
+/// Renames `count` random names, and counts the modules that have then changed in more than their names.
+fn check_renames(project: &Project, client: &mut Client, paths: &[&Path], count: usize) -> Result<()> {
     let before = modules(project)?;
-    let (mut random, mut done, mut refused) = (fastrand::Rng::with_seed(0), 0, 0);
-    while done < renames {
-        let path = shaders[random.usize(..shaders.len())].0;
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut done = 0;
+    let mut refused = 0;
+    while done < count {
+        let path = paths[random.usize(..paths.len())];
         let text = std::fs::read_to_string(path)?;
         client.open(path, &text)?;
-        let at = random.choice(users_names(client, path, &text, &project.builds[path][0])?).map_or(0, |name| name.0);
-        let params = json!({ "textDocument": document(path), "position": position(&text, at), "newName": format!("renamed{done}") });
-        match client.request("textDocument/rename", params)?["changes"].as_object() {
-            Some(changes) => {
-                changes.iter().try_for_each(|(uri, edits)| apply(&path_of(uri)?, edits)).map(|()| done += 1)?
+        let at = random.choice(users_names(client, path, &text, &project.builds[path][0])?).map_or(0, |(at, _)| at);
+        let name = format!("renamed{done}");
+        let params = json!({ "textDocument": document(path), "position": position(&text, at), "newName": name });
+        if let Some(changes) = client.request("textDocument/rename", params)?["changes"].as_object() {
+            for (uri, edits) in changes {
+                apply(&path_of(uri)?, edits)?;
             }
-            None => refused += 1,
+            done += 1;
+        } else {
+            refused += 1;
         }
         client.close(path)?;
     }
     let after = modules(project)?;
     let changed: Vec<_> =
         project.builds.values().flatten().zip(before.iter().zip(&after)).filter(|(_, (a, b))| a != b).collect();
-    changed.iter().take(10).for_each(|(flags, _)| eprintln!("changed: {}", flags.join(" ")));
+    for (flags, _) in changed.iter().take(10) {
+        eprintln!("changed: {}", flags.join(" "));
+    }
     println!(
         "{done} renames ({refused} more were refused): {} of {} modules differ in more than names",
         changed.len(),
@@ -83,7 +115,7 @@ pub fn measure(project: &Project, client: &mut Client, renames: usize) -> Result
 fn apply(path: &Path, edits: &Value) -> Result<()> {
     let mut text = std::fs::read_to_string(path)?;
     for edit in edits.as_array().into_iter().flatten().rev() {
-        let range = offset(&text, &edit["range"]["start"])..offset(&text, &edit["range"]["end"]);
+        let range = bytes_of(&text, &edit["range"]);
         text.replace_range(range, edit["newText"].as_str().unwrap_or_default());
     }
     Ok(std::fs::write(path, text)?)
@@ -93,17 +125,9 @@ fn apply(path: &Path, edits: &Value) -> Result<()> {
 fn modules(project: &Project) -> Result<Vec<Vec<u32>>> {
     let strip = |bytes: Vec<u8>| {
         let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let (mut kept, mut rest) = (Vec::new(), words.get(5..).unwrap_or_default());
-        while let Some((instruction, next)) =
-            rest.first().and_then(|first| rest.split_at_checked((first >> 16).max(1) as usize))
-        {
-            let is_name = matches!(instruction[0] & 0xffff, OP_NAME | OP_MEMBER_NAME);
-            if !is_name {
-                kept.extend(instruction);
-            }
-            rest = next;
-        }
-        kept
+        let mut kept = instructions(words.get(HEADER_WORDS..).unwrap_or_default());
+        kept.retain(|instruction| !matches!(opcode(instruction), OP_NAME | OP_MEMBER_NAME));
+        kept.concat()
     };
     project.builds.values().flatten().map(|flags| Ok(strip(project.compile(flags)?.stdout))).collect()
 }
@@ -111,10 +135,15 @@ fn modules(project: &Project) -> Result<Vec<Vec<u32>>> {
 /// The words on lines that are read, apart from the language's own and the macros of the command line.
 fn users_names<'a>(client: &mut Client, path: &Path, text: &'a str, flags: &[String]) -> Result<Vec<(usize, &'a str)>> {
     let marks = client.request("textDocument/semanticTokens/full", json!({ "textDocument": document(path) }))?;
-    let (mut line, mut inactive) = (0, std::collections::HashSet::new());
-    for mark in marks["data"].as_array().map_or(&[][..], |data| data).chunks(5) {
-        line += mark[0].as_u64().unwrap_or(0) as usize;
-        inactive.extend((mark[3] == INACTIVE).then_some(line));
+    let mut line = 1;
+    let mut inactive = HashSet::new();
+    for [lines_down, _column, _length, kind, _modifiers] in
+        marks["data"].as_array().map_or(&[][..], |data| data).as_chunks().0
+    {
+        line += lines_down.as_u64().unwrap_or(0) as usize;
+        if kind == INACTIVE {
+            inactive.insert(line);
+        }
     }
     let is_users = |&(at, word): &(usize, &str)| {
         let before = text[..at].trim_end();
@@ -130,7 +159,7 @@ fn users_names<'a>(client: &mut Client, path: &Path, text: &'a str, flags: &[Str
             || is_open("layout", ")") && before.ends_with(['(', ',']);
         let is_flag =
             flags.iter().any(|flag| flag.strip_prefix("-D").and_then(|it| it.split('=').next()) == Some(word));
-        !is_given && !is_flag && !inactive.contains(&text[..at].matches('\n').count())
+        !is_given && !is_flag && !inactive.contains(&line_of(text, at))
     };
     Ok(words(text).into_iter().filter(is_users).collect())
 }

@@ -1,18 +1,22 @@
 //! Completion while a shader is typed in, and the time from a keystroke to its diagnostics.
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use super::Project;
 use super::client::{Client, position};
-use super::{Project, is_word, words};
 use crate::Result;
+use crate::text::{is_word, line_of, words};
 
 const KEYSTROKES: usize = 200;
 const EDITS: usize = 10_000;
 
 /// Asks for completion where each word starts, and for hover where it ends.
 pub fn members(project: &Project, client: &mut Client, count: usize) -> Result<()> {
-    let (shaders, mut selections, mut offered) = (project.sample(count), 0, 0);
+    let shaders = project.sample(count);
+    let mut selections = 0;
+    let mut offered = 0;
     for (path, text) in &shaders {
         let words: std::collections::HashMap<_, _> = words(text).into_iter().collect();
         client.open(path, "")?;
@@ -25,13 +29,11 @@ pub fn members(project: &Project, client: &mut Client, count: usize) -> Result<(
                 {
                     let is_offered =
                         items.as_array().is_some_and(|items| items.iter().any(|item| item["label"] == word));
-                    (selections, offered) = (selections + 1, offered + usize::from(is_offered));
-                    if !is_offered {
-                        eprintln!(
-                            "`{word}` is not offered at {}:{}",
-                            path.display(),
-                            text[..at].matches('\n').count() + 1
-                        );
+                    selections += 1;
+                    if is_offered {
+                        offered += 1;
+                    } else {
+                        eprintln!("`{word}` is not offered at {}:{}", path.display(), line_of(text, at));
                     }
                 }
             } else if !is_word(character) && follows_word {
@@ -48,11 +50,15 @@ pub fn members(project: &Project, client: &mut Client, count: usize) -> Result<(
 }
 
 /// Types a letter at a random place and takes it back, which mostly makes an error and mends it.
-fn keystrokes(client: &mut Client, path: &std::path::Path, text: &str, count: usize) -> Result<Vec<f64>> {
-    let (mut random, mut times, places) = (fastrand::Rng::with_seed(0), Vec::new(), words(text));
-    for at in (0..count / 2).filter_map(|_| random.choice(&places)).map(|place| place.0) {
+fn keystrokes(client: &mut Client, path: &Path, text: &str, count: usize) -> Result<Vec<f64>> {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut times = Vec::new();
+    let places = words(text);
+    for at in (0..count / 2).filter_map(|_| random.choice(&places)).map(|&(at, _)| at) {
         for (end, typed) in [(at, "q"), (at + 1, "")] {
-            let (start, end, clock) = (position(text, at), position(text, end), Instant::now());
+            let start = position(text, at);
+            let end = position(text, end);
+            let clock = Instant::now();
             client.change(path, start, end, typed)?;
             client.diagnostics()?;
             times.push(clock.elapsed().as_secs_f64());
@@ -61,26 +67,33 @@ fn keystrokes(client: &mut Client, path: &std::path::Path, text: &str, count: us
     Ok(times)
 }
 
+/// The seconds that glslang takes for a shader, at its best of three runs.
+fn time_of_glslang(project: &Project, path: &Path) -> Result<f64> {
+    let mut glslang = Command::new("glslang");
+    glslang.current_dir(&project.root).stdout(Stdio::null()).stderr(Stdio::null());
+    glslang.args(["-V", "-P#extension GL_GOOGLE_include_directive : enable", "-o", "timed.spv"]);
+    for flag in &project.builds[path][0] {
+        if let Some(target) = flag.strip_prefix("--target-env=") {
+            glslang.args(["--target-env", target]);
+        } else if !flag.starts_with("-fshader-stage=") {
+            glslang.arg(flag);
+        }
+    }
+    let mut fastest = f64::MAX;
+    for _ in 0..3 {
+        let clock = Instant::now();
+        glslang.status()?;
+        fastest = fastest.min(clock.elapsed().as_secs_f64());
+    }
+    Ok(fastest)
+}
+
 pub fn latency(project: &Project, client: &mut Client, count: usize) -> Result<()> {
-    let (shaders, mut ratios, mut all) = (project.sample(count), Vec::new(), Vec::new());
+    let shaders = project.sample(count);
+    let mut ratios = Vec::new();
+    let mut all = Vec::new();
     for (path, text) in &shaders {
-        let mut glslang = Command::new("glslang");
-        glslang.current_dir(&project.root).args([
-            "-V",
-            "-P#extension GL_GOOGLE_include_directive : enable",
-            "-o",
-            "timed.spv",
-        ]);
-        for flag in project.builds[*path][0].iter().filter(|flag| !flag.starts_with("-fshader-stage=")) {
-            glslang
-                .args(flag.strip_prefix("--target-env=").map_or(vec![&**flag], |target| vec!["--target-env", target]));
-        }
-        let mut fastest = f64::MAX;
-        for _ in 0..3 {
-            let clock = Instant::now();
-            glslang.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-            fastest = fastest.min(clock.elapsed().as_secs_f64());
-        }
+        let fastest = time_of_glslang(project, path)?;
         client.open(path, text)?;
         client.diagnostics()?;
         let times = keystrokes(client, path, text, KEYSTROKES)?;
@@ -88,12 +101,14 @@ pub fn latency(project: &Project, client: &mut Client, count: usize) -> Result<(
         all.extend(times);
         client.close(path)?;
     }
-    [&mut ratios, &mut all].into_iter().for_each(|values| values.sort_by(f64::total_cmp));
-    let (middle, last) = (all.len() / 2, all.len() / 100);
+    let (path, text) = shaders.first().ok_or("no shaders")?;
+    ratios.sort_by(f64::total_cmp);
+    all.sort_by(f64::total_cmp);
+    let middle = all.len() / 2;
+    let last = all.len() / 100;
     println!("median: {:.2} ms, {:.0}x glslang", all[middle] * 1e3, ratios[middle]);
     println!("99th percentile: {:.2} ms, {:.0}x glslang", all[all.len() - 1 - last] * 1e3, ratios[last]);
 
-    let (path, text) = shaders.first().ok_or("no shaders")?;
     client.open(path, text)?;
     keystrokes(client, path, text, EDITS / 10)?;
     let before = client.memory();

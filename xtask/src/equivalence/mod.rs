@@ -1,19 +1,21 @@
 //! Checks with the interpreter that optimising does not change what modules compute.
 
+mod random;
 mod shrink;
 mod trial;
 
 use std::collections::BTreeMap;
 use std::io::{Seek, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use glissa::{Compiler, DebugInfo, Module, Source, SpirvVersion, Stage, Target, VulkanVersion};
+use glissa::{Compiler, Module, Source, SpirvVersion, Target, VulkanVersion};
 use glissa_interpret::{Comparison, Effort, Verdict};
+use random::RandomProgram;
 use trial::{Failure, Trial};
 
 use crate::Result;
-use crate::programs::{Runner, foreign, program};
 
 const DEFAULT_FLAGS: &str = "--target-env=vulkan1.3 -fauto-bind-uniforms -fauto-map-locations";
 
@@ -39,18 +41,18 @@ struct Check {
 }
 
 /// `arguments` are options, and then what to check.
-pub fn run(arguments: &[String]) -> Result<()> {
+pub fn run(arguments: &[&str]) -> Result<()> {
     let mut check = Check::new();
-    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    let mut rest = arguments.as_slice();
-    loop {
-        match rest {
-            ["--runs", runs, more @ ..] => (check.trial.effort.runs, rest) = (runs.parse()?, more),
-            ["--steps", steps, more @ ..] => (check.trial.effort.steps, rest) = (steps.parse()?, more),
-            ["--through", command, more @ ..] => (check.through, rest) = (Some(command.to_string()), more),
-            ["--save", folder, more @ ..] => (check.folder, rest) = (folder.into(), more),
+    let mut rest = arguments;
+    while let [option, value, more @ ..] = rest {
+        match *option {
+            "--runs" => check.trial.effort.runs = value.parse()?,
+            "--steps" => check.trial.effort.steps = value.parse()?,
+            "--through" => check.through = Some(value.to_string()),
+            "--save" => check.folder = value.into(),
             _ => break,
-        };
+        }
+        rest = more;
     }
     // A panic is reported as a failure, and shrinking repeats it many times.
     std::panic::set_hook(Box::new(|panic| {
@@ -59,8 +61,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
         }
     }));
     match rest {
-        ["programs", count] => check.programs(0, count.parse()?)?,
-        ["programs", count, seed] => check.programs(seed.parse()?, count.parse()?)?,
+        ["programs", words @ ..] => check.programs(crate::seeds(words)?)?,
         ["folder", folder, flags @ ..] => check.folder(Path::new(folder), flags)?,
         ["list", list, root] => check.list(Path::new(list), root)?,
         _ => return Err(crate::USAGE.into()),
@@ -84,52 +85,48 @@ impl Check {
         }
     }
 
-    fn programs(&mut self, first: u64, count: usize) -> Result<()> {
-        for seed in (first..).take(count) {
-            let program = program(seed, Runner::Interpreter);
-            let versions = [VulkanVersion::V1_0, VulkanVersion::V1_2, VulkanVersion::V1_3];
-            let least = if program.has_subgroups { VulkanVersion::V1_1 } else { VulkanVersion::V1_0 };
-            let version = versions[seed as usize % 3].max(least);
-            let (debug_info, flag) = match seed % 8 {
-                0 => (DebugInfo::Lines, " -g"),
-                1 => (DebugInfo::NonSemantic, " -gV"),
-                _ => (DebugInfo::Names, ""),
-            };
-            let compiler = Compiler::new().target(Target::Vulkan(version)).debug_info(debug_info);
-            let suffix = if program.stage == Stage::Fragment { "frag" } else { "comp" };
-            let compile = |text: &str| {
-                let output = compiler.compile(&Source::new(format!("{seed}.{suffix}"), program.stage, text));
-                output.map(|output| {
-                    let module = &output.modules()[0];
-                    if version < VulkanVersion::V1_3 || debug_info != DebugInfo::Names {
-                        return self.prepared(module);
-                    }
-                    self.prepared(&compiler.assemble("edited", foreign::edit(&module.assembly()?, seed))?)
-                })
-            };
-            let Some(module) = compile(&program.text)?? else {
+    fn programs(&mut self, seeds: Range<u64>) -> Result<()> {
+        for seed in seeds {
+            let random = RandomProgram::new(seed);
+            let Some(module) = self.module_of(&random, &random.program.text)? else {
                 self.skipped += 1;
                 continue;
             };
-            let mut outcome = self.trial.all(&compiler, &module);
-            if let Some(first) = outcome.as_mut().err().filter(|failure| self.has_room_for(failure)) {
-                let kind = first.kind();
-                let levels = first.levels.clone();
-                // Many attempts have a loop that no longer ends.
-                let effort = Effort { steps: self.trial.effort.steps / 20, ..self.trial.effort };
-                let trial = Trial { effort };
-                let text = shrink::shrink(&program.text, |text| {
-                    let module = compile(text).ok().and_then(|module| module.ok().flatten());
-                    let failure = module.and_then(|module| trial.chain(&compiler, &module, &levels).err());
-                    failure.filter(|failure| failure.kind() == kind).map(|failure| *first = failure).is_some()
-                });
-                let flags = format!("// glissa -V --target-env vulkan1.{}{flag}\n", version as u8);
-                self.save(&format!("{seed}.{suffix}"), (text + &flags).as_bytes())?;
-                self.save(&format!("{seed}.whole.{suffix}"), program.text.as_bytes())?;
+            let mut outcome = self.trial.all(&random.compiler, &module);
+            if let Err(failure) = &mut outcome
+                && self.has_room_for(failure)
+            {
+                self.save_shrunk(&random, failure)?;
             }
             self.count(&seed.to_string(), &format!("program {seed}"), outcome)?;
         }
         Ok(())
+    }
+
+    /// `text` is that of the program, or a part of it.
+    fn module_of(&self, random: &RandomProgram, text: &str) -> Result<Option<Module>> {
+        self.prepared(&random.compile(text)?)
+    }
+
+    /// Saves the program, and the smallest part of it that fails in the same way. `failure` becomes that part's.
+    fn save_shrunk(&self, random: &RandomProgram, failure: &mut Box<Failure>) -> Result<()> {
+        let kind = failure.kind();
+        let levels = failure.levels.clone();
+        // Many attempts have a loop that no longer ends.
+        let trial = Trial { effort: Effort { steps: self.trial.effort.steps / 20, ..self.trial.effort } };
+        let text = shrink::shrink(&random.program.text, |text| {
+            if let Ok(Some(module)) = self.module_of(random, text)
+                && let Err(smaller) = trial.chain(&random.compiler, &module, &levels)
+                && smaller.kind() == kind
+            {
+                *failure = smaller;
+                return true;
+            }
+            false
+        });
+        let suffix = random.program.stage.suffix();
+        self.save(&format!("{}.{suffix}", random.seed), format!("{text}// {}\n", random.command_line()).as_bytes())?;
+        self.save(&format!("{}.whole.{suffix}", random.seed), random.program.text.as_bytes())
     }
 
     /// Modules are taken as they are, and shaders are compiled with the flags of glslc.
@@ -161,10 +158,7 @@ impl Check {
         let glissac = crate::release_programs("glissa-cli")?.join("glissac");
         for words in lines {
             let output = Command::new(&glissac).args(&words).args(["-O0", "-o", "-"]).stderr(Stdio::null()).output()?;
-            match output.status.success() {
-                true => self.module(&words.join(" "), &output.stdout)?,
-                false => self.skipped += 1,
-            }
+            if output.status.success() { self.module(&words.join(" "), &output.stdout)? } else { self.skipped += 1 }
         }
         Ok(())
     }
@@ -179,7 +173,7 @@ impl Check {
         let versions = [VulkanVersion::V1_0, VulkanVersion::V1_1, VulkanVersion::V1_2];
         let vulkan = versions.into_iter().find(|vulkan| Some(vulkan.spirv()) >= spirv).unwrap_or(VulkanVersion::V1_3);
         let outcome = self.trial.all(&Compiler::new().target(Target::Vulkan(vulkan)), &module);
-        // It may leave a module alone that holds what it does not know.
+        // The optimiser may leave a module alone that holds what it does not know.
         if let Some(failure) = outcome.as_ref().err().filter(|failure| failure.fault == trial::Fault::Hindered) {
             *self.inconclusive.entry(failure.detail.clone()).or_default() += 1;
             return Ok(());
@@ -200,7 +194,8 @@ impl Check {
     fn count(&mut self, name: &str, title: &str, outcome: std::result::Result<Comparison, Box<Failure>>) -> Result<()> {
         match outcome {
             Ok(Comparison { verdict, blocks, blocks_reached }) => {
-                (self.blocks, self.blocks_reached) = (self.blocks + blocks, self.blocks_reached + blocks_reached);
+                self.blocks += blocks;
+                self.blocks_reached += blocks_reached;
                 match verdict {
                     Verdict::Inconclusive(reason) => *self.inconclusive.entry(reason).or_default() += 1,
                     _ => self.same += 1,
@@ -216,7 +211,9 @@ impl Check {
                     *self.saved.entry(kind).or_default() += 1;
                     self.save(&format!("{name}.txt"), message.as_bytes())?;
                     self.save(&format!("{name}.before.spv"), &before.to_bytes())?;
-                    after.map_or(Ok(()), |after| self.save(&format!("{name}.after.spv"), &after.to_bytes()))?;
+                    if let Some(after) = after {
+                        self.save(&format!("{name}.after.spv"), &after.to_bytes())?;
+                    }
                 }
                 self.failed += 1;
             }
@@ -234,7 +231,9 @@ impl Check {
     }
 
     fn report(&self) -> Result<()> {
-        self.inconclusive.iter().for_each(|(reason, count)| println!("{count} inconclusive, as {reason}"));
+        for (reason, count) in &self.inconclusive {
+            println!("{count} inconclusive, as {reason}");
+        }
         let Check { same, failed, skipped, blocks, blocks_reached, .. } = self;
         let inconclusive: usize = self.inconclusive.values().sum();
         println!("{same} same, {inconclusive} inconclusive, {failed} failed, {skipped} gave no module");
@@ -254,7 +253,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut check = super::Check { folder: folder.path().into(), ..super::Check::new() };
         check.trial.effort.runs = 4;
-        check.programs(0, 40).unwrap();
+        check.programs(0..40).unwrap();
         assert_eq!((check.same, check.failed), (40, 0), "`cargo xtask equivalence programs 40` saves the failures");
     }
 }

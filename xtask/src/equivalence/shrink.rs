@@ -48,7 +48,8 @@ fn statements(text: &str, at: usize) -> Vec<Edit> {
     }
     let after = |from: usize| text[from..].find('\n').map_or(text.len(), |length| from + length + 1);
     let end = after(at);
-    let Some(close) = text[at..end].ends_with("{\n").then(|| closing(text, end - 2)).flatten() else {
+    let close = if text[at..end].ends_with("{\n") { closing(text, end - "{\n".len()) } else { None };
+    let Some(close) = close else {
         return vec![(at..end, String::new())];
     };
     let inside = || text[end..close].to_owned();
@@ -63,7 +64,8 @@ fn statements(text: &str, at: usize) -> Vec<Edit> {
 fn operands(text: &str, at: usize) -> Vec<Edit> {
     let is_name = |sign: char| sign.is_ascii_alphanumeric() || "_.".contains(sign);
     let start = |open: usize| text[..open].trim_end_matches(is_name).len();
-    let Some(close) = b"([".contains(&text.as_bytes()[at]).then(|| closing(text, at)).flatten() else {
+    let close = if b"([".contains(&text.as_bytes()[at]) { closing(text, at) } else { None };
+    let Some(close) = close else {
         return Vec::new();
     };
     let groups = text[at + 1..close].match_indices('(').map(|(index, _)| at + 1 + index);

@@ -44,9 +44,10 @@ impl Failure {
 }
 
 impl Trial {
-    /// Gives the comparison that says least, among those of the module itself with a result.
+    /// Runs both chains. Of the comparisons of their first levels, it gives one that is inconclusive if there is any.
     pub fn all(self, compiler: &Compiler, module: &Module) -> Result<Comparison, Box<Failure>> {
-        let [first, second] = [self.chain(compiler, module, &CHAINS[0])?, self.chain(compiler, module, &CHAINS[1])?];
+        let first = self.chain(compiler, module, &CHAINS[0])?;
+        let second = self.chain(compiler, module, &CHAINS[1])?;
         Ok(if first.verdict == Verdict::Same { second } else { first })
     }
 
@@ -83,15 +84,16 @@ impl Trial {
                 return Err(failure(Fault::Panicked, message.unwrap_or_default().into(), None));
             }
         };
-        if let Some(reason) = (after == *before).then(|| hindrance(before, level)).flatten() {
+        if after == *before
+            && let Some(reason) = hindrance(before, level)
+        {
             return Err(failure(Fault::Hindered, reason, None));
         }
         if level == Optimization::Size && after.words().len() > before.words().len() {
             return Err(failure(Fault::Larger, "it has grown".into(), Some(after)));
         }
-        let is_valid = |module| compiler.validate_module(module).is_ok();
         if let Err(error) = compiler.validate_module(&after)
-            && is_valid(before)
+            && compiler.validate_module(before).is_ok()
         {
             return Err(failure(Fault::Invalid, error.to_string(), Some(after)));
         }

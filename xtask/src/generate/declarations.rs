@@ -43,21 +43,22 @@ impl Generator {
             self.structs.push(members);
         }
         let packing = self.word(if self.dialect == Dialect::Extended { "std430 scalar" } else { "std430 std140" });
-        for (index, (layout, storage)) in
-            [("binding = 1", "uniform"), (&format!("binding = 2, {packing}"), "buffer"), ("push_constant", "uniform")]
-                .into_iter()
-                .enumerate()
-        {
+        let stored = format!("binding = 2, {packing}");
+        let blocks = [("binding = 1", "uniform"), (&stored, "buffer"), ("push_constant", "uniform")];
+        for (index, (layout, storage)) in blocks.into_iter().enumerate() {
             let instance = if self.one_in(2) { format!("b{index}") } else { String::new() };
             let body = self.block_body(storage == "buffer", &instance);
             self.line(format!("layout({layout}) {storage} B{index} {body} {instance};"));
         }
         if self.dialect == Dialect::Extended {
-            let (alignment, body) = (self.word("8 16 32"), self.block_body(true, "r"));
+            let alignment = self.word("8 16 32");
+            let body = self.block_body(true, "r");
             self.line(format!("layout(buffer_reference, buffer_reference_align = {alignment}) buffer R {body};"));
             self.line("layout(binding = 3) uniform References { R r; };");
         }
-        (0..self.below(8)).for_each(|location| self.global(location));
+        for location in 0..self.below(8) {
+            self.global(location);
+        }
     }
 
     /// The braces of a block, whose members come into scope under `instance`.
@@ -72,8 +73,8 @@ impl Generator {
     }
 
     fn global(&mut self, number: usize) {
-        let (kind, base) =
-            (self.word("in out specialized const plain"), self.pick(&[Base::Int, Base::Uint, Base::Float]));
+        let kind = self.word("in out specialized const plain");
+        let base = self.pick(&[Base::Int, Base::Uint, Base::Float]);
         let ty = match kind {
             "in" => Type::Vector(base, 1 + self.below(4)),
             // ES cannot index an output with a variable.
@@ -94,11 +95,14 @@ impl Generator {
     }
 
     pub(super) fn function(&mut self) {
-        let (outer, result) = (self.variables.len(), self.ty());
+        let outer = self.variables.len();
+        let result = self.ty();
         let (Variable { name, .. }, head) = self.declare(result.clone(), false);
-        let (mut parameters, mut texts) = (Vec::new(), Vec::new());
+        let mut parameters = Vec::new();
+        let mut texts = Vec::new();
         for _ in 0..self.below(4) {
-            let (direction, ty) = (self.word("in in const out inout"), self.ty());
+            let direction = self.word("in in const out inout");
+            let ty = self.ty();
             let (parameter, text) = self.declare(ty, direction.ends_with("out"));
             texts.push(format!("{direction} {text}"));
             self.variables.push(Variable { is_writable: direction != "const", ..parameter.clone() });

@@ -104,7 +104,9 @@ impl Generator {
             local.is_writable = false;
         } else {
             // Buffers can overlap, and any function may write a global.
-            globals.iter_mut().for_each(|global| global.is_writable = false);
+            for global in globals.iter_mut() {
+                global.is_writable = false;
+            }
             self.functions.clear();
         }
         let expression = self.converted(ty, depth);
@@ -164,9 +166,12 @@ impl Generator {
 
     fn own_call(&mut self, ty: &Type, depth: usize) -> Option<String> {
         let function = self.functions.iter().find(|function| function.result == *ty)?.clone();
-        let argument = |parameter: &Variable| match parameter.is_writable {
-            true => self.target(&parameter.ty, depth),
-            false => Some(self.converted(&parameter.ty, depth)),
+        let argument = |parameter: &Variable| {
+            if parameter.is_writable {
+                self.target(&parameter.ty, depth)
+            } else {
+                Some(self.converted(&parameter.ty, depth))
+            }
         };
         let arguments: Vec<String> = function.parameters.iter().map(argument).collect::<Option<_>>()?;
         Some(format!("{}({})", function.name, arguments.join(", ")))

@@ -9,6 +9,7 @@ mod operations;
 mod statements;
 pub mod types;
 
+use std::ops::Range;
 use std::path::Path;
 
 use types::Type;
@@ -59,10 +60,9 @@ struct Generator {
     loops: usize,
 }
 
-pub fn generate(folder: &Path, count: &str, seed: &str) -> Result<()> {
-    let first: u64 = seed.parse()?;
+pub fn write(folder: &Path, seeds: Range<u64>) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    for seed in (first..).take(count.parse()?) {
+    for seed in seeds {
         std::fs::write(folder.join(format!("{seed}.frag")), shader(seed))?;
     }
     Ok(())
@@ -85,7 +85,9 @@ fn shader(seed: u64) -> String {
     };
     generator.globals();
     generator.global_count = Some(generator.variables.len());
-    (0..generator.below(3)).for_each(|_| generator.function());
+    for _ in 0..generator.below(3) {
+        generator.function();
+    }
     generator.line("void main()");
     generator.block(3);
     generator.out

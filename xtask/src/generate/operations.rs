@@ -15,8 +15,9 @@ impl Generator {
     }
 
     pub(super) fn logic(&mut self, size: usize, depth: usize) -> String {
-        let base = Some(self.base()).filter(|&base| base != Base::Bool).unwrap_or(Base::Int);
-        let (numbers, any) = (Type::Vector(base, size), self.ty());
+        let base = self.base().as_number();
+        let numbers = Type::Vector(base, size);
+        let any = self.ty();
         match (size, self.below(6)) {
             (1, 0) => format!("!{}", self.expression(&BOOL, depth)),
             // glslang folds `(v == v) == true` to false.
@@ -31,7 +32,8 @@ impl Generator {
     }
 
     pub(super) fn arithmetic(&mut self, base: Base, size: usize, depth: usize) -> String {
-        let (ty, scalar) = (&Type::Vector(base, size), &Type::Vector(base, 1));
+        let ty = &Type::Vector(base, size);
+        let scalar = &Type::Vector(base, 1);
         let other = self.pick(&[ty, ty, scalar]);
         match self.below(14) {
             0 => format!("(- {})", self.expression(ty, depth)),
@@ -48,7 +50,8 @@ impl Generator {
     }
 
     fn of_floats(&mut self, base: Base, size: usize, depth: usize) -> String {
-        let (ty, inner) = (&Type::Vector(base, size), 2 + self.below(3));
+        let ty = &Type::Vector(base, size);
+        let inner = 2 + self.below(3);
         let vector = &Type::Vector(base, inner);
         match (self.below(7), base) {
             (0, _) => self.builtin("mix smoothstep faceforward", &[ty, ty, ty], depth),
@@ -68,7 +71,8 @@ impl Generator {
     }
 
     fn of_integers(&mut self, base: Base, size: usize, depth: usize) -> String {
-        let (ty, scalar) = (&Type::Vector(base, size), &Type::Vector(base, 1));
+        let ty = &Type::Vector(base, size);
+        let scalar = &Type::Vector(base, 1);
         match (self.below(6), base) {
             (0, _) => format!("(~{})", self.expression(ty, depth)),
             (1, Base::Int) => self.builtin("findMSB bitCount abs", &[ty], depth),
@@ -80,7 +84,8 @@ impl Generator {
     }
 
     pub(super) fn matrix(&mut self, columns: usize, rows: usize, depth: usize) -> String {
-        let (ty, inner) = (&Type::Matrix(columns, rows), 2 + self.below(3));
+        let ty = &Type::Matrix(columns, rows);
+        let inner = 2 + self.below(3);
         match self.below(9) {
             0 => self.call(ty, &[FLOAT], depth),
             1 => self.call(ty, &[Type::Matrix(inner, 3)], depth),

@@ -8,13 +8,16 @@ impl Generator {
     pub(super) fn block(&mut self, depth: usize) {
         let outer = self.variables.len();
         self.line("{");
-        (0..self.below(2 + 2 * depth)).for_each(|_| self.statement(depth));
+        for _ in 0..self.below(2 + 2 * depth) {
+            self.statement(depth);
+        }
         self.line("}");
         self.variables.truncate(outer);
     }
 
     pub(super) fn statement(&mut self, depth: usize) {
-        let (ty, condition) = (self.ty(), self.expression(&BOOL, 2));
+        let ty = self.ty();
+        let condition = self.expression(&BOOL, 2);
         let text = match self.below(if depth == 0 { 12 } else { 18 }) {
             0 if self.loops > 0 => self.word("break; continue;").into(),
             1 if depth < 2 => match self.result.clone() {

@@ -42,8 +42,22 @@ impl Base {
         }
     }
 
+    pub fn bytes(self) -> usize {
+        match self {
+            Int8 | Uint8 => 1,
+            Half | Int16 | Uint16 => 2,
+            Bool | Int | Uint | Float => 4,
+            Double | Int64 | Uint64 => 8,
+        }
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Half | Float | Double)
+    }
+
+    /// `int` in place of `bool`.
+    pub fn as_number(self) -> Base {
+        if self == Bool { Int } else { self }
     }
 
     /// Some of the types that become this one implicitly.

@@ -13,14 +13,18 @@ impl Generator {
         if self.allowed < Kind::Writable {
             return None;
         }
-        let (mut arguments, mut heads, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut heads = Vec::new();
+        let mut parameters = Vec::new();
         let mut outputs: Vec<(usize, Place, Type)> = Vec::new();
         for index in 0..1 + self.below(3) {
-            let (name, mut ty, direction) = (self.name("p"), self.ty(), self.pick(&["in", "const", "out", "inout"]));
+            let name = self.name("p");
+            let mut ty = self.ty();
+            let direction = self.pick(&["in", "const", "out", "inout"]);
             let value = if direction.ends_with("out") {
                 let place = self.place(&ty, Kind::Writable, depth)?;
                 // The order in which outputs are written is undefined.
-                if outputs.iter().any(|output| output.1.variable == place.variable) {
+                if outputs.iter().any(|(_, other, _)| other.variable == place.variable) {
                     return None;
                 }
                 let scalars = if direction == "out" { Vec::new() } else { self.read(&place) };
@@ -39,9 +43,13 @@ impl Generator {
         let caller = std::mem::replace(&mut self.frame, self.variables.len());
         self.variables.extend(parameters);
         let mut body: String = (self.frame..self.variables.len()).map(|index| self.fill(index)).collect();
-        (0..self.below(3)).for_each(|_| body += &self.local(depth.max(1)));
-        let (name, value) = (self.name("f"), self.convertible(result, depth));
-        let (heads, body) = (heads.join(", "), body.trim_start());
+        for _ in 0..self.below(3) {
+            body += &self.local(depth.max(1));
+        }
+        let name = self.name("f");
+        let value = self.convertible(result, depth);
+        let heads = heads.join(", ");
+        let body = body.trim_start();
         _ = writeln!(self.declarations, "{result} {name}({heads}) {{\n{body}return {};\n}}", value.text);
         let locals = self.variables.split_off(std::mem::replace(&mut self.frame, caller));
         for (index, place, ty) in outputs {
@@ -53,7 +61,8 @@ impl Generator {
     pub fn builtin(&mut self, ty: &Type, depth: usize) -> Option<Value> {
         let Type::Vector(base, _) = *ty else { return None };
         let name = self.pick(&["min", "max", "clamp", "mix", "abs", "uaddCarry", "usubBorrow"]);
-        let (a, b) = (self.expression(ty, depth), self.expression(ty, depth));
+        let a = self.expression(ty, depth);
+        let b = self.expression(ty, depth);
         let pairs = || a.scalars.iter().copied().zip(b.scalars.iter().copied());
         let (third, scalars): (String, Vec<i128>) = match name {
             "mix" => {

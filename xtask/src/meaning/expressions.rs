@@ -47,7 +47,8 @@ fn operate(operator: &str, base: Base, left: &[i128], right: &[i128]) -> Option<
             "+" => a + b,
             "-" => a - b,
             // A zero could have a sign.
-            "*" => Some(a.wrapping_mul(b)).filter(|&product| product != 0 || !base.is_float())?,
+            "*" if base.is_float() && (a == 0 || b == 0) => return None,
+            "*" => a.wrapping_mul(b),
             _ if base.is_float() => return None,
             "/" => a.checked_div(b).filter(|&quotient| base.fit(quotient) == Some(quotient))?,
             "%" if a >= 0 && b > 0 => a % b,
@@ -75,7 +76,9 @@ impl Generator {
                 return value;
             }
         }
-        if let Some(value) = ty.is_specialized().then(|| self.variable(ty, 0)).flatten() {
+        if ty.is_specialized()
+            && let Some(value) = self.variable(ty, 0)
+        {
             return value;
         }
         self.literal(ty)
@@ -83,7 +86,8 @@ impl Generator {
 
     /// Undoes what was done, if nothing comes of it.
     fn attempt(&mut self, form: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
-        let (variables, length) = (self.variables.clone(), self.declarations.len());
+        let variables = self.variables.clone();
+        let length = self.declarations.len();
         let value = form(self);
         if value.is_none() {
             self.variables = variables;
@@ -94,7 +98,8 @@ impl Generator {
 
     /// An operand that is evaluated only if `is_reached`.
     fn guarded(&mut self, ty: &Type, depth: usize, is_reached: bool) -> Value {
-        let (variables, value) = (self.variables.clone(), self.expression(ty, depth));
+        let variables = self.variables.clone();
+        let value = self.expression(ty, depth);
         if !is_reached {
             self.variables = variables;
         }
@@ -134,8 +139,7 @@ impl Generator {
 
     /// An operator, and the type of a right operand for it. `*` on two matrices is not by components.
     fn operator(&mut self, ty: &Type) -> Option<(&'static str, Type)> {
-        let operators = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"];
-        let operator = self.pick(&operators[..if ty.base()?.is_float() { 3 } else { 10 }]);
+        let operator = self.word(if ty.base()?.is_float() { "+ - *" } else { "+ - * / % & | ^ << >>" });
         let is_scalar = self.below(3) == 0 || operator == "*" && matches!(ty, Type::Matrix(..));
         Some((operator, if is_scalar { Type::Vector(ty.base()?, 1) } else { ty.clone() }))
     }
@@ -145,7 +149,10 @@ impl Generator {
         if !matches!(operator, "<<" | ">>") {
             return Some(self.convertible(ty, depth));
         }
-        let base = Some(self.base()).filter(|base| base.is_integer())?;
+        let base = self.base();
+        if !base.is_integer() {
+            return None;
+        }
         Some(self.expression(&ty.with(base)?, depth))
     }
 
@@ -166,42 +173,52 @@ impl Generator {
     }
 
     fn step(&mut self, ty: &Type, depth: usize) -> Option<Value> {
-        let (place, sign) = (self.place(ty, Kind::Writable, depth)?, self.pick(&["+", "-"]));
+        let place = self.place(ty, Kind::Writable, depth)?;
+        let sign = self.pick(&["+", "-"]);
         let old = self.read(&place);
         let new = operate(sign, ty.base()?, &old, &[1])?;
         self.write(&place, &new);
-        Some(match self.random.bool() {
-            true => Value { text: format!("({}{sign}{sign})", place.text), scalars: old },
-            false => Value { text: format!("({sign}{sign}{})", place.text), scalars: new },
+        Some(if self.random.bool() {
+            Value { text: format!("({}{sign}{sign})", place.text), scalars: old }
+        } else {
+            Value { text: format!("({sign}{sign}{})", place.text), scalars: new }
         })
     }
 
     fn binary(&mut self, ty: &Type, depth: usize) -> Option<Value> {
         if *ty == BOOL {
-            let (left, operator) = (self.expression(ty, depth), self.pick(&["&&", "||", "^^"]));
-            let is_reached = operator == "^^" || (left.scalars[0] == 1) == (operator == "&&");
-            let right = self.guarded(ty, depth, is_reached);
-            let (a, b) = (left.scalars[0], right.scalars[0]);
-            let result = if operator == "^^" {
-                a ^ b
-            } else if is_reached {
-                b
-            } else {
-                a
-            };
-            return Some(Value { text: format!("({} {operator} {})", left.text, right.text), scalars: vec![result] });
+            return Some(self.logical(depth));
         }
         let (operator, other) = self.operator(ty)?;
-        let (left, right) = match self.random.bool() && !matches!(operator, "<<" | ">>") {
-            true => (self.convertible(&other, depth), self.expression(ty, depth)),
-            false => (self.expression(ty, depth), self.operand(operator, &other, depth)?),
+        let (left, right) = if self.random.bool() && !matches!(operator, "<<" | ">>") {
+            (self.convertible(&other, depth), self.expression(ty, depth))
+        } else {
+            (self.expression(ty, depth), self.operand(operator, &other, depth)?)
         };
         let scalars = operate(operator, ty.base()?, &left.scalars, &right.scalars)?;
         Some(Value { text: format!("({} {operator} {})", left.text, right.text), scalars })
     }
 
+    fn logical(&mut self, depth: usize) -> Value {
+        let left = self.expression(&BOOL, depth);
+        let operator = self.pick(&["&&", "||", "^^"]);
+        let is_reached = operator == "^^" || (left.scalars[0] == 1) == (operator == "&&");
+        let right = self.guarded(&BOOL, depth, is_reached);
+        let a = left.scalars[0];
+        let b = right.scalars[0];
+        let result = if operator == "^^" {
+            a ^ b
+        } else if is_reached {
+            b
+        } else {
+            a
+        };
+        Value { text: format!("({} {operator} {})", left.text, right.text), scalars: vec![result] }
+    }
+
     fn unary(&mut self, ty: &Type, depth: usize) -> Option<Value> {
-        let (base, operand) = (ty.base()?, self.expression(ty, depth));
+        let base = ty.base()?;
+        let operand = self.expression(ty, depth);
         let (operator, scalars) = match *ty {
             Type::Vector(Base::Bool, size) => {
                 (if size == 1 { "!" } else { "not" }, operand.scalars.iter().map(|bit| bit ^ 1).collect())
@@ -215,10 +232,14 @@ impl Generator {
     fn comparison(&mut self, ty: &Type, depth: usize) -> Option<Value> {
         let Type::Vector(Base::Bool, size) = *ty else { return None };
         let is_whole = size == 1 && self.random.bool();
-        let compared =
-            if is_whole { self.plain_type() } else { ty.with(Some(self.base()).filter(|&it| it != Base::Bool)?)? };
-        let (left, right) = (self.expression(&compared, depth), self.expression(&compared, depth));
-        let (a, b) = (left.text, right.text);
+        let compared = if is_whole { self.plain_type() } else { Type::Vector(self.base(), size) };
+        if !is_whole && compared.base() == Some(Base::Bool) {
+            return None;
+        }
+        let left = self.expression(&compared, depth);
+        let right = self.expression(&compared, depth);
+        let a = left.text;
+        let b = right.text;
         if is_whole {
             let (operator, is_equal) = self.pick(&[("==", true), ("!=", false)]);
             let scalars = vec![((left.scalars == right.scalars) == is_equal).into()];
@@ -235,14 +256,17 @@ impl Generator {
             return Some(Value { text: format!("({}, {})", condition.text, last.text), ..last });
         }
         let holds = condition.scalars[0] == 1;
-        let (yes, no) = (self.guarded(ty, depth, holds), self.guarded(ty, depth, !holds));
+        let yes = self.guarded(ty, depth, holds);
+        let no = self.guarded(ty, depth, !holds);
         let text = format!("({} ? {} : {})", condition.text, yes.text, no.text);
         Some(Value { text, ..if holds { yes } else { no } })
     }
 
     /// From another base, with the rules that fill and cut vectors and matrices.
     fn conversion(&mut self, ty: &Type, depth: usize) -> Option<Value> {
-        let from = Some(self.plain_type()).filter(|from| from.base().is_some()).or(ty.with(self.base()))?;
+        let any = self.plain_type();
+        let alike = ty.with(self.base());
+        let from = if any.base().is_some() { any } else { alike? };
         let value = self.expression(&from, depth);
         let given = convert(&value.scalars, &from, ty)?;
         let scalar = |at: usize| match (ty, &from) {

@@ -26,7 +26,8 @@ pub struct Layout {
 impl Layout {
     pub fn add(&mut self, part: &Layout, offset: usize) {
         self.offsets.extend(part.offsets.iter().map(|inner| offset + inner));
-        (self.alignment, self.size) = (self.alignment.max(part.alignment), offset + part.size);
+        self.alignment = self.alignment.max(part.alignment);
+        self.size = offset + part.size;
     }
 }
 
@@ -43,6 +44,7 @@ impl Rules {
                 let (count, size) = if self.is_row_major { (rows, columns) } else { (columns, rows) };
                 let length = Length { default: count, actual: count };
                 whole = self.layout(&Type::Array(Type::Vector(base, size).into(), length));
+                // The scalars of a value are listed column by column, however they are stored.
                 if self.is_row_major {
                     whole.offsets =
                         (0..columns * rows).map(|at| whole.offsets[at % rows * columns + at / rows]).collect();
@@ -56,7 +58,9 @@ impl Rules {
             Type::Array(ref element, length) => {
                 let element = self.layout(element);
                 let stride = element.size.next_multiple_of(element.alignment.max(whole.alignment));
-                (0..length.actual).for_each(|index| whole.add(&element, index * stride));
+                for index in 0..length.actual {
+                    whole.add(&element, index * stride);
+                }
                 whole.size += (length.default - length.actual) * stride;
             }
         }

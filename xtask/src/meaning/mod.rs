@@ -8,6 +8,7 @@ mod places;
 mod program;
 mod types;
 
+use std::ops::Range;
 use std::path::Path;
 
 use glissa::{Compiler, DebugInfo, Optimization, Source, Stage, Target, VulkanVersion};
@@ -15,11 +16,13 @@ use program::Program;
 
 use crate::Result;
 
-pub fn run(folder: &Path, count: &str, seed: &str) -> Result<()> {
+pub fn run(folder: &Path, seeds: Range<u64>) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    let (count, mut failed) = (count.parse()?, 0);
-    for seed in (seed.parse()?..).take(count) {
-        let (program, path) = (Program::new(seed), folder.join(format!("{seed}.comp")));
+    let count = seeds.end - seeds.start;
+    let mut failed = 0;
+    for seed in seeds {
+        let program = Program::new(seed);
+        let path = folder.join(format!("{seed}.comp"));
         std::fs::write(&path, &program.text)?;
         if let Err(error) = check(&program, seed) {
             println!("{}: {error}", path.display());
@@ -40,11 +43,14 @@ fn check(program: &Program, seed: u64) -> Result<()> {
         let fault = |what: String| format!("{how}, for Vulkan 1.{}: {what}", version as u8);
         let mut stores = glissa_interpret::stores(module.words(), &program.specialized).map_err(fault)?;
         for expected in &program.results {
-            let mut bytes = (expected.offset..expected.offset + expected.size).rev();
-            let bits = bytes
-                .try_fold(0, |high, at| Some(high << 8 | u64::from(stores.remove(&(expected.binding, at as u64))??)));
+            // Each byte is taken out, so that what is left at the end is a store that nothing explains.
+            let mut take = |offset: usize| stores.remove(&(expected.binding, offset as u64)).flatten();
+            let mut offsets = (expected.offset..expected.offset + expected.size).rev();
+            let bits = offsets.try_fold(0, |high, offset| Some(high << 8 | u64::from(take(offset)?)));
             if bits != Some(expected.bits) {
-                let (name, offset, wanted) = (&expected.name, expected.offset, expected.bits);
+                let name = &expected.name;
+                let offset = expected.offset;
+                let wanted = expected.bits;
                 return Err(fault(format!("{name}, at {offset}, is {bits:x?} and not {wanted:x}")).into());
             }
         }
@@ -59,6 +65,6 @@ fn check(program: &Program, seed: u64) -> Result<()> {
 mod tests {
     #[test]
     fn random_programs_give_the_results_that_the_specification_fixes() {
-        super::run(tempfile::tempdir().unwrap().path(), "150", "0").unwrap();
+        super::run(tempfile::tempdir().unwrap().path(), 0..150).unwrap();
     }
 }

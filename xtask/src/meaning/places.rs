@@ -23,7 +23,8 @@ impl Generator {
         // Mostly the same few, so that side effects meet.
         let fitting: Vec<usize> = visible.filter(fits).collect();
         let variable = self.random.choice(&fitting).max(self.random.choice(&fitting)).copied()?;
-        let (name, whole) = (self.variables[variable].name.clone(), self.variables[variable].ty.clone());
+        let name = self.variables[variable].name.clone();
+        let whole = self.variables[variable].ty.clone();
         let (path, cells) = self.path(&whole, ty, depth);
         Some(Place { text: name + &path, variable, cells })
     }

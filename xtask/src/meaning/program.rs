@@ -15,6 +15,8 @@ layout(binding = 0) buffer Seen { int64_t seen[]; };
 
 /// Of the block that is reached through a reference.
 const ADDRESS: usize = 4096;
+/// The value of `N` in the text. A run gives it a smaller one.
+const DEFAULT_LENGTH: usize = 4;
 
 pub struct Program {
     pub text: String,
@@ -66,45 +68,58 @@ pub struct Generator {
     pub names: usize,
 }
 
-/// A member of a block, by its index among the variables, with its binding and the offsets of its scalars.
-type Member = (usize, Option<u32>, Vec<usize>);
+/// A member of a block.
+struct Member {
+    /// Its index among the variables.
+    variable: usize,
+    /// There is none for the block behind a reference.
+    binding: Option<u32>,
+    /// Of each scalar.
+    offsets: Vec<usize>,
+}
 
 impl Program {
     pub fn new(seed: u64) -> Program {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let bases = [Base::Int, BASES[random.usize(..4)], BASES[random.usize(..12)], BASES[random.usize(..12)]].into();
-        let (types, variables, declarations) = (Vec::new(), Vec::new(), HEAD.into());
-        let allowed = Kind::Writable;
-        let mut generator =
-            Generator { random, bases, types, variables, globals: 0, frame: 0, allowed, declarations, names: 0 };
-        let (specialized, members) = generator.globals();
-        let (mut body, mut results) = (String::new(), Vec::new());
-        (0..generator.globals).for_each(|index| body += &generator.fill(index));
-        let mut observe = |Variable { name, ty, scalars, .. }: &Variable, body: &mut String| {
-            for ((leaf, _), &number) in ty.leaves(name).into_iter().zip(scalars) {
-                let (name, offset) = (format!("seen[{}]", results.len()), 8 * results.len());
-                _ = writeln!(body, "{name} = int64_t({leaf}); // {number}");
-                results.push(Expected { name, binding: Some(0), offset, size: 8, bits: number as u64 });
-            }
-        };
+        let mut generator = Generator::new(seed);
+        let specialized = generator.specialization_constants();
+        generator.private_globals(specialized[0] as usize);
+        let members: Vec<Member> = [Some(1), Some(2), None].into_iter().flat_map(|it| generator.block(it)).collect();
+        generator.globals = generator.variables.len();
+        generator.frame = generator.variables.len();
+
+        let mut body: String = (0..generator.globals).map(|index| generator.fill(index)).collect();
+        let mut results = Vec::new();
         for _ in 0..6 {
             generator.allowed = generator.pick(&[Kind::Constant, Kind::Specialized, Kind::Writable, Kind::Writable]);
             body += &generator.local(3);
-            observe(&generator.variables[generator.variables.len() - 1], &mut body);
+            body += &observe(&generator.variables[generator.variables.len() - 1], &mut results);
         }
+        // The members of blocks are in buffers already. All else that may have changed is copied to one.
         for (index, variable) in generator.variables.iter().enumerate() {
-            if variable.kind == Kind::Writable && members.iter().all(|member| member.0 != index) {
-                observe(variable, &mut body);
+            if variable.kind == Kind::Writable && members.iter().all(|member| member.variable != index) {
+                body += &observe(variable, &mut results);
             }
         }
-        for (index, binding, offsets) in members {
-            let Variable { name, ty, scalars, .. } = &generator.variables[index];
+        for Member { variable, binding, offsets } in members {
+            let Variable { name, ty, scalars, .. } = &generator.variables[variable];
             for (((name, base), &number), offset) in ty.leaves(name).into_iter().zip(scalars).zip(offsets) {
                 results.push(Expected { name, binding, offset, size: base.bytes(), bits: base.bits(number) });
             }
         }
         Program { text: format!("{}void main() {{\n{body}}}\n", generator.declarations), specialized, results }
     }
+}
+
+/// The statements that copy each scalar of a variable to the next element of `seen`.
+fn observe(variable: &Variable, results: &mut Vec<Expected>) -> String {
+    let size = Base::Int64.bytes();
+    let mut text = String::new();
+    for ((leaf, _), &number) in variable.ty.leaves(&variable.name).into_iter().zip(&variable.scalars) {
+        let name = format!("seen[{}]", results.len());
+        _ = writeln!(text, "{name} = int64_t({leaf}); // {number}");
+        results.push(Expected { name, binding: Some(0), offset: size * results.len(), size, bits: number as u64 });
+    }
+    text
 }
 
 impl Dice for Generator {
@@ -114,6 +129,24 @@ impl Dice for Generator {
 }
 
 impl Generator {
+    fn new(seed: u64) -> Generator {
+        let mut random = fastrand::Rng::with_seed(seed);
+        // The first four of `BASES` are `bool` and the types of 32 bits.
+        let common = BASES[random.usize(..4)];
+        let bases = vec![Base::Int, common, BASES[random.usize(..BASES.len())], BASES[random.usize(..BASES.len())]];
+        Generator {
+            random,
+            bases,
+            types: Vec::new(),
+            variables: Vec::new(),
+            globals: 0,
+            frame: 0,
+            allowed: Kind::Writable,
+            declarations: HEAD.into(),
+            names: 0,
+        }
+    }
+
     pub fn name(&mut self, prefix: &str) -> String {
         self.names += 1;
         format!("{prefix}{}", self.names)
@@ -147,7 +180,8 @@ impl Generator {
     }
 
     pub fn plain_type(&mut self) -> Type {
-        Some(self.ty()).filter(|ty| !ty.is_specialized()).unwrap_or_else(|| self.simple_type())
+        let ty = self.ty();
+        if ty.is_specialized() { self.simple_type() } else { ty }
     }
 
     pub fn declare(&mut self, name: &str, ty: &Type, scalars: Vec<i128>, kind: Kind) -> usize {
@@ -168,27 +202,37 @@ impl Generator {
     }
 
     pub fn local(&mut self, depth: usize) -> String {
-        let (name, ty) = (self.name("v"), self.plain_type());
+        let name = self.name("v");
+        let ty = self.plain_type();
         let value = self.convertible(&ty, depth);
         let (qualifier, kind) = self.pick(&[("", Kind::Writable), ("", Kind::Writable), ("const ", Kind::ReadOnly)]);
         self.declare(&name, &ty, value.scalars, kind);
         format!("{qualifier}{ty} {name} = {};\n", value.text)
     }
 
-    fn globals(&mut self) -> (Vec<u64>, Vec<Member>) {
-        let length = Length { default: 4, actual: 1 + self.below(3) };
-        let mut specialized = vec![length.actual as u64];
-        self.declarations += "layout(constant_id = 0) const int N = 4;\n";
+    /// Declares them, and gives their values. The first is `N`, the length of some arrays.
+    fn specialization_constants(&mut self) -> Vec<u64> {
+        let mut specialized = vec![1 + self.below(DEFAULT_LENGTH - 1) as u64];
+        _ = writeln!(self.declarations, "layout(constant_id = 0) const int N = {DEFAULT_LENGTH};");
         for (index, base) in self.bases.clone().into_iter().enumerate() {
-            let (name, ty, default, actual) =
-                (self.name("s"), Type::Vector(base, 1), self.number(base), self.number(base));
+            let name = self.name("s");
+            let ty = Type::Vector(base, 1);
+            let default = self.number(base);
+            let actual = self.number(base);
             let default = base.literal(default);
             _ = writeln!(self.declarations, "layout(constant_id = {}) const {ty} {name} = {default};", index + 1);
             self.declare(&name, &ty, vec![actual], Kind::Specialized);
             specialized.push(base.bits(actual));
         }
+        specialized
+    }
+
+    /// Makes up some types, and declares a global of each. `actual` is the value of `N`.
+    fn private_globals(&mut self, actual: usize) {
+        let length = Length { default: DEFAULT_LENGTH, actual };
         while self.types.len() < 5 {
-            let (count, parts) = (1 + self.below(3), [(); 3].map(|()| self.ty()));
+            let count = 1 + self.below(3);
+            let parts = [(); 3].map(|()| self.ty());
             let is_nested = matches!(parts[0], Type::Array(..));
             let ty = match self.below(5) {
                 // Only the outermost length can be a specialization constant.
@@ -207,32 +251,37 @@ impl Generator {
             self.types.push(ty);
         }
         for ty in self.types.clone() {
-            let (name, storage) = (self.name("g"), self.pick(&["", "", "shared "]));
+            let name = self.name("g");
+            let storage = self.pick(&["", "", "shared "]);
             _ = writeln!(self.declarations, "{storage}{ty} {name};");
             self.declare(&name, &ty, Vec::new(), Kind::Writable);
         }
-        let members = [Some(1), Some(2), None].into_iter().flat_map(|binding| self.block(binding)).collect();
-        (self.globals, self.frame) = (self.variables.len(), self.variables.len());
-        (specialized, members)
     }
 
     fn block(&mut self, binding: Option<u32>) -> Vec<Member> {
         const ORDERS: [(&str, bool); 2] = [("column_major", false), ("row_major", true)];
         let packings = [("std140", Packing::Std140), ("std430", Packing::Std430), ("scalar", Packing::Scalar)];
-        let ((packing_name, packing), order, name) = (self.pick(&packings), self.pick(&ORDERS), self.name("b"));
+        let (packing_name, packing) = self.pick(&packings);
+        let (order, is_row_major) = self.pick(&ORDERS);
+        let name = self.name("b");
         let (kind, instance, start) = match binding {
             Some(binding) => (format!("binding = {binding}"), format!("}} {name};"), 0),
             None => ("buffer_reference".into(), format!("}};\nB{name} {name} = B{name}({ADDRESS}ul);"), ADDRESS),
         };
-        _ = writeln!(self.declarations, "layout({kind}, {packing_name}, {}) buffer B{name} {{", order.0);
-        let (mut block, mut members) = (Layout::default(), Vec::new());
+        _ = writeln!(self.declarations, "layout({kind}, {packing_name}, {order}) buffer B{name} {{");
+        let mut block = Layout::default();
+        let mut members = Vec::new();
         for index in 0..2 + self.below(3) {
-            let (ty, choice, other) = (self.ty(), self.below(8), self.pick(&ORDERS));
-            let layout = Rules { packing, is_row_major: if choice < 2 { other.1 } else { order.1 } }.layout(&ty);
+            let ty = self.ty();
+            let choice = self.below(8);
+            let (own_order, is_own_row_major) = self.pick(&ORDERS);
+            let layout =
+                Rules { packing, is_row_major: if choice < 2 { is_own_row_major } else { is_row_major } }.layout(&ty);
             let next = block.size.next_multiple_of(layout.alignment);
-            let (later, alignment) = (next + self.below(3) * layout.alignment, 4 << self.below(5));
+            let later = next + self.below(3) * layout.alignment;
+            let alignment = 4 << self.below(5);
             let (qualifier, offset) = match choice {
-                0 | 1 => (format!("layout({})", other.0), next),
+                0 | 1 => (format!("layout({own_order})"), next),
                 2 => (format!("layout(offset = {later})"), later),
                 3 => (format!("layout(align = {alignment})"), next.next_multiple_of(alignment)),
                 4 => (format!("layout(offset = {later}, align = {alignment})"), later.next_multiple_of(alignment)),
@@ -241,7 +290,8 @@ impl Generator {
             _ = writeln!(self.declarations, "{qualifier} {ty} m{index};");
             block.add(&layout, offset);
             let variable = self.declare(&format!("{name}.m{index}"), &ty, Vec::new(), Kind::Writable);
-            members.push((variable, binding, layout.offsets.iter().map(|inner| start + offset + inner).collect()));
+            let offsets = layout.offsets.iter().map(|inner| start + offset + inner).collect();
+            members.push(Member { variable, binding, offsets });
         }
         _ = writeln!(self.declarations, "{instance}");
         members

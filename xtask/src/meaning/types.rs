@@ -26,15 +26,6 @@ pub struct Length {
 }
 
 impl Base {
-    pub fn bytes(self) -> usize {
-        match self {
-            Int8 | Uint8 => 1,
-            Half | Int16 | Uint16 => 2,
-            Bool | Int | Uint | Float => 4,
-            Double | Int64 | Uint64 => 8,
-        }
-    }
-
     pub fn is_unsigned(self) -> bool {
         matches!(self, Uint8 | Uint16 | Uint | Uint64)
     }
@@ -54,6 +45,7 @@ impl Base {
         }
     }
 
+    /// `None` if a float does not fit, for which the result is undefined.
     pub fn converted(self, from: Base, number: i128) -> Option<i128> {
         self.fit(number).filter(|&fitted| fitted == number || !from.is_float() || self == Bool)
     }
@@ -63,6 +55,7 @@ impl Base {
         match self {
             Double => (number as f64).to_bits(),
             Float => single,
+            // The number is exact in 16 bits, so it takes only a shorter fraction and an exponent with 112 less bias.
             Half if number != 0 => (single >> 31 << 15) | (((single & 0x7fff_ffff) >> 13) - (112 << 10)),
             _ => number as u64 & u64::MAX >> (64 - 8 * self.bytes()),
         }

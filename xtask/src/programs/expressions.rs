@@ -1,88 +1,14 @@
-//! Expressions, from tables of forms that are separated by semicolons. In a form:
-//!
-//! | Sign | Stands for |
-//! | --- | --- |
-//! | `$T`, `$S`, `$w` | The type, its scalar type, and the bits of that |
-//! | `$e`, `$s` | An expression of the type, and of the scalar type |
-//! | `$x`, `$y` | An expression of the type that changes nothing, and is the same each time |
-//! | `$k`, `$n` | A literal of the type, and a number below its bits |
-//! | `$o` | An arithmetic operator |
-//! | `$b`, `$B`, `$i`, `$f` | A `bool`, as many as the type has components, an `int` and a `float` |
+//! Expressions: chooses a form for the wanted type, and fills it in.
 
 use glissa::Stage;
 
+use super::forms::*;
 use super::{Function, Generator, Runner};
 use crate::dice::Dice;
 use crate::generate::types::{BOOL, Base, FLOAT, INT, Type};
 
 /// About how many statements one call may add to a run.
 const DEAREST_CALL: usize = 1500;
-
-const ANY: &str = "($b ? $e : $e); ($b ? $x : $y); ($b ? $x : $x); ($b ? $k : $k)";
-const INTEGERS: &str = "($e + $e); ($e + $e); ($e - $e); ($e * $e); ($e & $e); ($e | $e); ($e ^ $e); (-($e)); (~$e); \
-    ($e + $k); ($k - $e); ($e * $s); ($e * $k); ($e & $k); ($e / (($e & $T(7)) + $T(1))); ($e / $T($n + 1)); \
-    ($e / $T(4)); (($e & $T(63)) % $T($n + 1)); ($e << $n); ($e >> $n); ($e << ($i & $w - 1)); ($e >> ($i & $w - 1)); \
-    min($e, $e); max($e, $e); clamp($e, $T(1), $T(9)); mix($e, $e, $B); $T($B)";
-const INTEGER_IDENTITIES: &str = "($e * $T(1)); ($e + $T(0)); ($e * $T(0)); ($T(0) - $e); ($e / $T(1)); ($x - $x); \
-    ($x ^ $x); ($x & $x); ($x | ~$x); ($e & $T(-1)); ($e | $T(0)); ($e * $T(-1)); ($e * $T(8)); (-(-($e))); (~(~$e)); \
-    (($x + $y) - $y); (($x - $y) + $y); ($x - ($x - $y)); ($y - ($x + $y)); (($x ^ $y) ^ $x); (($x & $y) | $x); \
-    (($e + $k) + $k); (($e - $k) + $k); ($k - ($e + $k)); (($k - $e) - $k); (($e * $k) * $k); (($e + $k) * $k); \
-    (($e & $k) & $k); (($e | $k) & $k); (($e ^ $k) ^ $k); (($e << $n) << $n); (($e >> $n) >> $n); (($e << $n) >> $n); \
-    (($e >> $n) << $n); (($e >> $n) & $k); (($e * $T(4)) / $T(4)); (($e / $T(3)) / $T($n + 1)); ($x + -($y)); \
-    (($x * $y) + ($y * $x)); (($x - $y) * ($y - $x)); (($x * $k) + ($x * $k)); min($x, $x); ($e << 0)";
-/// Few of these are identities, and all look like one.
-const NEAR_IDENTITIES: &str = "(($x $o $y) $o $y); (($x $o $y) $o $x); ($x $o ($x $o $y)); ($y $o ($x $o $y)); \
-    (($e $o $k) $o $k); (($k $o $e) $o $k); ($k $o ($e $o $k)); ($k $o ($k $o $e)); ($e $o -($e)); (-($e) $o $k); \
-    (-($e) $o $e); ($x $o $x); ($e $o $k); ($k $o $e); (($x $o $y) $o ($y $o $x))";
-const SIGNED: &str = "abs($e); sign($e); abs(-($e)); ($e / $T(-2))";
-const UNSIGNED: &str = "($e % $T(8)); ($e % $T(1)); ($e % ($e | $T(1)))";
-/// Only the interpreter gives a negative remainder a meaning.
-const REMAINDERS: &str = "($e % $T(4)); ($e % $T(-3)); ($e % (($e & $T(7)) + $T(1)))";
-const WORDS: &str = "$T(bitCount($e)); $T(findLSB($e)); $T(findMSB($e)); bitfieldReverse($e); \
-    bitfieldExtract($e, $n / 2, $n / 2); bitfieldInsert($e, $e, $n / 2, $n / 2)";
-const NARROWED: &str = "$T(int8_t($e * $T(77))); $T(uint8_t($e - $T(2))); $T(uint16_t(-($e))); $T(int16_t($e)); \
-    $T(int64_t($e)); $T(uint64_t(-($e)) >> 8)";
-const GUARDED: &str = "($y > $T(0) ? $x / $y : $x); ($x >= $T(0) && $x < $T(4) ? $T(a.n[$x]) : $y); \
-    ($x >= $T(0) && $x < $T($w) ? $y << $x : $y)";
-const FLOATS: &str = "($e + $e); ($e - $e); ($e * $e); ($e * $s); ($e / $k); ($e / $e); (-($e)); abs($e); floor($e); \
-    ceil($e); trunc($e); roundEven($e); fract($e); sign($e); sqrt(abs($e)); min($e, $e); max($e, $s); step($e, $e); \
-    clamp($e, $S(-1), $S(2)); fma($e, $e, $e); mix($e, $e, $B); mix($e, $e, $k); mod($e, $T(2)); (($e * $e) + $e); \
-    ($e * $T(1)); ($e * $T(0)); ($e * $T(-1)); ($e + $T(0)); ($e - $T(0)); ($T(0) - $e); ($e / $T(1)); ($e / $T(4)); \
-    ($x - $x); ($x / $x); (($x + $y) - $y); (-(-($e))); (($e + $k) + $k); (($e * $k) * $k); (-($x) * -($y)); \
-    ($x + -($y)); (-($x - $y)); abs(-($e)); $T(dot($e, $e)); $T(dot($e, $k)); $T($B); $T(sin($f)); \
-    max($x, $x); min($x, $x); $T(isnan($e)); $T(isinf($e / $k))";
-const EXACT_FLOATS: &str = "clamp($e + $e, -99.0, 99.0); clamp($e - $e, -99.0, 99.0); clamp($e * $s, -99.0, 99.0); \
-    floor($e * 0.5); (-($e)); abs($e); min($e, $e); max($e, $e); step($e, $e); mix($e, $e, $B); ($e * 1.0); \
-    ($e + 0.0); ($x - $x); clamp($T(dot($e, $e)), -99.0, 99.0); $T($B)";
-const BOOLS: &str = "($e && $e); ($e && $e); ($e || $e); ($e || $e); ($e ^^ $e); (!$e); (!(!$e)); ($e == $e); \
-    ($x && !$x); ($x || ($x && $y)); ($e && true); ($e || true); (false && $e); ($e == false); ($e != true); \
-    ($e ? true : false); ($e ? false : $e); ($e ? $e : true); (!($e && $e)); (($i & 1) == 0); (($i & 2) != 0)";
-/// Most other conditions go the same way in every run.
-const EVEN_ODDS: &str = "(($e + i[$n & 3]) & 1) == 0; (($e ^ j[$n & 3]) & 2) != 0; ($e & 3) < i[$n & 3]; \
-    u[$n & 3] < 3u && ($e & 4) == 0; j[$n & 3] > 2 || $b; (($e + id) & 1) == 0; id > j[$n & 3] - 2";
-const BOOL_VECTORS: &str = "not($e); equal($e, $e); mix($e, $e, $e); $T($s)";
-const COMPARISONS: &str = "($e < $e); ($e <= $e); ($e > $e); ($e >= $e); ($e == $e); ($e != $e); ($e < $k); \
-    ($k < $e); ($e >= $T(0)); ($e > $T(1)); ($x == $x); ($x < $x); ($x <= $x); (!($e < $e)); (!($e >= $e)); \
-    ($x + $T(1) > $x); ($e + $k == $k); ($e + $k < $k); ($x < $y || $x >= $y); (($b ? $k : $k) == $k); bool($e)";
-const VECTOR_COMPARISONS: &str = "lessThan($e, $e); greaterThanEqual($e, $k); equal($e, $e); notEqual($x, $x)";
-const MATRICES: &str =
-    "($e + $e); ($e - $e); ($e * $f); (-($e)); matrixCompMult($e, $e); transpose(transpose($e)); $T($f)";
-const INT_EFFECTS: &str = "atomicAdd(a.n[$i & 3], $e); atomicMax(b.n[1], $e); atomicExchange(a.n[0], $e)";
-const INT_NEIGHBOURS: &str =
-    "subgroupAdd($e); subgroupMax(i.x); int(subgroupElect()); imageLoad(picture, ivec2($e & 1)).x";
-const FLOAT_NEIGHBOURS: &str = "look(maps[$n & 1], vec2($e)).x; texture(maps[0], f.xy).y; subgroupAdd($e); \
-    textureLod(maps[nonuniformEXT($i & 1)], vec2($e), 0.0).z; look(maps[nonuniformEXT(j.x & 1)], f.zw).x; \
-    apart(plain, filtering, $e); texture(sampler2D(plain, filtering), vec2(folded($x))).x";
-const DERIVATIVES: &str = "dFdx($e); fwidth($T(f.x)); $T(dFdy(place.x))";
-
-fn bits(base: Base) -> usize {
-    match base {
-        Base::Int8 | Base::Uint8 => 8,
-        Base::Int16 | Base::Uint16 | Base::Half => 16,
-        Base::Int64 | Base::Uint64 | Base::Double => 64,
-        _ => 32,
-    }
-}
 
 impl Generator {
     pub(super) fn expression(&mut self, ty: &Type, depth: usize) -> String {
@@ -172,14 +98,14 @@ impl Generator {
             (&Type::Vector(Base::Bool, 1), 5) => {
                 let compared = self.ty();
                 let vector = Type::Vector(Base::Bool, 2 + self.below(3));
-                return match self.one_in(2) {
-                    true => self.form("($e == $e); ($e != $k)", &compared, depth),
-                    false => self.form("any($e); all($e)", &vector, depth),
+                return if self.one_in(2) {
+                    self.form("($e == $e); ($e != $k)", &compared, depth)
+                } else {
+                    self.form("any($e); all($e)", &vector, depth)
                 };
             }
             (&Type::Vector(Base::Bool, size), 1..=10) => {
-                let compared =
-                    Type::Vector(Some(self.base()).filter(|&it| it != Base::Bool).unwrap_or(Base::Int), size);
+                let compared = Type::Vector(self.base().as_number(), size);
                 return self.form(if size == 1 { COMPARISONS } else { VECTOR_COMPARISONS }, &compared, depth);
             }
             (Type::Vector(Base::Bool, 1), _) => BOOLS,
@@ -240,10 +166,13 @@ impl Generator {
 
     /// `None` if it would take too long, or there is nothing to pass for an `out` parameter.
     pub(super) fn call(&mut self, function: &Function, depth: usize) -> Option<String> {
-        self.cost += Some(function.cost * self.position.rounds).filter(|&cost| cost < DEAREST_CALL)?;
-        let argument = |(qualifier, ty): &(&str, Type)| match qualifier.ends_with("out") {
-            true => self.writable(ty, depth),
-            false => Some(self.expression(ty, depth)),
+        let cost = function.cost * self.position.rounds;
+        if cost >= DEAREST_CALL {
+            return None;
+        }
+        self.cost += cost;
+        let argument = |(qualifier, ty): &(&str, Type)| {
+            if qualifier.ends_with("out") { self.writable(ty, depth) } else { Some(self.expression(ty, depth)) }
         };
         let arguments: Vec<String> = function.parameters.iter().map(argument).collect::<Option<_>>()?;
         Some(format!("{}({})", function.name, arguments.join(", ")))
@@ -258,6 +187,7 @@ impl Generator {
     pub(super) fn fill(&mut self, form: &str, ty: &Type, depth: usize) -> String {
         let mut pieces = form.split('$');
         let (base, size) = if let Type::Vector(base, size) = *ty { (base, size) } else { (Base::Float, 1) };
+        let bits = 8 * base.bytes();
         let mut repeated = [None, None];
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -265,8 +195,8 @@ impl Generator {
             text += &match sign {
                 "T" => ty.to_string(),
                 "S" => Type::Vector(base, 1).to_string(),
-                "w" => bits(base).to_string(),
-                "n" => self.below(bits(base)).min(self.below(2 * bits(base))).to_string(),
+                "w" => bits.to_string(),
+                "n" => self.below(bits).min(self.below(2 * bits)).to_string(),
                 "o" => self.word(if base.is_float() { "+ - * /" } else { "+ + - - * & | ^" }).into(),
                 "k" => self.literal(ty),
                 "x" | "y" => repeated[usize::from(sign == "y")].get_or_insert_with(|| self.pure(ty, depth)).clone(),

@@ -38,7 +38,8 @@ const LOOPS: [(&str, &str); 24] = [
 impl Generator {
     /// Statements in a scope of their own, which may end in a jump.
     fn body(&mut self, depth: usize, jump_odds: usize) {
-        let outer = (self.variables.len(), self.earlier.len());
+        let outer_variables = self.variables.len();
+        let outer_expressions = self.earlier.len();
         if !self.one_in(12) {
             self.statements(depth);
         }
@@ -46,8 +47,8 @@ impl Generator {
             let jump = self.jump();
             self.line(jump);
         }
-        self.variables.truncate(outer.0);
-        self.earlier.truncate(outer.1);
+        self.variables.truncate(outer_variables);
+        self.earlier.truncate(outer_expressions);
     }
 
     pub(super) fn leave(&mut self) -> String {
@@ -96,10 +97,7 @@ impl Generator {
         let outer = self.position;
         let counter = self.name("k");
         let (head, tail) = self.pick(&LOOPS);
-        let bound = match self.one_in(3) {
-            true => self.form("($e & 3)", &INT, 1),
-            false => self.word("0 1 2 2 2 3 3 3 4").into(),
-        };
+        let bound = if self.one_in(3) { self.form("($e & 3)", &INT, 1) } else { self.word("0 1 2 2 2 3 3 3 4").into() };
         self.position = Position { can_break: true, can_continue: true, rounds: outer.rounds * 3 };
         let assignment = if head.contains('%') { self.assigned() } else { String::new() };
         let [head, tail] = [head, tail].map(|form| {

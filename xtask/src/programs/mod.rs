@@ -4,9 +4,11 @@
 mod expressions;
 mod flow;
 pub mod foreign;
+mod forms;
 mod places;
 mod statements;
 
+use std::ops::Range;
 use std::path::Path;
 
 use glissa::Stage;
@@ -109,9 +111,9 @@ layout(push_constant) uniform Push { Far far; };
 vec4 look(sampler2D map, vec2 at) { return at.x < 0.0 ? textureLod(map, at, 0.0) : texture(map, at); }";
 
 /// Writes programs for a driver.
-pub fn write(folder: &Path, count: &str, seed: &str) -> Result<()> {
+pub fn write(folder: &Path, seeds: Range<u64>) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    for seed in (seed.parse()?..).take(count.parse()?) {
+    for seed in seeds {
         std::fs::write(folder.join(format!("{seed}.comp")), program(seed, Runner::Driver).text)?;
     }
     Ok(())
@@ -141,9 +143,15 @@ pub fn program(seed: u64, runner: Runner) -> Program {
     };
     generator.interface();
     let unset = generator.privates();
-    (0..generator.below(5)).for_each(|_| generator.function());
+    for _ in 0..generator.below(5) {
+        generator.function();
+    }
     generator.main(&unset);
     Program { stage: generator.stage, text: generator.out, has_subgroups: generator.has_effects }
+}
+
+fn four(base: Base) -> Type {
+    Type::Vector(base, 4)
 }
 
 impl Dice for Generator {
@@ -154,14 +162,15 @@ impl Dice for Generator {
 
 impl Generator {
     fn interface(&mut self) {
-        EXTENSIONS.split(' ').for_each(|name| self.line(format!("#extension {name} : enable")));
+        for name in EXTENSIONS.split(' ') {
+            self.line(format!("#extension {name} : enable"));
+        }
         for index in 0..self.below(3) {
             let members: Vec<Type> = (0..1 + self.below(4)).map(|_| self.ty()).collect();
             let text: String = members.iter().enumerate().map(|(index, ty)| format!("{ty} m{index}; ")).collect();
             self.line(format!("struct S{index} {{ {text}}};"));
             self.structs.push(members);
         }
-        let four = |base| Type::Vector(base, 4);
         self.line("layout(binding = 0) uniform In { ivec4 i, j; uvec4 u; vec4 f; };");
         self.add_all("i j", &four(Base::Int), Access::Read);
         self.add_all("u", &four(Base::Uint), Access::Read);
@@ -181,6 +190,10 @@ impl Generator {
             self.add_all("COUNT", &INT, Access::Read);
             self.add_all("FLAG", &Type::Vector(Base::Bool, 1), Access::Read);
         }
+        self.stage_interface();
+    }
+
+    fn stage_interface(&mut self) {
         if self.stage == Stage::Fragment {
             self.line("layout(location = 0) in vec4 place;\nlayout(location = 0) out vec4 color;");
             self.add_all("place", &four(Base::Float), Access::Read);
@@ -202,7 +215,7 @@ impl Generator {
         }
     }
 
-    /// Gives those that `main` must set.
+    /// Declares the private globals. Gives those that `main` must set, each with its value.
     fn privates(&mut self) -> Vec<(Variable, String)> {
         let mut unset = Vec::new();
         for _ in 0..self.below(4) {
@@ -211,7 +224,9 @@ impl Generator {
             let Variable { name, ty, .. } = &variable;
             let value = self.literal(&variable.ty);
             self.line(if is_set { format!("{ty} {name} = {value};") } else { format!("{ty} {name};") });
-            unset.extend((!is_set).then(|| (variable.clone(), value)));
+            if !is_set {
+                unset.push((variable.clone(), value));
+            }
             self.variables.push(variable);
         }
         unset
@@ -236,10 +251,13 @@ impl Generator {
             self.variables.push(variable);
         }
         let result = (!self.one_in(4)).then(|| self.ty());
-        (self.result, self.cost) = (result.clone(), 1);
+        self.result = result.clone();
+        self.cost = 1;
         let returned = result.as_ref().map_or("void".into(), Type::to_string);
         self.line(format!("{returned} {name}({}) {{", list.join(", ")));
-        starts.iter().for_each(|line| self.line(line));
+        for line in starts {
+            self.line(line);
+        }
         let depth = self.below(4);
         self.statements(depth);
         let end = self.leave();
@@ -250,13 +268,22 @@ impl Generator {
     }
 
     fn main(&mut self, unset: &[(Variable, String)]) {
-        (self.result, self.cost) = (None, 1);
+        self.result = None;
+        self.cost = 1;
         self.line("void main() {");
-        unset.iter().for_each(|(variable, value)| self.line(format!("{} = {value};", variable.name)));
-        (0..1 + self.below(3)).for_each(|_| self.local());
+        for (variable, value) in unset {
+            self.line(format!("{} = {value};", variable.name));
+        }
+        for _ in 0..1 + self.below(3) {
+            self.local();
+        }
         let depth = 2 + self.below(2);
-        (0..2).for_each(|_| self.statements(depth));
-        self.functions.clone().iter().for_each(|function| self.call_statement(function));
+        for _ in 0..2 {
+            self.statements(depth);
+        }
+        for function in &self.functions.clone() {
+            self.call_statement(function);
+        }
         for variable in self.variables.clone() {
             if variable.access == Access::Own && !self.one_in(4) {
                 self.observe(&variable.name, &variable.ty);
@@ -267,9 +294,10 @@ impl Generator {
 
     fn base(&mut self) -> Base {
         use Base::*;
-        match self.has_widths && self.one_in(2) {
-            true => self.pick(&[Half, Double, Int8, Uint8, Int16, Uint16, Int64, Uint64]),
-            false => self.pick(&[Bool, Bool, Int, Int, Int, Int, Uint, Uint, Float, Float]),
+        if self.has_widths && self.one_in(2) {
+            self.pick(&[Half, Double, Int8, Uint8, Int16, Uint16, Int64, Uint64])
+        } else {
+            self.pick(&[Bool, Bool, Int, Int, Int, Int, Uint, Uint, Float, Float])
         }
     }
 

@@ -96,9 +96,10 @@ impl Generator {
     }
 
     fn index(&mut self, length: usize, depth: usize) -> String {
-        match depth > 0 && self.one_in(3) {
-            true => format!("[uint({}) % {length}u]", self.expression(&INT, depth - 1)),
-            false => format!("[{}]", self.below(length)),
+        if depth > 0 && self.one_in(3) {
+            format!("[uint({}) % {length}u]", self.expression(&INT, depth - 1))
+        } else {
+            format!("[{}]", self.below(length))
         }
     }
 

@@ -12,7 +12,9 @@ const OBSERVATIONS: usize = 256;
 
 impl Generator {
     pub(super) fn statements(&mut self, depth: usize) {
-        (0..1 + self.below(2 + depth)).for_each(|_| self.statement(depth));
+        for _ in 0..1 + self.below(2 + depth) {
+            self.statement(depth);
+        }
     }
 
     fn statement(&mut self, depth: usize) {
@@ -133,9 +135,10 @@ impl Generator {
         let variable = self.assignable(2);
         for _ in 0..2 + self.below(4) {
             let (place, ty) = self.part_of_any_depth(&variable);
-            let value = match self.one_in(4) {
-                true => format!("{}{}", variable.name, self.path(&variable.ty, &ty, 1)),
-                false => self.operand(&ty, 0),
+            let value = if self.one_in(4) {
+                format!("{}{}", variable.name, self.path(&variable.ty, &ty, 1))
+            } else {
+                self.operand(&ty, 0)
             };
             self.line(format!("{place} = {value};"));
         }
@@ -159,7 +162,7 @@ impl Generator {
     }
 
     pub(super) fn call_statement(&mut self, function: &Function) {
-        for (_, ty) in function.parameters.iter().filter(|parameter| parameter.0.ends_with("out")) {
+        for (_, ty) in function.parameters.iter().filter(|(qualifier, _)| qualifier.ends_with("out")) {
             if self.writable(ty, 0).is_none() {
                 let value = self.expression(ty, 1);
                 self.declare(ty, &value);
