@@ -1,6 +1,6 @@
 //! Expressions that are a variable or a part of one.
 
-use glissa_ir::{BinaryOp, ExprId, ExprKind, Ir, Storage, Type, VariableId};
+use glissa_ir::{ExprId, ExprKind, Ir, Storage, Type, VariableId};
 
 /// The variable that `place` is a part of. What lies behind a buffer reference is part of none.
 pub fn variable_of(ir: &Ir, mut place: ExprId) -> Option<VariableId> {
@@ -35,9 +35,4 @@ pub fn is_local(ir: &Ir, variable: VariableId) -> bool {
 /// An operand as it is written, without the conversion that analysis has put around it.
 pub fn unconverted(ir: &Ir, expr: ExprId) -> ExprId {
     if let ExprKind::Convert(operand) = ir[expr].kind { operand } else { expr }
-}
-
-pub fn is_comparison(op: BinaryOp) -> bool {
-    use BinaryOp::*;
-    matches!(op, Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual)
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Shader;
 use crate::arguments::{builtin_direction, direction};
-use crate::places::{is_comparison, unconverted, variable_of};
+use crate::places::{unconverted, variable_of};
 
 pub struct Steady {
     /// By variable: how many places write it, its initializer included. The count saturates.
@@ -22,7 +22,7 @@ impl Steady {
         let mut is_tested = vec![false; ir.variables.len()];
         for expr in shader.expressions() {
             if let ExprKind::Binary(op, left, right) = ir[expr].kind
-                && is_comparison(op)
+                && op.is_comparison()
             {
                 for variable in [left, right].into_iter().filter_map(|it| variable_of(ir, unconverted(ir, it))) {
                     is_tested[variable.index()] = true;

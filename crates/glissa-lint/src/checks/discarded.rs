@@ -8,7 +8,7 @@ use glissa_source::{Code, Diagnostic, Edit};
 use crate::Program;
 use crate::arguments::changes_something;
 use crate::findings::Findings;
-use crate::places::{is_comparison, variable_of};
+use crate::places::variable_of;
 
 pub fn check_statement(program: &Program, statement: &Stmt, findings: &mut Findings) {
     let ir = program.ir;
@@ -39,7 +39,7 @@ pub fn check_statement(program: &Program, statement: &Stmt, findings: &mut Findi
         {
             return;
         }
-        ExprKind::Binary(op, left, _) if is_comparison(op) => {
+        ExprKind::Binary(op, left, _) if op.is_comparison() => {
             return findings.push(comparison(program, expr, op, left));
         }
         _ => "this expression".into(),

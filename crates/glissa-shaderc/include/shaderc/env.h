@@ -21,7 +21,7 @@ typedef enum {
   shaderc_env_version_vulkan_1_3 = 0x403000,
   shaderc_env_version_vulkan_1_4 = 0x404000,
   shaderc_env_version_opengl_4_5 = 450,
-  shaderc_env_version_webgpu, /* Refused at the compile. */
+  shaderc_env_version_webgpu, /* For shaderc_target_env_webgpu, which is refused. */
 } shaderc_env_version;
 
 typedef enum {

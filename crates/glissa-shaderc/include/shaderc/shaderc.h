@@ -256,7 +256,7 @@ void shaderc_compile_options_set_vulkan_rules_relaxed(shaderc_compile_options_t 
 void shaderc_compile_options_set_invert_y(shaderc_compile_options_t options, bool on);
 void shaderc_compile_options_set_nan_clamp(shaderc_compile_options_t options, bool on);
 
-/* Turning this on makes every compile fail. */
+/* Blocks without a stated packing place their members as HLSL does. */
 void shaderc_compile_options_set_hlsl_offsets(shaderc_compile_options_t options, bool on);
 
 /* Optimising keeps the resources that nothing uses. */
