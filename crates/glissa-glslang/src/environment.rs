@@ -37,7 +37,8 @@ pub struct Dialect {
     pub version: c_int,
 }
 
-/// What the messages, the dialect, the client and the target come to. glslang lets a shader be for Vulkan and for OpenGL at once.
+/// What the messages, the dialect, the client and the target come to. glslang lets a shader be for Vulkan and
+/// for OpenGL at once.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Rules {
     spirv: Option<SpirvVersion>,

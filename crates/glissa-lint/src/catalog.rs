@@ -205,8 +205,8 @@ impl Checks {
         Ok(self)
     }
 
-    /// Adds the checks of `-Wall` that no switch has turned on or off, as warnings that never become errors. With this, an
-    /// editor shows the checks that a build does not ask for.
+    /// Adds the checks of `-Wall` that no switch has turned on or off, as warnings that never become errors. With
+    /// this, an editor shows the checks that a build does not ask for.
     pub fn with_defaults(self) -> Checks {
         let added = set_of(Check::is_default) & !self.on & !self.off;
         Checks { on: self.on | added, warnings: self.warnings | added, ..self }
