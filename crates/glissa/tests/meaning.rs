@@ -129,6 +129,7 @@ fn a_computed_constant_has_its_value_wherever_it_is_named() {
     for body in [
         "for (int i = 0; i < result % 4; i += STEP) {} result = STEP;",
         "do { if (result > 0) break; } while (STEP < 0); result = STEP;",
+        "if (result > 0) { result = table[N & 3]; return; result = STEP; } result = STEP;",
     ] {
         alike(table, body, "result = table[N & 3];");
     }

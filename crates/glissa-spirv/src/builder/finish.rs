@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     BlockId, Builder, CODE, Function, GLOBALS, HEADS, LONGEST, NAMES, PREFACE, Section, TooLong, WORDS_BEFORE_OPERANDS,
-    first_word, string_words,
+    first_word, length_of, string_words,
 };
 use crate::control_flow::Reach;
 use crate::{Decoration, Header, Id, Op, Version};
@@ -34,7 +34,7 @@ impl Builder {
         self.write_requirements(&mut out);
         for (index, &section) in self.sections.iter().enumerate() {
             if index == Section::Names as usize {
-                out.extend_from_slice(&self.buffers[NAMES]);
+                self.write_names(&mut out);
             }
             self.section_runs.copy(section, &self.buffers[PREFACE], &mut out);
         }
@@ -88,14 +88,29 @@ impl Builder {
         }
     }
 
-    /// Leaves out those whose target is in a block that is not written.
+    /// Whether the module will define `id`. What lies in an unreachable block is not written.
+    fn is_written(&self, id: Id) -> bool {
+        let block = self.definitions[id as usize].owner.checked_sub(CODE as u32);
+        block.is_none_or(|block| self.graph.is_live(BlockId(block)))
+    }
+
+    fn write_names(&self, out: &mut Vec<u32>) {
+        let mut rest = &self.buffers[NAMES][..];
+        while let &[first, target, ..] = rest {
+            let (name, later) = rest.split_at(length_of(first));
+            if self.is_written(target) {
+                out.extend_from_slice(name);
+            }
+            rest = later;
+        }
+    }
+
     fn write_decorations(&self, out: &mut Vec<u32>) -> Result<(), TooLong> {
         for (op, target, operands) in self.decorations() {
             if operands.len() + 2 > LONGEST {
                 return Err(TooLong(op));
             }
-            let block = self.definitions[target as usize].owner.checked_sub(CODE as u32);
-            if block.is_none_or(|block| self.graph.is_live(BlockId(block))) {
+            if self.is_written(target) {
                 out.extend([first_word(op, operands.len() + 2), target]);
                 // So few words are not worth a call of `memcpy`.
                 for &word in operands {

@@ -141,6 +141,11 @@ fn first_word(op: Op, length: usize) -> u32 {
     (length as u32) << 16 | u32::from(op.0)
 }
 
+/// The words of the instruction that starts with `first`.
+fn length_of(first: u32) -> usize {
+    (first >> 16) as usize
+}
+
 impl Default for Builder {
     fn default() -> Self {
         Builder::for_ids(0)
