@@ -2,8 +2,7 @@
 
 use std::slice;
 
-use crate::Unit;
-use crate::{Branch, ExprId, ExprKind, Ir, Stmt, StmtKind};
+use crate::{Branch, ExprId, ExprKind, Ir, Stmt, StmtKind, Unit};
 
 /// What stands directly within a statement.
 #[derive(Clone, Copy)]

@@ -3,9 +3,8 @@
 use glissa_source::{Code, Diagnostic, Severity, Span};
 
 use crate::Gate;
-use crate::token::Lexeme;
-
 use crate::preprocessor::Preprocessor;
+use crate::token::Lexeme;
 
 impl Preprocessor<'_> {
     /// Reports anything left in a directive, from `next` on.

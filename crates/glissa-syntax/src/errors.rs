@@ -4,7 +4,6 @@ use glissa_preprocess::TokenKind;
 use glissa_source::{Code, Diagnostic, Edit, Span};
 
 use crate::keywords::Keyword;
-
 use crate::parser::{Fault, Parse, Parser, Reported, Units};
 
 /// More syntax errors than this in one part are not worth mending.

@@ -2,8 +2,7 @@
 
 use glissa_ir::TypeId;
 use glissa_language::Scalar;
-use glissa_spirv::Words;
-use glissa_spirv::{Capability, FPEncoding, Gives, Id, Op, Section, StorageClass, joined};
+use glissa_spirv::{Capability, FPEncoding, Gives, Id, Op, Section, StorageClass, Words, joined};
 
 use crate::debug::descriptions;
 use crate::module::Module;

@@ -1,11 +1,11 @@
 //! The walk over expressions: places, constructors, conversions and chains of operators.
 
-use super::assignments;
 use glissa_ir::{Expr, ExprFlags, ExprId, ExprKind, Type, UnaryOp};
 use glissa_language::Scalar;
 use glissa_spirv::{Id, Op, Words};
 use smallvec::SmallVec;
 
+use super::assignments;
 use crate::code::places::Place;
 use crate::code::{Evaluation, places};
 use crate::debug::positions;

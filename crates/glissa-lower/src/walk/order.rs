@@ -4,11 +4,11 @@
 //! glslang reads variables only after the last argument, and finds the place of a converted output only after the
 //! call. That is followed wherever nothing in between can change the outcome.
 
-use super::accesses::{Accesses, Object, accesses_of_place, object};
 use glissa_ir::{ExprFlags, ExprId, ExprKind, FunctionId, Ir, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::accesses::{Accesses, Object, accesses_of_place, object};
 use crate::code::places::Place;
 use crate::effects::has_effect;
 use crate::walk::Walk;

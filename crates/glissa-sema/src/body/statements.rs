@@ -1,12 +1,12 @@
 //! Statements.
 
-use super::switches;
 use glissa_ir::{Branch, ExprId, FunctionId, Jump, Loop, LoopKind, Stmt, StmtKind, Type, TypeId};
 use glissa_language::Stage;
 use glissa_source::Span;
 use glissa_syntax::tree::Condition;
 use glissa_syntax::{List, tree};
 
+use super::switches;
 use crate::body::{Construct, CurrentFunction, attributes, restricted_loops};
 use crate::checker::Checker;
 use crate::context::Context;

@@ -6,12 +6,11 @@ use glissa_syntax::tree::Attribute;
 use glissa_syntax::{List, tree};
 use rustc_hash::FxHashMap;
 
+use super::statements::one_statement;
 use crate::body::{Construct, attributes};
 use crate::checker::Checker;
 use crate::context::Context;
 use crate::{expr, features};
-
-use super::statements::one_statement;
 
 pub(super) fn switch(
     checker: &mut Checker,

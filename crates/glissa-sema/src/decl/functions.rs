@@ -1,13 +1,12 @@
 //! Prototypes and definitions of functions.
 
-use super::function_table::ParameterTypes;
-
 use glissa_ir::{Direction, Flags, Function, FunctionId, Qualifiers, Storage, Type, TypeId, VariableId};
 use glissa_language::Extension;
 use glissa_source::{Name, Span};
 use glissa_syntax::tree;
 use glissa_syntax::tree::{Ident, Parameter, Prototype};
 
+use super::function_table::ParameterTypes;
 use crate::body::{attributes, statements};
 use crate::checker::Checker;
 use crate::context::Context;

@@ -1,7 +1,6 @@
 //! Types with parameters: long vectors, cooperative matrices and vectors, and tensors.
 
-use glissa_ir::Types;
-use glissa_ir::{CoopMatrix, Length, Modes, Type, TypeId};
+use glissa_ir::{CoopMatrix, Length, Modes, Type, TypeId, Types};
 use glissa_language::{Extension, Generic, Scalar};
 use glissa_source::Span;
 use glissa_syntax::List;

@@ -8,8 +8,7 @@ use crate::checker::Checker;
 use crate::context::Context;
 use crate::decl::specializations::Specializations;
 use crate::decl::{arrays, specializations};
-use crate::expr::assignments;
-use crate::expr::{constructor_rules, constructors, conversions, lvalues, names};
+use crate::expr::{assignments, constructor_rules, constructors, conversions, lvalues, names};
 use crate::scopes::Scopes;
 use crate::{expr, features, quirks};
 

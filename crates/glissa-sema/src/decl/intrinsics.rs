@@ -1,9 +1,8 @@
 //! The `spirv_…` forms of GL_EXT_spirv_intrinsics.
 
-use glissa_ir::ExprFlags;
 use glissa_ir::{
-    Constness, ExprId, Qualifiers, SpirvAnnotation, SpirvInstruction, SpirvOperands, SpirvType, SpirvTypeOperand, Type,
-    TypeId,
+    Constness, ExprFlags, ExprId, Qualifiers, SpirvAnnotation, SpirvInstruction, SpirvOperands, SpirvType,
+    SpirvTypeOperand, Type, TypeId,
 };
 use glissa_syntax::tree::{Spirv, TypeArgument};
 use glissa_syntax::{Id, tree};

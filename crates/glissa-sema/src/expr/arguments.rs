@@ -4,8 +4,9 @@ use glissa_ir::{Direction, ExprFlags, ExprId, ExprKind, Flags, Precision, Qualif
 use glissa_source::Span;
 
 use crate::context::Context;
-use crate::expr::assignments;
-use crate::expr::{Arguments, access, constructor_rules, conversions, lvalues, names, narrow_types, operators};
+use crate::expr::{
+    Arguments, access, assignments, constructor_rules, conversions, lvalues, names, narrow_types, operators,
+};
 use crate::quirks;
 
 pub(super) fn check_user_argument(cx: &Context, argument: ExprId, parameter: &Qualifiers) {

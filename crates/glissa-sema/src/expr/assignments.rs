@@ -1,15 +1,13 @@
 //! `=`, and the compound assignments such as `+=`.
 
-use glissa_ir::ExprFlags;
-use glissa_ir::{BinaryOp, ExprId, ExprKind, Type, Unit};
+use glissa_ir::{BinaryOp, ExprFlags, ExprId, ExprKind, Type, Unit};
 use glissa_source::Span;
 
+use super::operators::{WholeUse, check_whole_value, report_operands, require_integer_operator};
 use crate::context::Context;
 use crate::expr::operands::symbol;
 use crate::expr::{conversions, lvalues, narrow_types, operands, references};
 use crate::precision;
-
-use super::operators::{WholeUse, check_whole_value, report_operands, require_integer_operator};
 
 pub(super) fn assignment_expression(
     cx: &mut Context,

@@ -9,9 +9,8 @@ use smallvec::SmallVec;
 
 use crate::checker::Checker;
 use crate::context::Context;
-use crate::decl::arrays;
-use crate::decl::generic_types;
 use crate::decl::specializations::Specializations;
+use crate::decl::{arrays, generic_types};
 use crate::expr::calls::builtin_signature;
 use crate::expr::{Arguments, arguments, builtin_rules, narrow_types};
 use crate::{fold, precision};

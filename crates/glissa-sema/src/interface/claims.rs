@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use glissa_ir::{Flags, Qualifiers, Slot, Storage, Type, TypeId, Unit, VariableId, layout};
-use glissa_language::Scalar;
-use glissa_language::{Limit, Opaque, Stage};
+use glissa_language::{Limit, Opaque, Scalar, Stage};
 use glissa_source::Span;
 
 use crate::context::Context;
