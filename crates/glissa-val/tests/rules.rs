@@ -150,6 +150,42 @@ fn a_kernel_is_not_judged() {
     assert_eq!(findings.iter().map(|finding| finding.verdict).collect::<Vec<_>>(), [Verdict::CannotJudge]);
 }
 
+/// `text` for each number below `count`. `@` stands for the number, and `#` for the next one.
+fn repeated(count: usize, text: &str) -> String {
+    (0..count).map(|number| text.replace('@', &number.to_string()).replace('#', &(number + 1).to_string())).collect()
+}
+
+#[test]
+fn deep_types_match_logically_only_at_the_same_depth() {
+    let module = format!(
+        r#"OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main"
+        %void = OpTypeVoid %action = OpTypeFunction %void %int = OpTypeInt 32 1 %one = OpConstant %int 1
+        %a0 = OpTypeStruct %int %b0 = OpTypeStruct %int {} %deep = OpUndef %a6000
+        %main = OpFunction %void None %action %start = OpLabel {} OpReturn OpFunctionEnd"#,
+        repeated(6000, "%a# = OpTypeArray %a@ %one %b# = OpTypeArray %b@ %one "),
+        repeated(6000, "%copy# = OpCopyLogical %b# %deep "),
+    );
+    assert_eq!(validate(&assemble(&module), &vulkan()).len(), 5999);
+}
+
+#[test]
+fn thousands_of_entry_points_over_thousands_of_functions_are_not_judged() {
+    for (entry_points, verdicts) in [(100, &[][..]), (2000, &[Verdict::CannotJudge])] {
+        let module = format!(
+            "OpCapability Shader OpMemoryModel Logical GLSL450 {} %void = OpTypeVoid %action = OpTypeFunction %void {}
+            %f2000 = OpFunction %void None %action %last = OpLabel OpReturn OpFunctionEnd",
+            repeated(entry_points, r#"OpEntryPoint Vertex %f0 "main@" "#),
+            repeated(
+                2000,
+                "%f@ = OpFunction %void None %action %in@ = OpLabel %call@ = OpFunctionCall %void %f#
+                OpReturn OpFunctionEnd "
+            ),
+        );
+        let findings = validate(&assemble(&module), &vulkan());
+        assert_eq!(findings.iter().map(|finding| finding.verdict).collect::<Vec<_>>(), verdicts);
+    }
+}
+
 #[test]
 fn a_finding_shows_its_instruction_and_its_line() {
     let words = edited(&read("extensions").0, "OpRayQueryProceedKHR %bool => OpRayQueryProceedKHR %uint");

@@ -4,7 +4,7 @@ use glissa_spirv::enumerants::{Capability, LoopControl, SelectionControl};
 use glissa_spirv::{Instruction, Op};
 
 use super::patterns::{self, BOOL, INT};
-use super::{composites, functions, pointers};
+use super::{functions, pointers};
 use crate::check::{Check, Outcome};
 use crate::module::{Stages, Type};
 use crate::options::{Limit, Relaxation};
@@ -72,7 +72,7 @@ pub fn terminator(c: &Check, returned: &Type) -> Outcome {
         }
         Op::ReturnValue => functions::return_value(c, returned)?,
         Op::AbortKHR => {
-            let is_match = composites::match_logically(c, c.ty(c.operand(0)), c.operand_type(1));
+            let is_match = c.match_logically(c.ty(c.operand(0)), c.operand_type(1));
             require!(c, is_match, "the message must match its type logically");
         }
         _ => super::instruction(c)?,

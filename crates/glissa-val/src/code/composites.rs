@@ -1,13 +1,12 @@
 //! Making composites, and taking them apart.
 
+use glissa_spirv::Op;
 use glissa_spirv::enumerants::Capability;
-use glissa_spirv::{Id, Op};
-use rustc_hash::FxHashSet;
 
 use super::is_only_for_storage;
 use super::patterns::{self, BOOLS, SAME};
 use crate::check::{Check, Outcome};
-use crate::module::{Module, Type};
+use crate::module::Type;
 use crate::options::Relaxation;
 
 /// The most indices of `OpCompositeExtract` and `OpCompositeInsert`.
@@ -134,34 +133,6 @@ pub fn select(c: &Check) -> Outcome {
 pub fn logical_copy(c: &Check) -> Outcome {
     let source = c.operand_type(0);
     require!(c, source != c.result_type(), "the result must have another type than the operand");
-    require!(c, match_logically(c, source, c.result_type()), "the two types must have the same parts");
+    require!(c, c.match_logically(source, c.result_type()), "the two types must have the same parts");
     Ok(())
-}
-
-/// Whether two types differ only in their ids and decorations.
-pub fn match_logically(module: &Module, one: &Type, other: &Type) -> bool {
-    let mut work: Vec<(Id, Id)> = vec![(one.id, other.id)];
-    // Types share their parts, so without this the work could double at each level.
-    let mut seen = FxHashSet::default();
-    while let Some((one, other)) = work.pop() {
-        if one == other || !seen.insert((one, other)) {
-            continue;
-        }
-        let one = module.ty(one);
-        let other = module.ty(other);
-        match (one.op, other.op) {
-            _ if one.count != other.count => return false,
-            (Op::TypeArray, Op::TypeArray) => {
-                if one.count == 0 && module.operand_of(one.id, 1) != module.operand_of(other.id, 1) {
-                    return false;
-                }
-                work.push((one.element, other.element));
-            }
-            (Op::TypeStruct, Op::TypeStruct) => {
-                work.extend(module.members(one).iter().copied().zip(module.members(other).iter().copied()));
-            }
-            _ => return false,
-        }
-    }
-    one.exists()
 }

@@ -3,7 +3,7 @@
 use glissa_spirv::enumerants::{Capability, Decoration, FunctionControl, LinkageType, StorageClass};
 use glissa_spirv::{Id, Op};
 
-use super::{composites, is_only_for_storage};
+use super::is_only_for_storage;
 use crate::check::{Check, Outcome};
 use crate::module::{Module, Type};
 use crate::options::Relaxation;
@@ -62,9 +62,7 @@ pub fn call(c: &Check) -> Outcome {
         let wanted = c.ty(parameter);
         let will_match = || {
             let are_pointers = given.op == Op::TypePointer && wanted.op == Op::TypePointer;
-            is_before_legalization
-                && are_pointers
-                && composites::match_logically(c, c.element(given), c.element(wanted))
+            is_before_legalization && are_pointers && c.match_logically(c.element(given), c.element(wanted))
         };
         require!(c, given == wanted || will_match(), "the argument %{argument} must have the type %{parameter}");
         if c.is_logical_pointer(wanted) && !c.relaxes(Relaxation::LogicalPointer) {

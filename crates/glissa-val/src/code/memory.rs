@@ -4,7 +4,7 @@ use glissa_spirv::enumerants::{Capability, Decoration, MemoryAccess, StorageClas
 use glissa_spirv::{Id, Op};
 
 use super::patterns::{self, INT};
-use super::{composites, is_only_for_storage, scopes};
+use super::{is_only_for_storage, scopes};
 use crate::check::{Check, Outcome};
 use crate::module::{Contents, Scalar, Stages, Type};
 use crate::options::Relaxation;
@@ -47,7 +47,7 @@ pub fn store(c: &Check) -> Outcome {
     let ty = c.operand_type(1);
     require!(c, ty.is_data(), "%{} is no value", c.operand(1));
     if pointer.op == Op::TypePointer && pointer.element != ty.id {
-        let is_alike = c.relaxes(Relaxation::StructStore) && composites::match_logically(c, c.element(pointer), ty);
+        let is_alike = c.relaxes(Relaxation::StructStore) && c.match_logically(c.element(pointer), ty);
         require!(c, is_alike, "the object must have the type that the pointer points to");
     }
     check_writable(c, c.operand(0))?;

@@ -15,13 +15,25 @@ use crate::finding::Verdict;
 use crate::form::Role;
 use crate::module::{Contents, EntryPoint, Module, Stages};
 
+/// How many functions, calls and variables the searches from all entry points may meet in any module, and how many more
+/// for each of its words. Without a bound, many entry points over one large call graph would take quadratic time.
+const FREE_STEPS: usize = 1 << 22;
+const STEPS_PER_WORD: usize = 8;
+
 pub fn check(module: &Module) {
     built_ins::check_types(module);
     layout::check(module);
+    let most_steps = FREE_STEPS + STEPS_PER_WORD * module.view.words().len();
+    let mut steps = 0;
     for entry in &module.entry_points.list {
         let Some(&function) = module.entry_points.functions.get(&entry.function) else { continue };
         let c = module.at(entry.inst);
-        let used = used_variables(&c, function);
+        if steps > most_steps {
+            let message = format_args!("cannot judge a module in which so many entry points share so many functions");
+            c.report(Verdict::CannotJudge, NO_VUID, message);
+            break;
+        }
+        let used = used_variables(&c, function, &mut steps);
         if interface(&c, entry, &used).is_err() {
             continue;
         }
@@ -41,13 +53,15 @@ pub fn check(module: &Module) {
     }
 }
 
-/// The global variables of the functions that an entry point reaches. The search also finds recursion.
-fn used_variables(c: &Check, start: u32) -> Vec<Id> {
+/// The global variables of the functions that an entry point reaches. The search also finds recursion, and adds its
+/// work to `steps`.
+fn used_variables(c: &Check, start: u32, steps: &mut usize) -> Vec<Id> {
     let mut variables = Vec::new();
     let mut seen = FxHashSet::from_iter([start]);
     let mut is_open = FxHashSet::from_iter([start]);
     let mut stack = vec![(start, c.entry_points.callees[start as usize].iter())];
     while let Some((function, callees)) = stack.last_mut() {
+        *steps += 1;
         match callees.next() {
             Some(&callee) if seen.insert(callee) => {
                 is_open.insert(callee);
@@ -65,6 +79,7 @@ fn used_variables(c: &Check, start: u32) -> Vec<Id> {
             }
         }
     }
+    *steps += variables.len();
     variables.sort_by_cached_key(|&id| id);
     variables.dedup();
     variables

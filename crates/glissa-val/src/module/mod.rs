@@ -5,9 +5,12 @@ mod entry_points;
 mod stages;
 mod types;
 
+use std::cell::OnceCell;
+
 use glissa_spirv::enumerants::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, StorageClass};
 use glissa_spirv::view::View;
 use glissa_spirv::{Id, Instruction, Op, Version};
+use rustc_hash::FxHashMap;
 
 pub use self::decorations::{Decorated, Decorations};
 pub use self::entry_points::{EntryPoint, EntryPoints, INTERLOCK_MODES};
@@ -34,6 +37,8 @@ pub struct Module<'a> {
     pub storage_only: Contents,
     /// In the module's order, after [`Type::NONE`].
     types: Vec<Type>,
+    /// For each array and structure, the first type that matches it logically. Few modules ask.
+    first_matches: OnceCell<FxHashMap<Id, Id>>,
     ids: Vec<IdFacts>,
 }
 
@@ -61,6 +66,7 @@ impl<'a> Module<'a> {
             uses: form.uses,
             storage_only: Contents::NONE,
             types: Vec::with_capacity(form.types.len() + 1),
+            first_matches: OnceCell::new(),
             ids: form.ids,
         };
         module.types.push(Type::NONE);

@@ -2,6 +2,7 @@
 
 use glissa_spirv::enumerants::{Decoration, FPEncoding, StorageClass};
 use glissa_spirv::{Id, Instruction, Op};
+use rustc_hash::FxHashMap;
 
 use super::Module;
 
@@ -173,7 +174,47 @@ impl Type {
     }
 }
 
+/// What arrays or structures that match logically have in common. Each part is given by its first match.
+#[derive(PartialEq, Eq, Hash)]
+enum LogicalShape {
+    Array {
+        element: Id,
+        count: u32,
+    },
+    /// Its length is a specialization constant.
+    OpenArray {
+        element: Id,
+        length: Id,
+    },
+    Structure(Vec<Id>),
+}
+
 impl Module<'_> {
+    /// Whether two types differ only in their ids and decorations.
+    pub fn match_logically(&self, one: &Type, other: &Type) -> bool {
+        let first_matches = self.first_matches.get_or_init(|| self.find_first_matches());
+        let first_match = |ty: &Type| first_matches.get(&ty.id).copied().unwrap_or(ty.id);
+        one.exists() && first_match(one) == first_match(other)
+    }
+
+    fn find_first_matches(&self) -> FxHashMap<Id, Id> {
+        let mut first_matches = FxHashMap::default();
+        let mut by_shape = FxHashMap::default();
+        for ty in &self.types {
+            let first_match = |part: &Id| *first_matches.get(part).unwrap_or(part);
+            let shape = match ty.op {
+                Op::TypeArray if ty.has_unknown_count() => {
+                    LogicalShape::OpenArray { element: first_match(&ty.element), length: self.operand_of(ty.id, 1) }
+                }
+                Op::TypeArray => LogicalShape::Array { element: first_match(&ty.element), count: ty.count },
+                Op::TypeStruct => LogicalShape::Structure(self.members(ty).iter().map(first_match).collect()),
+                _ => continue,
+            };
+            first_matches.insert(ty.id, *by_shape.entry(shape).or_insert(ty.id));
+        }
+        first_matches
+    }
+
     pub(super) fn summarize(&self, inst: Instruction) -> Type {
         let operand = |index: usize| inst.operands.get(index).copied().unwrap_or(0);
         let known_count = |id| self.integer(id).and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
