@@ -170,13 +170,19 @@ impl Module {
 }
 
 impl Code {
-    /// The variable, or else the first pointer, that a pointer is derived from by access chains and copies.
+    /// How many access chains and copies [`Code::root`] follows. With no bound, a long row of them that are all used
+    /// would take quadratic time.
+    pub const MOST_POINTER_LINKS: u8 = 128;
+
+    /// The variable, or else the first pointer, that a pointer is derived from by access chains and copies. Past the
+    /// bound it is one of those, which then counts as any other pointer whose variable is not known.
     #[inline]
     pub fn root(&self, mut pointer: Value) -> Value {
-        while let Some(at) = pointer.as_inst()
-            && (self[at].op.is_access_chain() || self[at].op == Op::CopyObject)
-        {
-            pointer = self.operands(at)[0];
+        for _ in 0..Code::MOST_POINTER_LINKS {
+            pointer = match pointer.as_inst() {
+                Some(at) if self[at].op.is_access_chain() || self[at].op == Op::CopyObject => self.operands(at)[0],
+                _ => break,
+            };
         }
         pointer
     }

@@ -1,6 +1,6 @@
-//! Splitting variables does not make a module large.
+//! Splitting variables does not make a module large, and following pointers does not take long.
 
-use glissa::Optimization;
+use glissa::{AssemblerOptions, Module, Optimization};
 
 use super::{compiled, count, optimized, optimized_with, options};
 
@@ -46,4 +46,32 @@ fn splitting_stops_when_the_budget_is_spent() {
     let module = compiled(&format!("layout(binding = 1) buffer B {{ float s[2][256]; }}; void main() {{ {copies} }}"));
     let optimized = module.optimize(&options(Optimization::Speed)).unwrap().module;
     assert!(count(&optimized, "OpCompositeExtract") < 100_000);
+}
+
+/// Following each pointer to its variable would take quadratic time. The far ones must still be seen to reach it.
+#[test]
+fn a_long_row_of_pointer_copies_keeps_its_meaning() {
+    for copy in ["OpCopyObject", "OpAccessChain"] {
+        let step = |n| {
+            format!(
+                "%p{} = {copy} %own %p{n} %a{n} = OpLoad %int %p0 %b{n} = OpIAdd %int %a{n} %one OpStore %p{n} %b{n}\n",
+                n + 1
+            )
+        };
+        // A copy with a decoration is not folded away.
+        let decorations: String = (1..=300).map(|n| format!("OpDecorateString %p{n} UserSemantic \"p\"\n")).collect();
+        let steps: String = (0..300).map(step).collect();
+        for decorations in ["", &decorations] {
+            let text = format!(
+                r#"OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main" %out
+                OpDecorate %out Location 0 {decorations}
+                %void = OpTypeVoid %procedure = OpTypeFunction %void %int = OpTypeInt 32 1 %one = OpConstant %int 1
+                %own = OpTypePointer Function %int %output = OpTypePointer Output %int %out = OpVariable %output Output
+                %main = OpFunction %void None %procedure %start = OpLabel %p0 = OpVariable %own Function %one
+                {steps} %sum = OpLoad %int %p0 OpStore %out %sum OpReturn OpFunctionEnd"#
+            );
+            let module = Module::assemble("row.spvasm", text, &AssemblerOptions::default()).unwrap();
+            optimized_with(&module, &options(Optimization::Speed));
+        }
+    }
 }

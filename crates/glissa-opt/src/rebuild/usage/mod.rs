@@ -15,6 +15,10 @@ pub use self::placement::Placement;
 use super::Options;
 use crate::passes::Privates;
 
+/// A local escapes if a pointer is more access chains and copies away from it than this. So [`Code::root`] finds every
+/// other local, even after the rebuild has added to its chains.
+const MOST_LINKS: u8 = Code::MOST_POINTER_LINKS / 2;
+
 /// A variable that the function has to itself. A *whole* access is one that names the variable and no access chain.
 pub struct Local {
     pub variable: VariableId,
@@ -68,6 +72,8 @@ pub struct Usage {
     /// The index among `locals` of a variable, and of the one that an instruction's result points into.
     of_variable: IdMap<VariableId, Option<u32>>,
     of_pointer: IdMap<InstId, Option<u32>>,
+    /// For each result that is in `of_pointer`, how many access chains and copies lead to it. The others are stale.
+    links: IdMap<InstId, u8>,
     nesting: Nesting,
 }
 
@@ -92,6 +98,7 @@ impl Usage {
         }
         self.of_variable.grow(module.variable_count(), None);
         self.of_pointer.reset(code.len(), None);
+        self.links.grow(code.len(), 0);
         self.loops.clear();
         self.loop_stores.clear();
         self.nesting.reset();
@@ -192,8 +199,10 @@ impl Usage {
     fn note_chain(&mut self, module: &Module, code: &Code, index: usize, at: InstId) {
         let [base, indices @ ..] = code.operands(at) else { return };
         self.of_pointer[at] = Some(index as u32);
+        self.links[at] = base.as_inst().map_or(0, |base| self.links[base]).saturating_add(1);
         let local = &mut self.locals[index];
         local.has_access_chain = true;
+        local.escapes |= self.links[at] > MOST_LINKS;
         // The chain would go with the variable, and its decorations too.
         local.escapes |= code[at].decorations.has_others();
         if !base.is_inst() {
