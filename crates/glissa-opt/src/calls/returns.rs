@@ -32,7 +32,6 @@ struct Nesting {
 struct Breakable {
     head: InstId,
     depth: usize,
-    is_loop: bool,
     /// A return breaks from it.
     is_left: bool,
 }
@@ -43,12 +42,7 @@ impl Nesting {
         if op.opens_construct() {
             self.depth += 1;
             if op != Opcode::If {
-                self.breakables.push(Breakable {
-                    head: at,
-                    depth: self.depth,
-                    is_loop: op == Opcode::Loop,
-                    is_left: false,
-                });
+                self.breakables.push(Breakable { head: at, depth: self.depth, is_left: false });
             }
         } else if op == Opcode::End {
             self.depth -= 1;
@@ -58,13 +52,13 @@ impl Nesting {
         None
     }
 
-    /// The construct that a return from here breaks from first, unless that is the block around everything. A break
-    /// from a loop may cross switches, so the innermost loop comes before them.
+    /// The construct that a return from here breaks from first, unless that is the block around everything.
+    ///
+    /// SPIR-V would let it break from a loop across a switch, but naga takes that for a break from the switch.
     fn leave(&mut self) -> Option<InstId> {
-        let innermost_loop = self.breakables.iter().rposition(|breakable| breakable.is_loop);
-        let index = innermost_loop.or(self.breakables.len().checked_sub(1))?;
-        self.breakables[index].is_left = true;
-        Some(self.breakables[index].head)
+        let innermost = self.breakables.last_mut()?;
+        innermost.is_left = true;
+        Some(innermost.head)
     }
 }
 

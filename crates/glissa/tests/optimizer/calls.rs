@@ -47,12 +47,12 @@ fn a_return_leaves_its_loops() {
          void main() { o.n = find(); }",
         expect![[r#"
             L0: Branch(L1)
-            L1: t0=Phi(0 L0 t1 L5) LoopMerge(L6 L5) BranchConditional(SLessThan(t0 i) L2 L6)
-            L2: SelectionMerge(L4) Switch(Load(o.2.t0) L4 1 L3)
-            L3: Branch(L6)
-            L4: Branch(L5)
-            L5: t1=IAdd(t0 1) Branch(L1)
-            L6: t2=Phi(undef L1 t0 L3) t3=Phi(false L1 true L3) Store(o.0 Select(t3 t2 -1)) Return
+            L1: t0=Phi(undef L0 t3 L5) t1=Phi(false L0 t4 L5) t2=Phi(0 L0 t5 L5) LoopMerge(L6 L5) BranchConditional(SLessThan(t2 i) L2 L6)
+            L2: SelectionMerge(L4) Switch(Load(o.2.t2) L3 1 L4)
+            L3: Branch(L4)
+            L4: t3=Phi(t2 L2 t0 L3) t4=Phi(true L2 t1 L3) BranchConditional(t4 L6 L5)
+            L5: t5=IAdd(t2 1) Branch(L1)
+            L6: t6=Phi(t0 L1 t3 L4) t7=Phi(t1 L1 t4 L4) Store(o.0 Select(t7 t6 -1)) Return
         "#]],
     );
 }

@@ -115,3 +115,22 @@ fn a_conditional_break_within_an_if_keeps_its_merge_block() {
         "#]],
     );
 }
+
+/// naga would take a branch to the loop's merge block for a break from the switch, and go on with the loop.
+#[test]
+fn a_return_leaves_a_switch_before_it_leaves_the_loop() {
+    check(
+        "int find() { for (int k = 0; k < i; k++) { switch (o.list[k]) { case 1: return k; } o.f++; } return -1; }
+        void main() { o.n = find(); }",
+        expect![[r#"
+            L0: Branch(L1)
+            L1: t0=Phi(undef L0 t3 L6) t1=Phi(false L0 t4 L6) t2=Phi(0 L0 t6 L6) LoopMerge(L7 L6) BranchConditional(SLessThan(t2 i) L2 L7)
+            L2: SelectionMerge(L4) Switch(Load(o.2.t2) L3 1 L4)
+            L3: Branch(L4)
+            L4: t3=Phi(t2 L2 t0 L3) t4=Phi(true L2 t1 L3) BranchConditional(t4 L7 L5)
+            L5: Store(o.1 FAdd(Load(o.1) 1)) Branch(L6)
+            L6: t6=IAdd(t2 1) Branch(L1)
+            L7: t7=Phi(t0 L1 t3 L4) t8=Phi(t1 L1 t4 L4) Store(o.0 Select(t8 t7 -1)) Return
+        "#]],
+    );
+}
