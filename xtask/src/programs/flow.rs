@@ -8,7 +8,7 @@ use crate::generate::types::{Base, INT, Type};
 
 /// The lines before and after a loop's body. `@` is its counter, `#` a small bound, and `%` an assignment. The other
 /// signs are those of expressions.
-const LOOPS: [(&str, &str); 24] = [
+const LOOPS: [(&str, &str); 28] = [
     ("for (int @ = 0; @ < #; @++) {", "}"),
     ("for (int @ = 0; @ < #; ++@) {", "}"),
     ("for (int @ = 0; @ < # && $b; @++) {", "}"),
@@ -33,6 +33,10 @@ const LOOPS: [(&str, &str); 24] = [
     ("do {\n@++;", "} while (@ < # && $b);"),
     ("do {", "} while ($b ? ++@ < # : false);"),
     ("do {", "} while (false);"),
+    ("do {\nif ($b) break;", "} while (++@ < #);"),
+    ("do {\nif ($b) continue;", "if ($b) break;\n} while (++@ < #);"),
+    ("for (int @ = 0; @ < #; @++) {\nif ($b) break;\nif ($b) continue;", "}"),
+    ("for (int @ = 0; @ < #; @++) {\nif ($b) continue;", "if ($b) continue;\nif ($b) break;\n}"),
 ];
 
 impl Generator {

@@ -114,6 +114,7 @@ impl Rebuilder<'_> {
         if let Some(next) = self.test_unrolled(head) {
             return next;
         }
+        self.divide_turn();
         match self.test(condition) {
             Test::Open(condition) => {
                 let new_head = self.b.code.push_control(Control::If { condition, hint }, self.old[head].debug);
@@ -223,7 +224,7 @@ impl Rebuilder<'_> {
             (FrameKind::Block, ExitKind::FallThrough) => {}
             // To break from an unrolled loop is to leave the block around all turns, whose frame lies outside this one.
             (FrameKind::Block, ExitKind::Break) if self.old.op(construct) == Opcode::Loop => {
-                self.break_unrolled(at, depth - 1, old_edge);
+                self.break_unrolled(at, old_edge);
             }
             // To continue an unrolled loop is to leave the block of this turn.
             (FrameKind::Block, _) => self.leave(at, ExitKind::Break, depth, old_edge, debug),

@@ -12,6 +12,9 @@ use super::control::{Frame, FrameKind};
 use super::slots::Carried;
 use super::{Gain, Rebuilder};
 
+/// In the place of an old edge: an inner construct has already given the old phis their values.
+pub const JOINED_EDGE: usize = usize::MAX;
+
 /// An edge of the new body.
 #[derive(Clone, Copy)]
 pub struct Edge {
@@ -221,7 +224,8 @@ impl Rebuilder<'_> {
         for phi in self.old.phis_after(old_marker) {
             self.state.joins.columns.push(Column { target: Target::Old(phi), phi: None });
             for edge in edges {
-                let value = self.new_value(self.old.operands(phi)[edge.old_edge]);
+                let old = if edge.old_edge == JOINED_EDGE { phi.into() } else { self.old.operands(phi)[edge.old_edge] };
+                let value = self.new_value(old);
                 self.state.joins.values.push(Some(value));
             }
         }

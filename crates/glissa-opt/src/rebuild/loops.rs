@@ -114,7 +114,7 @@ impl Rebuilder<'_> {
         let (new_head, continues) = match (&frame.kind, frame.new_head) {
             (FrameKind::Loop(_), Some(new_head)) => (new_head, frame.to_next_region),
             // This turn of an unrolled loop ends, and the code of the continue construct follows it.
-            (FrameKind::Block, _) => return self.end(at),
+            (FrameKind::Block, _) => return self.end_turn(at),
             _ => return,
         };
         let edges = self.state.joins.edges(continues);
@@ -133,7 +133,7 @@ impl Rebuilder<'_> {
     pub(super) fn repeat(&mut self, at: InstId, way_out: Option<WayOut>) -> InstId {
         let depth = self.state.frames.len() - 1;
         let Frame { kind: FrameKind::Loop(new_loop), new_head: Some(construct), .. } = &self.state.frames[depth] else {
-            return self.repeat_unrolled(at);
+            return self.repeat_unrolled(at, way_out);
         };
         let construct = *construct;
         let can_be_block = new_loop.can_be_block();

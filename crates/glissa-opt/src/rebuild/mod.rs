@@ -26,6 +26,8 @@ mod trip_count;
 mod unroll;
 mod usage;
 
+use std::cell::OnceCell;
+
 use glissa_ssa::{Code, IdMap, InstId, Module, Value, VariableId};
 
 use self::control::Frame;
@@ -52,6 +54,8 @@ struct State {
     /// What each result of the old body has become in the new one.
     new_values: IdMap<InstId, Option<Value>>,
     usage: Usage,
+    /// Where each result of the old body is last used. Only unrolling a loop with a `break` asks.
+    last_uses: OnceCell<IdMap<InstId, InstId>>,
     slots: Slots,
     memory: MemoryVersions,
     /// The constructs of the old body around the current instruction, from the outside in.
@@ -105,6 +109,7 @@ pub fn rebuild(module: &mut Module, body: &mut Code, scratch: &mut Scratch, mut 
     let Scratch { table, state, spare_code } = scratch;
     state.usage.analyse(module, body, &mut options);
     state.new_values.reset(body.len(), None);
+    state.last_uses = OnceCell::new();
     state.slots.clear();
     state.memory.reset(state.usage.locals.len());
     state.facts.clear();

@@ -2,16 +2,22 @@
 //!
 //! A loop needs its phis before its turns can be counted, so it is unrolled in the second round. The walk then goes
 //! through the old body once for each turn. Each turn is a block, so that `continue` has something to leave. For
-//! `break`, one more block holds all the turns. No exit may cross a block, so a loop with both stays a loop.
+//! `break`, one more block holds all the turns.
+//!
+//! No exit may cross a block. So in a loop with both, each `continue` gets a block of its own, which becomes an `If`
+//! when it ends: `if (c) continue; rest;` is then `if (c) {} else rest;`. That works only for a `continue` that ends
+//! an `if` directly in the body. With any other, the loop stays.
 //!
 //! All positions here are of the old body.
 
 use glissa_spirv::Op;
 use glissa_spirv::enumerants::LoopControl;
-use glissa_ssa::{Code, Control, ENTRY_EDGE, ExitKind, GUARD_LENGTH, InstId, Opcode, Values};
+use glissa_ssa::{Code, Control, ENTRY_EDGE, ExitKind, GUARD_LENGTH, IdMap, InstId, Opcode, Values, WayOut};
 
-use super::control::FrameKind;
+use super::control::{Frame, FrameKind};
+use super::joins::JOINED_EDGE;
 use super::trip_count::Counters;
+use super::usage::Usage;
 use super::{Gain, Rebuilder};
 use crate::{Goal, budget};
 
@@ -24,9 +30,10 @@ const TEST_AND_STEP: usize = 2;
 const GUARD_MARKERS: usize = 4;
 /// How deep loops may nest in one that is unrolled.
 const DEEPEST_LOOP: u8 = 6;
+/// How many `continue`s a loop with a `break` may have. Each nests the rest of the turn one deeper.
+const MOST_CONTINUES: usize = 4;
 
 /// A loop that is being unrolled.
-#[derive(Clone, Copy)]
 pub struct Unrolling {
     head: InstId,
     /// The `if (done) break;` that starts the loop. A `do` loop has none, as its test is in its `Repeat`.
@@ -34,28 +41,26 @@ pub struct Unrolling {
     turns_left: usize,
     /// It has a `break` besides its test.
     is_left_early: bool,
+    /// If it has, these are its values that the code after it uses. Each needs a phi there.
+    results: Vec<InstId>,
 }
 
-#[derive(Clone, Copy)]
 struct Estimate {
-    turns: usize,
+    unrolling: Unrolling,
     /// The instructions of one turn.
     size: usize,
-    is_left_early: bool,
 }
 
 impl Estimate {
-    fn growth(self) -> usize {
-        self.size * self.turns.saturating_sub(1)
+    fn growth(&self) -> usize {
+        self.size * self.unrolling.turns_left.saturating_sub(1)
     }
 }
 
 /// Decides to unroll the loop that the walk has come to, and pays for that from the budget.
 pub(super) fn plan(rebuilder: &mut Rebuilder, head: InstId) -> Option<Unrolling> {
     let estimate = estimate(rebuilder, head, head, 0)?;
-    let Estimate { turns: turns_left, is_left_early, .. } = estimate;
-    let unrolling = Unrolling { head, guard: leading_guard(rebuilder.old, head), turns_left, is_left_early };
-    rebuilder.budget.spend(estimate.growth()).then_some(unrolling)
+    rebuilder.budget.spend(estimate.growth()).then_some(estimate.unrolling)
 }
 
 /// The first control flow in a loop, if that is a bare `if (…) break;`.
@@ -65,9 +70,27 @@ fn leading_guard(code: &Code, head: InstId) -> Option<InstId> {
     is_break.then_some(first)
 }
 
-/// The values of a loop that the code after it may use. Only what precedes the guard dominates that code.
-fn results(code: &Code, head: InstId, guard: InstId) -> impl Iterator<Item = InstId> {
-    (head + 1).until(guard).filter(|&at| code[at].has_result())
+/// Where each value is last used. A phi takes its value for the next turn at the end of its loop.
+fn last_uses(code: &Code, usage: &Usage) -> IdMap<InstId, InstId> {
+    let mut last_uses = IdMap::filled(InstId::FIRST, code.len());
+    let mut loop_end = InstId::FIRST;
+    for (at, inst) in code.iter() {
+        if inst.op == Opcode::Loop {
+            loop_end = usage.loop_at(at).end;
+        }
+        for used in code.operands(at).iter().filter_map(|operand| operand.as_inst()) {
+            last_uses[used] = last_uses[used].max(if used > at { loop_end } else { at });
+        }
+    }
+    last_uses
+}
+
+/// The values of a loop that the code after it uses, other than by way of the phis at its end.
+fn results(rebuilder: &Rebuilder, head: InstId, end: InstId) -> Vec<InstId> {
+    let old = rebuilder.old;
+    let last_uses = rebuilder.state.last_uses.get_or_init(|| last_uses(old, &rebuilder.state.usage));
+    let after = old.after_phis(end);
+    head.until(end).filter(|&at| last_uses[at] >= after).collect()
 }
 
 /// `None` unless the loop at `head` is to be unrolled. It lies `depth` loops deep in `outermost`, where the walk
@@ -83,25 +106,27 @@ fn estimate(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8) -
     let is_asked = hint.intersects(LoopControl::Unroll) && rebuilder.goal == Goal::Speed;
     let most_growth = if is_asked { MOST_GROWTH.min(rebuilder.budget.left()) } else { LOOP_OVERHEAD };
     let most_turns = if is_asked { most_growth / head.until(end).len() + 1 } else { LOOP_OVERHEAD };
-    let guard = leading_guard(old, head);
+    let has_final_test = old.condition(end - 1).is_some();
+    let guard = if has_final_test { None } else { Some(leading_guard(old, head)?) };
     let turns = Counters::start(rebuilder, outermost, head).count_turns(guard, end, most_turns)?;
 
-    let Turn { mut size, breaks, has_final_test, has_continue } = survey(rebuilder, outermost, head, depth, turns)?;
-    // One way out is the loop's own test.
-    let is_left_early = breaks + usize::from(has_final_test) != 1;
+    let Turn { mut size, breaks, continues, has_nested_continue } = survey(rebuilder, outermost, head, depth, turns)?;
+    // The `break` of a guard is the loop's own test.
+    let is_left_early = breaks > usize::from(guard.is_some());
+    let mut unrolling = Unrolling { head, guard, turns_left: turns, is_left_early, results: Vec::new() };
     if is_left_early {
-        if !is_asked || has_final_test || has_continue {
+        if !is_asked || has_nested_continue || continues > MOST_CONTINUES {
             return None;
         }
-        let guard = guard?;
-        if !results(old, head, guard).all(|at| rebuilder.b.module[old[at].ty].contents.allows_phi) {
+        unrolling.results = results(rebuilder, head, end);
+        if !unrolling.results.iter().all(|&at| rebuilder.b.module[old[at].ty].contents.allows_phi) {
             return None;
         }
         // Each `break` adds an operand to the phis at the end.
-        size += breaks * (1 + results(old, head, guard).count());
+        size += breaks * (1 + unrolling.results.len());
     }
     let folded = TEST_AND_STEP + if guard.is_some() { GUARD_MARKERS } else { 0 };
-    let estimate = Estimate { turns, size: size.saturating_sub(folded).max(1), is_left_early };
+    let estimate = Estimate { unrolling, size: size.saturating_sub(folded).max(1) };
     (estimate.growth() <= most_growth).then_some(estimate)
 }
 
@@ -112,10 +137,17 @@ struct Turn {
     size: usize,
     /// That of the guard is among them.
     breaks: usize,
-    /// Its `Repeat` has a condition.
-    has_final_test: bool,
-    /// It has a `continue` other than at the end of its body.
-    has_continue: bool,
+    /// The one at the end of the body is not among them.
+    continues: usize,
+    /// One of those does not end an `if` that stands directly in the body.
+    has_nested_continue: bool,
+}
+
+#[derive(Clone, Copy)]
+struct OpenConstruct {
+    head: InstId,
+    /// It is or lies in a switch or a block.
+    is_in_switch: bool,
 }
 
 /// `None` if something in the loop keeps it from being unrolled. The parameters are those of `estimate`.
@@ -124,33 +156,37 @@ fn survey(rebuilder: &Rebuilder, outermost: InstId, head: InstId, depth: u8, tur
     let end_of = |head| rebuilder.state.usage.loop_at(head).end;
     let end = end_of(head);
     let mut turn = Turn::default();
-    // For each open construct, whether it is or lies in a switch or a block.
-    let mut is_in_switch: Vec<bool> = Vec::new();
+    let mut open: Vec<OpenConstruct> = Vec::new();
     let mut at = old.after_phis(head);
     while at < end {
+        let is_in_switch = open.last().is_some_and(|construct| construct.is_in_switch);
         match old[at].op {
             Opcode::Loop => {
                 // A loop that would stay is not worth copying. The device's compiler still gets the request.
                 if turns > 1 {
                     let inner = estimate(rebuilder, outermost, at, depth + 1)?;
-                    turn.size += inner.turns * inner.size;
+                    turn.size += inner.unrolling.turns_left * inner.size;
                 }
                 at = end_of(at);
             }
-            op if op.opens_construct() => is_in_switch.push(op != Opcode::If || is_in_switch.last() == Some(&true)),
+            op if op.opens_construct() => {
+                open.push(OpenConstruct { head: at, is_in_switch: is_in_switch || op != Opcode::If })
+            }
             // Its head is counted here too.
             Opcode::End => {
-                is_in_switch.pop();
+                open.pop();
                 turn.size += 2;
             }
             op if op.is_jump() && old.target(at) == head => {
                 // A turn is a block, which cannot be left from within a switch.
-                if is_in_switch.last() == Some(&true) {
+                if is_in_switch {
                     return None;
                 }
                 turn.breaks += usize::from(op == Opcode::Break);
-                turn.has_final_test |= old.condition(at).is_some();
-                turn.has_continue |= op == Opcode::Continue && old.op(at + 1) != Opcode::Continuing;
+                if op == Opcode::Continue && old.op(at + 1) != Opcode::Continuing {
+                    turn.continues += 1;
+                    turn.has_nested_continue |= !matches!(open[..], [only] if old.is_guarded(at, only.head));
+                }
             }
             Opcode::Continuing | Opcode::DebugDeclare | Opcode::DebugValue => {}
             _ => turn.size += budget::cost_of_copy(old, at),
@@ -164,9 +200,10 @@ impl Rebuilder<'_> {
     pub(super) fn begin_unrolling(&mut self, head: InstId, unrolling: Unrolling) {
         self.take_phis(head, ENTRY_EDGE);
         let around_turns = if unrolling.is_left_early { Some(self.b.code.push_marker(Control::Block)) } else { None };
+        let has_guard = unrolling.guard.is_some();
         self.push_frame(FrameKind::Unrolled(unrolling), head, around_turns);
         // With a guard, a turn begins after that.
-        if unrolling.guard.is_none() {
+        if !has_guard {
             self.open_block(head);
         }
         self.foresee(Gain::Small);
@@ -183,7 +220,7 @@ impl Rebuilder<'_> {
         if turns_left == 0 {
             // Without a block around the turns, the walk just goes on after the loop.
             if let Some(Control::Exit { edge, .. }) = self.old.control(at + 1) {
-                self.break_unrolled(at + 1, self.state.frames.len() - 1, edge);
+                self.break_unrolled(at + 1, edge);
             }
             return Some(self.state.usage.loop_at(head).end);
         }
@@ -191,30 +228,62 @@ impl Rebuilder<'_> {
         Some(at + GUARD_LENGTH)
     }
 
-    /// Leaves the block around the turns of the unrolled loop whose frame is at a depth, if it has one.
-    pub(super) fn break_unrolled(&mut self, at: InstId, depth: usize, old_edge: usize) {
-        let FrameKind::Unrolled(Unrolling { head, guard: Some(guard), is_left_early: true, .. }) =
-            self.state.frames[depth].kind
-        else {
+    /// The innermost loop that is being unrolled, and the depth of its frame.
+    fn innermost_unrolling(&self) -> Option<(usize, &Unrolling)> {
+        self.state.frames.iter().enumerate().rev().find_map(|(depth, frame)| match &frame.kind {
+            FrameKind::Unrolled(unrolling) => Some((depth, unrolling)),
+            _ => None,
+        })
+    }
+
+    /// Leaves the block around the turns of the loop that is being unrolled, if it has one.
+    pub(super) fn break_unrolled(&mut self, at: InstId, old_edge: usize) {
+        let Some((depth, Unrolling { head, is_left_early: true, results, .. })) = self.innermost_unrolling() else {
             return;
         };
         let old = self.old;
-        let end = self.state.usage.loop_at(head).end;
+        let end = self.state.usage.loop_at(*head).end;
         let phis = old.phis_after(end).map(|phi| (phi, old.operands(phi)[old_edge]));
-        for (result, value) in phis.chain(results(old, head, guard).map(|at| (at, at.into()))) {
+        let taken: Vec<_> = phis.chain(results.iter().map(|&result| (result, result.into()))).collect();
+        for (result, value) in taken {
             let value = self.new_value(value);
             self.state.frames[depth].results.push((result, value));
         }
         self.leave(at, ExitKind::Break, depth, old_edge, old[at].debug);
     }
 
+    /// Comes before each `If`. In a loop with a `break`, a turn's block that has its `continue` can take no other.
+    pub(super) fn divide_turn(&mut self) {
+        if let Some(&Frame { kind: FrameKind::Block, old_head, to_end, .. }) = self.state.frames.last()
+            && self.old.op(old_head) == Opcode::Loop
+            && !to_end.is_empty()
+            && self.innermost_unrolling().is_some_and(|(_, unrolling)| unrolling.is_left_early)
+        {
+            self.open_block(old_head);
+        }
+    }
+
+    /// Ends the blocks of a turn, from the inside out. Each hands the phis of the `Continuing` on to the next.
+    pub(super) fn end_turn(&mut self, continuing: InstId) {
+        self.end(continuing);
+        while matches!(self.innermost().kind, FrameKind::Block) {
+            if self.is_reachable {
+                self.leave(continuing, ExitKind::Break, self.state.frames.len() - 1, JOINED_EDGE, None);
+            }
+            self.end(continuing);
+        }
+    }
+
     /// At the back edge of the loop that is being unrolled, gives the position to go on from.
-    pub(super) fn repeat_unrolled(&mut self, at: InstId) -> InstId {
+    pub(super) fn repeat_unrolled(&mut self, at: InstId, way_out: Option<WayOut>) -> InstId {
         let FrameKind::Unrolled(unrolling) = &mut self.innermost().kind else { return at + 1 };
         unrolling.turns_left -= 1;
         let Unrolling { head, guard, turns_left, .. } = *unrolling;
         // A loop with a guard goes back once more, since what stands before the guard runs again.
-        if guard.is_none() && turns_left == 0 {
+        if let Some(WayOut { edge, .. }) = way_out
+            && turns_left == 0
+        {
+            self.break_unrolled(at, edge);
             return at + 1;
         }
         // One phi may take another's value, so all are read before any is set.

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use super::check;
+use super::{check, count, optimized};
 
 #[test]
 fn a_branch_on_a_constant_goes() {
@@ -156,6 +156,76 @@ fn a_loop_unrolls_when_asked() {
             L0: Store(o.0 IAdd(1 IMul(IMul(IMul(2 Load(o.2.0)) Load(o.2.1)) Load(o.2.2)))) Return
         "#]],
     );
+}
+
+#[test]
+fn a_do_loop_unrolls_with_its_break() {
+    check(
+        "void main() { int k = 0, s = 1; [[unroll]] do { s *= o.list[k]; if (s > i) break; o.f = k; } while (++k < 2); o.n = s + k; }",
+        expect![[r#"
+            L0: SelectionMerge(L4) Switch(0 L1)
+            L1: t0=Load(o.2.0) BranchConditional(SGreaterThan(t0 i) L4 L2)
+            L2: Store(o.1 0) t3=IMul(t0 Load(o.2.1)) BranchConditional(SGreaterThan(t3 i) L4 L3)
+            L3: Store(o.1 1) Branch(L4)
+            L4: t4=Phi(0 L1 1 L2 2 L3) t5=Phi(t0 L1 t3 L2 t3 L3) Store(o.0 IAdd(t5 t4)) Return
+        "#]],
+    );
+}
+
+#[test]
+fn the_continues_of_an_unrolled_loop_with_a_break_become_branches() {
+    check(
+        "void main() { int s = 0; [[unroll]] for (int k = 0; k < 2; k++) { if (k == i) continue; s += o.list[k]; if (s == j) break; if (s < 0) continue; o.f = s; } o.n = s; }",
+        expect![[r#"
+            L0: SelectionMerge(L14) Switch(0 L1)
+            L1: SelectionMerge(L7) BranchConditional(IEqual(0 i) L7 L2)
+            L2: t0=Load(o.2.0) SelectionMerge(L4) BranchConditional(IEqual(t0 j) L3 L4)
+            L3: Branch(L14)
+            L4: SelectionMerge(L6) BranchConditional(SLessThan(t0 0) L6 L5)
+            L5: Store(o.1 ConvertSToF(t0)) Branch(L6)
+            L6: Branch(L7)
+            L7: t1=Phi(0 L1 t0 L6) SelectionMerge(L13) BranchConditional(IEqual(1 i) L13 L8)
+            L8: t2=IAdd(t1 Load(o.2.1)) SelectionMerge(L10) BranchConditional(IEqual(t2 j) L9 L10)
+            L9: Branch(L14)
+            L10: SelectionMerge(L12) BranchConditional(SLessThan(t2 0) L12 L11)
+            L11: Store(o.1 ConvertSToF(t2)) Branch(L12)
+            L12: Branch(L13)
+            L13: t3=Phi(t1 L7 t2 L12) Branch(L14)
+            L14: t4=Phi(t0 L3 t2 L9 t3 L13) Store(o.0 t4) Return
+        "#]],
+    );
+}
+
+#[test]
+fn a_loop_with_a_break_stays_only_for_a_nested_continue() {
+    let bodies = [
+        ("if (k == i) break; o.list[k] = j;", 0),
+        ("if (k == i) { o.f++; if (x > y) break; continue; } o.list[k] = j;", 0),
+        ("if (k == 1) continue; if (k == 2) break; if (k == j) continue; o.list[k]++;", 0),
+        ("if (k == i) break; if (k > j) { o.f++; if (x > y) continue; o.f++; } o.list[k] = j;", 1),
+    ];
+    for (body, loops) in bodies {
+        for form in ["do { @ } while (++k < 4);", "for (; k < 4; k++) { @ }"] {
+            let text = format!("void main() {{ int k = 0; [[unroll]] {} o.n = k; }}", form.replace('@', body));
+            assert_eq!(count(&optimized(&text), "OpLoopMerge"), loops, "{text}");
+        }
+    }
+}
+
+/// The outer loop takes `last` for its next turn, which is the only use after the inner one.
+#[test]
+fn an_unrolled_loop_hands_its_values_to_the_loop_around_it() {
+    let module = optimized(
+        "void main() {
+             int last = 0;
+             for (int r = 0; r < (i & 3); r++) {
+                 o.n += last;
+                 int k = 0;
+                 [[unroll]] do { last = o.list[k] + r; if (last > j) break; } while (++k < 3);
+             }
+         }",
+    );
+    assert_eq!(count(&module, "OpLoopMerge"), 1);
 }
 
 #[test]
