@@ -33,7 +33,7 @@ fn main() {
         tables.blocks.insert(block.into(), members);
     }
     let mut rows: Vec<&str> = include_str!("data/variables.txt").lines().collect();
-    rows.sort_by_key(|row| row.split(' ').next());
+    rows.sort_by_key(|row| name_of(row));
     let items = rows.iter().map(|row| tables.row(row)).collect();
     tables.run("VARIABLES", items);
     write("builtin.rs", &tables.builtins(&rows));
@@ -50,9 +50,17 @@ fn write(file: &str, text: &str) {
     std::fs::write(std::path::Path::new(&std::env::var_os("OUT_DIR").unwrap()).join(file), text).unwrap();
 }
 
+fn name_of(row: &str) -> &str {
+    row.split(' ').next().unwrap_or_default()
+}
+
+fn capitalized(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
+}
+
 /// The name in `Builtin`. The member of a structure has none.
 fn variant(name: &str) -> Option<String> {
-    name.strip_prefix("gl_").map(|rest| rest[..1].to_uppercase() + &rest[1..])
+    name.strip_prefix("gl_").map(capitalized)
 }
 
 impl Tables {
@@ -64,6 +72,7 @@ impl Tables {
         format!("Run({start}, {})", all.len())
     }
 
+    /// Gives the place of a text in `NAMES`, and adds it if it is new.
     fn name(&mut self, name: &str) -> String {
         let start = self.names.find(name).unwrap_or_else(|| {
             self.names += name;
@@ -72,6 +81,7 @@ impl Tables {
         format!("Run({start}, {})", start + name.len())
     }
 
+    /// A `BuiltinVariable`.
     fn row(&mut self, row: &str) -> String {
         let columns: Vec<&str> = row.split('|').map(str::trim).collect();
         let &[name, declaration, stages, versions, ref rest @ ..] = &columns[..] else { panic!("{row}") };
@@ -93,6 +103,7 @@ impl Tables {
         )
     }
 
+    /// The fields of a `BuiltinVariable` that come from its second column.
     fn declaration(&mut self, name: &str, text: &str) -> String {
         let (text, fields) = text.split_once('{').unwrap_or((text, ""));
         let (text, values) = text.split_once('=').unwrap_or((text, ""));
@@ -116,7 +127,7 @@ impl Tables {
             (name, _) if let Some(definition) = variant(name) => format!("Base::Named(Builtin::{definition})"),
             (keyword, _) => format!("Base::Basic(BasicType::{})", basic_type(keyword)),
         };
-        let word = |word: &&str| format!("BuiltinWord::{}{}", word[..1].to_uppercase(), &word[1..]);
+        let word = |word: &&str| format!("BuiltinWord::{}", capitalized(word));
         let dimensions = dimensions.split('[').filter_map(|size| size.trim().strip_suffix(']'));
         format!(
             "words: {}, base: {base}, dimensions: {}, values: {}",
@@ -132,27 +143,43 @@ impl Tables {
         let mut table = String::new();
         let all = std::mem::take(&mut self.facts);
         for (name, facts) in &all {
-            let words = |test: fn(&&str) -> bool| facts.split_whitespace().filter(test);
-            let traits: String = words(|word| word.starts_with(char::is_lowercase))
-                .map(|word| format!(".union(BuiltinTraits::{})", word.to_uppercase()))
-                .collect();
-            let extension = self.name(words(|word| word.starts_with("SPV_")).next().unwrap_or_default());
-            let mut numbers = words(|word| word.starts_with(char::is_uppercase) && !word.starts_with("SPV_"));
-            let [decoration, capability] = ["BuiltIn", "Capability"]
-                .map(|kind| numbers.next().map_or("None".into(), |word| format!("Some(glissa_spirv::{kind}::{word})")));
-            let first = rows.partition_point(|row| row.split(' ').next() < Some(name));
-            let end = rows.partition_point(|row| row.split(' ').next() <= Some(name));
-            write!(variants, "{}, ", variant(name).unwrap()).unwrap();
-            writeln!(
-                table,
-                "Facts {{ builtin: Builtin::{}, name: {}, rows: Run({first}, {end}), decoration: {decoration}, \
-                 capability: {capability}, extension: {extension}, traits: BuiltinTraits::empty(){traits} }},",
-                variant(name).unwrap(),
-                self.name(name),
-            )
-            .unwrap();
+            let variant = variant(name).expect("a built-in name");
+            let facts = self.fields_of_facts(facts);
+            let first = rows.partition_point(|row| name_of(row) < name);
+            let end = rows.partition_point(|row| name_of(row) <= name);
+            let name = self.name(name);
+            variants += &format!("{variant}, ");
+            table += &format!(
+                "Facts {{ builtin: Builtin::{variant}, name: {name}, rows: Run({first}, {end}), {facts} }},\n"
+            );
         }
         format!("builtins! {{ {variants} }}\nstatic FACTS: [Facts; {}] = [{table}];", all.len())
+    }
+
+    /// The fields of a `Facts` that come from a row's last column.
+    fn fields_of_facts(&mut self, column: &str) -> String {
+        let mut traits = String::new();
+        let mut extension = "";
+        let mut enumerants = Vec::new();
+        for word in column.split_whitespace() {
+            if word.starts_with("SPV_") {
+                extension = word;
+            } else if word.starts_with(char::is_lowercase) {
+                traits += &format!(".union(BuiltinTraits::{})", word.to_uppercase());
+            } else {
+                enumerants.push(word);
+            }
+        }
+        assert!(enumerants.len() <= 2, "more than a `BuiltIn` and a capability: {column}");
+        let enumerant = |kind, word: Option<&&str>| {
+            word.map_or("None".into(), |word| format!("Some(glissa_spirv::{kind}::{word})"))
+        };
+        format!(
+            "decoration: {}, capability: {}, extension: {}, traits: BuiltinTraits::empty(){traits}",
+            enumerant("BuiltIn", enumerants.first()),
+            enumerant("Capability", enumerants.get(1)),
+            self.name(extension),
+        )
     }
 }
 
@@ -194,16 +221,23 @@ fn stage(word: &str) -> String {
     }
 }
 
+/// A `Clause`, from a text such as `gl:140-410/!vulkan`.
 fn clause(text: &str) -> String {
     let (text, target) = text.split_once('/').unwrap_or((text, ""));
     let (profile, range) = text.split_once(':').unwrap_or((text, "-"));
     let (from, to) = range.split_once('-').expect(text);
-    let from = from.parse().unwrap_or(0);
-    let to = to.parse().unwrap_or(u16::MAX);
-    let profiles = [["core", "gl"].contains(&profile), ["compat", "gl"].contains(&profile), profile == "es"];
-    assert!(profiles.contains(&true), "{text}");
-    let [core, compatibility, es] = profiles;
-    let [vulkan, spirv] = ["vulkan", "spirv"].map(|name| target.ends_with(name).then(|| !target.starts_with('!')));
+    let from = if from.is_empty() { 0 } else { from.parse().expect(text) };
+    let to = if to.is_empty() { u16::MAX } else { to.parse().expect(text) };
+    let core = matches!(profile, "core" | "gl");
+    let compatibility = matches!(profile, "compat" | "gl");
+    let es = profile == "es";
+    assert!(core || compatibility || es, "unknown profile: {text}");
+    let (vulkan, spirv) = match target {
+        "" => (None, None),
+        "vulkan" | "!vulkan" => (Some(target == "vulkan"), None),
+        "spirv" | "!spirv" => (None, Some(target == "spirv")),
+        _ => panic!("unknown target: {target}"),
+    };
     format!(
         "Clause {{ core: {core}, compatibility: {compatibility}, es: {es}, from: {from}, to: {to}, \
          vulkan: {vulkan:?}, spirv: {spirv:?} }}"

@@ -3,8 +3,10 @@
 mod notation;
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::Path;
+
+/// The size of the hash table of names. It is mostly empty, so that a search for a name that is not there ends soon.
+const SLOTS: usize = 2048;
 
 /// Rust expressions, each kept once.
 #[derive(Default)]
@@ -53,10 +55,12 @@ struct Paragraph<'a> {
     with: &'a str,
     /// Names and lowerings that wait for signatures.
     functions: Vec<(&'a str, &'a str)>,
+    /// Those functions have had a signature, so the next `fn` line starts a new group.
     has_signatures: bool,
 }
 
 impl Tables {
+    /// Gives the place of a text in `TEXT`, and adds it if it is new.
     fn text(&mut self, text: &str) -> String {
         let start = self.text.find(text).unwrap_or_else(|| {
             self.text += text;
@@ -111,7 +115,7 @@ impl Tables {
         let mut rows = Table::default();
         let mut families = Table::default();
         // An open-addressed hash table of family numbers, plus one.
-        let mut slots = vec![0; 2048];
+        let mut slots = vec![0; SLOTS];
         let mut variants = String::new();
         for (name, family) in std::mem::take(&mut self.families) {
             let mut slot = hash(&name) % slots.len();
@@ -125,8 +129,8 @@ impl Tables {
             slots[slot] = families.0.len();
             rows.0.extend(family);
         }
-        let mut out = format!("const TEXT: &str = {:?};\npub static SLOTS: [u16; 2048] = {slots:?};\n", self.text);
-        let _ = writeln!(out, "functions! {{ {variants} }}");
+        let mut out = format!("const TEXT: &str = {:?};\npub static SLOTS: [u16; {SLOTS}] = {slots:?};\n", self.text);
+        out += &format!("functions! {{ {variants} }}\n");
         for (table, name, ty) in [
             (&families, "FAMILIES", "Family"),
             (&rows, "ROWS", "Row"),
@@ -135,7 +139,7 @@ impl Tables {
             (&self.patterns, "PATTERNS", "Pattern"),
             (&self.lowerings, "LOWERINGS", "Lowering"),
         ] {
-            let _ = write!(out, "{}", table.source(name, ty));
+            out += &table.source(name, ty);
         }
         out
     }
@@ -156,14 +160,17 @@ fn main() -> std::io::Result<()> {
     paths.sort();
     let files = paths.iter().map(std::fs::read_to_string).collect::<std::io::Result<Vec<_>>>()?;
     let mut tables = Tables::default();
-    for (name, list) in
-        files.iter().flat_map(|file| file.lines()).filter_map(|line| line.strip_prefix("set ")?.split_once(" = "))
-    {
-        tables.sets.insert(name.into(), list.split_whitespace().map(String::from).collect());
+    // A set may be used in a file before its own.
+    for line in files.iter().flat_map(|file| file.lines()) {
+        if let Some((name, list)) = line.strip_prefix("set ").and_then(|rest| rest.split_once(" = ")) {
+            tables.sets.insert(name.into(), list.split_whitespace().map(String::from).collect());
+        }
     }
     for file in &files {
         let mut paragraph = Paragraph::default();
-        file.lines().for_each(|line| tables.line(line.trim(), &mut paragraph));
+        for line in file.lines() {
+            tables.line(line.trim(), &mut paragraph);
+        }
     }
     let out = std::env::var_os("OUT_DIR").ok_or(std::io::ErrorKind::NotFound)?;
     std::fs::write(Path::new(&out).join("tables.rs"), tables.source())

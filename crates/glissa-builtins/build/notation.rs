@@ -4,6 +4,7 @@ use crate::Tables;
 
 /// In the order of `Stage`.
 const STAGES: &str = "vert tesc tese geom frag comp rgen rint rahit rchit rmiss rcall task mesh";
+/// In the order of their bits in `src/tables.rs`.
 const TARGETS: &str = "plain vulkan opengl relaxed";
 
 fn position(list: &str, word: &str) -> Option<usize> {
@@ -31,8 +32,10 @@ fn clause(text: &str) -> String {
             targets |= 1 << position(TARGETS, word).unwrap_or_else(|| panic!("unknown word {word}: {text}"));
         }
     }
-    versions[1] = versions[1].or(versions[0]);
-    let versions = versions.map(|range| range.map_or("(1, 0)".into(), |(low, high)| format!("({low}, {high})")));
+    let [core, compatibility, es] = versions;
+    // A profile that is not named gets an empty range.
+    let versions = [core, compatibility.or(core), es]
+        .map(|range| range.map_or("(1, 0)".into(), |(low, high)| format!("({low}, {high})")));
     let stages = if stages == 0 { !0 } else { stages };
     let targets = if targets == 0 { !0 } else { targets };
     format!("Clause {{ versions: [{}], stages: {stages}, targets: {targets} }}", versions.join(", "))
@@ -74,6 +77,7 @@ impl Tables {
         let parameters = parameters.split(',').map(str::trim).filter(|word| !matches!(*word, "" | "*" | "..."));
         let result = result.trim().strip_prefix("-> ").unwrap_or("void");
         let patterns: Vec<String> = [result].into_iter().chain(parameters).map(|text| self.pattern(text)).collect();
+        // The place of a character in this text is its bit in `Row::sizes`.
         let sizes: u32 = sizes.trim().chars().map(|size| 1 << "01234LC".find(size).expect("a size")).sum();
         let mut always = String::new();
         let mut dated = String::new();
@@ -93,6 +97,7 @@ impl Tables {
         )
     }
 
+    /// A `Pattern`, from a text such as `out highp T^N`.
     fn pattern(&mut self, text: &str) -> String {
         let words: Vec<&str> = text.split_whitespace().collect();
         let choose = |options: &[(&str, &'static str)], default| {
@@ -128,45 +133,55 @@ impl Tables {
         )
     }
 
+    /// A `Lowering`, from the text after a function's `=` and the paragraph's `with` line.
     pub fn lowering(&mut self, text: &str, signature: &str, with: &str) -> String {
         let (form, rest) = text.split_once(' ').unwrap_or((text, ""));
-        let (traits, codes): (Vec<&str>, Vec<&str>) =
+        let (flags, instructions): (Vec<&str>, Vec<&str>) =
             rest.split_whitespace().partition(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
-        let is_set = form == "Glsl" || form.starts_with("Amd");
-        let code = |word: &str| match word {
-            _ if word.starts_with("Op::") => format!("{word}.0 as u32"),
-            _ if word.contains("::") || word.parse::<u32>().is_ok() => word.into(),
-            _ if is_set => format!("glissa_spirv::{form}::{word}"),
-            _ => format!("Op::{word}.0 as u32"),
-        };
-        // Bitwise instructions come as a pair: one for integers of both signs, one for booleans.
-        let codes = if codes.len() == 2 && codes[1].contains("Logical") {
-            vec![codes[0], codes[0], codes[0], codes[1]]
-        } else {
-            codes
-        };
-        let codes = [0, 1, 2, 3].map(|class| codes.get(class).or(codes.last()).map_or("0".into(), |word| code(word)));
-        let has_outputs = signature.contains("out ")
-            || traits.iter().any(|word| *word == "stores" || *word == "sparse")
-            || form == "Footprint";
-        let (effects, traits): (Vec<&str>, Vec<&str>) = traits.into_iter().partition(|word| EFFECTS.contains(word));
-        let flags = |ty: &str, words: &[&str]| {
-            words
-                .iter()
-                .fold(format!("{ty}::empty()"), |all, word| format!("{all}.union({ty}::{})", word.to_uppercase()))
-        };
-        let effects = flags("Effects", &[&effects, has_outputs.then_some("outputs").as_slice()].concat());
-        let traits = flags("Traits", &traits);
+        let (mut effects, traits): (Vec<&str>, Vec<&str>) = flags.into_iter().partition(|word| EFFECTS.contains(word));
+        if signature.contains("out ") || traits.contains(&"stores") || traits.contains(&"sparse") || form == "Footprint"
+        {
+            effects.push("outputs");
+        }
         let (extensions, capabilities): (Vec<&str>, Vec<&str>) =
             with.split_whitespace().partition(|word| word.starts_with("SPV_"));
+        assert!(capabilities.len() <= 2, "more than two capabilities: {with}");
         let capabilities =
             [0, 1].map(|index| capabilities.get(index).map_or("0".into(), |name| format!("Capability::{name}")));
         format!(
-            "Lowering {{ form: Form::{form}, codes: [{}], effects: {effects}, traits: {traits}, \
-             capabilities: [{}], extensions: {} }}",
-            codes.join(", "),
+            "Lowering {{ form: Form::{form}, codes: [{}], effects: {}, traits: {}, capabilities: [{}], extensions: {} }}",
+            codes(form, &instructions).join(", "),
+            union("Effects", &effects),
+            union("Traits", &traits),
             capabilities.join(", "),
             self.text(&extensions.join(" "))
         )
     }
+}
+
+/// The codes for floats, signed integers, unsigned integers and booleans.
+fn codes(form: &str, instructions: &[&str]) -> [String; 4] {
+    let words = match *instructions {
+        [] => ["0"; 4],
+        [all] => [all; 4],
+        // Bitwise instructions come as a pair: one for integers of both signs, one for booleans.
+        [bitwise, logical] if logical.contains("Logical") => [bitwise, bitwise, bitwise, logical],
+        [float, rest] => [float, rest, rest, rest],
+        [float, signed, rest] => [float, signed, rest, rest],
+        [float, signed, unsigned, boolean] => [float, signed, unsigned, boolean],
+        _ => panic!("more than four instructions: {instructions:?}"),
+    };
+    let is_of_set = form == "Glsl" || form.starts_with("Amd");
+    words.map(|word| match word {
+        _ if word.starts_with("Op::") => format!("{word}.0 as u32"),
+        _ if word.contains("::") || word.parse::<u32>().is_ok() => word.into(),
+        _ if is_of_set => format!("glissa_spirv::{form}::{word}"),
+        _ => format!("Op::{word}.0 as u32"),
+    })
+}
+
+/// The flags of a type, by their names in lower case.
+fn union(ty: &str, words: &[&str]) -> String {
+    let flags: String = words.iter().map(|word| format!(".union({ty}::{})", word.to_uppercase())).collect();
+    format!("{ty}::empty(){flags}")
 }

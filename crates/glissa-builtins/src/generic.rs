@@ -13,6 +13,7 @@ pub enum Search {
     Convertible,
 }
 
+/// A value of `N`: a scalar or a short vector, a long vector, or a cooperative one.
 #[derive(Clone, Copy)]
 enum Width {
     Plain(u8),
@@ -27,13 +28,16 @@ struct Binding {
     m: u8,
 }
 
-/// The values that `T` may take.
+/// The values that `T` may take, as a [`mask`].
 fn scalars(row: &Row, env: &Environment) -> u32 {
-    let known = match () {
-        _ if env.desktop_at_least(450) || env.es_at_least(310) => !0,
-        _ if env.desktop_at_least(150) => mask(&[Scalar::I32, Scalar::U32, Scalar::F64]),
-        _ if env.desktop_at_least(130) || env.es_at_least(300) => mask(&[Scalar::I32, Scalar::U32]),
-        _ => 0,
+    let known = if env.desktop_at_least(450) || env.es_at_least(310) {
+        u32::MAX
+    } else if env.desktop_at_least(150) {
+        mask(&[Scalar::I32, Scalar::U32, Scalar::F64])
+    } else if env.desktop_at_least(130) || env.es_at_least(300) {
+        mask(&[Scalar::I32, Scalar::U32])
+    } else {
+        0
     };
     row.scalars | row.dated_scalars & known
 }
@@ -42,6 +46,7 @@ fn members(mask: u32) -> impl Iterator<Item = Scalar> {
     Scalar::all().filter(move |&scalar| mask >> scalar as u32 & 1 != 0)
 }
 
+/// Appends the overloads of one row that might take these arguments.
 pub fn overloads(
     id: BuiltinId,
     env: &Environment,
@@ -76,7 +81,8 @@ pub fn overloads(
     }
 }
 
-/// Infers `T`, `N` and `M` from the arguments. `T` is that of the first argument whose parameter has a `T`.
+/// Infers `T`, `N` and `M` from the arguments. `T` is that of the first argument whose parameter has a `T`, unless a
+/// later one is a long vector.
 fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Width, u8)> {
     let mut own = None;
     let mut n = None;
@@ -85,7 +91,7 @@ fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Wi
         let arg = if pattern.array == Array::No { arg } else { types.element(arg)? };
         // The first argument with an `N` decides it, unless a later one is a long or cooperative vector.
         let mut size = |size: Size, width: Width| match (size, width, n) {
-            (Size::N, _, None | Some(Width::Plain(_))) if n.is_none() || !matches!(width, Width::Plain(_)) => {
+            (Size::N, _, None) | (Size::N, Width::Long(_) | Width::Cooperative(_), Some(Width::Plain(_))) => {
                 n = Some(width)
             }
             (Size::M, Width::Plain(count), _) => m = count,
@@ -101,11 +107,15 @@ fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Wi
             (_, Type::Scalar(_)) => size(first, Width::Plain(1)),
             (_, Type::Vector(_, count)) => size(first, Width::Plain(count)),
             (_, Type::LongVector(_, length)) if row.sizes & LONG != 0 => size(first, Width::Long(length)),
-            (_, Type::LongVector(_, length)) => size(first, Width::Plain(types.count_of(length)?.min(255) as u8)),
+            // Where no long vector is taken, a short one that is spelt `vector<float, 3>` may still be.
+            (_, Type::LongVector(_, length)) => {
+                size(first, Width::Plain(u8::try_from(types.count_of(length)?).unwrap_or(u8::MAX)))
+            }
             (_, Type::CoopVector(_, length)) => size(first, Width::Cooperative(length)),
             _ => return None,
         }
-        if component.is_none() && (own.is_none() || matches!(types[arg], Type::LongVector(..)) && first == Size::N) {
+        let is_long = matches!(types[arg], Type::LongVector(..)) && first == Size::N;
+        if component.is_none() && (own.is_none() || is_long) {
             own = types.scalar_of(arg);
         }
     }
@@ -119,15 +129,17 @@ fn bind(row: &Row, args: &[TypeId], types: &Types) -> Option<(Option<Scalar>, Wi
     (row.sizes & bit != 0 && (2..=4).contains(&m)).then_some((own, n, m))
 }
 
+/// Appends the overloads of one row for all scalars, short vectors and matrices.
 pub fn expand(id: BuiltinId, env: &Environment, types: &mut Types, out: &mut Vec<Overload>) {
     let row = crate::row(id);
     let has_m = row
         .parameters()
         .iter()
         .any(|pattern| matches!(pattern.shape, Shape::Vector(_, Size::M) | Shape::Matrix(_, _, Size::M)));
+    let last_m = if has_m { 4 } else { 2 };
     for t in members(scalars(row, env)) {
         for n in (1..=4).filter(|n| row.sizes >> n & 1 != 0) {
-            for m in 2..=if has_m { 4 } else { 2 } {
+            for m in 2..=last_m {
                 out.extend(instantiate(id, env, Binding { t, n: Width::Plain(n), m }, &[], types));
             }
         }
@@ -148,6 +160,7 @@ fn instantiate(
         let &Pattern { direction, precision, constant, .. } = pattern;
         params.push(Parameter { ty, direction, precision: declared(precision, env), constant });
     }
+    // The arguments that `...` takes.
     params.extend(args.iter().skip(params.len()).map(|&ty| Parameter::of(ty)));
     let result = match row.result().shape {
         Shape::Argument(index) => params[usize::from(index)].ty,

@@ -62,11 +62,10 @@ impl Family {
 impl BuiltinFunction {
     /// The function of this name in any version.
     pub fn from_name(name: &str) -> Option<BuiltinFunction> {
+        // A slot has the index of a family plus one. An empty slot is zero, and ends the search.
         let probes = (hash::hash(name)..).map_while(|slot| SLOTS[slot % SLOTS.len()].checked_sub(1));
-        probes
-            .map(|index| &FAMILIES[usize::from(index)])
-            .find(|family| family.name.text() == name)
-            .map(Family::function)
+        let mut families = probes.map(|index| &FAMILIES[usize::from(index)]);
+        families.find(|family| family.name.text() == name).map(Family::function)
     }
 
     /// The function that an overload belongs to.
@@ -123,6 +122,7 @@ pub fn overloads(
     out: &mut Vec<Overload>,
 ) {
     let start = out.len();
+    // Most calls match exactly, and the first search makes only one overload of each row to find that.
     for search in [generic::Search::Exact, generic::Search::Convertible] {
         for (id, row) in function.visible_rows(env) {
             match (row.arity, args.first().map(|&first| types[first])) {
@@ -151,8 +151,9 @@ pub fn overloads(
 pub fn all_overloads(function: BuiltinFunction, env: &Environment, types: &mut Types, out: &mut Vec<Overload>) {
     for (id, row) in function.visible_rows(env) {
         if row.arity == Arity::Shaped {
-            textures::samplers()
-                .for_each(|sampler| textures::overloads(id, env, sampler, types, &mut |one| out.push(one)));
+            for sampler in textures::samplers() {
+                textures::overloads(id, env, sampler, types, &mut |overload| out.push(overload));
+            }
         } else {
             generic::expand(id, env, types, out);
         }
@@ -192,9 +193,9 @@ pub struct PrecisionRule {
 
 pub fn precision_rule(id: BuiltinId) -> PrecisionRule {
     let lowering = lowering(id);
-    let counts = [Traits::NO_PRECISION, Traits::FIRST_PRECISION, Traits::FIRST_TWO_PRECISIONS];
+    let counts = [(Traits::NO_PRECISION, 0), (Traits::FIRST_PRECISION, 1), (Traits::FIRST_TWO_PRECISIONS, 2)];
     PrecisionRule {
-        operands: counts.iter().position(|&count| lowering.has(count)).unwrap_or(usize::MAX),
+        operands: counts.into_iter().find(|&(traits, _)| lowering.has(traits)).map_or(usize::MAX, |(_, count)| count),
         from_sampler: match lowering.form {
             Form::Sample | Form::ModalGather | Form::Footprint | Form::FragmentMask => true,
             Form::Image => !lowering.has(Traits::SPARSE),

@@ -68,6 +68,7 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
+    /// How a function differs from the others of its [`Form`].
     #[derive(Clone, Copy, PartialEq, Eq, Debug)]
     pub struct Traits: u64 {
         const PROJ = 1;
@@ -137,6 +138,7 @@ pub struct Lowering {
     pub codes: [u32; 4],
     pub effects: Effects,
     pub traits: Traits,
+    /// Zero stands for none.
     pub(crate) capabilities: [u32; 2],
     pub(crate) extensions: Run,
 }
@@ -144,11 +146,13 @@ pub struct Lowering {
 impl Lowering {
     /// The instruction for operands with these components.
     pub fn code(&self, scalar: Scalar) -> u32 {
-        self.codes[match scalar {
-            Scalar::Bool => 3,
-            _ if scalar.is_unsigned() => 2,
-            _ => usize::from(scalar.is_signed()),
-        }]
+        let [float, signed, unsigned, boolean] = self.codes;
+        match scalar {
+            Scalar::Bool => boolean,
+            _ if scalar.is_unsigned() => unsigned,
+            _ if scalar.is_signed() => signed,
+            _ => float,
+        }
     }
 
     pub fn op(&self, scalar: Scalar) -> Op {

@@ -43,7 +43,7 @@ fn of_component_type(overload: &Overload, lowering: &Lowering, types: &Types) ->
         (Form::Subgroup, Scalar::I16 | Scalar::U16) => &[EXT_shader_subgroup_extended_types_int16],
         (Form::Subgroup, Scalar::I64 | Scalar::U64) => &[EXT_shader_subgroup_extended_types_int64],
         (Form::Subgroup, Scalar::F16) => &[EXT_shader_subgroup_extended_types_float16],
-        (Form::Atomic, Scalar::I64 | Scalar::U64) if overload.params.len() <= 3 => {
+        (Form::Atomic, Scalar::I64 | Scalar::U64) if !has_scope(overload, lowering, types) => {
             &[NV_shader_atomic_int64, EXT_shader_atomic_int64]
         }
         (Form::Atomic | Form::ImageAtomic, _) if matches!(types[overload.result], Type::Vector(..)) => {

@@ -1,7 +1,7 @@
 //! The tables that the build script makes from `functions/`. They hold indices, never pointers.
 
 use glissa_ir::{Direction, Precision};
-use glissa_language::{Client, Environment, Extension, Profile, Scalar};
+use glissa_language::{Client, Environment, Extension, Profile, Scalar, StageSet};
 use glissa_spirv::{Capability, Glsl, Op, Scope};
 
 use crate::lowering::{Effects, Form, Lowering, Memory, Traits};
@@ -20,27 +20,38 @@ impl Run {
     }
 }
 
+/// Some versions, stages and targets. A condition holds if one of its two clauses does.
 pub struct Clause {
     /// The first and last version of the core, compatibility and ES profiles.
     versions: [(u16, u16); 3],
+    /// A bit for each `Stage`.
     stages: u16,
     targets: u8,
 }
 
+/// The bits of [`Clause::targets`], in the order of the build script's `TARGETS`.
+const PLAIN: u8 = 1;
+const VULKAN: u8 = 1 << 1;
+const OPENGL: u8 = 1 << 2;
+const RELAXED: u8 = 1 << 3;
+
 impl Clause {
     fn holds(&self, env: &Environment) -> bool {
-        let (first, last) = self.versions[match env.profile {
-            Profile::None | Profile::Core => 0,
-            Profile::Compatibility => 1,
-            Profile::Es => 2,
-        }];
-        let targets = match env.target.client {
-            Some(Client::Vulkan(_)) if env.target.relaxed_vulkan => 0b1010,
-            Some(Client::Vulkan(_)) => 0b10,
-            _ if env.is_spirv() => 0b100,
-            _ => 0b1,
+        let [core, compatibility, es] = self.versions;
+        let (first, last) = match env.profile {
+            Profile::None | Profile::Core => core,
+            Profile::Compatibility => compatibility,
+            Profile::Es => es,
         };
-        (first..=last).contains(&env.version) && self.stages >> env.stage as u16 & 1 != 0 && self.targets & targets != 0
+        let targets = match env.target.client {
+            Some(Client::Vulkan(_)) if env.target.relaxed_vulkan => VULKAN | RELAXED,
+            Some(Client::Vulkan(_)) => VULKAN,
+            _ if env.is_spirv() => OPENGL,
+            _ => PLAIN,
+        };
+        (first..=last).contains(&env.version)
+            && StageSet(self.stages).contains(env.stage)
+            && self.targets & targets != 0
     }
 }
 
@@ -99,7 +110,9 @@ pub struct Family {
 /// One generic signature of one function.
 pub struct Row {
     pub function: BuiltinFunction,
+    /// Where it is visible, as an index into `CONDITIONS`.
     visible: u8,
+    /// The extensions of which a call needs one, and the condition under which it does.
     needs: Run,
     needed_in: u8,
     lowering: u16,

@@ -10,23 +10,22 @@ use crate::{Form, Lowering, Overload, Parameter, Traits, declared};
 type Parameters = SmallVec<[Parameter; 4]>;
 
 /// Every sampler, texture and image type.
-pub fn samplers() -> impl Iterator<Item = Sampler> {
-    use SamplerKind::*;
-    let shapes = [Combined, Texture, Image, Subpass, Attachment, External, Yuv].into_iter().flat_map(|kind| {
-        [Dim::D1, Dim::D2, Dim::D3, Dim::Cube, Dim::Rect, Dim::Buffer].into_iter().flat_map(move |dim| {
-            // The three bits are `arrayed`, `shadow` and `multisample`.
-            Scalar::all().flat_map(move |scalar| (0..8).map(move |bits| (kind, dim, scalar, bits)))
-        })
-    });
-    let sampler = |(kind, dim, scalar, bits): (_, _, _, u8)| glissa_language::Sampler {
-        kind,
-        scalar,
-        dim,
-        arrayed: bits & 1 != 0,
-        shadow: bits & 2 != 0,
-        multisample: bits & 4 != 0,
-    };
-    shapes.map(sampler).filter(|sampler| sampler.exists())
+pub fn samplers() -> Vec<Sampler> {
+    use SamplerKind::{Attachment, Combined, External, Image, Subpass, Texture, Yuv};
+    let mut samplers = Vec::new();
+    for kind in [Combined, Texture, Image, Subpass, Attachment, External, Yuv] {
+        for dim in [Dim::D1, Dim::D2, Dim::D3, Dim::Cube, Dim::Rect, Dim::Buffer] {
+            for scalar in Scalar::all() {
+                for (multisample, shadow) in [(false, false), (false, true), (true, false)] {
+                    for arrayed in [false, true] {
+                        samplers.push(Sampler { kind, scalar, dim, arrayed, shadow, multisample });
+                    }
+                }
+            }
+        }
+    }
+    samplers.retain(|sampler| sampler.exists());
+    samplers
 }
 
 /// Whether any function takes this type here.
@@ -46,6 +45,7 @@ fn has_functions(sampler: Sampler, env: &Environment) -> bool {
     by_kind && by_dim && (sampler.scalar != Scalar::F16 || env.desktop_at_least(450))
 }
 
+/// Makes the overloads of one function for one sampler.
 struct Signatures<'a> {
     id: BuiltinId,
     env: &'a Environment,
@@ -73,7 +73,7 @@ pub fn overloads(id: BuiltinId, env: &Environment, sampler: Sampler, types: &mut
         Form::Image => signatures.image(),
         Form::ImageAtomic => signatures.image_atomic(),
         Form::Subpass if sampler.kind == SamplerKind::Subpass => {
-            signatures.emit(signatures.texel(), &[TypeId::INT][..sampler.multisample.into()]);
+            signatures.emit(signatures.texel(), if sampler.multisample { &[TypeId::INT] } else { &[] });
         }
         Form::Attachment if sampler.kind == SamplerKind::Attachment => {
             signatures.emit(signatures.texel(), &[]);
@@ -90,6 +90,15 @@ fn ints(count: u8) -> TypeId {
 
 fn plain(types: &[TypeId]) -> Parameters {
     types.iter().map(|&ty| Parameter::of(ty)).collect()
+}
+
+/// Appends those of the parameters that are present.
+fn push_present(parameters: &mut Parameters, optional: &[(bool, TypeId)]) {
+    for &(is_present, ty) in optional {
+        if is_present {
+            parameters.push(Parameter::of(ty));
+        }
+    }
 }
 
 impl Signatures<'_> {
@@ -128,6 +137,10 @@ impl Signatures<'_> {
         if self.sampler.scalar == Scalar::F16 { &[Scalar::F32, Scalar::F16] } else { &[Scalar::F32] }
     }
 
+    fn high_in_essl(&self) -> Precision {
+        if self.env.is_es() { Precision::High } else { Precision::None }
+    }
+
     fn lacks_sparse_form(&self) -> bool {
         self.has(Traits::SPARSE) && matches!(self.sampler.dim, Dim::D1 | Dim::Buffer)
     }
@@ -153,66 +166,84 @@ impl Signatures<'_> {
         TypeId::INT
     }
 
-    fn sample(&mut self) {
-        let Sampler { kind, dim, arrayed, shadow, multisample, scalar } = self.sampler;
-        let proj = self.has(Traits::PROJ);
-        let lod = self.has(Traits::LOD);
-        let grad = self.has(Traits::GRAD);
-        let is_external = kind != SamplerKind::Combined;
-        if multisample
+    /// Whether core GLSL has no bias for it. GL_EXT_texture_shadow_lod may add one.
+    fn lacks_core_bias(&self) -> bool {
+        self.sampler.shadow && self.sampler.arrayed && self.sampler.dim != Dim::D1
+    }
+
+    /// Whether GL_EXT_texture_shadow_lod adds the level or the bias that core GLSL lacks.
+    fn has_shadow_lod_form(&self) -> bool {
+        self.sampler.scalar == Scalar::F32 && !self.has(Traits::SPARSE | Traits::CLAMP)
+    }
+
+    fn can_sample(&self) -> bool {
+        let Sampler { kind, dim, arrayed, shadow, multisample, .. } = self.sampler;
+        let lacks_core_lod = self.lacks_core_bias() || shadow && dim == Dim::Cube;
+        let is_missing = multisample
             || dim == Dim::Buffer
             || self.lacks_sparse_form()
-            || proj && (dim == Dim::Cube || arrayed)
-            || lod && dim == Dim::Rect
+            || self.has(Traits::PROJ) && (dim == Dim::Cube || arrayed)
+            || self.has(Traits::LOD) && (dim == Dim::Rect || lacks_core_lod && !self.has_shadow_lod_form())
             || self.has(Traits::OFFSET) && dim == Dim::Cube
-            || self.has(Traits::CLAMP) && !grad && !self.has_derivatives()
-            || is_external && self.has(!Traits::PROJ)
-        {
+            || self.has(Traits::CLAMP) && !self.has(Traits::GRAD) && !self.has_derivatives()
+            // An external sampler has only `texture` and `textureProj`.
+            || kind != SamplerKind::Combined && self.has(!Traits::PROJ);
+        !is_missing
+    }
+
+    fn sample_takes_bias(&self) -> bool {
+        if self.has(Traits::LOD | Traits::GRAD) || self.sampler.dim == Dim::Rect {
+            return false;
+        }
+        if self.lacks_core_bias() {
+            return self.has_shadow_lod_form();
+        }
+        self.sampler.kind != SamplerKind::Combined || self.has_derivatives()
+    }
+
+    fn sample(&mut self) {
+        if !self.can_sample() {
             return;
         }
-        // Core GLSL has no level or bias for these; GL_EXT_texture_shadow_lod adds them for plain floats.
-        let lacks_bias = shadow && arrayed && dim != Dim::D1;
-        let lacks_lod = lacks_bias || shadow && dim == Dim::Cube;
-        let extended = scalar == Scalar::F32 && !self.has(Traits::SPARSE | Traits::CLAMP);
-        if lod && lacks_lod && !extended {
-            return;
-        }
-        let takes_bias = !lod
-            && !grad
-            && dim != Dim::Rect
-            && if lacks_bias { extended } else { is_external || self.has_derivatives() };
-        let texel = if shadow { TypeId::scalar(scalar) } else { self.texel() };
+        let shadow = self.sampler.shadow;
+        let proj = self.has(Traits::PROJ);
         // The reference value follows the coordinates, and is never before the third component. The divisor comes last.
         let size = if shadow { self.coordinates().max(2) + 1 } else { self.coordinates() } + u8::from(proj);
         for &real in self.coordinate_scalars() {
             // The reference value stands alone where it does not fit in the coordinates, or is wider than they are.
-            let compares = shadow && (size > 4 || real == Scalar::F16);
-            let size = size - u8::from(compares);
+            if shadow && (size > 4 || real == Scalar::F16) {
+                self.sample_at(real, &[TypeId::vector(real, size - 1), TypeId::FLOAT]);
+                continue;
+            }
+            self.sample_at(real, &[TypeId::vector(real, size)]);
             // `textureProj` also takes a `vec4` for a 1D or 2D texture.
-            for size in [size, 4].into_iter().take(if proj && !shadow && size < 4 { 2 } else { 1 }) {
-                let one = TypeId::scalar(real);
-                let gradient = TypeId::vector(real, self.dimensions());
-                let mut parameters = plain(&[TypeId::vector(real, size)]);
-                let optional = [
-                    (compares, TypeId::FLOAT),
-                    (lod, one),
-                    (grad, gradient),
-                    (grad, gradient),
-                    (self.has(Traits::OFFSET), ints(self.dimensions())),
-                    (self.has(Traits::CLAMP), one),
-                ];
-                parameters.extend(optional.iter().filter(|entry| entry.0).map(|entry| Parameter::of(entry.1)));
-                let result = self.result(texel, &mut parameters);
-                if takes_bias {
-                    self.emit_with(
-                        result,
-                        Precision::None,
-                        parameters.iter().copied().chain([Parameter::of(one)]).collect(),
-                    );
-                }
-                self.emit_with(result, Precision::None, parameters);
+            if proj && !shadow && size < 4 {
+                self.sample_at(real, &[TypeId::vector(real, 4)]);
             }
         }
+    }
+
+    /// `real` is the component type of the coordinates, which `leading` starts with.
+    fn sample_at(&mut self, real: Scalar, leading: &[TypeId]) {
+        let one = TypeId::scalar(real);
+        let gradient = TypeId::vector(real, self.dimensions());
+        let mut parameters = plain(leading);
+        let optional = [
+            (self.has(Traits::LOD), one),
+            (self.has(Traits::GRAD), gradient),
+            (self.has(Traits::GRAD), gradient),
+            (self.has(Traits::OFFSET), ints(self.dimensions())),
+            (self.has(Traits::CLAMP), one),
+        ];
+        push_present(&mut parameters, &optional);
+        let texel = if self.sampler.shadow { TypeId::scalar(self.sampler.scalar) } else { self.texel() };
+        let result = self.result(texel, &mut parameters);
+        if self.sample_takes_bias() {
+            let mut with_bias = parameters.clone();
+            with_bias.push(Parameter::of(one));
+            self.emit_with(result, Precision::None, with_bias);
+        }
+        self.emit_with(result, Precision::None, parameters);
     }
 
     fn fetch(&mut self) {
@@ -259,9 +290,10 @@ impl Signatures<'_> {
                 (self.has(Traits::OFFSET), ints(2)),
                 (self.has(Traits::OFFSETS), offsets),
             ];
-            parameters.extend(optional.iter().filter(|entry| entry.0).map(|entry| Parameter::of(entry.1)));
+            push_present(&mut parameters, &optional);
             let result = self.result(self.texel(), &mut parameters);
             self.emit_with(result, Precision::None, parameters.clone());
+            // The component to gather, and then the bias.
             if !shadow {
                 parameters.push(Parameter::of(TypeId::INT));
                 self.emit_with(result, Precision::None, parameters.clone());
@@ -279,8 +311,8 @@ impl Signatures<'_> {
             Op::ImageQuerySizeLod => {
                 // A cube has three coordinates, but its faces have only a width and a height.
                 let size = ints(self.coordinates() - u8::from(dim == Dim::Cube));
-                let level = &[TypeId::INT][..usize::from(self.has_levels() && kind != SamplerKind::Image)];
-                self.emit_with(size, if self.env.is_es() { Precision::High } else { Precision::None }, plain(level));
+                let takes_level = self.has_levels() && kind != SamplerKind::Image;
+                self.emit_with(size, self.high_in_essl(), plain(if takes_level { &[TypeId::INT] } else { &[] }));
             }
             Op::ImageQuerySamples if multisample => self.emit(TypeId::INT, &[]),
             Op::ImageQueryLevels if self.has_levels() => self.emit(TypeId::INT, &[]),
@@ -315,40 +347,51 @@ impl Signatures<'_> {
             return self.emit_with(TypeId::VOID, Precision::None, parameters);
         }
         let result = self.result(self.texel(), &mut parameters);
-        self.emit_with(result, if self.env.is_es() { Precision::High } else { Precision::None }, parameters);
+        self.emit_with(result, self.high_in_essl(), parameters);
+    }
+
+    /// The types of the values that an atomic operation on the image may take.
+    fn atomic_values(&self, op: Op) -> SmallVec<[TypeId; 3]> {
+        let scalar = self.sampler.scalar;
+        if scalar.is_integer() {
+            return smallvec![TypeId::scalar(scalar)];
+        }
+        let is_arithmetic =
+            matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT | Op::AtomicExchange);
+        let takes_float = if self.env.is_es() {
+            op == Op::AtomicExchange
+        } else {
+            self.env.desktop_at_least(450) && (is_arithmetic || matches!(op, Op::AtomicLoad | Op::AtomicStore))
+        };
+        let mut values = SmallVec::new();
+        if takes_float {
+            values.push(TypeId::FLOAT);
+        }
+        // GL_NV_shader_atomic_fp16_vector.
+        if is_arithmetic && self.env.desktop_at_least(430) {
+            values.extend([2, 4].map(|size| TypeId::vector(Scalar::F16, size)));
+        }
+        values
     }
 
     fn image_atomic(&mut self) {
         let scalar = self.sampler.scalar;
         let op = self.lowering.op(scalar);
-        let is_arithmetic =
-            matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT | Op::AtomicExchange);
-        let is_access = matches!(op, Op::AtomicLoad | Op::AtomicStore);
         let precision = if scalar.is_integer() { Precision::High } else { Precision::None };
-        let mut values: SmallVec<[TypeId; 3]> = smallvec![];
-        if scalar.is_integer()
-            || (is_arithmetic || is_access)
-                && (self.env.desktop_at_least(450) || self.env.is_es() && op == Op::AtomicExchange)
-        {
-            values.push(if scalar.is_float() { TypeId::FLOAT } else { TypeId::scalar(scalar) });
-        }
-        if scalar.is_float() && is_arithmetic && self.env.desktop_at_least(430) {
-            values.extend([2, 4].map(|size| TypeId::vector(Scalar::F16, size)));
-        }
         // The explicit form adds a scope, and one or two pairs of storage classes and semantics.
         let (operands, scope_operands) = match op {
             Op::AtomicLoad => (0, 3),
             Op::AtomicCompareExchange => (2, 5),
             _ => (1, 3),
         };
-        for value in values {
+        for value in self.atomic_values(op) {
             let result = if op == Op::AtomicStore { TypeId::VOID } else { value };
             let mut parameters = self.image_address();
             parameters.extend(
                 (0..operands).map(|_| Parameter { precision: declared(precision, self.env), ..Parameter::of(value) }),
             );
             // `imageAtomicLoad` and `imageAtomicStore` have only the explicit form.
-            if !is_access {
+            if !matches!(op, Op::AtomicLoad | Op::AtomicStore) {
                 self.emit_with(result, precision, parameters.clone());
             }
             if matches!(self.types[value], Type::Scalar(_)) && (scalar.is_integer() || !self.env.is_es()) {

@@ -41,7 +41,7 @@ bitflags::bitflags! {
     }
 }
 
-/// Sorted by name.
+/// A row of `FACTS`, which is sorted by name.
 struct Facts {
     builtin: Builtin,
     name: Run,
@@ -55,7 +55,7 @@ struct Facts {
 impl Builtin {
     /// Looks up a full name, with `gl_`.
     pub fn from_name(name: &str) -> Option<Builtin> {
-        FACTS.binary_search_by(|facts| facts.name.name().cmp(name)).ok().map(|index| FACTS[index].builtin)
+        FACTS.binary_search_by(|facts| facts.name.text().cmp(name)).ok().map(|index| FACTS[index].builtin)
     }
 
     fn facts(self) -> &'static Facts {
@@ -67,7 +67,7 @@ impl Builtin {
     }
 
     pub fn name(self) -> &'static str {
-        self.facts().name.name()
+        self.facts().name.text()
     }
 
     /// Whether it has any of the traits.
@@ -87,7 +87,8 @@ impl Builtin {
 
     /// The SPIR-V extension that brought it.
     pub fn extension(self) -> Option<&'static str> {
-        Some(self.facts().extension.name()).filter(|name| !name.is_empty())
+        let name = self.facts().extension.text();
+        if name.is_empty() { None } else { Some(name) }
     }
 }
 

@@ -3,6 +3,12 @@
 use crate::Scalar;
 use crate::name_table::NameTable;
 
+struct Row {
+    format: Format,
+    component: Scalar,
+    is_in_essl: bool,
+}
+
 macro_rules! formats {
     ($($name:ident: $component:ident, $in_essl:literal;)*) => {
         /// An image format, spelt as in GLSL.
@@ -12,7 +18,7 @@ macro_rules! formats {
             $($name),*
         }
 
-        const ROWS: &[(Format, Scalar, bool)] = &[$((Format::$name, Scalar::$component, $in_essl)),*];
+        const ROWS: &[Row] = &[$(Row { format: Format::$name, component: Scalar::$component, is_in_essl: $in_essl }),*];
         static NAMES: NameTable<{ ROWS.len() }> = NameTable::new(concat!($(stringify!($name), " "),*));
     };
 }
@@ -64,7 +70,7 @@ formats! {
 
 impl Format {
     pub fn all() -> impl Iterator<Item = Format> {
-        ROWS.iter().map(|row| row.0)
+        ROWS.iter().map(|row| row.format)
     }
 
     pub fn from_name(name: &str) -> Option<Format> {
@@ -82,11 +88,11 @@ impl Format {
 
     /// The type of the components that a shader reads.
     pub fn component(self) -> Scalar {
-        ROWS[self as usize].1
+        ROWS[self as usize].component
     }
 
     pub fn is_in_essl(self) -> bool {
-        ROWS[self as usize].2
+        ROWS[self as usize].is_in_essl
     }
 
     /// Whether a texel is one channel of 32 or 64 bits.

@@ -24,11 +24,18 @@ macro_rules! limits {
 }
 
 impl Limit {
-    /// The name in a `.conf` file. The switches for ESSL 1.00's loops and indexing start in lower case there.
+    /// Whether it is no number, but allows some of the loops or the indexing that ESSL 1.00 leaves optional.
+    pub fn is_language_setting(self) -> bool {
+        self as usize >= Limit::NonInductiveForLoops as usize
+    }
+
+    /// The name in a `.conf` file, where the language settings start in lower case.
     pub fn name(self) -> String {
-        let (first, rest) = NAMES.get(self as usize).split_at(1);
-        let is_switch = self as usize >= Limit::NonInductiveForLoops as usize;
-        if is_switch { first.to_ascii_lowercase() + rest } else { [first, rest].concat() }
+        let mut name = NAMES.get(self as usize).to_owned();
+        if self.is_language_setting() {
+            name[..1].make_ascii_lowercase();
+        }
+        name
     }
 
     pub fn from_name(name: &str) -> Option<Limit> {

@@ -24,7 +24,10 @@ impl<const N: usize> NameTable<N> {
 
     pub const fn get(&self, index: usize) -> &'static str {
         let start = if index == 0 { 0 } else { self.ends[index - 1] as usize + 1 };
-        self.text.split_at(self.ends[index] as usize).0.split_at(start).1
+        // A `const fn` cannot slice by a range.
+        let (up_to_end, _) = self.text.split_at(self.ends[index] as usize);
+        let (_, name) = up_to_end.split_at(start);
+        name
     }
 
     /// Searches a table whose names are sorted.

@@ -56,6 +56,7 @@ impl Stage {
         ]
     };
 
+    /// Its suffix and its name.
     const fn words(self) -> (&'static str, &'static str) {
         match self {
             Stage::Vertex => ("vert", "vertex"),
@@ -85,10 +86,12 @@ impl Stage {
         self.words().1
     }
 
+    /// The stage that a file name suffix stands for.
     pub fn from_suffix(suffix: &str) -> Option<Stage> {
         Stage::ALL.into_iter().find(|stage| stage.suffix() == suffix)
     }
 
+    /// Whether it is a stage of a ray tracing pipeline.
     pub const fn is_ray_tracing(self) -> bool {
         StageSet::RAY_TRACING.contains(self)
     }

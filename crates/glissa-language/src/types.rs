@@ -27,62 +27,75 @@ pub enum Scalar {
     MxInt8,
 }
 
-/// For each [`Scalar`], in order: its keyword, the prefix of its vectors and matrices, and its bits.
-const SCALARS: [(Scalar, &str, &str, u32); 20] = [
-    (Scalar::Bool, "bool", "b", 32),
-    (Scalar::I8, "int8_t", "i8", 8),
-    (Scalar::U8, "uint8_t", "u8", 8),
-    (Scalar::I16, "int16_t", "i16", 16),
-    (Scalar::U16, "uint16_t", "u16", 16),
-    (Scalar::I32, "int", "i", 32),
-    (Scalar::U32, "uint", "u", 32),
-    (Scalar::I64, "int64_t", "i64", 64),
-    (Scalar::U64, "uint64_t", "u64", 64),
-    (Scalar::F16, "float16_t", "f16", 16),
-    (Scalar::F32, "float", "", 32),
-    (Scalar::F64, "double", "d", 64),
-    (Scalar::BF16, "bfloat16_t", "bf16", 16),
-    (Scalar::E5M2, "floate5m2_t", "fe5m2", 8),
-    (Scalar::E4M3, "floate4m3_t", "fe4m3", 8),
-    (Scalar::E2M1, "floate2m1_t", "fe2m1", 4),
-    (Scalar::E2M3, "floate2m3_t", "fe2m3", 6),
-    (Scalar::E3M2, "floate3m2_t", "fe3m2", 6),
-    (Scalar::UE8M0, "floatue8m0_t", "fue8m0", 8),
-    (Scalar::MxInt8, "floatmxint8_t", "fmxint8", 8),
+/// One way to spell a [`Scalar`].
+struct ScalarRow {
+    scalar: Scalar,
+    keyword: &'static str,
+    /// That of its vectors and matrices.
+    prefix: &'static str,
+    bits: u32,
+}
+
+const fn row(scalar: Scalar, keyword: &'static str, prefix: &'static str, bits: u32) -> ScalarRow {
+    ScalarRow { scalar, keyword, prefix, bits }
+}
+
+/// In the order of [`Scalar`].
+const SCALARS: [ScalarRow; 20] = [
+    row(Scalar::Bool, "bool", "b", 32),
+    row(Scalar::I8, "int8_t", "i8", 8),
+    row(Scalar::U8, "uint8_t", "u8", 8),
+    row(Scalar::I16, "int16_t", "i16", 16),
+    row(Scalar::U16, "uint16_t", "u16", 16),
+    row(Scalar::I32, "int", "i", 32),
+    row(Scalar::U32, "uint", "u", 32),
+    row(Scalar::I64, "int64_t", "i64", 64),
+    row(Scalar::U64, "uint64_t", "u64", 64),
+    row(Scalar::F16, "float16_t", "f16", 16),
+    row(Scalar::F32, "float", "", 32),
+    row(Scalar::F64, "double", "d", 64),
+    row(Scalar::BF16, "bfloat16_t", "bf16", 16),
+    row(Scalar::E5M2, "floate5m2_t", "fe5m2", 8),
+    row(Scalar::E4M3, "floate4m3_t", "fe4m3", 8),
+    row(Scalar::E2M1, "floate2m1_t", "fe2m1", 4),
+    row(Scalar::E2M3, "floate2m3_t", "fe2m3", 6),
+    row(Scalar::E3M2, "floate3m2_t", "fe3m2", 6),
+    row(Scalar::UE8M0, "floatue8m0_t", "fue8m0", 8),
+    row(Scalar::MxInt8, "floatmxint8_t", "fmxint8", 8),
 ];
 
 /// Second spellings that state the width.
-const SIZED_SCALARS: [(Scalar, &str, &str); 4] = [
-    (Scalar::I32, "int32_t", "i32"),
-    (Scalar::U32, "uint32_t", "u32"),
-    (Scalar::F32, "float32_t", "f32"),
-    (Scalar::F64, "float64_t", "f64"),
+const SIZED_SCALARS: [ScalarRow; 4] = [
+    row(Scalar::I32, "int32_t", "i32", 32),
+    row(Scalar::U32, "uint32_t", "u32", 32),
+    row(Scalar::F32, "float32_t", "f32", 32),
+    row(Scalar::F64, "float64_t", "f64", 64),
 ];
 
 impl Scalar {
     pub const COUNT: usize = SCALARS.len();
 
     pub fn all() -> impl Iterator<Item = Scalar> {
-        SCALARS.iter().map(|row| row.0)
+        SCALARS.iter().map(|row| row.scalar)
     }
 
     /// The one whose number is `index`.
     pub const fn nth(index: usize) -> Scalar {
-        SCALARS[index].0
+        SCALARS[index].scalar
     }
 
     pub fn name(self) -> &'static str {
-        SCALARS[self as usize].1
+        SCALARS[self as usize].keyword
     }
 
     /// What stands before `vec`, `mat` and `sampler`.
     pub fn prefix(self) -> &'static str {
-        SCALARS[self as usize].2
+        SCALARS[self as usize].prefix
     }
 
     /// The width; `bool` counts as 32 bits, as in a block.
     pub fn bits(self) -> u32 {
-        SCALARS[self as usize].3
+        SCALARS[self as usize].bits
     }
 
     pub fn is_signed(self) -> bool {
@@ -107,19 +120,18 @@ impl Scalar {
     }
 
     pub fn from_name(name: &str) -> Option<Scalar> {
+        // Most names are no type, and this spares them the search.
         if !matches!(name, "bool" | "int" | "uint" | "float" | "double") && !name.ends_with("_t") {
             return None;
         }
-        let plain = SCALARS.iter().find(|row| row.1 == name).map(|row| row.0);
-        plain.or_else(|| SIZED_SCALARS.iter().find(|row| row.1 == name).map(|row| row.0))
+        SCALARS.iter().chain(&SIZED_SCALARS).find(|row| row.keyword == name).map(|row| row.scalar)
     }
 
-    pub fn from_prefix(prefix: &str) -> Option<Scalar> {
+    fn from_prefix(prefix: &str) -> Option<Scalar> {
         if prefix.is_empty() {
             return Some(Scalar::F32);
         }
-        let plain = SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0);
-        plain.or_else(|| SIZED_SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0))
+        SCALARS.iter().chain(&SIZED_SCALARS).find(|row| row.prefix == prefix).map(|row| row.scalar)
     }
 }
 
@@ -230,18 +242,24 @@ impl Sampler {
             [b'f', b'1', b'6', ..] => Scalar::F16,
             [b'i', b'6', b'4', ..] => Scalar::I64,
             [b'u', b'6', b'4', ..] => Scalar::U64,
+            // The `i` of `image` is no prefix.
             [b'i', b'm', ..] => Scalar::F32,
             [b'i', ..] => Scalar::I32,
             [b'u', ..] => Scalar::U32,
             _ => Scalar::F32,
         };
         let rest = &name[scalar.prefix().len()..];
-        let mut likely = SAMPLER_STEMS.iter().filter(|row| row.1.as_bytes().first() == rest.as_bytes().first());
+        // Comparing the first letters alone is quicker, and rules out most stems.
+        let mut likely = SAMPLER_STEMS.iter().filter(|(_, stem)| stem.as_bytes().first() == rest.as_bytes().first());
         let (kind, mut rest) = likely.find_map(|&(kind, stem)| Some((kind, rest.strip_prefix(stem)?)))?;
-        let mut take = |suffix: &str| rest.strip_prefix(suffix).map(|after| rest = after).is_some();
+        let mut take = |word: &str| {
+            let Some(after) = rest.strip_prefix(word) else { return false };
+            rest = after;
+            true
+        };
         let dim = match kind {
             SamplerKind::Subpass | SamplerKind::Attachment => Dim::D2,
-            _ => DIMS.iter().find(|row| take(row.1))?.0,
+            _ => DIMS.into_iter().find_map(|(dim, word)| take(word).then_some(dim))?,
         };
         let sampler =
             Sampler { kind, scalar, dim, multisample: take("MS"), arrayed: take("Array"), shadow: take("Shadow") };
@@ -260,8 +278,12 @@ impl fmt::Display for Sampler {
         let has_dim = matches!(self.kind, SamplerKind::Combined | SamplerKind::Texture | SamplerKind::Image);
         let dim = DIMS.iter().find(|row| has_dim && row.0 == self.dim).map_or("", |row| row.1);
         write!(f, "{}{stem}{dim}", self.scalar.prefix())?;
-        let suffixes = [(self.multisample, "MS"), (self.arrayed, "Array"), (self.shadow, "Shadow")];
-        suffixes.iter().filter(|suffix| suffix.0).try_for_each(|suffix| f.write_str(suffix.1))
+        for (is_present, suffix) in [(self.multisample, "MS"), (self.arrayed, "Array"), (self.shadow, "Shadow")] {
+            if is_present {
+                f.write_str(suffix)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -329,6 +351,7 @@ impl BasicType {
             .or_else(|| Sampler::from_name(name).map(BasicType::Sampler))
     }
 
+    /// A vector or a matrix.
     fn shaped(name: &str) -> Option<BasicType> {
         let scalar = |prefix: &[u8]| Scalar::from_prefix(&name[..prefix.len()]);
         let real = |prefix: &[u8]| scalar(prefix).filter(|s| s.is_float() && !s.is_storage_float());

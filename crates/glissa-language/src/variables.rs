@@ -15,7 +15,7 @@ impl Run {
         &table[self.0.into()..self.1.into()]
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn text(self) -> &'static str {
         &NAMES[self.0.into()..self.1.into()]
     }
 }
@@ -46,6 +46,7 @@ pub enum BuiltinNumber {
     Limit(Limit),
 }
 
+/// A [`BuiltinType`] as the tables hold it.
 #[derive(Clone, Copy)]
 enum Base {
     Basic(BasicType),
@@ -97,6 +98,7 @@ impl Clause {
     }
 }
 
+/// One row of `data/`: a variable, a constant, a block or a member, in some versions and stages.
 pub struct BuiltinVariable {
     name: Run,
     builtin: Option<Builtin>,
@@ -133,10 +135,10 @@ impl BuiltinVariable {
     }
 
     pub fn name(&self) -> &'static str {
-        self.name.name()
+        self.name.text()
     }
 
-    /// The member of a structure is none.
+    /// A member of a structure, such as `near`, has none.
     pub fn builtin(&self) -> Option<Builtin> {
         self.builtin
     }
@@ -152,7 +154,7 @@ impl BuiltinVariable {
             Base::Alias(other) => BuiltinType::Alias(other),
             Base::Definition(members) => BuiltinType::Definition(members.of(&MEMBERS)),
             Base::Block { name, members, has_instance } => {
-                BuiltinType::Block { name: name.name(), members: members.of(&MEMBERS), has_instance }
+                BuiltinType::Block { name: name.text(), members: members.of(&MEMBERS), has_instance }
             }
         }
     }
