@@ -4,14 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glissa_source::{Code, Diagnostic, ExpansionId, Names, Segment, Sources, Span};
-use glissa_spirv::AssemblyError;
+use glissa_spirv::{AssemblyError, Header, Version};
 use glissa_val::Environment;
 
 use crate::message::Context;
 use crate::{Compiler, Error, Message, Module, Phase, SpirvVersion};
-
-const VERSION_WORD: usize = 1;
-const GENERATOR_WORD: usize = 2;
 
 impl Compiler {
     /// Makes a module of the text that [`Module::assembly`] and `spirv-dis` print. `name` is for messages.
@@ -26,7 +23,7 @@ impl Compiler {
     pub fn assemble(&self, name: &str, text: impl AsRef<[u8]>) -> Result<Module, Error> {
         let version = self.language_target().spirv.unwrap_or(SpirvVersion::V1_0);
         let mut module = assembled(name, text.as_ref(), |text| glissa_spirv::assemble(text, version.word()))?;
-        module.words[GENERATOR_WORD] = self.generator;
+        module.change_header(|header| header.generator = self.generator);
         Ok(module)
     }
 }
@@ -60,14 +57,24 @@ impl Module {
     /// ```
     pub fn assemble(name: &str, text: impl AsRef<[u8]>, options: &AssemblerOptions) -> Result<Module, Error> {
         let latest = SpirvVersion::V1_6.word();
-        let mut module = assembled(name, text.as_ref(), |text| match options.preserve_numeric_ids {
-            true => glissa_spirv::assemble_keeping_numbers(text, latest),
-            false => glissa_spirv::assemble(text, latest),
+        let mut module = assembled(name, text.as_ref(), |text| {
+            if options.preserve_numeric_ids {
+                glissa_spirv::assemble_keeping_numbers(text, latest)
+            } else {
+                glissa_spirv::assemble(text, latest)
+            }
         })?;
         if let Some(version) = options.version {
-            module.words[VERSION_WORD] = version.word();
+            module.change_header(|header| header.version = Version(version.word()));
         }
         Ok(module)
+    }
+
+    fn change_header(&mut self, change: impl FnOnce(&mut Header)) {
+        if let Ok(mut header) = Header::of(&self.words) {
+            change(&mut header);
+            self.words[..Header::WORDS].copy_from_slice(&header.words());
+        }
     }
 }
 
@@ -92,6 +99,6 @@ fn located(problem: Diagnostic, name: &str, text: &[u8], bytes: Range<usize>) ->
     let file = sources.add_file(name, text.into());
     sources.begin_segment(Segment { file, name: Some(names.intern(name)), ..Segment::default() });
     let span = sources.mark(bytes.start as u32, bytes.end as u32, ExpansionId::NONE);
-    let context = Arc::new(Context { sources, names, roots: Vec::new(), skipped_includes: Vec::new() });
+    let context = Arc::new(Context::new(sources, names));
     Error { phase: Phase::Compile, messages: vec![Message::new(Diagnostic { span, ..problem }, context)] }
 }

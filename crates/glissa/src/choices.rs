@@ -81,3 +81,9 @@ pub enum Switch {
     /// A module that [`Compiler::optimize`] would refuse as invalid is an error at its line, and no warning.
     RequireValidModules,
 }
+
+impl Switch {
+    pub(crate) fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}

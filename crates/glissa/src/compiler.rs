@@ -44,7 +44,8 @@ pub struct Compiler {
     pub(crate) requested_entry_point: Option<String>,
     pub(crate) limits: Limits,
     pub(crate) debug_info: DebugInfo,
-    pub(crate) invocation: (String, String),
+    pub(crate) command_line: String,
+    pub(crate) working_folder: String,
     pub(crate) generator: u32,
     pub(crate) mapping: Mapping,
     pub(crate) relaxed_blocks: RelaxedBlocks,
@@ -52,6 +53,7 @@ pub struct Compiler {
     pub(crate) checks: Checks,
     /// Only [`Compiler::checks`] names the code of the checks, so a program that never calls that is linked without it.
     pub(crate) find_bugs: Option<FindBugs>,
+    /// A bit for each [`Switch`].
     switches: u32,
 }
 
@@ -82,7 +84,8 @@ impl Compiler {
             requested_entry_point: None,
             limits: Limits::default(),
             debug_info: DebugInfo::default(),
-            invocation: Default::default(),
+            command_line: String::new(),
+            working_folder: String::new(),
             generator: 0,
             mapping: Mapping::default(),
             relaxed_blocks: RelaxedBlocks::default(),
@@ -241,7 +244,7 @@ impl Compiler {
 
     /// The command line and working directory that non-semantic debug information records.
     pub fn invocation(self, command_line: impl Into<String>, directory: impl Into<String>) -> Compiler {
-        Compiler { invocation: (command_line.into(), directory.into()), ..self }
+        Compiler { command_line: command_line.into(), working_folder: directory.into(), ..self }
     }
 
     /// The generator word of each module's header. It is 0 unless set.
@@ -291,7 +294,11 @@ impl Compiler {
 
     /// Turns a switch on or off.
     pub fn set(mut self, switch: Switch, on: bool) -> Compiler {
-        self.switches = self.switches & !(1 << switch as u32) | u32::from(on) << switch as u32;
+        if on {
+            self.switches |= switch.bit();
+        } else {
+            self.switches &= !switch.bit();
+        }
         self.mapping.auto_bindings = self.has(Switch::AutoBindings);
         self.mapping.auto_locations = self.has(Switch::AutoLocations);
         self.mapping.bindings_per_kind = self.has(Switch::BindingsPerKind);
@@ -305,7 +312,7 @@ impl Compiler {
 
     /// Whether a switch is on.
     pub fn has(&self, switch: Switch) -> bool {
-        self.switches >> switch as u32 & 1 != 0
+        self.switches & switch.bit() != 0
     }
 
     /// Adds `base` to the bindings of one kind of resource, in one stage or all, and in one set or all.
@@ -422,10 +429,11 @@ impl Compiler {
     }
 
     pub(crate) fn preamble_text(&self, source: &Source) -> String {
+        // A macro is one line, so nothing after a line end can become a directive of its own. The space at its end keeps
+        // a last backslash from joining the next line to it.
+        let one_line = |text: &str| text.replace(['\n', '\r'], " ");
         let mut text = String::new();
         for line in self.preamble.iter().chain(&source.preamble) {
-            // A macro is one line, so nothing after a line end can become a directive of its own.
-            let one_line = |text: &str| text.replace(['\n', '\r'], " ");
             text += &match line {
                 // Programs give libshaderc values that go on over several lines, with a backslash at each end.
                 Preamble::Define(name, value) if self.is_shaderc => format!("#define {name} {value} \n"),
@@ -436,7 +444,6 @@ impl Compiler {
                 Preamble::Text(line) => format!("{line}\n"),
             };
         }
-
         text
     }
 }

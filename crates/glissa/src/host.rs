@@ -70,8 +70,15 @@ pub(crate) struct Hosted<'a, 'c> {
     source: &'a Source,
     resolver: &'a mut Resolver<'c>,
     selection: Selection,
-    /// For each file that is being read, whether the resolver gave it.
-    open: Vec<bool>,
+    /// For each file that is being read, from the outside in.
+    open: Vec<Origin>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Origin {
+    Resolver,
+    /// It is one of the host's `empty_includes`, so the resolver has nothing to release.
+    Host,
 }
 
 impl<'a, 'c> Hosted<'a, 'c> {
@@ -98,6 +105,7 @@ impl<'a, 'c> Hosted<'a, 'c> {
         self.selection.text_of(&self.source.name).unwrap_or_else(|| self.source.text.clone())
     }
 
+    /// What is read between `#version` and the shader.
     pub fn before(&mut self) -> String {
         let Source { name, stage, text, .. } = self.source;
         let mut before = "#extension GL_GOOGLE_include_directive : enable\n".to_owned();
@@ -105,11 +113,14 @@ impl<'a, 'c> Hosted<'a, 'c> {
         // A shader that has includes of its own gets the shared file by them, and that file does not get itself.
         let shared = &self.host.shared_files;
         let is_shared = shared.iter().any(|file| Path::new(name).ends_with(file));
-        if !is_shared && !text.windows(8).any(|word| word == b"#include") {
+        let has_includes = text.windows(b"#include".len()).any(|word| word == b"#include");
+        if !is_shared && !has_includes {
             let exists = |file: &&String| {
                 self.look_ahead(IncludeRequest { name: file, system: false, includers: &[name] }).is_some()
             };
-            before.extend(shared.iter().find(exists).map(|file| format!("#include \"{file}\"\n")));
+            if let Some(file) = shared.iter().find(exists) {
+                before += &format!("#include \"{file}\"\n");
+            }
         }
         before
     }
@@ -128,11 +139,11 @@ impl Includer for Hosted<'_, '_> {
         }
         match answer {
             Ok(Included { name, text }) => {
-                self.open.push(true);
+                self.open.push(Origin::Resolver);
                 Ok(Included { text: self.selection.text_of(&name).unwrap_or(text), name })
             }
             Err(_) if self.host.empty_includes.iter().any(|name| name == request.name) => {
-                self.open.push(false);
+                self.open.push(Origin::Host);
                 Ok(Included { name: PREAMBLE_NAME.into(), text: Arc::default() })
             }
             Err(reason) => Err(reason),
@@ -140,7 +151,7 @@ impl Includer for Hosted<'_, '_> {
     }
 
     fn release(&mut self) {
-        if self.open.pop() == Some(true) {
+        if self.open.pop() == Some(Origin::Resolver) {
             self.resolver.release();
         }
     }
@@ -156,9 +167,11 @@ pub(crate) fn without_added_text(mut diagnostic: Diagnostic, host: &Host, source
     let added_line = |span: Span| {
         let region = sources.region(span)?;
         let file = sources.file(region.file);
-        let line =
-            || String::from_utf8_lossy(&file.text[file.line_range(file.line_of(region.start))]).trim().to_owned();
-        (file.name == PREAMBLE_NAME).then(line)
+        if file.name != PREAMBLE_NAME {
+            return None;
+        }
+        let line = &file.text[file.line_range(file.line_of(region.start))];
+        Some(String::from_utf8_lossy(line).trim().to_owned())
     };
     let own_line = added_line(diagnostic.span);
     let labelled_lines = diagnostic.labels.iter().filter_map(|label| added_line(label.span));

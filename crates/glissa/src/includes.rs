@@ -132,10 +132,11 @@ impl Includer for Resolver<'_> {
 /// Makes `b.glsl` of `./a/../b.glsl`, for a file that is not on disk.
 fn without_detours(name: &str) -> String {
     let mut parts = Vec::new();
-    for part in name.split(['/', '\\']) {
+    for (index, part) in name.split(['/', '\\']).enumerate() {
         match part {
             "." => {}
-            "" if !parts.is_empty() => {}
+            // An empty first part is the root, and any other comes from a doubled slash.
+            "" if index > 0 => {}
             ".." if parts.last().is_some_and(|last| !matches!(*last, "" | "..")) => _ = parts.pop(),
             _ => parts.push(part),
         }
@@ -156,51 +157,53 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// glslang looks beside every file of the include chain, and shaderc only beside the innermost.
-    fn search(&mut self, request: IncludeRequest, directories: &[PathBuf]) -> Result<Included, String> {
-        let beside = if request.system {
-            0
-        } else if self.is_shaderc {
-            1
-        } else {
-            usize::MAX
+    /// The folders to try before the include directories. glslang looks beside every file of the include chain, and
+    /// shaderc only beside the innermost.
+    fn local_folders(&self, request: IncludeRequest) -> Vec<String> {
+        if request.system {
+            return Vec::new();
+        }
+        let files = if self.is_shaderc { 1 } else { request.includers.len() };
+        let folder_of = |file: &&str| match file.rfind(['/', '\\']) {
+            // The root keeps its slash.
+            Some(slash) => file[..slash.max(1)].into(),
+            None if self.is_shaderc => String::new(),
+            None => ".".into(),
         };
-        let here = if self.is_shaderc { "" } else { "." };
-        let local = request
-            .includers
-            .iter()
-            .rev()
-            .take(beside)
-            .map(|file| file.rfind(['/', '\\']).map_or(here, |at| &file[..at.max(1)]));
-        let mut searched: Vec<String> = Vec::new();
-        // What has the name, and is not a file.
-        let mut other = None;
+        request.includers.iter().rev().take(files).map(folder_of).collect()
+    }
+
+    fn search(&mut self, request: IncludeRequest, directories: &[PathBuf]) -> Result<Included, String> {
         let wanted = request.name.replace('\\', "/");
-        for directory in local.map(String::from).chain(directories.iter().map(|path| Source::name_of(path))) {
-            let name = match directory.as_str() {
-                _ if Path::new(&wanted).is_absolute() => wanted.clone(),
-                "" => wanted.clone(),
-                directory if self.is_shaderc && directory.ends_with('/') => format!("{directory}{wanted}"),
-                directory => format!("{directory}/{wanted}"),
+        let mut searched: Vec<String> = Vec::new();
+        // The first thing that has the name, and is not a file.
+        let mut other = None;
+        for folder in
+            self.local_folders(request).into_iter().chain(directories.iter().map(|path| Source::name_of(path)))
+        {
+            let name = if folder.is_empty() || Path::new(&wanted).is_absolute() {
+                wanted.clone()
+            } else if self.is_shaderc && folder.ends_with('/') {
+                format!("{folder}{wanted}")
+            } else {
+                format!("{folder}/{wanted}")
             };
             match self.read(&name) {
                 Ok(text) => return Ok(Included { name, text }),
                 Err(error) if Source::path_of(&name).is_file() => return Err(format!("{name}: {error}")),
                 Err(_) if Source::path_of(&name).exists() => other = other.or(Some(name)),
-                Err(_) => searched.push(format!("`{}`", if directory.is_empty() { "." } else { &directory })),
+                Err(_) => searched.push(format!("`{}`", if folder.is_empty() { "." } else { &folder })),
             }
         }
+        if let Some(name) = other {
+            let kind = if Source::path_of(&name).is_dir() { "a folder" } else { "a device or a pipe" };
+            return Err(format!("`{name}` is {kind}, not a file"));
+        }
+        if searched.is_empty() {
+            return Err("no include directory was given".into());
+        }
         searched.dedup();
-        Err(if let Some(name) = other {
-            format!(
-                "`{name}` is {}, not a file",
-                if Source::path_of(&name).is_dir() { "a folder" } else { "a device or a pipe" }
-            )
-        } else if searched.is_empty() {
-            "no include directory was given".into()
-        } else {
-            format!("there is no such file in {}", searched.join(" or "))
-        })
+        Err(format!("there is no such file in {}", searched.join(" or ")))
     }
 
     fn read(&mut self, name: &str) -> io::Result<Arc<[u8]>> {

@@ -33,15 +33,17 @@ impl Limits {
     /// The defaults of glslc and libshaderc. [`Limits::default`] gives those of glslang.
     pub fn shaderc() -> Limits {
         let mut limits = Limits::default();
-        SHADERC.iter().for_each(|&(limit, value)| limits.0.set(limit, value));
+        for (limit, value) in SHADERC {
+            limits.0.set(limit, value);
+        }
         limits
     }
 
     /// Reads a `.conf` file as glslang does: a limit that it leaves out is 0.
     pub fn from_conf(text: &str) -> Result<Limits, String> {
-        let mut limits = Limits::default();
-        Limit::ALL.iter().for_each(|&limit| limits.0.set(limit, 0));
-        limits.apply(text).map(|()| limits)
+        let mut limits = Limits::from_values(std::iter::repeat(0));
+        limits.apply(text)?;
+        Ok(limits)
     }
 
     /// Sets limits from pairs of a name and a number, such as `MaxDrawBuffers 8`. The error says what is wrong.
@@ -57,8 +59,9 @@ impl Limits {
 
     /// Allows all loops and all indexing again. glslc reads the settings for those, and ignores them.
     pub fn without_language_settings(mut self) -> Limits {
-        let settings = Limit::ALL.iter().filter(|limit| limit.name().starts_with(char::is_lowercase));
-        settings.for_each(|&limit| self.0.set(limit, 1));
+        for &limit in Limit::ALL.iter().filter(|limit| limit.is_language_setting()) {
+            self.0.set(limit, 1);
+        }
         self
     }
 
@@ -76,7 +79,9 @@ impl Limits {
     /// The limits with these values, in the order of [`Limits::iter`]. Any that are left keep their defaults.
     pub fn from_values(values: impl IntoIterator<Item = i32>) -> Limits {
         let mut limits = Limits::default();
-        Limit::ALL.iter().zip(values).for_each(|(&limit, value)| limits.0.set(limit, value));
+        for (&limit, value) in Limit::ALL.iter().zip(values) {
+            limits.0.set(limit, value);
+        }
         limits
     }
 }

@@ -15,9 +15,28 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub(crate) struct Context {
     pub sources: Sources,
     pub names: Names,
-    pub roots: Vec<(Stage, FileId)>,
+    /// In reading order.
+    pub roots: Vec<Root>,
     /// The later names of each file with `#pragma once`, which `sources` lacks.
     pub skipped_includes: Vec<String>,
+}
+
+/// The file that a shader starts in. The files after it, up to the next root, are those that it includes.
+#[derive(Clone, Copy)]
+pub(crate) struct Root {
+    pub stage: Stage,
+    pub file: FileId,
+}
+
+impl Context {
+    pub fn new(sources: Sources, names: Names) -> Context {
+        Context { sources, names, roots: Vec::new(), skipped_includes: Vec::new() }
+    }
+
+    /// That of the shader which a file was read for.
+    pub fn root_of(&self, file: FileId) -> Option<&Root> {
+        self.roots.iter().rfind(|root| root.file <= file)
+    }
 }
 
 /// A place in a source file.
@@ -97,6 +116,7 @@ impl Message {
     /// Where the problem is. A problem of a whole shader or program has no location, but may have labels.
     pub fn location(&self) -> Option<Location> {
         let marked = self.locate(self.diagnostic.span)?;
+        // The bytes are those that are marked, but the line is the one that the message is reported at.
         Some(match self.locate(self.diagnostic.reported_at).filter(|other| other.line != marked.line) {
             Some(Location { source, line, column, .. }) => Location { source, line, column, ..marked },
             None => marked,
@@ -187,9 +207,9 @@ impl Message {
 
     /// The root file that the message is in, or else the first.
     pub(crate) fn root(&self) -> Option<FileId> {
-        let Context { sources, roots, .. } = &*self.context;
-        let file = sources.region(self.diagnostic.span).map(|region| region.file);
-        roots.iter().rfind(|root| Some(root.1) <= file).or(roots.first()).map(|root| root.1)
+        let context = &*self.context;
+        let own = context.sources.region(self.diagnostic.span).and_then(|region| context.root_of(region.file));
+        own.or(context.roots.first()).map(|root| root.file)
     }
 }
 
@@ -199,29 +219,38 @@ fn below_version(text: &[u8]) -> usize {
     // The first directive, without its spaces and comments.
     let mut directive = Vec::new();
     let mut at = start;
-    let mut is_in_comment = false;
+    let mut is_in_line_comment = false;
     while at < text.len() {
         let rest = &text[at..];
-        let line_end = |bytes: &[u8]| if bytes.starts_with(b"\r\n") { 2 } else { 1 };
-        at += match rest {
-            [b'\\', b'\r' | b'\n', ..] => 1 + line_end(&rest[1..]),
-            [b'\r' | b'\n', ..] if !directive.is_empty() => {
-                at += line_end(rest);
-                break;
+        match rest {
+            // The line goes on.
+            [b'\\', b'\r' | b'\n', ..] => at += 1 + line_end_length(&rest[1..]),
+            [b'\r' | b'\n', ..] => {
+                at += line_end_length(rest);
+                is_in_line_comment = false;
+                if !directive.is_empty() {
+                    break;
+                }
             }
-            [b'\r' | b'\n', ..] | [b'/', b'/', ..] => {
-                is_in_comment = rest[0] == b'/';
-                1
+            _ if is_in_line_comment => at += 1,
+            [b'/', b'/', ..] => is_in_line_comment = true,
+            [b'/', b'*', inside @ ..] => {
+                let length = inside.windows(2).position(|pair| pair == b"*/");
+                at += length.map_or(rest.len(), |length| length + "/**/".len());
             }
-            _ if is_in_comment => 1,
-            [b'/', b'*', inside @ ..] => inside.windows(2).position(|it| it == b"*/").map_or(rest.len(), |end| end + 4),
             _ => {
-                directive.extend(rest.first().filter(|byte| !byte.is_ascii_whitespace()));
-                1
+                if !rest[0].is_ascii_whitespace() {
+                    directive.push(rest[0]);
+                }
+                at += 1;
             }
-        };
+        }
     }
     if directive.starts_with(b"#version") { at } else { start }
+}
+
+fn line_end_length(bytes: &[u8]) -> usize {
+    if bytes.starts_with(b"\r\n") { 2 } else { 1 }
 }
 
 impl fmt::Display for Message {

@@ -83,10 +83,11 @@ impl Module {
     pub(crate) fn stripped(self) -> Module {
         let mut words: Vec<u32> = self.words.iter().copied().take(Header::WORDS).collect();
         for instruction in Instructions::of_module(&self.words) {
-            if !matches!(
+            let is_dropped = matches!(
                 instruction.op,
                 Op::Source | Op::SourceContinued | Op::SourceExtension | Op::Name | Op::MemberName
-            ) {
+            );
+            if !is_dropped {
                 words.extend_from_slice(&self.words[instruction.offset..instruction.end()]);
             }
         }

@@ -50,7 +50,9 @@ pub fn declared_stage(compiler: &Compiler, source: &Source) -> Result<Option<Sta
     let declared = shaderc::declared_stage(&input.stage_pragmas, session.names(), &mut diagnostics);
     // An includer may have state, and must not get a second chance. Other problems are for the compile itself to report,
     // under the right stage.
-    session.diagnostics().filter(|it| it.code == Code::IncludeFailed).for_each(|it| diagnostics.push(it.clone()));
+    for failure in session.diagnostics().filter(|it| it.code == Code::IncludeFailed) {
+        diagnostics.push(failure.clone());
+    }
     session.replace_messages(diagnostics);
     finish(compiler, session, Ok(Results::default())).map(|_| declared)
 }
@@ -78,23 +80,25 @@ fn read<T>(
     step: impl Fn(&mut Session, Reading) -> (bool, T),
 ) -> (Session, T) {
     let mut session = start();
-    let (is_open, result) = step(&mut session, compiler.first_reading());
-    // What a bug check finds says nothing of whom the shader is for.
-    let faults = |session: &Session| {
-        let mut messages = session.messages(compiler);
-        messages.retain(|message| message.check().is_none());
-        has_errors(&messages).then_some(messages.len())
-    };
-    let Some(for_target) = (is_open && compiler.is_legacy()).then(|| faults(&session)).flatten() else {
-        return (session, result);
-    };
-    let mut other = start();
-    let (_, other_result) = step(&mut other, Reading::Driver);
-    if faults(&other).is_none_or(|for_driver| for_driver <= for_target) {
-        (other, other_result)
-    } else {
-        (session, result)
+    let (has_two_readings, result) = step(&mut session, compiler.first_reading());
+    if has_two_readings
+        && compiler.is_legacy()
+        && let Some(for_target) = faults(compiler, &session)
+    {
+        let mut other = start();
+        let (_, other_result) = step(&mut other, Reading::Driver);
+        if faults(compiler, &other).is_none_or(|for_driver| for_driver <= for_target) {
+            return (other, other_result);
+        }
     }
+    (session, result)
+}
+
+/// How many messages a reading has, if any is an error. What a bug check finds says nothing of whom the shader is for.
+fn faults(compiler: &Compiler, session: &Session) -> Option<usize> {
+    let mut messages = session.messages(compiler);
+    messages.retain(|message| message.check().is_none());
+    has_errors(&messages).then_some(messages.len())
 }
 
 fn link_and_map(compiler: &Compiler, session: &mut Session, shaders: Vec<Shader>) -> Result<Program, Phase> {

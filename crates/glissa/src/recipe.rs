@@ -15,6 +15,7 @@ const INCLUDED_PASSES: &str = "\
     private-to-local redundancy-elimination scalar-replacement simplify-instructions ssa-rewrite unify-const vector-dce";
 /// Those that are part of optimising for speed alone.
 const SPEED_PASSES: &str = "inline-entry-points-exhaustive loop-unroll";
+/// Those that glissa lacks.
 const OTHER_PASSES: &str = "\
     amd-ext-to-khr convert-relaxed-to-half convert-to-sampled-image copy-propagate-arrays \
     descriptor-array-scalar-replacement descriptor-composite-scalar-replacement descriptor-scalar-replacement \
@@ -87,7 +88,11 @@ impl Recipe {
     /// Adds the pass that a flag names. A pass that takes a value has it after `=`.
     pub fn add(&mut self, flag: &str) -> Result<(), PassError> {
         let options = &mut self.options;
-        match flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value))) {
+        let name_and_value = match flag.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (flag, None),
+        };
+        match name_and_value {
             ("-O", None) => options.goal = Some(Optimization::Speed),
             ("-Os", None) => options.goal = Some(Optimization::Size),
             ("--strip-debug", None) => options.strip_debug = true,
@@ -151,7 +156,10 @@ impl Recipe {
 fn default_values(list: &str) -> Result<Vec<(u32, String)>, PassError> {
     let pair = |word: &str| {
         let (id, value) = word.split_once(':')?;
-        let id = id.strip_prefix("0x").map_or_else(|| id.parse(), |digits| u32::from_str_radix(digits, 16));
+        let id = match id.strip_prefix("0x") {
+            Some(digits) => u32::from_str_radix(digits, 16),
+            None => id.parse(),
+        };
         Some((id.ok()?, value.into()))
     };
     list.split_whitespace().map(|word| pair(word).ok_or_else(|| PassError::DefaultValue(word.into()))).collect()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style as Ink};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use glissa_source::{Region, Sources, Span};
 
 use crate::{Message, Severity};
@@ -15,8 +15,10 @@ const MOST_SNIPPETS: usize = 100;
 const MARGIN: usize = 200;
 /// Marks further apart than this many bytes get a snippet each.
 const NEAR: u32 = 2000;
-
+/// A longer token is not quoted in the first line.
 const LONGEST_TOKEN: usize = 64;
+/// How many of the `#include` directives that lead to a message get a note.
+const MOST_INCLUDE_NOTES: usize = 16;
 
 /// The shape of a message's first line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +70,16 @@ struct Excerpt<'a> {
     marks: Vec<(Range<usize>, &'a Mark)>,
 }
 
+impl Excerpt<'_> {
+    fn snippet(&self) -> Snippet<'_, Annotation<'_>> {
+        let annotations = self.marks.iter().map(|(range, mark)| {
+            let annotation = mark.kind.span(range.clone());
+            if mark.text.is_empty() { annotation } else { annotation.label(mark.text.as_str()) }
+        });
+        Snippet::source(&self.text).path(self.path).line_start(self.first_line).annotations(annotations)
+    }
+}
+
 impl Message {
     /// The message, without a last line end.
     pub fn render(&self, style: Style) -> String {
@@ -79,17 +91,7 @@ impl Message {
         let excerpts = excerpts(&self.context.sources, &marks);
         let mut group =
             Group::with_level(if self.severity() == Severity::Error { Level::ERROR } else { Level::WARNING });
-        for excerpt in &excerpts {
-            let annotations = excerpt.marks.iter().map(|(range, mark)| {
-                mark.kind.span(range.clone()).label(Some(mark.text.as_str()).filter(|text| !text.is_empty()))
-            });
-            group = group.element(
-                Snippet::source(&excerpt.text)
-                    .path(excerpt.path)
-                    .line_start(excerpt.first_line)
-                    .annotations(annotations),
-            );
-        }
+        group = group.elements(excerpts.iter().map(Excerpt::snippet));
         let notes = self.include_notes().into_iter().chain(self.notes().iter().cloned());
         group = group.elements(notes.map(|note| Level::NOTE.message(note)));
         group = group.elements(self.helps().iter().map(|help| Level::HELP.message(help)));
@@ -112,18 +114,14 @@ impl Message {
         let switch = self.check().map(|check| format!(" [-W{}]", check.name())).unwrap_or_default();
         let text = (token + self.text() + &switch).replace(char::is_control, " ");
         match style.heading {
-            Heading::Glslang => format!(
-                "{ink}{}:{ink:#} {}{text}",
-                if is_error { "ERROR" } else { "WARNING" },
-                place.unwrap_or_default()
-            ),
+            Heading::Glslang => {
+                let severity = if is_error { "ERROR" } else { "WARNING" };
+                format!("{ink}{severity}:{ink:#} {}{text}", place.unwrap_or_default())
+            }
             Heading::Glslc => {
-                let file = || self.root().map(|root| format!("{}: ", self.context.sources.file(root).name));
-                format!(
-                    "{}{ink}{}:{ink:#} {text}",
-                    place.or_else(file).unwrap_or_default(),
-                    if is_error { "error" } else { "warning" }
-                )
+                let severity = if is_error { "error" } else { "warning" };
+                let place = place.or_else(|| self.shader_name().map(|name| format!("{name}: ")));
+                format!("{}{ink}{severity}:{ink:#} {text}", place.unwrap_or_default())
             }
         }
     }
@@ -131,13 +129,13 @@ impl Message {
     /// What editors expect in quotes before the text, and look for in the line. It is empty unless it is short and plain.
     fn first_token(&self) -> &str {
         let sources = &self.context.sources;
-        let bytes = sources
-            .region(self.diagnostic.span.start())
-            .map(|at| &sources.file(at.file).text[at.start as usize..at.end as usize]);
-        let is_plain = |bytes: &&[u8]| {
-            bytes.len() <= LONGEST_TOKEN && bytes.iter().all(|byte| byte.is_ascii_graphic() && !b"'\"".contains(byte))
-        };
-        bytes.filter(is_plain).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+        let Some(token) = sources.region(self.diagnostic.span.start()) else { return "" };
+        let bytes = &sources.file(token.file).text[token.start as usize..token.end as usize];
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"'\"".contains(byte);
+        if bytes.len() > LONGEST_TOKEN || !bytes.iter().all(is_plain) {
+            return "";
+        }
+        str::from_utf8(bytes).unwrap_or_default()
     }
 
     /// The primary mark first.
@@ -166,7 +164,12 @@ impl Message {
             let file = sources.file(region.file);
             format!("included from {}, line {}", file.name, file.line_of(region.start))
         };
-        sources.include_chain(self.diagnostic.span).take(16).filter_map(|span| sources.region(span)).map(note).collect()
+        sources
+            .include_chain(self.diagnostic.span)
+            .take(MOST_INCLUDE_NOTES)
+            .filter_map(|span| sources.region(span))
+            .map(note)
+            .collect()
     }
 }
 
@@ -202,6 +205,7 @@ fn excerpt<'a>(sources: &'a Sources, marks: Vec<&'a Mark>) -> Excerpt<'a> {
     let end = marks.iter().map(|mark| range(mark).end).max().unwrap_or(start);
     // The end of the input is shown after the last character rather than on a line of its own.
     let first_line = file.line_of(start.min(file.text.len().saturating_sub(1)) as u32);
+    // Whole lines, unless they are long.
     let from = file.line_range(first_line).start.max(start.saturating_sub(MARGIN));
     let to = file.line_range(file.line_of(end as u32)).end.min(end + MARGIN);
     let text = same_length_text(&file.text[from..to]);

@@ -95,7 +95,9 @@ impl Source {
     /// Text to read after `#version`, which debug information does not record.
     #[must_use]
     pub fn with_preamble(mut self, text: &str) -> Source {
-        self.preamble.extend((!text.is_empty()).then(|| Preamble::Text(text.into())));
+        if !text.is_empty() {
+            self.preamble.push(Preamble::Text(text.into()));
+        }
         self
     }
 

@@ -37,9 +37,10 @@ impl Compiler {
         options: &OptimizerOptions,
     ) -> Result<Module, ToolError> {
         // glslc refuses a module that is invalid in any way but these.
-        let checks: &[&str] = match self.is_shaderc {
-            true => &["--skip-block-layout", "--relax-logical-pointer", "--before-hlsl-legalization"],
-            false => &["--skip-validation"],
+        let checks: &[&str] = if self.is_shaderc {
+            &["--skip-block-layout", "--relax-logical-pointer", "--before-hlsl-legalization"]
+        } else {
+            &["--skip-validation"]
         };
         let passes = [
             (options.strip_debug, "--strip-debug"),
@@ -49,7 +50,7 @@ impl Compiler {
             (options.goal == Some(Optimization::Size), "-Os"),
         ];
         let environment = format!("--target-env={}", self.environment_name());
-        let passes: Vec<&str> = passes.iter().filter(|row| row.0).map(|row| row.1).collect();
+        let passes: Vec<&str> = passes.into_iter().filter_map(|(is_wanted, flag)| is_wanted.then_some(flag)).collect();
         let flags = [&[environment.as_str()], checks, &passes, &["-", "-o", "-"]].concat();
         let bytes = pipe(program, &flags, module)?;
         let optimized = Module::from_bytes(&bytes);
@@ -78,6 +79,7 @@ fn pipe(program: OsString, flags: &[&str], module: &Module) -> Result<Vec<u8>, T
         scope.spawn(move || stdin.write_all(&bytes));
         let complaint = scope.spawn(|| read_all(stderr));
         let streams = (read_all(stdout), complaint.join().unwrap_or_default());
+        // The writer ends only once all that it wrote has been read.
         read_all(Some(&mut unread));
         streams
     });
@@ -91,6 +93,8 @@ fn pipe(program: OsString, flags: &[&str], module: &Module) -> Result<Vec<u8>, T
 
 fn read_all(stream: Option<impl io::Read>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let _ = stream.map(|mut stream| stream.read_to_end(&mut bytes));
+    if let Some(mut stream) = stream {
+        let _ = stream.read_to_end(&mut bytes);
+    }
     bytes
 }

@@ -61,6 +61,16 @@ fn no_file_is_read_unless_asked_for() {
 }
 
 #[test]
+fn a_file_with_pragma_once_is_known_by_any_spelling_of_its_name() {
+    let compiler = Compiler::shaderc().includer(|request| {
+        Ok(Included { name: request.name.into(), text: b"#pragma once\nfloat once;\n".as_slice().into() })
+    });
+    let includes = ["a.glsl", "./a.glsl", ".//a.glsl", "b//../a.glsl", "b/..//a.glsl"];
+    let text = includes.map(|name| format!("#include \"{name}\"\n")).concat();
+    assert_eq!(compiler.preprocess(&fragment(&text)).unwrap().text().matches("float once").count(), 1);
+}
+
+#[test]
 fn a_definition_stays_on_its_line() {
     let output =
         Compiler::new().define("A", "1\n2").define("B", "\\").define("C", "3").preprocess(&fragment("A C")).unwrap();

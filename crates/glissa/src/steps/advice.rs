@@ -1,7 +1,7 @@
 //! Fits messages to the whole situation, which the rule that made them does not know.
 
 use glissa_preprocess::Directives;
-use glissa_source::{Code, Diagnostic, Diagnostics, Edit, Severity, Sources};
+use glissa_source::{Code, Diagnostic, Diagnostics, Edit, Severity, Sources, Span};
 
 use crate::HintWording;
 
@@ -22,19 +22,33 @@ pub fn blame_missing_version(diagnostics: &mut Diagnostics, first: usize, direct
     if !needs_version || !directives.version_span.is_none() || !directives.environment.is_spirv() {
         return;
     }
-    let placed = own.iter().filter(is_error).filter(|it| !it.span.is_none()).min_by_key(|it| it.span);
-    let is_on_version_line = |it: &&Diagnostic| {
-        let line = sources.region(it.span).map(|at| (sources.file(at.file), sources.file(at.file).line_of(at.start)));
-        let text = line.map_or(&[][..], |(file, line)| &file.text[file.line_range(line)]);
-        it.code == Code::UnknownDirective || text.windows(7).any(|word| word == b"version")
+    let earliest = own.iter().filter(is_error).filter(|it| !it.span.is_none()).min_by_key(|it| it.span);
+    let error = match earliest {
+        Some(error) if may_be_about_version(error, sources) => error.clone(),
+        _ => missing_version(earliest, directives.environment.version),
     };
-    let error = placed.filter(is_on_version_line).cloned().unwrap_or_else(|| {
-        let error =
-            Diagnostic::new(Code::Version, placed.map(|it| it.span).unwrap_or_default(), "`#version` is missing");
-        let error = error.note(format!("without it, the shader is read as version {}", directives.environment.version));
-        let error = placed.into_iter().fold(error, |error, it| error.label(it.span, it.message.clone()));
-        error.help("begin the file with `#version 450`").edit(Edit::AddDirective("#version 450".into()))
-    });
     diagnostics.truncate(first);
     diagnostics.push(error);
+}
+
+/// Whether an error may come from a `#version` that is misspelt or out of place. It then says more than we could.
+fn may_be_about_version(error: &Diagnostic, sources: &Sources) -> bool {
+    if error.code == Code::UnknownDirective {
+        return true;
+    }
+    let Some(region) = sources.region(error.span) else { return false };
+    let file = sources.file(region.file);
+    let line = &file.text[file.line_range(file.line_of(region.start))];
+    line.windows(b"version".len()).any(|word| word == b"version")
+}
+
+/// It stands at the earliest error that follows from it, with that error's words as a label.
+fn missing_version(earliest: Option<&Diagnostic>, assumed_version: u16) -> Diagnostic {
+    let span = earliest.map_or(Span::NONE, |error| error.span);
+    let mut error = Diagnostic::new(Code::Version, span, "`#version` is missing")
+        .note(format!("without it, the shader is read as version {assumed_version}"));
+    if let Some(earliest) = earliest {
+        error = error.label(span, earliest.message.clone());
+    }
+    error.help("begin the file with `#version 450`").edit(Edit::AddDirective("#version 450".into()))
 }

@@ -56,7 +56,7 @@ impl Linked {
 }
 
 impl Session {
-    /// Nothing if there are errors.
+    /// The text as `glslang -E` prints it, or nothing if there are errors.
     pub fn preprocessed_text(&mut self, compiler: &Compiler, source: &Source) -> Option<String> {
         let input = self.preprocess(compiler, source, Reading::Target, Product::Text(Spacing::Glslang));
         (!self.diagnostics.has_errors()).then(|| input.text.to_glsl())
@@ -115,7 +115,7 @@ impl Session {
         self.change(program.depth, |ir, names, diagnostics| {
             glissa_link::map(&program.stages[stages], &options, ir, names, diagnostics)
         })?;
-        self.unless_failed((), Phase::Link)
+        self.blame_errors_on(Phase::Link)
     }
 
     /// As [`Session::lower`], with the debug information of glslang's library.

@@ -38,7 +38,7 @@ pub use self::engine::Provenance;
 use self::validity::EmbeddedText;
 use crate::host::{Hosted, without_added_text};
 use crate::includes::{IncludeLog, Resolver};
-use crate::message::Context;
+use crate::message::{Context, Root};
 use crate::{Compiler, DebugInfo, Message, Module, Phase, Source, Stage, Switch};
 
 /// The files, names, types and messages that the steps of one compile share. Their results mean nothing in another
@@ -107,14 +107,8 @@ impl Default for Session {
 impl Session {
     /// A session that has read nothing.
     pub fn new() -> Session {
-        let context = Arc::new(Context {
-            sources: Sources::new(),
-            names: Names::new(),
-            roots: Vec::new(),
-            skipped_includes: Vec::new(),
-        });
         Session {
-            context,
+            context: Arc::new(Context::new(Sources::new(), Names::new())),
             ir: Ir::default(),
             diagnostics: Diagnostics::new(),
             names_files: true,
@@ -179,7 +173,7 @@ impl Session {
             tokens: &input.tokens,
             names,
             sources,
-            root: roots.last().map(|root| root.1).unwrap_or_default(),
+            root: roots.last().map(|root| root.file).unwrap_or_default(),
             shifts_bindings: !compiler.mapping.shifts.is_empty(),
             is_library: compiler.has(Switch::NoLink),
         };
@@ -192,7 +186,7 @@ impl Session {
 
     /// Joins the shaders of each stage, and checks the stages against each other. No step may have failed before.
     pub fn link(&mut self, compiler: &Compiler, shaders: Vec<Shader>) -> Result<Linked, Phase> {
-        self.unless_failed((), Phase::Compile)?;
+        self.blame_errors_on(Phase::Compile)?;
         if let Some(name) = compiler.source_entry_point.as_ref().filter(|name| *name != "main") {
             let message = format!("the entry point of a GLSL shader is always `main`, and cannot be `{name}`");
             self.diagnostics.push(Diagnostic::new(Code::MissingEntryPoint, Span::NONE, message));
@@ -203,31 +197,22 @@ impl Session {
         let options = options::of_linking(compiler);
         let linked =
             self.change(depth, |ir, names, diagnostics| glissa_link::link(units, &options, ir, names, diagnostics))?;
-        let blamed = if linked.is_mismatched { Phase::Link } else { Phase::Compile };
-        self.unless_failed(Linked(Program { stages: linked.stages, depth }), blamed)
+        self.blame_errors_on(if linked.is_mismatched { Phase::Link } else { Phase::Compile })?;
+        Ok(Linked(Program { stages: linked.stages, depth }))
     }
 
     /// Shifts bindings, and gives out those and the locations that are missing, as the compiler's options say.
     pub fn map(&mut self, compiler: &Compiler, Linked(program): Linked) -> Result<Program, Phase> {
-        let stages = &program.stages;
-        let options = options::of_linking(compiler);
-        self.change(program.depth, |ir, names, diagnostics| {
-            glissa_link::map(stages, &options, ir, names, diagnostics)
-        })?;
-        self.unless_failed(program, Phase::Link)
+        self.map_stages(compiler, &program, 0..program.stages.len())?;
+        Ok(program)
     }
 
     /// The module of one of the program's stages.
     pub fn lower(&mut self, compiler: &Compiler, program: &Program, stage: &Unit) -> Result<Module, Phase> {
         let files = if compiler.has_source_info() { self.files_of(stage.env.stage) } else { Vec::new() };
         let processes = crate::processes::processes(compiler, stage.env.stage);
-        self.lower_with(
-            compiler,
-            program,
-            stage,
-            &options::of_lowering(compiler, &files, &processes),
-            EmbeddedText::Compiled,
-        )
+        let options = options::of_lowering(compiler, &files, &processes);
+        self.lower_with(compiler, program, stage, &options, EmbeddedText::Compiled)
     }
 
     fn lower_with(
@@ -286,10 +271,12 @@ impl Session {
         let mut hosted = compiler.host.as_ref().map(|host| Hosted::new(host, source, &mut resolver));
         let text = hosted.as_ref().map_or_else(|| source.text.clone(), Hosted::text);
         let mut preamble = compiler.preamble_text(source);
-        preamble.extend(hosted.as_mut().map(Hosted::before));
+        if let Some(hosted) = &mut hosted {
+            preamble += &hosted.before();
+        }
         let host = compiler.host.as_ref().map(|host| &*host.0);
         let root = sources.add_file(source.name.clone(), text);
-        roots.push((source.stage, root));
+        roots.push(Root { stage: source.stage, file: root });
         let options = glissa_preprocess::Options {
             stage: source.stage,
             target: compiler.language_target(),
@@ -351,19 +338,21 @@ impl Session {
         })
     }
 
-    fn unless_failed<T>(&self, result: T, blamed: Phase) -> Result<T, Phase> {
-        if self.diagnostics.has_errors() { Err(blamed) } else { Ok(result) }
+    fn blame_errors_on(&self, phase: Phase) -> Result<(), Phase> {
+        if self.diagnostics.has_errors() { Err(phase) } else { Ok(()) }
     }
 
     /// A stage's first file, then the files that its sources include, sorted by name. glslang leaves out empty ones.
     fn files_of(&self, stage: Stage) -> Vec<SourceFile> {
         let Context { sources, roots, .. } = &*self.context;
-        let root_of = |file| roots.iter().rfind(|root| root.1 <= file).filter(|root| root.0 == stage);
-        let is_included =
-            |id, name: &str| name != glissa_preprocess::PREAMBLE_NAME && root_of(id).is_some_and(|root| root.1 != id);
-        let included = sources.files().filter(|(id, file)| is_included(*id, &file.name) && !file.text.is_empty());
-        let by_name: BTreeMap<_, _> = included.map(|(id, file)| (&file.name, id)).collect();
-        let first = roots.iter().find(|root| root.0 == stage).map(|root| root.1);
+        let mut by_name = BTreeMap::new();
+        for (id, file) in sources.files() {
+            let is_included = self.context.root_of(id).is_some_and(|root| root.stage == stage && root.file != id);
+            if is_included && file.name != glissa_preprocess::PREAMBLE_NAME && !file.text.is_empty() {
+                by_name.insert(&file.name, id);
+            }
+        }
+        let first = roots.iter().find(|root| root.stage == stage).map(|root| root.file);
         let files = first.into_iter().chain(by_name.into_values()).map(|id| sources.file(id));
         files.map(|file| SourceFile { name: file.name.clone(), text: file.text.clone() }).collect()
     }

@@ -59,8 +59,8 @@ pub fn of_lowering<'a>(
         processes,
         invocation: Some(glissa_lower::Invocation {
             compiler: "glissa",
-            command_line: &compiler.invocation.0,
-            working_folder: &compiler.invocation.1,
+            command_line: &compiler.command_line,
+            working_folder: &compiler.working_folder,
         }),
     }
 }

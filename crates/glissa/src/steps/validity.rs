@@ -6,6 +6,7 @@
 use glissa_ir::Unit;
 use glissa_lower::Lowered;
 use glissa_source::{Code, Depth, Diagnostic, Severity, Span};
+use glissa_spirv::{Header, Version};
 use glissa_val::{Finding, Options, Relaxation, Verdict};
 
 use super::{Program, Session};
@@ -28,7 +29,8 @@ fn fitted(mut rules: Options, lowered: &Lowered, text: EmbeddedText) -> Options 
         rules.relax(Relaxation::SourcePositions);
     }
     // The target may have been changed since the shader was parsed.
-    rules.environment = rules.environment.or_universal_for(glissa_spirv::Version(lowered.words[1]).minor());
+    let version = Version(lowered.words[Header::VERSION_OFFSET]);
+    rules.environment = rules.environment.or_universal_for(version.minor());
     rules
 }
 
@@ -80,9 +82,11 @@ impl Session {
             rules = lenient_rules;
             findings = obstacles;
         }
-        let traced = self.trace(program, stage, options).map(|words| errors(&words, &rules));
-        let findings =
-            traced.filter(|traced| !traced.is_empty()).unwrap_or(findings.into_iter().map(without_source).collect());
+        let findings = match self.trace(program, stage, options).map(|words| errors(&words, &rules)) {
+            Some(traced) if !traced.is_empty() => traced,
+            // The lines of these are no spans.
+            _ => findings.into_iter().map(without_source).collect(),
+        };
         self.report(stage, findings, severity);
         can_be_optimized
     }
@@ -104,7 +108,9 @@ impl Session {
         for finding in findings.into_iter().take(MOST_MESSAGES) {
             let span = finding.source.as_ref().map(|source| Span::at(source.line));
             let on_same_line = earlier.iter().position(|it| span.is_some_and(|span| line(it.span) == line(span)));
-            match on_same_line.or((has_warned && (severity == Severity::Warning || span.is_none())).then_some(0)) {
+            // Any warning stands for a finding, unless that is an error with a line of its own to show.
+            let any_will_do = has_warned && (severity == Severity::Warning || span.is_none());
+            match on_same_line.or(any_will_do.then_some(0)) {
                 Some(index) => {
                     let known = &mut earlier[index];
                     known.severity = severity;
