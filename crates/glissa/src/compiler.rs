@@ -429,8 +429,8 @@ impl Compiler {
     }
 
     pub(crate) fn preamble_text(&self, source: &Source) -> String {
-        // A macro is one line, so nothing after a line end can become a directive of its own. The space at its end keeps
-        // a last backslash from joining the next line to it.
+        // A macro is one line, so nothing after a line end can become a directive of its own. The space at its end
+        // keeps a last backslash from joining the next line to it.
         let one_line = |text: &str| text.replace(['\n', '\r'], " ");
         let mut text = String::new();
         for line in self.preamble.iter().chain(&source.preamble) {
