@@ -4,11 +4,12 @@ use std::ffi::{CString, c_char, c_int};
 
 use glissa::Stage;
 use glissa::reflect::ListingOption::{self, *};
+use glissa::reflect::ListingTooLong;
 
 use crate::linked::Linked;
 use crate::program::{Program, require_linked};
 use crate::types::{self, TypeTable};
-use crate::{c_text, logged};
+use crate::{c_text, error, logged};
 
 /// In the order of the bits of `EShReflectionOptions`.
 const OPTIONS: [ListingOption; 9] = [
@@ -63,8 +64,8 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn new(linked: &Linked, options: &[ListingOption]) -> Listing {
-        let table = linked.session.active_resources(&linked.program, options);
+    fn new(linked: &Linked, options: &[ListingOption]) -> Result<Listing, ListingTooLong> {
+        let table = linked.session.active_resources(&linked.program, options).complete()?;
         let mut listing = Listing { text: c_text(&table.text(linked.program.stages())), ..Listing::default() };
         let number = |value: Option<u32>| value.map_or(-1, |value| value as c_int);
         for (section, name, entry) in table.rows() {
@@ -85,7 +86,7 @@ impl Listing {
             });
             listing.names.push(name);
         }
-        listing
+        Ok(listing)
     }
 
     /// It is valid as long as the listing is.
@@ -115,7 +116,7 @@ pub extern "C" fn glissa_program_reflect(
         (0..).zip(OPTIONS).filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, option)| option).collect();
     logged(log, || {
         let linked = require_linked(linked)?;
-        *listing = Listing::new(linked, &options);
+        *listing = Listing::new(linked, &options).map_err(|problem| error(&problem.to_string()))?;
         *out = listing.reflection(linked);
         Ok(String::new())
     })

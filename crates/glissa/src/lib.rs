@@ -72,8 +72,8 @@ pub mod validation {
 /// The interface of a program: see [`Output::reflection`].
 pub mod reflect {
     pub use glissa_link::reflect::{
-        BlockMember, ConstantValue, DescriptorKind, InterfaceVariable, ListingOption, Reflection, Resource,
-        SpecializationConstant, StageInterface,
+        BlockMember, ConstantValue, DescriptorKind, InterfaceVariable, ListingOption, ListingTooLong, Reflection,
+        Resource, SpecializationConstant, StageInterface,
     };
 }
 

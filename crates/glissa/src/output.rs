@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glissa_ir::{Ir, Unit};
 
 use crate::message::Context;
-use crate::reflect::{ListingOption, Reflection};
+use crate::reflect::{ListingOption, ListingTooLong, Reflection};
 use crate::{Message, Module};
 
 /// The modules, warnings and interface of a compiled shader or program.
@@ -53,9 +53,16 @@ impl Output {
         glissa_link::reflect::reflect(&self.ir, &self.stages, &self.context.names)
     }
 
-    /// The active resources in OpenGL's terms, as `glslang -q` prints them.
+    /// The active resources in OpenGL's terms, as `glslang -q` prints them. If there are too many, the list is cut
+    /// short, and its last line says so.
     pub fn active_resources(&self, options: &[ListingOption]) -> String {
         glissa_link::reflect::active_resources(&self.ir, &self.stages, &self.context.names, options).text(&self.stages)
+    }
+
+    /// As [`Output::active_resources`], but it fails where that would cut the list short.
+    pub fn try_active_resources(&self, options: &[ListingOption]) -> Result<String, ListingTooLong> {
+        let table = glissa_link::reflect::active_resources(&self.ir, &self.stages, &self.context.names, options);
+        Ok(table.complete()?.text(&self.stages))
     }
 
     /// The result of [`crate::Compiler::preprocess`].

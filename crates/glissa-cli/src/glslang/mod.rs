@@ -91,7 +91,7 @@ fn link(flags: &Flags, sources: &[Source], log: &mut Log) -> Result<Status, Fail
         Err(_) => return Ok(Status::COMPILE_ERROR),
     };
     if flags.active_resources && !flags.compiler.has(Switch::NoLink) {
-        files::print(output.active_resources(&flags.listing_options))?;
+        files::print(output.try_active_resources(&flags.listing_options).map_err(|error| error.to_string())?)?;
     }
     if flags.reflect_json {
         files::print(format!("{:#}\n", json::reflection(&output.reflection())?))?;

@@ -6,6 +6,6 @@ mod description;
 mod gl_types;
 mod placement;
 
-pub use active::{Declaration, ListingOption, Subject, Table, active_resources};
+pub use active::{Declaration, ListingOption, ListingTooLong, Subject, Table, active_resources};
 pub use describe::reflect;
 pub use description::*;

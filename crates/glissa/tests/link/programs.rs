@@ -336,6 +336,23 @@ fn active_resources_are_those_that_the_code_reads() {
 }
 
 #[test]
+fn a_list_of_active_resources_says_when_it_is_cut_short() {
+    use glissa::reflect::{ListingOption, ListingTooLong};
+    let shaders = [
+        "uniform S all[5000000]; void main() { all[gl_VertexID].x; }",
+        "uniform B { S one; } all[5000000]; void main() { all[0].one.x; }",
+        "out S all[5000000]; void main() { all[0].x = 1.0; }",
+    ];
+    let options = [ListingOption::IntermediateIo, ListingOption::UnwrapIoBlocks];
+    for shader in shaders {
+        let shader = format!("struct S {{ float x; }}; {shader}");
+        let output = Compiler::new().target(Target::Glsl).link(&sources(&[(VERTEX, &shader)])).unwrap();
+        assert_eq!(output.try_active_resources(&options), Err(ListingTooLong));
+        assert!(output.active_resources(&options).ends_with(&format!("ERROR: {ListingTooLong}\n")));
+    }
+}
+
+#[test]
 fn an_array_of_samplers_is_listed_with_the_stride_of_unit_numbers() {
     let shader = "struct Map { sampler2D t; float gain; }; uniform Map maps[2]; uniform sampler2D rest[3];
         void main() { textureSize(maps[1].t, 0); if (false) textureSize(rest[1], 0); }";

@@ -39,15 +39,16 @@ impl Lister<'_> {
     fn unwrap(&mut self, section: Section, name: String, subject: Subject) {
         let types = &self.ir.types;
         let ty = subject.ty;
-        self.visits += 1;
-        if self.is_exhausted() {
+        if !self.has_room_for(1) {
             return;
         }
+        self.visits += 1;
         if self.is_basic(ty) {
             self.interface_entry(section, name + self.suffix(ty), subject, None);
         } else if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
-            for index in 0..size.max(1) {
-                if self.is_exhausted() {
+            let count = size.max(1);
+            for index in 0..count {
+                if !self.has_room_for(count - index) {
                     break;
                 }
                 self.unwrap(section, format!("{name}[{index}]"), Subject { ty: element, ..subject });

@@ -12,7 +12,7 @@ use glissa_source::{Name, Names};
 use resources::Activity;
 use rustc_hash::FxHashMap;
 use table::Section;
-pub use table::{Declaration, Subject, Table};
+pub use table::{Declaration, ListingTooLong, Subject, Table};
 
 /// Arrays of structures are listed element by element, so the listing needs an end of its own.
 const MOST_VISITS: u32 = 1 << 22;
@@ -93,8 +93,10 @@ impl Lister<'_> {
         1 << self.stage as u32
     }
 
-    fn is_exhausted(&self) -> bool {
-        self.visits > MOST_VISITS
+    /// Whether `count` more parts fit. If not, the listing ends here, and is marked as cut short.
+    fn has_room_for(&mut self, count: u32) -> bool {
+        self.table.is_truncated |= self.visits.saturating_add(count) > MOST_VISITS;
+        !self.table.is_truncated
     }
 
     fn list_stage(&mut self, unit: &Unit) {

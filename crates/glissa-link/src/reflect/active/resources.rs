@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Access, Step};
 use super::table::{Declaration, Entry, Section, Subject};
-use super::{Lister, ListingOption, MOST_VISITS};
+use super::{Lister, ListingOption};
 use crate::linker::block_of;
 use crate::quirks;
 use crate::reflect::gl_types::gl_type;
@@ -127,7 +127,10 @@ impl Lister<'_> {
         self.visits += 1;
         if let (Some(size), Some(element)) = (self.outer_size(ty), types.element(ty)) {
             let mut first = None;
-            for index in 0..size.min(MOST_VISITS.saturating_sub(self.visits)) {
+            for index in 0..size {
+                if !self.has_room_for(size - index) {
+                    break;
+                }
                 first.get_or_insert(self.block(id, format!("{name}[{index}]"), element, activity));
             }
             return first.unwrap_or(0);
@@ -229,7 +232,7 @@ impl Lister<'_> {
                 Step::AnyElement => {
                     let count = if subscripts { self.outer_size(part.ty).unwrap_or(1).max(1) } else { 1 };
                     for index in 0..count {
-                        if self.is_exhausted() {
+                        if !self.has_room_for(count - index) {
                             break;
                         }
                         let element = self.element(&part, subscripts.then_some(index));
@@ -266,7 +269,7 @@ impl Lister<'_> {
         let first_only = is_block || part.is_top_level && self.is_strict_buffer(usage.storage);
         let count = if first_only { 1 } else { size.max(1) };
         for index in 0..count {
-            if self.is_exhausted() {
+            if !self.has_room_for(count - index) {
                 break;
             }
             let mut element = self.element(part, (!is_block).then_some(index));
@@ -281,7 +284,7 @@ impl Lister<'_> {
     fn expand_members(&mut self, part: &Part, usage: Use) {
         let offsets = self.member_offsets(part);
         for index in 0..offsets.len() {
-            if self.is_exhausted() {
+            if !self.has_room_for(1) {
                 break;
             }
             if let Some(member) = self.member(part, index, &offsets) {

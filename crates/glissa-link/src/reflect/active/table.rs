@@ -1,6 +1,6 @@
 //! The entries of the listing, and their text.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use glissa_ir::{Flags, StructId, TypeId, Unit, VariableId};
 use glissa_language::Stage;
@@ -85,14 +85,32 @@ impl Entry {
     }
 }
 
+/// A listing of active resources would be too long to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ListingTooLong;
+
+impl fmt::Display for ListingTooLong {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("there are too many active resources to list: over four million, counting each member and element")
+    }
+}
+
+impl std::error::Error for ListingTooLong {}
+
 /// Each section keeps its entries in the order of their first mention.
 #[derive(Default)]
 pub struct Table {
     sections: [Vec<(String, Entry)>; 6],
     places: FxHashMap<(u8, String), usize>,
+    pub(super) is_truncated: bool,
 }
 
 impl Table {
+    /// Fails if entries were left out.
+    pub fn complete(self) -> Result<Table, ListingTooLong> {
+        if self.is_truncated { Err(ListingTooLong) } else { Ok(self) }
+    }
+
     /// The entry called `name`, which becomes `new` if there is none yet.
     pub fn entry(&mut self, section: Section, name: String, new: impl FnOnce() -> Entry) -> &mut Entry {
         let entries = &mut self.sections[section as usize];
@@ -125,6 +143,9 @@ impl Table {
         for unit in stages.iter().filter(|unit| unit.env.stage == Stage::Compute) {
             write_sizes("Local size", unit.layout.local_size, &mut text);
             write_sizes("Tile shading rate QCOM", unit.layout.tile_shading_rate, &mut text);
+        }
+        if self.is_truncated {
+            let _ = writeln!(text, "ERROR: {ListingTooLong}");
         }
         text
     }
