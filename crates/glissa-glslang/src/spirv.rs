@@ -10,9 +10,17 @@ use crate::program::{Program, require_linked};
 use crate::unit::Unit;
 use crate::{STAGES, entry, error, logged, text};
 
-/// `glslang_spv_options_t`
+/// `glslang_spv_options_t`. In older headers it ends after the switches, and is not aligned. So no reference to the
+/// whole is ever made.
 #[repr(C)]
-pub struct Options {
+pub struct RawOptions {
+    switches: Options,
+    /// The compiler's signature, the command line and the working folder.
+    invocation: [*const c_char; 3],
+}
+
+#[repr(C)]
+struct Options {
     debug_info: bool,
     strip: bool,
     disable_optimizer: bool,
@@ -24,9 +32,29 @@ pub struct Options {
     non_semantic_source: bool,
     compile_only: bool,
     _allow_more_ids: bool,
-    signature: *const c_char,
-    command_line: *const c_char,
-    folder: *const c_char,
+}
+
+impl RawOptions {
+    /// `raw` is null, or has at least the switches.
+    unsafe fn switches(raw: *const RawOptions) -> Option<Options> {
+        // SAFETY: They come first, and need no alignment.
+        (!raw.is_null()).then(|| unsafe { raw.cast::<Options>().read() })
+    }
+
+    /// What non-semantic debug information records of the command. As in glslang, all three parts must be given.
+    ///
+    /// Nothing tells the two sizes apart, so a caller that asks for such information must pass the whole structure.
+    unsafe fn invocation(raw: *const RawOptions) -> Option<[String; 3]> {
+        // SAFETY: The caller gives null, or at least the switches.
+        let switches = unsafe { RawOptions::switches(raw) }?;
+        if !switches.non_semantic && !switches.non_semantic_source {
+            return None;
+        }
+        // SAFETY: With either of those switches, the caller gives the whole structure.
+        let parts = unsafe { (*raw).invocation };
+        // SAFETY: Each that is not null ends in a zero.
+        parts.iter().all(|part| !part.is_null()).then(|| parts.map(|part| unsafe { text(part) }))
+    }
 }
 
 impl Options {
@@ -43,17 +71,6 @@ impl Options {
             DebugInfo::Names
         };
         compiler.debug_info(level).set(Switch::RequireValidModules, self.goal().is_some())
-    }
-
-    /// As in glslang, it is recorded only if all three parts are given.
-    fn invocation(&self) -> Option<[String; 3]> {
-        // Older headers end the structure before them, so they are read only when they count.
-        if !self.non_semantic && !self.non_semantic_source {
-            return None;
-        }
-        let parts = [self.signature, self.command_line, self.folder];
-        // SAFETY: Each that is not null ends in a zero.
-        parts.iter().all(|part| !part.is_null()).then(|| parts.map(|part| unsafe { text(part) }))
     }
 
     fn has_positions(&self) -> bool {
@@ -101,7 +118,12 @@ fn relinked(linked: &Linked, options: Option<&Options>) -> Result<Option<Linked>
 }
 
 /// Gives the module and the log.
-fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Result<(Module, String), String> {
+fn generate(
+    linked: &mut Linked,
+    stage: Stage,
+    options: Option<&Options>,
+    invocation: Option<[String; 3]>,
+) -> Result<(Module, String), String> {
     let own = linked.units_of(stage).next().ok_or_else(no_such_stage)?;
     let unit = linked.program.stages().iter().find(|unit| unit.env.stage == stage).ok_or_else(no_such_stage)?;
     let is_library = own.compiler.has(Switch::NoLink);
@@ -117,7 +139,7 @@ fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Res
         compiler = options.apply(compiler);
     }
     let mut provenance = own.settings.lock().provenance.clone();
-    provenance.invocation = options.and_then(Options::invocation);
+    provenance.invocation = invocation;
     provenance.has_declarations = own.has_declarations;
     let module = linked.session.lower_as_library(&compiler, &linked.program, unit, &provenance);
     let mut log = linked.outcome(module.is_ok())?;
@@ -139,11 +161,14 @@ fn generate(linked: &mut Linked, stage: Stage, options: Option<&Options>) -> Res
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn glslang_program_SPIRV_generate_with_options(
+pub unsafe extern "C" fn glslang_program_SPIRV_generate_with_options(
     program: Option<&mut Program>,
     stage: c_int,
-    options: Option<&Options>,
+    options: *const RawOptions,
 ) {
+    // SAFETY: The caller gives null, or a structure of the size that the header asks for.
+    let (switches, invocation) = unsafe { (RawOptions::switches(options), RawOptions::invocation(options)) };
+    let options = switches.as_ref();
     let Some(Program { linked, words, spirv_log, .. }) = program else { return };
     *words = Vec::new();
     *spirv_log = CString::default();
@@ -151,8 +176,8 @@ pub extern "C" fn glslang_program_SPIRV_generate_with_options(
         let linked = require_linked(linked)?;
         let stage = entry(&STAGES, stage).ok_or_else(no_such_stage)?;
         let (module, log) = match relinked(linked, options)? {
-            Some(mut other) => generate(&mut other, stage, options)?,
-            None => generate(linked, stage, options)?,
+            Some(mut other) => generate(&mut other, stage, options, invocation)?,
+            None => generate(linked, stage, options, invocation)?,
         };
         *words = module.words().into();
         Ok(log)
@@ -161,7 +186,8 @@ pub extern "C" fn glslang_program_SPIRV_generate_with_options(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn glslang_program_SPIRV_generate(program: Option<&mut Program>, stage: c_int) {
-    glslang_program_SPIRV_generate_with_options(program, stage, None);
+    // SAFETY: The options may be null.
+    unsafe { glslang_program_SPIRV_generate_with_options(program, stage, std::ptr::null()) };
 }
 
 #[unsafe(no_mangle)]
@@ -208,5 +234,23 @@ pub unsafe extern "C" fn glissa_list_module(
     if let Some(write) = write {
         // SAFETY: the caller gives a callback that takes this context, and the listing outlives the call.
         unsafe { write(context, listing.as_ptr()) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_options_of_an_older_header_are_not_read_past_their_end() {
+        // The switches lie at an odd address, and what follows them is no pointer.
+        #[repr(C, align(8))]
+        struct Frame(u8, [bool; 11], [u8; 32]);
+        let frame = Frame(0, std::array::from_fn(|index| index == 0), [0xff; 32]);
+        let raw = (&raw const frame.1).cast::<RawOptions>();
+        // SAFETY: It has the switches, and asks for no non-semantic debug information.
+        let (switches, invocation) = unsafe { (RawOptions::switches(raw), RawOptions::invocation(raw)) };
+        assert!(switches.is_some_and(|switches| switches.debug_info && !switches.strip));
+        assert_eq!(invocation, None);
     }
 }

@@ -118,7 +118,7 @@ typedef struct glslang_spv_options_s {
   bool emit_nonsemantic_shader_debug_info, emit_nonsemantic_shader_debug_source;
   bool compile_only;
   bool optimize_allow_expanded_id_bound;
-  /* Non-semantic debug information records these if all three are given. */
+  /* Non-semantic debug information records these if all three are given. Nothing else reads them. */
   const char *compiler_signature, *command_line_arguments, *current_working_directory;
 } glslang_spv_options_t;
 
