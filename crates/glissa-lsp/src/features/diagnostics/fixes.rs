@@ -3,7 +3,7 @@
 use lsp_types::{CodeActionParams, Range};
 use serde_json::{Value, json};
 
-use super::{Finding, of_file, place};
+use super::{Finding, of_file, place, shown};
 use crate::edits::Change;
 use crate::jobs::Extent;
 use crate::project::CONFIG;
@@ -18,9 +18,9 @@ pub fn fixes(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<
         return None;
     }
     let mut actions = Vec::new();
-    for (diagnostic, finding) in
-        of_file(workspace, &path_of(uri), Extent::Module)?.into_iter().filter(|it| is_near(it.0.range))
-    {
+    let path = path_of(uri);
+    let findings = of_file(workspace, &path, Extent::Module)?.findings;
+    for (diagnostic, finding) in shown(workspace, &path, findings)?.into_iter().filter(|it| is_near(it.0.range)) {
         let action = |title: &str| json!({ "title": title, "kind": "quickfix", "diagnostics": [diagnostic] });
         if let Some((title, edit)) = own_fix(workspace, &finding) {
             let mut action = action(&title);

@@ -22,6 +22,19 @@ use crate::workspace::Workspace;
 
 const MOST_MESSAGES: usize = 200;
 
+pub struct Publication {
+    pub params: PublishDiagnosticsParams,
+    /// Whether a module was left out that could be made, and so may add a message.
+    pub is_provisional: bool,
+}
+
+/// What compiling one build gives, or all those of a file.
+struct Checked {
+    findings: Vec<Finding>,
+    /// Whether any of the builds links its shader, and has no errors.
+    can_make_module: bool,
+}
+
 /// A message of the compiler, as the server shows it.
 struct Finding {
     message: Message,
@@ -57,23 +70,26 @@ fn undeclared_name(message: &Message) -> Option<String> {
     (message.code() == "undeclared-name").then(|| name.into())
 }
 
-pub fn publish(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<PublishDiagnosticsParams> {
-    let diagnostics = of_file(workspace, path, extent)?.into_iter().map(|(diagnostic, _)| diagnostic).collect();
+pub fn publish(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<Publication> {
+    let Checked { findings, can_make_module } = of_file(workspace, path, extent)?;
+    let diagnostics = shown(workspace, path, findings)?.into_iter().map(|(diagnostic, _)| diagnostic).collect();
     let buffer = workspace.buffers.get(path)?;
     let version = workspace.client.has("/textDocument/publishDiagnostics/versionSupport").then_some(buffer.version);
-    Some(PublishDiagnosticsParams::new(buffer.uri.clone(), diagnostics, version))
+    let params = PublishDiagnosticsParams::new(buffer.uri.clone(), diagnostics, version);
+    Some(Publication { params, is_provisional: extent == Extent::Source && can_make_module })
 }
 
-fn of_file(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<Vec<(Diagnostic, Finding)>> {
+fn of_file(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<Checked> {
     let builds = workspace.builds(path)?;
-    let is_root = builds.first()?.build.path == path;
-    let mut by_build: Vec<Vec<Finding>> =
-        builds.iter().map(|recipe| of_build(workspace, path, recipe, extent)).collect();
+    let is_stray_header = builds.first()?.is_stray_header;
+    let checked: Vec<Checked> = builds.iter().map(|recipe| of_build(workspace, path, recipe, extent)).collect();
+    let can_make_module = checked.iter().any(|build| build.can_make_module);
+    let mut by_build: Vec<Vec<Finding>> = checked.into_iter().map(|build| build.findings).collect();
     if builds.len() > 1 {
         stages::keep_what_no_stage_uses(workspace, path, &mut by_build);
     }
     let mut findings: Vec<Finding> = by_build.into_iter().flatten().collect();
-    if workspace.documents.get(path)?.is_unreached || builds[0].is_stray_header {
+    if workspace.documents.get(path)?.is_unreached || is_stray_header {
         // What a header lacks when it is alone causes any number of errors. The first is the likeliest to be real.
         findings.retain(Finding::is_error);
         findings.truncate(1);
@@ -84,9 +100,15 @@ fn of_file(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<Vec
     } else if !findings.iter().any(Finding::is_error) {
         findings.extend(stages::mismatches(workspace, path, &builds));
     }
+    Some(Checked { findings, can_make_module })
+}
+
+/// The findings that the editor gets, each with its form in the protocol.
+fn shown(workspace: &mut Workspace, path: &Path, findings: Vec<Finding>) -> Option<Vec<(Diagnostic, Finding)>> {
     if findings.is_empty() {
         return Some(Vec::new());
     }
+    let is_root = workspace.documents.get(path)?.builds.first()?.build.path == path;
     let text = workspace.texts.read(path)?;
     let lines = workspace.lines(&text);
     let mut seen = HashSet::new();
@@ -96,9 +118,11 @@ fn of_file(workspace: &mut Workspace, path: &Path, extent: Extent) -> Option<Vec
     Some(distinct.take(MOST_MESSAGES).collect())
 }
 
-fn of_build(workspace: &mut Workspace, path: &Path, recipe: &Recipe, extent: Extent) -> Vec<Finding> {
+fn of_build(workspace: &mut Workspace, path: &Path, recipe: &Recipe, extent: Extent) -> Checked {
     let job = workspace.texts.job(recipe);
-    let mut findings: Vec<Finding> = messages(&job.check(extent)).iter().map(Finding::new).collect();
+    let result = job.check(extent);
+    let can_make_module = recipe.build.is_linked && result.is_ok();
+    let mut findings: Vec<Finding> = messages(&result).iter().map(Finding::new).collect();
     workspace.add_needs(path, job.asked());
     findings.retain(|finding| recipe.needs_entry_point || finding.message.code() != "missing-entry-point");
     if findings.iter().any(Finding::is_error) {
@@ -107,7 +131,7 @@ fn of_build(workspace: &mut Workspace, path: &Path, recipe: &Recipe, extent: Ext
             unknowns::allow_for(workspace, path, recipe, &mut findings);
         }
     }
-    findings
+    Checked { findings, can_make_module }
 }
 
 fn is_about_unused(message: &Message) -> bool {
