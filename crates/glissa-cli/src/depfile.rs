@@ -1,11 +1,15 @@
 //! Rules of dependencies, in the syntax that Make and Ninja share.
 
+use std::collections::HashSet;
+
 use crate::Failure;
 
-/// `target` must be escaped already. What `-MT` gives is written as it is.
+/// `target` must be escaped already. What `-MT` gives is written as it is. Each prerequisite is listed once, though
+/// one file can give several stages.
 pub fn rule<'a>(target: &str, prerequisites: impl IntoIterator<Item = &'a str>) -> Result<String, Failure> {
     let mut rule = format!("{target}:");
-    for path in prerequisites {
+    let mut seen = HashSet::new();
+    for path in prerequisites.into_iter().filter(|&path| seen.insert(path)) {
         rule = rule + " " + &escape(path)?;
     }
     Ok(rule + "\n")

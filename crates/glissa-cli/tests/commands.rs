@@ -49,6 +49,32 @@ fn each_line_gives_the_module_of_a_run_of_its_own() {
 }
 
 #[test]
+fn lines_may_end_in_any_of_the_three_ways() {
+    let folder = folder();
+    write(&folder, "list", "ok.frag -o a.spv\nok.frag -o b.spv\r\nok.frag -o c.spv\rabsent.vert -o d.spv\r");
+    folder.check(
+        GLISSAC,
+        &["--commands=list"],
+        expect![[r#"
+            status 1, wrote ["a.spv", "b.spv", "c.spv"]
+            err: glissac: error: cannot read `absent.vert`: No such file or directory (os error 2)
+            err: glissac: error: list:4: this command has failed
+        "#]],
+    );
+}
+
+#[test]
+fn a_changed_file_of_limits_makes_its_lines_stale() {
+    let folder = folder();
+    write(&folder, "list", "v.comp -I. -DN=gl_MaxDrawBuffers -S -o out");
+    for (limit, size) in [("MaxDrawBuffers 2", "LocalSize 16 "), ("MaxDrawBuffers 10", "LocalSize 80 ")] {
+        write(&folder, "limits", limit);
+        run(&folder, &["--commands=list", "--only-stale", "-flimit-file", "limits"]);
+        assert!(folder.read("out").contains(size));
+    }
+}
+
+#[test]
 fn messages_keep_the_order_of_the_lines_and_a_failure_stops_no_other() {
     let folder = folder();
     write(&folder, "list", "bad.frag -o a.spv\nok.frag -o b.spv\nv.comp -DN=1 -D__X -o c.spv\nabsent.vert -o d.spv\n");

@@ -285,6 +285,30 @@ fn one_file_can_hold_the_stages_of_a_program() {
 }
 
 #[test]
+fn a_rule_names_each_file_once_and_the_limits_too() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("all.conf"), folder.command(GLISSA, &["-c"]).output().unwrap().stdout).unwrap();
+    let stages = ["--stage-macro", "vert", "V", "--stage-macro", "frag", "F"];
+    folder.command(GLISSA, &["-V", "--depfile", "d", "ok.frag", "all.conf"]).args(stages).output().unwrap();
+    assert_eq!(folder.read("d"), "vert.spv: ok.frag all.conf\nfrag.spv: ok.frag all.conf\n");
+}
+
+#[test]
+fn a_list_of_active_resources_that_is_too_long_is_an_error() {
+    let folder = Folder::new();
+    let text = "#version 450\nstruct S { float x; }; buffer B { S all[5000000]; }; void main() { all = all; }";
+    std::fs::write(folder.path().join("a.comp"), text).unwrap();
+    folder.check(
+        GLISSA,
+        &["-l", "-q", "--quiet", "a.comp"],
+        expect![[r#"
+            status 1, wrote []
+            err: glissa: error: there are too many active resources to list: over four million, counting each member and element
+        "#]],
+    );
+}
+
+#[test]
 fn a_host_gives_the_stages_and_its_file_is_a_dependency() {
     let folder = Folder::new();
     let stages =

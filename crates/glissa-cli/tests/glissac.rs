@@ -463,6 +463,55 @@ fn watch_compiles_again_only_what_a_change_affects() {
 }
 
 #[test]
+fn watch_reads_changed_limits_and_hosts_again() {
+    use std::io::BufRead;
+    let folder = Folder::new();
+    let replace = |name: &str, text: &str| {
+        std::fs::write(folder.path().join("new"), text).unwrap();
+        std::fs::rename(folder.path().join("new"), folder.path().join(name)).unwrap();
+    };
+    replace("a.comp", "#version 450\nlayout(local_size_x = gl_MaxDrawBuffers, local_size_y = Y) in; void main() {}");
+    replace("limits.conf", "MaxDrawBuffers 2");
+    replace("host.glsl", "#define Y 3");
+    let flags = ["--watch", "-S", "-flimit-file", "limits.conf", "--host=host.glsl", "a.comp"];
+    let mut child = folder.command(GLISSAC, &flags).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut log = String::new();
+    let edits = [("host.glsl", "#define Y 44"), ("limits.conf", "MaxNothing 1"), ("limits.conf", "MaxDrawBuffers 5")];
+    for edit in [None].into_iter().chain(edits.map(Some)) {
+        if let Some((name, text)) = edit {
+            replace(name, text);
+        }
+        let line = lines.next().unwrap_or_default();
+        let assembly = std::fs::read_to_string(folder.path().join("a.comp.spvasm")).unwrap_or_default();
+        let size = assembly.lines().find_map(|line| line.split("LocalSize ").nth(1)).unwrap_or_default();
+        log += &format!("{size}: {line}\n");
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    expect![[r#"
+        2 3 1: compiled a.comp
+        2 44 1: compiled a.comp
+        2 44 1: glissac: error: limits.conf: there is no limit `MaxNothing`
+        5 44 1: compiled a.comp
+    "#]]
+    .assert_eq(&log);
+}
+
+#[test]
+fn a_file_of_limits_is_a_dependency() {
+    let folder = Folder::new();
+    std::fs::write(folder.path().join("limits.conf"), "MaxLights 3").unwrap();
+    folder.check(
+        GLISSAC,
+        &["-M", "-flimit-file", "limits.conf", "ok.frag"],
+        expect![[r#"
+            status 0, wrote []
+            out: ok.frag.spv: ok.frag limits.conf
+        "#]],
+    );
+}
+
+#[test]
 fn assembly_has_no_reflection() {
     Folder::new().check(
         GLISSAC,

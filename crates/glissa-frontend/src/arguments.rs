@@ -8,6 +8,7 @@ use glissa::Source;
 
 use crate::Failure;
 
+#[derive(Clone)]
 pub struct Arguments {
     words: VecDeque<String>,
     /// Where the command runs, unless that is this program's working folder.
@@ -20,8 +21,9 @@ impl Arguments {
         Arguments { words: words.map(|word| Source::name_of(word.as_ref())).collect(), folder: None }
     }
 
-    pub fn of_words(words: Vec<String>) -> Arguments {
-        Arguments { words: words.into(), folder: None }
+    /// The words of another command, which runs in the same folder.
+    pub fn with_words(&self, words: Vec<String>) -> Arguments {
+        Arguments { words: words.into(), folder: self.folder.clone() }
     }
 
     /// For a command that runs in another folder than this program.

@@ -17,7 +17,7 @@ pub struct Commands {
     pub dependency_file: Option<String>,
     pub message_format: MessageFormat,
     /// The other flags, which stand before those of each line.
-    common: Vec<String>,
+    common: Arguments,
 }
 
 pub struct Line {
@@ -48,23 +48,24 @@ impl Commands {
                 _ => common.push(word),
             }
         }
-        let name = name.ok_or_else(|| format!("`{ONLY_STALE}` needs `{FLAG}`"))?;
+        let name = arguments.file(name.ok_or_else(|| format!("`{ONLY_STALE}` needs `{FLAG}`"))?);
         if dependency_file.is_some() {
             common.retain(|word| word != "-MD");
         }
         // The common flags are checked as a line by themselves, with a made-up input.
-        let flags = parse_line(&[&common[..], &["-c".into(), "commands".into()]].concat())?;
+        let flags = parse_line(arguments.with_words([&common[..], &["-c".into(), "commands".into()]].concat()))?;
         if flags.inputs.len() > 1 || flags.output.is_some() || flags.dependency_target.is_some() {
             return Err(format!("with `{FLAG}`, inputs, `-o` and `-MT` belong on the lines of the file").into());
         }
+        let common = arguments.with_words(common);
         Ok(Commands { name, only_stale, dependency_file, message_format: flags.message_format, common })
     }
 
     /// Parses every line, so that a mistake in any is found before the first runs.
     pub fn read(&self) -> Result<Vec<Line>, Failure> {
-        let text = input::read_text(&self.name)?;
+        let text = input::read_text(&self.name)?.replace("\r\n", "\n");
         let mut lines = Vec::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r'])) {
             let at_line = |Failure(problem)| Failure(format!("{}:{number}: {problem}", self.name));
             let mut words = split(line).map_err(at_line)?;
             if words.is_empty() {
@@ -73,8 +74,9 @@ impl Commands {
             if is_program(&words[0]) {
                 words.remove(0);
             }
-            let words = [self.common.clone(), words].concat();
-            lines.push(Line { number, flags: parse_line(&words).map_err(at_line)?, words });
+            let words: Vec<String> = self.common.clone().chain(words).collect();
+            let flags = parse_line(self.common.with_words(words.clone())).map_err(at_line)?;
+            lines.push(Line { number, words, flags });
         }
         Ok(lines)
     }
@@ -92,8 +94,7 @@ fn split(line: &str) -> Result<Vec<String>, Failure> {
     shlex::split(line).ok_or_else(|| "a quotation has no end, or the line ends in a backslash".into())
 }
 
-fn parse_line(words: &[String]) -> Result<Flags, Failure> {
-    let arguments = Arguments::of_words(words.to_vec());
+fn parse_line(arguments: Arguments) -> Result<Flags, Failure> {
     if Commands::are_asked_for(&arguments) {
         return Err(format!("a line cannot have `{FLAG}` or `{ONLY_STALE}`").into());
     }

@@ -8,7 +8,7 @@ use glissa::{
 use crate::arguments::{Arguments, c_number, is_long, minor_version, number};
 use crate::builds::Build;
 use crate::shared::{self, EXPLAIN, HOST};
-use crate::{Failure, MessageFormat, Notation, Query, SettingsFiles, input};
+use crate::{Failure, MessageFormat, Notation, Query, SettingsFiles};
 
 /// What the command makes. If the flags ask for several, the one that comes last here wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
@@ -219,9 +219,8 @@ impl Flags {
     }
 
     fn read_limits(&mut self, path: String) -> Result<(), Failure> {
-        self.limits.apply(&input::read_text(&path)?).map_err(|problem| format!("{path}: {problem}"))?;
-        self.settings_files.limits.push(path);
-        Ok(())
+        let text = self.settings_files.read(&path)?;
+        self.limits.apply(&text).map_err(|problem| format!("{path}: {problem}").into())
     }
 
     fn with_joined_value(&mut self, flag: &str, arguments: &mut Arguments) -> Result<(), Failure> {
@@ -329,14 +328,14 @@ fn version(word: &str) -> Option<(u16, Profile)> {
 }
 
 /// The shaders that the command line would compile.
-pub(crate) fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
-    let flags = Flags::parse(arguments)?;
+pub(crate) fn builds(flags: &Flags) -> Vec<Build> {
     let is_glsl = |input: &&Input| !input.is_assembly() && !input.is_module() && !input.path.ends_with(".hlsl");
     let build = |input: &Input| Build {
         compiler: flags.compiler.clone(),
         path: Source::path_of(&input.path).into(),
         stage: input.stage,
         is_linked: true,
+        settings: flags.settings_files.stamps().clone(),
     };
-    Ok(flags.inputs.iter().filter(is_glsl).map(build).collect())
+    flags.inputs.iter().filter(is_glsl).map(build).collect()
 }

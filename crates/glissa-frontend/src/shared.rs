@@ -1,10 +1,13 @@
 //! What the two command lines have in common: hosts, bug checks, and the flags that only print something.
 
-use glissa::{Check, Compiler, Host, Switch};
+use std::collections::BTreeMap;
+
+use glissa::{Check, Compiler, Host, Source, Switch};
 
 use crate::Failure;
 use crate::arguments::Arguments;
 use crate::input::read_text;
+use crate::stamp::{Stamp, stamp};
 
 pub(crate) const HOST: &str = "--host";
 pub(crate) const EXPLAIN: &str = "--explain";
@@ -21,18 +24,23 @@ pub enum Query {
     Explanation(Check),
 }
 
-/// The files that a command line reads beside its shaders.
+/// The files of limits and of hosts that a command line has read, each with the stamp that it had then.
 #[derive(Clone, Default)]
-pub struct SettingsFiles {
-    /// Those with resource limits.
-    pub limits: Vec<String>,
-    /// Those that `--host` names.
-    pub hosts: Vec<String>,
-}
+pub struct SettingsFiles(BTreeMap<String, Stamp>);
 
 impl SettingsFiles {
-    pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.limits.iter().chain(&self.hosts).map(String::as_str)
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn stamps(&self) -> &BTreeMap<String, Stamp> {
+        &self.0
+    }
+
+    pub(crate) fn read(&mut self, name: &str) -> Result<String, Failure> {
+        // The stamp comes first, so that no change is missed.
+        self.0.entry(name.into()).or_insert_with(|| stamp(&Source::path_of(name)));
+        read_text(name)
     }
 }
 
@@ -54,9 +62,7 @@ pub(crate) fn host(
         let known = Host::names().collect::<Vec<_>>().join(", ");
         return Err(format!("there is no host `{name}`; give one of {known}, or the path of a file").into());
     }
-    let path = arguments.file(name.clone());
-    let text = read_text(&path)?;
-    files.hosts.push(path);
+    let text = files.read(&arguments.file(name.clone()))?;
     let host = match earlier {
         Some(earlier) => earlier.extended(&name, &text),
         None => Host::parse(&name, &text),

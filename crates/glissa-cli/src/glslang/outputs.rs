@@ -30,7 +30,7 @@ pub fn write(flags: &Flags, sources: &[Source], compiled: &Output, modules: &[Mo
 
     output::check_distinct(&purposes)?;
     let stdin = flags.stdin.then_some(files::STDIN_PATH);
-    let inputs = compiled.files().chain(flags.settings_files.all()).chain(stdin);
+    let inputs = compiled.files().chain(flags.settings_files.names()).chain(stdin);
     output::check_not_inputs(outputs.iter().map(|(path, _)| path.as_str()), inputs)?;
     output::write_all(&outputs)
 }
@@ -45,15 +45,9 @@ fn encode<'a>(flags: &Flags, module: &'a Module) -> Cow<'a, [u8]> {
     }
 }
 
-/// The sources in order, then what they include, sorted.
+/// The sources in order, then the other files that were read, sorted.
 fn prerequisites<'a>(flags: &'a Flags, sources: &'a [Source], compiled: &'a Output) -> Vec<&'a str> {
-    let mut names: Vec<&str> = sources.iter().map(Source::name).collect();
-    // A host makes several sources of one file.
-    if flags.compiler.chosen_host().is_some() {
-        names.dedup();
-    }
-    let mut included: Vec<&str> = compiled.files().filter(|file| !names.contains(file)).collect();
-    included.extend(flags.settings_files.hosts.iter().map(String::as_str));
-    included.sort_unstable();
-    [names, included].concat()
+    let mut others: Vec<&str> = compiled.files().chain(flags.settings_files.names()).collect();
+    others.sort_unstable();
+    sources.iter().map(Source::name).chain(others).collect()
 }

@@ -24,9 +24,13 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     if Commands::are_asked_for(&arguments) {
         return commands::run(arguments);
     }
-    let flags = Flags::parse(arguments)?;
+    let flags = Flags::parse(arguments.clone())?;
     if let Some(query) = flags.query {
         return files::answer(answer(query));
+    }
+    if flags.watches {
+        check_batch(&flags)?;
+        watch::run(flags, &arguments);
     }
     let mut log = Log::new(flags.message_format);
     let outcome = compile_all(flags, &mut log);
@@ -37,14 +41,6 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
 
 fn compile_all(flags: Flags, log: &mut Log) -> Result<Status, Failure> {
     check_batch(&flags)?;
-    if flags.watches {
-        watch::run(flags, |flags, input| {
-            let mut tally = Tally::new(flags);
-            tally.add(&mut Log::new(flags.message_format), compile_and_write(flags, input));
-            tally.print_summary(flags.message_format);
-            matches!(tally.finish(flags), Ok(Status::SUCCESS))
-        });
-    }
     if flags.optimization.is_some() {
         heap::expect_optimizer();
     }

@@ -16,7 +16,7 @@ pub fn gathering_file(flags: &Flags) -> Option<&str> {
 /// The files that the command line has us read for `inputs`.
 pub fn named_inputs<'a>(flags: &'a Flags, inputs: &'a [Input]) -> impl Iterator<Item = &'a str> {
     let path_of = |input: &'a Input| if input.path == "-" { files::STDIN_PATH } else { input.path.as_str() };
-    inputs.iter().map(path_of).chain(flags.settings_files.all())
+    inputs.iter().map(path_of).chain(flags.settings_files.names())
 }
 
 /// `dir/a.vert` gives `a.vert.spv`, and `a.glsl` gives `a.spv`, both in the working directory. glslc keeps

@@ -12,7 +12,7 @@ use self::names::{listing_option, shifted_kind, stage_named, switch};
 use crate::arguments::{Arguments, is_long, minor_version};
 use crate::builds::Build;
 use crate::shared::{self, EXPLAIN, HOST};
-use crate::{Failure, MessageFormat, Query, SettingsFiles, input};
+use crate::{Failure, MessageFormat, Query, SettingsFiles};
 
 /// The end of a message about an unknown stage.
 pub const STAGES: &str =
@@ -93,9 +93,9 @@ impl Flags {
     /// Takes the `.conf` files out of `files`, and gives the limits of the last.
     pub fn read_limits(&mut self) -> Result<Limits, Failure> {
         let mut limits = Limits::default();
-        self.settings_files.limits = self.files.extract_if(.., |path| path.ends_with(".conf")).collect();
-        for path in &self.settings_files.limits {
-            limits = Limits::from_conf(&input::read_text(path)?).map_err(|problem| format!("{path}: {problem}"))?;
+        for path in self.files.extract_if(.., |path| path.ends_with(".conf")) {
+            let text = self.settings_files.read(&path)?;
+            limits = Limits::from_conf(&text).map_err(|problem| format!("{path}: {problem}"))?;
         }
         Ok(limits)
     }
@@ -311,8 +311,13 @@ pub(crate) fn builds(arguments: Arguments) -> Result<Vec<Build>, Failure> {
     flags.configure(limits, String::new());
     let mut builds = Vec::new();
     for name in &flags.files {
-        let build =
-            |compiler, stage| Build { compiler, path: Source::path_of(name).into(), stage, is_linked: flags.link };
+        let build = |compiler, stage| Build {
+            compiler,
+            path: Source::path_of(name).into(),
+            stage,
+            is_linked: flags.link,
+            settings: flags.settings_files.stamps().clone(),
+        };
         if flags.stage_macros.is_empty() {
             builds.push(build(flags.compiler.clone(), flags.stage));
         }

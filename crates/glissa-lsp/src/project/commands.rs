@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use glissa::Source;
-use glissa_frontend::Dialect;
-use glissa_frontend::builds::builds;
+use glissa_frontend::builds::{Build, CommandLine, command_lines};
+use glissa_frontend::{Dialect, Failure};
 use glissa_ide::paths::normal;
 use serde::Deserialize;
 
@@ -68,25 +68,28 @@ pub fn of_words(words: &[String], folder: &Path, origin: Option<&'static str>) -
         let command = &command[command.iter().take_while(|word| word.contains('=')).count()..];
         let Some((program, flags)) = command.split_first() else { continue };
         let Some(dialect) = Dialect::of_program(program) else { continue };
-        match builds(dialect, flags, &folder) {
-            Ok(all) => {
-                let is_input = |word: &String| all.iter().any(|build| build.path == folder.join(Source::path_of(word)));
-                let command = label(program, flags.iter().filter(|word| !is_input(word)));
-                found.extend(all.into_iter().map(|mut build| {
-                    build.path = normal(&build.path);
-                    Ok(Recipe {
-                        needs_entry_point: build.is_linked,
-                        is_stray_header: false,
-                        build,
-                        command: command.clone(),
-                        origin,
-                    })
-                }));
-            }
-            Err(problem) => found.push(Err(problem)),
+        match command_lines(dialect, flags, &folder) {
+            Ok(lines) => found.extend(lines.into_iter().flat_map(|line| recipes(program, line, &folder, origin))),
+            Err(Failure(problem)) => found.push(Err(problem)),
         }
     }
     found
+}
+
+fn recipes(program: &str, line: CommandLine, folder: &Path, origin: Option<&'static str>) -> Found {
+    let is_input = |word: &String| line.builds.iter().any(|build| build.path == folder.join(Source::path_of(word)));
+    let command = label(program, line.words.iter().filter(|word| !is_input(word)));
+    let recipe = |mut build: Build| {
+        build.path = normal(&build.path);
+        Ok(Recipe {
+            needs_entry_point: build.is_linked,
+            is_stray_header: false,
+            build,
+            command: command.clone(),
+            origin,
+        })
+    };
+    line.builds.into_iter().map(recipe).collect()
 }
 
 /// The command as it is shown to the user, without the flags that name outputs.

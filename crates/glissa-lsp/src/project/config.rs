@@ -73,6 +73,7 @@ impl Config {
                 let unknown = || Err(format!("`{command}` does not start with glslc, glslang, glissac or glissa"));
                 let recipe = commands::of_words(&trial, folder, None).pop().unwrap_or_else(unknown)?;
                 config.include_folders.extend(recipe.build.compiler.include_directories().iter().cloned());
+                read.extend(recipe.build.settings.keys().map(|name| Source::path_of(name).into()));
             }
             if let Some(name) = &mut rule.host {
                 let known = || Host::names().collect::<Vec<_>>().join(", ");

@@ -177,7 +177,8 @@ pub fn guess(graph: &Graph, id: FileId, text: &[u8], settings: &Settings, hosts:
         }
         // `#pragma shader_stage` is left to the compiler.
         let stage = shader.mention("shader_stage").is_none().then_some(stage);
-        let build = Build { compiler, path: path.into(), stage, is_linked: has_entry_point || shader.defines("main") };
+        let is_linked = has_entry_point || shader.defines("main");
+        let build = Build { compiler, path: path.into(), stage, is_linked, settings: Default::default() };
         Recipe { build, command: command.clone(), origin: None, needs_entry_point: has_entry_point, is_stray_header }
     };
     stages.into_iter().map(recipe).collect()

@@ -35,7 +35,7 @@ pub struct Project {
     config: Config,
     recipes: BTreeMap<PathBuf, Vec<Rc<Recipe>>>,
     /// The files that the configuration and the recipes were read from.
-    stamps: Vec<(PathBuf, Stamp)>,
+    stamps: BTreeMap<PathBuf, Stamp>,
     hosts: Vec<glissa_hosts::Host>,
     /// The files on disk, once they have been listed.
     by_name: Option<HashMap<OsString, Vec<PathBuf>>>,
@@ -53,8 +53,8 @@ impl Project {
 
     pub fn load(root: &Path) -> Project {
         let mut problems = Vec::new();
-        let mut preambles = Vec::new();
-        let mut config = Config::read(&root.join(CONFIG), &mut preambles).unwrap_or_else(|problem| {
+        let mut settings_files = Vec::new();
+        let mut config = Config::read(&root.join(CONFIG), &mut settings_files).unwrap_or_else(|problem| {
             problems.push(format!("{CONFIG}: {problem}"));
             Config::default()
         });
@@ -64,8 +64,8 @@ impl Project {
         };
         let databases = named(&config.compile_commands, DATABASES);
         let ninja_files = named(&config.ninja.as_ref().map(|folder| folder.join("build.ninja")), NINJA_FILES);
-        let all = markers(root).chain(databases.clone()).chain(ninja_files.clone()).chain(preambles);
-        let stamps = all.map(|path| (path.clone(), stamp(&path))).collect();
+        let all = markers(root).chain(databases.clone()).chain(ninja_files.clone()).chain(settings_files);
+        let mut stamps: BTreeMap<_, _> = all.map(|path| (path.clone(), stamp(&path))).collect();
 
         // The commands of the build system. One that is listed twice counts once.
         let mut recipes = BTreeMap::<_, Vec<Rc<Recipe>>>::new();
@@ -75,6 +75,8 @@ impl Project {
                 match recipe {
                     Ok(recipe) => {
                         config.include_folders.extend(recipe.build.compiler.include_directories().iter().cloned());
+                        let settings = recipe.build.settings.iter();
+                        stamps.extend(settings.map(|(name, stamp)| (Source::path_of(name).into(), *stamp)));
                         let known = recipes.entry(recipe.build.path.clone()).or_default();
                         if known.iter().all(|it| it.command != recipe.command || it.build.stage != recipe.build.stage) {
                             known.push(recipe.into());

@@ -141,3 +141,24 @@ fn what_shows_only_in_the_module_follows_a_keystroke_and_then_stays() {
     change(&mut editor, 3);
     assert!(is_told(&mut editor));
 }
+
+#[test]
+fn the_lines_of_a_commands_file_are_builds_and_their_settings_are_read_again() {
+    let database = r#"[{ "directory": "build", "command": "glissac --commands list --only-stale --host host.glsl" }]"#;
+    let mut editor = Editor::with(&[
+        ("compile_commands.json", database),
+        ("build/list", "../a.comp -DX=1 -o 1.spv\n../a.comp -DX=2 -o 2.spv"),
+        ("build/host.glsl", "#define Y 1"),
+        ("a.comp", "#version 450\nlayout(local_size_x = X, local_size_y = Y) in; void main() {}"),
+    ]);
+    assert_eq!(editor.open_at("a.comp", "main"), [""; 0]);
+    assert!(editor.build().contains("glissac --host host.glsl -DX=1"));
+    assert_eq!(editor.shown, [""; 0]);
+    let mut change = |name: &str, text: &str| {
+        std::fs::write(editor.root.path().join("new"), text).unwrap();
+        std::fs::rename(editor.root.path().join("new"), editor.root.path().join(name)).unwrap();
+        editor.diagnostics("a.comp")
+    };
+    assert!(change("build/host.glsl", "#define OTHER 1")[0].contains("`Y`"));
+    assert_eq!(change("build/list", "../a.comp -DX=1 -DY=1 -o 1.spv"), [""; 0]);
+}

@@ -112,8 +112,10 @@ fn check_missing_inputs(outputs: &[(String, String)], inputs: &[&str]) -> Result
 }
 
 fn run_line<'a>(line: &'a Line, headers: &Arc<Headers>, cache: &Cache) -> Done<'a> {
-    let named = plan::named_inputs(&line.flags, &line.flags.inputs);
-    let inputs = Arc::new(Mutex::new(named.map(|name| (name.into(), stamp(name))).collect::<Stamps>()));
+    let mut named: Stamps = line.flags.inputs.iter().map(|input| (input.path.clone(), stamp(&input.path))).collect();
+    // The settings were read before any line ran, and may have changed since.
+    named.extend(line.flags.settings_files.stamps().clone());
+    let inputs = Arc::new(Mutex::new(named));
     let mut flags = line.flags.clone();
     flags.compiler = flags.compiler.cache(cache).include_overlay({
         let inputs = inputs.clone();

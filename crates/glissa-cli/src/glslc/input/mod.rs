@@ -108,7 +108,7 @@ fn add_dependencies<'a>(
     if !flags.writes_dependencies && flags.product != Product::Dependencies {
         return Ok(());
     }
-    let mut prerequisites: Vec<&str> = read.chain(flags.settings_files.hosts.iter().map(String::as_str)).collect();
+    let mut prerequisites: Vec<&str> = read.chain(flags.settings_files.names()).collect();
     // The input itself comes first. After it, glslc mostly lists the last include first.
     prerequisites[1..].reverse();
     let target = match &flags.dependency_target {
