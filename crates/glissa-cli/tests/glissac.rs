@@ -512,6 +512,18 @@ fn a_file_of_limits_is_a_dependency() {
 }
 
 #[test]
+fn a_value_in_a_word_of_its_own_is_told_to_be_joined() {
+    Folder::new().check(
+        GLISSAC,
+        &["--target-env", "vulkan1.2", "ok.frag"],
+        expect![[r#"
+            status 1, wrote []
+            err: glissac: error: `--target-env` needs a value, joined to it with `=`
+        "#]],
+    );
+}
+
+#[test]
 fn assembly_has_no_reflection() {
     Folder::new().check(
         GLISSAC,

@@ -260,7 +260,7 @@ impl Flags {
 
     /// Applies a flag of the form `name=value`.
     fn setting(&mut self, flag: &str) -> Result<(), Failure> {
-        let (name, value) = flag.split_once('=').ok_or_else(|| shared::unknown_option(flag))?;
+        let (name, value) = flag.split_once('=').ok_or_else(|| bare_option(flag))?;
         match name {
             "-flimit" => self.limits.apply(value)?,
             "--diagnostics" => self.message_format.set(value)?,
@@ -316,6 +316,17 @@ impl Flags {
             ),
             (self.emits_wgsl && has_other_form, "`--emit=wgsl` cannot go with `-S`, `-E` or `-mfmt`"),
         ])
+    }
+}
+
+/// The error for a flag that is none of those without a value. `--target-env vulkan1.2` is a habit from glslang.
+fn bare_option(flag: &str) -> Failure {
+    match flag {
+        "-flimit" | "--diagnostics" | "-fentry-point" | "-fmax-id-bound" | "-fshader-stage" | "-mfmt" | "--emit"
+        | "--generator" | "--target-env" | "--target-spv" | "-std" | "--reflect" => {
+            format!("`{flag}` needs a value, joined to it with `=`").into()
+        }
+        _ => shared::unknown_option(flag),
     }
 }
 
