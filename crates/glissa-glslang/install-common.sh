@@ -27,7 +27,7 @@ install_for_windows() { # CRATE STATIC_NAME IMPORT_NAME...
     fi
 }
 
-# For the names that old link lines have, of libraries whose contents are in another.
+# Link lines still name these libraries, though the main library has all their code.
 install_empty_archives() { # NAME...
     for name; do echo '!<arch>' >"$lib/lib$name.a"; done
 }

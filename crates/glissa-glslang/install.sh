@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the built library under each name that glslang's go by: install.sh PREFIX [BUILD_FOLDER]
+# Installs the built library under the names of glslang's libraries: install.sh PREFIX [BUILD_FOLDER]
 set -eu
 # shellcheck source=crates/glissa-glslang/install-common.sh
 . "$(dirname "$0")/install-common.sh"

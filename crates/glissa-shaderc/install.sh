@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the built C library under each name that libshaderc goes by: install.sh PREFIX [BUILD_FOLDER]
+# Installs the built C library under each of libshaderc's names: install.sh PREFIX [BUILD_FOLDER]
 set -eu
 # shellcheck source=crates/glissa-glslang/install-common.sh
 . "$(dirname "$0")/install-common.sh"
