@@ -383,3 +383,16 @@ fn formatting_checks_or_changes_files() {
     "#]],
     );
 }
+
+#[test]
+fn the_last_flag_for_debug_information_counts() {
+    let folder = Folder::new();
+    let is_described = |flags: [&str; 2]| {
+        let arguments = ["-V", "--quiet", flags[0], flags[1], "-o", "lit.spv", "my shaders/lit.vert"];
+        assert!(
+            std::process::Command::new(GLISSA).args(arguments).current_dir(folder.path()).status().unwrap().success()
+        );
+        String::from_utf8_lossy(&std::fs::read(folder.path().join("lit.spv")).unwrap()).contains("NonSemantic")
+    };
+    assert_eq!([["-g", "-gV"], ["-gV", "-g"]].map(is_described), [true, false]);
+}

@@ -155,8 +155,6 @@ impl Flags {
             "-E" => self.preprocess = true,
             "-l" => self.link = true,
             "-d" => self.change(|compiler| compiler.default_version(110, Profile::None)),
-            // `-gV` has the lines already.
-            "-g" if matches!(self.debug_info, DebugInfo::NonSemantic | DebugInfo::NonSemanticWithSource) => {}
             "-g" => self.debug_info = DebugInfo::Lines,
             "-g0" => self.debug_info = DebugInfo::Stripped,
             "-gV" => self.debug_info = DebugInfo::NonSemantic,

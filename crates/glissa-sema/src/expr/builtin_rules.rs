@@ -108,7 +108,11 @@ pub(super) fn check_arguments(
         (_, F::Fma | F::Frexp | F::Ldexp) if overload.params.iter().all(|it| cx.scalar(it.ty) != Some(Scalar::F64)) => {
             cx.require_as(&features::FLOAT_PARTS, || format!("`{function}`"), at)
         }
-        _ if lowering.has(Traits::DERIVATIVE) => check_derivative(cx, unit, function, at),
+        (_, F::TextureQueryLod | F::TextureQueryLOD) => check_derivative(cx, unit, function, at),
+        // The derivative of a constant is folded.
+        _ if lowering.has(Traits::DERIVATIVE) && cx.constness(arguments) != Constness::Constant => {
+            check_derivative(cx, unit, function, at)
+        }
         _ if lowering.has(Traits::INTERPOLATES) => check_interpolant(cx, function, arguments[0], at),
         _ => {}
     }

@@ -283,7 +283,8 @@ pub(crate) fn finish_stage(cx: &Context, unit: &mut Unit) {
     }
     let groups = layout.modes & Modes::DERIVATIVE_GROUPS;
     check_derivative_group(cx, unit, groups, end);
-    let wants_group = cx.env.stage == Stage::Compute && cx.is_on(Extension::KHR_compute_shader_derivatives, end);
+    let wants_group = matches!(cx.env.stage, Stage::Compute | Stage::Task | Stage::Mesh)
+        && cx.is_on(Extension::KHR_compute_shader_derivatives, end);
     rules!(cx, MissingLayout, end;
         wants_group && groups.is_empty() => "GL_KHR_compute_shader_derivatives needs a `derivative_group_…` layout";
     );
