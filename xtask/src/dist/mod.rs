@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Result, target_folder};
 use help::Help;
+use training::Trainer;
 pub use wheel::wheel;
 
 /// The names of the one program of `glissa-cli`, each with the file in that package which its `--help` prints.
@@ -40,8 +41,8 @@ pub fn dist(target: Option<&str>) -> Result<()> {
     let name = format!("glissa-{}-{target}", env!("CARGO_PKG_VERSION"));
     let scratch = tempfile::tempdir()?;
     let prefix = scratch.path().join(&name);
-    let profile = if target == host { build.profile(scratch.path())? } else { None };
-    build.programs(&prefix, profile.as_deref())?;
+    let guidance = if target == host { build.train(scratch.path())? } else { Guidance::default() };
+    build.programs(&prefix, &guidance)?;
     build.c_libraries(&prefix)?;
     for document in DOCUMENTS {
         fs::copy(build.root.join(document), prefix.join(document))?;
@@ -60,12 +61,21 @@ pub fn dist(target: Option<&str>) -> Result<()> {
 
 /// Builds `glissa`, under each of its own names, into `bin` as for this machine's archive, but with no profile to guide it.
 pub fn unguided_commands(bin: &Path) -> Result<()> {
-    Build::new(&host()?)?.commands(None, bin)
+    Build::new(&host()?)?.commands(&Guidance::default(), bin)
 }
 
 fn host() -> Result<String> {
     let answer = Command::new("rustc").args(["--print", "host-tuple"]).output()?.stdout;
     Ok(str::from_utf8(&answer)?.trim().into())
+}
+
+/// What records or uses a profile. The default is a build without one.
+#[derive(Default)]
+struct Guidance {
+    /// A flag of rustc's, for every crate.
+    profile_flag: Option<String>,
+    /// A file with the order of the functions, for LLD.
+    function_order: Option<PathBuf>,
 }
 
 struct Build<'a> {
@@ -90,10 +100,10 @@ impl Build<'_> {
         cargo
     }
 
-    /// Builds a program into `bin`. `guidance` is a flag of rustc's for every crate in it.
-    fn program(&self, program: &str, package: &str, guidance: Option<&str>, bin: &Path) -> Result<()> {
+    /// Builds a program into `bin`.
+    fn program(&self, program: &str, package: &str, guidance: &Guidance, bin: &Path) -> Result<()> {
         let mut cargo = self.cargo("rustc", package);
-        cargo.envs(guidance.map(|flag| ("CARGO_ENCODED_RUSTFLAGS", flag)));
+        cargo.envs(guidance.profile_flag.as_ref().map(|flag| ("CARGO_ENCODED_RUSTFLAGS", flag)));
         cargo.args(["--bin", program, "--", "-Cstrip=symbols"]);
         // The dynamic loader would take a fifth of a small shader's time. macOS has no static programs.
         if !self.target.contains("apple") {
@@ -103,6 +113,12 @@ impl Build<'_> {
         if self.target.contains("linux") {
             cargo.arg("-Clink-arg=-Wl,-z,keep-text-section-prefix");
         }
+        if let Some(order) = &guidance.function_order {
+            // `-Wl,` would split the path at a comma.
+            cargo.arg("-Clink-arg=-Xlinker").arg(format!("-Clink-arg=--symbol-ordering-file={}", order.display()));
+            // A function that was inlined everywhere has no symbol.
+            cargo.arg("-Clink-arg=-Wl,--no-warn-symbol-ordering");
+        }
         run(&mut cargo)?;
         let file = self.file_of(program);
         fs::create_dir_all(bin)?;
@@ -111,7 +127,7 @@ impl Build<'_> {
     }
 
     /// The program answers to each of its names, so it is linked once.
-    fn commands(&self, guidance: Option<&str>, bin: &Path) -> Result<()> {
+    fn commands(&self, guidance: &Guidance, bin: &Path) -> Result<()> {
         let [(first, _), others @ ..] = COMMANDS;
         self.program(first, "glissa-cli", guidance, bin)?;
         for (name, _) in others {
@@ -120,27 +136,36 @@ impl Build<'_> {
         Ok(())
     }
 
-    /// The profile that guides the build, if the tool that merges one is installed.
-    fn profile(&self, scratch: &Path) -> Result<Option<PathBuf>> {
+    /// Builds and runs instrumented programs, if the tool that reads their counts is installed.
+    fn train(&self, scratch: &Path) -> Result<Guidance> {
         let libraries = Command::new("rustc").args(["--print", "target-libdir"]).output()?.stdout;
-        let rustups = Path::new(str::from_utf8(&libraries)?.trim()).with_file_name("bin").join("llvm-profdata");
-        let profdata = std::env::var_os("LLVM_PROFDATA").map_or(rustups, PathBuf::from);
+        let tools = Path::new(str::from_utf8(&libraries)?.trim()).with_file_name("bin");
+        let profdata = std::env::var_os("LLVM_PROFDATA").map_or(tools.join("llvm-profdata"), PathBuf::from);
         if Command::new(&profdata).arg("--version").output().is_err() {
             eprintln!("No profile guides this build: {} is missing (rustup's `llvm-tools`).", profdata.display());
-            return Ok(None);
+            return Ok(Guidance::default());
         }
-        let bin = scratch.join("instrumented");
-        let counts = scratch.join("counts");
-        let guidance = format!("-Cprofile-generate={}", counts.display());
-        self.commands(Some(&guidance), &bin)?;
-        training::train(&bin, &counts, &profdata).map(Some)
+        let trainer = Trainer { bin: scratch.join("instrumented"), counts: scratch.join("counts"), profdata };
+        let recording = format!("-Cprofile-generate={}", trainer.counts.display());
+        self.commands(&Guidance { profile_flag: Some(recording), function_order: None }, &trainer.bin)?;
+
+        let profile = scratch.join("counts.profdata");
+        trainer.write_profile(&profile)?;
+        let mut guidance =
+            Guidance { profile_flag: Some(format!("-Cprofile-use={}", profile.display())), function_order: None };
+        // Only LLD takes an order, and only for this target does rustc link with the LLD that it brings.
+        if self.target == "x86_64-unknown-linux-gnu" && tools.join("gcc-ld").exists() {
+            let order = scratch.join("functions.txt");
+            trainer.write_function_order(&order)?;
+            guidance.function_order = Some(order);
+        }
+        Ok(guidance)
     }
 
-    fn programs(&self, prefix: &Path, profile: Option<&Path>) -> Result<()> {
-        let guidance = profile.map(|profile| format!("-Cprofile-use={}", profile.display()));
+    fn programs(&self, prefix: &Path, guidance: &Guidance) -> Result<()> {
         let bin = prefix.join("bin");
-        self.commands(guidance.as_deref(), &bin)?;
-        self.program("glissa-lsp", "glissa-lsp", None, &bin)?;
+        self.commands(guidance, &bin)?;
+        self.program("glissa-lsp", "glissa-lsp", &Guidance::default(), &bin)?;
         for (program, help) in COMMANDS {
             let text = fs::read_to_string(self.root.join("crates/glissa-cli").join(help))?.replace('\r', "");
             for (path, contents) in manuals::files(&Help::parse(program, &text)) {
